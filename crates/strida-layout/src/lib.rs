@@ -1,0 +1,1 @@
+//! Shapes, byte strides, slices, broadcasting and view algebra for strided arrays.
