@@ -1,0 +1,209 @@
+//! The layout type: how it is stored, validated and read.
+
+use alloc::boxed::Box;
+use alloc::vec;
+use core::fmt;
+
+use crate::error::refuse;
+use crate::shape::{INLINE_DIMS, Tuple};
+use crate::{AxisInt, Dims, LayoutError, Result, checked_size};
+
+/// The shape of an array, and the distance in bytes between neighbours along each axis.
+///
+/// Strides may be negative, zero, or no multiple of the item size. A layout holds no item size and
+/// no offset: methods take the former, and those that move the first element return by how much.
+///
+/// Every layout has at most [`MAX_DIMS`](crate::MAX_DIMS) axes. The product of its non-zero
+/// lengths fits an `isize`, and so does the sum of `|stride| * (length - 1)` over those axes, so
+/// no offset of an element can overflow.
+///
+/// ```
+/// // Two rows of three bytes, padded to four and stored bottom up.
+/// let image = strida_layout::Layout::new(&[2, 3], &[-4, 1])?;
+/// assert_eq!(image.offset_of(&[1, 2])?, -2);
+/// assert_eq!(image.extent(1), -4..3);
+/// # Ok::<(), strida_layout::LayoutError>(())
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Layout(Storage);
+
+/// A layout is inline whenever it can be, with zeros in the unused places, so that the derived
+/// comparison is right.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Storage {
+    Inline { ndim: u8, shape: [usize; INLINE_DIMS], strides: [isize; INLINE_DIMS] },
+    Boxed { shape: Box<[usize]>, strides: Box<[isize]> },
+}
+
+/// The length and the stride of one axis.
+pub(crate) type Axis = (usize, isize);
+
+impl Layout {
+    /// The layout with no axes and one element.
+    #[inline]
+    pub const fn scalar() -> Self {
+        Self::inline(0)
+    }
+
+    /// A layout with the given lengths and byte strides.
+    ///
+    /// # Errors
+    ///
+    /// If the two differ in length, or the layout is too large.
+    #[inline]
+    pub fn new(shape: &[usize], strides: &[isize]) -> Result<Self> {
+        if shape.len() != strides.len() {
+            refuse!(
+                Shape,
+                "shape {} needs one stride per axis, not {}",
+                Tuple(shape),
+                Tuple(strides)
+            );
+        }
+        Self::from_axes(shape.len(), shape.iter().copied().zip(strides.iter().copied())).validated()
+    }
+
+    /// The number of axes.
+    #[inline]
+    pub fn ndim(&self) -> usize {
+        self.shape().len()
+    }
+
+    /// The length of each axis.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        self.parts().0
+    }
+
+    /// The step in bytes along each axis.
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        self.parts().1
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.shape().iter().product()
+    }
+
+    /// Whether there are no elements.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.shape().contains(&0)
+    }
+
+    /// The axes from the largest absolute stride to the smallest. Ties keep their order.
+    #[doc(hidden)]
+    pub fn axes_by_stride(&self) -> Dims<usize> {
+        let strides = self.strides();
+        let mut axes: Dims<usize> = (0..strides.len()).collect();
+        axes.sort_unstable_by_key(|&axis| (core::cmp::Reverse(strides[axis].unsigned_abs()), axis));
+        axes
+    }
+
+    #[inline]
+    const fn inline(ndim: u8) -> Self {
+        Self(Storage::Inline { ndim, shape: [0; INLINE_DIMS], strides: [0; INLINE_DIMS] })
+    }
+
+    /// Collects `ndim` axes. The caller upholds the invariant, or calls [`Self::validated`].
+    #[inline]
+    pub(crate) fn from_axes(ndim: usize, axes: impl IntoIterator<Item = Axis>) -> Self {
+        let mut layout = Self::zeroed(ndim);
+        let (shape, strides) = layout.parts_mut();
+        for ((len, stride), axis) in shape.iter_mut().zip(strides).zip(axes) {
+            (*len, *stride) = axis;
+        }
+        layout
+    }
+
+    /// A layout whose lengths and strides are all zero, to be filled in.
+    #[inline]
+    pub(crate) fn zeroed(ndim: usize) -> Self {
+        if ndim <= INLINE_DIMS {
+            return Self::inline(ndim as u8);
+        }
+        Self(Storage::Boxed { shape: vec![0; ndim].into(), strides: vec![0; ndim].into() })
+    }
+
+    /// Checks the invariant.
+    #[inline]
+    pub(crate) fn validated(self) -> Result<Self> {
+        checked_size(self.shape())?;
+        let span = self.axes().try_fold(0_usize, |span, (len, stride)| {
+            span.checked_add(stride.unsigned_abs().checked_mul(len.saturating_sub(1))?)
+        });
+        if span.is_none_or(|span| isize::try_from(span).is_err()) {
+            refuse!(TooLarge, "{self} spans more bytes than fit an isize");
+        }
+        Ok(self)
+    }
+
+    #[inline]
+    fn parts(&self) -> (&[usize], &[isize]) {
+        match &self.0 {
+            Storage::Inline { ndim, shape, strides } => {
+                // `min` spares every accessor a panicking branch.
+                let ndim = usize::from(*ndim).min(INLINE_DIMS);
+                (&shape[..ndim], &strides[..ndim])
+            }
+            Storage::Boxed { shape, strides } => (shape, strides),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn parts_mut(&mut self) -> (&mut [usize], &mut [isize]) {
+        match &mut self.0 {
+            Storage::Inline { ndim, shape, strides } => {
+                (&mut shape[..usize::from(*ndim)], &mut strides[..usize::from(*ndim)])
+            }
+            Storage::Boxed { shape, strides } => (shape, strides),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn axes(&self) -> impl DoubleEndedIterator<Item = Axis> + ExactSizeIterator {
+        let (shape, strides) = self.parts();
+        shape.iter().copied().zip(strides.iter().copied())
+    }
+
+    /// The axes whose numbers `keep` accepts.
+    #[inline]
+    pub(crate) fn axes_where(&self, keep: impl Fn(usize) -> bool) -> impl Iterator<Item = Axis> {
+        self.axes().enumerate().filter(move |&(number, _)| keep(number)).map(|(_, axis)| axis)
+    }
+
+    /// An axis that is known to exist.
+    #[inline]
+    pub(crate) fn axis(&self, axis: usize) -> Axis {
+        (self.shape()[axis], self.strides()[axis])
+    }
+
+    #[inline]
+    pub(crate) fn checked_axis(&self, axis: usize) -> Result<Axis> {
+        if axis >= self.ndim() {
+            return Err(LayoutError::Axis { axis: axis.to_isize(), ndim: self.ndim() });
+        }
+        Ok(self.axis(axis))
+    }
+
+    #[inline]
+    pub(crate) fn set_axis(&mut self, number: usize, axis: Axis) {
+        let (shape, strides) = self.parts_mut();
+        (shape[number], strides[number]) = axis;
+    }
+}
+
+impl fmt::Debug for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (shape, strides) = self.parts();
+        f.debug_struct("Layout").field("shape", &shape).field("strides", &strides).finish()
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "shape {} with strides {}", Tuple(self.shape()), Tuple(self.strides()))
+    }
+}
