@@ -1,0 +1,113 @@
+//! Vectors of `f32` and `f64`.
+
+use std::fmt::Debug;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use bytemuck::Pod;
+
+use super::{Int, Isa, Operand, Vector};
+
+/// `f32` or `f64`: the lane of a [`Float`].
+pub trait Real: Pod + Debug + PartialOrd + Into<f64> + Send + Sync {
+    /// The vector of this type on the instruction set `I`.
+    type Vector<I: Isa>: Float<Isa = I, Lane = Self>;
+
+    /// The nearest value, ties to even.
+    fn from_f64(value: f64) -> Self;
+}
+
+impl Real for f32 {
+    type Vector<I: Isa> = I::F32;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    type Vector<I: Isa> = I::F64;
+
+    #[inline(always)]
+    fn from_f64(value: f64) -> Self {
+        value
+    }
+}
+
+/// A vector of floats. Every operation is correctly rounded, so all instruction sets agree, NaN
+/// payloads aside.
+///
+/// The right operand of an operator may be an `f64` constant, which is rounded to the lane's type.
+pub trait Float:
+    Vector<Lane: Real>
+    + Add<Output = Self>
+    + Add<f64, Output = Self>
+    + Sub<Output = Self>
+    + Sub<f64, Output = Self>
+    + Mul<Output = Self>
+    + Mul<f64, Output = Self>
+    + Div<Output = Self>
+    + Div<f64, Output = Self>
+    + Neg<Output = Self>
+{
+    /// The integer vector with the same lanes.
+    type Bits: Int<Isa = Self::Isa, Mask = Self::Mask>;
+
+    /// A vector like this one with `value` in every lane.
+    #[inline(always)]
+    fn constant(self, value: f64) -> Self {
+        Self::splat(self.isa(), Real::from_f64(value))
+    }
+
+    /// The bits of each lane.
+    fn to_bits(self) -> Self::Bits;
+
+    /// The floats with these bits.
+    fn from_bits(bits: Self::Bits) -> Self;
+
+    /// `self * factor + addend`, rounded once.
+    fn mul_add(self, factor: impl Operand<Self>, addend: impl Operand<Self>) -> Self;
+
+    /// The square root.
+    fn sqrt(self) -> Self;
+
+    /// Clears the sign.
+    fn abs(self) -> Self;
+
+    /// The nearest integer, ties to even.
+    fn round_ties_even(self) -> Self;
+
+    /// Rounds down.
+    fn floor(self) -> Self;
+
+    /// Rounds up.
+    fn ceil(self) -> Self;
+
+    /// Rounds towards zero.
+    fn trunc(self) -> Self;
+
+    /// The first and the second half of the lanes, as `f64`. If they all fit into one vector of
+    /// `f64`, both halves are that vector.
+    fn widen(self) -> [<Self::Isa as Isa>::F64; 2];
+
+    /// Undoes [`widen`](Self::widen), rounding to nearest.
+    fn narrow(halves: [<Self::Isa as Isa>::F64; 2]) -> Self;
+
+    /// Where the lane is NaN.
+    #[inline(always)]
+    fn is_nan(self) -> Self::Mask {
+        self.ne(self)
+    }
+
+    /// The sign bit of each lane, with all other bits cleared.
+    #[inline(always)]
+    fn sign_bit(self) -> Self::Bits {
+        self.to_bits() & self.constant(-0.0).to_bits()
+    }
+
+    /// The magnitude of `self` with the sign of `sign`.
+    #[inline(always)]
+    fn copysign(self, sign: Self) -> Self {
+        Self::from_bits(self.abs().to_bits() | sign.sign_bit())
+    }
+}
