@@ -23,3 +23,16 @@ pub fn run(command: &mut Command) -> Result<()> {
     ensure!(status.success(), "{command:?} ended with {status}");
     Ok(())
 }
+
+/// Runs `command` to its end and returns what it printed, or fails with its error output.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{command:?} ended with {}\n{errors}", output.status);
+    String::from_utf8(output.stdout).with_context(|| format!("{command:?} did not print UTF-8"))
+}
+
+/// `--locked` where the `CI` variable is set, so that a stale lock file fails there.
+pub fn locked() -> Option<&'static str> {
+    std::env::var_os("CI").map(|_| "--locked")
+}

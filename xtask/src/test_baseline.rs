@@ -1,0 +1,20 @@
+//! `cargo xtask test-baseline`: the backend tests on an emulated x86-64 CPU without AVX.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{self, output};
+use crate::test::cargo_test;
+
+/// Runs the tests of the backends and the vector algorithms. `args` go to `cargo test`.
+pub fn run(args: &[String]) -> Result<()> {
+    let supported = cfg!(all(target_arch = "x86_64", target_os = "linux", target_env = "gnu"));
+    ensure!(supported, "test-baseline runs only on x86_64-unknown-linux-gnu");
+    output(Command::new("qemu-x86_64").arg("--version"))
+        .context("install qemu-x86_64; on Debian the package is qemu-user")?;
+    let mut command =
+        cargo_test(|name| name.starts_with("strida-backend-") || name == "strida-simd")?;
+    command.env("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-x86_64 -cpu Nehalem");
+    shell::run(command.args(args))
+}
