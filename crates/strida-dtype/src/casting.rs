@@ -1,0 +1,114 @@
+//! Which casts are allowed, at which level.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Class, DType, Error, Result, ensure, err, registry};
+
+/// How much a cast may change values. The levels are ordered from strictest to loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Casting {
+    /// The dtypes must be the same.
+    No,
+    /// Only the byte order may change.
+    Equiv,
+    /// Every value is kept.
+    Safe,
+    /// Safe, or within a kind, like float64 to float32.
+    SameKind,
+    /// Any cast that exists.
+    Unsafe,
+}
+
+const NAMES: [(Casting, &str); 5] = [
+    (Casting::No, "no"),
+    (Casting::Equiv, "equiv"),
+    (Casting::Safe, "safe"),
+    (Casting::SameKind, "same_kind"),
+    (Casting::Unsafe, "unsafe"),
+];
+
+impl fmt::Display for Casting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(NAMES[*self as usize].1)
+    }
+}
+
+impl FromStr for Casting {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let level = NAMES.iter().find(|(_, name)| *name == text).map(|&(level, _)| level);
+        level.ok_or_else(|| {
+            err!(Value, "casting must be one of 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not '{text}'")
+        })
+    }
+}
+
+/// The pairs of classes that a cast serves.
+///
+/// A lookup tries `Between`, then `From`, then `To`, and takes the first rule that allows the cast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CastKey {
+    /// From the first class to the second.
+    Between(Class, Class),
+    /// From this class to any other.
+    From(Class),
+    /// From any class to this one.
+    To(Class),
+}
+
+impl fmt::Display for CastKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Between(from, to) => write!(f, "from {from} to {to}"),
+            Self::From(from) => write!(f, "from {from} to any dtype"),
+            Self::To(to) => write!(f, "from any dtype to {to}"),
+        }
+    }
+}
+
+/// The rule for a cast between two dtypes, whose own byte orders are native.
+pub fn find_cast_rule(from: &DType, to: &DType) -> Option<(CastKey, Casting)> {
+    let (a, b) = (from.class(), to.class());
+    [CastKey::Between(a, b), CastKey::From(a), CastKey::To(b)]
+        .into_iter()
+        .find_map(|key| Some((key, registry().casts.get(&key)?(from, to)?)))
+}
+
+/// The strictest level that allows a cast, or `None` if there is no such cast.
+pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
+    if from == to {
+        return Some(Casting::No);
+    }
+    let to = to.complete_for(from);
+    if from.same_but_for_order(&to) {
+        return Some(if *from == to { Casting::No } else { Casting::Equiv });
+    }
+    let unswapped = |dtype: &DType| if dtype.is_swapped() { dtype.native() } else { dtype.clone() };
+    find_cast_rule(&unswapped(from), &unswapped(&to)).map(|(_, safety)| safety.max(Casting::Equiv))
+}
+
+/// Whether `casting` allows a cast, as `numpy.can_cast`.
+#[inline]
+pub fn can_cast(from: &DType, to: &DType, casting: Casting) -> bool {
+    from.is(to) || cast_safety(from, to).is_some_and(|needed| needed <= casting)
+}
+
+/// Fails unless `casting` allows a cast.
+#[inline]
+pub fn check_cast(from: &DType, to: &DType, casting: Casting) -> Result<()> {
+    if from.is(to) {
+        return Ok(());
+    }
+    let needed =
+        cast_safety(from, to).ok_or_else(|| err!(Cast, "there is no cast from {from} to {to}"))?;
+    ensure!(
+        needed <= casting,
+        Cast,
+        "cannot cast from {from} to {to} under the rule '{casting}'; that takes '{needed}'"
+    );
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! The trait behind every dtype.
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use crate::{ByteOrder, DType, Item, ItemMut, Kind, Number, Result, Storage, ensure, err};
+
+/// A family of dtypes. The implementing type is the [`Class`](crate::Class), and each of its
+/// values is one dtype: its fields are the parameters, such as a unit or a length.
+///
+/// It must also implement `PartialEq` and `Hash`. A type with no parameters is easier to write as
+/// an [`Element`](crate::Element).
+///
+/// ```
+/// use std::fmt;
+/// use strida_dtype::{DType, Descriptor, Item, Result, Storage, StorageOf};
+///
+/// #[derive(Debug, PartialEq, Hash)]
+/// struct Money(&'static str);
+///
+/// impl Descriptor for Money {
+///     fn class_name() -> &'static str { "money" }
+///     fn name(&self) -> String { format!("money[{}]", self.0) }
+///     fn storage(&self) -> Storage { StorageOf::<i64>::plain().into() }
+///     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
+///         Ok(write!(out, "{} {}", item.get::<i64>()?, self.0)?)
+///     }
+/// }
+///
+/// let (euro, yen) = (DType::new(Money("EUR")), DType::new(Money("JPY")));
+/// assert_ne!(euro, yen);
+/// assert_eq!(euro.class(), yen.class());
+/// ```
+pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
+    /// The name of the whole family.
+    fn class_name() -> &'static str
+    where
+        Self: Sized;
+
+    /// The kind of the whole family. A weak number of this kind or a lower one takes on the dtype.
+    fn kind() -> Kind
+    where
+        Self: Sized,
+    {
+        Kind::Other
+    }
+
+    /// The family's only member, if it has no parameters.
+    fn singleton() -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
+    /// The member of this family that holds values of both `a` and `b`.
+    ///
+    /// Either may be of another class, if a registered promotion leads here. By default the two
+    /// must be the same but for byte order.
+    fn common(a: &DType, b: &DType) -> Result<DType>
+    where
+        Self: Sized,
+    {
+        ensure!(a.native() == b.native(), DType, "{a} and {b} have no common dtype");
+        Ok(a.native())
+    }
+
+    /// The name of this dtype, such as `datetime64[s]`.
+    fn name(&self) -> String;
+
+    /// How an element sits in memory. It is asked once, when the [`DType`] is made.
+    fn storage(&self) -> Storage;
+
+    /// NumPy's type string without its byte-order mark, such as `M8[s]`, if NumPy has this dtype.
+    fn type_code(&self) -> Option<String> {
+        None
+    }
+
+    /// Writes the dtype as NumPy's `str` would, where that is not its name or type string.
+    fn spelling(&self, _dtype: &DType) -> Option<String> {
+        None
+    }
+
+    /// Writes an element as text.
+    fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()>;
+
+    /// Reads an element from text.
+    fn parse(&self, text: &str, _out: ItemMut<'_>) -> Result<()> {
+        Err(err!(DType, "cannot read {text:?} as {}: that dtype has no text form", self.name()))
+    }
+
+    /// The order for sorting. It must be total, with missing values last.
+    fn compare(&self, _a: Item<'_>, _b: Item<'_>) -> Result<Ordering> {
+        Err(err!(DType, "{} has no order", self.name()))
+    }
+
+    /// Whether an element is a missing value, such as NaN or NaT.
+    fn is_missing(&self, _item: Item<'_>) -> bool {
+        false
+    }
+
+    /// An element as a plain number, if it is one.
+    fn to_number(&self, _item: Item<'_>) -> Option<Number> {
+        None
+    }
+
+    /// Stores a plain number, and fails if it does not fit.
+    fn set_number(&self, number: Number, _out: ItemMut<'_>) -> Result<()> {
+        Err(err!(DType, "cannot store the number {number} as {}", self.name()))
+    }
+
+    /// If this dtype leaves a parameter open (a string of no stated length), the dtype that a cast
+    /// from `source` should give.
+    fn complete_for(&self, _source: &DType) -> Option<DType> {
+        None
+    }
+
+    /// For a dtype made of other dtypes, the same with `change` applied to each byte order.
+    fn map_byte_order(&self, _change: &dyn Fn(ByteOrder) -> ByteOrder) -> Option<DType> {
+        None
+    }
+}
+
+/// Equality and hashing through `dyn Descriptor`. Every `PartialEq + Hash` type has it.
+pub trait Parameters {
+    fn same_as(&self, other: &dyn Any) -> bool;
+    fn hash_into(&self, state: &mut dyn Hasher);
+}
+
+impl<T: Any + PartialEq + Hash> Parameters for T {
+    fn same_as(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+
+    fn hash_into(&self, mut state: &mut dyn Hasher) {
+        self.hash(&mut state);
+    }
+}

@@ -1,0 +1,187 @@
+//! Rust types as dtypes.
+
+use std::any::TypeId;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use crate::{DType, Descriptor, Item, ItemMut, Kind, Number, Result, Storage, StorageOf, err};
+
+/// A Rust type that arrays can hold. Implementing this makes a new dtype.
+///
+/// ```
+/// use std::fmt;
+/// use strida_dtype::{DType, Element, Scalar, StorageOf};
+///
+/// #[derive(Clone, Default)]
+/// struct Label(String);
+///
+/// impl Element for Label {
+///     const NAME: &'static str = "label";
+///     const STORAGE: StorageOf<Self> = StorageOf::owning();
+///     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result { write!(out, "<{}>", self.0) }
+/// }
+///
+/// assert_eq!(DType::of::<Label>().to_string(), "label");
+/// assert_eq!(Scalar::new(Label("a".into())).to_string(), "<a>");
+/// ```
+pub trait Element: Clone + Send + Sync + 'static {
+    /// The name of the dtype.
+    const NAME: &'static str;
+
+    /// Whether values are [plain bytes](StorageOf::plain) or [own resources](StorageOf::owning).
+    const STORAGE: StorageOf<Self>;
+
+    /// The kind. A weak number of this kind or a lower one takes on this dtype, through
+    /// [`from_number`](Self::from_number).
+    const KIND: Kind = Kind::Other;
+
+    /// NumPy's type string without its byte-order mark, if NumPy has this very type.
+    const TYPE_CODE: Option<&'static str> = None;
+
+    /// Writes the value as text.
+    fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result;
+
+    /// Reads a value from text.
+    fn parse(text: &str) -> Result<Self> {
+        Err(err!(DType, "cannot read {text:?} as {}: that dtype has no text form", Self::NAME))
+    }
+
+    /// The order for sorting, or `None` if the type has none. It must be total, with missing
+    /// values last.
+    fn compare(&self, _other: &Self) -> Option<Ordering> {
+        None
+    }
+
+    /// Whether this is a missing value, such as NaN.
+    fn is_missing(&self) -> bool {
+        false
+    }
+
+    /// The value as a plain number, if it is one.
+    fn to_number(&self) -> Option<Number> {
+        None
+    }
+
+    /// Converts a plain number, and fails if it does not fit.
+    fn from_number(number: Number) -> Result<Self> {
+        Err(err!(DType, "cannot store the number {number} as {}", Self::NAME))
+    }
+
+    /// The dtype. Override this to map the type to a member of a [`Descriptor`] family, whose
+    /// storage must then be that of this type.
+    fn dtype() -> DType {
+        dtype_of::<Self>()
+    }
+}
+
+/// The dtype that [`Element::dtype`] gives by default.
+pub(crate) fn dtype_of<T: Element>() -> DType {
+    DType::new(Described::<T>(PhantomData))
+}
+
+/// Copies the element at `from`.
+///
+/// # Safety
+/// `from` points to an element of a dtype that [holds](DType::holds) `T`, which is aligned if it
+/// owns resources.
+#[inline(always)]
+pub unsafe fn read_element<T: Element>(from: *const u8) -> T {
+    // SAFETY: the caller's promise. A bool is stored as any byte, so it is normalised first; other
+    // plain types are `Pod`, and only a plain element can be misaligned.
+    unsafe {
+        if TypeId::of::<T>() == TypeId::of::<bool>() {
+            std::mem::transmute_copy(&(from.read() != 0))
+        } else if const { T::STORAGE.is_plain() } || !from.cast::<T>().is_aligned() {
+            from.cast::<T>().read_unaligned()
+        } else {
+            (*from.cast::<T>()).clone()
+        }
+    }
+}
+
+/// Replaces the element at `to`, which may be uninitialised if it is plain.
+///
+/// # Safety
+/// As for [`read_element`], and `to` is writable.
+#[inline(always)]
+pub unsafe fn assign_element<T: Element>(to: *mut u8, value: T) {
+    // SAFETY: the caller's promise. A type with a destructor is never plain, so it is initialised.
+    unsafe {
+        if std::mem::needs_drop::<T>() {
+            drop(to.cast::<T>().replace(value));
+        } else {
+            to.cast::<T>().write_unaligned(value);
+        }
+    }
+}
+
+/// The descriptor of an [`Element`].
+struct Described<T>(PhantomData<fn() -> T>);
+
+impl<T: Element> Descriptor for Described<T> {
+    fn class_name() -> &'static str {
+        T::NAME
+    }
+
+    fn kind() -> Kind {
+        T::KIND
+    }
+
+    fn singleton() -> Option<Self> {
+        Some(Self(PhantomData))
+    }
+
+    fn name(&self) -> String {
+        T::NAME.to_owned()
+    }
+
+    fn storage(&self) -> Storage {
+        T::STORAGE.into()
+    }
+
+    fn type_code(&self) -> Option<String> {
+        T::TYPE_CODE.map(str::to_owned)
+    }
+
+    fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
+        Ok(item.get::<T>()?.format(out)?)
+    }
+
+    fn parse(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {
+        out.set(T::parse(text)?)
+    }
+
+    fn compare(&self, a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
+        a.get::<T>()?.compare(&b.get()?).ok_or_else(|| err!(DType, "{} has no order", T::NAME))
+    }
+
+    fn is_missing(&self, item: Item<'_>) -> bool {
+        item.get::<T>().is_ok_and(|value| value.is_missing())
+    }
+
+    fn to_number(&self, item: Item<'_>) -> Option<Number> {
+        item.get::<T>().ok()?.to_number()
+    }
+
+    fn set_number(&self, number: Number, mut out: ItemMut<'_>) -> Result<()> {
+        out.set(T::from_number(number)?)
+    }
+}
+
+impl<T: Element> fmt::Debug for Described<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(T::NAME)
+    }
+}
+
+impl<T> PartialEq for Described<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> Hash for Described<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}

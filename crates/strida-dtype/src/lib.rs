@@ -1,0 +1,62 @@
+//! Data types as run-time values.
+//!
+//! A [`DType`] describes one array element. It belongs to a [`Class`], which is what dispatch
+//! looks at, and carries the parameters (unit, length, fields, byte order) that dispatch ignores.
+//!
+//! - A Rust type becomes a dtype by implementing [`Element`].
+//! - A family of dtypes with parameters implements [`Descriptor`].
+//! - Names, promotions and casting rules go into the [`Registry`].
+//!
+//! The built-in dtypes use these same traits and calls.
+//!
+//! ```
+//! use strida_dtype::{Casting, DType, can_cast, promote_types};
+//!
+//! let small: DType = ">i2".parse()?;
+//! let common = promote_types(&small, &DType::of::<f32>())?;
+//! assert_eq!(common.to_string(), "float32");
+//! assert!(can_cast(&small, &common, Casting::Safe));
+//! # Ok::<(), strida_dtype::Error>(())
+//! ```
+
+mod builtin;
+mod casting;
+mod class;
+mod descriptor;
+mod dtype;
+mod element;
+mod error;
+mod item;
+mod kind;
+mod number;
+mod promotion;
+mod registry;
+mod scalar;
+mod spelling;
+mod storage;
+
+pub use half::f16;
+pub use num_complex::Complex;
+
+#[doc(hidden)]
+pub use builtin::f16_from_f64;
+pub use builtin::{c64, c128, numeric_dtypes};
+pub use casting::{CastKey, Casting, can_cast, cast_safety};
+#[doc(hidden)]
+pub use casting::{check_cast, find_cast_rule};
+pub use class::Class;
+pub use descriptor::Descriptor;
+pub use dtype::DType;
+pub use element::Element;
+#[doc(hidden)]
+pub use element::{assign_element, read_element};
+pub use error::{Error, ErrorKind, Result};
+pub use item::{Item, ItemMut};
+pub use kind::{ByteOrder, Kind};
+pub use number::Number;
+pub use promotion::{common_class, promote_types, result_type};
+pub use registry::{Registry, registry};
+#[doc(hidden)]
+pub use registry::{advance_epoch, epoch};
+pub use scalar::Scalar;
+pub use storage::{Field, Storage, StorageOf};

@@ -1,0 +1,89 @@
+//! The common dtype of several operands (NEP 50).
+
+use std::cmp::Reverse;
+
+use crate::registry::promotion_key;
+use crate::{Casting, Class, DType, Kind, Number, Result, c64, can_cast, err, registry};
+
+/// The class that holds values of both classes, either of which may be weak.
+pub fn common_class(a: Class, b: Class) -> Option<Class> {
+    if a == b {
+        return Some(a);
+    }
+    let registered = |a, b| registry().promotions.get(&promotion_key(a, b));
+    let wildcard = || match (registered(a, None), registered(b, None)) {
+        (Some(x), Some(y)) if x != y => None,
+        (x, y) => x.or(y),
+    };
+    registered(a, Some(b)).or_else(wildcard).or_else(|| match (a.is_weak(), b.is_weak()) {
+        (true, true) => Some(if a.kind().rank() > b.kind().rank() { a } else { b }),
+        (true, false) => with_weak(b, a),
+        (false, true) => with_weak(a, b),
+        (false, false) => safe_target(a, b).or_else(|| safe_target(b, a)),
+    })
+}
+
+fn with_weak(strong: Class, weak: Class) -> Option<Class> {
+    match (strong.kind(), weak.kind()) {
+        (kind, weak) if kind.is_numeric() && kind.rank() >= weak.rank() => Some(strong),
+        // A complex number keeps a float's precision.
+        (Kind::Float, Kind::Complex) => common_class(strong, DType::of::<c64>().class()),
+        _ => common_class(strong, weak.strong()),
+    }
+}
+
+fn safe_target(from: Class, to: Class) -> Option<Class> {
+    can_cast(from.dtype()?, to.dtype()?, Casting::Safe).then_some(to)
+}
+
+/// The smallest dtype that holds values of both, in native byte order, as `numpy.promote_types`.
+pub fn promote_types(a: &DType, b: &DType) -> Result<DType> {
+    let class = common_class(a.class(), b.class());
+    class.ok_or_else(|| err!(DType, "{a} and {b} have no common dtype"))?.common(a, b)
+}
+
+/// The common dtype of arrays of `dtypes` and of bare `numbers`, as `numpy.result_type`.
+///
+/// ```
+/// use strida_dtype::{DType, Number, result_type};
+///
+/// let single = DType::of::<f32>();
+/// assert_eq!(result_type([&single], [Number::from(2.5_f64)])?, single);
+/// assert_eq!(result_type([&DType::of::<i8>()], [Number::from(2.5)])?, DType::of::<f64>());
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn result_type<'a>(
+    dtypes: impl IntoIterator<Item = &'a DType>,
+    numbers: impl IntoIterator<Item = Number>,
+) -> Result<DType> {
+    promote_all(dtypes.into_iter().collect(), numbers.into_iter().collect())
+}
+
+fn promote_all(mut dtypes: Vec<&DType>, numbers: Vec<Number>) -> Result<DType> {
+    // Promotion is not associative: int8, uint8 and float16 give float16 only if the float leads.
+    dtypes.sort_by_key(|dtype| Reverse((dtype.kind() == Kind::Object, dtype.kind().rank())));
+    let Some((first, rest)) = dtypes.split_first() else {
+        let widest = numbers.iter().max_by_key(|number| number.class().kind().rank());
+        return match (widest, numbers.len()) {
+            (None, _) => Err(err!(Value, "result_type needs at least one dtype or number")),
+            (Some(only), 1) => Ok(only.default_dtype()),
+            (Some(widest), _) => {
+                Ok(widest.class().strong().dtype().expect("numbers have no parameters").clone())
+            }
+        };
+    };
+    let common =
+        rest.iter().try_fold(first.native(), |common, next| promote_types(&common, next))?;
+    numbers.iter().try_fold(common, |common, number| {
+        match common_class(common.class(), number.class()) {
+            Some(class)
+                if class == common.class()
+                    && !matches!(class.kind(), Kind::Bytes | Kind::Unicode) =>
+            {
+                Ok(common)
+            }
+            Some(class) if class.dtype().is_some() => class.common(&common, &common),
+            _ => Err(err!(DType, "{common} and the number {number} have no common dtype")),
+        }
+    })
+}

@@ -1,0 +1,317 @@
+//! How an element sits in memory.
+//!
+//! Every fact that memory safety rests on is here, and each constructor derives its facts from a
+//! Rust type or checks them. That is why [`Descriptor`](crate::Descriptor) and
+//! [`Element`](crate::Element) are safe traits: an implementation that lies gets wrong answers or
+//! errors, and nothing worse.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use crate::{DType, Result, ensure, err};
+
+/// The size, alignment and ownership of one element.
+#[derive(Clone, Debug)]
+pub struct Storage {
+    size: usize,
+    align: usize,
+    swap_unit: usize,
+    depth: usize,
+    rust_type: Option<TypeId>,
+    hooks: Option<Hooks>,
+    parts: Parts,
+}
+
+#[derive(Clone, Debug)]
+enum Parts {
+    None,
+    Fields(Arc<[Field]>),
+    SubArray(DType, Arc<[usize]>),
+}
+
+/// The life cycle of an element that owns resources. All pointers are aligned.
+#[derive(Clone, Copy, Debug)]
+struct Hooks {
+    init: unsafe fn(*mut u8),
+    assign: unsafe fn(*const u8, *mut u8),
+    drop: unsafe fn(*mut u8, usize),
+}
+
+impl Storage {
+    /// The largest item size, in bytes.
+    pub const MAX_SIZE: usize = i32::MAX as usize;
+    /// The deepest that records and sub-arrays may nest.
+    pub const MAX_DEPTH: usize = 32;
+
+    fn untyped(size: Option<usize>, align: usize) -> Result<Self> {
+        let size = size.filter(|&size| size <= Self::MAX_SIZE).ok_or_else(|| {
+            err!(TooLarge, "an element may take at most {} bytes", Self::MAX_SIZE)
+        })?;
+        ensure!(
+            align.is_power_of_two() && align <= 4096 && size.is_multiple_of(align),
+            Value,
+            "alignment {align} must be a power of two, at most 4096, that divides the item size {size}"
+        );
+        Ok(Self {
+            size,
+            align,
+            swap_unit: 1,
+            depth: 0,
+            rust_type: None,
+            hooks: None,
+            parts: Parts::None,
+        })
+    }
+
+    /// `count` plain units of `unit` bytes each, as in a string. Each unit has a byte order.
+    pub fn units(count: usize, unit: usize) -> Result<Self> {
+        Ok(Self { swap_unit: unit, ..Self::untyped(count.checked_mul(unit), unit)? })
+    }
+
+    /// A record of `size` bytes. Its fields must be plain and lie inside it; they may overlap.
+    pub fn record(fields: Vec<Field>, size: usize, align: usize) -> Result<Self> {
+        for Field { name, dtype, offset } in &fields {
+            ensure!(
+                offset.checked_add(dtype.itemsize()).is_some_and(|end| end <= size),
+                Value,
+                "field '{name}' ({dtype} at offset {offset}) does not fit a record of {size} bytes"
+            );
+        }
+        let depth = Self::depth_above(fields.iter().map(Field::dtype))?;
+        Ok(Self { depth, parts: Parts::Fields(fields.into()), ..Self::untyped(Some(size), align)? })
+    }
+
+    /// A C-ordered block of plain `base` elements.
+    pub fn sub_array(base: DType, shape: &[usize]) -> Result<Self> {
+        let size = shape.iter().try_fold(base.itemsize(), |size, &len| size.checked_mul(len));
+        let depth = Self::depth_above([&base])?;
+        let block = Self::untyped(size, base.alignment())?;
+        Ok(Self { depth, parts: Parts::SubArray(base, shape.into()), ..block })
+    }
+
+    fn depth_above<'a>(parts: impl IntoIterator<Item = &'a DType>) -> Result<usize> {
+        let mut depth = 1;
+        for part in parts {
+            ensure!(
+                part.is_plain(),
+                Unsupported,
+                "{part} owns resources, so it cannot be part of a record"
+            );
+            depth = depth.max(part.storage().depth + 1);
+        }
+        ensure!(
+            depth <= Self::MAX_DEPTH,
+            TooLarge,
+            "dtypes may nest at most {} deep",
+            Self::MAX_DEPTH
+        );
+        Ok(depth)
+    }
+
+    /// Marks this storage as that of `T`, which gives typed access to arrays of it.
+    pub fn held_as<T: Pod>(mut self) -> Result<Self> {
+        ensure!(
+            self.is_plain() && self.size == size_of::<T>(),
+            DType,
+            "{} takes {} bytes, which does not match a plain element of {}",
+            std::any::type_name::<T>(),
+            size_of::<T>(),
+            self.size
+        );
+        self.align = self.align.max(align_of::<T>());
+        self.rust_type = Some(TypeId::of::<T>());
+        Ok(self)
+    }
+
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    pub(crate) fn align(&self) -> usize {
+        self.align
+    }
+
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.hooks.is_none()
+    }
+
+    #[inline]
+    pub(crate) fn is_type<T: 'static>(&self) -> bool {
+        self.rust_type == Some(TypeId::of::<T>())
+    }
+
+    /// Whether an element of one may be copied over an element of the other.
+    pub(crate) fn is_interchangeable(&self, other: &Self) -> bool {
+        (self.size, self.swap_unit, self.is_plain())
+            == (other.size, other.swap_unit, other.is_plain())
+            && (self.is_plain() || self.rust_type == other.rust_type)
+    }
+
+    pub(crate) fn fields(&self) -> Option<&[Field]> {
+        match &self.parts {
+            Parts::Fields(fields) => Some(fields),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn block(&self) -> Option<(&DType, &[usize])> {
+        match &self.parts {
+            Parts::SubArray(base, shape) => Some((base, shape)),
+            _ => None,
+        }
+    }
+
+    /// The size of the pieces whose bytes a change of byte order reverses; 1 if there are none.
+    #[doc(hidden)]
+    pub fn swap_unit(&self) -> usize {
+        self.swap_unit
+    }
+
+    /// Writes the default element: zero bytes, unless it owns resources.
+    ///
+    /// # Safety
+    /// `to` is writable for one element, and aligned if the element owns resources.
+    #[doc(hidden)]
+    pub unsafe fn init(&self, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.hooks {
+                Some(hooks) => (hooks.init)(to),
+                None => to.write_bytes(0, self.size),
+            }
+        }
+    }
+
+    /// Replaces the element at `to` with a copy of the one at `from`.
+    ///
+    /// # Safety
+    /// `from` holds an element and `to` is writable. If elements own resources, both are aligned
+    /// and `to` holds an element too.
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn assign(&self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.hooks {
+                Some(hooks) => (hooks.assign)(from, to),
+                None => from.copy_to(to, self.size),
+            }
+        }
+    }
+
+    /// Drops `count` adjacent elements.
+    ///
+    /// # Safety
+    /// The caller owns them, and does not use them again.
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn drop_elements(&self, first: *mut u8, count: usize) {
+        if let Some(hooks) = self.hooks {
+            // SAFETY: the caller's promise.
+            unsafe { (hooks.drop)(first, count) }
+        }
+    }
+}
+
+/// The [`Storage`] of the Rust type `T`.
+#[derive(Debug)]
+pub struct StorageOf<T> {
+    swap_unit: usize,
+    hooks: Option<Hooks>,
+    rust_type: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Pod + Send + Sync> StorageOf<T> {
+    /// Plain bytes with no byte order.
+    pub const fn plain() -> Self {
+        Self { swap_unit: 1, hooks: None, rust_type: PhantomData }
+    }
+
+    /// Plain bytes made of numbers of type `N`, which may be stored in either byte order.
+    pub const fn numbers<N: Pod>() -> Self {
+        const { assert!(size_of::<N>() > 0 && size_of::<T>().is_multiple_of(size_of::<N>())) };
+        Self { swap_unit: size_of::<N>(), hooks: None, rust_type: PhantomData }
+    }
+}
+
+impl<T> StorageOf<T> {
+    pub(crate) const fn is_plain(&self) -> bool {
+        self.hooks.is_none()
+    }
+}
+
+impl StorageOf<bool> {
+    /// One plain byte, where anything but zero means true.
+    pub const fn boolean() -> Self {
+        Self { swap_unit: 1, hooks: None, rust_type: PhantomData }
+    }
+}
+
+impl<T: Clone + Default + Send + Sync + 'static> StorageOf<T> {
+    /// A value that is cloned and dropped, and whose bytes are never exposed.
+    ///
+    /// New arrays are filled with `T::default()`, so make that cheap.
+    pub const fn owning() -> Self {
+        let hooks = Hooks {
+            // SAFETY: the contract of `Storage::init`.
+            init: |to| unsafe { to.cast::<T>().write(T::default()) },
+            // SAFETY: the contract of `Storage::assign`. The clone is done before `to` is touched.
+            assign: |from, to| drop(unsafe { to.cast::<T>().replace((*from.cast::<T>()).clone()) }),
+            // SAFETY: the contract of `Storage::drop_elements`.
+            drop: |first, count| unsafe {
+                std::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place();
+            },
+        };
+        Self { swap_unit: 1, hooks: Some(hooks), rust_type: PhantomData }
+    }
+}
+
+impl<T: 'static> From<StorageOf<T>> for Storage {
+    fn from(typed: StorageOf<T>) -> Self {
+        Self {
+            size: size_of::<T>(),
+            align: align_of::<T>(),
+            swap_unit: typed.swap_unit,
+            depth: 0,
+            rust_type: Some(TypeId::of::<T>()),
+            hooks: typed.hooks,
+            parts: Parts::None,
+        }
+    }
+}
+
+/// A named part of a record.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    name: String,
+    dtype: DType,
+    offset: usize,
+}
+
+impl Field {
+    /// A field that starts `offset` bytes into its record.
+    pub fn new(name: impl Into<String>, dtype: DType, offset: usize) -> Self {
+        Self { name: name.into(), dtype, offset }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The dtype.
+    pub fn dtype(&self) -> &DType {
+        &self.dtype
+    }
+
+    /// The distance in bytes from the start of the record.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+}
