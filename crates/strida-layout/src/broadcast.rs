@@ -1,5 +1,7 @@
 //! The broadcast rule: shapes are lined up at their ends, and a length of one stretches.
 
+use smallvec::SmallVec;
+
 use crate::error::refuse;
 use crate::shape::Tuple;
 use crate::{Dims, Layout, Result, Shape, checked_size};
@@ -18,7 +20,7 @@ use crate::{Dims, Layout, Result, Shape, checked_size};
 /// ```
 #[inline]
 pub fn broadcast_shapes<'a>(shapes: impl IntoIterator<Item = &'a [usize]>) -> Result<Shape> {
-    broadcast_all(&shapes.into_iter().collect::<Dims<_>>())
+    broadcast_all(&shapes.into_iter().collect::<SmallVec<[_; 8]>>())
 }
 
 fn broadcast_all(shapes: &[&[usize]]) -> Result<Shape> {
