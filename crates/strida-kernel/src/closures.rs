@@ -1,0 +1,158 @@
+//! Loops from safe closures.
+//!
+//! Each checks its dtypes once per block, so it stays sound whatever it is registered for.
+
+use std::any::Any;
+
+use smallvec::SmallVec;
+use strida_dtype::{
+    Class, DType, Element, Item, ItemMut, Result, Scalar, assign_element, ensure, err, read_element,
+};
+
+use crate::{Block, Context, Loop, Strided};
+
+impl Loop {
+    /// A loop that applies `f` to each element.
+    pub fn unary<A: Element, R: Element>(f: impl Fn(A) -> R + Send + Sync + 'static) -> Self {
+        Self::try_map(move |(a,)| Ok(f(a)))
+    }
+
+    /// A loop that applies `f` to each pair of elements.
+    pub fn binary<A: Element, B: Element, R: Element>(
+        f: impl Fn(A, B) -> R + Send + Sync + 'static,
+    ) -> Self {
+        Self::try_map(move |(a, b)| Ok(f(a, b)))
+    }
+
+    /// A loop over a tuple of one to four inputs that may fail, which ends the call.
+    pub fn try_map<I: Inputs, R: Element, F>(f: F) -> Self
+    where
+        F: Fn(I) -> Result<R> + Send + Sync + 'static,
+    {
+        // SAFETY: `typed` checks the dtypes and its data.
+        unsafe {
+            Self::checked(&I::classes(), &[R::dtype().class()], typed::<I, R, F>, Box::new(f))
+        }
+    }
+
+    /// A loop with any number of inputs and outputs, of any classes, that sees untyped elements.
+    /// The outputs start as zero bytes, or as the default value.
+    pub fn over_items<F>(inputs: &[Class], outputs: &[Class], f: F) -> Self
+    where
+        F: Fn(&[Item<'_>], &mut [ItemMut<'_>]) -> Result<()> + Send + Sync + 'static,
+    {
+        let f: ItemFn = Box::new(f);
+        // SAFETY: `untyped` goes by the context's dtypes alone.
+        unsafe { Self::checked(inputs, outputs, untyped, Box::new(f)).with_cost(20.0) }
+    }
+}
+
+/// A tuple of one to four [`Element`] types.
+pub trait Inputs: Sized + 'static {
+    const SIZES: &'static [usize];
+    fn classes() -> Vec<Class>;
+    fn check(dtypes: &[DType]) -> Result<()>;
+    /// # Safety
+    /// `address(i)` points to an element of the `i`th type.
+    unsafe fn read(address: impl Fn(usize) -> *const u8) -> Self;
+}
+
+macro_rules! inputs {
+    ($($ty:ident $index:tt),+) => {
+        impl<$($ty: Element),+> Inputs for ($($ty,)+) {
+            const SIZES: &'static [usize] = &[$(size_of::<$ty>()),+];
+
+            fn classes() -> Vec<Class> {
+                vec![$($ty::dtype().class()),+]
+            }
+
+            fn check(dtypes: &[DType]) -> Result<()> {
+                $(dtypes[$index].check_holds::<$ty>()?;)+
+                Ok(())
+            }
+
+            #[inline(always)]
+            unsafe fn read(address: impl Fn(usize) -> *const u8) -> Self {
+                // SAFETY: the caller's promise.
+                unsafe { ($(read_element::<$ty>(address($index)),)+) }
+            }
+        }
+    };
+}
+
+inputs!(A 0);
+inputs!(A 0, B 1);
+inputs!(A 0, B 1, C 2);
+inputs!(A 0, B 1, C 2, D 3);
+
+fn closure<'a, F: Any>(context: &Context<'a>) -> Result<&'a F> {
+    context.data().ok_or_else(|| {
+        err!(Value, "the closure of the loop {} was replaced by other data", context.kernel())
+    })
+}
+
+unsafe fn typed<I: Inputs, R: Element, F>(context: &Context<'_>, block: &Block<'_>) -> Result<()>
+where
+    F: Fn(I) -> Result<R> + 'static,
+{
+    let (f, nin) = (closure::<F>(context)?, I::SIZES.len());
+    ensure!(
+        context.dtypes().len() == nin + 1,
+        Value,
+        "the loop {} got the wrong operands",
+        context.kernel()
+    );
+    I::check(context.dtypes())?;
+    context.dtypes()[nin].check_holds::<R>()?;
+
+    let inputs: [Strided; 4] = std::array::from_fn(|i| block.operands()[i.min(nin)]);
+    let output = block.operands()[nin];
+    let dense = (0..nin).all(|i| inputs[i].inner == I::SIZES[i] as isize)
+        && output.inner == size_of::<R>() as isize;
+    for row in 0..block.outer() {
+        let (starts, out) = (inputs.map(|input| input.at(row, 0)), output.at(row, 0));
+        // SAFETY: the dtypes hold these types, and the caller's side of `LoopFn` covers the block.
+        unsafe {
+            // With the steps known, the compiler can vectorise the closure.
+            if dense {
+                for at in 0..block.inner() {
+                    let value = f(I::read(|i| starts[i].add(at * I::SIZES[i])))?;
+                    assign_element(out.add(at * size_of::<R>()), value);
+                }
+            } else {
+                for at in 0..block.inner() {
+                    assign_element(output.at(row, at), f(I::read(|i| inputs[i].at(row, at)))?);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+type ItemFn = Box<dyn Fn(&[Item<'_>], &mut [ItemMut<'_>]) -> Result<()> + Send + Sync>;
+
+unsafe fn untyped(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    let (f, nin) = (closure::<ItemFn>(context)?, context.kernel().inputs().len());
+    let (input_dtypes, output_dtypes) = context.dtypes().split_at(nin);
+    let (inputs, outputs) = block.operands().split_at(nin);
+    // An output may be uninitialised, or be an input, so the closure writes to scratch elements.
+    let mut results: SmallVec<[Scalar; 2]> =
+        output_dtypes.iter().map(|dtype| Scalar::zeroed(dtype.clone())).collect::<Result<_>>()?;
+    let blanks = results.clone();
+    for (row, at) in (0..block.outer()).flat_map(|row| (0..block.inner()).map(move |at| (row, at)))
+    {
+        let items: SmallVec<[Item<'_>; 4]> = std::iter::zip(inputs, input_dtypes)
+            // SAFETY: inputs are initialised, and not written while the closure runs.
+            .map(|(input, dtype)| unsafe { Item::from_raw(input.at(row, at), dtype) })
+            .collect();
+        f(&items, &mut results.iter_mut().map(Scalar::as_item_mut).collect::<SmallVec<[_; 2]>>())?;
+        for ((result, blank), output) in results.iter_mut().zip(&blanks).zip(outputs) {
+            // SAFETY: the output is writable, of the result's dtype, and initialised if it must be.
+            unsafe {
+                result.dtype().storage().assign(result.as_item().as_ptr(), output.at(row, at))
+            };
+            result.as_item_mut().assign(blank.as_item())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,228 @@
+//! Floating-point status flags: divide, overflow, underflow and invalid.
+//!
+//! Flags come from two places. The hardware sets its own, which are read only while someone
+//! [watches](Watch), because that costs about as much as a small call. Kernels [`raise`] the rest:
+//! integer division by zero, and whatever they compute in software.
+//!
+//! The compiler may move arithmetic across a read of the status register, but not a call through a
+//! function pointer, which is how every kernel is reached.
+
+use std::cell::Cell;
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
+/// A set of floating-point exceptions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FpFlags(u8);
+
+impl FpFlags {
+    /// The empty set.
+    pub const NONE: Self = Self(0);
+    /// A finite number was divided by zero, or a pole was hit.
+    pub const DIVIDE: Self = Self(1);
+    /// A result was too large.
+    pub const OVERFLOW: Self = Self(2);
+    /// A result was too small to keep its precision.
+    pub const UNDERFLOW: Self = Self(4);
+    /// A result has no meaning, such as `0.0 / 0.0`.
+    pub const INVALID: Self = Self(8);
+    /// An integer was divided by zero. Only software raises this.
+    pub const INTEGER_DIVIDE: Self = Self(16);
+    /// The four exceptions that hardware knows.
+    pub const HARDWARE: Self = Self(15);
+
+    /// The set with these bits; the low four are NumPy's.
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits & 31)
+    }
+
+    /// The bits of this set.
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+
+    /// Whether no exception is in the set.
+    #[inline]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether all of `other` is in the set.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+
+    /// This set without `other`.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl BitOr for FpFlags {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for FpFlags {
+    #[inline]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for FpFlags {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Status {
+    raised: FpFlags,
+    watching: bool,
+}
+
+thread_local! {
+    static STATUS: Cell<Status> = const { Cell::new(Status { raised: FpFlags::NONE, watching: false }) };
+}
+
+/// Reports exceptions from software. A kernel gathers them, and calls this once.
+#[inline]
+pub fn raise(flags: FpFlags) {
+    if !flags.is_empty() {
+        let status = STATUS.get();
+        STATUS.set(Status { raised: status.raised | flags, ..status });
+    }
+}
+
+/// Whether the hardware's flags are being read on this thread. A kernel may skip work that only
+/// serves to [`raise`] one of [`FpFlags::HARDWARE`] when they are not.
+#[inline]
+pub fn is_watching() -> bool {
+    STATUS.get().watching
+}
+
+/// Collects the exceptions on this thread from its start to [`finish`](Self::finish). Watches nest.
+#[derive(Debug)]
+#[must_use]
+pub struct Watch {
+    outer: Status,
+    thread_bound: std::marker::PhantomData<*const ()>,
+}
+
+impl Watch {
+    /// Starts collecting. The status register is read only if `hardware` is set.
+    #[inline]
+    pub fn start(hardware: bool) -> Self {
+        let mut outer = STATUS.replace(Status { raised: FpFlags::NONE, watching: hardware });
+        if hardware || outer.watching {
+            outer.raised |= take_hardware();
+        }
+        Self { outer, thread_bound: std::marker::PhantomData }
+    }
+
+    /// The exceptions since the start.
+    #[inline]
+    pub fn finish(self) -> FpFlags {
+        let status = STATUS.get();
+        if status.watching { status.raised | take_hardware() } else { status.raised }
+    }
+}
+
+impl Drop for Watch {
+    #[inline]
+    fn drop(&mut self) {
+        if self.outer.watching {
+            take_hardware();
+        }
+        STATUS.set(self.outer);
+    }
+}
+
+/// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
+#[doc(hidden)]
+#[inline]
+pub fn counting<R>(counted: FpFlags, work: impl FnOnce() -> R) -> R {
+    if counted == FpFlags::HARDWARE || !is_watching() {
+        return work();
+    }
+    raise(take_hardware());
+    let result = work();
+    raise(take_hardware() & counted);
+    result
+}
+
+/// Reads the hardware's flags and clears them. Writing the register is the slow part, so that
+/// happens only if a flag is set.
+#[inline]
+fn take_hardware() -> FpFlags {
+    let status = register::read();
+    let mask = register::BITS.iter().fold(0, |mask, bit| mask | bit);
+    if status & mask == 0 {
+        return FpFlags::NONE;
+    }
+    register::write(status & !mask);
+    FpFlags((0..4).filter(|&i| status & register::BITS[i] != 0).fold(0, |flags, i| flags | 1 << i))
+}
+
+#[cfg(target_arch = "x86_64")]
+mod register {
+    use std::arch::asm;
+
+    /// Divide, overflow, underflow and invalid in MXCSR.
+    pub(super) const BITS: [u64; 4] = [4, 8, 16, 1];
+
+    #[inline]
+    pub(super) fn read() -> u64 {
+        let mut status = 0_u32;
+        // SAFETY: this stores four bytes to a local.
+        unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut status, options(nostack, preserves_flags)) };
+        status.into()
+    }
+
+    pub(super) fn write(status: u64) {
+        let status = status as u32;
+        // SAFETY: the value differs from the one just read in its status bits alone.
+        unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const status, options(nostack)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod register {
+    use std::arch::asm;
+
+    /// Divide, overflow, underflow and invalid in FPSR.
+    pub(super) const BITS: [u64; 4] = [2, 4, 8, 1];
+
+    #[inline]
+    pub(super) fn read() -> u64 {
+        let status: u64;
+        // SAFETY: this only reads the status register.
+        unsafe { asm!("mrs {}, fpsr", out(reg) status, options(nostack, preserves_flags)) };
+        status
+    }
+
+    pub(super) fn write(status: u64) {
+        // SAFETY: the register holds status bits alone, and no modes.
+        unsafe { asm!("msr fpsr, {}", in(reg) status, options(nostack)) };
+    }
+}
+
+/// Other targets, such as WebAssembly, report only what software raises.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod register {
+    pub(super) const BITS: [u64; 4] = [0; 4];
+
+    pub(super) fn read() -> u64 {
+        0
+    }
+
+    pub(super) fn write(_: u64) {}
+}

@@ -1,0 +1,78 @@
+//! Casts: elementwise loops from one dtype to another.
+
+use std::ops::Deref;
+
+use strida_dtype::{CastKey, Casting, DType, Item, ItemMut, Result, err, find_cast_rule, registry};
+
+use crate::{Backend, KernelKind, Key, Loop, Op, Registered, active_backend, find, register};
+
+/// A [`Loop`] with one input and one output that converts between them.
+///
+/// Its context has the two dtypes of the cast; it has no say in them.
+#[derive(Debug)]
+pub struct Cast(Loop);
+
+impl KernelKind for Cast {
+    const NAME: &'static str = "cast";
+}
+
+impl Deref for Cast {
+    type Target = Loop;
+
+    fn deref(&self) -> &Loop {
+        &self.0
+    }
+}
+
+fn key_of(kernel: &Loop) -> Result<CastKey> {
+    match (kernel.inputs(), kernel.outputs()) {
+        (&[from], &[to]) => Ok(CastKey::Between(from, to)),
+        _ => Err(err!(Value, "a cast has one input and one output, but this loop is {kernel}")),
+    }
+}
+
+/// Adds a cast between the two classes of `kernel`, together with its safety.
+///
+/// `safety` is given the two dtypes, and returns `None` where the cast is impossible.
+pub fn register_cast(
+    backend: Backend,
+    kernel: Loop,
+    safety: impl Fn(&DType, &DType) -> Option<Casting> + Send + Sync + 'static,
+) -> Result<()> {
+    registry().add_cast_rule(key_of(&kernel)?, safety)?;
+    register_cast_loop(backend, kernel)
+}
+
+/// Adds a backend's loop for a cast whose safety is registered already.
+pub fn register_cast_loop(backend: Backend, kernel: Loop) -> Result<()> {
+    // SAFETY: a loop is sound for its own classes, by the way it was made.
+    unsafe { register(backend, Op::ONLY, Key::Cast(key_of(&kernel)?), Cast(kernel)) }
+}
+
+/// Adds a cast that goes element by element, and so may be [open](CastKey) on one side.
+pub fn register_open_cast(
+    backend: Backend,
+    key: CastKey,
+    convert: impl Fn(Item<'_>, ItemMut<'_>) -> Result<()> + Send + Sync + 'static,
+    safety: impl Fn(&DType, &DType) -> Option<Casting> + Send + Sync + 'static,
+) -> Result<()> {
+    let class = match key {
+        CastKey::Between(class, _) | CastKey::From(class) | CastKey::To(class) => class,
+        _ => return Err(err!(Unsupported, "cannot register a cast {key}")),
+    };
+    let kernel =
+        Loop::over_items(&[class], &[class], move |from, to| convert(from[0], to[0].reborrow()));
+    registry().add_cast_rule(key, safety)?;
+    // SAFETY: a loop over items is sound for any dtypes.
+    unsafe { register(backend, Op::ONLY, Key::Cast(key), Cast(kernel)) }
+}
+
+/// The best loop for a cast between two dtypes in native byte order.
+pub fn find_cast(from: &DType, to: &DType) -> Result<&'static Registered<Cast>> {
+    let (key, _) = find_cast_rule(from, to)
+        .ok_or_else(|| err!(Cast, "there is no cast from {from} to {to}"))?;
+    find(Op::ONLY, Key::Cast(key)).ok_or_else(|| {
+        let missing = format!("there is no loop for the cast from {from} to {to}");
+        active_backend().map_or_else(|error| error.context(&missing), |_| err!(NoLoop, "{missing}"))
+    })
+}

@@ -1,0 +1,261 @@
+//! The elementwise loop, which is all that a dtype needs to get every ufunc method.
+
+use std::any::Any;
+use std::fmt;
+
+use smallvec::SmallVec;
+use strida_dtype::{Class, DType, Item, Result, ensure, err};
+
+use crate::{Backend, Block, Context, FpFlags, KernelKind, Key, Op, register};
+
+/// The function of a [`Loop`].
+///
+/// The caller promises that
+/// - every element of the block is in bounds, aligned, and of the context's dtype, in native order;
+/// - inputs are initialised, and so are outputs that own resources; plain outputs may not be;
+/// - within a row, an output's elements are distinct, and it either is exactly one of the inputs
+///   or overlaps none.
+///
+/// The loop promises to
+/// - accept any strides, zero and negative ones too;
+/// - read an element's inputs before it writes that element's outputs;
+/// - finish a row before it reads the next, which may use what it wrote: that is how `accumulate`
+///   and sequential reductions run;
+/// - write every byte of every plain output, but for padding, unless it fails; and replace outputs
+///   that own resources, dropping the old value;
+/// - read a bool as a byte, where anything but zero is true, and write 0 or 1.
+pub type LoopFn = unsafe fn(&Context<'_>, &Block<'_>) -> Result<()>;
+
+/// Whatever a loop works out once per call.
+pub type State = Box<dyn Any + Send + Sync>;
+
+/// Makes a loop's [`State`] from the dtypes and from the inputs that are known to be constant.
+pub type Prepare = fn(&[DType], &[Option<Item<'_>>]) -> Result<State>;
+
+type Resolver = Box<dyn Fn(&[DType], &[Option<DType>]) -> Result<Vec<DType>> + Send + Sync>;
+
+/// An elementwise kernel for one tuple of classes.
+pub struct Loop {
+    pub(crate) function: LoopFn,
+    pub(crate) data: Option<State>,
+    pub(crate) prepare: Option<Prepare>,
+    resolver: Option<Resolver>,
+    classes: SmallVec<[Class; 3]>,
+    nin: usize,
+    flags: FpFlags,
+    cost: f32,
+    reorderable: bool,
+    /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
+    checked: bool,
+}
+
+impl KernelKind for Loop {
+    const NAME: &'static str = "elementwise";
+}
+
+impl Loop {
+    /// A loop from a raw function.
+    ///
+    /// # Safety
+    /// `function` keeps the loop's side of [`LoopFn`] for all dtypes of these classes that the
+    /// finished loop can resolve, and this CPU can run it.
+    pub unsafe fn from_raw(inputs: &[Class], outputs: &[Class], function: LoopFn) -> Self {
+        Self {
+            function,
+            data: None,
+            prepare: None,
+            resolver: None,
+            classes: inputs.iter().chain(outputs).copied().collect(),
+            nin: inputs.len(),
+            flags: FpFlags::HARDWARE,
+            cost: 0.2,
+            reorderable: false,
+            checked: false,
+        }
+    }
+
+    /// # Safety
+    /// `function` is sound for any dtypes and any data, given the caller's side of [`LoopFn`].
+    pub(crate) unsafe fn checked(
+        inputs: &[Class],
+        outputs: &[Class],
+        function: LoopFn,
+        closure: State,
+    ) -> Self {
+        // SAFETY: the caller promises more than `from_raw` needs.
+        let raw = unsafe { Self::from_raw(inputs, outputs, function) };
+        Self { data: Some(closure), checked: true, cost: 1.0, ..raw }
+    }
+
+    /// Makes a loop from a closure serve other classes, whose dtypes are stored as the closure's
+    /// types: a `Fn(f64, f64) -> f64` can add floats that carry a unit.
+    pub fn for_classes(mut self, classes: &[Class]) -> Result<Self> {
+        ensure!(self.checked, Value, "only a loop made from a closure can change its classes");
+        let (given, wanted) = (classes.len(), self.classes.len());
+        ensure!(
+            given == wanted,
+            Value,
+            "the loop has {wanted} operands, but {given} classes were given"
+        );
+        self.classes = classes.into();
+        Ok(self)
+    }
+
+    /// Attaches a value that the function gets from [`Context::data`].
+    #[must_use]
+    pub fn with_data(mut self, data: impl Any + Send + Sync) -> Self {
+        self.data = Some(Box::new(data));
+        self
+    }
+
+    /// Has `prepare` run once per call; the function gets its result from [`Context::state`].
+    #[must_use]
+    pub fn with_prepare(mut self, prepare: Prepare) -> Self {
+        self.prepare = Some(prepare);
+        self
+    }
+
+    /// Sets how the loop picks its dtypes, for classes with parameters.
+    ///
+    /// `resolver` gets the dtypes of the inputs as given, in native byte order and perhaps of other
+    /// classes, and of any outputs that were given. It returns the dtype of every operand, inputs
+    /// first; the engine casts to and from those.
+    #[must_use]
+    pub fn with_resolver(
+        mut self,
+        resolver: impl Fn(&[DType], &[Option<DType>]) -> Result<Vec<DType>> + Send + Sync + 'static,
+    ) -> Self {
+        self.resolver = Some(Box::new(resolver));
+        self
+    }
+
+    /// Sets which of the hardware's flags count. By default all do; a comparison, say, sets a false
+    /// "invalid" for NaN. Flags from [`fp::raise`](crate::fp::raise) always count.
+    #[must_use]
+    pub fn with_flags(mut self, counted: FpFlags) -> Self {
+        self.flags = counted & FpFlags::HARDWARE;
+        self
+    }
+
+    /// Sets the rough time per element, in nanoseconds, from which the planner decides on threads
+    /// and on packing short rows. A vector add is about 0.2, and a vector `exp` about 1.
+    #[must_use]
+    pub fn with_cost(mut self, nanoseconds: f32) -> Self {
+        self.cost = nanoseconds;
+        self
+    }
+
+    /// Declares that reductions may regroup and swap operands, and so may use a tree.
+    #[must_use]
+    pub fn reorderable(mut self) -> Self {
+        self.reorderable = true;
+        self
+    }
+
+    /// The classes of the operands, inputs first.
+    #[inline]
+    pub fn classes(&self) -> &[Class] {
+        &self.classes
+    }
+
+    /// The classes of the inputs.
+    #[inline]
+    pub fn inputs(&self) -> &[Class] {
+        &self.classes[..self.nin]
+    }
+
+    /// The classes of the outputs.
+    #[inline]
+    pub fn outputs(&self) -> &[Class] {
+        &self.classes[self.nin..]
+    }
+
+    /// The hardware flags that count.
+    #[inline]
+    pub fn flags(&self) -> FpFlags {
+        self.flags
+    }
+
+    /// The rough time per element, in nanoseconds.
+    #[inline]
+    pub fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// Whether reductions may use a tree.
+    #[inline]
+    pub fn is_reorderable(&self) -> bool {
+        self.reorderable
+    }
+
+    /// Whether the loop wants to see constant inputs before it runs.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prepares(&self) -> bool {
+        self.prepare.is_some()
+    }
+
+    /// The loop's dtypes, if they are the same for every call.
+    pub fn fixed_dtypes(&self) -> Option<Vec<DType>> {
+        self.classes
+            .iter()
+            .map(|class| class.dtype().filter(|_| self.resolver.is_none()).cloned())
+            .collect()
+    }
+
+    /// The dtypes that the loop runs on, for the given inputs and outputs.
+    ///
+    /// With no resolver, all operands of one class with parameters get the common dtype of the
+    /// inputs of that class.
+    pub fn resolve(&self, inputs: &[DType], outputs: &[Option<DType>]) -> Result<Vec<DType>> {
+        let dtypes = match &self.resolver {
+            Some(resolver) => resolver(inputs, outputs)?,
+            None => self
+                .classes
+                .iter()
+                .map(|&class| self.common(class, inputs, outputs))
+                .collect::<Result<_>>()?,
+        };
+        ensure!(
+            dtypes.iter().map(DType::class).eq(self.classes.iter().copied()),
+            DType,
+            "the loop {self} resolved its dtypes to {dtypes:?}, which are not of its classes"
+        );
+        Ok(dtypes.iter().map(DType::native).collect())
+    }
+
+    fn common(&self, class: Class, inputs: &[DType], outputs: &[Option<DType>]) -> Result<DType> {
+        if let Some(only) = class.dtype() {
+            return Ok(only.clone());
+        }
+        let first =
+            inputs.iter().chain(outputs.iter().flatten()).find(|dtype| dtype.class() == class);
+        let first = first
+            .ok_or_else(|| err!(DType, "the loop {self} cannot tell which {class} dtype to use"))?;
+        let mut peers = inputs.iter().zip(self.inputs()).filter(|(_, wanted)| **wanted == class);
+        peers.try_fold(first.clone(), |common, (next, _)| class.common(&common, next))
+    }
+}
+
+/// As `float64, float64 -> float64`.
+impl fmt::Display for Loop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |classes: &[Class]| {
+            classes.iter().map(|class| class.name()).collect::<Vec<_>>().join(", ")
+        };
+        write!(f, "{} -> {}", list(self.inputs()), list(self.outputs()))
+    }
+}
+
+impl fmt::Debug for Loop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Loop({self})")
+    }
+}
+
+/// Adds a loop to the operation `op`. It is an error if `backend` has one for those classes.
+pub fn register_loop(backend: Backend, op: Op, kernel: Loop) -> Result<()> {
+    let classes = kernel.classes.clone();
+    // SAFETY: a loop is sound for its own classes, by the way it was made.
+    unsafe { register(backend, op, Key::Classes(&classes), kernel) }
+}

@@ -1,0 +1,23 @@
+//! Kernels that only move bytes, and so are keyed on [item size](crate::Key::Size).
+//!
+//! Their operands are `[source, destination]`, which need no alignment and do not overlap. The
+//! engine has portable code for every size, and uses these where a backend offers them.
+
+use crate::{Block, KernelKind};
+
+/// Copies a block whose source is contiguous down its columns (`outer` is the item size) and whose
+/// destination is contiguous along its rows (`inner` is the item size).
+#[derive(Clone, Copy, Debug)]
+pub struct Transpose(pub unsafe fn(&Block<'_>));
+
+impl KernelKind for Transpose {
+    const NAME: &'static str = "transpose";
+}
+
+/// Copies a block with contiguous rows, reversing the bytes of each element.
+#[derive(Clone, Copy, Debug)]
+pub struct Swap(pub unsafe fn(&Block<'_>));
+
+impl KernelKind for Swap {
+    const NAME: &'static str = "byte swap";
+}

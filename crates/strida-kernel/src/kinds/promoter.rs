@@ -1,0 +1,42 @@
+//! Promoters: what dispatch tries when no loop matches the operands as they are.
+
+use std::fmt;
+
+use strida_dtype::{Class, Result};
+
+use crate::{Backend, KernelKind, Op, table};
+
+type Rule = dyn Fn(&[Class]) -> Result<Option<Vec<Class>>> + Send + Sync;
+
+/// A pure function from the classes of the inputs, weak ones included, to the classes that they
+/// should be cast to. `Ok(None)` leaves the choice to the next promoter; `Err` refuses the call.
+pub struct Promoter(Box<Rule>);
+
+impl KernelKind for Promoter {
+    const NAME: &'static str = "promoter";
+}
+
+impl Promoter {
+    /// A promoter. Its answers are cached, so they must depend on the classes alone.
+    pub fn new(
+        rule: impl Fn(&[Class]) -> Result<Option<Vec<Class>>> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Box::new(rule))
+    }
+
+    /// The classes that `inputs` should be cast to, if this promoter has a say.
+    pub fn promote(&self, inputs: &[Class]) -> Result<Option<Vec<Class>>> {
+        (self.0)(inputs)
+    }
+}
+
+impl fmt::Debug for Promoter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Promoter")
+    }
+}
+
+/// Adds a promoter to the operation `op`. Later ones are asked first, and the ufunc's own rule last.
+pub fn register_promoter(op: Op, promoter: Promoter) {
+    table::append(Backend::USER, op, promoter);
+}

@@ -1,0 +1,47 @@
+//! Kernels that speed up the reductions of a reorderable loop.
+
+use crate::{Block, KernelKind};
+
+/// Faster ways to run the reduction tree of a [reorderable](crate::Loop::reorderable) loop whose
+/// three operands are of one plain class. It is keyed on that class, once.
+///
+/// The engine can run the same tree with the elementwise loop alone, and uses that loop to merge
+/// partial results. So a kernel must give the very bits that the tree does:
+///
+/// - `pairs(x)` combines neighbours, `x[0] ∘ x[1], x[2] ∘ x[3], ...`, passes an odd last one up
+///   unchanged, and repeats until one is left.
+/// - `row(x)` is `pairs(x)` for fewer than [`LANES`](Self::LANES) elements. Otherwise the whole
+///   groups of `LANES` elements are combined by `pairs`, lane by lane, into `p`; each element of
+///   the tail joins its lane, `p[i] = p[i] ∘ tail[i]`; and the lanes fold by halves,
+///   `p[i] = p[i] ∘ p[i + 8]`, then by 4, 2 and 1.
+///
+/// The hardware flags that count are those of the elementwise loop.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Reduce {
+    /// Along the inner axis. The operands are `[input, output]`, and each of the `outer` rows gives
+    /// `output.at(r, 0) = row(input[r, 0..inner])`. `inner` is at least 1, and the input's rows are
+    /// contiguous.
+    pub rows: unsafe fn(&Block<'_>),
+    /// Along the outer axis. The operands are `[input, output]`, both with contiguous rows of
+    /// `inner` elements, and `outer` counts the output's rows:
+    /// `output[g, j] = pairs(input[GROUP * g..GROUP * (g + 1), j])`. The output may start where the
+    /// input does, with the same steps; otherwise they do not overlap.
+    pub groups: unsafe fn(&Block<'_>),
+}
+
+impl Reduce {
+    /// The number of lanes in a row's tree, whatever the width of the vectors.
+    pub const LANES: usize = 16;
+    /// The number of rows that [`groups`](Self::groups) combines into one.
+    pub const GROUP: usize = 8;
+
+    /// A kernel from its two functions.
+    pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
+        Self { rows, groups }
+    }
+}
+
+impl KernelKind for Reduce {
+    const NAME: &'static str = "reduce";
+}

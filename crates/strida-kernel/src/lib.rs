@@ -1,0 +1,45 @@
+//! The contract between strida's engine and its backends.
+//!
+//! A backend puts kernels into one table; the engine takes the best one out. Neither knows the
+//! other. An entry is named by
+//!
+//! - a [kind](KernelKind), which fixes the signature: an elementwise [`Loop`], a [`Reduce`], ...;
+//! - an [`Op`], such as `add`;
+//! - a [`Key`]: the operands' classes, or an item size for kernels that only move bytes.
+//!
+//! Kinds and operations are open sets. Registration only appends, and takes effect at once.
+//!
+//! ```
+//! use strida_dtype::DType;
+//! use strida_kernel::{Backend, Key, Loop, Op, find, register_loop};
+//!
+//! const MINE: Backend = Backend::new("mine", 200);
+//! const MIDPOINT: Op = Op::new("midpoint");
+//! register_loop(MINE, MIDPOINT, Loop::binary(f64::midpoint))?;
+//!
+//! let double = DType::of::<f64>().class();
+//! let found = find::<Loop>(MIDPOINT, Key::Classes(&[double; 3])).unwrap();
+//! assert_eq!(found.backend().name(), "mine");
+//! # Ok::<(), strida_dtype::Error>(())
+//! ```
+
+mod backend;
+mod block;
+mod closures;
+mod context;
+pub mod fp;
+mod kinds;
+mod op;
+mod table;
+
+pub use backend::{Backend, active_backend, backends};
+pub use block::{Block, Strided};
+pub use context::Context;
+pub use fp::FpFlags;
+pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
+pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
+pub use kinds::moves::{Swap, Transpose};
+pub use kinds::promoter::{Promoter, register_promoter};
+pub use kinds::reduce::Reduce;
+pub use op::Op;
+pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};

@@ -1,0 +1,194 @@
+//! The table that backends fill.
+
+use std::any::{Any, TypeId};
+use std::ops::Deref;
+use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+
+use once_cell::sync::Lazy;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use strida_dtype::{CastKey, Class, Result, advance_epoch, ensure};
+
+use crate::{Backend, Op};
+
+/// A kind of kernel: a type that holds function pointers of one signature.
+pub trait KernelKind: Any + Send + Sync {
+    /// The name of the kind, for messages.
+    const NAME: &'static str;
+}
+
+/// Which operands a kernel is for.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Key<'a> {
+    /// Operands of these classes, inputs first.
+    Classes(&'a [Class]),
+    /// Plain elements of this many bytes, whatever their dtype.
+    Size(usize),
+    /// The pairs of classes that a cast serves.
+    Cast(CastKey),
+}
+
+type Code = SmallVec<[usize; 4]>;
+
+impl Key<'_> {
+    /// Distinct keys have distinct codes, since no class lives at an address below 3.
+    fn code(self) -> Code {
+        match self {
+            Self::Classes(classes) => classes.iter().map(|class| class.address()).collect(),
+            Self::Size(size) => smallvec![0, size],
+            Self::Cast(CastKey::Between(from, to)) => smallvec![from.address(), to.address()],
+            Self::Cast(CastKey::From(from)) => smallvec![1, from.address()],
+            Self::Cast(CastKey::To(to)) => smallvec![2, to.address()],
+            Self::Cast(key) => {
+                unreachable!("the crates are pinned to each other, so {key} is known")
+            }
+        }
+    }
+}
+
+/// A kernel in the table, which it dereferences to.
+#[derive(Debug)]
+pub struct Registered<K> {
+    backend: Backend,
+    kernel: K,
+}
+
+impl<K> Registered<K> {
+    /// A kernel that is held outside the table.
+    #[doc(hidden)]
+    pub fn new(backend: Backend, kernel: K) -> Self {
+        Self { backend, kernel }
+    }
+
+    /// The backend that registered it.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+}
+
+impl<K> Deref for Registered<K> {
+    type Target = K;
+
+    #[inline]
+    fn deref(&self) -> &K {
+        &self.kernel
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    backend: Backend,
+    enabled: bool,
+    registered: &'static (dyn Any + Send + Sync),
+}
+
+/// The kernels of one kind and operation. Each slot has one key's kernels, best first.
+#[derive(Default)]
+struct Shelf {
+    slots: Vec<SmallVec<[Entry; 2]>>,
+    by_key: FxHashMap<Code, usize>,
+}
+
+#[derive(Default)]
+struct Table {
+    shelves: FxHashMap<(TypeId, Op), Shelf>,
+    backends: Vec<Backend>,
+}
+
+static TABLE: Lazy<RwLock<Table>> = Lazy::new(RwLock::default);
+
+fn table() -> RwLockReadGuard<'static, Table> {
+    TABLE.read().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Adds a kernel of any kind. It is an error if `backend` has that one already.
+///
+/// # Safety
+/// The kernel keeps the contract of its kind for the operands that `key` names, and this CPU can
+/// run it.
+pub unsafe fn register<K: KernelKind>(
+    backend: Backend,
+    op: Op,
+    key: Key<'_>,
+    kernel: K,
+) -> Result<()> {
+    let registered = Box::new(Registered { backend, kernel });
+    ensure!(
+        insert((TypeId::of::<K>(), op), Some(key), backend, registered),
+        Duplicate,
+        "the backend '{backend}' has the {} kernel '{op}' for {key:?} already",
+        K::NAME
+    );
+    Ok(())
+}
+
+/// Adds a kernel that has no key, and so is never a duplicate.
+pub(crate) fn append<K: KernelKind>(backend: Backend, op: Op, kernel: K) {
+    insert((TypeId::of::<K>(), op), None, backend, Box::new(Registered { backend, kernel }));
+}
+
+fn insert(
+    shelf: (TypeId, Op),
+    key: Option<Key<'_>>,
+    backend: Backend,
+    kernel: Box<dyn Any + Send + Sync>,
+) -> bool {
+    let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
+    if key.is_some() && !table.backends.contains(&backend) {
+        table.backends.push(backend);
+    }
+    let Shelf { slots, by_key } = table.shelves.entry(shelf).or_default();
+    let index = key.map_or(slots.len(), |key| *by_key.entry(key.code()).or_insert(slots.len()));
+    if index == slots.len() {
+        slots.push(SmallVec::new());
+    }
+    let slot = &mut slots[index];
+    let is_new = slot.iter().all(|entry| entry.backend.name() != backend.name());
+    if is_new {
+        let place = slot.partition_point(|entry| entry.backend.priority() >= backend.priority());
+        slot.insert(
+            place,
+            Entry { backend, enabled: backend.is_enabled(), registered: Box::leak(kernel) },
+        );
+        advance_epoch();
+    }
+    is_new
+}
+
+fn slot(
+    shelf: (TypeId, Op),
+    key: Key<'_>,
+    wanted: &dyn Fn(&Entry) -> bool,
+) -> Option<&'static (dyn Any + Send + Sync)> {
+    let table = table();
+    let shelf = table.shelves.get(&shelf)?;
+    let slot = &shelf.slots[*shelf.by_key.get(&key.code())?];
+    slot.iter().find(|entry| wanted(entry)).map(|entry| entry.registered)
+}
+
+/// The best kernel of kind `K` for `op` and `key`.
+pub fn find<K: KernelKind>(op: Op, key: Key<'_>) -> Option<&'static Registered<K>> {
+    slot((TypeId::of::<K>(), op), key, &|entry| entry.enabled)?.downcast_ref()
+}
+
+/// The kernel of one backend, whether or not it is the best.
+pub fn find_in<K: KernelKind>(
+    backend: Backend,
+    op: Op,
+    key: Key<'_>,
+) -> Option<&'static Registered<K>> {
+    slot((TypeId::of::<K>(), op), key, &|entry| entry.backend == backend)?.downcast_ref()
+}
+
+/// The best kernel of kind `K` for each key that `op` has, in order of first registration.
+pub fn find_all<K: KernelKind>(op: Op) -> Vec<&'static Registered<K>> {
+    let table = table();
+    let slots = table.shelves.get(&(TypeId::of::<K>(), op)).map_or(&[][..], |shelf| &shelf.slots);
+    let best = slots.iter().filter_map(|slot| slot.iter().find(|entry| entry.enabled));
+    best.filter_map(|entry| entry.registered.downcast_ref()).collect()
+}
+
+pub(crate) fn backends() -> Vec<Backend> {
+    table().backends.clone()
+}
