@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{ByteOrder, DType, Item, ItemMut, Kind, Number, Result, Storage, ensure, err};
+use crate::{
+    ByteOrder, DType, FloatInfo, IntInfo, Item, ItemMut, Kind, Number, Result, Storage, ensure, err,
+};
 
 /// A family of dtypes. The implementing type is the [`Class`](crate::Class), and each of its
 /// values is one dtype: its fields are the parameters, such as a unit or a length.
@@ -109,6 +111,16 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
     /// Stores a plain number, and fails if it does not fit.
     fn set_number(&self, number: Number, _out: ItemMut<'_>) -> Result<()> {
         Err(err!(DType, "cannot store the number {number} as {}", self.name()))
+    }
+
+    /// The limits, if this is a real or complex float.
+    fn float_info(&self) -> Option<FloatInfo> {
+        None
+    }
+
+    /// The range, if this is an integer.
+    fn int_info(&self) -> Option<IntInfo> {
+        None
     }
 
     /// If this dtype leaves a parameter open (a string of no stated length), the dtype that a cast

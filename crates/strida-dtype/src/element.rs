@@ -6,7 +6,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use crate::{DType, Descriptor, Item, ItemMut, Kind, Number, Result, Storage, StorageOf, err};
+use crate::{
+    DType, Descriptor, FloatInfo, IntInfo, Item, ItemMut, Kind, Number, Result, Storage, StorageOf,
+    err,
+};
 
 /// A Rust type that arrays can hold. Implementing this makes a new dtype.
 ///
@@ -39,6 +42,12 @@ pub trait Element: Clone + Send + Sync + 'static {
 
     /// NumPy's type string without its byte-order mark, if NumPy has this very type.
     const TYPE_CODE: Option<&'static str> = None;
+
+    /// What [`finfo`](crate::finfo) gives, if this is a real or complex float.
+    const FLOAT_INFO: Option<FloatInfo> = None;
+
+    /// What [`iinfo`](crate::iinfo) gives, if this is an integer.
+    const INT_INFO: Option<IntInfo> = None;
 
     /// Writes the value as text.
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result;
@@ -143,6 +152,14 @@ impl<T: Element> Descriptor for Described<T> {
 
     fn type_code(&self) -> Option<String> {
         T::TYPE_CODE.map(str::to_owned)
+    }
+
+    fn float_info(&self) -> Option<FloatInfo> {
+        T::FLOAT_INFO
+    }
+
+    fn int_info(&self) -> Option<IntInfo> {
+        T::INT_INFO
     }
 
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {

@@ -28,12 +28,15 @@ mod element;
 mod error;
 mod item;
 mod kind;
+mod limits;
 mod number;
 mod promotion;
 mod registry;
 mod scalar;
 mod spelling;
 mod storage;
+#[doc(hidden)]
+pub mod text;
 
 pub use half::f16;
 pub use num_complex::Complex;
@@ -53,6 +56,7 @@ pub use element::{assign_element, read_element};
 pub use error::{Error, ErrorKind, Result};
 pub use item::{Item, ItemMut};
 pub use kind::{ByteOrder, Kind};
+pub use limits::{FloatInfo, IntInfo, finfo, iinfo};
 pub use number::Number;
 pub use promotion::{common_class, promote_types, result_type};
 pub use registry::{Registry, registry};

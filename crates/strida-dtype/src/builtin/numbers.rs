@@ -8,7 +8,8 @@ use num_traits::Float;
 use once_cell::sync::OnceCell;
 
 use crate::element::dtype_of;
-use crate::{Complex, DType, Element, Kind, Number, Result, StorageOf, err};
+use crate::text::{parse_complex, parse_float, parse_integer, write_complex, write_float};
+use crate::{Complex, DType, Element, FloatInfo, IntInfo, Kind, Number, Result, StorageOf, err};
 
 /// NumPy's `complex64`: two `f32`.
 #[allow(non_camel_case_types)]
@@ -49,10 +50,6 @@ macro_rules! numeric {
             Some((*self).into())
         }
 
-        fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-            write!(out, "{self:?}")
-        }
-
         #[inline]
         fn dtype() -> DType {
             static DTYPE: OnceCell<DType> = OnceCell::new();
@@ -64,6 +61,15 @@ macro_rules! numeric {
 impl Element for bool {
     numeric!("bool", "b1", Bool);
     const STORAGE: StorageOf<Self> = StorageOf::boolean();
+
+    fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        out.write_str(if *self { "True" } else { "False" })
+    }
+
+    /// As in Python, any text but the empty one is true, `"False"` included.
+    fn parse(text: &str) -> Result<Self> {
+        Ok(!text.is_empty())
+    }
 
     fn compare(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
@@ -79,6 +85,15 @@ macro_rules! integer {
         impl Element for $ty {
             numeric!($name, $code, $kind);
             const STORAGE: StorageOf<Self> = StorageOf::numbers::<Self>();
+            const INT_INFO: Option<IntInfo> = Some(IntInfo::new(Self::MIN as _, Self::MAX as _));
+
+            fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+                write!(out, "{self}")
+            }
+
+            fn parse(text: &str) -> Result<Self> {
+                parse_integer(text, $name)
+            }
 
             fn compare(&self, other: &Self) -> Option<Ordering> {
                 Some(self.cmp(other))
@@ -103,10 +118,19 @@ integer! {
 }
 
 macro_rules! float {
-    ($($ty:ty: $name:literal, $code:literal, $narrow:expr;)+) => {$(
+    ($($ty:ty: $name:literal, $code:literal, $format:ident, $narrow:expr;)+) => {$(
         impl Element for $ty {
             numeric!($name, $code, Float);
             const STORAGE: StorageOf<Self> = StorageOf::numbers::<Self>();
+            const FLOAT_INFO: Option<FloatInfo> = Some(FloatInfo::$format);
+
+            fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+                write_float((*self).into(), FloatInfo::$format, out)
+            }
+
+            fn parse(text: &str) -> Result<Self> {
+                parse_float(text, $name).map($narrow)
+            }
 
             fn compare(&self, other: &Self) -> Option<Ordering> {
                 Some(nan_last(*self, *other))
@@ -124,16 +148,25 @@ macro_rules! float {
 }
 
 float! {
-    f16: "float16", "f2", f16_from_f64;
-    f32: "float32", "f4", |x| x as f32;
-    f64: "float64", "f8", |x| x;
+    f16: "float16", "f2", HALF, f16_from_f64;
+    f32: "float32", "f4", SINGLE, |x| x as f32;
+    f64: "float64", "f8", DOUBLE, |x| x;
 }
 
 macro_rules! complex {
-    ($($part:ty: $name:literal, $code:literal;)+) => {$(
+    ($($part:ty: $name:literal, $code:literal, $format:ident;)+) => {$(
         impl Element for Complex<$part> {
             numeric!($name, $code, Complex);
             const STORAGE: StorageOf<Self> = StorageOf::numbers::<$part>();
+            const FLOAT_INFO: Option<FloatInfo> = Some(FloatInfo::$format);
+
+            fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+                write_complex(Number::from(*self).to_complex(), FloatInfo::$format, out)
+            }
+
+            fn parse(text: &str) -> Result<Self> {
+                Self::from_number(parse_complex(text, $name)?.into())
+            }
 
             fn compare(&self, other: &Self) -> Option<Ordering> {
                 let nans = |z: &Self| (z.re.is_nan(), z.im.is_nan());
@@ -154,8 +187,8 @@ macro_rules! complex {
 }
 
 complex! {
-    f32: "complex64", "c8";
-    f64: "complex128", "c16";
+    f32: "complex64", "c8", SINGLE;
+    f64: "complex128", "c16", DOUBLE;
 }
 
 fn nan_last<T: Float>(a: T, b: T) -> Ordering {

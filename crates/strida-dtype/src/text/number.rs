@@ -1,0 +1,61 @@
+//! Numbers from text, with the grammars of Python's `int`, `float` and `complex`.
+
+use std::borrow::Cow;
+use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+
+use crate::{Error, Result, c128, err};
+
+/// Reads a decimal integer for the dtype `name`.
+pub(crate) fn parse_integer<T: TryFrom<i128>>(text: &str, name: &str) -> Result<T> {
+    let too_large = || err!(Overflow, "the number {} is out of bounds for {name}", text.trim());
+    let unreadable = || unreadable(text, name, "-12");
+    let bare = bare(text).ok_or_else(unreadable)?;
+    let all_digits = || bare.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+    match bare.parse::<i128>() {
+        Ok(n) => T::try_from(n).map_err(|_| too_large()),
+        Err(e) if matches!(e.kind(), PosOverflow | NegOverflow) && all_digits() => Err(too_large()),
+        Err(_) => Err(unreadable()),
+    }
+}
+
+/// Reads a real number for the dtype `name`. One that is too large gives infinity.
+pub(crate) fn parse_float(text: &str, name: &str) -> Result<f64> {
+    bare(text).and_then(|bare| bare.parse().ok()).ok_or_else(|| unreadable(text, name, "-1.5e3"))
+}
+
+/// Reads a complex number for the dtype `name`.
+pub(crate) fn parse_complex(text: &str, name: &str) -> Result<c128> {
+    let inner = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let z = bare(inner.unwrap_or(text)).and_then(|bare| complex(&bare));
+    z.ok_or_else(|| unreadable(text, name, "1.5-2j"))
+}
+
+fn complex(text: &str) -> Option<c128> {
+    let Some(parts) = text.strip_suffix(['j', 'J']) else {
+        return text.parse::<f64>().ok().map(c128::from);
+    };
+    let signs = parts.rmatch_indices(['+', '-']).map(|(at, _)| parts.split_at(at));
+    let (real, imaginary) =
+        { signs }.find(|(real, _)| !real.ends_with(['e', 'E'])).unwrap_or(("", parts));
+    let im = match imaginary {
+        "" | "+" => 1.0,
+        "-" => -1.0,
+        digits => digits.parse().ok()?,
+    };
+    Some(c128::new(if real.is_empty() { 0.0 } else { real.parse().ok()? }, im))
+}
+
+/// Removes surrounding space, and underscores, each of which must stand between two digits.
+fn bare(text: &str) -> Option<Cow<'_, str>> {
+    let text = text.trim();
+    if !text.contains('_') {
+        return Some(text.into());
+    }
+    let digit = |c: char| c.is_ascii_digit();
+    let between = |at: usize| text[..at].ends_with(digit) && text[at + 1..].starts_with(digit);
+    text.match_indices('_').all(|(at, _)| between(at)).then(|| text.replace('_', "").into())
+}
+
+fn unreadable(text: &str, name: &str, example: &str) -> Error {
+    err!(Value, "could not convert {text:?} to {name}; write a number such as {example}")
+}
