@@ -25,5 +25,6 @@
 //! (`array::map`, `Iterator::fold`), which may be compiled without the instruction set.
 
 mod isa;
+pub mod math;
 
 pub use isa::{Float, Int, Isa, Mask, Operand, Portable, Real, Vector, portable};

@@ -1,0 +1,68 @@
+//! Inverse hyperbolic functions: `log1p` of an argument that is carried in two parts.
+
+use strida_kernel::FpFlags;
+
+use super::log::ordinary_log1p;
+use super::rare::{mend, mend_domain, raise, unusual};
+use super::width::{ByWidth, Format};
+use crate::Float;
+
+/// Up to here, a square does not overflow.
+const ORDINARY: ByWidth<f64> = ByWidth(1e18, 1e153);
+
+/// The inverse hyperbolic sine.
+#[inline(always)]
+pub fn arcsinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
+    let a = x.abs();
+    let square = a.mul_add(a, 1.0);
+    let (root, root_tail) = sqrt_in_parts(square, a.mul_add(a, -square + 1.0));
+    let result = log1p_of_sum(a, root - 1.0, root_tail).copysign(x);
+    mend(result, a.gt(ORDINARY.of::<V>()), x, libm::asinh, flags)
+}
+
+/// The inverse hyperbolic cosine.
+#[inline(always)]
+pub fn arccosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
+    let t = x - 1.0;
+    let square = t.mul_add(t, t + t);
+    let (root, root_tail) = sqrt_in_parts(square, t.mul_add(t, t + t - square));
+    let result = log1p_of_sum(root, t, root_tail);
+    let (outside, huge) = (x.lt(1.0), x.gt(ORDINARY.of::<V>()));
+    if unusual(outside | huge) {
+        raise(flags, FpFlags::INVALID, outside);
+        return mend(result.replace(outside, f64::NAN), huge, x, libm::acosh, flags);
+    }
+    result
+}
+
+/// The inverse hyperbolic tangent.
+#[inline(always)]
+pub fn arctanh<V: Float>(x: V, flags: &mut FpFlags) -> V {
+    let a = x.abs();
+    let gap = -a + 1.0;
+    let gap_tail = (-gap + 1.0) - a;
+    let ratio = (a + a) / gap;
+    let ratio_tail = (-ratio).mul_add(gap_tail, (-ratio).mul_add(gap, a + a)) / gap;
+    let mut result = ordinary_log1p(ratio, ratio_tail) * 0.5;
+    if unusual(a.ge(1.0)) {
+        result = mend_domain(result, a.eq(1.0), f64::INFINITY, a.gt(1.0), flags);
+    }
+    result.copysign(x)
+}
+
+/// `√(head + tail)` in two parts.
+#[inline(always)]
+fn sqrt_in_parts<V: Float>(head: V, tail: V) -> (V, V) {
+    let root = head.sqrt();
+    // `TINY` only matters to a root of zero.
+    (root, ((-root).mul_add(root, head) + tail) / root.mul_add(2.0, V::TINY))
+}
+
+/// `ln(1 + larger + smaller + tail)`.
+#[inline(always)]
+fn log1p_of_sum<V: Float>(larger: V, smaller: V, tail: V) -> V {
+    let rough = larger + smaller;
+    let tail = (larger - rough) + smaller + tail;
+    let sum = rough + tail;
+    ordinary_log1p(sum, (rough - sum) + tail)
+}
