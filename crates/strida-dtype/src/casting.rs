@@ -83,7 +83,8 @@ pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
     if from == to {
         return Some(Casting::No);
     }
-    let to = to.complete_for(from);
+    // Arrays can have the generic time unit, so a cast to it is judged as it stands.
+    let to = if to.time_unit().is_some() { to.clone() } else { to.complete_for(from) };
     if from.same_but_for_order(&to) {
         return Some(if *from == to { Casting::No } else { Casting::Equiv });
     }

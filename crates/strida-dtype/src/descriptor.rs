@@ -93,6 +93,12 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
         Err(err!(DType, "cannot read {text:?} as {}: that dtype has no text form", self.name()))
     }
 
+    /// The number of characters that suffices for any element's text. A cast to a string of no
+    /// stated length gives this length.
+    fn text_width(&self) -> Option<usize> {
+        None
+    }
+
     /// The order for sorting. It must be total, with missing values last.
     fn compare(&self, _a: Item<'_>, _b: Item<'_>) -> Result<Ordering> {
         Err(err!(DType, "{} has no order", self.name()))

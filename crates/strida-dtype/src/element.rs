@@ -49,6 +49,10 @@ pub trait Element: Clone + Send + Sync + 'static {
     /// What [`iinfo`](crate::iinfo) gives, if this is an integer.
     const INT_INFO: Option<IntInfo> = None;
 
+    /// The number of characters that suffices for any value's text. A cast to a string of no
+    /// stated length gives this length.
+    const TEXT_WIDTH: Option<usize> = None;
+
     /// Writes the value as text.
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result;
 
@@ -152,6 +156,10 @@ impl<T: Element> Descriptor for Described<T> {
 
     fn type_code(&self) -> Option<String> {
         T::TYPE_CODE.map(str::to_owned)
+    }
+
+    fn text_width(&self) -> Option<usize> {
+        T::TEXT_WIDTH
     }
 
     fn float_info(&self) -> Option<FloatInfo> {

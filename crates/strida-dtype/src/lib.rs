@@ -7,7 +7,8 @@
 //! - A family of dtypes with parameters implements [`Descriptor`].
 //! - Names, promotions and casting rules go into the [`Registry`].
 //!
-//! The built-in dtypes use these same traits and calls.
+//! The built-in dtypes use these same traits and calls: [numbers](numeric_dtypes) and [`bf16`],
+//! [strings](DType::unicode), [dates](time), [raw bytes](DType::void) and [records](RecordBuilder).
 //!
 //! ```
 //! use strida_dtype::{Casting, DType, can_cast, promote_types};
@@ -37,13 +38,14 @@ mod spelling;
 mod storage;
 #[doc(hidden)]
 pub mod text;
+pub mod time;
 
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 #[doc(hidden)]
-pub use builtin::f16_from_f64;
-pub use builtin::{c64, c128, numeric_dtypes};
+pub use builtin::{FieldType, bf16_from_f64, f16_from_f64, struct_dtype, struct_field};
+pub use builtin::{RecordBuilder, c64, c128, numeric_dtypes};
 pub use casting::{CastKey, Casting, can_cast, cast_safety};
 #[doc(hidden)]
 pub use casting::{check_cast, find_cast_rule};

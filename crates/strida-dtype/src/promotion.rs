@@ -76,6 +76,7 @@ fn promote_all(mut dtypes: Vec<&DType>, numbers: Vec<Number>) -> Result<DType> {
         rest.iter().try_fold(first.native(), |common, next| promote_types(&common, next))?;
     numbers.iter().try_fold(common, |common, number| {
         match common_class(common.class(), number.class()) {
+            Some(_) if !number.class().is_weak() => promote_types(&common, &number.default_dtype()),
             Some(class)
                 if class == common.class()
                     && !matches!(class.kind(), Kind::Bytes | Kind::Unicode) =>

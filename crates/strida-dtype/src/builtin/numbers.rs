@@ -45,6 +45,7 @@ macro_rules! numeric {
         const NAME: &'static str = $name;
         const KIND: Kind = Kind::$kind;
         const TYPE_CODE: Option<&'static str> = Some($code);
+        const TEXT_WIDTH: Option<usize> = Some(text_width(Kind::$kind, size_of::<Self>()));
 
         fn to_number(&self) -> Option<Number> {
             Some((*self).into())
@@ -189,6 +190,17 @@ macro_rules! complex {
 complex! {
     f32: "complex64", "c8", SINGLE;
     f64: "complex128", "c16", DOUBLE;
+}
+
+/// The lengths that NumPy gives strings that numbers are cast to.
+const fn text_width(kind: Kind, size: usize) -> usize {
+    match kind {
+        Kind::Bool => "False".len(),
+        Kind::UInt => (1_u128 << (8 * size)).ilog10() as usize + 1,
+        Kind::Int => text_width(Kind::UInt, size) + 1,
+        Kind::Float => 32,
+        _ => 64,
+    }
 }
 
 fn nan_last<T: Float>(a: T, b: T) -> Ordering {

@@ -1,6 +1,6 @@
 //! The names, casting rules and promotions of the numeric dtypes.
 
-use crate::{CastKey, Casting, DType, Kind, Registry, Result, numeric_dtypes};
+use crate::{CastKey, Casting, Class, DType, Kind, Registry, Result, numeric_dtypes};
 
 /// NumPy's letters and C-flavoured names, in the order of [`numeric_dtypes`], on a 64-bit Unix.
 const ALIASES: [&str; 14] = [
@@ -32,18 +32,18 @@ pub(super) fn register(registry: &Registry) -> Result<()> {
                 .add_cast_rule(CastKey::Between(a.class(), b.class()), |a, b| Some(safety(a, b)))?;
         }
         for b in &dtypes[..index] {
-            let common = dtypes.iter().find(|to| is_safe(a, to) && is_safe(b, to));
-            registry.add_promotion(
-                a.class(),
-                b.class(),
-                common.expect("complex128 holds all").class(),
-            )?;
+            registry.add_promotion(a.class(), b.class(), common(a, b))?;
         }
     }
     Ok(())
 }
 
-fn safety(from: &DType, to: &DType) -> Casting {
+pub(super) fn common(a: &DType, b: &DType) -> Class {
+    let common = numeric_dtypes().into_iter().find(|to| is_safe(a, to) && is_safe(b, to));
+    common.expect("complex128 holds all").class()
+}
+
+pub(super) fn safety(from: &DType, to: &DType) -> Casting {
     // Unsigned counts as below signed, so only one of those two directions is within a kind.
     let level = |dtype: &DType| (dtype.kind().rank(), dtype.kind() == Kind::Int);
     if is_safe(from, to) {

@@ -138,7 +138,7 @@ impl FloatStyle {
 
     /// Positional while the dtype's precision covers every digit before the point.
     fn scalar(self, x: f64, format: FloatInfo) -> String {
-        let places = if format.bits() == 64 { 16 } else { format.precision() };
+        let places = if format.bits() == 64 { 16 } else { format.precision().max(3) };
         if x == 0.0 || (1e-4..10_u64.pow(places) as f64).contains(&x.abs()) {
             self.positional(x, format)
         } else {

@@ -1,7 +1,9 @@
 //! Dtypes against NumPy's recorded answers.
 
 mod number_text;
+mod records;
 mod rules;
+mod times;
 
 use std::fmt::Display;
 

@@ -11,16 +11,21 @@ fn check_table(name: &str, answer: impl Fn(&DType, &DType) -> String) {
 
 #[test]
 fn pairs_promote_as_in_numpy() {
-    check_table("promote_types", |a, b| outcome(promote_types(a, b)));
+    for name in ["promote_types", "promote_units", "promote_bfloat16"] {
+        check_table(name, |a, b| outcome(promote_types(a, b)));
+    }
 }
 
 #[test]
 fn casts_are_as_safe_as_in_numpy() {
     use Casting::*;
-    check_table("can_cast", |a, b| {
+    let answer = |a: &DType, b: &DType| {
         let level = [No, Equiv, Safe, SameKind, Unsafe].into_iter().find(|&l| can_cast(a, b, l));
         level.map_or("never".into(), |level| level.to_string())
-    });
+    };
+    for name in ["can_cast", "can_cast_units", "can_cast_bfloat16"] {
+        check_table(name, answer);
+    }
 }
 
 #[test]
@@ -54,7 +59,7 @@ fn result_type_matches_numpy_in_every_order() {
 fn spellings_match_numpy() {
     let facts = |d: DType| {
         let (kind, size, align) = (d.kind().code(), d.itemsize(), d.alignment());
-        format!("{d}\t{}\t{}\t{kind}\t{size}\t{align}", d.name(), d.type_str())
+        format!("{d}\t{}\t{}\t{}\t{kind}\t{size}\t{align}", d.repr(), d.name(), d.type_str())
     };
     assert_all(fixture("spelling").iter().map(|row| {
         (row[0].into(), outcome(row[0].parse().map(facts)), &*row[1..].join("\t").leak())

@@ -1,0 +1,71 @@
+//! Comma strings such as `i4, (2,3)>f8, 3S5`.
+
+use crate::{DType, RecordBuilder, Result, ensure, err};
+
+const MARKS: [char; 4] = ['<', '>', '=', '|'];
+
+impl DType {
+    /// Reads a dtype as `parse` does, but gives the record of a comma string a C compiler's padding.
+    pub fn parse_aligned(text: &str) -> Result<Self> {
+        if is_compound(text) { parse(text, true) } else { text.parse() }
+    }
+}
+
+/// Whether `text` starts with a shape or has several entries.
+pub(super) fn is_compound(text: &str) -> bool {
+    let unmarked = text.strip_prefix(MARKS).unwrap_or(text);
+    unmarked.starts_with(|c: char| c == '(' || c.is_ascii_digit()) || split_entry(text).1.is_some()
+}
+
+pub(super) fn parse(text: &str, aligned: bool) -> Result<DType> {
+    let read = |rest| entry(rest).map_err(|error| error.context(format_args!("in '{text}'")));
+    let (first, rest) = read(text)?;
+    let Some(mut rest) = rest else {
+        return Ok(first);
+    };
+    let mut record = RecordBuilder::new().aligned(aligned).field("", first);
+    while !rest.trim().is_empty() {
+        let (dtype, more) = read(rest.trim_start())?;
+        record = record.field("", dtype);
+        rest = more.unwrap_or_default();
+    }
+    record.build()
+}
+
+/// The first entry, and what follows its comma.
+fn entry(text: &str) -> Result<(DType, Option<&str>)> {
+    let unmarked = text.strip_prefix(MARKS).unwrap_or(text);
+    let mark = &text[..text.len() - unmarked.len()];
+    let rest = unmarked.trim_start_matches(|c: char| c.is_ascii_digit() || "(), ".contains(c));
+    let repeats = unmarked[..unmarked.len() - rest.len()].trim();
+    let (name, rest) = split_entry(rest);
+    let name = name.trim_end();
+    let name = format!("{}{name}", if name.starts_with(mark) { "" } else { mark });
+    ensure!(!is_compound(&name), DType, "data type '{name}' has a second shape");
+    let (base, shape): (DType, _) = (name.parse()?, shape(repeats)?);
+    if base.itemsize() > 0 || shape.is_empty() {
+        return Ok((base.with_shape(&shape)?, rest));
+    }
+    // Before a string of no stated length, a number is that length.
+    ensure!(!repeats.contains(','), Value, "a sub-array of '{name}' needs that dtype's length");
+    Ok((format!("{}{repeats}", base.type_str().trim_end_matches('0')).parse()?, rest))
+}
+
+fn shape(text: &str) -> Result<Vec<usize>> {
+    let bad = || err!(DType, "'{text}' is not a shape; write one like 3, (3,) or (2,3)");
+    let lens = match text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')) {
+        Some(inner) if inner.contains(',') || inner.is_empty() => inner,
+        _ => text,
+    };
+    lens.trim().split_terminator(',').map(|len| len.trim().parse().map_err(|_| bad())).collect()
+}
+
+/// Splits at the first comma outside square brackets, which hold a dtype's parameters.
+fn split_entry(text: &str) -> (&str, Option<&str>) {
+    let mut depth = 0_isize;
+    let split = text.split_once(|c| {
+        depth += isize::from(c == '[') - isize::from(c == ']');
+        c == ',' && depth == 0
+    });
+    split.map_or((text, None), |(entry, rest)| (entry, Some(rest)))
+}

@@ -1,0 +1,189 @@
+//! Dtypes made of other dtypes: records and sub-arrays.
+
+mod builder;
+mod comma;
+mod literal;
+mod rules;
+mod structs;
+mod sub_array;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+pub use builder::RecordBuilder;
+pub(super) use rules::register;
+pub use structs::{FieldType, struct_dtype, struct_field};
+
+use crate::text::write_literal;
+use crate::{
+    ByteOrder, DType, Descriptor, Field, Item, ItemMut, Kind, Number, Result, Storage, ensure, err,
+    promote_types,
+};
+
+/// Named fields at any offsets. Two records are equal if their fields and sizes are.
+#[derive(Debug)]
+struct Record {
+    storage: Storage,
+    /// Whether it was laid out as a C compiler would, which promotion and `repr` preserve.
+    aligned: bool,
+}
+
+impl DType {
+    /// A record whose fields follow each other with no padding. For other layouts, see
+    /// [`RecordBuilder`].
+    ///
+    /// ```
+    /// use strida_dtype::DType;
+    ///
+    /// let row = DType::record([("id", DType::of::<u8>()), ("name", DType::bytes(8)?)])?;
+    /// assert_eq!(row.to_string(), "[('id', 'u1'), ('name', 'S8')]");
+    /// assert_eq!(row.field("name")?.offset(), 1);
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    pub fn record<N: Into<String>>(fields: impl IntoIterator<Item = (N, DType)>) -> Result<Self> {
+        let add = |record: RecordBuilder, (name, dtype)| record.field(name, dtype);
+        fields.into_iter().fold(RecordBuilder::new(), add).build()
+    }
+
+    /// The field of a record that has this name.
+    pub fn field(&self, name: &str) -> Result<&Field> {
+        let fields =
+            self.fields().ok_or_else(|| err!(Key, "{self} has no fields, so no '{name}'"))?;
+        fields.iter().find(|field| field.name() == name).ok_or_else(|| {
+            let names: Vec<_> = fields.iter().map(Field::name).collect();
+            err!(Key, "no field of name '{name}'; the fields are {names:?}")
+        })
+    }
+
+    /// A record of the same size with only the named fields, in the order given, each where it was.
+    pub fn select_fields<N: AsRef<str>>(&self, names: impl IntoIterator<Item = N>) -> Result<Self> {
+        ensure!(self.fields().is_some(), Key, "{self} has no fields to select");
+        let mut record = RecordBuilder::new().itemsize(self.itemsize());
+        for name in names {
+            let field = self.field(name.as_ref())?;
+            record = record.field_at(field.name(), field.dtype().clone(), field.offset());
+        }
+        record.aligned(self.is_aligned_record()).build()
+    }
+
+    /// Whether this is a record with a C compiler's alignment, or a sub-array of such records.
+    pub fn is_aligned_record(&self) -> bool {
+        match self.sub_array() {
+            Some((base, _)) => base.is_aligned_record(),
+            None => self.descriptor::<Record>().is_some_and(|record| record.aligned),
+        }
+    }
+
+    /// Whether this is a record or a sub-array.
+    #[doc(hidden)]
+    pub fn has_parts(&self) -> bool {
+        self.fields().is_some() || self.sub_array().is_some()
+    }
+}
+
+impl Record {
+    fn fields(&self) -> &[Field] {
+        self.storage.fields().unwrap_or_default()
+    }
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.storage.size() == other.storage.size() && self.fields() == other.fields()
+    }
+}
+
+impl Hash for Record {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.storage.size(), self.fields()).hash(state);
+    }
+}
+
+impl Descriptor for Record {
+    fn class_name() -> &'static str {
+        "record"
+    }
+
+    fn kind() -> Kind {
+        Kind::Void
+    }
+
+    fn common(a: &DType, b: &DType) -> Result<DType> {
+        let (ours, theirs) = (a.fields().unwrap_or_default(), b.fields().unwrap_or_default());
+        ensure!(
+            ours.iter().map(Field::name).eq(theirs.iter().map(Field::name)),
+            DType,
+            "{a} and {b} have no common dtype, since their field names differ"
+        );
+        let mut record =
+            RecordBuilder::new().aligned(a.is_aligned_record() || b.is_aligned_record());
+        for (x, y) in ours.iter().zip(theirs) {
+            record = record.field(x.name(), promote_types(x.dtype(), y.dtype())?);
+        }
+        record.build()
+    }
+
+    fn name(&self) -> String {
+        super::name_with_bits("void", self.storage.size())
+    }
+
+    fn storage(&self) -> Storage {
+        self.storage.clone()
+    }
+
+    fn spelling(&self, dtype: &DType) -> Option<String> {
+        Some(literal::spelling(dtype))
+    }
+
+    fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
+        out.write_char('(')?;
+        for (index, part) in parts(item).enumerate() {
+            out.write_str(if index == 0 { "" } else { ", " })?;
+            write_literal(part, out)?;
+        }
+        Ok(out.write_str(if self.fields().len() == 1 { ",)" } else { ")" })?)
+    }
+
+    fn parse(&self, text: &str, out: ItemMut<'_>) -> Result<()> {
+        fill_parts(out, &|mut part| part.parse(text))
+    }
+
+    fn text_width(&self) -> Option<usize> {
+        let [only] = self.fields() else { return None };
+        only.dtype().behaviour().text_width()
+    }
+
+    fn compare(&self, a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
+        compare_parts(a, b)
+    }
+
+    fn set_number(&self, number: Number, out: ItemMut<'_>) -> Result<()> {
+        fill_parts(out, &|mut part| part.set_number(number))
+    }
+
+    fn map_byte_order(&self, change: &dyn Fn(ByteOrder) -> ByteOrder) -> Option<DType> {
+        let changed =
+            |f: &Field| Field::new(f.name(), f.dtype().map_byte_order(change), f.offset());
+        let fields: Vec<_> = self.fields().iter().map(changed).collect();
+        if fields == self.fields() {
+            return None;
+        }
+        let storage = Storage::record(fields, self.storage.size(), self.storage.align()).ok()?;
+        Some(DType::new(Self { storage, aligned: self.aligned }))
+    }
+}
+
+fn parts(item: Item<'_>) -> impl Iterator<Item = Item<'_>> {
+    (0..).map_while(move |index| item.part(index))
+}
+
+fn compare_parts(a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
+    let mut orders = parts(a).zip(parts(b)).map(|(a, b)| a.compare(b));
+    orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(Ordering::Equal))
+}
+
+fn fill_parts(mut whole: ItemMut<'_>, fill: &dyn Fn(ItemMut<'_>) -> Result<()>) -> Result<()> {
+    let mut results = (0..).map_while(|index| whole.part_mut(index).map(fill));
+    results.try_for_each(|result| result)
+}
