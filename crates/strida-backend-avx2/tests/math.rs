@@ -1,4 +1,4 @@
-//! The elementary functions on this instruction set.
+//! The instruction-set layer, and the elementary functions on it.
 
 #![cfg(target_arch = "x86_64")]
 
@@ -7,6 +7,16 @@ mod agreement;
 
 use strida_backend_avx2::isa::Avx2;
 use strida_simd::Isa;
+
+use agreement::primitives;
+
+#[test]
+fn the_layer_gives_the_portable_bits() {
+    let Some(isa) = Avx2::detect() else { return };
+    primitives::operations_are_the_portable_ones::<_, f32>(isa);
+    primitives::operations_are_the_portable_ones::<_, f64>(isa);
+    primitives::conversions_are_the_portable_ones(isa);
+}
 
 #[test]
 fn elementary_functions_give_the_portable_bits_and_flags() {

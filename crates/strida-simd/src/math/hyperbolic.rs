@@ -38,8 +38,8 @@ pub fn tanh<V: Float>(x: V, _flags: &mut FpFlags) -> V {
     let rough = q / (q + 2.0);
     // One Newton step removes the rounding of the denominator, whose inverse is `(1 - tanh) / 2`.
     // Nearer to 1 the step is not needed, and its residual would be inexact.
-    let residual = (-rough).mul_add(q, rough.mul_add(-2.0, q)).replace(q.gt(4.0), 0.0);
-    residual.mul_add(rough.mul_add(-0.5, 0.5), rough).flip(x.sign_bit())
+    let residual = (-rough).mul_add(q, rough.mul_add(-2.0, q));
+    residual.mul_add(rough.mul_add(-0.5, 0.5).replace(q.gt(4.0), 0.0), rough).flip(x.sign_bit())
 }
 
 /// `2^n / 2` and `2^-n / 2`, whose difference and sum are `sinh` and `cosh` of `n ln 2`.

@@ -2,6 +2,8 @@
 
 #[path = "functions.rs"]
 mod functions;
+#[path = "primitives.rs"]
+pub mod primitives;
 #[path = "sample.rs"]
 mod sample;
 

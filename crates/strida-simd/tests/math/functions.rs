@@ -27,8 +27,9 @@ macro_rules! entry {
     };
 }
 
+/// A vector of exactly these lanes.
 #[inline(always)]
-fn load<I: Isa, T: Real>(isa: I, lanes: &[T]) -> T::Vector<I> {
+pub fn load<I: Isa, T: Real>(isa: I, lanes: &[T]) -> T::Vector<I> {
     Vector::from_array(isa, bytemuck::cast_slice(lanes)[0])
 }
 
