@@ -141,8 +141,17 @@ impl Storage {
         self.hooks.is_none()
     }
 
+    /// Whether this is a record or a sub-array.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn is_type<T: 'static>(&self) -> bool {
+    pub fn has_parts(&self) -> bool {
+        !matches!(self.parts, Parts::None)
+    }
+
+    /// Whether this storage was made from the Rust type `T`.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_type<T: 'static>(&self) -> bool {
         self.rust_type == Some(TypeId::of::<T>())
     }
 

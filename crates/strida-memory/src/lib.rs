@@ -1,0 +1,54 @@
+//! Strided operands: memory, a layout and a dtype together.
+//!
+//! [`OwnedOperand`], [`OperandView`] and [`OperandViewMut`] all dereference to [`Operand`], which
+//! is what the engine's functions take. They can lie over anybody's memory.
+//!
+//! ```
+//! use strida_layout::{Layout, Order};
+//! use strida_memory::{OperandView, Transform};
+//!
+//! let data = [1, 2, 3, 4, 5, 6_i32];
+//! let matrix = OperandView::from_slice(&data, Layout::contiguous(&[2, 3], 4, Order::C)?, 0)?;
+//! let turned = matrix.transform(&Transform::Transpose)?;
+//! assert_eq!(turned.item(&[2, 0])?.get::<i32>()?, 3);
+//! # Ok::<(), strida_dtype::Error>(())
+//! ```
+//!
+//! # Invariants
+//!
+//! Safety comments throughout the workspace cite these by number.
+//!
+//! 1. **In bounds.** Every element that an operand's layout reaches lies in one live allocation.
+//!    A layout is checked against its buffer once, with overflow-checked arithmetic, and a derived
+//!    view reaches only bytes that its source does.
+//! 2. **Initialised.** Every element is initialised, padding included. The one exception is a fresh
+//!    output inside the engine, which is dropped unread unless it gets written in full.
+//! 3. **Shared means frozen.** While safe code holds an `&Operand`, nothing writes its elements.
+//! 4. **Exclusive.** If an operand is flagged writeable, its elements do not overlap each other, and
+//!    `&mut Operand` is the only way to them. Operands from `from_raw_parts` may overlap others, so
+//!    the engine forms no references to their memory, and checks for overlap before it writes.
+//! 5. **Plain bytes have no invalid values.** A bool is a byte that is true unless it is zero. A
+//!    Rust `bool` is lent only after a check, and a user's `&mut [bool]` is never written to.
+//! 6. **Resources stay whole.** Elements that own resources are aligned, in native byte order, never
+//!    seen as bytes or as another dtype, and valid at all times: they are replaced, not moved out.
+//! 7. **Types are checked.** An element is read as a Rust type only if its dtype's storage was made
+//!    from that type.
+//! 8. **Kernels get what they asked for.** A loop runs only on the dtypes that it resolved, and only
+//!    on a CPU that has its instructions.
+
+mod allocation;
+mod buffer;
+mod header;
+mod operand;
+mod owned;
+pub mod pool;
+mod transform;
+mod view;
+
+#[doc(hidden)]
+pub use allocation::Allocation;
+pub use header::Flags;
+pub use operand::Operand;
+pub use owned::OwnedOperand;
+pub use transform::Transform;
+pub use view::{OperandView, OperandViewMut};

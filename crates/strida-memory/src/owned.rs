@@ -1,0 +1,153 @@
+//! Operands that own their memory.
+
+use std::any::Any;
+
+use strida_dtype::{DType, Element, Result, ensure};
+use strida_layout::{Layout, Order, Shape};
+
+use crate::buffer::Buffer;
+use crate::header::{Flags, Header, check_distinct, dtype_of};
+use crate::operand::deref_to_operand;
+use crate::{Operand, Transform};
+
+const OWNER: u8 = Flags::READ_WRITE | Flags::OWNS_DATA;
+
+/// An operand that keeps its memory alive.
+pub struct OwnedOperand {
+    header: Header,
+    buffer: Buffer,
+}
+
+deref_to_operand!(OwnedOperand, DerefMut);
+
+impl OwnedOperand {
+    /// Elements of all zero bytes or, if they own resources, of the default value.
+    ///
+    /// A sub-array dtype adds its axes to the shape, as in NumPy.
+    pub fn zeroed(shape: &[usize], dtype: DType, order: Order) -> Result<Self> {
+        let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
+        Self::zeroed_with(layout, dtype)
+    }
+
+    /// As [`zeroed`](Self::zeroed), with a layout that has no gaps and no negative strides.
+    pub fn zeroed_with(layout: Layout, dtype: DType) -> Result<Self> {
+        let bytes = layout.size().saturating_mul(dtype.itemsize());
+        let dense = layout.extent(dtype.itemsize()) == (0..bytes as isize)
+            && !layout.may_self_overlap(dtype.itemsize());
+        ensure!(dense, Value, "a new array of {dtype} cannot have {layout}, which is not dense");
+        let whole = Self::allocate(layout, dtype, true)?;
+        match whole.dtype().sub_array() {
+            Some(_) => {
+                let dtype = whole.dtype().clone();
+                whole.transform(&Transform::Part(&dtype, 0))
+            }
+            None => Ok(whole),
+        }
+    }
+
+    /// A fresh output. Elements that own resources and records are initialised; others are not.
+    ///
+    /// # Safety
+    /// `layout` is dense for `dtype`, with no negative strides, as those from `Layout::contiguous`,
+    /// `permuted` and `like` are. No element is read before it is written (invariant 2).
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn uninit(layout: Layout, dtype: DType) -> Result<Self> {
+        Self::allocate(layout, dtype, false)
+    }
+
+    /// As [`uninit`](Self::uninit), with the very layout of `model`, which saves working it out.
+    ///
+    /// # Safety
+    /// As for `uninit`, with the layout of `model`.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn uninit_as(model: &Operand, dtype: &DType) -> Result<Self> {
+        let (buffer, first) = Buffer::allocate(dtype, model.size(), false)?;
+        Ok(Self { header: model.header().relocated(first, dtype.clone(), OWNER), buffer })
+    }
+
+    #[inline]
+    fn allocate(layout: Layout, dtype: DType, zeroed: bool) -> Result<Self> {
+        let (buffer, first) = Buffer::allocate(&dtype, layout.size(), zeroed).map_err(|error| {
+            error.context(format_args!("shape {} of {dtype}", Shape::from(layout.shape())))
+        })?;
+        Ok(Self { header: Header::new(first, layout, dtype, OWNER), buffer })
+    }
+
+    /// Takes over `data`, without a copy, as an array of `shape` in C or Fortran order.
+    pub fn from_vec<T: Element>(mut data: Vec<T>, shape: &[usize], order: Order) -> Result<Self> {
+        let layout = Layout::contiguous(shape, size_of::<T>(), order)?;
+        let (len, size) = (data.len(), layout.size());
+        ensure!(
+            len == size,
+            Shape,
+            "shape {} has {size} elements, but {len} were given",
+            Shape::from(shape)
+        );
+        let header = Header::new(data.as_mut_ptr().cast(), layout, dtype_of::<T>()?, OWNER);
+        Ok(Self { header, buffer: Buffer::Typed(Box::new(data)) })
+    }
+
+    /// Gives back the `Vec` that [`from_vec`](Self::from_vec) took, if the operand still is all of
+    /// it in C order. Otherwise it gives back the operand.
+    #[allow(clippy::result_large_err)]
+    pub fn try_into_vec<T: Element>(self) -> Result<Vec<T>, Self> {
+        let (Ok(elements), Buffer::Typed(owner)) = (self.as_slice::<T>(), &self.buffer) else {
+            return Err(self);
+        };
+        let whole =
+            |data: &Vec<T>| (data.as_ptr(), data.len()) == (elements.as_ptr(), elements.len());
+        match (owner.downcast_ref().is_some_and(whole), self.buffer) {
+            (true, Buffer::Typed(owner)) => Ok(*owner.downcast().expect("the type was checked")),
+            (_, buffer) => Err(Self { header: self.header, buffer }),
+        }
+    }
+
+    /// Adopts memory that `owner` keeps alive: a mapped file, or another library's array.
+    ///
+    /// If the elements may overlap each other, it is read-only whatever `writeable` says.
+    ///
+    /// # Safety
+    /// While `owner` lives, wherever it is moved, invariants 1 to 3 and 6 hold for the elements
+    /// that `layout` reaches from `first`; if `writeable`, so do 4 and 5.
+    pub unsafe fn from_foreign(
+        owner: impl Any + Send + Sync,
+        first: *mut u8,
+        layout: Layout,
+        dtype: DType,
+        writeable: bool,
+    ) -> Self {
+        let access = if writeable && check_distinct(&layout, &dtype).is_ok() {
+            Flags::READ_WRITE
+        } else {
+            0
+        };
+        Self {
+            header: Header::new(first, layout, dtype, access),
+            buffer: Buffer::Foreign(Box::new(owner)),
+        }
+    }
+
+    /// Changes how the memory is seen. If elements may then overlap, it becomes read-only for good.
+    pub fn transform(mut self, transform: &Transform<'_>) -> Result<Self> {
+        self.transform_in_place(transform)?;
+        Ok(self)
+    }
+
+    /// As [`transform`](Self::transform), but on an error the operand stays as it was.
+    pub fn transform_in_place(&mut self, transform: &Transform<'_>) -> Result<()> {
+        self.header = transform.apply(&self.header, self.header.access())?;
+        if transform.may_repeat_elements() && check_distinct(self.layout(), self.dtype()).is_err() {
+            self.header.set_access(self.header.access() & Flags::OWNS_DATA);
+        }
+        Ok(())
+    }
+
+    /// Whether the memory's pages are most likely mapped already.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_recycled(&self) -> bool {
+        matches!(&self.buffer, Buffer::Own(allocation) if allocation.is_recycled())
+    }
+}

@@ -1,0 +1,175 @@
+//! Operands that borrow their memory.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+use strida_dtype::{DType, Element, Item, Result, ensure};
+use strida_layout::{Layout, Slice};
+
+use crate::Transform;
+use crate::header::{Flags, Header, check_distinct, dtype_of};
+use crate::operand::deref_to_operand;
+
+/// A read-only operand over borrowed memory.
+#[derive(Clone)]
+pub struct OperandView<'a> {
+    header: Header,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+/// An operand over memory that it borrows exclusively.
+pub struct OperandViewMut<'a> {
+    header: Header,
+    borrow: PhantomData<&'a mut [u8]>,
+}
+
+deref_to_operand!(OperandView<'_>);
+deref_to_operand!(OperandViewMut<'_>, DerefMut);
+
+fn check_plain(dtype: &DType) -> Result<()> {
+    ensure!(dtype.is_plain(), DType, "{dtype} owns resources, so it cannot be made of bytes");
+    Ok(())
+}
+
+impl<'a> OperandView<'a> {
+    #[inline]
+    pub(crate) fn new(header: Header) -> Self {
+        Self { header, borrow: PhantomData }
+    }
+
+    /// A view of `data`, whose first element is `offset` bytes in.
+    pub fn from_slice<T: Element>(data: &'a [T], layout: Layout, offset: usize) -> Result<Self> {
+        let bytes = (data.as_ptr().cast_mut().cast(), size_of_val(data));
+        ensure!(
+            !data.is_empty() || layout.is_empty(),
+            Shape,
+            "an empty slice cannot have {layout}"
+        );
+        Header::within(bytes, offset, layout, dtype_of::<T>()?, 0).map(Self::new)
+    }
+
+    /// A view of `bytes` as elements of a plain `dtype`, the first of them `offset` bytes in.
+    pub fn from_bytes(
+        bytes: &'a [u8],
+        dtype: DType,
+        layout: Layout,
+        offset: usize,
+    ) -> Result<Self> {
+        check_plain(&dtype)?;
+        Header::within((bytes.as_ptr().cast_mut(), bytes.len()), offset, layout, dtype, 0)
+            .map(Self::new)
+    }
+
+    /// A 0-d view of one element.
+    #[inline]
+    pub fn from_item(item: Item<'a>) -> Self {
+        Self::new(Header::new(item.as_ptr().cast_mut(), Layout::scalar(), item.dtype().clone(), 0))
+    }
+
+    /// A view of any memory.
+    ///
+    /// # Safety
+    /// For `'a`, invariants 1, 2 and 6 hold for the elements that `layout` reaches from `first`.
+    /// They are not written while a reference to them that this view lent is alive, nor by another
+    /// thread during a call. They may be written by a call that also reads this view.
+    #[inline]
+    pub unsafe fn from_raw_parts(first: *const u8, layout: Layout, dtype: DType) -> Self {
+        Self::new(Header::new(first.cast_mut(), layout, dtype, 0))
+    }
+
+    /// Another view of the same memory.
+    #[inline]
+    pub fn transform(&self, transform: &Transform<'_>) -> Result<Self> {
+        transform.apply(&self.header, 0).map(Self::new)
+    }
+}
+
+impl<'a> OperandViewMut<'a> {
+    #[inline]
+    pub(crate) fn new(header: Header) -> Self {
+        Self { header, borrow: PhantomData }
+    }
+
+    /// A view of `data`, whose first element is `offset` bytes in. Its elements must not overlap.
+    ///
+    /// A slice of `bool` is refused: an array's bools may be any byte, and Rust's may not.
+    pub fn from_slice<T: Element>(
+        data: &'a mut [T],
+        layout: Layout,
+        offset: usize,
+    ) -> Result<Self> {
+        ensure!(
+            TypeId::of::<T>() != TypeId::of::<bool>(),
+            DType,
+            "a slice of bool cannot be lent for writing; use from_vec and into_vec, or view bytes as bool"
+        );
+        ensure!(
+            !data.is_empty() || layout.is_empty(),
+            Shape,
+            "an empty slice cannot have {layout}"
+        );
+        let bytes = (data.as_mut_ptr().cast(), size_of_val(data));
+        Header::within(bytes, offset, layout, dtype_of::<T>()?, Flags::READ_WRITE).map(Self::new)
+    }
+
+    /// A view of `bytes` as elements of a plain `dtype`, the first of them `offset` bytes in.
+    pub fn from_bytes(
+        bytes: &'a mut [u8],
+        dtype: DType,
+        layout: Layout,
+        offset: usize,
+    ) -> Result<Self> {
+        check_plain(&dtype)?;
+        Header::within((bytes.as_mut_ptr(), bytes.len()), offset, layout, dtype, Flags::READ_WRITE)
+            .map(Self::new)
+    }
+
+    /// A view of any memory, which may overlap other operands of the same call.
+    ///
+    /// If its own elements may overlap each other, it is read-only whatever `writeable` says.
+    ///
+    /// # Safety
+    /// As for [`OperandView::from_raw_parts`]. If `writeable`, any bytes may be written to plain
+    /// elements, and no reference to them is alive, nor any other thread at work on them, while
+    /// this view writes or lends them.
+    #[inline]
+    pub unsafe fn from_raw_parts(
+        first: *mut u8,
+        layout: Layout,
+        dtype: DType,
+        writeable: bool,
+    ) -> Self {
+        let header = Header::new(first, layout, dtype, 0);
+        let dense = header.flags.c_contiguous() && header.dtype.is_plain();
+        let writeable =
+            writeable && (dense || check_distinct(&header.layout, &header.dtype).is_ok());
+        Self::new(header.with_access(if writeable { Flags::READ_WRITE } else { 0 }))
+    }
+
+    /// Turns this into another view of the same memory. It is an error if elements would overlap.
+    #[inline]
+    pub fn transform(self, transform: &Transform<'_>) -> Result<Self> {
+        let header = transform.apply(&self.header, self.header.access())?;
+        if transform.may_repeat_elements() {
+            check_distinct(&header.layout, &header.dtype)?;
+        }
+        Ok(Self::new(header))
+    }
+
+    /// Splits into the parts before and from `index` along `axis`.
+    pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
+        let at = Some(isize::try_from(index).unwrap_or(isize::MAX));
+        let part = |slice| {
+            Transform::SliceAxis(axis, slice)
+                .apply(&self.header, self.header.access())
+                .map(Self::new)
+        };
+        Ok((part(Slice::new(None, at, 1))?, part(Slice::new(at, None, 1))?))
+    }
+
+    /// Gives up the right to write.
+    #[inline]
+    pub fn into_view(self) -> OperandView<'a> {
+        OperandView::new(self.header.with_access(0))
+    }
+}
