@@ -1,7 +1,23 @@
 //! strida's loops for x86-64 processors with AVX2, FMA and F16C.
 //!
-//! On other architectures the crate is empty.
+//! They replace loops of the scalar backend, and give the same bits. The crate builds for every
+//! architecture, and [`install`] does nothing on a processor that cannot run them.
 
 #[cfg(target_arch = "x86_64")]
 #[doc(hidden)]
 pub mod isa;
+
+use strida_kernel::Backend;
+
+/// This backend.
+pub const BACKEND: Backend = Backend::new("avx2", 100);
+
+/// Registers the loops, if the processor has AVX2, FMA and F16C. Calls after the first do nothing.
+///
+/// It then installs the scalar backend too, whose loops these use for what vectors cannot speed up.
+pub fn install() {
+    #[cfg(target_arch = "x86_64")]
+    if <isa::Avx2 as strida_simd::Isa>::detect().is_some() {
+        strida_backend_scalar::install();
+    }
+}

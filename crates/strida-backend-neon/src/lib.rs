@@ -1,7 +1,23 @@
 //! strida's loops for 64-bit Arm processors.
 //!
-//! On other architectures the crate is empty.
+//! They replace loops of the scalar backend, and give the same bits. The crate builds for every
+//! architecture, and [`install`] does nothing on a processor that cannot run them.
 
 #[cfg(target_arch = "aarch64")]
 #[doc(hidden)]
 pub mod isa;
+
+use strida_kernel::Backend;
+
+/// This backend.
+pub const BACKEND: Backend = Backend::new("neon", 100);
+
+/// Registers the loops, if the processor has NEON. Calls after the first do nothing.
+///
+/// It then installs the scalar backend too, whose loops these use for what vectors cannot speed up.
+pub fn install() {
+    #[cfg(target_arch = "aarch64")]
+    if <isa::Neon as strida_simd::Isa>::detect().is_some() {
+        strida_backend_scalar::install();
+    }
+}

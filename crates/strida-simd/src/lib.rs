@@ -24,7 +24,11 @@
 //! `#[inline(always)]`, closures included. Keep vectors out of the closures given to `std`
 //! (`array::map`, `Iterator::fold`), which may be compiled without the instruction set.
 
+#[doc(hidden)]
+pub mod drive;
 mod isa;
 pub mod math;
+#[doc(hidden)]
+pub mod ops;
 
 pub use isa::{Float, Int, Isa, Mask, Operand, Portable, Real, Vector, portable};

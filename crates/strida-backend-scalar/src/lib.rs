@@ -1,0 +1,34 @@
+//! Every loop of strida, in portable code.
+//!
+//! The vector backends replace the loops that they can make faster, and give the same bits.
+//!
+//! ```
+//! use strida_dtype::DType;
+//! use strida_kernel::{Key, Loop, Op, find};
+//!
+//! strida_backend_scalar::install();
+//! let double = DType::of::<f64>().class();
+//! let add = find::<Loop>(Op::new("add"), Key::Classes(&[double; 3])).unwrap();
+//! assert_eq!(add.backend(), strida_backend_scalar::BACKEND);
+//! ```
+
+mod numeric;
+
+mod generated {
+    pub(crate) mod numeric;
+}
+
+use std::sync::Once;
+
+use strida_kernel::Backend;
+
+/// This backend. Its priority is 0, so it stays in use whatever `STRIDA_BACKEND` says.
+pub const BACKEND: Backend = Backend::new("scalar", 0);
+
+/// Registers the loops. Calls after the first do nothing.
+pub fn install() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        numeric::register().expect("nothing else registers as the scalar backend");
+    });
+}

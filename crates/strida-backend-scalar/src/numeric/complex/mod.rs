@@ -1,0 +1,153 @@
+//! Functions of complex numbers. They are ordered by their real parts, and then by the imaginary.
+
+mod exponential;
+mod power;
+mod trig;
+
+use strida_dtype::{Complex, c128};
+use strida_kernel::FpFlags;
+
+use super::each::{Bool, Flagged, flag_if, functions};
+use super::real::Ieee;
+
+pub(crate) use power::{power, power as float_power};
+
+functions! {
+    <T: Ieee> on Complex<T>;
+    add(a, b) -> Complex<T> = a + b;
+    subtract(a, b) -> Complex<T> = a - b;
+    // Fused, as NumPy's is on processors that can.
+    multiply(a, b) -> Complex<T> =
+        Complex::new(a.re.mul_add(b.re, -(a.im * b.im)), a.re.mul_add(b.im, a.im * b.re));
+    square(a) -> Complex<T> = multiply(a, a);
+    negative(a) -> Complex<T> = -a;
+    positive(a) -> Complex<T> = a;
+    conjugate(a) -> Complex<T> = a.conj();
+    rint(a) -> Complex<T> = Complex::new(a.re.rint(), a.im.rint());
+    absolute(a) -> T = T::from_f64(magnitude(widen(a)));
+
+    maximum(a, b) -> Complex<T> = if has_nan(a) || greater_equal(a, b).get() { a } else { b };
+    minimum(a, b) -> Complex<T> = if has_nan(a) || less_equal(a, b).get() { a } else { b };
+    fmax(a, b) -> Complex<T> = if has_nan(b) || greater_equal(a, b).get() { a } else { b };
+    fmin(a, b) -> Complex<T> = if has_nan(b) || less_equal(a, b).get() { a } else { b };
+
+    equal(a, b) -> Bool = Bool::new(a == b);
+    not_equal(a, b) -> Bool = Bool::new(a != b);
+    less(a, b) -> Bool = Bool::new(real_part_is_less(a, b) || a.re == b.re && a.im < b.im);
+    less_equal(a, b) -> Bool = Bool::new(real_part_is_less(a, b) || a.re == b.re && a.im <= b.im);
+    greater(a, b) -> Bool = less(b, a);
+    greater_equal(a, b) -> Bool = less_equal(b, a);
+    logical_and(a, b) -> Bool = Bool::new(!is_zero(a) & !is_zero(b));
+    logical_or(a, b) -> Bool = Bool::new(!is_zero(a) | !is_zero(b));
+    logical_xor(a, b) -> Bool = Bool::new(is_zero(a) != is_zero(b));
+    logical_not(a) -> Bool = Bool::new(is_zero(a));
+    isnan(a) -> Bool = Bool::new(has_nan(a));
+    isinf(a) -> Bool = Bool::new(a.re.is_infinite() | a.im.is_infinite());
+    isfinite(a) -> Bool = Bool::new(a.re.is_finite() & a.im.is_finite());
+
+    is_zero(a) -> bool = a.re.is_zero() & a.im.is_zero();
+    has_nan(a) -> bool = a.re.is_nan() | a.im.is_nan();
+    real_part_is_less(a, b) -> bool = a.re < b.re && !a.im.is_nan() && !b.im.is_nan();
+    widen(a) -> c128 = Complex::new(a.re.into(), a.im.into());
+
+    sqrt(a) -> Flagged<Complex<T>> = in_double(a, exponential::sqrt, FpFlags::OVERFLOW);
+    exp(a) -> Flagged<Complex<T>> = in_double(a, exponential::exp, FpFlags::OVERFLOW);
+    exp2(a) -> Flagged<Complex<T>> = in_double(a, exponential::exp2, FpFlags::OVERFLOW);
+    expm1(a) -> Flagged<Complex<T>> = in_double(a, exponential::expm1, FpFlags::OVERFLOW);
+    log(a) -> Flagged<Complex<T>> = in_double(a, exponential::log, FpFlags::DIVIDE);
+    log2(a) -> Flagged<Complex<T>> = in_double(a, exponential::log2, FpFlags::DIVIDE);
+    log10(a) -> Flagged<Complex<T>> = in_double(a, exponential::log10, FpFlags::DIVIDE);
+    log1p(a) -> Flagged<Complex<T>> = in_double(a, exponential::log1p, FpFlags::DIVIDE);
+    sin(a) -> Flagged<Complex<T>> = in_double(a, trig::sin, FpFlags::OVERFLOW);
+    cos(a) -> Flagged<Complex<T>> = in_double(a, trig::cos, FpFlags::OVERFLOW);
+    tan(a) -> Flagged<Complex<T>> = in_double(a, trig::tan, FpFlags::OVERFLOW);
+    sinh(a) -> Flagged<Complex<T>> = in_double(a, trig::sinh, FpFlags::OVERFLOW);
+    cosh(a) -> Flagged<Complex<T>> = in_double(a, trig::cosh, FpFlags::OVERFLOW);
+    tanh(a) -> Flagged<Complex<T>> = in_double(a, trig::tanh, FpFlags::OVERFLOW);
+    arcsin(a) -> Flagged<Complex<T>> = in_double(a, trig::arcsin, FpFlags::OVERFLOW);
+    arccos(a) -> Flagged<Complex<T>> = in_double(a, trig::arccos, FpFlags::OVERFLOW);
+    arctan(a) -> Flagged<Complex<T>> = in_double(a, trig::arctan, FpFlags::DIVIDE);
+    arcsinh(a) -> Flagged<Complex<T>> = in_double(a, trig::arcsinh, FpFlags::OVERFLOW);
+    arccosh(a) -> Flagged<Complex<T>> = in_double(a, trig::arccosh, FpFlags::OVERFLOW);
+    arctanh(a) -> Flagged<Complex<T>> = in_double(a, trig::arctanh, FpFlags::DIVIDE);
+    sign(a) -> Flagged<Complex<T>> = Flagged(narrow(direction(widen(a))), FpFlags::NONE);
+}
+
+#[inline]
+fn narrow<T: Ieee>(z: c128) -> Complex<T> {
+    Complex::new(T::from_f64(z.re), T::from_f64(z.im))
+}
+
+#[inline]
+fn magnitude(z: c128) -> f64 {
+    libm::hypot(z.re, z.im)
+}
+
+/// NumPy's `clip` does not look for NaN in the bounds' imaginary parts, as its `maximum` does.
+#[inline]
+pub(crate) fn clip<T: Ieee>(x: Complex<T>, low: Complex<T>, high: Complex<T>) -> Complex<T> {
+    let above = |a: Complex<T>, b: Complex<T>| if a.re == b.re { a.im > b.im } else { a.re > b.re };
+    let raised = if has_nan(x) || above(x, low) { x } else { low };
+    if has_nan(raised) || above(high, raised) { raised } else { high }
+}
+
+/// Smith's algorithm, which divides through by the larger part of `b` and so squares nothing.
+#[inline]
+pub(crate) fn divide<T: Ieee>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    if is_zero(b) {
+        return a.unscale(b.re.abs());
+    }
+    let wide = is_wide(b);
+    let (large, small) = if wide { (b.re, b.im) } else { (b.im, b.re) };
+    let (first, second) = if wide { (a.re, a.im) } else { (a.im, a.re) };
+    let ratio = small / large;
+    let scale = T::one() / (large + small * ratio);
+    let (plus, minus) = if wide { (second, first * ratio) } else { (first * ratio, second) };
+    Complex::new((first + second * ratio) * scale, (plus - minus) * scale)
+}
+
+#[inline]
+pub(crate) fn reciprocal<T: Ieee>(z: Complex<T>) -> Complex<T> {
+    let wide = is_wide(z);
+    let (large, small) = if wide { (z.re, z.im) } else { (z.im, z.re) };
+    let ratio = small / large;
+    let (re, im) = if wide { (T::one(), ratio) } else { (ratio, T::one()) };
+    Complex::new(re, -im).unscale(large + small * ratio)
+}
+
+/// Whether the real part is at least as large as the imaginary. It compares bits, since comparing
+/// floats would raise a false "invalid" for NaN.
+#[inline]
+fn is_wide<T: Ieee>(z: Complex<T>) -> bool {
+    let z = widen(z);
+    z.re.abs().to_bits() >= z.im.abs().to_bits()
+}
+
+fn direction(z: c128) -> c128 {
+    match (z.re.is_infinite(), z.im.is_infinite()) {
+        (true, true) => Complex::new(f64::NAN, f64::NAN),
+        (true, false) => Complex::new(z.re.signum(), 0.0),
+        (false, true) => Complex::new(0.0, z.im.signum()),
+        _ if is_zero(z) => Complex::new(0.0, 0.0),
+        _ if magnitude(z).is_infinite() => direction(z * 0.5),
+        _ => z.unscale(magnitude(z)),
+    }
+}
+
+/// Computes an elementary function in double precision. `infinite` is what a new infinity means.
+#[inline(never)]
+fn in_double<T: Ieee>(
+    z: Complex<T>,
+    function: fn(c128) -> c128,
+    infinite: FpFlags,
+) -> Flagged<Complex<T>> {
+    let result = narrow::<T>(function(widen(z)));
+    Flagged(result, errors(result, has_nan(z), isfinite(z).get(), infinite))
+}
+
+/// The errors that `result` shows, given whether the arguments had a NaN or were all finite.
+#[inline]
+fn errors<T: Ieee>(result: Complex<T>, nan: bool, finite: bool, infinite: FpFlags) -> FpFlags {
+    flag_if(has_nan(result) && !nan, FpFlags::INVALID)
+        | flag_if(isinf(result).get() && finite, infinite)
+}

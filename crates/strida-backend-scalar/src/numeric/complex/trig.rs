@@ -1,0 +1,155 @@
+//! Complex circular and hyperbolic functions and their inverses, with the special values of C99's
+//! Annex G. The inverses follow Kahan, "Branch cuts for complex elementary functions".
+
+use std::f64::consts::{FRAC_PI_2, LN_2};
+
+use libm::{atan2, sincos};
+use strida_dtype::{Complex, c128};
+
+use super::exponential::{log_magnitude, sqrt, times_exp};
+use super::magnitude;
+
+/// Past this, 1 is nothing beside a square.
+const LARGE: f64 = 1e150;
+
+/// Exchanging the parts turns an odd circular function into its hyperbolic twin, and back.
+fn mirror(z: c128) -> c128 {
+    Complex::new(z.im, z.re)
+}
+
+/// `even * cosh(x)` and `odd * sinh(x)`, which may be finite where those are not.
+fn times_cosh_sinh(even: f64, odd: f64, x: f64) -> (f64, f64) {
+    if x.abs() > 709.0 {
+        (
+            times_exp(even, x.abs() - 1.0) * HALF_E,
+            times_exp(odd, x.abs() - 1.0) * HALF_E.copysign(x),
+        )
+    } else {
+        (even * libm::cosh(x), odd * libm::sinh(x))
+    }
+}
+
+const HALF_E: f64 = 0.5 * std::f64::consts::E;
+
+pub(super) fn sinh(Complex { re: x, im: y }: c128) -> c128 {
+    if y == 0.0 {
+        return Complex::new(libm::sinh(x), y);
+    }
+    if !y.is_finite() && (x == 0.0 || x.is_infinite()) {
+        return Complex::new(x, f64::NAN);
+    }
+    let (sin, cos) = sincos(y);
+    let (im, re) = times_cosh_sinh(sin, cos, x);
+    Complex::new(re, im)
+}
+
+pub(super) fn cosh(Complex { re: x, im: y }: c128) -> c128 {
+    if y == 0.0 {
+        return Complex::new(
+            libm::cosh(x),
+            if x < 0.0 || x == 0.0 && x.is_sign_negative() { -y } else { y },
+        );
+    }
+    if !y.is_finite() && x == 0.0 {
+        return Complex::new(f64::NAN, 0.0);
+    }
+    if !y.is_finite() && x.is_infinite() {
+        return Complex::new(f64::INFINITY, f64::NAN);
+    }
+    let (sin, cos) = sincos(y);
+    let (re, im) = times_cosh_sinh(cos, sin, x);
+    Complex::new(re, im)
+}
+
+pub(super) fn tanh(Complex { re: x, im: y }: c128) -> c128 {
+    if y == 0.0 {
+        return Complex::new(libm::tanh(x), y);
+    }
+    if !y.is_finite() && x.is_infinite() {
+        return Complex::new(x.signum(), 0.0_f64.copysign(y));
+    }
+    if !y.is_finite() {
+        return Complex::new(if x == 0.0 { x } else { f64::NAN }, f64::NAN);
+    }
+    let (sin, cos) = sincos(y);
+    if x.abs() > 22.0 {
+        return Complex::new(x.signum(), 4.0 * sin * cos * libm::exp(-2.0 * x.abs()));
+    }
+    let sinh = libm::sinh(x);
+    Complex::new(sinh * libm::cosh(x), sin * cos).unscale(sinh * sinh + cos * cos)
+}
+
+pub(super) fn sin(z: c128) -> c128 {
+    mirror(sinh(mirror(z)))
+}
+
+pub(super) fn cos(z: c128) -> c128 {
+    cosh(Complex::new(-z.im, z.re))
+}
+
+pub(super) fn tan(z: c128) -> c128 {
+    mirror(tanh(mirror(z)))
+}
+
+/// The real parts of `arcsin(z)` and `arccos(z)`, and the imaginary part of `arcsin(z)`.
+fn arcs(z: c128) -> (f64, f64, f64) {
+    let Complex { re: x, im: y } = z;
+    if x.abs() > LARGE && !y.is_nan() || y.abs() > LARGE || x.is_infinite() {
+        return (atan2(x, y.abs()), atan2(y.abs(), x), (log_magnitude(z) + LN_2).copysign(y));
+    }
+    if x == 0.0 {
+        return (x, FRAC_PI_2, libm::asinh(y));
+    }
+    let (below, above) = (sqrt(Complex::new(1.0 - x, -y)), sqrt(Complex::new(1.0 + x, y)));
+    let sine = atan2(x, below.re * above.re - below.im * above.im);
+    let height = if y.abs() < 1e-300 && x.abs() < 1.0 {
+        y / (below.re * above.re)
+    } else {
+        libm::asinh(below.re * above.im - below.im * above.re)
+    };
+    (sine, 2.0 * atan2(below.re, above.re), height)
+}
+
+pub(super) fn arcsin(z: c128) -> c128 {
+    let (angle, _, height) = arcs(z);
+    Complex::new(angle, height)
+}
+
+pub(super) fn arccos(z: c128) -> c128 {
+    let (_, angle, height) = arcs(z);
+    Complex::new(angle, -height)
+}
+
+pub(super) fn arcsinh(z: c128) -> c128 {
+    mirror(arcsin(mirror(z)))
+}
+
+pub(super) fn arccosh(z: c128) -> c128 {
+    let (_, angle, height) = arcs(z);
+    Complex::new(height.abs(), angle.copysign(z.im))
+}
+
+pub(super) fn arctanh(z: c128) -> c128 {
+    let (x, y) = (z.re.abs(), z.im);
+    let quarter_turn = if y.is_nan() { y } else { FRAC_PI_2.copysign(y) };
+    let (re, im) = if x.is_infinite() || y.is_infinite() {
+        (0.0, quarter_turn)
+    } else if x == 0.0 {
+        (0.0, libm::atan(y))
+    } else if x > LARGE || y.abs() > LARGE && !x.is_nan() {
+        let half = magnitude(z * 0.5);
+        (0.25 * x / half / half, quarter_turn)
+    } else {
+        let re = if x == 1.0 && y.abs() < 1e-9 {
+            0.5 * (LN_2 - libm::log(y.abs()))
+        } else {
+            0.25 * libm::log1p(4.0 * x / ((1.0 - x) * (1.0 - x) + y * y))
+        };
+        (re, 0.5 * atan2(2.0 * y, (1.0 - x) * (1.0 + x) - y * y))
+    };
+    Complex::new(re.copysign(z.re), im)
+}
+
+pub(super) fn arctan(z: c128) -> c128 {
+    mirror(arctanh(mirror(z)))
+}

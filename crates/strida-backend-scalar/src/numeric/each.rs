@@ -1,0 +1,269 @@
+//! Loops from functions of one element.
+//!
+//! This is the only code that is compiled once for every ufunc and dtype, so it is kept small.
+
+use bytemuck::{Pod, Zeroable};
+use multiversion::multiversion;
+use strida_dtype::Result;
+use strida_kernel::{Block, Context, FpFlags, LoopFn, Strided, fp};
+
+/// A stored bool: any byte but zero is true.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Bool(u8);
+
+// SAFETY: it is a transparent `u8`.
+unsafe impl Zeroable for Bool {}
+// SAFETY: it is a transparent `u8`.
+unsafe impl Pod for Bool {}
+
+impl Bool {
+    #[inline]
+    pub(crate) fn new(value: bool) -> Self {
+        Self(value as u8)
+    }
+
+    #[inline]
+    pub(crate) fn get(self) -> bool {
+        self.0 != 0
+    }
+}
+
+/// Two results.
+pub(crate) struct Both<A, B>(pub A, pub B);
+
+/// A result, and the errors on the way to it.
+pub(crate) struct Flagged<R>(pub R, pub FpFlags);
+
+/// A result, or the error that ends the call.
+pub(crate) struct Fallible<R>(pub Result<R>);
+
+/// `flags` if `condition` holds.
+#[inline]
+pub(crate) fn flag_if(condition: bool, flags: FpFlags) -> FpFlags {
+    if condition { flags } else { FpFlags::NONE }
+}
+
+/// What a function of one element may return.
+pub(crate) trait Output {
+    /// The sizes of the outputs; the second may be 0.
+    const SIZES: [usize; 2];
+
+    /// # Safety
+    /// The addresses can take elements of those sizes.
+    unsafe fn write(self, first: *mut u8, second: *mut u8) -> Result<FpFlags>;
+}
+
+impl<R: Pod> Output for R {
+    const SIZES: [usize; 2] = [size_of::<R>(), 0];
+
+    #[inline]
+    unsafe fn write(self, to: *mut u8, _: *mut u8) -> Result<FpFlags> {
+        // SAFETY: the caller's promise.
+        unsafe { to.cast::<R>().write_unaligned(self) };
+        Ok(FpFlags::NONE)
+    }
+}
+
+impl<A: Pod, B: Pod> Output for Both<A, B> {
+    const SIZES: [usize; 2] = [size_of::<A>(), size_of::<B>()];
+
+    #[inline]
+    unsafe fn write(self, first: *mut u8, second: *mut u8) -> Result<FpFlags> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(first, first).and(self.1.write(second, second)) }
+    }
+}
+
+impl<R: Output> Output for Flagged<R> {
+    const SIZES: [usize; 2] = R::SIZES;
+
+    #[inline]
+    unsafe fn write(self, first: *mut u8, second: *mut u8) -> Result<FpFlags> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.0.write(first, second) }? | self.1)
+    }
+}
+
+impl<R: Output> Output for Fallible<R> {
+    const SIZES: [usize; 2] = R::SIZES;
+
+    #[inline]
+    unsafe fn write(self, first: *mut u8, second: *mut u8) -> Result<FpFlags> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0?.write(first, second) }
+    }
+}
+
+/// A function of one to three plain elements, whose types are the tuple `Inputs`.
+pub(crate) trait OfElements<Inputs>: Copy {
+    /// The sizes of the operands, inputs first, and then zeros.
+    const SIZES: [usize; 4];
+
+    /// # Safety
+    /// `at` has the addresses of elements of those sizes.
+    unsafe fn apply(self, at: &[*mut u8; 4]) -> Result<FpFlags>;
+}
+
+macro_rules! of_elements {
+    ($($input:ident $index:tt),+ => $first:tt $second:tt, [$($rest:expr),*]) => {
+        impl<F, $($input: Pod,)+ R: Output> OfElements<($($input,)+)> for F
+        where
+            F: Fn($($input),+) -> R + Copy,
+        {
+            const SIZES: [usize; 4] = [$(size_of::<$input>(),)+ $($rest),*];
+
+            #[inline(always)]
+            unsafe fn apply(self, at: &[*mut u8; 4]) -> Result<FpFlags> {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    self($(read::<$input>(at[$index])),+).write(at[$first], at[$second])
+                }
+            }
+        }
+    };
+}
+
+of_elements!(A 0 => 1 2, [R::SIZES[0], R::SIZES[1], 0]);
+of_elements!(A 0, B 1 => 2 3, [R::SIZES[0], R::SIZES[1]]);
+of_elements!(A 0, B 1, C 2 => 3 3, [R::SIZES[0]]);
+
+/// # Safety
+/// `from` points to an element of the size of `T`.
+#[inline]
+unsafe fn read<T: Pod>(from: *mut u8) -> T {
+    // SAFETY: the caller's promise.
+    unsafe { from.cast::<T>().read_unaligned() }
+}
+
+/// A loop, and the sizes of its elements.
+#[derive(Clone, Copy)]
+pub(crate) struct Function {
+    pub(super) run: LoopFn,
+    pub(super) sizes: [usize; 4],
+    /// Whether it is a float32 loop that stands in for a float16 one.
+    pub(super) halved: bool,
+}
+
+/// The loop that applies a function item to each element.
+pub(crate) const fn each<I, F: OfElements<I>>(_: F) -> Function {
+    assert!(size_of::<F>() == 0);
+    Function { run: strided::<I, F>, sizes: F::SIZES, halved: false }
+}
+
+/// As [`each`], with a second loop for contiguous rows that the compiler vectorises.
+pub(crate) const fn cloned<I, F: OfElements<I>>(function: F) -> Function {
+    Function { run: contiguous_or_strided::<I, F>, ..each(function) }
+}
+
+/// The float16 loop that goes through a float32 one.
+pub(crate) const fn halved(function: Function) -> Function {
+    Function { halved: true, ..function }
+}
+
+/// A block with exactly four operands, and a single column turned into a single row.
+///
+/// These loops finish each element before they read the next, so the rows of that column may
+/// still depend on each other.
+#[inline]
+fn lengthwise(block: &Block<'_>) -> ([Strided; 4], usize, usize) {
+    let given = block.operands();
+    let last = given.len() - 1;
+    let [a, b, c, d] = [given[0], given[1], given[last.min(2)], given[last]];
+    if block.inner() == 1 {
+        ([a.transposed(), b.transposed(), c.transposed(), d.transposed()], block.outer(), 1)
+    } else {
+        ([a, b, c, d], block.inner(), block.outer())
+    }
+}
+
+#[inline]
+fn row_starts([a, b, c, d]: &[Strided; 4], row: usize) -> [*mut u8; 4] {
+    [a.at(row, 0), b.at(row, 0), c.at(row, 0), d.at(row, 0)]
+}
+
+#[inline]
+fn advance(at: &mut [*mut u8; 4], [a, b, c, d]: &[Strided; 4]) {
+    *at = [
+        at[0].wrapping_offset(a.inner),
+        at[1].wrapping_offset(b.inner),
+        at[2].wrapping_offset(c.inner),
+        at[3].wrapping_offset(d.inner),
+    ];
+}
+
+unsafe fn strided<I, F: OfElements<I>>(_: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    // SAFETY: `each` was given a value of this type, which is `Copy` and has no bytes.
+    let function: F = unsafe { std::mem::zeroed() };
+    let (operands, inner, outer) = lengthwise(block);
+    let mut flags = FpFlags::NONE;
+    for row in 0..outer {
+        let mut at = row_starts(&operands, row);
+        for _ in 0..inner {
+            // SAFETY: the caller's side of `LoopFn`, for elements of the sizes that `Entry` checked.
+            flags |= unsafe { function.apply(&at) }?;
+            advance(&mut at, &operands);
+        }
+    }
+    fp::raise(flags);
+    Ok(())
+}
+
+unsafe fn contiguous_or_strided<I, F: OfElements<I>>(
+    context: &Context<'_>,
+    block: &Block<'_>,
+) -> Result<()> {
+    if block.inner() < 16 || !is_contiguous(block, F::SIZES) {
+        // SAFETY: the caller's promise.
+        return unsafe { strided::<I, F>(context, block) };
+    }
+    let (operands, inner, outer) = lengthwise(block);
+    for row in 0..outer {
+        // SAFETY: the caller's side of `LoopFn`, and the row is contiguous.
+        fp::raise(unsafe { contiguous::<I, F>(row_starts(&operands, row), inner) }?);
+    }
+    Ok(())
+}
+
+#[inline]
+fn is_contiguous(block: &Block<'_>, sizes: [usize; 4]) -> bool {
+    block.operands().iter().zip(sizes).all(|(operand, size)| operand.inner == size as isize)
+}
+
+/// # Safety
+/// Each of `starts` has `count` elements of its size with no gaps.
+#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+unsafe fn contiguous<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
+    // SAFETY: as in `strided`.
+    let function: F = unsafe { std::mem::zeroed() };
+    let mut flags = FpFlags::NONE;
+    for index in 0..count {
+        let at = |operand: usize| starts[operand].wrapping_add(index * F::SIZES[operand]);
+        // SAFETY: the caller's promise.
+        flags |= unsafe { function.apply(&[at(0), at(1), at(2), at(3)]) }?;
+    }
+    Ok(flags)
+}
+
+/// Writes functions of one element that are a single expression each.
+macro_rules! functions {
+    (<$type:ident: $bound:path> $($name:ident($($argument:ident),+) -> $output:ty = $body:expr;)+) => {$(
+        #[inline]
+        pub(crate) fn $name<$type: $bound>($($argument: $type),+) -> $output {
+            $body
+        }
+    )+};
+    (<$type:ident: $bound:path> on $input:ty; $($name:ident($($argument:ident),+) -> $output:ty = $body:expr;)+) => {$(
+        #[inline]
+        pub(crate) fn $name<$type: $bound>($($argument: $input),+) -> $output {
+            $body
+        }
+    )+};
+    (on $input:ty; $($name:ident($($argument:ident),+) -> $output:ty = $body:expr;)+) => {$(
+        #[inline]
+        pub(crate) fn $name($($argument: $input),+) -> $output {
+            $body
+        }
+    )+};
+}
+pub(crate) use functions;

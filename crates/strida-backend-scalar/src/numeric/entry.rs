@@ -1,0 +1,62 @@
+//! A row of the generated list, and the loop that it stands for.
+
+use strida_kernel::{FpFlags, Loop, Op};
+use strida_simd::drive::{Halved, Signature};
+
+use super::each::Function;
+
+pub(crate) struct Entry {
+    op: Op,
+    signature: Signature,
+    function: Function,
+    cost: f32,
+    counted: FpFlags,
+    reorderable: bool,
+}
+
+impl Entry {
+    /// Fails to compile unless `function` works on elements of the sizes in `signature`.
+    pub(crate) const fn new(
+        op: &'static str,
+        signature: &str,
+        function: Function,
+        cost: f32,
+    ) -> Self {
+        let signature = Signature::parse(signature);
+        let sizes = if function.halved { signature.widened() } else { signature };
+        assert!(sizes.has_sizes(function.sizes));
+        Self {
+            op: Op::new(op),
+            signature,
+            function,
+            cost,
+            counted: FpFlags::HARDWARE,
+            reorderable: false,
+        }
+    }
+
+    pub(crate) const fn counting(self, counted: FpFlags) -> Self {
+        Self { counted, ..self }
+    }
+
+    pub(crate) const fn reorderable(self) -> Self {
+        Self { reorderable: true, ..self }
+    }
+
+    pub(crate) fn op(&self) -> Op {
+        self.op
+    }
+
+    pub(crate) fn to_loop(&self) -> Loop {
+        // SAFETY: `new` checked the sizes, and every bit pattern is a valid element.
+        let kernel = unsafe {
+            if self.function.halved {
+                Halved::around(self.signature, self.function.run)
+            } else {
+                self.signature.raw_loop(self.function.run)
+            }
+        };
+        let kernel = kernel.with_cost(self.cost).with_flags(self.counted);
+        if self.reorderable { kernel.reorderable() } else { kernel }
+    }
+}

@@ -1,0 +1,57 @@
+//! The functions of float16 that do not go through a float32 loop: those that reductions run one
+//! element at a time, and those that depend on the format.
+//!
+//! float32 has more than twice the digits, so rounding a sum, product or quotient twice is exact.
+
+use strida_dtype::f16;
+use strida_kernel::FpFlags;
+use strida_simd::drive::rounding_errors;
+
+use super::each::{Flagged, flag_if, functions};
+use super::real;
+
+functions! {
+    on f16;
+    add(a, b) -> Flagged<f16> = narrow(a.to_f32() + b.to_f32());
+    subtract(a, b) -> Flagged<f16> = narrow(a.to_f32() - b.to_f32());
+    multiply(a, b) -> Flagged<f16> = narrow(a.to_f32() * b.to_f32());
+    divide(a, b) -> Flagged<f16> = narrow(a.to_f32() / b.to_f32());
+    // Of two zeros, NumPy's float16 loops give the first, and its wider ones the second.
+    maximum(a, b) -> f16 = real::maximum(b, a);
+    minimum(a, b) -> f16 = real::minimum(b, a);
+    fmax(a, b) -> f16 = real::fmax(b, a);
+    fmin(a, b) -> f16 = real::fmin(b, a);
+    clip(x, low, high) -> f16 = minimum(maximum(x, low), high);
+}
+
+#[inline]
+fn narrow(x: f32) -> Flagged<f16> {
+    let rounded = f16::from_f32(x);
+    Flagged(rounded, rounding_errors(x.into(), rounded))
+}
+
+pub(crate) fn nextafter(from: f16, towards: f16) -> Flagged<f16> {
+    if from.is_nan() || towards.is_nan() {
+        return Flagged(f16::NAN, FpFlags::NONE);
+    }
+    if from == towards {
+        return Flagged(from, FpFlags::NONE);
+    }
+    let next = if from == f16::ZERO {
+        f16::MIN_POSITIVE_SUBNORMAL.copysign(towards)
+    } else if (from < towards) == from.is_sign_positive() {
+        f16::from_bits(from.to_bits() + 1)
+    } else {
+        f16::from_bits(from.to_bits() - 1)
+    };
+    Flagged(next, flag_if(next.is_infinite(), FpFlags::OVERFLOW))
+}
+
+/// Unlike the wider floats', NumPy's float16 spacing is the step upwards, and so never negative.
+pub(crate) fn spacing(x: f16) -> Flagged<f16> {
+    if !x.is_finite() {
+        return Flagged(f16::NAN, FpFlags::INVALID);
+    }
+    let Flagged(next, flags) = nextafter(x, f16::INFINITY);
+    Flagged(next - x, flags)
+}

@@ -1,0 +1,27 @@
+//! The loops and casts of the numeric dtypes.
+//!
+//! Each is a function of one element, named after its ufunc, in the module of its kind of dtype.
+//! [`each`] turns those into loops, and the generated list says which dtypes they serve.
+
+pub(crate) mod boolean;
+pub(crate) mod cast;
+pub(crate) mod complex;
+pub(crate) mod each;
+pub(crate) mod elementary;
+pub(crate) mod entry;
+pub(crate) mod float16;
+pub(crate) mod integer;
+pub(crate) mod mixed;
+pub(crate) mod real;
+pub(crate) mod select;
+
+use strida_dtype::Result;
+use strida_kernel::{register_cast_loop, register_loop};
+
+use crate::BACKEND;
+use crate::generated::numeric::{CASTS, LOOPS};
+
+pub(crate) fn register() -> Result<()> {
+    LOOPS.iter().try_for_each(|entry| register_loop(BACKEND, entry.op(), entry.to_loop()))?;
+    CASTS.iter().try_for_each(|entry| register_cast_loop(BACKEND, entry.to_loop()))
+}

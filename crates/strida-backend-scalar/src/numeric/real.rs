@@ -1,0 +1,196 @@
+//! Functions of float32 and float64.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use bytemuck::Pod;
+use num_traits::{Float, FloatConst};
+use strida_kernel::FpFlags;
+use strida_simd::Real;
+
+use super::each::{Bool, Both, Flagged, flag_if, functions};
+
+/// What `Float` lacks, or would take from the platform's library.
+pub(crate) trait Ieee: Pod + Float + FloatConst + Real {
+    fn rint(self) -> Self;
+    fn fmod(self, divisor: Self) -> Self;
+    fn next_towards(self, other: Self) -> Self;
+}
+
+macro_rules! ieee {
+    ($($type:ty: $fmod:ident $next:ident),+) => {$(
+        impl Ieee for $type {
+            #[inline]
+            fn rint(self) -> Self {
+                self.round_ties_even()
+            }
+
+            #[inline]
+            fn fmod(self, divisor: Self) -> Self {
+                libm::$fmod(self, divisor)
+            }
+
+            #[inline]
+            fn next_towards(self, other: Self) -> Self {
+                libm::$next(self, other)
+            }
+        }
+    )+};
+}
+
+ieee!(f32: fmodf nextafterf, f64: fmod nextafter);
+
+functions! {
+    <T: Float>
+    add(a, b) -> T = a + b;
+    subtract(a, b) -> T = a - b;
+    multiply(a, b) -> T = a * b;
+    divide(a, b) -> T = a / b;
+    square(a) -> T = a * a;
+    reciprocal(a) -> T = T::one() / a;
+    sqrt(a) -> T = a.sqrt();
+    negative(a) -> T = -a;
+    positive(a) -> T = a;
+    absolute(a) -> T = a.abs();
+    copysign(a, b) -> T = a.copysign(b);
+    sign(a) -> T = if a.is_nan() { a } else if a.is_zero() { T::zero() } else { T::one().copysign(a) };
+    heaviside(a, at_zero) -> T = if a.is_zero() { at_zero } else { maximum(sign(a), T::zero()) };
+    floor(a) -> T = a.floor();
+    ceil(a) -> T = a.ceil();
+    trunc(a) -> T = a.trunc();
+
+    // Of two zeros, these give the second, as NumPy does on x86-64.
+    maximum(a, b) -> T = if (a > b) | a.is_nan() { a } else { b };
+    minimum(a, b) -> T = if (a < b) | a.is_nan() { a } else { b };
+    fmax(a, b) -> T = if (a > b) | b.is_nan() { a } else { b };
+    fmin(a, b) -> T = if (a < b) | b.is_nan() { a } else { b };
+    clip(x, low, high) -> T = minimum(maximum(x, low), high);
+
+    equal(a, b) -> Bool = Bool::new(a == b);
+    not_equal(a, b) -> Bool = Bool::new(a != b);
+    less(a, b) -> Bool = Bool::new(a < b);
+    less_equal(a, b) -> Bool = Bool::new(a <= b);
+    greater(a, b) -> Bool = Bool::new(a > b);
+    greater_equal(a, b) -> Bool = Bool::new(a >= b);
+    logical_and(a, b) -> Bool = Bool::new(!a.is_zero() & !b.is_zero());
+    logical_or(a, b) -> Bool = Bool::new(!a.is_zero() | !b.is_zero());
+    logical_xor(a, b) -> Bool = Bool::new(a.is_zero() != b.is_zero());
+    logical_not(a) -> Bool = Bool::new(a.is_zero());
+    isnan(a) -> Bool = Bool::new(a.is_nan());
+    isinf(a) -> Bool = Bool::new(a.is_infinite());
+    isfinite(a) -> Bool = Bool::new(a.is_finite());
+    signbit(a) -> Bool = Bool::new(a.is_sign_negative());
+}
+
+functions! {
+    <T: Ieee>
+    rint(a) -> T = a.rint();
+    degrees(a) -> T = a * (T::from_f64(180.0) / T::PI());
+    radians(a) -> T = a * (T::PI() / T::from_f64(180.0));
+    fmod(a, b) -> Flagged<T> = judged(a.fmod(b), [a, b]);
+    remainder(a, b) -> Flagged<T> = judged(floored(a, b).1, [a, b]);
+    logaddexp(a, b) -> Flagged<T> = log_of_sum(a, b, 1.0, libm::exp);
+    logaddexp2(a, b) -> Flagged<T> = log_of_sum(a, b, LOG2_E, libm::exp2);
+}
+
+pub(crate) use {absolute as fabs, degrees as rad2deg, positive as conjugate, radians as deg2rad};
+
+/// `result`, with "invalid" if it is a new NaN and "overflow" if it is a new infinity.
+#[inline]
+fn judged<T: Float>(result: T, [a, b]: [T; 2]) -> Flagged<T> {
+    let flags = if result.is_finite() {
+        FpFlags::NONE
+    } else if result.is_nan() {
+        flag_if(!a.is_nan() && !b.is_nan(), FpFlags::INVALID)
+    } else {
+        flag_if(a.is_finite() && b.is_finite(), FpFlags::OVERFLOW)
+    };
+    Flagged(result, flags)
+}
+
+/// Python's `divmod`. The remainder is exact before its sign is mended, so the quotient is within
+/// a rounding error of a whole number.
+#[inline]
+fn floored<T: Ieee>(a: T, b: T) -> Both<T, T> {
+    let rest = a.fmod(b);
+    if b.is_zero() {
+        return Both(a / b, rest);
+    }
+    let quotient = (a - rest) / b;
+    let (quotient, rest) = if rest.is_zero() {
+        (quotient, rest.copysign(b))
+    } else if (rest < T::zero()) != (b < T::zero()) {
+        (quotient - T::one(), rest + b)
+    } else {
+        (quotient, rest)
+    };
+    if quotient.is_zero() {
+        return Both(quotient.copysign(a / b), rest);
+    }
+    let below = quotient.floor();
+    Both(if quotient - below > T::from_f64(0.5) { below + T::one() } else { below }, rest)
+}
+
+#[inline]
+fn quotient_errors<T: Ieee>(quotient: T, a: T, b: T) -> FpFlags {
+    let flags = judged(quotient, [a, b]).1;
+    if b.is_zero() && flags == FpFlags::OVERFLOW { FpFlags::DIVIDE } else { flags }
+}
+
+#[inline]
+pub(crate) fn floor_divide<T: Ieee>(a: T, b: T) -> Flagged<T> {
+    let quotient = floored(a, b).0;
+    Flagged(quotient, quotient_errors(quotient, a, b))
+}
+
+#[inline]
+pub(crate) fn divmod<T: Ieee>(a: T, b: T) -> Flagged<Both<T, T>> {
+    let Both(quotient, rest) = floored(a, b);
+    Flagged(Both(quotient, rest), quotient_errors(quotient, a, b) | judged(rest, [a, b]).1)
+}
+
+/// The logarithm of `power(a) + power(b)`, to the base whose natural logarithm is `1 / scale`.
+fn log_of_sum<T: Ieee>(a: T, b: T, scale: f64, power: fn(f64) -> f64) -> Flagged<T> {
+    let (x, y): (f64, f64) = (a.into(), b.into());
+    // Equal infinities have no difference.
+    let excess = if x == y { LN_2 } else { libm::log1p(power(-(x - y).abs())) };
+    Flagged(T::from_f64(maximum(x, y) + excess * scale), FpFlags::NONE)
+}
+
+#[inline]
+pub(crate) fn nextafter<T: Ieee>(from: T, towards: T) -> Flagged<T> {
+    let next = from.next_towards(towards);
+    let tiny = from != towards && next.abs() < T::min_positive_value();
+    Flagged(
+        next,
+        judged(next, [from, from]).1 & FpFlags::OVERFLOW | flag_if(tiny, FpFlags::UNDERFLOW),
+    )
+}
+
+#[inline]
+pub(crate) fn spacing<T: Ieee>(x: T) -> Flagged<T> {
+    let Flagged(next, flags) =
+        nextafter(x, if x < T::zero() { T::neg_infinity() } else { T::infinity() });
+    Flagged(next - x, flags)
+}
+
+#[inline]
+pub(crate) fn modf<T: Ieee>(x: T) -> Both<T, T> {
+    let whole = x.trunc();
+    Both(if x.is_infinite() { T::zero() } else { x - whole }.copysign(x), whole)
+}
+
+#[inline]
+pub(crate) fn frexp<T: Ieee>(x: T) -> Both<T, i32> {
+    let (mantissa, exponent) = libm::frexp(x.into());
+    Both(T::from_f64(mantissa), exponent)
+}
+
+/// A float32 is scaled exactly as a float64, or else is far out of its own range.
+#[inline]
+pub(crate) fn ldexp<T: Ieee, E: Into<i64>>(x: T, exponent: E) -> Flagged<T> {
+    let exponent = exponent.into().clamp(-5000, 5000) as i32;
+    let result = T::from_f64(libm::scalbn(x.into(), exponent));
+    let lost = result.abs() < T::min_positive_value()
+        && libm::scalbn(result.into(), -exponent) != x.into();
+    Flagged(result, judged(result, [x, x]).1 | flag_if(lost, FpFlags::UNDERFLOW))
+}

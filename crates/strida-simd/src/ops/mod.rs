@@ -1,0 +1,3 @@
+//! What the ufuncs do to one vector.
+
+pub mod power;

@@ -1,0 +1,31 @@
+//! `power`, with the exponents that have a correctly rounded shortcut.
+
+use strida_kernel::FpFlags;
+
+use crate::{Float, Mask, math};
+
+/// `x` to the power `y`, which is `x * x`, `sqrt(x)`, `1 / x` or `x` wherever that is the same
+/// number and can raise no error. Each lane chooses for itself, so the bits do not depend on
+/// whether the exponent is a scalar.
+#[inline(always)]
+pub fn power<V: Float>(x: V, y: V, flags: &mut FpFlags) -> V {
+    let (square, root, inverse, same) = (y.eq(2.0), y.eq(0.5), y.eq(-1.0), y.eq(1.0));
+    let (mut quick, mut taken) = (x, square | root | inverse | same);
+    if taken.any() {
+        let limit = if size_of::<V::Lane>() == 4 { 9e18 } else { 6e153 };
+        let moderate = x.abs().lt(limit) & x.abs().gt(1.0 / limit);
+        let zero = x.eq(0.0);
+        taken = same | square & (moderate | zero) | root & (x.gt(0.0) | zero) | inverse & moderate;
+        quick = V::select(square, x * x, quick);
+        if root.any() {
+            quick = V::select(root, x.abs().sqrt(), quick);
+        }
+        if inverse.any() {
+            quick = V::select(inverse, x.constant(1.0) / x, quick);
+        }
+        if taken.all() {
+            return quick;
+        }
+    }
+    V::select(taken, quick, math::power(V::select(taken, x.constant(1.0), x), y, flags))
+}
