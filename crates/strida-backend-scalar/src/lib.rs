@@ -12,7 +12,12 @@
 //! assert_eq!(add.backend(), strida_backend_scalar::BACKEND);
 //! ```
 
+mod bfloat16;
 mod numeric;
+mod promote;
+mod record;
+mod string;
+mod time;
 
 mod generated {
     pub(crate) mod numeric;
@@ -20,6 +25,7 @@ mod generated {
 
 use std::sync::Once;
 
+use strida_dtype::Result;
 use strida_kernel::Backend;
 
 /// This backend. Its priority is 0, so it stays in use whatever `STRIDA_BACKEND` says.
@@ -29,6 +35,14 @@ pub const BACKEND: Backend = Backend::new("scalar", 0);
 pub fn install() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        numeric::register().expect("nothing else registers as the scalar backend");
+        register().expect("nothing else registers as the scalar backend");
     });
+}
+
+fn register() -> Result<()> {
+    numeric::register()?;
+    bfloat16::register(generated::numeric::LOOPS.iter().map(numeric::entry::Entry::op))?;
+    time::register()?;
+    string::register()?;
+    record::register()
 }

@@ -36,6 +36,8 @@ pub use backend::{Backend, active_backend, backends};
 pub use block::{Block, Strided};
 pub use context::Context;
 pub use fp::FpFlags;
+#[doc(hidden)]
+pub use kinds::cast::register_open_cast_loop;
 pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::moves::{Swap, Transpose};

@@ -64,6 +64,16 @@ pub fn register_open_cast(
         Loop::over_items(&[class], &[class], move |from, to| convert(from[0], to[0].reborrow()));
     registry().add_cast_rule(key, safety)?;
     // SAFETY: a loop over items is sound for any dtypes.
+    unsafe { register_open_cast_loop(backend, key, kernel) }
+}
+
+/// Adds a backend's loop for an [open](CastKey) cast whose safety is registered already.
+///
+/// # Safety
+/// `kernel` is sound for every pair of dtypes that the rule for `key` allows, whatever its classes.
+#[doc(hidden)]
+pub unsafe fn register_open_cast_loop(backend: Backend, key: CastKey, kernel: Loop) -> Result<()> {
+    // SAFETY: the caller's promise.
     unsafe { register(backend, Op::ONLY, Key::Cast(key), Cast(kernel)) }
 }
 

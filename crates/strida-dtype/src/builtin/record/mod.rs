@@ -75,6 +75,19 @@ impl DType {
         }
     }
 
+    /// Whether an element may have bytes that belong to no field.
+    #[doc(hidden)]
+    pub fn has_padding(&self) -> bool {
+        let Some(fields) = self.fields() else {
+            return self.sub_array().is_some_and(|(base, _)| base.has_padding());
+        };
+        let end = fields.iter().try_fold(0, |end, field| {
+            let follows = field.offset() == end && !field.dtype().has_padding();
+            follows.then(|| end + field.dtype().itemsize())
+        });
+        end != Some(self.itemsize())
+    }
+
     /// Whether this is a record or a sub-array.
     #[doc(hidden)]
     pub fn has_parts(&self) -> bool {

@@ -1,0 +1,163 @@
+//! The loops of fixed-width strings and of raw bytes.
+//!
+//! A string is a slice of bytes or of code points, and counts as padded with zeros without end. So
+//! operands of different lengths compare as they are, with no cast.
+
+mod cast;
+
+use std::cmp::Ordering;
+
+use bytemuck::Pod;
+use strida_dtype::{Class, DType, Result, ensure, err};
+use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Op, register_loop};
+
+use crate::BACKEND;
+use crate::promote::{COMPARISONS, EXTREMES, claim};
+
+/// Whether each of [`COMPARISONS`] holds, for a first operand that is less, equal and greater.
+const ANSWERS: [Answers; 6] = [
+    [false, true, false],
+    [true, false, true],
+    [true, false, false],
+    [true, true, false],
+    [false, false, true],
+    [false, true, true],
+];
+
+type Answers = [bool; 3];
+
+pub(crate) fn register() -> Result<()> {
+    cast::register()?;
+    register_strings::<u8>(DType::bytes)?;
+    register_strings::<u32>(DType::unicode)?;
+    register_raw()?;
+    let is_string = |class: Class| {
+        [DType::bytes(0), DType::unicode(0)].iter().flatten().any(|d| d.class() == class)
+    };
+    claim(&[&["add"][..], &COMPARISONS, &EXTREMES].concat(), is_string, |class| class);
+    Ok(())
+}
+
+fn register_strings<T: Pod + Ord>(of_len: fn(usize) -> Result<DType>) -> Result<()> {
+    let (open, truth) = (of_len(0)?, DType::of::<bool>());
+    let class = open.class();
+    let sized = move |inputs: &[DType]| [0, 1].map(|index| open.complete_for(&inputs[index]));
+    // SAFETY: the functions go by the item sizes, and strings of this class are made of `T`.
+    let raw = |output, function| unsafe { binary(class, output, function) };
+    for (op, answers) in COMPARISONS.into_iter().zip(ANSWERS) {
+        let (sized, truth) = (sized.clone(), truth.clone());
+        let kernel = raw(truth.class(), compare::<T>).with_data(answers);
+        add(
+            op,
+            kernel.with_resolver(move |inputs, _| {
+                Ok(sized(inputs).into_iter().chain([truth.clone()]).collect())
+            }),
+        )?;
+    }
+    add("minimum", raw(class, select::<T>).with_data(ANSWERS[3]).reorderable())?;
+    add("maximum", raw(class, select::<T>).with_data(ANSWERS[5]).reorderable())?;
+    add(
+        "add",
+        raw(class, join::<T>).with_resolver(move |inputs, _| {
+            let [a, b] = sized(inputs);
+            let joined = of_len((a.itemsize() + b.itemsize()) / size_of::<T>())?;
+            Ok(vec![a, b, joined])
+        }),
+    )
+}
+
+fn register_raw() -> Result<()> {
+    let resolve = |inputs: &[DType], _: &[Option<DType>]| {
+        let (a, b) = (&inputs[0], &inputs[1]);
+        ensure!(a == b, DType, "cannot compare {a} with {b}: raw bytes must be of one size");
+        Ok(vec![a.clone(), b.clone(), DType::of::<bool>()])
+    };
+    for (op, answers) in COMPARISONS.into_iter().zip(ANSWERS).take(2) {
+        // SAFETY: `compare` goes by the item sizes.
+        let kernel =
+            unsafe { binary(DType::void(0)?.class(), DType::of::<bool>().class(), compare::<u8>) };
+        add(op, kernel.with_data(answers).with_resolver(resolve))?;
+    }
+    Ok(())
+}
+
+/// # Safety
+/// As for [`Loop::from_raw`].
+unsafe fn binary(input: Class, output: Class, function: LoopFn) -> Loop {
+    // SAFETY: the caller's promise.
+    unsafe { Loop::from_raw(&[input; 2], &[output], function) }
+}
+
+fn add(op: &'static str, kernel: Loop) -> Result<()> {
+    register_loop(BACKEND, Op::new(op), kernel.with_flags(FpFlags::NONE).with_cost(5.0))
+}
+
+/// # Safety
+/// `at` points to an aligned element of `dtype`, which is not written while the slice is in use.
+#[inline]
+unsafe fn units<'a, T>(at: *mut u8, dtype: &DType) -> &'a [T] {
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts(at.cast(), dtype.itemsize() / size_of::<T>()) }
+}
+
+#[inline]
+fn unpadded<T: Pod + Ord>(string: &[T]) -> &[T] {
+    &string[..string.iter().rposition(|&unit| unit != T::zeroed()).map_or(0, |last| last + 1)]
+}
+
+#[inline]
+fn order<T: Pod + Ord>(a: &[T], b: &[T]) -> Ordering {
+    let shared = a.len().min(b.len());
+    let goes_on = |string: &[T]| !unpadded(&string[shared..]).is_empty();
+    a[..shared].cmp(&b[..shared]).then_with(|| goes_on(a).cmp(&goes_on(b)))
+}
+
+/// Calls `each` with the addresses and the answer for every pair.
+///
+/// # Safety
+/// The caller's side of [`LoopFn`], for inputs made of `T`.
+#[inline]
+unsafe fn for_each_answer<T: Pod + Ord>(
+    context: &Context<'_>,
+    block: &Block<'_>,
+    each: impl Fn([*mut u8; 3], bool),
+) -> Result<()> {
+    let answers =
+        context.data::<Answers>().ok_or_else(|| err!(Value, "a comparison lost its data"))?;
+    let dtypes = context.dtypes();
+    block.try_for_each(|[a, b, out]| {
+        // SAFETY: the caller's promise; the slices are done with before `each` writes.
+        let order = unsafe { order::<T>(units(a, &dtypes[0]), units(b, &dtypes[1])) };
+        each([a, b, out], answers[(order as isize + 1) as usize]);
+        Ok(())
+    })
+}
+
+unsafe fn compare<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    // SAFETY: the caller's side of `LoopFn`; the output is a bool.
+    unsafe { for_each_answer::<T>(context, block, |[.., out], holds| out.write(holds.into())) }
+}
+
+unsafe fn select<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    let size = context.dtypes()[2].itemsize();
+    // SAFETY: the caller's side of `LoopFn`; with no resolver, all three dtypes are the same.
+    unsafe {
+        for_each_answer::<T>(context, block, |[a, b, out], first| {
+            out.copy_from(if first { a } else { b }, size);
+        })
+    }
+}
+
+unsafe fn join<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    let dtypes = context.dtypes();
+    let (second, total) = (dtypes[1].itemsize(), dtypes[2].itemsize());
+    // SAFETY: the caller's side of `LoopFn`; the resolver made room for both inputs. The output can
+    // be one of them only if the other is empty, and then its bytes stay where they are.
+    block.try_for_each(|[a, b, out]| unsafe {
+        let first = size_of_val(unpadded(units::<T>(a, &dtypes[0])));
+        out.add(first).copy_from(b, second);
+        out.copy_from(a, first);
+        out.add(first + second).write_bytes(0, total - first - second);
+        Ok(())
+    })
+}
