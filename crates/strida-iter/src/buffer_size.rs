@@ -1,0 +1,40 @@
+//! How many elements a buffer holds.
+
+use std::cell::Cell;
+
+use strida_dtype::{Result, ensure};
+
+/// The buffer size that a thread starts with, in elements.
+pub const DEFAULT_BUFFER_SIZE: usize = 8192;
+
+/// A few buffers of this many bytes stay in the first-level cache beside the operands.
+const BLOCK_BYTES: usize = 4096;
+
+thread_local! {
+    static BUFFER_SIZE: Cell<usize> = const { Cell::new(DEFAULT_BUFFER_SIZE) };
+}
+
+/// The most elements of one operand that calls on this thread will buffer at a time.
+///
+/// It is a ceiling: the planner mostly takes fewer, to stay in the first-level cache. Results do
+/// not depend on it.
+pub fn buffer_size() -> usize {
+    BUFFER_SIZE.get()
+}
+
+/// Sets [`buffer_size`] for this thread, and returns the old value.
+///
+/// As in NumPy, it must be a multiple of 16, from 16 to ten million.
+pub fn set_buffer_size(elements: usize) -> Result<usize> {
+    ensure!(
+        (16..=10_000_000).contains(&elements) && elements.is_multiple_of(16),
+        Value,
+        "the buffer size must be a multiple of 16 from 16 to 10000000, not {elements}"
+    );
+    Ok(BUFFER_SIZE.replace(elements))
+}
+
+/// The elements to buffer at a time when the widest takes `itemsize` bytes.
+pub fn block_len(itemsize: usize) -> usize {
+    (BLOCK_BYTES / itemsize.max(1)).clamp(1, buffer_size())
+}

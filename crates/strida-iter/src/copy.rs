@@ -1,0 +1,132 @@
+//! Copies and casts of whole operands.
+
+use smallvec::{SmallVec, smallvec};
+use strida_dtype::{Casting, DType, Result, check_cast, ensure};
+use strida_layout::Order;
+use strida_memory::{Operand, OwnedOperand, Transform};
+
+use crate::nest::Place;
+use crate::overlap::{coincides, shares_bytes};
+use crate::plan::{Plan, Request};
+use crate::transfer::Transfer;
+
+/// Copies `source` into `target`, broadcasting and casting it, as `numpy.copyto`.
+///
+/// Leading axes of length 1 that `target` lacks are dropped. The two may overlap.
+pub fn copy(target: &mut Operand, source: &Operand, casting: Casting) -> Result<()> {
+    checked_copy(target, source, None, casting)
+}
+
+/// As [`copy`], but only where `mask`, a bool operand that broadcasts to `target`, is true.
+pub fn copy_where(
+    target: &mut Operand,
+    source: &Operand,
+    mask: &Operand,
+    casting: Casting,
+) -> Result<()> {
+    ensure!(
+        mask.dtype().holds::<bool>(),
+        DType,
+        "a mask must be of dtype bool, not {}",
+        mask.dtype()
+    );
+    mask.layout().broadcast_to(target.shape())?;
+    let apart = shares_bytes(mask, target).then(|| duplicate(mask, Order::K)).transpose()?;
+    checked_copy(target, source, Some(apart.as_deref().unwrap_or(mask)), casting)
+}
+
+fn checked_copy(
+    target: &mut Operand,
+    source: &Operand,
+    mask: Option<&Operand>,
+    casting: Casting,
+) -> Result<()> {
+    target.check_writeable()?;
+    check_cast(source.dtype(), target.dtype(), casting)?;
+    if source.ndim() > target.ndim() && source.shape()[0] == 1 {
+        return checked_copy(
+            target,
+            &source.view().transform(&Transform::IndexAxis(0, 0))?,
+            mask,
+            casting,
+        );
+    }
+    if source.ndim() > 0 && source.shape() != target.shape() {
+        source.layout().broadcast_to(target.shape())?;
+    }
+    if source.dtype() == target.dtype() && coincides(source, target) {
+        return Ok(());
+    }
+    let apart = shares_bytes(source, target).then(|| duplicate(source, Order::K)).transpose()?;
+    // SAFETY: the target is writeable, and the source and mask broadcast to it and are apart from it.
+    unsafe { copy_in_place(Place::from(&*target), apart.as_deref().unwrap_or(source), mask) }
+}
+
+/// A new operand with the same dtype and values.
+pub fn duplicate(source: &Operand, order: Order) -> Result<OwnedOperand> {
+    copy_to_fresh(source, source.dtype(), order)
+}
+
+/// A new operand with the values of `source` cast to `dtype`, as NumPy's `astype`.
+pub fn cast(
+    source: &Operand,
+    dtype: &DType,
+    order: Order,
+    casting: Casting,
+) -> Result<OwnedOperand> {
+    let dtype = dtype.complete_for(source.dtype());
+    check_cast(source.dtype(), &dtype, casting)?;
+    let fresh = copy_to_fresh(source, &dtype, order)?;
+    match dtype.sub_array() {
+        Some(_) => fresh.transform(&Transform::Part(&dtype, 0)),
+        None => Ok(fresh),
+    }
+}
+
+/// As [`cast`], to exactly `dtype` and at any casting level.
+pub fn copy_to_fresh(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOperand> {
+    let layout = source.layout().like(source.itemsize(), dtype.itemsize(), order)?;
+    // SAFETY: the layout is dense and of the source's shape. The copy writes every element of the
+    // fresh operand, or fails, and then it is dropped unread (invariant 2).
+    unsafe {
+        let fresh = OwnedOperand::uninit(layout, dtype.clone())?;
+        copy_in_place(Place::from(&*fresh), source, None)?;
+        Ok(fresh)
+    }
+}
+
+/// Copies and casts with no checks.
+///
+/// # Safety
+/// `target` is writable, with distinct elements that are valid if they own resources. `source` and
+/// the bool `mask` broadcast to its shape, and share no bytes with it.
+pub unsafe fn copy_in_place(
+    target: Place<'_>,
+    source: &Operand,
+    mask: Option<&Operand>,
+) -> Result<()> {
+    let count = target.layout.size();
+    let transfer = Transfer::new(
+        (source.dtype(), source.flags().aligned()),
+        (target.dtype, target.is_aligned()),
+        count,
+    )?;
+    let mut places: SmallVec<[Place<'_>; 3]> = smallvec![source.into(), target];
+    places.extend(mask.map(Place::from));
+    let dtypes = [source.dtype().clone(), target.dtype.clone()];
+    let request = Request {
+        shape: target.layout.shape(),
+        places: &places,
+        inputs: 1,
+        dtypes: &dtypes,
+        cost: transfer.cost(),
+    };
+    let plan = Plan::for_transfer(&request);
+    plan.spread(&|tasks| {
+        let mut transferrer = transfer.start()?;
+        // SAFETY: the caller's promise, and the plan visits each element once.
+        plan.walk(tasks, &mut |operands, inner, outer| unsafe {
+            transferrer.run(operands[0], operands[1], inner, outer)
+        })
+    })
+}

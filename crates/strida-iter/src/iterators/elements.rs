@@ -1,0 +1,133 @@
+//! Iterators over the elements of one operand.
+
+use std::any::TypeId;
+use std::iter::FusedIterator;
+use std::marker::PhantomData;
+
+use strida_dtype::{DType, Element, Item, Result, ensure, read_element};
+use strida_memory::Operand;
+
+use super::Cursor;
+
+/// Implements the iterator traits for a type that maps the addresses of its `cursor`.
+macro_rules! over_cursor {
+    (impl[$($generics:tt)*] $ty:ty => $item:ty, |$state:ident| $reader:expr) => {
+        impl<$($generics)*> Iterator for $ty {
+            type Item = $item;
+
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                let $state = self.state;
+                self.cursor.next().map($reader)
+            }
+
+            #[inline]
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self.cursor.size_hint()
+            }
+
+            #[inline]
+            fn fold<B, F: FnMut(B, $item) -> B>(self, init: B, f: F) -> B {
+                let $state = self.state;
+                self.cursor.map($reader).fold(init, f)
+            }
+        }
+
+        impl<$($generics)*> ExactSizeIterator for $ty {}
+        impl<$($generics)*> FusedIterator for $ty {}
+    };
+}
+
+/// The elements of an operand of any dtype.
+#[derive(Clone, Debug)]
+pub struct Items<'a> {
+    cursor: Cursor,
+    state: &'a DType,
+}
+
+impl<'a> Items<'a> {
+    /// Iterates over `operand`.
+    pub fn new(operand: &'a Operand) -> Self {
+        Self::broadcast(operand, operand.shape())
+    }
+
+    /// The operand must broadcast to `shape`.
+    pub(super) fn broadcast(operand: &'a Operand, shape: &[usize]) -> Self {
+        Self { cursor: Cursor::new(operand.into(), shape), state: operand.dtype() }
+    }
+}
+
+over_cursor!(impl['a] Items<'a> => Item<'a>, |dtype| |at| {
+    // SAFETY: the cursor yields the elements of an operand that is borrowed (invariants 1 to 3).
+    unsafe { Item::from_raw(at, dtype) }
+});
+
+/// The values of an operand, as the Rust type `T`. They may be misaligned or byte-swapped.
+#[derive(Clone, Debug)]
+pub struct Iter<'a, T> {
+    cursor: Cursor,
+    /// The dtype, if it is byte-swapped.
+    state: Option<&'a DType>,
+    values: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Element> Iter<'a, T> {
+    /// Iterates over `operand`, whose dtype must be stored as a `T`.
+    pub fn new(operand: &'a Operand) -> Result<Self> {
+        Self::from_items(Items::new(operand))
+    }
+
+    pub(super) fn from_items(Items { cursor, state: dtype }: Items<'a>) -> Result<Self> {
+        let swapped = dtype.is_swapped().then_some(dtype);
+        swapped
+            .map_or_else(|| dtype.check_holds::<T>(), |dtype| dtype.native().check_holds::<T>())?;
+        Ok(Self { cursor, state: swapped, values: PhantomData })
+    }
+}
+
+/// # Safety
+/// `at` is an element stored as a `T`: of `swapped` if that is given, and otherwise native.
+#[inline(always)]
+unsafe fn value<T: Element>(at: *const u8, swapped: Option<&DType>) -> T {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match swapped {
+            None => read_element(at),
+            Some(dtype) => Item::from_raw(at, dtype).get().expect("the type was checked"),
+        }
+    }
+}
+
+over_cursor!(impl['a, T: Element] Iter<'a, T> => T, |swapped| |at| {
+    // SAFETY: as for `Items`, and the type was checked (invariant 7).
+    unsafe { value(at, swapped) }
+});
+
+/// The elements of an operand, as mutable references to the Rust type `T`.
+#[derive(Debug)]
+pub struct IterMut<'a, T> {
+    cursor: Cursor,
+    state: (),
+    elements: PhantomData<&'a mut [T]>,
+}
+
+impl<'a, T: Element> IterMut<'a, T> {
+    /// Iterates over `operand`, which must be writeable, aligned, and hold `T` in native byte order.
+    pub fn new(operand: &'a mut Operand) -> Result<Self> {
+        operand.check_writeable()?;
+        operand.dtype().check_holds::<T>()?;
+        let aligned = operand.layout().is_aligned(operand.as_ptr().addr(), align_of::<T>());
+        ensure!(aligned, Value, "the array is not aligned for {}; copy it first", operand.dtype());
+        let cursor = Cursor::new((&*operand).into(), operand.shape());
+        if TypeId::of::<T>() == TypeId::of::<bool>() {
+            // SAFETY: these are writeable bytes, and this keeps their meaning (invariant 5).
+            cursor.clone().for_each(|at| unsafe { at.write(u8::from(at.read() != 0)) });
+        }
+        Ok(Self { cursor, state: (), elements: PhantomData })
+    }
+}
+
+over_cursor!(impl['a, T: Element] IterMut<'a, T> => &'a mut T, |_unit| |at| {
+    // SAFETY: `new` checked type and alignment, and the elements are distinct (invariants 4 and 7).
+    unsafe { &mut *at.cast::<T>() }
+});

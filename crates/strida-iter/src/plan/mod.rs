@@ -1,0 +1,270 @@
+//! The planner.
+//!
+//! Planning goes through named stages, each of which only rearranges the loop nest:
+//!
+//! 1. **Broadcast.** An operand gets stride 0 along the axes that it lacks.
+//! 2. **Sort.** The axes go in the first output's memory order, and run forward where they can.
+//! 3. **Coalesce.** Axes that every operand crosses without a jump become one.
+//! 4. **Tile.** If an input is laid out across the inner axis, its own fast axis comes second, and
+//!    the two are walked in tiles that the cache can hold.
+//! 5. **Buffer.** Operands that the loop cannot read in place, or only slowly, go through buffers.
+//! 6. **Split.** If the estimated cost pays for threads, the tiles become their tasks.
+//!
+//! A kernel gets the two innermost axes as one block.
+
+mod describe;
+mod run;
+
+use std::ops::Range;
+
+pub use describe::{BufferReason, PlanAxis, Strategy};
+pub use run::selected_runs;
+use smallvec::SmallVec;
+use strida_dtype::{DType, Result};
+use strida_kernel::Strided;
+
+use crate::buffer_size::{block_len, buffer_size};
+use crate::nest::{Nest, Place};
+use crate::threads::{self, threads_for};
+use crate::transfer::{Transfer, is_flat};
+
+/// An output of this many bytes outgrows the caches, so it is better written around them.
+pub const STREAM_FROM: usize = 16 << 20;
+
+const CACHE_LINE: usize = 64;
+/// Fewer elements than this stay in the cache however they are walked.
+const TILE_FROM: usize = 4096;
+/// The rows and columns of a tile.
+const TILE: (usize, usize) = (256, 256);
+/// Rows shorter than this cost more to start than to compute, so they are packed into long ones.
+const SHORT_ROW: usize = 16;
+/// Packing a row that only repeats is done once, so it pays for longer rows too.
+const SHORT_REPEATED_ROW: usize = 128;
+/// The elements in one task of a plan that is split over threads.
+const TASK_LEN: usize = 4096;
+
+/// What to plan.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// The shape that every operand broadcasts to. Outputs have exactly this shape.
+    pub shape: &'a [usize],
+    /// The inputs, then the outputs, then the mask if there is one.
+    pub places: &'a [Place<'a>],
+    /// The number of inputs.
+    pub inputs: usize,
+    /// The dtypes that the loop needs for the inputs and outputs.
+    pub dtypes: &'a [DType],
+    /// The loop's rough time per element, in nanoseconds.
+    pub cost: f32,
+}
+
+/// How an elementwise operation walks its operands.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    nest: Nest,
+    inputs: usize,
+    masked: bool,
+    buffers: SmallVec<[Buffer; 0]>,
+    /// Short rows are laid end to end, so that the loop sees one long row.
+    packed: bool,
+    /// The most elements in a buffered block.
+    block: usize,
+    tiled: bool,
+    /// The rows and columns of one task.
+    task: (usize, usize),
+    threads: usize,
+}
+
+/// An operand that goes through a buffer.
+#[derive(Clone, Debug)]
+struct Buffer {
+    operand: usize,
+    reason: BufferReason,
+    dtype: DType,
+    transfer: Transfer,
+}
+
+/// Why a loop on `wanted` cannot use `place` as it is, if it cannot.
+pub fn buffer_reason(place: &Place<'_>, wanted: &DType) -> Option<BufferReason> {
+    if place.dtype == wanted {
+        (!place.is_aligned()).then_some(BufferReason::Misaligned)
+    } else if place.dtype.same_but_for_order(wanted) {
+        Some(BufferReason::ByteOrder)
+    } else {
+        Some(BufferReason::Cast)
+    }
+}
+
+impl Plan {
+    /// Plans a loop.
+    #[doc(hidden)]
+    pub fn new(request: &Request<'_>) -> Result<Self> {
+        let mut plan = Self::unbuffered(request);
+        plan.buffer(request)?;
+        plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
+        Ok(plan)
+    }
+
+    /// Plans a transfer, which reads and writes any dtype and alignment by itself.
+    pub(crate) fn for_transfer(request: &Request<'_>) -> Self {
+        let mut plan = Self::unbuffered(request);
+        plan.split(request, 0.0);
+        plan
+    }
+
+    fn unbuffered(request: &Request<'_>) -> Self {
+        let mut nest = Nest::broadcast(request.shape, request.places);
+        nest.sort_by(request.inputs);
+        nest.run_forward();
+        nest.coalesce();
+        let across = (0..request.inputs).find_map(|input| fast_axis_across(&nest, input));
+        if let Some(axis) = across {
+            nest.move_inward(axis, 1);
+        }
+        Self {
+            inputs: request.inputs,
+            masked: request.places.len() > request.dtypes.len(),
+            buffers: SmallVec::new(),
+            packed: false,
+            block: 0,
+            tiled: across.is_some(),
+            task: if across.is_some() { TILE } else { (nest.len(1).max(1), nest.len(0).max(1)) },
+            threads: 1,
+            nest,
+        }
+    }
+
+    fn buffer(&mut self, request: &Request<'_>) -> Result<()> {
+        let count = self.nest.count_from(0);
+        let plain = request.dtypes.iter().all(DType::is_plain);
+        let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
+        self.block =
+            if self.tiled { buffer_size().min(block_len(widest) * 8) } else { block_len(widest) }
+                .min(count.max(1));
+        self.packed = plain && !self.masked && self.pays_to_pack(request);
+        for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
+            let steps = self.steps(operand);
+            let crossed = self.tiled
+                && plain
+                && steps.outer == wanted.itemsize() as isize
+                && steps.inner != 0;
+            let for_speed = match () {
+                () if self.packed && !is_flat(steps, self.nest.len(0)) => {
+                    Some(BufferReason::ShortRows)
+                }
+                () if crossed && !self.masked => Some(BufferReason::Transposed),
+                () => None,
+            };
+            if let Some(reason) = buffer_reason(place, wanted).or(for_speed) {
+                let (own, buffered) = ((place.dtype, place.is_aligned()), (wanted, true));
+                let (from, to) =
+                    if operand < self.inputs { (own, buffered) } else { (buffered, own) };
+                let transfer = Transfer::new(from, to, count)?;
+                self.buffers.push(Buffer { operand, reason, dtype: wanted.clone(), transfer });
+            }
+        }
+        Ok(())
+    }
+
+    fn pays_to_pack(&self, request: &Request<'_>) -> bool {
+        let (width, rows) = (self.nest.len(0), self.nest.len(1));
+        let cheap = |operand| {
+            let steps = self.steps(operand);
+            is_flat(steps, width) || steps.outer == 0
+        };
+        let limit =
+            if (0..request.dtypes.len()).all(cheap) { SHORT_REPEATED_ROW } else { SHORT_ROW };
+        width < limit && rows >= 32 && 2 * width <= self.block
+    }
+
+    fn split(&mut self, request: &Request<'_>, extra_cost: f32) {
+        // Elements that own resources may be tied to the caller's thread, as Python's objects are.
+        let plain = request
+            .places
+            .iter()
+            .map(|place| place.dtype)
+            .chain(request.dtypes)
+            .all(DType::is_plain);
+        let cost = (request.cost + extra_cost) * self.nest.count_from(0) as f32;
+        self.threads = if plain { threads_for(cost) } else { 1 };
+        if self.threads > 1 && !self.tiled {
+            let columns = self.nest.len(0).clamp(1, TASK_LEN);
+            self.task = (TASK_LEN / columns, columns);
+        }
+    }
+
+    /// An operand's first element, and its steps along the two innermost axes.
+    fn steps(&self, operand: usize) -> Strided {
+        Strided::new(
+            self.nest.first(operand),
+            self.nest.stride(0, operand),
+            self.nest.stride(1, operand),
+        )
+    }
+
+    /// The number of tasks down and across the two innermost axes.
+    fn grid(&self) -> (usize, usize) {
+        (self.nest.len(1).div_ceil(self.task.0), self.nest.len(0).div_ceil(self.task.1))
+    }
+
+    /// Has `work` cover all the tasks, on as many threads as were planned.
+    pub(crate) fn spread(&self, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
+        let (down, across) = self.grid();
+        threads::split(self.nest.count_from(2) * down * across, self.threads, work)
+    }
+
+    /// Calls `each` with the operands, columns and rows of the blocks that make up `tasks`.
+    /// Under a mask, those are the runs of selected elements.
+    pub(crate) fn walk(&self, tasks: Range<usize>, each: &mut Visitor<'_>) -> Result<()> {
+        if tasks.is_empty() {
+            return Ok(());
+        }
+        let ((down, across), (height, width)) = (self.grid(), (self.nest.len(1), self.nest.len(0)));
+        let per_plane = down * across;
+        let mut operands: SmallVec<[Strided; 4]> =
+            (0..self.nest.operands()).map(|i| self.steps(i)).collect();
+        let mut task = tasks.start;
+        self.nest.for_each_from(2, task / per_plane..tasks.end.div_ceil(per_plane), |plane| {
+            let end = tasks.end.min((task / per_plane + 1) * per_plane);
+            while task < end {
+                let (y, x) = (task % per_plane / across, task % across);
+                // Neighbouring tasks run as one block, unless they are tiles.
+                let (tall, wide) = match () {
+                    () if self.tiled => (1, 1),
+                    () if across == 1 => (end - task, 1),
+                    () => (1, (end - task).min(across - x)),
+                };
+                let (row, column) = (y * self.task.0, x * self.task.1);
+                for (operand, &first) in operands.iter_mut().zip(plane) {
+                    *operand = Strided { ptr: first, ..*operand }.offset(row, column);
+                }
+                let (rows, columns) = (
+                    (tall * self.task.0).min(height - row),
+                    (wide * self.task.1).min(width - column),
+                );
+                if self.masked {
+                    run::selected_runs(&operands, columns, rows, each)?;
+                } else {
+                    each(&operands, columns, rows)?;
+                }
+                task += tall * wide;
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Takes the operands of a block, its columns and its rows.
+pub(crate) type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> + 'a;
+
+/// The axis along which `input` is fastest, if the inner axis would touch a new cache line of it
+/// with every element.
+fn fast_axis_across(nest: &Nest, input: usize) -> Option<usize> {
+    let step = |axis| nest.stride(axis, input).unsigned_abs();
+    if step(0) < CACHE_LINE || nest.len(0) < SHORT_ROW || nest.count_from(0) < TILE_FROM {
+        return None;
+    }
+    (1..nest.depth())
+        .filter(|&axis| (1..CACHE_LINE).contains(&step(axis)))
+        .min_by_key(|&axis| step(axis))
+}

@@ -1,0 +1,180 @@
+//! Runs a loop over a plan.
+
+use smallvec::SmallVec;
+use strida_dtype::{DType, Item, Result};
+use strida_kernel::{Block, Context, Loop, Strided};
+
+use super::{Buffer, Plan, STREAM_FROM, Visitor};
+use crate::scratch::Scratch;
+use crate::transfer::{Transferrer, blocks};
+
+type Operands = SmallVec<[Strided; 4]>;
+
+impl Plan {
+    /// Runs `kernel` over the operands that were planned. `mapped` says that the outputs' pages
+    /// have most likely been touched before.
+    ///
+    /// # Safety
+    /// - `dtypes` are the ones that were planned for, and `kernel` resolved them (invariant 8).
+    /// - The places that were planned are still valid operands, the outputs writeable (invariant 4).
+    /// - No output [clashes](crate::engine::clashes) with an input, or shares bytes with the mask
+    ///   or another output.
+    #[doc(hidden)]
+    pub unsafe fn run(&self, kernel: &Loop, dtypes: &[DType], mapped: bool) -> Result<()> {
+        let constants: SmallVec<[_; 4]> = if kernel.prepares() {
+            // SAFETY: the caller's promise.
+            (0..self.inputs).map(|input| unsafe { self.constant(input, &dtypes[input]) }).collect()
+        } else {
+            SmallVec::new()
+        };
+        let context =
+            Context::new(kernel, dtypes, &constants)?.streaming(mapped && self.streams(dtypes));
+        self.spread(&|tasks| {
+            if self.buffers.is_empty() {
+                // SAFETY: with no buffers, the operands are as the loop needs them.
+                return self.walk(tasks, &mut |operands, inner, outer| unsafe {
+                    context.run(&Block::new(operands, inner, outer))
+                });
+            }
+            let mut stages = self
+                .buffers
+                .iter()
+                .map(|buffer| Stage::new(buffer, self.block))
+                .collect::<Result<Vec<_>>>()?;
+            // SAFETY: the caller's promise.
+            self.walk(tasks, &mut |operands, inner, outer| unsafe {
+                self.run_buffered(&context, &mut stages, &Block::new(operands, inner, outer))
+            })
+        })
+    }
+
+    /// The one value of an input that never moves and is read in place.
+    unsafe fn constant<'a>(&self, input: usize, dtype: &'a DType) -> Option<Item<'a>> {
+        let still = (0..self.nest.depth()).all(|axis| self.nest.stride(axis, input) == 0);
+        let in_place = self.buffers.iter().all(|buffer| buffer.operand != input);
+        // SAFETY: the input has an element, of the loop's dtype.
+        (still && in_place && self.nest.count_from(0) > 0)
+            .then(|| unsafe { Item::from_raw(self.nest.first(input), dtype) })
+    }
+
+    /// Writing around the cache pays for a large output in long rows that is not also read.
+    fn streams(&self, dtypes: &[DType]) -> bool {
+        let (size, output) = (dtypes[self.inputs].itemsize(), self.nest.first(self.inputs));
+        self.nest.count_from(0).saturating_mul(size) >= STREAM_FROM
+            && self.nest.len(0).saturating_mul(size) >= 4096
+            && self.buffers.is_empty()
+            && !(self.masked || self.tiled)
+            && (0..self.inputs).all(|input| self.nest.first(input) != output)
+    }
+
+    unsafe fn run_buffered(
+        &self,
+        context: &Context<'_>,
+        stages: &mut [Stage<'_>],
+        block: &Block<'_>,
+    ) -> Result<()> {
+        let (fetched, stored) =
+            stages.split_at_mut(stages.partition_point(|stage| stage.operand < self.inputs));
+        let mut operands = Operands::from_slice(block.operands());
+        let capacity =
+            if self.packed { whole_vectors(self.block, block.inner()) } else { self.block };
+        for (row, column, rows, columns) in blocks(block.outer(), block.inner(), capacity) {
+            for (operand, whole) in operands.iter_mut().zip(block.operands()) {
+                *operand = whole.offset(row, column);
+            }
+            // SAFETY: a block fits the buffers. Inputs are fetched into theirs before the loop reads
+            // them, and outputs are stored from theirs after it has written them.
+            unsafe {
+                for stage in fetched.iter_mut() {
+                    operands[stage.operand] =
+                        stage.fetch(operands[stage.operand], columns, rows, self.packed)?;
+                }
+                for stage in stored.iter() {
+                    operands[stage.operand] = stage.scratch.rows(columns);
+                }
+                let (inner, outer) =
+                    if self.packed { (columns * rows, 1) } else { (columns, rows) };
+                context.run(&Block::new(&operands, inner, outer))?;
+                for stage in stored.iter_mut() {
+                    let target = block.operands()[stage.operand].offset(row, column);
+                    stage.transfer.run(stage.scratch.rows(columns), target, columns, rows)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The most of `capacity` that makes a round number of rows, so that packed blocks have no tails.
+fn whole_vectors(capacity: usize, width: usize) -> usize {
+    let rows = capacity / width.max(1);
+    if rows >= 16 { rows / 16 * 16 * width } else { capacity }
+}
+
+/// One thread's buffer for one operand.
+struct Stage<'a> {
+    operand: usize,
+    transfer: Transferrer<'a>,
+    scratch: Scratch,
+    /// The source, columns and rows of what the buffer holds.
+    held: (*mut u8, usize, usize),
+}
+
+impl<'a> Stage<'a> {
+    fn new(buffer: &'a Buffer, len: usize) -> Result<Self> {
+        let (transfer, scratch) = (buffer.transfer.start()?, Scratch::new(&buffer.dtype, len)?);
+        Ok(Self { operand: buffer.operand, transfer, scratch, held: (std::ptr::null_mut(), 0, 0) })
+    }
+
+    /// Brings a block of an input into the buffer, unless it is there already. Along an axis of
+    /// stride 0 only one element is fetched, unless the block is to be `packed` into one row.
+    unsafe fn fetch(
+        &mut self,
+        source: Strided,
+        columns: usize,
+        rows: usize,
+        packed: bool,
+    ) -> Result<Strided> {
+        let keeps =
+            |stride: isize| stride != 0 || (packed && (source.inner, source.outer) != (0, 0));
+        let (wide, tall) = (keeps(source.inner), keeps(source.outer));
+        let (columns, rows) = (if wide { columns } else { 1 }, if tall { rows } else { 1 });
+        let buffer = self.scratch.rows(columns);
+        if (self.held.0, self.held.1) != (source.ptr, columns) || self.held.2 < rows {
+            // SAFETY: the caller's promise.
+            unsafe { self.transfer.run(source, buffer, columns, rows)? };
+            self.held = (source.ptr, columns, rows);
+        }
+        Ok(Strided::new(
+            buffer.ptr,
+            if wide { buffer.inner } else { 0 },
+            if tall { buffer.outer } else { 0 },
+        ))
+    }
+}
+
+/// Visits each run of elements that the mask, which is the last operand, selects. What it does not
+/// select is neither computed nor cast, so it can raise no error.
+pub fn selected_runs(
+    operands: &[Strided],
+    columns: usize,
+    rows: usize,
+    each: &mut Visitor<'_>,
+) -> Result<()> {
+    let (mask, operands) = operands.split_last().expect("a masked plan has a mask");
+    let mut run = Operands::from_slice(operands);
+    for row in 0..rows {
+        // SAFETY: the mask is a bool operand that covers the block (invariants 1, 2 and 5).
+        let selected = |at| unsafe { mask.at(row, at).read() } != 0;
+        let next = |from: usize, wanted| (from..columns).find(|&at| selected(at) == wanted);
+        let mut end = 0;
+        while let Some(start) = next(end, true) {
+            end = next(start + 1, false).unwrap_or(columns);
+            for (part, whole) in run.iter_mut().zip(operands) {
+                *part = whole.offset(row, start);
+            }
+            each(&run, end - start, 1)?;
+        }
+    }
+    Ok(())
+}

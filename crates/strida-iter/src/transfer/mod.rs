@@ -1,0 +1,195 @@
+//! Gets elements from one dtype and place to another: a copy, a byte swap, a cast, or a chain.
+
+mod mover;
+
+pub use mover::Mover;
+use strida_dtype::{DType, Result};
+use strida_kernel::{Backend, Block, Cast, Context, Registered, Strided, find_cast};
+
+use crate::buffer_size::block_len;
+use crate::scratch::Scratch;
+
+/// The steps from one dtype to another. It is immutable; [`start`](Self::start) gives the working
+/// state for one thread.
+#[derive(Clone, Debug)]
+pub struct Transfer(Steps);
+
+#[derive(Clone, Debug)]
+enum Steps {
+    Move(Mover),
+    Cast(CastSteps),
+}
+
+/// A cast loop needs aligned elements in native order, so a move may come before it and after it.
+#[derive(Clone, Debug)]
+struct CastSteps {
+    before: Option<Mover>,
+    kernel: &'static Registered<Cast>,
+    after: Option<Mover>,
+    dtypes: [DType; 2],
+    block: usize,
+}
+
+impl Transfer {
+    /// The transfer of about `count` elements between two dtypes, each given with whether its
+    /// elements are aligned. It does not check the casting level.
+    pub fn new(
+        (from, from_aligned): (&DType, bool),
+        (to, to_aligned): (&DType, bool),
+        count: usize,
+    ) -> Result<Self> {
+        if from == to || from.same_but_for_order(to) {
+            return Ok(Self(Steps::Move(Mover::new(
+                from,
+                from.is_swapped() != to.is_swapped(),
+                count,
+            ))));
+        }
+        let tidy = |dtype: &DType, aligned: bool| {
+            (!aligned || dtype.is_swapped()).then(|| Mover::new(dtype, dtype.is_swapped(), count))
+        };
+        let dtypes =
+            [from, to].map(|dtype| if dtype.is_swapped() { dtype.native() } else { dtype.clone() });
+        Ok(Self(Steps::Cast(CastSteps {
+            before: tidy(from, from_aligned),
+            kernel: find_cast(&dtypes[0], &dtypes[1])?,
+            after: tidy(to, to_aligned),
+            block: block_len(from.itemsize().max(to.itemsize())).min(count.max(1)),
+            dtypes,
+        })))
+    }
+
+    /// The backend of the cast loop, if there is one.
+    pub fn backend(&self) -> Option<Backend> {
+        match &self.0 {
+            Steps::Move(_) => None,
+            Steps::Cast(steps) => Some(steps.kernel.backend()),
+        }
+    }
+
+    /// The rough time per element, in nanoseconds.
+    pub fn cost(&self) -> f32 {
+        match &self.0 {
+            Steps::Move(_) => 0.15,
+            Steps::Cast(steps) => steps.kernel.cost(),
+        }
+    }
+
+    /// Readies the transfer to run.
+    pub fn start(&self) -> Result<Transferrer<'_>> {
+        Ok(Transferrer(match &self.0 {
+            Steps::Move(mover) => Running::Move(mover),
+            Steps::Cast(steps) => {
+                let scratch = |mover: &Option<Mover>, dtype| {
+                    mover
+                        .as_ref()
+                        .map(|_| Scratch::new(dtype, steps.block).map(Box::new))
+                        .transpose()
+                };
+                Running::Cast(RunningCast {
+                    steps,
+                    context: Context::new(steps.kernel, &steps.dtypes, &[])?,
+                    before: scratch(&steps.before, &steps.dtypes[0])?,
+                    after: scratch(&steps.after, &steps.dtypes[1])?,
+                })
+            }
+        }))
+    }
+}
+
+/// A [`Transfer`] with its working memory.
+#[derive(Debug)]
+pub struct Transferrer<'a>(Running<'a>);
+
+#[derive(Debug)]
+enum Running<'a> {
+    Move(&'a Mover),
+    Cast(RunningCast<'a>),
+}
+
+#[derive(Debug)]
+struct RunningCast<'a> {
+    steps: &'a CastSteps,
+    context: Context<'a>,
+    before: Option<Box<Scratch>>,
+    after: Option<Box<Scratch>>,
+}
+
+impl Transferrer<'_> {
+    /// Transfers `outer` rows of `inner` elements.
+    ///
+    /// # Safety
+    /// As for [`Mover::run`], with the dtypes and alignments that the transfer was made for; the
+    /// destination's elements are distinct.
+    #[inline]
+    pub unsafe fn run(
+        &mut self,
+        from: Strided,
+        to: Strided,
+        inner: usize,
+        outer: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &self.0 {
+                Running::Move(mover) => mover.run(from, to, inner, outer),
+                Running::Cast(cast) => cast.run(from, to, inner, outer)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl RunningCast<'_> {
+    unsafe fn run(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
+        if self.before.is_none() && self.after.is_none() {
+            // SAFETY: both ends are aligned and native, as the loop needs.
+            return unsafe { self.convert(from, to, inner, outer) };
+        }
+        for (row, column, rows, columns) in blocks(outer, inner, self.steps.block) {
+            let (from, to) = (from.offset(row, column), to.offset(row, column));
+            let source = self.before.as_ref().map_or(from, |scratch| scratch.rows(columns));
+            let target = self.after.as_ref().map_or(to, |scratch| scratch.rows(columns));
+            // SAFETY: a block fits the scratch, which is written before it is read.
+            unsafe {
+                if let Some(mover) = &self.steps.before {
+                    mover.run(from, source, columns, rows);
+                }
+                self.convert(source, target, columns, rows)?;
+                if let Some(mover) = &self.steps.after {
+                    mover.run(target, to, columns, rows);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn convert(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
+        let flat = is_flat(from, inner) && is_flat(to, inner);
+        let (inner, outer) = if flat { (inner * outer, 1) } else { (inner, outer) };
+        // SAFETY: the caller's promise; a flat block has the same elements as one long row.
+        unsafe { self.context.run(&Block::new(&[from, to], inner, outer)) }
+    }
+}
+
+/// Whether each row of `width` elements starts where the one before would have gone on.
+#[inline]
+pub(crate) fn is_flat(operand: Strided, width: usize) -> bool {
+    operand.inner.checked_mul(width as isize) == Some(operand.outer)
+}
+
+/// Covers `outer` rows of `inner` with blocks of at most `capacity` elements, as
+/// `(row, column, rows, columns)`: whole rows where they fit, and pieces of one row otherwise.
+pub(crate) fn blocks(
+    outer: usize,
+    inner: usize,
+    capacity: usize,
+) -> impl Iterator<Item = (usize, usize, usize, usize)> {
+    let columns = inner.clamp(1, capacity);
+    let rows = capacity / columns;
+    (0..outer).step_by(rows).flat_map(move |row| {
+        (0..inner)
+            .step_by(columns)
+            .map(move |column| (row, column, rows.min(outer - row), columns.min(inner - column)))
+    })
+}

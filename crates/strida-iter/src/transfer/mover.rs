@@ -1,0 +1,192 @@
+//! Moves elements between layouts and byte orders without looking at their values.
+
+use std::mem::MaybeUninit;
+
+use strida_dtype::DType;
+use strida_kernel::{Block, Key, Op, Strided, Swap, Transpose, find};
+
+/// Rows shorter than this are walked column by column, so that the inner loop is the long one.
+const SHORT_ROW: usize = 8;
+/// The rows that such a walk covers at a time, so that they stay in the cache between columns.
+const COLUMN_RUN: usize = 256;
+/// Fewer elements than this are not worth looking up a backend's kernel for.
+const KERNEL_FROM: usize = 64;
+
+/// A copy within one dtype, which may reverse the byte order.
+#[derive(Clone, Debug)]
+pub struct Mover {
+    dtype: DType,
+    swap: bool,
+    kernel: Option<unsafe fn(&Block<'_>)>,
+}
+
+impl Mover {
+    /// A mover for about `count` elements of `dtype` in all.
+    pub fn new(dtype: &DType, swap: bool, count: usize) -> Self {
+        let kernel = match swap {
+            _ if count < KERNEL_FROM || !dtype.is_plain() => None,
+            true => {
+                find::<Swap>(Op::ONLY, Key::Size(dtype.storage().swap_unit())).map(|swap| swap.0)
+            }
+            false => find::<Transpose>(Op::ONLY, Key::Size(dtype.itemsize()))
+                .map(|transpose| transpose.0),
+        };
+        Self { dtype: dtype.clone(), swap, kernel }
+    }
+
+    /// Moves `outer` rows of `inner` elements.
+    ///
+    /// # Safety
+    /// The source is initialised, the destination is writable, and they do not overlap. Elements
+    /// that own resources are valid and aligned in both.
+    pub unsafe fn run(&self, from: Strided, to: Strided, inner: usize, outer: usize) {
+        let operands = [from, to];
+        let block = Block::new(&operands, inner, outer);
+        let storage = self.dtype.storage();
+        // SAFETY: the caller's promise; each arm checks the layout that its kernel asks for.
+        unsafe {
+            if !self.dtype.is_plain() {
+                for_each(&block, |from, to| storage.assign(from, to));
+            } else if self.swap {
+                self.swap_bytes(&block);
+            } else {
+                self.copy_bytes(&block);
+            }
+        }
+    }
+
+    unsafe fn copy_bytes(&self, block: &Block<'_>) {
+        let ([from, to], size) = (block.split(), self.dtype.itemsize());
+        let (inner, outer, step) = (block.inner(), block.outer(), size as isize);
+        // SAFETY: as in `run`.
+        unsafe {
+            if from.inner == step && to.inner == step {
+                // Each row is one wide element.
+                return copy_sized(
+                    inner * size,
+                    &Block::new(&[from.transposed(), to.transposed()], outer, 1),
+                );
+            }
+            match self.kernel {
+                Some(transpose)
+                    if from.outer == step && to.inner == step && inner.min(outer) >= 4 =>
+                {
+                    transpose(block)
+                }
+                _ => copy_sized(size, block),
+            }
+        }
+    }
+
+    unsafe fn swap_bytes(&self, block: &Block<'_>) {
+        let ([from, to], size, unit) =
+            (block.split(), self.dtype.itemsize(), self.dtype.storage().swap_unit());
+        let units = |operand: Strided| Strided { inner: unit as isize, ..operand };
+        let dense = from.inner == size as isize && to.inner == size as isize;
+        // SAFETY: as in `run`; an element is a whole number of units.
+        unsafe {
+            if dense {
+                let operands = [units(from), units(to)];
+                let block = Block::new(&operands, block.inner() * (size / unit), block.outer());
+                return self
+                    .kernel
+                    .map_or_else(|| swap_sized(unit, &block), |kernel| kernel(&block));
+            }
+            for part in 0..size / unit {
+                let operands = [from, to]
+                    .map(|operand| Strided { ptr: units(operand).at(0, part), ..operand });
+                swap_sized(unit, &Block::new(&operands, block.inner(), block.outer()));
+            }
+        }
+    }
+}
+
+/// Calls `each` with the source and destination of every element, in whatever order is fastest.
+#[inline(always)]
+fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
+    let rows = |from: Strided, to: Strided, inner, outer| {
+        for row in 0..outer {
+            (0..inner).for_each(|column| each(from.at(row, column), to.at(row, column)));
+        }
+    };
+    let ([from, to], inner, outer) = (block.split(), block.inner(), block.outer());
+    let by_column = inner < SHORT_ROW && outer > inner;
+    let run = if by_column { COLUMN_RUN } else { outer.max(1) };
+    for start in (0..outer).step_by(run) {
+        let (from, to, len) = (from.offset(start, 0), to.offset(start, 0), run.min(outer - start));
+        let (from, to, inner, outer) = if by_column {
+            (from.transposed(), to.transposed(), len, inner)
+        } else {
+            (from, to, inner, len)
+        };
+        rows(from, to, inner, outer);
+    }
+}
+
+/// # Safety
+/// As for [`Mover::run`], with elements of `size` bytes.
+unsafe fn copy_sized(size: usize, block: &Block<'_>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            0 => {}
+            1 => copy_fixed::<1>(block),
+            2 => copy_fixed::<2>(block),
+            4 => copy_fixed::<4>(block),
+            8 => copy_fixed::<8>(block),
+            16 => copy_fixed::<16>(block),
+            3 => copy_ends::<2>(size, block),
+            5..8 => copy_ends::<4>(size, block),
+            9..16 => copy_ends::<8>(size, block),
+            17..=32 => copy_ends::<16>(size, block),
+            33..=64 => copy_ends::<32>(size, block),
+            _ => for_each(block, |from, to| from.copy_to_nonoverlapping(to, size)),
+        }
+    }
+}
+
+unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
+    let [from, to] = block.split();
+    // SAFETY: as for `copy_sized`.
+    unsafe {
+        if from.inner != 0 || to.inner != N as isize || block.inner() < SHORT_ROW {
+            return for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
+        }
+        for row in 0..block.outer() {
+            let (value, out) =
+                (from.at(row, 0).cast::<MaybeUninit<[u8; N]>>().read(), to.at(row, 0));
+            (0..block.inner())
+                .for_each(|column| out.cast::<MaybeUninit<[u8; N]>>().add(column).write(value));
+        }
+    }
+}
+
+/// Copies elements of `N` to `2 * N` bytes as their first `N` and their last `N`, with no call.
+unsafe fn copy_ends<const N: usize>(size: usize, block: &Block<'_>) {
+    // SAFETY: as for `copy_sized`, and `size >= N`.
+    for_each(block, |from, to| unsafe {
+        from.copy_to_nonoverlapping(to, N);
+        from.add(size - N).copy_to_nonoverlapping(to.add(size - N), N);
+    });
+}
+
+unsafe fn swap_sized(size: usize, block: &Block<'_>) {
+    #[inline(always)]
+    unsafe fn swap_as<T>(block: &Block<'_>, swap: fn(T) -> T) {
+        // SAFETY: as for `copy_sized`.
+        for_each(block, |from, to| unsafe {
+            to.cast::<T>().write_unaligned(swap(from.cast::<T>().read_unaligned()))
+        });
+    }
+    // SAFETY: as for `copy_sized`.
+    unsafe {
+        match size {
+            2 => swap_as(block, u16::swap_bytes),
+            4 => swap_as(block, u32::swap_bytes),
+            8 => swap_as(block, u64::swap_bytes),
+            _ => for_each(block, |from, to| {
+                (0..size).for_each(|i| to.add(i).write(from.add(size - 1 - i).read()))
+            }),
+        }
+    }
+}
