@@ -135,6 +135,12 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
         None
     }
 
+    /// As [`complete_for`](Self::complete_for), where it takes the values to tell: the dtype that
+    /// `item` needs. A cast gives the [`common`](Self::common) dtype of all the answers.
+    fn complete_for_value(&self, _item: Item<'_>) -> Option<Result<DType>> {
+        None
+    }
+
     /// For a dtype made of other dtypes, the same with `change` applied to each byte order.
     fn map_byte_order(&self, _change: &dyn Fn(ByteOrder) -> ByteOrder) -> Option<DType> {
         None

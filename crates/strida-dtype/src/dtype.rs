@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use crate::{ByteOrder, Class, Descriptor, Element, Field, Kind, Result, Storage, ensure};
+use crate::{ByteOrder, Class, Descriptor, Element, Field, Item, Kind, Result, Storage, ensure};
 
 /// The type of an array's elements, as a run-time value. It is one pointer wide and cheap to clone.
 ///
@@ -195,6 +195,19 @@ impl DType {
     #[must_use]
     pub fn complete_for(&self, source: &DType) -> Self {
         self.behaviour().complete_for(source).unwrap_or_else(|| self.clone())
+    }
+
+    /// As [`complete_for`](Self::complete_for), looking at the source's `items` if need be: the
+    /// unit of a datetime depends on the text that it is read from.
+    pub fn complete_for_values<'a>(
+        &self,
+        source: &DType,
+        items: impl IntoIterator<Item = Item<'a>>,
+    ) -> Result<Self> {
+        let mut needs =
+            items.into_iter().map_while(|item| self.behaviour().complete_for_value(item));
+        let Some(first) = needs.next() else { return Ok(self.complete_for(source)) };
+        needs.try_fold(first?, |all, next| self.class().common(&all, &next?))
     }
 
     /// Whether an element, once aligned, is a value of the Rust type `T`.

@@ -5,6 +5,7 @@ use strida_dtype::{Casting, DType, Result, check_cast, ensure};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand, Transform};
 
+use crate::iterators::Items;
 use crate::nest::Place;
 use crate::overlap::{coincides, shares_bytes};
 use crate::plan::{Plan, Request};
@@ -74,7 +75,11 @@ pub fn cast(
     order: Order,
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    let dtype = dtype.complete_for(source.dtype());
+    let dtype = if dtype.class().dtype().is_none() {
+        dtype.complete_for_values(source.dtype(), Items::new(source))?
+    } else {
+        dtype.clone()
+    };
     check_cast(source.dtype(), &dtype, casting)?;
     let fresh = copy_to_fresh(source, &dtype, order)?;
     match dtype.sub_array() {

@@ -181,7 +181,19 @@ impl<const UNIT: usize> Descriptor for Text<UNIT> {
     }
 
     fn complete_for(&self, source: &DType) -> Option<DType> {
-        (self.0 == 0).then(|| Self::dtype(width(source)).ok())?
+        match self.0 {
+            0 if source.descriptor::<Self>().is_some() => Some(source.clone()),
+            0 => Self::dtype(width(source)).ok(),
+            _ => None,
+        }
+    }
+
+    fn complete_for_value(&self, item: Item<'_>) -> Option<Result<DType>> {
+        (self.0 == 0 && item.dtype().behaviour().text_width().is_none()).then(|| {
+            let mut text = String::new();
+            item.format(&mut text)?;
+            Self::dtype(text.chars().count().max(1))
+        })
     }
 }
 

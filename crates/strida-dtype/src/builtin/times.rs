@@ -160,6 +160,14 @@ impl<const DATE: bool> Descriptor for Time<DATE> {
     fn complete_for(&self, source: &DType) -> Option<DType> {
         source.time_unit().filter(|_| self.0.is_generic()).map(|unit| DType::new(Self(unit)))
     }
+
+    fn complete_for_value(&self, item: Item<'_>) -> Option<Result<DType>> {
+        (DATE && self.0.is_generic() && item.dtype().string_len().is_some()).then(|| {
+            let text =
+                item.byte_string().map_or_else(|| item.to_string().into(), String::from_utf8_lossy);
+            Ok(DType::datetime(parse_datetime(&text)?.map_or(BaseUnit::Generic, |(_, unit)| unit)))
+        })
+    }
 }
 
 pub(super) fn register(registry: &Registry) -> Result<()> {

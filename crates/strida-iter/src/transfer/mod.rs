@@ -1,11 +1,13 @@
 //! Gets elements from one dtype and place to another: a copy, a byte swap, a cast, or a chain.
 
 mod mover;
+mod parts;
 
 pub use mover::Mover;
 use strida_dtype::{DType, Result};
 use strida_kernel::{Backend, Block, Cast, Context, Registered, Strided, find_cast};
 
+use self::parts::Parts;
 use crate::buffer_size::block_len;
 use crate::scratch::Scratch;
 
@@ -18,6 +20,7 @@ pub struct Transfer(Steps);
 enum Steps {
     Move(Mover),
     Cast(CastSteps),
+    Parts(Parts),
 }
 
 /// A cast loop needs aligned elements in native order, so a move may come before it and after it.
@@ -38,6 +41,10 @@ impl Transfer {
         (to, to_aligned): (&DType, bool),
         count: usize,
     ) -> Result<Self> {
+        if Parts::applies(from, to) {
+            return Parts::new((from, from_aligned), (to, to_aligned), count)
+                .map(|parts| Self(Steps::Parts(parts)));
+        }
         if from == to || from.same_but_for_order(to) {
             return Ok(Self(Steps::Move(Mover::new(
                 from,
@@ -62,7 +69,7 @@ impl Transfer {
     /// The backend of the cast loop, if there is one.
     pub fn backend(&self) -> Option<Backend> {
         match &self.0 {
-            Steps::Move(_) => None,
+            Steps::Move(_) | Steps::Parts(_) => None,
             Steps::Cast(steps) => Some(steps.kernel.backend()),
         }
     }
@@ -71,6 +78,7 @@ impl Transfer {
     pub fn cost(&self) -> f32 {
         match &self.0 {
             Steps::Move(_) => 0.15,
+            Steps::Parts(parts) => parts.cost(),
             Steps::Cast(steps) => steps.kernel.cost(),
         }
     }
@@ -79,6 +87,7 @@ impl Transfer {
     pub fn start(&self) -> Result<Transferrer<'_>> {
         Ok(Transferrer(match &self.0 {
             Steps::Move(mover) => Running::Move(mover),
+            Steps::Parts(parts) => Running::Parts(parts, parts.start()?),
             Steps::Cast(steps) => {
                 let scratch = |mover: &Option<Mover>, dtype| {
                     mover
@@ -105,6 +114,7 @@ pub struct Transferrer<'a>(Running<'a>);
 enum Running<'a> {
     Move(&'a Mover),
     Cast(RunningCast<'a>),
+    Parts(&'a Parts, Vec<Transferrer<'a>>),
 }
 
 #[derive(Debug)]
@@ -131,7 +141,8 @@ impl Transferrer<'_> {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            match &self.0 {
+            match &mut self.0 {
+                Running::Parts(parts, running) => parts.run(running, [from, to], inner, outer)?,
                 Running::Move(mover) => mover.run(from, to, inner, outer),
                 Running::Cast(cast) => cast.run(from, to, inner, outer)?,
             }

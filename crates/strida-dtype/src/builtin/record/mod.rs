@@ -163,8 +163,8 @@ impl Descriptor for Record {
     }
 
     fn text_width(&self) -> Option<usize> {
-        let [only] = self.fields() else { return None };
-        only.dtype().behaviour().text_width()
+        // This may well be too few, but it is the length that NumPy casts a record to.
+        Some(self.storage.size())
     }
 
     fn compare(&self, a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
