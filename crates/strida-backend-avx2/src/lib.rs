@@ -17,7 +17,16 @@ pub const BACKEND: Backend = Backend::new("avx2", 100);
 /// It then installs the scalar backend too, whose loops these use for what vectors cannot speed up.
 pub fn install() {
     #[cfg(target_arch = "x86_64")]
-    if <isa::Avx2 as strida_simd::Isa>::detect().is_some() {
-        strida_backend_scalar::install();
+    if let Some(isa) = <isa::Avx2 as strida_simd::Isa>::detect() {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            strida_backend_scalar::install();
+            strida_simd::kernels::register_all::<isa::Bytes>(
+                isa,
+                BACKEND,
+                strida_backend_scalar::BACKEND,
+            )
+            .expect("nothing else registers as this backend");
+        });
     }
 }

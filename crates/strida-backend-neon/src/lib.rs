@@ -16,8 +16,17 @@ pub const BACKEND: Backend = Backend::new("neon", 100);
 ///
 /// It then installs the scalar backend too, whose loops these use for what vectors cannot speed up.
 pub fn install() {
-    #[cfg(target_arch = "aarch64")]
-    if <isa::Neon as strida_simd::Isa>::detect().is_some() {
-        strida_backend_scalar::install();
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    if let Some(isa) = <isa::Neon as strida_simd::Isa>::detect() {
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            strida_backend_scalar::install();
+            strida_simd::kernels::register_all::<isa::Bytes>(
+                isa,
+                BACKEND,
+                strida_backend_scalar::BACKEND,
+            )
+            .expect("nothing else registers as this backend");
+        });
     }
 }

@@ -27,8 +27,16 @@
 #[doc(hidden)]
 pub mod drive;
 mod isa;
+#[doc(hidden)]
+pub mod kernels;
 pub mod math;
 #[doc(hidden)]
 pub mod ops;
 
+mod generated {
+    pub(crate) mod kernels;
+}
+
+#[doc(hidden)]
+pub use isa::packed;
 pub use isa::{Float, Int, Isa, Mask, Operand, Portable, Real, Vector, portable};

@@ -20,7 +20,7 @@ const HARDWARE_FLAGS: &str =
     "add subtract multiply divide square reciprocal degrees radians rad2deg deg2rad";
 
 /// Cheap loops that no vector backend has, and that the compiler can vectorise.
-const CLONED: &str = "bitwise_count heaviside";
+const CLONED: &str = "bitwise_count";
 
 /// Float loops that come from `strida_simd::math`.
 pub const ELEMENTARY: &str = "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos \
@@ -110,7 +110,7 @@ fn cast(from: Type, to: Type) -> String {
     // Between integers, only the sign of a source that grows matters.
     let target = if inexact(from) { to } else { to.unsigned() };
     let source = if !inexact(to) && to.size <= from.size { from.unsigned() } else { from };
-    // The vector backends have no casts of complex numbers, nor from floats to 64-bit integers.
+    // The vector backends have no casts of complex numbers.
     let uncovered = from.kind == Kind::Complex || to.kind == Kind::Complex;
     let cloned = uncovered && "fdFD".contains(from.letter) && "fdFD".contains(to.letter);
     format!(

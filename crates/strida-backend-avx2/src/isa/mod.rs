@@ -3,6 +3,7 @@
 mod float;
 mod int;
 mod mask;
+mod packed;
 
 use std::arch::x86_64::*;
 
@@ -12,6 +13,7 @@ use strida_simd::Isa;
 pub use float::{F32, F64};
 pub use int::{I32, I64};
 pub use mask::{M32, M64};
+pub use packed::Bytes;
 
 pulp::simd_type!({
     /// Proof that the processor has AVX2, FMA and F16C, and the scalar extensions of their time.

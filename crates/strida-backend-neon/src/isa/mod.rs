@@ -3,6 +3,7 @@
 mod float;
 mod int;
 mod mask;
+mod packed;
 
 use std::arch::aarch64::*;
 
@@ -12,6 +13,7 @@ use strida_simd::Isa;
 pub use float::{F32, F64};
 pub use int::{I32, I64};
 pub use mask::{M32, M64};
+pub use packed::Bytes;
 
 /// Proof that the processor has NEON.
 #[derive(Clone, Copy, Debug)]

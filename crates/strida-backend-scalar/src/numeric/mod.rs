@@ -13,6 +13,7 @@ pub(crate) mod float16;
 pub(crate) mod integer;
 pub(crate) mod mixed;
 pub(crate) mod real;
+mod reduce;
 pub(crate) mod select;
 
 use strida_dtype::Result;
@@ -23,5 +24,6 @@ use crate::generated::numeric::{CASTS, LOOPS};
 
 pub(crate) fn register() -> Result<()> {
     LOOPS.iter().try_for_each(|entry| register_loop(BACKEND, entry.op(), entry.to_loop()))?;
-    CASTS.iter().try_for_each(|entry| register_cast_loop(BACKEND, entry.to_loop()))
+    CASTS.iter().try_for_each(|entry| register_cast_loop(BACKEND, entry.to_loop()))?;
+    reduce::register()
 }

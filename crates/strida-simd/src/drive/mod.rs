@@ -1,7 +1,12 @@
-//! What the backends' loops share. Nothing here is generic, so it is compiled once.
+//! What the backends' loops share. Nothing here is compiled more than once.
 
+mod body;
+mod buffer;
 mod halved;
 mod signature;
+mod vectorized;
 
+pub(crate) use body::{Body, Shared};
 pub use halved::{Halved, rounding_errors};
 pub use signature::Signature;
+pub(crate) use vectorized::Vectorized;

@@ -123,3 +123,23 @@ macro_rules! lanes {
         }
     };
 }
+
+/// Writes the methods of a `Packed` impl that take two registers. Each `(size, signed)` has a block,
+/// or an intrinsic for the macro `$call` to call.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! by_lane {
+    ($call:ident, |$a:ident, $b:ident| $($method:ident { $($lane:pat => $how:tt,)+ })+) => {$(
+        #[inline(always)]
+        fn $method<T: $crate::packed::Integer>(self, $b: Self) -> Self {
+            let $a = self;
+            $(if const { matches!((T::SIZE, T::SIGNED), $lane) } {
+                $crate::by_lane!(@ $call $a $b $how)
+            } else)+ {
+                unreachable!("no such lane")
+            }
+        }
+    )+};
+    (@ $call:ident $a:ident $b:ident $intrinsic:ident) => { $call!($intrinsic($a, $b)) };
+    (@ $call:ident $a:ident $b:ident $block:block) => { $block };
+}

@@ -2,6 +2,7 @@
 
 mod float;
 mod macros;
+pub mod packed;
 pub mod portable;
 mod vector;
 

@@ -1,3 +1,58 @@
-//! What the ufuncs do to one vector.
+//! What the ufuncs do to one register.
+//!
+//! An operation is a type named after its ufunc, in the module of its kind of dtype. It gives the
+//! bits of the scalar backend's function of that name. A test gives a mask.
 
+pub(crate) mod complex;
+pub(crate) mod integer;
 pub mod power;
+pub(crate) mod real;
+
+use strida_kernel::FpFlags;
+
+use crate::packed::Packed;
+
+/// An operation on the corresponding lanes of one to three registers.
+pub(crate) trait Lanewise {
+    const INPUTS: usize;
+
+    /// The registers past the inputs are ignored.
+    fn apply<B: Packed>(inputs: [B; 3], flags: &mut FpFlags) -> B;
+}
+
+/// An operation of two inputs that reductions may use.
+pub(crate) trait Neutral: Lanewise {
+    /// The right operand that leaves the left one as it is, and raises no error.
+    fn neutral<B: Packed>(isa: B::Isa) -> B;
+}
+
+/// An operation of two inputs that raises nothing in software.
+#[inline(always)]
+pub(crate) fn combine<Op: Lanewise, B: Packed>(a: B, b: B) -> B {
+    Op::apply([a, b, b], &mut { FpFlags::NONE })
+}
+
+/// Declares operations from one expression each. The inputs pass through the function after `from`,
+/// and the result through the one after `to`.
+macro_rules! lanewise {
+    (<$type:ident: $bound:path, $packed:ident> $flags:ident, from $from:expr, to $to:expr;
+     $($name:ident($($input:ident),+) = $body:expr;)+) => {$(
+        pub(crate) struct $name<$type>(std::marker::PhantomData<$type>);
+
+        impl<$type: $bound> $crate::ops::Lanewise for $name<$type> {
+            const INPUTS: usize = [$(stringify!($input)),+].len();
+
+            #[inline(always)]
+            fn apply<$packed: Packed>([$($input,)+ ..]: [$packed; 3], $flags: &mut strida_kernel::FpFlags) -> $packed {
+                $(let $input = $from($input);)+
+                $to($body)
+            }
+        }
+    )+};
+}
+use lanewise;
+
+#[inline(always)]
+fn same<B>(register: B) -> B {
+    register
+}

@@ -6,8 +6,11 @@ mod trig;
 
 use strida_dtype::{Complex, c128};
 use strida_kernel::FpFlags;
+use strida_simd::Float;
+use strida_simd::portable::One;
 
 use super::each::{Bool, Flagged, flag_if, functions};
+use super::elementary;
 use super::real::Ieee;
 
 pub(crate) use power::{power, power as float_power};
@@ -24,7 +27,6 @@ functions! {
     positive(a) -> Complex<T> = a;
     conjugate(a) -> Complex<T> = a.conj();
     rint(a) -> Complex<T> = Complex::new(a.re.rint(), a.im.rint());
-    absolute(a) -> T = T::from_f64(magnitude(widen(a)));
 
     maximum(a, b) -> Complex<T> = if has_nan(a) || greater_equal(a, b).get() { a } else { b };
     minimum(a, b) -> Complex<T> = if has_nan(a) || less_equal(a, b).get() { a } else { b };
@@ -81,6 +83,15 @@ fn narrow<T: Ieee>(z: c128) -> Complex<T> {
 #[inline]
 fn magnitude(z: c128) -> f64 {
     libm::hypot(z.re, z.im)
+}
+
+/// NumPy reports no overflow here.
+#[inline]
+pub(crate) fn absolute<T>(z: Complex<T>) -> T
+where
+    One<T>: Float,
+{
+    elementary::hypot(z.re, z.im).0
 }
 
 /// NumPy's `clip` does not look for NaN in the bounds' imaginary parts, as its `maximum` does.

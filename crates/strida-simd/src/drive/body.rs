@@ -1,0 +1,96 @@
+//! A kernel for whole registers of a contiguous row, with its types erased.
+
+use strida_kernel::{Block, Strided};
+
+use super::Signature;
+use super::buffer::Buffer;
+
+type BlockFn = unsafe fn(&Block<'_>);
+
+/// The kernels that all loops of an instruction set use.
+#[derive(Clone, Copy)]
+pub(crate) struct Shared {
+    pub(crate) stream: BlockFn,
+    pub(crate) fence: BlockFn,
+    /// From float16 to float32, and back, in steps of `half_lanes`.
+    pub(crate) widen: BlockFn,
+    pub(crate) narrow: BlockFn,
+    pub(crate) half_lanes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Body {
+    pub(crate) signature: Signature,
+    /// The item sizes in `signature`.
+    pub(crate) sizes: [usize; 4],
+    /// It has the contract of [`Dense`](crate::kernels::dense::Dense).
+    pub(crate) kernel: BlockFn,
+    /// The elements in a step: a power of two, up to 32.
+    pub(crate) lanes: usize,
+    /// Whether the kernel takes float32 where the signature has float16.
+    pub(crate) halved: bool,
+    /// Whether the kernel needs a second input that is a scalar, and neither 0 nor all ones.
+    pub(crate) divides: bool,
+    /// The fewest elements that are worth copying into buffers.
+    pub(crate) buffered_from: usize,
+}
+
+impl Body {
+    pub(crate) const fn new(
+        signature: Signature,
+        kernel_sizes: [usize; 4],
+        kernel: BlockFn,
+        lanes: usize,
+    ) -> Self {
+        let halved = !signature.has_sizes(kernel_sizes);
+        assert!(!halved || signature.widened().has_sizes(kernel_sizes));
+        let sizes = [signature.size(0), signature.size(1), signature.size(2), signature.size(3)];
+        Self { signature, sizes, kernel, lanes, halved, divides: false, buffered_from: usize::MAX }
+    }
+
+    /// Runs the kernel over `count` elements.
+    ///
+    /// # Safety
+    /// They keep the contract of `Dense`, and the processor has the instruction set.
+    #[inline]
+    pub(super) unsafe fn run(&self, shared: &Shared, operands: &[Strided], count: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.halved {
+                self.run_halved(shared, operands, count);
+            } else {
+                (self.kernel)(&Block::new(operands, count, 1));
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_halved(&self, shared: &Shared, given: &[Strided], count: usize) {
+        debug_assert!(self.lanes.is_multiple_of(shared.half_lanes));
+        let mut buffers = [const { Buffer::new() }; 4];
+        let (mut operands, output) = ([given[0]; 4], given.len() - 1);
+        for start in (0..count).step_by(Buffer::BYTES / 4) {
+            let count = (count - start).min(Buffer::BYTES / 4);
+            // SAFETY: a buffer has room for `count` float32, which is a whole number of steps of
+            // all three kernels. The inputs' buffers are filled first.
+            unsafe {
+                for (index, operand) in given.iter().enumerate() {
+                    operands[index] = operand.offset(0, start);
+                    if self.signature.is_half(index) {
+                        let half = std::mem::replace(&mut operands[index], buffers[index].row(4));
+                        if index != output {
+                            (shared.widen)(&Block::new(&[half, operands[index]], count, 1));
+                        }
+                    }
+                }
+                (self.kernel)(&Block::new(&operands[..=output], count, 1));
+                if self.signature.is_half(output) {
+                    let half = given[output].offset(0, start);
+                    (shared.narrow)(&Block::new(&[operands[output], half], count, 1));
+                }
+            }
+        }
+    }
+}

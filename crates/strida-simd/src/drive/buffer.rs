@@ -1,0 +1,80 @@
+//! Scratch rows on the stack, and the copies into them and out of them.
+
+use std::mem::MaybeUninit;
+
+use strida_kernel::Strided;
+
+/// Room for a piece of a row.
+#[repr(align(32))]
+pub(super) struct Buffer(MaybeUninit<[u8; Self::BYTES]>);
+
+impl Buffer {
+    /// At least the 512 bytes of 32 complex128. Four of these stay under a page of stack.
+    pub(super) const BYTES: usize = 768;
+
+    pub(super) const fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    /// The buffer as a contiguous row of elements of `size` bytes.
+    #[inline]
+    pub(super) fn row(&mut self, size: usize) -> Strided {
+        Strided::new(self.0.as_mut_ptr().cast(), size as isize, 0)
+    }
+
+    /// Fills the start of the buffer with `count` copies of an element, and gives it a zero stride.
+    ///
+    /// # Safety
+    /// `element` has `size` bytes, a power of two up to 16, and the copies fit into 512 bytes.
+    #[inline]
+    pub(super) unsafe fn splat(
+        &mut self,
+        element: *const u8,
+        size: usize,
+        count: usize,
+    ) -> Strided {
+        let to = self.0.as_mut_ptr().cast::<[u64; 2]>();
+        // SAFETY: the caller's promise.
+        unsafe {
+            let pattern = match size {
+                1 => [u64::from(element.read()) * 0x0101_0101_0101_0101; 2],
+                2 => [u64::from(element.cast::<u16>().read_unaligned()) * 0x0001_0001_0001_0001; 2],
+                4 => [u64::from(element.cast::<u32>().read_unaligned()) * 0x0000_0001_0000_0001; 2],
+                8 => [element.cast::<u64>().read_unaligned(); 2],
+                _ => element.cast::<[u64; 2]>().read_unaligned(),
+            };
+            for index in 0..(size * count).div_ceil(16) {
+                to.add(index).write(pattern);
+            }
+        }
+        Strided::new(to.cast(), 0, 0)
+    }
+}
+
+/// Copies `count` elements of `size` bytes, a power of two up to 16, between two rows.
+///
+/// # Safety
+/// Both rows have that many elements.
+pub(super) unsafe fn copy(from: Strided, to: Strided, size: usize, count: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            1 => copy_as::<u8>(from, to, count),
+            2 => copy_as::<u16>(from, to, count),
+            4 => copy_as::<u32>(from, to, count),
+            8 => copy_as::<u64>(from, to, count),
+            _ => copy_as::<u128>(from, to, count),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`copy`].
+unsafe fn copy_as<T>(from: Strided, to: Strided, count: usize) {
+    for at in 0..count {
+        // SAFETY: the caller's promise.
+        unsafe {
+            to.at(0, at).cast::<T>().write_unaligned(from.at(0, at).cast::<T>().read_unaligned())
+        };
+    }
+}

@@ -1,0 +1,204 @@
+//! The elementwise loop of the vector backends: a [`Body`], fitted to any block.
+//!
+//! - Whole steps of a contiguous row go straight to the body, with scalars spread over a step.
+//! - Tails and strided rows go to the portable loop. If that is much slower than the body, they are
+//!   copied into buffers instead, and padded with copies of their last element, which raise no
+//!   error of their own.
+//! - A streamed output is computed into a buffer, and copied from there past the caches.
+
+use strida_dtype::{Result, err};
+use strida_kernel::{Block, Context, Loop, Strided};
+
+use super::buffer::{Buffer, copy};
+use super::{Body, Shared};
+
+/// Streamed stores fill whole cache lines.
+const LINE: usize = 64;
+
+/// The data of a vector loop.
+pub(crate) struct Vectorized {
+    body: Body,
+    shared: Shared,
+    portable: &'static Loop,
+}
+
+impl Vectorized {
+    /// The loop that runs `body` where it can and `portable` elsewhere, with the same properties.
+    ///
+    /// # Safety
+    /// The processor has the kernels' instruction set, and `portable` is for the body's signature.
+    pub(crate) unsafe fn replacing(portable: &'static Loop, body: Body, shared: Shared) -> Loop {
+        // SAFETY: the caller's promise.
+        let kernel = unsafe { body.signature.raw_loop(run) };
+        let kernel = kernel.with_data(Self { body, shared, portable }).with_flags(portable.flags());
+        if portable.is_reorderable() { kernel.reorderable() } else { kernel }
+    }
+
+    /// # Safety
+    /// The caller's side of `LoopFn`, as for every method here.
+    #[inline(never)]
+    unsafe fn portably(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+        // SAFETY: the caller's promise; the loops are for the same dtypes.
+        unsafe { Context::new(self.portable, context.dtypes(), &[])?.run(block) }
+    }
+
+    #[inline(never)]
+    unsafe fn rows(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+        let (given, count, body) = (block.operands(), block.inner(), &self.body);
+        let output = given.len() - 1;
+        let direct = given.iter().zip(body.sizes).enumerate().all(|(index, (operand, size))| {
+            operand.inner == size as isize || operand.inner == 0 && index != output
+        });
+        let whole = if direct { count & !(body.lanes - 1) } else { 0 };
+        let buffered = count - whole >= body.buffered_from;
+        if whole == 0 && !buffered || body.divides && given[1].inner != 0 {
+            // SAFETY: the caller's promise.
+            return unsafe { self.portably(context, block) };
+        }
+        let mut operands = [given[0]; 4];
+        let operands = &mut operands[..given.len()];
+        for row in 0..block.outer() {
+            operands
+                .iter_mut()
+                .zip(given)
+                .for_each(|(operand, given)| *operand = given.offset(row, 0));
+            // SAFETY: the caller's promise, for the first `done` elements of a row and for the rest.
+            unsafe {
+                let declined = body.divides && is_zero_or_ones(operands[1].ptr, body.sizes[1]);
+                let done = if declined || whole == 0 {
+                    0
+                } else {
+                    self.contiguous(context, operands, count)
+                };
+                if done == count {
+                    continue;
+                }
+                operands.iter_mut().for_each(|operand| *operand = operand.offset(0, done));
+                if !declined && count - done >= body.buffered_from {
+                    self.through_buffers(operands, count - done);
+                } else {
+                    self.portably(context, &Block::new(operands, count - done, 1))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Does all but less than a step of a row whose operands are contiguous or scalars, and tells
+    /// how many elements that was.
+    #[inline]
+    unsafe fn contiguous(&self, context: &Context<'_>, given: &[Strided], count: usize) -> usize {
+        let (body, output) = (&self.body, given.len() - 1);
+        let mut buffers = [const { Buffer::new() }; 3];
+        let mut operands = [given[0]; 4];
+        for (index, &operand) in given.iter().enumerate() {
+            operands[index] = if operand.inner == 0 {
+                // SAFETY: the input has an element, and a step is at most 32 of 16 bytes.
+                unsafe { buffers[index].splat(operand.ptr, body.sizes[index], body.lanes) }
+            } else {
+                operand
+            };
+        }
+        let operands = &mut operands[..given.len()];
+        // An output that was just read is in the cache already.
+        let streams = context.is_streaming()
+            && count >= 2 * Buffer::BYTES
+            && given[output].ptr.addr().is_multiple_of(body.sizes[output])
+            && given[..output].iter().all(|input| input.ptr != given[output].ptr);
+        // SAFETY: the caller's promise, and scalars point to a step of copies.
+        unsafe {
+            let done = if streams { self.streamed(operands, count) } else { 0 };
+            let whole = (count - done) & !(body.lanes - 1);
+            body.run(&self.shared, operands, whole);
+            done + whole
+        }
+    }
+
+    /// Streams most of a long row, moves `operands` past that, and tells how many elements it was.
+    /// The output is aligned to its item size, and is none of the inputs.
+    #[inline(never)]
+    unsafe fn streamed(&self, operands: &mut [Strided], count: usize) -> usize {
+        let (output, mut buffer) = (operands.len() - 1, Buffer::new());
+        let (size, target) = (self.body.sizes[output], operands[output]);
+        let (head, piece) = (target.ptr.addr().wrapping_neg() % LINE / size, 512 / size);
+        let mut done = head;
+        // SAFETY: the row is longer than the head's whole steps; what those write past the head is
+        // written again with the same values. A piece is a whole number of steps and of lines.
+        unsafe {
+            self.body.run(&self.shared, operands, head.next_multiple_of(self.body.lanes));
+            operands.iter_mut().for_each(|operand| *operand = operand.offset(0, head));
+            while count - done >= piece {
+                operands[output] = buffer.row(size);
+                self.body.run(&self.shared, operands, piece);
+                (self.shared.stream)(&Block::new(
+                    &[operands[output], target.offset(0, done)],
+                    piece * size,
+                    1,
+                ));
+                operands.iter_mut().for_each(|operand| *operand = operand.offset(0, piece));
+                done += piece;
+            }
+            (self.shared.fence)(&Block::new(&[], 0, 0));
+        }
+        operands[output] = target.offset(0, done);
+        done
+    }
+
+    /// Does a row with any strides.
+    #[inline(never)]
+    unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
+        let (body, output) = (&self.body, given.len() - 1);
+        let piece = (Buffer::BYTES / body.sizes.into_iter().fold(1, usize::max)) & !31;
+        let mut buffers = [const { Buffer::new() }; 4];
+        let mut operands = [given[0]; 4];
+        for start in (0..count).step_by(piece) {
+            let count = piece.min(count - start);
+            let padded = (count + body.lanes - 1) & !(body.lanes - 1);
+            // SAFETY: each operand has `count` elements from `start` on, and a buffer has room for
+            // `padded`. All inputs are read before the output is written.
+            unsafe {
+                for (index, operand) in given.iter().enumerate() {
+                    let (operand, size) = (operand.offset(0, start), body.sizes[index]);
+                    let in_place = operand.inner == size as isize && padded == count;
+                    operands[index] = if in_place { operand } else { buffers[index].row(size) };
+                    if !in_place && index != output {
+                        let last = Strided::new(operand.at(0, count - 1), 0, 0);
+                        copy(operand, operands[index], size, count);
+                        copy(last, operands[index].offset(0, count), size, padded - count);
+                    }
+                }
+                body.run(&self.shared, &operands[..=output], padded);
+                let target = given[output].offset(0, start);
+                if operands[output].ptr != target.ptr {
+                    copy(operands[output], target, body.sizes[output], count);
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// `element` has `size` initialised bytes.
+unsafe fn is_zero_or_ones(element: *const u8, size: usize) -> bool {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { std::slice::from_raw_parts(element, size) };
+    matches!(bytes[0], 0 | 0xff) && bytes.iter().all(|&byte| byte == bytes[0])
+}
+
+unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    let this =
+        context.data::<Vectorized>().ok_or_else(|| err!(Value, "a vector loop lost its data"))?;
+    let (body, operands) = (&this.body, block.operands());
+    let plain = block.outer() == 1
+        && block.inner() & (body.lanes - 1) == 0
+        && !(body.divides | context.is_streaming())
+        && operands.iter().zip(&body.sizes).all(|(operand, &size)| operand.inner == size as isize);
+    // SAFETY: the caller's promise; a plain block is one contiguous row of whole steps.
+    unsafe {
+        if !plain {
+            return this.rows(context, block);
+        }
+        body.run(&this.shared, operands, block.inner());
+    }
+    Ok(())
+}

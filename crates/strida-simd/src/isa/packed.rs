@@ -1,0 +1,224 @@
+//! A register without a lane type: what the loops over integers and the moves of bytes work on.
+
+use std::fmt::Debug;
+use std::mem::transmute_copy;
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use bytemuck::Pod;
+use strida_kernel::Block;
+
+use super::{Float, Isa, Real, Vector};
+
+/// An integer type, as the lanes of a [`Packed`].
+pub trait Integer: Pod {
+    /// Its size in bytes.
+    const SIZE: usize = size_of::<Self>();
+    /// Whether it has a sign.
+    const SIGNED: bool;
+    /// The type of the same sign with at least 32 bits.
+    type Wide: Integer;
+}
+
+macro_rules! integers {
+    ($($type:ty => $wide:ty),+) => {$(
+        impl Integer for $type {
+            const SIGNED: bool = <$type>::MIN != 0;
+            type Wide = $wide;
+        }
+    )+};
+}
+
+integers!(i8 => i32, i16 => i32, i32 => i32, i64 => i64, u8 => u32, u16 => u32, u32 => u32, u64 => u64);
+
+/// A loop over a block, for any instruction set.
+pub trait Kernel {
+    /// Runs the loop. An implementation is `#[inline(always)]`.
+    ///
+    /// # Safety
+    /// The block keeps the contract that the implementing type states.
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>);
+}
+
+/// A register of the size of [`Isa::F32`], in one or two *parts* of 16 bytes. Each operation says
+/// what its lanes are. Arithmetic wraps, and a *mask* has all bits of a lane set or none.
+pub trait Packed:
+    Copy
+    + Debug
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + 'static
+{
+    /// The instruction set.
+    type Isa: Isa;
+
+    /// The size: 16 or 32.
+    const BYTES: usize = size_of::<Self>();
+
+    /// Runs `K` in a function that has the instruction set enabled.
+    ///
+    /// # Safety
+    /// The processor has the instruction set, and the block keeps the contract of `K`.
+    unsafe fn enter<K: Kernel>(block: &Block<'_>);
+
+    /// The token of the instruction set.
+    fn isa(self) -> Self::Isa;
+
+    /// The low bits of `value` in every lane.
+    fn splat<T: Integer>(isa: Self::Isa, value: u64) -> Self;
+
+    /// Reads a register from any address.
+    ///
+    /// # Safety
+    /// `from` is valid for reading `BYTES` bytes.
+    unsafe fn load(isa: Self::Isa, from: *const u8) -> Self;
+
+    /// Reads the first `words` lanes of four bytes, and takes the others from `self`.
+    ///
+    /// # Safety
+    /// `from` is valid for reading that many, unless `words` is not positive.
+    unsafe fn load_words(self, from: *const u8, words: isize) -> Self;
+
+    /// Reads lanes of the larger type `W` from as many elements of `T`.
+    ///
+    /// # Safety
+    /// `from` is valid for reading those elements.
+    unsafe fn load_widened<T: Integer, W: Integer>(isa: Self::Isa, from: *const u8) -> Self;
+
+    /// Reads elements that are `step` bytes apart. `T` has up to 16 bytes; if it has fewer than
+    /// four, each goes to the start of a lane of four.
+    ///
+    /// # Safety
+    /// All of those elements are valid for reading.
+    unsafe fn gather<T: Pod>(isa: Self::Isa, from: *const u8, step: isize) -> Self;
+
+    /// Writes the register to any address.
+    ///
+    /// # Safety
+    /// `to` is valid for writing `BYTES` bytes.
+    #[inline(always)]
+    unsafe fn store(self, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { to.cast::<Self>().write_unaligned(self) }
+    }
+
+    /// The sums.
+    fn add<T: Integer>(self, other: Self) -> Self;
+    /// The differences.
+    fn sub<T: Integer>(self, other: Self) -> Self;
+    /// The products.
+    fn mul<T: Integer>(self, other: Self) -> Self;
+    /// The 64-bit products of the low halves of 64-bit lanes, without sign.
+    fn mul_halves(self, other: Self) -> Self;
+    /// The larger lanes.
+    fn max<T: Integer>(self, other: Self) -> Self;
+    /// The smaller lanes.
+    fn min<T: Integer>(self, other: Self) -> Self;
+    /// The mask of equal lanes.
+    fn eq<T: Integer>(self, other: Self) -> Self;
+    /// The mask of the lanes where `self` is greater.
+    fn gt<T: Integer>(self, other: Self) -> Self;
+    /// Shifts lanes of 32 or 64 bits left. Counts have no sign, and may pass the width.
+    fn shl<T: Integer>(self, counts: Self) -> Self;
+    /// As [`shl`](Self::shl), to the right. The sign of a signed `T` is copied.
+    fn shr<T: Integer>(self, counts: Self) -> Self;
+
+    /// `yes` where the mask `self` is set, and `no` elsewhere.
+    fn select(self, yes: Self, no: Self) -> Self;
+
+    /// The low half of every lane of `SIZE` bytes, from `self` and then from `next`.
+    fn narrow<const SIZE: usize>(self, next: Self) -> Self;
+    /// As [`narrow`](Self::narrow), for masks of any size.
+    fn narrow_masks(self, next: Self) -> Self;
+
+    /// In each part, byte `i` becomes the one at `pattern[i]`, which is below 16.
+    fn shuffle(self, pattern: [u8; 16]) -> Self;
+    /// The parts in the opposite order.
+    fn swap_parts(self) -> Self;
+    /// In each part, lanes from `self` and `other` in turn: the first halves, and the second.
+    fn zip<T: Integer>(self, other: Self) -> [Self; 2];
+
+    /// As [`splat`](Self::splat), on the instruction set of `self`.
+    #[inline(always)]
+    fn constant<T: Integer>(self, value: u64) -> Self {
+        Self::splat::<T>(self.isa(), value)
+    }
+
+    /// The mask of the lanes that are zero.
+    #[inline(always)]
+    fn is_zero<T: Integer>(self) -> Self {
+        self.eq::<T>(self.constant::<u8>(0))
+    }
+
+    /// The mask of the lanes below zero.
+    #[inline(always)]
+    fn is_negative<T: Integer>(self) -> Self {
+        let zero = self.constant::<u8>(0);
+        if T::SIGNED { zero.gt::<T>(self) } else { zero }
+    }
+
+    /// Moves the byte at each position `i` of a part to `i ^ BITS`.
+    #[inline(always)]
+    fn exchange<const BITS: u8>(self) -> Self {
+        self.shuffle(const { byte_pattern(15, BITS) })
+    }
+
+    /// The same bits as floats.
+    #[inline(always)]
+    fn floats<T: Real>(self) -> T::Vector<Self::Isa> {
+        self.as_vector()
+    }
+
+    /// The same bits as any vector.
+    #[inline(always)]
+    fn as_vector<V: Vector<Isa = Self::Isa>>(self) -> V {
+        const { assert!(size_of::<V>() == Self::BYTES) };
+        // SAFETY: both are one register and the same token, which has no bytes.
+        unsafe { transmute_copy(&self) }
+    }
+
+    /// The bits of a vector.
+    #[inline(always)]
+    fn of<V: Vector<Isa = Self::Isa>>(vector: V) -> Self {
+        const { assert!(size_of::<V>() == Self::BYTES) };
+        // SAFETY: as in `as_vector`.
+        unsafe { transmute_copy(&vector) }
+    }
+
+    /// The bits of a mask of floats.
+    #[inline(always)]
+    fn of_mask<V: Float<Isa = Self::Isa>>(mask: V::Mask) -> Self {
+        const { assert!(size_of::<V::Mask>() == Self::BYTES) };
+        // SAFETY: as in `as_vector`.
+        unsafe { transmute_copy(&mask) }
+    }
+}
+
+/// The [shuffle](Packed::shuffle) that takes byte `i` from `i & keep ^ flip`.
+pub const fn byte_pattern(keep: u8, flip: u8) -> [u8; 16] {
+    let (mut pattern, mut i) = ([0; 16], 0);
+    while i < 16 {
+        pattern[i] = (i as u8 & keep ^ flip) & 15;
+        i += 1;
+    }
+    pattern
+}
+
+/// Reads the element at `from + index * step` into the low bytes of a number.
+///
+/// # Safety
+/// That element is valid for reading, and has at most eight bytes.
+#[inline(always)]
+pub unsafe fn read_bits<T: Pod>(from: *const u8, index: isize, step: isize) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let at = from.offset(index * step);
+        match const { size_of::<T>() } {
+            1 => at.read().into(),
+            2 => at.cast::<u16>().read_unaligned().into(),
+            4 => at.cast::<u32>().read_unaligned().into(),
+            _ => at.cast::<u64>().read_unaligned(),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The steps of casts. They give the scalar backend's values, and so round once.
+
+use std::marker::PhantomData;
+
+use half::f16;
+use strida_kernel::FpFlags;
+
+use super::dense::{Step, sizes};
+use super::stored::{Stored, load_as, shrink};
+use crate::packed::{Integer, Packed};
+use crate::{Float, Int, Isa, Mask, Vector};
+
+/// A float64 whose last place is 1, with room for an integer of 51 bits and either sign.
+const SHIFTER: f64 = (3_u64 << 51) as f64;
+const TWO_32: f64 = (1_u64 << 32) as f64;
+
+type F64<B> = <<B as Packed>::Isa as Isa>::F64;
+
+/// Declares the step of a cast from `A` to `R`, given the body that takes it.
+macro_rules! cast {
+    ($(#[$doc:meta])* $name:ident<A: [$($from:tt)+], R: [$($to:tt)+]>, lane $lane:expr,
+     |$isa:ident, $input:ident, $output:ident, $flags:ident| $body:expr) => {
+        $(#[$doc])*
+        pub(crate) struct $name<A, R>(PhantomData<(A, R)>);
+
+        impl<A: $($from)+, R: $($to)+> Step for $name<A, R> {
+            const SIZES: [usize; 4] = sizes(1, size_of::<A>(), size_of::<R>());
+            const LANE: usize = $lane;
+
+            #[inline(always)]
+            unsafe fn step<B: Packed>($isa: B::Isa, [$input, ..]: [*const u8; 3], $output: *mut u8, $flags: &mut FpFlags) {
+                // SAFETY: the body moves as many elements as a register has lanes of `LANE` bytes.
+                unsafe { $body }
+            }
+        }
+    };
+}
+
+cast! {
+    /// Between integers, or from bools.
+    Resize<A: [Integer + Stored], R: [Integer + Stored]>, lane R::SIZE, |isa, input, output, _flags| {
+        shrink::<A, R, B, false>(#[inline(always)] |index| load_as::<A, R, B>(isa, input, index)).store(output)
+    }
+}
+
+cast! {
+    /// From integers to float16 or float32. Whatever float32 rounds is too large for float16.
+    IntToSingle<A: [Integer + Stored], R: [Stored]>, lane 4, |isa, input, output, _flags| {
+        let single = if const { A::SIZE == 8 } {
+            let (low, high) = (to_odd::<A, B>(A::load(isa, input, 0)), to_odd::<A, B>(A::load(isa, input, 1)));
+            Float::narrow([to_double::<A, B>(low), to_double::<A, B>(high)])
+        } else if const { A::SIZE == 4 && !A::SIGNED } {
+            let x: <B::Isa as Isa>::I32 = B::load(isa, input).as_vector();
+            isa.i32_to_f32(x.shr_logical(16)).mul_add(65536.0, isa.i32_to_f32(x & 0xffff))
+        } else {
+            isa.i32_to_f32(load_as::<A, i32, B>(isa, input, 0).as_vector())
+        };
+        R::store(B::of(single), output)
+    }
+}
+
+cast! {
+    /// From integers to float64.
+    IntToDouble<A: [Integer + Stored], R: [Stored]>, lane 8, |isa, input, output, _flags| {
+        if const { A::SIZE == 4 && A::SIGNED } {
+            isa.load_i32(input.cast()).store(output.cast())
+        } else {
+            to_double::<A, B>(load_as::<A, i64, B>(isa, input, 0)).store(output.cast())
+        }
+    }
+}
+
+cast! {
+    /// Between floats. The hardware raises the errors.
+    Reformat<A: [Stored], R: [Stored]>, lane 4, |isa, input, output, _flags| {
+        let first: B = A::load(isa, input, 0);
+        if const { R::HELD == 8 } {
+            let [low, high] = first.floats::<f32>().widen();
+            B::of(low).store(output);
+            B::of(high).store(output.add(B::BYTES));
+        } else if const { A::HELD == 8 } {
+            let (mut low, mut high) = (first, A::load::<B>(isa, input, 1));
+            if const { size_of::<R>() == 2 } {
+                (low, high) = (sticky(low, 29), sticky(high, 29));
+            }
+            R::store(B::of::<<B::Isa as Isa>::F32>(Float::narrow([low.as_vector(), high.as_vector()])), output)
+        } else {
+            R::store(first, output)
+        }
+    }
+}
+
+cast! {
+    /// From floats to signed integers, and to unsigned ones of up to 16 bits.
+    Truncate<A: [Stored], R: [Integer + Stored]>, lane if R::SIZE == 8 { 4 } else { R::SIZE }, |isa, input, output, flags| {
+        if const { R::SIZE == 8 } {
+            let [low, high] = if const { A::HELD == 8 } {
+                [A::load::<B>(isa, input, 0).as_vector(), A::load::<B>(isa, input, 1).as_vector()]
+            } else {
+                A::load::<B>(isa, input, 0).floats::<f32>().widen()
+            };
+            to_int64::<B>(low, flags).store(output);
+            to_int64::<B>(high, flags).store(output.add(B::BYTES));
+        } else {
+            shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, B>(A::load(isa, input, index), flags)).store(output)
+        }
+    }
+}
+
+/// From float32 to float16, raising the errors in software, for loops whose hardware flags do not
+/// count.
+pub(crate) struct NarrowChecked;
+
+impl Step for NarrowChecked {
+    const SIZES: [usize; 4] = sizes(1, 4, 2);
+    const LANE: usize = 4;
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [input, ..]: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of float32, and as many float16.
+        let (exact, rounded) = unsafe {
+            let exact = B::load(isa, input);
+            f16::store(exact, output);
+            (exact.floats::<f32>().abs().to_bits(), isa.load_f16(output.cast()).abs().to_bits())
+        };
+        // Bits are compared, since comparing a NaN would raise "invalid".
+        let overflow = rounded.eq(i64::from(f32::INFINITY.to_bits()));
+        let underflow = exact.lt(i64::from(f16::MIN_POSITIVE.to_f32_const().to_bits()));
+        let changed = exact.ne(rounded);
+        if ((overflow | underflow) & changed).any() {
+            raise_if(flags, FpFlags::OVERFLOW, overflow & changed);
+            raise_if(flags, FpFlags::UNDERFLOW, underflow & changed);
+        }
+    }
+}
+
+#[inline(always)]
+fn raise_if(flags: &mut FpFlags, error: FpFlags, lanes: impl Mask) {
+    *flags |= if lanes.any() { error } else { FpFlags::NONE };
+}
+
+/// Clears the low `bits` of 64-bit lanes, and sets the next one if any was set. A later rounding
+/// then comes out as if it were the only one.
+#[inline(always)]
+fn sticky<B: Packed>(x: B, bits: u32) -> B {
+    let low = x.constant::<u64>((1 << bits) - 1);
+    (x | (x & low).add::<u64>(low)) & !low
+}
+
+/// Makes 64-bit integers exact in float64, without changing the float32 that they round to.
+#[inline(always)]
+fn to_odd<A: Integer, B: Packed>(x: B) -> B {
+    let small = (x ^ x.is_negative::<A>()).shr::<u64>(x.constant::<u64>(52)).is_zero::<u64>();
+    small.select(x, sticky(x, 11))
+}
+
+/// From 64-bit lanes that hold values of `A`.
+#[inline(always)]
+fn to_double<A: Integer, B: Packed>(x: B) -> F64<B> {
+    if const { A::SIZE < 8 } {
+        return exactly(x);
+    }
+    exactly(x.shr::<A>(x.constant::<u64>(32)))
+        .mul_add(TWO_32, exactly(x & x.constant::<u64>(!0 >> 32)))
+}
+
+/// From integers below 2^51 in magnitude.
+#[inline(always)]
+fn exactly<B: Packed>(x: B) -> F64<B> {
+    x.add::<u64>(x.constant::<u64>(SHIFTER.to_bits())).floats::<f64>() - SHIFTER
+}
+
+/// Undoes [`exactly`].
+#[inline(always)]
+fn whole<B: Packed>(x: F64<B>) -> B {
+    B::of((x + SHIFTER).to_bits() - SHIFTER.to_bits() as i64)
+}
+
+/// `x` truncated, or `-limit` and "invalid" where that is not from `-limit` up to `limit`.
+#[inline(always)]
+fn within<V: Float>(x: V, limit: f64, flags: &mut FpFlags) -> V {
+    let x = x.trunc();
+    let fits = x.ge(-limit) & x.lt(limit);
+    if fits.all() {
+        return x;
+    }
+    *flags |= FpFlags::INVALID;
+    V::select(fits, x, x.constant(-limit))
+}
+
+/// The results are in lanes as wide as those that hold `A`.
+#[inline(always)]
+fn to_int32<A: Stored, B: Packed>(x: B, flags: &mut FpFlags) -> B {
+    if const { A::HELD == 8 } {
+        B::of(within(x.floats::<f64>(), TWO_32 / 2.0, flags) + SHIFTER)
+    } else {
+        B::of(x.isa().f32_to_i32(within(x.floats::<f32>(), TWO_32 / 2.0, flags)))
+    }
+}
+
+#[inline(always)]
+fn to_int64<B: Packed>(x: F64<B>, flags: &mut FpFlags) -> B {
+    if x.abs().lt(SHIFTER / 3.0).all() {
+        return whole(x.trunc());
+    }
+    let x = within(x, TWO_32 * TWO_32 / 2.0, flags);
+    let high = (x * (1.0 / TWO_32)).floor();
+    let low: B = whole(high.mul_add(-TWO_32, x));
+    whole::<B>(high).shl::<u64>(low.constant::<u64>(32)) | low
+}

@@ -1,0 +1,157 @@
+//! The steps that apply an operation lane by lane.
+
+use std::marker::PhantomData;
+
+use strida_kernel::FpFlags;
+
+use super::dense::{Step, sizes};
+use super::stored::{Stored, load_as, shrink};
+use crate::ops::Lanewise;
+use crate::ops::complex::swap_parts;
+use crate::packed::{Integer, Packed};
+use crate::{Real, math};
+
+/// Applies `Op` to the `index`th register of each input.
+///
+/// # Safety
+/// The inputs have that many elements.
+#[inline(always)]
+unsafe fn apply<T: Stored, Op: Lanewise, B: Packed>(
+    isa: B::Isa,
+    inputs: [*const u8; 3],
+    index: usize,
+    flags: &mut FpFlags,
+) -> B {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let a = T::load(isa, inputs[0], index);
+        let b = if const { Op::INPUTS > 1 } { T::load(isa, inputs[1], index) } else { a };
+        let c = if const { Op::INPUTS > 2 } { T::load(isa, inputs[2], index) } else { a };
+        Op::apply([a, b, c], flags)
+    }
+}
+
+/// All operands are of `T`.
+pub(crate) struct Map<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Lanewise> Step for Map<T, Op> {
+    const SIZES: [usize; 4] = sizes(Op::INPUTS, size_of::<T>(), size_of::<T>());
+    const LANE: usize = T::HELD;
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        inputs: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of each operand.
+        unsafe { T::store(apply::<T, Op, B>(isa, inputs, 0, flags), output) }
+    }
+}
+
+/// The inputs are of `T`, and `Op`'s masks become bools.
+pub(crate) struct Test<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Lanewise> Step for Test<T, Op> {
+    const SIZES: [usize; 4] = sizes(Op::INPUTS, size_of::<T>(), 1);
+    const LANE: usize = 1;
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        inputs: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of bools, and `shrink` asks for no more elements.
+        unsafe {
+            let mask = shrink::<T, u8, B, true>(
+                #[inline(always)]
+                |index| apply::<T, Op, B>(isa, inputs, index, flags),
+            );
+            (mask & mask.constant::<u8>(1)).store(output);
+        }
+    }
+}
+
+/// All three operands are of `T`, and `Op` works on lanes of at least 32 bits.
+pub(crate) struct Widened<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Integer<Wide: Stored> + Stored, Op: Lanewise> Step for Widened<T, Op> {
+    const SIZES: [usize; 4] = sizes(2, T::SIZE, T::SIZE);
+    const LANE: usize = T::SIZE;
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [a, b, _]: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of `T`, and `shrink` asks for no more elements.
+        unsafe {
+            shrink::<T::Wide, T, B, false>(
+                #[inline(always)]
+                |index| {
+                    let b = load_as::<T, T::Wide, B>(isa, b, index);
+                    Op::apply([load_as::<T, T::Wide, B>(isa, a, index), b, b], flags)
+                },
+            )
+            .store(output);
+        }
+    }
+}
+
+/// `where`, for elements of `T`'s size.
+pub(crate) struct Select<T>(PhantomData<T>);
+
+impl<T: Integer + Stored> Step for Select<T> {
+    const SIZES: [usize; 4] = [1, T::SIZE, T::SIZE, T::SIZE];
+    const LANE: usize = T::SIZE;
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [condition, yes, no]: [*const u8; 3],
+        output: *mut u8,
+        _: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of `T`, and as many bools.
+        unsafe {
+            let unset = load_as::<u8, T, B>(isa, condition, 0).is_zero::<T>();
+            unset.select(T::load(isa, no, 0), T::load(isa, yes, 0)).store(output);
+        }
+    }
+}
+
+/// The magnitudes of complex numbers with parts of `T`.
+pub(crate) struct Magnitude<T>(PhantomData<T>);
+
+impl<T: Real> Step for Magnitude<T> {
+    const SIZES: [usize; 4] = sizes(1, 2 * size_of::<T>(), size_of::<T>());
+    const LANE: usize = size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [z, ..]: [*const u8; 3],
+        output: *mut u8,
+        _: &mut FpFlags,
+    ) {
+        // SAFETY: a step is two registers of the input and one of the output.
+        unsafe {
+            let (first, next) = (B::load(isa, z), B::load(isa, z.add(B::BYTES)));
+            let re = real_parts::<T, B>(first, next);
+            let im = real_parts::<T, B>(swap_parts::<T, B>(first), swap_parts::<T, B>(next));
+            // NumPy reports no overflow here.
+            B::of(math::hypot(re.floats::<T>(), im.floats::<T>(), &mut { FpFlags::NONE }))
+                .store(output);
+        }
+    }
+}
+
+#[inline(always)]
+fn real_parts<T: Real, B: Packed>(first: B, next: B) -> B {
+    if const { size_of::<T>() == 4 } { first.narrow::<8>(next) } else { first.narrow::<16>(next) }
+}

@@ -1,0 +1,50 @@
+//! The vector backends' kernels, for any instruction set.
+//!
+//! An elementwise kernel here only walks whole registers along one contiguous row. That is all
+//! that is compiled for each ufunc and dtype; [`drive`](crate::drive) adds strides, scalars,
+//! tails and streaming, once for all of them.
+
+pub(crate) mod cast;
+pub(crate) mod dense;
+pub(crate) mod divide;
+pub(crate) mod entry;
+pub(crate) mod map;
+mod moves;
+pub(crate) mod reduce;
+pub(crate) mod stored;
+mod tree;
+
+use strida_dtype::Result;
+use strida_kernel::{Backend, Key, Op, Swap, Transpose, register};
+
+use self::moves::{Reverse, Turn};
+use crate::generated::kernels::Lists;
+use crate::packed::{Integer, Packed};
+
+/// Registers every kernel as `backend`'s. They leave what vectors cannot speed up to the loops of
+/// `portable`, which must be installed.
+pub fn register_all<B: Packed>(_proof: B::Isa, backend: Backend, portable: Backend) -> Result<()> {
+    let shared = entry::shared::<B>();
+    // SAFETY: the token proves the instruction set.
+    unsafe {
+        Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
+        Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
+        register_moves::<B, u8>(backend)?;
+        register_moves::<B, u16>(backend)?;
+        register_moves::<B, u32>(backend)?;
+        register_moves::<B, u64>(backend)
+    }
+}
+
+/// # Safety
+/// The processor has the instruction set.
+unsafe fn register_moves<B: Packed, T: Integer>(backend: Backend) -> Result<()> {
+    let key = Key::Size(T::SIZE);
+    // SAFETY: the caller's promise, and the kernels move elements of that size.
+    unsafe {
+        if const { T::SIZE > 1 } {
+            register(backend, Op::ONLY, key, Swap(B::enter::<Reverse<T>>))?;
+        }
+        register(backend, Op::ONLY, key, Transpose(B::enter::<Turn<T>>))
+    }
+}

@@ -1,0 +1,128 @@
+//! Kernels that only move bytes.
+
+use std::marker::PhantomData;
+
+use strida_kernel::{Block, Strided};
+
+use crate::packed::{Integer, Kernel, Packed, byte_pattern};
+use crate::{Isa, Vector};
+
+/// A [`Swap`](strida_kernel::Swap) for elements of `T`'s size.
+pub(super) struct Reverse<T>(PhantomData<T>);
+
+impl<T: Integer> Kernel for Reverse<T> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let [from, to] = block.split();
+        let bytes = block.inner() * T::SIZE;
+        let whole = bytes - bytes % B::BYTES;
+        for row in 0..block.outer() {
+            let (from, to) = (from.at(row, 0), to.at(row, 0));
+            // SAFETY: both rows have `bytes` contiguous bytes.
+            unsafe {
+                for at in (0..whole).step_by(B::BYTES) {
+                    let pattern = const { byte_pattern(15, T::SIZE as u8 - 1) };
+                    B::load(isa, from.add(at)).shuffle(pattern).store(to.add(at));
+                }
+                for at in (whole..bytes).step_by(T::SIZE) {
+                    let mut element = from.add(at).cast::<T>().read_unaligned();
+                    bytemuck::bytes_of_mut(&mut element).reverse();
+                    to.add(at).cast::<T>().write_unaligned(element);
+                }
+            }
+        }
+    }
+}
+
+/// A [`Transpose`](strida_kernel::Transpose) for elements of `T`'s size.
+///
+/// A tile is as wide as a register, and 16 bytes tall. Each part of a register loads a piece of a
+/// source column, so the parts are squares that turn by themselves.
+pub(super) struct Turn<T>(PhantomData<T>);
+
+impl<T: Integer> Kernel for Turn<T> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let [from, to] = block.split();
+        let (width, height) = (B::BYTES / T::SIZE, 16 / T::SIZE);
+        let (columns, rows) = (block.inner(), block.outer());
+        if columns < width || rows < height {
+            // SAFETY: the caller's promise.
+            return unsafe { one_by_one::<T>(from, to, columns, rows) };
+        }
+        // Going down a few tiles at a time uses more of each source line while it is at hand.
+        let band = height * const { if T::SIZE < 4 { 1 } else { T::SIZE / 2 } };
+        for top in (0..rows).step_by(band) {
+            for left in (0..columns).step_by(width) {
+                for row in (top..rows.min(top + band)).step_by(height) {
+                    // The last tiles move back to fit, and write some elements again.
+                    let (row, column) = (row.min(rows - height), left.min(columns - width));
+                    // SAFETY: the tile is inside the block, whose operands do not overlap.
+                    unsafe { tile::<T, B>(isa, from.offset(row, column), to.offset(row, column)) };
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// Both operands have a whole tile.
+#[inline(always)]
+unsafe fn tile<T: Integer, B: Packed>(isa: B::Isa, from: Strided, to: Strided) {
+    let side = 16 / T::SIZE;
+    let mut registers = [B::splat::<u8>(isa, 0); 16];
+    for (column, register) in registers[..side].iter_mut().enumerate() {
+        // SAFETY: the caller's promise; the parts are `side` columns apart.
+        *register =
+            unsafe { B::gather::<u128>(isa, from.at(0, column), from.inner * side as isize) };
+    }
+    for _ in 0..side.ilog2() {
+        let before = registers;
+        for index in 0..side / 2 {
+            [registers[2 * index], registers[2 * index + 1]] =
+                before[index].zip::<T>(before[index + side / 2]);
+        }
+    }
+    for (row, register) in registers[..side].iter().enumerate() {
+        // SAFETY: the caller's promise.
+        unsafe { register.store(to.at(row, 0)) };
+    }
+}
+
+/// # Safety
+/// Both operands have `rows` rows of `columns` elements.
+#[inline(never)]
+unsafe fn one_by_one<T: Integer>(from: Strided, to: Strided, columns: usize, rows: usize) {
+    for row in 0..rows {
+        for column in 0..columns {
+            let (from, to) = (from.at(row, column).cast::<T>(), to.at(row, column).cast::<T>());
+            // SAFETY: the caller's promise.
+            unsafe { to.write_unaligned(from.read_unaligned()) };
+        }
+    }
+}
+
+/// Copies `inner` bytes past the caches. That is a whole number of registers, to an aligned address,
+/// and the caller runs [`Fence`] before it returns.
+pub(super) struct Stream;
+
+impl Kernel for Stream {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let [from, to] = block.split();
+        for at in (0..block.inner()).step_by(B::BYTES) {
+            // SAFETY: the caller's promise.
+            unsafe { B::load(isa, from.ptr.add(at)).floats::<f32>().stream(to.ptr.add(at).cast()) };
+        }
+    }
+}
+
+/// Ends a series of [`Stream`]s. It takes any block.
+pub(super) struct Fence;
+
+impl Kernel for Fence {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, _: &Block<'_>) {
+        isa.fence();
+    }
+}

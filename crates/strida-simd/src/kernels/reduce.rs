@@ -1,0 +1,175 @@
+//! The two functions of a [`Reduce`].
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use strida_kernel::{Block, Reduce, Strided};
+
+use super::stored::Stored;
+use super::tree::{fold_lanes, inlined, ordered, pairs_of_eight, pairs_of_few, unordered};
+use crate::ops::{Neutral, combine};
+use crate::packed::{Kernel, Packed};
+
+/// [`Reduce::rows`]. Without `TREE`, the operation gives the same in any order.
+pub(crate) struct Rows<T, Op, const TREE: bool>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([input, output], count) = (block.split(), block.inner());
+        // SAFETY: the contract of `Reduce::rows`.
+        unsafe {
+            if count < Reduce::LANES || count * T::HELD < B::BYTES {
+                return short_rows::<T, Op, B, TREE>(isa, input, output, count, block.outer());
+            }
+            for row in 0..block.outer() {
+                let lanes = if TREE {
+                    ordered::<T, Op, B>(isa, input.at(row, 0), count)
+                } else {
+                    unordered::<T, Op, B>(isa, input.at(row, 0), count)
+                };
+                scatter::<T, B>(fold_lanes::<T, Op, B>(lanes), output.offset(row, 0), 1);
+            }
+        }
+    }
+}
+
+/// The bytes that [`Packed::gather`] gives to an element.
+const fn slot<T>() -> usize {
+    if size_of::<T>() < 4 { 4 } else { size_of::<T>() }
+}
+
+/// Gives each lane a row of its own, so that any width fills the registers.
+///
+/// # Safety
+/// The contract of [`Reduce::rows`]. With `TREE`, `width` is below 16.
+#[inline(always)]
+unsafe fn short_rows<T: Stored, Op: Neutral, B: Packed, const TREE: bool>(
+    isa: B::Isa,
+    input: Strided,
+    output: Strided,
+    width: usize,
+    rows: usize,
+) {
+    let lanes = B::BYTES / slot::<T>();
+    // With too few rows, every lane takes the same one.
+    let (step, taken) = if rows < lanes { (0, 1) } else { (input.outer, lanes) };
+    let mut next = 0;
+    while next < rows {
+        // The last rows move back to fit, and some are done again.
+        let row = next.min(rows - taken);
+        let start = input.at(row, 0);
+        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements.
+        unsafe {
+            let column = inlined(
+                #[inline(always)]
+                |index| T::clean(B::gather::<T>(isa, start.add(index * T::HELD), step)),
+            );
+            let mut sums: B = Op::neutral(isa);
+            if TREE {
+                sums = pairs_of_few::<Op, B>(isa, column, width);
+            } else {
+                for index in 0..width {
+                    sums = combine::<Op, B>(sums, column(index));
+                }
+            }
+            if taken == lanes && T::HELD >= 4 && output.outer == T::HELD as isize {
+                sums.store(output.at(row, 0));
+            } else {
+                scatter::<T, B>(sums, output.offset(row, 0), taken);
+            }
+        }
+        next += taken;
+    }
+}
+
+/// Writes the first `count` slots down a column.
+///
+/// # Safety
+/// The column has that many elements, and the register that many slots.
+#[inline(always)]
+unsafe fn scatter<T: Stored, B: Packed>(register: B, column: Strided, count: usize) {
+    let slots = (&raw const register).cast::<u8>();
+    for row in 0..count {
+        // SAFETY: the caller's promise.
+        unsafe { slots.add(row * slot::<T>()).copy_to_nonoverlapping(column.at(row, 0), T::HELD) };
+    }
+}
+
+/// [`Reduce::groups`].
+pub(crate) struct Groups<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([input, output], bytes) = (block.split(), block.inner() * T::HELD);
+        // SAFETY: the contract of `Reduce::groups`; every register is inside its row.
+        unsafe {
+            if bytes < B::BYTES {
+                return narrow_groups(block, T::HELD, B::BYTES, B::enter::<Self>);
+            }
+            for group in 0..block.outer() {
+                let (from, to) = (input.at(Reduce::GROUP * group, 0), output.at(group, 0));
+                let sum = inlined(
+                    #[inline(always)]
+                    |at: usize| {
+                        pairs_of_eight::<Op, B>(
+                            #[inline(always)]
+                            |row| T::load(isa, from.offset(row as isize * input.outer).add(at), 0),
+                        )
+                    },
+                );
+                // The last register may overlap the one before, so it is read before any write.
+                let (end, mut at) = (bytes - B::BYTES, 0);
+                let last = sum(end);
+                while at < end {
+                    sum(at).store(to.add(at));
+                    at += B::BYTES;
+                }
+                last.store(to.add(end));
+            }
+        }
+    }
+}
+
+/// Runs `groups` on rows narrower than a register, by laying several groups side by side.
+///
+/// # Safety
+/// The contract of [`Reduce::groups`], which `groups` keeps for elements of `size` bytes.
+#[inline(never)]
+unsafe fn narrow_groups(
+    block: &Block<'_>,
+    size: usize,
+    register: usize,
+    groups: unsafe fn(&Block<'_>),
+) {
+    const ROW: usize = 256;
+    let ([input, output], bytes) = (block.split(), block.inner() * size);
+    if bytes == 0 {
+        return;
+    }
+    let mut buffer = MaybeUninit::<[[u128; ROW / 16]; Reduce::GROUP]>::uninit();
+    let staged = Strided::new(buffer.as_mut_ptr().cast(), size as isize, ROW as isize);
+    let side_by_side = Strided { inner: bytes as isize, ..staged };
+    for first in (0..block.outer()).step_by(ROW / bytes) {
+        let count = (ROW / bytes).min(block.outer() - first);
+        // Copies of the last group fill the register, and so raise no error of their own.
+        let padded = count.max(register.div_ceil(bytes));
+        // SAFETY: `padded` rows of `bytes` fit into a row of the buffer, and all of them are written
+        // before `groups` reads them. An output row is written only after its group was read.
+        unsafe {
+            for (row, place) in
+                (0..Reduce::GROUP).flat_map(|row| (0..padded).map(move |place| (row, place)))
+            {
+                let from = input.at(Reduce::GROUP * (first + place.min(count - 1)) + row, 0);
+                from.copy_to_nonoverlapping(side_by_side.at(row, place), bytes);
+            }
+            groups(&Block::new(&[staged, staged], padded * block.inner(), 1));
+            for place in 0..count {
+                side_by_side
+                    .at(0, place)
+                    .copy_to_nonoverlapping(output.at(first + place, 0), bytes);
+            }
+        }
+    }
+}

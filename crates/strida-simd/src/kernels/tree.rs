@@ -1,0 +1,211 @@
+//! The reduction tree of [`Reduce`], on registers.
+
+use std::mem::MaybeUninit;
+
+use strida_kernel::Reduce;
+
+use super::stored::Stored;
+use crate::ops::{Neutral, combine};
+use crate::packed::Packed;
+
+/// The most registers that hold one group of [`Reduce::LANES`] elements.
+const WIDEST: usize = 16;
+
+/// Lets a closure that is bound to a name have `#[inline(always)]`, which only arguments may.
+#[inline(always)]
+pub(super) fn inlined<B, F: Fn(usize) -> B>(closure: F) -> F {
+    closure
+}
+
+/// `pairs` of 1, 2 or 4 registers of `leaf`, from `first` on.
+macro_rules! pairs {
+    (1, $leaf:ident, $first:expr) => {
+        $leaf($first)
+    };
+    (2, $leaf:ident, $first:expr) => {
+        combine::<Op, B>($leaf($first), $leaf($first + 1))
+    };
+    (4, $leaf:ident, $first:expr) => {
+        combine::<Op, B>(pairs!(2, $leaf, $first), pairs!(2, $leaf, $first + 2))
+    };
+}
+
+#[inline(always)]
+pub(super) fn pairs_of_four<Op: Neutral, B: Packed>(
+    leaf: impl Copy + Fn(usize) -> B,
+    first: usize,
+) -> B {
+    pairs!(4, leaf, first)
+}
+
+#[inline(always)]
+pub(super) fn pairs_of_eight<Op: Neutral, B: Packed>(leaf: impl Copy + Fn(usize) -> B) -> B {
+    combine::<Op, B>(pairs!(4, leaf, 0), pairs!(4, leaf, 4))
+}
+
+/// `pairs` of fewer than 16 registers, or the neutral element for none.
+///
+/// An odd one that passes up joins at the next level with an odd count. So the tree is a whole one
+/// for each bit of the count, and those combine from the right.
+#[inline(always)]
+pub(super) fn pairs_of_few<Op: Neutral, B: Packed>(
+    isa: B::Isa,
+    leaf: impl Copy + Fn(usize) -> B,
+    count: usize,
+) -> B {
+    let mut right: B = if count & 1 != 0 { pairs!(1, leaf, count - 1) } else { Op::neutral(isa) };
+    if count & 2 != 0 {
+        right = combine::<Op, B>(pairs!(2, leaf, count & !3), right);
+    }
+    // The trees of four, from the last. The first two make one of eight if the count has that bit.
+    let mut fours = count / 4;
+    let mut second = right;
+    while fours != 0 {
+        fours -= 1;
+        let four = pairs!(4, leaf, 4 * fours);
+        match fours {
+            1 => second = four,
+            0 if count & 8 != 0 => right = combine::<Op, B>(combine::<Op, B>(four, second), right),
+            _ => right = combine::<Op, B>(four, right),
+        }
+    }
+    right
+}
+
+/// Folds the lanes of a register by halves. Every lane ends up with the result or its mirror image,
+/// so none raises an error of its own.
+#[inline(always)]
+pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
+    if const { B::BYTES > 16 } {
+        x = combine::<Op, B>(x, x.swap_parts());
+    }
+    if const { T::HELD <= 8 } {
+        x = combine::<Op, B>(x, x.exchange::<8>());
+    }
+    if const { T::HELD <= 4 } {
+        x = combine::<Op, B>(x, x.exchange::<4>());
+    }
+    if const { T::HELD <= 2 } {
+        x = combine::<Op, B>(x, x.exchange::<2>());
+    }
+    if const { T::HELD == 1 } {
+        x = combine::<Op, B>(x, x.exchange::<1>());
+    }
+    x
+}
+
+/// `row(x)` for at least [`Reduce::LANES`] elements of four bytes or more, but for the last folds,
+/// which are [`fold_lanes`].
+///
+/// Trees of eight groups go on a stack, where equal trees merge as the digits of a counter carry.
+///
+/// # Safety
+/// `row` has `count` contiguous elements.
+#[inline(always)]
+pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
+    isa: B::Isa,
+    row: *const u8,
+    count: usize,
+) -> B {
+    let group = Reduce::LANES * T::HELD;
+    let (width, groups) = (group / B::BYTES, count / Reduce::LANES);
+    let mut stack = MaybeUninit::<[[T; Reduce::LANES]; 56]>::uninit();
+    let bottom = stack.as_mut_ptr().cast::<u8>();
+    let mut lanes: [B; WIDEST] = [Op::neutral(isa); WIDEST];
+    let lanes = &mut lanes[..width];
+    // SAFETY: every load is of a whole group before the tail, of the tail's own words, or of a group
+    // that was pushed. The stack has a group for each bit set in the count of leaves, which is
+    // below 2^54 since a leaf has 512 bytes or more.
+    unsafe {
+        let (mut at, mut top) = (row, bottom);
+        for leaf in 0..groups / 8 {
+            for (lane, sum) in lanes.iter_mut().enumerate() {
+                *sum = pairs_of_eight::<Op, B>(
+                    #[inline(always)]
+                    |index| T::load(isa, at.add(index * group), lane),
+                );
+            }
+            for _ in 0..leaf.trailing_ones() {
+                top = top.sub(group);
+                merge_from::<T, Op, B>(top, lanes);
+            }
+            for (lane, sum) in lanes.iter().enumerate() {
+                sum.store(top.add(lane * B::BYTES));
+            }
+            (at, top) = (at.add(8 * group), top.add(group));
+        }
+        for (lane, sum) in lanes.iter_mut().enumerate() {
+            *sum = pairs_of_few::<Op, B>(
+                isa,
+                #[inline(always)]
+                |index| T::load(isa, at.add(index * group), lane),
+                groups % 8,
+            );
+        }
+        while top != bottom {
+            top = top.sub(group);
+            merge_from::<T, Op, B>(top, lanes);
+        }
+        let (tail, words) = (row.add(groups * group), count % Reduce::LANES * T::HELD / 4);
+        if words != 0 {
+            for (lane, sum) in lanes.iter_mut().enumerate() {
+                let (from, left) = (
+                    tail.wrapping_add(lane * B::BYTES),
+                    words as isize - (lane * B::BYTES / 4) as isize,
+                );
+                *sum = combine::<Op, B>(*sum, Op::neutral::<B>(isa).load_words(from, left));
+            }
+        }
+    }
+    for level in (0..width.ilog2()).rev() {
+        for lane in 0..1 << level {
+            lanes[lane] = combine::<Op, B>(lanes[lane], lanes[lane + (1 << level)]);
+        }
+    }
+    lanes[0]
+}
+
+/// # Safety
+/// `left` has as many registers as `lanes`.
+#[inline(always)]
+unsafe fn merge_from<T: Stored, Op: Neutral, B: Packed>(left: *const u8, lanes: &mut [B]) {
+    for (lane, sum) in lanes.iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        *sum = combine::<Op, B>(unsafe { T::load(sum.isa(), left, lane) }, *sum);
+    }
+}
+
+/// As [`ordered`], in whichever order is fastest, for at least a register of elements.
+///
+/// # Safety
+/// `row` has `count` contiguous elements.
+#[inline(always)]
+pub(super) unsafe fn unordered<T: Stored, Op: Neutral, B: Packed>(
+    isa: B::Isa,
+    row: *const u8,
+    count: usize,
+) -> B {
+    /// Read at an offset, this is the mask of a register's last bytes.
+    static EDGE: [[u8; 32]; 2] = [[0; 32], [!0; 32]];
+    let bytes = count * T::HELD;
+    let (registers, rest) = (bytes / B::BYTES, bytes % B::BYTES);
+    // SAFETY: the loads are of the row's whole registers, of its last bytes, and of the table.
+    unsafe {
+        let leaf = inlined(
+            #[inline(always)]
+            |index| T::load::<B>(isa, row, index),
+        );
+        let fresh = B::load(isa, EDGE.as_ptr().cast::<u8>().add(32 - B::BYTES + rest));
+        let mut sum = fresh.select(T::load(isa, row.add(bytes - B::BYTES), 0), Op::neutral(isa));
+        let mut index = 0;
+        while index + 4 <= registers {
+            sum = combine::<Op, B>(sum, pairs_of_four::<Op, B>(leaf, index));
+            index += 4;
+        }
+        while index < registers {
+            sum = combine::<Op, B>(sum, leaf(index));
+            index += 1;
+        }
+        sum
+    }
+}

@@ -1,0 +1,63 @@
+//! Operations on integers, and on bools that are 0 or 1.
+
+use super::{Neutral, lanewise, same};
+use crate::packed::{Integer, Packed};
+
+lanewise! {
+    <T: Integer, B> _flags, from same, to same;
+    Add(a, b) = a.add::<T>(b);
+    Subtract(a, b) = a.sub::<T>(b);
+    Multiply(a, b) = a.mul::<T>(b);
+    Square(a) = a.mul::<T>(a);
+    Negative(a) = a.constant::<T>(0).sub::<T>(a);
+    Positive(a) = a;
+    Absolute(a) = (a ^ a.is_negative::<T>()).sub::<T>(a.is_negative::<T>());
+    Sign(a) = a.is_negative::<T>() | a.is_zero::<T>().add::<T>(a.constant::<T>(1));
+    Maximum(a, b) = a.max::<T>(b);
+    Minimum(a, b) = a.min::<T>(b);
+    Clip(x, low, high) = x.max::<T>(low).min::<T>(high);
+
+    BitwiseAnd(a, b) = a & b;
+    BitwiseOr(a, b) = a | b;
+    BitwiseXor(a, b) = a ^ b;
+    Invert(a) = !a;
+    LeftShift(a, count) = a.shl::<T::Wide>(count);
+    RightShift(a, count) = a.shr::<T::Wide>(count);
+
+    Equal(a, b) = a.eq::<T>(b);
+    NotEqual(a, b) = !a.eq::<T>(b);
+    Less(a, b) = b.gt::<T>(a);
+    LessEqual(a, b) = !a.gt::<T>(b);
+    Greater(a, b) = a.gt::<T>(b);
+    GreaterEqual(a, b) = !b.gt::<T>(a);
+    LogicalAnd(a, b) = !(a.is_zero::<T>() | b.is_zero::<T>());
+    LogicalOr(a, b) = !(a | b).is_zero::<T>();
+    LogicalXor(a, b) = a.is_zero::<T>() ^ b.is_zero::<T>();
+    LogicalNot(a) = a.is_zero::<T>();
+    NonZero(a) = !a.is_zero::<T>();
+}
+
+const fn lowest<T: Integer>() -> u64 {
+    (T::SIGNED as u64) << (8 * T::SIZE - 1)
+}
+
+macro_rules! neutrals {
+    ($($name:ident = $value:expr;)+) => {$(
+        impl<T: Integer> Neutral for $name<T> {
+            #[inline(always)]
+            fn neutral<B: Packed>(isa: B::Isa) -> B {
+                B::splat::<T>(isa, const { $value })
+            }
+        }
+    )+};
+}
+
+neutrals! {
+    Add = 0;
+    Multiply = 1;
+    Maximum = lowest::<T>();
+    Minimum = !lowest::<T>();
+    BitwiseAnd = !0;
+    BitwiseOr = 0;
+    BitwiseXor = 0;
+}

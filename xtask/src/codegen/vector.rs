@@ -1,0 +1,198 @@
+//! The list of kernels that the vector backends register. It is generic over the instruction set.
+//!
+//! The operation of a ufunc is the type of the same name in the module of its kind of dtype, such
+//! as `integer::Add<u8>`. The lists here say which ufuncs have one.
+
+use super::File;
+use super::scalar::{ELEMENTARY, casts, shared};
+use super::table::{Kind, Signature, Type, UFUNCS, Ufunc, among};
+
+const TESTS: &str = "equal not_equal less less_equal greater greater_equal \
+    logical_and logical_or logical_xor logical_not";
+const INTEGER_MAPS: &str = "add subtract multiply square negative absolute sign maximum minimum \
+    clip bitwise_and bitwise_or bitwise_xor invert";
+const REAL_MAPS: &str = "add subtract multiply divide square reciprocal sqrt negative absolute \
+    copysign sign heaviside degrees radians maximum minimum fmax fmin clip";
+const ROUNDING: &str = "floor ceil trunc rint";
+const EXTREMA: &str = "maximum minimum fmax fmin";
+const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
+    logical_and logical_or logical_xor";
+
+const HEAD: &str = "\
+use std::marker::PhantomData;
+
+use strida_dtype::{c64, c128, f16};
+
+use crate::kernels::cast::{IntToDouble, IntToSingle, Reformat, Resize, Truncate};
+use crate::kernels::entry::{Entry, Reduction};
+use crate::kernels::map::{Magnitude, Map, Select, Test, Widened};
+use crate::kernels::stored::Bool;
+use crate::ops::{complex, integer, real};
+use crate::packed::Packed;
+
+pub(crate) struct Lists<B>(PhantomData<B>);
+";
+
+pub fn emit() -> Vec<File> {
+    let all =
+        || UFUNCS.iter().flat_map(|ufunc| ufunc.loops().into_iter().map(move |each| (ufunc, each)));
+    let loops = all().filter_map(|(ufunc, signature)| entry(ufunc, &signature));
+    let loops: String = loops.chain(casts().filter_map(|(from, to)| cast(from, to))).collect();
+    let reductions: String =
+        all().filter_map(|(ufunc, signature)| reduction(ufunc, &signature)).collect();
+    let text = format!(
+        "{HEAD}\n#[rustfmt::skip]\nimpl<B: Packed> Lists<B> {{\n    \
+         pub(crate) const LOOPS: &[Entry] = &[\n{loops}    ];\n\n    \
+         pub(crate) const REDUCTIONS: &[Reduction] = &[\n{reductions}    ];\n}}\n"
+    );
+    vec![File::new("crates/strida-simd/src/generated/kernels.rs", text)]
+}
+
+/// The ufunc whose operation does the work of `name` on `ty`.
+fn synonym(name: &str, ty: Type) -> &str {
+    let (boolean, whole) = (ty.kind == Kind::Bool, ty.kind == Kind::Bool || ty.is_integer());
+    match name {
+        _ if boolean && among(name, "add maximum fmax logical_or") => "bitwise_or",
+        _ if boolean && among(name, "multiply minimum fmin logical_and") => "bitwise_and",
+        "logical_xor" if boolean => "bitwise_xor",
+        "invert" if boolean => "logical_not",
+        "fmax" if whole => "maximum",
+        "fmin" if whole => "minimum",
+        "floor" | "ceil" | "trunc" if whole => "positive",
+        "absolute" if boolean || ty.kind == Kind::Unsigned => "positive",
+        "conjugate" if ty.kind != Kind::Complex => "positive",
+        "fabs" => "absolute",
+        "rad2deg" => "degrees",
+        "deg2rad" => "radians",
+        "float_power" => "power",
+        _ => name,
+    }
+}
+
+fn stored(ty: Type) -> &'static str {
+    if ty.kind == Kind::Bool { "Bool" } else { ty.rust }
+}
+
+/// The unsigned integer, or the bool, that moves elements of `ty` whole or in halves.
+fn bits(ty: Type) -> String {
+    if ty.kind == Kind::Bool { "Bool".to_owned() } else { format!("u{}", 8 * ty.size.min(8)) }
+}
+
+/// The operation on the lanes that hold `ty`, part by part if it is complex.
+fn operation(name: &str, ty: Type) -> String {
+    let camel: String = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+    match ty.kind {
+        Kind::Float => format!("real::{camel}<f{}>", 8 * ty.size.max(4)),
+        Kind::Complex if among(name, "multiply square conjugate") => {
+            format!("complex::{camel}<f{}>", 4 * ty.size)
+        }
+        Kind::Complex => format!("real::{camel}<f{}>", 4 * ty.size),
+        _ => format!("integer::{camel}<{}>", stored(shared(name, ty))),
+    }
+}
+
+fn step(name: &str, ty: Type) -> Option<String> {
+    let lane = stored(shared(name, ty));
+    // These go through the float32 kernel.
+    let single = if ty.letter == 'e' { "f32" } else { lane };
+    let (kernel, lane, name) = match ty.kind {
+        _ if name == "positive" => {
+            let lane = if ty.size == 16 { lane.to_owned() } else { bits(ty) };
+            return Some(format!("Map<{lane}, integer::Positive<u8>>"));
+        }
+        Kind::Complex if name == "absolute" => return Some(format!("Magnitude<f{}>", 4 * ty.size)),
+        Kind::Complex if among(name, "add subtract negative rint multiply square conjugate") => {
+            ("Map", lane, name.to_owned())
+        }
+        Kind::Complex => return None,
+        _ if among(name, TESTS) => ("Test", single, name.to_owned()),
+        Kind::Float if among(name, "isnan isinf isfinite signbit") => {
+            ("Test", single, name.to_owned())
+        }
+        Kind::Float if ty.letter == 'e' && (among(name, EXTREMA) || name == "clip") => {
+            ("Map", lane, format!("half_{name}"))
+        }
+        Kind::Float if among(name, "add subtract multiply divide") => {
+            ("Map", lane, name.to_owned())
+        }
+        Kind::Float if [REAL_MAPS, ROUNDING, ELEMENTARY].iter().any(|list| among(name, list)) => {
+            ("Map", single, name.to_owned())
+        }
+        Kind::Float => return None,
+        _ if among(name, INTEGER_MAPS) => ("Map", lane, name.to_owned()),
+        _ if among(name, "left_shift right_shift") => ("Widened", lane, name.to_owned()),
+        _ => return None,
+    };
+    Some(format!("{kernel}<{lane}, {}>", operation(&name, ty)))
+}
+
+fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
+    let (first, ty) = (signature.inputs[0], signature.inputs[signature.inputs.len() - 1]);
+    let name = synonym(ufunc.name, ty);
+    let constructor = match name {
+        "where" if ty.size <= 8 => format!("new::<B, Select<{}>>", bits(ty)),
+        _ if first != ty => return None,
+        "floor_divide" | "remainder" if ty.is_integer() => {
+            format!("by_scalar::<B, {}, {}>", ty.rust, name == "remainder")
+        }
+        _ => format!("new::<B, {}>", step(name, ty)?),
+    };
+    let complex = ty.kind == Kind::Complex;
+    // The portable loops of these call a function for each element, or for each fused product.
+    let (cost, buffered) = match name {
+        _ if among(name, ELEMENTARY) => (if name == "power" { 3.0 } else { 1.5 }, ".buffered(1)"),
+        "absolute" if complex => (1.0, ".buffered(1)"),
+        "multiply" | "square" if complex => (0.5, ".buffered(3)"),
+        "floor_divide" | "remainder" => (1.0, ""),
+        _ if among(name, ROUNDING) || ty.letter == 'e' && !among(name, "where positive") => {
+            (0.2, ".buffered(4)")
+        }
+        "divide" | "reciprocal" | "sqrt" => (0.5, ""),
+        _ => (0.2, ""),
+    };
+    Some(format!(
+        "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered},\n",
+        ufunc.name
+    ))
+}
+
+fn cast(from: Type, to: Type) -> Option<String> {
+    let (source, target) = (stored(from), to.rust);
+    let step = match (from.kind, to.kind) {
+        (Kind::Complex, _) | (_, Kind::Complex) => return None,
+        (_, Kind::Bool) => {
+            format!("Test<{}, {}>", stored(from.unsigned()), operation("non_zero", from.unsigned()))
+        }
+        (Kind::Float, Kind::Float) => format!("Reformat<{source}, {target}>"),
+        (Kind::Float, Kind::Unsigned) if to.size > 2 => return None,
+        (Kind::Float, _) => format!("Truncate<{source}, {}>", bits(to)),
+        (_, Kind::Float) if to.size == 8 => format!("IntToDouble<{source}, f64>"),
+        (_, Kind::Float) => format!("IntToSingle<{source}, {target}>"),
+        _ if to.size <= from.size => format!("Resize<{}, {}>", bits(from), bits(to)),
+        _ => format!("Resize<{source}, {}>", bits(to)),
+    };
+    let buffered = if from.letter == 'e' || to.letter == 'e' { ".buffered(4)" } else { "" };
+    Some(format!(
+        "        Entry::new::<B, {step}>(\"\", \"{}->{}\", 0.2){buffered},\n",
+        from.letter, to.letter
+    ))
+}
+
+fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
+    let ty = signature.inputs[0];
+    let name = synonym(ufunc.name, ty);
+    let covered = match ty.kind {
+        Kind::Complex => name == "add",
+        _ => ty.letter != 'e' && among(name, REDUCTIONS) && signature.outputs[0] == ty,
+    };
+    covered.then(|| {
+        format!(
+            "        Reduction::new::<B, {}, {}, {}>({:?}, \"{}\"),\n",
+            stored(shared(name, ty)),
+            operation(name, ty),
+            matches!(ty.kind, Kind::Float | Kind::Complex),
+            ufunc.name,
+            ty.letter
+        )
+    })
+}
