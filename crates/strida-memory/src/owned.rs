@@ -8,6 +8,7 @@ use strida_layout::{Layout, Order, Shape};
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
 use crate::operand::deref_to_operand;
+use crate::view::check_plain;
 use crate::{Operand, Transform};
 
 const OWNER: u8 = Flags::READ_WRITE | Flags::OWNS_DATA;
@@ -87,6 +88,15 @@ impl OwnedOperand {
         );
         let header = Header::new(data.as_mut_ptr().cast(), layout, dtype_of::<T>()?, OWNER);
         Ok(Self { header, buffer: Buffer::Typed(Box::new(data)) })
+    }
+
+    /// Takes over `words`, without a copy, as the bytes of elements of a plain `dtype`.
+    #[doc(hidden)]
+    pub fn from_words(mut words: Vec<u128>, layout: Layout, dtype: DType) -> Result<Self> {
+        check_plain(&dtype)?;
+        let bytes = (words.as_mut_ptr().cast(), size_of_val(&*words));
+        let header = Header::within(bytes, 0, layout, dtype, OWNER)?;
+        Ok(Self { header, buffer: Buffer::Typed(Box::new(words)) })
     }
 
     /// Gives back the `Vec` that [`from_vec`](Self::from_vec) took, if the operand still is all of

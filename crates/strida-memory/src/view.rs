@@ -26,7 +26,7 @@ pub struct OperandViewMut<'a> {
 deref_to_operand!(OperandView<'_>);
 deref_to_operand!(OperandViewMut<'_>, DerefMut);
 
-fn check_plain(dtype: &DType) -> Result<()> {
+pub(crate) fn check_plain(dtype: &DType) -> Result<()> {
     ensure!(dtype.is_plain(), DType, "{dtype} owns resources, so it cannot be made of bytes");
     Ok(())
 }

@@ -1,0 +1,27 @@
+//! Arrays to and from files.
+//!
+//! [`load`] and [`save`] handle NumPy's `.npy` format at a path, and [`read_npy`] and
+//! [`write_npy`] on any stream. What they write is byte for byte what NumPy writes.
+//!
+//! ```
+//! use strida_layout::Order;
+//! use strida_memory::OwnedOperand;
+//!
+//! let matrix = OwnedOperand::from_vec(vec![1, 2, 3, 4, 5, 6_i16], &[2, 3], Order::C)?;
+//! let mut file = Vec::new();
+//! strida_io::write_npy(&mut file, &matrix)?;
+//!
+//! let back = strida_io::read_npy(&file[..])?;
+//! assert_eq!((back.shape(), back.as_slice::<i16>()?), (&[2, 3][..], &[1, 2, 3, 4, 5, 6][..]));
+//! # Ok::<(), strida_dtype::Error>(())
+//! ```
+//!
+//! Files are not trusted. One that is cut short or malformed is an error of kind
+//! [`Format`](strida_dtype::ErrorKind::Format), one that is pickled or holds a longdouble is
+//! [`Unsupported`](strida_dtype::ErrorKind::Unsupported), and what a header claims is not
+//! allocated before the data is known to be there.
+
+mod npy;
+mod path;
+
+pub use npy::{NpyHeader, load, read_npy, save, write_npy};

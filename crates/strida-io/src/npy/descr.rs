@@ -1,0 +1,127 @@
+//! Dtypes to and from a header's `descr`.
+//!
+//! A dtype that NumPy lacks is stored as a record of one field of raw bytes, whose name holds the
+//! dtype's: `[('strida:<bfloat16', '|V2')]`. Any reader of the format opens that, it can sit inside
+//! another record, and the name survives being loaded and saved by a program that does not know it.
+
+use strida_dtype::{ByteOrder, DType, Kind, RecordBuilder, Result, ensure, err};
+
+use super::literal::{Literal, malformed};
+
+const TAG: &str = "strida:";
+
+/// The `descr` of `dtype`, as a Python literal.
+pub(super) fn write(dtype: &DType) -> Result<String> {
+    ensure!(
+        dtype.is_plain(),
+        Unsupported,
+        "elements of {dtype} own resources, and files are never pickled; cast to a plain dtype"
+    );
+    disguise(dtype)?.descr()
+}
+
+/// `dtype`, with each part that NumPy lacks replaced by tagged raw bytes.
+fn disguise(dtype: &DType) -> Result<DType> {
+    if let Some((base, shape)) = dtype.sub_array() {
+        return disguise(base)?.with_shape(shape);
+    }
+    if let Some(fields) = dtype.fields() {
+        let mut record = RecordBuilder::new().itemsize(dtype.itemsize());
+        for field in fields {
+            record = record.field_at(field.name(), disguise(field.dtype())?, field.offset());
+        }
+        return record.build();
+    }
+    if dtype.is_raw() || !dtype.type_str().starts_with("|V") {
+        return Ok(dtype.clone());
+    }
+    let name = dtype.name();
+    ensure!(
+        name.parse::<DType>().map_or(true, |named| named == dtype.native()),
+        DType,
+        "the name '{name}' is registered for another dtype, so this one would not load as itself"
+    );
+    let mark = match dtype.byte_order() {
+        Some(ByteOrder::Little) => '<',
+        Some(ByteOrder::Big) => '>',
+        None => '|',
+    };
+    DType::record([(format!("{TAG}{mark}{name}"), DType::void(dtype.itemsize())?)])
+}
+
+/// The registered dtype that `record` stands for, or else `record` itself.
+fn reveal(record: DType) -> Result<DType> {
+    let Some([field]) = record.fields() else { return Ok(record) };
+    let tagged = field.name().strip_prefix(TAG).filter(|_| field.dtype().is_raw());
+    let Some((mark @ ("<" | ">" | "|"), name)) = tagged.and_then(|tag| tag.split_at_checked(1))
+    else {
+        return Ok(record);
+    };
+    let Ok(dtype) = name.parse::<DType>() else { return Ok(record) };
+    ensure!(
+        dtype.is_plain() && dtype.itemsize() == record.itemsize(),
+        DType,
+        "the file holds '{name}' as {} plain bytes, which the dtype registered by that name is not",
+        record.itemsize()
+    );
+    Ok(dtype.with_byte_order(if mark == ">" { ByteOrder::Big } else { ByteOrder::Little }))
+}
+
+/// The plain dtype that `descr` describes.
+pub(super) fn read(descr: &Literal) -> Result<DType> {
+    match descr {
+        Literal::Text(text) => read_type_string(text),
+        Literal::List(entries) => reveal(read_record(entries)?),
+        Literal::Tuple(parts) if parts.len() == 2 => {
+            read(&parts[0])?.with_shape(&parts[1].to_shape()?)
+        }
+        _ => Err(malformed("a 'descr' must be a type string or a list of fields")),
+    }
+}
+
+fn read_type_string(text: &str) -> Result<DType> {
+    let pickled = || {
+        err!(
+            Unsupported,
+            "the array holds pickled Python objects, and files are never unpickled; \
+             cast it to numbers or strings before saving it"
+        )
+    };
+    if matches!(text.trim_start_matches(['|', '<', '>', '=']), "O" | "O4" | "O8" | "object") {
+        return Err(pickled());
+    }
+    Some(text.parse::<DType>()?).filter(DType::is_plain).ok_or_else(pickled)
+}
+
+fn read_record(entries: &[Literal]) -> Result<DType> {
+    let (mut record, mut end) = (RecordBuilder::new(), 0_usize);
+    for entry in entries {
+        let (name, dtype) = read_field(entry)?;
+        let (offset, size) = (end, dtype.itemsize());
+        let padding = name.is_empty() && dtype.kind() == Kind::Void && dtype.fields().is_none();
+        if !padding {
+            record = record.field_at(name, dtype, offset);
+        }
+        end = end.saturating_add(size);
+    }
+    record.itemsize(end).build()
+}
+
+fn read_field(entry: &Literal) -> Result<(&str, DType)> {
+    let misshapen = || malformed("a field must be (name, type) or (name, type, shape)");
+    let (Literal::Tuple(parts) | Literal::List(parts)) = entry else { return Err(misshapen()) };
+    let (name, dtype) = match &parts[..] {
+        [name, descr] => (name, read(descr)?),
+        [name, descr, shape] => (name, read(descr)?.with_shape(&shape.to_shape()?)?),
+        _ => return Err(misshapen()),
+    };
+    // A field with a title is named `(title, name)`. Dtypes have no place for titles.
+    match name {
+        Literal::Text(name) => Ok((name, dtype)),
+        Literal::Tuple(titled) => match &titled[..] {
+            [_, Literal::Text(name)] => Ok((name, dtype)),
+            _ => Err(misshapen()),
+        },
+        _ => Err(misshapen()),
+    }
+}

@@ -1,0 +1,11 @@
+//! The `.npy` format: a magic string, a Python literal that describes the array, and its bytes.
+
+mod descr;
+mod header;
+mod literal;
+pub(crate) mod read;
+pub(crate) mod write;
+
+pub use header::NpyHeader;
+pub use read::{load, read_npy};
+pub use write::{save, write_npy};
