@@ -78,6 +78,17 @@ impl Nest {
         nest
     }
 
+    /// The same loops, from other first addresses.
+    #[must_use]
+    pub fn starting_at(&self, firsts: &[*mut u8]) -> Self {
+        assert_eq!(firsts.len(), self.operands(), "one address per operand");
+        Self {
+            lens: Dims::from_slice(&self.lens),
+            strides: SmallVec::from_slice(&self.strides),
+            firsts: Pointers::from_slice(firsts),
+        }
+    }
+
     /// Adds an outermost loop, unless its length is 1.
     pub fn push(&mut self, len: usize, strides: impl IntoIterator<Item = isize>) {
         if len != 1 {

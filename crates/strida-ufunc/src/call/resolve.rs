@@ -1,0 +1,278 @@
+//! From a call's arguments to its loop, dtypes and shape, with every check that needs no data.
+
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+use strida_dtype::{
+    Casting, Class, DType, ErrorKind, Kind, Number, Result, Scalar, check_cast, ensure,
+};
+use strida_iter::engine::Place;
+use strida_kernel::fp::{self, FpFlags};
+use strida_layout::{Layout, Shape, broadcast_shapes};
+use strida_memory::{Operand, OwnedOperand};
+
+use super::{CallOptions, Input, Output};
+use crate::dispatch::Dispatch;
+use crate::{Promotion, Ufunc};
+
+/// An input, with a bare number turned into an element.
+pub(crate) enum Arg<'a> {
+    Borrowed(&'a Operand),
+    /// A copy that was made because the input overlaps an output.
+    Copied(Box<OwnedOperand>),
+    Scalar(Scalar),
+}
+
+impl Arg<'_> {
+    pub(crate) fn place(&self) -> Place<'_> {
+        static SCALAR: Layout = Layout::scalar();
+        match self {
+            Self::Borrowed(operand) => (*operand).into(),
+            Self::Copied(operand) => Place::from(&***operand),
+            Self::Scalar(scalar) => Place {
+                first: scalar.as_item().as_ptr().cast_mut(),
+                layout: &SCALAR,
+                dtype: scalar.dtype(),
+            },
+        }
+    }
+}
+
+/// A call that is known to be valid.
+pub(crate) struct Resolved<'a> {
+    pub(super) ufunc: &'a Ufunc,
+    pub(super) dispatch: &'a Dispatch,
+    pub(super) cache_hit: bool,
+    pub(super) classes: SmallVec<[Option<Class>; 6]>,
+    pub(super) dtypes: Cow<'a, [DType]>,
+    pub(super) inputs: SmallVec<[Arg<'a>; 3]>,
+    pub(super) outputs: SmallVec<[Option<&'a Operand>; 2]>,
+    pub(super) options: &'a CallOptions<'a>,
+    pub(super) shape: Shape,
+}
+
+impl Ufunc {
+    pub(super) fn resolve_call<'a>(
+        &'a self,
+        inputs: &'a [Input<'a>],
+        outputs: &'a [Output<'_>],
+        options: &'a CallOptions<'a>,
+    ) -> Result<Resolved<'a>> {
+        self.check_counts(inputs.len(), outputs.len())?;
+        let mut inputs: SmallVec<[Input<'a>; 3]> = inputs
+            .iter()
+            .map(|input| {
+                if let Input::Output(_) = input {
+                    input.operand(outputs).map(Input::Operand)
+                } else {
+                    Ok(*input)
+                }
+            })
+            .collect::<Result<_>>()?;
+        let stand_in = self.compare_beyond_range(&mut inputs);
+        let mut classes: SmallVec<_> =
+            inputs.iter().map(|input| input.class(outputs).map(Some)).collect::<Result<_>>()?;
+        if let Some(index) = stand_in {
+            classes[index] = Some(DType::of::<f64>().class());
+        }
+        self.append_signature(&mut classes, options)?;
+        let (dispatch, cache_hit) = self.dispatch(&classes)?;
+        let outputs: SmallVec<[_; 2]> = outputs.iter().map(Output::given).collect();
+        let dtypes = match &dispatch.dtypes {
+            Some(fixed) => Cow::Borrowed(&fixed[..]),
+            None => Cow::Owned(self.resolve_parameters(dispatch, &inputs, &outputs, options)?),
+        };
+        let checked = || {
+            let args = inputs.iter().zip(&*dtypes).enumerate().map(|(index, (input, dtype))| {
+                self.argument(*input, dtype, self.casting_of(index, dtype, options))
+            });
+            let args = args.collect::<Result<SmallVec<_>>>()?;
+            for (output, dtype) in outputs.iter().zip(&dtypes[self.nin()..]) {
+                output.map_or(Ok(()), |output| check_output(output, dtype, options.casting))?;
+            }
+            let shape = common_shape(&args, &outputs, options.mask)?;
+            Ok((args, shape))
+        };
+        let (inputs, shape) =
+            checked().map_err(|error: strida_dtype::Error| error.context(self.name()))?;
+        Ok(Resolved {
+            ufunc: self,
+            dispatch,
+            cache_hit,
+            classes,
+            dtypes,
+            inputs,
+            outputs,
+            options,
+            shape,
+        })
+    }
+
+    /// An integer beyond an array's range is above or below all of it, just as an infinity is. This
+    /// makes it one, and returns its place. Two bare integers become the sign of their difference.
+    fn compare_beyond_range(&self, inputs: &mut [Input<'_>]) -> Option<usize> {
+        let (Promotion::Compare, [a, b]) = (self.spec.promotion, &mut *inputs) else {
+            return None;
+        };
+        let whole = |input: &Input<'_>| match *input {
+            Input::Number(Number::Int(n)) => Some((n, n as f64)),
+            Input::Number(Number::BigInt(x)) => Some((x as i128, x)),
+            _ => None,
+        };
+        let (index, number, operand) = match (*a, *b) {
+            (Input::Operand(operand), Input::Number(number)) if whole(b).is_some() => {
+                (1, number, operand)
+            }
+            (Input::Number(number), Input::Operand(operand)) if whole(a).is_some() => {
+                (0, number, operand)
+            }
+            _ => {
+                let order = whole(a)?.partial_cmp(&whole(b)?)?;
+                (*a, *b) = (Input::Number((order as i8).into()), Input::Number(0.into()));
+                return None;
+            }
+        };
+        let range = match operand.dtype().kind() {
+            Kind::Bool => DType::of::<i64>(),
+            kind if kind.is_integer() => operand.dtype().clone(),
+            _ => return None,
+        };
+        Scalar::from_number(number, range)
+            .err()
+            .filter(|error| error.kind() == ErrorKind::Overflow)?;
+        inputs[index] = Input::Number(f64::INFINITY.copysign(number.to_f64()?).into());
+        Some(index)
+    }
+
+    fn append_signature(
+        &self,
+        classes: &mut SmallVec<[Option<Class>; 6]>,
+        options: &CallOptions<'_>,
+    ) -> Result<()> {
+        let (name, given, wanted) =
+            (self.name(), options.signature.len(), self.nin() + self.nout());
+        if let Some(dtype) = &options.dtype {
+            ensure!(given == 0, DType, "{name}: give a dtype or a signature, not both");
+            classes.extend((0..wanted).map(|i| (i >= self.nin()).then(|| dtype.class())));
+        }
+        ensure!(
+            given == 0 || given == wanted,
+            Value,
+            "{name} has {wanted} operands, but the signature has {given}"
+        );
+        classes.extend(options.signature.iter().map(|dtype| dtype.as_ref().map(DType::class)));
+        Ok(())
+    }
+
+    fn resolve_parameters(
+        &self,
+        dispatch: &Dispatch,
+        inputs: &[Input<'_>],
+        outputs: &[Option<&Operand>],
+        options: &CallOptions<'_>,
+    ) -> Result<Vec<DType>> {
+        let dtype_of = |input: &Input<'_>| match input {
+            Input::Number(number) => Ok(number.default_dtype()),
+            _ => Ok(input.operand(&[])?.dtype().native()),
+        };
+        let inputs: Vec<_> = inputs.iter().map(dtype_of).collect::<Result<_>>()?;
+        let outputs: Vec<_> = outputs
+            .iter()
+            .map(|output| output.map(Operand::dtype).or(options.dtype.as_ref()).map(DType::native))
+            .collect();
+        dispatch.kernel.resolve(&inputs, &outputs).map_err(|error| error.context(self.name()))
+    }
+
+    /// Anything has a truth value, so the casting level does not apply to a condition.
+    fn casting_of(&self, input: usize, dtype: &DType, options: &CallOptions<'_>) -> Casting {
+        match self.spec.promotion {
+            Promotion::Logical if dtype.kind() == Kind::Bool => Casting::Unsafe,
+            Promotion::Where if input == 0 => Casting::Unsafe,
+            _ => options.casting,
+        }
+    }
+
+    fn argument<'a>(&self, input: Input<'a>, dtype: &DType, casting: Casting) -> Result<Arg<'a>> {
+        match input {
+            Input::Operand(operand) => {
+                check_cast(operand.dtype(), dtype, casting).map(|()| Arg::Borrowed(operand))
+            }
+            Input::Number(number) => weak_scalar(number, dtype, casting).map(Arg::Scalar),
+            Input::Output(_) => unreachable!("in-place inputs have been replaced"),
+        }
+    }
+}
+
+/// Whether a weak number may become a `dtype` whatever the casting level.
+#[inline]
+fn adopts(number: Number, dtype: &DType) -> bool {
+    number.class().kind().rank() <= dtype.kind().rank()
+}
+
+/// A weak number as an element of `dtype`, if that takes no error and no report.
+#[inline]
+pub(super) fn fitting(number: Number, dtype: &DType) -> Option<Scalar> {
+    let scalar =
+        adopts(number, dtype).then(|| Scalar::from_number(number, dtype.clone()).ok())??;
+    (!overflowed(number, &scalar)).then_some(scalar)
+}
+
+#[inline]
+fn overflowed(number: Number, scalar: &Scalar) -> bool {
+    let narrow = scalar.dtype().kind().is_inexact() && !scalar.dtype().storage().is_type::<f64>();
+    narrow
+        && number.to_complex().is_finite()
+        && scalar.to_number().is_some_and(|kept| !kept.to_complex().is_finite())
+}
+
+/// A weak number as an element of `dtype` or, failing that, of a dtype that may be cast to it.
+fn weak_scalar(number: Number, dtype: &DType, casting: Casting) -> Result<Scalar> {
+    if adopts(number, dtype) || (dtype.kind() == Kind::Bool && casting == Casting::Unsafe) {
+        match Scalar::from_number(number, dtype.clone()) {
+            Err(error) if error.kind() == ErrorKind::DType => {}
+            Ok(scalar) if overflowed(number, &scalar) => {
+                fp::raise(FpFlags::OVERFLOW);
+                return Ok(scalar);
+            }
+            outcome => return outcome,
+        }
+    }
+    let own = number.default_dtype();
+    check_cast(&own, dtype, casting)?;
+    Scalar::from_number(number, own)
+}
+
+fn check_output(output: &Operand, computed: &DType, casting: Casting) -> Result<()> {
+    output
+        .check_writeable()
+        .and_then(|()| check_cast(computed, output.dtype(), casting))
+        .map_err(|error| error.context("output"))
+}
+
+/// The shape of the whole call. Outputs take part in broadcasting, but are not broadcast.
+fn common_shape(
+    inputs: &[Arg<'_>],
+    outputs: &[Option<&Operand>],
+    mask: Option<&Operand>,
+) -> Result<Shape> {
+    if let Some(mask) = mask {
+        ensure!(
+            mask.dtype().holds::<bool>(),
+            DType,
+            "the mask must be of dtype bool, not {}",
+            mask.dtype()
+        );
+    }
+    let others = outputs.iter().flatten().copied().chain(mask).map(Operand::shape);
+    let shape =
+        broadcast_shapes(inputs.iter().map(|input| input.place().layout.shape()).chain(others))?;
+    for own in outputs.iter().flatten().map(|output| output.shape()) {
+        ensure!(
+            own == &*shape,
+            Broadcast,
+            "the output has shape {}, but the result has {shape}",
+            Shape::from(own)
+        );
+    }
+    Ok(shape)
+}

@@ -1,0 +1,81 @@
+//! A ufunc's dispatch cache: a few lock-free slots in front of a concurrent map.
+
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dashmap::DashMap;
+use once_cell::sync::OnceCell;
+use strida_dtype::Class;
+
+use super::{Dispatch, Key};
+
+const SLOTS: usize = 16;
+
+pub(crate) struct Cache {
+    /// Each is null, or points into `Store::entries`.
+    slots: [AtomicPtr<Dispatch>; SLOTS],
+    store: OnceCell<Store>,
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    latest: DashMap<Key, Arc<Dispatch>>,
+    /// Every entry ever made. A running call may still use a stale one, so none is dropped before
+    /// the ufunc is. Only a registration makes entries stale, so there are few.
+    entries: Mutex<Vec<Arc<Dispatch>>>,
+}
+
+impl Cache {
+    pub(crate) const fn new() -> Self {
+        Self { slots: [const { AtomicPtr::new(ptr::null_mut()) }; SLOTS], store: OnceCell::new() }
+    }
+
+    /// Whether any search has begun.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.store.get().is_some()
+    }
+
+    pub(super) fn open(&self) -> &Store {
+        self.store.get_or_init(Store::default)
+    }
+
+    #[inline]
+    fn slot(&self, key: &[Option<Class>]) -> &AtomicPtr<Dispatch> {
+        let mixed = key.iter().fold(0_u64, |hash, class| {
+            hash.rotate_left(23) ^ class.map_or(1, Class::address) as u64
+        });
+        &self.slots
+            [(mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize]
+    }
+
+    #[inline]
+    pub(super) fn recent(&self, key: &[Option<Class>], epoch: u64) -> Option<&Dispatch> {
+        // SAFETY: a slot points into `entries`, which lives as long as `self` and never shrinks.
+        let entry = unsafe { self.slot(key).load(Ordering::Acquire).as_ref() }?;
+        (entry.epoch == epoch && *entry.key == *key).then_some(entry)
+    }
+
+    pub(super) fn get(
+        &self,
+        store: &Store,
+        key: &[Option<Class>],
+        epoch: u64,
+    ) -> Option<&Dispatch> {
+        let entry = store.latest.get(key).filter(|entry| entry.epoch == epoch)?;
+        Some(self.publish(&entry))
+    }
+
+    pub(super) fn insert(&self, store: &Store, dispatch: Dispatch) -> &Dispatch {
+        let entry = Arc::new(dispatch);
+        store.entries.lock().unwrap_or_else(PoisonError::into_inner).push(entry.clone());
+        store.latest.insert(entry.key.clone(), entry.clone());
+        self.publish(&entry)
+    }
+
+    fn publish(&self, entry: &Arc<Dispatch>) -> &Dispatch {
+        self.slot(&entry.key).store(Arc::as_ptr(entry).cast_mut(), Ordering::Release);
+        // SAFETY: the entry is in `entries`, which lives as long as `self` and never shrinks.
+        unsafe { &*Arc::as_ptr(entry) }
+    }
+}

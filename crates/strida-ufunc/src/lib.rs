@@ -1,0 +1,38 @@
+//! Universal functions over strided operands.
+//!
+//! A call goes through three steps. Dispatch picks a loop from the operands' classes, through a
+//! cache. The loop resolves the dtypes that it will run on. The planner of `strida-iter` then walks
+//! the operands, casting those that need it.
+//!
+//! This crate has no loops of its own: call `install()` of a backend first.
+//!
+//! ```
+//! use strida_layout::Order;
+//! use strida_memory::OwnedOperand;
+//! use strida_ufunc::{Input, builtin::ADD};
+//!
+//! strida_backend_scalar::install();
+//! let a = OwnedOperand::from_vec(vec![1_i16, 2, 3], &[3], Order::C)?;
+//! let sum = ADD.apply(&[Input::Operand(&a), Input::Number(0.5.into())])?;
+//! assert_eq!(sum.as_slice::<f64>()?, [1.5, 2.5, 3.5]);
+//! # Ok::<(), strida_dtype::Error>(())
+//! ```
+
+mod call;
+mod dispatch;
+mod error_state;
+mod explain;
+mod generated;
+mod reduce;
+mod spec;
+mod ufunc;
+
+pub use call::{CallOptions, Input, Output};
+#[doc(hidden)]
+pub use error_state::reporting;
+pub use error_state::{Action, ErrorState, FpException, FpReport};
+pub use explain::{ExplainedOperand, Explanation, Resolution};
+pub use generated::builtin;
+pub use reduce::{Initial, ReduceOptions};
+pub use spec::{Promotion, Spec};
+pub use ufunc::Ufunc;

@@ -1,0 +1,90 @@
+//! What a ufunc is, apart from its loops.
+
+use std::borrow::Cow;
+
+use strida_dtype::Number;
+use strida_kernel::Op;
+
+/// A ufunc's own rule for inputs that no loop takes as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Promotion {
+    /// The smallest loop that every input casts to safely.
+    Safe,
+    /// As `Safe`, but bools alone are not turned into integers.
+    Common,
+    /// As `Safe`, but integers alone give float64.
+    TrueDivide,
+    /// As `Safe`, and a weak integer may be out of the other operand's range.
+    Compare,
+    /// Inputs of different dtypes are reduced to their truth values.
+    Logical,
+    /// The second input is an exponent, which has no say in the result's dtype.
+    Ldexp,
+    /// The first input is a condition, and the others have their common dtype.
+    Where,
+}
+
+/// The description of a ufunc.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) op: Option<Op>,
+    pub(crate) nin: usize,
+    pub(crate) nout: usize,
+    pub(crate) identity: Option<Number>,
+    pub(crate) reorderable: bool,
+    pub(crate) widens: bool,
+    pub(crate) promotion: Promotion,
+}
+
+impl Spec {
+    /// A ufunc that holds its own loops.
+    pub fn new(name: impl Into<String>, nin: usize, nout: usize) -> Self {
+        Self { name: name.into().into(), op: None, ..Self::for_op(Op::ONLY, nin, nout) }
+    }
+
+    /// A ufunc whose loops are those that backends register for `op`.
+    pub const fn for_op(op: Op, nin: usize, nout: usize) -> Self {
+        Self {
+            name: Cow::Borrowed(op.name()),
+            op: Some(op),
+            nin,
+            nout,
+            identity: None,
+            reorderable: false,
+            widens: false,
+            promotion: Promotion::Safe,
+        }
+    }
+
+    /// Sets the value that reductions start from. That also makes the ufunc
+    /// [reorderable](Self::reorderable), as in NumPy.
+    #[must_use]
+    pub const fn identity(mut self, identity: Number) -> Self {
+        self.identity = Some(identity);
+        self.reorderable()
+    }
+
+    /// Allows a reduction over several axes at once.
+    #[must_use]
+    pub const fn reorderable(mut self) -> Self {
+        self.reorderable = true;
+        self
+    }
+
+    /// Makes reductions take bools and small integers to 64 bits, and add up half-size floats as
+    /// float32.
+    #[must_use]
+    pub const fn widens(mut self) -> Self {
+        self.widens = true;
+        self
+    }
+
+    /// Sets the promotion rule.
+    #[must_use]
+    pub const fn promotion(mut self, promotion: Promotion) -> Self {
+        self.promotion = promotion;
+        self
+    }
+}

@@ -1,0 +1,159 @@
+//! The ufunc object.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use strida_dtype::{Class, Number, Result, advance_epoch, ensure};
+use strida_kernel::{
+    Backend, Loop, Promoter, Registered, find_all, register_loop, register_promoter,
+};
+
+use crate::Spec;
+use crate::dispatch::Cache;
+
+/// A function that applies element by element, with broadcasting, promotion and casting.
+pub struct Ufunc {
+    pub(crate) spec: Spec,
+    pub(crate) cache: Cache,
+    own_loops: RwLock<Vec<Held<Loop>>>,
+    own_promoters: RwLock<Vec<Held<Promoter>>>,
+}
+
+/// A kernel from the shared table, or one that lives only as long as its ufunc.
+pub(crate) enum Held<K: 'static> {
+    Table(&'static Registered<K>),
+    Own(Arc<Registered<K>>),
+}
+
+impl<K> Clone for Held<K> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Table(kernel) => Self::Table(kernel),
+            Self::Own(kernel) => Self::Own(kernel.clone()),
+        }
+    }
+}
+
+impl<K> Deref for Held<K> {
+    type Target = Registered<K>;
+
+    #[inline]
+    fn deref(&self) -> &Registered<K> {
+        match self {
+            Self::Table(kernel) => kernel,
+            Self::Own(kernel) => kernel,
+        }
+    }
+}
+
+impl Ufunc {
+    /// A ufunc as `spec` describes it.
+    pub const fn new(spec: Spec) -> Self {
+        Self {
+            spec,
+            cache: Cache::new(),
+            own_loops: RwLock::new(Vec::new()),
+            own_promoters: RwLock::new(Vec::new()),
+        }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    /// The number of inputs.
+    pub fn nin(&self) -> usize {
+        self.spec.nin
+    }
+
+    /// The number of outputs.
+    pub fn nout(&self) -> usize {
+        self.spec.nout
+    }
+
+    /// The value that reductions start from, if there is one.
+    pub fn identity(&self) -> Option<Number> {
+        self.spec.identity
+    }
+
+    /// The classes of each loop, inputs first, with the backend that would run it.
+    pub fn loops(&self) -> Vec<(Vec<Class>, Backend)> {
+        self.held_loops()
+            .iter()
+            .map(|kernel| (kernel.classes().to_vec(), kernel.backend()))
+            .collect()
+    }
+
+    /// Adds a loop for classes that have none yet. It takes effect at once.
+    ///
+    /// To replace a loop, register it under a backend of higher priority, with `strida_kernel`.
+    pub fn add_loop(&self, kernel: Loop) -> Result<()> {
+        let (name, nin, nout) = (self.name(), self.nin(), self.nout());
+        ensure!(
+            self.fits(&kernel),
+            Value,
+            "{name} has {nin} inputs and {nout} outputs, unlike the loop {kernel}"
+        );
+        // The lock is held for a table's ufunc too, so that two threads cannot both find no twin.
+        let mut own = self.own_loops.write().unwrap_or_else(PoisonError::into_inner);
+        let twin = self.with_table(&own).iter().any(|other| other.classes() == kernel.classes());
+        ensure!(!twin, Duplicate, "{name} has a loop {kernel} already");
+        match self.spec.op {
+            Some(op) => register_loop(Backend::USER, op, kernel)?,
+            None => own.push(Held::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
+        }
+        self.invalidate();
+        Ok(())
+    }
+
+    /// Adds a promoter, which is asked before earlier ones. It takes effect at once.
+    pub fn add_promoter(&self, promoter: Promoter) {
+        match self.spec.op {
+            Some(op) => register_promoter(op, promoter),
+            None => {
+                let held = Held::Own(Arc::new(Registered::new(Backend::USER, promoter)));
+                self.own_promoters.write().unwrap_or_else(PoisonError::into_inner).push(held);
+            }
+        }
+        self.invalidate();
+    }
+
+    /// Making a new ufunc should not cost every other one its cache.
+    fn invalidate(&self) {
+        if self.cache.is_in_use() {
+            advance_epoch();
+        }
+    }
+
+    fn fits(&self, kernel: &Loop) -> bool {
+        let counts = (kernel.inputs().len(), kernel.outputs().len());
+        counts == (self.nin(), self.nout())
+            && counts.1 > 0
+            && !kernel.classes().iter().any(|class| class.is_weak())
+    }
+
+    fn with_table<K: strida_kernel::KernelKind>(&self, own: &[Held<K>]) -> Vec<Held<K>> {
+        self.spec
+            .op
+            .map_or_else(|| own.to_vec(), |op| find_all(op).into_iter().map(Held::Table).collect())
+    }
+
+    pub(crate) fn held_loops(&self) -> Vec<Held<Loop>> {
+        let mut loops =
+            self.with_table(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner));
+        loops.retain(|kernel| self.fits(kernel));
+        loops
+    }
+
+    pub(crate) fn held_promoters(&self) -> Vec<Held<Promoter>> {
+        self.with_table(&self.own_promoters.read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl fmt::Debug for Ufunc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<ufunc '{}'>", self.name())
+    }
+}

@@ -1,0 +1,141 @@
+//! Whatever can stand where an array is wanted.
+
+use strida_layout::{Layout, Order};
+use strida_memory::OperandView;
+use strida_ufunc::Input;
+
+use crate::{
+    Array, ArrayRef, CowArray, DType, Element, Number, Result, Scalar, View, ViewMut, c64, c128,
+    f16,
+};
+
+/// An argument with its type erased: an array or a bare number.
+#[derive(Clone, Debug)]
+pub struct Arg<'a>(Held<'a>);
+
+#[derive(Clone, Debug)]
+enum Held<'a> {
+    Array(&'a ArrayRef),
+    Number(Number),
+    // Boxed, so that the common cases stay small enough to pass in registers.
+    View(Box<View<'a>>),
+}
+
+impl<'a> Arg<'a> {
+    /// The argument as the engine takes it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn input(&self) -> Input<'_> {
+        match &self.0 {
+            Held::Array(array) => Input::Operand(array.operand()),
+            Held::Number(number) => Input::Number(*number),
+            Held::View(view) => Input::Operand(view.operand()),
+        }
+    }
+
+    /// The bare number, if that is what this is.
+    #[inline]
+    pub fn number(&self) -> Option<Number> {
+        match self.0 {
+            Held::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The argument as an array. A bare number becomes a 0-d array of its default dtype.
+    pub fn to_array(&self) -> Result<CowArray<'a>> {
+        match &self.0 {
+            Held::Array(array) => Ok(array.view().into()),
+            Held::Number(number) => self.to_array_for(&number.default_dtype()),
+            Held::View(view) => Ok((**view).clone().into()),
+        }
+    }
+
+    /// As [`to_array`](Self::to_array), for storing as `dtype`: a bare number is converted to that,
+    /// and must fit. An array keeps its own dtype.
+    pub fn to_array_for(&self, dtype: &DType) -> Result<CowArray<'a>> {
+        let Some(number) = self.number() else {
+            return self.to_array();
+        };
+        let scalar = match Scalar::from_number(number, dtype.clone()) {
+            // A dtype that takes no bare numbers may still have a cast from the default one.
+            Err(error) if error.kind() == crate::ErrorKind::DType && !dtype.kind().is_numeric() => {
+                Scalar::from_number(number, number.default_dtype())
+            }
+            converted => converted,
+        };
+        Array::from_scalar(&scalar?).map(CowArray::Owned)
+    }
+}
+
+pub trait Sealed {}
+
+/// An array, or something that stands for one.
+///
+/// - [`Array`], [`View`], [`ViewMut`], [`CowArray`] and [`ArrayRef`], or references to them.
+///   An owned array may have its buffer reused for the result.
+/// - A bare Rust number. It is [weak](Number): it takes on the dtype of the arrays beside it.
+/// - A [`Scalar`], which keeps its dtype, like a 0-d array.
+/// - A slice, `Vec` or Rust array of [`Element`]s, as a 1-D array.
+pub trait ArrayLike: Sealed {
+    /// The argument with its type erased.
+    fn to_arg(&self) -> Result<Arg<'_>>;
+
+    /// Gives up an array whose buffer may be reused.
+    #[doc(hidden)]
+    #[inline]
+    fn donate(self) -> Result<Array, Self>
+    where
+        Self: Sized,
+    {
+        Err(self)
+    }
+}
+
+macro_rules! array_like {
+    ($([$($generics:tt)*] $ty:ty),+ => |$this:ident| $arg:expr) => {$(
+        impl<$($generics)*> Sealed for $ty {}
+
+        impl<$($generics)*> ArrayLike for $ty {
+            #[inline]
+            fn to_arg(&self) -> Result<Arg<'_>> {
+                let $this = self;
+                $arg
+            }
+        }
+    )+};
+}
+
+array_like!([] ArrayRef, [] View<'_>, [] ViewMut<'_>, [] CowArray<'_> => |array| Ok(Arg(Held::Array(array))));
+array_like!([T: ArrayLike + ?Sized] &T, [T: ArrayLike + ?Sized] &mut T => |inner| (**inner).to_arg());
+array_like!([T: Element] [T], [T: Element] Vec<T>, [T: Element, const N: usize] [T; N] => |data| from_slice(data));
+array_like!([] Scalar => |scalar| Ok(from_view(OperandView::from_item(scalar.as_item()))));
+array_like!([] Arg<'_> => |arg| Ok(arg.clone()));
+array_like!(
+    [] bool, [] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
+    [] f16, [] f32, [] f64, [] c64, [] c128, [] Number
+    => |number| Ok(Arg(Held::Number(Into::into(*number))))
+);
+
+impl Sealed for Array {}
+
+impl ArrayLike for Array {
+    #[inline]
+    fn to_arg(&self) -> Result<Arg<'_>> {
+        Ok(Arg(Held::Array(self)))
+    }
+
+    #[inline]
+    fn donate(self) -> Result<Array, Self> {
+        Ok(self)
+    }
+}
+
+fn from_slice<T: Element>(data: &[T]) -> Result<Arg<'_>> {
+    OperandView::from_slice(data, Layout::contiguous(&[data.len()], size_of::<T>(), Order::C)?, 0)
+        .map(from_view)
+}
+
+fn from_view(view: OperandView<'_>) -> Arg<'_> {
+    Arg(Held::View(Box::new(view.into())))
+}

@@ -1,0 +1,83 @@
+//! The axes that a reduction works on.
+
+use std::ops::RangeFull;
+
+use strida_layout::{AxisSet, Dims};
+
+use crate::{Integers, Result};
+
+/// A choice of axes, and whether a reduction keeps them with length 1.
+#[derive(Clone, Debug)]
+pub struct Axes {
+    listed: Option<Dims<isize>>,
+    keepdims: bool,
+}
+
+impl Axes {
+    /// The axes as they were given, or `None` for all.
+    pub fn listed(&self) -> Option<&[isize]> {
+        self.listed.as_deref()
+    }
+
+    /// Whether reduced axes stay in the result.
+    pub fn keepdims(&self) -> bool {
+        self.keepdims
+    }
+
+    /// The chosen axes of an array with `ndim` of them.
+    #[doc(hidden)]
+    pub fn resolve(&self, ndim: usize) -> Result<AxisSet> {
+        Ok(self.listed().map_or(Ok(AxisSet::all(ndim)), |axes| AxisSet::from_axes(axes, ndim))?)
+    }
+
+    /// As `resolve`, but a 0-d array counts as having the one axis 0 or -1, as in NumPy's `reduce`.
+    #[doc(hidden)]
+    pub fn resolve_reduced(&self, ndim: usize) -> Result<AxisSet> {
+        match self.listed() {
+            Some([0 | -1]) if ndim == 0 => Ok(AxisSet::empty()),
+            _ => self.resolve(ndim),
+        }
+    }
+}
+
+pub trait Sealed {}
+impl<T: Integers> Sealed for T {}
+impl Sealed for RangeFull {}
+impl Sealed for Axes {}
+
+/// Axes: one (`0`, `-1`), several (`[0, 2]`), all (`..`), or any of those in [`keepdims`].
+pub trait IntoAxes: Sealed {
+    /// The choice.
+    fn into_axes(self) -> Axes;
+}
+
+impl<T: Integers> IntoAxes for T {
+    fn into_axes(self) -> Axes {
+        Axes { listed: Some(self.signed()), keepdims: false }
+    }
+}
+
+impl IntoAxes for RangeFull {
+    fn into_axes(self) -> Axes {
+        Axes { listed: None, keepdims: false }
+    }
+}
+
+impl IntoAxes for Axes {
+    fn into_axes(self) -> Axes {
+        self
+    }
+}
+
+/// Makes a reduction keep its axes with length 1, so that the result broadcasts against its input.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1.0, 3.0], [2.0, 6.0]];
+/// let shares = &a / a.sum(keepdims(1))?;
+/// assert_eq!(shares.to_vec::<f64>()?, [0.25, 0.75, 0.25, 0.75]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn keepdims(axes: impl IntoAxes) -> Axes {
+    Axes { keepdims: true, ..axes.into_axes() }
+}

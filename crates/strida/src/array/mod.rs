@@ -1,0 +1,42 @@
+//! The array types.
+
+mod access;
+mod array_ref;
+mod cow;
+mod info;
+mod owned;
+mod reshape;
+mod transforms;
+mod view;
+
+pub use array_ref::ArrayRef;
+pub use cow::CowArray;
+pub use info::Info;
+pub use owned::Array;
+pub(crate) use owned::try_vec;
+pub use view::{View, ViewMut};
+
+/// Makes a type format as, and convert to a reference to, the [`ArrayRef`] that it dereferences to.
+macro_rules! like_array_ref {
+    ($($ty:ty),+) => {$(
+        impl std::fmt::Display for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(&**self, f)
+            }
+        }
+
+        impl std::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Debug::fmt(&**self, f)
+            }
+        }
+
+        impl AsRef<ArrayRef> for $ty {
+            fn as_ref(&self) -> &ArrayRef {
+                self
+            }
+        }
+    )+};
+}
+
+like_array_ref!(Array, View<'_>, ViewMut<'_>, CowArray<'_>);

@@ -1,0 +1,37 @@
+//! The kernels behind the ufuncs, and how to add or replace them.
+//!
+//! The built-in backends install themselves before the first lookup. The best one that the CPU
+//! supports wins, loop by loop, unless the environment variable `STRIDA_BACKEND` names another.
+
+use std::sync::Once;
+
+pub use strida_kernel::*;
+
+use crate::Result;
+
+/// Installs the built-in backends, if that has not happened yet.
+///
+/// Only code that uses the kernel table directly needs to call this.
+#[inline]
+pub fn install() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        strida_backend_scalar::install();
+        #[cfg(target_arch = "x86_64")]
+        strida_backend_avx2::install();
+        #[cfg(target_arch = "aarch64")]
+        strida_backend_neon::install();
+    });
+}
+
+/// The best backend in use. It is an error if `STRIDA_BACKEND` names one that this CPU lacks.
+pub fn active_backend() -> Result<Backend> {
+    install();
+    strida_kernel::active_backend()
+}
+
+/// The backends that have kernels for this CPU, best first.
+pub fn backends() -> Vec<Backend> {
+    install();
+    strida_kernel::backends()
+}

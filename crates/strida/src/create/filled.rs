@@ -1,0 +1,161 @@
+//! Arrays filled with one value.
+
+use strida_dtype::Kind;
+use strida_layout::Layout;
+use strida_memory::OwnedOperand;
+
+use crate::{
+    Arg, Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Integers, IntoDType, Order, Result,
+    Scalar,
+};
+
+/// The options for a new array. Start with [`Array::builder`] or [`Array::builder_like`].
+///
+/// ```
+/// use strida::prelude::*;
+///
+/// let a = Array::builder([2, 3]).dtype("int16").order(Order::F).full(7)?;
+/// assert_eq!(a.strides(), [2, 4]);
+/// assert_eq!(Array::builder_like(&a).dtype("f8").zeros()?.strides(), [8, 16]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct Builder {
+    /// The layout to follow, and the item size that its strides are for.
+    model: Result<(Layout, usize)>,
+    dtype: Option<Result<DType>>,
+    order: Order,
+}
+
+impl Array {
+    /// Options for a new array of `shape`, by default in C order.
+    pub fn builder(shape: impl Integers) -> Builder {
+        let model =
+            shape.shape().and_then(|shape| Ok((Layout::contiguous(&shape, 1, Order::C)?, 1)));
+        Builder { model, dtype: None, order: Order::C }
+    }
+
+    /// Options for a new array, by default with the shape, dtype and memory order of `model`.
+    pub fn builder_like(model: &ArrayRef) -> Builder {
+        let dtype = Some(Ok(model.dtype().clone()));
+        Builder { model: Ok((model.layout().clone(), model.itemsize())), dtype, order: Order::K }
+    }
+}
+
+impl Builder {
+    /// Sets the dtype. The default is float64, or for [`full`](Self::full) that of the value.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.dtype = Some(dtype.into_dtype());
+        self
+    }
+
+    /// Sets the memory order.
+    pub fn order(mut self, order: Order) -> Self {
+        self.order = order;
+        self
+    }
+
+    /// An array of all zero bytes or, for a dtype that owns resources, of its default value. This
+    /// is the cheapest array to make: large ones get their pages from the system as they are used.
+    pub fn empty(self) -> Result<Array> {
+        self.allocate(DType::of::<f64>())
+    }
+
+    /// An array of zeros.
+    pub fn zeros(self) -> Result<Array> {
+        let mut array = self.empty()?;
+        // A number's zero need not be all zero bytes, nor an object's the default value.
+        let is_number = array.dtype().kind().is_numeric() || !array.dtype().is_plain();
+        let zero = is_number.then(|| Scalar::from_number(0, array.dtype().clone()).ok()).flatten();
+        if let Some(zero) = zero
+            .filter(|zero| zero.as_item().bytes().is_none_or(|bytes| bytes.iter().any(|&b| b != 0)))
+        {
+            array.assign(zero)?;
+        }
+        Ok(array)
+    }
+
+    /// An array of ones.
+    pub fn ones(self) -> Result<Array> {
+        let mut array = self.empty()?;
+        array.assign(1)?;
+        Ok(array)
+    }
+
+    /// An array filled with `value`, which is broadcast to it.
+    pub fn full(self, value: impl ArrayLike) -> Result<Array> {
+        self.fill(&value.to_arg()?)
+    }
+
+    fn fill(self, value: &Arg<'_>) -> Result<Array> {
+        let own = match value.number() {
+            Some(number) => number.default_dtype(),
+            None => value.to_array()?.dtype().clone(),
+        };
+        let mut array = self.allocate(own)?;
+        array.assign(value)?;
+        Ok(array)
+    }
+
+    fn allocate(self, default: DType) -> Result<Array> {
+        let ((model, itemsize), mut dtype) = (self.model?, self.dtype.unwrap_or(Ok(default))?);
+        // As in NumPy, a string of no stated length holds one character.
+        if dtype.itemsize() == 0 && matches!(dtype.kind(), Kind::Bytes | Kind::Unicode) {
+            dtype = format!("{}1", dtype.kind().code()).parse()?;
+        }
+        OwnedOperand::zeroed_with(model.like(itemsize, dtype.itemsize(), self.order)?, dtype)
+            .map(Array)
+    }
+}
+
+/// Anything array-like as an array, with no copy. A bare number becomes a 0-d array.
+pub fn asarray(value: &(impl ArrayLike + ?Sized)) -> Result<CowArray<'_>> {
+    value.to_arg()?.to_array()
+}
+
+/// An array of zeros, in C order.
+pub fn zeros(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
+    Array::builder(shape).dtype(dtype).zeros()
+}
+
+/// An array of ones, in C order.
+pub fn ones(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
+    Array::builder(shape).dtype(dtype).ones()
+}
+
+/// An array filled with `value`, and of its dtype: int64 or float64 for a bare number.
+pub fn full(shape: impl Integers, value: impl ArrayLike) -> Result<Array> {
+    Array::builder(shape).full(value)
+}
+
+/// Zeros with the shape, dtype and memory order of `model`.
+pub fn zeros_like(model: &ArrayRef) -> Result<Array> {
+    Array::builder_like(model).zeros()
+}
+
+/// Ones with the shape, dtype and memory order of `model`.
+pub fn ones_like(model: &ArrayRef) -> Result<Array> {
+    Array::builder_like(model).ones()
+}
+
+/// Copies of `value` with the shape, dtype and memory order of `model`.
+pub fn full_like(model: &ArrayRef, value: impl ArrayLike) -> Result<Array> {
+    Array::builder_like(model).full(value)
+}
+
+/// The identity matrix of `n` rows.
+pub fn eye(n: impl AxisInt, dtype: impl IntoDType) -> Result<Array> {
+    eye_offset((n, n), 0, dtype)
+}
+
+/// A matrix of `shape` with ones on the diagonal `k` above the main one, and zeros elsewhere.
+pub fn eye_offset(
+    shape: (impl AxisInt, impl AxisInt),
+    k: impl AxisInt,
+    dtype: impl IntoDType,
+) -> Result<Array> {
+    let mut matrix = zeros(shape, dtype)?;
+    matrix.diagonal_mut(k, 0, 1)?.assign(1)?;
+    Ok(matrix)
+}

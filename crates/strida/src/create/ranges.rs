@@ -1,0 +1,158 @@
+//! Evenly spaced values.
+
+use strida_dtype::{Kind, ensure, err};
+
+use crate::{
+    Arg, Array, ArrayLike, AxisInt, DType, IntoDType, Number, Result, Scalar, result_type, ufuncs,
+};
+
+/// The values from `start` up to, and without, `stop`, in steps of `step`.
+///
+/// The dtype is int64 if all three are integers, and otherwise float64. With floats, rounding can
+/// add an element: [`linspace`] is the safer choice.
+///
+/// ```
+/// assert_eq!(strida::arange(10, 0, -3)?.to_vec::<i64>()?, [10, 7, 4, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn arange(
+    start: impl Into<Number>,
+    stop: impl Into<Number>,
+    step: impl Into<Number>,
+) -> Result<Array> {
+    let numbers = [start.into(), stop.into(), step.into()];
+    let dtypes = numbers.map(Number::default_dtype);
+    range(numbers, &result_type(dtypes.iter().chain([&DType::of::<i64>()]), [])?)
+}
+
+/// As [`arange`], computed in `dtype`.
+pub fn arange_as(
+    start: impl Into<Number>,
+    stop: impl Into<Number>,
+    step: impl Into<Number>,
+    dtype: impl IntoDType,
+) -> Result<Array> {
+    range([start.into(), stop.into(), step.into()], &dtype.into_dtype()?)
+}
+
+/// As in NumPy, the first two elements are converted, and the rest follow from their difference.
+fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
+    let (len, second) = count_steps(start, stop, step)?;
+    ensure!(
+        dtype.kind() != Kind::Bool || len <= 2,
+        DType,
+        "a range of bools can have at most 2 elements, not {len}"
+    );
+    let element = |number| Array::from_scalar(&Scalar::from_number(number, dtype.native())?);
+    let mut values = if len > 2 {
+        // float16 cannot count far, so its steps are taken in float32.
+        let small = dtype.kind() == Kind::Float && dtype.itemsize() < size_of::<f32>();
+        let work = if small { DType::of::<f32>() } else { dtype.native() };
+        let (first, second) = (element(start)?.astype(&work)?, element(second)?.astype(&work)?);
+        let scaled = crate::multiply(counting(len, &work)?, crate::subtract(second, &first)?)?;
+        into_dtype(crate::add(scaled, first)?, dtype)?
+    } else {
+        crate::zeros(len, dtype)?
+    };
+    for (index, number) in [start, second].into_iter().enumerate().take(len) {
+        values.item_at_mut(index)?.set_number(number)?;
+    }
+    Ok(values)
+}
+
+/// The length of a range, and its second value.
+fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Number)> {
+    ensure!(step.to_complex() != crate::c128::ZERO, Value, "the step of a range cannot be zero");
+    let too_long = || {
+        err!(TooLarge, "the range from {start} to {stop} in steps of {step} has too many elements")
+    };
+    if let (Number::Int(start), Number::Int(stop), Number::Int(step)) = (start, stop, step) {
+        let forward = (stop > start) == (step > 0);
+        let len = if forward { stop.abs_diff(start).div_ceil(step.unsigned_abs()) } else { 0 };
+        return Ok((
+            isize::try_from(len).map_err(|_| too_long())? as usize,
+            start.saturating_add(step).into(),
+        ));
+    }
+    let real = |number: Number| {
+        number.to_f64().ok_or_else(|| err!(DType, "a range needs real numbers, not {number}"))
+    };
+    let (from, span, by) = (real(start)?, real(stop)? - real(start)?, real(step)?);
+    // A quotient that underflows still says which way the step points.
+    let steps = if span / by == 0.0 && span != 0.0 {
+        f64::from(u8::from((span / by).is_sign_positive()))
+    } else {
+        (span / by).ceil()
+    };
+    ensure!(
+        !steps.is_nan(),
+        Value,
+        "cannot tell the length of the range from {start} to {stop} in steps of {step}"
+    );
+    if steps >= isize::MAX as f64 {
+        return Err(too_long());
+    }
+    Ok((steps as usize, (from + by).into()))
+}
+
+/// `0, 1, ..., len - 1`, cast to `dtype` a block at a time.
+fn counting(len: usize, dtype: &DType) -> Result<Array> {
+    const BLOCK: usize = 2048;
+    let mut counts = Array::builder(len).dtype(dtype).empty()?;
+    let mut block = [0_i64; BLOCK];
+    for start in (0..len).step_by(BLOCK) {
+        let block = &mut block[..BLOCK.min(len - start)];
+        block.iter_mut().zip(start as i64..).for_each(|(slot, count)| *slot = count);
+        counts.slice_axis_mut(0, start..start + block.len())?.assign(&*block)?;
+    }
+    Ok(counts)
+}
+
+fn into_dtype(array: Array, dtype: &DType) -> Result<Array> {
+    if array.dtype() == dtype { Ok(array) } else { array.astype(dtype) }
+}
+
+/// `num` evenly spaced values from `start` to `stop`, both included.
+///
+/// The ends may be arrays, which gives a range for each of their elements along a new first axis.
+///
+/// ```
+/// assert_eq!(strida::linspace(0, 1, 5)?.to_vec::<f64>()?, [0.0, 0.25, 0.5, 0.75, 1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn linspace(start: impl ArrayLike, stop: impl ArrayLike, num: impl AxisInt) -> Result<Array> {
+    spaced(&start.to_arg()?, &stop.to_arg()?, num.to_isize(), true)
+}
+
+/// As [`linspace`], with `stop` left out: NumPy's `endpoint=False`.
+pub fn linspace_open(
+    start: impl ArrayLike,
+    stop: impl ArrayLike,
+    num: impl AxisInt,
+) -> Result<Array> {
+    spaced(&start.to_arg()?, &stop.to_arg()?, num.to_isize(), false)
+}
+
+fn spaced(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result<Array> {
+    ensure!(num >= 0, Value, "the number of samples must not be negative, but is {num}");
+    let strong = [start, stop].into_iter().filter(|end| end.number().is_none()).map(Arg::to_array);
+    let strong = strong.collect::<Result<Vec<_>>>()?;
+    let weak = [start.number(), stop.number(), Some(Number::Float(1.0))].into_iter().flatten();
+    let dtype = result_type(strong.iter().map(|end| end.dtype()), weak)?;
+    let delta = ufuncs::SUBTRACT.call((stop, start)).dtype(&dtype).run()?;
+    let column: Vec<isize> = std::iter::once(num).chain(delta.shape().iter().map(|_| 1)).collect();
+    let counts = counting(num as usize, &dtype)?.into_reshape(column)?;
+    let intervals = (num - isize::from(endpoint)).max(1);
+    let step = crate::divide(&delta, intervals)?;
+    // A step that underflows to zero would lose the whole range, so then the counts are divided.
+    let offsets = if crate::equal(&step, 0)?.iter::<bool>()?.any(|zero| zero) {
+        crate::multiply(crate::divide(counts, intervals)?, delta)?
+    } else {
+        crate::multiply(counts, step)?
+    };
+    let mut values = crate::add(offsets, start)?;
+    if endpoint && num > 1 {
+        values.index_axis_mut(0, -1)?.assign(stop)?;
+    }
+    Ok(values)
+}

@@ -1,0 +1,3 @@
+//! Data types: their properties, and the traits and registry for adding your own.
+
+pub use strida_dtype::*;

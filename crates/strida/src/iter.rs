@@ -1,0 +1,108 @@
+//! Iterators over elements and sub-arrays. All go in C order, whatever the order in memory.
+//!
+//! Whole-array functions are much faster; these are for what those cannot say.
+
+use std::iter::FusedIterator;
+
+pub use strida_iter::{Broadcast, Elements, Items, Iter, IterMut};
+
+use crate::{ArrayRef, AxisInt, Element, Result, View, ViewMut};
+
+impl ArrayRef {
+    /// The values, as the dtype's own Rust type, which is checked once.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1.0, 2.0], [3.0, 4.0]];
+    /// assert!(a.t().iter::<f64>()?.eq([1.0, 3.0, 2.0, 4.0]));
+    /// assert!(a.iter::<f32>().is_err());
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn iter<T: Element>(&self) -> Result<Iter<'_, T>> {
+        Iter::new(self.operand())
+    }
+
+    /// Mutable references to the elements, which must be aligned and in native byte order.
+    pub fn iter_mut<T: Element>(&mut self) -> Result<IterMut<'_, T>> {
+        IterMut::new(self.operand_mut())
+    }
+
+    /// The elements, whatever their dtype.
+    pub fn items(&self) -> Items<'_> {
+        Items::new(self.operand())
+    }
+
+    /// The sub-arrays at each position of `axis`: for axis 0 of a matrix, its rows.
+    pub fn axis_iter(&self, axis: impl AxisInt) -> Result<AxisIter<'_>> {
+        strida_iter::AxisIter::new(self.operand().view(), axis.to_isize()).map(AxisIter)
+    }
+
+    /// As [`axis_iter`](Self::axis_iter), for writing.
+    pub fn axis_iter_mut(&mut self, axis: impl AxisInt) -> Result<AxisIterMut<'_>> {
+        strida_iter::AxisIterMut::new(self.operand_mut().view_mut(), axis.to_isize())
+            .map(AxisIterMut)
+    }
+
+    /// The 1-D views that run along `axis`: for axis 0 of a matrix, its columns.
+    pub fn lanes(&self, axis: impl AxisInt) -> Result<Lanes<'_>> {
+        strida_iter::Lanes::new(self.operand().view(), axis.to_isize()).map(Lanes)
+    }
+}
+
+/// Iterates over several arrays, broadcast together.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (column, row) = (array![[10], [20]], array![0.5, 1.5]);
+/// let both = strida::iter::broadcast(&[&column, &row])?;
+/// let sums = both.values::<i32>(0)?.zip(both.values::<f64>(1)?).map(|(n, x)| f64::from(n) + x);
+/// assert!(sums.eq([10.5, 11.5, 20.5, 21.5]));
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn broadcast<'a>(arrays: &[&'a ArrayRef]) -> Result<Broadcast<'a>> {
+    Broadcast::new(&arrays.iter().map(|array| array.operand()).collect::<Vec<_>>())
+}
+
+macro_rules! views {
+    ($($(#[$attribute:meta])* $name:ident => $view:ident $(, $both_ends:ident)?;)+) => {$(
+        $(#[$attribute])*
+        #[derive(Debug)]
+        pub struct $name<'a>(strida_iter::$name<'a>);
+
+        impl<'a> Iterator for $name<'a> {
+            type Item = $view<'a>;
+
+            fn next(&mut self) -> Option<$view<'a>> {
+                self.0.next().map($view)
+            }
+
+            fn nth(&mut self, n: usize) -> Option<$view<'a>> {
+                self.0.nth(n).map($view)
+            }
+
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self.0.size_hint()
+            }
+        }
+
+        $(impl<'a> $both_ends for $name<'a> {
+            fn next_back(&mut self) -> Option<$view<'a>> {
+                self.0.next_back().map($view)
+            }
+        })?
+
+        impl ExactSizeIterator for $name<'_> {}
+        impl FusedIterator for $name<'_> {}
+    )+};
+}
+
+views! {
+    /// See [`ArrayRef::axis_iter`].
+    #[derive(Clone)]
+    AxisIter => View, DoubleEndedIterator;
+    /// See [`ArrayRef::axis_iter_mut`].
+    AxisIterMut => ViewMut, DoubleEndedIterator;
+    /// See [`ArrayRef::lanes`].
+    #[derive(Clone)]
+    Lanes => View;
+}

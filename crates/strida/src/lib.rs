@@ -1,0 +1,49 @@
+//! NumPy's engine, in Rust: strided N-dimensional arrays whose dtype is a run-time value.
+//!
+//! ```
+//! use strida::prelude::*;
+//!
+//! let a = array![[1, 2, 3], [4, 5, 6]];          // int32
+//! let b = &a * 0.5 + array![10.0, 20.0, 30.0];   // promoted and broadcast
+//! let column = b.slice(s![..;-1, 0])?;           // a view
+//! assert_eq!(column.to_vec::<f64>()?, [12.0, 10.5]);
+//! assert_eq!(a.sum(..)?.item::<i64>()?, 21);
+//! # Ok::<(), strida::Error>(())
+//! ```
+//!
+//! - [`Array`] owns its elements; [`View`] and [`ViewMut`] borrow them. All dereference to
+//!   [`ArrayRef`], which has the methods, and which is what your own functions should take.
+//! - Functions have NumPy's names and give NumPy's answers. They take anything [`ArrayLike`].
+//! - The objects in [`ufuncs`], such as [`ADD`](ufuncs::ADD), have the call options and methods.
+//! - Bad input gives an [`Error`]. Only operators, [`array!`] and `Clone` panic.
+
+mod args;
+mod array;
+pub mod backend;
+mod create;
+pub mod dtype;
+mod generated;
+mod index;
+pub mod iter;
+mod operators;
+pub mod prelude;
+mod print;
+pub mod raw;
+mod reductions;
+pub mod ufunc;
+
+pub use args::{Arg, ArrayLike, Axes, Integers, IntoAxes, IntoDType, keepdims};
+pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
+pub use create::*;
+pub use generated::functions::*;
+pub use generated::ufuncs;
+pub use index::*;
+pub use strida_dtype::{
+    Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, c64, c128,
+    can_cast, f16, promote_types, result_type,
+};
+pub use strida_iter::threads::{num_threads, set_num_threads};
+pub use strida_iter::{buffer_size, set_buffer_size};
+pub use strida_layout::{AxisInt, Order, Slice};
+pub use strida_memory::{Flags, pool};
+pub use ufunc::Ufunc;

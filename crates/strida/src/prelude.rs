@@ -1,0 +1,9 @@
+//! What most programs need: `use strida::prelude::*`.
+//!
+//! Functions are left out, so that they read as in NumPy: `strida::sqrt(&a)`.
+
+pub use crate::ufuncs::*;
+pub use crate::{
+    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Ellipsis, NewAxis, Order, Scalar, View,
+    ViewMut, array, keepdims, s,
+};

@@ -1,0 +1,133 @@
+//! A reduction with options.
+
+use strida_ufunc::{Initial, ReduceOptions};
+
+use super::{Explanation, Ufunc};
+use crate::{
+    Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, IntoDType, Number, Result, keepdims,
+};
+
+/// A reduction by a ufunc, with its options. Start one with [`Ufunc::reduce`].
+#[derive(Debug)]
+#[must_use = "a reduction does nothing until it is run"]
+pub struct Reduce<'a> {
+    ufunc: &'a Ufunc,
+    input: &'a ArrayRef,
+    axes: Axes,
+    start: Result<Start>,
+    mask: Option<&'a ArrayRef>,
+    dtype: Option<Result<DType>>,
+}
+
+#[derive(Debug)]
+enum Start {
+    Identity,
+    First,
+    Number(Number),
+    Array(Box<Array>),
+}
+
+impl Ufunc {
+    /// Starts a reduction of `input`, by default along axis 0, as in NumPy.
+    ///
+    /// The accumulator is the left operand. Sums and products of small integers are taken in 64
+    /// bits, and float sums are at least as accurate as pairwise summation along any axis.
+    pub fn reduce<'a>(&'a self, input: &'a ArrayRef) -> Reduce<'a> {
+        Reduce {
+            ufunc: self,
+            input,
+            axes: 0.into_axes(),
+            start: Ok(Start::Identity),
+            mask: None,
+            dtype: None,
+        }
+    }
+}
+
+impl<'a> Reduce<'a> {
+    /// Sets the axes to reduce: one, several, or `..` for all.
+    pub fn axes(mut self, axes: impl IntoAxes) -> Self {
+        self.axes = if self.axes.keepdims() { keepdims(axes) } else { axes.into_axes() };
+        self
+    }
+
+    /// Keeps the reduced axes in the result, with length 1.
+    pub fn keepdims(mut self) -> Self {
+        self.axes = keepdims(self.axes);
+        self
+    }
+
+    /// Starts from `value`, and not from the ufunc's identity.
+    pub fn initial(mut self, value: impl ArrayLike) -> Self {
+        self.start = value.to_arg().and_then(|value| match value.number() {
+            Some(number) => Ok(Start::Number(number)),
+            None => Ok(Start::Array(Box::new(value.to_array()?.into_owned()?))),
+        });
+        self
+    }
+
+    /// Starts from the first element, even if the ufunc has an identity: NumPy's `initial=None`.
+    pub fn no_initial(mut self) -> Self {
+        self.start = Ok(Start::First);
+        self
+    }
+
+    /// Takes only the elements where `mask`, a bool array, is true: NumPy's `where`.
+    pub fn mask(mut self, mask: &'a ArrayRef) -> Self {
+        self.mask = Some(mask);
+        self
+    }
+
+    /// Computes in `dtype`.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.dtype = Some(dtype.into_dtype());
+        self
+    }
+
+    /// Runs the reduction.
+    pub fn run(self) -> Result<Array> {
+        self.with_options(|ufunc, input, axes, options| ufunc.reduce(input, axes, options))
+            .map(Array)
+    }
+
+    /// Runs the reduction into `target`, whose dtype takes part in promotion: NumPy's `out`.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        self.with_options(|ufunc, input, axes, options| {
+            ufunc.reduce_into(input, axes, target.operand_mut(), options)
+        })
+    }
+
+    /// Tells what the reduction would do, without doing it.
+    pub fn explain(self) -> Result<Explanation> {
+        self.with_options(|ufunc, input, axes, options| {
+            ufunc.explain_reduce(input, axes, None, options)
+        })
+    }
+
+    fn with_options<R>(
+        self,
+        then: impl FnOnce(
+            &strida_ufunc::Ufunc,
+            &strida_memory::Operand,
+            strida_layout::AxisSet,
+            &ReduceOptions<'_>,
+        ) -> Result<R>,
+    ) -> Result<R> {
+        let (start, mut options) = (self.start?, ReduceOptions::default());
+        options.initial = match &start {
+            Start::Identity => Initial::Identity,
+            Start::First => Initial::First,
+            Start::Number(number) => Initial::Value(strida_ufunc::Input::Number(*number)),
+            Start::Array(array) => Initial::Value(strida_ufunc::Input::Operand(array.operand())),
+        };
+        options.keepdims = self.axes.keepdims();
+        options.mask = self.mask.map(ArrayRef::operand);
+        options.dtype = self.dtype.transpose()?;
+        then(
+            self.ufunc.engine(),
+            self.input.operand(),
+            self.axes.resolve_reduced(self.input.ndim())?,
+            &options,
+        )
+    }
+}

@@ -1,0 +1,93 @@
+//! Emits the built-in ufunc objects, and the public functions that call them.
+
+use std::fmt::Write;
+
+use super::File;
+use super::table::{Identity, Promotion, UFUNCS, Ufunc};
+
+pub fn emit() -> Vec<File> {
+    let all = |each: fn(&Ufunc) -> String| UFUNCS.iter().map(each).collect::<String>();
+    let list = |ufunc: &Ufunc| format!("&{},", ufunc.name.to_uppercase());
+    let listing = format!(
+        "/// Every built-in elementwise ufunc.\npub static ALL: &[&Ufunc] = &[{}];\n",
+        UFUNCS.iter().map(list).collect::<String>()
+    );
+    let engine = format!(
+        "//! NumPy's elementwise ufuncs. Their loops come from the backends.\n\n\
+         use strida_dtype::Number;\nuse strida_kernel::Op;\n\nuse crate::{{Promotion, Spec, Ufunc}};\n\n{}{listing}",
+        all(engine_static)
+    );
+    let objects = format!(
+        "//! NumPy's elementwise ufuncs as objects, for call options and methods.\n\n\
+         use strida_ufunc::builtin;\n\nuse crate::Ufunc;\n\n{}{listing}",
+        all(facade_static)
+    );
+    let functions = format!(
+        "//! NumPy's elementwise ufuncs as plain functions.\n\n\
+         use super::ufuncs;\nuse crate::{{Array, ArrayLike, Result}};\n\n{}",
+        all(function)
+    );
+    vec![
+        File::new("crates/strida-ufunc/src/generated/builtin.rs", engine),
+        File::new("crates/strida/src/generated/ufuncs.rs", objects),
+        File::new("crates/strida/src/generated/functions.rs", functions),
+    ]
+}
+
+fn engine_static(ufunc: &Ufunc) -> String {
+    let Ufunc { name, doc, .. } = ufunc;
+    let mut spec = format!("Spec::for_op(Op::new({name:?}), {}, {})", ufunc.nin(), ufunc.nout());
+    let identity = match ufunc.identity {
+        Identity::None => None,
+        Identity::Zero => Some("Int(0)"),
+        Identity::One => Some("Int(1)"),
+        Identity::MinusOne => Some("Int(-1)"),
+        Identity::False => Some("Bool(false)"),
+        Identity::True => Some("Bool(true)"),
+        Identity::MinusInfinity => Some("Float(f64::NEG_INFINITY)"),
+    };
+    match identity {
+        Some(number) => spec += &format!(".identity(Number::{number})"),
+        None if ufunc.reorderable => spec += ".reorderable()",
+        None => {}
+    }
+    if ufunc.widens {
+        spec += ".widens()";
+    }
+    if ufunc.promotion != Promotion::Safe {
+        spec += &format!(".promotion(Promotion::{:?})", ufunc.promotion);
+    }
+    format!("/// {doc}\npub static {}: Ufunc = Ufunc::new({spec});\n", name.to_uppercase())
+}
+
+fn facade_static(Ufunc { name, doc, .. }: &Ufunc) -> String {
+    let name = name.to_uppercase();
+    format!("/// {doc}\npub static {name}: Ufunc = Ufunc::builtin(&builtin::{name});\n")
+}
+
+fn function(ufunc: &Ufunc) -> String {
+    let Ufunc { name, doc, aliases, .. } = ufunc;
+    // These take more than a ufunc does (any dtype, bounds out of range), and are written by hand.
+    if ["clip", "where"].contains(name) {
+        return String::new();
+    }
+    let object = name.to_uppercase();
+    let (parameters, arguments) = match ufunc.nin() {
+        1 => ("x: impl ArrayLike", "x"),
+        _ => ("a: impl ArrayLike, b: impl ArrayLike", "a, b"),
+    };
+    let (result, call) = match (ufunc.nin(), ufunc.nout()) {
+        (1, 1) => ("Array", format!("apply_unary({arguments})")),
+        (_, 1) => ("Array", format!("apply_binary({arguments})")),
+        _ => ("(Array, Array)", format!("call(({arguments},)).run_pair()")),
+    };
+    let mut text = format!(
+        "/// {doc}\n///\n/// [`{object}`](ufuncs::{object}) has the call options and methods.\n#[inline]\n\
+         pub fn {name}({parameters}) -> Result<{result}> {{ ufuncs::{object}.{call} }}\n"
+    );
+    for alias in *aliases {
+        let raw = if *alias == "mod" { "r#" } else { "" };
+        writeln!(text, "pub use self::{name} as {raw}{alias};").expect("a string takes any text");
+    }
+    text + "\n"
+}
