@@ -35,7 +35,7 @@ pub(crate) fn nextafter(from: f16, towards: f16) -> Flagged<f16> {
         return Flagged(f16::NAN, FpFlags::NONE);
     }
     if from == towards {
-        return Flagged(from, FpFlags::NONE);
+        return Flagged(towards, FpFlags::NONE);
     }
     let next = if from == f16::ZERO {
         f16::MIN_POSITIVE_SUBNORMAL.copysign(towards)

@@ -170,7 +170,7 @@ pub(crate) fn nextafter<T: Ieee>(from: T, towards: T) -> Flagged<T> {
 pub(crate) fn spacing<T: Ieee>(x: T) -> Flagged<T> {
     let Flagged(next, flags) =
         nextafter(x, if x < T::zero() { T::neg_infinity() } else { T::infinity() });
-    Flagged(next - x, flags)
+    Flagged(next - x, flag_if(!x.is_zero(), flags))
 }
 
 #[inline]

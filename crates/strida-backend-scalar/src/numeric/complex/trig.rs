@@ -36,7 +36,7 @@ pub(super) fn sinh(Complex { re: x, im: y }: c128) -> c128 {
         return Complex::new(libm::sinh(x), y);
     }
     if !y.is_finite() && (x == 0.0 || x.is_infinite()) {
-        return Complex::new(x, f64::NAN);
+        return Complex::new(if x == 0.0 { x } else { x.abs() }, f64::NAN);
     }
     let (sin, cos) = sincos(y);
     let (im, re) = times_cosh_sinh(sin, cos, x);

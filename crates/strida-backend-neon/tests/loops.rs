@@ -1,0 +1,20 @@
+//! The suite that all backends share.
+
+#![cfg(target_arch = "aarch64")]
+
+#[path = "../../strida-backend-scalar/tests/backend/suite/mod.rs"]
+mod suite;
+
+use strida_backend_neon::isa::Neon;
+use strida_simd::Isa;
+
+fn backend() -> Option<strida_kernel::Backend> {
+    strida_backend_neon::install();
+    Neon::detect().map(|_| strida_backend_neon::BACKEND)
+}
+
+#[test]
+fn nothing_is_registered_on_a_processor_that_cannot_run_it() {
+    let runs = backend().is_some();
+    assert_eq!(strida_kernel::backends().contains(&strida_backend_neon::BACKEND), runs);
+}

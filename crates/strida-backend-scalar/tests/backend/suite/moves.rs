@@ -1,0 +1,68 @@
+//! Byte swaps and transposes, against copying one element at a time.
+
+use strida_kernel::{Block, Key, Op, Swap, Transpose, find_in};
+
+use super::arena::{Arena, Grid, Place};
+use super::elements::Random;
+
+/// Runs `kernel` from one grid to another, and returns what went in and what came out.
+fn moved(
+    kernel: unsafe fn(&Block<'_>),
+    arenas: &mut [Arena; 2],
+    from: Grid,
+    to: Grid,
+) -> (Vec<u8>, Vec<u8>) {
+    let mut random = Random(from.columns as u64);
+    let source: Vec<u8> =
+        (0..from.size * from.columns * from.rows).map(|_| random.bits() as u8).collect();
+    arenas[0].put(from, &source);
+    // SAFETY: the grids have one shape, lie in separate arenas, and have the kernel's steps.
+    unsafe {
+        kernel(&Block::new(&[arenas[0].operand(from), arenas[1].operand(to)], to.columns, to.rows))
+    };
+    assert_eq!(arenas[0].take(from), source);
+    (source, arenas[1].take(to))
+}
+
+fn places(index: usize) -> [Place; 2] {
+    [Place::Last, Place::After(index % 32)]
+}
+
+#[test]
+fn swaps_reverse_the_bytes_of_each_element() {
+    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let mut arenas = [Arena::new(), Arena::new()];
+    for size in [2, 4, 8] {
+        let swap = find_in::<Swap>(backend, Op::ONLY, Key::Size(size)).unwrap();
+        for (columns, place) in
+            (0..=130).flat_map(|columns| places(columns).map(|place| (columns, place)))
+        {
+            let grid =
+                Grid { rows: 2, outer: columns as isize + 1, ..Grid::row(size, columns, place) };
+            let (mut wanted, got) = moved(swap.0, &mut arenas, grid, grid);
+            wanted.chunks_mut(size).for_each(<[u8]>::reverse);
+            assert_eq!(got, wanted, "{grid:?}");
+        }
+    }
+}
+
+#[test]
+fn transposes_copy_every_element() {
+    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let mut arenas = [Arena::new(), Arena::new()];
+    let lengths = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 70];
+    for size in [1, 2, 4, 8] {
+        let transpose = find_in::<Transpose>(backend, Op::ONLY, Key::Size(size)).unwrap();
+        for (columns, rows) in
+            lengths.into_iter().flat_map(|columns| lengths.map(|rows| (columns, rows)))
+        {
+            let (place, sign) =
+                (places(rows)[(rows + columns) % 2], if columns % 3 == 0 { -1 } else { 1 });
+            let from =
+                Grid { size, columns, rows, inner: sign * (rows as isize + 2), outer: 1, place };
+            let to = Grid { inner: 1, outer: columns as isize + 1, ..from };
+            let (wanted, got) = moved(transpose.0, &mut arenas, from, to);
+            assert_eq!(got, wanted, "{from:?}");
+        }
+    }
+}
