@@ -2,6 +2,7 @@
 
 pub(crate) mod cast;
 pub(crate) mod elementwise;
+pub(crate) mod masks;
 pub(crate) mod moves;
 pub(crate) mod promoter;
 pub(crate) mod reduce;

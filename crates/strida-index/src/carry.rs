@@ -1,0 +1,199 @@
+//! Moves sub-arrays between offsets in one operand and evenly spaced places in another.
+//!
+//! The bytes of a sub-array that are adjacent on both sides move as one *run*. If that is all of it,
+//! a block is one tight loop. Otherwise the loop over the offsets goes either inside the loops over
+//! the sub-array or outside them, whichever is longer or nearer in memory. Both keep the order of
+//! the writes to any one element, so the last value stays.
+
+use std::ops::Range;
+
+use strida_dtype::Result;
+use strida_iter::engine::{Nest, Place, Transfer};
+use strida_kernel::Strided;
+use strida_layout::Layout;
+use strida_memory::Operand;
+
+use crate::moves::{Move, with_move};
+use crate::term::{Stored, Term, with_stored};
+
+/// A loop of fewer steps than this is better not made the inner one.
+const SHORT_LOOP: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    /// From the offsets to the evenly spaced places.
+    Gather,
+    /// The other way.
+    Scatter,
+}
+
+/// The first sub-array on one side.
+pub(crate) struct End<'a> {
+    place: Place<'a>,
+    aligned: bool,
+}
+
+impl<'a> End<'a> {
+    pub(crate) fn new(operand: &'a Operand, offset: isize, layout: &'a Layout) -> Self {
+        let first = operand.as_ptr().cast_mut().wrapping_offset(offset);
+        let place = Place { first, layout, dtype: operand.dtype() };
+        Self { place, aligned: operand.flags().aligned() }
+    }
+}
+
+pub(crate) struct Carrier {
+    direction: Direction,
+    /// The loops over a sub-array, for the indexed side and the listed one.
+    nest: Nest,
+    /// The distance between sub-arrays on the listed side.
+    step: isize,
+    cost: f32,
+    method: Method,
+}
+
+enum Method {
+    /// For each position of the loops from `outside` on, a run of `width` bytes at each offset.
+    Runs { width: usize, outside: usize },
+    /// For each offset, a transfer. It knows about resources, and about padding to be left alone.
+    Whole(Transfer),
+}
+
+impl Carrier {
+    /// For `count` sub-arrays, on the indexed side at least `spacing` bytes apart. The indexed end
+    /// comes first, and both have the same shape and dtype.
+    pub(crate) fn new(
+        direction: Direction,
+        [indexed, listed]: [End<'_>; 2],
+        step: isize,
+        count: usize,
+        spacing: usize,
+    ) -> Result<Self> {
+        let (sub, dtype) = (indexed.place.layout, indexed.place.dtype);
+        let mut nest = Nest::broadcast(sub.shape(), &[indexed.place, listed.place]);
+        nest.sort_by(0);
+        nest.coalesce();
+        let size = dtype.itemsize();
+        let adjacent = (0..2).all(|side| nest.stride(0, side) == size as isize);
+        let (width, outside) = if adjacent { (size * nest.len(0), 1) } else { (size, 0) };
+        let nearer = spacing < nest.stride(outside, 0).unsigned_abs();
+        let by_runs =
+            nest.count_from(outside) <= count.min(SHORT_LOOP) || (nearer && count >= SHORT_LOOP);
+        let as_bytes =
+            dtype.is_plain() && !(direction == Direction::Scatter && dtype.has_padding());
+        let method = if by_runs && as_bytes {
+            Method::Runs { width, outside }
+        } else {
+            let end = (dtype, indexed.aligned && listed.aligned);
+            Method::Whole(Transfer::new(end, end, sub.size().saturating_mul(count))?)
+        };
+        // Hooks stay on the caller's thread, where they may count on a lock that it holds.
+        let cost = if dtype.is_plain() { 1.0 + 0.05 * (size * sub.size()) as f32 } else { 0.0 };
+        Ok(Self { direction, nest, step, cost, method })
+    }
+
+    /// The time per sub-array that threads could share, in nanoseconds.
+    pub(crate) fn cost(&self) -> f32 {
+        self.cost
+    }
+
+    /// Whether each sub-array is a single run of bytes.
+    pub(crate) fn moves_runs(&self) -> bool {
+        matches!(self.method, Method::Runs { outside, .. } if self.nest.depth() <= outside)
+    }
+
+    /// Moves the sub-arrays at `offsets`, which are those numbered from `start` on.
+    ///
+    /// # Safety
+    /// Those sub-arrays exist on both sides, the source's are initialised, and the destination's
+    /// are writable, valid if they own resources, and apart from the source's.
+    pub(crate) unsafe fn run(&self, start: usize, offsets: &[isize]) -> Result<()> {
+        let nest = &self.nest;
+        let listed = |first: *mut u8| Strided::new(first, self.step, 0).offset(0, start);
+        match &self.method {
+            &Method::Runs { width, outside } => {
+                nest.for_each_from(outside, 0..nest.count_from(outside), |firsts| {
+                    let (indexed, listed) = (firsts[0], listed(firsts[1]));
+                    // SAFETY: the caller's promise.
+                    unsafe { with_move!(width, carry(self.direction, indexed, offsets, listed)) };
+                    Ok(())
+                })
+            }
+            Method::Whole(transfer) => {
+                let mut transferrer = transfer.start()?;
+                let side = |k, first| Strided::new(first, nest.stride(0, k), nest.stride(1, k));
+                nest.for_each_from(2, 0..nest.count_from(2), |firsts| {
+                    offsets.iter().enumerate().try_for_each(|(i, &offset)| {
+                        let indexed = side(0, firsts[0].wrapping_offset(offset));
+                        let listed = side(1, listed(firsts[1]).at(0, i));
+                        let (from, to) = match self.direction {
+                            Direction::Gather => (indexed, listed),
+                            Direction::Scatter => (listed, indexed),
+                        };
+                        // SAFETY: the caller's promise.
+                        unsafe { transferrer.run(from, to, nest.len(0), nest.len(1)) }
+                    })
+                })
+            }
+        }
+    }
+
+    /// Gathers single runs by one term with a single stride, in one loop with no block of offsets.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), for every index of `term` that is in bounds. `indices` has those
+    /// for `positions`.
+    pub(crate) unsafe fn look_up(
+        &self,
+        term: &Term<'_>,
+        indices: Strided,
+        positions: Range<usize>,
+    ) -> Result<()> {
+        let (&Method::Runs { width, .. }, Some(stride)) = (&self.method, term.along.stride())
+        else {
+            unreachable!("a look-up moves runs that are evenly spaced")
+        };
+        let table = Strided::new(self.nest.first(0), stride, 0);
+        let sides = [indices, table, Strided::new(self.nest.first(1), self.step, 0)];
+        with_stored!(term.indices.dtype(), I => {
+            // SAFETY: the caller's promise, and `I` is the type of the indices.
+            unsafe { with_move!(width, look_up(term.locator::<I>(), sides, positions)) }
+                .map_err(|index| term.out_of_bounds(index.exact()))
+        })
+    }
+}
+
+#[inline(never)]
+unsafe fn carry(
+    run: impl Move,
+    direction: Direction,
+    indexed: *mut u8,
+    offsets: &[isize],
+    listed: Strided,
+) {
+    let pairs = offsets.iter().enumerate();
+    let pairs = pairs.map(|(i, &offset)| (indexed.wrapping_offset(offset), listed.at(0, i)));
+    // SAFETY: as for `Carrier::run`.
+    unsafe {
+        match direction {
+            Direction::Gather => pairs.for_each(|(indexed, listed)| run.run(indexed, listed)),
+            Direction::Scatter => pairs.for_each(|(indexed, listed)| run.run(listed, indexed)),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn look_up<I: Stored>(
+    run: impl Move,
+    locate: impl Fn(I) -> Option<u64>,
+    [indices, table, result]: [Strided; 3],
+    positions: Range<usize>,
+) -> Result<(), I> {
+    for i in positions {
+        // SAFETY: as for `Carrier::look_up`; the index is read once, and checked before its use.
+        unsafe {
+            let index = indices.at(0, i).cast::<I>().read_unaligned();
+            run.run(table.at(0, locate(index).ok_or(index)? as usize), result.at(0, i));
+        }
+    }
+    Ok(())
+}

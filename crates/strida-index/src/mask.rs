@@ -1,0 +1,82 @@
+//! The path of one mask that covers a whole operand: it makes no array of positions.
+
+use strida_dtype::{Result, ensure};
+use strida_kernel::{Compress, Key, Op, find};
+use strida_layout::{Layout, Order};
+use strida_memory::{Operand, OwnedOperand};
+
+use crate::carry::{Carrier, Direction, End};
+use crate::flatten::Flattened;
+use crate::held::Held;
+use crate::truths::{KERNEL_FROM, Truths};
+
+/// The elements of `source` where a mask of as many elements is true, both in C order.
+pub(crate) fn get(source: &Operand, truths: &Truths<'_>) -> Result<OwnedOperand> {
+    let size = source.itemsize();
+    let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
+    // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
+    let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
+    let Some(compress) = kernel_for(source) else {
+        carry(Direction::Gather, source, truths, &result, size as isize)?;
+        return Ok(result);
+    };
+    assert_eq!(source.size(), truths.len(), "the mask covers the operand");
+    truths.for_each_chunk(0.1 + 0.03 * size as f32, &|elements, share| {
+        // SAFETY: the source is contiguous and as long as the mask, and the share lies inside the
+        // result and is this chunk's alone.
+        Ok(unsafe {
+            let from = source.as_ptr().add(elements.start * size);
+            let to = result.as_ptr().cast_mut().add(share.start * size);
+            (compress.0)(truths.at(elements.start), elements.len(), from, to, share.len())
+        })
+    })?;
+    Ok(result)
+}
+
+fn kernel_for(source: &Operand) -> Option<Compress> {
+    let suits =
+        source.size() >= KERNEL_FROM && source.flags().c_contiguous() && source.dtype().is_plain();
+    suits.then(|| find::<Compress>(Op::ONLY, Key::Size(source.itemsize())))?.map(|found| **found)
+}
+
+/// Assigns one value, or one for each true element of a mask that is apart from `target`.
+pub(crate) fn set(target: &mut Operand, truths: &Truths<'_>, value: &Operand) -> Result<()> {
+    target.check_writeable()?;
+    let (given, wanted) = (value.size(), truths.total());
+    ensure!(
+        value.ndim() <= 1,
+        DType,
+        "boolean array indexing assignment requires a 0 or 1-dimensional input, input has {} \
+         dimensions",
+        value.ndim()
+    );
+    ensure!(
+        given == 1 || given == wanted,
+        Broadcast,
+        "boolean array indexing assignment cannot assign {given} input values to the {wanted} \
+         output values where the mask is true"
+    );
+    let mut value = Held::as_dtype(value, target.dtype())?;
+    value.keep_apart_from(target)?;
+    let step = if given == 1 { 0 } else { value.strides()[0] };
+    carry(Direction::Scatter, target, truths, &value, step)
+}
+
+/// `listed` has an element every `step` bytes for each true one, and the destination is writable.
+fn carry(
+    direction: Direction,
+    indexed: &Operand,
+    truths: &Truths<'_>,
+    listed: &Operand,
+    step: isize,
+) -> Result<()> {
+    assert_eq!(indexed.size(), truths.len(), "the mask covers the operand");
+    let (along, scalar) = (Flattened::new(indexed.shape(), indexed.strides()), Layout::scalar());
+    let ends = [indexed, listed].map(|operand| End::new(operand, 0, &scalar));
+    let carrier = Carrier::new(direction, ends, step, truths.total(), 0)?;
+    truths.for_each_chunk(carrier.cost() / 2.0, &|elements, share| {
+        // SAFETY: the offsets are those of elements (invariant 1), the numbers stay inside the
+        // share, and no two chunks write the same element (invariant 4).
+        truths.visit((elements, share), &along, &mut |start, at| unsafe { carrier.run(start, at) })
+    })
+}

@@ -1,0 +1,65 @@
+//! Copies of a run of bytes whose length is fixed for a whole loop.
+
+/// A way to copy a run. Each has its own instance of a loop, so that short runs cost no call.
+pub(crate) trait Move: Copy {
+    /// # Safety
+    /// A run can be read at `from` and written at `to`, and the two do not overlap.
+    unsafe fn run(self, from: *const u8, to: *mut u8);
+}
+
+/// Runs of `N` bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct Exactly<const N: usize>;
+
+/// Runs of `N` to `2 * N` bytes, moved as two pieces that overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct AtLeast<const N: usize>(pub(crate) usize);
+
+impl<const N: usize> Move for Exactly<N> {
+    #[inline(always)]
+    unsafe fn run(self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { from.copy_to_nonoverlapping(to, N) }
+    }
+}
+
+impl<const N: usize> Move for AtLeast<N> {
+    #[inline(always)]
+    unsafe fn run(self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise, and both pieces lie inside the run.
+        unsafe {
+            Exactly::<N>.run(from, to);
+            Exactly::<N>.run(from.add(self.0 - N), to.add(self.0 - N));
+        }
+    }
+}
+
+/// Runs of any length.
+impl Move for usize {
+    #[inline(always)]
+    unsafe fn run(self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { from.copy_to_nonoverlapping(to, self) }
+    }
+}
+
+/// Calls `$function` with the [`Move`] for `$width` bytes, and then the other arguments.
+macro_rules! with_move {
+    ($width:expr, $function:ident($($argument:expr),*)) => {{
+        use $crate::moves::{AtLeast, Exactly};
+        match $width {
+            1 => $function(Exactly::<1>, $($argument),*),
+            2 => $function(Exactly::<2>, $($argument),*),
+            3 => $function(Exactly::<3>, $($argument),*),
+            4 => $function(Exactly::<4>, $($argument),*),
+            8 => $function(Exactly::<8>, $($argument),*),
+            width @ 5..8 => $function(AtLeast::<4>(width), $($argument),*),
+            width @ 9..16 => $function(AtLeast::<8>(width), $($argument),*),
+            16 => $function(Exactly::<16>, $($argument),*),
+            width @ 17..=32 => $function(AtLeast::<16>(width), $($argument),*),
+            width @ 33..=64 => $function(AtLeast::<32>(width), $($argument),*),
+            width => $function(width, $($argument),*),
+        }
+    }};
+}
+pub(crate) use with_move;

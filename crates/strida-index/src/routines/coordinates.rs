@@ -1,0 +1,141 @@
+//! Where the true elements are, and the way between coordinates and flat positions.
+
+use strida_dtype::{Error, ErrorKind, Result, ensure};
+use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
+use strida_memory::{Operand, OwnedOperand, Transform};
+
+use crate::Mode;
+use crate::advanced::Terms;
+use crate::flatten::{Divisor, Flattened};
+use crate::held::Held;
+use crate::term::Term;
+use crate::truths::{Truths, fresh_positions};
+use crate::walk::Loops;
+
+/// The number of elements that cast to true.
+pub fn count_true(source: &Operand) -> Result<usize> {
+    if source.flags().f_contiguous() && !source.flags().c_contiguous() {
+        return count_true(&source.view().transform(&Transform::Transpose)?);
+    }
+    Truths::new(source).map(|truths| truths.total())
+}
+
+/// The positions, in C order, of the elements that cast to true.
+pub fn flatnonzero(source: &Operand) -> Result<OwnedOperand> {
+    Truths::new(source)?.positions()
+}
+
+/// For each axis, the coordinates of the elements that cast to true, in C order.
+pub fn nonzero(source: &Operand) -> Result<Vec<OwnedOperand>> {
+    ensure!(source.ndim() > 0, Shape, "nonzero needs at least one axis; reshape the array to (1,)");
+    unravel(flatnonzero(source)?, source.shape())
+}
+
+/// One row of coordinates for each element that casts to true, in C order.
+pub fn argwhere(source: &Operand) -> Result<OwnedOperand> {
+    let positions = flatnonzero(source)?;
+    let count = positions.size();
+    let columns = unravel(positions, source.shape())?;
+    // SAFETY: each column is contiguous on both sides, and all are copied (invariant 2).
+    unsafe {
+        let result = fresh_positions(&[count, columns.len()], Order::F)?;
+        for (axis, column) in columns.iter().enumerate() {
+            first_of(column).copy_to_nonoverlapping(first_of(&result).add(axis * count), count);
+        }
+        Ok(result)
+    }
+}
+
+/// The flat positions of `coordinates`, one array for each axis of `shape`, broadcast together.
+///
+/// `modes` has one mode, or one for each axis. Under [`Mode::Raise`], negatives are out of bounds.
+pub fn ravel_multi_index(
+    coordinates: &[&Operand],
+    shape: &[usize],
+    modes: &[Mode],
+    order: Order,
+) -> Result<OwnedOperand> {
+    let (ndim, given) = (shape.len(), coordinates.len());
+    let named = Shape::from(shape);
+    ensure!(given == ndim, Value, "shape {named} needs {ndim} coordinate arrays, not {given}");
+    let given = modes.len();
+    ensure!(given == 1 || given == ndim, Value, "there must be 1 or {ndim} modes, not {given}");
+    let counted = counted_in(shape, order)?;
+    let term = |(axis, (&indices, &mode))| {
+        let along = Flattened::new(&shape[axis..=axis], &counted.strides()[axis..=axis]);
+        Ok(Term::new(Held::Borrowed(indices), along, axis)?.with_mode(mode).without_negatives())
+    };
+    let terms = coordinates.iter().zip(modes.iter().cycle()).enumerate().map(term);
+    let terms: Terms<'_> = terms.collect::<Result<_>>()?;
+    sum_of(&terms, &broadcast_shapes(coordinates.iter().map(|indices| indices.shape()))?)
+}
+
+/// For each axis of `shape`, the coordinates of the flat positions `indices`.
+pub fn unravel_index(
+    indices: &Operand,
+    shape: &[usize],
+    order: Order,
+) -> Result<Vec<OwnedOperand>> {
+    let along = Flattened::new(&[counted_in(shape, order)?.size()], &[1]);
+    let term = Term::new(Held::Borrowed(indices), along, 0)?.without_negatives();
+    ensure!(
+        !shape.is_empty() || indices.ndim() == 0,
+        Value,
+        "a shape with no axes takes one index, not an array of them"
+    );
+    let positions = sum_of(&[term], indices.shape())?;
+    if order == Order::C {
+        return unravel(positions, shape);
+    }
+    let mut coordinates = unravel(positions, &shape.iter().rev().copied().collect::<Dims<_>>())?;
+    coordinates.reverse();
+    Ok(coordinates)
+}
+
+/// A layout whose offsets are flat positions.
+fn counted_in(shape: &[usize], order: Order) -> Result<Layout> {
+    ensure!(matches!(order, Order::C | Order::F), Value, "the order must be C or F, not {order}");
+    Ok(Layout::contiguous(shape, 1, order)?)
+}
+
+/// The offsets that `terms`, which broadcast to `shape`, add up to.
+fn sum_of(terms: &[Term<'_>], shape: &[usize]) -> Result<OwnedOperand> {
+    // SAFETY: the loops visit every position, or the result is dropped unread (invariant 2).
+    let result = unsafe { fresh_positions(shape, Order::C) }?;
+    let to = first_of(&result);
+    let outcome = Loops::in_c_order(terms, shape).run(0..result.size(), &mut |start, offsets| {
+        // SAFETY: the loops have as many positions as the contiguous result.
+        (start..).zip(offsets).for_each(|(i, &sum)| unsafe { to.add(i).write(sum as i64) });
+        Ok(())
+    });
+    // These indices index nothing, so NumPy counts a bad one as a bad value.
+    outcome.map_err(|error| Error::new(ErrorKind::Value, error.to_string()))?;
+    Ok(result)
+}
+
+/// Divides fresh `positions` in `shape` down to the first coordinate, and the remainders are the rest.
+fn unravel(positions: OwnedOperand, shape: &[usize]) -> Result<Vec<OwnedOperand>> {
+    let (size, rests) = (shape.iter().product(), first_of(&positions));
+    let mut coordinates = Vec::with_capacity(shape.len());
+    for &len in shape.iter().skip(1).rev() {
+        let len = Divisor::new(len, size);
+        // SAFETY: both are contiguous and of one size, and the loop writes all (invariant 2).
+        unsafe {
+            let column = fresh_positions(positions.shape(), Order::C)?;
+            let to = first_of(&column);
+            for i in 0..positions.size() {
+                let (rest, coordinate) = len.divide(rests.add(i).read() as u64);
+                rests.add(i).write(rest as i64);
+                to.add(i).write(coordinate as i64);
+            }
+            coordinates.push(column);
+        }
+    }
+    coordinates.extend((!shape.is_empty()).then_some(positions));
+    coordinates.reverse();
+    Ok(coordinates)
+}
+
+fn first_of(positions: &OwnedOperand) -> *mut i64 {
+    positions.as_ptr().cast_mut().cast()
+}

@@ -1,0 +1,198 @@
+//! One index array, and the byte offsets that it adds.
+//!
+//! Each index is read once and checked where it is used, so an offset is in bounds whatever
+//! happens to the array meanwhile.
+
+use strida_dtype::{Error, Result, ensure, err};
+use strida_kernel::Strided;
+use strida_memory::Operand;
+
+use crate::Mode;
+use crate::flatten::Flattened;
+use crate::held::Held;
+use crate::walk::BLOCK;
+
+/// The type of an index as it is stored.
+pub(crate) trait Stored: Copy {
+    /// The value. One past the range of `i64` comes out as the largest, which is in no bounds.
+    fn get(self) -> i64;
+
+    /// The exact value.
+    fn exact(self) -> i128 {
+        self.get().into()
+    }
+}
+
+macro_rules! stored_as_is {
+    ($($int:ty),*) => {$(
+        impl Stored for $int {
+            #[inline(always)]
+            fn get(self) -> i64 {
+                self.into()
+            }
+        }
+    )*};
+}
+stored_as_is!(i8, u8, i16, u16, i32, u32, i64);
+
+impl Stored for u64 {
+    #[inline(always)]
+    fn get(self) -> i64 {
+        self.min(i64::MAX as u64) as i64
+    }
+
+    fn exact(self) -> i128 {
+        self.into()
+    }
+}
+
+/// Evaluates `$body` with `$I` as the type of a native integer `$dtype`.
+macro_rules! with_stored {
+    ($dtype:expr, $I:ident => $body:expr) => {
+        with_stored!(@arms $dtype, $I, $body; (1, true) = i8, (1, false) = u8, (2, true) = i16,
+            (2, false) = u16, (4, true) = i32, (4, false) = u32, (_, true) = i64, (_, false) = u64)
+    };
+    (@arms $dtype:expr, $I:ident, $body:expr; $($key:pat_param = $int:ty),*) => {
+        match ($dtype.itemsize(), $dtype.kind() == strida_dtype::Kind::Int) {
+            $($key => { type $I = $int; $body })*
+        }
+    };
+}
+pub(crate) use with_stored;
+
+/// An array of positions along some flattened axes.
+#[derive(Clone, Debug)]
+pub(crate) struct Term<'a> {
+    /// Integers of 1, 2, 4 or 8 bytes in native order, which [`with_stored`] relies on.
+    pub(crate) indices: Held<'a>,
+    pub(crate) along: Flattened,
+    pub(crate) mode: Mode,
+    /// The axis to name in an error.
+    axis: usize,
+    /// What [`Mode::Raise`] adds to a negative index.
+    from_end: i64,
+}
+
+impl<'a> Term<'a> {
+    pub(crate) fn new(indices: Held<'a>, along: Flattened, axis: usize) -> Result<Self> {
+        let (indices, from_end) = (readable(indices)?, along.size() as i64);
+        Ok(Self { indices, along, mode: Mode::Raise, axis, from_end })
+    }
+
+    pub(crate) fn with_mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Makes negative indices out of bounds.
+    pub(crate) fn without_negatives(self) -> Self {
+        Self { from_end: 0, ..self }
+    }
+
+    /// The position that an index stands for under [`Mode::Raise`], if it has one.
+    #[inline(always)]
+    pub(crate) fn locator<I: Stored>(&self) -> impl Fn(I) -> Option<u64> + Copy + use<I> {
+        let (len, from_end) = (self.along.size() as u64, self.from_end);
+        move |index| {
+            let position = (index.get() + ((index.get() >> 63) & from_end)) as u64;
+            (position < len).then_some(position)
+        }
+    }
+
+    #[cold]
+    pub(crate) fn out_of_bounds(&self, index: i128) -> Error {
+        let (axis, len) = (self.axis, self.along.size());
+        err!(Index, "index {index} is out of bounds for axis {axis} with size {len}")
+    }
+
+    /// Adds to each of `offsets` that of its index. `indices` has rows of `width`.
+    ///
+    /// # Safety
+    /// `indices` reaches only elements of `self.indices`, and there are at most [`BLOCK`].
+    pub(crate) unsafe fn add_offsets(
+        &self,
+        indices: Strided,
+        width: usize,
+        offsets: &mut [isize],
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        let add = |stride, sums: &mut [isize]| unsafe {
+            with_stored!(self.indices.dtype(), I => self.add_as::<I>(indices, width, stride, sums))
+        };
+        if let Some(stride) = self.along.stride() {
+            return add(stride, offsets);
+        }
+        let positions = &mut [0; BLOCK][..offsets.len()];
+        add(1, positions)?;
+        for (offset, &position) in offsets.iter_mut().zip(&*positions) {
+            *offset += self.along.offset(position as u64);
+        }
+        Ok(())
+    }
+
+    unsafe fn add_as<I: Stored>(
+        &self,
+        indices: Strided,
+        width: usize,
+        stride: isize,
+        sums: &mut [isize],
+    ) -> Result<()> {
+        let len = self.along.size() as i64;
+        let wrap = |index: I| match index.get() {
+            index @ 0.. if index < len => Some(index as u64),
+            i64::MAX => Some((index.exact() % i128::from(len)) as u64),
+            index => Some(index.rem_euclid(len) as u64),
+        };
+        let clip = |index: I| Some(index.get().clamp(0, len - 1) as u64);
+        // SAFETY: the caller's promise, and `I` is the type of the indices.
+        let outcome = unsafe {
+            match self.mode {
+                Mode::Wrap if len > 0 => add_located(indices, width, stride, sums, wrap),
+                Mode::Clip if len > 0 => add_located(indices, width, stride, sums, clip),
+                _ => add_located(indices, width, stride, sums, self.locator()),
+            }
+        };
+        outcome.map_err(|index| self.out_of_bounds(index.exact()))
+    }
+}
+
+#[inline(always)]
+unsafe fn add_located<I: Stored>(
+    indices: Strided,
+    width: usize,
+    stride: isize,
+    sums: &mut [isize],
+    locate: impl Fn(I) -> Option<u64>,
+) -> Result<(), I> {
+    for (row, sums) in sums.chunks_mut(width).enumerate() {
+        for (column, sum) in sums.iter_mut().enumerate() {
+            // SAFETY: the caller vouches for the address (invariants 1 and 2).
+            let index = unsafe { indices.at(row, column).cast::<I>().read_unaligned() };
+            *sum += locate(index).ok_or(index)? as isize * stride;
+        }
+    }
+    Ok(())
+}
+
+/// Makes indices such that [`with_stored`] can read them. Bools count as 0 and 1.
+fn readable(indices: Held<'_>) -> Result<Held<'_>> {
+    let dtype = indices.dtype();
+    let integer = dtype.kind().is_integer();
+    ensure!(integer || dtype.holds::<bool>(), DType, "indices must be integers, not {dtype}");
+    let native = dtype.native();
+    let built_in = integer && with_stored!(native, I => native.holds::<I>());
+    if built_in && dtype.is_native() {
+        return Ok(indices);
+    }
+    let dtype = if built_in { native } else { strida_dtype::DType::of::<i64>() };
+    strida_iter::engine::copy_to_fresh(&indices, &dtype, strida_layout::Order::K).map(Held::from)
+}
+
+/// The value of an integer or bool operand that has no axes.
+pub(crate) fn only_index(operand: &Operand) -> Result<isize> {
+    if operand.dtype().holds::<bool>() {
+        return operand.item(&[])?.get::<bool>().map(isize::from);
+    }
+    let held = readable(Held::Borrowed(operand))?;
+    let index = with_stored!(held.dtype(), I => held.item(&[])?.get::<I>()?.exact());
+    isize::try_from(index).map_err(|_| err!(Index, "index {index} is out of bounds for any axis"))
+}
