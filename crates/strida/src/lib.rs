@@ -30,6 +30,7 @@ pub mod prelude;
 mod print;
 pub mod raw;
 mod reductions;
+mod strings;
 pub mod ufunc;
 
 pub use args::{Arg, ArrayLike, Axes, Integers, IntoAxes, IntoDType, keepdims};
@@ -39,8 +40,8 @@ pub use generated::functions::*;
 pub use generated::ufuncs;
 pub use index::*;
 pub use strida_dtype::{
-    Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, c64, c128,
-    can_cast, f16, promote_types, result_type,
+    Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, bf16, c64, c128,
+    can_cast, f16, promote_types, record, result_type,
 };
 pub use strida_iter::threads::{num_threads, set_num_threads};
 pub use strida_iter::{buffer_size, set_buffer_size};

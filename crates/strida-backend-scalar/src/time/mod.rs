@@ -43,14 +43,7 @@ fn add(op: &'static str, classes: &[Class], kernel: Loop) -> Result<()> {
 }
 
 fn resolve(classes: &[Class], inputs: &[DType]) -> Result<Vec<DType>> {
-    let mut unit = TimeUnit::GENERIC;
-    for (index, a) in inputs.iter().enumerate() {
-        for b in &inputs[index..] {
-            // The pair is checked as given, since only a datetime's months convert to days.
-            let pair = DType::datetime(TimeUnit::common(a, b)?);
-            unit = TimeUnit::common(&DType::datetime(unit), &pair)?;
-        }
-    }
+    let unit = TimeUnit::common(inputs)?;
     let dtype = |class: &Class| match class.kind() {
         Kind::Datetime => Ok(DType::datetime(unit)),
         Kind::Timedelta => Ok(DType::timedelta(unit)),

@@ -87,7 +87,7 @@ impl<const DATE: bool> Descriptor for Time<DATE> {
 
     fn common(a: &DType, b: &DType) -> Result<DType> {
         let own = |dtype: &DType| DType::new(Self(dtype.time_unit().unwrap_or(TimeUnit::GENERIC)));
-        Ok(DType::new(Self(TimeUnit::common(&own(a), &own(b))?)))
+        Ok(DType::new(Self(TimeUnit::of_pair(&own(a), &own(b))?)))
     }
 
     fn name(&self) -> String {

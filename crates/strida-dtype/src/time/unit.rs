@@ -139,11 +139,19 @@ impl TimeUnit {
         self.base.attoseconds() * i128::from(self.count)
     }
 
-    /// The longest unit in which values of both dtypes are whole. One that has no unit is generic.
-    ///
-    /// Any year or month starts on a whole day, but a duration of months is no number of days.
+    /// The longest unit in which values of all `dtypes` are whole. One with no unit is generic.
     #[doc(hidden)]
-    pub fn common(a: &DType, b: &DType) -> Result<Self> {
+    pub fn common<'a>(dtypes: impl IntoIterator<Item = &'a DType> + Clone) -> Result<Self> {
+        let mut all = DType::datetime(Self::GENERIC);
+        for dtype in dtypes.clone() {
+            all = DType::datetime(Self::of_pair(&all, dtype)?);
+        }
+        // A duration of months that came early has not met the shorter units yet.
+        dtypes.into_iter().try_fold(Self::GENERIC, |_, dtype| Self::of_pair(&all, dtype))
+    }
+
+    /// Any year or month starts on a whole day, but a duration of months is no number of days.
+    pub(crate) fn of_pair(a: &DType, b: &DType) -> Result<Self> {
         let unit = |dtype: &DType| dtype.time_unit().unwrap_or(Self::GENERIC);
         let (longer, shorter) = if unit(a).base <= unit(b).base { (a, b) } else { (b, a) };
         let (long, short) = (unit(longer), unit(shorter));

@@ -1,5 +1,7 @@
 //! Whatever can stand where an array is wanted.
 
+use std::sync::Arc;
+
 use strida_layout::{Layout, Order};
 use strida_memory::OperandView;
 use strida_ufunc::Input;
@@ -19,6 +21,7 @@ enum Held<'a> {
     Number(Number),
     // Boxed, so that the common cases stay small enough to pass in registers.
     View(Box<View<'a>>),
+    Made(Arc<Array>),
 }
 
 impl<'a> Arg<'a> {
@@ -30,6 +33,7 @@ impl<'a> Arg<'a> {
             Held::Array(array) => Input::Operand(array.operand()),
             Held::Number(number) => Input::Number(*number),
             Held::View(view) => Input::Operand(view.operand()),
+            Held::Made(array) => Input::Operand(array.operand()),
         }
     }
 
@@ -48,6 +52,7 @@ impl<'a> Arg<'a> {
             Held::Array(array) => Ok(array.view().into()),
             Held::Number(number) => self.to_array_for(&number.default_dtype()),
             Held::View(view) => Ok((**view).clone().into()),
+            Held::Made(array) => array.copy().map(CowArray::Owned),
         }
     }
 
@@ -76,6 +81,7 @@ pub trait Sealed {}
 ///   An owned array may have its buffer reused for the result.
 /// - A bare Rust number. It is [weak](Number): it takes on the dtype of the arrays beside it.
 /// - A [`Scalar`], which keeps its dtype, like a 0-d array.
+/// - A string, as a 0-d Unicode array.
 /// - A slice, `Vec` or Rust array of [`Element`]s, as a 1-D array.
 pub trait ArrayLike: Sealed {
     /// The argument with its type erased.
@@ -110,6 +116,7 @@ array_like!([] ArrayRef, [] View<'_>, [] ViewMut<'_>, [] CowArray<'_> => |array|
 array_like!([T: ArrayLike + ?Sized] &T, [T: ArrayLike + ?Sized] &mut T => |inner| (**inner).to_arg());
 array_like!([T: Element] [T], [T: Element] Vec<T>, [T: Element, const N: usize] [T; N] => |data| from_slice(data));
 array_like!([] Scalar => |scalar| Ok(from_view(OperandView::from_item(scalar.as_item()))));
+array_like!([] str, [] String => |text| Ok(Arg(Held::Made(Array::from_strs(&[text], ())?.into()))));
 array_like!([] Arg<'_> => |arg| Ok(arg.clone()));
 array_like!(
     [] bool, [] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,

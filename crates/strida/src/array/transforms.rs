@@ -107,6 +107,15 @@ view_methods! {
     /// The same bytes as another plain dtype. Another item size changes the length of the last axis.
     fn view_as, view_as_mut, into_view_as(dtype: impl IntoDType)
         = |_| Transform::Reinterpret(&dtype.into_dtype()?);
+
+    /// One field of an array of records. A sub-array field adds its axes at the end.
+    fn field, field_mut, into_field(name: &str)
+        = |array| Transform::Part(&array.dtype().field(name)?.dtype().clone(), array.dtype().field(name)?.offset());
+
+    /// The same records with only the named fields, in that order. The others become padding, which
+    /// assignment leaves alone.
+    fn fields, fields_mut, into_fields(names: &[impl AsRef<str>])
+        = |array| Transform::Reinterpret(&array.dtype().select_fields(names)?);
 }
 
 const ALWAYS: &str = "any layout can be transposed";

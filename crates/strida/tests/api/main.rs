@@ -1,1 +1,3 @@
 //! Tests of the public API, one module per topic.
+
+mod other_dtypes;
