@@ -204,6 +204,10 @@ impl DType {
         source: &DType,
         items: impl IntoIterator<Item = Item<'a>>,
     ) -> Result<Self> {
+        // NumPy's `astype` keeps the byte order here, though its `can_cast` assumes the native one.
+        if self.string_len() == Some(0) && self.class() == source.class() {
+            return Ok(source.clone());
+        }
         let mut needs =
             items.into_iter().map_while(|item| self.behaviour().complete_for_value(item));
         let Some(first) = needs.next() else { return Ok(self.complete_for(source)) };

@@ -181,11 +181,7 @@ impl<const UNIT: usize> Descriptor for Text<UNIT> {
     }
 
     fn complete_for(&self, source: &DType) -> Option<DType> {
-        match self.0 {
-            0 if source.descriptor::<Self>().is_some() => Some(source.clone()),
-            0 => Self::dtype(width(source)).ok(),
-            _ => None,
-        }
+        (self.0 == 0).then(|| Self::dtype(width(source)).ok())?
     }
 
     fn complete_for_value(&self, item: Item<'_>) -> Option<Result<DType>> {

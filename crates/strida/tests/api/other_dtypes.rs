@@ -1,7 +1,7 @@
 //! Dates, strings, raw bytes, records and bfloat16.
 
 use strida::dtype::time::{BaseUnit, NAT};
-use strida::dtype::{Kind, bf16};
+use strida::dtype::{Kind, StorageOf, bf16};
 use strida::prelude::*;
 use strida::ufunc::{Action, ErrorState};
 use strida::{ErrorKind, Number, Result, arange_time, record};
@@ -139,6 +139,31 @@ fn strings_go_in_and_come_out() -> Result<()> {
     let bytes = Array::from_byte_strings(&[&b"a\0b"[..], b"\xff\0"], -1)?;
     assert_eq!(bytes.as_byte_strings()?, [&b"a\0b"[..], b"\xff"]);
     assert!(names.as_byte_strings().is_err());
+    Ok(())
+}
+
+#[derive(Clone, Default)]
+struct Stars(usize);
+
+impl strida::Element for Stars {
+    const NAME: &'static str = "stars";
+    const STORAGE: StorageOf<Self> = StorageOf::owning();
+
+    fn format(&self, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
+        out.write_str(&"★".repeat(self.0))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        Ok(Self(text.chars().count()))
+    }
+}
+
+#[test]
+fn any_dtype_with_a_text_form_casts_to_strings_and_back() -> Result<()> {
+    let text = Array::from(vec![Stars(2), Stars(70)]).astype("U")?;
+    assert_eq!(text.dtype(), &DType::unicode(70)?);
+    let back = text.astype(DType::of::<Stars>())?;
+    assert_eq!(back.map(|stars: Stars| stars.0 as u8)?.to_vec::<u8>()?, [2, 70]);
     Ok(())
 }
 
