@@ -19,6 +19,9 @@ const NATIVE_HALF: &str =
 const HARDWARE_FLAGS: &str =
     "add subtract multiply divide square reciprocal degrees radians rad2deg deg2rad";
 
+/// Loops so quick that passing a running value through memory would take most of their time.
+const RUNNING: &str = "add subtract multiply maximum minimum fmax fmin";
+
 /// Cheap loops that no vector backend has, and that the compiler can vectorise.
 const CLONED: &str = "bitwise_count";
 
@@ -30,7 +33,7 @@ const HEAD: &str = "\
 use strida_dtype::{c64, c128, f16};
 use strida_kernel::FpFlags;
 
-use crate::numeric::each::{Bool, cloned, each, halved};
+use crate::numeric::each::{Bool, cloned, each, halved, running};
 use crate::numeric::entry::Entry;
 use crate::numeric::{boolean, cast, complex, elementary, float16, integer, mixed, real, select};
 ";
@@ -90,7 +93,12 @@ fn function(name: &str, signature: &Signature) -> String {
         Kind::Float => return format!("halved(each({real}::{name}::<f32{exponent}>))"),
         Kind::Complex => format!("complex::{name}::<f{}>", ty.size * 4),
     };
-    format!("{}({path})", if among(name, CLONED) && ty.letter != 'e' { "cloned" } else { "each" })
+    let builder = match name {
+        _ if among(name, CLONED) => "cloned",
+        _ if among(name, RUNNING) && ty.letter != 'e' => "running",
+        _ => "each",
+    };
+    format!("{builder}({path})")
 }
 
 /// Rough nanoseconds for an element.

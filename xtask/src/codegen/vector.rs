@@ -8,11 +8,12 @@ use super::scalar::{ELEMENTARY, casts, shared};
 use super::table::{Kind, Signature, Type, UFUNCS, Ufunc, among};
 
 const TESTS: &str = "equal not_equal less less_equal greater greater_equal \
-    logical_and logical_or logical_xor logical_not";
+    logical_and logical_or logical_xor logical_not isnan isinf isfinite";
 const INTEGER_MAPS: &str = "add subtract multiply square negative absolute sign maximum minimum \
     clip bitwise_and bitwise_or bitwise_xor invert";
 const REAL_MAPS: &str = "add subtract multiply divide square reciprocal sqrt negative absolute \
-    copysign sign heaviside degrees radians maximum minimum fmax fmin clip";
+    copysign sign heaviside degrees radians maximum minimum fmax fmin clip \
+    fmod remainder floor_divide";
 const ROUNDING: &str = "floor ceil trunc rint";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
@@ -23,6 +24,7 @@ use std::marker::PhantomData;
 
 use strida_dtype::{c64, c128, f16};
 
+use crate::kernels::by_scalar::{Divide, Shift};
 use crate::kernels::cast::{IntToDouble, IntToSingle, Reformat, Resize, Truncate};
 use crate::kernels::entry::{Entry, Reduction};
 use crate::kernels::map::{Magnitude, Map, Select, Test, Widened};
@@ -61,6 +63,7 @@ fn synonym(name: &str, ty: Type) -> &str {
         "floor" | "ceil" | "trunc" if whole => "positive",
         "absolute" if boolean || ty.kind == Kind::Unsigned => "positive",
         "conjugate" if ty.kind != Kind::Complex => "positive",
+        "isinf" if whole => "isnan",
         "fabs" => "absolute",
         "rad2deg" => "degrees",
         "deg2rad" => "radians",
@@ -83,7 +86,7 @@ fn operation(name: &str, ty: Type) -> String {
     let camel: String = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     match ty.kind {
         Kind::Float => format!("real::{camel}<f{}>", 8 * ty.size.max(4)),
-        Kind::Complex if among(name, "multiply square conjugate") => {
+        Kind::Complex if among(name, "multiply divide square conjugate") => {
             format!("complex::{camel}<f{}>", 4 * ty.size)
         }
         Kind::Complex => format!("real::{camel}<f{}>", 4 * ty.size),
@@ -101,14 +104,14 @@ fn step(name: &str, ty: Type) -> Option<String> {
             return Some(format!("Map<{lane}, integer::Positive<u8>>"));
         }
         Kind::Complex if name == "absolute" => return Some(format!("Magnitude<f{}>", 4 * ty.size)),
-        Kind::Complex if among(name, "add subtract negative rint multiply square conjugate") => {
+        Kind::Complex
+            if among(name, "add subtract negative rint multiply divide square conjugate") =>
+        {
             ("Map", lane, name.to_owned())
         }
         Kind::Complex => return None,
         _ if among(name, TESTS) => ("Test", single, name.to_owned()),
-        Kind::Float if among(name, "isnan isinf isfinite signbit") => {
-            ("Test", single, name.to_owned())
-        }
+        Kind::Float if name == "signbit" => ("Test", single, name.to_owned()),
         Kind::Float if ty.letter == 'e' && (among(name, EXTREMA) || name == "clip") => {
             ("Map", lane, format!("half_{name}"))
         }
@@ -133,7 +136,7 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         "where" if ty.size <= 8 => format!("new::<B, Select<{}>>", bits(ty)),
         _ if first != ty => return None,
         "floor_divide" | "remainder" if ty.is_integer() => {
-            format!("by_scalar::<B, {}, {}>", ty.rust, name == "remainder")
+            format!("dividing::<B, Divide<{}, {}>>", ty.rust, name == "remainder")
         }
         _ => format!("new::<B, {}>", step(name, ty)?),
     };
@@ -142,7 +145,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let (cost, buffered) = match name {
         _ if among(name, ELEMENTARY) => (if name == "power" { 3.0 } else { 1.5 }, ".buffered(1)"),
         "absolute" if complex => (1.0, ".buffered(1)"),
+        "divide" if complex => (1.5, ".buffered(4)"),
         "multiply" | "square" if complex => (0.5, ".buffered(3)"),
+        "fmod" | "floor_divide" | "remainder" if ty.kind == Kind::Float => (1.5, ".buffered(2)"),
         "floor_divide" | "remainder" => (1.0, ""),
         _ if among(name, ROUNDING) || ty.letter == 'e' && !among(name, "where positive") => {
             (0.2, ".buffered(4)")
@@ -150,8 +155,16 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         "divide" | "reciprocal" | "sqrt" => (0.5, ""),
         _ => (0.2, ""),
     };
+    let by_scalar = match name {
+        "left_shift" | "right_shift" if ty.size < 4 => format!(
+            ".or_by_scalar::<B, Shift<{}, {}>>()",
+            shared(name, ty).rust,
+            name == "left_shift"
+        ),
+        _ => String::new(),
+    };
     Some(format!(
-        "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered},\n",
+        "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered}{by_scalar},\n",
         ufunc.name
     ))
 }
@@ -164,7 +177,7 @@ fn cast(from: Type, to: Type) -> Option<String> {
             format!("Test<{}, {}>", stored(from.unsigned()), operation("non_zero", from.unsigned()))
         }
         (Kind::Float, Kind::Float) => format!("Reformat<{source}, {target}>"),
-        (Kind::Float, Kind::Unsigned) if to.size > 2 => return None,
+        (Kind::Float, _) if to.size > 2 => format!("Truncate<{source}, {target}>"),
         (Kind::Float, _) => format!("Truncate<{source}, {}>", bits(to)),
         (_, Kind::Float) if to.size == 8 => format!("IntToDouble<{source}, f64>"),
         (_, Kind::Float) => format!("IntToSingle<{source}, {target}>"),

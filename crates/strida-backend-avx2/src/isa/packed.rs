@@ -1,5 +1,6 @@
 //! A register without a lane type.
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::{Pod, must_cast};
@@ -35,6 +36,18 @@ operator!(Bytes, Not::not, |x| x ^ Bytes::new(x.isa, must_cast([u64::MAX; 4])));
 
 /// The order of quarters that undoes an operation that packs within each part.
 const UNMIX: i32 = 0b11_01_10_00;
+
+/// `_mm256_mulhi_epu16`. The compiler takes that intrinsic apart, and with a factor that is the same
+/// throughout a loop it puts back eight instructions.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn mul_high16(mut a: __m256i, b: __m256i) -> __m256i {
+    // SAFETY: the instruction needs only AVX2, and touches nothing but its registers.
+    unsafe {
+        asm!("vpmulhuw {0}, {0}, {1}", inout(ymm_reg) a, in(ymm_reg) b, options(pure, nomem, nostack, preserves_flags))
+    };
+    a
+}
 
 impl Bytes {
     #[inline(always)]
@@ -194,6 +207,17 @@ impl Packed for Bytes {
     #[inline(always)]
     fn mul_halves(self, other: Self) -> Self {
         avx2!(self, _mm256_mul_epu32(self.raw, other.raw))
+    }
+
+    #[inline(always)]
+    fn mul_high16(self, other: Self) -> Self {
+        avx2!(self, mul_high16(self.raw, other.raw))
+    }
+
+    #[inline(always)]
+    fn prefetch(address: *const u8) {
+        // SAFETY: every x86-64 processor has the instruction, and it cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
 
     #[inline(always)]

@@ -194,6 +194,16 @@ impl Packed for Bytes {
     }
 
     #[inline(always)]
+    fn mul_high16(self, other: Self) -> Self {
+        let (a, b) = (must_cast(self.raw), must_cast(other.raw));
+        // SAFETY: the token inside a register proves NEON.
+        let (low, high) =
+            unsafe { (vmull_u16(vget_low_u16(a), vget_low_u16(b)), vmull_high_u16(a, b)) };
+        let (low, high) = (Self::from_lanes(self.isa, low), Self::from_lanes(self.isa, high));
+        neon!(vuzp2q_u16(low, high))
+    }
+
+    #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         neon!(vbslq_u8(self, yes, no))
     }

@@ -156,6 +156,12 @@ pub(crate) const fn cloned<I, F: OfElements<I>>(function: F) -> Function {
     Function { run: contiguous_or_strided::<I, F>, ..each(function) }
 }
 
+/// As [`each`], with a second loop that keeps the running value of a sequential reduction or an
+/// accumulation in a register.
+pub(crate) const fn running<T: Pod, F: Copy + Fn(T, T) -> T>(function: F) -> Function {
+    Function { run: running_or_strided::<T, F>, ..each(function) }
+}
+
 /// The float16 loop that goes through a float32 one.
 pub(crate) const fn halved(function: Function) -> Function {
     Function { halved: true, ..function }
@@ -206,6 +212,27 @@ unsafe fn strided<I, F: OfElements<I>>(_: &Context<'_>, block: &Block<'_>) -> Re
         }
     }
     fp::raise(flags);
+    Ok(())
+}
+
+unsafe fn running_or_strided<T: Pod, F: Copy + Fn(T, T) -> T>(
+    context: &Context<'_>,
+    block: &Block<'_>,
+) -> Result<()> {
+    let [left, right, output] = block.split();
+    let feeds_back = left.outer == output.outer && left.at(1, 0) == output.ptr;
+    // SAFETY: the caller's side of `LoopFn`; `F` is as in `strided`. Each row's left operand is what
+    // the row before has just written.
+    unsafe {
+        if block.inner() != 1 || block.outer() == 0 || !feeds_back {
+            return strided::<(T, T), F>(context, block);
+        }
+        let (function, mut value): (F, T) = (std::mem::zeroed(), read(left.ptr));
+        for row in 0..block.outer() {
+            value = function(value, read(right.at(row, 0)));
+            output.at(row, 0).cast::<T>().write_unaligned(value);
+        }
+    }
     Ok(())
 }
 

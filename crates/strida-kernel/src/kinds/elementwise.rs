@@ -188,6 +188,14 @@ impl Loop {
         self.reorderable
     }
 
+    /// The raw function, for a loop that hands part of its block to this one and counts the
+    /// hardware's flags for both.
+    #[doc(hidden)]
+    #[inline]
+    pub fn function(&self) -> LoopFn {
+        self.function
+    }
+
     /// Whether the loop wants to see constant inputs before it runs.
     #[doc(hidden)]
     #[inline]

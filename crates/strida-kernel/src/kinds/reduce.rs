@@ -20,8 +20,8 @@ use crate::{Block, KernelKind};
 #[non_exhaustive]
 pub struct Reduce {
     /// Along the inner axis. The operands are `[input, output]`, and each of the `outer` rows gives
-    /// `output.at(r, 0) = row(input[r, 0..inner])`. `inner` is at least 1, and the input's rows are
-    /// contiguous.
+    /// `output.at(r, 0) = row(input[r, 0..inner])`. `inner` is at least 1, the input's rows are
+    /// contiguous, and the output does not overlap them.
     pub rows: unsafe fn(&Block<'_>),
     /// Along the outer axis. The operands are `[input, output]`, both with contiguous rows of
     /// `inner` elements, and `outer` counts the output's rows:

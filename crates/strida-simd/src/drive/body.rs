@@ -25,11 +25,13 @@ pub(crate) struct Body {
     pub(crate) sizes: [usize; 4],
     /// It has the contract of [`Dense`](crate::kernels::dense::Dense).
     pub(crate) kernel: BlockFn,
+    /// The kernel for when the second operand has a stride of zero; usually the same one.
+    pub(crate) by_scalar: BlockFn,
     /// The elements in a step: a power of two, up to 32.
     pub(crate) lanes: usize,
     /// Whether the kernel takes float32 where the signature has float16.
     pub(crate) halved: bool,
-    /// Whether the kernel needs a second input that is a scalar, and neither 0 nor all ones.
+    /// Whether the kernel needs a second input that is a scalar, and not 0, 1 or all ones.
     pub(crate) divides: bool,
     /// The fewest elements that are worth copying into buffers.
     pub(crate) buffered_from: usize,
@@ -45,7 +47,16 @@ impl Body {
         let halved = !signature.has_sizes(kernel_sizes);
         assert!(!halved || signature.widened().has_sizes(kernel_sizes));
         let sizes = [signature.size(0), signature.size(1), signature.size(2), signature.size(3)];
-        Self { signature, sizes, kernel, lanes, halved, divides: false, buffered_from: usize::MAX }
+        Self {
+            signature,
+            sizes,
+            kernel,
+            by_scalar: kernel,
+            lanes,
+            halved,
+            divides: false,
+            buffered_from: usize::MAX,
+        }
     }
 
     /// Runs the kernel over `count` elements.
@@ -59,7 +70,8 @@ impl Body {
             if self.halved {
                 self.run_halved(shared, operands, count);
             } else {
-                (self.kernel)(&Block::new(operands, count, 1));
+                let kernel = if operands[1].inner == 0 { self.by_scalar } else { self.kernel };
+                kernel(&Block::new(operands, count, 1));
             }
         }
     }

@@ -22,7 +22,7 @@ impl Buffer {
         Strided::new(self.0.as_mut_ptr().cast(), size as isize, 0)
     }
 
-    /// Fills the start of the buffer with `count` copies of an element, and gives it a zero stride.
+    /// Fills the start of the buffer with `count` copies of an element, and gives their address.
     ///
     /// # Safety
     /// `element` has `size` bytes, a power of two up to 16, and the copies fit into 512 bytes.
@@ -32,7 +32,7 @@ impl Buffer {
         element: *const u8,
         size: usize,
         count: usize,
-    ) -> Strided {
+    ) -> *mut u8 {
         let to = self.0.as_mut_ptr().cast::<[u64; 2]>();
         // SAFETY: the caller's promise.
         unsafe {
@@ -47,7 +47,7 @@ impl Buffer {
                 to.add(index).write(pattern);
             }
         }
-        Strided::new(to.cast(), 0, 0)
+        to.cast()
     }
 }
 

@@ -1,19 +1,17 @@
 //! The elementwise loop of the vector backends: a [`Body`], fitted to any block.
 //!
 //! - Whole steps of a contiguous row go straight to the body, with scalars spread over a step.
-//! - Tails and strided rows go to the portable loop. If that is much slower than the body, they are
-//!   copied into buffers instead, and padded with copies of their last element, which raise no
-//!   error of their own.
+//!   A last step that overlaps the one before does the tail, unless the output is an input.
+//! - Other tails, and strided rows, go to the portable loop. If that is much slower than the body,
+//!   they are copied into buffers instead, and padded with copies of their last element, which
+//!   raise no error of their own.
 //! - A streamed output is computed into a buffer, and copied from there past the caches.
 
 use strida_dtype::{Result, err};
 use strida_kernel::{Block, Context, Loop, Strided};
 
 use super::buffer::{Buffer, copy};
-use super::{Body, Shared};
-
-/// Streamed stores fill whole cache lines.
-const LINE: usize = 64;
+use super::{Body, LINE, Shared};
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -38,80 +36,91 @@ impl Vectorized {
     /// The caller's side of `LoopFn`, as for every method here.
     #[inline(never)]
     unsafe fn portably(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+        // `Context::run` would take the hardware flags that the body has left for true ones.
+        let context = Context::new(self.portable, context.dtypes(), &[])?;
         // SAFETY: the caller's promise; the loops are for the same dtypes.
-        unsafe { Context::new(self.portable, context.dtypes(), &[])?.run(block) }
+        unsafe { self.portable.function()(&context, block) }
     }
 
     #[inline(never)]
     unsafe fn rows(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
         let (given, count, body) = (block.operands(), block.inner(), &self.body);
         let output = given.len() - 1;
-        let direct = given.iter().zip(body.sizes).enumerate().all(|(index, (operand, size))| {
-            operand.inner == size as isize || operand.inner == 0 && index != output
-        });
-        let whole = if direct { count & !(body.lanes - 1) } else { 0 };
-        let buffered = count - whole >= body.buffered_from;
-        if whole == 0 && !buffered || body.divides && given[1].inner != 0 {
+        let fits = |index: usize| given[index].inner == body.sizes[index] as isize;
+        let direct = count >= body.lanes
+            && fits(output)
+            && (0..output).all(|index| fits(index) || given[index].inner == 0);
+        if !direct && count < body.buffered_from || body.divides && given[1].inner != 0 {
             // SAFETY: the caller's promise.
             return unsafe { self.portably(context, block) };
         }
-        let mut operands = [given[0]; 4];
+        let mut operands = [Strided::new(std::ptr::null(), 0, 0); 4];
         let operands = &mut operands[..given.len()];
         for row in 0..block.outer() {
-            operands
-                .iter_mut()
-                .zip(given)
-                .for_each(|(operand, given)| *operand = given.offset(row, 0));
-            // SAFETY: the caller's promise, for the first `done` elements of a row and for the rest.
+            for (operand, given) in operands.iter_mut().zip(given) {
+                *operand = Strided::new(given.at(row, 0), given.inner, 0);
+            }
+            // SAFETY: the caller's promise, for a row and for what is left of it.
             unsafe {
-                let declined = body.divides && is_zero_or_ones(operands[1].ptr, body.sizes[1]);
-                let done = if declined || whole == 0 {
-                    0
+                let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
+                let mut scalars = [const { Buffer::new() }; 3];
+                let left = if direct && !declined {
+                    self.contiguous(context, operands, count, &mut scalars)
                 } else {
-                    self.contiguous(context, operands, count)
+                    count
                 };
-                if done == count {
-                    continue;
-                }
-                operands.iter_mut().for_each(|operand| *operand = operand.offset(0, done));
-                if !declined && count - done >= body.buffered_from {
-                    self.through_buffers(operands, count - done);
-                } else {
-                    self.portably(context, &Block::new(operands, count - done, 1))?;
+                if left >= body.buffered_from {
+                    self.through_buffers(operands, left);
+                } else if left > 0 {
+                    self.portably(context, &Block::new(operands, left, 1))?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Does all but less than a step of a row whose operands are contiguous or scalars, and tells
-    /// how many elements that was.
-    #[inline]
-    unsafe fn contiguous(&self, context: &Context<'_>, given: &[Strided], count: usize) -> usize {
-        let (body, output) = (&self.body, given.len() - 1);
-        let mut buffers = [const { Buffer::new() }; 3];
-        let mut operands = [given[0]; 4];
-        for (index, &operand) in given.iter().enumerate() {
-            operands[index] = if operand.inner == 0 {
+    /// Does a row of at least one step whose operands are contiguous or scalars. If some elements
+    /// are left, it tells how many, and `operands` are those.
+    #[inline(always)]
+    unsafe fn contiguous(
+        &self,
+        context: &Context<'_>,
+        operands: &mut [Strided],
+        mut count: usize,
+        scalars: &mut [Buffer; 3],
+    ) -> usize {
+        let (body, output) = (&self.body, operands.len() - 1);
+        let (target, mut in_place) = (operands[output].ptr, false);
+        for ((input, buffer), size) in operands[..output].iter_mut().zip(scalars).zip(body.sizes) {
+            in_place |= input.ptr == target;
+            if input.inner == 0 {
                 // SAFETY: the input has an element, and a step is at most 32 of 16 bytes.
-                unsafe { buffers[index].splat(operand.ptr, body.sizes[index], body.lanes) }
-            } else {
-                operand
-            };
+                input.ptr = unsafe { buffer.splat(input.ptr, size, body.lanes) };
+            }
         }
-        let operands = &mut operands[..given.len()];
         // An output that was just read is in the cache already.
-        let streams = context.is_streaming()
-            && count >= 2 * Buffer::BYTES
-            && given[output].ptr.addr().is_multiple_of(body.sizes[output])
-            && given[..output].iter().all(|input| input.ptr != given[output].ptr);
-        // SAFETY: the caller's promise, and scalars point to a step of copies.
+        let streams = context.is_streaming() && !in_place && count >= 2 * Buffer::BYTES;
+        // SAFETY: the caller's promise, and scalars point to a step of copies. The last step may go
+        // back over elements that are done, since their inputs are unchanged.
         unsafe {
-            let done = if streams { self.streamed(operands, count) } else { 0 };
-            let whole = (count - done) & !(body.lanes - 1);
-            body.run(&self.shared, operands, whole);
-            done + whole
+            if streams && target.addr().is_multiple_of(body.sizes[output]) {
+                count -= self.streamed(operands, count);
+            }
+            let left = count & (body.lanes - 1);
+            body.run(&self.shared, operands, count - left);
+            if left == 0 {
+                return 0;
+            }
+            let last = if in_place { left } else { body.lanes };
+            for operand in operands.iter_mut() {
+                operand.ptr = operand.ptr.offset((count as isize - last as isize) * operand.inner);
+            }
+            if in_place {
+                return left;
+            }
+            body.run(&self.shared, operands, last);
         }
+        0
     }
 
     /// Streams most of a long row, moves `operands` past that, and tells how many elements it was.
@@ -177,12 +186,15 @@ impl Vectorized {
     }
 }
 
+/// Whether a divisor is 0, 1 or all ones.
+///
 /// # Safety
 /// `element` has `size` initialised bytes.
-unsafe fn is_zero_or_ones(element: *const u8, size: usize) -> bool {
+unsafe fn has_no_reciprocal(element: *const u8, size: usize) -> bool {
     // SAFETY: the caller's promise.
     let bytes = unsafe { std::slice::from_raw_parts(element, size) };
-    matches!(bytes[0], 0 | 0xff) && bytes.iter().all(|&byte| byte == bytes[0])
+    bytes.iter().all(|&byte| byte == 0xff)
+        || bytes[0] <= 1 && bytes[1..].iter().all(|&byte| byte == 0)
 }
 
 unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {

@@ -103,6 +103,10 @@ pub trait Packed:
         unsafe { to.cast::<Self>().write_unaligned(self) }
     }
 
+    /// Hints that the line at `address`, which may be anything, will soon be read.
+    #[inline(always)]
+    fn prefetch(_address: *const u8) {}
+
     /// The sums.
     fn add<T: Integer>(self, other: Self) -> Self;
     /// The differences.
@@ -111,6 +115,8 @@ pub trait Packed:
     fn mul<T: Integer>(self, other: Self) -> Self;
     /// The 64-bit products of the low halves of 64-bit lanes, without sign.
     fn mul_halves(self, other: Self) -> Self;
+    /// The upper halves of the products of 16-bit lanes, without sign.
+    fn mul_high16(self, other: Self) -> Self;
     /// The larger lanes.
     fn max<T: Integer>(self, other: Self) -> Self;
     /// The smaller lanes.

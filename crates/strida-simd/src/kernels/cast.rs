@@ -47,8 +47,12 @@ cast! {
     /// From integers to float16 or float32. Whatever float32 rounds is too large for float16.
     IntToSingle<A: [Integer + Stored], R: [Stored]>, lane 4, |isa, input, output, _flags| {
         let single = if const { A::SIZE == 8 } {
-            let (low, high) = (to_odd::<A, B>(A::load(isa, input, 0)), to_odd::<A, B>(A::load(isa, input, 1)));
-            Float::narrow([to_double::<A, B>(low), to_double::<A, B>(high)])
+            let (low, high): (B, B) = (A::load(isa, input, 0), A::load(isa, input, 1));
+            Float::narrow(if all_small::<A, B>(low, high) {
+                [exactly(low), exactly(high)]
+            } else {
+                [to_double::<A, B>(to_odd::<A, B>(low)), to_double::<A, B>(to_odd::<A, B>(high))]
+            })
         } else if const { A::SIZE == 4 && !A::SIGNED } {
             let x: <B::Isa as Isa>::I32 = B::load(isa, input).as_vector();
             isa.i32_to_f32(x.shr_logical(16)).mul_add(65536.0, isa.i32_to_f32(x & 0xffff))
@@ -91,7 +95,7 @@ cast! {
 }
 
 cast! {
-    /// From floats to signed integers, and to unsigned ones of up to 16 bits.
+    /// From floats to integers.
     Truncate<A: [Stored], R: [Integer + Stored]>, lane if R::SIZE == 8 { 4 } else { R::SIZE }, |isa, input, output, flags| {
         if const { R::SIZE == 8 } {
             let [low, high] = if const { A::HELD == 8 } {
@@ -99,10 +103,10 @@ cast! {
             } else {
                 A::load::<B>(isa, input, 0).floats::<f32>().widen()
             };
-            to_int64::<B>(low, flags).store(output);
-            to_int64::<B>(high, flags).store(output.add(B::BYTES));
+            to_int64::<R, B>(low, flags).store(output);
+            to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
         } else {
-            shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, B>(A::load(isa, input, index), flags)).store(output)
+            shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
         }
     }
 }
@@ -152,6 +156,14 @@ fn sticky<B: Packed>(x: B, bits: u32) -> B {
     (x | (x & low).add::<u64>(low)) & !low
 }
 
+/// Whether all 64-bit lanes of both registers suit [`exactly`].
+#[inline(always)]
+fn all_small<A: Integer, B: Packed>(a: B, b: B) -> bool {
+    let bias = a.constant::<u64>(if A::SIGNED { 1 << 50 } else { 0 });
+    let both: <B::Isa as Isa>::I64 = (a.add::<u64>(bias) | b.add::<u64>(bias)).as_vector();
+    both.shr_logical(51).eq(0).all()
+}
+
 /// Makes 64-bit integers exact in float64, without changing the float32 that they round to.
 #[inline(always)]
 fn to_odd<A: Integer, B: Packed>(x: B) -> B {
@@ -184,32 +196,52 @@ fn whole<B: Packed>(x: F64<B>) -> B {
 /// `x` truncated, or `-limit` and "invalid" where that is not from `-limit` up to `limit`.
 #[inline(always)]
 fn within<V: Float>(x: V, limit: f64, flags: &mut FpFlags) -> V {
-    let x = x.trunc();
-    let fits = x.ge(-limit) & x.lt(limit);
-    if fits.all() {
-        return x;
+    let whole = x.trunc();
+    if x.abs().lt(limit).all() {
+        return whole;
     }
-    *flags |= FpFlags::INVALID;
-    V::select(fits, x, x.constant(-limit))
+    rarely();
+    let fits = whole.ge(-limit) & whole.lt(limit);
+    raise_if(flags, FpFlags::INVALID, !fits);
+    V::select(fits, whole, x.constant(-limit))
+}
+
+#[cold]
+fn rarely() {}
+
+/// Takes `half` from the lanes that are at least that, if `unsigned`, and gives their mask.
+#[inline(always)]
+fn lowered<V: Float, B: Packed<Isa = V::Isa>>(x: V, half: f64, unsigned: bool) -> (V, B) {
+    if !unsigned {
+        return (x, B::splat::<u8>(x.isa(), 0));
+    }
+    (V::select(x.ge(half), x - half, x), B::of_mask::<V>(x.ge(half)))
 }
 
 /// The results are in lanes as wide as those that hold `A`.
 #[inline(always)]
-fn to_int32<A: Stored, B: Packed>(x: B, flags: &mut FpFlags) -> B {
-    if const { A::HELD == 8 } {
-        B::of(within(x.floats::<f64>(), TWO_32 / 2.0, flags) + SHIFTER)
+fn to_int32<A: Stored, R: Integer, B: Packed>(x: B, flags: &mut FpFlags) -> B {
+    let (half, unsigned) = (TWO_32 / 2.0, R::SIZE == 4 && !R::SIGNED);
+    let (whole, upper): (B, B) = if const { A::HELD == 8 } {
+        let (x, upper) = lowered(x.floats::<f64>(), half, unsigned);
+        (B::of(within(x, half, flags) + SHIFTER), upper)
     } else {
-        B::of(x.isa().f32_to_i32(within(x.floats::<f32>(), TWO_32 / 2.0, flags)))
-    }
+        let (x, upper) = lowered(x.floats::<f32>(), half, unsigned);
+        (B::of(x.isa().f32_to_i32(within(x, half, flags))), upper)
+    };
+    whole ^ upper & whole.constant::<u32>(1 << 31)
 }
 
 #[inline(always)]
-fn to_int64<B: Packed>(x: F64<B>, flags: &mut FpFlags) -> B {
+fn to_int64<R: Integer, B: Packed>(x: F64<B>, flags: &mut FpFlags) -> B {
     if x.abs().lt(SHIFTER / 3.0).all() {
         return whole(x.trunc());
     }
-    let x = within(x, TWO_32 * TWO_32 / 2.0, flags);
+    let half = TWO_32 * TWO_32 / 2.0;
+    let (x, upper) = lowered::<_, B>(x, half, !R::SIGNED);
+    let x = within(x, half, flags);
     let high = (x * (1.0 / TWO_32)).floor();
     let low: B = whole(high.mul_add(-TWO_32, x));
-    whole::<B>(high).shl::<u64>(low.constant::<u64>(32)) | low
+    (whole::<B>(high).shl::<u64>(low.constant::<u64>(32)) | low)
+        ^ upper & low.constant::<u64>(1 << 63)
 }

@@ -6,9 +6,9 @@ use strida_kernel::{
     Backend, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop, register_loop,
 };
 
+use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, Step, sizes};
-use super::divide::ByScalar;
 use super::moves::{Fence, Stream};
 use super::reduce::{Groups, Rows};
 use super::stored::Stored;
@@ -50,18 +50,26 @@ impl Entry {
         Self { op, body, cost }
     }
 
-    pub(crate) const fn by_scalar<
-        B: Packed,
-        T: Integer<Wide: Stored> + Stored,
-        const REST: bool,
-    >(
+    /// A division, which leaves all but scalar divisors to the portable loop.
+    pub(crate) const fn dividing<B: Packed, Op: WithScalar>(
         op: &'static str,
         signature: &str,
         cost: f32,
     ) -> Self {
-        let (kernel, sizes) = (B::enter::<ByScalar<T, REST>>, sizes(2, T::SIZE, T::SIZE));
-        let body = Body::new(Signature::parse(signature), sizes, kernel, B::BYTES / T::SIZE);
+        let (kernel, size) = (B::enter::<ByScalar<Op>>, Op::Lane::SIZE);
+        let body =
+            Body::new(Signature::parse(signature), sizes(2, size, size), kernel, B::BYTES / size);
         Self { op, body: Body { divides: true, ..body }, cost }
+    }
+
+    /// Adds a kernel for when the second input is a scalar.
+    pub(crate) const fn or_by_scalar<B: Packed, Op: WithScalar>(self) -> Self {
+        let size = Op::Lane::SIZE;
+        assert!(
+            self.body.signature.has_sizes(sizes(2, size, size))
+                && self.body.lanes == B::BYTES / size
+        );
+        Self { body: Body { by_scalar: B::enter::<ByScalar<Op>>, ..self.body }, ..self }
     }
 
     /// Has strided rows and tails of at least `count` elements go through buffers, and not to the

@@ -4,9 +4,9 @@
 //! that is compiled for each ufunc and dtype; [`drive`](crate::drive) adds strides, scalars,
 //! tails and streaming, once for all of them.
 
+pub(crate) mod by_scalar;
 pub(crate) mod cast;
 pub(crate) mod dense;
-pub(crate) mod divide;
 pub(crate) mod entry;
 pub(crate) mod map;
 mod moves;

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 
 use strida_kernel::{Block, Strided};
 
+use crate::drive::LINE;
 use crate::packed::{Integer, Kernel, Packed, byte_pattern};
 use crate::{Isa, Vector};
 
@@ -50,10 +51,17 @@ impl<T: Integer> Kernel for Turn<T> {
             // SAFETY: the caller's promise.
             return unsafe { one_by_one::<T>(from, to, columns, rows) };
         }
-        // Going down a few tiles at a time uses more of each source line while it is at hand.
-        let band = height * const { if T::SIZE < 4 { 1 } else { T::SIZE / 2 } };
+        // A band of tiles uses a whole line of each source column while it is at hand. Neither
+        // side is read in an order that the processor foresees, so each band asks for the next.
+        let band = LINE / T::SIZE;
         for top in (0..rows).step_by(band) {
             for left in (0..columns).step_by(width) {
+                for column in left..left + width {
+                    B::prefetch(from.at(top + band, column));
+                }
+                for row in 0..if left.is_multiple_of(band) { band } else { 0 } {
+                    B::prefetch(to.at(top + band + row, left));
+                }
                 for row in (top..rows.min(top + band)).step_by(height) {
                     // The last tiles move back to fit, and write some elements again.
                     let (row, column) = (row.min(rows - height), left.min(columns - width));

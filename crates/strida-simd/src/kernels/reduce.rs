@@ -7,6 +7,7 @@ use strida_kernel::{Block, Reduce, Strided};
 
 use super::stored::Stored;
 use super::tree::{fold_lanes, inlined, ordered, pairs_of_eight, pairs_of_few, unordered};
+use crate::drive::LINE;
 use crate::ops::{Neutral, combine};
 use crate::packed::{Kernel, Packed};
 
@@ -121,8 +122,13 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
                 );
                 // The last register may overlap the one before, so it is read before any write.
                 let (end, mut at) = (bytes - B::BYTES, 0);
-                let last = sum(end);
+                let (last, ahead) = (sum(end), input.at(Reduce::GROUP * (group + 1), 0));
                 while at < end {
+                    // The rows are read in turns, which the processor's own prefetching does not
+                    // follow when they are short. Each turn asks for as much as it takes.
+                    for line in (0..Reduce::GROUP * B::BYTES).step_by(LINE) {
+                        B::prefetch(ahead.wrapping_add(Reduce::GROUP * at + line));
+                    }
                     sum(at).store(to.add(at));
                     at += B::BYTES;
                 }

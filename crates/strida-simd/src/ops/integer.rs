@@ -35,6 +35,8 @@ lanewise! {
     LogicalXor(a, b) = a.is_zero::<T>() ^ b.is_zero::<T>();
     LogicalNot(a) = a.is_zero::<T>();
     NonZero(a) = !a.is_zero::<T>();
+    Isnan(a) = a.constant::<T>(0);
+    Isfinite(a) = a.constant::<T>(!0);
 }
 
 const fn lowest<T: Integer>() -> u64 {

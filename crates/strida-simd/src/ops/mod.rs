@@ -7,6 +7,7 @@ pub(crate) mod complex;
 pub(crate) mod integer;
 pub mod power;
 pub(crate) mod real;
+mod remainder;
 
 use strida_kernel::FpFlags;
 

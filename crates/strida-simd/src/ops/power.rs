@@ -9,13 +9,15 @@ use crate::{Float, Mask, math};
 /// whether the exponent is a scalar.
 #[inline(always)]
 pub fn power<V: Float>(x: V, y: V, flags: &mut FpFlags) -> V {
-    let (square, root, inverse, same) = (y.eq(2.0), y.eq(0.5), y.eq(-1.0), y.eq(1.0));
+    let square = y.eq(2.0);
+    if (square & is_moderate(x)).all() {
+        return x * x;
+    }
+    let (root, inverse, same) = (y.eq(0.5), y.eq(-1.0), y.eq(1.0));
     let (mut quick, mut taken) = (x, square | root | inverse | same);
     if taken.any() {
-        let limit = if size_of::<V::Lane>() == 4 { 9e18 } else { 6e153 };
-        let moderate = x.abs().lt(limit) & x.abs().gt(1.0 / limit);
-        let zero = x.eq(0.0);
-        taken = same | square & (moderate | zero) | root & (x.gt(0.0) | zero) | inverse & moderate;
+        let (moderate, zero) = (is_moderate(x), x.eq(0.0));
+        taken = same | square & (moderate | zero) | root & !x.lt(0.0) | inverse & moderate;
         quick = V::select(square, x * x, quick);
         if root.any() {
             quick = V::select(root, x.abs().sqrt(), quick);
@@ -28,4 +30,11 @@ pub fn power<V: Float>(x: V, y: V, flags: &mut FpFlags) -> V {
         }
     }
     V::select(taken, quick, math::power(V::select(taken, x.constant(1.0), x), y, flags))
+}
+
+/// Where the square is a normal float, or NaN.
+#[inline(always)]
+fn is_moderate<V: Float>(x: V) -> V::Mask {
+    let limit = if size_of::<V::Lane>() == 4 { 9e18 } else { 6e153 };
+    !(x.abs().gt(limit) | x.abs().lt(1.0 / limit))
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::{Neutral, lanewise, power::power};
+use super::{Neutral, lanewise, power::power, remainder};
 use crate::packed::Packed;
 use crate::{Float, Real, Vector, math};
 
@@ -52,6 +52,9 @@ lanewise! {
     Cbrt(x) = math::cbrt(x, flags);
     Hypot(x, y) = math::hypot(x, y, flags);
     Power(x, y) = power(x, y, flags);
+    Fmod(a, b) = remainder::fmod(a, b, flags);
+    Remainder(a, b) = remainder::remainder(a, b, flags);
+    FloorDivide(a, b) = remainder::floor_divide(a, b, flags);
     Sin(x) = math::sin(x, flags);
     Cos(x) = math::cos(x, flags);
     Tan(x) = math::tan(x, flags);

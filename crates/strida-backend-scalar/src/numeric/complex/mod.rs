@@ -109,21 +109,27 @@ pub(crate) fn divide<T: Ieee>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
         return a.unscale(b.re.abs());
     }
     let wide = is_wide(b);
-    let (large, small) = if wide { (b.re, b.im) } else { (b.im, b.re) };
-    let (first, second) = if wide { (a.re, a.im) } else { (a.im, a.re) };
+    let ((large, small), (first, second)) =
+        (in_order(wide, b.re, b.im), in_order(wide, a.re, a.im));
     let ratio = small / large;
     let scale = T::one() / (large + small * ratio);
-    let (plus, minus) = if wide { (second, first * ratio) } else { (first * ratio, second) };
+    let (plus, minus) = in_order(wide, second, first * ratio);
     Complex::new((first + second * ratio) * scale, (plus - minus) * scale)
 }
 
 #[inline]
 pub(crate) fn reciprocal<T: Ieee>(z: Complex<T>) -> Complex<T> {
     let wide = is_wide(z);
-    let (large, small) = if wide { (z.re, z.im) } else { (z.im, z.re) };
+    let (large, small) = in_order(wide, z.re, z.im);
     let ratio = small / large;
-    let (re, im) = if wide { (T::one(), ratio) } else { (ratio, T::one()) };
+    let (re, im) = in_order(wide, T::one(), ratio);
     Complex::new(re, -im).unscale(large + small * ratio)
+}
+
+/// `(a, b)` if `keep` is set, and otherwise `(b, a)`.
+#[inline]
+fn in_order<T>(keep: bool, a: T, b: T) -> (T, T) {
+    if keep { (a, b) } else { (b, a) }
 }
 
 /// Whether the real part is at least as large as the imaginary. It compares bits, since comparing

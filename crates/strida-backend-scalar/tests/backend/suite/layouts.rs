@@ -260,7 +260,8 @@ fn a_row_may_read_what_the_row_before_wrote() {
                 outer: columns as isize,
                 ..Grid::row(size(letter), columns, Place::Last)
             };
-            bench.arenas[0].put(grid, &rows.concat());
+            let all = rows.concat();
+            bench.arenas[0].put(grid, &all);
             let first: Strided = bench.arenas[0].operand(grid);
             let operands = [first, first.offset(1, 0), first.offset(1, 0)];
             // SAFETY: each row's output is exactly its second input, and the grid has four rows.
@@ -274,6 +275,17 @@ fn a_row_may_read_what_the_row_before_wrote() {
                 same(letter, &got[3 * wanted.len()..], &wanted),
                 "{subject} on {columns} columns"
             );
+
+            // A reduction keeps its running value in one place.
+            let total = Grid { rows: 1, ..grid };
+            bench.arenas[0].put(grid, &all);
+            bench.arenas[1].put(total, &all);
+            let sum = Strided { outer: 0, ..bench.arenas[1].operand(total) };
+            let operands = [sum, bench.arenas[0].operand(grid).offset(1, 0), sum];
+            // SAFETY: the output is exactly the first input, in an arena of its own.
+            unsafe { subject.run(&Block::new(&operands, columns, 3), false) }.unwrap();
+            assert!(same(letter, &bench.arenas[1].take(total), &wanted), "{subject} reducing");
+            assert_eq!(bench.arenas[0].take(grid), all);
         }
     });
 }

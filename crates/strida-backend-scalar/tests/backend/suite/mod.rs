@@ -4,8 +4,8 @@
 //! this processor cannot run it.
 
 mod arena;
+mod by_scalar;
 mod differences;
-mod division;
 mod elements;
 mod fixture;
 mod layouts;
