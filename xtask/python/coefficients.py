@@ -41,6 +41,12 @@ def literal(values: list[Real]) -> str:
     return "[" + ", ".join(repr(float(value)) for value in values) + "]"
 
 
+def describe(errors: list[Real]) -> str:
+    """A line of a doc comment."""
+    powers = " and ".join(f"2^{float(mp.log(error, 2)):.1f}" for error in errors)
+    return f"/// Relative error: {powers}."
+
+
 @dataclass(frozen=True)
 class Fit:
     """A curve to approximate. `weight` turns its error into the result's relative error."""
@@ -93,8 +99,8 @@ class Fit:
             fits = [self.solve(*width) for width in zip(self.terms, (SINGLE, DOUBLE), strict=True)]
             single, double = (literal(coefficients) for coefficients, _ in fits)
             value = f"ByWidth<&[f64]> = ByWidth(&{single}, &{double})"
-        error = " and ".join(f"2^{float(mp.log(error, 2)):.1f}" for _, error in fits)
-        return f"/// {self.doc}\n/// Relative error: {error}.\npub const {self.name}: {value};\n"
+        errors = describe([error for _, error in fits])
+        return f"/// {self.doc}\n{errors}\npub const {self.name}: {value};\n"
 
 
 def odd(function: Curve) -> Curve:
@@ -158,6 +164,37 @@ def fits() -> list[Fit]:
             mp.cbrt, lambda m: 1 / mp.cbrt(m), (mp.mpf("0.707"), mp.mpf("1.415")), (3, 6)),
     ]
     # fmt: on
+
+
+def tanh_ratio(terms: int, bits: int) -> tuple[str, str, Real]:
+    """P, Q and the error of tanh r = r + r^3 P(r^2) / Q(r^2), for r up to 0.7.
+
+    Q is that of the ratio which interpolates at Chebyshev nodes. P is then fitted to the rounded Q.
+    """
+    curve, high = odd(mp.tanh), mp.mpf("0.7") ** 2
+    nodes = [high * (1 - mp.cospi((i + 0.5) / (2 * terms))) / 2 for i in range(2 * terms)]
+    powers = range(terms)
+    rows = [[z**k for k in powers] + [-curve(z) * z ** (k + 1) for k in powers] for z in nodes]
+    solution = list(mp.lu_solve(mp.matrix(rows), [curve(z) for z in nodes]))
+    below = [1, *(rounded(c, bits) for c in solution[terms:])]
+
+    def q(z: Real) -> Real:
+        return sum(c * z**k for k, c in enumerate(below))
+
+    fit = Fit("", "", lambda z: curve(z) * q(z), lambda z: z / q(z), (0, high), terms)
+    above, error = fit.solve(terms, bits)
+    return literal(above), literal(below), error
+
+
+def tanh() -> str:
+    """The definition of both polynomials of tanh."""
+    ratios = [tanh_ratio(2, SINGLE), tanh_ratio(3, DOUBLE)]
+    value = ", ".join(f"[&{above}, &{below}]" for above, below, _ in ratios)
+    return (
+        "/// `tanh r = r + r³ P(r²) / Q(r²)` for `|r| ≤ 0.7`.\n"
+        f"{describe([error for _, _, error in ratios])}\n"
+        f"pub const TANH: ByWidth<[&[f64]; 2]> = ByWidth({value});\n"
+    )
 
 
 def pieces(value: Real, bits: list[int]) -> str:
@@ -246,7 +283,8 @@ def references() -> list[str]:
 
 def main(coefficients: Path, table: Path, reference: Path) -> None:
     """Writes the three files."""
-    items = ["use crate::math::width::ByWidth;\n", *constants(), *(fit.rust() for fit in fits())]
+    items = ["use crate::math::width::ByWidth;\n", *constants(), tanh()]
+    items += [fit.rust() for fit in fits()]
     for path, parts in ((coefficients, items), (table, [log_table()]), (reference, references())):
         path.write_text("\n".join([HEADER, *parts]), encoding="utf-8")
 

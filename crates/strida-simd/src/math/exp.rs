@@ -10,7 +10,7 @@ use strida_kernel::FpFlags;
 use super::generated::coefficients::{EXP, EXP2, EXPM1, LN_2};
 use super::polynomial::polynomial;
 use super::rare::{mend, raise, unusual};
-use super::width::{ByWidth, Format, Whole};
+use super::width::{ByWidth, Exponent, Format};
 use crate::Float;
 
 /// Up to this magnitude, `2^(±n - 1)` is a normal number.
@@ -19,7 +19,7 @@ pub const ORDINARY: ByWidth<f64> = ByWidth(86.5, 707.5);
 /// An argument as `n ln 2 + head + tail`.
 #[derive(Clone, Copy)]
 pub struct Reduced<V> {
-    pub n: Whole<V>,
+    pub n: Exponent<V>,
     /// Exact: its terms are multiples of its last place.
     pub head: V,
     pub tail: V,
@@ -29,7 +29,7 @@ impl<V: Float> Reduced<V> {
     #[inline(always)]
     pub fn new(x: V) -> Self {
         let [ln_2, ln_2_tail] = LN_2.of::<V>();
-        let n = Whole::nearest_product(x, LOG2_E);
+        let n = Exponent::nearest_product(x, LOG2_E);
         Self { n, head: n.value().mul_add(-ln_2, x), tail: n.value() * -ln_2_tail }
     }
 
@@ -57,7 +57,7 @@ pub fn exp<V: Float>(x: V, flags: &mut FpFlags) -> V {
 /// `2^x`.
 #[inline(always)]
 pub fn exp2<V: Float>(x: V, flags: &mut FpFlags) -> V {
-    let n = Whole::nearest(x);
+    let n = Exponent::nearest(x);
     let r = x - n.value();
     let mantissa = r.mul_add(polynomial(r, EXP2.of::<V>()), 1.0);
     if unusual(x.abs().gt((V::BIAS - 2) as f64)) {
@@ -72,17 +72,11 @@ pub fn exp2<V: Float>(x: V, flags: &mut FpFlags) -> V {
 /// `e^x - 1`, accurate near zero too.
 #[inline(always)]
 pub fn expm1<V: Float>(x: V, flags: &mut FpFlags) -> V {
-    let result = ordinary_expm1(x.at_least(-64.0)).copysign(x);
-    mend(result, x.gt(ORDINARY.of::<V>()), x, libm::expm1, flags)
-}
-
-/// `e^x - 1` up to [`ORDINARY`], but for the sign of zero.
-#[inline(always)]
-pub fn ordinary_expm1<V: Float>(x: V) -> V {
-    let reduced = Reduced::new(x);
+    let reduced = Reduced::new(x.at_least(-64.0));
     let scale = reduced.n.exp2();
     // The inner sum is exact where it cancels.
-    scale.mul_add(reduced.curve(EXPM1), scale.mul_add(reduced.head, scale - 1.0))
+    let result = scale.mul_add(reduced.curve(EXPM1), scale.mul_add(reduced.head, scale - 1.0));
+    mend(result.copysign(x), x.gt(ORDINARY.of::<V>()), x, libm::expm1, flags)
 }
 
 /// `2^n mantissa` for any integer `n`. Where `n` alone decides that the result is zero or
@@ -93,8 +87,8 @@ pub fn scale_far<V: Float>(mantissa: V, n: V) -> V {
     let (over, under) = (n.gt(limit), n.lt(-limit));
     // Scaling these lanes by 1 avoids the slow arithmetic of results that underflow.
     let n = n.replace(over | under, 0.0);
-    let half = Whole::nearest_product(n, 0.5);
-    let scaled = mantissa * half.exp2() * Whole::nearest(n - half.value()).exp2();
+    let half = Exponent::nearest_product(n, 0.5);
+    let scaled = mantissa * half.exp2() * Exponent::nearest(n - half.value()).exp2();
     scaled.replace(over, f64::INFINITY).replace(under, 0.0)
 }
 

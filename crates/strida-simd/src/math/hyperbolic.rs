@@ -1,12 +1,14 @@
 //! Hyperbolic functions, on the argument reduction of the exponential.
 
+use std::f64::consts::{LN_2, LOG2_E};
+
 use strida_kernel::FpFlags;
 
-use super::exp::{ORDINARY, Reduced, ordinary_expm1};
-use super::generated::coefficients::EXPM1;
-use super::polynomial::even_and_odd;
+use super::exp::{ORDINARY, Reduced};
+use super::generated::coefficients::{EXPM1, TANH};
+use super::polynomial::{even_and_odd, horner};
 use super::rare::mend;
-use super::width::Format;
+use super::width::{Exponent, Format};
 use crate::Float;
 
 /// The hyperbolic sine.
@@ -33,20 +35,27 @@ pub fn cosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
 #[inline(always)]
 pub fn tanh<V: Float>(x: V, _flags: &mut FpFlags) -> V {
     // From 20 on, the result rounds to 1.
-    let capped = x.abs().at_most(20.0);
-    let q = ordinary_expm1(capped + capped);
-    let rough = q / (q + 2.0);
-    // One Newton step removes the rounding of the denominator, whose inverse is `(1 - tanh) / 2`.
-    // Nearer to 1 the step is not needed, and its residual would be inexact.
-    let residual = (-rough).mul_add(q, rough.mul_add(-2.0, q));
-    residual.mul_add(rough.mul_add(-0.5, 0.5).replace(q.gt(4.0), 0.0), rough).flip(x.sign_bit())
+    let a = x.abs().at_most(20.0);
+    let small = a.lt(0.7);
+    // One part of `ln 2` is enough, since the error of `e^2a` matters less the larger it is.
+    let n = Exponent::nearest_product(a, 2.0 * LOG2_E);
+    let r = V::select(small, a, n.value().mul_add(-0.5 * LN_2, a));
+    let (z, [p, q]) = (r * r, TANH.of::<V>());
+    // `tanh r = r + bend / cosh = sinh / cosh`, with those two scaled alike.
+    let (bend, cosh) = (r * z * horner(z, p), horner(z, q));
+    let sinh = r.mul_add(cosh, bend);
+    // Larger arguments take `1 - 2 / (e^2a + 1)`, where `e^2a = 2^n (cosh + sinh) / (cosh - sinh)`.
+    let above = V::select(small, bend, (cosh - sinh) * -2.0);
+    let below = V::select(small, cosh, n.exp2().mul_add(cosh + sinh, cosh - sinh));
+    (V::select(small, a, a.constant(1.0)) + above / below).flip(x.sign_bit())
 }
 
 /// `2^n / 2` and `2^-n / 2`, whose difference and sum are `sinh` and `cosh` of `n ln 2`.
 #[inline(always)]
 fn halves<V: Float>(reduced: Reduced<V>) -> (V, V) {
-    let half = reduced.head.constant(0.5);
-    (reduced.n.scale(half), reduced.n.unscale(half))
+    let power = reduced.n.exp2().to_bits();
+    let (one, half) = (reduced.head.constant(1.0).to_bits(), reduced.head.constant(0.5).to_bits());
+    (V::from_bits(power + (half - one)), V::from_bits(half + one - power))
 }
 
 /// The addition theorem, `value cosh r + slope sinh r`, less its large part `value + slope head`.

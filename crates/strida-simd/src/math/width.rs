@@ -124,10 +124,35 @@ impl<V: Float> Whole<V> {
     pub fn unscale(self, x: V) -> V {
         V::from_bits(x.to_bits() - self.exponent())
     }
+}
+
+/// A [`Whole`] that includes the exponent's bias, which leaves its power of two one shift away.
+#[derive(Clone, Copy)]
+pub struct Exponent<V>(V);
+
+impl<V: Float> Exponent<V> {
+    const SHIFTER: f64 = V::SHIFTER + V::BIAS as f64;
+
+    /// An integer nearest to `x * factor`.
+    #[inline(always)]
+    pub fn nearest_product(x: V, factor: f64) -> Self {
+        Self(x.mul_add(factor, Self::SHIFTER))
+    }
+
+    /// An integer nearest to `x`.
+    #[inline(always)]
+    pub fn nearest(x: V) -> Self {
+        Self(x + Self::SHIFTER)
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> V {
+        self.0 - Self::SHIFTER
+    }
 
     /// `2^self`, if that is normal.
     #[inline(always)]
     pub fn exp2(self) -> V {
-        self.scale(self.0.constant(1.0))
+        V::from_bits(self.0.to_bits() << V::FRACTION)
     }
 }
