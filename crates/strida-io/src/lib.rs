@@ -20,8 +20,24 @@
 //! [`Format`](strida_dtype::ErrorKind::Format), one that is pickled or holds a longdouble is
 //! [`Unsupported`](strida_dtype::ErrorKind::Unsupported), and what a header claims is not
 //! allocated before the data is known to be there.
+//!
+//! The features `npz`, `mmap` and `text` add archives, memory maps and delimited text.
 
+#[cfg(feature = "mmap")]
+mod map;
 mod npy;
+#[cfg(feature = "npz")]
+mod npz;
 mod path;
+#[cfg(feature = "text")]
+mod text;
 
+#[cfg(all(feature = "mmap", unix))]
+pub use map::flush;
+#[cfg(feature = "mmap")]
+pub use map::{MapMode, create_npy, map_npy, map_raw};
 pub use npy::{NpyHeader, load, read_npy, save, write_npy};
+#[cfg(feature = "npz")]
+pub use npz::{NpzReader, NpzWriter, savez, savez_compressed};
+#[cfg(feature = "text")]
+pub use text::{Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_txt, savetxt, write_txt};

@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use strida_dtype::Result;
+use strida_dtype::{Error, Result};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -12,7 +12,11 @@ const MAX_LINKS: usize = 40;
 /// Runs `read` on the file at `path`, and names the file in any error.
 pub(crate) fn read_with<T>(path: &Path, read: impl FnOnce(File) -> Result<T>) -> Result<T> {
     let opened = File::open(path).map_err(Into::into);
-    opened.and_then(read).map_err(|error| error.context(format!("cannot read {}", path.display())))
+    opened.and_then(read).map_err(|error| unreadable(path, error))
+}
+
+pub(crate) fn unreadable(path: &Path, error: Error) -> Error {
+    error.context(format_args!("cannot read {}", path.display()))
 }
 
 /// Makes what `write` writes the contents of `path`, and names the file in any error.

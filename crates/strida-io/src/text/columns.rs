@@ -1,0 +1,129 @@
+//! Which cell of a row goes where.
+
+use strida_dtype::{DType, Kind, Result, ensure, err};
+
+use super::LoadTxtOptions;
+use super::options::Selection;
+use super::rows::Row;
+
+/// The most columns that a record may stand for, or a written table have.
+pub(super) const MAX_COLUMNS: usize = 1 << 24;
+
+/// A part of an element that has no parts itself, and so takes one cell.
+#[derive(Clone)]
+pub(super) struct Leaf {
+    pub(super) dtype: DType,
+    pub(super) offset: usize,
+}
+
+/// The leaves of `dtype` in order, which are just itself unless it is a record or a sub-array.
+pub(super) fn leaves(dtype: &DType) -> Result<Vec<Leaf>> {
+    let mut all = Vec::new();
+    add_leaves(dtype, 0, &mut all)?;
+    Ok(all)
+}
+
+fn add_leaves(dtype: &DType, offset: usize, all: &mut Vec<Leaf>) -> Result<()> {
+    if let Some((base, shape)) = dtype.sub_array() {
+        let count: usize = shape.iter().product();
+        return (0..count).try_for_each(|at| add_leaves(base, offset + at * base.itemsize(), all));
+    }
+    if let Some(fields) = dtype.fields() {
+        return fields.iter().try_for_each(|f| add_leaves(f.dtype(), offset + f.offset(), all));
+    }
+    ensure!(
+        all.len() < MAX_COLUMNS,
+        TooLarge,
+        "a record may stand for at most {MAX_COLUMNS} columns"
+    );
+    all.push(Leaf { dtype: dtype.clone(), offset });
+    Ok(())
+}
+
+/// Whether any text is a value of `dtype`.
+pub(super) fn takes_words(dtype: &DType) -> bool {
+    matches!(dtype.kind(), Kind::Bytes | Kind::Unicode | Kind::Object) || dtype.is_raw()
+}
+
+/// A cell that is read.
+pub(super) struct Column {
+    /// Counted from the end of the row if negative.
+    position: isize,
+    pub(super) leaf: Leaf,
+}
+
+impl Column {
+    /// The place of the cell in a row of `width` cells.
+    pub(super) fn index(&self, width: usize) -> Option<usize> {
+        let from = if self.position < 0 { width } else { 0 };
+        from.checked_add_signed(self.position).filter(|&index| index < width)
+    }
+
+    pub(super) fn index_in(&self, row: &Row<'_>, width: usize) -> Result<usize> {
+        self.index(width).ok_or_else(|| {
+            let wanted = self.position;
+            row.fault(
+                width,
+                format!("the row ends after {width} cells, so it has none at position {wanted}"),
+            )
+        })
+    }
+}
+
+/// The cells to read from rows of `width` cells, whose names may be in `header`.
+pub(super) fn choose(
+    options: &LoadTxtOptions,
+    header: Option<&Row<'_>>,
+    width: usize,
+) -> Result<Vec<Column>> {
+    let (dtype, leaves) = (&options.dtype, leaves(&options.dtype)?);
+    let positions = match &options.columns {
+        Selection::Positions(positions) => positions.clone(),
+        Selection::Names(names) => {
+            let header =
+                header.ok_or_else(|| err!(Key, "there is no header to find {names:?} in"))?;
+            names.iter().map(|name| position_of(name, header)).collect::<Result<_>>()?
+        }
+        Selection::All => {
+            by_field_names(dtype, header).unwrap_or_else(|| (0..width as isize).collect())
+        }
+    };
+    ensure!(
+        !dtype.has_parts() || positions.len() == leaves.len(),
+        Shape,
+        "{dtype} takes {} columns, but there are {}; choose them with columns or columns_named",
+        leaves.len(),
+        positions.len()
+    );
+    let pairs = positions.into_iter().zip(leaves.into_iter().cycle());
+    Ok(pairs.map(|(position, leaf)| Column { position, leaf }).collect())
+}
+
+/// Where `header` has the fields of a flat record, if it has them all.
+pub(super) fn by_field_names(dtype: &DType, header: Option<&Row<'_>>) -> Option<Vec<isize>> {
+    let fields = dtype.fields()?.iter();
+    fields.map(|f| position_of(f.name(), header.filter(|_| !f.dtype().has_parts())?).ok()).collect()
+}
+
+pub(super) fn position_of(name: &str, header: &Row<'_>) -> Result<isize> {
+    let those = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        (0..header.cells.len()).filter(|&at| same(header.cells[at].trim())).collect()
+    };
+    let mut found = those(&|cell| cell == name);
+    if found.is_empty() {
+        found = those(&|cell| cell.to_lowercase() == name.to_lowercase());
+    }
+    match found[..] {
+        [only] => Ok(only as isize),
+        [] => Err(err!(
+            Key,
+            "line {}: there is no column '{name}' among {:?}; if the header is further down, set skip_rows",
+            header.line,
+            header.cells
+        )),
+        [_, second, ..] => Err(header.fault(
+            second,
+            format!("'{name}' names several columns; choose by position with columns"),
+        )),
+    }
+}

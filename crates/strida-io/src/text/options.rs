@@ -1,0 +1,237 @@
+//! What can be said about a text file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use strida_dtype::{DType, ItemMut, Result, ensure};
+
+type Converter = Arc<dyn Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync>;
+
+/// What separates the cells of a row. A `char` converts to this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delimiter {
+    /// Any run of spaces and tabs. Such a file has no empty cells.
+    Whitespace,
+    /// One character.
+    Char(char),
+}
+
+impl From<char> for Delimiter {
+    fn from(delimiter: char) -> Self {
+        Self::Char(delimiter)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Selection {
+    All,
+    Positions(Vec<isize>),
+    Names(Vec<String>),
+}
+
+/// How to read a table. What is not set is taken from the file, or is an error if that is ambiguous.
+///
+/// ```
+/// use strida_io::{LoadTxtOptions, read_txt};
+///
+/// let file = "Tide gauge\r\nday;low;high\r\n1;0,25;4,5\r\n2;;4,75\r\n";
+/// let error = read_txt(file.as_bytes(), &LoadTxtOptions::new()).unwrap_err();
+/// assert!(error.to_string().starts_with("line 4, column 2: the cell is empty"));
+///
+/// let options = LoadTxtOptions::new().columns_named(["low", "high"]).fill("0");
+/// assert_eq!(read_txt(file.as_bytes(), &options)?.as_slice::<f64>()?, [0.25, 4.5, 0.0, 4.75]);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct LoadTxtOptions {
+    pub(super) dtype: DType,
+    pub(super) delimiter: Option<Delimiter>,
+    pub(super) comments: Option<Vec<String>>,
+    pub(super) quote: Option<char>,
+    pub(super) skip_rows: usize,
+    pub(super) skip_footer: Option<usize>,
+    pub(super) max_rows: usize,
+    pub(super) header: Option<bool>,
+    pub(super) columns: Selection,
+    pub(super) ragged: bool,
+    pub(super) decimal: Option<char>,
+    pub(super) thousands: Option<char>,
+    pub(super) fill: Option<String>,
+    pub(super) missing: Vec<String>,
+    pub(super) latin1: bool,
+    pub(super) ndmin: usize,
+    pub(super) converter: Option<Converter>,
+}
+
+impl Default for LoadTxtOptions {
+    fn default() -> Self {
+        Self {
+            dtype: DType::of::<f64>(),
+            delimiter: None,
+            comments: None,
+            quote: Some('"'),
+            skip_rows: 0,
+            skip_footer: None,
+            max_rows: usize::MAX,
+            header: None,
+            columns: Selection::All,
+            ragged: false,
+            decimal: None,
+            thousands: None,
+            fill: None,
+            missing: Vec::new(),
+            latin1: false,
+            ndmin: 0,
+            converter: None,
+        }
+    }
+}
+
+fn strings(texts: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    texts.into_iter().map(Into::into).collect()
+}
+
+impl LoadTxtOptions {
+    /// Reads every column as float64.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The dtype of every cell or, if it is a record, of every row. A string of no stated length
+    /// gets that of the longest cell.
+    ///
+    /// If the header has all the names of a record's fields, they are matched by name.
+    pub fn dtype(self, dtype: DType) -> Self {
+        Self { dtype, ..self }
+    }
+
+    /// What separates cells. By default it is `;`, a tab, `,` or `|` if most lines have one, and
+    /// otherwise whitespace.
+    pub fn delimiter(self, delimiter: impl Into<Delimiter>) -> Self {
+        Self { delimiter: Some(delimiter.into()), ..self }
+    }
+
+    /// The marks that start a comment anywhere outside quotes; `[""]` for none.
+    ///
+    /// By default `#` does, unless it is inside a word or starts an error code such as `#N/A`.
+    pub fn comments(self, marks: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { comments: Some(strings(marks)), ..self }
+    }
+
+    /// The character that quotes a cell, and stands for itself there when doubled. The default is `"`.
+    pub fn quote(self, quote: impl Into<Option<char>>) -> Self {
+        Self { quote: quote.into(), ..self }
+    }
+
+    /// Ignores this many lines at the top, blank lines and comments included.
+    pub fn skip_rows(self, lines: usize) -> Self {
+        Self { skip_rows: lines, ..self }
+    }
+
+    /// Ignores this many rows at the bottom.
+    pub fn skip_footer(self, rows: usize) -> Self {
+        Self { skip_footer: Some(rows), ..self }
+    }
+
+    /// Reads no more than this many rows of data.
+    pub fn max_rows(self, max_rows: usize) -> Self {
+        Self { max_rows, ..self }
+    }
+
+    /// Whether the first row names the columns. By default it does if it has words wherever
+    /// numbers or dates belong, and titles above it are skipped.
+    pub fn header(self, header: bool) -> Self {
+        Self { header: Some(header), ..self }
+    }
+
+    /// Reads only these columns, counted from 0, or from the end if negative.
+    pub fn columns(self, positions: impl IntoIterator<Item = isize>) -> Self {
+        Self { columns: Selection::Positions(positions.into_iter().collect()), ..self }
+    }
+
+    /// Reads only the columns that have these names in the header, in either letter case.
+    pub fn columns_named(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: Selection::Names(strings(names)), ..self }
+    }
+
+    /// Lets rows differ in length, so long as each has the [columns](Self::columns) asked for.
+    pub fn ragged(self, ragged: bool) -> Self {
+        Self { ragged, ..self }
+    }
+
+    /// The decimal mark. By default it is a point, or a comma in a file whose numbers have no
+    /// points, and commas that cannot be between thousands.
+    pub fn decimal(self, mark: char) -> Self {
+        Self { decimal: Some(mark), ..self }
+    }
+
+    /// The mark between thousands. A space stands for no-break spaces too.
+    pub fn thousands(self, mark: char) -> Self {
+        Self { thousands: Some(mark), ..self }
+    }
+
+    /// The text to read in place of an empty or [missing](Self::missing) cell, such as `"nan"`.
+    /// Without it, such a cell is an error, except among strings.
+    pub fn fill(self, text: impl Into<String>) -> Self {
+        Self { fill: Some(text.into()), ..self }
+    }
+
+    /// Texts, such as `"n/a"`, that count as empty cells, except among strings.
+    pub fn missing(self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { missing: strings(texts), ..self }
+    }
+
+    /// Reads the file as Latin-1. By default it is UTF-8, or UTF-16 if it has that byte-order mark.
+    pub fn latin1(self, latin1: bool) -> Self {
+        Self { latin1, ..self }
+    }
+
+    /// The fewest axes of the result: 0, 1 or 2. As in NumPy, axes of length 1 are dropped down to
+    /// that number, which is 0 by default.
+    pub fn ndmin(self, ndmin: usize) -> Self {
+        Self { ndmin, ..self }
+    }
+
+    /// Is offered each cell first, with its column in the file, counted from 0. It stores the value
+    /// and returns `true`, or returns `false` to have the cell read as usual.
+    ///
+    /// Since words may then be data, a header is not looked for unless one is asked for.
+    pub fn converter(
+        self,
+        convert: impl Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync + 'static,
+    ) -> Self {
+        Self { converter: Some(Arc::new(convert)), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!(self.ndmin <= 2, Value, "ndmin must be 0, 1 or 2, not {}", self.ndmin);
+        let delimiter = self.delimiter.and_then(|delimiter| match delimiter {
+            Delimiter::Char(mark) => Some(mark),
+            Delimiter::Whitespace => None,
+        });
+        for mark in [delimiter, self.quote, self.decimal, self.thousands].into_iter().flatten() {
+            let free = !mark.is_ascii_digit() && !matches!(mark, '\n' | '\r');
+            ensure!(free, Value, "{mark:?} cannot be a delimiter, a quote or a mark in numbers");
+        }
+        let distinct = |a: Option<char>, b| a.is_none() || a != b;
+        ensure!(distinct(delimiter, self.quote), Value, "the delimiter and the quote must differ");
+        ensure!(
+            distinct(self.decimal, self.thousands),
+            Value,
+            "the decimal mark and the mark between thousands must differ"
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Debug for LoadTxtOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoadTxtOptions")
+            .field("dtype", &self.dtype)
+            .field("delimiter", &self.delimiter)
+            .field("columns", &self.columns)
+            .finish_non_exhaustive()
+    }
+}
