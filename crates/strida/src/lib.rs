@@ -24,6 +24,7 @@ mod create;
 pub mod dtype;
 mod generated;
 mod index;
+pub mod io;
 pub mod iter;
 mod operators;
 pub mod prelude;
@@ -39,6 +40,8 @@ pub use create::*;
 pub use generated::functions::*;
 pub use generated::ufuncs;
 pub use index::*;
+pub use io::{load, save};
+pub use print::{FloatMode, PrintOptions, Sign};
 pub use strida_dtype::{
     Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, bf16, c64, c128,
     can_cast, f16, promote_types, record, result_type,

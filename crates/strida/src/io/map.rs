@@ -1,0 +1,64 @@
+//! Arrays that lie in files.
+
+use std::path::Path;
+
+pub use strida_io::MapMode;
+
+use super::NpyHeader;
+use crate::{Array, Result};
+
+/// Maps the `.npy` file at `path`. Its pages are read when they are first touched.
+///
+/// # Safety
+/// While the array lives, nothing else changes or shortens the file, be it another process or
+/// another map; and with [`MapMode::ReadWrite`], no other map of it is read. Replacing the file
+/// with [`save`](crate::save) is harmless: the array keeps the old one.
+pub unsafe fn map_npy(path: impl AsRef<Path>, mode: MapMode) -> Result<Array> {
+    // SAFETY: the caller's promise.
+    unsafe { strida_io::map_npy(path, mode) }.map(Array)
+}
+
+/// Maps data that starts `offset` bytes into a file of any format, and that `header` describes.
+///
+/// # Safety
+/// As for [`map_npy`].
+pub unsafe fn map_raw(
+    path: impl AsRef<Path>,
+    offset: u64,
+    header: &NpyHeader,
+    mode: MapMode,
+) -> Result<Array> {
+    // SAFETY: the caller's promise.
+    unsafe { strida_io::map_raw(path, offset, header, mode) }.map(Array)
+}
+
+/// Makes a `.npy` file of zeros, replacing any that is at `path`, and maps it for writing.
+///
+/// ```
+/// use strida::io::{NpyHeader, create_npy};
+/// use strida::prelude::*;
+///
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("counts.npy");
+/// let header = NpyHeader::new(&[2, 3], DType::of::<i32>(), Order::C)?;
+/// // SAFETY: nothing else writes to this file.
+/// let mut counts = unsafe { create_npy(&path, &header)? };
+/// counts += 7;
+/// assert_eq!(strida::load(&path)?.to_vec::<i32>()?, [7; 6]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+///
+/// # Safety
+/// As for [`map_npy`]. The file is sparse, so the disk must have room for what is written: the
+/// system ends a process that writes to a page which it cannot store.
+pub unsafe fn create_npy(path: impl AsRef<Path>, header: &NpyHeader) -> Result<Array> {
+    // SAFETY: the caller's promise.
+    unsafe { strida_io::create_npy(path, header) }.map(Array)
+}
+
+/// Waits until what was written to a mapped array, or to a view of one, is on the disk. Other
+/// readers of the file see changes without this; it guards against a loss of power.
+#[cfg(unix)]
+pub fn flush(array: &crate::ArrayRef) -> Result<()> {
+    strida_io::flush(array.operand())
+}

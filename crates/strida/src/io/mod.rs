@@ -1,0 +1,68 @@
+//! Arrays to and from files: `.npy`, `.npz`, memory maps and delimited text.
+//!
+//! ```
+//! use strida::array;
+//! use strida::io::{read_npy, write_npy};
+//!
+//! let mut file = Vec::new();
+//! write_npy(&mut file, array![[1.5_f32, 2.0], [3.0, 4.0]].t())?;
+//! assert_eq!(read_npy(&file[..])?.to_string(), "[[1.5 3. ]\n [2.  4. ]]");
+//! # Ok::<(), strida::Error>(())
+//! ```
+//!
+//! Whatever writes to a path replaces the file atomically: if it fails or the process is killed,
+//! the old file is whole. Permissions are kept, symbolic links are followed, and a pipe or a device
+//! is simply written.
+//!
+//! Files are not trusted. One that is cut short or malformed is an error of kind
+//! [`Format`](crate::ErrorKind::Format), one that is pickled or holds a longdouble is
+//! [`Unsupported`](crate::ErrorKind::Unsupported), and what a header claims is not allocated before
+//! the data is known to be there.
+
+#[cfg(feature = "mmap")]
+mod map;
+#[cfg(feature = "npz")]
+mod npz;
+#[cfg(feature = "text")]
+mod text;
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+#[cfg(feature = "mmap")]
+pub use map::*;
+#[cfg(feature = "npz")]
+pub use npz::*;
+pub use strida_io::NpyHeader;
+#[cfg(feature = "text")]
+pub use text::*;
+
+use crate::{Array, ArrayLike, Result, asarray};
+
+/// Reads the `.npy` file at `path`. The array has the file's dtype, byte order and memory order.
+pub fn load(path: impl AsRef<Path>) -> Result<Array> {
+    strida_io::load(path).map(Array)
+}
+
+/// Writes `array` to `path` atomically, byte for byte as `numpy.save` does. No extension is added.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("primes.npy");
+/// strida::save(&path, &strida::array![2_u8, 3, 5])?;
+/// assert_eq!(format!("{:?}", strida::load(&path)?), "array([2, 3, 5], dtype=uint8)");
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn save(path: impl AsRef<Path>, array: impl ArrayLike) -> Result<()> {
+    strida_io::save(path, asarray(&array)?.operand())
+}
+
+/// Reads one array in `.npy` format, and not a byte more, so that another may follow it.
+pub fn read_npy(reader: impl Read) -> Result<Array> {
+    strida_io::read_npy(reader).map(Array)
+}
+
+/// Writes `array` in `.npy` format, and flushes `writer`.
+pub fn write_npy(writer: impl Write, array: impl ArrayLike) -> Result<()> {
+    strida_io::write_npy(writer, asarray(&array)?.operand())
+}

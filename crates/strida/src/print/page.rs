@@ -1,0 +1,143 @@
+//! Sets elements in brackets and lines.
+
+use strida_dtype::{Item, Result, ensure};
+use strida_layout::Shape;
+use strida_memory::Operand;
+
+use super::style::Style;
+use super::{PrintOptions, width};
+
+/// A broadcast array can have more elements than any text could hold.
+const MAX_SHOWN: usize = 1 << 26;
+
+/// The elements of `array` in nested brackets.
+pub(super) fn print(array: &Operand, options: &PrintOptions) -> Result<String> {
+    if array.size() == 0 {
+        return Ok("[]".into());
+    }
+    let style = Style::fit(array.dtype(), &sample(array, options)?, array.ndim() == 0, options)?;
+    let mut page = Page { array, options, style, index: Vec::new(), text: String::new() };
+    page.block()?;
+    Ok(page.text)
+}
+
+/// The elements that will be shown.
+fn sample<'a>(array: &'a Operand, options: &PrintOptions) -> Result<Vec<Item<'a>>> {
+    let positions = |&len: &usize| options.shown(len, array.size()).flatten();
+    let counts = array.shape().iter().map(|len| positions(len).take(MAX_SHOWN + 1).count());
+    let count = counts.product();
+    ensure!(
+        count <= MAX_SHOWN,
+        TooLarge,
+        "cannot print over {MAX_SHOWN} elements of shape {}; lower threshold or edgeitems",
+        Shape::from(array.shape())
+    );
+    let axes: Vec<Vec<usize>> = array.shape().iter().map(|len| positions(len).collect()).collect();
+    let mut index = vec![0; axes.len()];
+    let item = |mut rest: usize| {
+        for (position, axis) in index.iter_mut().zip(&axes).rev() {
+            (*position, rest) = (axis[rest % axis.len()], rest / axis.len());
+        }
+        array.item(&index)
+    };
+    (0..count).map(item).collect()
+}
+
+struct Page<'a> {
+    array: &'a Operand,
+    options: &'a PrintOptions,
+    style: Style,
+    /// The position along each axis whose bracket is open.
+    index: Vec<usize>,
+    text: String,
+}
+
+impl Page<'_> {
+    /// Writes the part of the array that `index` selects.
+    fn block(&mut self) -> Result<()> {
+        let Some((&len, inner)) = self.array.shape()[self.index.len()..].split_first() else {
+            self.text = self.element()?;
+            return Ok(());
+        };
+        let shown = self.options.shown(len, self.array.size());
+        let indent = self.options.prefix_width + self.index.len() + 1;
+        self.text.push('[');
+        match inner.len() {
+            0 => self.row(shown, indent)?,
+            depth => self.stack(shown, indent, depth)?,
+        }
+        self.text.push(']');
+        Ok(())
+    }
+
+    fn element(&self) -> Result<String> {
+        self.style.text(self.array.item(&self.index)?, self.options)
+    }
+
+    fn at<T>(&mut self, position: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.index.push(position);
+        let result = work(self);
+        self.index.pop();
+        result
+    }
+
+    /// Blocks below one another, the further apart the more axes they have.
+    fn stack(
+        &mut self,
+        shown: impl Iterator<Item = Option<usize>>,
+        indent: usize,
+        depth: usize,
+    ) -> Result<()> {
+        let gap =
+            [self.options.separator.trim_end(), &"\n".repeat(depth), &" ".repeat(indent)].concat();
+        for (count, position) in shown.enumerate() {
+            self.text.push_str(if count == 0 { "" } else { &gap });
+            match position {
+                Some(position) => self.at(position, Self::block)?,
+                None => self.text.push_str("..."),
+            }
+        }
+        Ok(())
+    }
+
+    /// Elements side by side, wrapped. One of several lines keeps its lines below each other.
+    fn row(&mut self, shown: impl Iterator<Item = Option<usize>>, indent: usize) -> Result<()> {
+        let PrintOptions { separator, linewidth, suffix_width, .. } = self.options;
+        let closing = self.index.len() + width(separator.trim_end()).max(1) + suffix_width;
+        let mut column = indent;
+        for (count, position) in shown.enumerate() {
+            if count > 0 {
+                self.text.push_str(separator);
+                column += width(separator);
+            }
+            let word =
+                position.map_or(Ok("...".into()), |at| self.at(at, |page| page.element()))?;
+            let columns = word.lines().map(width).max().unwrap_or(0);
+            if column > indent && column + columns + closing > *linewidth {
+                self.new_line(indent);
+                column = indent;
+            }
+            self.word(&word, column, columns);
+            column += columns;
+        }
+        Ok(())
+    }
+
+    fn word(&mut self, word: &str, column: usize, columns: usize) {
+        let mut lines = word.lines();
+        let mut last = lines.next().unwrap_or_default();
+        self.text.push_str(last);
+        for line in lines {
+            self.new_line(column);
+            self.text.push_str(line);
+            last = line;
+        }
+        self.text.push_str(&" ".repeat(columns - width(last)));
+    }
+
+    fn new_line(&mut self, indent: usize) {
+        self.text.truncate(self.text.trim_end_matches([' ', '\t']).len());
+        self.text.push('\n');
+        self.text.push_str(&" ".repeat(indent));
+    }
+}
