@@ -73,6 +73,10 @@ impl Candidates {
             (Promotion::Logical, _) if all(|kind| kind != Kind::Object) => {
                 self.exact(&vec![boolean; inputs.len()])
             }
+            // Next to an array of integers, a weak one fits the smallest float, as a bool does.
+            (Promotion::Ldexp, &[x, exponent]) if x == Class::WEAK_INT && !exponent.is_weak() && exponent != boolean => {
+                self.smallest_safe(&[boolean, exponent])
+            }
             (Promotion::Ldexp, &[x, exponent]) => {
                 self.smallest_safe(&[x.strong(), exponent.strong()])
             }
