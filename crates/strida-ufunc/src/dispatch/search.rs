@@ -74,7 +74,9 @@ impl Candidates {
                 self.exact(&vec![boolean; inputs.len()])
             }
             // Next to an array of integers, a weak one fits the smallest float, as a bool does.
-            (Promotion::Ldexp, &[x, exponent]) if x == Class::WEAK_INT && !exponent.is_weak() && exponent != boolean => {
+            (Promotion::Ldexp, &[x, exponent])
+                if x == Class::WEAK_INT && !exponent.is_weak() && exponent != boolean =>
+            {
                 self.smallest_safe(&[boolean, exponent])
             }
             (Promotion::Ldexp, &[x, exponent]) => {

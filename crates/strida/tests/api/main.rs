@@ -3,9 +3,9 @@
 mod arrays;
 mod dispatch;
 mod error_state;
+mod files;
 mod layouts;
 mod other_dtypes;
-mod files;
-mod print;
 mod planner;
+mod print;
 mod reduce;
