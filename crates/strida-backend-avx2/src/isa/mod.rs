@@ -4,6 +4,7 @@ mod float;
 mod int;
 mod mask;
 mod packed;
+mod shuffles;
 
 use std::arch::x86_64::*;
 

@@ -6,6 +6,7 @@
 
 pub(crate) mod by_scalar;
 pub(crate) mod cast;
+pub mod compress;
 pub(crate) mod dense;
 pub(crate) mod entry;
 pub(crate) mod map;
@@ -23,7 +24,12 @@ use crate::packed::{Integer, Packed};
 
 /// Registers every kernel as `backend`'s. They leave what vectors cannot speed up to the loops of
 /// `portable`, which must be installed.
-pub fn register_all<B: Packed>(_proof: B::Isa, backend: Backend, portable: Backend) -> Result<()> {
+pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
+    isa: B::Isa,
+    backend: Backend,
+    portable: Backend,
+) -> Result<()> {
+    compress::register_all(isa, backend)?;
     let shared = entry::shared::<B>();
     // SAFETY: the token proves the instruction set.
     unsafe {

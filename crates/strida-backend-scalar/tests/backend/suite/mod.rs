@@ -9,6 +9,7 @@ mod differences;
 mod elements;
 mod fixture;
 mod layouts;
+mod masks;
 mod moves;
 mod numpy;
 mod reductions;

@@ -1,0 +1,52 @@
+//! What compress and nonzero need.
+
+use std::arch::x86_64::*;
+
+use bytemuck::must_cast;
+use strida_simd::kernels::compress::Shuffles;
+
+use super::Avx2;
+
+impl Shuffles for Avx2 {
+    #[inline(always)]
+    unsafe fn assume() -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::new_unchecked() }
+    }
+
+    #[inline(always)]
+    fn true_bits(self, mask: [u8; 64]) -> u64 {
+        let (avx2, zero) = (self.avx2, self.avx._mm256_setzero_si256());
+        let [low, high]: [__m256i; 2] = must_cast(mask);
+        let low = avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(low, zero)) as u32;
+        let high = avx2._mm256_movemask_epi8(avx2._mm256_cmpeq_epi8(high, zero)) as u32;
+        !(u64::from(high) << 32 | u64::from(low))
+    }
+
+    #[inline(always)]
+    unsafe fn shuffle<const N: usize>(self, from: *const u8, order: &[u8; N], to: *mut u8) {
+        let order = order.as_ptr();
+        // SAFETY: each arm touches `N` bytes of each of the three, and the token proves AVX2.
+        unsafe {
+            match N {
+                8 => {
+                    let (data, order) =
+                        (_mm_loadl_epi64(from.cast()), _mm_loadl_epi64(order.cast()));
+                    _mm_storel_epi64(to.cast(), _mm_shuffle_epi8(data, order));
+                }
+                16 => {
+                    let (data, order) =
+                        (_mm_loadu_si128(from.cast()), _mm_loadu_si128(order.cast()));
+                    _mm_storeu_si128(to.cast(), _mm_shuffle_epi8(data, order));
+                }
+                32 => {
+                    // Only whole words can cross the middle. Each is named by its low three bits.
+                    let words = _mm256_srli_epi32::<2>(_mm256_loadu_si256(order.cast()));
+                    let data = _mm256_loadu_si256(from.cast());
+                    _mm256_storeu_si256(to.cast(), _mm256_permutevar8x32_epi32(data, words));
+                }
+                _ => unreachable!("a shuffle has 8, 16 or 32 bytes"),
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What compress and nonzero need.
+
+use std::arch::aarch64::*;
+
+use bytemuck::must_cast;
+use strida_simd::kernels::compress::Shuffles;
+
+use super::Neon;
+
+impl Shuffles for Neon {
+    #[inline(always)]
+    unsafe fn assume() -> Self {
+        // SAFETY: the caller's promise.
+        Self(unsafe { pulp::aarch64::Neon::new_unchecked() })
+    }
+
+    // Each true byte becomes its bit, and three rounds of pairwise sums join eight of them.
+    #[inline(always)]
+    fn true_bits(self, mask: [u8; 64]) -> u64 {
+        let weights: uint8x16_t = must_cast([0x8040_2010_0804_0201_u64; 2]);
+        let mut parts: [uint8x16_t; 4] = must_cast(mask);
+        // SAFETY: the intrinsics need only NEON, which the token proves.
+        unsafe {
+            for part in &mut parts {
+                *part = vandq_u8(vtstq_u8(*part, *part), weights);
+            }
+            let fours = vpaddq_u8(vpaddq_u8(parts[0], parts[1]), vpaddq_u8(parts[2], parts[3]));
+            must_cast(vget_low_u8(vpaddq_u8(fours, fours)))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn shuffle<const N: usize>(self, from: *const u8, order: &[u8; N], to: *mut u8) {
+        let order = order.as_ptr();
+        // SAFETY: each arm touches `N` bytes of each of the three, and the token proves NEON.
+        unsafe {
+            match N {
+                8 => vst1_u8(to, vtbl1_u8(vld1_u8(from), vld1_u8(order))),
+                16 => vst1q_u8(to, vqtbl1q_u8(vld1q_u8(from), vld1q_u8(order))),
+                32 => {
+                    let data = vld1q_u8_x2(from);
+                    vst1q_u8(to, vqtbl2q_u8(data, vld1q_u8(order)));
+                    vst1q_u8(to.add(16), vqtbl2q_u8(data, vld1q_u8(order.add(16))));
+                }
+                _ => unreachable!("a shuffle has 8, 16 or 32 bytes"),
+            }
+        }
+    }
+}
