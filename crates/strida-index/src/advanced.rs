@@ -102,8 +102,12 @@ impl<'a> Advanced<'a> {
         &self.shape[self.outer_axes.clone()]
     }
 
-    /// The outer axes, outermost first, in the order that the index arrays have in memory.
+    /// The outer axes, outermost first. As in NumPy, single elements follow the order that the
+    /// index arrays have in memory, and larger sub-arrays C order.
     pub(crate) fn outer_order(&self) -> Dims<usize> {
+        if self.sub.size() != 1 || self.outer_axes.len() <= 1 {
+            return (0..self.outer_axes.len()).collect();
+        }
         let places: SmallVec<[Place<'_>; 2]> =
             self.terms.iter().map(|term| Place::from(&*term.indices)).collect();
         axes_in_memory_order(self.outer_axes.len(), &places)
