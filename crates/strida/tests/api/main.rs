@@ -4,6 +4,8 @@ mod arrays;
 mod dispatch;
 mod error_state;
 mod files;
+mod indexing;
+mod indexing_numpy;
 mod layouts;
 mod other_dtypes;
 mod planner;

@@ -1,0 +1,134 @@
+//! Routines that choose by a condition.
+
+use strida_iter::engine::{Place, result_layout};
+use strida_layout::broadcast_shapes;
+use strida_memory::OwnedOperand;
+use strida_ufunc::reporting;
+
+use super::take::one_axis;
+use crate::ufuncs::WHERE;
+use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, CowArray, DType, ErrorKind, IntoAxes};
+use crate::{Order, Result, asarray, result_type};
+
+/// The elements of `x` where `condition` is not zero, and those of `y` elsewhere.
+///
+/// All three broadcast, and `x` and `y` are promoted. [`select_where`] is the same function.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![-1.5, 2.0, -3.0];
+/// let relu = strida::r#where(strida::greater(&a, 0)?, &a, 0)?;
+/// assert_eq!(relu.to_vec::<f64>()?, [0.0, 2.0, 0.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn r#where(condition: impl ArrayLike, x: impl ArrayLike, y: impl ArrayLike) -> Result<Array> {
+    choose(asarray(&condition)?, &x.to_arg()?, &y.to_arg()?)
+}
+
+/// NumPy's `where`, under a name that is not a keyword. See [`r#where`](fn@where).
+pub fn select_where(
+    condition: impl ArrayLike,
+    x: impl ArrayLike,
+    y: impl ArrayLike,
+) -> Result<Array> {
+    r#where(condition, x, y)
+}
+
+fn choose(mut condition: CowArray<'_>, x: &Arg<'_>, y: &Arg<'_>) -> Result<Array> {
+    if !condition.dtype().holds::<bool>() {
+        condition = condition.astype(DType::of::<bool>())?.into();
+    }
+    match WHERE.call((&condition, x, y)).run() {
+        Err(error) if error.kind() == ErrorKind::NoLoop => {
+            reporting("cast", || choose_by_copying(&condition, [x, y]))
+        }
+        chosen => chosen,
+    }
+}
+
+/// Serves every dtype: it copies all of the second choice, and then some of the first.
+fn choose_by_copying(condition: &ArrayRef, choices: [&Arg<'_>; 2]) -> Result<Array> {
+    let strong = choices.iter().filter(|choice| choice.number().is_none());
+    let strong: Vec<_> = strong.map(|choice| choice.to_array()).collect::<Result<_>>()?;
+    let numbers = choices.iter().filter_map(|choice| choice.number());
+    let dtype = result_type(strong.iter().map(|array| array.dtype()), numbers)?;
+    let (x, y) = (choices[0].to_array_for(&dtype)?, choices[1].to_array_for(&dtype)?);
+    let operands = [condition.operand(), x.operand(), y.operand()];
+    let shape = broadcast_shapes(operands.map(|operand| operand.shape()))?;
+    let layout = result_layout(&shape, &operands.map(Place::from), Order::K, dtype.itemsize())?;
+    let mut result = OwnedOperand::zeroed_with(layout, dtype)?;
+    strida_iter::copy(&mut result, y.operand(), Casting::Unsafe)?;
+    strida_iter::copy_where(&mut result, x.operand(), condition.operand(), Casting::Unsafe)?;
+    Ok(result.into())
+}
+
+/// The slices along `axis`, or, for `..`, the elements in C order, where `condition` is not zero.
+///
+/// The condition has one axis. If it is too short, the rest counts as false.
+pub fn compress(
+    condition: impl ArrayLike,
+    a: impl ArrayLike,
+    axis: impl IntoAxes,
+) -> Result<Array> {
+    let (condition, a) = (asarray(&condition)?, asarray(&a)?);
+    strida_index::compress(condition.operand(), a.operand(), one_axis(axis)?).map(Array::from)
+}
+
+/// Where element `n` of `mask` is not zero, sets that of `a` to element `n` of `values`.
+///
+/// All three count in C order. The values repeat as needed, and an array of them must cast safely.
+pub fn putmask(a: &mut ArrayRef, mask: impl ArrayLike, values: impl ArrayLike) -> Result<()> {
+    let mask = asarray(&mask)?;
+    a.store(&values.to_arg()?, &|a, values| strida_index::putmask(a, mask.operand(), values))
+}
+
+/// Sets the element of `a` at the `n`th true one of `mask` to element `n` of `values`.
+///
+/// All three count in C order. The values repeat as needed, and an array of them must cast safely.
+pub fn place(a: &mut ArrayRef, mask: impl ArrayLike, values: impl ArrayLike) -> Result<()> {
+    let mask = asarray(&mask)?;
+    a.store(&values.to_arg()?, &|a, values| strida_index::place(a, mask.operand(), values))
+}
+
+/// Copies `source` into `target`. It is broadcast, and must cast within its kind.
+pub fn copyto(target: &mut ArrayRef, source: impl ArrayLike) -> Result<()> {
+    copyto_with(target, source, Casting::SameKind, true)
+}
+
+/// As [`copyto`], at a casting level, and only where `mask` is true. `true` stands for everywhere.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![1, 2, 3];
+/// strida::copyto_with(&mut a, 9.5, Casting::Unsafe, [true, false, true])?;
+/// assert_eq!(a.to_vec::<i32>()?, [9, 2, 9]);
+/// assert!(strida::copyto(&mut a, 9.5).is_err());
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn copyto_with(
+    target: &mut ArrayRef,
+    source: impl ArrayLike,
+    casting: Casting,
+    mask: impl ArrayLike,
+) -> Result<()> {
+    reporting("cast", || copy_arg(target, &source.to_arg()?, casting, &mask.to_arg()?))
+}
+
+fn copy_arg(
+    target: &mut ArrayRef,
+    source: &Arg<'_>,
+    casting: Casting,
+    mask: &Arg<'_>,
+) -> Result<()> {
+    // A bare number takes on the target's dtype only if it would in arithmetic.
+    let promoted = source.number().map(|number| result_type([target.dtype()], [number]));
+    let source = match promoted {
+        Some(Ok(dtype)) => source.to_array_for(&dtype)?,
+        _ => source.to_array()?,
+    };
+    let (target, source) = (target.operand_mut(), source.operand());
+    if mask.number() == Some(true.into()) {
+        return strida_iter::copy(target, source, casting);
+    }
+    strida_iter::copy_where(target, source, mask.to_array()?.operand(), casting)
+}
