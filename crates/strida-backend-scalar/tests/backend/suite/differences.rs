@@ -68,10 +68,19 @@ impl Case<'_> {
             && self.letters[0] == 'e'
             && got == FpFlags::UNDERFLOW
             && self.any(|x| x < 6e-5);
+        // IEEE 754 lets a fused `inf * 0 + NaN` raise "invalid" or not. Arm does, and x86-64 does not.
+        let fused = cfg!(target_arch = "aarch64")
+            && self.name == "multiply"
+            && self.is_complex()
+            && got == FpFlags::INVALID
+            && self.any(f64::is_nan)
+            && self.any(f64::is_infinite)
+            && self.any(|x| x == 0.0);
         let other_values = self.name == "expm1" && self.is_complex() && self.any(|x| x > 88.0);
         got == numpys
             || got == numpys.without(spurious)
             || silent
+            || fused
             || other_values
             || self.is_huge_complex_power()
     }

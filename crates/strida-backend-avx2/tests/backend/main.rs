@@ -1,8 +1,9 @@
-//! The suite that all backends share.
+//! The suite that all backends share, and the tests of this instruction set.
 
 #![cfg(target_arch = "x86_64")]
 
-#[path = "../../strida-backend-scalar/tests/backend/suite/mod.rs"]
+mod math;
+#[path = "../../../strida-backend-scalar/tests/backend/suite/mod.rs"]
 mod suite;
 
 use strida_backend_avx2::isa::Avx2;
