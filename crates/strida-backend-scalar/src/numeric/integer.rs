@@ -24,18 +24,14 @@ pub(crate) trait Integer:
     const BITS: u64 = 8 * size_of::<Self>() as u64;
 }
 
-impl<T> Integer for T where
-    T: Pod
-        + PrimInt
-        + WrappingAdd
-        + WrappingSub
-        + WrappingMul
-        + WrappingNeg
-        + AsPrimitive<u64>
-        + Target
-        + Display
-{
-}
+impl Integer for i8 {}
+impl Integer for u8 {}
+impl Integer for i16 {}
+impl Integer for u16 {}
+impl Integer for i32 {}
+impl Integer for u32 {}
+impl Integer for i64 {}
+impl Integer for u64 {}
 
 functions! {
     <T: Integer>

@@ -77,13 +77,15 @@ unsafe fn groups<T: Pod, F: Copy + Fn(T, T) -> T>(block: &Block<'_>) {
 
 fn row<T: Copy>(x: &[T], f: impl Copy + Fn(T, T) -> T) -> T {
     let (groups, tail) = x.as_chunks::<LANES>();
+    // Left to itself, the compiler does these few in vectors whose spare lanes raise false errors.
+    let alone = move |a, b| std::hint::black_box(f(a, b));
     if groups.is_empty() {
-        return pairs(x, f);
+        return pairs(x, alone);
     }
     let mut lanes = pairs(groups, move |a, b| from_fn(|lane| f(a[lane], b[lane])));
-    lanes.iter_mut().zip(tail).for_each(|(lane, &last)| *lane = f(*lane, last));
+    lanes.iter_mut().zip(tail).for_each(|(lane, &last)| *lane = alone(*lane, last));
     for half in [8, 4, 2, 1] {
-        (0..half).for_each(|lane| lanes[lane] = f(lanes[lane], lanes[lane + half]));
+        (0..half).for_each(|lane| lanes[lane] = alone(lanes[lane], lanes[lane + half]));
     }
     lanes[0]
 }

@@ -91,7 +91,8 @@ pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
     if const { T::HELD == 1 } {
         x = combine::<Op, B>(x, x.exchange::<1>());
     }
-    x
+    // If only the first lane were used, the compiler would fill the others with whatever is cheapest.
+    std::hint::black_box(x)
 }
 
 /// `row(x)` for at least [`Reduce::LANES`] elements of four bytes or more, but for the last folds,

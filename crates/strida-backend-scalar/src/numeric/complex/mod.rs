@@ -4,6 +4,8 @@ mod exponential;
 mod power;
 mod trig;
 
+use std::hint::black_box;
+
 use strida_dtype::{Complex, c128};
 use strida_kernel::FpFlags;
 use strida_simd::Float;
@@ -21,7 +23,7 @@ functions! {
     subtract(a, b) -> Complex<T> = a - b;
     // Fused, as NumPy's is on processors that can.
     multiply(a, b) -> Complex<T> =
-        Complex::new(a.re.mul_add(b.re, -(a.im * b.im)), a.re.mul_add(b.im, a.im * b.re));
+        apart(a.re.mul_add(b.re, -(a.im * b.im)), a.re.mul_add(b.im, a.im * b.re));
     square(a) -> Complex<T> = multiply(a, a);
     negative(a) -> Complex<T> = -a;
     positive(a) -> Complex<T> = a;
@@ -106,7 +108,7 @@ pub(crate) fn clip<T: Ieee>(x: Complex<T>, low: Complex<T>, high: Complex<T>) ->
 #[inline]
 pub(crate) fn divide<T: Ieee>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
     if is_zero(b) {
-        return a.unscale(b.re.abs());
+        return apart(a.re / b.re.abs(), a.im / b.re.abs());
     }
     let wide = is_wide(b);
     let ((large, small), (first, second)) =
@@ -114,7 +116,7 @@ pub(crate) fn divide<T: Ieee>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
     let ratio = small / large;
     let scale = T::one() / (large + small * ratio);
     let (plus, minus) = in_order(wide, second, first * ratio);
-    Complex::new((first + second * ratio) * scale, (plus - minus) * scale)
+    apart((first + second * ratio) * scale, (plus - minus) * scale)
 }
 
 #[inline]
@@ -123,7 +125,19 @@ pub(crate) fn reciprocal<T: Ieee>(z: Complex<T>) -> Complex<T> {
     let (large, small) = in_order(wide, z.re, z.im);
     let ratio = small / large;
     let (re, im) = in_order(wide, T::one(), ratio);
-    Complex::new(re, -im).unscale(large + small * ratio)
+    let divisor = large + small * ratio;
+    apart(re / divisor, -im / divisor)
+}
+
+/// Keeps the compiler from computing two float32 parts in a vector of four, whose spare lanes
+/// would raise errors of their own.
+#[inline]
+fn apart<T>(re: T, im: T) -> Complex<T> {
+    if size_of::<T>() == 4 {
+        Complex::new(black_box(re), black_box(im))
+    } else {
+        Complex::new(re, im)
+    }
 }
 
 /// `(a, b)` if `keep` is set, and otherwise `(b, a)`.

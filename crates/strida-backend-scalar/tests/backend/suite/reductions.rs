@@ -62,6 +62,11 @@ impl Tree {
             Some(_) if style == 0 && random.below(count) < 2 => {
                 edges[random.below(edges.len())].clone()
             }
+            // Two of these overflow, so a lane that meets itself shows.
+            Some(real) if style == 2 && name == "add" && random.below(count) == 0 => {
+                from_f64(real, if real == 'f' { f32::MAX.into() } else { f64::MAX })
+                    .repeat(size(letter) / size(real))
+            }
             Some(_) if style == 1 && name.contains(['x', 'n']) => {
                 from_f64(letter, [0.0, -0.0][random.below(2)])
             }
