@@ -36,6 +36,8 @@ mod text;
 pub use map::flush;
 #[cfg(feature = "mmap")]
 pub use map::{MapMode, create_npy, map_npy, map_raw};
+#[doc(hidden)]
+pub use npy::descr::{dtype_from_text, dtype_to_text};
 pub use npy::{NpyHeader, load, read_npy, save, write_npy};
 #[cfg(feature = "npz")]
 pub use npz::{NpzReader, NpzWriter, savez, savez_compressed};

@@ -237,17 +237,22 @@ fn from_zip(error: ZipError) -> Error {
     match error {
         ZipError::Io(error) => blame_the_data(error.into()),
         ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
-            err!(Unsupported, "{error}; members must be stored or deflated, with no password")
+            unsupported(error)
         }
         _ => err!(Format, "{error}"),
     }
 }
 
+fn unsupported(error: impl fmt::Display) -> Error {
+    err!(Unsupported, "{error}; members must be stored or deflated, with no password")
+}
+
 /// A wrong checksum or a broken deflate stream arrives as a failure of input.
 fn blame_the_data(error: Error) -> Error {
-    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof, Unsupported};
     match error.source().and_then(|source| source.downcast_ref()).map(io::Error::kind) {
         Some(InvalidData | InvalidInput | UnexpectedEof) => err!(Format, "it is damaged: {error}"),
+        Some(Unsupported) => unsupported(error),
         _ => error,
     }
 }

@@ -24,6 +24,7 @@ mod create;
 pub mod dtype;
 mod generated;
 mod index;
+mod interop;
 pub mod io;
 pub mod iter;
 mod operators;

@@ -10,6 +10,16 @@ use super::literal::{Literal, malformed};
 
 const TAG: &str = "strida:";
 
+/// A text that [`dtype_from_text`] reads: the `descr`, without quotes if it is a type string.
+pub fn dtype_to_text(dtype: &DType) -> Result<String> {
+    Ok(write(dtype)?.trim_matches('\'').into())
+}
+
+/// The plain dtype of a `descr` list, a type string or a name.
+pub fn dtype_from_text(text: &str) -> Result<DType> {
+    if text.starts_with('[') { read(&Literal::parse(text)?) } else { read_type_string(text) }
+}
+
 /// The `descr` of `dtype`, as a Python literal.
 pub(super) fn write(dtype: &DType) -> Result<String> {
     ensure!(

@@ -1,6 +1,6 @@
 //! The `.npy` format: a magic string, a Python literal that describes the array, and its bytes.
 
-mod descr;
+pub(crate) mod descr;
 mod header;
 mod literal;
 pub(crate) mod read;

@@ -1,6 +1,6 @@
 //! One cell to one element.
 
-use strida_dtype::{Error, ErrorKind, ItemMut, Kind, Result, ensure, err};
+use strida_dtype::{DType, Error, ErrorKind, ItemMut, Kind, Result, ensure, err};
 
 use super::LoadTxtOptions;
 use super::columns::takes_words;
@@ -28,6 +28,9 @@ impl Converter<'_> {
         {
             return Ok(());
         }
+        if let Some(x) = self.plain_float(cell, &out) {
+            return out.set(x);
+        }
         if takes_words(out.dtype()) {
             return store_words(cell, out);
         }
@@ -44,6 +47,14 @@ impl Converter<'_> {
         let numeric = out.dtype().kind().is_numeric();
         let text = if numeric { self.marks.normalise(cell)? } else { cell.into() };
         store_plainly(&text, out.reborrow()).map_err(|error| explain(error, cell, &out))
+    }
+
+    /// The usual case, which needs none of the other checks.
+    fn plain_float(&self, cell: &str, out: &ItemMut<'_>) -> Option<f64> {
+        let usual = self.marks.are_plain()
+            && self.options.missing.is_empty()
+            && *out.dtype() == DType::of::<f64>();
+        usual.then(|| cell.parse().ok())?.filter(|x: &f64| x.is_finite())
     }
 }
 
@@ -68,10 +79,10 @@ pub(super) fn store_plainly(text: &str, mut out: ItemMut<'_>) -> Result<()> {
     match dtype.kind() {
         Kind::Bool => out.set_number(truth(text)?.into()),
         Kind::Datetime if text.len() > 4 && text.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Err(err!(Value, "{text:?} would be a year"))
+            Err(err!(Value, "{text:?} would be a year; write a date as 2020-01-31"))
         }
         Kind::Datetime if ["now", "today"].iter().any(|word| text.eq_ignore_ascii_case(word)) => {
-            Err(err!(Value, "{text:?} is not a date"))
+            Err(err!(Value, "{text:?} is not a date; write one as 2020-01-31"))
         }
         Kind::Float | Kind::Complex => {
             out.parse(text)?;
@@ -104,7 +115,9 @@ fn explain(error: Error, cell: &str, out: &ItemMut<'_>) -> Error {
             "for numbers that are not written as integers, set a float dtype".into()
         }
         (_, Some(options)) if dtype.kind().is_numeric() => format!("set {options}"),
-        _ if !dtype.kind().is_numeric() => format!("{error}; for another form, set a converter"),
+        _ if !dtype.kind().is_numeric() => {
+            return err!(Format, "{error}; for another form, set a converter");
+        }
         _ if cell.contains([' ', '\t', ',', ';', '|'])
             && cell.starts_with(|c: char| c.is_ascii_digit()) =>
         {

@@ -70,6 +70,15 @@ impl Column {
     }
 }
 
+/// The number of cells that the options call for, be they empty in every row.
+pub(super) fn needed(options: &LoadTxtOptions) -> Result<usize> {
+    Ok(match &options.columns {
+        Selection::Positions(all) => all.iter().max().map_or(0, |&last| last.max(0) as usize + 1),
+        _ if options.dtype.has_parts() => leaves(&options.dtype)?.len(),
+        _ => 0,
+    })
+}
+
 /// The cells to read from rows of `width` cells, whose names may be in `header`.
 pub(super) fn choose(
     options: &LoadTxtOptions,
@@ -84,9 +93,13 @@ pub(super) fn choose(
                 header.ok_or_else(|| err!(Key, "there is no header to find {names:?} in"))?;
             names.iter().map(|name| position_of(name, header)).collect::<Result<_>>()?
         }
-        Selection::All => {
-            by_field_names(dtype, header).unwrap_or_else(|| (0..width as isize).collect())
-        }
+        Selection::All => match by_field_names(dtype, header) {
+            Some(positions) => positions,
+            None => {
+                check_not_reordered(dtype, header)?;
+                (0..width as isize).collect()
+            }
+        },
     };
     ensure!(
         !dtype.has_parts() || positions.len() == leaves.len(),
@@ -105,7 +118,23 @@ pub(super) fn by_field_names(dtype: &DType, header: Option<&Row<'_>>) -> Option<
     fields.map(|f| position_of(f.name(), header.filter(|_| !f.dtype().has_parts())?).ok()).collect()
 }
 
-pub(super) fn position_of(name: &str, header: &Row<'_>) -> Result<isize> {
+/// Fails if `header` has some of the fields of a flat record, and not where the record has them.
+fn check_not_reordered(dtype: &DType, header: Option<&Row<'_>>) -> Result<()> {
+    let flat = dtype.fields().filter(|fields| !fields.iter().any(|f| f.dtype().has_parts()));
+    let (Some(fields), Some(header)) = (flat, header) else { return Ok(()) };
+    for (field, own) in fields.iter().zip(0..) {
+        if let Some(other) = position_of(field.name(), header).ok().filter(|&at| at != own) {
+            let what = format!(
+                "'{}' is not where the dtype has it, and not every field is named; set columns_named or columns",
+                field.name()
+            );
+            return Err(header.fault(other as usize, what));
+        }
+    }
+    Ok(())
+}
+
+fn position_of(name: &str, header: &Row<'_>) -> Result<isize> {
     let those = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..header.cells.len()).filter(|&at| same(header.cells[at].trim())).collect()
     };

@@ -37,7 +37,7 @@ fn parse(bytes: Vec<u8>, options: &LoadTxtOptions) -> Result<OwnedOperand> {
     let is_stated = stated.is_some();
     let mut rows = stated.unwrap_or_else(|| delimiter::guessed(&start, options));
     let header = heading::take(&mut rows, options)?;
-    let table = Table::measure(rows, header, options)?;
+    let mut table = Table::measure(rows, header, options)?;
     if !is_stated {
         table.check_commas_delimit()?;
     }
@@ -51,6 +51,7 @@ struct Table<'a> {
     rows: Rows<'a>,
     options: &'a LoadTxtOptions,
     header: Option<Row<'a>>,
+    /// The number of rows; until the survey, the most that there may be.
     count: usize,
     /// The number of cells in a row, without a last column that is empty throughout.
     width: usize,
@@ -66,41 +67,54 @@ impl<'a> Table<'a> {
         let mut table =
             Self { rows, options, header, count: usize::MAX, width: 0, columns: Vec::new() };
         if let Some(footer @ 1..) = options.skip_footer {
-            table.count = table.each(|_, _| Ok(()))?.saturating_sub(footer);
+            table.count = table.each(|_, _| Ok(()))?.0.saturating_sub(footer);
         }
         table.count = table.count.min(options.max_rows);
-        let mut width = 0;
-        let mut first = None;
-        table.count = table.each(|_, row| {
-            first.get_or_insert(row.cells.len());
-            width = width.max(row.filled().max(1));
-            Ok(())
-        })?;
-        // If a row is too long for the first, it is the one to blame.
+        let first = table.first()?.map(|row| row.cells.len());
+        table.count = first.map_or(0, |_| table.count);
+        // Between spaces, a name may be several words, and then the names are of no use.
         let spaced = table.rows.delimiter == Delimiter::Whitespace;
-        let named = table
-            .header
-            .as_ref()
-            .filter(|header| !spaced || first.is_none_or(|n| n == header.filled()));
+        let fits = |header: &&Row<'_>| !spaced || first.is_none_or(|len| len == header.filled());
+        let named = table.header.as_ref().filter(fits);
         table.width = match named {
-            Some(header) => width.max(header.filled()).min(header.cells.len()),
-            None => width.min(first.unwrap_or(0)),
+            Some(header) => table.filled_width(header.filled(), header.cells.len())?,
+            None => table.filled_width(columns::needed(options)?.max(1), first.unwrap_or(0))?,
         };
-        if table.count == 0 && options.dtype.has_parts() {
-            return Ok(table);
+        if table.count > 0 || !options.dtype.has_parts() {
+            table.columns = columns::choose(options, named, table.width)?;
         }
-        table.columns = columns::choose(options, named, table.width)?;
         Ok(table)
     }
 
-    /// Visits the rows with their numbers, and counts them.
-    fn each(&self, mut visit: impl FnMut(usize, &Row<'a>) -> Result<()>) -> Result<usize> {
-        let (mut rows, mut row, mut count) = (self.rows.clone(), Row::default(), 0);
+    fn first(&self) -> Result<Option<Row<'a>>> {
+        if self.count == 0 { Ok(None) } else { self.rows.clone().next_owned() }
+    }
+
+    /// The number of cells up to the last that any row fills, between `least` and `most`.
+    fn filled_width(&self, least: usize, most: usize) -> Result<usize> {
+        let (mut rows, mut row, mut width) = (self.rows.clone(), Row::default(), least);
+        for _ in 0..self.count {
+            if width >= most || !rows.next(&mut row)? {
+                break;
+            }
+            width = width.max(row.filled());
+        }
+        Ok(width.min(most))
+    }
+
+    /// Visits the rows with their numbers, and gives their count and the last of them.
+    fn each(
+        &self,
+        mut visit: impl FnMut(usize, &Row<'a>) -> Result<()>,
+    ) -> Result<(usize, Row<'a>)> {
+        let (mut rows, mut count) = (self.rows.clone(), 0);
+        let (mut row, mut last) = (Row::default(), Row::default());
         while count < self.count && rows.next(&mut row)? {
             visit(count, &row)?;
             count += 1;
+            std::mem::swap(&mut row, &mut last);
         }
-        Ok(count)
+        Ok((count, last))
     }
 
     /// Fails if every row, such as `1,5` or `1,500`, could as well be one number.
@@ -113,8 +127,11 @@ impl<'a> Table<'a> {
         let (mut decimal, mut grouped) = (dtype.kind().is_inexact(), true);
         let (mut whole, mut row) = (rows.delimited_by(Delimiter::Whitespace), Row::default());
         for _ in 0..self.count {
-            let one_word = whole.next(&mut row).is_ok_and(|found| found && row.cells.len() == 1);
-            let text = if one_word { &row.cells[0] } else { "," };
+            let text = match whole.next(&mut row) {
+                Ok(false) => break,
+                Ok(true) if row.cells.len() == 1 => &row.cells[0],
+                _ => return Ok(()),
+            };
             let plain = !text.contains(',');
             decimal &= plain || is_decimal_comma(text);
             grouped &= plain || is_grouped(text, ',', '.');
@@ -131,9 +148,9 @@ impl<'a> Table<'a> {
     }
 
     /// Checks the form of every row, and finds what the options leave open.
-    fn survey(&self) -> Result<(DType, Marks)> {
+    fn survey(&mut self) -> Result<(DType, Marks)> {
         let (mut evidence, mut longest) = (Evidence::default(), 1);
-        self.each(|number, row| {
+        let (count, last) = self.each(|number, row| {
             self.check_width(row).map_err(|error| self.with_advice(error, number, row))?;
             for column in &self.columns {
                 let at = column.index_in(row, self.width_of(row))?;
@@ -144,15 +161,17 @@ impl<'a> Table<'a> {
                     evidence.note(&row.cells[at]);
                 }
             }
-            if number + 1 == self.count { self.check_not_totals(row) } else { Ok(()) }
+            Ok(())
         })?;
+        self.count = count;
+        self.check_not_totals(&last)?;
         let dtype = &self.options.dtype;
         let dtype = match (dtype.kind(), dtype.itemsize()) {
             (Kind::Bytes, 0) => DType::bytes(longest)?,
             (Kind::Unicode, 0) => DType::unicode(longest)?,
             _ => dtype.clone(),
         };
-        Ok((dtype, Marks::new(self.options, &evidence)))
+        Ok((dtype, Marks::new(self.options, &evidence, self.rows.delimiter)))
     }
 
     fn is_ragged(&self) -> bool {
@@ -168,10 +187,14 @@ impl<'a> Table<'a> {
         if self.is_ragged() || (row.filled()..=len).contains(&width) {
             return Ok(());
         }
-        let model = if self.header.is_some() { "the top of the table" } else { "the first row" };
-        Err(row.fault(len.min(width), format!(
-            "the row has {len} cells, but {model} has {width}; check the delimiter, or set columns and ragged(true)"
-        )))
+        let first = self.first()?.unwrap_or_default();
+        let model =
+            self.header.as_ref().filter(|header| header.filled() == width).unwrap_or(&first).line;
+        let what = format!(
+            "the row's length is {len}, but that of line {model} is {width}; check the delimiter, \
+             set skip_rows({model}) if that line is a title, or set columns and ragged(true)"
+        );
+        Err(row.fault(len.min(width), what))
     }
 
     fn check_not_cut_by_comment(&self, row: &Row<'_>, at: usize) -> Result<()> {
@@ -184,7 +207,7 @@ impl<'a> Table<'a> {
 
     /// The label of a row of sums may be in a column that is not read as numbers.
     fn check_not_totals(&self, last: &Row<'_>) -> Result<()> {
-        let label = last.cells[0].trim_end_matches(':').to_lowercase();
+        let label = last.cells.first().map_or("", |cell| cell.trim_end_matches(':')).to_lowercase();
         let totals = ["total", "totals", "grand total", "sum"].contains(&&*label);
         if totals && self.options.skip_footer.is_none() && !takes_words(&self.options.dtype) {
             let what =
@@ -196,9 +219,9 @@ impl<'a> Table<'a> {
 
     /// Near either end of the table, the fault may be that a row is not data at all.
     fn with_advice(&self, error: Error, number: usize, row: &Row<'_>) -> Error {
-        let lettered = row.cells.iter().any(|cell| cell.contains(char::is_alphabetic));
+        let has = |wanted: fn(char) -> bool| row.cells.iter().any(|cell| cell.contains(wanted));
         let advice = match number {
-            _ if !lettered => return error,
+            _ if has(char::is_numeric) && !has(char::is_alphabetic) => return error,
             0 if self.header.is_none() => format!("set header(true) or skip_rows({})", row.line),
             0 => format!("set skip_rows({})", row.line),
             _ if number + 1 == self.count => "set skip_footer(1)".into(),

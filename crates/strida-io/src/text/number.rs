@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use strida_dtype::{Result, ensure};
 
-use super::LoadTxtOptions;
+use super::{Delimiter, LoadTxtOptions};
 
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -34,16 +34,22 @@ pub(super) fn is_grouped(text: &str, mark: char, decimal: char) -> bool {
 /// What the numbers of a file say about its decimal mark.
 #[derive(Default)]
 pub(super) struct Evidence {
+    /// Whether a point was seen that cannot be between thousands.
     point: bool,
-    /// Whether a comma was seen that cannot be between thousands.
+    /// Likewise for a comma.
     comma: bool,
 }
 
 impl Evidence {
     pub(super) fn note(&mut self, number: &str) {
-        self.point = self.point || number.contains('.');
-        if !self.point && !self.comma && number.contains(',') {
-            self.comma = is_decimal_comma(number) && !is_grouped(number, ',', '.');
+        if self.point {
+            return;
+        }
+        let grouped_by_points = is_grouped(number, '.', ',');
+        self.point = number.contains('.') && !grouped_by_points;
+        if !self.comma && number.contains(',') {
+            self.comma =
+                grouped_by_points || (is_decimal_comma(number) && !is_grouped(number, ',', '.'));
         }
     }
 }
@@ -52,20 +58,33 @@ impl Evidence {
 pub(super) struct Marks {
     decimal: char,
     thousands: Option<char>,
+    /// Whether `1.234` could as well be over a thousand. Semicolons come with that convention.
+    doubtful: bool,
 }
 
 impl Marks {
-    pub(super) fn new(options: &LoadTxtOptions, evidence: &Evidence) -> Self {
+    pub(super) fn new(options: &LoadTxtOptions, evidence: &Evidence, delimiter: Delimiter) -> Self {
         let comma = match options.thousands {
             Some(mark @ ('.' | ',')) => mark == '.',
             _ => evidence.comma && !evidence.point,
         };
         let decimal = options.decimal.unwrap_or(if comma { ',' } else { '.' });
-        Self { decimal, thousands: options.thousands }
+        let open = options.decimal.or(options.thousands).is_none() && !comma && !evidence.point;
+        Self { decimal, thousands: options.thousands, doubtful: open && delimiter == ';'.into() }
+    }
+
+    /// Whether a number that is spelled as Rust spells it means the same here.
+    pub(super) fn are_plain(self) -> bool {
+        self.decimal == '.' && self.thousands.is_none() && !self.doubtful
     }
 
     /// `number` with a decimal point, a plain minus, and nothing between its thousands.
     pub(super) fn normalise(self, number: &str) -> Result<Cow<'_, str>> {
+        ensure!(
+            !self.doubtful || !is_grouped(number, '.', ','),
+            Format,
+            "in {number:?}, the point could be between thousands; set decimal('.') or thousands('.')"
+        );
         let mut number = Cow::from(number);
         if !number.is_ascii() {
             number = number.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}'], " ").into();

@@ -87,7 +87,9 @@ impl<'a> Rows<'a> {
             // Bare delimiters are a blank line to a spreadsheet, unless empty cells have a meaning.
             let alone = row.cells.len() == 1;
             let meant = if alone { row.quoted } else { self.options.fill.is_some() };
-            if meant || row.filled() > 0 {
+            // Text copied from Markdown has a code fence around it.
+            let fence = alone && !row.quoted && row.cells[0].starts_with("```");
+            if meant || (row.filled() > 0 && !fence) {
                 return Ok(true);
             }
         }
@@ -199,7 +201,8 @@ impl<'a> Rows<'a> {
     /// Whether `text` starts with what a spreadsheet shows for a value that it does not have.
     fn is_error_code(&self, text: &str) -> bool {
         let in_code = |c: char| c.is_uppercase() || c.is_ascii_digit() || "#/¡¿!?".contains(c);
-        let (code, rest) = text.split_at(text.find(|c| !in_code(c)).unwrap_or(text.len()));
+        let len = text.chars().take(32).take_while(|&c| in_code(c)).map(char::len_utf8).sum();
+        let (code, rest) = text.split_at(len);
         let delimited = self.starts_with_delimiter(rest);
         let named = ["#N/A", "#N/D", "#NV"].contains(&code)
             || (code.len() > 3 && code.ends_with(['!', '?']));

@@ -1,7 +1,15 @@
 //! Files against NumPy's recorded ones, and against damage.
 
+#[cfg(all(feature = "mmap", any(unix, windows)))]
+mod maps;
 mod npy;
+#[cfg(feature = "npz")]
+mod npz;
 mod paths;
+#[cfg(feature = "text")]
+mod text_in;
+#[cfg(feature = "text")]
+mod text_out;
 mod user_dtypes;
 
 use std::fmt::Debug;

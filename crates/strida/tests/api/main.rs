@@ -6,6 +6,7 @@ mod error_state;
 mod files;
 mod indexing;
 mod indexing_numpy;
+mod interop;
 mod layouts;
 mod other_dtypes;
 mod planner;

@@ -1,0 +1,173 @@
+//! Arrays of plain dtypes through serde.
+//!
+//! A binary format gets the bytes of a `.npy` file. One that people read gets the dtype, the shape
+//! and the elements in C order: `{"dtype": "<f8", "shape": [2], "data": [1.5, "nan"]}`.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use serde_bytes::ByteBuf;
+use strida_dtype::{Item, ItemMut, Kind, ensure, err};
+use strida_io::{dtype_from_text, dtype_to_text};
+use strida_layout::{Shape, checked_size};
+
+use crate::io::{read_npy, write_npy};
+use crate::{Array, ArrayRef, CowArray, Number, Result, Scalar, View, ViewMut};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Array", deny_unknown_fields)]
+struct Readable<Data> {
+    dtype: String,
+    shape: Vec<usize>,
+    data: Data,
+}
+
+/// One element.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "an element must be a bool, a number, a string or a list")]
+enum Value {
+    Bool(bool),
+    Int(i64),
+    UInt(u64),
+    Float(f64),
+    /// Written in fewer digits than its `f64` would be.
+    #[serde(skip_deserializing)]
+    Single(f32),
+    Text(String),
+    /// The parts of a record or a sub-array, or else the bytes of an element that has no text.
+    List(Vec<Value>),
+}
+
+impl Value {
+    fn of(item: Item<'_>) -> Self {
+        let dtype = item.dtype();
+        if dtype.has_parts() {
+            return Self::List((0..).map_while(|at| item.part(at)).map(Self::of).collect());
+        }
+        let builtin = !dtype.type_str().starts_with("|V");
+        match item.to_number().filter(|_| builtin && dtype.kind().is_numeric()) {
+            Some(Number::Bool(b)) => Self::Bool(b),
+            Some(Number::Int(n)) => i64::try_from(n).map_or(Self::UInt(n as u64), Self::Int),
+            Some(Number::Float(x)) if x.is_finite() && dtype.itemsize() < 8 => {
+                Self::Single(x as f32)
+            }
+            Some(Number::Float(x)) if x.is_finite() => Self::Float(x),
+            Some(_) => Self::Text(item.to_string()),
+            None => Self::text_or_bytes(item),
+        }
+    }
+
+    /// Text is used only if it reads back as the same bytes.
+    fn text_or_bytes(item: Item<'_>) -> Self {
+        let text = match item.byte_string() {
+            Some(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+            None => item.to_string(),
+        };
+        let faithful = Scalar::zeroed(item.dtype().clone()).is_ok_and(|mut back| {
+            back.as_item_mut().parse(&text).is_ok() && back.as_item().bytes() == item.bytes()
+        });
+        match (faithful, item.dtype().kind(), item.get::<i64>()) {
+            (true, ..) => Self::Text(text),
+            (_, Kind::Timedelta, Ok(ticks)) => Self::Int(ticks),
+            _ => Self::List(
+                item.bytes().unwrap_or_default().iter().map(|&b| Self::Int(b.into())).collect(),
+            ),
+        }
+    }
+
+    fn store(&self, mut out: ItemMut<'_>) -> Result<()> {
+        let (dtype, kind) = (out.dtype(), out.dtype().kind());
+        let counts = kind.is_integer() || kind.is_inexact() || kind == Kind::Timedelta;
+        let fits = |text: &str| dtype.string_len().is_none_or(|room| text.chars().count() <= room);
+        match *self {
+            Self::Bool(b) if kind == Kind::Bool => out.set_number(b.into()),
+            Self::Int(n) if counts => out.set_number(n.into()),
+            Self::UInt(n) if counts => out.set_number(n.into()),
+            Self::Float(x) if kind.is_inexact() => out.set_number(x.into()),
+            Self::Text(ref text) if !matches!(kind, Kind::Bool | Kind::Void) && fits(text) => {
+                out.parse(text)
+            }
+            Self::List(ref parts) if dtype.has_parts() => store_parts(parts, out),
+            Self::List(ref bytes) => store_bytes(bytes, out),
+            _ => Err(err!(Value, "the value does not fit {dtype}")),
+        }
+    }
+}
+
+fn store_parts(parts: &[Value], mut out: ItemMut<'_>) -> Result<()> {
+    let (dtype, count) = (out.dtype(), parts.len());
+    let misfit = || err!(Value, "{dtype} does not have {count} parts");
+    for (at, part) in parts.iter().enumerate() {
+        part.store(out.part_mut(at).ok_or_else(misfit)?)?;
+    }
+    out.part_mut(count).map_or(Ok(()), |_| Err(misfit()))
+}
+
+fn store_bytes(values: &[Value], mut out: ItemMut<'_>) -> Result<()> {
+    let byte = |value: &Value| if let Value::Int(n) = *value { u8::try_from(n).ok() } else { None };
+    let bytes: Option<Vec<u8>> = values.iter().map(byte).collect();
+    let bytes = bytes.ok_or_else(|| err!(Value, "a list for {} must be of bytes", out.dtype()))?;
+    out.assign(Item::from_bytes(&bytes, out.dtype())?)
+}
+
+struct Elements<'a>(&'a ArrayRef);
+
+impl Serialize for Elements<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.items().map(Value::of))
+    }
+}
+
+impl Readable<Vec<Value>> {
+    fn into_array(self) -> Result<Array> {
+        let (size, given) = (checked_size(&self.shape)?, self.data.len());
+        ensure!(
+            size == given,
+            Shape,
+            "shape {} has {size} elements, but {given} were given",
+            Shape::from(&self.shape[..])
+        );
+        let mut flat = crate::zeros(size, dtype_from_text(&self.dtype)?)?;
+        for (at, value) in self.data.iter().enumerate() {
+            value
+                .store(flat.item_at_mut(at)?)
+                .map_err(|error| error.context(format_args!("element {at}")))?;
+        }
+        flat.into_reshape(&self.shape[..])
+    }
+}
+
+/// As the bytes of a `.npy` file or, in a format that people read, as `dtype`, `shape` and `data`.
+/// A dtype that owns resources is refused.
+impl Serialize for ArrayRef {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            let dtype = dtype_to_text(self.dtype()).map_err(ser::Error::custom)?;
+            return Readable { dtype, shape: self.shape().into(), data: Elements(self) }
+                .serialize(serializer);
+        }
+        let mut file = Vec::new();
+        write_npy(&mut file, self).map_err(ser::Error::custom)?;
+        serializer.serialize_bytes(&file)
+    }
+}
+
+impl<'de> Deserialize<'de> for Array {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let array = match deserializer.is_human_readable() {
+            true => Readable::deserialize(deserializer)?.into_array(),
+            false => read_npy(&ByteBuf::deserialize(deserializer)?[..]),
+        };
+        array.map_err(de::Error::custom)
+    }
+}
+
+macro_rules! serialize_as_array_ref {
+    ($($ty:ty),+) => {$(
+        impl Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                (**self).serialize(serializer)
+            }
+        }
+    )+};
+}
+
+serialize_as_array_ref!(Array, View<'_>, ViewMut<'_>, CowArray<'_>);
