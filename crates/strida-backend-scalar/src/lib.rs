@@ -16,6 +16,7 @@ mod bfloat16;
 mod numeric;
 mod promote;
 mod record;
+mod sort;
 mod string;
 mod time;
 
@@ -43,6 +44,7 @@ fn register() -> Result<()> {
     numeric::register()?;
     bfloat16::register(generated::numeric::LOOPS.iter().map(numeric::entry::Entry::op))?;
     time::register()?;
+    sort::register()?;
     string::register()?;
     record::register()
 }

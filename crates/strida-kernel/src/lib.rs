@@ -44,5 +44,6 @@ pub use kinds::masks::{Compress, Nonzero};
 pub use kinds::moves::{Swap, Transpose};
 pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::Reduce;
+pub use kinds::sort::{Sort, SortKey};
 pub use op::Op;
 pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};

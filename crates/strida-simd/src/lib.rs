@@ -32,6 +32,8 @@ pub mod kernels;
 pub mod math;
 #[doc(hidden)]
 pub mod ops;
+#[doc(hidden)]
+pub mod sort;
 
 mod generated {
     pub(crate) mod kernels;

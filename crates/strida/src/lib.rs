@@ -28,6 +28,7 @@ mod interop;
 pub mod io;
 pub mod iter;
 mod operators;
+mod order;
 pub mod prelude;
 mod print;
 pub mod raw;
@@ -42,6 +43,7 @@ pub use generated::functions::*;
 pub use generated::ufuncs;
 pub use index::*;
 pub use io::{load, save};
+pub use order::*;
 pub use print::{FloatMode, PrintOptions, Sign};
 pub use strida_dtype::{
     Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, bf16, c64, c128,

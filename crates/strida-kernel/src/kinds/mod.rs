@@ -6,3 +6,4 @@ pub(crate) mod masks;
 pub(crate) mod moves;
 pub(crate) mod promoter;
 pub(crate) mod reduce;
+pub(crate) mod sort;

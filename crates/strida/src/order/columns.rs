@@ -1,0 +1,285 @@
+//! What records are ordered by: columns of words, or of elements that only their dtype can compare.
+//!
+//! A *record* here is what is sorted as a whole: an element, or for `unique` along an axis a slice.
+
+use std::cmp::Ordering;
+
+use strida_dtype::{Item, Kind, ensure, err};
+use strida_kernel::{Key, Op, SortKey, find};
+
+use crate::{ArrayRef, DType, Result, backend};
+
+/// The key of `dtype`, if it is plain and a whole number of words.
+fn sort_key(dtype: &DType) -> Option<SortKey> {
+    backend::install();
+    let key = **find::<SortKey>(Op::ONLY, Key::Classes(&[dtype.class()]))?;
+    (dtype.is_plain() && dtype.itemsize().is_multiple_of(key.size())).then_some(key)
+}
+
+/// The key of `dtype`, if an element is one word.
+pub(super) fn word_key(dtype: &DType) -> Option<SortKey> {
+    sort_key(dtype).filter(|key| key.size() == dtype.itemsize())
+}
+
+/// One word of each record.
+#[derive(Clone, Copy)]
+pub(super) struct Words<'a> {
+    bytes: &'a [u8],
+    step: usize,
+    key: SortKey,
+    swapped: bool,
+}
+
+impl<'a> Words<'a> {
+    /// The elements of a dense `array` that is not empty, if each is one word.
+    pub(super) fn of(array: &'a ArrayRef) -> Option<Self> {
+        let (key, bytes) = (word_key(array.dtype())?, array.operand().as_bytes().ok()?);
+        Some(Self { bytes, step: key.size(), key, swapped: array.dtype().is_swapped() })
+    }
+
+    /// An integer in the order of the words, which is the same for those that tie.
+    #[inline(always)]
+    pub(super) fn rank(&self, record: usize) -> i64 {
+        let at = record * self.step;
+        let word = match self.key.size() {
+            8 => self.read::<8>(at),
+            4 => self.read::<4>(at),
+            2 => self.read::<2>(at),
+            _ => self.read::<1>(at),
+        };
+        self.key.rank(word)
+    }
+
+    /// The word at byte `at`, in the top bits.
+    #[inline(always)]
+    fn read<const N: usize>(&self, at: usize) -> i64 {
+        let mut padded = [0; 8];
+        padded[..N].copy_from_slice(&self.bytes[at..at + N]);
+        let little = self.swapped != cfg!(target_endian = "little");
+        if little { i64::from_le_bytes(padded) << (64 - 8 * N) } else { i64::from_be_bytes(padded) }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_missing(&self, rank: i64) -> bool {
+        rank > self.key.last()
+    }
+
+    /// The rank in descending order, in which missing values still come last.
+    #[inline(always)]
+    pub(super) fn reversed(&self, rank: i64) -> i64 {
+        if self.is_missing(rank) { rank } else { self.key.last().wrapping_sub(rank) ^ i64::MIN }
+    }
+
+    /// The number of low bits that are zero in every rank.
+    pub(super) fn spare_bits(&self) -> u32 {
+        64 - 8 * self.key.size() as u32
+    }
+
+    /// The word that is `count` further on in each record.
+    fn shifted(self, count: usize) -> Self {
+        Self { bytes: &self.bytes[count * self.key.size()..], ..self }
+    }
+}
+
+/// One element of each record.
+#[derive(Clone, Copy)]
+pub(super) enum Items<'a> {
+    Plain { bytes: &'a [u8], step: usize, dtype: &'a DType },
+    Owning { flat: &'a ArrayRef, step: usize, first: usize },
+}
+
+impl<'a> Items<'a> {
+    fn get(self, record: usize) -> Result<Item<'a>> {
+        match self {
+            Self::Plain { bytes, step, dtype } => {
+                Item::from_bytes(&bytes[record * step..][..dtype.itemsize()], dtype)
+            }
+            Self::Owning { flat, step, first } => flat.operand().item(&[record * step + first]),
+        }
+    }
+
+    /// The order of two records. Missing values come last in either direction.
+    pub(super) fn compare(self, a: usize, b: usize, descending: bool) -> Result<Ordering> {
+        let (a, b) = (self.get(a)?, self.get(b)?);
+        if descending && a.is_missing() == b.is_missing() { b.compare(a) } else { a.compare(b) }
+    }
+}
+
+/// One step in comparing two records.
+#[derive(Clone, Copy)]
+pub(super) enum Column<'a> {
+    Words(Words<'a>),
+    /// Whether the word is a missing value.
+    Missing(Words<'a>),
+    Items(Items<'a>),
+}
+
+impl Column<'_> {
+    /// The column that is `count` further on in each record.
+    fn shifted(self, count: usize) -> Self {
+        match self {
+            Self::Words(words) => Self::Words(words.shifted(count)),
+            Self::Missing(words) => Self::Missing(words.shifted(count)),
+            Self::Items(Items::Plain { bytes, step, dtype }) => {
+                Self::Items(Items::Plain { bytes: &bytes[count * dtype.itemsize()..], step, dtype })
+            }
+            Self::Items(Items::Owning { flat, step, first }) => {
+                Self::Items(Items::Owning { flat, step, first: first + count })
+            }
+        }
+    }
+
+    /// The order of record `a` of this column and record `b` of a like one.
+    fn compare(self, a: usize, other: Self, b: usize) -> Result<Ordering> {
+        Ok(match (self, other) {
+            (Self::Words(x), Self::Words(y)) => x.rank(a).cmp(&y.rank(b)),
+            (Self::Items(x), Self::Items(y)) => x.get(a)?.compare(y.get(b)?)?,
+            _ => self.is_missing(a)?.cmp(&other.is_missing(b)?),
+        })
+    }
+
+    fn is_missing(self, record: usize) -> Result<bool> {
+        Ok(match self {
+            Self::Words(words) | Self::Missing(words) => words.is_missing(words.rank(record)),
+            Self::Items(items) => items.get(record)?.is_missing(),
+        })
+    }
+}
+
+/// The place of a column: its series, and its index in that.
+pub(super) type Level = (usize, usize);
+
+/// Columns from the most significant on, as series of like ones that lie side by side.
+#[derive(Default)]
+pub(super) struct Columns<'a>(Vec<(Column<'a>, usize)>);
+
+impl<'a> Columns<'a> {
+    /// The columns of `flat`, which is dense, has one axis, and has `width` elements to a record.
+    pub(super) fn of(flat: &'a ArrayRef, width: usize) -> Result<Self> {
+        let mut columns = Self::default();
+        columns.push(flat, width)?;
+        Ok(columns)
+    }
+
+    /// As [`of`](Self::of), for single elements, with the fields named in `first` before the others.
+    pub(super) fn by_fields(flat: &'a ArrayRef, first: Option<&[String]>) -> Result<Self> {
+        let Some(names) = first else { return Self::of(flat, 1) };
+        let dtype = flat.dtype();
+        let fields = dtype
+            .fields()
+            .ok_or_else(|| err!(Value, "cannot order by fields, since {dtype} has none"))?;
+        let mut rest: Vec<_> = fields.iter().collect();
+        let mut chosen = Vec::new();
+        for name in names {
+            ensure!(
+                fields.iter().any(|field| field.name() == name),
+                Value,
+                "unknown field name: {name}"
+            );
+            let at = rest.iter().position(|field| field.name() == name);
+            chosen
+                .push(rest.remove(at.ok_or_else(|| err!(Value, "duplicate field name: {name}"))?));
+        }
+        let (mut columns, bytes) = (Self::default(), flat.operand().as_bytes()?);
+        for field in chosen.into_iter().chain(rest).filter(|_| !flat.is_empty()) {
+            columns.push_plain(&bytes[field.offset()..], dtype.itemsize(), field.dtype(), 1);
+        }
+        Ok(columns)
+    }
+
+    /// Adds less significant columns, as [`of`](Self::of) makes them.
+    pub(super) fn push(&mut self, flat: &'a ArrayRef, width: usize) -> Result<()> {
+        if flat.is_empty() {
+            return Ok(());
+        }
+        if flat.dtype().is_plain() {
+            self.push_plain(
+                flat.operand().as_bytes()?,
+                width * flat.itemsize(),
+                flat.dtype(),
+                width,
+            );
+        } else {
+            self.push_series(Column::Items(Items::Owning { flat, step: width, first: 0 }), width);
+        }
+        Ok(())
+    }
+
+    fn push_plain(&mut self, bytes: &'a [u8], step: usize, dtype: &'a DType, count: usize) {
+        let size = dtype.itemsize();
+        if size == 0 {
+            return;
+        }
+        let each = (0..count).map(|index| &bytes[index * size..]);
+        let words = |bytes, key| Words { bytes, step, key, swapped: dtype.is_swapped() };
+        match (sort_key(dtype), dtype.sub_array(), dtype.fields()) {
+            (Some(key), ..) if key.is_complex() => each.for_each(|bytes| {
+                self.push_series(Column::Missing(words(bytes, key)), size / key.size());
+                self.push_series(Column::Words(words(bytes, key)), size / key.size());
+            }),
+            (Some(key), ..) if key == SortKey::unsigned(1) => {
+                self.push_bytes(bytes, step, count * size)
+            }
+            (Some(key), ..) => {
+                self.push_series(Column::Words(words(bytes, key)), count * size / key.size())
+            }
+            (_, Some((base, shape)), _) => {
+                self.push_plain(bytes, step, base, count * shape.iter().product::<usize>());
+            }
+            (.., Some(fields)) if dtype.kind() == Kind::Void => each.for_each(|bytes| {
+                for field in fields {
+                    self.push_plain(&bytes[field.offset()..], step, field.dtype(), 1);
+                }
+            }),
+            _ => self.push_series(Column::Items(Items::Plain { bytes, step, dtype }), count),
+        }
+    }
+
+    /// Bytes are in the same order as the big-endian integers that they make up.
+    fn push_bytes(&mut self, mut bytes: &'a [u8], step: usize, mut count: usize) {
+        for size in [8, 4, 2, 1] {
+            let (key, swapped) = (SortKey::unsigned(size), cfg!(target_endian = "little"));
+            self.push_series(Column::Words(Words { bytes, step, key, swapped }), count / size);
+            (bytes, count) = (&bytes[count - count % size..], count % size);
+        }
+    }
+
+    fn push_series(&mut self, first: Column<'a>, count: usize) {
+        if count > 0 {
+            self.0.push((first, count));
+        }
+    }
+
+    /// The column at `level`, and the level after it if there is one.
+    pub(super) fn at(&self, (series, index): Level) -> Option<(Column<'a>, Option<Level>)> {
+        let &(first, count) = self.0.get(series)?;
+        let next = if index + 1 < count { (series, index + 1) } else { (series + 1, 0) };
+        Some((first.shifted(index), (next.0 < self.0.len()).then_some(next)))
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Column<'a>> {
+        self.0.iter().flat_map(|&(first, count)| (0..count).map(move |index| first.shifted(index)))
+    }
+
+    /// The only column, if there is just one and it is of words.
+    pub(super) fn single(&self) -> Option<Words<'a>> {
+        if let [(Column::Words(words), 1)] = self.0[..] { Some(words) } else { None }
+    }
+
+    /// Whether no dtype's own comparison is called, which might not be welcome on another thread.
+    pub(super) fn are_words(&self) -> bool {
+        self.0.iter().all(|(column, _)| !matches!(column, Column::Items(_)))
+    }
+
+    /// The order of record `a` and record `b` of `other`, whose dtype is the same.
+    pub(super) fn compare(&self, a: usize, other: &Columns<'a>, b: usize) -> Result<Ordering> {
+        let mut orders = self.iter().zip(other.iter()).map(|(x, y)| x.compare(a, y, b));
+        orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(Ordering::Equal))
+    }
+
+    /// Whether any part of a record is NaN or the like.
+    pub(super) fn has_missing(&self, record: usize) -> Result<bool> {
+        let mut parts = self.iter().map(|column| column.is_missing(record));
+        parts.find(|missing| !matches!(missing, Ok(false))).unwrap_or(Ok(false))
+    }
+}

@@ -1,0 +1,134 @@
+//! Sorts and selects integers with the backend's kernels.
+
+use std::ops::{BitAnd, BitXor, Shr};
+
+use bytemuck::Pod;
+use strida_dtype::err;
+use strida_kernel::{Key, Op, Sort, find};
+
+use super::lanes::in_parallel;
+use crate::{Result, backend};
+
+/// Selection sorts a run of this many keys or fewer.
+const SHORT: usize = 128;
+/// The most keys that a pivot is chosen from.
+const SAMPLE: usize = 512;
+/// Each thread gets about this many pieces of a sort, which evens out their sizes.
+const PIECES_PER_THREAD: usize = 2;
+
+/// A type that the kernels sort.
+pub(super) trait Integer:
+    Pod + Ord + Send + Sync + BitAnd<Output = Self> + BitXor<Output = Self> + Shr<usize, Output = Self>
+{
+    /// The top bits of `wide`.
+    fn top_of(wide: i64) -> Self;
+    fn wrapping_add(self, other: Self) -> Self;
+    fn successor(self) -> Option<Self>;
+}
+
+macro_rules! integer {
+    ($($ty:ty),+) => {$(
+        impl Integer for $ty {
+            fn top_of(wide: i64) -> Self {
+                (wide >> (64 - Self::BITS)) as Self
+            }
+
+            #[inline]
+            fn wrapping_add(self, other: Self) -> Self {
+                self.wrapping_add(other)
+            }
+
+            fn successor(self) -> Option<Self> {
+                self.checked_add(1)
+            }
+        }
+    )+};
+}
+
+integer!(i32, i64);
+
+/// The best kernels for `K`.
+#[derive(Clone, Copy)]
+pub(super) struct Sorter<K>(Sort<K>);
+
+impl<K: Integer> Sorter<K> {
+    pub(super) fn find() -> Result<Self> {
+        backend::install();
+        let found = find::<Sort<K>>(Op::ONLY, Key::Size(size_of::<K>()));
+        found.map(|sort| Self(**sort)).ok_or_else(|| err!(NoLoop, "no backend can sort"))
+    }
+
+    /// Sorts each row of `len` keys.
+    pub(super) fn sort(self, keys: &mut [K], len: usize, threads: usize) -> Result<()> {
+        if threads == 1 {
+            (self.0.rows)(keys, len);
+            return Ok(());
+        }
+        let mut pieces: Vec<_> = keys.chunks_exact_mut(len).collect();
+        while pieces.len() < threads * PIECES_PER_THREAD {
+            let mut cuts: Vec<_> = pieces.into_iter().map(|piece| (piece, 0)).collect();
+            in_parallel(cuts.iter_mut(), threads, &|(piece, cut)| {
+                if piece.len() > SHORT {
+                    *cut = (self.0.split)(piece, self.estimate(piece, piece.len() / 2, false));
+                }
+                Ok(())
+            })?;
+            let halves = cuts.into_iter().map(|(piece, cut)| piece.split_at_mut(cut));
+            pieces = halves.flat_map(<[_; 2]>::from).collect();
+        }
+        in_parallel(pieces.into_iter(), threads, &|piece| {
+            self.sort_one(piece);
+            Ok(())
+        })
+    }
+
+    fn sort_one(self, keys: &mut [K]) {
+        (self.0.rows)(keys, keys.len().max(1));
+    }
+
+    /// Moves the keys up to `limit` to the front, and counts them.
+    pub(super) fn split_after(self, keys: &mut [K], limit: K) -> usize {
+        limit.successor().map_or(keys.len(), |pivot| (self.0.split)(keys, pivot))
+    }
+
+    /// Puts in place the keys that sorting would put at `places`, which ascend, with none greater
+    /// before them and none less after them.
+    pub(super) fn select(self, keys: &mut [K], places: &[usize]) {
+        self.select_within(keys, 0, places, 2 * keys.len().max(1).ilog2());
+    }
+
+    /// `keys` starts at place `start`. Once `budget` splits are spent the rest is sorted, so no
+    /// input takes more than O(n log n).
+    fn select_within(self, keys: &mut [K], start: usize, places: &[usize], budget: u32) {
+        let (Some(first), Some(last)) = (places.first(), places.last()) else { return };
+        if keys.len() <= SHORT.max(8 * places.len()) || budget == 0 {
+            return self.sort_one(keys);
+        }
+        let together = last - first < keys.len() / 8;
+        let pivot = self.estimate(keys, places[places.len() / 2] - start, together);
+        let below = (self.0.split)(keys, pivot);
+        // If the pivot is the least key, its copies are all in place once they are at the front.
+        let above = if below == 0 { self.split_after(keys, pivot) } else { below };
+        let before = |end: usize| places.partition_point(|&place| place < start + end);
+        self.select_within(&mut keys[..below], start, &places[..before(below)], budget - 1);
+        self.select_within(&mut keys[above..], start + above, &places[before(above)..], budget - 1);
+    }
+
+    /// A key that belongs near `place`. With `inward`, it errs toward the middle, so that `place`
+    /// most likely falls in the smaller part.
+    fn estimate(self, keys: &[K], place: usize, inward: bool) -> K {
+        let count = (keys.len().isqrt() / 2).next_power_of_two().clamp(16, SAMPLE);
+        let step = keys.len() / count;
+        let mut sample = [keys[0]; SAMPLE];
+        for (index, key) in sample[..count].iter_mut().enumerate() {
+            // An uneven step keeps periodic data from showing the same phase every time.
+            let jitter =
+                (u64::from((index as u32).wrapping_mul(0x9e37_79b9)) * (step as u32 as u64)) >> 32;
+            *key = keys[index * step + jitter as usize];
+        }
+        self.sort_one(&mut sample[..count]);
+        let at = (place as f64 / keys.len() as f64 * count as f64) as usize;
+        let margin = if inward { count.isqrt() / 2 } else { 0 };
+        sample[if at < count / 2 { at + margin } else { at.min(count - 1) - margin }]
+    }
+}

@@ -1,0 +1,109 @@
+//! `partition` and `argpartition`.
+
+use strida_dtype::ensure;
+use strida_layout::normalize_axis;
+
+use super::sort::{Request, as_rows_along, copy_along};
+use super::values::Goal;
+use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Result, asarray};
+
+/// A copy in which each place in `kth` holds what sorting would put there, with nothing greater
+/// before it and nothing less after it. Negative places count from the end, and `..` flattens.
+///
+/// For real numbers and times it takes linear time on average. Other dtypes are sorted in full.
+///
+/// ```
+/// let parted = strida::partition([7, 1, 9, 3, 5], [0, -2], -1)?;
+/// assert_eq!((parted.at::<i32>(0)?, parted.at::<i32>(3)?), (1, 7));
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
+    parted(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+}
+
+/// As [`partition`], for records, comparing `fields` before the others.
+pub fn partition_with(
+    a: impl ArrayLike,
+    kth: impl Integers,
+    axis: impl IntoAxes,
+    fields: impl IntoIterator<Item: Into<String>>,
+) -> Result<Array> {
+    parted(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+}
+
+/// The positions, as `int64`, that would [`partition`] `a`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let order = strida::argpartition([7, 1, 9, 3, 5], 1, -1)?;
+/// let two_least = strida::sort(order.slice(s![..2])?, -1)?;
+/// assert_eq!(two_least.to_vec::<i64>()?, [1, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
+    positions(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+}
+
+/// As [`argpartition`], for records, comparing `fields` before the others.
+pub fn argpartition_with(
+    a: impl ArrayLike,
+    kth: impl Integers,
+    axis: impl IntoAxes,
+    fields: impl IntoIterator<Item: Into<String>>,
+) -> Result<Array> {
+    positions(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+}
+
+impl ArrayRef {
+    /// As [`partition`], in place.
+    pub fn partition(&mut self, kth: impl Integers, axis: impl AxisInt) -> Result<()> {
+        in_place(self, &kth.signed(), axis.to_isize(), None)
+    }
+
+    /// As [`partition_with`], in place.
+    pub fn partition_with(
+        &mut self,
+        kth: impl Integers,
+        axis: impl AxisInt,
+        fields: impl IntoIterator<Item: Into<String>>,
+    ) -> Result<()> {
+        in_place(self, &kth.signed(), axis.to_isize(), Some(&names(fields)))
+    }
+}
+
+fn names(fields: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
+    fields.into_iter().map(Into::into).collect()
+}
+
+fn parted(a: &ArrayRef, kth: &[isize], axes: &Axes, fields: Option<&[String]>) -> Result<Array> {
+    let (mut copy, axis) = copy_along(a, axes)?;
+    in_place(&mut copy, kth, axis as isize, fields)?;
+    Ok(copy)
+}
+
+fn in_place(a: &mut ArrayRef, kth: &[isize], axis: isize, fields: Option<&[String]>) -> Result<()> {
+    let axis = normalize_axis(axis, a.ndim())?;
+    let places = places(kth, a, axis)?;
+    Request { goal: Goal::Places(&places), stable: false, fields }.in_place(a, axis)
+}
+
+fn positions(a: &ArrayRef, kth: &[isize], axes: &Axes, fields: Option<&[String]>) -> Result<Array> {
+    let lanes = as_rows_along(a, axes)?;
+    let places = places(kth, &lanes.0, lanes.0.ndim() - 1)?;
+    Request { goal: Goal::Places(&places), stable: false, fields }.positions(&lanes)
+}
+
+/// `kth` in ascending order, each once. As in NumPy, it goes unread if the array is empty.
+fn places(kth: &[isize], array: &ArrayRef, axis: usize) -> Result<Vec<usize>> {
+    let len = array.shape()[axis];
+    let place = |&k: &isize| -> Result<usize> {
+        let place = if k < 0 { len.wrapping_add_signed(k) } else { k as usize };
+        ensure!(place < len, Value, "kth(={k}) out of bounds ({len})");
+        Ok(place)
+    };
+    let mut places =
+        kth.iter().filter(|_| !array.is_empty()).map(place).collect::<Result<Vec<_>>>()?;
+    places.sort_unstable();
+    places.dedup();
+    Ok(places)
+}

@@ -1,0 +1,193 @@
+//! `unique`.
+
+use strida_index::Mode;
+use strida_layout::normalize_axis;
+
+use super::columns::{Columns, word_key};
+use super::lanes::dense;
+use super::positions::positions;
+use super::values::Goal;
+use crate::{Array, ArrayLike, ArrayRef, AxisInt, DType, Result, asarray, sort, zeros};
+
+/// What [`unique_with`] compares, and what it gives besides the values.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct UniqueOptions {
+    index: bool,
+    inverse: bool,
+    counts: bool,
+    axis: Option<isize>,
+    distinct_nan: bool,
+}
+
+impl UniqueOptions {
+    /// Only the values, of the flattened array, with all NaNs as one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether to give [`Unique::index`].
+    pub fn index(self, index: bool) -> Self {
+        Self { index, ..self }
+    }
+
+    /// Whether to give [`Unique::inverse`].
+    pub fn inverse(self, inverse: bool) -> Self {
+        Self { inverse, ..self }
+    }
+
+    /// Whether to give [`Unique::counts`].
+    pub fn counts(self, counts: bool) -> Self {
+        Self { counts, ..self }
+    }
+
+    /// Compares the slices along `axis` as wholes. Axis 0 of a matrix gives its distinct rows.
+    pub fn axis(self, axis: impl AxisInt) -> Self {
+        Self { axis: Some(axis.to_isize()), ..self }
+    }
+
+    /// Whether all NaNs, or all NaTs, count as one value. A record or a slice that holds one is
+    /// always distinct.
+    pub fn equal_nan(self, equal_nan: bool) -> Self {
+        Self { distinct_nan: !equal_nan, ..self }
+    }
+}
+
+/// The result of [`unique_with`]. The parts that were asked for are `int64`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Unique {
+    /// The distinct values, sorted.
+    pub values: Array,
+    /// Where each of them first occurs.
+    pub index: Option<Array>,
+    /// Which of them each element is, in the array's shape; with an axis, which each slice is.
+    pub inverse: Option<Array>,
+    /// How often each of them occurs.
+    pub counts: Option<Array>,
+}
+
+/// The distinct elements, sorted. All NaNs count as one.
+///
+/// ```
+/// assert_eq!(strida::unique([3, 1, 3, 2, 1])?.to_vec::<i32>()?, [1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn unique(a: impl ArrayLike) -> Result<Array> {
+    Ok(unique_with(a, &UniqueOptions::new())?.values)
+}
+
+/// As [`unique`], with options.
+///
+/// ```
+/// # use strida::{UniqueOptions, prelude::*};
+/// let rows = array![[1, 0], [0, 5], [1, 0]];
+/// let found = strida::unique_with(&rows, &UniqueOptions::new().axis(0).counts(true))?;
+/// assert_eq!(found.values.to_vec::<i32>()?, [0, 5, 1, 0]);
+/// assert_eq!(found.counts.unwrap().to_vec::<i64>()?, [1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn unique_with(a: impl ArrayLike, options: &UniqueOptions) -> Result<Unique> {
+    distinct(&*asarray(&a)?, options)
+}
+
+fn distinct(a: &ArrayRef, options: &UniqueOptions) -> Result<Unique> {
+    let axis = options.axis.map(|axis| normalize_axis(axis, a.ndim())).transpose()?;
+    let Some(axis) = axis.filter(|_| a.ndim() > 1) else {
+        let merge_missing = !options.distinct_nan && a.dtype().fields().is_none();
+        let in_order = !(options.index || options.inverse) && word_key(a.dtype()).is_some();
+        let all = if in_order { sort(a, ..)?.into() } else { dense(a, a.dtype())? };
+        let mut found = of_slices(&*all.reshape(a.size())?, in_order, merge_missing, options)?;
+        found.inverse = found.inverse.map(|inverse| inverse.into_reshape(a.shape())).transpose()?;
+        return Ok(found);
+    };
+    let slices = a.moveaxis(axis, 0)?;
+    let mut found = of_slices(&*dense(&slices, a.dtype())?, false, false, options)?;
+    found.values = found.values.into_moveaxis(0, axis)?;
+    Ok(found)
+}
+
+/// The distinct slices along the first axis of a dense array, which may be `in_order` already.
+fn of_slices(
+    a: &ArrayRef,
+    in_order: bool,
+    merge_missing: bool,
+    options: &UniqueOptions,
+) -> Result<Unique> {
+    let (len, flat) = (a.shape()[0], a.reshape(a.size())?);
+    let columns = Columns::of(&flat, a.size() / len.max(1))?;
+    let order = (!in_order).then(|| positions(&columns, &[len], Goal::Ascending)).transpose()?;
+    let order = order.as_ref().map(|order| order.as_slice::<i64>()).transpose()?;
+    let record = |place: usize| order.map_or(place, |order| order[place] as usize);
+
+    let starts = Array::from(strida_index::flatnonzero(
+        firsts(&columns, len, record, merge_missing)?.operand(),
+    )?);
+    let bounds = starts.as_slice::<i64>()?;
+    let group = |index: usize| {
+        bounds[index] as usize..bounds.get(index + 1).map_or(len, |&end| end as usize)
+    };
+    let index =
+        order.map(|_| listed(bounds.len(), |index| record(bounds[index] as usize))).transpose()?;
+    let values = strida_index::take(
+        a.operand(),
+        index.as_ref().unwrap_or(&starts).operand(),
+        Some(0),
+        Mode::Raise,
+    )?;
+    let inverse = || {
+        let mut inverse = zeros(len, DType::of::<i64>())?;
+        let (slots, mut next) = (inverse.as_slice_mut::<i64>()?, 0);
+        for place in 0..len {
+            next += usize::from(bounds.get(next) == Some(&(place as i64)));
+            slots[record(place)] = next as i64 - 1;
+        }
+        Ok::<_, crate::Error>(inverse)
+    };
+    Ok(Unique {
+        values: values.into(),
+        index: index.filter(|_| options.index),
+        inverse: options.inverse.then(inverse).transpose()?,
+        counts: options
+            .counts
+            .then(|| listed(bounds.len(), |index| group(index).len()))
+            .transpose()?,
+    })
+}
+
+/// For each place in sorted order, whether its record differs from the one before.
+fn firsts(
+    columns: &Columns<'_>,
+    len: usize,
+    record: impl Fn(usize) -> usize,
+    merge_missing: bool,
+) -> Result<Array> {
+    let mut result = crate::ones(len, DType::of::<bool>())?;
+    let later = result.as_slice_mut::<bool>()?.iter_mut().enumerate().skip(1);
+    if let Some(words) = columns.single() {
+        let mut before = words.rank(record(0));
+        for (place, first) in later {
+            let rank = words.rank(record(place));
+            *first = (rank != before) | (!merge_missing & words.is_missing(rank));
+            before = rank;
+        }
+    } else {
+        for (place, first) in later {
+            let (before, this) = (record(place - 1), record(place));
+            *first = match columns.has_missing(before)? {
+                true => !(merge_missing && columns.has_missing(this)?),
+                false => columns.compare(before, columns, this)?.is_ne(),
+            };
+        }
+    }
+    Ok(result)
+}
+
+fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<Array> {
+    let mut list = zeros(len, DType::of::<i64>())?;
+    list.as_slice_mut::<i64>()?
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, slot)| *slot = each(index) as i64);
+    Ok(list)
+}
