@@ -9,7 +9,7 @@ use super::entry::{AsEntry, as_array};
 use crate::{Array, ArrayLike, ArrayRef, Index, IntoAxes, Mode, Result, asarray};
 
 /// One axis, or `None` for `..`.
-pub(super) fn one_axis(axis: impl IntoAxes) -> Result<Option<isize>> {
+pub(crate) fn one_axis(axis: impl IntoAxes) -> Result<Option<isize>> {
     match axis.into_axes() {
         axes if axes.keepdims() => Err(err!(Value, "keepdims applies only to reductions")),
         axes => match axes.listed() {

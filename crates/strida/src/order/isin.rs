@@ -25,7 +25,7 @@ const TABLE_BYTES: u64 = 8;
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn isin(a: impl ArrayLike, candidates: impl ArrayLike) -> Result<Array> {
-    members(&*asarray(&a)?, &*asarray(&candidates)?)
+    members(&asarray(&a)?, &asarray(&candidates)?)
 }
 
 /// As [`isin`], with the opposite answers if `invert` is set.

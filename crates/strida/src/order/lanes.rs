@@ -2,7 +2,6 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use strida_dtype::{ensure, err};
 use strida_iter::engine::copy_to_fresh;
 use strida_iter::threads::{split, threads_for};
 use strida_layout::normalize_axis;
@@ -17,12 +16,7 @@ const BATCH: usize = 2048;
 
 /// The one axis that `axes` names, or `None` for all.
 pub(super) fn one_axis(axes: &Axes, ndim: usize) -> Result<Option<usize>> {
-    ensure!(!axes.keepdims(), Value, "keepdims is for reductions; give one axis, or `..`");
-    match axes.listed() {
-        None => Ok(None),
-        Some(&[axis]) => Ok(Some(normalize_axis(axis, ndim)?)),
-        Some(several) => Err(err!(Value, "give one axis, or `..` to flatten, not {several:?}")),
-    }
+    Ok(crate::index::one_axis(axes.clone())?.map(|axis| normalize_axis(axis, ndim)).transpose()?)
 }
 
 /// `array` as `dtype`, C-contiguous, and copied only if need be.
@@ -77,13 +71,15 @@ pub(super) fn threads_to_sort(count: usize, len: usize) -> usize {
     threads_for(count as f32 * 0.2 * len.max(2).ilog2() as f32)
 }
 
-/// Calls `work` on batches of whole rows of `len`, with the offset of each batch and the number
-/// of threads that it may use itself.
+/// Takes the offset of a batch, the batch, and the number of threads that it may use itself.
+type Batch<'a, T> = dyn Fn(usize, &mut [T], usize) -> Result<()> + Sync + 'a;
+
+/// Calls `work` on batches of whole rows of `len`.
 pub(super) fn for_batches<T: Send>(
     data: &mut [T],
     len: usize,
     threads: usize,
-    work: &(dyn Fn(usize, &mut [T], usize) -> Result<()> + Sync),
+    work: &Batch<'_, T>,
 ) -> Result<()> {
     let step = (BATCH / len).max(1) * len;
     let share_out = threads > 1 && data.len().div_ceil(step) >= threads;

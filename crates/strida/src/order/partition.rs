@@ -18,7 +18,7 @@ use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Resul
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    parted(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
 }
 
 /// As [`partition`], for records, comparing `fields` before the others.
@@ -28,7 +28,7 @@ pub fn partition_with(
     axis: impl IntoAxes,
     fields: impl IntoIterator<Item: Into<String>>,
 ) -> Result<Array> {
-    parted(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
 }
 
 /// The positions, as `int64`, that would [`partition`] `a`.
@@ -41,7 +41,7 @@ pub fn partition_with(
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    positions(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
 }
 
 /// As [`argpartition`], for records, comparing `fields` before the others.
@@ -51,7 +51,7 @@ pub fn argpartition_with(
     axis: impl IntoAxes,
     fields: impl IntoIterator<Item: Into<String>>,
 ) -> Result<Array> {
-    positions(&*asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
 }
 
 impl ArrayRef {

@@ -36,7 +36,7 @@ pub enum Side {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn searchsorted(sorted: impl ArrayLike, values: impl ArrayLike, side: Side) -> Result<Array> {
-    search(&*asarray(&sorted)?, &*asarray(&values)?, side, None)
+    search(&asarray(&sorted)?, &asarray(&values)?, side, None)
 }
 
 /// As [`searchsorted`], in an array that the positions `sorter` would sort.
@@ -46,7 +46,7 @@ pub fn searchsorted_with(
     side: Side,
     sorter: impl ArrayLike,
 ) -> Result<Array> {
-    search(&*asarray(&a)?, &*asarray(&values)?, side, Some(&*asarray(&sorter)?))
+    search(&asarray(&a)?, &asarray(&values)?, side, Some(&asarray(&sorter)?))
 }
 
 fn search(a: &ArrayRef, values: &ArrayRef, side: Side, sorter: Option<&ArrayRef>) -> Result<Array> {

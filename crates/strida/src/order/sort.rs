@@ -67,7 +67,7 @@ pub fn sort(a: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn sort_with(a: impl ArrayLike, axis: impl IntoAxes, options: &SortOptions) -> Result<Array> {
-    let (mut copy, axis) = copy_along(&*asarray(&a)?, &axis.into_axes())?;
+    let (mut copy, axis) = copy_along(&asarray(&a)?, &axis.into_axes())?;
     options.request().in_place(&mut copy, axis)?;
     Ok(copy)
 }
@@ -88,7 +88,7 @@ pub fn argsort_with(
     axis: impl IntoAxes,
     options: &SortOptions,
 ) -> Result<Array> {
-    options.request().positions(&as_rows_along(&*asarray(&a)?, &axis.into_axes())?)
+    options.request().positions(&as_rows_along(&asarray(&a)?, &axis.into_axes())?)
 }
 
 /// The positions that would sort stably by several keys of one shape. The *last* key decides first.
@@ -180,7 +180,7 @@ impl Request<'_> {
                 values::arrange(&mut array, key, self.goal)
             }
             _ => {
-                let order = self.of_rows(&*as_rows(&array, array.ndim() - 1)?)?;
+                let order = self.of_rows(&as_rows(&array, array.ndim() - 1)?)?;
                 if array.is_empty() {
                     return Ok(());
                 }

@@ -88,7 +88,7 @@ pub fn unique(a: impl ArrayLike) -> Result<Array> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn unique_with(a: impl ArrayLike, options: &UniqueOptions) -> Result<Unique> {
-    distinct(&*asarray(&a)?, options)
+    distinct(&asarray(&a)?, options)
 }
 
 fn distinct(a: &ArrayRef, options: &UniqueOptions) -> Result<Unique> {
@@ -97,12 +97,12 @@ fn distinct(a: &ArrayRef, options: &UniqueOptions) -> Result<Unique> {
         let merge_missing = !options.distinct_nan && a.dtype().fields().is_none();
         let in_order = !(options.index || options.inverse) && word_key(a.dtype()).is_some();
         let all = if in_order { sort(a, ..)?.into() } else { dense(a, a.dtype())? };
-        let mut found = of_slices(&*all.reshape(a.size())?, in_order, merge_missing, options)?;
+        let mut found = of_slices(&all.reshape(a.size())?, in_order, merge_missing, options)?;
         found.inverse = found.inverse.map(|inverse| inverse.into_reshape(a.shape())).transpose()?;
         return Ok(found);
     };
     let slices = a.moveaxis(axis, 0)?;
-    let mut found = of_slices(&*dense(&slices, a.dtype())?, false, false, options)?;
+    let mut found = of_slices(&dense(&slices, a.dtype())?, false, false, options)?;
     found.values = found.values.into_moveaxis(0, axis)?;
     Ok(found)
 }

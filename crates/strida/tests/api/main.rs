@@ -8,6 +8,7 @@ mod indexing;
 mod indexing_numpy;
 mod interop;
 mod layouts;
+mod order_numpy;
 mod other_dtypes;
 mod planner;
 mod print;

@@ -6,7 +6,7 @@ use strida::prelude::*;
 use strida::{Element, Error, ErrorKind, FloatMode, PrintOptions, Sign};
 use strida_dtype::{Kind, StorageOf};
 
-fn recorded_array(header: &str, hex: &str) -> Array {
+pub fn recorded_array(header: &str, hex: &str) -> Array {
     let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
     let data: Vec<_> = (0..hex.len()).step_by(2).map(byte).collect();
     let len = (header.len() as u16).to_le_bytes();
