@@ -251,6 +251,13 @@ impl DType {
         Ok(())
     }
 
+    /// A number that no other live dtype or class has.
+    #[doc(hidden)]
+    #[inline]
+    pub fn address(&self) -> usize {
+        self.0.addr().get()
+    }
+
     /// Whether the two are one and the same value, which implies that they are equal.
     #[doc(hidden)]
     #[inline]

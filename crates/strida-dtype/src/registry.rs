@@ -1,17 +1,17 @@
 //! The open registry of names, promotions and casting rules.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{PoisonError, RwLock};
 
 use once_cell::sync::Lazy;
+use rustc_hash::FxHashMap;
 
 use crate::{CastKey, Casting, Class, DType, Result, builtin, err};
 
-pub(crate) type CastRule = Arc<dyn Fn(&DType, &DType) -> Option<Casting> + Send + Sync>;
+pub(crate) type CastRule = &'static (dyn Fn(&DType, &DType) -> Option<Casting> + Send + Sync);
 type Parser = fn(&str) -> Option<Result<DType>>;
 
 /// What is known about dtypes beyond their own descriptors. Get it from [`registry`].
@@ -79,7 +79,7 @@ impl Registry {
         key: CastKey,
         safety: impl Fn(&DType, &DType) -> Option<Casting> + Send + Sync + 'static,
     ) -> Result<()> {
-        self.casts.insert(key, Arc::new(safety), format_args!("a cast {key}"))
+        self.casts.insert(key, Box::leak(Box::new(safety)), format_args!("a cast {key}"))
     }
 
     pub(crate) fn parse_with_parameters(&self, text: &str) -> Option<Result<DType>> {
@@ -104,7 +104,7 @@ pub(crate) fn promotion_key(a: Class, b: Option<Class>) -> (Class, Option<Class>
 }
 
 /// An append-only map.
-pub(crate) struct Table<K, V>(RwLock<HashMap<K, V>>);
+pub(crate) struct Table<K, V>(RwLock<FxHashMap<K, V>>);
 
 impl<K: Eq + Hash, V: Clone> Table<K, V> {
     fn new() -> Self {

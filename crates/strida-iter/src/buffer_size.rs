@@ -8,7 +8,7 @@ use strida_dtype::{Result, ensure};
 pub const DEFAULT_BUFFER_SIZE: usize = 8192;
 
 /// A few buffers of this many bytes stay in the first-level cache beside the operands.
-const BLOCK_BYTES: usize = 4096;
+const BLOCK_BYTES: usize = 6144;
 
 thread_local! {
     static BUFFER_SIZE: Cell<usize> = const { Cell::new(DEFAULT_BUFFER_SIZE) };
@@ -17,7 +17,8 @@ thread_local! {
 /// The most elements of one operand that calls on this thread will buffer at a time.
 ///
 /// It is a ceiling: the planner mostly takes fewer, to stay in the first-level cache. Results do
-/// not depend on it.
+/// not depend on it. Only the buffer that turns a transposed operand round may hold more: a band
+/// of rows, each of at most a quarter as many elements.
 pub fn buffer_size() -> usize {
     BUFFER_SIZE.get()
 }

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{Casting, DType, Result, check_cast, ensure};
+use strida_kernel::Strided;
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand, Transform};
 
@@ -10,6 +11,9 @@ use crate::nest::Place;
 use crate::overlap::{coincides, shares_bytes};
 use crate::plan::{Plan, Request};
 use crate::transfer::Transfer;
+
+/// A contiguous copy of so few elements would be one block on one thread, so it skips the planner.
+const UNPLANNED: usize = 4096;
 
 /// Copies `source` into `target`, broadcasting and casting it, as `numpy.copyto`.
 ///
@@ -90,6 +94,22 @@ pub fn cast(
 
 /// As [`cast`], to exactly `dtype` and at any casting level.
 pub fn copy_to_fresh(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOperand> {
+    let (count, flags) = (source.size(), source.flags());
+    if count <= UNPLANNED && flags.c_contiguous() && (order != Order::F || source.ndim() <= 1) {
+        let transfer = Transfer::new((source.dtype(), flags.aligned()), (dtype, true), count)?;
+        let row = |first, dtype: &DType| Strided::dense(first, dtype.itemsize(), count);
+        // SAFETY: both are `count` adjacent elements, and the transfer writes all or fails.
+        return unsafe {
+            OwnedOperand::filled_like(source, dtype, |first| {
+                transfer.start()?.run(
+                    row(source.as_ptr(), source.dtype()),
+                    row(first, dtype),
+                    count,
+                    1,
+                )
+            })
+        };
+    }
     let layout = source.layout().like(source.itemsize(), dtype.itemsize(), order)?;
     // SAFETY: the layout is dense and of the source's shape. The copy writes every element of the
     // fresh operand, or fails, and then it is dropped unread (invariant 2).

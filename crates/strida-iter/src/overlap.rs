@@ -19,7 +19,7 @@ pub fn shares_bytes(a: &Operand, b: &Operand) -> bool {
 /// It cannot if the two are apart, or are the same elements in the same places.
 #[inline]
 pub fn clashes(input: &Operand, output: &Operand) -> bool {
-    !coincides(input, output) && shares_bytes(input, output)
+    input.may_overlap(output) && !coincides(input, output) && shares_bytes(input, output)
 }
 
 pub(crate) fn coincides(input: &Operand, output: &Operand) -> bool {

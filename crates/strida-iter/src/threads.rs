@@ -15,6 +15,10 @@ pub const MAX_THREADS: usize = 1024;
 /// The work, in nanoseconds, that a thread must be given to earn back the cost of waking it.
 const WORTH_A_THREAD: f32 = 60_000.0;
 
+/// Work of fewer nanoseconds than this is never split.
+#[doc(hidden)]
+pub const SPLIT_FROM: f32 = 2.0 * WORTH_A_THREAD;
+
 /// Zero until it is first asked for or set.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
@@ -55,7 +59,7 @@ pub fn set_num_threads(count: usize) -> Result<()> {
 #[doc(hidden)]
 #[inline]
 pub fn threads_for(nanoseconds: f32) -> usize {
-    if nanoseconds < 2.0 * WORTH_A_THREAD {
+    if nanoseconds < SPLIT_FROM {
         1
     } else {
         num_threads().min((nanoseconds / WORTH_A_THREAD) as usize)

@@ -1,6 +1,6 @@
 //! A loop, readied for one call.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 
 use strida_dtype::{DType, Item, Result};
@@ -18,7 +18,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// Readies `kernel` for operands of `dtypes`. `constants` has the inputs that hold one value
     /// throughout the call, as far as the caller knows them; it may be empty.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         kernel: &'a Loop,
         dtypes: &'a [DType],
@@ -41,7 +41,7 @@ impl<'a> Context<'a> {
     /// # Safety
     /// The dtypes are ones that the loop [resolved](Loop::resolve) or, for a cast, that its rule
     /// allows; and the block keeps the caller's side of [`LoopFn`](crate::LoopFn).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(&self, block: &Block<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
         fp::counting(self.kernel.flags(), || unsafe { (self.kernel.function)(self, block) })
@@ -62,7 +62,9 @@ impl<'a> Context<'a> {
     /// What was given to [`Loop::with_data`], if it is a `T`.
     #[inline]
     pub fn data<T: Any>(&self) -> Option<&'a T> {
-        self.kernel.data.as_deref()?.downcast_ref()
+        let (id, data) = self.kernel.data.as_ref()?;
+        // SAFETY: `id` is the type of the data. Asking the data itself would cost a virtual call.
+        (*id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&**data).cast::<T>() })
     }
 
     /// What the loop [prepared](Loop::with_prepare) for this call, if it is a `T`.

@@ -142,21 +142,28 @@ impl Drop for Watch {
         if self.outer.watching {
             take_hardware();
         }
-        STATUS.set(self.outer);
+        STATUS.replace(self.outer);
     }
 }
 
 /// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
 #[doc(hidden)]
-#[inline]
+#[inline(always)]
 pub fn counting<R>(counted: FpFlags, work: impl FnOnce() -> R) -> R {
-    if counted == FpFlags::HARDWARE || !is_watching() {
-        return work();
+    let filtered = counted != FpFlags::HARDWARE && is_watching();
+    if filtered {
+        keep(FpFlags::HARDWARE);
     }
-    raise(take_hardware());
     let result = work();
-    raise(take_hardware() & counted);
+    if filtered {
+        keep(counted);
+    }
     result
+}
+
+#[inline(never)]
+fn keep(counted: FpFlags) {
+    raise(take_hardware() & counted);
 }
 
 /// Reads the hardware's flags and clears them. Writing the register is the slow part, so that

@@ -8,7 +8,7 @@ pub struct Op(&'static str);
 
 impl Op {
     /// The operation of kinds that have only one, such as casts and transposes.
-    pub const ONLY: Self = Self("");
+    pub const ONLY: Self = Self("only");
 
     /// The operation called `name`. Equal names are the same operation.
     pub const fn new(name: &'static str) -> Self {

@@ -102,6 +102,23 @@ impl Layout {
         axes
     }
 
+    /// Whether the two have the same shape.
+    #[inline(always)]
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            // Unused lengths are zero, so all of them can be compared without a branch.
+            (
+                Storage::Inline { ndim, shape, .. },
+                Storage::Inline { ndim: rank, shape: lens, .. },
+            ) => {
+                (0..INLINE_DIMS)
+                    .fold(usize::from(ndim ^ rank), |bits, i| bits | (shape[i] ^ lens[i]))
+                    == 0
+            }
+            _ => self.shape() == other.shape(),
+        }
+    }
+
     #[inline]
     const fn inline(ndim: u8) -> Self {
         Self(Storage::Inline { ndim, shape: [0; INLINE_DIMS], strides: [0; INLINE_DIMS] })

@@ -14,6 +14,8 @@ const LINE_ALIGNED_FROM: usize = 512;
 const CACHE_LINE: usize = 64;
 /// From this size on, untouched pages from the system beat clearing a recycled block.
 const LAZY_ZERO_FROM: usize = 32 << 20;
+/// Free in an offset between two aligned addresses.
+const RECYCLED: usize = 1;
 const HUGE_PAGES_FROM: usize = 4 << 20;
 
 /// A block from the global allocator, which frees itself.
@@ -29,7 +31,7 @@ unsafe impl Send for RawBlock {}
 unsafe impl Sync for RawBlock {}
 
 impl RawBlock {
-    #[inline]
+    #[inline(always)]
     fn new(size: usize, zeroed: bool) -> Option<Self> {
         let layout = Layout::from_size_align(size, BASE_ALIGN).ok().filter(|_| size > 0)?;
         // SAFETY: the size is not zero.
@@ -79,23 +81,20 @@ fn advise_huge_pages(_: *mut u8, _: usize) {}
 #[derive(Debug)]
 pub struct Allocation {
     block: std::mem::ManuallyDrop<RawBlock>,
-    skip: u32,
-    recycled: bool,
+    /// The bytes before the aligned start, or-ed with `RECYCLED`. They share a word because small
+    /// fields, written singly and then moved together, stall the processor.
+    skip: usize,
 }
 
 impl Allocation {
     /// `size` bytes aligned to `align`, a power of two. They are uninitialised unless `zeroed`.
-    #[inline]
+    #[inline(always)]
     pub fn new(size: usize, align: usize, zeroed: bool) -> Result<Self> {
         if size < LINE_ALIGNED_FROM
             && align <= BASE_ALIGN
             && let Some(block) = RawBlock::new(size.max(1), zeroed)
         {
-            return Ok(Self {
-                block: std::mem::ManuallyDrop::new(block),
-                skip: 0,
-                recycled: false,
-            });
+            return Ok(Self { block: std::mem::ManuallyDrop::new(block), skip: 0 });
         }
         Self::padded(size, align.max(CACHE_LINE), zeroed)
     }
@@ -109,9 +108,9 @@ impl Allocation {
             RawBlock::new(total, zeroed)
         });
         let block = block.ok_or_else(|| err!(OutOfMemory, "cannot allocate {size} bytes"))?;
-        let skip = u32::try_from(block.start.addr().get().wrapping_neg() % align)
-            .expect("alignments fit 32 bits");
-        let allocation = Self { block: std::mem::ManuallyDrop::new(block), skip, recycled };
+        let skip =
+            (block.start.addr().get().wrapping_neg() % align) | if recycled { RECYCLED } else { 0 };
+        let allocation = Self { block: std::mem::ManuallyDrop::new(block), skip };
         if zeroed && recycled {
             // SAFETY: the block has `size` bytes after the `skip < align` that are skipped.
             unsafe { allocation.as_ptr().write_bytes(0, size) };
@@ -122,13 +121,13 @@ impl Allocation {
     /// The first byte.
     #[inline]
     pub fn as_ptr(&self) -> *mut u8 {
-        self.block.start.as_ptr().wrapping_add(self.skip as usize)
+        self.block.start.as_ptr().wrapping_add(self.skip & !RECYCLED)
     }
 
     /// Whether the memory came from the pool, so that its pages are most likely mapped.
     #[inline]
     pub fn is_recycled(&self) -> bool {
-        self.recycled
+        self.skip & RECYCLED != 0
     }
 }
 

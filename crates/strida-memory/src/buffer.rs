@@ -4,16 +4,15 @@ use std::any::Any;
 
 use strida_dtype::{DType, Result};
 
-use crate::Allocation;
+use crate::allocation::Allocation;
 
 /// Keeps memory alive, and frees it and its elements when dropped.
-pub(crate) enum Buffer {
+#[derive(Debug)]
+pub enum Buffer {
     /// Plain elements in our own memory.
     Own(Allocation),
-    /// A `Vec`, or elements that own resources.
-    Typed(Box<dyn Any + Send + Sync>),
-    /// A mapping, or another library's memory.
-    Foreign(#[expect(dead_code, reason = "held for its destructor")] Box<dyn Any + Send + Sync>),
+    /// A `Vec`, elements that own resources, a mapping, or another library's memory.
+    Boxed(Box<dyn Any + Send + Sync>),
 }
 
 impl Buffer {
@@ -21,18 +20,20 @@ impl Buffer {
     ///
     /// Elements that own resources get their default value. Records are zeroed, since loops leave
     /// their padding alone. Other elements are uninitialised unless `zeroed`.
-    #[inline]
-    pub(crate) fn allocate(dtype: &DType, count: usize, zeroed: bool) -> Result<(Self, *mut u8)> {
+    #[inline(always)]
+    pub fn allocate(dtype: &DType, count: usize, zeroed: bool) -> Result<(Self, *mut u8)> {
         let zeroed = zeroed || dtype.storage().has_parts();
         let allocation =
             Allocation::new(count.saturating_mul(dtype.itemsize()), dtype.alignment(), zeroed)?;
         let first = allocation.as_ptr();
-        let buffer = if dtype.is_plain() {
-            Self::Own(allocation)
-        } else {
-            Resources::fill(allocation, dtype, count)
-        };
-        Ok((buffer, first))
+        Ok((
+            if dtype.is_plain() {
+                Self::Own(allocation)
+            } else {
+                Self::Boxed(Resources::fill(allocation, dtype, count))
+            },
+            first,
+        ))
     }
 }
 
@@ -45,7 +46,7 @@ struct Resources {
 
 impl Resources {
     #[cold]
-    fn fill(allocation: Allocation, dtype: &DType, count: usize) -> Buffer {
+    fn fill(allocation: Allocation, dtype: &DType, count: usize) -> Box<dyn Any + Send + Sync> {
         // The count grows with the elements, so that a panicking `default` drops just those made.
         let mut made = Self { allocation, dtype: dtype.clone(), count: 0 };
         while made.count < count {
@@ -55,7 +56,7 @@ impl Resources {
             };
             made.count += 1;
         }
-        Buffer::Typed(Box::new(made))
+        Box::new(made)
     }
 }
 

@@ -98,7 +98,7 @@ impl Header {
     }
 
     /// A header for aligned memory at `ptr` that is laid out just as `self` is.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn relocated(&self, ptr: *mut u8, dtype: DType, access: u8) -> Self {
         let flags = Flags(self.flags.0 & !Flags::ACCESS | Flags::ALIGNED | access);
         Self { ptr, layout: self.layout.clone(), dtype, size: self.size, flags }

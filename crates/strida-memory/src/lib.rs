@@ -46,7 +46,7 @@ mod transform;
 mod view;
 
 #[doc(hidden)]
-pub use allocation::Allocation;
+pub use buffer::Buffer;
 pub use header::Flags;
 pub use operand::Operand;
 pub use owned::OwnedOperand;

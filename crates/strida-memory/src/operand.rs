@@ -129,7 +129,12 @@ impl Operand {
     /// Whether the address ranges of the two intersect.
     #[inline]
     pub fn may_overlap(&self, other: &Operand) -> bool {
-        may_overlap(self.region(), other.region())
+        if !(self.flags().c_contiguous() && other.flags().c_contiguous()) {
+            return may_overlap(self.region(), other.region());
+        }
+        let [a, b] = [self, other]
+            .map(|operand| (operand.as_ptr().addr(), operand.size() * operand.itemsize()));
+        a.0.max(b.0) < (a.0 + a.1).min(b.0 + b.1)
     }
 
     /// A read-only view of the whole.

@@ -57,15 +57,31 @@ impl OwnedOperand {
         Self::allocate(layout, dtype, false)
     }
 
-    /// As [`uninit`](Self::uninit), with the very layout of `model`, which saves working it out.
+    /// A fresh output of `model`'s shape in C order, which `fill` is given the address of.
+    ///
+    /// The operand is put together only afterwards, in the caller's place: on a small call, moving
+    /// it would take as long as the arithmetic.
     ///
     /// # Safety
-    /// As for `uninit`, with the layout of `model`.
+    /// `model` is C-contiguous, and `fill` writes every element or fails (invariant 2).
     #[doc(hidden)]
     #[inline(always)]
-    pub unsafe fn uninit_as(model: &Operand, dtype: &DType) -> Result<Self> {
+    pub unsafe fn filled_like(
+        model: &Operand,
+        dtype: &DType,
+        fill: impl FnOnce(*mut u8) -> Result<()>,
+    ) -> Result<Self> {
         let (buffer, first) = Buffer::allocate(dtype, model.size(), false)?;
-        Ok(Self { header: model.header().relocated(first, dtype.clone(), OWNER), buffer })
+        fill(first)?;
+        // The strides of axes of length 0 and 1 are arbitrary, so those layouts are made anew.
+        if model.itemsize() == dtype.itemsize() && model.shape().iter().all(|&len| len > 1) {
+            return Ok(Self {
+                header: model.header().relocated(first, dtype.clone(), OWNER),
+                buffer,
+            });
+        }
+        let layout = Layout::contiguous(model.shape(), dtype.itemsize(), Order::C)?;
+        Ok(Self { header: Header::new(first, layout, dtype.clone(), OWNER), buffer })
     }
 
     #[inline]
@@ -87,7 +103,7 @@ impl OwnedOperand {
             Shape::from(shape)
         );
         let header = Header::new(data.as_mut_ptr().cast(), layout, dtype_of::<T>()?, OWNER);
-        Ok(Self { header, buffer: Buffer::Typed(Box::new(data)) })
+        Ok(Self { header, buffer: Buffer::Boxed(Box::new(data)) })
     }
 
     /// Takes over `words`, without a copy, as the bytes of elements of a plain `dtype`.
@@ -96,20 +112,20 @@ impl OwnedOperand {
         check_plain(&dtype)?;
         let bytes = (words.as_mut_ptr().cast(), size_of_val(&*words));
         let header = Header::within(bytes, 0, layout, dtype, OWNER)?;
-        Ok(Self { header, buffer: Buffer::Typed(Box::new(words)) })
+        Ok(Self { header, buffer: Buffer::Boxed(Box::new(words)) })
     }
 
     /// Gives back the `Vec` that [`from_vec`](Self::from_vec) took, if the operand still is all of
     /// it in C order. Otherwise it gives back the operand.
     #[allow(clippy::result_large_err)]
     pub fn try_into_vec<T: Element>(self) -> Result<Vec<T>, Self> {
-        let (Ok(elements), Buffer::Typed(owner)) = (self.as_slice::<T>(), &self.buffer) else {
+        let (Ok(elements), Buffer::Boxed(owner)) = (self.as_slice::<T>(), &self.buffer) else {
             return Err(self);
         };
         let whole =
             |data: &Vec<T>| (data.as_ptr(), data.len()) == (elements.as_ptr(), elements.len());
         match (owner.downcast_ref().is_some_and(whole), self.buffer) {
-            (true, Buffer::Typed(owner)) => Ok(*owner.downcast().expect("the type was checked")),
+            (true, Buffer::Boxed(owner)) => Ok(*owner.downcast().expect("the type was checked")),
             (_, buffer) => Err(Self { header: self.header, buffer }),
         }
     }
@@ -135,7 +151,7 @@ impl OwnedOperand {
         };
         Self {
             header: Header::new(first, layout, dtype, access),
-            buffer: Buffer::Foreign(Box::new(owner)),
+            buffer: Buffer::Boxed(Box::new(owner)),
         }
     }
 

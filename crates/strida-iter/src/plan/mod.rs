@@ -34,8 +34,8 @@ pub const STREAM_FROM: usize = 16 << 20;
 const CACHE_LINE: usize = 64;
 /// Fewer elements than this stay in the cache however they are walked.
 const TILE_FROM: usize = 4096;
-/// The rows and columns of a tile.
-const TILE: (usize, usize) = (256, 256);
+/// The rows of a tile, which is one task.
+const TILE_ROWS: usize = 256;
 /// Rows shorter than this cost more to start than to compute, so they are packed into long ones.
 const SHORT_ROW: usize = 16;
 /// Packing a row that only repeats is done once, so it pays for longer rows too.
@@ -128,7 +128,11 @@ impl Plan {
             packed: false,
             block: 0,
             tiled: across.is_some(),
-            task: if across.is_some() { TILE } else { (nest.len(1).max(1), nest.len(0).max(1)) },
+            task: if across.is_some() {
+                tile(nest.len(0))
+            } else {
+                (nest.len(1).max(1), nest.len(0).max(1))
+            },
             threads: 1,
             nest,
         }
@@ -138,9 +142,9 @@ impl Plan {
         let count = self.nest.count_from(0);
         let plain = request.dtypes.iter().all(DType::is_plain);
         let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
-        self.block =
-            if self.tiled { buffer_size().min(block_len(widest) * 8) } else { block_len(widest) }
-                .min(count.max(1));
+        // A tile is buffered in bands that are as tall as a cache line of the operand across it.
+        let band = self.task.1 * (CACHE_LINE / widest.max(1)).max(4);
+        self.block = if self.tiled { band } else { block_len(widest) }.min(count.max(1));
         self.packed = plain && !self.masked && self.pays_to_pack(request);
         for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
             let steps = self.steps(operand);
@@ -256,6 +260,15 @@ impl Plan {
 
 /// Takes the operands of a block, its columns and its rows.
 pub(crate) type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> + 'a;
+
+/// The rows and columns of a tile, for rows of `width`.
+///
+/// Wide tiles keep the other operands' rows long, which the processor prefetches well. At the
+/// default buffer size they have up to 2048 columns, so that a band takes 128 KiB.
+fn tile(width: usize) -> (usize, usize) {
+    let across = width.div_ceil((buffer_size() / 4).min(2048));
+    (TILE_ROWS, width.div_ceil(across).next_multiple_of(4))
+}
 
 /// The axis along which `input` is fastest, if the inner axis would touch a new cache line of it
 /// with every element.

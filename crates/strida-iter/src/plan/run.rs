@@ -36,11 +36,10 @@ impl Plan {
                     context.run(&Block::new(operands, inner, outer))
                 });
             }
-            let mut stages = self
-                .buffers
-                .iter()
-                .map(|buffer| Stage::new(buffer, self.block))
-                .collect::<Result<Vec<_>>>()?;
+            let mut stages = SmallVec::<[Stage<'_>; 2]>::new();
+            for buffer in &self.buffers {
+                stages.push(Stage::new(buffer, self.block)?);
+            }
             // SAFETY: the caller's promise.
             self.walk(tasks, &mut |operands, inner, outer| unsafe {
                 self.run_buffered(&context, &mut stages, &Block::new(operands, inner, outer))
@@ -62,8 +61,8 @@ impl Plan {
         let (size, output) = (dtypes[self.inputs].itemsize(), self.nest.first(self.inputs));
         self.nest.count_from(0).saturating_mul(size) >= STREAM_FROM
             && self.nest.len(0).saturating_mul(size) >= 4096
-            && self.buffers.is_empty()
-            && !(self.masked || self.tiled)
+            && self.buffers.iter().all(|buffer| self.tiled && buffer.operand < self.inputs)
+            && !self.masked
             && (0..self.inputs).all(|input| self.nest.first(input) != output)
     }
 
@@ -128,6 +127,7 @@ impl<'a> Stage<'a> {
 
     /// Brings a block of an input into the buffer, unless it is there already. Along an axis of
     /// stride 0 only one element is fetched, unless the block is to be `packed` into one row.
+    #[inline(always)]
     unsafe fn fetch(
         &mut self,
         source: Strided,

@@ -131,7 +131,7 @@ impl Transferrer<'_> {
     /// # Safety
     /// As for [`Mover::run`], with the dtypes and alignments that the transfer was made for; the
     /// destination's elements are distinct.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn run(
         &mut self,
         from: Strided,
@@ -144,6 +144,10 @@ impl Transferrer<'_> {
             match &mut self.0 {
                 Running::Parts(parts, running) => parts.run(running, [from, to], inner, outer)?,
                 Running::Move(mover) => mover.run(from, to, inner, outer),
+                // With no scratch, both ends are aligned and native, as the loop needs.
+                Running::Cast(cast @ RunningCast { before: None, after: None, .. }) => {
+                    cast.convert(from, to, inner, outer)?
+                }
                 Running::Cast(cast) => cast.run(from, to, inner, outer)?,
             }
         }
@@ -153,10 +157,6 @@ impl Transferrer<'_> {
 
 impl RunningCast<'_> {
     unsafe fn run(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
-        if self.before.is_none() && self.after.is_none() {
-            // SAFETY: both ends are aligned and native, as the loop needs.
-            return unsafe { self.convert(from, to, inner, outer) };
-        }
         for (row, column, rows, columns) in blocks(outer, inner, self.steps.block) {
             let (from, to) = (from.offset(row, column), to.offset(row, column));
             let source = self.before.as_ref().map_or(from, |scratch| scratch.rows(columns));
@@ -175,6 +175,7 @@ impl RunningCast<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     unsafe fn convert(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
         let flat = is_flat(from, inner) && is_flat(to, inner);
         let (inner, outer) = if flat { (inner * outer, 1) } else { (inner, outer) };

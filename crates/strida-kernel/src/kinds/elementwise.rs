@@ -1,6 +1,6 @@
 //! The elementwise loop, which is all that a dtype needs to get every ufunc method.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::fmt;
 
 use smallvec::SmallVec;
@@ -37,7 +37,7 @@ type Resolver = Box<dyn Fn(&[DType], &[Option<DType>]) -> Result<Vec<DType>> + S
 /// An elementwise kernel for one tuple of classes.
 pub struct Loop {
     pub(crate) function: LoopFn,
-    pub(crate) data: Option<State>,
+    pub(crate) data: Option<(TypeId, State)>,
     pub(crate) prepare: Option<Prepare>,
     resolver: Option<Resolver>,
     classes: SmallVec<[Class; 3]>,
@@ -84,7 +84,7 @@ impl Loop {
     ) -> Self {
         // SAFETY: the caller promises more than `from_raw` needs.
         let raw = unsafe { Self::from_raw(inputs, outputs, function) };
-        Self { data: Some(closure), checked: true, cost: 1.0, ..raw }
+        Self { data: Some(((*closure).type_id(), closure)), checked: true, cost: 1.0, ..raw }
     }
 
     /// Makes a loop from a closure serve other classes, whose dtypes are stored as the closure's
@@ -103,8 +103,8 @@ impl Loop {
 
     /// Attaches a value that the function gets from [`Context::data`].
     #[must_use]
-    pub fn with_data(mut self, data: impl Any + Send + Sync) -> Self {
-        self.data = Some(Box::new(data));
+    pub fn with_data<T: Any + Send + Sync>(mut self, data: T) -> Self {
+        self.data = Some((TypeId::of::<T>(), Box::new(data)));
         self
     }
 

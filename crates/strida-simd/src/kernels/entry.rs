@@ -86,7 +86,7 @@ impl Entry {
         portable: Backend,
         shared: Shared,
     ) -> Result<()> {
-        let op = Op::new(self.op);
+        let op = if self.op.is_empty() { Op::ONLY } else { Op::new(self.op) };
         let base: Option<&Loop> = self.body.signature.with_classes(|classes| match *classes {
             [from, to] if op == Op::ONLY => {
                 find_in::<Cast>(portable, op, Key::Cast(CastKey::Between(from, to)))

@@ -115,11 +115,15 @@ impl Default for CallOptions<'_> {
 
 impl Ufunc {
     /// Calls a ufunc that has one output, with no options.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, inputs: &[Input<'_>]) -> Result<OwnedOperand> {
-        match *inputs {
-            [a] => direct::apply(self, &[a]),
-            [a, b] => direct::apply(self, &[a, b]),
+        match inputs {
+            [Input::Operand(x)] => direct::unary(self, x),
+            [Input::Operand(a), Input::Operand(b)] => direct::binary(self, a, b),
+            [a @ Input::Operand(array), b @ Input::Number(_)]
+            | [a @ Input::Number(_), b @ Input::Operand(array)] => {
+                direct::with_number(self, [a, b], array)
+            }
             _ => self.apply_planned(inputs),
         }
     }
@@ -142,10 +146,8 @@ impl Ufunc {
         let unconstrained =
             options.mask.is_none() && options.dtype.is_none() && options.signature.is_empty();
         let done = match (inputs, &mut *outputs) {
-            (&[a], [Output::Given(out)]) if unconstrained => direct::apply_into(self, &[a], out)?,
-            (&[a, b], [Output::Given(out)]) if unconstrained => {
-                direct::apply_into(self, &[a, b], out)?
-            }
+            ([a], [Output::Given(out)]) if unconstrained => direct::into(self, [a], out)?,
+            ([a, b], [Output::Given(out)]) if unconstrained => direct::into(self, [a, b], out)?,
             _ => false,
         };
         if done { Ok(()) } else { self.call_planned(inputs, outputs, options) }
@@ -158,9 +160,12 @@ impl Ufunc {
         options: &CallOptions<'_>,
     ) -> Result<()> {
         reporting(self.name(), || {
-            let made = self.resolve_call(inputs, outputs, options)?.run()?;
-            let wanted = outputs.iter_mut().filter(|output| output.given().is_none());
-            wanted.zip(made).for_each(|(output, operand)| *output = Output::Made(operand));
+            let mut made = smallvec::SmallVec::new();
+            self.resolve_call(inputs, outputs, options, |call| call.run(&mut made))?;
+            for output in outputs.iter_mut().rev().filter(|output| output.given().is_none()) {
+                *output =
+                    Output::Made(made.pop().expect("the call made each output that was not given"));
+            }
             Ok(())
         })
     }
@@ -172,7 +177,7 @@ impl Ufunc {
         outputs: &[Output<'_>],
         options: &CallOptions<'_>,
     ) -> Result<Explanation> {
-        self.resolve_call(inputs, outputs, options)?.explain()
+        self.resolve_call(inputs, outputs, options, |call| call.explain())
     }
 
     /// The dtypes that the loop of such a call would run on, inputs first.
@@ -182,7 +187,7 @@ impl Ufunc {
         options: &CallOptions<'_>,
     ) -> Result<Vec<DType>> {
         let outputs: Vec<_> = (0..self.nout()).map(|_| Output::New).collect();
-        Ok(self.resolve_call(inputs, &outputs, options)?.dtypes.into_owned())
+        self.resolve_call(inputs, &outputs, options, |call| Ok(call.dtypes.to_vec()))
     }
 
     /// Whether a call may write its one result over `donor`, which `inputs` names as output 0: that

@@ -13,9 +13,8 @@ use crate::{ExplainedOperand, Explanation};
 type Places<'a> = SmallVec<[Place<'a>; 4]>;
 
 impl Resolved<'_> {
-    /// Runs the call, and returns the outputs that it had to allocate.
-    pub(super) fn run(mut self) -> Result<SmallVec<[OwnedOperand; 1]>> {
-        let mut made: SmallVec<[OwnedOperand; 1]> = SmallVec::new();
+    /// Runs the call, and puts the outputs that it had to allocate into `made`, which is empty.
+    pub(super) fn run(&mut self, made: &mut SmallVec<[OwnedOperand; 1]>) -> Result<()> {
         for new in self.new_outputs() {
             let (layout, dtype) = new?;
             made.push(match self.options.mask {
@@ -32,9 +31,7 @@ impl Resolved<'_> {
         // SAFETY: the loop resolved these dtypes. Given outputs were checked to be writeable and are
         // borrowed mutably by the caller; overlaps have just been removed.
         unsafe { self.plan(&places)?.run(&self.dispatch.kernel, &self.dtypes, mapped) }
-            .map_err(|error| error.context(self.ufunc.name()))?;
-        drop(places);
-        Ok(made)
+            .map_err(|error| error.context(self.ufunc.name()))
     }
 
     pub(super) fn explain(&self) -> Result<Explanation> {

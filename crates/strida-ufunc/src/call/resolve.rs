@@ -51,27 +51,48 @@ pub(crate) struct Resolved<'a> {
     pub(super) shape: Shape,
 }
 
+impl<'a> Resolved<'a> {
+    /// Checks the casts, converts bare numbers, and finds the shape.
+    fn take_operands(&mut self, inputs: &[Input<'a>]) -> Result<()> {
+        for (index, (input, dtype)) in inputs.iter().zip(&*self.dtypes).enumerate() {
+            let casting = self.ufunc.casting_of(index, dtype, self.options);
+            self.inputs.push(match *input {
+                Input::Operand(operand) => {
+                    check_cast(operand.dtype(), dtype, casting).map(|()| Arg::Borrowed(operand))?
+                }
+                Input::Number(number) => Arg::Scalar(weak_scalar(number, dtype, casting)?),
+                Input::Output(_) => unreachable!("in-place inputs have been replaced"),
+            });
+        }
+        for (output, dtype) in self.outputs.iter().zip(&self.dtypes[inputs.len()..]) {
+            output.map_or(Ok(()), |output| check_output(output, dtype, self.options.casting))?;
+        }
+        self.shape = common_shape(&self.inputs, &self.outputs, self.options.mask)?;
+        Ok(())
+    }
+}
+
 impl Ufunc {
-    pub(super) fn resolve_call<'a>(
+    /// Resolves a call, and hands it to `then`: it is too large to be worth moving.
+    pub(super) fn resolve_call<'a, R>(
         &'a self,
-        inputs: &'a [Input<'a>],
+        given: &'a [Input<'a>],
         outputs: &'a [Output<'_>],
         options: &'a CallOptions<'a>,
-    ) -> Result<Resolved<'a>> {
-        self.check_counts(inputs.len(), outputs.len())?;
-        let mut inputs: SmallVec<[Input<'a>; 3]> = inputs
-            .iter()
-            .map(|input| {
-                if let Input::Output(_) = input {
-                    input.operand(outputs).map(Input::Operand)
-                } else {
-                    Ok(*input)
-                }
-            })
-            .collect::<Result<_>>()?;
+        then: impl FnOnce(&mut Resolved<'a>) -> Result<R>,
+    ) -> Result<R> {
+        self.check_counts(given.len(), outputs.len())?;
+        let mut inputs = SmallVec::<[Input<'a>; 3]>::from_slice(given);
+        for (input, given) in inputs.iter_mut().zip(given) {
+            if let Input::Output(_) = given {
+                *input = Input::Operand(given.operand(outputs)?);
+            }
+        }
         let stand_in = self.compare_beyond_range(&mut inputs);
-        let mut classes: SmallVec<_> =
-            inputs.iter().map(|input| input.class(outputs).map(Some)).collect::<Result<_>>()?;
+        let mut classes = SmallVec::new();
+        for input in &inputs {
+            classes.push(Some(input.class(outputs)?));
+        }
         if let Some(index) = stand_in {
             classes[index] = Some(DType::of::<f64>().class());
         }
@@ -82,30 +103,20 @@ impl Ufunc {
             Some(fixed) => Cow::Borrowed(&fixed[..]),
             None => Cow::Owned(self.resolve_parameters(dispatch, &inputs, &outputs, options)?),
         };
-        let checked = || {
-            let args = inputs.iter().zip(&*dtypes).enumerate().map(|(index, (input, dtype))| {
-                self.argument(*input, dtype, self.casting_of(index, dtype, options))
-            });
-            let args = args.collect::<Result<SmallVec<_>>>()?;
-            for (output, dtype) in outputs.iter().zip(&dtypes[self.nin()..]) {
-                output.map_or(Ok(()), |output| check_output(output, dtype, options.casting))?;
-            }
-            let shape = common_shape(&args, &outputs, options.mask)?;
-            Ok((args, shape))
-        };
-        let (inputs, shape) =
-            checked().map_err(|error: strida_dtype::Error| error.context(self.name()))?;
-        Ok(Resolved {
+        let (args, shape) = (SmallVec::new(), Shape::from([]));
+        let mut call = Resolved {
             ufunc: self,
             dispatch,
             cache_hit,
             classes,
             dtypes,
-            inputs,
+            inputs: args,
             outputs,
             options,
             shape,
-        })
+        };
+        call.take_operands(&inputs).map_err(|error| error.context(self.name()))?;
+        then(&mut call)
     }
 
     /// An integer beyond an array's range is above or below all of it, just as an infinity is. This
@@ -191,16 +202,6 @@ impl Ufunc {
             _ => options.casting,
         }
     }
-
-    fn argument<'a>(&self, input: Input<'a>, dtype: &DType, casting: Casting) -> Result<Arg<'a>> {
-        match input {
-            Input::Operand(operand) => {
-                check_cast(operand.dtype(), dtype, casting).map(|()| Arg::Borrowed(operand))
-            }
-            Input::Number(number) => weak_scalar(number, dtype, casting).map(Arg::Scalar),
-            Input::Output(_) => unreachable!("in-place inputs have been replaced"),
-        }
-    }
 }
 
 /// Whether a weak number may become a `dtype` whatever the casting level.
@@ -209,12 +210,20 @@ fn adopts(number: Number, dtype: &DType) -> bool {
     number.class().kind().rank() <= dtype.kind().rank()
 }
 
-/// A weak number as an element of `dtype`, if that takes no error and no report.
+/// Puts a weak number into `slot` as an element of `dtype`, if the slot is free and that takes no
+/// error and no report. Returns its address.
 #[inline]
-pub(super) fn fitting(number: Number, dtype: &DType) -> Option<Scalar> {
-    let scalar =
-        adopts(number, dtype).then(|| Scalar::from_number(number, dtype.clone()).ok())??;
-    (!overflowed(number, &scalar)).then_some(scalar)
+pub(super) fn store_fitting(
+    number: &Number,
+    dtype: &DType,
+    slot: &mut Option<Scalar>,
+) -> Option<*const u8> {
+    if slot.is_some() || !adopts(*number, dtype) {
+        return None;
+    }
+    let scalar = slot.insert(Scalar::zeroed(dtype.clone()).ok()?);
+    scalar.as_item_mut().set_number(*number).ok()?;
+    (!overflowed(*number, scalar)).then(|| scalar.as_item().as_ptr())
 }
 
 #[inline]

@@ -6,6 +6,7 @@ mod search;
 pub(crate) use cache::Cache;
 use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Result, epoch};
+use strida_iter::threads::SPLIT_FROM;
 use strida_kernel::Loop;
 
 use crate::ufunc::Held;
@@ -19,12 +20,59 @@ pub(crate) struct Dispatch {
     /// The loop's dtypes, if they are the same for every call.
     pub(crate) dtypes: Option<Vec<DType>>,
     pub(crate) resolution: Resolution,
+    /// The key under which [`Ufunc::shortcut`] finds this entry, and the most elements that it then
+    /// serves; 0 if it serves none.
+    shortcut: (ShortKey, usize),
+}
+
+/// For each of at most two inputs, the address of its dtype or, for a bare number, of its class.
+type ShortKey = [usize; 2];
+
+/// A loop of one output that runs on its inputs' own dtypes.
+#[derive(Clone, Copy)]
+pub(crate) struct Shortcut<'a> {
+    pub(crate) kernel: &'a Loop,
+    pub(crate) dtypes: &'a [DType],
+}
+
+/// Larger outputs go to the planner, which may write them around the cache.
+const MOST_ELEMENTS: usize = 1 << 18;
+
+fn shortcut_of(key: &[Option<Class>], kernel: &Loop) -> Option<(ShortKey, usize)> {
+    let simple = key.len() <= 2 && kernel.classes().len() == key.len() + 1 && !kernel.prepares();
+    let mut short = [0; 2];
+    for ((part, given), dtype) in
+        short.iter_mut().zip(key).zip(kernel.fixed_dtypes().filter(|_| simple)?)
+    {
+        let given = (*given)?;
+        *part = if given.is_weak() {
+            given.address()
+        } else {
+            (dtype.class() == given).then(|| dtype.address())?
+        };
+    }
+    Some((short, MOST_ELEMENTS.min((SPLIT_FROM / kernel.cost()) as usize)))
 }
 
 /// The class of each input, followed by the classes that an explicit signature asks for, if any.
 type Key = SmallVec<[Option<Class>; 6]>;
 
 impl Ufunc {
+    /// The loop for a call of `size` elements, if one like it has been dispatched and needs no plan.
+    #[inline(always)]
+    pub(crate) fn shortcut(&self, key: ShortKey, size: usize) -> Option<Shortcut<'_>> {
+        let entry = self.cache.by_dtypes(key)?;
+        let (own, most) = entry.shortcut;
+        let serves = (own[0] == key[0])
+            & (own[1] == key[1])
+            & (entry.epoch == epoch())
+            & (size.wrapping_sub(1) < most);
+        Some(Shortcut {
+            kernel: &entry.kernel,
+            dtypes: entry.dtypes.as_deref().filter(|_| serves)?,
+        })
+    }
+
     /// The loop for `key`, and whether it came from the cache.
     #[inline]
     pub(crate) fn dispatch(&self, key: &[Option<Class>]) -> Result<(&Dispatch, bool)> {
@@ -45,8 +93,9 @@ impl Ufunc {
         let (inputs, signature) = key.split_at(self.nin());
         let inputs: Vec<Class> = inputs.iter().flatten().copied().collect();
         let (kernel, resolution) = search::find_loop(self, &inputs, signature)?;
-        let dispatch =
-            Dispatch { key: key.into(), epoch, dtypes: kernel.fixed_dtypes(), kernel, resolution };
+        let (dtypes, shortcut) =
+            (kernel.fixed_dtypes(), shortcut_of(key, &kernel).unwrap_or_default());
+        let dispatch = Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, shortcut };
         Ok((self.cache.insert(store, dispatch), false))
     }
 }

@@ -99,7 +99,11 @@ impl<'a> Cascade<'a> {
         // SAFETY: the stack has a slot for each bit of the total and one more, and the work area
         // holds half a piece. Output row `i` of a level is made from rows at or after `i`.
         unsafe {
-            if count == 1 {
+            if count == 1 && self.taken % 2 == 1 {
+                // It would merge at once, so it need not be copied first.
+                top -= 1;
+                combiner.combine([self.slot(top), rows, self.slot(top)], width, 1)?;
+            } else if count == 1 {
                 combiner.mover.run(rows, target, width, 1);
             }
             while left > 1 {

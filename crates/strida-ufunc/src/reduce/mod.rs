@@ -4,10 +4,13 @@
 //! every axis. Any other loop is folded [in sequence](sequence), with the accumulator on the left.
 
 mod cascade;
+mod direct;
+mod pass;
 mod resolve;
 mod sequence;
 mod source;
 mod tree;
+mod worker;
 
 pub(crate) use resolve::Reducer;
 use strida_dtype::{Casting, DType, Result, Scalar, ensure};
@@ -69,7 +72,14 @@ impl Ufunc {
         axes: AxisSet,
         options: &ReduceOptions<'_>,
     ) -> Result<OwnedOperand> {
-        reporting("reduce", || self.resolve_reduction(input, axes, None, options)?.run())
+        reporting("reduce", || {
+            let reducer =
+                self.wide_reducer("reduce", input.dtype(), None, options.dtype.as_ref())?;
+            match direct::reduce(self, &reducer, input, axes, options) {
+                Some(result) => result,
+                None => self.check_reduction(reducer, input, axes, None, options)?.run(),
+            }
+        })
     }
 
     /// As [`reduce`](Self::reduce), into `output`, which may overlap the input. Its dtype takes part
@@ -105,16 +115,27 @@ impl Ufunc {
         output: Option<&Operand>,
         options: &ReduceOptions<'a>,
     ) -> Result<Reduction<'a>> {
-        let (name, ndim) = (self.name(), input.ndim());
-        if let Some(last) = reduced.iter().next_back() {
-            strida_layout::normalize_axis(last as isize, ndim)?;
-        }
         let reducer = self.wide_reducer(
             "reduce",
             input.dtype(),
             output.map(Operand::dtype),
             options.dtype.as_ref(),
         )?;
+        self.check_reduction(reducer, input, reduced, output, options)
+    }
+
+    fn check_reduction<'a>(
+        &'a self,
+        reducer: Reducer<'a>,
+        input: &'a Operand,
+        reduced: AxisSet,
+        output: Option<&Operand>,
+        options: &ReduceOptions<'a>,
+    ) -> Result<Reduction<'a>> {
+        let (name, ndim) = (self.name(), input.ndim());
+        if let Some(last) = reduced.iter().next_back() {
+            strida_layout::normalize_axis(last as isize, ndim)?;
+        }
         ensure!(
             reduced.len() <= 1 || self.spec.reorderable,
             Value,

@@ -27,7 +27,7 @@ enum Held<'a> {
 impl<'a> Arg<'a> {
     /// The argument as the engine takes it.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn input(&self) -> Input<'_> {
         match &self.0 {
             Held::Array(array) => Input::Operand(array.operand()),

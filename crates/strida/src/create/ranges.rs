@@ -3,7 +3,8 @@
 use strida_dtype::{Kind, ensure, err};
 
 use crate::{
-    Arg, Array, ArrayLike, AxisInt, DType, IntoDType, Number, Result, Scalar, result_type, ufuncs,
+    Arg, Array, ArrayLike, AxisInt, DType, Element, IntoDType, Number, Result, Scalar, result_type,
+    ufuncs,
 };
 
 /// The values from `start` up to, and without, `stop`, in steps of `step`.
@@ -44,7 +45,10 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
         "a range of bools can have at most 2 elements, not {len}"
     );
     let element = |number| Array::from_scalar(&Scalar::from_number(number, dtype.native())?);
-    let mut values = if len > 2 {
+    let mut values = if len > 2 && *dtype == DType::of::<i64>() {
+        let (first, second) = (i64::from_number(start)?, i64::from_number(second)?);
+        filled(len, |count| first.wrapping_add(count.wrapping_mul(second.wrapping_sub(first))))?
+    } else if len > 2 {
         // float16 cannot count far, so its steps are taken in float32.
         let small = dtype.kind() == Kind::Float && dtype.itemsize() < size_of::<f32>();
         let work = if small { DType::of::<f32>() } else { dtype.native() };
@@ -95,8 +99,18 @@ fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Numb
     Ok((steps as usize, (from + by).into()))
 }
 
+/// `value(0), value(1), ...`, in memory from the pool.
+fn filled<T: Element>(len: usize, value: impl Fn(i64) -> T) -> Result<Array> {
+    let mut array = Array::builder(len).dtype(T::dtype()).empty()?;
+    array.as_slice_mut::<T>()?.iter_mut().zip(0..).for_each(|(slot, count)| *slot = value(count));
+    Ok(array)
+}
+
 /// `0, 1, ..., len - 1`, cast to `dtype` a block at a time.
 fn counting(len: usize, dtype: &DType) -> Result<Array> {
+    if *dtype == DType::of::<f64>() && i32::try_from(len).is_ok() {
+        return filled(len, |count| f64::from(count as i32));
+    }
     const BLOCK: usize = 2048;
     let mut counts = Array::builder(len).dtype(dtype).empty()?;
     let mut block = [0_i64; BLOCK];

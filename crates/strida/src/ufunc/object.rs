@@ -130,7 +130,7 @@ impl Ufunc {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply_unary(&self, x: impl ArrayLike) -> Result<Array> {
         match x.donate() {
             Ok(x) => self.apply_reusing(x, 0, None),
@@ -138,7 +138,7 @@ impl Ufunc {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply_binary(&self, a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
         match (a.donate(), b.donate()) {
             (Ok(a), Ok(b)) if b.nbytes() > a.nbytes() => {
