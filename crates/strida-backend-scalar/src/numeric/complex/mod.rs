@@ -140,10 +140,12 @@ fn apart<T>(re: T, im: T) -> Complex<T> {
     }
 }
 
-/// `(a, b)` if `keep` is set, and otherwise `(b, a)`.
+/// `(a, b)` if `keep` is set, and otherwise `(b, a)`. The choice is hidden from the compiler, which
+/// might else divide both ways, and raise the errors of the one that it drops.
 #[inline]
 fn in_order<T>(keep: bool, a: T, b: T) -> (T, T) {
-    if keep { (a, b) } else { (b, a) }
+    let (first, second) = if keep { (a, b) } else { (b, a) };
+    (black_box(first), black_box(second))
 }
 
 /// Whether the real part is at least as large as the imaginary. It compares bits, since comparing
