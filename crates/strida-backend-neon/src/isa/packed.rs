@@ -95,8 +95,8 @@ impl Packed for Bytes {
     unsafe fn load_words(self, from: *const u8, words: isize) -> Self {
         let old: [u32; 4] = must_cast(self.raw);
         let word = |index: isize| {
-            // SAFETY: the caller vouches for the words below `words`.
             if index < words {
+                // SAFETY: the caller vouches for the words below `words`.
                 unsafe { read_bits::<u32>(from, index, 4) as u32 }
             } else {
                 old[index as usize]
