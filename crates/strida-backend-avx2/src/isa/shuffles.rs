@@ -24,6 +24,16 @@ impl Shuffles for Avx2 {
     }
 
     #[inline(always)]
+    fn add_bytes(self, first: i64, bytes: [u8; 8]) -> [i64; 8] {
+        let (avx2, first) = (self.avx2, self.avx._mm256_set1_epi64x(first));
+        let [low, high]: [u32; 2] = must_cast(bytes);
+        must_cast([
+            avx2._mm256_add_epi64(first, avx2._mm256_cvtepu8_epi64(must_cast([low, 0, 0, 0]))),
+            avx2._mm256_add_epi64(first, avx2._mm256_cvtepu8_epi64(must_cast([high, 0, 0, 0]))),
+        ])
+    }
+
+    #[inline(always)]
     unsafe fn shuffle<const N: usize>(self, from: *const u8, order: &[u8; N], to: *mut u8) {
         let order = order.as_ptr();
         // SAFETY: each arm touches `N` bytes of each of the three, and the token proves AVX2.

@@ -30,6 +30,21 @@ impl Shuffles for Neon {
     }
 
     #[inline(always)]
+    fn add_bytes(self, first: i64, bytes: [u8; 8]) -> [i64; 8] {
+        // SAFETY: the intrinsics need only NEON, which the token proves.
+        unsafe {
+            let (first, halves) = (vdupq_n_u64(first as u64), vmovl_u8(must_cast(bytes)));
+            let (low, high) = (vmovl_u16(vget_low_u16(halves)), vmovl_high_u16(halves));
+            must_cast([
+                vaddw_u32(first, vget_low_u32(low)),
+                vaddw_high_u32(first, low),
+                vaddw_u32(first, vget_low_u32(high)),
+                vaddw_high_u32(first, high),
+            ])
+        }
+    }
+
+    #[inline(always)]
     unsafe fn shuffle<const N: usize>(self, from: *const u8, order: &[u8; N], to: *mut u8) {
         let order = order.as_ptr();
         // SAFETY: each arm touches `N` bytes of each of the three, and the token proves NEON.

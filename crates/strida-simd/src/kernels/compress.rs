@@ -21,6 +21,9 @@ pub trait Shuffles: Isa {
     /// A word whose bit `i` says whether byte `i` is not zero.
     fn true_bits(self, mask: [u8; 64]) -> u64;
 
+    /// `first` plus each of `bytes`.
+    fn add_bytes(self, first: i64, bytes: [u8; 8]) -> [i64; 8];
+
     /// Writes `N` bytes, of which byte `i` is byte `order[i]` of those read. `N` is 8, 16 or 32, and
     /// if it is 32, the order keeps aligned groups of four together.
     ///
@@ -165,10 +168,7 @@ unsafe fn nonzero<I: Shuffles>(
                     (8, room),
                     #[inline(always)]
                     |at, choice, slot| {
-                        let mut positions = [first + at as i64; 8];
-                        for (position, lane) in positions.iter_mut().zip(CHOSEN[choice]) {
-                            *position += i64::from(lane);
-                        }
+                        let positions = isa.add_bytes(first + at as i64, CHOSEN[choice]);
                         to.add(slot).cast::<[i64; 8]>().write(positions);
                     },
                     #[inline(always)]
