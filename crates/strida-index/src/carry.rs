@@ -5,16 +5,14 @@
 //! the sub-array or outside them, whichever is longer or nearer in memory. Both keep the order of
 //! the writes to any one element, so the last value stays.
 
-use std::ops::Range;
-
-use strida_dtype::Result;
+use strida_dtype::{DType, Result};
 use strida_iter::engine::{Nest, Place, Transfer};
 use strida_kernel::Strided;
 use strida_layout::Layout;
 use strida_memory::Operand;
 
+use crate::lookup::Lookup;
 use crate::moves::{Move, with_move};
-use crate::term::{Stored, Term, with_stored};
 
 /// A loop of fewer steps than this is better not made the inner one.
 const SHORT_LOOP: usize = 12;
@@ -25,6 +23,14 @@ pub(crate) enum Direction {
     Gather,
     /// The other way.
     Scatter,
+}
+
+impl Direction {
+    /// Whether elements may move whole, as bytes. A target's padding may hold other fields.
+    #[inline]
+    pub(crate) fn moves_bytes_of(self, dtype: &DType) -> bool {
+        dtype.is_plain() && !(self == Self::Scatter && dtype.has_padding())
+    }
 }
 
 /// The first sub-array on one side.
@@ -78,9 +84,7 @@ impl Carrier {
         let nearer = spacing < nest.stride(outside, 0).unsigned_abs();
         let by_runs =
             nest.count_from(outside) <= count.min(SHORT_LOOP) || (nearer && count >= SHORT_LOOP);
-        let as_bytes =
-            dtype.is_plain() && !(direction == Direction::Scatter && dtype.has_padding());
-        let method = if by_runs && as_bytes {
+        let method = if by_runs && direction.moves_bytes_of(dtype) {
             Method::Runs { width, outside }
         } else {
             let end = (dtype, indexed.aligned && listed.aligned);
@@ -96,9 +100,12 @@ impl Carrier {
         self.cost
     }
 
-    /// Whether each sub-array is a single run of bytes.
-    pub(crate) fn moves_runs(&self) -> bool {
-        matches!(self.method, Method::Runs { outside, .. } if self.nest.depth() <= outside)
+    /// The same work as a look-up, if each sub-array is a single run of bytes.
+    pub(crate) fn as_lookup(&self) -> Option<Lookup> {
+        let Method::Runs { width, outside } = self.method else { return None };
+        let (table, listed) = (self.nest.first(0), Strided::new(self.nest.first(1), self.step, 0));
+        let direction = self.direction;
+        (self.nest.depth() <= outside).then_some(Lookup { direction, width, table, listed })
     }
 
     /// Moves the sub-arrays at `offsets`, which are those numbered from `start` on.
@@ -136,30 +143,6 @@ impl Carrier {
             }
         }
     }
-
-    /// Gathers single runs by one term with a single stride, in one loop with no block of offsets.
-    ///
-    /// # Safety
-    /// As for [`run`](Self::run), for every index of `term` that is in bounds. `indices` has those
-    /// for `positions`.
-    pub(crate) unsafe fn look_up(
-        &self,
-        term: &Term<'_>,
-        indices: Strided,
-        positions: Range<usize>,
-    ) -> Result<()> {
-        let (&Method::Runs { width, .. }, Some(stride)) = (&self.method, term.along.stride())
-        else {
-            unreachable!("a look-up moves runs that are evenly spaced")
-        };
-        let table = Strided::new(self.nest.first(0), stride, 0);
-        let sides = [indices, table, Strided::new(self.nest.first(1), self.step, 0)];
-        with_stored!(term.indices.dtype(), I => {
-            // SAFETY: the caller's promise, and `I` is the type of the indices.
-            unsafe { with_move!(width, look_up(term.locator::<I>(), sides, positions)) }
-                .map_err(|index| term.out_of_bounds(index.exact()))
-        })
-    }
 }
 
 #[inline(never)]
@@ -179,21 +162,4 @@ unsafe fn carry(
             Direction::Scatter => pairs.for_each(|(indexed, listed)| run.run(listed, indexed)),
         }
     }
-}
-
-#[inline(never)]
-unsafe fn look_up<I: Stored>(
-    run: impl Move,
-    locate: impl Fn(I) -> Option<u64>,
-    [indices, table, result]: [Strided; 3],
-    positions: Range<usize>,
-) -> Result<(), I> {
-    for i in positions {
-        // SAFETY: as for `Carrier::look_up`; the index is read once, and checked before its use.
-        unsafe {
-            let index = indices.at(0, i).cast::<I>().read_unaligned();
-            run.run(table.at(0, locate(index).ok_or(index)? as usize), result.at(0, i));
-        }
-    }
-    Ok(())
 }

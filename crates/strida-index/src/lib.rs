@@ -29,6 +29,7 @@ mod carry;
 mod entry;
 mod flatten;
 mod held;
+mod lookup;
 mod mask;
 mod moves;
 mod prepared;

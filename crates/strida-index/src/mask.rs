@@ -17,7 +17,8 @@ pub(crate) fn get(source: &Operand, truths: &Truths<'_>) -> Result<OwnedOperand>
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
     let Some(compress) = kernel_for(source) else {
-        carry(Direction::Gather, source, truths, &result, size as isize)?;
+        // SAFETY: the fresh result has an element for each true one.
+        unsafe { carry(Direction::Gather, source, truths, &result, size as isize) }?;
         return Ok(result);
     };
     assert_eq!(source.size(), truths.len(), "the mask covers the operand");
@@ -59,11 +60,14 @@ pub(crate) fn set(target: &mut Operand, truths: &Truths<'_>, value: &Operand) ->
     let mut value = Held::as_dtype(value, target.dtype())?;
     value.keep_apart_from(target)?;
     let step = if given == 1 { 0 } else { value.strides()[0] };
-    carry(Direction::Scatter, target, truths, &value, step)
+    // SAFETY: the checks above.
+    unsafe { carry(Direction::Scatter, target, truths, &value, step) }
 }
 
-/// `listed` has an element every `step` bytes for each true one, and the destination is writable.
-fn carry(
+/// # Safety
+/// `listed` has an element of the same dtype every `step` bytes, for each true one. The destination
+/// is writable, and apart from the source.
+unsafe fn carry(
     direction: Direction,
     indexed: &Operand,
     truths: &Truths<'_>,

@@ -7,8 +7,9 @@ use strida_layout::{Layout, Order, Shape, SliceItem, normalize_index};
 use strida_memory::{Operand, OperandView, OperandViewMut, OwnedOperand};
 
 use crate::advanced::{Advanced, Terms};
+use crate::carry::Direction;
 use crate::truths::Truths;
-use crate::{Entry, Walk, mask};
+use crate::{Entry, Walk, lookup, mask};
 
 /// The way that an index is carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,6 +66,8 @@ enum Plan<'i> {
     Scalar(isize),
     View(isize, Layout),
     Mask(&'i Operand),
+    /// An index array that [suits](lookup::suits) a look-up.
+    OneArray(&'i Operand),
     Advanced(Box<Advanced<'i>>),
 }
 
@@ -100,6 +103,7 @@ impl<'i> Prepared<'i> {
             Plan::Scalar(_) => Path::Scalar,
             Plan::View(..) => Path::View,
             Plan::Mask(_) => Path::Mask,
+            Plan::OneArray(_) => Path::OneArray,
             Plan::Advanced(index) => match &index.terms[..] {
                 _ if index.sub.ndim() > 0 => Path::Subarrays,
                 [term] if term.along.stride().is_some() && is_one_run(&term.indices) => {
@@ -116,6 +120,7 @@ impl<'i> Prepared<'i> {
             Plan::Scalar(_) => Shape::from([]),
             Plan::View(_, layout) => layout.shape().into(),
             Plan::Mask(mask) => [crate::count_true(mask)?].into(),
+            Plan::OneArray(indices) => indices.shape().into(),
             Plan::Advanced(index) => index.shape.clone(),
         })
     }
@@ -147,6 +152,7 @@ impl<'i> Prepared<'i> {
                 let positions = Truths::new(mask)?.positions()?;
                 Advanced::flat(&self.layout, positions.into(), crate::Mode::Raise)?
             }
+            Plan::OneArray(indices) => lookup::in_general(&self.layout, indices)?,
             Plan::Advanced(index) => (**index).clone(),
         };
         Walk::new(index, target)
@@ -179,11 +185,13 @@ impl<'i> Plan<'i> {
     }
 
     fn with_arrays(layout: &Layout, index: &[Entry<'i>]) -> Result<Self> {
-        if let [Entry::Array(mask)] = *index
-            && mask.dtype().holds::<bool>()
-            && mask.shape() == layout.shape()
-        {
-            return Ok(Self::Mask(mask));
+        if let [Entry::Array(array)] = *index {
+            if lookup::suits(layout, array) {
+                return Ok(Self::OneArray(array));
+            }
+            if array.dtype().holds::<bool>() && array.shape() == layout.shape() {
+                return Ok(Self::Mask(array));
+            }
         }
         let entries: SmallVec<[Entry<'i>; 6]> =
             index.iter().map(|entry| entry.simplified()).collect::<Result<_>>()?;
@@ -209,6 +217,7 @@ impl<'i> Plan<'i> {
                     dtype.clone(),
                 )),
                 Self::Mask(mask) => Selection::Copy(mask::get(source, &Truths::new(mask)?)?),
+                Self::OneArray(indices) => Selection::Copy(lookup::get(source, indices)?),
                 Self::Advanced(index) => Selection::Copy(index.get(source)?),
             }
         })
@@ -222,6 +231,7 @@ impl<'i> Plan<'i> {
             Self::Mask(mask) => {
                 return mask::set(target, &Truths::apart_from(mask, target)?, value);
             }
+            Self::OneArray(indices) => return lookup::set(target, indices, value),
             // SAFETY: the caller's promise.
             Self::Advanced(index) => return unsafe { index.set(target, value) },
             Self::View(offset, layout) => (*offset, layout.clone()),
@@ -232,7 +242,7 @@ impl<'i> Plan<'i> {
                     "setting an array element with a sequence of shape {}",
                     Shape::from(value.shape())
                 );
-                if dtype == value.dtype() && dtype.is_plain() && !dtype.has_padding() {
+                if dtype == value.dtype() && Direction::Scatter.moves_bytes_of(dtype) {
                     // SAFETY: both are one element, and this copy allows them to overlap.
                     unsafe { value.as_ptr().copy_to(first.offset(offset), dtype.itemsize()) };
                     return Ok(());

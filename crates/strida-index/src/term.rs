@@ -3,8 +3,10 @@
 //! Each index is read once and checked where it is used, so an offset is in bounds whatever
 //! happens to the array meanwhile.
 
-use strida_dtype::{Error, Result, ensure, err};
+use strida_dtype::{DType, Error, Result, ensure, err};
+use strida_iter::engine::copy_to_fresh;
 use strida_kernel::Strided;
+use strida_layout::Order;
 use strida_memory::Operand;
 
 use crate::Mode;
@@ -92,10 +94,25 @@ impl<'a> Term<'a> {
     #[inline(always)]
     pub(crate) fn locator<I: Stored>(&self) -> impl Fn(I) -> Option<u64> + Copy + use<I> {
         let (len, from_end) = (self.along.size() as u64, self.from_end);
-        move |index| {
-            let position = (index.get() + ((index.get() >> 63) & from_end)) as u64;
-            (position < len).then_some(position)
+        move |index| match index.get() as u64 {
+            position if position < len => Some(position),
+            other => {
+                seldom();
+                Some(other.wrapping_add(from_end as u64)).filter(|&position| position < len)
+            }
         }
+    }
+
+    /// Whether the indices are contiguous and all in bounds, by a loop that has no branch.
+    pub(crate) fn is_plainly_in_bounds(&self) -> bool {
+        let (indices, last) = (&*self.indices, self.along.size() as i64 - 1);
+        let margins = |index: i64| index.wrapping_add(self.from_end) | last.wrapping_sub(index);
+        (indices.flags().c_contiguous() || indices.flags().f_contiguous())
+            && with_stored!(indices.dtype(), I => {
+                // SAFETY: that many of `I` are adjacent there (invariants 1 and 2).
+                let read = |i| unsafe { indices.as_ptr().cast::<I>().add(i).read_unaligned() };
+                (0..indices.size()).fold(0, |signs, i| signs | margins(read(i).get())) >= 0
+            })
     }
 
     #[cold]
@@ -155,7 +172,12 @@ impl<'a> Term<'a> {
     }
 }
 
-#[inline(always)]
+/// Tells the compiler that a branch is the rare one.
+#[cold]
+#[inline]
+fn seldom() {}
+
+#[inline(never)]
 unsafe fn add_located<I: Stored>(
     indices: Strided,
     width: usize,
@@ -173,18 +195,22 @@ unsafe fn add_located<I: Stored>(
     Ok(())
 }
 
-/// Makes indices such that [`with_stored`] can read them. Bools count as 0 and 1.
+/// Whether [`with_stored`] can read indices of this dtype.
+#[inline]
+pub(crate) fn is_readable(dtype: &DType) -> bool {
+    dtype.kind().is_integer() && dtype.is_native() && with_stored!(dtype, I => dtype.holds::<I>())
+}
+
+/// Makes indices [readable](is_readable). Bools count as 0 and 1.
 fn readable(indices: Held<'_>) -> Result<Held<'_>> {
     let dtype = indices.dtype();
-    let integer = dtype.kind().is_integer();
-    ensure!(integer || dtype.holds::<bool>(), DType, "indices must be integers, not {dtype}");
-    let native = dtype.native();
-    let built_in = integer && with_stored!(native, I => native.holds::<I>());
-    if built_in && dtype.is_native() {
+    if is_readable(dtype) {
         return Ok(indices);
     }
-    let dtype = if built_in { native } else { strida_dtype::DType::of::<i64>() };
-    strida_iter::engine::copy_to_fresh(&indices, &dtype, strida_layout::Order::K).map(Held::from)
+    let countable = dtype.kind().is_integer() || dtype.holds::<bool>();
+    ensure!(countable, DType, "indices must be integers, not {dtype}");
+    let dtype = Some(dtype.native()).filter(is_readable).unwrap_or_else(DType::of::<i64>);
+    copy_to_fresh(&indices, &dtype, Order::K).map(Held::from)
 }
 
 /// The value of an integer or bool operand that has no axes.

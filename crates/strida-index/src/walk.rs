@@ -1,5 +1,6 @@
 //! Runs an index with arrays in it: block by block, it works out offsets and moves what is there.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -15,6 +16,7 @@ use crate::advanced::{Advanced, Terms, axes_of};
 use crate::carry::{Carrier, Direction, End};
 use crate::flatten::Flattened;
 use crate::held::Held;
+use crate::lookup::Lookup;
 use crate::term::Term;
 
 /// The most offsets that are worked out at a time. They stay in L1 beside the data.
@@ -53,19 +55,28 @@ impl<'t> Loops<'t> {
         self.nest.count_from(0)
     }
 
-    /// The only term and its indices, if both it and they have a single stride.
-    fn trivial(&self) -> Option<(&Term<'t>, Strided)> {
-        let [term] = self.terms else { return None };
-        let trivial =
-            self.nest.depth() <= 1 && term.mode == Mode::Raise && term.along.stride().is_some();
-        trivial.then(|| (term, Strided::new(self.nest.first(0), self.nest.stride(0, 0), 0)))
+    /// Moves the sub-arrays at a range of positions.
+    ///
+    /// # Safety
+    /// The contract of [`Carrier::run`] holds for these positions, and any offsets in bounds.
+    unsafe fn carry(&self, carrier: &Carrier, positions: Range<usize>) -> Result<()> {
+        if let [term] = self.terms
+            && self.nest.depth() <= 1
+            && Lookup::serves(term)
+            && let Some(lookup) = carrier.as_lookup()
+        {
+            // SAFETY: the caller's promise, and the one loop has every position's index.
+            return unsafe { lookup.run(term, self.nest.stride(0, 0), positions) };
+        }
+        // SAFETY: the caller's promise.
+        self.run(positions, &mut |start, offsets| unsafe { carrier.run(start, offsets) })
     }
 
     /// Visits the offsets of a range of positions, each of them checked.
     pub(crate) fn run(&self, positions: Range<usize>, visit: Visit<'_>) -> Result<()> {
         assert!(positions.end <= self.count(), "the positions are those of the loops");
         let (nest, mut start) = (&self.nest, positions.start);
-        let mut offsets = SmallVec::<[isize; BLOCK]>::new();
+        let mut block = [MaybeUninit::<isize>::uninit(); BLOCK];
         while start < positions.end {
             // Whole rows where they fit, and otherwise a piece of one.
             let (row, column) = (start / nest.len(0), start % nest.len(0));
@@ -73,16 +84,18 @@ impl<'t> Loops<'t> {
             let width = room.min(nest.len(0) - column);
             let rows =
                 if column == 0 { (room / width).min(nest.len(1) - row % nest.len(1)) } else { 1 };
-            offsets.clear();
-            offsets.resize(rows * width, 0);
+            let offsets = &mut block[..rows * width];
+            offsets.fill(MaybeUninit::new(0));
+            // SAFETY: they have just been written.
+            let offsets = unsafe { offsets.assume_init_mut() };
             nest.for_each_from(1, row..row + 1, |firsts| {
                 self.terms.iter().zip(firsts).enumerate().try_for_each(|(k, (term, &first))| {
                     let indices = Strided::new(first, nest.stride(0, k), nest.stride(1, k));
                     // SAFETY: the block lies inside the loops, which the term broadcasts to.
-                    unsafe { term.add_offsets(indices.offset(0, column), width, &mut offsets) }
+                    unsafe { term.add_offsets(indices.offset(0, column), width, offsets) }
                 })
             })?;
-            visit(start, &offsets)?;
+            visit(start, offsets)?;
             start += offsets.len();
         }
         Ok(())
@@ -96,7 +109,8 @@ impl Advanced<'_> {
             return Ok(());
         }
         let can_fail = |term: &&Term<'_>| term.mode == Mode::Raise || term.along.size() == 0;
-        self.terms.iter().filter(can_fail).try_for_each(|term| {
+        let mut doubtful = self.terms.iter().filter(can_fail).filter(|t| !t.is_plainly_in_bounds());
+        doubtful.try_for_each(|term| {
             // An axis that repeats one index need not be walked.
             let axes = term.indices.shape().iter().zip(term.indices.strides());
             let shape: Shape = axes.map(|(&len, &step)| if step == 0 { 1 } else { len }).collect();
@@ -140,16 +154,9 @@ impl Advanced<'_> {
         let step = step.expect("the outer axes of a result merge");
         let loops = Loops::new(&self.terms, self.outer(), order.iter().copied());
         let carrier = self.carrier(Direction::Gather, source, End::new(&result, 0, &sub), step)?;
-        let work = |positions: Range<usize>| {
-            // SAFETY: checked offsets lead to sub-arrays of the source (invariant 1), and each
-            // position has its own in the fresh result.
-            unsafe {
-                match loops.trivial().filter(|_| carrier.moves_runs()) {
-                    Some((term, indices)) => carrier.look_up(term, indices, positions),
-                    None => loops.run(positions, &mut |start, at| carrier.run(start, at)),
-                }
-            }
-        };
+        // SAFETY: offsets in bounds lead to sub-arrays of the source (invariant 1), and each
+        // position has its own in the fresh result.
+        let work = |positions| unsafe { loops.carry(&carrier, positions) };
         let threads = threads_for(carrier.cost() * loops.count() as f32);
         match split(loops.count(), threads, &work) {
             // The check names the same index whatever the order of the walk was.
@@ -185,7 +192,7 @@ impl Advanced<'_> {
         let loops = Loops::in_c_order(&terms, self.outer());
         // SAFETY: checked offsets lead to sub-arrays of the target (invariant 1), which is
         // writeable and apart from the value.
-        loops.run(0..loops.count(), &mut |start, at| unsafe { carrier.run(start, at) })
+        unsafe { loops.carry(&carrier, 0..loops.count()) }
     }
 
     fn carrier(

@@ -1,11 +1,10 @@
 //! `compress`, `putmask` and `place`. Their conditions may have any dtype that casts to bool.
 
-use strida_dtype::{Casting, DType, Result, ensure};
-use strida_layout::{Order, Shape};
-use strida_memory::{Operand, OwnedOperand, Transform};
+use strida_dtype::{Casting, Result, ensure};
+use strida_layout::Shape;
+use strida_memory::{Operand, OwnedOperand};
 
 use super::cycle::with_cycled;
-use crate::held::Held;
 use crate::truths::Truths;
 use crate::{Mode, mask, take};
 
@@ -34,12 +33,9 @@ pub fn putmask(target: &mut Operand, mask: &Operand, values: &Operand) -> Result
     check_operands(target, mask, values)?;
     let (dtype, shape) = (target.dtype().clone(), Shape::from(target.shape()));
     with_cycled(values, &dtype, &shape, &mut |values| {
-        if values.ndim() == 0 {
-            return mask::set(target, &Truths::apart_from(mask, target)?, values);
-        }
-        let mask = Held::dense(mask, &DType::of::<bool>())?;
-        let mask = mask.view().transform(&Transform::Reshape(&shape, Order::C))?;
-        strida_iter::copy_where(target, values, &mask, Casting::No)
+        let truths = Truths::apart_from(mask, target)?;
+        let chosen = (values.ndim() > 0).then(|| mask::get(values, &truths)).transpose()?;
+        mask::set(target, &truths, chosen.as_deref().unwrap_or(values))
     })
 }
 

@@ -48,7 +48,7 @@ fn a_value_is_read_as_it_was() {
 fn an_index_array_is_read_as_it_was() {
     let reversed: Vec<i64> = (0..LEN as i64).rev().collect();
     let set = |a: &mut Operand, index: &Operand| {
-        strida_index::set(a, &[Entry::Array(index)], &list(&[7_i64])).unwrap();
+        strida_index::set(a, &[Entry::Array(index)], &list(&vec![7_i64; LEN])).unwrap();
     };
     assert!(aliased(reversed, set) == vec![7; LEN]);
 }

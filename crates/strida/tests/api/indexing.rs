@@ -41,6 +41,14 @@ fn an_error_names_the_index_the_axis_and_its_length() {
 }
 
 #[test]
+fn durations_are_no_indices_though_they_are_stored_as_integers() -> Result<()> {
+    let (a, seconds) = (array![1, 2], array![0, 1].astype("m8[s]")?);
+    assert_eq!(a.get(s![&seconds]).unwrap_err().kind(), ErrorKind::Index);
+    assert_eq!(strida::take(&a, &seconds, 0).unwrap_err().kind(), ErrorKind::DType);
+    Ok(())
+}
+
+#[test]
 fn numbers_must_fit_and_arrays_are_cast() -> Result<()> {
     let mut a = strida::zeros(4, "u1")?;
     a.set(s![0], 3.99)?;
