@@ -70,21 +70,21 @@ const fn orders<const N: usize, const CHOICES: usize>(size: usize) -> [[u8; N]; 
 
 /// Walks a mask, and returns how many of its true elements fit in `room`.
 ///
-/// `group(position, bits, slot)` writes `lanes` slots, starting with the elements that `bits`
-/// chooses. `single(position, slot)` writes one. Neither is called for a position past `len`, or a
-/// slot past `room`.
+/// `group(isa, position, bits, slot)` writes `N / SIZE` slots, starting with the elements that
+/// `bits` chooses. `single(position, slot)` writes one. Neither is called for a position past
+/// `len`, or a slot past `room`.
 ///
 /// # Safety
 /// `mask` is valid for reading `len` bytes.
 #[inline(always)]
-unsafe fn select<I: Shuffles>(
+unsafe fn select<I: Shuffles, const SIZE: usize, const N: usize>(
     isa: I,
     (mask, len): (*const u8, usize),
-    (lanes, room): (usize, usize),
-    group: impl Fn(usize, usize, usize),
+    room: usize,
+    group: impl Fn(I, usize, usize, usize),
     single: impl Fn(usize, usize),
 ) -> usize {
-    let (mut start, mut found) = (0, 0);
+    let (lanes, mut start, mut found) = (N / SIZE, 0, 0);
     while start < len && found < room {
         let whole = len - start >= 64;
         // SAFETY: either arm reads only bytes before `len`.
@@ -100,7 +100,7 @@ unsafe fn select<I: Shuffles>(
         if whole && bits != 0 && room - found >= 64 {
             for number in 0..64 / lanes {
                 let choice = (bits >> (number * lanes)) as usize % (1 << lanes);
-                group(start + number * lanes, choice, found);
+                group(isa, start + number * lanes, choice, found);
                 found += choice.count_ones() as usize;
             }
         } else {
@@ -112,6 +112,27 @@ unsafe fn select<I: Shuffles>(
         start += 64;
     }
     found
+}
+
+/// Runs [`select`] with the instruction set enabled.
+///
+/// # Safety
+/// As for `select`, and the processor has the instruction set.
+#[inline(always)]
+unsafe fn enter<I: Shuffles, const SIZE: usize, const N: usize>(
+    mask: (*const u8, usize),
+    room: usize,
+    group: impl Fn(I, usize, usize, usize),
+    single: impl Fn(usize, usize),
+) -> usize {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let isa = I::assume();
+        isa.vectorize(
+            #[inline(always)]
+            move || select::<I, SIZE, N>(isa, mask, room, group, single),
+        )
+    }
 }
 
 /// Packs elements of `SIZE` bytes, `N` bytes at a time.
@@ -126,24 +147,15 @@ unsafe fn compress<I: Shuffles, const SIZE: usize, const N: usize, const CHOICES
     // SAFETY: the kernel was registered with a token (invariant 8), and `select` keeps within the
     // lengths that the contract of `Compress` gives.
     unsafe {
-        let isa = I::assume();
-        isa.vectorize(
+        enter::<I, SIZE, N>(
+            (mask, len),
+            room,
             #[inline(always)]
-            move || {
-                select(
-                    isa,
-                    (mask, len),
-                    (N / SIZE, room),
-                    #[inline(always)]
-                    |at, choice, slot| {
-                        isa.shuffle(from.add(at * SIZE), &orders[choice], to.add(slot * SIZE));
-                    },
-                    #[inline(always)]
-                    |at, slot| {
-                        from.add(at * SIZE).copy_to_nonoverlapping(to.add(slot * SIZE), SIZE)
-                    },
-                )
+            move |isa, at, choice, slot| {
+                isa.shuffle(from.add(at * SIZE), &orders[choice], to.add(slot * SIZE));
             },
+            #[inline(always)]
+            move |at, slot| from.add(at * SIZE).copy_to_nonoverlapping(to.add(slot * SIZE), SIZE),
         )
     }
 }
@@ -158,23 +170,16 @@ unsafe fn nonzero<I: Shuffles>(
     static CHOSEN: [[u8; 8]; 256] = orders(1);
     // SAFETY: as in `compress`, by the contract of `Nonzero`.
     unsafe {
-        let isa = I::assume();
-        isa.vectorize(
+        enter::<I, 1, 8>(
+            (mask, len),
+            room,
             #[inline(always)]
-            move || {
-                select(
-                    isa,
-                    (mask, len),
-                    (8, room),
-                    #[inline(always)]
-                    |at, choice, slot| {
-                        let positions = isa.add_bytes(first + at as i64, CHOSEN[choice]);
-                        to.add(slot).cast::<[i64; 8]>().write(positions);
-                    },
-                    #[inline(always)]
-                    |at, slot| to.add(slot).write(first + at as i64),
-                )
+            move |isa, at, choice, slot| {
+                let positions = isa.add_bytes(first + at as i64, CHOSEN[choice]);
+                to.add(slot).cast::<[i64; 8]>().write(positions);
             },
+            #[inline(always)]
+            move |at, slot| to.add(slot).write(first + at as i64),
         )
     }
 }
