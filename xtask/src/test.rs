@@ -9,7 +9,7 @@ use crate::workspace::package_args;
 
 /// Runs the tests. `args` go to `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
-    shell::run(cargo_test(|name| name != "strida-python")?.args(args))
+    shell::run(cargo_test(|name| name != "strida-python")?.arg("--all-features").args(args))
 }
 
 /// A `cargo test` command for the packages that `wanted` accepts.

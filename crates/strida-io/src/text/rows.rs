@@ -44,7 +44,7 @@ pub(super) struct Rows<'a> {
     line: usize,
     pub(super) delimiter: Delimiter,
     options: &'a LoadTxtOptions,
-    /// The bytes at which a cell may end.
+    /// The bytes at which a cell may end, or a quote start.
     stops: [bool; 256],
 }
 
@@ -64,6 +64,7 @@ impl<'a> Rows<'a> {
         let mut add = |mark: &str| mark.bytes().take(1).for_each(|b| stops[usize::from(b)] = true);
         ["\n", "\r", "#"].into_iter().for_each(&mut add);
         self.options.comments.iter().flatten().for_each(|mark| add(mark));
+        self.options.quote.iter().for_each(|quote| add(&quote.to_string()));
         match delimiter {
             Delimiter::Whitespace => [" ", "\t"].into_iter().for_each(add),
             Delimiter::Char(mark) => add(&mark.to_string()),
@@ -105,6 +106,7 @@ impl<'a> Rows<'a> {
         row.line = self.line;
         row.cells.clear();
         loop {
+            self.take_simple_cells(row);
             self.skip_blanks();
             let quote = self.options.quote.filter(|&quote| self.rest.starts_with(quote));
             row.quoted = quote.is_some();
@@ -118,6 +120,22 @@ impl<'a> Rows<'a> {
                 return Ok(());
             }
         }
+    }
+
+    /// A shortcut for the usual cell: printable ASCII with no quote, right up to a delimiter.
+    fn take_simple_cells(&mut self, row: &mut Row<'a>) {
+        let Delimiter::Char(mark @ '\0'..='\x7f') = self.delimiter else { return };
+        let (text, mut start) = (self.rest, 0);
+        for (at, byte) in text.bytes().enumerate() {
+            if self.stops[usize::from(byte)] || !byte.is_ascii_graphic() {
+                if byte != mark as u8 {
+                    break;
+                }
+                row.cells.push(text[start..at].into());
+                start = at + 1;
+            }
+        }
+        self.rest = &text[start..];
     }
 
     fn skip_blanks(&mut self) {
