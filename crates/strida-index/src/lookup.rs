@@ -1,0 +1,149 @@
+//! The path of one index array: a single loop reads each index, checks it, and moves a run of bytes.
+//!
+//! For an operand with one axis, [`get`] and [`set`] go straight to that loop, since planning would
+//! take longer than a short index does.
+
+use std::ops::Range;
+
+use strida_dtype::Result;
+use strida_iter::threads::threads_for;
+use strida_kernel::Strided;
+use strida_layout::{Layout, Order};
+use strida_memory::{Operand, OwnedOperand};
+
+use crate::Mode;
+use crate::advanced::Advanced;
+use crate::carry::Direction;
+use crate::flatten::Flattened;
+use crate::held::Held;
+use crate::moves::{Move, with_move};
+use crate::term::{Stored, Term, is_readable, with_stored};
+
+/// Moves runs of `width` bytes between a table and evenly spaced places.
+pub(crate) struct Lookup {
+    pub(crate) direction: Direction,
+    pub(crate) width: usize,
+    pub(crate) table: *mut u8,
+    pub(crate) listed: Strided,
+}
+
+impl Lookup {
+    /// Whether a look-up can go by `term`.
+    pub(crate) fn serves(term: &Term<'_>) -> bool {
+        term.mode == Mode::Raise && term.along.stride().is_some()
+    }
+
+    /// # Safety
+    /// `term` has an index every `step` bytes, for all of `positions`. The listed side has a run for
+    /// each of those, and the table one for each index in bounds. The source's runs are initialised,
+    /// and the destination's are writable and apart from them.
+    pub(crate) unsafe fn run(
+        &self,
+        term: &Term<'_>,
+        step: isize,
+        positions: Range<usize>,
+    ) -> Result<()> {
+        let stride = term.along.stride().expect("a look-up serves the term");
+        let indices = Strided::new(term.indices.as_ptr(), step, 0);
+        let sides = [indices, Strided::new(self.table, stride, 0), self.listed];
+        with_stored!(term.indices.dtype(), I => {
+            let locate = term.locator::<I>();
+            // SAFETY: the caller's promise, and `I` is the type of the indices.
+            unsafe { with_move!(self.width, look_up(self.direction, locate, sides, positions)) }
+                .map_err(|index| term.out_of_bounds(index.exact()))
+        })
+    }
+}
+
+#[inline(never)]
+unsafe fn look_up<I: Stored>(
+    run: impl Move,
+    direction: Direction,
+    locate: impl Fn(I) -> Option<u64>,
+    [indices, table, listed]: [Strided; 3],
+    mut positions: Range<usize>,
+) -> Result<(), I> {
+    // SAFETY: as for `Lookup::run`. Each index is read once, and checked before its use.
+    unsafe {
+        let entry = |i| {
+            let index = indices.at(0, i).cast::<I>().read_unaligned();
+            locate(index).map(|position| table.at(0, position as usize)).ok_or(index)
+        };
+        match direction {
+            Direction::Gather => {
+                positions.try_for_each(|i| entry(i).map(|from| run.run(from, listed.at(0, i))))
+            }
+            Direction::Scatter => {
+                positions.try_for_each(|i| entry(i).map(|to| run.run(listed.at(0, i), to)))
+            }
+        }
+    }
+}
+
+/// Whether `indices` can go straight to the loop, for an operand with this layout.
+#[inline]
+pub(crate) fn suits(layout: &Layout, indices: &Operand) -> bool {
+    layout.ndim() == 1
+        && indices.ndim() > 0
+        && step(indices).is_some()
+        && is_readable(indices.dtype())
+}
+
+/// The step from each element to the next in C order, where that is plain to see.
+#[inline]
+fn step(operand: &Operand) -> Option<isize> {
+    match *operand.strides() {
+        [] => Some(0),
+        [stride] => Some(stride),
+        _ => operand.flags().c_contiguous().then(|| operand.itemsize() as isize),
+    }
+}
+
+/// The same index, for the cases that need planning after all.
+pub(crate) fn in_general<'i>(layout: &Layout, indices: &'i Operand) -> Result<Advanced<'i>> {
+    Advanced::flat(layout, Held::Borrowed(indices), Mode::Raise)
+}
+
+fn term_for<'i>(operand: &Operand, indices: &'i Operand) -> Result<(Term<'i>, isize)> {
+    let along = Flattened::new(operand.shape(), operand.strides());
+    Ok((Term::new(Held::Borrowed(indices), along, 0)?, step(indices).expect("the indices suit")))
+}
+
+/// `source[indices]`, for indices that [suit](suits).
+pub(crate) fn get(source: &Operand, indices: &Operand) -> Result<OwnedOperand> {
+    let (direction, width, count) = (Direction::Gather, source.itemsize(), indices.size());
+    if !direction.moves_bytes_of(source.dtype()) || threads_for(count as f32) > 1 {
+        // SAFETY: the index is made from the layout of `source`.
+        return unsafe { in_general(source.layout(), indices)?.get(source) };
+    }
+    let (term, step) = term_for(source, indices)?;
+    let layout = Layout::contiguous(indices.shape(), width, Order::C)?;
+    // SAFETY: the term is made from the layout of `source` (invariant 1). The loop writes every
+    // element of the result, or it is dropped unread (invariant 2).
+    unsafe {
+        let result = OwnedOperand::uninit(layout, source.dtype().clone())?;
+        let (table, listed) =
+            (source.as_ptr().cast_mut(), Strided::dense(result.as_ptr(), width, 0));
+        Lookup { direction, width, table, listed }.run(&term, step, 0..count)?;
+        Ok(result)
+    }
+}
+
+/// `target[indices] = value`, for indices that [suit](suits).
+pub(crate) fn set(target: &mut Operand, indices: &Operand, value: &Operand) -> Result<()> {
+    let (direction, table) = (Direction::Scatter, target.as_mut_ptr()?);
+    let (term, index_step) = term_for(target, indices)?;
+    let is_ready = value.dtype() == target.dtype()
+        && direction.moves_bytes_of(value.dtype())
+        && (value.ndim() == 0 || value.shape() == indices.shape())
+        && !value.may_overlap(target)
+        && !indices.may_overlap(target);
+    let Some(value_step) = step(value).filter(|_| is_ready && term.is_plainly_in_bounds()) else {
+        // SAFETY: the index is made from the layout of `target`.
+        return unsafe { in_general(target.layout(), indices)?.set(target, value) };
+    };
+    let (width, listed) = (target.itemsize(), Strided::new(value.as_ptr(), value_step, 0));
+    // SAFETY: the term is made from the layout of `target` (invariant 1), which is writeable, and
+    // the value has an element of its dtype for each index and is apart from it.
+    unsafe { Lookup { direction, width, table, listed }.run(&term, index_step, 0..indices.size()) }
+}
