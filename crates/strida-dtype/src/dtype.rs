@@ -214,6 +214,13 @@ impl DType {
         needs.try_fold(first?, |all, next| self.class().common(&all, &next?))
     }
 
+    /// Whether [`complete_for_values`](Self::complete_for_values) looks at items of `source`.
+    #[doc(hidden)]
+    pub fn depends_on_values_of(&self, source: &DType) -> Result<bool> {
+        let sample = crate::Scalar::zeroed(source.clone())?;
+        Ok(self.behaviour().complete_for_value(sample.as_item()).is_some())
+    }
+
     /// Whether an element, once aligned, is a value of the Rust type `T`.
     ///
     /// That holds for `DType::of::<T>()`, and for any native dtype stored as a `T`.

@@ -44,8 +44,8 @@ pub mod engine {
     pub use crate::iterators::Cursor;
     pub use crate::nest::{Nest, Place};
     pub use crate::overlap::{clashes, shares_bytes};
-    pub use crate::plan::{Request, STREAM_FROM, buffer_reason, selected_runs};
+    pub use crate::plan::{Request, Runner, STREAM_FROM, buffer_reason, selected_runs};
     pub use crate::result_order::{axes_in_memory_order, result_layout};
     pub use crate::scratch::Scratch;
-    pub use crate::transfer::{Mover, Transfer, Transferrer};
+    pub use crate::transfer::{Mover, Transfer, Transferrer, blocks, is_flat};
 }

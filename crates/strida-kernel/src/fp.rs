@@ -146,6 +146,17 @@ impl Drop for Watch {
     }
 }
 
+/// The exceptions since the watch started or this was last called, which the watch then forgets.
+#[doc(hidden)]
+#[inline]
+pub fn take() -> FpFlags {
+    let status = STATUS.get();
+    if !status.raised.is_empty() {
+        STATUS.set(Status { raised: FpFlags::NONE, ..status });
+    }
+    if status.watching { status.raised | take_hardware() } else { status.raised }
+}
+
 /// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
 #[doc(hidden)]
 #[inline(always)]

@@ -41,6 +41,8 @@ pub use kinds::cast::register_open_cast_loop;
 pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::masks::{Compress, Nonzero};
+#[doc(hidden)]
+pub use kinds::moves::Stream;
 pub use kinds::moves::{Swap, Transpose};
 pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::Reduce;

@@ -204,13 +204,19 @@ impl Default for ErrorState {
 /// Runs `work`, and then reports the exceptions that it met under the name `operation`.
 #[inline(always)]
 pub fn reporting<R>(operation: &str, work: impl FnOnce() -> Result<R>) -> Result<R> {
-    let watch = Watch::start(WATCHES.get());
-    let result = work()?;
-    let flags = watch.finish();
+    let (result, flags) = collecting(work)?;
     if !flags.is_empty() {
         report(operation, flags)?;
     }
     Ok(result)
+}
+
+/// Runs `work`, and gives those of its exceptions that the error state may care about.
+#[inline(always)]
+pub fn collecting<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, FpFlags)> {
+    let watch = Watch::start(WATCHES.get());
+    let result = work()?;
+    Ok((result, watch.finish()))
 }
 
 #[cold]

@@ -36,3 +36,11 @@ pub use generated::builtin;
 pub use reduce::{Initial, ReduceOptions};
 pub use spec::{Promotion, Spec};
 pub use ufunc::Ufunc;
+
+/// Plumbing for the crates above this one.
+#[doc(hidden)]
+pub mod engine {
+    pub use crate::call::Choice;
+    pub use crate::error_state::collecting;
+    pub use crate::reduce::{Computed, Producer};
+}

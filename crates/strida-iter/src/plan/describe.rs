@@ -35,6 +35,8 @@ pub enum BufferReason {
     Transposed,
     /// Its elements are not adjacent, or some are masked out, and the kernel needs them packed.
     Scattered,
+    /// It is a fused expression, whose elements are computed a block at a time.
+    Computed,
 }
 
 /// One axis of a plan, after sorting and coalescing.
@@ -114,6 +116,7 @@ impl fmt::Display for BufferReason {
             Self::ShortRows => "short rows",
             Self::Transposed => "transposed",
             Self::Scattered => "scattered",
+            Self::Computed => "computed",
         })
     }
 }

@@ -18,7 +18,7 @@ mod run;
 use std::ops::Range;
 
 pub use describe::{BufferReason, PlanAxis, Strategy};
-pub use run::selected_runs;
+pub use run::{Runner, selected_runs};
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;
@@ -99,25 +99,42 @@ impl Plan {
     /// Plans a loop.
     #[doc(hidden)]
     pub fn new(request: &Request<'_>) -> Result<Self> {
-        let mut plan = Self::unbuffered(request);
+        let mut plan = Self::unbuffered(request, true);
         plan.buffer(request)?;
         plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
         Ok(plan)
     }
 
+    /// Plans a loop whose one output, which is dense, is asked for in ranges of its memory order.
+    #[doc(hidden)]
+    pub fn in_order(request: &Request<'_>) -> Result<Self> {
+        let mut plan = Self::unbuffered(request, false);
+        plan.buffer(request)?;
+        Ok(plan)
+    }
+
+    /// The same plan, kept on the caller's thread.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn on_one_thread(self) -> Self {
+        Self { threads: 1, ..self }
+    }
+
     /// Plans a transfer, which reads and writes any dtype and alignment by itself.
     pub(crate) fn for_transfer(request: &Request<'_>) -> Self {
-        let mut plan = Self::unbuffered(request);
+        let mut plan = Self::unbuffered(request, true);
         plan.split(request, 0.0);
         plan
     }
 
-    fn unbuffered(request: &Request<'_>) -> Self {
+    fn unbuffered(request: &Request<'_>, may_tile: bool) -> Self {
         let mut nest = Nest::broadcast(request.shape, request.places);
         nest.sort_by(request.inputs);
         nest.run_forward();
         nest.coalesce();
-        let across = (0..request.inputs).find_map(|input| fast_axis_across(&nest, input));
+        let across = (0..request.inputs)
+            .filter(|_| may_tile)
+            .find_map(|input| fast_axis_across(&nest, input));
         if let Some(axis) = across {
             nest.move_inward(axis, 1);
         }

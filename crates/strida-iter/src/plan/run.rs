@@ -1,5 +1,7 @@
 //! Runs a loop over a plan.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use strida_dtype::{DType, Item, Result};
 use strida_kernel::{Block, Context, Loop, Strided};
@@ -29,22 +31,38 @@ impl Plan {
         };
         let context =
             Context::new(kernel, dtypes, &constants)?.streaming(mapped && self.streams(dtypes));
+        // SAFETY: the caller's promise, and a runner gives blocks as the loop needs them.
+        unsafe { self.run_with(|| Ok(|block: &Block<'_>| context.run(block))) }
+    }
+
+    /// As [`run`](Self::run), for work that needs state of its own on each thread. `start` makes
+    /// that, as a function whose blocks keep the caller's side of `LoopFn`.
+    ///
+    /// # Safety
+    /// As for `run`, and the function keeps the loop's side of `LoopFn`.
+    #[doc(hidden)]
+    pub unsafe fn run_with<W>(&self, start: impl Fn() -> Result<W> + Sync) -> Result<()>
+    where
+        W: FnMut(&Block<'_>) -> Result<()>,
+    {
         self.spread(&|tasks| {
-            if self.buffers.is_empty() {
-                // SAFETY: with no buffers, the operands are as the loop needs them.
-                return self.walk(tasks, &mut |operands, inner, outer| unsafe {
-                    context.run(&Block::new(operands, inner, outer))
-                });
-            }
-            let mut stages = SmallVec::<[Stage<'_>; 2]>::new();
-            for buffer in &self.buffers {
-                stages.push(Stage::new(buffer, self.block)?);
-            }
+            let (mut work, mut runner) = (start()?, self.runner()?);
             // SAFETY: the caller's promise.
             self.walk(tasks, &mut |operands, inner, outer| unsafe {
-                self.run_buffered(&context, &mut stages, &Block::new(operands, inner, outer))
+                runner.run(&Block::new(operands, inner, outer), &mut work)
             })
         })
+    }
+
+    /// The buffers that one thread needs to follow the plan.
+    #[doc(hidden)]
+    #[inline]
+    pub fn runner(&self) -> Result<Runner<'_>> {
+        let mut stages = SmallVec::new();
+        for buffer in &self.buffers {
+            stages.push(Stage::new(buffer, self.block)?);
+        }
+        Ok(Runner { plan: self, stages })
     }
 
     /// The one value of an input that never moves and is read in place.
@@ -57,7 +75,8 @@ impl Plan {
     }
 
     /// Writing around the cache pays for a large output in long rows that is not also read.
-    fn streams(&self, dtypes: &[DType]) -> bool {
+    #[doc(hidden)]
+    pub fn streams(&self, dtypes: &[DType]) -> bool {
         let (size, output) = (dtypes[self.inputs].itemsize(), self.nest.first(self.inputs));
         self.nest.count_from(0).saturating_mul(size) >= STREAM_FROM
             && self.nest.len(0).saturating_mul(size) >= 4096
@@ -65,18 +84,61 @@ impl Plan {
             && !self.masked
             && (0..self.inputs).all(|input| self.nest.first(input) != output)
     }
+}
 
-    unsafe fn run_buffered(
-        &self,
-        context: &Context<'_>,
-        stages: &mut [Stage<'_>],
-        block: &Block<'_>,
+type Work<'a> = dyn FnMut(&Block<'_>) -> Result<()> + 'a;
+
+/// A plan with one thread's buffers.
+#[derive(Debug)]
+pub struct Runner<'a> {
+    plan: &'a Plan,
+    stages: SmallVec<[Stage<'a>; 2]>,
+}
+
+impl Runner<'_> {
+    /// Has `work` compute a range of the output's elements, and put them side by side at `to`.
+    ///
+    /// # Safety
+    /// As for [`Plan::run_with`], but that `to` has room for the range in the output's stead. The plan
+    /// is [in order](Plan::in_order), its output needs no buffer, and the range lies within it.
+    pub unsafe fn run_range(
+        &mut self,
+        mut range: Range<usize>,
+        mut to: Strided,
+        work: &mut Work<'_>,
     ) -> Result<()> {
-        let (fetched, stored) =
-            stages.split_at_mut(stages.partition_point(|stage| stage.operand < self.inputs));
+        let plan = self.plan;
+        let (width, height) = (plan.nest.len(0), plan.nest.len(1));
+        while !range.is_empty() {
+            let (line, column) = (range.start / width, range.start % width);
+            let (plane, row) = (line / height, line % height);
+            let columns = range.len().min(width - column);
+            let rows = if columns == width { (range.len() / width).min(height - row) } else { 1 };
+            to.outer = to.inner * columns as isize;
+            plan.nest.for_each_from(2, plane..plane + 1, |firsts| {
+                let input = |i| Strided { ptr: firsts[i], ..plan.steps(i) }.offset(row, column);
+                let operands: Operands = (0..plan.inputs).map(input).chain([to]).collect();
+                // SAFETY: the caller's promise; the block lies within the nest.
+                unsafe { self.run(&Block::new(&operands, columns, rows), work) }
+            })?;
+            (range.start, to) = (range.start + rows * columns, to.offset(rows, 0));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn run(&mut self, block: &Block<'_>, work: &mut Work<'_>) -> Result<()> {
+        // SAFETY: the caller's promise. With no buffers, the operands are as the loop needs them.
+        if self.stages.is_empty() { work(block) } else { unsafe { self.run_buffered(block, work) } }
+    }
+
+    unsafe fn run_buffered(&mut self, block: &Block<'_>, work: &mut Work<'_>) -> Result<()> {
+        let Self { plan, stages } = self;
+        let inputs = stages.partition_point(|stage| stage.operand < plan.inputs);
+        let (fetched, stored) = stages.split_at_mut(inputs);
         let mut operands = Operands::from_slice(block.operands());
         let capacity =
-            if self.packed { whole_vectors(self.block, block.inner()) } else { self.block };
+            if plan.packed { whole_vectors(plan.block, block.inner()) } else { plan.block };
         for (row, column, rows, columns) in blocks(block.outer(), block.inner(), capacity) {
             for (operand, whole) in operands.iter_mut().zip(block.operands()) {
                 *operand = whole.offset(row, column);
@@ -86,14 +148,14 @@ impl Plan {
             unsafe {
                 for stage in fetched.iter_mut() {
                     operands[stage.operand] =
-                        stage.fetch(operands[stage.operand], columns, rows, self.packed)?;
+                        stage.fetch(operands[stage.operand], columns, rows, plan.packed)?;
                 }
                 for stage in stored.iter() {
                     operands[stage.operand] = stage.scratch.rows(columns);
                 }
                 let (inner, outer) =
-                    if self.packed { (columns * rows, 1) } else { (columns, rows) };
-                context.run(&Block::new(&operands, inner, outer))?;
+                    if plan.packed { (columns * rows, 1) } else { (columns, rows) };
+                work(&Block::new(&operands, inner, outer))?;
                 for stage in stored.iter_mut() {
                     let target = block.operands()[stage.operand].offset(row, column);
                     stage.transfer.run(stage.scratch.rows(columns), target, columns, rows)?;
@@ -111,6 +173,7 @@ fn whole_vectors(capacity: usize, width: usize) -> usize {
 }
 
 /// One thread's buffer for one operand.
+#[derive(Debug)]
 struct Stage<'a> {
     operand: usize,
     transfer: Transferrer<'a>,

@@ -186,13 +186,13 @@ impl RunningCast<'_> {
 
 /// Whether each row of `width` elements starts where the one before would have gone on.
 #[inline]
-pub(crate) fn is_flat(operand: Strided, width: usize) -> bool {
+pub fn is_flat(operand: Strided, width: usize) -> bool {
     operand.inner.checked_mul(width as isize) == Some(operand.outer)
 }
 
 /// Covers `outer` rows of `inner` with blocks of at most `capacity` elements, as
 /// `(row, column, rows, columns)`: whole rows where they fit, and pieces of one row otherwise.
-pub(crate) fn blocks(
+pub fn blocks(
     outer: usize,
     inner: usize,
     capacity: usize,

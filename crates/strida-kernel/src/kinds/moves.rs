@@ -21,3 +21,23 @@ pub struct Swap(pub unsafe fn(&Block<'_>));
 impl KernelKind for Swap {
     const NAME: &'static str = "byte swap";
 }
+
+/// Stores that go past the caches, for a caller that writes a large output in small pieces. It is
+/// keyed on the size [`LINE`](Self::LINE).
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Stream {
+    /// Copies one row of `inner` bytes, a whole number of lines, to the start of a line.
+    pub copy: unsafe fn(&Block<'_>),
+    /// Ends a series of copies, before anything else accesses what they wrote. It takes any block.
+    pub fence: unsafe fn(&Block<'_>),
+}
+
+impl Stream {
+    /// The bytes in a cache line.
+    pub const LINE: usize = 64;
+}
+
+impl KernelKind for Stream {
+    const NAME: &'static str = "stream";
+}

@@ -1,9 +1,11 @@
 //! Calling a ufunc.
 
+mod choice;
 mod direct;
 mod planned;
 mod resolve;
 
+pub use choice::Choice;
 use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};

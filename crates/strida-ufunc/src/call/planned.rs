@@ -12,7 +12,7 @@ use crate::{ExplainedOperand, Explanation};
 
 type Places<'a> = SmallVec<[Place<'a>; 4]>;
 
-impl Resolved<'_> {
+impl Resolved<'_, '_> {
     /// Runs the call, and puts the outputs that it had to allocate into `made`, which is empty.
     pub(super) fn run(&mut self, made: &mut SmallVec<[OwnedOperand; 1]>) -> Result<()> {
         for new in self.new_outputs() {

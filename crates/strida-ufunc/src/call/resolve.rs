@@ -39,19 +39,19 @@ impl Arg<'_> {
 }
 
 /// A call that is known to be valid.
-pub(crate) struct Resolved<'a> {
-    pub(super) ufunc: &'a Ufunc,
-    pub(super) dispatch: &'a Dispatch,
+pub(crate) struct Resolved<'u, 'a> {
+    pub(super) ufunc: &'u Ufunc,
+    pub(super) dispatch: &'u Dispatch,
     pub(super) cache_hit: bool,
     pub(super) classes: SmallVec<[Option<Class>; 6]>,
-    pub(super) dtypes: Cow<'a, [DType]>,
+    pub(super) dtypes: Cow<'u, [DType]>,
     pub(super) inputs: SmallVec<[Arg<'a>; 3]>,
     pub(super) outputs: SmallVec<[Option<&'a Operand>; 2]>,
     pub(super) options: &'a CallOptions<'a>,
     pub(super) shape: Shape,
 }
 
-impl<'a> Resolved<'a> {
+impl<'a> Resolved<'_, 'a> {
     /// Checks the casts, converts bare numbers, and finds the shape.
     fn take_operands(&mut self, inputs: &[Input<'a>]) -> Result<()> {
         for (index, (input, dtype)) in inputs.iter().zip(&*self.dtypes).enumerate() {
@@ -74,12 +74,12 @@ impl<'a> Resolved<'a> {
 
 impl Ufunc {
     /// Resolves a call, and hands it to `then`: it is too large to be worth moving.
-    pub(super) fn resolve_call<'a, R>(
-        &'a self,
+    pub(super) fn resolve_call<'u, 'a, R>(
+        &'u self,
         given: &'a [Input<'a>],
         outputs: &'a [Output<'_>],
         options: &'a CallOptions<'a>,
-        then: impl FnOnce(&mut Resolved<'a>) -> Result<R>,
+        then: impl FnOnce(&mut Resolved<'u, 'a>) -> Result<R>,
     ) -> Result<R> {
         self.check_counts(given.len(), outputs.len())?;
         let mut inputs = SmallVec::<[Input<'a>; 3]>::from_slice(given);

@@ -5,6 +5,7 @@
 
 mod cascade;
 mod direct;
+mod elements;
 mod pass;
 mod resolve;
 mod sequence;
@@ -12,14 +13,16 @@ mod source;
 mod tree;
 mod worker;
 
+pub use elements::{Computed, Producer};
 pub(crate) use resolve::Reducer;
 use strida_dtype::{Casting, DType, Result, Scalar, ensure};
-use strida_iter::engine::{Place, axes_in_memory_order, buffer_reason, copy_to_fresh};
+use strida_iter::engine::{axes_in_memory_order, copy_to_fresh};
 use strida_iter::{Strategy, copy};
 use strida_layout::{AxisSet, Dims, Layout, Order, Shape};
 use strida_memory::{Operand, OperandView, OwnedOperand};
 
 use crate::{ExplainedOperand, Explanation, Input, Ufunc, reporting};
+use elements::Elements;
 use source::{Axes, INPUT};
 
 /// The value that a reduction starts from.
@@ -52,7 +55,7 @@ pub struct ReduceOptions<'a> {
 /// A reduction that is known to be valid.
 struct Reduction<'a> {
     reducer: Reducer<'a>,
-    input: &'a Operand,
+    input: Elements<'a>,
     mask: Option<&'a Operand>,
     reduced: AxisSet,
     /// The layout of the result, in the loop's dtype.
@@ -77,7 +80,7 @@ impl Ufunc {
                 self.wide_reducer("reduce", input.dtype(), None, options.dtype.as_ref())?;
             match direct::reduce(self, &reducer, input, axes, options) {
                 Some(result) => result,
-                None => self.check_reduction(reducer, input, axes, None, options)?.run(),
+                None => self.check_reduction(reducer, input.into(), axes, None, options)?.run(),
             }
         })
     }
@@ -92,7 +95,8 @@ impl Ufunc {
         options: &ReduceOptions<'_>,
     ) -> Result<()> {
         reporting("reduce", || {
-            let result = self.resolve_reduction(input, axes, Some(output), options)?.run()?;
+            let result =
+                self.resolve_reduction(input.into(), axes, Some(output), options)?.run()?;
             copy(output, &result, Casting::Unsafe)
         })
     }
@@ -105,12 +109,37 @@ impl Ufunc {
         output: Option<&Operand>,
         options: &ReduceOptions<'_>,
     ) -> Result<Explanation> {
-        self.resolve_reduction(input, axes, output, options)?.explain(self)
+        self.resolve_reduction(input.into(), axes, output, options)?.explain(self)
+    }
+
+    /// Reduces elements that are computed as they are needed, to the bits that they would give if
+    /// they were stored. The result is fit for `output`, but is not copied there, and nothing is
+    /// reported.
+    #[doc(hidden)]
+    pub fn reduce_computed(
+        &self,
+        input: &dyn Computed,
+        axes: AxisSet,
+        output: Option<&Operand>,
+        options: &ReduceOptions<'_>,
+    ) -> Result<OwnedOperand> {
+        self.resolve_reduction(input.into(), axes, output, options)?.run()
+    }
+
+    /// Tells what [`reduce_computed`](Self::reduce_computed) would do.
+    #[doc(hidden)]
+    pub fn explain_computed(
+        &self,
+        input: &dyn Computed,
+        axes: AxisSet,
+        options: &ReduceOptions<'_>,
+    ) -> Result<Explanation> {
+        self.resolve_reduction(input.into(), axes, None, options)?.explain(self)
     }
 
     fn resolve_reduction<'a>(
         &'a self,
-        input: &'a Operand,
+        input: Elements<'a>,
         reduced: AxisSet,
         output: Option<&Operand>,
         options: &ReduceOptions<'a>,
@@ -127,7 +156,7 @@ impl Ufunc {
     fn check_reduction<'a>(
         &'a self,
         reducer: Reducer<'a>,
-        input: &'a Operand,
+        input: Elements<'a>,
         reduced: AxisSet,
         output: Option<&Operand>,
         options: &ReduceOptions<'a>,
@@ -207,7 +236,7 @@ fn initial_as(value: Input<'_>, reducer: &Reducer<'_>) -> Result<Scalar> {
 
 /// The result's layout, which keeps the input's memory order, and its step along each input axis.
 fn result_layout(
-    input: &Operand,
+    input: Elements<'_>,
     reduced: AxisSet,
     keepdims: bool,
     itemsize: usize,
@@ -215,13 +244,11 @@ fn result_layout(
     let axes = || 0..input.ndim();
     let shape: Dims<usize> =
         axes().map(|axis| if reduced.contains(axis) { 1 } else { input.shape()[axis] }).collect();
-    let full = match input.flags().c_contiguous() {
+    let full = match input.place.layout.is_c_contiguous(input.dtype().itemsize()) {
         true => Layout::contiguous(&shape, itemsize, Order::C)?,
-        false => Layout::permuted(
-            &shape,
-            itemsize,
-            &axes_in_memory_order(input.ndim(), &[input.into()]),
-        )?,
+        false => {
+            Layout::permuted(&shape, itemsize, &axes_in_memory_order(input.ndim(), &[input.place]))?
+        }
     };
     let steps: Dims<isize> =
         axes().map(|axis| if reduced.contains(axis) { 0 } else { full.strides()[axis] }).collect();
@@ -240,7 +267,7 @@ impl Reduction<'_> {
     }
 
     fn axes(&self, result: *mut u8) -> Axes {
-        Axes::new(self.input, self.mask, self.reduced, result, &self.steps)
+        Axes::new(self.input.place, self.mask, self.reduced, result, &self.steps)
     }
 
     fn run(&self) -> Result<OwnedOperand> {
@@ -269,7 +296,7 @@ impl Reduction<'_> {
 
     fn explain(&self, ufunc: &Ufunc) -> Result<Explanation> {
         let mut axes = self.axes(std::ptr::null_mut());
-        let mut buffered = buffer_reason(&Place::from(self.input), &self.reducer.dtypes[1]);
+        let mut buffered = self.input.buffer_reason(&self.reducer.dtypes[1]);
         let mut backend = self.reducer.dispatch.kernel.backend();
         let method = if self.uses_tree() && self.input.size() > 0 {
             let pass = tree::first_pass(self, &mut axes)?;

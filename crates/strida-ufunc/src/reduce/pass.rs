@@ -2,12 +2,12 @@
 
 use strida_dtype::{DType, Result, Scalar};
 use strida_iter::buffer_size;
-use strida_iter::engine::{Place, Transfer, buffer_reason};
 use strida_iter::threads::{split, threads_for};
 use strida_kernel::{Reduce, Strided};
 
 use super::Reduction;
 use super::cascade::Combiner;
+use super::elements::{Feed, Origin};
 use super::source::{Axes, INPUT, RESULT, Window};
 use super::worker::Worker;
 
@@ -23,8 +23,7 @@ pub(super) const PARTS: usize = 32;
 
 /// The elements that a pass reads.
 pub(super) struct Source<'a> {
-    dtype: &'a DType,
-    aligned: bool,
+    origin: Origin<'a>,
     /// Whether the loop can read them as they are.
     ready: bool,
     /// What masked-out elements count as, if there is a mask.
@@ -34,18 +33,12 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub(super) fn of(reduction: &'a Reduction<'_>) -> Self {
         let Reduction { input, mask, identity, reducer, .. } = reduction;
-        let ready =
-            mask.is_none() && buffer_reason(&Place::from(*input), reducer.accumulator()).is_none();
-        Self {
-            dtype: input.dtype(),
-            aligned: input.flags().aligned(),
-            ready,
-            filler: mask.and(identity.as_ref()),
-        }
+        let ready = mask.is_none() && input.buffer_reason(reducer.accumulator()).is_none();
+        Self { origin: input.origin, ready, filler: mask.and(identity.as_ref()) }
     }
 
     pub(super) fn ready(dtype: &'a DType) -> Self {
-        Self { dtype, aligned: true, ready: true, filler: None }
+        Self { origin: Origin::stored(dtype), ready: true, filler: None }
     }
 }
 
@@ -67,7 +60,7 @@ pub(super) struct Pass<'a> {
     pub(super) seed: Option<&'a Scalar>,
     pub(super) filler: Option<&'a Scalar>,
     /// Set if the elements go through a buffer.
-    pub(super) transfer: Option<Transfer>,
+    pub(super) transfer: Option<Feed<'a>>,
     /// Whether the reduced axis is the faster one.
     pub(super) inner: bool,
     /// Whether the kernel reduces many columns in one call, as opposed to a cascade taking them.
@@ -102,12 +95,10 @@ impl<'a> Pass<'a> {
             (false, false) => true,
         };
         let in_place = source.ready && dense;
-        let transfer = (!in_place)
-            .then(|| Transfer::new((source.dtype, source.aligned), (dtype, true), count))
-            .transpose()?;
+        let transfer = (!in_place).then(|| source.origin.feed(dtype, count)).transpose()?;
         let cost =
-            combiner.context.kernel().cost() / 2.0 + transfer.as_ref().map_or(0.0, Transfer::cost);
-        let threads = if dtype.is_plain() && source.dtype.is_plain() {
+            combiner.context.kernel().cost() / 2.0 + transfer.as_ref().map_or(0.0, Feed::cost);
+        let threads = if dtype.is_plain() && source.origin.is_plain() {
             threads_for(cost * count as f32)
         } else {
             1

@@ -4,10 +4,11 @@
 //! accumulator as both first input and output, one call folds a whole block.
 
 use strida_dtype::Result;
-use strida_iter::engine::{Place, Transfer, block_len, buffer_reason, selected_runs};
+use strida_iter::engine::{block_len, selected_runs};
 use strida_kernel::{Block, Context, Strided};
 
 use super::Reduction;
+use super::elements::Feed;
 use super::source::{Axes, Fetcher, RESULT, Window};
 
 /// # Safety
@@ -18,19 +19,15 @@ pub(super) unsafe fn reduce(
     Axes { kept, reduced }: &Axes,
 ) -> Result<()> {
     let (input, dtypes) = (reduction.input, &*reduction.reducer.dtypes);
-    let transfer_to = |dtype| {
-        Transfer::new((input.dtype(), input.flags().aligned()), (dtype, true), input.size())
-    };
+    let transfer_to = |dtype| input.origin.feed(dtype, input.size());
     let capacity = block_len(dtypes[0].itemsize().max(dtypes[1].itemsize())).min(input.size());
-    let staged = buffer_reason(&Place::from(input), &dtypes[1])
-        .map(|_| transfer_to(&dtypes[1]))
-        .transpose()?;
+    let staged = input.buffer_reason(&dtypes[1]).map(|_| transfer_to(&dtypes[1])).transpose()?;
     let mut fetcher = staged
         .as_ref()
         .map(|transfer| Fetcher::new(transfer, &dtypes[1], capacity, None))
         .transpose()?;
     let unseeded = reduction.seed.is_none().then(|| transfer_to(&dtypes[0])).transpose()?;
-    let mut starter = unseeded.as_ref().map(Transfer::start).transpose()?;
+    let mut starter = unseeded.as_ref().map(Feed::start).transpose()?;
     let context = Context::new(&reduction.reducer.dispatch.kernel, dtypes, &[])?;
 
     let (width, height) = (kept.len(0), reduced.len(0));

@@ -1,10 +1,12 @@
 //! The axes of a reduction, and the fetching of its elements.
 
 use strida_dtype::{DType, Result, Scalar};
-use strida_iter::engine::{Mover, Nest, Place, Scratch, Transfer, Transferrer, selected_runs};
+use strida_iter::engine::{Mover, Nest, Place, Scratch, selected_runs};
 use strida_kernel::Strided;
 use strida_layout::AxisSet;
 use strida_memory::Operand;
+
+use super::elements::{Feed, Reader};
 
 /// The places of the operands in a reduction's nests. With no mask, its pointer is null.
 pub(super) const INPUT: usize = 0;
@@ -22,25 +24,21 @@ pub(super) struct Axes {
 
 impl Axes {
     pub(super) fn new(
-        input: &Operand,
+        input: Place<'_>,
         mask: Option<&Operand>,
         reduced: AxisSet,
         result: *mut u8,
         steps: &[isize],
     ) -> Self {
-        let (mask, ndim) = (mask.map(Place::from), input.ndim());
-        let firsts = [
-            input.as_ptr().cast_mut(),
-            result,
-            mask.map_or(std::ptr::null_mut(), |mask| mask.first),
-        ];
+        let (mask, ndim) = (mask.map(Place::from), input.layout.ndim());
+        let firsts = [input.first, result, mask.map_or(std::ptr::null_mut(), |mask| mask.first)];
         let mut axes = Self { kept: Nest::new(firsts), reduced: Nest::new(firsts) };
         for axis in (0..ndim).rev() {
             let nest = if reduced.contains(axis) { &mut axes.reduced } else { &mut axes.kept };
             nest.push(
-                input.shape()[axis],
+                input.layout.shape()[axis],
                 [
-                    input.strides()[axis],
+                    input.layout.strides()[axis],
                     steps[axis],
                     mask.map_or(0, |mask| mask.stride(axis, ndim)),
                 ],
@@ -82,7 +80,7 @@ impl Window {
 
 /// One thread's buffer for elements that the loop cannot read where they are.
 pub(super) struct Fetcher<'a> {
-    transfer: Transferrer<'a>,
+    reader: Reader<'a>,
     scratch: Scratch,
     /// What masked-out elements become.
     filler: Option<(&'a Scalar, Mover)>,
@@ -90,13 +88,13 @@ pub(super) struct Fetcher<'a> {
 
 impl<'a> Fetcher<'a> {
     pub(super) fn new(
-        transfer: &'a Transfer,
+        feed: &'a Feed<'_>,
         dtype: &DType,
         len: usize,
         filler: Option<&'a Scalar>,
     ) -> Result<Self> {
         let filler = filler.map(|filler| (filler, Mover::new(dtype, false, 0)));
-        Ok(Self { transfer: transfer.start()?, scratch: Scratch::new(dtype, len)?, filler })
+        Ok(Self { reader: feed.start()?, scratch: Scratch::new(dtype, len)?, filler })
     }
 
     /// Packs `rows` rows of `columns` elements into the buffer, in the loop's dtype.
@@ -113,14 +111,14 @@ impl<'a> Fetcher<'a> {
         // SAFETY: the caller's promise; the buffer is apart from the input.
         unsafe {
             let Some((filler, mover)) = &self.filler else {
-                return self.transfer.run(window.input, buffer, columns, rows).map(|()| buffer);
+                return self.reader.run(window.input, buffer, columns, rows).map(|()| buffer);
             };
             mover.run(Strided::new(filler.as_item().as_ptr(), 0, 0), buffer, columns * rows, 1);
             selected_runs(
                 &[window.input, buffer, window.mask],
                 columns,
                 rows,
-                &mut |run, len, _| self.transfer.run(run[0], run[1], len, 1),
+                &mut |run, len, _| self.reader.run(run[0], run[1], len, 1),
             )?;
         }
         Ok(buffer)

@@ -1,0 +1,198 @@
+//! Runs a program, one small block at a time.
+
+use smallvec::SmallVec;
+use strida_dtype::{Item, Result};
+use strida_iter::engine::{Mover, Scratch, Transferrer, blocks, is_flat, selected_runs};
+use strida_kernel::fp::{self, Watch};
+use strida_kernel::{Block, Context, Strided};
+
+use crate::graph::Action;
+use crate::pass::Pass;
+use crate::program::{Instruction, Location};
+use crate::store::Store;
+
+/// One thread's state for a pass.
+pub(crate) struct Machine<'p> {
+    pass: &'p Pass<'p>,
+    /// Where each operand's part of the current block is: the plan's inputs and outputs, then the
+    /// constants, then the registers.
+    slots: Vec<Strided>,
+    registers: Vec<Scratch>,
+    operations: Vec<Operation<'p>>,
+    /// The slot that each output is copied from; none if the last loop writes the only one itself.
+    stores: Vec<(usize, Store)>,
+}
+
+struct Operation<'p> {
+    step: usize,
+    work: Work<'p>,
+    slots: Vec<usize>,
+    operands: Vec<Strided>,
+}
+
+enum Work<'p> {
+    Loop(Context<'p>),
+    Cast(Transferrer<'p>),
+    Select(Mover),
+}
+
+impl<'p> Machine<'p> {
+    /// # Safety
+    /// Every value that the program reads has been stored.
+    pub(crate) unsafe fn new(pass: &'p Pass<'p>, streams: bool) -> Result<Self> {
+        let Pass { evaluation, program, block_len, .. } = *pass;
+        let planned = program.inputs.len() + program.results.len();
+        let slot = |location: &Location| match *location {
+            Location::Input(index) => index,
+            Location::Constant(index) => planned + index,
+            Location::Register(index) => planned + program.constants.len() + index,
+        };
+        let registers = program.registers.iter().map(|dtype| Scratch::new(dtype, block_len));
+        let registers: Vec<_> = registers.collect::<Result<_>>()?;
+        let mut slots = vec![Strided::new(std::ptr::null(), 0, 0); planned];
+        slots.extend(
+            program.constants.iter().map(|&id| Strided::new(evaluation.place(id).first, 0, 0)),
+        );
+        slots.extend(registers.iter().map(|register| register.rows(0)));
+
+        let ready = |instruction: &Instruction| {
+            let own: Vec<_> = instruction.operands.iter().map(slot).collect();
+            let operands: Vec<_> = own.iter().map(|&index| slots[index]).collect();
+            // SAFETY: the caller's promise.
+            let work = unsafe { Work::new(pass, instruction, &operands)? };
+            Ok(Operation { step: instruction.step, work, slots: own, operands })
+        };
+        let mut operations: Vec<_> =
+            program.instructions.iter().map(ready).collect::<Result<_>>()?;
+        let stores = match (&program.results[..], operations.last_mut()) {
+            // Only a loop may have its output on top of one of its inputs.
+            ([(_, result)], Some(Operation { work: Work::Loop(_), slots, .. })) if !streams => {
+                let written = slots.iter_mut().filter(|index| **index == slot(result));
+                written.for_each(|index| *index = program.inputs.len());
+                Vec::new()
+            }
+            (results, _) => results
+                .iter()
+                .map(|(id, at)| (slot(at), Store::new(&evaluation.graph.nodes[*id].dtype, streams)))
+                .collect(),
+        };
+        Ok(Self { pass, slots, registers, operations, stores })
+    }
+
+    /// Computes a block of the plan.
+    ///
+    /// # Safety
+    /// The block has the program's inputs and results, and keeps the caller's side of `LoopFn`.
+    pub(crate) unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
+        // Sets aside what was raised before, which is no step's doing.
+        let _watch = Watch::start(fp::is_watching());
+        let _fence = self.stores.iter().find_map(|(_, store)| store.fence());
+        let (width, capacity) = (block.inner(), self.pass.block_len);
+        // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
+        unsafe {
+            if width <= capacity {
+                return blocks(block.outer(), width, capacity).try_for_each(
+                    |(row, column, rows, columns)| self.piece(block, (row, column), columns, rows),
+                );
+            }
+            for row in 0..block.outer() {
+                let output = block.operands()[self.pass.program.inputs.len()].at(row, 0);
+                let lead = self.stores.first().and_then(|(_, store)| store.lead(output));
+                let (mut column, mut columns) = (0, lead.unwrap_or(capacity).min(capacity));
+                while columns > 0 {
+                    self.piece(block, (row, column), columns, 1)?;
+                    column += columns;
+                    columns = capacity.min(width - column);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn piece(
+        &mut self,
+        block: &Block<'_>,
+        (row, column): (usize, usize),
+        columns: usize,
+        rows: usize,
+    ) -> Result<()> {
+        for (slot, whole) in self.slots.iter_mut().zip(block.operands()) {
+            *slot = whole.offset(row, column);
+        }
+        if rows > 1 {
+            for register in self.slots.iter_mut().rev().take(self.registers.len()) {
+                register.outer = register.inner * columns as isize;
+            }
+        }
+        for Operation { step, work, slots, operands } in &mut self.operations {
+            for (operand, &index) in operands.iter_mut().zip(&*slots) {
+                *operand = self.slots[index];
+            }
+            let flat = rows == 1 || operands.iter().all(|&operand| is_flat(operand, columns));
+            let (inner, outer) = if flat { (columns * rows, 1) } else { (columns, rows) };
+            // SAFETY: the operands are aligned and of the step's dtypes. A register is written before
+            // it is read, and is no input of the step that writes it.
+            let outcome = unsafe { work.run(&Block::new(operands, inner, outer)) };
+            outcome.map_err(|error| error.context(self.pass.evaluation.graph.steps[*step].name))?;
+            self.pass.evaluation.note(*step, fp::take());
+        }
+        let outputs = &self.slots[self.pass.program.inputs.len()..];
+        for ((source, store), &output) in self.stores.iter().zip(outputs) {
+            // SAFETY: the register holds this piece of the result, and `run` ends with a fence.
+            unsafe { store.run(self.slots[*source], output, columns, rows) };
+        }
+        Ok(())
+    }
+}
+
+impl<'p> Work<'p> {
+    /// # Safety
+    /// The `operands` of constants point to their elements.
+    unsafe fn new(
+        pass: &Pass<'p>,
+        instruction: &Instruction,
+        operands: &[Strided],
+    ) -> Result<Self> {
+        let graph = pass.evaluation.graph;
+        let step = &graph.steps[instruction.step];
+        Ok(match &step.action {
+            Action::Loop(kernel, dtypes) => {
+                let constant = |input: usize| {
+                    // SAFETY: the caller's promise; a constant is aligned, and of the loop's dtype.
+                    matches!(instruction.operands[input], Location::Constant(_))
+                        .then(|| unsafe { Item::from_raw(operands[input].ptr, &dtypes[input]) })
+                };
+                let constants: SmallVec<[_; 3]> = (0..step.inputs.len()).map(constant).collect();
+                Self::Loop(Context::new(kernel, dtypes, &constants)?)
+            }
+            Action::Cast(transfer) => Self::Cast(transfer.start()?),
+            Action::Select => {
+                Self::Select(Mover::new(&graph.nodes[step.outputs.start].dtype, false, 0))
+            }
+        })
+    }
+
+    #[inline]
+    unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
+        let (inner, outer) = (block.inner(), block.outer());
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Loop(context) => context.run(block),
+                Self::Cast(transfer) => {
+                    let [from, to] = block.split();
+                    transfer.run(from, to, inner, outer)
+                }
+                Self::Select(mover) => {
+                    let [condition, x, y, to] = block.split();
+                    mover.run(y, to, inner, outer);
+                    selected_runs(&[x, to, condition], inner, outer, &mut |run, len, _| {
+                        mover.run(run[0], run[1], len, 1);
+                        Ok(())
+                    })
+                }
+            }
+        }
+    }
+}
