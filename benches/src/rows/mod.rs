@@ -2,6 +2,7 @@
 //! inside the timed call unless it says `out=`.
 
 mod elementwise;
+mod fused;
 mod math;
 mod reduce;
 mod variants;
@@ -14,7 +15,7 @@ const M10: usize = 10_000_000;
 
 /// Every row: those with a target, then whole programs, then the variants.
 pub fn all() -> Vec<Row> {
-    [elementwise::rows, reduce::rows, math::rows, variants::rows]
+    [elementwise::rows, reduce::rows, math::rows, fused::rows, variants::rows]
         .iter()
         .flat_map(|rows| rows())
         .collect()

@@ -15,6 +15,7 @@
 //!   [`ArrayRef`], which has the methods, and which is what your own functions should take.
 //! - Functions have NumPy's names and give NumPy's answers. They take anything [`ArrayLike`].
 //! - The objects in [`ufuncs`], such as [`ADD`](ufuncs::ADD), have the call options and methods.
+//! - [`lazy`](ArrayRef::lazy) starts an [`Expr`], which runs many operations in one pass.
 //! - Bad input gives an [`Error`]. Only operators, [`array!`] and `Clone` panic.
 
 mod args;
@@ -22,6 +23,7 @@ mod array;
 pub mod backend;
 mod create;
 pub mod dtype;
+pub mod expr;
 mod generated;
 mod index;
 mod interop;
@@ -39,6 +41,7 @@ pub mod ufunc;
 pub use args::{Arg, ArrayLike, Axes, Integers, IntoAxes, IntoDType, keepdims};
 pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
 pub use create::*;
+pub use expr::Expr;
 pub use generated::functions::*;
 pub use generated::ufuncs;
 pub use index::*;

@@ -91,18 +91,27 @@ macro_rules! operators {
     )+};
 }
 
-operators! {
-    Add add, AddAssign add_assign => ADD;
-    Sub sub, SubAssign sub_assign => SUBTRACT;
-    Mul mul, MulAssign mul_assign => MULTIPLY;
-    Div div, DivAssign div_assign => DIVIDE;
-    Rem rem, RemAssign rem_assign => REMAINDER;
-    BitAnd bitand, BitAndAssign bitand_assign => BITWISE_AND;
-    BitOr bitor, BitOrAssign bitor_assign => BITWISE_OR;
-    BitXor bitxor, BitXorAssign bitxor_assign => BITWISE_XOR;
-    Shl shl, ShlAssign shl_assign => LEFT_SHIFT;
-    Shr shr, ShrAssign shr_assign => RIGHT_SHIFT;
+/// Calls `$each!` with the traits of every binary operator, and its ufunc.
+macro_rules! with_binary_operators {
+    ($each:ident) => {
+        $each! {
+            Add add, AddAssign add_assign => ADD;
+            Sub sub, SubAssign sub_assign => SUBTRACT;
+            Mul mul, MulAssign mul_assign => MULTIPLY;
+            Div div, DivAssign div_assign => DIVIDE;
+            Rem rem, RemAssign rem_assign => REMAINDER;
+            BitAnd bitand, BitAndAssign bitand_assign => BITWISE_AND;
+            BitOr bitor, BitOrAssign bitor_assign => BITWISE_OR;
+            BitXor bitxor, BitXorAssign bitxor_assign => BITWISE_XOR;
+            Shl shl, ShlAssign shl_assign => LEFT_SHIFT;
+            Shr shr, ShrAssign shr_assign => RIGHT_SHIFT;
+        }
+    };
 }
+
+pub(crate) use with_binary_operators;
+
+with_binary_operators!(operators);
 
 for_each_operand!(unary! Neg neg NEGATIVE);
 for_each_operand!(unary! Not not INVERT);

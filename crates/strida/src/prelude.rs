@@ -4,6 +4,6 @@
 
 pub use crate::ufuncs::*;
 pub use crate::{
-    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Ellipsis, NewAxis, Order, Scalar, View,
-    ViewMut, array, keepdims, s,
+    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Ellipsis, Expr, NewAxis, Order, Scalar,
+    View, ViewMut, array, keepdims, s,
 };

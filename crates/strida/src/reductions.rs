@@ -2,6 +2,7 @@
 
 use strida_dtype::Kind;
 
+use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM};
 use crate::{Array, ArrayRef, Axes, DType, IntoAxes, Result, Scalar};
 
@@ -21,7 +22,7 @@ impl ArrayRef {
 
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
     pub fn mean(&self, axes: impl IntoAxes) -> Result<Array> {
-        mean(self, axes.into_axes())
+        mean_of(ADD.reduce(self), self.shape(), self.dtype(), axes.into_axes())
     }
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
@@ -35,15 +36,21 @@ impl ArrayRef {
     }
 }
 
-fn mean(array: &ArrayRef, axes: Axes) -> Result<Array> {
-    let count: usize = axes.resolve(array.ndim())?.iter().map(|axis| array.shape()[axis]).product();
-    let own = array.dtype().native();
+/// The mean of the elements that `total` adds up, which have this shape and dtype.
+pub(crate) fn mean_of(
+    total: Reduce<'_>,
+    shape: &[usize],
+    dtype: &DType,
+    axes: Axes,
+) -> Result<Array> {
+    let count: usize = axes.resolve(shape.len())?.iter().map(|axis| shape[axis]).product();
+    let own = dtype.native();
     let (sum, result) = match own.kind() {
         Kind::Bool | Kind::Int | Kind::UInt => (DType::of::<f64>(), DType::of::<f64>()),
         Kind::Float if own.itemsize() < size_of::<f32>() => (DType::of::<f32>(), own),
         _ => (own.clone(), own),
     };
-    let mean = DIVIDE
-        .apply_binary(ADD.reduce(array).axes(axes).dtype(sum).run()?, Scalar::new(count as i64))?;
+    let mean =
+        DIVIDE.apply_binary(total.axes(axes).dtype(sum).run()?, Scalar::new(count as i64))?;
     if *mean.dtype() == result { Ok(mean) } else { mean.astype(result) }
 }

@@ -16,7 +16,7 @@ pub(crate) mod stored;
 mod tree;
 
 use strida_dtype::Result;
-use strida_kernel::{Backend, Key, Op, Swap, Transpose, register};
+use strida_kernel::{Backend, Key, Op, Stream, Swap, Transpose, register};
 
 use self::moves::{Reverse, Turn};
 use crate::generated::kernels::Lists;
@@ -35,6 +35,8 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
     unsafe {
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
+        let stream = Stream { copy: shared.stream, fence: shared.fence };
+        register(backend, Op::ONLY, Key::Size(Stream::LINE), stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;
         register_moves::<B, u32>(backend)?;

@@ -1,4 +1,5 @@
 //! Code that `cargo xtask codegen` writes from the ufunc table.
 
 pub(crate) mod functions;
+mod lazy;
 pub mod ufuncs;

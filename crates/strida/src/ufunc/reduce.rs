@@ -1,10 +1,13 @@
 //! A reduction with options.
 
+use strida_expr::{Graph, Value};
+use strida_layout::AxisSet;
+use strida_memory::Operand;
 use strida_ufunc::{Initial, ReduceOptions};
 
 use super::{Explanation, Ufunc};
 use crate::{
-    Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, IntoDType, Number, Result, keepdims,
+    Array, ArrayLike, ArrayRef, Axes, DType, Expr, IntoAxes, IntoDType, Number, Result, keepdims,
 };
 
 /// A reduction by a ufunc, with its options. Start one with [`Ufunc::reduce`].
@@ -12,11 +15,17 @@ use crate::{
 #[must_use = "a reduction does nothing until it is run"]
 pub struct Reduce<'a> {
     ufunc: &'a Ufunc,
-    input: &'a ArrayRef,
+    input: Source<'a>,
     axes: Axes,
     start: Result<Start>,
     mask: Option<&'a ArrayRef>,
     dtype: Option<Result<DType>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Array(&'a ArrayRef),
+    Expr(&'a Expr<'a>),
 }
 
 #[derive(Debug)]
@@ -33,18 +42,32 @@ impl Ufunc {
     /// The accumulator is the left operand. Sums and products of small integers are taken in 64
     /// bits, and float sums are at least as accurate as pairwise summation along any axis.
     pub fn reduce<'a>(&'a self, input: &'a ArrayRef) -> Reduce<'a> {
-        Reduce {
-            ufunc: self,
-            input,
-            axes: 0.into_axes(),
-            start: Ok(Start::Identity),
-            mask: None,
-            dtype: None,
-        }
+        Reduce::new(self, Source::Array(input))
+    }
+}
+
+impl Expr<'_> {
+    /// Starts a reduction by `ufunc`, as [`Ufunc::reduce`]. The elements are combined as they are
+    /// computed, to the bits that the stored ones would give.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2], [3, -4]];
+    /// let all_positive = a.lazy().greater(0).reduce(&LOGICAL_AND).axes(1).run()?;
+    /// assert_eq!(all_positive.to_vec::<bool>()?, [true, false]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn reduce<'a>(&'a self, ufunc: &'a Ufunc) -> Reduce<'a> {
+        Reduce::new(ufunc, Source::Expr(self))
     }
 }
 
 impl<'a> Reduce<'a> {
+    fn new(ufunc: &'a Ufunc, input: Source<'a>) -> Self {
+        let (axes, start) = (0.into_axes(), Ok(Start::Identity));
+        Self { ufunc, input, axes, start, mask: None, dtype: None }
+    }
+
     /// Sets the axes to reduce: one, several, or `..` for all.
     pub fn axes(mut self, axes: impl IntoAxes) -> Self {
         self.axes = if self.axes.keepdims() { keepdims(axes) } else { axes.into_axes() };
@@ -86,32 +109,33 @@ impl<'a> Reduce<'a> {
 
     /// Runs the reduction.
     pub fn run(self) -> Result<Array> {
-        self.with_options(|ufunc, input, axes, options| ufunc.reduce(input, axes, options))
-            .map(Array)
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.reduce(input, axes, options),
+            Elements::Fused(graph, value) => graph.reduce(ufunc, value, axes, options),
+        })
+        .map(Array)
     }
 
     /// Runs the reduction into `target`, whose dtype takes part in promotion: NumPy's `out`.
     pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
-        self.with_options(|ufunc, input, axes, options| {
-            ufunc.reduce_into(input, axes, target.operand_mut(), options)
+        let target = target.operand_mut();
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.reduce_into(input, axes, target, options),
+            Elements::Fused(graph, value) => graph.reduce_into(ufunc, value, axes, target, options),
         })
     }
 
     /// Tells what the reduction would do, without doing it.
     pub fn explain(self) -> Result<Explanation> {
-        self.with_options(|ufunc, input, axes, options| {
-            ufunc.explain_reduce(input, axes, None, options)
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.explain_reduce(input, axes, None, options),
+            Elements::Fused(graph, value) => graph.explain_reduce(ufunc, value, axes, options),
         })
     }
 
     fn with_options<R>(
         self,
-        then: impl FnOnce(
-            &strida_ufunc::Ufunc,
-            &strida_memory::Operand,
-            strida_layout::AxisSet,
-            &ReduceOptions<'_>,
-        ) -> Result<R>,
+        then: impl FnOnce(&strida_ufunc::Ufunc, Elements<'_>, AxisSet, &ReduceOptions<'_>) -> Result<R>,
     ) -> Result<R> {
         let (start, mut options) = (self.start?, ReduceOptions::default());
         options.initial = match &start {
@@ -123,11 +147,20 @@ impl<'a> Reduce<'a> {
         options.keepdims = self.axes.keepdims();
         options.mask = self.mask.map(ArrayRef::operand);
         options.dtype = self.dtype.transpose()?;
-        then(
-            self.ufunc.engine(),
-            self.input.operand(),
-            self.axes.resolve_reduced(self.input.ndim())?,
-            &options,
-        )
+        let run = |input: Elements<'_>, ndim| {
+            then(self.ufunc.engine(), input, self.axes.resolve_reduced(ndim)?, &options)
+        };
+        match self.input {
+            Source::Array(array) => run(Elements::Stored(array.operand()), array.ndim()),
+            Source::Expr(expr) => expr.with_value(|graph, value| {
+                run(Elements::Fused(graph, value), graph.shape(value)?.len())
+            }),
+        }
     }
+}
+
+/// The input as the engine takes it.
+enum Elements<'a> {
+    Stored(&'a Operand),
+    Fused(&'a Graph<'a>, Value),
 }

@@ -4,6 +4,7 @@ mod arrays;
 mod dispatch;
 mod error_state;
 mod files;
+mod fusion;
 mod indexing;
 mod indexing_numpy;
 mod interop;
