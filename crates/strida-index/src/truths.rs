@@ -8,11 +8,11 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
-use strida_dtype::{DType, Result, ensure};
+use strida_dtype::{Casting, DType, Result, ensure};
 use strida_iter::threads::{split, threads_for};
 use strida_kernel::{Key, Nonzero, Op, find};
 use strida_layout::{Layout, Order};
-use strida_memory::{Operand, OwnedOperand};
+use strida_memory::{Operand, OwnedOperand, Transform};
 
 use crate::flatten::Flattened;
 use crate::held::Held;
@@ -24,6 +24,26 @@ const BLOCK: usize = 1024;
 /// A shorter mask is not worth looking up a backend's kernel for.
 pub(crate) const KERNEL_FROM: usize = 64;
 
+/// Sets `truths` where the part of `records` at `offset`, or any part of that, casts to true.
+fn mark_true_parts(
+    truths: &mut Operand,
+    records: &Operand,
+    part: &DType,
+    offset: usize,
+) -> Result<()> {
+    let mut mark = |part, within| mark_true_parts(truths, records, part, offset + within);
+    if let Some(fields) = part.fields() {
+        return fields.iter().try_for_each(|field| mark(field.dtype(), field.offset()));
+    }
+    if let Some((base, _)) = part.sub_array() {
+        let mut starts = (0..part.itemsize()).step_by(base.itemsize().max(1));
+        return starts.try_for_each(|start| mark(base, start));
+    }
+    let values = records.view().transform(&Transform::Part(part, offset))?;
+    let own = Held::dense(&values, &DType::of::<bool>())?;
+    strida_iter::copy_where(truths, &own, &own, Casting::No)
+}
+
 /// A counted mask.
 pub(crate) struct Truths<'a> {
     /// C-contiguous bools.
@@ -34,8 +54,14 @@ pub(crate) struct Truths<'a> {
 }
 
 impl<'a> Truths<'a> {
-    /// Counts the elements of `condition` that cast to true.
+    /// Counts the elements of `condition` that cast to true, or the records with such a part.
     pub(crate) fn new(condition: &'a Operand) -> Result<Self> {
+        if condition.dtype().fields().is_some() {
+            let mut truths =
+                OwnedOperand::zeroed(condition.shape(), DType::of::<bool>(), Order::C)?;
+            mark_true_parts(&mut truths, condition, condition.dtype(), 0)?;
+            return Ok(Self::count(Held::Copied(truths.into())));
+        }
         Ok(Self::count(Held::dense(condition, &DType::of::<bool>())?))
     }
 

@@ -29,16 +29,19 @@ mod index;
 mod interop;
 pub mod io;
 pub mod iter;
+mod join;
 mod operators;
 mod order;
 pub mod prelude;
 mod print;
 pub mod raw;
 mod reductions;
+mod shape;
+mod statistics;
 mod strings;
 pub mod ufunc;
 
-pub use args::{Arg, ArrayLike, Axes, Integers, IntoAxes, IntoDType, keepdims};
+pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
 pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
 pub use create::*;
 pub use expr::Expr;
@@ -46,8 +49,11 @@ pub use generated::functions::*;
 pub use generated::ufuncs;
 pub use index::*;
 pub use io::{load, save};
+pub use join::*;
 pub use order::*;
 pub use print::{FloatMode, PrintOptions, Sign};
+pub use shape::*;
+pub use statistics::*;
 pub use strida_dtype::{
     Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, bf16, c64, c128,
     can_cast, f16, promote_types, record, result_type,

@@ -3,8 +3,8 @@
 use strida_dtype::Kind;
 
 use crate::ufunc::Reduce;
-use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM};
-use crate::{Array, ArrayRef, Axes, DType, IntoAxes, Result, Scalar};
+use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM, MULTIPLY};
+use crate::{Array, ArrayRef, Axes, DType, IntoAxes, Result, Scalar, Statistic};
 
 impl ArrayRef {
     /// The sum. Bools and small integers are summed in 64 bits.
@@ -23,6 +23,31 @@ impl ArrayRef {
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
     pub fn mean(&self, axes: impl IntoAxes) -> Result<Array> {
         mean_of(ADD.reduce(self), self.shape(), self.dtype(), axes.into_axes())
+    }
+
+    /// The product. Bools and small integers are multiplied in 64 bits.
+    pub fn prod(&self, axes: impl IntoAxes) -> Result<Array> {
+        MULTIPLY.reduce(self).axes(axes).run()
+    }
+
+    /// The variance of the population. [`Statistic`] has `ddof` and the other options.
+    pub fn var(&self, axes: impl IntoAxes) -> Result<Array> {
+        Statistic::new(self, axes).var()
+    }
+
+    /// The standard deviation of the population. [`Statistic`] has `ddof` and the other options.
+    pub fn std(&self, axes: impl IntoAxes) -> Result<Array> {
+        Statistic::new(self, axes).std()
+    }
+
+    /// Whether any element casts to true.
+    pub fn any(&self, axes: impl IntoAxes) -> Result<Array> {
+        Statistic::new(self, axes).any()
+    }
+
+    /// Whether all elements cast to true.
+    pub fn all(&self, axes: impl IntoAxes) -> Result<Array> {
+        Statistic::new(self, axes).all()
     }
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
@@ -44,13 +69,18 @@ pub(crate) fn mean_of(
     axes: Axes,
 ) -> Result<Array> {
     let count: usize = axes.resolve(shape.len())?.iter().map(|axis| shape[axis]).product();
-    let own = dtype.native();
-    let (sum, result) = match own.kind() {
-        Kind::Bool | Kind::Int | Kind::UInt => (DType::of::<f64>(), DType::of::<f64>()),
-        Kind::Float if own.itemsize() < size_of::<f32>() => (DType::of::<f32>(), own),
-        _ => (own.clone(), own),
-    };
+    let (sum, result) = mean_dtypes(dtype);
     let mean =
         DIVIDE.apply_binary(total.axes(axes).dtype(sum).run()?, Scalar::new(count as i64))?;
     if *mean.dtype() == result { Ok(mean) } else { mean.astype(result) }
+}
+
+/// The dtype that a mean is summed in, and that of the result.
+pub(crate) fn mean_dtypes(dtype: &DType) -> (DType, DType) {
+    let own = dtype.native();
+    match own.kind() {
+        Kind::Bool | Kind::Int | Kind::UInt => (DType::of::<f64>(), DType::of::<f64>()),
+        Kind::Float if own.itemsize() < size_of::<f32>() => (DType::of::<f32>(), own),
+        _ => (own.clone(), own),
+    }
 }

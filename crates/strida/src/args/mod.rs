@@ -3,10 +3,12 @@
 mod array_like;
 mod axes;
 mod integers;
+mod list;
 
 pub use array_like::{Arg, ArrayLike};
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;
+pub use list::ArrayList;
 
 use crate::{DType, Result};
 

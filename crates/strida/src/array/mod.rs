@@ -3,6 +3,7 @@
 mod access;
 mod array_ref;
 mod cow;
+mod elementwise;
 mod info;
 mod owned;
 mod reshape;
@@ -14,6 +15,7 @@ pub use cow::CowArray;
 pub use info::Info;
 pub use owned::Array;
 pub(crate) use owned::try_vec;
+pub(crate) use transforms::view_methods;
 pub use view::{View, ViewMut};
 
 /// Makes a type format as, and convert to a reference to, the [`ArrayRef`] that it dereferences to.

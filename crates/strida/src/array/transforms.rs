@@ -61,6 +61,7 @@ macro_rules! view_methods {
         )+}
     };
 }
+pub(crate) use view_methods;
 
 view_methods! {
     /// Basic indexing: integers, slices, [`NewAxis`](crate::NewAxis) and

@@ -119,7 +119,7 @@ mod sealed {
         fn entries(&self) -> smallvec::SmallVec<[Entry<'_>; 4]>;
     }
 }
-pub(super) use sealed::{AsEntry, Entries};
+pub(crate) use sealed::{AsEntry, Entries};
 
 /// What a Rust slice, array or `Vec` holds if it is an index: an integer of up to 64 bits, or a bool.
 pub trait IndexElement: sealed::Element {}

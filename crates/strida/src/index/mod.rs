@@ -10,7 +10,7 @@ pub use coordinates::{
     argwhere, flatnonzero, ix_, nonzero, ravel_multi_index, ravel_multi_index_with, unravel_index,
     unravel_index_in,
 };
-pub(crate) use entry::basic_items;
+pub(crate) use entry::{AsEntry, basic_items};
 pub use entry::{Ellipsis, Index, IndexElement, Indices, NewAxis};
 pub use select::{compress, copyto, copyto_with, place, putmask, select_where, r#where};
 pub use strida_index::Mode;

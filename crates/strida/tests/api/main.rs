@@ -14,3 +14,4 @@ mod other_dtypes;
 mod planner;
 mod print;
 mod reduce;
+mod routines;

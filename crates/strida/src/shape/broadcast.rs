@@ -1,0 +1,23 @@
+//! Broadcasting several arrays against each other.
+
+use crate::{ArrayRef, Integers, Result, View};
+
+/// The shape that all of `shapes` broadcast to.
+///
+/// ```
+/// assert_eq!(strida::broadcast_shapes([vec![5, 1], vec![3]])?, [5, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn broadcast_shapes(shapes: impl IntoIterator<Item = impl Integers>) -> Result<Vec<usize>> {
+    let shapes = shapes.into_iter().map(|shape| shape.shape()).collect::<Result<Vec<_>>>()?;
+    Ok(strida_layout::broadcast_shapes(shapes.iter().map(|shape| &**shape))?.to_vec())
+}
+
+/// Read-only views of `arrays`, all of the shape that they broadcast to.
+pub fn broadcast_arrays<'a>(arrays: &[&'a ArrayRef]) -> Result<Vec<View<'a>>> {
+    let shape = strida_layout::broadcast_shapes(arrays.iter().map(|array| array.shape()))?;
+    let stretched = |array: &&'a ArrayRef| {
+        if array.shape() == &*shape { Ok(array.view()) } else { array.broadcast_to(&*shape) }
+    };
+    arrays.iter().map(stretched).collect()
+}

@@ -1,0 +1,69 @@
+//! Weighted means.
+
+use strida_dtype::{Kind, ensure};
+use strida_layout::{Dims, Shape, normalize_axis};
+
+use super::{any, is_exact};
+use crate::ufuncs::{ADD, MULTIPLY};
+use crate::{
+    Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, Result, View, asarray, result_type,
+};
+
+/// The weighted mean. The weights have the shape of the array, or the lengths of `axes`. It is an
+/// error if they sum to zero.
+///
+/// ```
+/// assert_eq!(strida::average([1, 5], [3, 1], ..)?.item::<f64>()?, 2.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn average(
+    array: impl ArrayLike,
+    weights: impl ArrayLike,
+    axes: impl IntoAxes,
+) -> Result<Array> {
+    Ok(weighted(&asarray(&array)?, &asarray(&weights)?, axes.into_axes())?.0)
+}
+
+/// The [`average`], and the sum of the weights in the same shape: NumPy's `returned=True`.
+pub fn average_with_total(
+    array: impl ArrayLike,
+    weights: impl ArrayLike,
+    axes: impl IntoAxes,
+) -> Result<(Array, Array)> {
+    let (mean, total) = weighted(&asarray(&array)?, &asarray(&weights)?, axes.into_axes())?;
+    let total = total.broadcast_to(mean.shape())?.copy()?;
+    Ok((mean, total))
+}
+
+fn weighted(array: &ArrayRef, weights: &ArrayRef, axes: Axes) -> Result<(Array, Array)> {
+    let weights = aligned(weights, array, &axes)?;
+    ensure!(array.dtype().kind() != Kind::Timedelta, DType, "durations cannot be weighted");
+    let least = is_exact(array.dtype()).then(DType::of::<f64>);
+    let dtype = result_type([array.dtype(), weights.dtype()].into_iter().chain(&least), [])?;
+    let total = ADD.reduce(&weights).axes(axes.clone()).dtype(&dtype).run()?;
+    ensure!(!any(total.equal(0)?)?, FloatingPoint, "Weights sum to zero, can't be normalized");
+    let sum = MULTIPLY.call((array, &weights)).dtype(dtype).run()?.sum(axes)?;
+    Ok((crate::divide(sum, &total)?, total))
+}
+
+/// `weights` in a form that broadcasts to `array`.
+pub(super) fn aligned<'a>(
+    weights: &'a ArrayRef,
+    array: &ArrayRef,
+    axes: &Axes,
+) -> Result<View<'a>> {
+    let (reduced, ndim) = (axes.resolve(array.ndim())?, array.ndim());
+    if weights.shape() == array.shape() {
+        return Ok(weights.view());
+    }
+    let (given, whole) = (Shape::from(weights.shape()), Shape::from(array.shape()));
+    let listed = axes.listed().unwrap_or_default().iter().map(|&axis| normalize_axis(axis, ndim));
+    let listed = listed.collect::<Result<Dims<_>, _>>()?;
+    ensure!(axes.listed().is_some(), DType, "weights of shape {given} for {whole} need an axis");
+    let lengths: Shape = listed.iter().map(|&axis| whole[axis]).collect();
+    ensure!(given == lengths, Shape, "weights must have shape {whole} or {lengths}, not {given}");
+    let mut order: Dims<usize> = (0..listed.len()).collect();
+    order.sort_by_key(|&place| listed[place]);
+    let others: Dims<usize> = (0..ndim).filter(|&axis| !reduced.contains(axis)).collect();
+    weights.transpose(&*order)?.expand_dims(&*others)
+}

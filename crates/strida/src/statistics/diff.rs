@@ -1,0 +1,85 @@
+//! Differences between neighbours.
+
+use strida_dtype::ensure;
+use strida_layout::{Dims, normalize_axis};
+
+use super::owned;
+use crate::ufuncs::{NOT_EQUAL, SUBTRACT};
+use crate::{Array, ArrayLike, ArrayRef, AxisInt, CowArray, Order, Result, View, asarray};
+
+/// Each element less the one before it along `axis`. Bools give whether the two differ. [`Diff`]
+/// has the options.
+///
+/// ```
+/// assert_eq!(strida::diff([1, 4, 9], -1)?.to_vec::<i32>()?, [3, 5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn diff(array: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
+    Diff::new(&asarray(&array)?, axis).run()
+}
+
+/// A [`diff`] with options.
+#[derive(Debug)]
+#[must_use = "differences are not taken until it is run"]
+pub struct Diff<'a> {
+    array: &'a ArrayRef,
+    axis: isize,
+    n: isize,
+    prepend: Option<Result<Array>>,
+    append: Option<Result<Array>>,
+}
+
+impl<'a> Diff<'a> {
+    /// Starts to take differences along `axis`.
+    pub fn new(array: &'a ArrayRef, axis: impl AxisInt) -> Self {
+        Self { array, axis: axis.to_isize(), n: 1, prepend: None, append: None }
+    }
+
+    /// Takes differences `n` times over. Zero gives a copy of the array as it is.
+    pub fn n(self, n: impl AxisInt) -> Self {
+        Self { n: n.to_isize(), ..self }
+    }
+
+    /// First puts `values` before the array. A single value is broadcast to one position.
+    pub fn prepend(self, values: impl ArrayLike) -> Self {
+        Self { prepend: Some(owned(&values)), ..self }
+    }
+
+    /// First puts `values` after the array. A single value is broadcast to one position.
+    pub fn append(self, values: impl ArrayLike) -> Self {
+        Self { append: Some(owned(&values)), ..self }
+    }
+
+    /// Takes the differences.
+    pub fn run(self) -> Result<Array> {
+        let Self { array, n, .. } = self;
+        if n == 0 {
+            return array.copy_in(Order::K);
+        }
+        ensure!(n > 0, Value, "order must be non-negative but got {n}");
+        ensure!(array.ndim() > 0, Shape, "diff requires input that is at least one dimensional");
+        let axis = normalize_axis(self.axis, array.ndim())?;
+        let mut values = match (self.prepend.transpose()?, self.append.transpose()?) {
+            (None, None) => CowArray::from(array.view()),
+            (before, after) => {
+                let parts =
+                    [before.as_deref(), Some(array), after.as_deref()].into_iter().flatten();
+                let parts = parts.map(|part| as_part(part, array.shape(), axis));
+                crate::concatenate(parts.collect::<Result<Vec<_>>>()?, axis)?.into()
+            }
+        };
+        let step = if values.dtype().holds::<bool>() { &NOT_EQUAL } else { &SUBTRACT };
+        // Once the axis is empty, further rounds change nothing.
+        for _ in 0..(n as usize).min(values.shape()[axis] + 1) {
+            let (later, earlier) = (values.slice_axis(axis, 1..)?, values.slice_axis(axis, ..-1)?);
+            values = step.apply_binary(later, earlier)?.into();
+        }
+        values.into_owned()
+    }
+}
+
+fn as_part<'a>(part: &'a ArrayRef, shape: &[usize], axis: usize) -> Result<View<'a>> {
+    let mut one_position = Dims::from_slice(shape);
+    one_position[axis] = 1;
+    if part.ndim() == 0 { part.broadcast_to(&*one_position) } else { Ok(part.view()) }
+}

@@ -1,0 +1,246 @@
+//! Sorting values into bins.
+
+use strida_dtype::{Kind, ensure};
+use strida_layout::Shape;
+
+use super::bins::Choice;
+use super::{Bins, any, floats, into_dtype};
+use crate::ufuncs::ADD;
+use crate::{
+    Array, ArrayLike, ArrayRef, CowArray, DType, Number, Result, Side, asarray, result_type,
+    searchsorted, zeros,
+};
+
+/// The values are converted this many at a time, so that the copies stay in the cache.
+const BLOCK: usize = 8192;
+
+/// The number of values in each bin, and the edges of the bins. [`Histogram`] has the options.
+///
+/// A bin includes its lower edge, and the last one its upper edge too.
+///
+/// ```
+/// let (counts, edges) = strida::histogram([0, 1, 1, 4], 2)?;
+/// assert_eq!(counts.to_vec::<i64>()?, [3, 1]);
+/// assert_eq!(edges.to_vec::<f64>()?, [0.0, 2.0, 4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn histogram(values: impl ArrayLike, bins: impl Into<Bins>) -> Result<(Array, Array)> {
+    Histogram::new(&asarray(&values)?, bins).run()
+}
+
+/// A [`histogram`] with options.
+#[derive(Debug)]
+#[must_use = "a histogram does nothing until it is run"]
+pub struct Histogram<'a> {
+    values: &'a ArrayRef,
+    bins: Bins,
+    range: Option<[f64; 2]>,
+    weights: Option<&'a ArrayRef>,
+    density: bool,
+}
+
+impl<'a> Histogram<'a> {
+    /// Starts a histogram of all the elements of `values`.
+    pub fn new(values: &'a ArrayRef, bins: impl Into<Bins>) -> Self {
+        Self { values, bins: bins.into(), range: None, weights: None, density: false }
+    }
+
+    /// Spreads equal bins over this range, and not that of the values. Others are left out.
+    pub fn range(self, low: impl Into<f64>, high: impl Into<f64>) -> Self {
+        Self { range: Some([low.into(), high.into()]), ..self }
+    }
+
+    /// Sums `weights`, which have the shape of the values, in place of counting.
+    pub fn weights(self, weights: &'a ArrayRef) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Scales the result so that its integral over the bins is 1.
+    pub fn density(self) -> Self {
+        Self { density: true, ..self }
+    }
+
+    /// Only the edges: NumPy's `histogram_bin_edges`.
+    pub fn edges(self) -> Result<Array> {
+        self.prepare().map(|(_, edges)| edges)
+    }
+
+    /// The content of each bin, and the edges.
+    pub fn run(self) -> Result<(Array, Array)> {
+        let (weights, density) = (self.weights, self.density);
+        let is_even = !matches!(self.bins.0, Choice::Edges(_));
+        let (values, edges) = self.prepare()?;
+        let weights = weights.map(ArrayRef::ravel).transpose()?;
+        // There is one more slot at each end, for the values outside.
+        let dtype = weights.as_ref().map_or(DType::of::<i64>(), |weights| weights.dtype().clone());
+        let mut slots = zeros(edges.size() + 1, &dtype)?;
+        let even = is_even.then(|| floats(&edges)).transpose()?;
+        for start in (0..values.size()).step_by(BLOCK) {
+            let block = values.slice_axis(0, start..start + BLOCK)?;
+            let places = match &even {
+                Some(even) => even_places(&block.astype(edges.dtype())?, even.as_slice()?)?,
+                None => searched_places(&block, &edges)?,
+            };
+            match &weights {
+                Some(weights) => {
+                    tally(&mut slots, &places, &weights.slice_axis(0, start..start + BLOCK)?)?
+                }
+                None => {
+                    let counts = slots.as_slice_mut::<i64>()?;
+                    places.as_slice::<i64>()?.iter().for_each(|&place| counts[place as usize] += 1);
+                }
+            }
+        }
+        let mut content = slots.slice(crate::s![1..-1])?.copy()?;
+        if density {
+            let widths = crate::diff(&edges, 0)?.astype(DType::of::<f64>())?;
+            content = crate::divide(crate::divide(&content, widths)?, content.sum(..)?)?;
+        }
+        Ok((content, edges))
+    }
+
+    /// The flattened values, and the edges.
+    fn prepare(self) -> Result<(CowArray<'a>, Array)> {
+        if let Some(weights) = self.weights {
+            let (given, wanted) = (Shape::from(weights.shape()), Shape::from(self.values.shape()));
+            ensure!(
+                given == wanted,
+                Shape,
+                "weights of shape {given} for values of shape {wanted}"
+            );
+        }
+        ensure!(self.values.dtype().kind() != Kind::Complex, DType, "complex numbers have no bins");
+        let mut values = self.values.ravel()?;
+        if values.dtype().holds::<bool>() {
+            values = values.astype(DType::of::<u8>())?.into();
+        }
+        let edges = match self.bins.0 {
+            Choice::Edges(edges) => checked_edges(edges?)?,
+            Choice::Count(count) => even_edges(values.dtype(), span(&values, self.range)?, count)?,
+            Choice::Rule(rule) => {
+                ensure!(self.weights.is_none(), DType, "no rule chooses bins for weighted data");
+                let [low, high] = span(&values, self.range)?;
+                let inside =
+                    crate::logical_and(values.greater_equal(low)?, values.less_equal(high)?)?;
+                let count = rule.count(&values.get([inside])?, [low, high])?;
+                even_edges(values.dtype(), [low, high], count)?
+            }
+        };
+        Ok((values, edges))
+    }
+}
+
+/// The range that equal bins cover.
+fn span(values: &ArrayRef, range: Option<[f64; 2]>) -> Result<[f64; 2]> {
+    let end = |end: Array| floats(&end)?.item::<f64>();
+    let [low, high] = match range {
+        Some(range) => range,
+        None if values.is_empty() => [0.0, 1.0],
+        None => [end(values.min(..)?)?, end(values.max(..)?)?],
+    };
+    ensure!(low.is_finite() && high.is_finite(), Value, "range of [{low}, {high}] is not finite");
+    ensure!(low <= high, Value, "max must be larger than min in the range [{low}, {high}]");
+    Ok(if low == high { [low - 0.5, high + 0.5] } else { [low, high] })
+}
+
+fn even_edges(values: &DType, [low, high]: [f64; 2], count: isize) -> Result<Array> {
+    ensure!(count > 0, Value, "the number of bins must be positive, not {count}");
+    let dtype = result_type([values], [Number::Float(low)])?;
+    let dtype = if dtype.kind() == Kind::Object { DType::of::<f64>() } else { dtype };
+    let edges = into_dtype(crate::linspace(low, high, count.saturating_add(1))?, &dtype)?;
+    let distinct = !steps(&edges, ArrayRef::greater_equal)?;
+    ensure!(
+        distinct,
+        Value,
+        "Too many bins for data range: {count} from {low} to {high} in {dtype}"
+    );
+    Ok(edges)
+}
+
+fn checked_edges(edges: Array) -> Result<Array> {
+    ensure!(edges.ndim() == 1, Shape, "the edges of bins must be 1-d, not {}-d", edges.ndim());
+    ensure!(
+        !steps(&edges, ArrayRef::greater)?,
+        Value,
+        "the edges of bins must increase monotonically"
+    );
+    Ok(edges)
+}
+
+/// Whether some element compares so with the next.
+fn steps<'a>(
+    edges: &'a ArrayRef,
+    compare: impl Fn(&ArrayRef, crate::View<'a>) -> Result<Array>,
+) -> Result<bool> {
+    any(compare(&edges.slice_axis(0, ..-1)?, edges.slice_axis(0, 1..)?)?)
+}
+
+/// For each value, 1 more than its bin, found by division. Values outside get 0.
+fn even_places(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
+    let (bins, values) = (edges.len() - 1, floats(values)?);
+    let (low, high) = (edges[0], edges[bins]);
+    let scale = bins as f64 / (high - low);
+    values.map(|x: f64| {
+        if !(low <= x && x <= high) {
+            return 0;
+        }
+        // Rounding can put the estimate on the wrong side of an edge.
+        let bin = (((x - low) * scale) as i64 as usize).min(bins - 1);
+        if edges[bin] <= x && x < edges[bin + 1] {
+            return bin as i64 + 1;
+        }
+        edges[..bins].partition_point(|&edge| edge <= x) as i64
+    })
+}
+
+/// For each value, 1 more than its bin, found by search. Values outside get a slot at either end.
+fn searched_places(values: &ArrayRef, edges: &ArrayRef) -> Result<Array> {
+    let places = searchsorted(edges, values, Side::Right)?;
+    if edges.is_empty() {
+        return Ok(places);
+    }
+    crate::subtract(places, values.equal(edges.slice_axis(0, -1..)?)?.view_as("u1")?)
+}
+
+fn tally(slots: &mut ArrayRef, places: &ArrayRef, weights: &ArrayRef) -> Result<()> {
+    // A bin's weights are summed in double precision, unless there are more bins than weights.
+    if weights.dtype().kind() == Kind::Float && slots.size() <= BLOCK {
+        let sums = crate::bincount_with(places, Some(weights), slots.size())?;
+        return ADD.update(slots, sums);
+    }
+    for (at, &place) in places.as_slice::<i64>()?.iter().enumerate() {
+        ADD.update(&mut slots.index_axis_mut(0, place)?, weights.index_axis(0, at)?)?;
+    }
+    Ok(())
+}
+
+/// For each value, the number of its bin: `i` where `bins[i - 1] <= x < bins[i]`. The edges may
+/// also decrease.
+///
+/// ```
+/// assert_eq!(strida::digitize([0.5, 1.0, 7.0], [1, 5])?.to_vec::<i64>()?, [0, 1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn digitize(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
+    bin_numbers(&asarray(&values)?, &asarray(&bins)?, Side::Right)
+}
+
+/// As [`digitize`], with `bins[i - 1] < x <= bins[i]`: NumPy's `right=True`.
+pub fn digitize_right(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
+    bin_numbers(&asarray(&values)?, &asarray(&bins)?, Side::Left)
+}
+
+fn bin_numbers(values: &ArrayRef, bins: &ArrayRef, side: Side) -> Result<Array> {
+    let is_real = [values, bins].iter().all(|array| array.dtype().kind() != Kind::Complex);
+    ensure!(is_real, DType, "complex numbers have no bins");
+    ensure!(bins.ndim() == 1, Shape, "the edges of bins must be 1-d, not {}-d", bins.ndim());
+    if !steps(bins, ArrayRef::greater)? {
+        return searchsorted(bins, values, side);
+    }
+    ensure!(
+        !steps(bins, ArrayRef::less)?,
+        Value,
+        "bins must be monotonically increasing or decreasing"
+    );
+    crate::subtract(bins.size(), searchsorted(bins.flipud()?, values, side)?)
+}

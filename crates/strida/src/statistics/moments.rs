@@ -1,0 +1,289 @@
+//! Sums, means and variances, with NumPy's options.
+
+use strida_dtype::{Kind, ensure};
+
+use super::nan::nan_mask;
+use super::{into_dtype, is_exact};
+use crate::reductions::mean_dtypes;
+use crate::ufunc::Reduce;
+use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
+use crate::{
+    Array, ArrayLike, ArrayRef, Axes, CowArray, DType, IntoAxes, IntoDType, Number, Result, Scalar,
+    Ufunc, asarray, keepdims,
+};
+
+/// The range of the values: the largest less the smallest, in their own dtype.
+pub fn ptp(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
+    let (array, axes) = (asarray(&array)?, axes.into_axes());
+    crate::subtract(array.max(axes.clone())?, array.min(axes)?)
+}
+
+/// The number of elements that cast to true, as int64.
+pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
+    let (array, axes) = (asarray(&array)?, axes.into_axes());
+    if axes.listed().is_none() && !axes.keepdims() {
+        return Array::from_scalar(&Scalar::new(strida_index::count_true(array.operand())? as i64));
+    }
+    if array.dtype().holds::<bool>() {
+        return array.sum(axes);
+    }
+    array.astype(DType::of::<bool>())?.sum(axes)
+}
+
+/// A sum, mean, variance or other summary, with options.
+///
+/// ```
+/// use strida::{Statistic, prelude::*};
+///
+/// let a = array![[1.0, 3.0, f64::NAN], [2.0, 4.0, 6.0]];
+/// let sample = Statistic::new(&a, 1).skip_nan().ddof(1).var()?;
+/// assert_eq!(sample.to_vec::<f64>()?, [2.0, 4.0]);
+/// assert_eq!(Statistic::new(&a, ..).mask(&a.greater(3)?).mean()?.item::<f64>()?, 5.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "a statistic is not computed until one is named"]
+pub struct Statistic<'a> {
+    array: &'a ArrayRef,
+    axes: Axes,
+    dtype: Option<DType>,
+    mask: Option<&'a ArrayRef>,
+    initial: Option<Number>,
+    center: Option<&'a ArrayRef>,
+    ddof: f64,
+    skip_nan: bool,
+    /// A bad option, which computing reports.
+    checked: Result<()>,
+}
+
+impl<'a> Statistic<'a> {
+    /// Starts a summary along one axis, several, `..` for all, or [`keepdims`].
+    pub fn new(array: &'a ArrayRef, axes: impl IntoAxes) -> Self {
+        Self {
+            array,
+            axes: axes.into_axes(),
+            dtype: None,
+            mask: None,
+            initial: None,
+            center: None,
+            ddof: 0.0,
+            skip_nan: false,
+            checked: Ok(()),
+        }
+    }
+
+    /// Accumulates in `dtype`, and gives the result in it.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.checked = dtype.into_dtype().map(|dtype| self.dtype = Some(dtype));
+        self
+    }
+
+    /// Takes only the elements where `mask`, a bool array, is true: NumPy's `where`.
+    pub fn mask(mut self, mask: &'a ArrayRef) -> Self {
+        self.mask = Some(mask);
+        self
+    }
+
+    /// Leaves out NaNs, as [`nansum`](crate::nansum) and its kin do.
+    pub fn skip_nan(mut self) -> Self {
+        self.skip_nan = true;
+        self
+    }
+
+    /// Starts a sum, product, minimum or maximum from `value`.
+    pub fn initial(mut self, value: impl Into<Number>) -> Self {
+        self.initial = Some(value.into());
+        self
+    }
+
+    /// Divides a variance by the count less `ddof`. The default is 0; a sample's variance takes 1.
+    pub fn ddof(mut self, ddof: impl Into<f64>) -> Self {
+        self.ddof = ddof.into();
+        self
+    }
+
+    /// Takes a variance about `center`, which must broadcast to the array: NumPy's `mean`.
+    pub fn center(mut self, center: &'a ArrayRef) -> Self {
+        self.center = Some(center);
+        self
+    }
+
+    /// The sum.
+    pub fn sum(self) -> Result<Array> {
+        self.fold(&ADD, 0)
+    }
+
+    /// The product.
+    pub fn prod(self) -> Result<Array> {
+        self.fold(&MULTIPLY, 1)
+    }
+
+    /// The smallest element.
+    pub fn min(self) -> Result<Array> {
+        self.extreme(&MINIMUM, &FMIN)
+    }
+
+    /// The largest element.
+    pub fn max(self) -> Result<Array> {
+        self.extreme(&MAXIMUM, &FMAX)
+    }
+
+    /// Whether any element casts to true.
+    pub fn any(self) -> Result<Array> {
+        self.truth(&LOGICAL_OR)
+    }
+
+    /// Whether all elements cast to true.
+    pub fn all(self) -> Result<Array> {
+        self.truth(&LOGICAL_AND)
+    }
+
+    /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
+    pub fn mean(mut self) -> Result<Array> {
+        self.check()?;
+        let nans = self.nans_of_moment()?;
+        let (wide, result) = match &self.dtype {
+            Some(dtype) => (dtype.clone(), dtype.native()),
+            None => mean_dtypes(self.array.dtype()),
+        };
+        let count = self.count(nans.as_deref(), &self.axes)?;
+        let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
+        into_dtype(crate::divide(sum, count)?, &result)
+    }
+
+    /// The variance: the mean of the squared distances from the mean.
+    pub fn var(mut self) -> Result<Array> {
+        self.check()?;
+        let (nans, kept) = (self.nans_of_moment()?, keepdims(self.axes.clone()));
+        let (nans, dtype) = (nans.as_deref(), self.moment_dtype());
+        let count = self.count(nans, &kept)?;
+        let mut distances = match self.center {
+            Some(center) => crate::subtract(self.array, center)?,
+            None => {
+                let sum = self.total(&replaced(self.array, nans, 0)?, &kept, dtype.clone())?;
+                crate::subtract(self.array, quotient(sum, &count)?)?
+            }
+        };
+        if nans.is_some() {
+            let filled = replaced(&distances, nans, 0)?.into_owned()?;
+            distances = into_dtype(filled, &self.array.dtype().native())?;
+        }
+        let sum = self.total(&squared(distances)?, &self.axes, dtype)?;
+        let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };
+        let freedom = match self.ddof {
+            0.0 => count,
+            ddof => crate::maximum(crate::subtract(count, ddof)?, 0)?,
+        };
+        let mut variance = quotient(sum, &freedom)?;
+        if nans.is_some() {
+            crate::copyto_with(&mut variance, f64::NAN, crate::Casting::Unsafe, freedom.equal(0)?)?;
+        }
+        Ok(variance)
+    }
+
+    /// The standard deviation: the square root of the variance.
+    pub fn std(self) -> Result<Array> {
+        let variance = self.var()?;
+        let dtype = variance.dtype().clone();
+        into_dtype(crate::sqrt(variance)?, &dtype)
+    }
+
+    fn check(&mut self) -> Result<()> {
+        std::mem::replace(&mut self.checked, Ok(()))
+    }
+
+    fn fold(mut self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
+        self.check()?;
+        self.started(ufunc, &replaced(self.array, self.nans()?.as_deref(), identity)?)
+    }
+
+    fn extreme(mut self, plain: &Ufunc, skipping: &Ufunc) -> Result<Array> {
+        self.check()?;
+        self.started(if self.skip_nan { skipping } else { plain }, self.array)
+    }
+
+    fn truth(mut self, ufunc: &Ufunc) -> Result<Array> {
+        self.check()?;
+        self.reduce(ufunc, self.array, &self.axes, Some(DType::of::<bool>())).run()
+    }
+
+    fn started(&self, ufunc: &Ufunc, values: &ArrayRef) -> Result<Array> {
+        let reduce = self.reduce(ufunc, values, &self.axes, self.dtype.clone());
+        self.initial.into_iter().fold(reduce, Reduce::initial).run()
+    }
+
+    fn total(&self, values: &ArrayRef, axes: &Axes, dtype: Option<DType>) -> Result<Array> {
+        self.reduce(&ADD, values, axes, dtype).run()
+    }
+
+    fn reduce<'r>(
+        &'r self,
+        ufunc: &'r Ufunc,
+        values: &'r ArrayRef,
+        axes: &Axes,
+        dtype: Option<DType>,
+    ) -> Reduce<'r> {
+        let reduce = dtype.into_iter().fold(ufunc.reduce(values).axes(axes.clone()), Reduce::dtype);
+        self.mask.into_iter().fold(reduce, Reduce::mask)
+    }
+
+    fn moment_dtype(&self) -> Option<DType> {
+        self.dtype.clone().or_else(|| is_exact(self.array.dtype()).then(DType::of::<f64>))
+    }
+
+    /// Which elements to leave out as NaN, if any can be.
+    fn nans(&self) -> Result<Option<Array>> {
+        if self.skip_nan { nan_mask(self.array) } else { Ok(None) }
+    }
+
+    fn nans_of_moment(&self) -> Result<Option<Array>> {
+        let nans = self.nans()?;
+        if let (Some(_), Some(dtype)) = (&nans, &self.dtype) {
+            ensure!(dtype.kind().is_inexact(), DType, "the dtype must be inexact, not {dtype}");
+        }
+        Ok(nans)
+    }
+
+    /// How many elements go into each result. It is 0-d if that is the same for all.
+    fn count(&self, nans: Option<&ArrayRef>, axes: &Axes) -> Result<Array> {
+        let shape = self.array.shape();
+        let taken = match self.mask {
+            Some(mask) => count_nonzero(mask.broadcast_to(shape)?, axes.clone())?,
+            None => {
+                let resolve = if nans.is_some() { Axes::resolve_reduced } else { Axes::resolve };
+                let reduced = resolve(axes, shape.len())?;
+                let count: usize = reduced.iter().map(|axis| shape[axis]).product();
+                Array::from_scalar(&Scalar::new(count as i64))?
+            }
+        };
+        match (nans, self.mask) {
+            (None, _) => Ok(taken),
+            (Some(nans), None) => crate::subtract(taken, count_nonzero(nans, axes.clone())?),
+            (Some(nans), Some(_)) => crate::subtract(taken, self.total(nans, axes, None)?),
+        }
+    }
+}
+
+/// `array` with `value` in place of its NaNs.
+fn replaced<'a>(array: &'a ArrayRef, nans: Option<&ArrayRef>, value: i32) -> Result<CowArray<'a>> {
+    match nans {
+        Some(nans) if nans.any(..)?.item()? => crate::r#where(nans, value, array).map(Into::into),
+        _ => Ok(array.view().into()),
+    }
+}
+
+/// `sum / count`, in the dtype of the sum.
+fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
+    let dtype = sum.dtype().clone();
+    into_dtype(crate::divide(sum, count)?, &dtype)
+}
+
+/// The squared magnitudes.
+fn squared(mut values: Array) -> Result<Array> {
+    match values.dtype().kind() {
+        Kind::Complex => crate::add(crate::square(values.real()?)?, crate::square(values.imag()?)?),
+        Kind::Float | Kind::Int | Kind::UInt => SQUARE.update_unary(&mut values).map(|()| values),
+        Kind::Object => crate::multiply(&values, crate::conjugate(&values)?),
+        _ => crate::multiply(&values, &values),
+    }
+}
