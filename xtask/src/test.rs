@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every test that needs only Rust, doc tests included.
+//! `cargo xtask test`: the Rust tests, doc tests included, and then the Python ones.
 
 use std::process::Command;
 
@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use crate::shell::{self, cargo, locked};
 use crate::workspace::package_args;
 
-/// Runs the tests. `args` go to `cargo test`.
+/// Runs the tests. `args` go to `cargo test`, and with any the Python tests are left out.
 pub fn run(args: &[String]) -> Result<()> {
-    shell::run(cargo_test(|name| name != "strida-python")?.arg("--all-features").args(args))
+    shell::run(cargo_test(|name| name != "strida-python")?.arg("--all-features").args(args))?;
+    if args.is_empty() { crate::test_python::run(args) } else { Ok(()) }
 }
 
 /// A `cargo test` command for the packages that `wanted` accepts.

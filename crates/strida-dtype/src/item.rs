@@ -146,6 +146,12 @@ impl<'a> ItemMut<'a> {
         Item { ptr: self.ptr, dtype: self.dtype }
     }
 
+    /// The address.
+    #[inline]
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.ptr
+    }
+
     /// A shorter borrow of the same element.
     pub fn reborrow(&mut self) -> ItemMut<'_> {
         ItemMut { ptr: self.ptr, dtype: self.dtype }

@@ -55,11 +55,24 @@ pub fn set_num_threads(count: usize) -> Result<()> {
     Ok(())
 }
 
+static GATE: std::sync::OnceLock<fn() -> bool> = std::sync::OnceLock::new();
+
+/// Lets work leave its thread only while `is_open` says so there. A language binding uses this
+/// while it holds a lock that elements need. Only the first call counts.
+#[doc(hidden)]
+pub fn set_gate(is_open: fn() -> bool) {
+    GATE.get_or_init(|| is_open);
+}
+
+fn gate_is_open() -> bool {
+    GATE.get().is_none_or(|is_open| is_open())
+}
+
 /// The number of threads that pays for work estimated at `nanoseconds`.
 #[doc(hidden)]
 #[inline]
 pub fn threads_for(nanoseconds: f32) -> usize {
-    if nanoseconds < SPLIT_FROM {
+    if nanoseconds < SPLIT_FROM || !gate_is_open() {
         1
     } else {
         num_threads().min((nanoseconds / WORTH_A_THREAD) as usize)
@@ -77,7 +90,7 @@ pub fn split(
     work: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
 ) -> Result<()> {
     #[cfg(feature = "threads")]
-    if threads.min(tasks) > 1 {
+    if threads.min(tasks) > 1 && gate_is_open() {
         return team::split(tasks, threads.min(tasks), work);
     }
     let _ = threads;

@@ -203,10 +203,10 @@ impl Default for ErrorState {
 
 /// Runs `work`, and then reports the exceptions that it met under the name `operation`.
 #[inline(always)]
-pub fn reporting<R>(operation: &str, work: impl FnOnce() -> Result<R>) -> Result<R> {
+pub fn reporting<R>(operation: impl fmt::Display, work: impl FnOnce() -> Result<R>) -> Result<R> {
     let (result, flags) = collecting(work)?;
     if !flags.is_empty() {
-        report(operation, flags)?;
+        report(&operation, flags)?;
     }
     Ok(result)
 }
@@ -220,6 +220,6 @@ pub fn collecting<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, FpFlags)> {
 }
 
 #[cold]
-fn report(operation: &str, flags: FpFlags) -> Result<()> {
-    ErrorState::current().report(operation, flags)
+fn report(operation: &dyn fmt::Display, flags: FpFlags) -> Result<()> {
+    ErrorState::current().report(&operation.to_string(), flags)
 }

@@ -27,6 +27,8 @@ mod reduce;
 mod spec;
 mod ufunc;
 
+#[doc(hidden)]
+pub use call::Single;
 pub use call::{CallOptions, Input, Output};
 #[doc(hidden)]
 pub use error_state::reporting;

@@ -4,6 +4,9 @@ mod choice;
 mod direct;
 mod planned;
 mod resolve;
+mod singles;
+
+pub use singles::Single;
 
 pub use choice::Choice;
 use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};

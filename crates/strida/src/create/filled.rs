@@ -50,6 +50,19 @@ impl Builder {
         self
     }
 
+    /// Sets the shape. With as many axes as the model has, their order in memory is still kept.
+    pub fn shape(mut self, shape: impl Integers) -> Self {
+        self.model = self.model.and_then(|(model, _)| {
+            let shape = shape.shape()?;
+            let layout = match model.ndim() == shape.len() {
+                true => Layout::permuted(&shape, 1, &model.axes_by_stride()),
+                false => Layout::contiguous(&shape, 1, Order::C),
+            };
+            Ok((layout?, 1))
+        });
+        self
+    }
+
     /// Sets the memory order.
     pub fn order(mut self, order: Order) -> Self {
         self.order = order;

@@ -1,0 +1,135 @@
+"""The functions that make arrays and need more than a shape."""
+
+import itertools
+import operator
+from typing import Any
+
+from . import _strida
+from ._protocols import create_like
+from ._strida import asanyarray, asarray, ndarray
+
+
+def _check_device(device: Any) -> None:
+    _strida.empty(0, device=device)
+
+
+def _fill(array: Any, value: Any) -> Any:
+    # A Python integer must fit. Anything else is cast, as an array would be.
+    asarray(array)[...] = value if type(value) is int else asarray(value)
+    return array
+
+
+def full(
+    shape: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "C",
+    *,
+    device: Any = None,
+    like: Any = None,
+) -> Any:
+    """A new array filled with `fill_value`, and by default of its dtype."""
+    if like is not None:
+        return create_like("full", like, (shape, fill_value), {"dtype": dtype, "order": order})
+    kind = asarray(fill_value).dtype if dtype is None else dtype
+    return _fill(_strida.empty(shape, kind, order, device=device), fill_value)
+
+
+def _like(a: Any, dtype: Any, order: Any, subok: bool, shape: Any, device: Any, zeros: bool) -> Any:
+    _check_device(device)
+    return _strida._empty_like(asanyarray(a) if subok else asarray(a), dtype, order, shape, zeros)
+
+
+def empty_like(
+    prototype: Any,
+    /,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    """A new array with the shape, dtype and memory order of another."""
+    return _like(prototype, dtype, order, subok, shape, device, False)
+
+
+def zeros_like(
+    a: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    """Zeros with the shape, dtype and memory order of `a`."""
+    return _like(a, dtype, order, subok, shape, device, True)
+
+
+def ones_like(
+    a: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    """Ones with the shape, dtype and memory order of `a`."""
+    return _fill(_like(a, dtype, order, subok, shape, device, False), 1)
+
+
+def full_like(
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
+) -> Any:
+    """Copies of `fill_value` with the shape, dtype and memory order of `a`."""
+    return _fill(_like(a, dtype, order, subok, shape, device, False), fill_value)
+
+
+def arange(
+    start: Any = None,
+    stop: Any = None,
+    step: Any = None,
+    dtype: Any = None,
+    *,
+    device: Any = None,
+    like: Any = None,
+) -> Any:
+    """The values from `start`, by default 0, up to and without `stop`, in steps of `step`."""
+    if like is not None:
+        bounds = tuple(bound for bound in (start, stop, step) if bound is not None)
+        return create_like("arange", like, bounds, {"dtype": dtype})
+    if device is not None:
+        _check_device(device)
+    if stop is None and start is None:
+        raise TypeError("arange() requires stop to be specified.")
+    if stop is None or start is None:
+        start, stop = 0, start if stop is None else stop
+    return _strida._arange(start, stop, 1 if step is None else step, dtype)
+
+
+def fromiter(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) -> Any:
+    """An array of the first `count` values of an iterable, by default all."""
+    if like is not None and type(like) is not ndarray:
+        return create_like("fromiter", like, (iter, dtype, count), {})
+    kind, count = _strida.dtype(dtype), operator.index(count)
+    if kind.itemsize == 0:
+        raise ValueError("Must specify length when using variable-size data-type.")
+    values = list(iter) if count < 0 else itertools.islice(iter, count)
+    result = _strida.empty(len(values) if isinstance(values, list) else count, kind)
+    filled = 0
+    for filled, value in enumerate(values, 1):
+        result[filled - 1] = value
+    if filled < count:
+        raise ValueError(
+            f"iterator too short: Expected {count} but iterator had only {filled} items."
+        )
+    return result

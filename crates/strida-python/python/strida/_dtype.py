@@ -1,0 +1,310 @@
+"""The compound spellings of dtypes, and the rarer attributes of `dtype`."""
+
+import operator
+import sys
+import types
+from collections.abc import Mapping
+from typing import Any
+
+from . import _strida
+from ._extend import extends
+from ._strida import dtype, generic
+
+# NumPy's letter for each dtype without parameters, and its number for each letter.
+_LETTERS = dict(
+    zip("b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split(), "?bBhHiIlLefdFD", strict=True)
+)
+_NUMBERS = "?bBhHiIlLqQfdgFDGOSUVMme"
+
+
+def is_numpy(value: object, name: str) -> bool:
+    """Whether `value` is an instance of that class of NumPy's. This never imports NumPy."""
+    return isinstance(value, getattr(sys.modules.get("numpy"), name, ()))
+
+
+def parse(spec: Any, align: bool) -> Any:
+    """The dtype for any spelling but a string."""
+    if isinstance(spec, tuple):
+        return _from_tuple(spec, align)
+    if isinstance(spec, list):
+        return _strida._record([_list_field(entry, align) for entry in spec], None, align)
+    if isinstance(spec, dict | types.MappingProxyType):
+        return _from_mapping(spec, align)
+    if is_numpy(spec, "dtype"):
+        return _from_numpy(spec)
+    if isinstance(spec, _strida.ndarray):
+        raise TypeError("Cannot construct a dtype from an array")
+    if isinstance(spec, type):
+        return _from_type(spec)
+    if isinstance(_ctypes_base(type(spec)), type):
+        return _from_type(type(spec))
+    found = _attribute(spec)
+    if found is None:
+        raise TypeError(f"Cannot interpret '{spec!r}' as a data type")
+    return found
+
+
+def _attribute(spec: Any) -> Any:
+    for name in ("dtype", "__numpy_dtype__"):
+        own = getattr(spec, name, None)
+        if isinstance(own, dtype) or is_numpy(own, "dtype"):
+            return dtype(own)
+    return None
+
+
+def own_dtype(value: Any) -> Any:
+    """The dtype of an array or a scalar of any library; anything else as it is."""
+    own = getattr(value, "dtype", None)
+    return own if isinstance(own, dtype) or is_numpy(own, "dtype") else value
+
+
+def _from_type(cls: Any) -> Any:
+    if issubclass(cls, dtype) or issubclass(cls, generic):
+        if not hasattr(cls, "_spelling"):
+            raise TypeError(f"Converting '{cls.__name__}' to a dtype is not allowed")
+        return dtype(cls._spelling)
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and issubclass(cls, getattr(numpy, "generic", ())):
+        return _from_numpy(numpy.dtype(cls))
+    if _ctypes_base(cls):
+        return _from_ctypes(cls)
+    builtin = {str: "U", bytes: "S", memoryview: "V"}.get(cls)
+    return dtype(builtin) if builtin else _attribute(cls) or dtype("O")
+
+
+def _ctypes_base(cls: type) -> type | None:
+    return next((base for base in cls.__mro__ if base.__module__ == "_ctypes"), None)
+
+
+def _from_ctypes(cls: Any) -> Any:
+    import ctypes
+
+    if issubclass(cls, ctypes.Array):
+        return dtype((cls._type_, (cls._length_,)))
+    if issubclass(cls, ctypes.Structure | ctypes.Union):
+        if any(len(field) > 2 for field in cls._fields_):
+            raise TypeError("ctypes bitfields have no dtype equivalent")
+        fields = [(name, dtype(kind), getattr(cls, name).offset) for name, kind in cls._fields_]
+        return _strida._record(fields, ctypes.sizeof(cls), not getattr(cls, "_pack_", 0))
+    if not isinstance(getattr(cls, "_type_", None), str):
+        raise TypeError(f"{cls.__name__} has no dtype equivalent")
+    order = ">" if getattr(cls, "__ctype_be__", None) is cls else "<"
+    return dtype((order if hasattr(cls, "__ctype_be__") else "=") + cls._type_)
+
+
+def _from_numpy(foreign: Any) -> Any:
+    if foreign.subdtype is not None:
+        return dtype(foreign.subdtype)
+    if foreign.names is None:
+        return dtype("bfloat16" if foreign.name == "bfloat16" else foreign.str)
+    fields = [(name, dtype(foreign[name]), foreign.fields[name][1]) for name in foreign.names]
+    return _strida._record(fields, foreign.itemsize, foreign.isalignedstruct)
+
+
+def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
+    if len(spec) != 2:
+        raise TypeError(f"Tuple must have size 2, but has size {len(spec)}")
+    base, more = dtype(spec[0], align), spec[1]
+    is_shape = hasattr(type(more), "__index__") or (
+        isinstance(more, tuple | list) and all(hasattr(type(n), "__index__") for n in more)
+    )
+    unsized = base.itemsize == 0 and base.names is None and base.subdtype is None
+    if is_shape and unsized:
+        if isinstance(more, tuple | list) or operator.index(more) < 0:
+            raise ValueError("invalid itemsize in generic type tuple")
+        return dtype(f"{base.str[:2]}{operator.index(more)}")
+    if is_shape:
+        return _strida._sub_array(base, more)
+    try:
+        overlay = dtype(more)
+    except TypeError:
+        raise ValueError("invalid shape in fixed-type tuple.") from None
+    if not unsized and overlay.itemsize != base.itemsize:
+        raise ValueError("mismatch in size of old and new data-descriptor")
+    if base.kind != "V" and overlay.names is not None:
+        raise TypeError(f"a {base} cannot have fields as well; view the array as the record")
+    return overlay if base.kind == "V" else base
+
+
+def _name(name: Any) -> str:
+    if isinstance(name, tuple) and len(name) == 2:
+        raise TypeError("fields cannot have titles; give the name alone")
+    if not isinstance(name, str):
+        raise TypeError("First element of field tuple is neither a tuple nor str")
+    return name
+
+
+def _list_field(entry: Any, align: bool) -> tuple[str, Any, None]:
+    if not isinstance(entry, tuple) or len(entry) not in (2, 3):
+        raise TypeError(f"Field elements must be 2- or 3-tuples, got '{entry!r}'")
+    return _name(entry[0]), dtype(entry[1] if len(entry) == 2 else entry[1:], align), None
+
+
+def _count(value: Any, what: str) -> int:
+    count = operator.index(value)
+    if not 0 <= count < 2**31:
+        raise ValueError(f"{what} must be from 0 to {2**31 - 1}, not {count}")
+    return count
+
+
+def _from_mapping(spec: Mapping[Any, Any], align: bool) -> Any:
+    offsets: Any
+    if "names" not in spec or "formats" not in spec:
+        if not all(isinstance(entry, tuple) and len(entry) == 2 for entry in spec.values()):
+            raise ValueError("each field must be a tuple of a dtype and an offset")
+        names = sorted(spec, key=lambda name: spec[name][1])
+        formats, offsets = [spec[name][0] for name in names], [spec[name][1] for name in names]
+        spec = {"names": names, "formats": formats, "offsets": offsets}
+    if spec.get("aligned", False) not in (True, False):
+        raise ValueError("'aligned' must be True or False")
+    align = align or bool(spec.get("aligned"))
+    names, formats, offsets = spec["names"], spec["formats"], spec.get("offsets")
+    if len(formats) < len(names) or (offsets is not None and len(offsets) < len(names)):
+        raise ValueError("'names', 'formats' and 'offsets' must have the same length")
+    if any(title is not None for title in spec.get("titles", ())):
+        raise TypeError("fields cannot have titles; give the names alone")
+    if not all(isinstance(name, str) for name in names):
+        raise ValueError("field names must be strings")
+    fields = [
+        (name, dtype(formats[i], align), None if offsets is None else _count(offsets[i], "offset"))
+        for i, name in enumerate(names)
+    ]
+    itemsize = _count(spec["itemsize"], "itemsize") if "itemsize" in spec else None
+    return _strida._record(fields, itemsize, align)
+
+
+def describe(own: Any) -> Any:
+    """Plain Python values that `dtype()`, ours or NumPy's, turns back into this dtype."""
+    if own.subdtype is not None:
+        return describe(own.subdtype[0]), own.shape
+    if own.names is None:
+        return own.name if own.name == "bfloat16" else own.str
+    return {
+        "names": list(own.names),
+        "formats": [describe(kind) for kind, _ in own.fields.values()],
+        "offsets": [offset for _, offset in own.fields.values()],
+        "itemsize": own.itemsize,
+        "aligned": own.isalignedstruct,
+    }
+
+
+def from_descr(descr: Any) -> Any:
+    """The dtype for a `descr`, in which raw bytes without a name are padding."""
+    if isinstance(descr, str):
+        return dtype(descr)
+    fields: list[tuple[str, Any, int]] = []
+    offset = 0
+    for name, kind, *shape in descr:
+        field = dtype((from_descr(kind), *shape)) if shape else from_descr(kind)
+        if name or field.kind != "V" or field.names is not None:
+            fields.append((_name(name) or f"f{len(fields)}", field, offset))
+        offset += field.itemsize
+    return _strida._record(fields, offset, False) if fields else dtype(f"V{offset}")
+
+
+def _descr(own: Any) -> Any:
+    if own.names is None:
+        return own.str
+    entries: list[Any] = []
+    end = 0
+    for name, (kind, offset) in own.fields.items():
+        if offset < end:
+            raise ValueError(
+                "dtype.descr is not defined for types with overlapping or out-of-order fields"
+            )
+        entries += [("", f"|V{offset - end}")] * (offset > end)
+        entries.append((name, _descr(kind.base), kind.shape)[: 3 if kind.shape else 2])
+        end = offset + kind.itemsize
+    return entries + [("", f"|V{own.itemsize - end}")] * (own.itemsize > end)
+
+
+class NumPyDType:
+    """`__numpy_dtype__`, by which NumPy takes our dtypes and scalar classes for its own."""
+
+    def __get__(self, instance: Any, cls: type) -> Any:
+        numpy = sys.modules.get("numpy")
+        try:
+            own = dtype(cls if instance is None else own_dtype(instance))
+        except TypeError:
+            numpy = None
+        if numpy is None:
+            raise AttributeError("__numpy_dtype__")
+        return numpy.dtype(describe(own))
+
+
+@extends(dtype)
+class _DType:
+    __class_getitem__: Any = classmethod(types.GenericAlias)
+    __numpy_dtype__ = NumPyDType()
+
+    @property
+    def char(self: Any) -> Any:
+        """NumPy's letter for the dtype."""
+        return _LETTERS.get(self.str[1:], "E" if self.name == "bfloat16" else self.kind)
+
+    @property
+    def num(self: Any) -> int:
+        """NumPy's number for the dtype."""
+        return 256 if self.char == "E" else _NUMBERS.index(self.char)
+
+    @property
+    def shape(self: Any) -> Any:
+        """The shape of a sub-array, and otherwise ()."""
+        return self.subdtype[1] if self.subdtype else ()
+
+    @property
+    def ndim(self: Any) -> int:
+        """The number of axes of a sub-array, and otherwise 0."""
+        return len(self.shape)
+
+    @property
+    def base(self: Any) -> Any:
+        """The element dtype of a sub-array, and otherwise the dtype itself."""
+        return self.subdtype[0] if self.subdtype else self
+
+    @property
+    def descr(self: Any) -> Any:
+        """The fields, as `__array_interface__` lists them."""
+        return [("", self.str)] if self.names is None else _descr(self)
+
+    @property
+    def isbuiltin(self: Any) -> int:
+        """1 for a native dtype with no parameters, and otherwise 0."""
+        unsized = self.itemsize == 0 and self.names is None
+        return int(self.isnative and (self.kind in "biufcO" or unsized))
+
+    @property
+    def flags(self: Any) -> int:
+        """NumPy's bits for how elements must be handled."""
+        record = 0x10 * (self.base.names is not None) | 0x80 * self.isalignedstruct
+        return int({"O": 0x3F, "U": 0x08}.get(self.kind, record))
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self: Any) -> int:
+        return len(self.names or ())
+
+    def __getitem__(self: Any, key: Any) -> Any:
+        if self.names is None:
+            raise KeyError(f"There are no fields in dtype {self}.")
+        if isinstance(key, list) and all(isinstance(name, str) for name in key):
+            return _strida._select_fields(self, key)
+        if not isinstance(key, str):
+            if not hasattr(type(key), "__index__"):
+                raise TypeError("Field key must be an integer, a name, or a list of names.")
+            key = self.names[key]
+        if key not in self.fields:
+            raise KeyError(f"Field named {key!r} not found.")
+        return self.fields[key][0]
+
+    __iter__ = None
+
+    def __mul__(self: Any, count: int) -> Any:
+        return dtype((self, operator.index(count)))
+
+    __rmul__ = __mul__
+
+    def __reduce__(self: Any) -> Any:
+        metadata = () if self.metadata is None else (False, False, dict(self.metadata))
+        return dtype, (describe(self), *metadata)

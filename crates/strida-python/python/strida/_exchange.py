@@ -1,0 +1,117 @@
+"""Arrays over the memory of other libraries' objects."""
+
+import operator
+import warnings
+from typing import Any
+
+from . import _dtype, _formats, _strida
+from ._dtype import is_numpy
+from ._strida import dtype, ndarray
+
+
+def is_numpy_array(value: object) -> bool:
+    return is_numpy(value, "ndarray")
+
+
+def own_scalar(value: Any) -> Any:
+    """Our scalar for one of NumPy's, and None for anything else."""
+    if not is_numpy(value, "generic"):
+        return None
+    return _strida._from_bytes(value.tobytes(), value.dtype, (), None, 0).copy()[()]
+
+
+def offered_array(value: Any, wanted: Any, copy: bool | None) -> Any:
+    """The array that `value` offers through any of the protocols, or None."""
+    if is_numpy(value, "generic"):
+        return None
+    if is_numpy_array(value):
+        return _from_interface(value, value.__array_interface__, dtype(value.dtype))
+    if (found := _from_buffer(value)) is not None:
+        return found
+    if (interface := getattr(value, "__array_interface__", None)) is not None:
+        return _from_interface(value, interface, None)
+    if (method := getattr(value, "__array__", None)) is not None:
+        return _from_method(method, wanted, copy)
+    return None
+
+
+def _from_buffer(value: Any) -> Any:
+    try:
+        view = memoryview(value)
+    except (TypeError, ValueError, BufferError):
+        return None
+    if _dtype._ctypes_base(type(value)):
+        return _strida._from_bytes(value, type(value), (), None, 0)
+    return _strida._from_buffer(value, _formats.dtype_of(view.format))
+
+
+def _from_interface(owner: Any, interface: Any, kind: Any) -> Any:
+    if not isinstance(interface, dict):
+        raise ValueError("Invalid __array_interface__ value, must be a dict")
+    if "typestr" not in interface:
+        raise ValueError("Missing __array_interface__ typestr")
+    if kind is None:
+        kind = dtype(interface["typestr"])
+        if kind.kind == "V" and "descr" in interface:
+            kind = _dtype.from_descr(interface["descr"])
+    if "shape" not in interface and "data" in interface:
+        raise ValueError("Missing __array_interface__ shape")
+    shape, strides = interface.get("shape", ()), interface.get("strides")
+    if not isinstance(shape, tuple) or not isinstance(strides, tuple | None):
+        raise TypeError("shape and strides must be tuples")
+    if "data" not in interface:
+        one = _strida.empty(shape, kind)
+        if one.size != 1:
+            raise ValueError("cannot coerce scalar to array with size > 1")
+        one.fill({"b": bool, "f": float, "c": complex}.get(kind.kind, int)(owner))
+        return one
+    data = interface["data"]
+    if not isinstance(data, tuple):
+        exporter = owner if data is None else data
+        return _strida._from_bytes(exporter, kind, shape, strides, interface.get("offset", 0))
+    if len(data) != 2:
+        raise TypeError("__array_interface__ data must be a tuple of an address and a flag")
+    return _strida._from_address(owner, (data[0], bool(data[1])), kind, shape, strides)
+
+
+def _from_method(method: Any, wanted: Any, copy: bool | None) -> Any:
+    args = () if wanted is None else (wanted,)
+    try:
+        result = method(*args) if copy is None else method(*args, copy=copy)
+    except TypeError as error:
+        if copy is None or "unexpected keyword argument 'copy'" not in str(error):
+            raise
+        message = "__array__ should take the keywords 'dtype' and 'copy'"
+        warnings.warn(message, DeprecationWarning, stacklevel=3)
+        if not copy:
+            raise ValueError("Unable to avoid copy while creating an array as requested") from error
+        result = method(*args)
+    if is_numpy_array(result):
+        return offered_array(result, None, None)
+    if not isinstance(result, ndarray):
+        raise ValueError("object __array__ method not producing an array")
+    return result
+
+
+def frombuffer(
+    buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0, *, like: Any = None
+) -> Any:
+    """An array of one axis over the bytes of `buffer`, without a copy."""
+    if like is not None and type(like) is not ndarray:
+        from ._protocols import create_like
+
+        return create_like("frombuffer", like, (buffer, dtype, count, offset), {})
+    kind, count, offset = _strida.dtype(dtype), operator.index(count), operator.index(offset)
+    if kind.hasobject:
+        raise ValueError("cannot create an OBJECT array from memory buffer")
+    if kind.itemsize == 0:
+        raise ValueError("itemsize cannot be zero in type")
+    size = memoryview(buffer).nbytes
+    if not 0 <= offset <= size:
+        raise ValueError(f"offset must be non-negative and no greater than buffer length ({size})")
+    most, rest = divmod(size - offset, kind.itemsize)
+    if count < 0 and rest:
+        raise ValueError("buffer size must be a multiple of element size")
+    if count > most:
+        raise ValueError("buffer is smaller than requested size")
+    return _strida._from_bytes(buffer, kind, (most if count < 0 else count,), None, offset)

@@ -1,0 +1,220 @@
+"""The protocols and rarer methods of `ndarray`."""
+
+import copy
+import math
+import operator
+import os
+import pickle
+import types
+from typing import Any
+
+from . import _protocols, _strida
+from ._extend import extends
+from ._strida import array, asanyarray, asarray, ndarray
+
+
+def _rebuild(cls: Any, data: Any, kind: Any, shape: tuple[int, ...], fortran: bool) -> Any:
+    """Unpickles an array. A buffer that came out of band is used in place."""
+    order = "F" if fortran else "C"
+    if kind.hasobject:
+        result = ndarray.__new__(cls, shape, kind, order=order)
+        for place, value in enumerate(data):
+            result.flat[place] = value
+        return result
+    return ndarray.__new__(cls, shape, kind, data, order=order)
+
+
+def _blank(cls: Any) -> Any:
+    """The array that `__setstate__` fills."""
+    return ndarray.__new__(cls, (0,), "b")
+
+
+def check_same_value(source: Any, cast: Any) -> Any:
+    """`cast`, if it has the very values of `source`."""
+    if source.dtype.kind not in "biufc" or cast.dtype.kind not in "biufc":
+        raise ValueError("'same_value' casting is only for numbers")
+    before, after = asarray(source, object), asarray(cast, object)
+    if True in asarray((before != after) & ((before == before) | (after == after))):
+        raise ValueError(f"could not cast 'same_value' from {source.dtype} to {cast.dtype}")
+    return cast
+
+
+def ndinfo(a: Any) -> None:
+    """Prints an array's shape, strides, item size, dtype, flags and address."""
+    print(_strida._info(asanyarray(a)))
+
+
+class _CTypes:
+    """An array as `ctypes` sees it."""
+
+    def __init__(self, owner: Any) -> None:
+        self._owner = owner
+        self.data: int = owner._address
+
+    def data_as(self, pointer_type: Any) -> Any:
+        import ctypes
+
+        pointer = ctypes.cast(ctypes.c_void_p(self.data), pointer_type)
+        pointer._owner = self._owner
+        return pointer
+
+    def shape_as(self, integer_type: Any) -> Any:
+        return (integer_type * self._owner.ndim)(*self._owner.shape) if self._owner.ndim else None
+
+    def strides_as(self, integer_type: Any) -> Any:
+        return (integer_type * self._owner.ndim)(*self._owner.strides) if self._owner.ndim else None
+
+    def __getattr__(self, name: str) -> Any:
+        import ctypes
+
+        if name == "_as_parameter_":
+            return self.data_as(ctypes.c_void_p)
+        if name in ("shape", "strides"):
+            return getattr(self, f"{name}_as")(ctypes.c_ssize_t)
+        raise AttributeError(name)
+
+
+@extends(ndarray)
+class _NdArray:
+    __array_priority__ = 0.0
+    __array_ufunc__ = _protocols.array_ufunc
+    __array_function__ = _protocols.array_function
+    __hash__: Any = None
+    device = "cpu"
+
+    @classmethod
+    def __class_getitem__(cls, args: Any) -> Any:
+        if isinstance(args, tuple) and len(args) not in (1, 2):
+            raise TypeError(f"Too {'many' if args else 'few'} arguments for {cls.__name__}")
+        return types.GenericAlias(cls, args)
+
+    def __array_finalize__(self, obj: Any, /) -> None:
+        """Called for each new instance of a subclass, with the array that it came from."""
+
+    def __array_wrap__(
+        self: Any, array: Any, context: Any = None, return_scalar: bool = False, /
+    ) -> Any:
+        """`array` as an instance of this array's class."""
+        if not isinstance(array, ndarray):
+            array = asarray(array)
+        if return_scalar and type(self) is ndarray and array.ndim == 0:
+            return array[()]
+        return array if type(array) is type(self) else self._view_like(array)
+
+    def __array__(self: Any, dtype: Any = None, /, *, copy: bool | None = None) -> Any:
+        return asarray(self, dtype, copy=copy)
+
+    @property
+    def __array_interface__(self: Any) -> dict[str, Any]:
+        try:
+            descr = self.dtype.descr
+        except ValueError:
+            descr = [("", self.dtype.str)]
+        flags = self.flags
+        return {
+            "data": (self._address, not flags.writeable),
+            "strides": None if flags.c_contiguous else self.strides,
+            "descr": descr,
+            "typestr": self.dtype.str,
+            "shape": self.shape,
+            "version": 3,
+        }
+
+    @property
+    def data(self: Any) -> memoryview:
+        """The memory, as a buffer."""
+        return memoryview(self)
+
+    @property
+    def ctypes(self) -> _CTypes:
+        """The address, shape and strides, for calls through `ctypes`."""
+        return _CTypes(self)
+
+    def to_device(self, device: str, /, *, stream: Any = None) -> Any:
+        """The array itself, since the only device is "cpu"."""
+        if device != "cpu" or stream is not None:
+            raise ValueError(f"Unsupported device {device!r} or stream; only 'cpu' is accepted")
+        return self
+
+    def setflags(self: Any, write: Any = None, align: Any = None, uic: Any = None) -> None:
+        """Sets whether the array may be written. The other flags only state facts."""
+        if uic:
+            raise ValueError("cannot set WRITEBACKIFCOPY flag to True")
+        if align is not None and bool(align) != self.flags.aligned:
+            raise ValueError("the ALIGNED flag follows from the address, and cannot be changed")
+        if write is not None:
+            self._set_writeable(bool(write))
+
+    def resize(self: Any, *new_shape: Any, refcheck: bool = True) -> None:
+        """Changes the shape and size in place. New elements are zero."""
+        if not new_shape or new_shape[0] is None:
+            return
+        shape: Any = new_shape if len(new_shape) > 1 else new_shape[0]
+        shape = (operator.index(shape),) if not hasattr(shape, "__len__") else tuple(shape)
+        if not self.flags.forc:
+            raise ValueError("resize only works on single-segment arrays")
+        order = "F" if self.flags.fnc else "C"
+        resized = _strida.zeros(shape, self.dtype, order)
+        if math.prod(shape) == self.size and order == "C":
+            ndarray.shape.__set__(self, shape)
+            return
+        if refcheck and self._is_shared():
+            raise ValueError(
+                "cannot resize an array that references or is referenced by another array; use "
+                "the resize function or refcheck=False"
+            )
+        kept = min(self.size, resized.size)
+        resized.ravel(order)[:kept] = asarray(self).ravel(order)[:kept]
+        self._become(resized)
+
+    def __format__(self: Any, spec: str) -> str:
+        return (
+            format(self[()], spec)
+            if self.ndim == 0 and not isinstance(self[()], ndarray)
+            else object.__format__(self, spec)
+        )
+
+    def __sizeof__(self: Any) -> int:
+        return int(object.__sizeof__(self) + self.nbytes * self.flags.owndata)
+
+    def __copy__(self: Any) -> Any:
+        return array(self, subok=True)
+
+    def __deepcopy__(self: Any, memo: Any) -> Any:
+        result = array(self, subok=True)
+        if self.dtype.hasobject:
+            memo = {} if memo is None else memo
+            memo[id(self)] = result
+            for place, value in enumerate(self.flat):
+                result.flat[place] = copy.deepcopy(value, memo)
+        return result
+
+    def __reduce__(self: Any) -> Any:
+        plain = asarray(self)
+        data = plain.ravel().tolist() if plain.dtype.hasobject else plain.tobytes("A")
+        return _blank, (type(self),), (1, plain.shape, plain.dtype, plain.flags.fnc, data)
+
+    def __reduce_ex__(self: Any, protocol: Any) -> Any:
+        in_place = type(self) is ndarray and self.flags.forc and not self.dtype.hasobject
+        if protocol < 5 or not in_place or self.nbytes == 0:
+            return self.__reduce__()
+        data = pickle.PickleBuffer(self.ravel("A").view("u1"))
+        return _rebuild, (ndarray, data, self.dtype, self.shape, self.flags.fnc)
+
+    def __setstate__(self: Any, state: Any) -> None:
+        shape, kind, fortran, data = state[-4:]
+        if not kind.hasobject and len(data) != math.prod(shape) * kind.itemsize:
+            raise ValueError("buffer size does not match array size")
+        self._become(_rebuild(ndarray, data, kind, shape, fortran))
+
+    def dumps(self) -> bytes:
+        """The array as a pickle."""
+        return pickle.dumps(self, protocol=2)
+
+    def dump(self: Any, file: Any) -> None:
+        """Pickles the array to a path or an open file."""
+        if hasattr(file, "write"):
+            file.write(self.dumps())
+        else:
+            with open(os.fspath(file), "wb") as opened:
+                opened.write(self.dumps())

@@ -1,0 +1,181 @@
+"""How other classes take over ufuncs, operators and functions, and how we take over NumPy's."""
+
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from . import _strida
+from ._dtype import is_numpy
+from ._strida import generic, ndarray
+
+_SCALAR_PRIORITY = -1000000.0
+_MISSING: Any = object()
+
+
+def _is_default(method: Any, name: str) -> bool:
+    """Whether `method` is that of a plain array, ours or NumPy's."""
+    foreign = getattr(sys.modules.get("numpy"), "ndarray", None)
+    return method is getattr(ndarray, name) or method is getattr(foreign, name, _MISSING)
+
+
+def _ufunc_override(value: Any) -> Any:
+    method = getattr(type(value), "__array_ufunc__", _MISSING)
+    return _MISSING if _is_default(method, "__array_ufunc__") else method
+
+
+def by_precedence(values: Iterable[Any]) -> list[Any]:
+    """The first value of each class: subclasses before their bases, and else from the left."""
+    ordered: list[Any] = []
+    for value in values:
+        if all(type(value) is not type(other) for other in ordered):
+            bases = (i for i, other in enumerate(ordered) if isinstance(value, type(other)))
+            ordered.insert(next(bases, len(ordered)), value)
+    return ordered
+
+
+def _operands(inputs: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    return (*inputs, *keywords.get("out", ()), keywords.get("where"))
+
+
+def override_ufunc(ufunc: Any, method: str, inputs: Any, keywords: dict[str, Any]) -> Any:
+    """The result of the first override that takes the call; NotImplemented if there are none."""
+    operands = _operands(inputs, keywords)
+    takers = by_precedence(x for x in operands if _ufunc_override(x) is not _MISSING)
+    for taker in takers:
+        if _ufunc_override(taker) is None:
+            raise TypeError(
+                f"operand '{type(taker).__name__}' does not support ufuncs (__array_ufunc__=None)"
+            )
+    for taker in takers:
+        result = _ufunc_override(taker)(taker, ufunc, method, *inputs, **keywords)
+        if result is not NotImplemented:
+            return result
+    if takers:
+        names = ", ".join(repr(type(x).__name__) for x in inputs + keywords.get("out", ()))
+        raise TypeError(
+            "operand type(s) all returned NotImplemented from "
+            f"__array_ufunc__({ufunc!r}, {method!r}, ...): {names}"
+        )
+    return NotImplemented
+
+
+def _for_numpy(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_for_numpy, value))
+    return sys.modules["numpy"].asarray(value) if isinstance(value, ndarray) else value
+
+
+def array_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords: Any) -> Any:
+    """Runs a ufunc, ours or NumPy's of the same name, unless an operand overrides it."""
+    if any(_ufunc_override(x) is not _MISSING for x in _operands(inputs, keywords)):
+        return NotImplemented
+    if is_numpy(ufunc, "ufunc"):
+        name, numpy = ufunc.__name__, sys.modules["numpy"]
+        if name in _strida._ufuncs and (name == "clip" or getattr(numpy, name, None) is ufunc):
+            ufunc = _strida._ufuncs[name]
+        else:
+            # Another library's ufunc, such as SciPy's, runs on our memory.
+            inputs = _for_numpy(inputs)
+            keywords = {key: _for_numpy(value) for key, value in keywords.items()}
+    return getattr(ufunc, method)(*inputs, **keywords)
+
+
+def array_function(self: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+    """Runs a function, ours or NumPy's of the same name, if all arguments are plain arrays."""
+    if not isinstance(args, tuple) or not isinstance(kwargs, dict):
+        raise TypeError("args must be a tuple, and kwargs a dict")
+    foreign = getattr(sys.modules.get("numpy"), "ndarray", ndarray)
+    if not all(issubclass(cls, ndarray | foreign) for cls in types):
+        return NotImplemented
+    if getattr(func, "__module__", None) == "numpy":
+        func = getattr(sys.modules["strida"], func.__name__, func)
+    return getattr(func, "_implementation", func)(*args, **kwargs)
+
+
+def create_like(name: str, like: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """Hands a call of the function `name` to the object that was given as `like`."""
+    func, method = (
+        getattr(sys.modules["strida"], name),
+        getattr(type(like), "__array_function__", None),
+    )
+    if method is None:
+        raise TypeError("`like` must be an array that implements `__array_function__`")
+    if _is_default(method, "__array_function__"):
+        return func(*args, **keywords)
+    result = method(like, func, (type(like),), args, keywords)
+    if result is NotImplemented:
+        raise TypeError(f"no implementation found for 'strida.{name}' on {type(like)}")
+    return result
+
+
+def _priority(value: Any, default: float) -> float:
+    try:
+        return float(getattr(value, "__array_priority__", default))
+    except (TypeError, ValueError):
+        return default
+
+
+def defers(own: Any, other: Any, in_place: bool) -> bool:
+    """Whether `own` should leave an operator to the reflected method of `other`."""
+    if type(own) is type(other):
+        return False
+    method = getattr(type(other), "__array_ufunc__", _MISSING)
+    if method is not _MISSING:
+        return method is None and not in_place
+    if isinstance(other, type(own)):
+        return False
+    return _priority(own, _SCALAR_PRIORITY) < _priority(other, _SCALAR_PRIORITY)
+
+
+def incomparable(own: Any, other: Any, answer: bool) -> Any:
+    """`==` or `!=` of operands whose dtypes cannot be compared: `answer` throughout."""
+    a, b = _strida.asarray(own), _strida.asarray(other)
+    if "V" in (a.dtype.kind, b.dtype.kind):
+        raise TypeError(f"Cannot compare structured or void arrays of {a.dtype} and {b.dtype}")
+    blanks = _strida.zeros(a.shape, bool), _strida.zeros(b.shape, bool)
+    result = _strida._ufuncs["not_equal" if not answer else "equal"](*blanks)
+    return wrap_result(_strida.asarray(result), None, (own,), None, result.ndim == 0)
+
+
+def find_wrapper(inputs: Iterable[Any]) -> Any:
+    """The input whose `__array_wrap__` a result goes through, or None for a plain array."""
+    best, highest = _MISSING, 0.0
+    plain = (ndarray, getattr(sys.modules.get("numpy"), "ndarray", None))
+    for value in inputs:
+        if type(value) in plain:
+            candidate, priority = None, 0.0
+        elif isinstance(value, generic | int | float | complex | str | bytes) or is_numpy(
+            value, "generic"
+        ):
+            candidate, priority = None, _SCALAR_PRIORITY
+        elif hasattr(value, "__array_wrap__") and not isinstance(value, type):
+            candidate, priority = value, _priority(value, 0.0)
+        else:
+            continue
+        beats_plain = candidate is not None and best is None and priority == highest == 0
+        if best is _MISSING or priority > highest or beats_plain:
+            best, highest = candidate, priority
+    return None if best is _MISSING else best
+
+
+def wrap_result(array: Any, out: Any, inputs: Any, context: Any, scalar: bool) -> Any:
+    """What the caller gets for `array`, which lies in `out` if that was given."""
+    if is_numpy(out, "ndarray"):
+        return out
+    wrapper = find_wrapper(inputs) if out is None else out
+    if wrapper is None:
+        return array[()] if scalar else array
+    if is_numpy(wrapper, "ndarray"):
+        array = _for_numpy(array)
+    wrap = wrapper.__array_wrap__
+    try:
+        return wrap(array, context, scalar)
+    except TypeError:
+        try:
+            result = wrap(array, context)
+        except TypeError:
+            result = wrap(array)
+    message = "__array_wrap__ must accept context and return_scalar arguments"
+    warnings.warn(message, DeprecationWarning, stacklevel=2)
+    return result

@@ -1,0 +1,358 @@
+"""The scalars that are not of a fixed size, and the attributes of all scalars."""
+
+import datetime
+import numbers
+import operator
+import types
+from typing import Any
+
+from . import _strida
+from ._dtype import NumPyDType
+from ._extend import extends
+from ._strida import (
+    array,
+    asarray,
+    character,
+    complexfloating,
+    datetime64,
+    dtype,
+    flexible,
+    floating,
+    generic,
+    integer,
+    ndarray,
+    number,
+    timedelta64,
+)
+
+# What a scalar does as its 0-d array would.
+_ATTRIBUTES = "data dtype flags imag itemsize nbytes real"
+_METHODS = """all any argmax argmin argsort astype byteswap choose clip compress conj conjugate
+    cumprod cumsum diagonal dump dumps fill flatten getfield item max mean min nonzero prod put
+    ravel repeat reshape resize round searchsorted sort std sum swapaxes take tobytes tofile
+    tolist trace var view __array_namespace__"""
+
+
+def _as_scalar(result: Any) -> Any:
+    return result[()] if type(result) is ndarray and result.ndim == 0 else result
+
+
+def _attribute(name: str) -> property:
+    return property(lambda self: _as_scalar(getattr(asarray(self), name)))
+
+
+def _method(name: str) -> Any:
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return _as_scalar(getattr(asarray(self), name)(*args, **kwargs))
+
+    method.__name__ = method.__qualname__ = name
+    method.__doc__ = f"As `ndarray.{name}`."
+    return method
+
+
+def _unpickle(kind: Any, data: bytes) -> Any:
+    return ndarray((), kind, data).copy()[()]
+
+
+@extends(generic)
+class _Generic:
+    __array_priority__ = -1000000.0
+    __numpy_dtype__ = NumPyDType()
+    __iter__ = None
+    base = None
+    device = "cpu"
+    ndim = 0
+    shape = strides = ()
+    size = 1
+    to_device = ndarray.to_device
+
+    @property
+    def T(self) -> Any:
+        return self
+
+    @property
+    def flat(self) -> Any:
+        return asarray(self).flat
+
+    @property
+    def __array_interface__(self) -> dict[str, Any]:
+        owner = array(self)
+        return {**owner.__array_interface__, "data": owner.tobytes()}
+
+    def __array__(self, dtype: Any = None, /, *, copy: bool | None = None) -> Any:
+        return asarray(self, dtype, copy=copy)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = True, /) -> Any:
+        return _as_scalar(array) if return_scalar else array
+
+    def __getitem__(self, index: Any) -> Any:
+        try:
+            return asarray(self)[index]
+        except IndexError:
+            raise IndexError("invalid index to scalar variable.") from None
+
+    def __repr__(self: Any) -> str:
+        return f"np.{self.dtype.name}({str(self).strip('()')})"
+
+    def __format__(self: Any, spec: str) -> str:
+        is_number = self.dtype.kind in "biufc"
+        return format(self.item() if spec and is_number else str(self), spec)
+
+    def __reduce__(self: Any) -> Any:
+        return _unpickle, (self.dtype, self.tobytes())
+
+    def __copy__(self) -> Any:
+        return array(self)[()]
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return array(self)[()]
+
+    def copy(self, order: Any = "C") -> Any:
+        return array(self)[()]
+
+    def squeeze(self, axis: Any = None) -> Any:
+        return asarray(self).squeeze(axis)[()]
+
+    def transpose(self, *axes: Any) -> Any:
+        return asarray(self).transpose(*axes)[()]
+
+    def setflags(self, write: Any = None, align: Any = None, uic: Any = None) -> None:
+        """Does nothing: a scalar never changes."""
+
+    def setfield(self, val: Any, dtype: Any, offset: int = 0) -> None:
+        raise TypeError("Can't set fields in a non-void array scalar.")
+
+
+for _name in _ATTRIBUTES.split():
+    setattr(generic, _name, _attribute(_name))
+for _name in _METHODS.split():
+    setattr(generic, _name, _method(_name))
+
+
+@extends(number, _strida.bool, datetime64)
+class _Generics:
+    __class_getitem__: Any = classmethod(types.GenericAlias)
+
+
+@extends(_strida.bool)
+class _Bool:
+    def __repr__(self) -> str:
+        return f"np.{self}_"
+
+
+@extends(integer, floating)
+class _Real:
+    def __round__(self: Any, ndigits: int | None = None) -> Any:
+        return round(self.item()) if ndigits is None else self.round(ndigits)
+
+    def is_integer(self: Any) -> bool:
+        return self.dtype.kind != "f" or bool(self.item().is_integer())
+
+
+@extends(integer)
+class _Integer:
+    denominator = 1
+
+    @property
+    def numerator(self) -> Any:
+        return self
+
+    def bit_count(self: Any) -> int:
+        return operator.index(self).bit_count()
+
+
+@extends(floating)
+class _Floating:
+    def as_integer_ratio(self: Any) -> tuple[int, int]:
+        return float(self).as_integer_ratio()
+
+
+@extends(complexfloating)
+class _Complex:
+    def __complex__(self: Any) -> complex:
+        return complex(self.item())
+
+
+def _unit(value: Any) -> str:
+    unit, count = _strida.datetime_data(value.dtype)
+    return "" if unit == "generic" else f"{count if count > 1 else ''}{unit}"
+
+
+def time_array(kind: str, args: tuple[Any, ...]) -> Any:
+    """The array for the arguments of `datetime64` or `timedelta64`."""
+    if len(args) > 2:
+        raise TypeError(f"a time takes a value and a unit, but {len(args)} arguments were given")
+    value = args[0] if args else "NaT" if kind == "M" else 0
+    unit = args[1] if len(args) == 2 else "generic"
+    if isinstance(unit, tuple) and len(unit) >= 2:
+        unit = f"{operator.index(unit[1])}{_text(unit[0])}"
+    wanted = dtype(f"{kind}8[{_text(unit).strip('[]')}]")
+    if isinstance(value, datetime64 | timedelta64) and value.dtype.kind == kind:
+        return asarray(value).astype(wanted, casting="same_kind")
+    if isinstance(value, datetime64 | timedelta64 | floating | list | tuple):
+        raise ValueError(f"Could not convert {type(value).__name__} to {wanted}")
+    return array(value, wanted)
+
+
+def _text(unit: Any) -> str:
+    if not isinstance(unit, str | bytes):
+        raise TypeError(f"a unit of time is a string or a (string, multiple) pair, not {unit!r}")
+    return unit if isinstance(unit, str) else unit.decode()
+
+
+@extends(datetime64, timedelta64)
+class _Time:
+    def __repr__(self: Any) -> str:
+        unit, text = _unit(self), str(self)
+        if text != "NaT" and self.dtype.kind == "m":
+            return f"np.timedelta64({self.view('i8')}{f',{unit!r}' if unit else ''})"
+        implied = text != "NaT" and unit.isalpha() and unit not in ("h", "W")
+        return f"np.{type(self).__name__}({text!r}{f',{unit!r}' if unit and not implied else ''})"
+
+    def __hash__(self: Any) -> int:
+        """Equal times have equal hashes, whatever their units, and so do Python's."""
+        unit, count = _strida.datetime_data(self.dtype)
+        if self != self:
+            return object.__hash__(self)
+        if unit == "generic":
+            raise ValueError("Can't hash generic timedelta64")
+        if self.dtype.kind == "m" and unit in "YM":
+            return hash(int(self.view("i8")) * count * (12 if unit == "Y" else 1))
+        finer = {"ns": 10**3, "ps": 10**6, "fs": 10**9, "as": 10**12}.get(unit, 1)
+        micros, rest = divmod(int(self.view("i8")) * count, finer)
+        if rest:
+            return hash((micros, rest * 10**12 // finer))
+        value = (self if finer == 1 else type(self)(micros, "us")).item()
+        if type(value) is datetime.date:
+            value = datetime.datetime.combine(value, datetime.time())
+        return hash(value)
+
+
+class _Text:
+    """What `str_` and `bytes_` share. They compare, add and repeat as Python's strings do."""
+
+    def __str__(self: Any) -> str:
+        return str(self.item())
+
+    def __new__(cls: Any, value: Any = "", /, *args: Any, **kwargs: Any) -> Any:
+        builtin: Any = str if issubclass(cls, str) else bytes
+        if isinstance(value, list | tuple | ndarray) and not args and not kwargs:
+            return _as_scalar(asarray(value, builtin))
+        if (
+            builtin is bytes
+            and not args
+            and not kwargs
+            and not isinstance(value, bytes | int | bytearray | memoryview)
+        ):
+            value = str(value).encode("ascii")
+        return builtin.__new__(cls, value, *args, **kwargs)
+
+    def __add__(self: Any, other: Any) -> Any:
+        return self.item() + other if not isinstance(other, ndarray) else NotImplemented
+
+    def __radd__(self: Any, other: Any) -> Any:
+        return other + self.item() if isinstance(other, str | bytes) else NotImplemented
+
+    def __mul__(self: Any, count: Any) -> Any:
+        return self.item() * count
+
+    __rmul__ = __mul__
+
+    def __repr__(self: Any) -> str:
+        return f"np.{'str_' if isinstance(self, str) else 'bytes_'}({self.item()!r})"
+
+
+str_ = type("str_", (str, character), {"__slots__": (), "_spelling": "U"})
+bytes_ = type("bytes_", (bytes, character), {"__slots__": (), "_spelling": "S"})
+extends(str_, bytes_)(_Text)
+
+
+class object_(generic):  # type: ignore[misc]
+    """The scalar class of objects. It has no instances: an element is the object itself."""
+
+    __slots__ = ()
+    _spelling = "O"
+
+    def __new__(cls, value: Any = None, /) -> Any:
+        return _as_scalar(asarray(value, object))
+
+
+class void(flexible):  # type: ignore[misc]
+    """Raw bytes, or a record. A record that came from an array is a view of it."""
+
+    __slots__ = ("_array",)
+    _spelling = "V"
+    _array: Any
+
+    def __new__(cls, length_or_data: Any, /, dtype: Any = None) -> Any:
+        value = length_or_data
+        if dtype is None and hasattr(type(value), "__index__") and getattr(value, "ndim", 0) == 0:
+            if not 0 <= value < 2**31:
+                raise OverflowError(f"size must be non-negative and less than {2**31}")
+            return _strida.zeros((), f"V{operator.index(value)}")[()]
+        if dtype is not None and _strida.dtype(dtype).kind != "V":
+            raise TypeError(f"void: descr must be a `void` dtype, got {_strida.dtype(dtype)!r}")
+        return _as_scalar(array(value, "V" if dtype is None else dtype))
+
+    @property
+    def base(self) -> Any:
+        return self._array.base
+
+    @property
+    def flags(self) -> Any:
+        return self._array.flags
+
+    def _key(self, key: Any) -> Any:
+        names = self._array.dtype.names
+        if names is not None and hasattr(type(key), "__index__"):
+            if not -len(names) <= key < len(names):
+                raise IndexError(f"invalid index ({key})")
+            return names[key]
+        if names is None and isinstance(key, str | int):
+            raise IndexError("can't index void scalar without fields")
+        return key
+
+    def __len__(self) -> int:
+        return len(self._array.dtype)
+
+    def __iter__(self) -> Any:
+        return (self[name] for name in self._array.dtype.names or ())
+
+    def __getitem__(self, key: Any) -> Any:
+        found = self._array[self._key(key)]
+        return found if key is Ellipsis else _as_scalar(found)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._array[self._key(key)] = value
+
+    def setfield(self, val: Any, dtype: Any, offset: int = 0) -> None:
+        self._array.setfield(val, dtype, offset)
+
+    def __bytes__(self) -> bytes:
+        return bytes(self._array.tobytes())
+
+    def __hash__(self) -> int:
+        if self._array.dtype.names is None:
+            return hash(bytes(self))
+        if self._array.flags.writeable:
+            raise TypeError("unhashable type: 'writeable void-scalar'")
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        kind = self._array.dtype
+        return f"np.void({self})" if kind.names is None else f"np.void({self}, dtype={kind})"
+
+
+def void_over(view: Any) -> Any:
+    """The `void` for a 0-d array, whose memory it shares."""
+    scalar = _strida._blank_scalar(void)
+    scalar._array = view
+    return scalar
+
+
+for _class in (str_, bytes_, object_, void):
+    _class.__module__ = "strida"
+numbers.Number.register(number)
+numbers.Integral.register(integer)
+numbers.Real.register(floating)
+numbers.Complex.register(_strida.inexact)

@@ -1,0 +1,133 @@
+//! Shapes, axes, orders and casting levels from Python arguments.
+
+use pyo3::exceptions::PyOverflowError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyInt, PyString, PyTuple};
+use pyo3::{Borrowed, ffi};
+use strida::{Axes, Casting, IntoAxes, Order};
+use strida_layout::MAX_DIMS;
+
+use crate::error::{Error, Result, exception, raise};
+use crate::glue::type_name;
+
+/// An argument for which `None` is a value, and not the same as leaving it out.
+#[derive(Default)]
+pub struct Given<'py>(pub Option<Bound<'py, PyAny>>);
+
+impl<'py> FromPyObject<'_, 'py> for Given<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(Self(Some(object.to_owned())))
+    }
+}
+
+/// Anything with `__index__` but a bool.
+pub fn integer(object: &Bound<'_, PyAny>) -> Result<isize> {
+    if object.is_instance_of::<PyBool>() {
+        raise!(PyTypeError, "an integer is required, not a bool");
+    }
+    Ok(object.extract()?)
+}
+
+/// Whether `object` is a sequence with a length, as NumPy tells them from single values.
+pub fn is_sequence(object: &Bound<'_, PyAny>) -> bool {
+    // SAFETY: the object is alive.
+    unsafe { ffi::PySequence_Check(object.as_ptr()) == 1 && object.len().is_ok() }
+}
+
+/// One integer or a sequence of them, such as a shape.
+pub fn integers(object: &Bound<'_, PyAny>) -> Result<Vec<isize>> {
+    let one = |object: &Bound<'_, PyAny>| {
+        integer(object).map_err(|error| match error.is::<PyOverflowError>(object.py()) {
+            true => exception!(PyValueError, "Maximum allowed dimension exceeded"),
+            false => error,
+        })
+    };
+    if object.is_exact_instance_of::<PyInt>() || !is_sequence(object) {
+        return Ok(vec![one(object)?]);
+    }
+    let len = object.len()?;
+    if len > MAX_DIMS {
+        raise!(
+            PyValueError,
+            "maximum supported dimension for an ndarray is currently {MAX_DIMS}, found {len}"
+        );
+    }
+    object.try_iter()?.take(len).map(|item| one(&item?)).collect()
+}
+
+/// The integers of a method that takes them as one argument or as several, like `reshape`.
+pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Vec<isize>> {
+    if args.len() == 1 { integers(&args.get_item(0)?) } else { integers(args) }
+}
+
+/// The `axis` and `keepdims` of a reduction: `None` for all axes, an integer, or a tuple.
+pub fn axes(axis: Option<&Bound<'_, PyAny>>, keepdims: bool) -> Result<Axes> {
+    let axes = match axis.filter(|axis| !axis.is_none()) {
+        None => (..).into_axes(),
+        Some(axis) if axis.is_instance_of::<PyTuple>() => integers(axis)?.into_axes(),
+        Some(axis) => integer(axis)?.into_axes(),
+    };
+    Ok(if keepdims { strida::keepdims(axes) } else { axes })
+}
+
+/// An option that is spelled as a `str` or as `bytes`.
+pub fn word(object: &Bound<'_, PyAny>, what: &str) -> Result<String> {
+    if let Ok(bytes) = object.cast::<PyBytes>() {
+        return Ok(String::from_utf8_lossy(bytes.as_bytes()).into_owned());
+    }
+    match object.cast::<PyString>() {
+        Ok(text) => Ok(text.to_string_lossy().into_owned()),
+        Err(_) => raise!(PyTypeError, "{what} must be str, not {}", type_name(object)),
+    }
+}
+
+/// A memory order; `None` gives `default`.
+pub fn order(object: Option<&Bound<'_, PyAny>>, default: Order) -> Result<Order> {
+    match object.filter(|object| !object.is_none()) {
+        Some(object) => word(object, "order")?.parse().map_err(Error::from),
+        None => Ok(default),
+    }
+}
+
+/// A casting level.
+pub fn casting(object: Option<&Bound<'_, PyAny>>, default: Casting) -> Result<Casting> {
+    object.map_or(Ok(default), |object| Ok(word(object, "casting")?.parse()?))
+}
+
+/// Checks the array API's `device`.
+pub fn device(object: Option<&Bound<'_, PyAny>>) -> Result<()> {
+    match object {
+        Some(device) if !device.eq("cpu")? => raise!(
+            PyValueError,
+            "Device not understood. Only \"cpu\" is allowed, but received: {device}"
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// NumPy's `copy`: `None` means only if it must be.
+pub fn copy_mode(object: &Given<'_>, default: Option<bool>) -> Result<Option<bool>> {
+    match &object.0 {
+        None => Ok(default),
+        Some(copy) if copy.is_none() => Ok(None),
+        Some(copy) if copy.is_instance_of::<PyString>() => raise!(
+            PyValueError,
+            "strings are not allowed for 'copy' keyword. Use True/False/None instead."
+        ),
+        Some(copy) => Ok(Some(copy.is_truthy()?)),
+    }
+}
+
+/// A flag, which may be anything with a truth value.
+#[derive(Clone, Copy, Debug)]
+pub struct Flag(pub bool);
+
+impl<'py> FromPyObject<'_, 'py> for Flag {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        object.is_truthy().map(Self)
+    }
+}

@@ -1,0 +1,343 @@
+//! The shape and dtype of nested sequences, and the array that they make.
+//!
+//! A first walk finds the shape and the dtype. It keeps each sequence as a tuple, so that the second
+//! walk, which stores the elements, sees the same objects whatever Python code runs in between.
+
+use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
+use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
+use strida_dtype::Kind;
+use strida_layout::{Dims, Shape, checked_size};
+
+use super::{Request, assign_array};
+use crate::dtype::PyDType;
+use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
+use crate::error::{Result, raise};
+use crate::glue::glue;
+use crate::ndarray::NdArray;
+use crate::object::{self, Object};
+use crate::scalar;
+
+/// No machine has the memory for more elements, and walking them would never end.
+const MOST_ELEMENTS: usize = 1 << 40;
+
+/// What an object turned out to be, if it is more than one element.
+enum Node<'py> {
+    Array(Bound<'py, NdArray>),
+    /// The items, and the positions of those that are nodes themselves.
+    Sequence(Bound<'py, PyTuple>, Vec<(usize, Node<'py>)>),
+}
+
+struct Discovery<'a> {
+    /// The dtype that was asked for, which may leave its length or unit open.
+    wanted: Option<&'a DType>,
+    found: Option<DType>,
+    shape: Dims<usize>,
+    /// The depth from which sequences are elements.
+    limit: usize,
+}
+
+fn is_open(dtype: &DType) -> bool {
+    (dtype.itemsize() == 0 && !dtype.has_parts())
+        || dtype.time_unit().is_some_and(|unit| unit.is_generic())
+}
+
+fn is_builtin_scalar(object: &Bound<'_, PyAny>) -> bool {
+    object.is_instance_of::<PyInt>()
+        || object.is_instance_of::<PyString>()
+        || object.is_instance_of::<PyBytes>()
+        || object.is_none()
+        || object.is_instance_of::<PyFloat>()
+        || object.is_instance_of::<PyComplex>()
+}
+
+/// The array that `object` is or offers, through the buffer protocol or an array attribute.
+pub fn as_array<'py>(
+    object: &Bound<'py, PyAny>,
+    dtype: Option<&DType>,
+    copy: Option<bool>,
+) -> Result<Option<Bound<'py, NdArray>>> {
+    if let Ok(array) = object.cast::<NdArray>() {
+        return Ok(Some(array.clone()));
+    }
+    let py = object.py();
+    let cannot = object.is_exact_instance_of::<PyList>()
+        || object.is_exact_instance_of::<PyTuple>()
+        || is_builtin_scalar(object)
+        || scalar::is_scalar(object)
+        || object.is_instance_of::<PyType>();
+    if cannot {
+        return Ok(None);
+    }
+    let dtype = dtype.filter(|dtype| !is_open(dtype)).map(|dtype| PyDType::wrap(py, dtype));
+    let offered = glue!(py, _exchange.offered_array)?.call1((object, dtype.transpose()?, copy))?;
+    Ok(offered.cast_into().ok())
+}
+
+/// The dtype that a cast of `source` to `wanted` gives.
+pub fn complete_dtype(py: Python<'_>, wanted: &DType, source: &ArrayRef) -> Result<DType> {
+    if !is_open(wanted) || source.dtype() == wanted {
+        return Ok(wanted.clone());
+    }
+    if source.dtype().kind() != Kind::Object {
+        return Ok(wanted.complete_for_values(source.dtype(), source.items())?);
+    }
+    let mut discovery = Discovery::new(Some(wanted), 0);
+    for item in source.items() {
+        discovery.element(&Object::read(py, item)?)?;
+    }
+    discovery.dtype()
+}
+
+/// A new array from a scalar or from nested sequences.
+pub fn build(
+    object: &Bound<'_, PyAny>,
+    wanted: Option<&DType>,
+    request: &Request<'_>,
+) -> Result<Array> {
+    let mut discovery = Discovery::new(wanted, request.most_dims);
+    let node = discovery.visit(object, 0, true)?;
+    let order = if request.order == Order::F { Order::F } else { Order::C };
+    let mut array =
+        Array::builder(&discovery.shape[..]).dtype(discovery.dtype()?).order(order).empty()?;
+    fill(&mut array, &mut Dims::new(), object, node.as_ref())?;
+    Ok(array)
+}
+
+impl<'a> Discovery<'a> {
+    fn new(wanted: Option<&'a DType>, limit: usize) -> Self {
+        Self { wanted, found: None, shape: Dims::new(), limit }
+    }
+
+    fn dtype(&self) -> Result<DType> {
+        let dtype = self.found.as_ref().or(self.wanted).cloned().unwrap_or_else(DType::of::<f64>);
+        Ok(match dtype.kind() {
+            Kind::Bytes if dtype.itemsize() == 0 => DType::bytes(1)?,
+            Kind::Unicode if dtype.itemsize() == 0 => DType::unicode(1)?,
+            _ => dtype,
+        })
+    }
+
+    fn visit<'py>(
+        &mut self,
+        object: &Bound<'py, PyAny>,
+        depth: usize,
+        asked: bool,
+    ) -> Result<Option<Node<'py>>> {
+        let is_record = || {
+            object.is_instance_of::<PyTuple>() && self.wanted.is_some_and(|d| d.fields().is_some())
+        };
+        let single = object.is_exact_instance_of::<PyFloat>()
+            || is_builtin_scalar(object)
+            || is_record()
+            || scalar::is_scalar(object);
+        if !single {
+            if !asked && let Some(array) = as_array(object, self.wanted, None)? {
+                self.array(object.py(), array.get().array(), depth)?;
+                return Ok(Some(Node::Array(array)));
+            }
+            if is_sequence(object)? {
+                if depth >= self.limit {
+                    return self.cut(self.limit).map(|()| None);
+                }
+                if let Some(items) = items_of(object)? {
+                    return self.sequence(items, depth).map(Some);
+                }
+            }
+        }
+        self.meet(depth, &[], true)?;
+        self.element(object).map(|()| None)
+    }
+
+    fn sequence<'py>(&mut self, items: Bound<'py, PyTuple>, depth: usize) -> Result<Node<'py>> {
+        self.meet(depth, &[items.len()], items.is_empty())?;
+        let mut nodes = Vec::new();
+        for (index, item) in items.iter_borrowed().enumerate() {
+            if depth >= self.limit {
+                break;
+            }
+            nodes.extend(self.visit(&item, depth + 1, false)?.map(|node| (index, node)));
+        }
+        Ok(Node::Sequence(items, nodes))
+    }
+
+    fn array(&mut self, py: Python<'_>, array: &ArrayRef, depth: usize) -> Result<()> {
+        self.meet(depth, array.shape(), true)?;
+        match self.wanted {
+            None => self.include(array.dtype()),
+            Some(wanted) if is_open(wanted) => self.include(&complete_dtype(py, wanted, array)?),
+            Some(_) => Ok(()),
+        }
+    }
+
+    /// Takes in axes of lengths `lens` from `depth` on, below which there is nothing if `last`.
+    #[inline]
+    fn meet(&mut self, depth: usize, lens: &[usize], last: bool) -> Result<()> {
+        for (axis, &len) in (depth..).zip(lens) {
+            match self.shape.get(axis) {
+                Some(&known) if known == len => {}
+                None if axis < self.limit => self.grow(len)?,
+                _ => return self.cut(axis.min(self.limit)),
+            }
+        }
+        let end = depth + lens.len();
+        if last && end < self.shape.len() {
+            return self.cut(end);
+        }
+        if last {
+            self.limit = self.limit.min(end);
+        }
+        Ok(())
+    }
+
+    fn grow(&mut self, len: usize) -> Result<()> {
+        self.shape.push(len);
+        if checked_size(&self.shape)? > MOST_ELEMENTS {
+            raise!(PyValueError, "the sequences nest to a shape too large for memory");
+        }
+        Ok(())
+    }
+
+    /// Makes `ndim` the number of axes, which only an array of objects can take.
+    fn cut(&mut self, ndim: usize) -> Result<()> {
+        self.limit = ndim;
+        self.shape.truncate(ndim);
+        if self.wanted.is_some_and(|wanted| wanted.kind() == Kind::Object) {
+            return Ok(());
+        }
+        if ndim == strida_layout::MAX_DIMS {
+            raise!(
+                PyValueError,
+                "setting an array element with a sequence. The requested array would exceed the \
+                 maximum number of dimension of {ndim}."
+            );
+        }
+        raise!(
+            PyValueError,
+            "setting an array element with a sequence. The requested array has an inhomogeneous \
+             shape after {ndim} dimensions. The detected shape was {} + inhomogeneous part.",
+            Shape::from(&self.shape[..])
+        )
+    }
+
+    #[inline]
+    fn element(&mut self, object: &Bound<'_, PyAny>) -> Result<()> {
+        let dtype = match self.wanted {
+            Some(wanted) if !is_open(wanted) => return Ok(()),
+            Some(wanted) => completed_for(wanted, object)?,
+            None => natural_dtype(object)?,
+        };
+        self.include(&dtype)
+    }
+
+    #[inline]
+    fn include(&mut self, dtype: &DType) -> Result<()> {
+        self.found = Some(match &self.found {
+            None => dtype.clone(),
+            Some(found) if found == dtype => return Ok(()),
+            Some(found) => match promote_types(found, dtype) {
+                Err(_) if self.wanted.is_none() => object::dtype(),
+                common => common?,
+            },
+        });
+        Ok(())
+    }
+}
+
+fn is_sequence(object: &Bound<'_, PyAny>) -> Result<bool> {
+    let py = object.py();
+    // SAFETY: the object is alive.
+    if object.is_instance_of::<PyDict>()
+        || unsafe { pyo3::ffi::PySequence_Check(object.as_ptr()) } == 0
+    {
+        return Ok(false);
+    }
+    match object.len() {
+        Err(error)
+            if error.is_instance_of::<PyMemoryError>(py)
+                || error.is_instance_of::<PyRecursionError>(py) =>
+        {
+            Err(error.into())
+        }
+        len => Ok(len.is_ok()),
+    }
+}
+
+/// The items of a sequence, or `None` for a mapping that only looks like one.
+fn items_of<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyTuple>>> {
+    if let Ok(list) = object.cast_exact::<PyList>() {
+        return Ok(Some(list.to_tuple()));
+    }
+    match object.py().get_type::<PyTuple>().call1((object,)) {
+        Err(error) if error.is_instance_of::<PyKeyError>(object.py()) => Ok(None),
+        items => Ok(Some(items?.cast_into()?)),
+    }
+}
+
+/// The dtype that one element has of itself.
+fn natural_dtype(object: &Bound<'_, PyAny>) -> Result<DType> {
+    if let Some(number) = number_of(object) {
+        return Ok(own_dtype(number));
+    }
+    if let Some(item) = scalar::item_of(object) {
+        return Ok(item.dtype().clone());
+    }
+    Ok(match object {
+        _ if object.is_instance_of::<PyString>() => DType::unicode(object.len()?)?,
+        _ if object.is_instance_of::<PyBytes>() => DType::bytes(object.len()?)?,
+        _ if object.is_instance_of::<PyFloat>() => DType::of::<f64>(),
+        _ if object.is_instance_of::<PyComplex>() => DType::of::<c128>(),
+        _ if object.is_instance_of::<PyInt>() => {
+            object.extract::<i128>().map_or_else(|_| object::dtype(), |n| own_dtype(n.into()))
+        }
+        _ => match (scalar::void_array(object)?, scalar::from_foreign(object)?) {
+            (Some(array), _) => array.get().array().dtype().clone(),
+            (_, Some(own)) => natural_dtype(&own)?,
+            _ => object::dtype(),
+        },
+    })
+}
+
+/// `wanted` with the length or unit that one element needs.
+fn completed_for(wanted: &DType, object: &Bound<'_, PyAny>) -> Result<DType> {
+    let own = scalar::from_foreign(object)?;
+    let object = own.as_ref().unwrap_or(object);
+    let dtype = match wanted.kind() {
+        Kind::Bytes => DType::bytes(text_len(object)?)?,
+        Kind::Unicode => DType::unicode(text_len(object)?)?,
+        Kind::Void => wanted.complete_for(&natural_dtype(object)?),
+        kind => time_dtype(object, kind)?,
+    };
+    Ok(if wanted.is_swapped() { dtype.swapped() } else { dtype })
+}
+
+/// Stores `object` in the part of `array` that `index` leads to.
+fn fill(
+    array: &mut ArrayRef,
+    index: &mut Dims<usize>,
+    object: &Bound<'_, PyAny>,
+    node: Option<&Node<'_>>,
+) -> Result<()> {
+    let is_element = index.len() == array.ndim();
+    match node {
+        Some(Node::Array(source)) if !is_element || array.dtype().kind() != Kind::Object => {
+            let mut part = array.view_mut();
+            for &position in &*index {
+                part = part.into_index_axis(0, position)?;
+            }
+            assign_array(object.py(), &mut part, source.get().array())
+        }
+        Some(Node::Sequence(items, nodes)) if !is_element => {
+            let mut nodes = nodes.iter().peekable();
+            for (position, item) in items.iter_borrowed().enumerate() {
+                index.push(position);
+                let node = nodes.next_if(|(at, _)| *at == position).map(|(_, node)| node);
+                fill(array, index, &item, node)?;
+                index.pop();
+            }
+            Ok(())
+        }
+        _ => pack(object, array.operand_mut().item_mut(index)?),
+    }
+}

@@ -1,0 +1,166 @@
+//! `array` and its kin.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use strida::Order;
+use strida_layout::MAX_DIMS;
+
+use super::Request;
+use crate::add_functions;
+use crate::args::{self, Flag, Given};
+use crate::create::like_dispatch;
+use crate::dtype::optional_dtype;
+use crate::error::{Result, raise};
+use crate::ndarray::NdArray;
+
+type Any<'py> = Bound<'py, PyAny>;
+type Optional<'a, 'py> = Option<&'a Any<'py>>;
+
+fn with_ndmin<'py>(array: Bound<'py, NdArray>, ndmin: isize, order: Order) -> Result<Any<'py>> {
+    if ndmin > MAX_DIMS as isize {
+        raise!(PyValueError, "ndmin must be <= ndmax ({MAX_DIMS})");
+    }
+    let source = array.get().array();
+    let missing = ndmin.saturating_sub(source.ndim() as isize);
+    if missing <= 0 {
+        return Ok(array.into_any());
+    }
+    let flags = source.flags();
+    let fortran = order == Order::F || (flags.f_contiguous() && !flags.c_contiguous());
+    let stride = match source.shape().first() {
+        Some(&len) if !fortran => source.strides()[0].wrapping_mul(len as isize),
+        _ => source.itemsize() as isize,
+    };
+    let shape: Vec<_> = (0..missing).map(|_| 1).chain(source.shape().iter().copied()).collect();
+    let strides: Vec<_> =
+        (0..missing).map(|_| stride).chain(source.strides().iter().copied()).collect();
+    let layout = strida::raw::Layout::new(&shape, &strides)?;
+    // SAFETY: axes of length 1 reach no further elements.
+    let view = unsafe { strida::raw::view(source.as_ptr(), layout, source.dtype().clone()) };
+    // SAFETY: as above.
+    Ok(unsafe { NdArray::view_of(&array, view) }?.into_any())
+}
+
+/// Makes an array from nested sequences, or from anything that offers one.
+#[pyfunction]
+#[pyo3(signature = (
+    object, dtype = None, *, copy = Given(None), order = None, subok = Flag(false), ndmin = 0,
+    ndmax = MAX_DIMS as isize, like = None
+))]
+#[allow(clippy::too_many_arguments)]
+fn array<'py>(
+    object: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+    copy: Given<'py>,
+    order: Optional<'_, 'py>,
+    subok: Flag,
+    ndmin: isize,
+    ndmax: isize,
+    like: Optional<'_, 'py>,
+) -> Result<Any<'py>> {
+    let options = [("dtype", dtype), ("copy", copy.0.as_ref()), ("order", order)];
+    if let Some(result) = dispatch("array", like, object, &options)? {
+        return Ok(result);
+    }
+    if !(0..=MAX_DIMS as isize).contains(&ndmax) {
+        raise!(PyValueError, "ndmax must be in the range [0, NPY_MAXDIMS ({MAX_DIMS})]");
+    }
+    if ndmin > ndmax {
+        raise!(PyValueError, "ndmin must be <= ndmax ({ndmax})");
+    }
+    let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
+    let copy = args::copy_mode(&copy, Some(true))?;
+    let request =
+        Request { dtype: dtype.as_ref(), copy, order, subok: subok.0, most_dims: ndmax as usize };
+    let made = request.convert(object)?;
+    if made.get().array().ndim() > ndmax as usize {
+        raise!(PyValueError, "object too deep for desired array");
+    }
+    with_ndmin(made, ndmin, order)
+}
+
+fn dispatch<'py>(
+    name: &str,
+    like: Optional<'_, 'py>,
+    object: &Any<'py>,
+    options: &[(&str, Optional<'_, 'py>)],
+) -> Result<Option<Any<'py>>> {
+    let Some(like) = like else { return Ok(None) };
+    let given = PyDict::new(like.py());
+    for (key, value) in options.iter().filter(|(_, value)| value.is_some()) {
+        given.set_item(key, value)?;
+    }
+    like_dispatch(name, like, object, &given)
+}
+
+macro_rules! as_array {
+    ($(#[$doc:meta])* $name:ident, subok = $subok:literal) => {
+        $(#[$doc])*
+        #[pyfunction]
+        #[pyo3(signature = (
+            a, dtype = None, order = None, *, device = None, copy = Given(None), like = None
+        ))]
+        fn $name<'py>(
+            a: &Any<'py>,
+            dtype: Optional<'_, 'py>,
+            order: Optional<'_, 'py>,
+            device: Optional<'_, 'py>,
+            copy: Given<'py>,
+            like: Optional<'_, 'py>,
+        ) -> Result<Any<'py>> {
+            let options = [("dtype", dtype), ("order", order), ("copy", copy.0.as_ref())];
+            if let Some(result) = dispatch(stringify!($name), like, a, &options)? {
+                return Ok(result);
+            }
+            args::device(device)?;
+            let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
+            let (dtype, copy) = (dtype.as_ref(), args::copy_mode(&copy, None)?);
+            let request = Request { dtype, copy, order, subok: $subok, ..Request::default() };
+            Ok(request.convert(a)?.into_any())
+        }
+    };
+}
+
+as_array!(
+    /// As `array`, but it copies only if it must.
+    asarray, subok = false
+);
+as_array!(
+    /// As `asarray`, but a subclass of `ndarray` stays one.
+    asanyarray, subok = true
+);
+
+macro_rules! as_contiguous {
+    ($(#[$doc:meta])* $name:ident, $order:ident) => {
+        $(#[$doc])*
+        #[pyfunction]
+        #[pyo3(signature = (a, dtype = None, *, like = None))]
+        fn $name<'py>(
+            a: &Any<'py>,
+            dtype: Optional<'_, 'py>,
+            like: Optional<'_, 'py>,
+        ) -> Result<Any<'py>> {
+            if let Some(result) = dispatch(stringify!($name), like, a, &[("dtype", dtype)])? {
+                return Ok(result);
+            }
+            let (dtype, order) = (optional_dtype(dtype)?, Order::$order);
+            let request =
+                Request { dtype: dtype.as_ref(), order, subok: false, ..Request::default() };
+            with_ndmin(request.convert(a)?, 1, order)
+        }
+    };
+}
+
+as_contiguous!(
+    /// An array of at least one dimension in C order. It copies only if it must.
+    ascontiguousarray, C
+);
+as_contiguous!(
+    /// An array of at least one dimension in Fortran order. It copies only if it must.
+    asfortranarray, F
+);
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, array, asarray, asanyarray, ascontiguousarray, asfortranarray);
+    Ok(())
+}

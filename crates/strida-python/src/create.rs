@@ -1,0 +1,190 @@
+//! New arrays: empty, filled, or a range.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use strida::{Array, Builder, DType, Number, Order};
+use strida_dtype::Kind;
+
+use crate::coerce::{Value, array_as};
+use crate::dtype::optional_dtype;
+use crate::element::number_of;
+use crate::error::{Result, raise};
+use crate::gil::compute_sized;
+use crate::glue::glue;
+use crate::ndarray::NdArray;
+use crate::{add_functions, args};
+
+type Any<'py> = Bound<'py, PyAny>;
+type Optional<'a, 'py> = Option<&'a Any<'py>>;
+
+/// Hands a call with `like=` to that object's `__array_function__`, unless it is an array of ours.
+pub fn like_dispatch<'py>(
+    name: &str,
+    like: &Any<'py>,
+    first: &Any<'py>,
+    options: &Bound<'py, PyDict>,
+) -> Result<Option<Any<'py>>> {
+    if like.is_exact_instance_of::<NdArray>() {
+        return Ok(None);
+    }
+    Ok(Some(glue!(like.py(), _protocols.create_like)?.call1((name, like, (first,), options))?))
+}
+
+/// The order of a new array, which has no model to follow.
+pub fn new_order(order: Optional<'_, '_>) -> Result<Order> {
+    match args::order(order, Order::C)? {
+        order @ (Order::C | Order::F) => Ok(order),
+        _ => raise!(PyValueError, "only 'C' or 'F' order is permitted"),
+    }
+}
+
+macro_rules! filled {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[pyfunction]
+        #[pyo3(signature = (shape, dtype = None, order = None, *, device = None, like = None))]
+        fn $name<'py>(
+            shape: &Any<'py>,
+            dtype: Optional<'_, 'py>,
+            order: Optional<'_, 'py>,
+            device: Optional<'_, 'py>,
+            like: Optional<'_, 'py>,
+        ) -> Result<Any<'py>> {
+            args::device(device)?;
+            make(stringify!($name), Builder::$name, shape, [dtype, order, like])
+        }
+    };
+}
+
+fn make<'py>(
+    name: &str,
+    finish: fn(Builder) -> strida::Result<Array>,
+    shape: &Any<'py>,
+    [dtype, order, like]: [Optional<'_, 'py>; 3],
+) -> Result<Any<'py>> {
+    let py = shape.py();
+    if let Some(like) = like {
+        let options = PyDict::new(py);
+        for (key, value) in [("dtype", dtype), ("order", order)] {
+            value.map(|value| options.set_item(key, value)).transpose()?;
+        }
+        if let Some(result) = like_dispatch(name, like, shape, &options)? {
+            return Ok(result);
+        }
+    }
+    let (shape, order) = (args::integers(shape)?, new_order(order)?);
+    let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
+    let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
+    let elements = if dtype.is_plain() { size } else { 0 };
+    let made =
+        compute_sized(py, elements, || finish(Array::builder(shape).dtype(dtype).order(order)))?;
+    Ok(NdArray::own(py, made)?.into_any())
+}
+
+filled!(
+    /// A new array whose elements are yet to be set.
+    empty
+);
+filled!(
+    /// A new array of zeros.
+    zeros
+);
+filled!(
+    /// A new array of ones.
+    ones
+);
+
+/// `empty_like`, once its arguments are converted.
+#[pyfunction]
+fn _empty_like<'py>(
+    model: &Bound<'py, NdArray>,
+    dtype: Optional<'_, 'py>,
+    order: Optional<'_, 'py>,
+    shape: Optional<'_, 'py>,
+    zeros: bool,
+) -> Result<Bound<'py, NdArray>> {
+    let source = model.get().array();
+    let dtype = optional_dtype(dtype)?.unwrap_or_else(|| source.dtype().clone());
+    let mut order = args::order(order, Order::K)?;
+    let mut builder = Array::builder_like(source);
+    if let Some(shape) = shape {
+        builder = builder.shape(args::integers(shape)?);
+        if order == Order::A {
+            order = if source.flags().c_contiguous() || !source.flags().f_contiguous() {
+                Order::C
+            } else {
+                Order::F
+            };
+        }
+    }
+    let builder = builder.dtype(dtype).order(order);
+    NdArray::like(model, if zeros { builder.zeros() } else { builder.empty() }?)
+}
+
+/// `arange`, once it has all three bounds.
+#[pyfunction]
+fn _arange<'py>(
+    start: &Any<'py>,
+    stop: &Any<'py>,
+    step: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+) -> Result<Bound<'py, NdArray>> {
+    let (py, wanted) = (start.py(), optional_dtype(dtype)?);
+    let bounds = [Value::new(start)?, Value::new(stop)?, Value::new(step)?];
+    let own = |bound: &Value<'_>| match bound {
+        Value::Array(array) => array.get().array().dtype().clone(),
+        Value::Number(number) => crate::element::own_dtype(*number),
+    };
+    let dtypes = [own(&bounds[0]), own(&bounds[1]), own(&bounds[2]), DType::of::<i64>()];
+    let time = dtypes.iter().chain(&wanted).filter(|dtype| dtype.time_unit().is_some());
+    if let Some(time) = time.max_by_key(|dtype| dtype.kind() == Kind::Datetime) {
+        let open: DType = if time.kind() == Kind::Datetime { "M8" } else { "m8" }.parse()?;
+        let [start, stop, step] = [start, stop, step].map(time_bound);
+        let (start, stop, step) = (start?, stop?, step?);
+        let dtype = wanted.unwrap_or(open);
+        return NdArray::own(
+            py,
+            strida::arange_time(start.arg()?, stop.arg()?, step.arg()?, dtype)?,
+        );
+    }
+    let dtype = wanted.map_or_else(|| strida::result_type(&dtypes, []), Ok)?;
+    if dtype.kind() == Kind::Object {
+        let range = glue!(py, _objects.arange)?.call1((start, stop, step))?;
+        return array_as(&range, Some(&dtype));
+    }
+    if !dtype.kind().is_numeric() {
+        raise!(PyTypeError, "arange() not supported for inputs with DType {dtype}");
+    }
+    let (start, stop, step) = (number(start)?, number(stop)?, number(step)?);
+    if step.to_complex() == strida::c128::ZERO {
+        raise!(PyZeroDivisionError, "division by zero");
+    }
+    let len = ((stop.to_complex() - start.to_complex()).re / step.to_complex().re) as usize;
+    NdArray::own(py, compute_sized(py, len, || strida::arange_as(start, stop, step, dtype))?)
+}
+
+/// A bound of a range of times, where the `datetime` module's values are not mere objects.
+fn time_bound<'py>(bound: &Any<'py>) -> Result<Value<'py>> {
+    let dtype: DType = match bound {
+        _ if bound.is_instance_of::<pyo3::types::PyDate>() => "M8".parse()?,
+        _ if bound.is_instance_of::<pyo3::types::PyDelta>() => "m8".parse()?,
+        _ => return Value::new(bound),
+    };
+    array_as(bound, Some(&dtype)).map(Value::Array)
+}
+
+fn number(bound: &Any<'_>) -> Result<Number> {
+    if let Some(number) = number_of(bound) {
+        return Ok(number);
+    }
+    let array = array_as(bound, None)?;
+    match array.get().array().to_scalar()?.to_number() {
+        Some(number) => Ok(number),
+        None => Ok(Number::Float(bound.extract()?)),
+    }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, empty, zeros, ones, _empty_like, _arange);
+    Ok(())
+}

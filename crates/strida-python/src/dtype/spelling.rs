@@ -1,0 +1,85 @@
+//! Dtypes from Python objects.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyBytes, PyComplex, PyFloat, PyInt, PyString, PyType};
+use strida::{DType, Integers, c128};
+use strida_dtype::RecordBuilder;
+
+use super::PyDType;
+use crate::error::Result;
+use crate::glue::glue;
+use crate::{args, scalar};
+
+/// The dtype that `numpy.dtype(object)` would give.
+pub fn dtype_of(object: &Bound<'_, PyAny>) -> Result<DType> {
+    parse(object, false)
+}
+
+/// A `dtype` argument for which `None` means that none was given.
+pub fn optional_dtype(object: Option<&Bound<'_, PyAny>>) -> Result<Option<DType>> {
+    object.filter(|object| !object.is_none()).map(dtype_of).transpose()
+}
+
+pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
+    if let Ok(dtype) = object.cast::<PyDType>() {
+        return Ok(dtype.get().dtype.clone());
+    }
+    if object.is_none() {
+        return Ok(DType::of::<f64>());
+    }
+    if object.is_instance_of::<PyString>() || object.is_instance_of::<PyBytes>() {
+        let text = args::word(object, "a dtype")?;
+        return Ok(if align { DType::parse_aligned(&text) } else { text.parse() }?);
+    }
+    if let Some(dtype) = object.cast::<PyType>().ok().and_then(of_type) {
+        return Ok(dtype);
+    }
+    let dtype = glue!(object.py(), _dtype.parse)?.call1((object, align))?;
+    Ok(dtype.cast::<PyDType>()?.get().dtype.clone())
+}
+
+fn of_type(class: &Bound<'_, PyType>) -> Option<DType> {
+    let py = class.py();
+    match class {
+        _ if class.is(py.get_type::<PyFloat>()) => Some(DType::of::<f64>()),
+        _ if class.is(py.get_type::<PyInt>()) => Some(DType::of::<i64>()),
+        _ if class.is(py.get_type::<PyBool>()) => Some(DType::of::<bool>()),
+        _ if class.is(py.get_type::<PyComplex>()) => Some(DType::of::<c128>()),
+        _ => scalar::dtype_of_type(class).cloned(),
+    }
+}
+
+/// A record. Each field is a name, a dtype, and an offset or `None`.
+#[pyfunction]
+pub fn _record<'py>(
+    py: Python<'py>,
+    fields: Vec<(String, Bound<'py, PyDType>, Option<usize>)>,
+    itemsize: Option<usize>,
+    aligned: bool,
+) -> Result<Bound<'py, PyDType>> {
+    let mut record = RecordBuilder::new().aligned(aligned);
+    for (name, dtype, offset) in fields {
+        let dtype = dtype.get().dtype.clone();
+        record = match offset {
+            Some(offset) => record.field_at(name, dtype, offset),
+            None => record.field(name, dtype),
+        };
+    }
+    PyDType::wrap(py, &itemsize.into_iter().fold(record, RecordBuilder::itemsize).build()?)
+}
+
+#[pyfunction]
+pub fn _sub_array<'py>(
+    base: &Bound<'py, PyDType>,
+    shape: &Bound<'py, PyAny>,
+) -> Result<Bound<'py, PyDType>> {
+    PyDType::wrap(base.py(), &base.get().dtype.with_shape(&args::integers(shape)?.shape()?)?)
+}
+
+#[pyfunction]
+pub fn _select_fields<'py>(
+    record: &Bound<'py, PyDType>,
+    names: Vec<String>,
+) -> Result<Bound<'py, PyDType>> {
+    PyDType::wrap(record.py(), &record.get().dtype.select_fields(names)?)
+}

@@ -1,0 +1,11 @@
+//! Single elements to and from Python objects.
+
+mod number;
+mod pack;
+mod time;
+mod unpack;
+
+pub use number::{number_of, number_to_python, own_dtype};
+pub use pack::{pack, text_len};
+pub use time::time_dtype;
+pub use unpack::{to_list, unpack};

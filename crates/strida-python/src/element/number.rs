@@ -1,0 +1,61 @@
+//! Python's own numbers, which are weak in promotion.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt};
+use pyo3::{IntoPyObjectExt, ffi};
+use strida::{DType, Number, c128};
+
+use crate::error::{Result, raise};
+use crate::object;
+
+/// The value of exactly a `bool`, an `int`, a `float` or a `complex`. Subclasses are not weak.
+#[inline]
+pub fn number_of(object: &Bound<'_, PyAny>) -> Option<Number> {
+    if let Ok(float) = object.cast_exact::<PyFloat>() {
+        Some(Number::Float(float.value()))
+    } else if let Ok(int) = object.cast_exact::<PyInt>() {
+        Some(integer(int))
+    } else if let Ok(truth) = object.cast_exact::<PyBool>() {
+        Some(Number::Bool(truth.is_true()))
+    } else {
+        let z = object.cast_exact::<PyComplex>().ok()?;
+        Some(Number::Complex(c128::new(z.real(), z.imag())))
+    }
+}
+
+#[inline]
+pub(super) fn integer(int: &Bound<'_, PyInt>) -> Number {
+    let mut overflow = 0;
+    // SAFETY: the object is a live `int`, for which this cannot fail.
+    let small = unsafe { ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &mut overflow) };
+    if overflow == 0 {
+        return Number::Int(small.into());
+    }
+    int.extract().map(Number::Int).unwrap_or_else(|_: PyErr| {
+        Number::BigInt(int.extract().unwrap_or(f64::INFINITY * f64::from(overflow)))
+    })
+}
+
+/// The dtype of an array of just this number: object, if no integer dtype holds it.
+pub fn own_dtype(number: Number) -> DType {
+    match number {
+        Number::Int(n) if n < i64::MIN.into() || n > u64::MAX.into() => object::dtype(),
+        Number::BigInt(_) => object::dtype(),
+        _ => number.default_dtype(),
+    }
+}
+
+#[inline]
+pub fn number_to_python(py: Python<'_>, number: Number) -> Result<Bound<'_, PyAny>> {
+    Ok(match number {
+        Number::Bool(truth) => truth.into_bound_py_any(py)?,
+        Number::Int(n) => match i64::try_from(n) {
+            Ok(small) => small.into_bound_py_any(py)?,
+            Err(_) => n.into_bound_py_any(py)?,
+        },
+        Number::BigInt(x) => py.get_type::<PyInt>().call1((x,))?,
+        Number::Float(x) => x.into_bound_py_any(py)?,
+        Number::Complex(z) => PyComplex::from_doubles(py, z.re, z.im).into_any(),
+        _ => raise!(PyTypeError, "Python has no type for the number {number}"),
+    })
+}

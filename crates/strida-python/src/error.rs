@@ -1,0 +1,138 @@
+//! Engine errors as Python exceptions, and the other way round for Python code that a loop calls.
+
+use std::error::Error as _;
+
+use pyo3::exceptions::{
+    PyFloatingPointError, PyIndexError, PyKeyError, PyMemoryError, PyOSError, PyOverflowError,
+    PyRuntimeError, PyTypeError, PyValueError,
+};
+use pyo3::prelude::*;
+use pyo3::{CastError, CastIntoError};
+use strida::ErrorKind;
+use strida_layout::LayoutError;
+
+use crate::glue::glue;
+
+/// What every binding returns: `?` takes the errors of both the engine and PyO3.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A Python exception.
+#[derive(Debug)]
+pub struct Error(Box<PyErr>);
+
+/// An [`Error`] from the name of a built-in exception class and a format string.
+macro_rules! exception {
+    ($class:ident, $($message:tt)+) => {
+        $crate::error::Error::from(pyo3::exceptions::$class::new_err(format!($($message)+)))
+    };
+}
+pub(crate) use exception;
+
+/// Returns an [`exception!`].
+macro_rules! raise {
+    ($($exception:tt)+) => { return Err($crate::error::exception!($($exception)+)) };
+}
+pub(crate) use raise;
+
+impl Error {
+    /// Whether the exception is an instance of `T`.
+    pub fn is<T: pyo3::PyTypeInfo>(&self, py: Python<'_>) -> bool {
+        self.0.is_instance_of::<T>(py)
+    }
+
+    /// An instance of the class that `class` found, or the failure to find it.
+    pub fn of_class<'py>(
+        class: PyResult<&Bound<'py, PyAny>>,
+        args: impl pyo3::call::PyCallArgs<'py>,
+    ) -> Self {
+        class.and_then(|class| class.call1(args)).map_or_else(|e| e, PyErr::from_value).into()
+    }
+}
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        *error.0
+    }
+}
+
+/// The exception travels through the engine as the source, and comes out as it went in.
+impl From<Error> for strida::Error {
+    fn from(error: Error) -> Self {
+        Self::new(ErrorKind::Other, "a Python exception").with_source(*error.0)
+    }
+}
+
+impl From<PyErr> for Error {
+    fn from(error: PyErr) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl From<CastError<'_, '_>> for Error {
+    fn from(error: CastError<'_, '_>) -> Self {
+        PyErr::from(error).into()
+    }
+}
+
+impl From<CastIntoError<'_>> for Error {
+    fn from(error: CastIntoError<'_>) -> Self {
+        PyErr::from(error).into()
+    }
+}
+
+impl From<std::convert::Infallible> for Error {
+    fn from(never: std::convert::Infallible) -> Self {
+        match never {}
+    }
+}
+
+impl From<LayoutError> for Error {
+    fn from(error: LayoutError) -> Self {
+        strida::Error::from(error).into()
+    }
+}
+
+impl From<strida::Error> for Error {
+    #[cold]
+    fn from(error: strida::Error) -> Self {
+        Python::attach(|py| from_source(py, &error).unwrap_or_else(|| from_kind(py, &error)))
+    }
+}
+
+fn from_source(py: Python<'_>, error: &strida::Error) -> Option<Error> {
+    let source = error.source()?;
+    if let Some(raised) = source.downcast_ref::<PyErr>() {
+        return Some(raised.clone_ref(py).into());
+    }
+    if let Some(&LayoutError::Axis { axis, ndim }) = source.downcast_ref() {
+        return Some(Error::of_class(glue!(py, exceptions.AxisError), (axis, ndim)));
+    }
+    let os = source.downcast_ref::<std::io::Error>()?;
+    Some(match os.raw_os_error() {
+        Some(number) => PyOSError::new_err((number, error.to_string())).into(),
+        None => PyErr::from(std::io::Error::new(os.kind(), error.to_string())).into(),
+    })
+}
+
+fn from_kind(py: Python<'_>, error: &strida::Error) -> Error {
+    let message = error.to_string();
+    let class = match error.kind() {
+        ErrorKind::Axis => return Error::of_class(glue!(py, exceptions.AxisError), (message,)),
+        ErrorKind::NoLoop => {
+            return Error::of_class(glue!(py, exceptions._UFuncNoLoopError), (message,));
+        }
+        ErrorKind::DType if message.contains("no common") => {
+            return Error::of_class(glue!(py, exceptions.DTypePromotionError), (message,));
+        }
+        ErrorKind::Index => PyIndexError::new_err,
+        ErrorKind::Key => PyKeyError::new_err,
+        ErrorKind::DType | ErrorKind::Cast | ErrorKind::Unsupported => PyTypeError::new_err,
+        ErrorKind::Overflow => PyOverflowError::new_err,
+        ErrorKind::OutOfMemory => PyMemoryError::new_err,
+        ErrorKind::FloatingPoint => PyFloatingPointError::new_err,
+        ErrorKind::Io => PyOSError::new_err,
+        ErrorKind::Other => PyRuntimeError::new_err,
+        _ => PyValueError::new_err,
+    };
+    class(message).into()
+}

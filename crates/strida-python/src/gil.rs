@@ -1,0 +1,103 @@
+//! Running engine code: under Python's error state, and without the GIL where that pays.
+
+use std::cell::Cell;
+
+use pyo3::prelude::*;
+use strida::ArrayRef;
+use strida::ufunc::{Action, ErrorState, FpException, FpReport};
+use strida_kernel::FpFlags;
+
+use crate::error::{Error, Result};
+use crate::glue::glue;
+
+/// Fewer elements than this are done sooner than another thread could take the GIL.
+const WORTH_RELEASING: usize = 4096;
+
+thread_local! {
+    static REPORTS_TO_PYTHON: Cell<bool> = const { Cell::new(false) };
+    static RELEASED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps the engine on the calling thread while that holds the GIL: a worker that met an object
+/// would wait for the GIL for ever.
+pub fn install() {
+    strida_iter::threads::set_gate(|| RELEASED.get());
+}
+
+/// Runs `work`, which reads or writes `arrays`. The GIL is released if they are large and none of
+/// them holds objects.
+pub fn compute<T: Send>(
+    py: Python<'_>,
+    arrays: &[&ArrayRef],
+    work: impl FnOnce() -> strida::Result<T> + Send,
+) -> Result<T> {
+    compute_sized(py, elements_of(arrays.iter().copied()), work)
+}
+
+/// A bound on the size of the broadcast of `arrays`, or 0 if any of them holds objects.
+#[inline]
+pub fn elements_of<'a>(arrays: impl Iterator<Item = &'a ArrayRef>) -> usize {
+    let (mut elements, mut last) = (1_usize, &[][..]);
+    for array in arrays {
+        if !array.dtype().is_plain() {
+            return 0;
+        }
+        if !array.shape().iter().eq(last) {
+            elements = elements.saturating_mul(array.size());
+            last = array.shape();
+        }
+    }
+    elements
+}
+
+/// As [`compute`], for work on about this many elements. Give 0 to keep the GIL.
+#[inline]
+pub fn compute_sized<T: Send>(
+    py: Python<'_>,
+    elements: usize,
+    work: impl FnOnce() -> strida::Result<T> + Send,
+) -> Result<T> {
+    report_to_python();
+    if elements < WORTH_RELEASING {
+        return Ok(work()?);
+    }
+    Ok(py.detach(|| with_released(true, work))?)
+}
+
+/// Runs Python code from inside the engine.
+pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Result<T> {
+    Ok(with_released(false, || Python::attach(work))?)
+}
+
+fn with_released<T>(released: bool, work: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            RELEASED.set(self.0);
+        }
+    }
+    let _restore = Restore(RELEASED.replace(released));
+    work()
+}
+
+/// Sends this thread's floating-point exceptions to Python, whose error state is per context.
+#[inline]
+pub fn report_to_python() {
+    if !REPORTS_TO_PYTHON.replace(true) {
+        ErrorState::all(Action::call(report)).install();
+    }
+}
+
+fn report(report: &FpReport<'_>) -> strida::Result<()> {
+    let mut flags = report.flags & FpFlags::HARDWARE;
+    if report.exception == FpException::IntegerDivide && flags.contains(FpFlags::DIVIDE) {
+        return Ok(());
+    }
+    if report.flags.contains(FpFlags::INTEGER_DIVIDE) {
+        flags |= FpFlags::DIVIDE;
+    }
+    call_back(|py| {
+        let args = (report.exception.to_string(), report.operation, flags.bits());
+        glue!(py, _errstate.report)?.call1(args).map(drop).map_err(Error::from)
+    })
+}

@@ -1,0 +1,57 @@
+//! The way to the Python half of the package, and to Python's warnings.
+
+use std::ffi::CString;
+
+use pyo3::prelude::*;
+use strida::DType;
+use strida_dtype::Kind;
+
+use crate::error::Result;
+
+/// `glue!(py, module.name)` is `strida.module.name`, imported once.
+macro_rules! glue {
+    ($py:expr, $module:ident.$name:ident) => {{
+        static FOUND: pyo3::sync::PyOnceLock<pyo3::Py<pyo3::PyAny>> = pyo3::sync::PyOnceLock::new();
+        FOUND.import($py, concat!("strida.", stringify!($module)), stringify!($name))
+    }};
+}
+pub(crate) use glue;
+
+/// Warns at the caller's line.
+pub fn warn(category: &Bound<'_, PyAny>, message: &str) -> Result<()> {
+    let message = CString::new(message).unwrap_or_default();
+    Ok(PyErr::warn(category.py(), category, &message, 1)?)
+}
+
+/// Gives NumPy's `ComplexWarning` if this cast drops an imaginary part.
+pub fn warn_if_discarding(py: Python<'_>, from: &DType, to: &DType) -> Result<()> {
+    if from.kind() == Kind::Complex && (to.kind().is_integer() || to.kind() == Kind::Float) {
+        let message = "Casting complex values to real discards the imaginary part";
+        warn(glue!(py, exceptions.ComplexWarning)?, message)?;
+    }
+    Ok(())
+}
+
+/// The name of an object's type, for messages.
+pub fn type_name(object: &Bound<'_, PyAny>) -> String {
+    object.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string())
+}
+
+/// Calls `tp_new` of a `#[pyclass]` for one of its Python subclasses, without `__new__`.
+///
+/// # Safety
+/// `class` is `T` or a subclass of it.
+pub unsafe fn instantiate<'py, T>(
+    class: &Bound<'py, pyo3::types::PyType>,
+    value: PyClassInitializer<T>,
+) -> PyResult<Bound<'py, T>>
+where
+    T: pyo3::PyClass,
+{
+    let py = class.py();
+    // SAFETY: the caller's promise. This is what PyO3's own `#[new]` expands to.
+    unsafe {
+        let made = pyo3::impl_::pymethods::tp_new_impl::<_, T>(py, value, class.as_type_ptr())?;
+        Ok(Bound::from_owned_ptr(py, made).cast_into_unchecked())
+    }
+}

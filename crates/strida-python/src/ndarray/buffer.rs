@@ -1,0 +1,220 @@
+//! Memory that is shared with other objects: the buffer protocol, and bare addresses.
+
+use std::ffi::{CString, c_int};
+use std::ptr::null_mut;
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyMemoryView;
+use strida::raw::{self, Layout, Transform};
+use strida::{Array, DType, Integers, Order};
+
+use super::NdArray;
+use crate::dtype::{PyDType, dtype_of};
+use crate::error::{Result, raise};
+use crate::glue::glue;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// What an exported view points to.
+struct Export {
+    format: CString,
+    shape: Vec<isize>,
+    strides: Vec<isize>,
+}
+
+#[pymethods]
+impl NdArray {
+    unsafe fn __getbuffer__(
+        slf: Bound<'_, Self>,
+        view: *mut ffi::Py_buffer,
+        flags: c_int,
+    ) -> Result<()> {
+        let (py, array) = (slf.py(), slf.get().array());
+        let asks = |wanted: c_int| flags & wanted == wanted;
+        let (c, f) = (array.flags().c_contiguous(), array.flags().f_contiguous());
+        if (asks(ffi::PyBUF_C_CONTIGUOUS) || !asks(ffi::PyBUF_STRIDES)) && !c {
+            raise!(PyValueError, "ndarray is not C-contiguous");
+        }
+        if (asks(ffi::PyBUF_F_CONTIGUOUS) && !f) || (asks(ffi::PyBUF_ANY_CONTIGUOUS) && !c && !f) {
+            raise!(PyValueError, "ndarray is not contiguous in the order that was asked for");
+        }
+        if asks(ffi::PyBUF_WRITABLE) && !slf.get().is_writeable() {
+            raise!(PyValueError, "buffer source array is read-only");
+        }
+        let mut format = String::new();
+        if asks(ffi::PyBUF_FORMAT) || !array.dtype().is_plain() {
+            let args = (PyDType::wrap(py, array.dtype())?, array.flags().aligned());
+            format = glue!(py, _formats.format_of)?.call1(args)?.extract()?;
+        }
+        // Consumers compare strides exactly, even along axes of length 1.
+        let order = if c && !(f && asks(ffi::PyBUF_F_CONTIGUOUS)) { Order::C } else { Order::F };
+        let dense = Layout::contiguous(array.shape(), array.itemsize(), order)?;
+        let mut export = Box::new(Export {
+            format: CString::new(format).map_err(PyErr::from)?,
+            shape: array.shape().iter().map(|&len| len as isize).collect(),
+            strides: if (c || f) && !array.is_empty() { dense.strides() } else { array.strides() }
+                .to_vec(),
+        });
+        let given = |wanted, values: *mut isize| {
+            if asks(wanted) && array.ndim() > 0 { values } else { null_mut() }
+        };
+        let mut filled = ffi::Py_buffer::new();
+        filled.buf = array.as_ptr().cast_mut().cast();
+        filled.len = array.nbytes().min(isize::MAX as usize) as isize;
+        filled.itemsize = array.itemsize() as isize;
+        filled.readonly = c_int::from(!slf.get().is_writeable());
+        filled.ndim = if asks(ffi::PyBUF_ND) { array.ndim() as c_int } else { 0 };
+        if asks(ffi::PyBUF_FORMAT) {
+            filled.format = export.format.as_ptr().cast_mut();
+        }
+        filled.shape = given(ffi::PyBUF_ND, export.shape.as_mut_ptr());
+        filled.strides = given(ffi::PyBUF_STRIDES, export.strides.as_mut_ptr());
+        filled.internal = Box::into_raw(export).cast();
+        filled.obj = slf.clone().into_ptr();
+        // SAFETY: the interpreter passes room for a view.
+        unsafe { view.write(filled) };
+        Ok(())
+    }
+
+    unsafe fn __releasebuffer__(&self, view: *mut ffi::Py_buffer) {
+        // SAFETY: `__getbuffer__` filled this view, which is released once.
+        drop(unsafe { Box::from_raw((*view).internal.cast::<Export>()) });
+    }
+}
+
+/// Another object's memory, which stays put while `keeper` lives.
+struct Lent {
+    keeper: Py<PyMemoryView>,
+    first: *mut u8,
+    writeable: bool,
+}
+
+fn borrow(exporter: &Any<'_>) -> Result<Lent> {
+    let keeper = PyMemoryView::from(exporter)?;
+    let mut view = ffi::Py_buffer::new();
+    // SAFETY: nobody else has this memory view, so it holds the memory until it is dropped.
+    unsafe {
+        if ffi::PyObject_GetBuffer(keeper.as_ptr(), &mut view, ffi::PyBUF_RECORDS_RO) != 0 {
+            return Err(PyErr::fetch(exporter.py()).into());
+        }
+        let (first, writeable) = (view.buf.cast(), view.readonly == 0);
+        ffi::PyBuffer_Release(&mut view);
+        Ok(Lent { keeper: keeper.unbind(), first, writeable })
+    }
+}
+
+/// # Safety
+/// While `keeper` lives, `layout` reaches elements of `dtype` from `first`.
+unsafe fn adopt(
+    keeper: Py<PyAny>,
+    (first, writeable): (*mut u8, bool),
+    layout: Layout,
+    dtype: DType,
+    base: &Any<'_>,
+) -> Result<NdArray> {
+    // SAFETY: the caller's promise.
+    let mut array = unsafe { raw::adopt(keeper, first, layout, dtype.clone(), writeable) };
+    if dtype.sub_array().is_some() {
+        array = Array::from(array.into_operand().transform(&Transform::Part(&dtype, 0))?);
+    }
+    Ok(NdArray::holding(array, Some(base.clone().unbind())))
+}
+
+fn check_plain(dtype: &DType) -> Result<()> {
+    if !dtype.is_plain() {
+        raise!(PyTypeError, "cannot construct an object array from buffer data");
+    }
+    Ok(())
+}
+
+/// An array over the contiguous bytes of `exporter`, whose first element is `offset` bytes in.
+pub fn over_bytes(
+    exporter: &Any<'_>,
+    dtype: DType,
+    layout: Layout,
+    offset: isize,
+) -> Result<NdArray> {
+    check_plain(&dtype)?;
+    let Lent { keeper, first, writeable } = borrow(exporter)?;
+    let view = keeper.bind(exporter.py());
+    if !view.getattr("contiguous")?.is_truthy()? {
+        raise!(PyValueError, "the buffer is not contiguous");
+    }
+    let (len, Ok(start)) = (view.getattr("nbytes")?.extract()?, usize::try_from(offset)) else {
+        raise!(PyValueError, "offset must be non-negative");
+    };
+    if layout.check_bounds(dtype.itemsize(), start, len).is_err() {
+        if layout.is_c_contiguous(dtype.itemsize()) || layout.is_f_contiguous(dtype.itemsize()) {
+            raise!(PyTypeError, "buffer is too small for requested array");
+        }
+        raise!(
+            PyValueError,
+            "strides is incompatible with shape of requested array and size of buffer"
+        );
+    }
+    // SAFETY: the bounds were just checked.
+    unsafe {
+        adopt(keeper.into_any(), (first.wrapping_add(start), writeable), layout, dtype, exporter)
+    }
+}
+
+fn layout_of(shape: Vec<isize>, strides: Option<Vec<isize>>, dtype: &DType) -> Result<Layout> {
+    let shape = shape.shape()?;
+    Ok(match strides {
+        Some(strides) => Layout::new(&shape, &strides),
+        None => Layout::contiguous(&shape, dtype.itemsize(), Order::C),
+    }?)
+}
+
+/// An array over the contiguous bytes of `exporter`.
+#[pyfunction]
+pub fn _from_bytes(
+    exporter: &Any<'_>,
+    dtype: &Any<'_>,
+    shape: Vec<isize>,
+    strides: Option<Vec<isize>>,
+    offset: isize,
+) -> Result<NdArray> {
+    let dtype = dtype_of(dtype)?;
+    let layout = layout_of(shape, strides, &dtype)?;
+    over_bytes(exporter, dtype, layout, offset)
+}
+
+/// An array with the shape and strides of a buffer, whose items are of `dtype`.
+#[pyfunction]
+pub fn _from_buffer(exporter: &Any<'_>, dtype: &Any<'_>) -> Result<NdArray> {
+    let (dtype, Lent { keeper, first, writeable }) = (dtype_of(dtype)?, borrow(exporter)?);
+    check_plain(&dtype)?;
+    let view = keeper.bind(exporter.py());
+    let itemsize: usize = view.getattr("itemsize")?.extract()?;
+    if itemsize != dtype.itemsize() {
+        raise!(PyRuntimeError, "Item size {itemsize} for PEP 3118 buffer does not match {dtype}");
+    }
+    let strides = Some(view.getattr("strides")?.extract()?);
+    let layout = layout_of(view.getattr("shape")?.extract()?, strides, &dtype)?;
+    // SAFETY: this is the buffer's own layout and item size.
+    unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }
+}
+
+/// An array at an address that `owner` vouches for, as `__array_interface__` and DLPack do.
+#[pyfunction]
+pub fn _from_address(
+    owner: &Any<'_>,
+    data: (usize, bool),
+    dtype: &Any<'_>,
+    shape: Vec<isize>,
+    strides: Option<Vec<isize>>,
+) -> Result<NdArray> {
+    let (dtype, (address, read_only)) = (dtype_of(dtype)?, data);
+    let layout = layout_of(shape, strides, &dtype)?;
+    if address == 0 && !layout.is_empty() {
+        raise!(PyValueError, "data is NULL but array contains data");
+    }
+    if !dtype.is_plain() && !layout.is_aligned(address, dtype.alignment()) {
+        raise!(PyValueError, "references to objects must be aligned");
+    }
+    let first = std::ptr::with_exposed_provenance_mut(address);
+    // SAFETY: these protocols give nothing to check: the owner's word is all that there is.
+    unsafe { adopt(owner.clone().unbind(), (first, !read_only), layout, dtype, owner) }
+}

@@ -1,0 +1,148 @@
+//! `array.flat`.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
+use pyo3::types::PyTuple;
+use strida::{ArrayRef, Slice};
+use strida_dtype::Item;
+use strida_index::{Entry, Selection, flat_get, flat_set};
+use strida_layout::Dims;
+
+use super::NdArray;
+use super::index::Held;
+use crate::coerce::{Request, array_as, to_scalar};
+use crate::error::{Result, raise};
+use crate::gil::compute_sized;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// An iterator over an array's elements in C order, which can also be indexed.
+#[pyclass(name = "flatiter", module = "strida", frozen, sequence)]
+pub struct FlatIter {
+    array: Py<NdArray>,
+    next: AtomicUsize,
+}
+
+fn coordinates(shape: &[usize], mut position: usize) -> Dims<usize> {
+    let mut index = Dims::from_elem(0, shape.len());
+    for (axis, &len) in shape.iter().enumerate().rev() {
+        let len = len.max(1);
+        (index[axis], position) =
+            if axis == 0 { (position, 0) } else { (position % len, position / len) };
+    }
+    index
+}
+
+/// The element at a position in C order.
+pub fn item_at(array: &ArrayRef, position: usize) -> Result<Item<'_>> {
+    Ok(array.operand().item(&coordinates(array.shape(), position))?)
+}
+
+fn only_entry<'py>(index: &Any<'py>) -> Result<Held<'py>> {
+    let held = match index.cast::<PyTuple>() {
+        Ok(tuple) if tuple.is_empty() => Held::Basic(Entry::Ellipsis),
+        Ok(tuple) if tuple.len() == 1 => Held::new(&tuple.get_item(0)?)?,
+        Ok(tuple) => raise!(
+            PyIndexError,
+            "too many indices for flat iterator: flat iterator is 1-dimensional, but {} were indexed",
+            tuple.len()
+        ),
+        Err(_) => Held::new(index)?,
+    };
+    Ok(match held {
+        Held::Basic(Entry::Ellipsis) => Held::Basic(Entry::Slice(Slice::FULL)),
+        held => held,
+    })
+}
+
+impl FlatIter {
+    pub fn new(array: &Bound<'_, NdArray>) -> Self {
+        Self { array: array.clone().unbind(), next: AtomicUsize::new(0) }
+    }
+}
+
+#[pymethods]
+impl FlatIter {
+    fn __iter__(slf: Py<Self>) -> Py<Self> {
+        slf
+    }
+
+    fn __next__<'py>(&self, py: Python<'py>) -> Result<Option<Any<'py>>> {
+        let (array, position) = (self.array.get().array(), self.index());
+        if position >= array.size() {
+            return Ok(None);
+        }
+        self.next.store(position + 1, Relaxed);
+        NdArray::scalar_at(self.array.bind(py), item_at(array, position)?).map(Some)
+    }
+
+    fn __len__(&self) -> usize {
+        self.array.get().array().size()
+    }
+
+    fn __getitem__<'py>(&self, index: &Any<'py>) -> Result<Any<'py>> {
+        let (held, array) = (only_entry(index)?, self.array.bind(index.py()));
+        match flat_get(array.get().array().operand(), held.entry())? {
+            one @ Selection::Scalar(_) => NdArray::select(array, one),
+            many => NdArray::select(array, Selection::Copy(many.into_owned()?)),
+        }
+    }
+
+    pub fn __setitem__(&self, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
+        let (held, mut target) = (only_entry(index)?, self.array.get().array_mut()?);
+        let (entry, dtype) = (held.entry(), target.dtype().clone());
+        let values = match entry {
+            Entry::Integer(_) => {
+                NdArray::own(value.py(), strida::Array::from_scalar(&to_scalar(value, &dtype)?)?)?
+            }
+            _ => array_as(value, Some(&dtype))?,
+        };
+        let values = values.get().array().operand();
+        compute_sized(index.py(), 0, || flat_set(target.operand_mut(), entry, values))
+    }
+
+    fn __delitem__(&self, _index: &Any<'_>) -> Result<()> {
+        raise!(PyTypeError, "Cannot delete iterator elements")
+    }
+
+    fn __richcmp__<'py>(&self, other: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+        Ok(self.copy(other.py())?.rich_compare(other, op)?)
+    }
+
+    #[pyo3(signature = (dtype = None, *, copy = None))]
+    fn __array__<'py>(
+        &self,
+        py: Python<'py>,
+        dtype: Option<&Any<'py>>,
+        copy: Option<bool>,
+    ) -> Result<Bound<'py, NdArray>> {
+        let dtype = crate::dtype::optional_dtype(dtype)?;
+        let request = Request { dtype: dtype.as_ref(), copy, ..Request::default() };
+        request.convert(&self.array.bind(py).call_method0("ravel")?)
+    }
+
+    /// A copy of the elements, with one axis.
+    fn copy<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
+        self.array.bind(py).call_method0("flatten")
+    }
+
+    /// The array.
+    #[getter]
+    fn base(&self) -> &Py<NdArray> {
+        &self.array
+    }
+
+    /// The position of the next element.
+    #[getter]
+    fn index(&self) -> usize {
+        self.next.load(Relaxed)
+    }
+
+    /// The index of the next element along each axis.
+    #[getter]
+    fn coords<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, coordinates(self.array.get().array().shape(), self.index()))
+    }
+}

@@ -1,0 +1,316 @@
+//! The `ndarray` class: a layout over memory that it owns or shares.
+//!
+//! Python's arrays are all mutable and may overlap, so the engine sees them as raw views. As in
+//! NumPy, two threads that work on the same elements at once get unspecified values. Elements that
+//! are objects are only ever touched under the GIL.
+
+mod attributes;
+mod buffer;
+mod flat;
+mod index;
+mod methods;
+mod numbers;
+pub mod operators;
+mod text;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+use strida::raw::{self, Layout};
+use strida::{Array, ArrayRef, CowArray, DType, View, ViewMut};
+use strida_dtype::Item;
+
+use crate::error::{Result, raise};
+use crate::glue::instantiate;
+use crate::{add_functions, scalar};
+
+/// An N-dimensional array of elements of one dtype.
+#[pyclass(name = "ndarray", module = "strida", frozen, subclass, weakref, sequence)]
+pub struct NdArray {
+    first: Memory,
+    /// The newest form, if the shape or the dtype was ever set; null otherwise.
+    latest: AtomicPtr<Memory>,
+    /// Every later form. None is freed before the array, so that borrows of one stay valid.
+    revisions: OnceLock<Box<std::sync::Mutex<Revisions>>>,
+    base: Option<Py<PyAny>>,
+    writeable: AtomicBool,
+}
+
+#[allow(clippy::vec_box, reason = "`latest` points into the boxes")]
+type Revisions = Vec<Box<Memory>>;
+
+enum Memory {
+    Held(Array),
+    /// Kept alive by `base`, or by an earlier form.
+    Shared(View<'static>),
+}
+
+impl Memory {
+    #[inline]
+    fn array(&self) -> &ArrayRef {
+        match self {
+            Self::Held(array) => array,
+            Self::Shared(view) => view,
+        }
+    }
+
+    /// # Safety
+    /// The memory outlives the value.
+    #[inline]
+    unsafe fn shared(view: View<'_>) -> Self {
+        // SAFETY: the caller's promise; only the lifetime changes.
+        Self::Shared(unsafe { std::mem::transmute::<View<'_>, View<'static>>(view) })
+    }
+}
+
+impl NdArray {
+    #[inline]
+    fn with(first: Memory, base: Option<Py<PyAny>>, writeable: bool) -> Self {
+        let (latest, writeable) = (AtomicPtr::default(), writeable.into());
+        Self { first, latest, revisions: OnceLock::new(), base, writeable }
+    }
+
+    #[inline]
+    fn holding(array: Array, base: Option<Py<PyAny>>) -> Self {
+        let writeable = array.flags().writeable();
+        Self::with(Memory::Held(array), base, writeable)
+    }
+
+    /// An `ndarray` that owns `array`.
+    #[inline]
+    pub fn own(py: Python<'_>, array: Array) -> Result<Bound<'_, Self>> {
+        Ok(Bound::new(py, Self::holding(array, None))?)
+    }
+
+    /// An `ndarray`, or a scalar if `array` has no axes: what ufuncs and reductions return.
+    #[inline]
+    pub fn or_scalar(py: Python<'_>, array: Array) -> Result<Bound<'_, PyAny>> {
+        if array.ndim() == 0 {
+            return scalar::from_item(py, array.operand().item(&[])?);
+        }
+        Ok(Self::own(py, array)?.into_any())
+    }
+
+    /// An array of the class of `model` that owns `array`.
+    pub fn like<'py>(model: &Bound<'py, Self>, array: Array) -> Result<Bound<'py, Self>> {
+        Self::holding(array, None).into_class_of(model)
+    }
+
+    /// What `make` gives for `parent`: a view that shares its memory, or a copy. It has the class
+    /// of `parent`.
+    #[inline]
+    pub fn derive<'py, 'a, R: Into<CowArray<'a>>>(
+        parent: &'a Bound<'py, Self>,
+        make: impl FnOnce(&'a ArrayRef) -> strida::Result<R>,
+    ) -> Result<Bound<'py, Self>> {
+        let source = parent.get().array();
+        match make(source)?.into() {
+            CowArray::Owned(copy) => Self::like(parent, copy),
+            // SAFETY: the view lies inside the parent.
+            CowArray::View(view) if lies_inside(&view, source) => unsafe {
+                Self::view_of(parent, view)
+            },
+            CowArray::View(other) => Self::like(parent, other.copy()?),
+        }
+    }
+
+    /// A view with the class of `parent`.
+    ///
+    /// # Safety
+    /// `view` reaches only memory that `parent` keeps alive.
+    #[inline]
+    pub unsafe fn view_of<'py>(
+        parent: &Bound<'py, Self>,
+        view: View<'_>,
+    ) -> Result<Bound<'py, Self>> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::sharing(parent, view, parent.get_type_ptr()) }.into_class_of(parent)
+    }
+
+    /// # Safety
+    /// As for [`view_of`](Self::view_of).
+    #[inline]
+    unsafe fn sharing(
+        parent: &Bound<'_, Self>,
+        view: View<'_>,
+        class: *mut pyo3::ffi::PyTypeObject,
+    ) -> Self {
+        let (py, own) = (parent.py(), parent.get());
+        // A view of a view skips the one between, unless that would change the base's class.
+        let further = own.base.as_ref().map(|base| base.bind(py)).filter(|base| {
+            matches!(own.first, Memory::Shared(_))
+                && base.get_type_ptr() == class
+                && own.revisions.get().is_none()
+        });
+        let base = further.unwrap_or(parent.as_any()).clone().unbind();
+        // SAFETY: the caller's promise, and `base` keeps alive all that `parent` does.
+        Self::with(unsafe { Memory::shared(view) }, Some(base), own.is_writeable())
+    }
+
+    /// `array` as a plain `ndarray`.
+    pub fn without_subclass<'py>(array: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
+        if array.is_exact_instance_of::<Self>() {
+            return Ok(array.clone());
+        }
+        Self::view_as_class(array, array.get().array().view(), &array.py().get_type::<Self>())
+    }
+
+    fn view_as_class<'py>(
+        parent: &Bound<'py, Self>,
+        view: View<'_>,
+        class: &Bound<'py, PyType>,
+    ) -> Result<Bound<'py, Self>> {
+        if !lies_inside(&view, parent.get().array()) {
+            raise!(PyValueError, "the view reaches outside its array");
+        }
+        // SAFETY: the view lies inside the parent.
+        unsafe { Self::sharing(parent, view, class.as_type_ptr()) }.into_class(class, parent)
+    }
+
+    #[inline]
+    fn into_class_of<'py>(self, model: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
+        if model.is_exact_instance_of::<Self>() {
+            return Ok(Bound::new(model.py(), self)?);
+        }
+        self.into_class(&model.get_type(), model)
+    }
+
+    /// Makes an instance of `class`, and calls its `__array_finalize__` with `source`.
+    fn into_class<'py>(
+        self,
+        class: &Bound<'py, PyType>,
+        source: &Bound<'py, PyAny>,
+    ) -> Result<Bound<'py, Self>> {
+        let py = class.py();
+        if class.is(py.get_type::<Self>()) {
+            return Ok(Bound::new(py, self)?);
+        }
+        if !class.is_subclass_of::<Self>()? {
+            raise!(PyValueError, "Type must be a sub-type of ndarray type");
+        }
+        // SAFETY: the class was just checked.
+        let made = unsafe { instantiate(class, self.into()) }?;
+        let finalize = class.getattr(intern!(py, "__array_finalize__"))?;
+        if !finalize.is_none() {
+            finalize.call1((&made, source))?;
+        }
+        Ok(made)
+    }
+
+    #[inline]
+    fn memory(&self) -> &Memory {
+        // SAFETY: a revision lives as long as the array.
+        unsafe { self.latest.load(Relaxed).as_ref() }.unwrap_or(&self.first)
+    }
+
+    /// The array, for reading.
+    #[inline]
+    pub fn array(&self) -> &ArrayRef {
+        self.memory().array()
+    }
+
+    /// The array, for writing. It may overlap the other operands of a call.
+    #[inline]
+    pub fn array_mut(&self) -> Result<ViewMut<'_>> {
+        self.check_writeable()?;
+        let array = self.array();
+        let (first, dtype) = (array.as_ptr().cast_mut(), array.dtype().clone());
+        // SAFETY: the memory lives as long as `self`, which is writeable only if that may be written.
+        Ok(unsafe { raw::view_mut(first, array.layout().clone(), dtype, true) })
+    }
+
+    #[inline]
+    pub fn is_writeable(&self) -> bool {
+        self.writeable.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn check_writeable(&self) -> Result<()> {
+        if !self.is_writeable() {
+            raise!(PyValueError, "assignment destination is read-only");
+        }
+        Ok(())
+    }
+
+    /// Makes the array read-only, as the results of `broadcast_to` and `diagonal` are.
+    pub fn forbid_writing(&self) {
+        self.writeable.store(false, Relaxed);
+    }
+
+    /// Whether the memory may be written, whatever this array's own flag says.
+    fn may_become_writeable(&self, py: Python<'_>) -> bool {
+        let mut array = self;
+        loop {
+            match (&array.first, array.base.as_ref().map(|base| base.cast_bound::<Self>(py))) {
+                (Memory::Held(held), _) => {
+                    return held.flags().writeable() && (std::ptr::eq(array, self));
+                }
+                (_, Some(Ok(base))) if base.get().is_writeable() => return true,
+                (_, Some(Ok(base))) => array = base.get(),
+                _ => return false,
+            }
+        }
+    }
+
+    fn owns_data(&self) -> bool {
+        self.base.is_none() && matches!(&self.first, Memory::Held(held) if held.flags().owns_data())
+    }
+
+    /// Changes the array in place. A form that it has had before is used again.
+    fn revise(&self, memory: Memory) {
+        let revisions = self.revisions.get_or_init(Box::default);
+        let mut revisions = revisions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let form = |memory: &Memory| -> (*const u8, Layout, DType) {
+            let array = memory.array();
+            (array.as_ptr(), array.layout().clone(), array.dtype().clone())
+        };
+        let wanted = form(&memory);
+        let known = revisions.iter().position(|old| form(old) == wanted);
+        let place = known.filter(|_| matches!(memory, Memory::Shared(_))).unwrap_or_else(|| {
+            revisions.push(Box::new(memory));
+            revisions.len() - 1
+        });
+        self.latest.store(std::ptr::from_ref::<Memory>(&revisions[place]).cast_mut(), Relaxed);
+    }
+
+    /// Sees the same memory in another way, in place.
+    fn revise_view(&self, make: impl FnOnce(&ArrayRef) -> strida::Result<View<'_>>) -> Result<()> {
+        let view = make(self.array())?;
+        // SAFETY: the view borrows from this array's memory, which stays alive with it.
+        self.revise(unsafe { Memory::shared(view) });
+        Ok(())
+    }
+
+    /// The scalar for one of this array's elements. A record's is a view of it.
+    #[inline]
+    fn scalar_at<'py>(parent: &Bound<'py, Self>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
+        if item.dtype().fields().is_none() {
+            return scalar::from_item(parent.py(), item);
+        }
+        let view = raw::OperandView::from_item(item).into();
+        scalar::void_over(&Self::view_as_class(parent, view, &parent.py().get_type::<Self>())?)
+    }
+}
+
+/// Whether the bytes of `view` are within the span of those of `array`.
+#[inline]
+fn lies_inside(view: &ArrayRef, array: &ArrayRef) -> bool {
+    let span = |array: &ArrayRef| {
+        let (first, extent) = (array.as_ptr().addr(), array.layout().extent(array.itemsize()));
+        (first.wrapping_add_signed(extent.start), first.wrapping_add_signed(extent.end))
+    };
+    let (inner, outer) = (span(view), span(array));
+    view.nbytes() == 0 || (outer.0 <= inner.0 && inner.1 <= outer.1)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    module.add_class::<NdArray>()?;
+    module.add_class::<flat::FlatIter>()?;
+    operators::name_in_place_methods(&module.py().get_type::<NdArray>())?;
+    add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
+    add_functions!(module, text::_info);
+    Ok(())
+}

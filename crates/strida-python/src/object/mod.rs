@@ -1,0 +1,155 @@
+//! The object dtype, made with the traits and registration calls that any crate can use.
+
+mod loops;
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use strida::{Casting, DType, Element, Number};
+use strida_dtype::{CastKey, Descriptor, Item, ItemMut, Kind, Storage, StorageOf, registry};
+use strida_kernel::{Backend, register_open_cast};
+
+pub use loops::calling;
+
+use crate::element::{number_of, number_to_python, pack, unpack};
+use crate::error::Result;
+use crate::gil::call_back;
+
+/// A counted reference, laid out as NumPy's are. The default, a null pointer, stands for `None`.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Object(Option<Py<PyAny>>);
+
+impl Object {
+    pub fn new(value: Bound<'_, PyAny>) -> Self {
+        Self(Some(value.unbind()))
+    }
+
+    pub fn into_bound(self, py: Python<'_>) -> Bound<'_, PyAny> {
+        self.0.unwrap_or_else(|| py.None()).into_bound(py)
+    }
+
+    /// A new reference to what `item` holds, so that Python code may overwrite the element.
+    pub fn read<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
+        Ok(item.get::<Self>()?.into_bound(py))
+    }
+}
+
+impl Clone for Object {
+    fn clone(&self) -> Self {
+        Self(self.0.as_ref().map(|value| Python::attach(|py| value.clone_ref(py))))
+    }
+}
+
+impl Element for Object {
+    const NAME: &'static str = "object";
+    const STORAGE: StorageOf<Self> = StorageOf::owning();
+
+    fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
+        Python::attach(|py| write!(out, "{}", self.clone().into_bound(py)))
+    }
+
+    fn dtype() -> DType {
+        dtype()
+    }
+}
+
+/// The object dtype.
+pub fn dtype() -> DType {
+    static DTYPE: std::sync::LazyLock<DType> = std::sync::LazyLock::new(|| DType::new(Objects));
+    DTYPE.clone()
+}
+
+/// A descriptor of its own, since comparing and printing objects can raise.
+#[derive(Debug, PartialEq, Hash)]
+struct Objects;
+
+impl Descriptor for Objects {
+    fn class_name() -> &'static str {
+        Object::NAME
+    }
+
+    fn kind() -> Kind {
+        Kind::Object
+    }
+
+    fn singleton() -> Option<Self> {
+        Some(Self)
+    }
+
+    fn name(&self) -> String {
+        Object::NAME.into()
+    }
+
+    fn storage(&self) -> Storage {
+        Object::STORAGE.into()
+    }
+
+    fn type_code(&self) -> Option<String> {
+        Some("O".into())
+    }
+
+    fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> strida::Result<()> {
+        let text = call_back(|py| {
+            let value = Object::read(py, item)?;
+            Ok(match value.cast::<PyBytes>() {
+                Ok(bytes) => bytes.as_bytes().iter().copied().map(char::from).collect(),
+                Err(_) => value.str()?.to_string_lossy().into_owned(),
+            })
+        })?;
+        Ok(out.write_str(&text)?)
+    }
+
+    fn parse(&self, text: &str, mut out: ItemMut<'_>) -> strida::Result<()> {
+        out.set(call_back(|py| Ok(Object::new(text.into_pyobject(py)?.into_any())))?)
+    }
+
+    fn compare(&self, a: Item<'_>, b: Item<'_>) -> strida::Result<Ordering> {
+        call_back(|py| {
+            let (a, b) = (Object::read(py, a)?, Object::read(py, b)?);
+            Ok(match () {
+                () if a.lt(&b)? => Ordering::Less,
+                () if a.gt(&b)? => Ordering::Greater,
+                () => Ordering::Equal,
+            })
+        })
+    }
+
+    fn to_number(&self, item: Item<'_>) -> Option<Number> {
+        Python::attach(|py| number_of(&Object::read(py, item).ok()?))
+    }
+
+    fn set_number(&self, number: Number, mut out: ItemMut<'_>) -> strida::Result<()> {
+        out.set(call_back(|py| number_to_python(py, number).map(Object::new))?)
+    }
+}
+
+const BACKEND: Backend = Backend::new("python", -1);
+
+/// Registers the dtype, its casts and its loops.
+pub fn install() -> Result<()> {
+    let class = dtype().class();
+    for name in ["O", "O8", "object", "object_"] {
+        registry().add_name(name, dtype())?;
+    }
+    // As on the platforms whose C compiler makes a long double no wider than a double.
+    for (names, dtype) in [("g longdouble", "f8"), ("G clongdouble", "c16")] {
+        names.split(' ').try_for_each(|name| registry().add_name(name, dtype.parse()?))?;
+    }
+    registry().add_promotion(class, None, class)?;
+    register_open_cast(
+        BACKEND,
+        CastKey::To(class),
+        |from, mut to| to.set(call_back(|py| unpack(py, from).map(Object::new))?),
+        |_, _| Some(Casting::Safe),
+    )?;
+    register_open_cast(
+        BACKEND,
+        CastKey::From(class),
+        |from, to| call_back(|py| pack(&Object::read(py, from)?, to)),
+        |_, _| Some(Casting::Unsafe),
+    )?;
+    Ok(loops::install()?)
+}

@@ -1,0 +1,312 @@
+//! The C slots of the scalar classes: construction, arithmetic, comparison and hashing.
+
+use std::ffi::{c_int, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
+
+use pyo3::ffi::{self, PyObject, PyType_Slot};
+use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
+use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
+use strida::{Scalar, ufuncs};
+use strida_dtype::Kind;
+use strida_ufunc::Single;
+
+use super::classes::classes;
+use super::{Layout, allocate, from_item, item_of};
+use crate::coerce::{any_array, array_as, to_scalar};
+use crate::element::{number_of, unpack};
+use crate::error::{Result, exception, raise};
+use crate::gil::report_to_python;
+use crate::glue::{glue, warn_if_discarding};
+use crate::ndarray::operators::{self, BINARY, UNARY};
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// Runs a slot's body on its arguments, and turns a failure into a raised exception and `failed`.
+///
+/// # Safety
+/// The pointers are live objects.
+unsafe fn enter<const N: usize, T>(
+    objects: [*mut PyObject; N],
+    failed: T,
+    body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<T>,
+) -> T {
+    Python::attach(|py| {
+        // SAFETY: the caller's promise.
+        let objects = objects.map(|object| unsafe { Borrowed::from_ptr(py, object) });
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(objects.each_ref().map(|o| &**o))));
+        let bug = |_| Err(exception!(PySystemError, "an internal error in strida"));
+        outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
+            PyErr::from(error).restore(py);
+            failed
+        })
+    })
+}
+
+/// As [`enter`], for the slots that return an object.
+unsafe fn object_slot<const N: usize>(
+    objects: [*mut PyObject; N],
+    body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<Any<'py>>,
+) -> *mut PyObject {
+    // SAFETY: the caller's promise.
+    unsafe { enter(objects, null_mut(), |objects| body(objects).map(Bound::into_ptr)) }
+}
+
+/// Defines slots whose arguments are all objects.
+macro_rules! slots {
+    ($(fn $name:ident $(<const $index:ident>)? ($($arg:ident),+) $body:block)+) => {$(
+        unsafe extern "C" fn $name $(<const $index: usize>)? ($($arg: *mut PyObject),+) -> *mut PyObject {
+            // SAFETY: the interpreter passes live objects.
+            unsafe { object_slot([$($arg),+], |[$($arg),+]| $body) }
+        }
+    )+};
+}
+
+fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
+    number_of(object).map(Single::Number).or_else(|| item_of(object).map(Single::Item))
+}
+
+/// The result, if the operands are single values and the engine has a quick way with them.
+fn quickly<'py, const N: usize>(
+    ufunc: &strida::Ufunc,
+    operands: [&Any<'py>; N],
+) -> Result<Option<Any<'py>>> {
+    let singles = operands.map(single);
+    if singles.iter().any(Option::is_none) {
+        return Ok(None);
+    }
+    report_to_python();
+    let result =
+        ufunc.engine().apply_to_singles(&singles.map(|single| single.expect("checked")))?;
+    result.map(|result| from_item(operands[0].py(), result.as_item())).transpose()
+}
+
+/// Whether `*` means repetition to `object`, as it does to a list.
+fn repeats(object: &Any<'_>) -> bool {
+    // SAFETY: the type is alive.
+    let has = |slot| !unsafe { ffi::PyType_GetSlot(object.get_type_ptr(), slot) }.is_null();
+    has(ffi::Py_sq_repeat) && !has(ffi::Py_nb_multiply)
+}
+
+fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+    let py = a.py();
+    let overrides = !super::is_exact(b) && super::is_scalar(a) && operators::defers(a, b, false)?;
+    if overrides || (ufunc.name() == "multiply" && (repeats(a) || repeats(b))) {
+        return Ok(py.NotImplemented().into_bound(py));
+    }
+    quickly(ufunc, [a, b])?.map_or_else(|| crate::ufunc::apply(ufunc, &[a, b]), Ok)
+}
+
+fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    match item_of(scalar) {
+        Some(item) => unpack(scalar.py(), item),
+        None => Ok(scalar.call_method0("item")?),
+    }
+}
+
+/// The Python number that `int()` and `float()` convert.
+fn real<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    let value = plain(scalar)?;
+    match item_of(scalar).filter(|_| value.is_instance_of::<PyComplex>()) {
+        Some(item) => {
+            warn_if_discarding(scalar.py(), item.dtype(), &strida::DType::of::<f64>())?;
+            Ok(value.getattr("real")?)
+        }
+        None => Ok(value),
+    }
+}
+
+slots! {
+    fn binary<const OP>(a, b) {
+        arithmetic(BINARY[OP], a, b)
+    }
+
+    fn power(a, b, modulus) {
+        match modulus.is_none() {
+            true => arithmetic(&ufuncs::POWER, a, b),
+            false => Ok(a.py().NotImplemented().into_bound(a.py())),
+        }
+    }
+
+    fn unary<const OP>(x) {
+        quickly(UNARY[OP], [x])?.map_or_else(|| crate::ufunc::apply(UNARY[OP], &[x]), Ok)
+    }
+
+    fn index(x) {
+        plain(x)
+    }
+
+    fn int(x) {
+        Ok(x.py().get_type::<PyInt>().call1((real(x)?,))?)
+    }
+
+    fn float(x) {
+        Ok(x.py().get_type::<PyFloat>().call1((real(x)?,))?)
+    }
+
+    fn text(x) {
+        let mut text = String::new();
+        any_array(x)?.get().array().item_at(())?.format(&mut text)?;
+        Ok(PyString::new(x.py(), &text).into_any())
+    }
+}
+
+unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) -> *mut PyObject {
+    let op = CompareOp::from_raw(op).unwrap_or(CompareOp::Eq);
+    // SAFETY: the interpreter passes live objects.
+    unsafe {
+        object_slot([a, b], |[a, b]| match quickly(operators::comparison(op), [a, b])? {
+            Some(result) => Ok(result),
+            None => operators::compare(a, b, op),
+        })
+    }
+}
+
+unsafe extern "C" fn truth(x: *mut PyObject) -> c_int {
+    let is_true = |[x]: [&Any<'_>; 1]| match item_of(x).and_then(|item| item.to_number()) {
+        Some(number) => Ok(c_int::from(number.to_complex() != strida::c128::ZERO)),
+        None => Ok(any_array(x)?.is_truthy()?.into()),
+    };
+    // SAFETY: the interpreter passes a live object.
+    unsafe { enter([x], -1, is_true) }
+}
+
+unsafe extern "C" fn hash(x: *mut PyObject) -> ffi::Py_hash_t {
+    let hash = |[x]: [&Any<'_>; 1]| match item_of(x).is_some_and(|item| item.is_missing()) {
+        // As with Python's NaN, each object has a hash of its own.
+        true => Ok((x.as_ptr().addr() >> 4) as isize),
+        false => Ok(plain(x)?.hash()?),
+    };
+    // SAFETY: the interpreter passes a live object.
+    unsafe { enter([x], -1, hash) }
+}
+
+unsafe extern "C" fn buffer(x: *mut PyObject, view: *mut ffi::Py_buffer, flags: c_int) -> c_int {
+    let export = |[x]: [&Any<'_>; 1]| {
+        let array = any_array(x)?;
+        array.get().forbid_writing();
+        // SAFETY: the interpreter passes room for a view.
+        Ok(unsafe { ffi::PyObject_GetBuffer(array.as_ptr(), view, flags) })
+    };
+    // SAFETY: the interpreter passes a live object.
+    unsafe { enter([x], -1, export) }
+}
+
+unsafe extern "C" fn new(
+    class: *mut ffi::PyTypeObject,
+    args: *mut PyObject,
+    keywords: *mut PyObject,
+) -> *mut PyObject {
+    // SAFETY: the interpreter passes a type and a tuple, and a dict or null.
+    unsafe {
+        object_slot([class.cast(), args], |[class, args]| {
+            let keywords = Borrowed::from_ptr_or_opt(class.py(), keywords);
+            let keywords = keywords.map(|all| all.to_owned().cast_into_unchecked::<PyDict>());
+            construct(class.cast()?, args.cast()?, keywords.filter(|all| !all.is_empty()))
+        })
+    }
+}
+
+fn construct<'py>(
+    class: &Bound<'py, PyType>,
+    args: &Bound<'py, PyTuple>,
+    keywords: Option<Bound<'py, PyDict>>,
+) -> Result<Any<'py>> {
+    let py = class.py();
+    let Some(concrete) = classes().above(class.as_type_ptr()) else {
+        raise!(PyTypeError, "cannot create '{}' instances", class.fully_qualified_name()?);
+    };
+    let dtype = &concrete.dtype;
+    let value = match (args.len(), keywords) {
+        (_, keywords) if concrete.is_time => {
+            let make = glue!(py, _scalars.time_array)?;
+            make.call((dtype.kind().code(), args), keywords.as_ref())?
+        }
+        (0, None) => PyInt::new(py, 0).into_any(),
+        (1, None) => args.get_item(0)?,
+        (2, None) if dtype.kind() == Kind::Complex => py.get_type::<PyComplex>().call1(args)?,
+        _ => raise!(PyTypeError, "{dtype}() takes at most 1 argument, by position"),
+    };
+    let one: Scalar = match number_of(&value) {
+        Some(_) => to_scalar(&value, dtype)?,
+        None => {
+            // An array is cast, where a value would be checked.
+            let value =
+                if item_of(&value).is_some() { any_array(&value)?.into_any() } else { value };
+            let array = array_as(&value, Some(dtype))?;
+            if array.get().array().ndim() > 0 {
+                return Ok(array.into_any());
+            }
+            array.get().array().to_scalar()?
+        }
+    };
+    if dtype.kind() == Kind::Bool {
+        return from_item(py, one.as_item());
+    }
+    // SAFETY: `above` found the concrete class among the bases of `class`.
+    unsafe { allocate(class, concrete, one.as_item()) }
+}
+
+/// Frees a number, or with `TIME` a time.
+unsafe extern "C" fn free<const TIME: bool>(scalar: *mut PyObject) {
+    // SAFETY: the interpreter passes the last reference to an instance of such a class.
+    unsafe {
+        if TIME {
+            drop((*scalar.cast::<Layout>()).unit.take());
+        }
+        let class = ffi::Py_TYPE(scalar);
+        let free = ffi::PyType_GetSlot(class, ffi::Py_tp_free);
+        std::mem::transmute::<*mut c_void, ffi::freefunc>(free)(scalar.cast());
+        ffi::Py_DECREF(class.cast());
+    }
+}
+
+macro_rules! table {
+    ($($slot:ident: $function:expr),+ $(,)?) => {
+        vec![$(PyType_Slot { slot: ffi::$slot, pfunc: $function as *mut c_void }),+]
+    };
+}
+
+/// The slots that all scalars inherit. The numbers are places in [`BINARY`] and [`UNARY`].
+pub fn generic() -> Vec<PyType_Slot> {
+    table! {
+        Py_nb_add: binary::<0>,
+        Py_nb_subtract: binary::<1>,
+        Py_nb_multiply: binary::<2>,
+        Py_nb_true_divide: binary::<3>,
+        Py_nb_floor_divide: binary::<4>,
+        Py_nb_remainder: binary::<5>,
+        Py_nb_divmod: binary::<6>,
+        Py_nb_lshift: binary::<7>,
+        Py_nb_rshift: binary::<8>,
+        Py_nb_and: binary::<9>,
+        Py_nb_or: binary::<10>,
+        Py_nb_xor: binary::<11>,
+        Py_nb_power: power,
+        Py_nb_negative: unary::<0>,
+        Py_nb_positive: unary::<1>,
+        Py_nb_absolute: unary::<2>,
+        Py_nb_invert: unary::<3>,
+        Py_nb_int: int,
+        Py_nb_float: float,
+        Py_nb_bool: truth,
+        Py_tp_richcompare: compare,
+        Py_tp_hash: hash,
+        Py_tp_str: text,
+        Py_tp_new: new,
+    }
+}
+
+/// The slots of a class whose instances hold a value of `kind`.
+pub fn concrete(kind: Kind) -> Vec<PyType_Slot> {
+    let mut slots = table! { Py_tp_new: new };
+    slots.extend(match kind {
+        Kind::Datetime | Kind::Timedelta => table! { Py_tp_dealloc: free::<true> },
+        _ => table! { Py_tp_dealloc: free::<false>, Py_bf_getbuffer: buffer },
+    });
+    if kind.is_integer() {
+        slots.extend(table! { Py_nb_index: index });
+    }
+    slots
+}

@@ -1,0 +1,173 @@
+//! `reduce`, `accumulate`, `reduceat`, `outer` and `at`.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use strida::IntoAxes;
+use strida::raw::OperandView;
+use strida_ufunc::{Initial, Input, ReduceOptions};
+
+use super::PyUfunc;
+use super::call::{KEYWORDS, execute, failure};
+use super::protocols::Normalised;
+use crate::args;
+use crate::coerce::{any_array, to_scalar};
+use crate::element::number_of;
+use crate::error::{Result, raise};
+use crate::gil::{compute_sized, elements_of};
+use crate::glue::{glue, warn_if_discarding};
+use crate::ndarray::NdArray;
+use crate::object;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// Matches arguments to the parameters `names`, of which the first `inputs` are required.
+fn bind<'py>(
+    ufunc: &Bound<'py, PyUfunc>,
+    method: &'static str,
+    (names, inputs): (&[&str], usize),
+    args: &Bound<'py, PyTuple>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> Result<Normalised<'py>> {
+    let engine = &ufunc.get().ufunc;
+    if engine.nin() != 2 {
+        raise!(PyValueError, "{method} only supported for binary functions");
+    }
+    if engine.nout() != 1 {
+        raise!(PyValueError, "{method} only supported for functions returning a single value");
+    }
+    if args.len() > names.len() {
+        raise!(PyTypeError, "{method}() takes at most {} arguments", names.len());
+    }
+    let all = keywords.map_or_else(|| Ok(PyDict::new(args.py())), |given| given.copy())?;
+    for (name, value) in names.iter().zip(args) {
+        if all.contains(name)? {
+            raise!(PyTypeError, "argument for {method}() given by name ('{name}') and position");
+        }
+        if *name == "out" && value.is(args.py().Ellipsis()) {
+            raise!(PyTypeError, "out=... is only allowed as a keyword argument.");
+        }
+        all.set_item(name, value)?;
+    }
+    let mut required = Vec::new();
+    for name in &names[..inputs] {
+        let Some(value) = all.get_item(name)? else {
+            raise!(PyTypeError, "{method}() missing required argument '{name}'");
+        };
+        required.push(value);
+        all.del_item(name)?;
+    }
+    if let Some(initial) = all.get_item("initial")?
+        && initial.is(glue!(args.py(), _ufunc._NoValue)?)
+    {
+        all.del_item("initial")?;
+    }
+    Normalised::new(ufunc, method, required, Some(&all), names)
+}
+
+const REDUCE: &[&str] = &["array", "axis", "dtype", "out", "keepdims", "initial", "where"];
+
+/// Runs a reduction or, with `explain`, says what it would do.
+fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
+    let (py, engine) = (call.ufunc.py(), call.engine().engine());
+    let (array, mask) = (any_array(&call.inputs[0])?, call.mask()?);
+    let (input, out) = (array.get().array(), call.output_arrays()?.remove(0));
+    let axes = match call.keyword("axis")? {
+        Some(axis) => args::axes(Some(&axis), false)?,
+        None => 0.into_axes(),
+    };
+    let axes = axes.resolve_reduced(input.ndim())?;
+    let mut options = ReduceOptions::default();
+    options.dtype = call.dtype()?;
+    options.keepdims =
+        call.keyword("keepdims")?.map_or(Ok(0), |keep| keep.extract::<isize>())? != 0;
+    options.mask = mask.as_ref().map(|mask| mask.get().array().operand());
+    let mut target = out.as_ref().map(|out| out.get().array_mut()).transpose()?;
+    let result = options.dtype.as_ref().or(target.as_ref().map(|target| target.dtype()));
+    options.dtype.iter().try_for_each(|dtype| warn_if_discarding(py, input.dtype(), dtype))?;
+    let objects =
+        !result.unwrap_or(input.dtype()).is_plain() || call.ufunc.get().identity.is_some();
+    let needs_identity = input.is_empty() || mask.is_some();
+    let own_identity = call.ufunc.get().identity.as_ref().filter(|_| needs_identity);
+    let initial = call.keyword("initial")?.or_else(|| own_identity.map(|own| own.bind(py).clone()));
+    let (held, as_array, view);
+    options.initial = match &initial {
+        None => Initial::Identity,
+        Some(none) if none.is_none() => Initial::First,
+        Some(value) if objects => {
+            held = to_scalar(value, &object::dtype())?;
+            view = OperandView::from_item(held.as_item());
+            Initial::Value(Input::Operand(&view))
+        }
+        Some(value) => Initial::Value(match number_of(value) {
+            Some(number) => Input::Number(number),
+            None => {
+                as_array = any_array(value)?;
+                Input::Operand(as_array.get().array().operand())
+            }
+        }),
+    };
+    if explain {
+        let target = target.as_ref().map(|target| target.operand());
+        let text = engine.explain_reduce(input.operand(), axes, target, &options)?.to_string();
+        return Ok(text.into_pyobject(py)?.into_any());
+    }
+    let elements = if objects { 0 } else { elements_of([input].into_iter()) };
+    let made = compute_sized(py, elements, || {
+        Ok(match &mut target {
+            Some(target) => engine
+                .reduce_into(input.operand(), axes, target.operand_mut(), &options)
+                .map(|()| None),
+            None => engine.reduce(input.operand(), axes, &options).map(Some),
+        })
+    })?;
+    let made = made.map_err(|error| failure(py, error))?.map(|made| NdArray::own(py, made.into()));
+    call.finish(0, made.transpose()?.or(out.clone()).expect("an output was made or given"))
+}
+
+#[pymethods]
+impl PyUfunc {
+    /// Combines the elements along some axes, by default the first.
+    #[pyo3(signature = (*args, **keywords))]
+    #[pyo3(text_signature = "($self, array, /, axis=0, dtype=None, out=None, **kwargs)")]
+    fn reduce<'py>(
+        slf: &Bound<'py, Self>,
+        args: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        let call = bind(slf, "reduce", (REDUCE, 1), args, keywords)?;
+        call.overridden()?.map_or_else(|| reduce(&call, false), Ok)
+    }
+
+    #[pyo3(signature = (*args, **keywords))]
+    fn _explain_reduce<'py>(
+        slf: &Bound<'py, Self>,
+        args: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        reduce(&bind(slf, "reduce", (REDUCE, 1), args, keywords)?, true)
+    }
+
+    /// Applies the ufunc to every pair of an element of `A` and one of `B`.
+    #[pyo3(signature = (a, b, /, **keywords))]
+    fn outer<'py>(
+        slf: &Bound<'py, Self>,
+        a: Any<'py>,
+        b: Any<'py>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        if slf.get().signature().is_some() {
+            raise!(PyTypeError, "method outer is not allowed in ufunc with non-trivial signature");
+        }
+        if slf.get().nin() != 2 {
+            raise!(PyValueError, "outer product only supported for binary functions");
+        }
+        let call = Normalised::new(slf, "outer", vec![a, b], keywords, KEYWORDS)?;
+        if let Some(result) = call.overridden()? {
+            return Ok(result);
+        }
+        let (a, b) = (any_array(&call.inputs[0])?, any_array(&call.inputs[1])?);
+        let places: Vec<_> = (1..=b.get().array().ndim() as isize).map(|back| -back).collect();
+        let a = NdArray::derive(&a, |a| a.expand_dims(places))?;
+        execute(&call, &[a.into_any(), b.into_any()])
+    }
+}

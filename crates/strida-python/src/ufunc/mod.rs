@@ -1,0 +1,146 @@
+//! The `ufunc` class.
+
+mod call;
+mod methods;
+mod options;
+mod protocols;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyTuple};
+use strida::ufunc::Spec;
+use strida::{Ufunc, ufuncs};
+
+pub use call::{apply, apply_into};
+pub use protocols::is_ordinary;
+
+use crate::args::Given;
+use crate::element::{number_of, number_to_python};
+use crate::error::{Result, raise};
+use crate::{add_functions, object};
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// The most inputs and outputs that a ufunc can have together.
+const MOST_OPERANDS: usize = 64;
+
+/// A function that applies element by element, with broadcasting, promotion and casting.
+#[pyclass(name = "ufunc", module = "strida", frozen, dict, weakref)]
+pub struct PyUfunc {
+    ufunc: Ufunc,
+    /// An identity that was given to `frompyfunc`, which can be any object.
+    identity: Option<Py<PyAny>>,
+}
+
+/// The built-in ufuncs by name.
+fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
+    static ALL: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
+    let all = ALL.get_or_try_init(py, || {
+        let all = PyDict::new(py);
+        for &ufunc in ufuncs::ALL.iter() {
+            all.set_item(ufunc.name(), PyUfunc { ufunc: ufunc.clone(), identity: None })?;
+        }
+        PyResult::Ok(all.unbind())
+    })?;
+    Ok(all.bind(py))
+}
+
+impl PyUfunc {
+    /// The Python object of a built-in ufunc.
+    fn of<'py>(py: Python<'py>, ufunc: &Ufunc) -> Result<Bound<'py, Self>> {
+        Ok(builtins(py)?.as_any().get_item(ufunc.name())?.cast_into()?)
+    }
+}
+
+#[pymethods]
+impl PyUfunc {
+    #[pyo3(signature = (*args, **keywords))]
+    fn __call__<'py>(
+        slf: &Bound<'py, Self>,
+        args: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        call::call(slf, args, keywords)
+    }
+
+    #[getter]
+    fn __name__(&self) -> &str {
+        self.ufunc.name()
+    }
+
+    /// The number of inputs.
+    #[getter]
+    fn nin(&self) -> usize {
+        self.ufunc.nin()
+    }
+
+    /// The number of outputs.
+    #[getter]
+    fn nout(&self) -> usize {
+        self.ufunc.nout()
+    }
+
+    /// The number of inputs and outputs.
+    #[getter]
+    fn nargs(&self) -> usize {
+        self.nin() + self.nout()
+    }
+
+    /// The value that reductions start from, or `None`.
+    #[getter]
+    fn identity<'py>(&self, py: Python<'py>) -> Result<Option<Any<'py>>> {
+        match &self.identity {
+            Some(identity) => Ok(Some(identity.bind(py).clone())),
+            None => self.ufunc.identity().map(|number| number_to_python(py, number)).transpose(),
+        }
+    }
+
+    /// The core dimensions of a generalised ufunc, or `None`.
+    #[getter]
+    fn signature(&self) -> Option<String> {
+        None
+    }
+
+    /// The names of the dtype classes of each loop, inputs first.
+    fn _loops(&self) -> Vec<Vec<&'static str>> {
+        let loops = self.ufunc.loops().into_iter();
+        loops.map(|(classes, _)| classes.iter().map(|class| class.name()).collect()).collect()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<ufunc '{}'>", self.ufunc.name())
+    }
+}
+
+/// Makes a ufunc over objects from a Python function of `nin` arguments and `nout` results.
+#[pyfunction]
+#[pyo3(signature = (func, /, nin, nout, *, identity = Given(None)))]
+fn frompyfunc(func: &Any<'_>, nin: isize, nout: isize, identity: Given<'_>) -> Result<PyUfunc> {
+    if !func.is_callable() {
+        raise!(PyTypeError, "function must be callable");
+    }
+    if nin < 1 || nout < 1 || nin.saturating_add(nout) > MOST_OPERANDS as isize {
+        raise!(
+            PyValueError,
+            "Cannot construct a ufunc with {nin} inputs and {nout} outputs: it needs one of each, \
+             and can have {MOST_OPERANDS} operands"
+        );
+    }
+    let (nin, nout) = (nin as usize, nout as usize);
+    let name = func.getattr("__name__").map_or_else(|_| "?".into(), |name| name.to_string());
+    let mut spec = Spec::new(format!("{name} (vectorized)"), nin, nout);
+    if let Some(identity) = &identity.0 {
+        spec = number_of(identity).into_iter().fold(spec.reorderable(), Spec::identity);
+    }
+    let ufunc = Ufunc::new(spec);
+    ufunc.add_loop(object::calling(func.clone().unbind(), nin, nout))?;
+    let identity = identity.0.filter(|identity| !identity.is_none()).map(Bound::unbind);
+    Ok(PyUfunc { ufunc, identity })
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    module.add_class::<PyUfunc>()?;
+    module.add("_ufuncs", builtins(module.py())?)?;
+    add_functions!(module, frompyfunc, call::_explain);
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Where other classes get a say in a ufunc. Their rules are in `_protocols.py`.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+
+use super::PyUfunc;
+use crate::element::number_of;
+use crate::error::Result;
+use crate::glue::glue;
+use crate::ndarray::NdArray;
+use crate::scalar;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// Whether `object` is of a class that is known to override nothing.
+#[inline]
+pub fn is_ordinary(object: &Any<'_>) -> bool {
+    object.is_exact_instance_of::<NdArray>()
+        || number_of(object).is_some()
+        || scalar::is_exact(object)
+        || object.is_exact_instance_of::<PyList>()
+        || object.is_exact_instance_of::<PyTuple>()
+        || object.is_exact_instance_of::<PyString>()
+        || object.is_none()
+}
+
+/// A call of a ufunc's method in the form that `__array_ufunc__` gets: inputs by position, the rest
+/// by name, and `out` as a tuple.
+pub struct Normalised<'py> {
+    pub ufunc: Bound<'py, PyUfunc>,
+    pub method: &'static str,
+    pub inputs: Vec<Any<'py>>,
+    /// One for each output of the ufunc.
+    pub outputs: Vec<Option<Any<'py>>>,
+    /// `out=...` was given: 0-d results stay arrays.
+    pub keeps_arrays: bool,
+    /// `out` was given, if only as `None`.
+    pub has_out_keyword: bool,
+    /// All but `out`.
+    pub keywords: Bound<'py, PyDict>,
+}
+
+impl<'py> Normalised<'py> {
+    pub fn keyword(&self, name: &str) -> Result<Option<Any<'py>>> {
+        Ok(if self.keywords.is_empty() { None } else { self.keywords.get_item(name)? })
+    }
+
+    fn output_tuple(&self) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let any = self.outputs.iter().any(Option::is_some);
+        any.then(|| PyTuple::new(self.ufunc.py(), &self.outputs)).transpose()
+    }
+
+    /// The result of an `__array_ufunc__`, if an operand has one of its own.
+    pub fn overridden(&self) -> Result<Option<Any<'py>>> {
+        let (py, mask) = (self.ufunc.py(), self.keyword("where")?);
+        if self.inputs.iter().chain(self.outputs.iter().flatten()).chain(&mask).all(is_ordinary) {
+            return Ok(None);
+        }
+        let keywords = self.keywords.copy()?;
+        self.output_tuple()?.map(|outputs| keywords.set_item("out", outputs)).transpose()?;
+        let args = (&self.ufunc, self.method, PyTuple::new(py, &self.inputs)?, keywords);
+        let result = glue!(py, _protocols.override_ufunc)?.call1(args)?;
+        Ok(Some(result).filter(|result| !result.is(py.NotImplemented())))
+    }
+
+    /// What the caller gets for output `index`, through any `__array_wrap__`.
+    pub fn finish(&self, index: usize, array: Bound<'py, NdArray>) -> Result<Any<'py>> {
+        let (py, given) = (array.py(), self.outputs[index].as_ref());
+        let scalar = array.get().array().ndim() == 0 && !self.keeps_arrays && given.is_none();
+        let subok = self.keyword("subok")?.map_or(Ok(true), |subok| subok.is_truthy())?;
+        let inputs = if self.method == "reduceat" { &self.inputs[..1] } else { &self.inputs };
+        let as_it_is = match given {
+            Some(given) => given.is_exact_instance_of::<NdArray>(),
+            None => !subok || inputs.iter().all(is_ordinary),
+        };
+        if as_it_is && scalar {
+            return scalar::from_item(py, array.get().array().item_at(())?);
+        }
+        if as_it_is {
+            return Ok(array.into_any());
+        }
+        let inputs = PyTuple::new(py, inputs)?;
+        let operands =
+            self.output_tuple()?.map_or(Ok(inputs.clone().into_any()), |o| inputs.add(o))?;
+        let is_call = matches!(self.method, "__call__" | "outer");
+        let context = is_call.then_some((&self.ufunc, operands, index));
+        Ok(glue!(py, _protocols.wrap_result)?.call1((array, given, inputs, context, scalar))?)
+    }
+}

@@ -1,0 +1,34 @@
+//! `cargo xtask test-python`: builds the Python module, and runs its tests against live NumPy.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::Result;
+
+use crate::python;
+use crate::shell::{self, cargo, locked, root};
+
+/// What the tests import, besides NumPy.
+const PACKAGES: &[&str] = &["pytest", "hypothesis"];
+
+/// Runs the tests. `args` go to pytest.
+pub fn run(args: &[String]) -> Result<()> {
+    let python = python::environment(PACKAGES)?;
+    let mut build = cargo("build --package strida-python");
+    shell::run(build.args(locked()).env("PYO3_PYTHON", &python))?;
+
+    let package = root().join("crates/strida-python");
+    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from);
+    let built = root().join(target).join(format!("debug/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
+    let module = if cfg!(windows) { "_strida.pyd" } else { "_strida.abi3.so" };
+    let module = package.join("python/strida").join(module);
+    // A running interpreter may have the old file mapped, so it is replaced and not overwritten.
+    let _ = fs::remove_file(&module);
+    fs::copy(built, module)?;
+
+    let mut pytest = Command::new(python);
+    pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
+    shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(args))
+}
