@@ -12,7 +12,9 @@
 //! assert_eq!(add.backend(), strida_backend_scalar::BACKEND);
 //! ```
 
+mod arg_reduce;
 mod bfloat16;
+mod matmul;
 mod numeric;
 mod promote;
 mod record;
@@ -43,6 +45,8 @@ pub fn install() {
 fn register() -> Result<()> {
     numeric::register()?;
     bfloat16::register(generated::numeric::LOOPS.iter().map(numeric::entry::Entry::op))?;
+    arg_reduce::register()?;
+    matmul::register()?;
     time::register()?;
     sort::register()?;
     string::register()?;

@@ -27,6 +27,7 @@ mod backend;
 mod block;
 mod closures;
 mod context;
+mod core_signature;
 pub mod fp;
 mod kinds;
 mod op;
@@ -35,12 +36,19 @@ mod table;
 pub use backend::{Backend, active_backend, backends};
 pub use block::{Block, Strided};
 pub use context::Context;
+#[doc(hidden)]
+pub use core_signature::CoreDimension;
+pub use core_signature::CoreSignature;
 pub use fp::FpFlags;
+pub use kinds::arg_reduce::ArgReduce;
 #[doc(hidden)]
 pub use kinds::cast::register_open_cast_loop;
 pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
+pub use kinds::fold::{At, Scan, Segments};
+pub use kinds::generalized::{CoreFn, CoreOperand};
 pub use kinds::masks::{Compress, Nonzero};
+pub use kinds::matmul::{MatMul, Product};
 #[doc(hidden)]
 pub use kinds::moves::Stream;
 pub use kinds::moves::{Swap, Transpose};

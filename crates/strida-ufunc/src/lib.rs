@@ -18,15 +18,21 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+mod accumulate;
+mod arg_reduce;
+mod at;
 mod call;
 mod dispatch;
 mod error_state;
 mod explain;
+mod generalized;
 mod generated;
+mod lanes;
 mod reduce;
 mod spec;
 mod ufunc;
 
+pub use arg_reduce::{argmax, argmin};
 #[doc(hidden)]
 pub use call::Single;
 pub use call::{CallOptions, Input, Output};
@@ -34,6 +40,7 @@ pub use call::{CallOptions, Input, Output};
 pub use error_state::reporting;
 pub use error_state::{Action, ErrorState, FpException, FpReport};
 pub use explain::{ExplainedOperand, Explanation, Resolution};
+pub use generalized::CoreOptions;
 pub use generated::builtin;
 pub use reduce::{Initial, ReduceOptions};
 pub use spec::{Promotion, Spec};

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use strida_dtype::Number;
-use strida_kernel::Op;
+use strida_kernel::{CoreSignature, Op};
+
+use crate::generalized::product::Form;
 
 /// A ufunc's own rule for inputs that no loop takes as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,27 @@ pub struct Spec {
     pub(crate) reorderable: bool,
     pub(crate) widens: bool,
     pub(crate) promotion: Promotion,
+    pub(crate) core: Core,
+}
+
+/// What a ufunc's loops work on.
+#[derive(Clone, Debug)]
+pub(crate) enum Core {
+    Elements,
+    SubArrays(CoreSignature),
+    /// Matrices and vectors, with loops that follow from those of `multiply` and `add`.
+    Product(Form),
+}
+
+impl Core {
+    #[inline]
+    pub(crate) fn signature(&self) -> Option<&CoreSignature> {
+        match self {
+            Self::Elements => None,
+            Self::SubArrays(signature) => Some(signature),
+            Self::Product(form) => Some(form.signature()),
+        }
+    }
 }
 
 impl Spec {
@@ -55,7 +78,21 @@ impl Spec {
             reorderable: false,
             widens: false,
             promotion: Promotion::Safe,
+            core: Core::Elements,
         }
+    }
+
+    /// A generalised ufunc that holds its own loops, which must have this signature.
+    pub fn generalized(name: impl Into<String>, signature: CoreSignature) -> Self {
+        let (nin, nout) = (signature.nin(), signature.nout());
+        Self { core: Core::SubArrays(signature), ..Self::new(name, nin, nout) }
+    }
+
+    pub(crate) const fn for_product(op: Op, form: Form) -> Self {
+        let mut spec = Self::for_op(op, 2, 1);
+        // A constant function cannot drop the old value, which owns nothing.
+        std::mem::forget(std::mem::replace(&mut spec.core, Core::Product(form)));
+        spec
     }
 
     /// Sets the value that reductions start from. That also makes the ufunc

@@ -11,6 +11,7 @@ use strida_kernel::{
 
 use crate::Spec;
 use crate::dispatch::Cache;
+use crate::spec::Core;
 
 /// A function that applies element by element, with broadcasting, promotion and casting.
 pub struct Ufunc {
@@ -96,6 +97,11 @@ impl Ufunc {
             Value,
             "{name} has {nin} inputs and {nout} outputs, unlike the loop {kernel}"
         );
+        ensure!(
+            self.has_core_of(&kernel),
+            Value,
+            "{name} and the loop {kernel} differ in their core signatures"
+        );
         // The lock is held for a table's ufunc too, so that two threads cannot both find no twin.
         let mut own = self.own_loops.write().unwrap_or_else(PoisonError::into_inner);
         let twin = self.with_table(&own).iter().any(|other| other.classes() == kernel.classes());
@@ -134,6 +140,13 @@ impl Ufunc {
             && !kernel.classes().iter().any(|class| class.is_weak())
     }
 
+    fn has_core_of(&self, kernel: &Loop) -> bool {
+        match (self.core_signature(), kernel.core_signature()) {
+            (Some(own), Some(other)) => own.is_equivalent(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
+
     fn with_table<K: strida_kernel::KernelKind>(&self, own: &[Held<K>]) -> Vec<Held<K>> {
         self.spec
             .op
@@ -143,7 +156,12 @@ impl Ufunc {
     pub(crate) fn held_loops(&self) -> Vec<Held<Loop>> {
         let mut loops =
             self.with_table(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner));
-        loops.retain(|kernel| self.fits(kernel));
+        loops.retain(|kernel| self.fits(kernel) && self.has_core_of(kernel));
+        if let Core::Product(form) = self.spec.core {
+            let mut derived = form.loops();
+            derived.retain(|kernel| loops.iter().all(|own| own.classes() != kernel.classes()));
+            loops.append(&mut derived);
+        }
         loops
     }
 

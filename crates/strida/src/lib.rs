@@ -34,8 +34,11 @@ mod operators;
 mod order;
 pub mod prelude;
 mod print;
+mod products;
 pub mod raw;
 mod reductions;
+mod rounding;
+mod running;
 mod shape;
 mod statistics;
 mod strings;
@@ -52,6 +55,11 @@ pub use io::{load, save};
 pub use join::*;
 pub use order::*;
 pub use print::{FloatMode, PrintOptions, Sign};
+pub use products::{
+    cross, cross_axes, dot, inner, matmul, matvec, outer, tensordot, tensordot_axes, trace,
+    trace_axes, vdot, vecdot, vecmat,
+};
+pub use rounding::{Bound, clip, round};
 pub use shape::*;
 pub use statistics::*;
 pub use strida_dtype::{

@@ -22,6 +22,9 @@ const HARDWARE_FLAGS: &str =
 /// Loops so quick that passing a running value through memory would take most of their time.
 const RUNNING: &str = "add subtract multiply maximum minimum fmax fmin";
 
+/// Loops of real dtypes that have kernels for the sequential methods.
+const FOLDED: &str = "add subtract multiply maximum minimum";
+
 /// Cheap loops that no vector backend has, and that the compiler can vectorise.
 const CLONED: &str = "bitwise_count";
 
@@ -35,6 +38,7 @@ use strida_kernel::FpFlags;
 
 use crate::numeric::each::{Bool, cloned, each, halved, running};
 use crate::numeric::entry::Entry;
+use crate::numeric::fold::Fold;
 use crate::numeric::{boolean, cast, complex, elementary, float16, integer, mixed, real, select};
 ";
 
@@ -44,9 +48,16 @@ pub fn emit() -> Vec<File> {
         .flat_map(|ufunc| ufunc.loops().into_iter().map(|signature| entry(ufunc, &signature)))
         .collect();
     let casts: String = casts().map(|(from, to)| cast(from, to)).collect();
+    let folds: String = UFUNCS
+        .iter()
+        .flat_map(|ufunc| {
+            ufunc.loops().into_iter().filter_map(|signature| fold(ufunc.name, &signature))
+        })
+        .collect();
     let text = format!(
         "{HEAD}\n#[rustfmt::skip]\npub(crate) static LOOPS: &[Entry] = &[\n{loops}];\n\n\
-         #[rustfmt::skip]\npub(crate) static CASTS: &[Entry] = &[\n{casts}];\n"
+         #[rustfmt::skip]\npub(crate) static CASTS: &[Entry] = &[\n{casts}];\n\n\
+         #[rustfmt::skip]\npub(crate) static FOLDS: &[Fold] = &[\n{folds}];\n"
     );
     vec![File::new("crates/strida-backend-scalar/src/generated/numeric.rs", text)]
 }
@@ -99,6 +110,24 @@ fn function(name: &str, signature: &Signature) -> String {
         _ => "each",
     };
     format!("{builder}({path})")
+}
+
+/// The kernels of `accumulate`, `reduceat` and `at`.
+fn fold(name: &str, signature: &Signature) -> Option<String> {
+    let ty = signature.inputs[0];
+    let path = match ty.kind {
+        Kind::Bool
+            if among(name, "add multiply maximum minimum logical_and logical_or logical_xor") =>
+        {
+            format!("boolean::{name}")
+        }
+        Kind::Complex if name == "add" => format!("complex::add::<f{}>", ty.size * 4),
+        _ if !among(name, FOLDED) => return None,
+        Kind::Signed | Kind::Unsigned => format!("integer::{name}::<{}>", shared(name, ty).rust),
+        Kind::Float if ty.size > 2 => format!("real::{name}::<{}>", ty.rust),
+        _ => return None,
+    };
+    Some(format!("    Fold::new({name:?}, \"{}\", {path}),\n", ty.letter))
 }
 
 /// Rough nanoseconds for an element.

@@ -13,13 +13,15 @@ pub fn emit() -> Vec<File> {
         UFUNCS.iter().map(list).collect::<String>()
     );
     let engine = format!(
-        "//! NumPy's elementwise ufuncs. Their loops come from the backends.\n\n\
-         use strida_dtype::Number;\nuse strida_kernel::Op;\n\nuse crate::{{Promotion, Spec, Ufunc}};\n\n{}{listing}",
+        "//! NumPy's ufuncs. Their loops come from the backends.\n\n\
+         use strida_dtype::Number;\nuse strida_kernel::Op;\n\npub use crate::generalized::product::{{MATMUL, MATVEC, VECDOT, VECMAT}};\n\
+         use crate::{{Promotion, Spec, Ufunc}};\n\n{}{listing}",
         all(engine_static)
     );
     let objects = format!(
-        "//! NumPy's elementwise ufuncs as objects, for call options and methods.\n\n\
-         use strida_ufunc::builtin;\n\nuse crate::Ufunc;\n\n{}{listing}",
+        "//! NumPy's ufuncs as objects, for call options and methods.\n\n\
+         use strida_ufunc::builtin;\n\nuse crate::Ufunc;\n\
+         pub use crate::products::{{GENERALIZED, MATMUL, MATVEC, VECDOT, VECMAT}};\n\n{}{listing}",
         all(facade_static)
     );
     let functions = format!(

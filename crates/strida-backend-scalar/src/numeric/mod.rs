@@ -10,6 +10,7 @@ pub(crate) mod each;
 pub(crate) mod elementary;
 pub(crate) mod entry;
 pub(crate) mod float16;
+pub(crate) mod fold;
 pub(crate) mod integer;
 pub(crate) mod mixed;
 pub(crate) mod real;
@@ -20,10 +21,11 @@ use strida_dtype::Result;
 use strida_kernel::{register_cast_loop, register_loop};
 
 use crate::BACKEND;
-use crate::generated::numeric::{CASTS, LOOPS};
+use crate::generated::numeric::{CASTS, FOLDS, LOOPS};
 
 pub(crate) fn register() -> Result<()> {
     LOOPS.iter().try_for_each(|entry| register_loop(BACKEND, entry.op(), entry.to_loop()))?;
     CASTS.iter().try_for_each(|entry| register_cast_loop(BACKEND, entry.to_loop()))?;
+    FOLDS.iter().try_for_each(fold::Fold::register)?;
     reduce::register()
 }

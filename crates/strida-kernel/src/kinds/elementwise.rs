@@ -6,7 +6,9 @@ use std::fmt;
 use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
 
-use crate::{Backend, Block, Context, FpFlags, KernelKind, Key, Op, register};
+use crate::{
+    Backend, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
+};
 
 /// The function of a [`Loop`].
 ///
@@ -39,12 +41,15 @@ pub struct Loop {
     pub(crate) function: LoopFn,
     pub(crate) data: Option<(TypeId, State)>,
     pub(crate) prepare: Option<Prepare>,
+    /// Set for the loop of a generalised ufunc, whose elementwise function only fails.
+    pub(crate) core: Option<(CoreSignature, CoreFn)>,
     resolver: Option<Resolver>,
     classes: SmallVec<[Class; 3]>,
     nin: usize,
     flags: FpFlags,
     cost: f32,
     reorderable: bool,
+    twin: Option<Backend>,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
 }
@@ -64,12 +69,14 @@ impl Loop {
             function,
             data: None,
             prepare: None,
+            core: None,
             resolver: None,
             classes: inputs.iter().chain(outputs).copied().collect(),
             nin: inputs.len(),
             flags: FpFlags::HARDWARE,
             cost: 0.2,
             reorderable: false,
+            twin: None,
             checked: false,
         }
     }
@@ -150,6 +157,20 @@ impl Loop {
     pub fn reorderable(mut self) -> Self {
         self.reorderable = true;
         self
+    }
+
+    /// Declares that this loop gives the very bits of `backend`'s, so that the methods may go on
+    /// using that backend's kernels where this one's has none.
+    #[must_use]
+    pub fn twin_of(mut self, backend: Backend) -> Self {
+        self.twin = Some(backend);
+        self
+    }
+
+    /// The backend that was given to [`twin_of`](Self::twin_of).
+    #[inline]
+    pub fn twin(&self) -> Option<Backend> {
+        self.twin
     }
 
     /// The classes of the operands, inputs first.

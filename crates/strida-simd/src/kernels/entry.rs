@@ -97,7 +97,9 @@ impl Entry {
         let base =
             base.ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
         // SAFETY: the caller's promise, and `base` is for the same classes.
-        let kernel = unsafe { Vectorized::replacing(base, self.body, shared) }.with_cost(self.cost);
+        let kernel = unsafe { Vectorized::replacing(base, self.body, shared) }
+            .with_cost(self.cost)
+            .twin_of(portable);
         if op == Op::ONLY {
             register_cast_loop(backend, kernel)
         } else {

@@ -4,6 +4,7 @@
 //! that is compiled for each ufunc and dtype; [`drive`](crate::drive) adds strides, scalars,
 //! tails and streaming, once for all of them.
 
+mod arg_reduce;
 pub(crate) mod by_scalar;
 pub(crate) mod cast;
 pub mod compress;
@@ -35,6 +36,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
     unsafe {
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
+        arg_reduce::register::<B>(backend)?;
         let stream = Stream { copy: shared.stream, fence: shared.fence };
         register(backend, Op::ONLY, Key::Size(Stream::LINE), stream)?;
         register_moves::<B, u8>(backend)?;

@@ -22,6 +22,7 @@ impl Ufunc {
     /// Resolves a call with no options. It reads no element.
     #[doc(hidden)]
     pub fn choose(&self, inputs: &[Input<'_>]) -> Result<Choice<'_>> {
+        self.check_elementwise("running a loop directly")?;
         let outputs: Vec<_> = (0..self.nout()).map(|_| Output::New).collect();
         let scalar = |input| if let Arg::Scalar(scalar) = input { Some(scalar) } else { None };
         self.resolve_call(inputs, &outputs, &CallOptions::default(), |resolved| {

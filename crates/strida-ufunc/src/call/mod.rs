@@ -9,11 +9,12 @@ mod singles;
 pub use singles::Single;
 
 pub use choice::Choice;
+pub(crate) use resolve::Resolved;
 use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
 
-use crate::{Explanation, Ufunc, reporting};
+use crate::{CoreOptions, Explanation, Ufunc, reporting};
 
 /// An input of a call.
 #[derive(Clone, Copy, Debug)]
@@ -103,6 +104,8 @@ pub struct CallOptions<'a> {
     pub casting: Casting,
     /// The memory order of new outputs. By default, that of the inputs.
     pub order: Order,
+    /// Where a generalised ufunc finds its core dimensions, if they are not the last.
+    pub core: Option<Box<CoreOptions>>,
 }
 
 impl Default for CallOptions<'_> {
@@ -114,6 +117,7 @@ impl Default for CallOptions<'_> {
             signature: Vec::new(),
             casting: Casting::SameKind,
             order: Order::K,
+            core: None,
         }
     }
 }
@@ -148,8 +152,10 @@ impl Ufunc {
         outputs: &mut [Output<'_>],
         options: &CallOptions<'_>,
     ) -> Result<()> {
-        let unconstrained =
-            options.mask.is_none() && options.dtype.is_none() && options.signature.is_empty();
+        let unconstrained = options.mask.is_none()
+            && options.dtype.is_none()
+            && options.signature.is_empty()
+            && options.core.is_none();
         let done = match (inputs, &mut *outputs) {
             ([a], [Output::Given(out)]) if unconstrained => direct::into(self, [a], out)?,
             ([a, b], [Output::Given(out)]) if unconstrained => direct::into(self, [a, b], out)?,
@@ -221,6 +227,7 @@ impl Ufunc {
             && (flags.c_contiguous() || flags.f_contiguous())
             && (key.len(), 1) == (self.nin(), self.nout())
             && key.iter().all(Option::is_some)
+            && self.core_signature().is_none()
             && self.dispatch(&key).is_ok_and(result_is_alike)
     }
 

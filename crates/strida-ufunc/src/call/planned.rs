@@ -15,6 +15,9 @@ type Places<'a> = SmallVec<[Place<'a>; 4]>;
 impl Resolved<'_, '_> {
     /// Runs the call, and puts the outputs that it had to allocate into `made`, which is empty.
     pub(super) fn run(&mut self, made: &mut SmallVec<[OwnedOperand; 1]>) -> Result<()> {
+        if let Some(signature) = self.ufunc.core_signature() {
+            return self.run_core(signature, made);
+        }
         for new in self.new_outputs() {
             let (layout, dtype) = new?;
             made.push(match self.options.mask {
@@ -35,6 +38,9 @@ impl Resolved<'_, '_> {
     }
 
     pub(super) fn explain(&self) -> Result<Explanation> {
+        if let Some(signature) = self.ufunc.core_signature() {
+            return self.explain_core(signature);
+        }
         let new: Vec<_> = self.new_outputs().collect::<Result<_>>()?;
         let unallocated =
             new.iter().map(|(layout, dtype)| Place { first: std::ptr::null_mut(), layout, dtype });
@@ -81,14 +87,20 @@ impl Resolved<'_, '_> {
         })
     }
 
-    /// Copies the inputs that an output would overwrite too early. Returns a copy of the mask if it
-    /// is one of those.
-    fn separate_from_outputs(&mut self) -> Result<Option<OwnedOperand>> {
+    pub(crate) fn check_outputs_apart(&self) -> Result<()> {
         let given = || self.outputs.iter().flatten();
         for (index, output) in given().enumerate() {
             let twice = given().take(index).any(|earlier| shares_bytes(earlier, output));
             ensure!(!twice, Value, "{}: two outputs share memory", self.ufunc.name());
         }
+        Ok(())
+    }
+
+    /// Copies the inputs that an output would overwrite too early. Returns a copy of the mask if it
+    /// is one of those.
+    fn separate_from_outputs(&mut self) -> Result<Option<OwnedOperand>> {
+        self.check_outputs_apart()?;
+        let given = || self.outputs.iter().flatten();
         for input in &mut self.inputs {
             if let Arg::Borrowed(operand) = *input
                 && given().any(|output| clashes(operand, output))

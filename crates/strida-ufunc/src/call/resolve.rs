@@ -40,14 +40,14 @@ impl Arg<'_> {
 
 /// A call that is known to be valid.
 pub(crate) struct Resolved<'u, 'a> {
-    pub(super) ufunc: &'u Ufunc,
-    pub(super) dispatch: &'u Dispatch,
-    pub(super) cache_hit: bool,
+    pub(crate) ufunc: &'u Ufunc,
+    pub(crate) dispatch: &'u Dispatch,
+    pub(crate) cache_hit: bool,
     pub(super) classes: SmallVec<[Option<Class>; 6]>,
-    pub(super) dtypes: Cow<'u, [DType]>,
-    pub(super) inputs: SmallVec<[Arg<'a>; 3]>,
-    pub(super) outputs: SmallVec<[Option<&'a Operand>; 2]>,
-    pub(super) options: &'a CallOptions<'a>,
+    pub(crate) dtypes: Cow<'u, [DType]>,
+    pub(crate) inputs: SmallVec<[Arg<'a>; 3]>,
+    pub(crate) outputs: SmallVec<[Option<&'a Operand>; 2]>,
+    pub(crate) options: &'a CallOptions<'a>,
     pub(super) shape: Shape,
 }
 
@@ -67,7 +67,12 @@ impl<'a> Resolved<'_, 'a> {
         for (output, dtype) in self.outputs.iter().zip(&self.dtypes[inputs.len()..]) {
             output.map_or(Ok(()), |output| check_output(output, dtype, self.options.casting))?;
         }
-        self.shape = common_shape(&self.inputs, &self.outputs, self.options.mask)?;
+        // A generalised ufunc matches the shapes with its signature as it runs.
+        if self.ufunc.core_signature().is_none() {
+            let core = &self.options.core;
+            ensure!(core.is_none(), DType, "only a generalised ufunc takes axes, axis or keepdims");
+            self.shape = common_shape(&self.inputs, &self.outputs, self.options.mask)?;
+        }
         Ok(())
     }
 }

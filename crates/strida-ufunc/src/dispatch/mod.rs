@@ -7,7 +7,7 @@ pub(crate) use cache::Cache;
 use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Result, epoch};
 use strida_iter::threads::SPLIT_FROM;
-use strida_kernel::Loop;
+use strida_kernel::{KernelKind, Loop, Op, Registered, find};
 
 use crate::ufunc::Held;
 use crate::{Resolution, Ufunc};
@@ -40,6 +40,7 @@ const MOST_ELEMENTS: usize = 1 << 18;
 
 fn shortcut_of(key: &[Option<Class>], kernel: &Loop) -> Option<(ShortKey, usize)> {
     let simple = key.len() <= 2 && kernel.classes().len() == key.len() + 1 && !kernel.prepares();
+    let simple = simple && kernel.core_signature().is_none();
     let mut short = [0; 2];
     for ((part, given), dtype) in
         short.iter_mut().zip(key).zip(kernel.fixed_dtypes().filter(|_| simple)?)
@@ -52,6 +53,23 @@ fn shortcut_of(key: &[Option<Class>], kernel: &Loop) -> Option<(ShortKey, usize)
         };
     }
     Some((short, MOST_ELEMENTS.min((SPLIT_FROM / kernel.cost()) as usize)))
+}
+
+impl Dispatch {
+    /// A kernel of `op` that does what repeating this loop on `dtype` would. If the loop has
+    /// replaced a backend's, that backend's kernels no longer speak for it, unless it is a vector
+    /// backend's twin of a portable loop.
+    pub(crate) fn companion<K: KernelKind>(
+        &self,
+        op: Option<Op>,
+        dtype: &DType,
+    ) -> Option<&'static Registered<K>> {
+        let classes = [dtype.class()];
+        let kernel =
+            find::<K>(op.filter(|_| dtype.is_plain())?, strida_kernel::Key::Classes(&classes))?;
+        let speaks = kernel.backend().priority() >= self.kernel.backend().priority();
+        (speaks || self.kernel.twin() == Some(kernel.backend())).then_some(kernel)
+    }
 }
 
 /// The class of each input, followed by the classes that an explicit signature asks for, if any.

@@ -7,6 +7,7 @@ mod cascade;
 mod direct;
 mod elements;
 mod pass;
+mod reduceat;
 mod resolve;
 mod sequence;
 mod source;
@@ -65,6 +66,8 @@ struct Reduction<'a> {
     seed: Option<Scalar>,
     /// What stands in for masked-out elements in a tree.
     identity: Option<Scalar>,
+    /// Whether to fold from the left even if the loop allows a tree.
+    in_sequence: bool,
 }
 
 impl Ufunc {
@@ -216,7 +219,17 @@ impl Ufunc {
                 "{name} has no identity, so a reduction with a mask needs an initial value"
             );
         }
-        Ok(Reduction { reducer, input, mask: options.mask, reduced, layout, steps, seed, identity })
+        Ok(Reduction {
+            reducer,
+            input,
+            mask: options.mask,
+            reduced,
+            layout,
+            steps,
+            seed,
+            identity,
+            in_sequence: false,
+        })
     }
 }
 
@@ -263,7 +276,9 @@ fn result_layout(
 
 impl Reduction<'_> {
     fn uses_tree(&self) -> bool {
-        self.reducer.is_reorderable() && (self.mask.is_none() || self.identity.is_some())
+        !self.in_sequence
+            && self.reducer.is_reorderable()
+            && (self.mask.is_none() || self.identity.is_some())
     }
 
     fn axes(&self, result: *mut u8) -> Axes {

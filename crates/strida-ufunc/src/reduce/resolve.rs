@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use strida_dtype::{Class, DType, Kind, Result, Scalar, ensure};
 use strida_iter::engine::copy_to_fresh;
-use strida_kernel::{KernelKind, Key, Op, Registered, find};
+use strida_kernel::{KernelKind, Op, Registered};
 use strida_layout::Order;
 use strida_memory::OperandView;
 
@@ -31,13 +31,10 @@ impl Reducer<'_> {
         self.dispatch.kernel.is_reorderable() && self.dtypes[0] == self.dtypes[1]
     }
 
-    /// A kernel that does what repeating the loop would. If a loop has replaced a backend's, that
-    /// backend's kernels no longer speak for it.
+    /// A kernel that does what repeating the loop would.
     pub(crate) fn kernel<K: KernelKind>(&self) -> Option<&'static Registered<K>> {
-        let uniform = self.dtypes[0] == self.dtypes[1] && self.dtypes[0].is_plain();
-        let kernel =
-            find::<K>(self.op.filter(|_| uniform)?, Key::Classes(&[self.dtypes[0].class()]))?;
-        (kernel.backend().priority() >= self.dispatch.kernel.backend().priority()).then_some(kernel)
+        let uniform = self.dtypes[0] == self.dtypes[1];
+        self.dispatch.companion(self.op.filter(|_| uniform), &self.dtypes[0])
     }
 }
 
@@ -52,6 +49,7 @@ impl Ufunc {
         dtype: Option<&DType>,
     ) -> Result<Reducer<'_>> {
         let name = self.name();
+        self.check_elementwise(method)?;
         ensure!(
             (self.nin(), self.nout()) == (2, 1),
             Value,

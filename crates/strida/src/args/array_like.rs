@@ -37,6 +37,13 @@ impl<'a> Arg<'a> {
         }
     }
 
+    pub(crate) fn from_cow(array: CowArray<'a>) -> Self {
+        Self(match array {
+            CowArray::View(view) => Held::View(Box::new(view)),
+            CowArray::Owned(array) => Held::Made(Arc::new(array)),
+        })
+    }
+
     /// The bare number, if that is what this is.
     #[inline]
     pub fn number(&self) -> Option<Number> {

@@ -5,7 +5,9 @@ use strida_dtype::{ensure, err};
 use strida_ufunc::{CallOptions, Input, Output};
 
 use super::{Explanation, Ufunc};
-use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, DType, IntoDType, Order, Result};
+use crate::{
+    Arg, Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, Integers, IntoDType, Order, Result,
+};
 
 pub trait Sealed {}
 
@@ -119,6 +121,32 @@ impl<'a, I: Inputs, const OUT: bool> Call<'a, I, OUT> {
     /// Sets the memory order of new outputs. The default, [`Order::K`], follows the inputs.
     pub fn order(mut self, order: Order) -> Self {
         self.rest.options.order = order;
+        self
+    }
+
+    /// For a generalised ufunc, sets the core axes of each operand, inputs first. Outputs may be
+    /// left out if they have none.
+    pub fn axes(mut self, axes: impl IntoIterator<Item = impl Integers>) -> Self {
+        let axes = axes.into_iter().map(|own| own.signed().to_vec()).collect();
+        self.rest.options.core.get_or_insert_default().axes = Some(axes);
+        self
+    }
+
+    /// For a generalised ufunc with a single core dimension, sets its axis in every operand.
+    pub fn axis(mut self, axis: impl AxisInt) -> Self {
+        self.rest.options.core.get_or_insert_default().axis = Some(axis.to_isize());
+        self
+    }
+
+    /// For a generalised ufunc whose outputs have no core dimensions, keeps those of the inputs in
+    /// them, with length 1.
+    pub fn keepdims(mut self) -> Self {
+        self.rest.options.core.get_or_insert_default().keepdims = true;
+        self
+    }
+
+    pub(super) fn only_if(mut self, check: Result<()>) -> Self {
+        self.rest.failure = check.err();
         self
     }
 

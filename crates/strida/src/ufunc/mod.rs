@@ -14,14 +14,18 @@
 //! ```
 
 mod call;
+mod generalized;
+mod methods;
 mod object;
 mod reduce;
 
 pub use call::{Call, Inputs};
+pub use generalized::core_loop;
+pub use methods::{Accumulate, Outer, ReduceAt};
 pub use object::Ufunc;
 pub use reduce::Reduce;
 pub use strida_iter::{BufferReason, PlanAxis, Strategy};
-pub use strida_kernel::{Loop, Promoter};
+pub use strida_kernel::{CoreSignature, Loop, Promoter};
 pub use strida_ufunc::{
     Action, ErrorState, ExplainedOperand, Explanation, FpException, FpReport, Promotion,
     Resolution, Spec,

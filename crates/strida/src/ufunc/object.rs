@@ -43,7 +43,10 @@ impl Ufunc {
 
     /// A ufunc with one loop, and as many inputs and outputs as that has.
     pub fn from_loop(name: &str, kernel: Loop) -> Result<Self> {
-        let ufunc = Self::new(Spec::new(name, kernel.inputs().len(), kernel.outputs().len()));
+        let ufunc = Self::new(match kernel.core_signature() {
+            Some(signature) => Spec::generalized(name, signature.clone()),
+            None => Spec::new(name, kernel.inputs().len(), kernel.outputs().len()),
+        });
         ufunc.add_loop(kernel)?;
         Ok(ufunc)
     }

@@ -1,0 +1,85 @@
+//! Products of floats through the `gemm` crate.
+
+use num_traits::{One, Zero};
+use strida_kernel::fp::{self, Watch};
+use strida_kernel::{FpFlags, Product, Strided};
+
+use super::{Ring, direct};
+
+/// The fewest multiplications that earn back the cost of setting `gemm` up.
+const WORTH_PACKING: usize = 256;
+
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, which is a real or complex float.
+pub(super) unsafe fn multiply<T: Ring + Zero + One + PartialEq>(product: &Product) {
+    let (Product { rows, depth, columns, .. }, size) = (*product, size_of::<T>() as isize);
+    // A complex number is aligned to half its size, and `gemm` counts strides in elements.
+    let whole =
+        product.matrices.iter().all(|matrix| matrix.inner % size == 0 && matrix.outer % size == 0);
+    if rows == 1 || columns == 1 || (rows * columns).saturating_mul(depth) < WORTH_PACKING || !whole
+    {
+        // SAFETY: the caller's promise.
+        return unsafe { direct::multiply::<T>(product) };
+    }
+    for [left, right, result] in (0..product.count).map(|index| product.at(index)) {
+        let watch = Watch::start(fp::is_watching());
+        // SAFETY: the caller's promise; the result is not read.
+        unsafe {
+            gemm::gemm::<T>(
+                rows,
+                columns,
+                depth,
+                result.ptr.cast(),
+                result.inner / size,
+                result.outer / size,
+                false,
+                left.ptr.cast(),
+                left.inner / size,
+                left.outer / size,
+                right.ptr.cast(),
+                right.inner / size,
+                right.outer / size,
+                T::zero(),
+                T::one(),
+                false,
+                product.conjugate,
+                false,
+                gemm::Parallelism::None,
+            );
+        }
+        let flags = watch.finish();
+        if !flags.is_empty() {
+            // SAFETY: the caller's promise, and the result has been written.
+            let [left, right, result] = unsafe {
+                [
+                    survey::<T>(left, rows, depth),
+                    survey::<T>(right, depth, columns),
+                    survey::<T>(result, rows, columns),
+                ]
+            };
+            // The lanes that pad a vector raise flags of their own, so only those count that the
+            // values bear out.
+            let new = result.without(left | right);
+            fp::raise(flags & (new | FpFlags::UNDERFLOW));
+        }
+    }
+}
+
+/// `OVERFLOW` if some element is not finite, and `INVALID` too if one is NaN.
+///
+/// # Safety
+/// The matrix has that many elements of `T`.
+#[cold]
+#[allow(clippy::eq_op)]
+unsafe fn survey<T: Ring + PartialEq>(matrix: Strided, rows: usize, columns: usize) -> FpFlags {
+    let flag = |raised: bool, flag| if raised { flag } else { FpFlags::NONE };
+    let places = (0..rows).flat_map(|row| (0..columns).map(move |column| matrix.at(row, column)));
+    fp::counting(FpFlags::NONE, || {
+        places.fold(FpFlags::NONE, |flags, place| {
+            // SAFETY: the caller's promise.
+            let x = unsafe { place.cast::<T>().read() };
+            let finite = x.times(T::zeroed()) == T::zeroed();
+            flags | flag(!finite, FpFlags::OVERFLOW) | flag(x != x, FpFlags::INVALID)
+        })
+    })
+}

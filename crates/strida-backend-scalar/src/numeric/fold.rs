@@ -1,0 +1,126 @@
+//! The kernels of `accumulate`, `reduceat` and `at`, from a function of two elements.
+//!
+//! Their order is fixed, and each step waits for the one before, so vectors would not help.
+
+use bytemuck::Pod;
+use strida_dtype::Result;
+use strida_kernel::{At, Block, Key, Op, Scan, Segments, Strided, register};
+use strida_simd::drive::Signature;
+
+use crate::BACKEND;
+
+/// A row of the generated list.
+pub(crate) struct Fold {
+    op: Op,
+    signature: Signature,
+    kernels: (Scan, Segments, At),
+}
+
+trait Binary<T>: Copy + Fn(T, T) -> T {}
+impl<T, F: Copy + Fn(T, T) -> T> Binary<T> for F {}
+
+impl Fold {
+    /// Fails to compile unless `F` has no bytes, and `T` the size of the dtype with this `letter`.
+    pub(crate) const fn new<T: Pod, F: Copy + Fn(T, T) -> T>(
+        op: &'static str,
+        letter: &str,
+        _: F,
+    ) -> Self {
+        let signature = Signature::parse(letter);
+        assert!(size_of::<F>() == 0 && signature.has_sizes([size_of::<T>(), 0, 0, 0]));
+        let at = At::new(at_offsets::<T, F>, at_indices::<T, F>);
+        Self {
+            op: Op::new(op),
+            signature,
+            kernels: (Scan(scan::<T, F>), Segments(segments::<T, F>), at),
+        }
+    }
+
+    pub(crate) fn register(&self) -> Result<()> {
+        // SAFETY: `new` checked the size, and the kernels are in portable code.
+        self.signature.with_classes(|class| unsafe {
+            register(BACKEND, self.op, Key::Classes(class), self.kernels.0)?;
+            register(BACKEND, self.op, Key::Classes(class), self.kernels.1)?;
+            register(BACKEND, self.op, Key::Classes(class), self.kernels.2)
+        })
+    }
+}
+
+/// `F` of a total and the element at `next`.
+///
+/// # Safety
+/// `next` is an element, and [`Fold::new`] was given a value of `F`.
+#[inline(always)]
+unsafe fn step<T: Pod, F: Binary<T>>(total: T, next: *const u8) -> T {
+    // SAFETY: the caller's promise; `F` has no bytes.
+    unsafe { std::mem::zeroed::<F>()(total, next.cast::<T>().read()) }
+}
+
+/// # Safety
+/// The contract of [`Scan`].
+unsafe fn scan<T: Pod, F: Binary<T>>(block: &Block<'_>) {
+    let ([seed, input, output], rows) = (block.split(), block.outer());
+    for column in 0..block.inner() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut total = seed.at(0, column).cast::<T>().read();
+            for row in 0..rows {
+                total = step::<T, F>(total, input.at(row, column));
+                output.at(row, column).cast::<T>().write(total);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The contract of [`Segments`].
+unsafe fn segments<T: Pod, F: Binary<T>>(block: &Block<'_>, picked: &[u8], starts: &[i64]) {
+    let ([input, output], len) = (block.split(), block.outer());
+    for column in 0..block.inner() {
+        // Two runs go side by side. An odd last one is simply done twice.
+        for pair in picked.chunks(2) {
+            let (a, b) = (usize::from(pair[0]), usize::from(pair[pair.len() - 1]));
+            let runs = [a, b].map(|run| input.offset(starts[run] as usize, column));
+            // SAFETY: the caller's promise.
+            unsafe {
+                let mut totals = runs.map(|run| run.ptr.cast::<T>().read());
+                for row in 1..len {
+                    totals = [0, 1].map(|i| step::<T, F>(totals[i], runs[i].at(row, 0)));
+                }
+                output.at(a, column).cast::<T>().write(totals[0]);
+                output.at(b, column).cast::<T>().write(totals[1]);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The contract of [`At::offsets`].
+unsafe fn at_offsets<T: Pod, F: Binary<T>>(base: *mut u8, offsets: &[isize], values: Strided) {
+    for (place, &offset) in offsets.iter().enumerate() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let element = base.offset(offset).cast::<T>();
+            element.write(step::<T, F>(element.read(), values.at(0, place)));
+        }
+    }
+}
+
+/// # Safety
+/// The contract of [`At::indices`].
+unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: Strided, len: usize) -> bool {
+    let [indices, values] = block.split();
+    for place in 0..block.inner() {
+        // SAFETY: the caller's promise, and the position is checked before it is used.
+        unsafe {
+            let index = indices.at(0, place).cast::<i64>().read();
+            let position = index.wrapping_add(index >> 63 & len as i64) as u64;
+            if position >= len as u64 {
+                return false;
+            }
+            let element = target.at(0, position as usize).cast::<T>();
+            element.write(step::<T, F>(element.read(), values.at(0, place)));
+        }
+    }
+    true
+}

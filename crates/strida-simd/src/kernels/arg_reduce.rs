@@ -1,0 +1,283 @@
+//! The two functions of an [`ArgReduce`].
+//!
+//! Tracking a position for every lane costs more than finding the extreme. So a long row is reduced
+//! a chunk at a time, and only the chunk that won is searched. Short rows and columns give each
+//! lane a search of its own.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use strida_dtype::{Class, DType, Element, Result};
+use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
+
+use super::stored::{Bool, Stored};
+use super::tree::{fold_lanes, unordered};
+use crate::ops::{Neutral, integer, real};
+use crate::packed::{Integer, Kernel, Packed};
+use crate::{Float, Isa, Mask, Real, Vector};
+
+/// Rows with fewer elements than this get a lane each. Longer ones fill a register.
+const SHORT: usize = 32;
+/// The bytes of a chunk.
+const CHUNK: usize = 2048;
+/// The rows whose winner is tracked in lanes, which may be bytes, before it is written out.
+const GROUP: usize = 16;
+
+/// What is searched for, among elements of one type.
+trait Goal {
+    type Element: Stored;
+    /// The integer of the element's size.
+    type Lane: Integer;
+    /// Gives the better of two, or a missing value if there is one.
+    type Best: Neutral;
+
+    /// The mask of the lanes where `later` wins against an earlier `best`.
+    fn beats<B: Packed>(later: B, best: B) -> B;
+}
+
+struct Whole<T, const MAX: bool>(PhantomData<T>);
+struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
+
+macro_rules! goals {
+    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
+        impl<T: Integer + Stored> Goal for Whole<T, $max> {
+            type Element = T;
+            type Lane = T;
+            type Best = integer::$best<T>;
+
+            #[inline(always)]
+            fn beats<B: Packed>($a: B, $b: B) -> B {
+                $whole
+            }
+        }
+
+        impl<T: Real + Stored, Lane: Integer> Goal for Floating<T, Lane, $max> {
+            type Element = T;
+            type Lane = Lane;
+            type Best = real::$best<T>;
+
+            #[inline(always)]
+            fn beats<B: Packed>(later: B, best: B) -> B {
+                let (later, best) = (later.floats::<T>(), best.floats::<T>());
+                B::of_mask::<T::Vector<B::Isa>>(!(later.$loses(best) | best.is_nan()))
+            }
+        }
+    )+};
+}
+
+goals! {
+    true Maximum, |later, best| later.gt::<T>(best), le;
+    false Minimum, |later, best| best.gt::<T>(later), ge;
+}
+
+/// # Safety
+/// The processor has the instruction set.
+pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
+    fn class<T: Element>() -> Class {
+        DType::of::<T>().class()
+    }
+    fn kernel<B: Packed, G: Goal>() -> ArgReduce {
+        ArgReduce::new(B::enter::<Rows<G>>, B::enter::<Columns<G>>)
+    }
+    macro_rules! both {
+        ($goal:ident<$($type:ty),+>) => {
+            [kernel::<B, $goal<$($type,)+ true>>(), kernel::<B, $goal<$($type,)+ false>>()]
+        };
+    }
+    let all = [
+        (class::<bool>(), both!(Whole<Bool>)),
+        (class::<i8>(), both!(Whole<i8>)),
+        (class::<u8>(), both!(Whole<u8>)),
+        (class::<i16>(), both!(Whole<i16>)),
+        (class::<u16>(), both!(Whole<u16>)),
+        (class::<i32>(), both!(Whole<i32>)),
+        (class::<u32>(), both!(Whole<u32>)),
+        (class::<i64>(), both!(Whole<i64>)),
+        (class::<u64>(), both!(Whole<u64>)),
+        (class::<f32>(), both!(Floating<f32, u32>)),
+        (class::<f64>(), both!(Floating<f64, u64>)),
+    ];
+    // SAFETY: the caller's promise, and each pair of kernels is for the class beside it.
+    all.into_iter().try_for_each(|(class, [most, least])| unsafe {
+        strida_kernel::register(backend, ArgReduce::ARGMAX, Key::Classes(&[class]), most)?;
+        strida_kernel::register(backend, ArgReduce::ARGMIN, Key::Classes(&[class]), least)
+    })
+}
+
+/// A bit for each four bytes of a mask that are not all clear.
+#[inline(always)]
+fn words_set<B: Packed>(mask: B) -> u32 {
+    mask.as_vector::<<B::Isa as Isa>::I32>().ne(0).bitmask()
+}
+
+/// The byte at `offset` of a register, which is the low one of a lane that starts there.
+#[inline(always)]
+fn byte_of<B: Packed>(register: &B, offset: usize) -> u8 {
+    // SAFETY: the offset is brought inside the register, all of whose bytes are initialised.
+    unsafe { std::ptr::from_ref(register).cast::<u8>().add(offset % B::BYTES).read() }
+}
+
+/// The best of `count` registers in each lane, starting from `best`, and the number of the
+/// register that it came from, counted from 1; 0 if none won.
+#[inline(always)]
+fn contest<G: Goal, B: Packed>(mut best: B, count: usize, next: impl Fn(usize) -> B) -> (B, B) {
+    let (mut winner, mut number) = (best.constant::<u8>(0), best.constant::<u8>(0));
+    for index in 0..count {
+        let (later, one) = (next(index), best.constant::<G::Lane>(1));
+        let wins = G::beats(later, best);
+        number = number.add::<G::Lane>(one);
+        (best, winner) = (wins.select(later, best), wins.select(number, winner));
+    }
+    (best, winner)
+}
+
+/// [`ArgReduce::rows`].
+struct Rows<G>(PhantomData<G>);
+
+impl<G: Goal> Kernel for Rows<G> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([input, output], count) = (block.split(), block.inner());
+        // SAFETY: the contract of `ArgReduce::rows`; `SHORT` elements fill a register.
+        unsafe {
+            if count < SHORT {
+                return short_rows::<G, B>(isa, input, output, count, block.outer());
+            }
+            for row in 0..block.outer() {
+                let found = long_row::<G, B>(isa, input.at(row, 0), count * G::Lane::SIZE);
+                output.at(row, 0).cast::<i64>().write((found / G::Lane::SIZE) as i64);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The contract of [`ArgReduce::rows`], and `width` is below [`SHORT`].
+#[inline(always)]
+unsafe fn short_rows<G: Goal, B: Packed>(
+    isa: B::Isa,
+    input: Strided,
+    output: Strided,
+    width: usize,
+    rows: usize,
+) {
+    let (size, slot) = (G::Lane::SIZE, G::Lane::SIZE.max(4));
+    // With too few rows, every lane takes the same one.
+    let (step, taken) =
+        if rows < B::BYTES / slot { (0, 1) } else { (input.outer, B::BYTES / slot) };
+    for next in (0..rows).step_by(taken) {
+        // The last rows move back to fit, and some are done again.
+        let row = next.min(rows - taken);
+        let start = input.at(row, 0);
+        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements.
+        unsafe {
+            let (_, winner) = contest::<G, B>(
+                G::Element::clean(B::gather::<G::Element>(isa, start, step)),
+                width - 1,
+                #[inline(always)]
+                |index| {
+                    G::Element::clean(B::gather::<G::Element>(
+                        isa,
+                        start.add((index + 1) * size),
+                        step,
+                    ))
+                },
+            );
+            for lane in (0..B::BYTES / slot).filter(|&lane| lane < taken) {
+                output.at(row + lane, 0).cast::<i64>().write(byte_of(&winner, lane * slot).into());
+            }
+        }
+    }
+}
+
+/// The offset of the winner, in bytes.
+///
+/// # Safety
+/// `row` has `bytes` bytes, which is at least a register.
+#[inline(always)]
+unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize) -> usize {
+    let (mut best, mut start, mut at) = (G::Best::neutral::<B>(isa), 0, 0);
+    // SAFETY: every chunk has at least a register, and every load is moved back to fit the row.
+    unsafe {
+        while at < bytes {
+            let len = if bytes - at < CHUNK + B::BYTES { bytes - at } else { CHUNK };
+            let lanes = unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE);
+            if at == 0 || words_set(G::beats(lanes, best)) != 0 {
+                (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
+            }
+            at += len;
+        }
+        loop {
+            let at = start.min(bytes - B::BYTES);
+            let equal = !G::beats(best, G::Element::load(isa, row.add(at), 0));
+            let words = words_set(equal);
+            if words != 0 {
+                let word = 4 * words.trailing_zeros() as usize;
+                let clear = (word..word + 3).take_while(|&byte| byte_of(&equal, byte) == 0);
+                return at + word + if G::Lane::SIZE < 4 { clear.count() } else { 0 };
+            }
+            // Only a row that changed meanwhile can lack its own extreme.
+            if at == bytes - B::BYTES {
+                return at;
+            }
+            start += B::BYTES;
+        }
+    }
+}
+
+/// [`ArgReduce::columns`].
+struct Columns<G>(PhantomData<G>);
+
+impl<G: Goal> Kernel for Columns<G> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(B::BYTES <= ArgReduce::NARROWEST) };
+        let ([input, output], size) = (block.split(), G::Lane::SIZE);
+        let (bytes, rows) = (block.inner() * size, block.outer());
+        let mut held = MaybeUninit::<[u8; ArgReduce::WIDEST]>::uninit();
+        let held = held.as_mut_ptr().cast::<u8>();
+        // SAFETY: the contract of `ArgReduce::columns`. Every register is inside its row, and has a
+        // place of its own in `held`, which the first group writes before any other reads it.
+        unsafe {
+            (0..block.inner()).for_each(|column| output.at(0, column).cast::<i64>().write(0));
+            for first in (1..rows).step_by(GROUP) {
+                for place in (0..bytes).step_by(B::BYTES) {
+                    // The last register may overlap the one before, and finds the same winners there.
+                    let at = place.min(bytes - B::BYTES);
+                    let before = if first == 1 { input.ptr.add(at) } else { held.add(place) };
+                    let (best, winner) = contest::<G, B>(
+                        G::Element::load(isa, before, 0),
+                        GROUP.min(rows - first),
+                        #[inline(always)]
+                        |row| G::Element::load(isa, input.at(first + row, 0).add(at), 0),
+                    );
+                    best.store(held.add(place));
+                    if words_set(winner) != 0 {
+                        let mut numbers = [0; ArgReduce::NARROWEST];
+                        winner.store(numbers.as_mut_ptr());
+                        record(&numbers[..B::BYTES], size, first - 1, output.offset(0, at / size));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Writes out the winners of a group that follows row `before`, from lanes of `size` bytes.
+///
+/// # Safety
+/// `output` has an initialised `i64` for each lane.
+#[inline(always)]
+unsafe fn record(numbers: &[u8], size: usize, before: usize, output: Strided) {
+    for lane in 0..numbers.len() / size {
+        let (found, number) = (output.at(0, lane).cast::<i64>(), i64::from(numbers[lane * size]));
+        // SAFETY: the caller's promise.
+        unsafe {
+            found.write(std::hint::select_unpredictable(
+                number == 0,
+                found.read(),
+                before as i64 + number,
+            ))
+        };
+    }
+}

@@ -1,0 +1,224 @@
+//! `matmul`, `vecdot`, `matvec` and `vecmat`.
+//!
+//! Each is a stack of matrix products in which some lengths are 1. They have a loop for every class
+//! that `multiply` and `add` keep to, which uses a [`MatMul`] kernel if the class has one.
+
+use std::sync::Arc;
+
+use once_cell::sync::Lazy;
+use strida_dtype::{Casting, Class, DType, Kind, Result, Scalar, can_cast, err};
+use strida_iter::engine::{Mover, Place, copy_in_place, copy_to_fresh};
+use strida_iter::threads::{split, threads_for};
+use strida_kernel::{
+    Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
+};
+use strida_layout::{Layout, Order};
+use strida_memory::{OperandView, OwnedOperand};
+
+use super::sums::Arithmetic;
+use crate::builtin::{ADD, CONJUGATE, MULTIPLY};
+use crate::ufunc::Held;
+use crate::{Spec, Ufunc};
+
+/// The matrix product, `(n?,k),(k,m?)->(n?,m?)`.
+pub static MATMUL: Ufunc = Ufunc::new(Spec::for_product(Op::new("matmul"), Form::MatMul));
+/// The dot product of vectors, the first of them conjugated: `(n),(n)->()`.
+pub static VECDOT: Ufunc = Ufunc::new(Spec::for_product(Op::new("vecdot"), Form::VecDot));
+/// The product of a matrix and a vector, `(m,n),(n)->(m)`.
+pub static MATVEC: Ufunc = Ufunc::new(Spec::for_product(Op::new("matvec"), Form::MatVec));
+/// The product of a conjugated vector and a matrix, `(n),(n,m)->(m)`.
+pub static VECMAT: Ufunc = Ufunc::new(Spec::for_product(Op::new("vecmat"), Form::VecMat));
+
+/// The fewest rows or columns of the result in a panel. Each panel reads all of the other factor.
+const PANEL: usize = 256;
+/// The fewest multiplications in a panel.
+const PANEL_WORK: usize = 1 << 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    MatMul,
+    VecDot,
+    MatVec,
+    VecMat,
+}
+
+impl Form {
+    pub(crate) fn signature(self) -> &'static CoreSignature {
+        static ALL: Lazy<[CoreSignature; 4]> = Lazy::new(|| {
+            ["(n?,k),(k,m?)->(n?,m?)", "(n),(n)->()", "(m,n),(n)->(m)", "(n),(n,m)->(m)"]
+                .map(|text| text.parse().expect("the signatures are well formed"))
+        });
+        &ALL[self as usize]
+    }
+
+    /// The loops that follow from those of `multiply` and `add`.
+    pub(crate) fn loops(self) -> Vec<Held<Loop>> {
+        let (adds, conjugates) = (ADD.held_loops(), CONJUGATE.held_loops());
+        let keeps_to =
+            |kernel: &Held<Loop>, class| kernel.classes().iter().all(|&own| own == class);
+        let derive = |multiply: Held<Loop>| {
+            let class = Some(multiply.classes()[0]).filter(|&class| keeps_to(&multiply, class))?;
+            let among =
+                |loops: &[Held<Loop>]| loops.iter().find(|own| keeps_to(own, class)).cloned();
+            let conjugate = among(&conjugates).filter(|_| self.conjugates());
+            self.derive(class, Arithmetic { multiply, add: among(&adds)?, conjugate }).ok()
+        };
+        MULTIPLY.held_loops().into_iter().filter_map(derive).collect()
+    }
+
+    fn derive(self, class: Class, arithmetic: Arithmetic) -> Result<Held<Loop>> {
+        let single = DType::of::<f32>();
+        let widened = class.dtype().is_some_and(|dtype| {
+            dtype.kind() == Kind::Float
+                && dtype.itemsize() < single.itemsize()
+                && can_cast(dtype, &single, Casting::Safe)
+        });
+        let kernel =
+            find::<MatMul>(Op::ONLY, Key::Classes(&[if widened { single.class() } else { class }]));
+        let backend = kernel.map_or(arithmetic.multiply.backend(), Registered::backend);
+        // SAFETY: `run` keeps the contract for this form's signature. It uses a kernel only for its
+        // class, and the elementwise loops only on dtypes that they resolve.
+        let mut derived =
+            unsafe { Loop::from_raw_core(self.signature(), &[class; 2], &[class], run) }?;
+        if arithmetic.multiply.fixed_dtypes().is_none() {
+            let multiply = arithmetic.multiply.clone();
+            derived =
+                derived.with_resolver(move |inputs, outputs| multiply.resolve(inputs, outputs));
+        }
+        let recipe =
+            Recipe { form: self, kernel: kernel.map(|kernel| **kernel), widened, arithmetic };
+        // It has no cost for the caller to split by, since it splits its own work more finely.
+        Ok(Held::Own(Arc::new(Registered::new(backend, derived.with_cost(0.0).with_data(recipe)))))
+    }
+
+    fn conjugates(self) -> bool {
+        matches!(self, Self::VecDot | Self::VecMat)
+    }
+
+    /// The operands of a loop as matrices. The result's lengths may be zero, and so may the depth.
+    fn product(self, count: usize, operands: &[CoreOperand<'_>]) -> Product {
+        let has_rows = matches!(self, Self::MatMul | Self::MatVec);
+        let has_columns = matches!(self, Self::MatMul | Self::VecMat);
+        let matrix = |operand: &CoreOperand<'_>, tall: bool, wide: bool| {
+            let axis = |has, axis: usize| {
+                if has { (operand.shape[axis], operand.strides[axis]) } else { (1, 0) }
+            };
+            let ((rows, down), (columns, across)) = (axis(tall, 0), axis(wide, usize::from(tall)));
+            (Strided::new(operand.ptr, across, down), rows, columns)
+        };
+        let (left, rows, depth) = matrix(&operands[0], has_rows, true);
+        let (right, _, columns) = matrix(&operands[1], true, has_columns);
+        let (result, ..) = matrix(&operands[2], has_rows, has_columns);
+        let mut product = Product::new([left, right, result], [rows, depth, columns]);
+        product.steps = [0, 1, 2].map(|index| operands[index].step);
+        (product.count, product.conjugate) = (count, self.conjugates());
+        product
+    }
+}
+
+struct Recipe {
+    form: Form,
+    kernel: Option<MatMul>,
+    /// Whether the kernel is that of float32, for a smaller float whose own sums would stall.
+    widened: bool,
+    arithmetic: Arithmetic,
+}
+
+unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>]) -> Result<()> {
+    let recipe = context.data::<Recipe>().ok_or_else(|| err!(NoLoop, "the loop lost its data"))?;
+    let (product, dtypes) = (recipe.form.product(count, operands), context.dtypes());
+    // SAFETY: the caller's side of `CoreFn` covers the product, in which no length is zero after
+    // the first two arms.
+    unsafe {
+        match recipe.kernel {
+            _ if [count, product.rows, product.columns].contains(&0) => Ok(()),
+            _ if product.depth == 0 => fill_with_zeros(&product, &dtypes[2]),
+            Some(kernel) if recipe.widened => through_single(kernel, &product, &dtypes[0]),
+            Some(kernel) => in_panels(kernel, &product, dtypes[0].itemsize()),
+            None => recipe.arithmetic.multiply_matrices(&product, dtypes),
+        }
+    }
+}
+
+/// # Safety
+/// The product's results may be written, and are of `dtype`.
+unsafe fn fill_with_zeros(product: &Product, dtype: &DType) -> Result<()> {
+    let zero = ADD.identity_as(dtype).map_or_else(|| Scalar::zeroed(dtype.clone()), Ok)?;
+    let (from, mover) = (Strided::new(zero.as_item().as_ptr(), 0, 0), Mover::new(dtype, false, 0));
+    for index in 0..product.count {
+        // SAFETY: the caller's promise.
+        unsafe { mover.run(from, product.at(index)[2], product.columns, product.rows) };
+    }
+    Ok(())
+}
+
+/// Cuts each result into panels along its longer side, and shares them among threads. The cuts
+/// follow from the shapes alone, so the bits do not depend on the number of threads.
+///
+/// # Safety
+/// The product keeps the contract of [`MatMul`].
+unsafe fn in_panels(MatMul(kernel): MatMul, product: &Product, itemsize: usize) -> Result<()> {
+    let Product { count, rows, depth, columns, .. } = *product;
+    let (long, short) = (rows.max(columns), rows.min(columns));
+    let least =
+        (PANEL_WORK / depth.saturating_mul(short)).max(if short == 1 { PANEL / 4 } else { PANEL });
+    let len = long.div_ceil((long / least).max(1)).next_multiple_of(16);
+    let panels = long.div_ceil(len);
+    // Products with a short side are bound by memory, and the others by arithmetic.
+    let each = itemsize as f32 * if short < 8 { 0.03 } else { 0.006 };
+    let cost = each * count as f32 * long as f32 * short as f32 * depth as f32;
+    split(count * panels, threads_for(cost), &|mut tasks| {
+        while !tasks.is_empty() {
+            let (mut part, start) = (*product, tasks.start % panels * len);
+            part.count = if panels == 1 { tasks.len() } else { 1 };
+            let [left, right, result] = product.at(tasks.start / panels);
+            if rows >= columns {
+                part.matrices = [left.offset(start, 0), right, result.offset(start, 0)];
+                part.rows = len.min(rows - start);
+            } else {
+                part.matrices = [left, right.offset(0, start), result.offset(0, start)];
+                part.columns = len.min(columns - start);
+            }
+            // SAFETY: the caller's promise, and each task has its own part of the results.
+            unsafe { kernel(&part) };
+            tasks.start += part.count;
+        }
+        Ok(())
+    })
+}
+
+/// # Safety
+/// The product keeps the contract of [`MatMul`] for `dtype`, and `kernel` is for float32.
+unsafe fn through_single(kernel: MatMul, product: &Product, dtype: &DType) -> Result<()> {
+    let (Product { count, rows, depth, columns, .. }, single) = (*product, DType::of::<f32>());
+    let layout = |index: usize| {
+        let (step, matrix) = (product.steps[index], product.matrices[index]);
+        let [tall, wide] = [[rows, depth], [depth, columns], [rows, columns]][index];
+        Layout::new(
+            &[if step == 0 { 1 } else { count }, tall, wide],
+            &[step, matrix.outer, matrix.inner],
+        )
+    };
+    // SAFETY: the caller's promise covers those layouts. The kernel writes all of the fresh result
+    // before it is read.
+    unsafe {
+        let widen = |index: usize| {
+            let view = OperandView::from_raw_parts(
+                product.matrices[index].ptr,
+                layout(index)?,
+                dtype.clone(),
+            );
+            copy_to_fresh(&view, &single, Order::K)
+        };
+        let dense = Layout::contiguous(&[count, rows, columns], single.itemsize(), Order::C)?;
+        let copies = [widen(0)?, widen(1)?, OwnedOperand::uninit(dense, single.clone())?];
+        let places = copies.each_ref().map(|copy| Place::from(&**copy));
+        let mut wide = *product;
+        wide.matrices =
+            places.map(|place| Strided::new(place.first, place.stride(2, 3), place.stride(1, 3)));
+        wide.steps = places.map(|place| place.stride(0, 3));
+        in_panels(kernel, &wide, single.itemsize())?;
+        let target = Place { first: product.matrices[2].ptr, layout: &layout(2)?, dtype };
+        copy_in_place(target, &copies[2], None)
+    }
+}
