@@ -151,7 +151,10 @@ pub unsafe fn copy_in_place(
         let mut transferrer = transfer.start()?;
         // SAFETY: the caller's promise, and the plan visits each element once.
         plan.walk(tasks, &mut |operands, inner, outer| unsafe {
-            transferrer.run(operands[0], operands[1], inner, outer)
+            match *operands {
+                [from, to] => transferrer.run(from, to, inner, outer),
+                _ => transferrer.run_masked(operands, inner, outer),
+            }
         })
     })
 }

@@ -120,9 +120,9 @@ impl Plan {
         Self { threads: 1, ..self }
     }
 
-    /// Plans a transfer, which reads and writes any dtype and alignment by itself.
+    /// Plans a transfer, which sees to dtypes, alignment and the mask by itself.
     pub(crate) fn for_transfer(request: &Request<'_>) -> Self {
-        let mut plan = Self::unbuffered(request, true);
+        let mut plan = Self { masked: false, ..Self::unbuffered(request, true) };
         plan.split(request, 0.0);
         plan
     }

@@ -9,6 +9,7 @@ use strida_kernel::{Backend, Block, Cast, Context, Registered, Strided, find_cas
 
 use self::parts::Parts;
 use crate::buffer_size::block_len;
+use crate::plan::selected_runs;
 use crate::scratch::Scratch;
 
 /// The steps from one dtype to another. It is immutable; [`start`](Self::start) gives the working
@@ -152,6 +153,30 @@ impl Transferrer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// As [`run`](Self::run), for the elements that the third operand selects. The others are not
+    /// cast, so they raise no error.
+    ///
+    /// # Safety
+    /// As for `run`, and the mask is initialised bytes.
+    pub unsafe fn run_masked(
+        &mut self,
+        operands: &[Strided],
+        inner: usize,
+        outer: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.0 {
+                Running::Move(mover) if mover.run_masked(&Block::new(operands, inner, outer)) => {
+                    Ok(())
+                }
+                _ => selected_runs(operands, inner, outer, &mut |run, len, _| {
+                    self.run(run[0], run[1], len, 1)
+                }),
+            }
+        }
     }
 }
 

@@ -55,6 +55,26 @@ impl Mover {
         }
     }
 
+    /// Moves the elements that the last of the block's three operands selects, with no branch per
+    /// element. It does nothing, and returns false, unless they are plain numbers in one byte order.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), and the mask is initialised bytes.
+    pub(super) unsafe fn run_masked(&self, block: &Block<'_>) -> bool {
+        let copy: unsafe fn(&Block<'_>) = match self.dtype.itemsize() {
+            _ if self.swap || !self.dtype.is_plain() => return false,
+            1 => copy_masked::<1>,
+            2 => copy_masked::<2>,
+            4 => copy_masked::<4>,
+            8 => copy_masked::<8>,
+            16 => copy_masked::<16>,
+            _ => return false,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { copy(block) };
+        true
+    }
+
     unsafe fn copy_bytes(&self, block: &Block<'_>) {
         let ([from, to], size) = (block.split(), self.dtype.itemsize());
         let (inner, outer, step) = (block.inner(), block.outer(), size as isize);
@@ -159,6 +179,22 @@ unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
                 .for_each(|column| out.cast::<MaybeUninit<[u8; N]>>().add(column).write(value));
         }
     }
+}
+
+/// What is not selected is copied too, but to a local, since a random branch costs more than that.
+unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
+    let mut discarded = MaybeUninit::<[u8; N]>::uninit();
+    let discard = discarded.as_mut_ptr().cast::<u8>();
+    let Ok(()) = block.try_for_each(|[from, to, mask]| {
+        // SAFETY: as for `Mover::run_masked`.
+        unsafe {
+            from.copy_to_nonoverlapping(
+                std::hint::select_unpredictable(mask.read() != 0, to, discard),
+                N,
+            )
+        };
+        Ok::<(), std::convert::Infallible>(())
+    });
 }
 
 /// Copies elements of `N` to `2 * N` bytes as their first `N` and their last `N`, with no call.

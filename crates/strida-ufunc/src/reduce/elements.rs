@@ -9,7 +9,7 @@ use std::ops::Range;
 use strida_dtype::{DType, Result};
 use strida_iter::BufferReason;
 use strida_iter::engine::{
-    Place, Scratch, Transfer, Transferrer, block_len, blocks, buffer_reason, is_flat,
+    Place, Scratch, Transfer, Transferrer, block_len, blocks, buffer_reason, is_flat, selected_runs,
 };
 use strida_kernel::Strided;
 use strida_layout::Layout;
@@ -148,6 +148,26 @@ struct Computing<'a> {
 }
 
 impl Reader<'_> {
+    /// As [`run`](Self::run), for the elements that the third operand selects.
+    ///
+    /// # Safety
+    /// As for `run`, and the mask is initialised bytes.
+    pub(super) unsafe fn run_masked(
+        &mut self,
+        operands: &[Strided],
+        columns: usize,
+        rows: usize,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.computing.is_none() {
+                return self.transfer.run_masked(operands, columns, rows);
+            }
+            selected_runs(operands, columns, rows, &mut |run, len, _| {
+                self.run(run[0], run[1], len, 1)
+            })
+        }
+    }
     /// Brings `rows` rows of `columns` elements from the input to `to`.
     ///
     /// # Safety

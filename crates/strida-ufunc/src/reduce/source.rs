@@ -1,7 +1,7 @@
 //! The axes of a reduction, and the fetching of its elements.
 
 use strida_dtype::{DType, Result, Scalar};
-use strida_iter::engine::{Mover, Nest, Place, Scratch, selected_runs};
+use strida_iter::engine::{Mover, Nest, Place, Scratch};
 use strida_kernel::Strided;
 use strida_layout::AxisSet;
 use strida_memory::Operand;
@@ -114,12 +114,7 @@ impl<'a> Fetcher<'a> {
                 return self.reader.run(window.input, buffer, columns, rows).map(|()| buffer);
             };
             mover.run(Strided::new(filler.as_item().as_ptr(), 0, 0), buffer, columns * rows, 1);
-            selected_runs(
-                &[window.input, buffer, window.mask],
-                columns,
-                rows,
-                &mut |run, len, _| self.reader.run(run[0], run[1], len, 1),
-            )?;
+            self.reader.run_masked(&[window.input, buffer, window.mask], columns, rows)?;
         }
         Ok(buffer)
     }
