@@ -177,16 +177,20 @@ impl Nest {
 
     /// Merges each loop into the one inside it where every operand just carries on.
     pub fn coalesce(&mut self) {
-        let operands = self.operands();
         for axis in (1..self.depth()).rev() {
             let len = self.lens[axis - 1] as isize;
             let pairs = std::iter::zip(self.strides_of(axis - 1), self.strides_of(axis));
             if pairs.into_iter().all(|(&inner, &outer)| inner.checked_mul(len) == Some(outer)) {
-                let outer = self.lens.remove(axis);
-                self.lens[axis - 1] *= outer;
-                self.strides.drain(axis * operands..(axis + 1) * operands);
+                self.merge_inward(axis);
             }
         }
+    }
+
+    /// Makes the loop inside `axis` cover that one too, with its own strides.
+    pub(crate) fn merge_inward(&mut self, axis: usize) {
+        let (operands, outer) = (self.operands(), self.lens.remove(axis));
+        self.lens[axis - 1] *= outer;
+        self.strides.drain(axis * operands..(axis + 1) * operands);
     }
 
     /// Calls `each` with the operands' addresses at a range of the positions of the loops from

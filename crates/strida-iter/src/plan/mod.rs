@@ -7,12 +7,14 @@
 //! 3. **Coalesce.** Axes that every operand crosses without a jump become one.
 //! 4. **Tile.** If an input is laid out across the inner axis, its own fast axis comes second, and
 //!    the two are walked in tiles that the cache can hold.
-//! 5. **Buffer.** Operands that the loop cannot read in place, or only slowly, go through buffers.
-//! 6. **Split.** If the estimated cost pays for threads, the tiles become their tasks.
+//! 5. **Fold.** If the two innermost axes are both short, they become one row.
+//! 6. **Buffer.** Operands that the loop cannot read in place, or only slowly, go through buffers.
+//! 7. **Split.** If the estimated cost pays for threads, the tiles become their tasks.
 //!
 //! A kernel gets the two innermost axes as one block.
 
 mod describe;
+mod fold;
 mod run;
 
 use std::ops::Range;
@@ -23,6 +25,7 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;
 
+use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
 use crate::nest::{Nest, Place};
 use crate::threads::{self, threads_for};
@@ -82,6 +85,7 @@ struct Buffer {
     reason: BufferReason,
     dtype: DType,
     transfer: Transfer,
+    fold: Option<Fold>,
 }
 
 /// Why a loop on `wanted` cannot use `place` as it is, if it cannot.
@@ -100,7 +104,8 @@ impl Plan {
     #[doc(hidden)]
     pub fn new(request: &Request<'_>) -> Result<Self> {
         let mut plan = Self::unbuffered(request, true);
-        plan.buffer(request)?;
+        let folds = plan.fold(request);
+        plan.buffer(request, &folds)?;
         plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
         Ok(plan)
     }
@@ -109,7 +114,7 @@ impl Plan {
     #[doc(hidden)]
     pub fn in_order(request: &Request<'_>) -> Result<Self> {
         let mut plan = Self::unbuffered(request, false);
-        plan.buffer(request)?;
+        plan.buffer(request, &[])?;
         Ok(plan)
     }
 
@@ -155,22 +160,22 @@ impl Plan {
         }
     }
 
-    fn buffer(&mut self, request: &Request<'_>) -> Result<()> {
+    fn buffer(&mut self, request: &Request<'_>, folds: &[Option<Fold>]) -> Result<()> {
         let count = self.nest.count_from(0);
         let plain = request.dtypes.iter().all(DType::is_plain);
         let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
         // A tile is buffered in bands that are as tall as a cache line of the operand across it.
         let band = self.task.1 * (CACHE_LINE / widest.max(1)).max(4);
         self.block = if self.tiled { band } else { block_len(widest) }.min(count.max(1));
-        self.packed = plain && !self.masked && self.pays_to_pack(request);
+        self.packed = !folds.is_empty() || (plain && !self.masked && self.pays_to_pack(request));
         for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
-            let steps = self.steps(operand);
+            let (steps, fold) = (self.steps(operand), folds.get(operand).copied().flatten());
             let crossed = self.tiled
                 && plain
                 && steps.outer == wanted.itemsize() as isize
                 && steps.inner != 0;
             let for_speed = match () {
-                () if self.packed && !is_flat(steps, self.nest.len(0)) => {
+                () if fold.is_some() || (self.packed && !is_flat(steps, self.nest.len(0))) => {
                     Some(BufferReason::ShortRows)
                 }
                 () if crossed && !self.masked => Some(BufferReason::Transposed),
@@ -181,7 +186,13 @@ impl Plan {
                 let (from, to) =
                     if operand < self.inputs { (own, buffered) } else { (buffered, own) };
                 let transfer = Transfer::new(from, to, count)?;
-                self.buffers.push(Buffer { operand, reason, dtype: wanted.clone(), transfer });
+                self.buffers.push(Buffer {
+                    operand,
+                    reason,
+                    dtype: wanted.clone(),
+                    transfer,
+                    fold,
+                });
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Item, Result};
 use strida_kernel::{Block, Context, Loop, Strided};
 
-use super::{Buffer, Plan, STREAM_FROM, Visitor};
+use super::{Buffer, Fold, Plan, STREAM_FROM, Visitor};
 use crate::scratch::Scratch;
 use crate::transfer::{Transferrer, blocks};
 
@@ -178,6 +178,7 @@ struct Stage<'a> {
     operand: usize,
     transfer: Transferrer<'a>,
     scratch: Scratch,
+    fold: Option<Fold>,
     /// The source, columns and rows of what the buffer holds.
     held: (*mut u8, usize, usize),
 }
@@ -185,7 +186,13 @@ struct Stage<'a> {
 impl<'a> Stage<'a> {
     fn new(buffer: &'a Buffer, len: usize) -> Result<Self> {
         let (transfer, scratch) = (buffer.transfer.start()?, Scratch::new(&buffer.dtype, len)?);
-        Ok(Self { operand: buffer.operand, transfer, scratch, held: (std::ptr::null_mut(), 0, 0) })
+        Ok(Self {
+            operand: buffer.operand,
+            transfer,
+            scratch,
+            fold: buffer.fold,
+            held: (std::ptr::null_mut(), 0, 0),
+        })
     }
 
     /// Brings a block of an input into the buffer, unless it is there already. Along an axis of
@@ -198,14 +205,19 @@ impl<'a> Stage<'a> {
         rows: usize,
         packed: bool,
     ) -> Result<Strided> {
-        let keeps =
-            |stride: isize| stride != 0 || (packed && (source.inner, source.outer) != (0, 0));
+        let varies = self.fold.is_some() || (source.inner, source.outer) != (0, 0);
+        let keeps = |stride: isize| stride != 0 || (packed && varies);
         let (wide, tall) = (keeps(source.inner), keeps(source.outer));
         let (columns, rows) = (if wide { columns } else { 1 }, if tall { rows } else { 1 });
         let buffer = self.scratch.rows(columns);
         if (self.held.0, self.held.1) != (source.ptr, columns) || self.held.2 < rows {
-            // SAFETY: the caller's promise.
-            unsafe { self.transfer.run(source, buffer, columns, rows)? };
+            // SAFETY: the caller's promise. A folded plan is packed, so its blocks are whole rows.
+            unsafe {
+                match self.fold {
+                    Some(fold) => fold.gather(&mut self.transfer, source, buffer, rows)?,
+                    None => self.transfer.run(source, buffer, columns, rows)?,
+                }
+            }
             self.held = (source.ptr, columns, rows);
         }
         Ok(Strided::new(

@@ -155,6 +155,19 @@ fn crossed_operands_are_tiled_and_turned() -> strida::Result<()> {
 }
 
 #[test]
+fn two_short_inner_axes_are_folded_into_one_row() -> strida::Result<()> {
+    for (rows, parts, width) in [(700, 8, 3), (33, 2, 2), (501, 5, 7)] {
+        let points = Array::from_fn([rows, 1, width], |at| (at[0] * 100 + at[2]) as i16)?;
+        let centres = Array::from_fn([parts, 1], |at| at[0] as f64 / 8.0)?;
+        assert_eq!(SUBTRACT.call((&points, &centres)).explain()?.axes.len(), 2);
+        let gap = |at: &[usize]| f64::from((at[0] * 100 + at[2]) as i16) - at[1] as f64 / 8.0;
+        let expected = Array::from_fn([rows, parts, width], gap)?;
+        assert_eq!((&points - &centres).to_vec::<f64>()?, expected.to_vec::<f64>()?);
+    }
+    Ok(())
+}
+
+#[test]
 fn results_keep_the_memory_order_of_their_inputs() -> strida::Result<()> {
     let c = strida::ones([3, 4], "f8")?;
     let f = c.copy_in(Order::F)?;
