@@ -5,6 +5,7 @@ import sys
 
 from . import _strida, dtypes, exceptions
 from ._create import arange, empty_like, fromiter, full, full_like, ones_like, zeros_like
+from ._dlpack import from_dlpack
 from ._errstate import errstate, geterr, geterrcall, seterr, seterrcall
 from ._exchange import frombuffer
 from ._ndarray import ndinfo
@@ -73,6 +74,7 @@ __all__ = [
     "euler_gamma",
     "exceptions",
     "explain",
+    "from_dlpack",
     "frombuffer",
     "fromiter",
     "full",

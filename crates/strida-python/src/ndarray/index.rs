@@ -92,10 +92,11 @@ fn slice(object: &Any<'_>) -> Result<Slice> {
     Ok(Slice::new(Some(start), Some(stop), step))
 }
 
-struct Index<'py>(SmallVec<[Held<'py>; 4]>);
+/// What stands between the square brackets.
+pub struct Index<'py>(SmallVec<[Held<'py>; 4]>);
 
 impl<'py> Index<'py> {
-    fn new(index: &Any<'py>) -> Result<Self> {
+    pub fn new(index: &Any<'py>) -> Result<Self> {
         let mut held = SmallVec::new();
         match index.cast::<PyTuple>() {
             Ok(tuple) if tuple.len() > 2 * MAX_DIMS => {
@@ -111,12 +112,12 @@ impl<'py> Index<'py> {
         Ok(Self(held))
     }
 
-    fn entries(&self) -> SmallVec<[Entry<'_>; 4]> {
+    pub fn entries(&self) -> SmallVec<[Entry<'_>; 4]> {
         self.0.iter().map(Held::entry).collect()
     }
 
     /// Roughly how many elements the index moves, or 0 to keep the GIL.
-    fn work(&self, array: &ArrayRef) -> usize {
+    pub fn work(&self, array: &ArrayRef) -> usize {
         let arrays = self.0.iter().filter_map(|held| match held {
             Held::Array(index) => Some(index.get().array().size()),
             Held::Basic(_) => None,

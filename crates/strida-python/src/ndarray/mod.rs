@@ -6,8 +6,9 @@
 
 mod attributes;
 mod buffer;
+mod dlpack;
 mod flat;
-mod index;
+pub mod index;
 mod methods;
 mod numbers;
 pub mod operators;
@@ -311,6 +312,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add_class::<flat::FlatIter>()?;
     operators::name_in_place_methods(&module.py().get_type::<NdArray>())?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
-    add_functions!(module, text::_info);
+    add_functions!(module, text::_info, dlpack::_to_dlpack, dlpack::_from_dlpack);
     Ok(())
 }

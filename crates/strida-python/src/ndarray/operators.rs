@@ -114,7 +114,7 @@ macro_rules! operators {
             })?
         )+}
 
-        const IN_PLACE: &[&str] = &["ipow", $($(stringify!($in_place),)?)+];
+        const IN_PLACE: &[&str] = &["ipow", "imatmul", $($(stringify!($in_place),)?)+];
     };
 }
 
@@ -126,6 +126,7 @@ operators! {
     FLOOR_DIVIDE: __floordiv__ __rfloordiv__ ifloordiv;
     REMAINDER: __mod__ __rmod__ imod;
     DIVMOD: __divmod__ __rdivmod__;
+    MATMUL: __matmul__ __rmatmul__;
     LEFT_SHIFT: __lshift__ __rlshift__ ilshift;
     RIGHT_SHIFT: __rshift__ __rrshift__ irshift;
     BITWISE_AND: __and__ __rand__ iand;
@@ -171,6 +172,17 @@ impl NdArray {
             Some(ufunc) => apply_into(ufunc, &[slf], slf),
             None => in_place(&ufuncs::POWER, slf, other),
         }
+    }
+
+    fn imatmul<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
+        if is_ordinary(other) && crate::coerce::any_array(other)?.get().array().ndim() < 2 {
+            crate::error::raise!(
+                PyValueError,
+                "inplace matrix multiplication requires the second operand to have at least two \
+                 dimensions"
+            );
+        }
+        in_place(&ufuncs::MATMUL, slf, other)
     }
 
     fn __neg__<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {

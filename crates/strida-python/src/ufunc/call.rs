@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smallvec::SmallVec;
-use strida::{ArrayRef, Casting, DType, Number, Ufunc};
+use strida::{ArrayRef, Casting, Number, Ufunc};
 use strida_ufunc::{CallOptions, Input, Output};
 
 use super::PyUfunc;
@@ -17,6 +17,9 @@ use crate::ndarray::NdArray;
 use crate::object;
 
 type Any<'py> = Bound<'py, PyAny>;
+
+const CORE_KEYWORDS: &[&str] =
+    &["out", "axes", "axis", "keepdims", "casting", "order", "dtype", "subok", "signature", "sig"];
 
 pub const KEYWORDS: &[&str] =
     &["out", "where", "casting", "order", "dtype", "subok", "signature", "sig"];
@@ -41,6 +44,15 @@ fn direct_inputs<'a>(operands: &[&'a Any<'_>]) -> Option<([Input<'a>; 2], usize)
     (operands.len() <= 2 && count > 0).then(|| (inputs, elements_of(arrays.into_iter().flatten())))
 }
 
+/// The work on `elements`, each of which a product of matrices uses many times.
+#[inline]
+fn work_of(ufunc: &Ufunc, elements: usize) -> usize {
+    match ufunc.engine().core_signature() {
+        Some(_) => elements.saturating_mul(elements.isqrt()),
+        None => elements,
+    }
+}
+
 /// `ufunc(*operands)`, for a built-in ufunc.
 #[inline]
 pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
@@ -56,7 +68,7 @@ fn apply_directly<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Option<Result<A
     let (py, engine) = (operands[0].py(), ufunc.engine());
     let (inputs, elements) = direct_inputs(operands).filter(|_| engine.nout() == 1)?;
     let inputs = &inputs[..operands.len()];
-    let result = compute_sized(py, elements, || engine.apply(inputs));
+    let result = compute_sized(py, work_of(ufunc, elements), || engine.apply(inputs));
     Some(result.and_then(|result| NdArray::or_scalar(py, result.into())))
 }
 
@@ -77,7 +89,7 @@ fn apply_directly_into<'py>(
 ) -> Option<Result<Any<'py>>> {
     let (engine, (inputs, _)) = (ufunc.engine(), direct_inputs(operands)?);
     let mut target = out.cast_exact::<NdArray>().ok()?.get().array_mut().ok()?;
-    let elements = elements_of([&*target].into_iter());
+    let elements = work_of(ufunc, elements_of([&*target].into_iter()));
     let inputs = &inputs[..operands.len()];
     let done = compute_sized(out.py(), elements, || {
         let outputs = &mut [Output::Given(target.operand_mut())];
@@ -140,7 +152,8 @@ fn normalise<'py>(
         );
     }
     let inputs = args.iter().take(nin).collect();
-    let mut call = Normalised::new(ufunc, "__call__", inputs, keywords, KEYWORDS)?;
+    let allowed = if engine.engine().core_signature().is_some() { CORE_KEYWORDS } else { KEYWORDS };
+    let mut call = Normalised::new(ufunc, "__call__", inputs, keywords, allowed)?;
     if count > nin && keywords.map_or(Ok(false), |all| all.contains("out"))? {
         raise!(PyTypeError, "cannot specify 'out' as both a positional and keyword argument");
     }
@@ -163,9 +176,7 @@ pub fn values<'py>(inputs: &[Any<'py>], wants_objects: bool) -> Result<SmallVec<
             Value::Number(_) if objects => {
                 *value = Value::Array(array_as(input, Some(&object::dtype()))?)
             }
-            Value::Number(number)
-                if inputs.len() == 1 && own_dtype(number) != DType::of::<i64>() =>
-            {
+            Value::Number(number) if inputs.len() == 1 && !own_dtype(number).is_plain() => {
                 *value = Value::Array(any_array(input)?);
             }
             _ => {}
@@ -213,7 +224,7 @@ pub fn execute<'py>(call: &Normalised<'py>, inputs: &[Any<'py>]) -> Result<Any<'
     }
     let arrays =
         values.iter().filter_map(Value::array).chain(targets.iter().flatten().map(|t| &**t));
-    let elements = elements_of(arrays);
+    let elements = work_of(call.engine(), elements_of(arrays));
     let mut outputs: SmallVec<[_; 1]> = targets
         .iter_mut()
         .map(|target| target.as_mut().map_or(Output::New, |t| Output::Given(t.operand_mut())))

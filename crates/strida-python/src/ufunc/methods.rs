@@ -7,15 +7,16 @@ use strida::raw::OperandView;
 use strida_ufunc::{Initial, Input, ReduceOptions};
 
 use super::PyUfunc;
-use super::call::{KEYWORDS, execute, failure};
+use super::call::{KEYWORDS, execute, failure, input_of, values};
 use super::protocols::Normalised;
 use crate::args;
-use crate::coerce::{any_array, to_scalar};
+use crate::coerce::{Request, any_array, to_scalar};
 use crate::element::number_of;
 use crate::error::{Result, raise};
 use crate::gil::{compute_sized, elements_of};
 use crate::glue::{glue, warn_if_discarding};
 use crate::ndarray::NdArray;
+use crate::ndarray::index::Index;
 use crate::object;
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -29,6 +30,9 @@ fn bind<'py>(
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> Result<Normalised<'py>> {
     let engine = &ufunc.get().ufunc;
+    if engine.engine().core_signature().is_some() {
+        raise!(PyRuntimeError, "Reduction not defined on ufunc with signature");
+    }
     if engine.nin() != 2 {
         raise!(PyValueError, "{method} only supported for binary functions");
     }
@@ -120,8 +124,77 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
             None => engine.reduce(input.operand(), axes, &options).map(Some),
         })
     })?;
+    deliver(call, made, out.as_ref())
+}
+
+/// The one axis of `accumulate` or `reduceat`.
+fn single_axis(call: &Normalised<'_>, ndim: usize) -> Result<isize> {
+    if ndim == 0 {
+        raise!(PyTypeError, "cannot {} on a scalar", call.method);
+    }
+    let Some(axis) = call.keyword("axis")? else { return Ok(0) };
+    match args::axes(Some(&axis), false)?.resolve(ndim)?.iter().collect::<Vec<_>>()[..] {
+        [only] => Ok(only as isize),
+        _ => raise!(PyValueError, "{} does not allow multiple axes", call.method),
+    }
+}
+
+/// Runs `accumulate` or, if the call has indices, `reduceat`.
+fn along_axis<'py>(call: &Normalised<'py>) -> Result<Any<'py>> {
+    let (py, engine) = (call.ufunc.py(), call.engine().engine());
+    let (array, out) = (any_array(&call.inputs[0])?, call.output_arrays()?.remove(0));
+    let (input, dtype) = (array.get().array(), call.dtype()?);
+    let indices = call.inputs.get(1).map(positions).transpose()?;
+    let indices = indices.as_ref().map(|indices| indices.get().array().operand());
+    let axis = single_axis(call, input.ndim())?;
+    let mut target = out.as_ref().map(|out| out.get().array_mut()).transpose()?;
+    let elements = elements_of([input].into_iter().chain(target.as_deref()));
+    let (input, dtype) = (input.operand(), dtype.as_ref());
+    let made = compute_sized(py, elements, || {
+        Ok(match (indices, target.as_mut().map(|target| target.operand_mut())) {
+            (None, None) => engine.accumulate(input, axis, dtype).map(Some),
+            (None, Some(out)) => engine.accumulate_into(input, axis, out, dtype).map(|()| None),
+            (Some(at), None) => engine.reduceat(input, at, axis, dtype).map(Some),
+            (Some(at), Some(out)) => {
+                engine.reduceat_into(input, at, axis, out, dtype).map(|()| None)
+            }
+        })
+    })?;
+    deliver(call, made, out.as_ref())
+}
+
+/// The indices of `reduceat`. An array is cast safely, and a list is converted.
+fn positions<'py>(indices: &Any<'py>) -> Result<Bound<'py, NdArray>> {
+    let int64 = strida::DType::of::<i64>();
+    let request = Request { dtype: Some(&int64), ..Request::default() };
+    match indices.cast::<NdArray>() {
+        Ok(array) => request.cast(array, strida::Casting::Safe),
+        Err(_) => request.convert(indices),
+    }
+}
+
+/// The result of a method, which made its output unless one was given.
+fn deliver<'py>(
+    call: &Normalised<'py>,
+    made: strida::Result<Option<strida::raw::OwnedOperand>>,
+    out: Option<&Bound<'py, NdArray>>,
+) -> Result<Any<'py>> {
+    let py = call.ufunc.py();
     let made = made.map_err(|error| failure(py, error))?.map(|made| NdArray::own(py, made.into()));
-    call.finish(0, made.transpose()?.or(out.clone()).expect("an output was made or given"))
+    call.finish(0, made.transpose()?.or(out.cloned()).expect("an output was made or given"))
+}
+
+fn at(call: &Normalised<'_>) -> Result<()> {
+    let (py, engine) = (call.ufunc.py(), call.engine().engine());
+    let held = super::options::output_array(&call.inputs[0])?;
+    let (mut target, index) = (held.get().array_mut()?, Index::new(&call.inputs[1])?);
+    let others = values(&call.inputs[2..], !target.dtype().is_plain())?;
+    let has_objects =
+        others.iter().filter_map(|other| other.array()).any(|a| !a.dtype().is_plain());
+    let work = if has_objects { 0 } else { index.work(&target) };
+    let (entries, other) = (index.entries(), others.first().map(input_of));
+    compute_sized(py, work, || Ok(engine.at(target.operand_mut(), &entries, other)))?
+        .map_err(|error| failure(py, error))
 }
 
 #[pymethods]
@@ -145,6 +218,52 @@ impl PyUfunc {
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
         reduce(&bind(slf, "reduce", (REDUCE, 1), args, keywords)?, true)
+    }
+
+    /// The running results along an axis, by default the first.
+    #[pyo3(signature = (*args, **keywords))]
+    #[pyo3(text_signature = "($self, array, /, axis=0, dtype=None, out=None)")]
+    fn accumulate<'py>(
+        slf: &Bound<'py, Self>,
+        args: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        let call = bind(slf, "accumulate", (&REDUCE[..4], 1), args, keywords)?;
+        call.overridden()?.map_or_else(|| along_axis(&call), Ok)
+    }
+
+    /// Reduces each run that starts at one of `indices` and ends before the next.
+    #[pyo3(signature = (*args, **keywords))]
+    #[pyo3(text_signature = "($self, array, /, indices, axis=0, dtype=None, out=None)")]
+    fn reduceat<'py>(
+        slf: &Bound<'py, Self>,
+        args: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Any<'py>> {
+        let names = ["array", "indices", "axis", "dtype", "out"];
+        let call = bind(slf, "reduceat", (&names, 2), args, keywords)?;
+        call.overridden()?.map_or_else(|| along_axis(&call), Ok)
+    }
+
+    /// Does `a[indices] = ufunc(a[indices], b)` one element at a time, so that repeats add up.
+    #[pyo3(signature = (a, indices, b = None, /))]
+    fn at<'py>(
+        slf: &Bound<'py, Self>,
+        a: Any<'py>,
+        indices: Any<'py>,
+        b: Option<Any<'py>>,
+    ) -> Result<Option<Any<'py>>> {
+        let engine = slf.get().ufunc.engine();
+        engine.check_elementwise("at")?;
+        if engine.nout() != 1 || engine.nin() != 1 + usize::from(b.is_some()) {
+            raise!(
+                PyValueError,
+                "at needs a ufunc with one output, and a second operand just if it has two inputs"
+            );
+        }
+        let inputs = [a, indices].into_iter().chain(b).collect();
+        let call = Normalised::new(slf, "at", inputs, None, &[])?;
+        call.overridden()?.map_or_else(|| at(&call).map(|()| None), |result| Ok(Some(result)))
     }
 
     /// Applies the ufunc to every pair of an element of `A` and one of `B`.

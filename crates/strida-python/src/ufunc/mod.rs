@@ -37,7 +37,7 @@ fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
     static ALL: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
     let all = ALL.get_or_try_init(py, || {
         let all = PyDict::new(py);
-        for &ufunc in ufuncs::ALL.iter() {
+        for &ufunc in ufuncs::ALL.iter().chain(ufuncs::GENERALIZED) {
             all.set_item(ufunc.name(), PyUfunc { ufunc: ufunc.clone(), identity: None })?;
         }
         PyResult::Ok(all.unbind())
@@ -98,7 +98,7 @@ impl PyUfunc {
     /// The core dimensions of a generalised ufunc, or `None`.
     #[getter]
     fn signature(&self) -> Option<String> {
-        None
+        self.ufunc.engine().core_signature().map(ToString::to_string)
     }
 
     /// The names of the dtype classes of each loop, inputs first.

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 use strida::{Casting, DType, Order, Ufunc};
-use strida_ufunc::CallOptions;
+use strida_ufunc::{CallOptions, CoreOptions};
 
 use super::PyUfunc;
 use super::protocols::Normalised;
@@ -77,19 +77,7 @@ impl<'py> Normalised<'py> {
 
     /// The given outputs as our arrays. NumPy's are seen in place.
     pub fn output_arrays(&self) -> Result<Vec<Option<Bound<'py, NdArray>>>> {
-        let convert = |out: &Any<'py>| {
-            let is_array = out.is_instance_of::<NdArray>()
-                || glue!(out.py(), _exchange.is_numpy_array)?.call1((out,))?.is_truthy()?;
-            if !is_array {
-                raise!(PyTypeError, "return arrays must be of ArrayType");
-            }
-            let array = any_array(out)?;
-            if !array.get().is_writeable() {
-                raise!(PyValueError, "output array is read-only");
-            }
-            Ok(array)
-        };
-        self.outputs.iter().map(|out| out.as_ref().map(convert).transpose()).collect()
+        self.outputs.iter().map(|out| out.as_ref().map(output_array).transpose()).collect()
     }
 
     /// `where`, unless it is simply true.
@@ -114,6 +102,32 @@ impl<'py> Normalised<'py> {
         self.keyword("dtype")?.map_or(Ok(None), |dtype| loop_dtype(&dtype))
     }
 
+    /// `axes`, `axis` and `keepdims` of a generalised ufunc.
+    fn core_options(&self) -> Result<Option<Box<CoreOptions>>> {
+        let (axes, axis) = (self.keyword("axes")?, self.keyword("axis")?);
+        let keepdims = self.keyword("keepdims")?;
+        if axes.is_none() && axis.is_none() && keepdims.is_none() {
+            return Ok(None);
+        }
+        if axes.is_some() && axis.is_some() {
+            raise!(PyTypeError, "cannot specify both 'axis' and 'axes'");
+        }
+        let each = |entry: Any<'py>| match entry.is_instance_of::<PyTuple>() {
+            true => args::integers(&entry),
+            false => Ok(vec![args::integer(&entry)?]),
+        };
+        let mut core = Box::<CoreOptions>::default();
+        if let Some(axes) = axes {
+            core.axes =
+                Some(axes.cast::<pyo3::types::PyList>()?.iter().map(each).collect::<Result<_>>()?);
+        }
+        core.axis = axis.as_ref().map(args::integer).transpose()?;
+        if let Some(keepdims) = keepdims {
+            core.keepdims = keepdims.cast::<pyo3::types::PyBool>()?.is_true();
+        }
+        Ok(Some(core))
+    }
+
     /// The options of a call, but for its mask.
     pub fn call_options(&self) -> Result<CallOptions<'static>> {
         let mut options = CallOptions::default();
@@ -123,6 +137,7 @@ impl<'py> Normalised<'py> {
         options.casting = args::casting(self.keyword("casting")?.as_ref(), Casting::SameKind)?;
         options.order = args::order(self.keyword("order")?.as_ref(), Order::K)?;
         options.dtype = self.dtype()?;
+        options.core = self.core_options()?;
         if let Some(signature) = self.keyword("signature")? {
             if self.keyword("dtype")?.is_some() {
                 raise!(PyTypeError, "cannot specify both 'signature' and 'dtype'");
@@ -157,4 +172,18 @@ fn loop_dtype(object: &Any<'_>) -> Result<Option<DType>> {
         );
     }
     Ok(dtype)
+}
+
+/// An array that a ufunc may write to.
+pub fn output_array<'py>(out: &Any<'py>) -> Result<Bound<'py, NdArray>> {
+    let is_array = out.is_instance_of::<NdArray>()
+        || glue!(out.py(), _exchange.is_numpy_array)?.call1((out,))?.is_truthy()?;
+    if !is_array {
+        raise!(PyTypeError, "return arrays must be of ArrayType");
+    }
+    let array = any_array(out)?;
+    if !array.get().is_writeable() {
+        raise!(PyValueError, "output array is read-only");
+    }
+    Ok(array)
 }
