@@ -48,9 +48,7 @@ class Peer:
         body = "; ".join([*steps, f"return {result}"])
         exec(f"def function({arguments}): {body}", self.scope)
         if self.name == "jax":
-            # Compiled, unless the result's shape depends on the data.
-            if "# eager" not in code:
-                self.scope["function"] = self.library.jit(self.scope["function"])
+            self.scope["function"] = self.library.jit(self.scope["function"])
             steps, result = [], f"jax.block_until_ready(function({arguments}))"
         # The statements stand in the loop itself, so that no call of ours is timed with them.
         loop = "; ".join([*steps, result])

@@ -3,7 +3,10 @@
 
 mod elementwise;
 mod fused;
+mod index;
 mod math;
+mod products;
+mod programs;
 mod reduce;
 mod variants;
 
@@ -13,10 +16,20 @@ const K100: usize = 100_000;
 const M1: usize = 1_000_000;
 const M10: usize = 10_000_000;
 
+const SOURCES: &[fn() -> Vec<Row>] = &[
+    elementwise::rows,
+    reduce::rows,
+    math::rows,
+    index::rows,
+    products::rows,
+    fused::rows,
+    programs::rows,
+    variants::rows,
+];
+
 /// Every row: those with a target, then whole programs, then the variants.
 pub fn all() -> Vec<Row> {
-    [elementwise::rows, reduce::rows, math::rows, fused::rows, variants::rows]
-        .iter()
-        .flat_map(|rows| rows())
-        .collect()
+    let mut rows: Vec<Row> = SOURCES.iter().flat_map(|rows| rows()).collect();
+    rows.sort_by_key(|row| (row.group == "variant", row.group == "program"));
+    rows
 }

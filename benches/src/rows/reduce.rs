@@ -1,8 +1,10 @@
 //! Reductions and scans.
 
 use ndarray::{Axis, Ix1, Ix2, arr0};
+use strida::ufuncs::ADD;
 
 use super::{K100, M1};
+use crate::data::Data;
 use crate::row::{Contender, Row, typed, view};
 
 pub(super) fn sum(
@@ -20,6 +22,22 @@ pub(super) fn sum(
     )
     .within(tolerance)
     .alike("")
+}
+
+pub(super) fn running(name: (&'static str, &str), len: usize, dtype: &'static str) -> Row {
+    Row::new(name, move |data| data.several(1, &[len], dtype), "a.cumsum(0)", |x| x[0].cumsum(0))
+}
+
+pub(super) fn runs(
+    name: (&'static str, &str),
+    len: usize,
+    longest: usize,
+    dtype: &'static str,
+) -> Row {
+    let inputs =
+        move |data: &mut Data| Ok(vec![data.of(&[len], dtype)?, data.run_starts(len, longest)]);
+    Row::new(name, inputs, "np.add.reduceat(a, b)", |x| ADD.reduceat(&x[0], &x[1]).run())
+        .within(if dtype == "f4" { 1e-6 } else { 1e-14 })
 }
 
 fn sum_axis<const AXIS: usize>(x: &[strida::Array]) -> Box<dyn Contender + '_> {
@@ -61,5 +79,27 @@ pub(super) fn rows() -> Vec<Row> {
             let a = view::<f64, Ix1>(&x[0]);
             typed(move || arr0(a.fold(f64::NEG_INFINITY, |most, &x| most.max(x))))
         }),
+        Row::new(
+            ("reduce", "float32 argmax, 1e5"),
+            |data| data.several(1, &[K100], "f4"),
+            "a.argmax()",
+            |x| x[0].argmax(..),
+        )
+        .target(1.2)
+        .alike(""),
+        running(("reduce", "cumsum, 1e5"), K100, "f8").target(3.8).within(1e-12).alike("").ndarray(
+            |x| {
+                let a = view::<f64, Ix1>(&x[0]);
+                typed(move || {
+                    let mut totals = a.to_owned();
+                    totals.accumulate_axis_inplace(Axis(0), |&before, next| *next += before);
+                    totals
+                })
+            },
+        ),
+        runs(("reduce", "add.reduceat, 1e6, runs of 1 to 19"), M1, 19, "f8").target(2.5).peer(
+            "torch",
+            "torch.segment_reduce(a, 'sum', offsets=torch.cat([b, torch.tensor([len(a)])]))",
+        ),
     ]
 }

@@ -3,8 +3,10 @@
 use strida::prelude::*;
 
 use super::elementwise::{add, broadcast, cast, crossed, mixed, turned};
+use super::index::{binned, chosen, gathered, masked};
 use super::math::unary;
-use super::reduce::sum;
+use super::products::matmul;
+use super::reduce::{running, runs, sum};
 use super::{K100, M1, M10};
 use crate::data::Data;
 use crate::row::Row;
@@ -79,6 +81,24 @@ pub(super) fn rows() -> Vec<Row> {
         Row::new(variant("(99991, 4) max, axis 1"), one(&[ODD, 4], "f8"), "a.max(1)", |x| {
             x[0].max(1)
         }),
+        Row::new(variant("(99991, 7) argmin, axis 1"), one(&[ODD, 7], "f8"), "a.argmin(1)", |x| {
+            x[0].argmin(1)
+        }),
+        Row::new(
+            variant("(99991, 7) argmin, axis 0, int16"),
+            one(&[ODD, 7], "i2"),
+            "a.argmin(0)",
+            |x| x[0].argmin(0),
+        ),
+        running(variant("cumsum, 99991, int16"), ODD, "i2"),
+        runs(variant("add.reduceat, runs of 1 to 7, float32"), ODD, 7, "f4"),
+        masked(variant("a[mask], 99991, int16"), ODD, "i2"),
+        chosen(variant("where, 99991, float32"), ODD, "f4"),
+        gathered(variant("rows of (256, 3) uint8, 99991"), &[256, 3], ODD, "u1"),
+        binned(variant("add.at, 99991 into 77 bins, int32"), 77, ODD, "i4"),
+        matmul(variant("matmul, 301 x 301, float32"), [&[301, 301]; 2], "f4"),
+        matmul(variant("matmul, 20000 of 3 x 3"), [&[20_000, 3, 3]; 2], "f8"),
+        matmul(variant("1000 x 1000 times a vector"), [&[1000, 1000], &[1000]], "f8"),
         unary(variant("exp, 1e7"), &EXP, [-10.0, 10.0], M10, "f8"),
     ];
     for ufunc in [&SQRT, &LOG, &COS, &TAN, &ARCTAN, &TANH, &CBRT, &LOG1P] {
