@@ -107,7 +107,7 @@ fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     buffer_reason(&Place::from(operand), dtype).is_none()
 }
 
-/// The shortcut for a one-dimensional target and `i64` indices, which `kernel` reads in place.
+/// The shortcut for a contiguous row and contiguous `i64` indices, which `kernel` reads in place.
 /// Returns false, with the target unchanged, if it does not apply or an index is out of bounds.
 fn update_row(
     kernel: At,
@@ -117,6 +117,7 @@ fn update_row(
 ) -> Result<bool> {
     let applies = target.ndim() == 1
         && indices.ndim() == 1
+        && (target.flags().c_contiguous() && indices.flags().c_contiguous())
         && is_ready(indices, &DType::of::<i64>())
         && is_ready(values, target.dtype())
         && (values.ndim() == 0 || values.shape() == indices.shape())
@@ -130,7 +131,7 @@ fn update_row(
     // SAFETY: the operands are as the kernel needs them, by the checks above and the caller's, and
     // it checks each index. The row that it writes is the target or a copy, and apart from them.
     let run = |target: &mut Operand| unsafe {
-        (kernel.indices)(&Block::new(&operands, count, 1), row(target), len)
+        (kernel.indices)(&Block::new(&operands, count, 1), target.as_ptr().cast_mut(), len)
     };
     // Working on a copy of a small target is cheaper than reading the indices twice.
     if len.saturating_mul(4) <= count {

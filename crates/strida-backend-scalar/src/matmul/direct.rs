@@ -7,6 +7,8 @@ use super::Ring;
 
 /// Shorter rows than this are not worth a vector loop.
 const LONG: usize = 8;
+/// Rows of the result with this many elements are summed in memory, and not in registers.
+const WIDE: usize = 32;
 /// The partial sums of a dot product, which hide the latency of an addition.
 const LANES: usize = 16;
 /// The bytes of a result's row that are worked on at a time, so that they stay in the cache.
@@ -21,19 +23,24 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
     unsafe {
         if depth >= 2 * LONG && left.inner == size && right.outer == size {
             by_dots::<T>(product);
-        } else if columns >= LONG && right.inner == size && result.inner == size {
-            by_rows::<T>(product);
-        } else if rows >= LONG && left.outer == size && (result.outer == size) && !conjugate {
+        } else if depth == columns && (2..=4).contains(&depth) {
+            by_squares::<T>(product);
+        } else if columns > 1 && has_dense_rows::<T>(product) {
+            if columns < WIDE { by_tiles::<T>(product) } else { by_rows::<T>(product) }
+        } else if rows >= LONG && left.outer == size && result.outer == size && !conjugate {
             by_rows::<T>(&transposed(product));
         } else {
-            match depth {
-                2 => by_elements::<T>(product, 2),
-                3 => by_elements::<T>(product, 3),
-                4 => by_elements::<T>(product, 4),
-                _ => by_elements::<T>(product, depth),
+            for index in 0..product.count {
+                (0..columns)
+                    .for_each(|column| tile::<T, 1>(product, product.at(index), column, depth));
             }
         }
     }
+}
+
+/// Whether the rows of the right factor and of the result are contiguous.
+pub(super) fn has_dense_rows<T>(product: &Product) -> bool {
+    product.matrices[1..].iter().all(|matrix| matrix.inner == size_of::<T>() as isize)
 }
 
 /// The product of the transposes, in the other order, into the transposed result.
@@ -53,23 +60,71 @@ unsafe fn read<T: Ring>(matrix: Strided, row: usize, column: usize) -> T {
     unsafe { matrix.at(row, column).cast::<T>().read() }
 }
 
+/// Computes `N` columns of a result from `first` on, a row at a time, with the sums in registers.
+///
 /// # Safety
-/// As for [`multiply`], and `depth` is the product's.
+/// As for [`multiply`]. The matrices and `depth` are the product's, and it has those columns.
 #[inline(always)]
-unsafe fn by_elements<T: Ring>(product: &Product, depth: usize) {
-    let product = *product;
+unsafe fn tile<T: Ring, const N: usize>(
+    product: &Product,
+    [left, right, result]: [Strided; 3],
+    first: usize,
+    depth: usize,
+) {
+    for row in 0..product.rows {
+        let mut sums = [T::zeroed(); N];
+        // SAFETY: the caller's promise.
+        unsafe {
+            for term in 0..depth {
+                let factor = read::<T>(left, row, term).conjugated_if(product.conjugate);
+                for (column, sum) in sums.iter_mut().enumerate() {
+                    *sum = sum.plus(factor.times(read(right, term, first + column)));
+                }
+            }
+            for (column, sum) in sums.into_iter().enumerate() {
+                result.at(row, first + column).cast::<T>().write(sum);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`multiply`]; the right factor is a square of side 2, 3 or 4.
+unsafe fn by_squares<T: Ring>(product: &Product) {
+    let stack = (0..product.count).map(|index| product.at(index));
+    // SAFETY: the caller's promise.
+    unsafe {
+        match product.depth {
+            2 => stack.for_each(|matrices| tile::<T, 2>(product, matrices, 0, 2)),
+            3 => stack.for_each(|matrices| tile::<T, 3>(product, matrices, 0, 3)),
+            _ => stack.for_each(|matrices| tile::<T, 4>(product, matrices, 0, 4)),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`multiply`]; the rows of the right factor and of the result are contiguous, and have at
+/// least two elements.
+#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+unsafe fn by_tiles<T: Ring>(product: &Product) {
+    let Product { depth, columns, .. } = *product;
     for index in 0..product.count {
         let [left, right, result] = product.at(index);
-        for row in 0..product.rows {
-            for column in 0..product.columns {
-                // SAFETY: the caller's promise.
-                unsafe {
-                    let total = (0..depth).fold(T::zeroed(), |total, term| {
-                        let factor = read::<T>(left, row, term).conjugated_if(product.conjugate);
-                        total.plus(factor.times(read(right, term, column)))
-                    });
-                    result.at(row, column).cast::<T>().write(total);
-                }
+        let dense = |matrix| Strided { inner: size_of::<T>() as isize, ..matrix };
+        let (matrices, mut first) = ([left, dense(right), dense(result)], 0);
+        // SAFETY: the caller's promise. The last tile may move back to fit, and repeat some columns.
+        unsafe {
+            while columns - first > 4 && columns >= 8 {
+                tile::<T, 8>(product, matrices, first.min(columns - 8), depth);
+                first = columns.min(first + 8);
+            }
+            while first < columns && columns >= 4 {
+                tile::<T, 4>(product, matrices, first.min(columns - 4), depth);
+                first += 4;
+            }
+            while first < columns {
+                tile::<T, 2>(product, matrices, first.min(columns - 2), depth);
+                first += 2;
             }
         }
     }

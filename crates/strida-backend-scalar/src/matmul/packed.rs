@@ -6,8 +6,11 @@ use strida_kernel::{FpFlags, Product, Strided};
 
 use super::{Ring, direct};
 
-/// The fewest multiplications that earn back the cost of setting `gemm` up.
-const WORTH_PACKING: usize = 256;
+/// The fewest multiplications that earn back the cost of setting `gemm` up: for any layout, and for
+/// contiguous rows, which the direct loops take in vectors.
+const WORTH_PACKING: [usize; 2] = [256, 2048];
+/// Likewise, the most elements of a right factor that is too small to fill the tiles of `gemm`.
+const SMALL_FACTOR: [usize; 2] = [16, 32];
 
 /// # Safety
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, which is a real or complex float.
@@ -16,8 +19,10 @@ pub(super) unsafe fn multiply<T: Ring + Zero + One + PartialEq>(product: &Produc
     // A complex number is aligned to half its size, and `gemm` counts strides in elements.
     let whole =
         product.matrices.iter().all(|matrix| matrix.inner % size == 0 && matrix.outer % size == 0);
-    if rows == 1 || columns == 1 || (rows * columns).saturating_mul(depth) < WORTH_PACKING || !whole
-    {
+    let (per_row, dense) = (depth.saturating_mul(columns), direct::has_dense_rows::<T>(product));
+    let small = per_row.saturating_mul(rows) < WORTH_PACKING[usize::from(dense)]
+        || per_row <= SMALL_FACTOR[usize::from(dense)];
+    if rows == 1 || columns == 1 || small || !whole {
         // SAFETY: the caller's promise.
         return unsafe { direct::multiply::<T>(product) };
     }

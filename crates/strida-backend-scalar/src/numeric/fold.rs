@@ -77,18 +77,19 @@ unsafe fn scan<T: Pod, F: Binary<T>>(block: &Block<'_>) {
 unsafe fn segments<T: Pod, F: Binary<T>>(block: &Block<'_>, picked: &[u8], starts: &[i64]) {
     let ([input, output], len) = (block.split(), block.outer());
     for column in 0..block.inner() {
-        // Two runs go side by side. An odd last one is simply done twice.
-        for pair in picked.chunks(2) {
-            let (a, b) = (usize::from(pair[0]), usize::from(pair[pair.len() - 1]));
-            let runs = [a, b].map(|run| input.offset(starts[run] as usize, column));
+        // Four runs go side by side. The last is repeated to make up the number.
+        for group in picked.chunks(4) {
+            let numbers = [0, 1, 2, 3].map(|i| usize::from(group[i.min(group.len() - 1)]));
+            let runs = numbers.map(|run| input.offset(starts[run] as usize, column));
             // SAFETY: the caller's promise.
             unsafe {
                 let mut totals = runs.map(|run| run.ptr.cast::<T>().read());
                 for row in 1..len {
-                    totals = [0, 1].map(|i| step::<T, F>(totals[i], runs[i].at(row, 0)));
+                    totals = [0, 1, 2, 3].map(|i| step::<T, F>(totals[i], runs[i].at(row, 0)));
                 }
-                output.at(a, column).cast::<T>().write(totals[0]);
-                output.at(b, column).cast::<T>().write(totals[1]);
+                for (run, total) in numbers.into_iter().zip(totals) {
+                    output.at(run, column).cast::<T>().write(total);
+                }
             }
         }
     }
@@ -108,19 +109,24 @@ unsafe fn at_offsets<T: Pod, F: Binary<T>>(base: *mut u8, offsets: &[isize], val
 
 /// # Safety
 /// The contract of [`At::indices`].
-unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: Strided, len: usize) -> bool {
+unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: *mut u8, len: usize) -> bool {
     let [indices, values] = block.split();
-    for place in 0..block.inner() {
-        // SAFETY: the caller's promise, and the position is checked before it is used.
-        unsafe {
-            let index = indices.at(0, place).cast::<i64>().read();
-            let position = index.wrapping_add(index >> 63 & len as i64) as u64;
-            if position >= len as u64 {
-                return false;
-            }
-            let element = target.at(0, position as usize).cast::<T>();
-            element.write(step::<T, F>(element.read(), values.at(0, place)));
-        }
-    }
-    true
+    // SAFETY: the caller's promise, and the position is checked before it is used.
+    let update = |place: usize| unsafe {
+        let index = indices.ptr.cast::<i64>().add(place).read() as u64;
+        let position = if index < len as u64 { Some(index) } else { from_end(index, len as u64) };
+        let element = position.map(|position| target.cast::<T>().add(position as usize));
+        element.map(|at| at.write(step::<T, F>(at.read(), values.at(0, place)))).is_some()
+    };
+    let (groups, count) = (block.inner() / 4, block.inner());
+    (0..groups).all(|group| (0..4).all(|i| update(4 * group + i)))
+        && (4 * groups..count).all(update)
+}
+
+/// The position of a negative index, if it is in bounds.
+#[cold]
+#[inline]
+fn from_end(index: u64, len: u64) -> Option<u64> {
+    let (position, wrapped) = index.overflowing_add(len);
+    wrapped.then_some(position)
 }

@@ -1,6 +1,7 @@
 //! Functions of float32 and float64.
 
 use std::f64::consts::{LN_2, LOG2_E};
+use std::hint::select_unpredictable;
 
 use bytemuck::Pod;
 use num_traits::{Float, FloatConst};
@@ -59,8 +60,8 @@ functions! {
     trunc(a) -> T = a.trunc();
 
     // Of two zeros, these give the second, as NumPy does on x86-64.
-    maximum(a, b) -> T = if (a > b) | a.is_nan() { a } else { b };
-    minimum(a, b) -> T = if (a < b) | a.is_nan() { a } else { b };
+    maximum(a, b) -> T = if a.is_nan() { a } else { select_unpredictable(a > b, a, b) };
+    minimum(a, b) -> T = if a.is_nan() { a } else { select_unpredictable(a < b, a, b) };
     fmax(a, b) -> T = if (a > b) | b.is_nan() { a } else { b };
     fmin(a, b) -> T = if (a < b) | b.is_nan() { a } else { b };
     clip(x, low, high) -> T = minimum(maximum(x, low), high);

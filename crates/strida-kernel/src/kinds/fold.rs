@@ -36,17 +36,17 @@ impl KernelKind for Segments {
 pub struct At {
     /// Takes an address, the byte offset of each element from it, and the values.
     pub offsets: unsafe fn(*mut u8, &[isize], Strided),
-    /// Takes a block of one row, `[indices, values]`, then a target row and its length. The
-    /// indices are `i64`, and count from the end if negative. Each is read once; at the first that
-    /// is out of bounds, the kernel stops and returns false.
-    pub indices: unsafe fn(&Block<'_>, Strided, usize) -> bool,
+    /// Takes a block of one row, `[indices, values]`, then a contiguous target and its length. The
+    /// indices are contiguous `i64`, and count from the end if negative. Each is read once; at the
+    /// first that is out of bounds, the kernel stops and returns false.
+    pub indices: unsafe fn(&Block<'_>, *mut u8, usize) -> bool,
 }
 
 impl At {
     /// A kernel from its two functions.
     pub const fn new(
         offsets: unsafe fn(*mut u8, &[isize], Strided),
-        indices: unsafe fn(&Block<'_>, Strided, usize) -> bool,
+        indices: unsafe fn(&Block<'_>, *mut u8, usize) -> bool,
     ) -> Self {
         Self { offsets, indices }
     }

@@ -11,8 +11,8 @@ use strida_dtype::{Class, DType, Element, Result};
 use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
 
 use super::stored::{Bool, Stored};
-use super::tree::{fold_lanes, unordered};
-use crate::ops::{Neutral, integer, real};
+use super::tree::{fold_lanes, inlined, pairs_of_eight, unordered};
+use crate::ops::{Neutral, combine, integer, real};
 use crate::packed::{Integer, Kernel, Packed};
 use crate::{Float, Isa, Mask, Real, Vector};
 
@@ -22,6 +22,8 @@ const SHORT: usize = 32;
 const CHUNK: usize = 2048;
 /// The rows whose winner is tracked in lanes, which may be bytes, before it is written out.
 const GROUP: usize = 16;
+/// The rows after which most groups of random elements leave every winner as it is.
+const SETTLED: usize = 128;
 
 /// What is searched for, among elements of one type.
 trait Goal {
@@ -245,12 +247,28 @@ impl<G: Goal> Kernel for Columns<G> {
                     // The last register may overlap the one before, and finds the same winners there.
                     let at = place.min(bytes - B::BYTES);
                     let before = if first == 1 { input.ptr.add(at) } else { held.add(place) };
-                    let (best, winner) = contest::<G, B>(
-                        G::Element::load(isa, before, 0),
-                        GROUP.min(rows - first),
+                    let (best, count) = (G::Element::load(isa, before, 0), GROUP.min(rows - first));
+                    let next = inlined(
                         #[inline(always)]
-                        |row| G::Element::load(isa, input.at(first + row, 0).add(at), 0),
+                        |row| G::Element::load::<B>(isa, input.at(first + row, 0).add(at), 0),
                     );
+                    // Far down the columns few groups have a winner, and a tree tells that sooner.
+                    if first > SETTLED && count == GROUP {
+                        let lower = inlined(
+                            #[inline(always)]
+                            |row| next(8 + row),
+                        );
+                        let halves = [
+                            pairs_of_eight::<G::Best, B>(next),
+                            pairs_of_eight::<G::Best, B>(lower),
+                        ];
+                        if words_set(G::beats(combine::<G::Best, B>(halves[0], halves[1]), best))
+                            == 0
+                        {
+                            continue;
+                        }
+                    }
+                    let (best, winner) = contest::<G, B>(best, count, next);
                     best.store(held.add(place));
                     if words_set(winner) != 0 {
                         let mut numbers = [0; ArgReduce::NARROWEST];

@@ -25,7 +25,7 @@ impl Ufunc {
         &self,
         inputs: &[Single<'_>; N],
     ) -> Result<Option<Scalar>> {
-        if (self.nin(), self.nout()) != (N, 1) || N > 2 {
+        if (self.nin(), self.nout()) != (N, 1) || N > 2 || self.core_signature().is_some() {
             return Ok(None);
         }
         let key = inputs.map(|input| match input {

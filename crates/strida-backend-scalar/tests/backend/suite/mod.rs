@@ -10,6 +10,7 @@ mod elements;
 mod fixture;
 mod layouts;
 mod masks;
+mod methods;
 mod moves;
 mod numpy;
 mod reductions;
