@@ -30,6 +30,8 @@ mod interop;
 pub mod io;
 pub mod iter;
 mod join;
+#[cfg(doctest)]
+mod manual;
 mod operators;
 mod order;
 pub mod prelude;
