@@ -159,7 +159,8 @@ impl Scanner<'_> {
         let buffer = self.store.as_ref().map(|(scratch, ..)| scratch.rows(columns));
         let totals = buffer.map_or(to, |buffer| buffer.offset(1, 0));
         let (values, skip) = (if self.in_place { from } else { totals }, usize::from(first));
-        let before = Strided { ptr: totals.ptr.wrapping_offset(-totals.outer), ..totals };
+        let before =
+            Strided { ptr: totals.ptr.wrapping_offset(totals.outer.wrapping_neg()), ..totals };
         let operands = [before, values, totals].map(|operand| operand.offset(skip, 0));
         let block = Block::new(&operands, columns, rows - skip);
         // SAFETY: the caller's promise. The row before the block's first holds totals: it is the
