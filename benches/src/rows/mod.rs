@@ -5,6 +5,7 @@ mod elementwise;
 mod fused;
 mod index;
 mod math;
+mod order;
 mod products;
 mod programs;
 mod reduce;
@@ -21,6 +22,7 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     reduce::rows,
     math::rows,
     index::rows,
+    order::rows,
     products::rows,
     fused::rows,
     programs::rows,

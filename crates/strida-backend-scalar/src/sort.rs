@@ -3,7 +3,7 @@
 use strida_dtype::time::TimeUnit;
 use strida_dtype::{DType, Result, bf16, c64, c128, f16};
 use strida_kernel::{Key, Op, Sort, SortKey};
-use strida_simd::sort::split_portably;
+use strida_simd::sort::{Key as _, split_portably};
 
 use crate::BACKEND;
 
@@ -39,17 +39,13 @@ pub(crate) fn register() -> Result<()> {
             BACKEND,
             Op::ONLY,
             Key::Size(4),
-            Sort::<i32>::new(rows, split_portably),
+            Sort::new(i32::sort_portably, split_portably),
         )?;
         strida_kernel::register(
             BACKEND,
             Op::ONLY,
             Key::Size(8),
-            Sort::<i64>::new(rows, split_portably),
+            Sort::new(i64::sort_portably, split_portably),
         )
     }
-}
-
-fn rows<K: Ord>(keys: &mut [K], len: usize) {
-    keys.chunks_exact_mut(len).for_each(<[K]>::sort_unstable);
 }

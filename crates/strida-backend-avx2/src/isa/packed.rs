@@ -254,6 +254,20 @@ impl Packed for Bytes {
     }
 
     #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        avx2!(_mm256_permutevar8x32_epi32(self, order))
+    }
+
+    #[inline(always)]
+    fn mask_bits<T: Integer>(self) -> usize {
+        if const { T::SIZE == 4 } {
+            self.isa.avx._mm256_movemask_ps(must_cast(self.raw)) as usize
+        } else {
+            self.isa.avx._mm256_movemask_pd(must_cast(self.raw)) as usize
+        }
+    }
+
+    #[inline(always)]
     fn swap_parts(self) -> Self {
         avx2!(self, _mm256_permute4x64_epi64::<0b01_00_11_10>(self.raw))
     }

@@ -230,6 +230,19 @@ impl Packed for Bytes {
     }
 
     #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        neon!(vqtbl1q_u8(self, order))
+    }
+
+    #[inline(always)]
+    fn mask_bits<T: Integer>(self) -> usize {
+        let weights: [u32; 4] = if const { T::SIZE == 4 } { [1, 2, 4, 8] } else { [1, 0, 2, 0] };
+        let weighted = self & Self::from_lanes(self.isa, weights);
+        // SAFETY: the intrinsic needs only NEON, which the token inside a register proves.
+        unsafe { vaddvq_u32(must_cast(weighted.raw)) as usize }
+    }
+
+    #[inline(always)]
     fn swap_parts(self) -> Self {
         self
     }

@@ -140,6 +140,11 @@ pub trait Packed:
 
     /// In each part, byte `i` becomes the one at `pattern[i]`, which is below 16.
     fn shuffle(self, pattern: [u8; 16]) -> Self;
+    /// Moves words of four bytes anywhere. In a register of two parts, each word of `order` is the
+    /// index of a word; in a register of one, each byte is the index of a byte.
+    fn permute(self, order: Self) -> Self;
+    /// One bit for each lane of a mask, whose lanes have 32 or 64 bits.
+    fn mask_bits<T: Integer>(self) -> usize;
     /// The parts in the opposite order.
     fn swap_parts(self) -> Self;
     /// In each part, lanes from `self` and `other` in turn: the first halves, and the second.

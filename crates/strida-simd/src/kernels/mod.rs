@@ -22,6 +22,7 @@ use strida_kernel::{Backend, Key, Op, Stream, Swap, Transpose, register};
 use self::moves::{Reverse, Turn};
 use crate::generated::kernels::Lists;
 use crate::packed::{Integer, Packed};
+use crate::sort;
 
 /// Registers every kernel as `backend`'s. They leave what vectors cannot speed up to the loops of
 /// `portable`, which must be installed.
@@ -32,6 +33,8 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
 ) -> Result<()> {
     compress::register_all(isa, backend)?;
     let shared = entry::shared::<B>();
+    sort::register_for::<B, i32>(isa, backend)?;
+    sort::register_for::<B, i64>(isa, backend)?;
     // SAFETY: the token proves the instruction set.
     unsafe {
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;

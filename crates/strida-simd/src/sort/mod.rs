@@ -1,13 +1,69 @@
 //! A quicksort for 32- and 64-bit integers, to which the engine maps every dtype that it can.
+//!
+//! [`split`] divides long runs, and [`network`] sorts those that fit in the registers.
 
+mod network;
+mod quick;
 mod split;
+
+use strida_dtype::Result;
+use strida_kernel::{Backend, Op, Sort, register};
 
 pub use split::split_portably;
 
-use crate::packed::Integer;
+use crate::Isa;
+use crate::packed::{Integer, Packed};
 
 /// An integer type that is sorted.
-pub trait Key: Integer + Ord {}
+pub trait Key: Integer + Ord {
+    /// The greatest value.
+    const MAX: Self;
 
-impl Key for i32 {}
-impl Key for i64 {}
+    /// The bits, as [`Packed::splat`] takes them.
+    fn bits(self) -> u64;
+
+    /// The next value, if there is one.
+    fn successor(self) -> Option<Self>;
+
+    /// The portable [`rows`](Sort::rows). It is not generic, so that it is compiled once.
+    fn sort_portably(keys: &mut [Self], len: usize);
+}
+
+macro_rules! key {
+    ($($ty:ty),+) => {$(
+        impl Key for $ty {
+            const MAX: Self = Self::MAX;
+
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                self as u64
+            }
+
+            #[inline(always)]
+            fn successor(self) -> Option<Self> {
+                self.checked_add(1)
+            }
+
+            #[inline(never)]
+            fn sort_portably(keys: &mut [Self], len: usize) {
+                keys.chunks_exact_mut(len).for_each(<[Self]>::sort_unstable);
+            }
+        }
+    )+};
+}
+
+key!(i32, i64);
+
+/// Registers the kernels for `K` as `backend`'s.
+pub(crate) fn register_for<B: Packed, K: Key>(_proof: B::Isa, backend: Backend) -> Result<()> {
+    let kernel = Sort::<K>::new(
+        |keys, len| quick::sort_rows::<B, K>(detected(), keys, len),
+        |keys, pivot| split::split_registers::<B, K>(detected(), keys, pivot),
+    );
+    // SAFETY: the kernels are safe functions, for keys of that size.
+    unsafe { register(backend, Op::ONLY, strida_kernel::Key::Size(K::SIZE), kernel) }
+}
+
+fn detected<I: Isa>() -> I {
+    I::detect().expect("a token proved the instruction set when the kernel was registered")
+}

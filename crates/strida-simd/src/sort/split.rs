@@ -11,12 +11,15 @@
 use std::mem::MaybeUninit;
 
 use super::Key;
+use super::network::lanes;
+use crate::Isa;
+use crate::packed::Packed;
 
 /// The bytes in a block.
 const BLOCK: usize = 256;
 
 /// Keys that are dealt together: a register of them, or just one.
-pub(super) trait Hand<K>: Copy {
+trait Hand<K>: Copy {
     /// Their number.
     const LANES: usize = size_of::<Self>() / size_of::<K>();
 
@@ -32,7 +35,59 @@ impl<K: Key> Hand<K> for [K; 1] {
     }
 }
 
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Register<B>(B);
+
+impl<B: Packed, K: Key> Hand<K> for Register<B> {
+    #[inline(always)]
+    fn part(self, pivot: Self, count: usize) -> (Self, usize) {
+        let orders = &const { orders(B::BYTES, K::SIZE) };
+        let spare = (1 << lanes::<B, K>()) - (1 << count);
+        let low = pivot.0.gt::<K>(self.0).mask_bits::<K>() | spare;
+        // SAFETY: no register has more than the 32 bytes of an order.
+        let order = unsafe { B::load(self.0.isa(), orders.0[low].as_ptr()) };
+        (Self(self.0.permute(order)), lanes::<B, K>() - low.count_ones() as usize)
+    }
+}
+
+#[repr(align(32))]
+struct Orders([[u8; 32]; 256]);
+
+/// For each set of low keys of `size` in a register of `bytes`, the [`Packed::permute`] that parts it.
+const fn orders(bytes: usize, size: usize) -> Orders {
+    let (lanes, unit) = (bytes / size, if bytes == 32 { 4 } else { 1 });
+    let (mut table, mut low) = ([[0; 32]; 256], 0);
+    while low < 1 << lanes {
+        let (mut byte, mut front, mut back) = (0, 0, bytes);
+        while byte < bytes {
+            let is_low = low >> (byte / size) & 1 == 1;
+            table[low][if is_low { front } else { back - size } + byte % size] =
+                (byte / unit) as u8;
+            byte += unit;
+            if byte % size == 0 {
+                (front, back) = if is_low { (front + size, back) } else { (front, back - size) };
+            }
+        }
+        low += 1;
+    }
+    Orders(table)
+}
+
+/// The vector [`split`](strida_kernel::Sort::split).
+#[inline(never)]
+pub(super) fn split_registers<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], pivot: K) -> usize {
+    if keys.len() < 2 * lanes::<B, K>() {
+        return split_portably(keys, pivot);
+    }
+    isa.vectorize(
+        #[inline(always)]
+        move || split(keys, Register(B::splat::<K>(isa, pivot.bits()))),
+    )
+}
+
 /// The [`split`](strida_kernel::Sort::split) that every backend must agree with.
+#[inline(never)]
 pub fn split_portably<K: Key>(keys: &mut [K], pivot: K) -> usize {
     split(keys, [pivot])
 }
@@ -40,12 +95,12 @@ pub fn split_portably<K: Key>(keys: &mut [K], pivot: K) -> usize {
 /// Moves the keys below `pivot`, whose lanes are equal, to the front, and counts them. There must
 /// be at least two hands of keys, unless a hand is one key.
 #[inline(always)]
-pub(super) fn split<K: Key, H: Hand<K>>(keys: &mut [K], pivot: H) -> usize {
+fn split<K: Key, H: Hand<K>>(keys: &mut [K], pivot: H) -> usize {
     let (first, len, block) = (keys.as_mut_ptr(), keys.len(), BLOCK / K::SIZE);
     assert!(H::LANES == 1 || len >= 2 * H::LANES);
     let mut aside = MaybeUninit::<[[u8; BLOCK]; 2]>::uninit();
     let aside = aside.as_mut_ptr().cast::<K>();
-    // SAFETY: the gaps always add up to the keys that are set aside or held in registers. While
+    // SAFETY: `pivot` proves the instruction set of any hand that is read. The gaps always add up to the keys that are set aside or held in registers. While
     // keys remain to be read between them, that is two blocks or more, shared as the head of this
     // file says. Afterwards they are one gap, which is exactly as large as what is left to deal.
     unsafe {

@@ -21,6 +21,13 @@ pub(super) fn word_key(dtype: &DType) -> Option<SortKey> {
     sort_key(dtype).filter(|key| key.size() == dtype.itemsize())
 }
 
+/// The least and the greatest of `ranks`.
+#[inline]
+pub(super) fn extremes_of(ranks: impl Iterator<Item = i64>) -> (i64, i64) {
+    ranks
+        .fold((i64::MAX, i64::MIN), |(least, greatest), rank| (least.min(rank), greatest.max(rank)))
+}
+
 /// One word of each record.
 #[derive(Clone, Copy)]
 pub(super) struct Words<'a> {
@@ -40,23 +47,50 @@ impl<'a> Words<'a> {
     /// An integer in the order of the words, which is the same for those that tie.
     #[inline(always)]
     pub(super) fn rank(&self, record: usize) -> i64 {
-        let at = record * self.step;
-        let word = match self.key.size() {
-            8 => self.read::<8>(at),
-            4 => self.read::<4>(at),
-            2 => self.read::<2>(at),
-            _ => self.read::<1>(at),
-        };
-        self.key.rank(word)
+        let bytes = &self.bytes[record * self.step..];
+        match self.key.size() {
+            8 => self.rank_of::<8>(bytes),
+            4 => self.rank_of::<4>(bytes),
+            2 => self.rank_of::<2>(bytes),
+            _ => self.rank_of::<1>(bytes),
+        }
     }
 
-    /// The word at byte `at`, in the top bits.
+    /// Fills `ranks` from record `first` on, and gives the least and the greatest.
+    pub(super) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
+        let words = Self { bytes: &self.bytes[first * self.step..], ..self };
+        let extremes = match self.key.size() {
+            8 => words.fill_sized::<8>(ranks),
+            4 => words.fill_sized::<4>(ranks),
+            2 => words.fill_sized::<2>(ranks),
+            _ => words.fill_sized::<1>(ranks),
+        };
+        if !descending {
+            return extremes;
+        }
+        ranks.iter_mut().for_each(|rank| *rank = self.reversed(*rank));
+        extremes_of(ranks.iter().copied())
+    }
+
+    fn fill_sized<const N: usize>(self, ranks: &mut [i64]) -> (i64, i64) {
+        extremes_of(ranks.iter_mut().enumerate().map(|(record, rank)| {
+            let at = record * self.step;
+            *rank = self.rank_of::<N>(&self.bytes[at..at + N]);
+            *rank
+        }))
+    }
+
+    /// The rank of the word that `bytes` start with.
     #[inline(always)]
-    fn read<const N: usize>(&self, at: usize) -> i64 {
+    fn rank_of<const N: usize>(&self, bytes: &[u8]) -> i64 {
         let mut padded = [0; 8];
-        padded[..N].copy_from_slice(&self.bytes[at..at + N]);
+        padded[..N].copy_from_slice(&bytes[..N]);
         let little = self.swapped != cfg!(target_endian = "little");
-        if little { i64::from_le_bytes(padded) << (64 - 8 * N) } else { i64::from_be_bytes(padded) }
+        self.key.rank(if little {
+            i64::from_le_bytes(padded) << (64 - 8 * N)
+        } else {
+            i64::from_be_bytes(padded)
+        })
     }
 
     #[inline(always)]

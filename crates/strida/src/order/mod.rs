@@ -16,6 +16,7 @@ mod lanes;
 mod merge;
 mod partition;
 mod positions;
+mod radix;
 mod search;
 mod sort;
 mod unique;

@@ -7,12 +7,16 @@
 
 use std::ops::Range;
 
-use super::columns::{Column, Columns, Level, Words};
+use super::columns::{Column, Columns, Level, Words, extremes_of};
 use super::integers::Sorter;
 use super::lanes::{for_batches, threads_to_sort};
 use super::merge::merge_sort;
+use super::radix::radix_sort;
 use super::values::Goal;
 use crate::{Array, DType, Result, zeros};
+
+/// Rows of one- or two-byte words that are this long are sorted by their digits.
+const RADIX_FROM: usize = 256;
 
 /// For each row of records in `shape`, the positions in it that reach `goal`.
 pub(super) fn positions(columns: &Columns<'_>, shape: &[usize], goal: Goal<'_>) -> Result<Array> {
@@ -25,17 +29,8 @@ pub(super) fn positions(columns: &Columns<'_>, shape: &[usize], goal: Goal<'_>) 
     let threads = if columns.are_words() { threads_to_sort(2 * all.len(), len) } else { 1 };
     let (descending, bits) = (matches!(goal, Goal::Descending), (len - 1).ilog2() + 1);
     for_batches(all, len, threads, &|first, batch, threads| {
-        let mut row =
-            Row { columns, sorter, descending, bits, threads, first, pending: Vec::new() };
-        for order in batch.chunks_exact_mut(len) {
-            order.iter_mut().zip(0..).for_each(|(slot, position)| *slot = position);
-            match (goal, columns.single()) {
-                (Goal::Places(places), Some(words)) => row.select(order, words, places)?,
-                _ => row.sort(order)?,
-            }
-            row.first += len;
-        }
-        Ok(())
+        let row = Row { columns, sorter, descending, bits, threads, first, pending: Vec::new() };
+        row.arrange(batch, len, goal)
     })?;
     Ok(result)
 }
@@ -53,18 +48,84 @@ struct Row<'a> {
     pending: Vec<(Range<usize>, Level)>,
 }
 
-/// How much of the ranks went into the packed integers.
-#[derive(PartialEq)]
-enum Packed {
-    /// Nothing, since they are all the same.
-    Nothing,
-    TopBits,
-    Everything,
+/// How a rank and a position share an integer.
+#[derive(Clone, Copy)]
+struct Packing {
+    least: i64,
+    /// The low bits of the ranks that do not fit.
+    dropped: u32,
+    bits: u32,
+    /// Whether the dropped bits may differ.
+    lossy: bool,
+}
+
+impl Packing {
+    /// For ranks between two extremes, whose `spare` low bits are zero, and positions of `bits`.
+    fn new((least, greatest): (i64, i64), spare: u32, bits: u32) -> Self {
+        // The sign bit stays clear.
+        let dropped = (bits + 1).saturating_sub(greatest.abs_diff(least).leading_zeros());
+        Self { least, dropped, bits, lossy: dropped > spare }
+    }
+
+    #[inline]
+    fn pack(self, rank: i64, position: i64) -> i64 {
+        (rank.wrapping_sub(self.least) as u64 >> self.dropped << self.bits) as i64 | position
+    }
 }
 
 impl Row<'_> {
+    /// Fills this row and those after it in `batch`. All of them are packed and sorted by their
+    /// first column together, which is what makes short rows fast.
+    fn arrange(mut self, batch: &mut [i64], len: usize, goal: Goal<'_>) -> Result<()> {
+        let Some((Column::Words(words), next)) = self.columns.at((0, 0)) else {
+            return self.each(batch, len, |row, order| {
+                order.iter_mut().zip(0..).for_each(|(slot, position)| *slot = position);
+                row.sort(order)
+            });
+        };
+        let extremes = words.fill(self.first, batch, self.descending);
+        if next.is_none() && words.spare_bits() >= 48 && len >= RADIX_FROM {
+            return batch
+                .chunks_exact_mut(len)
+                .try_for_each(|row| radix_sort(row, words.spare_bits()));
+        }
+        let packing = Packing::new(extremes, words.spare_bits(), self.bits);
+        for row in batch.chunks_exact_mut(len) {
+            row.iter_mut()
+                .zip(0..)
+                .for_each(|(slot, position)| *slot = packing.pack(*slot, position));
+        }
+        if let (Goal::Places(places), None) = (goal, next) {
+            return self.each(batch, len, |row, order| row.select(order, packing, places));
+        }
+        self.sorter.sort(batch, len, self.threads)?;
+        let again = if packing.lossy { Some((0, 0)) } else { next };
+        self.each(batch, len, |row, order| {
+            row.unpack_sorted(order, 0, again)?;
+            row.sort_pending(order)
+        })
+    }
+
+    fn each(
+        &mut self,
+        batch: &mut [i64],
+        len: usize,
+        work: impl Fn(&mut Self, &mut [i64]) -> Result<()>,
+    ) -> Result<()> {
+        for order in batch.chunks_exact_mut(len) {
+            work(self, order)?;
+            self.first += len;
+        }
+        Ok(())
+    }
+
     fn sort(&mut self, order: &mut [i64]) -> Result<()> {
-        self.sort_run(order, 0..order.len(), (0, 0))?;
+        self.pending.push((0..order.len(), (0, 0)));
+        self.sort_pending(order)
+    }
+
+    #[inline]
+    fn sort_pending(&mut self, order: &mut [i64]) -> Result<()> {
         while let Some((run, level)) = self.pending.pop() {
             self.sort_run(order, run, level)?;
         }
@@ -74,7 +135,7 @@ impl Row<'_> {
     fn sort_run(&mut self, order: &mut [i64], run: Range<usize>, level: Level) -> Result<()> {
         let Some((column, next)) = self.columns.at(level) else { return Ok(()) };
         let (start, order, first) = (run.start, &mut order[run.clone()], self.first);
-        let packed = match column {
+        let packing = match column {
             Column::Words(words) => self.pack_words(order, words),
             Column::Missing(words) => {
                 self.pack(order, 0, |record| words.is_missing(words.rank(record)).into())
@@ -87,13 +148,24 @@ impl Row<'_> {
                 return self.queue_ties(order, start, next, |a, b| Ok(compare(a, b)?.is_eq()));
             }
         };
-        if packed == Packed::Nothing {
+        let Some(packing) = packing else {
             self.pending.extend(next.map(|next| (run, next)));
             return Ok(());
-        }
-        let (len, bits) = (order.len(), self.bits);
+        };
+        let len = order.len();
         self.sorter.sort(order, len, self.threads.min(threads_to_sort(len, len)))?;
-        let again = if packed == Packed::TopBits { Some(level) } else { next };
+        self.unpack_sorted(order, start, if packing.lossy { Some(level) } else { next })
+    }
+
+    /// Leaves only the positions, and notes the ties that are to be sorted `again`.
+    #[inline]
+    fn unpack_sorted(
+        &mut self,
+        order: &mut [i64],
+        start: usize,
+        again: Option<Level>,
+    ) -> Result<()> {
+        let bits = self.bits;
         self.queue_ties(order, start, again, |a, b| Ok((a ^ b) >> bits == 0))?;
         self.unpack(order);
         Ok(())
@@ -122,14 +194,10 @@ impl Row<'_> {
 
     /// Settles `places`. If bits were dropped, the records that tie with a settled one in the rest
     /// are gathered around it and sorted.
-    fn select(&mut self, order: &mut [i64], words: Words<'_>, places: &[usize]) -> Result<()> {
-        let packed = self.pack_words(order, words);
-        if packed == Packed::Nothing {
-            return Ok(());
-        }
+    fn select(&mut self, order: &mut [i64], packing: Packing, places: &[usize]) -> Result<()> {
         self.sorter.select(order, places);
         let (mask, mut done, mut rest) = ((1 << self.bits) - 1, 0, places);
-        while let (Packed::TopBits, Some(&place)) = (&packed, rest.first()) {
+        while let (true, Some(&place)) = (packing.lossy, rest.first()) {
             let (least, greatest) = (order[place] & !mask, order[place] | mask);
             let tied;
             (tied, rest) = rest.split_at(rest.partition_point(|&place| order[place] <= greatest));
@@ -144,7 +212,7 @@ impl Row<'_> {
         Ok(())
     }
 
-    fn pack_words(&self, order: &mut [i64], words: Words<'_>) -> Packed {
+    fn pack_words(&self, order: &mut [i64], words: Words<'_>) -> Option<Packing> {
         if self.descending {
             self.pack(order, words.spare_bits(), |record| words.reversed(words.rank(record)))
         } else {
@@ -152,22 +220,14 @@ impl Row<'_> {
         }
     }
 
-    /// Puts each record's rank, whose `spare` low bits are zero, above its position.
-    fn pack(&self, order: &mut [i64], spare: u32, rank: impl Fn(usize) -> i64) -> Packed {
-        let (first, bits) = (self.first, self.bits);
-        let rank = |position: i64| rank(first + position as usize);
-        let (least, greatest) =
-            order.iter().fold((i64::MAX, i64::MIN), |(least, greatest), &position| {
-                let rank = rank(position);
-                (least.min(rank), greatest.max(rank))
-            });
-        let Some(top) = greatest.abs_diff(least).checked_ilog2() else { return Packed::Nothing };
-        // The sign bit stays clear.
-        let dropped = (top + 1 + bits).saturating_sub(63);
-        for slot in order {
-            *slot |= (rank(*slot).wrapping_sub(least) as u64 >> dropped << bits) as i64;
-        }
-        if dropped > spare { Packed::TopBits } else { Packed::Everything }
+    /// Puts each record's rank above its position, unless all the ranks are the same.
+    fn pack(&self, order: &mut [i64], spare: u32, rank: impl Fn(usize) -> i64) -> Option<Packing> {
+        let rank = |position: i64| rank(self.first + position as usize);
+        let (least, greatest) = extremes_of(order.iter().map(|&position| rank(position)));
+        let packing =
+            (least < greatest).then(|| Packing::new((least, greatest), spare, self.bits))?;
+        order.iter_mut().for_each(|slot| *slot = packing.pack(rank(*slot), *slot));
+        Some(packing)
     }
 
     fn unpack(&self, order: &mut [i64]) {

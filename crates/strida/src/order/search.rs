@@ -11,7 +11,7 @@ use super::lanes::{dense, for_batches};
 use crate::{Array, ArrayLike, ArrayRef, DType, Result, asarray, promote_types, zeros};
 
 /// The searches that advance together, so that their loads from memory overlap.
-const ABREAST: usize = 32;
+const ABREAST: usize = 256;
 
 /// Which place [`searchsorted`] gives among elements that tie with a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,11 +63,18 @@ fn search(a: &ArrayRef, values: &ArrayRef, side: Side, sorter: Option<&ArrayRef>
     let (values, places) = (values.reshape(values.size())?, result.as_slice_mut::<i64>()?);
     let record = |place: usize| sorter.map_or(place, |sorter| sorter[place] as usize);
     match Words::of(&a).zip(Words::of(&values)) {
-        // Ranking the whole array pays once each element would be looked at about twice.
-        Some((a, values)) if places.len().saturating_mul(len.ilog2() as usize + 1) / 2 >= len => {
+        // Ranking the whole array pays once each element would be looked at about once.
+        Some((a, values)) if places.len().saturating_mul(len.ilog2() as usize + 1) >= len => {
             let mut ranks = zeros(len, DType::of::<i64>())?;
             let ranks = ranks.as_slice_mut::<i64>()?;
-            ranks.iter_mut().enumerate().for_each(|(place, rank)| *rank = a.rank(record(place)));
+            if sorter.is_some() {
+                ranks
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(place, rank)| *rank = a.rank(record(place)));
+            } else {
+                a.fill(0, ranks, false);
+            }
             by_ranks(len, |place| ranks[place], values, side, places)?;
         }
         Some((a, values)) => by_ranks(len, |place| a.rank(record(place)), values, side, places)?,
@@ -118,29 +125,31 @@ fn by_ranks(
     let threads = threads_for(places.len() as f32 * (len.ilog2() + 2) as f32);
     for_batches(places, 1, threads, &|first, batch, _| {
         for (index, places) in batch.chunks_mut(ABREAST).enumerate() {
-            let mut searches = [(0, 0); ABREAST];
-            let searches = &mut searches[..places.len()];
-            for (offset, (_, bound)) in searches.iter_mut().enumerate() {
-                *bound = values.rank(first + index * ABREAST + offset);
-            }
+            let mut bounds = [0; ABREAST];
+            let bounds = &mut bounds[..places.len()];
+            values.fill(first + index * ABREAST, bounds, false);
             match side {
-                Side::Left => descend(len, searches, |place, bound| rank(place) < bound),
-                Side::Right => descend(len, searches, |place, bound| rank(place) <= bound),
+                Side::Left => descend(len, places, bounds, |place, bound| rank(place) < bound),
+                Side::Right => descend(len, places, bounds, |place, bound| rank(place) <= bound),
             }
-            places.iter_mut().zip(searches).for_each(|(place, found)| *place = found.0 as i64);
         }
         Ok(())
     })
 }
 
-/// Moves each search, a place and a bound, from place 0 to the first that is not before its bound.
+/// Moves each of `places` from 0 to the first place that is not before its bound.
 #[inline]
-fn descend(mut len: usize, searches: &mut [(usize, i64)], is_before: impl Fn(usize, i64) -> bool) {
+fn descend(
+    mut len: usize,
+    places: &mut [i64],
+    bounds: &[i64],
+    is_before: impl Fn(usize, i64) -> bool,
+) {
     while len > 0 {
-        let step = len.div_ceil(2);
-        for (place, bound) in &mut *searches {
-            *place =
-                select_unpredictable(is_before(*place + step - 1, *bound), *place + step, *place);
+        let step = len.div_ceil(2) as i64;
+        for (place, &bound) in places.iter_mut().zip(bounds) {
+            let further = *place + step;
+            *place = select_unpredictable(is_before(further as usize - 1, bound), further, *place);
         }
         len /= 2;
     }

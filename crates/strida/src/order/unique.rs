@@ -120,9 +120,12 @@ fn of_slices(
     let order = order.as_ref().map(|order| order.as_slice::<i64>()).transpose()?;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
 
-    let starts = Array::from(strida_index::flatnonzero(
-        firsts(&columns, len, record, merge_missing)?.operand(),
-    )?);
+    let firsts = firsts(&columns, len, record, merge_missing)?;
+    if in_order && !options.counts {
+        let values = strida_index::compress(firsts.operand(), a.operand(), None)?.into();
+        return Ok(Unique { values, index: None, inverse: None, counts: None });
+    }
+    let starts = Array::from(strida_index::flatnonzero(firsts.operand())?);
     let bounds = starts.as_slice::<i64>()?;
     let group = |index: usize| {
         bounds[index] as usize..bounds.get(index + 1).map_or(len, |&end| end as usize)
@@ -163,7 +166,7 @@ fn firsts(
     merge_missing: bool,
 ) -> Result<Array> {
     let mut result = crate::ones(len, DType::of::<bool>())?;
-    let later = result.as_slice_mut::<bool>()?.iter_mut().enumerate().skip(1);
+    let later = (1..).zip(&mut result.as_slice_mut::<bool>()?[len.min(1)..]);
     if let Some(words) = columns.single() {
         let mut before = words.rank(record(0));
         for (place, first) in later {

@@ -12,6 +12,7 @@ mod interop;
 mod layouts;
 mod methods;
 mod methods_numpy;
+mod order;
 mod order_numpy;
 mod other_dtypes;
 mod planner;

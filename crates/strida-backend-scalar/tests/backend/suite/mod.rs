@@ -14,4 +14,5 @@ mod methods;
 mod moves;
 mod numpy;
 mod reductions;
+mod sorts;
 mod subject;

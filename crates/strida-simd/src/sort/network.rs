@@ -1,0 +1,224 @@
+//! Sorting networks over `R` registers.
+//!
+//! The keys are numbered down the registers first: key `lane * R + register`. So Batcher's odd-even
+//! network sorts every lane without a shuffle, and bitonic merges then join lanes two by two, with
+//! shuffles only in their first stages. A transposition puts the result in the order of memory.
+
+use super::Key;
+use crate::Isa;
+use crate::packed::Packed;
+
+/// The most registers in a network.
+pub(super) const REGISTERS: usize = 16;
+/// The most keys in a network, on any instruction set.
+pub(super) const MOST_KEYS: usize = REGISTERS * 8;
+
+pub(super) const fn lanes<B: Packed, K: Key>() -> usize {
+    B::BYTES / K::SIZE
+}
+
+/// The number of keys in the smallest network that holds `len`.
+#[inline(always)]
+pub(super) fn width_for<B: Packed, K: Key>(len: usize) -> usize {
+    len.next_power_of_two().max(4 * lanes::<B, K>())
+}
+
+/// Sorts `keys`, whose number is one that [`width_for`] gives.
+#[inline(always)]
+pub(super) fn sort<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K]) {
+    match keys.len() / lanes::<B, K>() {
+        4 => run::<B, K, 4, true>(isa, keys),
+        8 => run::<B, K, 8, true>(isa, keys),
+        _ => run::<B, K, 16, true>(isa, keys),
+    }
+}
+
+/// Sorts each lane of the first `count` registers in `keys`. The others hold the greatest key.
+#[inline(always)]
+pub(super) fn sort_lanes<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], count: usize) {
+    match count {
+        ..=4 => run::<B, K, 4, false>(isa, keys),
+        5..=8 => run::<B, K, 8, false>(isa, keys),
+        _ => run::<B, K, 16, false>(isa, keys),
+    }
+}
+
+#[inline(never)]
+fn run<B: Packed, K: Key, const R: usize, const MERGE: bool>(isa: B::Isa, keys: &mut [K]) {
+    let lanes = lanes::<B, K>();
+    let first = keys[..R * lanes].as_mut_ptr();
+    isa.vectorize(
+        #[inline(always)]
+        move || {
+            let mut net = Network::<B, R>([B::splat::<K>(isa, 0); R]);
+            for index in 0..R {
+                // SAFETY: the slice above has `R` registers of keys.
+                net.0[index] = unsafe { B::load(isa, first.add(index * lanes).cast()) };
+            }
+            net.sort_each_lane::<K>();
+            if MERGE {
+                net.merge_lanes::<K>();
+            }
+            // The transposition leaves this many runs of keys, whose registers take turns.
+            let runs = if !MERGE {
+                1
+            } else if lanes <= R {
+                lanes
+            } else {
+                2
+            };
+            for index in 0..R {
+                let at = (index % runs * (R / runs) + index / runs) * lanes;
+                // SAFETY: `runs` divides `R`, so these are the places of the loads in another order.
+                unsafe { net.0[index].store(first.add(at).cast()) };
+            }
+        },
+    );
+}
+
+struct Network<B, const R: usize>([B; R]);
+
+/// Calls a method once for each list of constants, so that every index in it is known.
+macro_rules! stages {
+    ($net:ident.$method:ident::<$key:ty>: $(($($constant:literal),+))+) => {
+        $($net.$method::<$key, $($constant),+>();)+
+    };
+}
+
+impl<B: Packed, const R: usize> Network<B, R> {
+    #[inline(always)]
+    fn sort_each_lane<K: Key>(&mut self) {
+        stages!(self.odd_even::<K>: (1, 1) (2, 2) (2, 1) (4, 4) (4, 2) (4, 1) (8, 8) (8, 4) (8, 2) (8, 1));
+    }
+
+    /// The stage that compares registers `GAP` apart, in merging sorted runs of `RUN`.
+    #[inline(always)]
+    fn odd_even<K: Key, const RUN: usize, const GAP: usize>(&mut self) {
+        if const { RUN < R } {
+            for low in 0..R - GAP {
+                let same_merge = low / (2 * RUN) == (low + GAP) / (2 * RUN);
+                if same_merge && (low & GAP == 0) == (GAP == RUN) {
+                    [self.0[low], self.0[low + GAP]] =
+                        ordered::<B, K>(self.0[low], self.0[low + GAP]);
+                }
+            }
+        }
+    }
+
+    /// Makes one sorted run of the sorted lanes. Sizes are in bytes of a register.
+    #[inline(always)]
+    fn merge_lanes<K: Key>(&mut self) {
+        stages!(self.merge::<K>: (4)(8)(16));
+        stages!(self.transpose::<K>: (4)(8)(16));
+    }
+
+    /// Merges neighbouring runs that are each `SPAN` bytes wide.
+    #[inline(always)]
+    fn merge<K: Key, const SPAN: usize>(&mut self) {
+        if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
+            // Each key meets its mirror image in the other run.
+            let second = upper::<B, SPAN>(self.0[0].isa());
+            for low in 0..R / 2 {
+                let (a, b) = (self.0[low], mirror::<B, K, SPAN>(self.0[R - 1 - low]));
+                let swap = a.gt::<K>(b) ^ second;
+                self.0[low] = swap.select(b, a);
+                self.0[R - 1 - low] = mirror::<B, K, SPAN>(swap.select(a, b));
+            }
+            self.across::<K, 8, SPAN>();
+            self.across::<K, 4, SPAN>();
+            stages!(self.down::<K>: (8)(4)(2)(1));
+        }
+    }
+
+    /// The bitonic stage that compares lanes `GAP` bytes apart, within runs of `SPAN`.
+    #[inline(always)]
+    fn across<K: Key, const GAP: usize, const SPAN: usize>(&mut self) {
+        if const { K::SIZE <= GAP && GAP < SPAN } {
+            for pair in 0..R / 2 {
+                let [a, b] = turn::<B, GAP>(self.0[2 * pair], self.0[2 * pair + 1]);
+                let [a, b] = ordered::<B, K>(a, b);
+                [self.0[2 * pair], self.0[2 * pair + 1]] = turn::<B, GAP>(a, b);
+            }
+        }
+    }
+
+    /// The bitonic stage that compares registers `GAP` apart.
+    #[inline(always)]
+    fn down<K: Key, const GAP: usize>(&mut self) {
+        if const { GAP < R } {
+            for pair in 0..R / 2 {
+                let low = pair + pair / GAP * GAP;
+                [self.0[low], self.0[low + GAP]] = ordered::<B, K>(self.0[low], self.0[low + GAP]);
+            }
+        }
+    }
+
+    /// One step in transposing squares of registers: pieces of `SPAN` bytes change places.
+    #[inline(always)]
+    fn transpose<K: Key, const SPAN: usize>(&mut self) {
+        if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
+            // With more lanes than registers, the last step only has to pair up the parts.
+            let gap = if SPAN / K::SIZE < R { SPAN / K::SIZE } else { 1 };
+            for pair in 0..R / 2 {
+                let low = pair + pair / gap * gap;
+                [self.0[low], self.0[low + gap]] = turn::<B, SPAN>(self.0[low], self.0[low + gap]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn ordered<B: Packed, K: Key>(a: B, b: B) -> [B; 2] {
+    if const { K::SIZE == 4 } {
+        [a.min::<K>(b), a.max::<K>(b)]
+    } else {
+        let swap = a.gt::<K>(b);
+        [swap.select(b, a), swap.select(a, b)]
+    }
+}
+
+/// The mask of every second piece of `SPAN` bytes.
+#[inline(always)]
+fn upper<B: Packed, const SPAN: usize>(isa: B::Isa) -> B {
+    let bytes = &const {
+        let (mut bytes, mut at) = ([0_u8; 32], 0);
+        while at < 32 {
+            bytes[at] = if at & SPAN == 0 { 0 } else { u8::MAX };
+            at += 1;
+        }
+        bytes
+    };
+    // SAFETY: no register has more than 32 bytes.
+    unsafe { B::load(isa, bytes.as_ptr()) }
+}
+
+/// Exchanges neighbouring pieces of `SPAN` bytes.
+#[inline(always)]
+fn flip<B: Packed, const SPAN: usize>(x: B) -> B {
+    match SPAN {
+        4 => x.exchange::<4>(),
+        8 => x.exchange::<8>(),
+        _ => x.swap_parts(),
+    }
+}
+
+/// Reverses the keys in each piece of `2 * SPAN` bytes.
+#[inline(always)]
+fn mirror<B: Packed, K: Key, const SPAN: usize>(x: B) -> B {
+    let x = if const { SPAN == 16 } { x.swap_parts() } else { x };
+    match const { (2 * SPAN - K::SIZE) % 16 } {
+        4 => x.exchange::<4>(),
+        8 => x.exchange::<8>(),
+        _ => x.exchange::<12>(),
+    }
+}
+
+/// Transposes squares of two by two pieces of `SPAN` bytes.
+#[inline(always)]
+fn turn<B: Packed, const SPAN: usize>(a: B, b: B) -> [B; 2] {
+    if const { SPAN == 8 } {
+        return a.zip::<u64>(b);
+    }
+    let second = upper::<B, SPAN>(a.isa());
+    [second.select(flip::<B, SPAN>(b), a), second.select(b, flip::<B, SPAN>(a))]
+}
