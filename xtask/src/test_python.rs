@@ -11,7 +11,8 @@ use crate::python;
 use crate::shell::{self, cargo, locked, root};
 
 /// What the tests import, besides NumPy.
-const PACKAGES: &[&str] = &["pytest", "hypothesis"];
+const PACKAGES: &[&str] =
+    &["pytest", "hypothesis", "dask[array,distributed]", "matplotlib", "pandas", "scikit-learn"];
 
 /// Runs the tests. `args` go to pytest.
 pub fn run(args: &[String]) -> Result<()> {

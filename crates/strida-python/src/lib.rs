@@ -17,6 +17,7 @@ mod gil;
 mod glue;
 mod ndarray;
 mod object;
+mod routines;
 mod scalar;
 mod settings;
 mod ufunc;
@@ -36,6 +37,7 @@ fn _strida(module: &Bound<'_, PyModule>) -> PyResult<()> {
         coerce::register,
         create::register,
         ufunc::register,
+        routines::register,
         settings::register,
     ] {
         register(module)?;

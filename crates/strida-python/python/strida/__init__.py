@@ -1,4 +1,38 @@
 """NumPy's interface on a Rust engine: `import strida as np`."""
 
-from ._core import *  # noqa: F403
+# ruff: noqa: F403
+
+import importlib as _importlib
+import typing as _typing
+
+# The core completes the native classes, which the rest then uses.
+from ._core import *
 from ._core import __version__ as __version__
+
+# isort: split
+from . import lib as lib
+from ._array_api import __array_api_version__ as __array_api_version__
+from ._array_api import __array_namespace_info__ as __array_namespace_info__
+from ._elementwise import *
+from ._files import *
+from ._fuse import fuse as fuse
+from ._grids import *
+from ._iterators import *
+from ._join import *
+from ._nan import *
+from ._nditer import nditer as nditer
+from ._order import *
+from ._print import *
+from ._products import *
+from ._reductions import *
+from ._select import *
+from ._shape import *
+from ._statistics import *
+from ._text import *
+from ._types import *
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name == "testing":
+        return _importlib.import_module("strida.testing")
+    raise AttributeError(f"module 'strida' has no attribute {name!r}")

@@ -5,6 +5,7 @@ import operator
 from typing import Any
 
 from . import _strida
+from ._dispatch import dispatch
 from ._protocols import create_like
 from ._strida import asanyarray, asarray, ndarray
 
@@ -40,6 +41,7 @@ def _like(a: Any, dtype: Any, order: Any, subok: bool, shape: Any, device: Any, 
     return _strida._empty_like(asanyarray(a) if subok else asarray(a), dtype, order, shape, zeros)
 
 
+@dispatch("prototype")
 def empty_like(
     prototype: Any,
     /,
@@ -54,6 +56,7 @@ def empty_like(
     return _like(prototype, dtype, order, subok, shape, device, False)
 
 
+@dispatch("a")
 def zeros_like(
     a: Any,
     dtype: Any = None,
@@ -67,6 +70,7 @@ def zeros_like(
     return _like(a, dtype, order, subok, shape, device, True)
 
 
+@dispatch("a")
 def ones_like(
     a: Any,
     dtype: Any = None,
@@ -80,6 +84,7 @@ def ones_like(
     return _fill(_like(a, dtype, order, subok, shape, device, False), 1)
 
 
+@dispatch("a")
 def full_like(
     a: Any,
     fill_value: Any,

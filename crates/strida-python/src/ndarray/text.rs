@@ -1,19 +1,8 @@
-//! Arrays as text.
+//! The description of an array.
 
 use pyo3::prelude::*;
 
 use super::NdArray;
-
-#[pymethods]
-impl NdArray {
-    fn __str__(&self) -> String {
-        self.array().to_string()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("{:?}", self.array())
-    }
-}
 
 /// What `ndinfo` prints.
 #[pyfunction]

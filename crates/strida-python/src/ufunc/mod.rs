@@ -46,6 +46,10 @@ fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
 }
 
 impl PyUfunc {
+    pub fn inner(&self) -> &Ufunc {
+        &self.ufunc
+    }
+
     /// The Python object of a built-in ufunc.
     fn of<'py>(py: Python<'py>, ufunc: &Ufunc) -> Result<Bound<'py, Self>> {
         Ok(builtins(py)?.as_any().get_item(ufunc.name())?.cast_into()?)

@@ -1,0 +1,185 @@
+"""`__array_function__` dispatch, and what the routines share for handing back results."""
+
+import functools
+import inspect
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
+
+from . import _strida
+from ._protocols import _is_default, by_precedence, find_wrapper
+from ._strida import asarray, ndarray
+from ._ufunc import _NoValue
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+native: Any = _strida.routines
+
+_ORDINARY = frozenset({ndarray, type(None), type(_NoValue), bool, int, float, complex, list, tuple})
+
+
+def _leaves(value: Any) -> Iterable[Any]:
+    if type(value) is not list:
+        return (value,)
+    return (leaf for item in value for leaf in _leaves(item))
+
+
+def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> list[Any]:
+    found: list[Any] = []
+    for name, position, form in places:
+        value = args[position] if position < len(args) else kwargs.get(name)
+        if form == "rest":
+            found += args[position:]
+        elif form == "nested":
+            found += _leaves(value)
+        elif form == "each" and isinstance(value, list | tuple):
+            found += value
+        else:
+            found.append(value)
+    return found
+
+
+def _numpy_twin(func: Any, taker: Any) -> Any:
+    """Libraries that know only NumPy recognise its function, and not ours of the same name."""
+    numpy = sys.modules.get("numpy")
+    for part in (*func.__module__.split(".")[1:], func.__name__):
+        numpy = getattr(numpy, part, None)
+    package = sys.modules.get(type(taker).__module__.partition(".")[0])
+    return numpy if numpy is not None and hasattr(package, "__path__") else None
+
+
+def _override(func: Any, values: list[Any], args: Any, kwargs: Any) -> Any:
+    takers = by_precedence(x for x in values if hasattr(type(x), "__array_function__"))
+    if all(_is_default(type(x).__array_function__, "__array_function__") for x in takers):
+        return func._implementation(*args, **kwargs)
+    types = tuple(map(type, takers))
+    for taker in takers:
+        method = type(taker).__array_function__
+        if _is_default(method, "__array_function__"):
+            method = ndarray.__array_function__
+        twin = None if isinstance(taker, ndarray) else _numpy_twin(func, taker)
+        result = method(taker, twin or func, types, args, kwargs)
+        if result is NotImplemented and twin is not None:
+            result = method(taker, func, types, args, kwargs)
+        if result is not NotImplemented:
+            return result
+    raise TypeError(
+        f"no implementation found for '{func.__module__}.{func.__name__}' on types that "
+        f"implement __array_function__: {list(types)}"
+    )
+
+
+def _places(function: Any, names: str) -> list[tuple[str, int, str]]:
+    code = function.__code__
+    positional = code.co_varnames[: code.co_argcount]
+    has_rest = code.co_flags & inspect.CO_VARARGS
+    rest = code.co_varnames[code.co_argcount + code.co_kwonlyargcount] if has_rest else None
+    places = []
+    for marked in names.split():
+        name = marked.lstrip("*")
+        if name == rest:
+            places.append((name, len(positional), "rest"))
+        else:
+            position = positional.index(name) if name in positional else sys.maxsize
+            places.append((name, position, ("one", "each", "nested")[len(marked) - len(name)]))
+    return places
+
+
+def dispatch(names: str, module: str = "strida") -> Callable[[Function], Function]:
+    """Lets the arguments `names` take a function over through `__array_function__`.
+
+    `*name` stands for the items of a sequence, and `**name` for those of nested lists.
+    """
+
+    def decorate(implementation: Function) -> Function:
+        places = _places(implementation, names)
+
+        @functools.wraps(implementation)
+        def public(*args: Any, **kwargs: Any) -> Any:
+            values = _candidates(places, args, kwargs)
+            if _ORDINARY.issuperset(map(type, values)):
+                return implementation(*args, **kwargs)
+            return _override(public, values, args, kwargs)
+
+        public.__module__ = module
+        public.__dict__["_implementation"] = implementation
+        return cast(Function, public)
+
+    return decorate
+
+
+def given(**keywords: Any) -> dict[str, Any]:
+    """Those of the keywords that the caller did not leave out."""
+    return {name: value for name, value in keywords.items() if value is not _NoValue}
+
+
+def value_or(value: Any, default: Any) -> Any:
+    """`value`, unless the caller left it out."""
+    return default if value is _NoValue else value
+
+
+def is_foreign(value: Any) -> bool:
+    """Whether `value` is of another library, whose own methods should get the work.
+
+    NumPy's plain arrays and scalars are not: they convert, so that the result is ours.
+    """
+    kind = type(value)
+    if kind in _ORDINARY or isinstance(value, ndarray | _strida.generic):
+        return False
+    numpy = sys.modules.get("numpy")
+    return numpy is None or not (kind is numpy.ndarray or isinstance(value, numpy.generic))
+
+
+def receiver(a: Any, method: str) -> Any:
+    """The object whose `method` does the work of the function of that name."""
+    if isinstance(a, ndarray) or (is_foreign(a) and hasattr(a, method)):
+        return a
+    return _strida.asanyarray(a)
+
+
+def same_class(result: Any, *models: Any) -> Any:
+    """`result` in the subclass of the model with the highest priority, if there is one."""
+    for model in models:
+        if type(model) is not ndarray and isinstance(model, ndarray):
+            wrapper = find_wrapper(x for x in models if isinstance(x, ndarray))
+            return result if wrapper is None else wrapper._view_like(result)
+    return result
+
+
+def first_class(result: Any, *models: Any) -> Any:
+    """As `same_class`, but among equal priorities the first model wins, even a plain array."""
+    arrays = [x for x in models if isinstance(x, ndarray)]
+    if all(type(x) is ndarray for x in arrays):
+        return result
+    return same_class(result, max(arrays, key=lambda x: x.__array_priority__))
+
+
+def deliver(result: Any, out: Any = None, *models: Any, casting: str = "same_kind") -> Any:
+    """What the caller gets for a new array: `out` filled with it, a scalar, or the array."""
+    if out is None:
+        result = same_class(result, *models)
+        return result[()] if result.ndim == 0 and type(result) is ndarray else result
+    target = writable(out)
+    if target.shape != result.shape:
+        raise ValueError(f"the output has shape {target.shape}, but the result {result.shape}")
+    native.copyto(target, result, casting, True)
+    return out
+
+
+def writable(out: Any) -> Any:
+    """The array through which `out`, ours or NumPy's, is written."""
+    if isinstance(out, ndarray):
+        return out
+    if not isinstance(out, getattr(sys.modules.get("numpy"), "ndarray", ())):
+        raise TypeError(f"the output must be an array, not {type(out).__name__}")
+    return asarray(out)
+
+
+def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
+    """Warns at the first line outside this package."""
+    frame: Any = sys._getframe()
+    level = 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("strida."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

@@ -1,0 +1,208 @@
+"""The elementwise functions that are not ufuncs, and comparisons of whole arrays."""
+
+import math
+from typing import Any
+
+from ._dispatch import deliver, dispatch, is_foreign, native, receiver, value_or
+from ._strida import _ufuncs, array, asanyarray, asarray, generic, ndarray, zeros
+from ._types import finfo
+from ._ufunc import _NoValue
+
+__all__ = [
+    "allclose",
+    "angle",
+    "around",
+    "array_equal",
+    "array_equiv",
+    "asarray_chkfinite",
+    "clip",
+    "fix",
+    "imag",
+    "isclose",
+    "iscomplex",
+    "iscomplexobj",
+    "isneginf",
+    "isposinf",
+    "isreal",
+    "isrealobj",
+    "nan_to_num",
+    "real",
+    "real_if_close",
+    "round",
+]
+
+
+@dispatch("a a_min a_max out min max")
+def clip(
+    a: Any,
+    a_min: Any = _NoValue,
+    a_max: Any = _NoValue,
+    out: Any = None,
+    *,
+    min: Any = _NoValue,
+    max: Any = _NoValue,
+    **kwargs: Any,
+) -> Any:
+    """The elements, limited to a range. None leaves a side open."""
+    if a_min is _NoValue and a_max is _NoValue:
+        a_min, a_max = value_or(min, None), value_or(max, None)
+    elif a_min is _NoValue or a_max is _NoValue:
+        missing = "a_min" if a_min is _NoValue else "a_max"
+        raise TypeError(f"clip() missing 1 required positional argument: '{missing}'")
+    elif min is not _NoValue or max is not _NoValue:
+        raise ValueError(
+            "Passing `min` or `max` keyword argument when `a_min` and `a_max` are provided is "
+            "forbidden."
+        )
+    return receiver(a, "clip").clip(a_min, a_max, out=out, **kwargs)
+
+
+@dispatch("a out")
+def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
+    """The elements rounded to `decimals` places, halves to even."""
+    return receiver(a, "round").round(decimals=decimals, out=out)
+
+
+@dispatch("a out")
+def around(a: Any, decimals: int = 0, out: Any = None) -> Any:
+    """Another name for `round`."""
+    return round(a, decimals, out)
+
+
+@dispatch("x out")
+def fix(x: Any, out: Any = None) -> Any:
+    """The elements rounded towards zero."""
+    return _ufuncs["trunc"](x, out=out)
+
+
+def _part(value: Any, name: str) -> Any:
+    has_own = isinstance(value, ndarray | generic | int | float | complex) or is_foreign(value)
+    return getattr(value if has_own and hasattr(value, name) else asanyarray(value), name)
+
+
+@dispatch("val")
+def real(val: Any) -> Any:
+    """The real parts."""
+    return _part(val, "real")
+
+
+@dispatch("val")
+def imag(val: Any) -> Any:
+    """The imaginary parts."""
+    return _part(val, "imag")
+
+
+@dispatch("z")
+def angle(z: Any, deg: bool = False) -> Any:
+    """The angles of complex numbers, in radians or degrees."""
+    z = asanyarray(z)
+    radians = _ufuncs["arctan2"](*((z.imag, z.real) if z.dtype.kind == "c" else (0, z)))
+    return radians * (180 / math.pi) if deg else radians
+
+
+@dispatch("x")
+def iscomplexobj(x: Any) -> bool:
+    """Whether the dtype is complex."""
+    kind = getattr(getattr(x, "dtype", None), "kind", None)
+    return bool((kind or asarray(x).dtype.kind) == "c")
+
+
+@dispatch("x")
+def isrealobj(x: Any) -> bool:
+    """Whether the dtype is not complex."""
+    return not iscomplexobj(x)
+
+
+@dispatch("x")
+def iscomplex(x: Any) -> Any:
+    """Which elements have an imaginary part other than 0."""
+    x = asanyarray(x)
+    return x.imag != 0 if x.dtype.kind == "c" else zeros(x.shape, bool)[()]
+
+
+@dispatch("x")
+def isreal(x: Any) -> Any:
+    """Which elements have the imaginary part 0."""
+    return imag(x) == 0
+
+
+@dispatch("a")
+def real_if_close(a: Any, tol: float = 100) -> Any:
+    """The real parts, if every imaginary part is within `tol` machine epsilons of 0."""
+    a = asanyarray(a)
+    if a.dtype.kind != "c":
+        return a
+    return a.real if (abs(a.imag) < (tol * finfo(a.dtype).eps if tol > 1 else tol)).all() else a
+
+
+def _is_infinity(x: Any, out: Any, infinity: float) -> Any:
+    x = asanyarray(x)
+    if x.dtype.kind not in "biuf":
+        raise TypeError(f"This operation is not supported for {x.dtype} values")
+    return _ufuncs["equal"](x, infinity, out=out)
+
+
+@dispatch("x out")
+def isposinf(x: Any, out: Any = None) -> Any:
+    """Which elements are positive infinity."""
+    return _is_infinity(x, out, math.inf)
+
+
+@dispatch("x out")
+def isneginf(x: Any, out: Any = None) -> Any:
+    """Which elements are negative infinity."""
+    return _is_infinity(x, out, -math.inf)
+
+
+def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
+    """As `asarray`, but refuses NaN and infinity."""
+    a = asarray(a, dtype, order)
+    if a.dtype.kind in "fc" and not _ufuncs["isfinite"](a).all():
+        raise ValueError("array must not contain infs or NaNs")
+    return a
+
+
+@dispatch("x")
+def nan_to_num(
+    x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
+    """Replaces NaN with 0, and the infinities with the largest finite values."""
+    result = array(x, subok=True, copy=copy)
+    if result.dtype.kind in "fc":
+        native.nan_to_num(result, nan, posinf, neginf)
+    return result if result.ndim else result[()]
+
+
+@dispatch("a b rtol atol")
+def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
+    """Where `a` is within `atol + rtol * abs(b)` of `b`."""
+    return deliver(native.isclose(a, b, rtol, atol, equal_nan), None, a, b)
+
+
+@dispatch("a b rtol atol")
+def allclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> bool:
+    """Whether `isclose` holds everywhere."""
+    return bool(native.isclose(a, b, rtol, atol, equal_nan).all())
+
+
+@dispatch("a1 a2")
+def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
+    """Whether two arrays have the same shape and equal elements."""
+    try:
+        a1, a2 = asarray(a1), asarray(a2)
+    except (TypeError, ValueError):
+        return False
+    if equal_nan:
+        return bool(native.array_equal(a1, a2, True))
+    return a1.shape == a2.shape and bool(asarray(a1 == a2).all())
+
+
+@dispatch("a1 a2")
+def array_equiv(a1: Any, a2: Any) -> bool:
+    """Whether two arrays broadcast together and have equal elements."""
+    try:
+        a1, a2 = asarray(a1), asarray(a2)
+        native.broadcast_shapes((a1.shape, a2.shape))
+    except (TypeError, ValueError):
+        return False
+    return bool(asarray(a1 == a2).all())

@@ -1,0 +1,135 @@
+"""Binary files: `.npy`, `.npz` and raw bytes."""
+
+import os
+import re
+import zipfile
+from typing import Any
+
+from . import _strida
+from ._dispatch import dispatch, native
+from ._exchange import frombuffer
+from ._extend import extends
+from ._memmap import memmap, opened
+from ._strida import asarray
+from .lib import format
+from .lib.npyio import NpzFile
+
+__all__ = ["fromfile", "fromstring", "load", "memmap", "save", "savez", "savez_compressed"]
+
+
+def _path(file: Any, extension: str) -> str:
+    path = os.fsdecode(file)
+    return path if path.endswith(extension) else path + extension
+
+
+@dispatch("arr")
+def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
+    """Writes an array in `.npy` format. A path gets that extension, and is replaced atomically."""
+    if hasattr(file, "write"):
+        format.write_array(file, arr)
+    else:
+        native.save(_path(file, ".npy"), format.storable(arr))
+
+
+def _savez(file: Any, unnamed: tuple[Any, ...], named: dict[str, Any], deflate: bool) -> None:
+    for place, array in enumerate(unnamed):
+        if f"arr_{place}" in named:
+            raise ValueError(f"Cannot use un-named variables and keyword arr_{place}")
+        named[f"arr_{place}"] = array
+    members = [(name, format.storable(array)) for name, array in named.items()]
+    if not hasattr(file, "write"):
+        native.savez(_path(file, ".npz"), members, deflate)
+        return
+    method = zipfile.ZIP_DEFLATED if deflate else zipfile.ZIP_STORED
+    with zipfile.ZipFile(file, "w", method) as archive:
+        for name, array in members:
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                native.write_npy(member, array)
+
+
+@dispatch("args")
+def savez(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
+    """Writes arrays to an `.npz` archive. Those without a name become `arr_0`, `arr_1`, ..."""
+    _savez(file, args, kwds, False)
+
+
+@dispatch("args")
+def savez_compressed(file: Any, *args: Any, allow_pickle: bool = True, **kwds: Any) -> None:
+    """As `savez`, with each array deflated."""
+    _savez(file, args, kwds, True)
+
+
+def load(
+    file: Any,
+    mmap_mode: str | None = None,
+    allow_pickle: bool = False,
+    fix_imports: bool = True,
+    encoding: str = "ASCII",
+    *,
+    max_header_size: int = 10000,
+) -> Any:
+    """Reads a `.npy` file as an array, or opens an `.npz` archive. Nothing is ever unpickled."""
+    if encoding not in ("ASCII", "latin1", "bytes"):
+        raise ValueError("encoding must be 'ASCII', 'latin1', or 'bytes'")
+    with opened(file, "rb") as stream:
+        start = stream.read(len(format.MAGIC_PREFIX))
+        if not start:
+            raise EOFError("No data left in file")
+        stream.seek(-len(start), os.SEEK_CUR)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return NpzFile(file if stream is file else os.fsdecode(file), allow_pickle=allow_pickle)
+    if mmap_mode:
+        return format.open_memmap(file, mmap_mode)
+    with format.refusals():
+        return native.read_npy(file) if stream is file else native.load(os.fsdecode(file))
+
+
+def fromstring(
+    string: Any, dtype: Any = float, count: int = -1, *, sep: str, like: Any = None
+) -> Any:
+    """The numbers in a text, between which stands `sep`. Spaces around it do not matter."""
+    if not sep:
+        raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
+    text = (string if isinstance(string, str) else bytes(string).decode()).strip()
+    mark = r"\s*".join(map(re.escape, sep.split()))
+    cells = re.split(rf"\s*{mark}\s*" if mark else r"\s+", text)
+    cells = cells if cells[-1] else cells[:-1]
+    values = asarray(cells if count < 0 else cells[:count], str)
+    return (values.astype(float) if _strida.dtype(dtype).kind == "b" else values).astype(dtype)
+
+
+def fromfile(
+    file: Any,
+    dtype: Any = float,
+    count: int = -1,
+    sep: str = "",
+    offset: int = 0,
+    *,
+    like: Any = None,
+) -> Any:
+    """Reads raw elements from a file or, if `sep` is given, numbers as text."""
+    dtype = _strida.dtype(dtype)
+    if sep and offset:
+        raise TypeError("'offset' argument only permitted for binary files")
+    if dtype.itemsize == 0:
+        raise ValueError("The elements are 0-sized.")
+    with opened(file, "rb") as stream:
+        if sep:
+            return fromstring(stream.read(), dtype, count, sep=sep)
+        if offset:
+            stream.seek(offset, os.SEEK_CUR)
+        data = stream.read(-1 if count < 0 else count * dtype.itemsize)
+    return frombuffer(data, dtype, len(data) // dtype.itemsize).copy()
+
+
+@extends(_strida.ndarray)
+class _ToFile:
+    def tofile(self: Any, fid: Any, /, sep: str = "", format: str = "%s") -> None:
+        """Writes the elements in C order: as raw bytes or, if `sep` is given, as text."""
+        if not sep and self.dtype.hasobject:
+            raise OSError("cannot write object arrays to a file in binary mode")
+        with opened(fid, "wb") as stream:
+            data = sep.join(format % (x,) for x in self.flat).encode() if sep else self.tobytes()
+            stream.flush()
+            getattr(stream, "buffer", stream).write(data)
+            stream.flush()

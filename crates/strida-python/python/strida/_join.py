@@ -1,0 +1,301 @@
+"""Joining, splitting, repeating, editing and padding."""
+
+import operator
+from typing import Any
+
+from . import _strida
+from ._axes import along, normalize_axis_index, one_axis
+from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
+from ._methods import positions
+from ._shape import atleast_1d, atleast_2d, atleast_3d
+from ._strida import array, asanyarray, asarray
+
+__all__ = [
+    "append",
+    "array_split",
+    "block",
+    "column_stack",
+    "concat",
+    "concatenate",
+    "delete",
+    "dsplit",
+    "dstack",
+    "hsplit",
+    "hstack",
+    "insert",
+    "pad",
+    "repeat",
+    "resize",
+    "split",
+    "stack",
+    "tile",
+    "trim_zeros",
+    "unstack",
+    "vsplit",
+    "vstack",
+]
+
+
+def _listed(arrays: Any) -> list[Any]:
+    if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
+        raise TypeError(
+            'arrays to stack must be passed as a "sequence" type such as list or tuple.'
+        )
+    return list(arrays)
+
+
+def _join(
+    arrays: list[Any],
+    axis: Any,
+    out: Any = None,
+    dtype: Any = None,
+    casting: Any = "same_kind",
+    new_axis: bool = False,
+) -> Any:
+    if out is None:
+        return first_class(native.join(arrays, axis, new_axis, None, dtype, casting), *arrays)
+    if dtype is not None:
+        raise TypeError("concatenate() only takes `out` or `dtype` as an argument, not both.")
+    native.join(arrays, axis, new_axis, writable(out), None, casting)
+    return out
+
+
+@dispatch("*arrays out")
+def concatenate(
+    arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
+    """Joins arrays along an axis that they have, or flattened if `axis` is None."""
+    return _join(_listed(arrays), one_axis(axis), out, dtype, casting)
+
+
+concat = concatenate
+
+
+@dispatch("*arrays out")
+def stack(
+    arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
+    """Joins arrays of one shape along a new axis."""
+    parts = [asanyarray(a) for a in _listed(arrays)]
+    return _join(parts, operator.index(axis), out, dtype, casting, True)
+
+
+@dispatch("*tup")
+def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+    """Joins arrays as rows."""
+    return _join([atleast_2d(a) for a in _listed(tup)], 0, None, dtype, casting)
+
+
+@dispatch("*tup")
+def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+    """Joins arrays side by side, and vectors end to end."""
+    parts = [atleast_1d(a) for a in _listed(tup)]
+    return _join(parts, 0 if parts and parts[0].ndim == 1 else 1, None, dtype, casting)
+
+
+@dispatch("*tup")
+def dstack(tup: Any) -> Any:
+    """Joins arrays along their third axis."""
+    return _join([atleast_3d(a) for a in _listed(tup)], 2)
+
+
+@dispatch("*tup")
+def column_stack(tup: Any) -> Any:
+    """Joins vectors as columns, and matrices side by side."""
+    return _join([a.reshape(-1, 1) if a.ndim < 2 else a for a in map(asanyarray, _listed(tup))], 1)
+
+
+def _survey(nest: Any) -> tuple[int, int]:
+    """How deep the lists go, and the most axes that a block has."""
+    if isinstance(nest, tuple):
+        raise TypeError("block takes nested lists, not tuples")
+    if not isinstance(nest, list):
+        return 0, asanyarray(nest).ndim
+    if not nest:
+        raise ValueError("List at arrays cannot be empty")
+    depths, ranks = zip(*map(_survey, nest), strict=True)
+    if len(set(depths)) > 1:
+        raise ValueError("List depths are mismatched.")
+    return depths[0] + 1, max(ranks)
+
+
+@dispatch("**arrays")
+def block(arrays: Any) -> Any:
+    """Assembles an array from nested lists of blocks. The innermost lists join the last axis."""
+    depth, rank = _survey(arrays)
+
+    def assemble(nest: Any, left: int) -> Any:
+        if left == 0:
+            return array(nest, copy=None if depth else True, subok=True, ndmin=max(depth, rank))
+        return _join([assemble(part, left - 1) for part in nest], -left)
+
+    return assemble(arrays, depth)
+
+
+@dispatch("arr values")
+def append(arr: Any, values: Any, axis: Any = None) -> Any:
+    """A copy with `values` at the end of an axis, by default of the flattened array."""
+    return _join([asanyarray(arr), asanyarray(values)], axis)
+
+
+@dispatch("x")
+def unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
+    """The slices along an axis."""
+    if x.ndim == 0:
+        raise ValueError("Input array must be at least 1-d.")
+    return tuple(native.moveaxis(asanyarray(x), axis, 0))
+
+
+def _cut(ary: Any, cuts: Any, axis: int, even: bool) -> list[Any]:
+    ary = asanyarray(ary)
+    axis = normalize_axis_index(axis, ary.ndim)
+    if asarray(cuts).ndim:
+        edges = [0, *cuts, None]
+    else:
+        share, extra = divmod(ary.shape[axis], int(cuts)) if even or cuts > 0 else (0, 0)
+        if even and extra:
+            raise ValueError("array split does not result in an equal division")
+        if cuts <= 0:
+            raise ValueError("number sections must be larger than 0.")
+        edges = [place * share + min(place, extra) for place in range(int(cuts) + 1)]
+    return [ary[along(axis, slice(*edges[at : at + 2]))] for at in range(len(edges) - 1)]
+
+
+@dispatch("ary indices_or_sections")
+def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
+    """Views between the given positions, or that many views of nearly equal length."""
+    return _cut(ary, indices_or_sections, axis, False)
+
+
+@dispatch("ary indices_or_sections")
+def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
+    """Views between the given positions, or that many views of equal length."""
+    return _cut(ary, indices_or_sections, axis, True)
+
+
+def _split_with(ary: Any, cuts: Any, axis: int, least: int) -> list[Any]:
+    ary = asanyarray(ary)
+    if ary.ndim < least:
+        raise ValueError(f"this split only works on arrays of {least} or more dimensions")
+    return _cut(ary, cuts, min(axis, ary.ndim - 1), True)
+
+
+@dispatch("ary indices_or_sections")
+def hsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+    """As `split`, between columns."""
+    return _split_with(ary, indices_or_sections, 1, 1)
+
+
+@dispatch("ary indices_or_sections")
+def vsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+    """As `split`, between rows."""
+    return _split_with(ary, indices_or_sections, 0, 2)
+
+
+@dispatch("ary indices_or_sections")
+def dsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+    """As `split`, along the third axis."""
+    return _split_with(ary, indices_or_sections, 2, 3)
+
+
+@dispatch("A reps")
+def tile(A: Any, reps: Any) -> Any:
+    """The whole array, repeated along each axis."""
+    return same_class(native.tile(A, reps), A)
+
+
+@dispatch("a")
+def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
+    """Each element, `repeats` times, along an axis or in the flattened array."""
+    return receiver(a, "repeat").repeat(repeats, axis=axis)
+
+
+@dispatch("a")
+def resize(a: Any, new_shape: Any) -> Any:
+    """A new array of any shape, filled with the elements of `a` over and over."""
+    return same_class(native.resize(a, new_shape), a)
+
+
+def _places(obj: Any, arr: Any, axis: Any) -> Any:
+    if isinstance(obj, slice):
+        length = arr.size if axis is None else arr.shape[normalize_axis_index(axis, arr.ndim)]
+        return _strida._arange(*obj.indices(length), "i8")
+    places = asarray(obj)
+    return positions(obj) if places.size == 0 and isinstance(obj, list | tuple) else places
+
+
+@dispatch("arr obj")
+def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
+    """A copy without the given slices along an axis, by default of the flattened array."""
+    arr, axis = asanyarray(arr), one_axis(axis)
+    return same_class(native.delete(arr, _places(obj, arr, axis), axis), arr)
+
+
+@dispatch("arr obj values")
+def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
+    """A copy with `values` before the given positions along an axis."""
+    arr, axis = asanyarray(arr), one_axis(axis)
+    values = asarray(values, arr.dtype)
+    return same_class(native.insert(arr, _places(obj, arr, axis), values, axis), arr)
+
+
+@dispatch("filt")
+def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
+    """`filt` without its leading ("f") and trailing ("b") zeros."""
+    values, trim = asarray(filt), trim.lower()
+    if trim not in ("fb", "bf", "f", "b"):
+        raise ValueError(f"unexpected character(s) in `trim`: {trim!r}")
+    axes = range(values.ndim) if axis is None else asarray(axis, "i8").ravel().tolist()
+    index = [slice(None)] * values.ndim
+    found = native.argwhere(values)
+    for one in (normalize_axis_index(one, values.ndim) for one in axes):
+        start, stop = (found[:, one].min(), found[:, one].max() + 1) if len(found) else (0, 0)
+        kept = slice(start if "f" in trim else None, stop if "b" in trim else None)
+        index[one] = kept if len(found) else slice(0)
+    return filt if not index else filt[index[0]] if len(index) == 1 else filt[tuple(index)]
+
+
+_PAD_OPTIONS = {
+    "constant": "constant_values",
+    "linear_ramp": "end_values",
+    "reflect": "reflect_type",
+    "symmetric": "reflect_type",
+    **dict.fromkeys(("maximum", "minimum", "mean", "median"), "stat_length"),
+}
+
+
+def _pairs(lengths: Any, ndim: int) -> Any:
+    """A length for each side of each axis."""
+    return native.broadcast_to(asarray(lengths), (ndim, 2), False)
+
+
+def _pad_with(function: Any, a: Any, widths: Any, options: dict[str, Any]) -> Any:
+    padded = native.pad(a, widths.ravel().tolist(), "constant", None, None, False)
+    for axis, pair in enumerate(widths.tolist()):
+        lanes = native.moveaxis(padded, axis, -1)
+        for index in native.argwhere(_strida.ones(lanes.shape[:-1], bool)).tolist():
+            function(lanes[(*index, ...)], tuple(pair), axis, options)
+    return padded
+
+
+@dispatch("array")
+def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
+    """A copy with more elements on each side of each axis, whose values `mode` decides."""
+    a = asarray(array)
+    if isinstance(pad_width, dict):
+        by_axis = {normalize_axis_index(axis, a.ndim): width for axis, width in pad_width.items()}
+        pad_width = [_pairs(by_axis.get(axis, 0), 1)[0] for axis in range(a.ndim)]
+    if asarray(pad_width).dtype.kind not in "iu":
+        raise TypeError("`pad_width` must be of integral type.")
+    widths = _pairs(pad_width, a.ndim)
+    if callable(mode):
+        return _pad_with(mode, a, widths, kwargs)
+    if not isinstance(mode, str):
+        raise ValueError(f"mode '{mode}' is not supported")
+    if unknown := set(kwargs) - {_PAD_OPTIONS.get(mode)}:
+        raise ValueError(f"unsupported keyword arguments for mode '{mode}': {unknown}")
+    values, lengths = kwargs.get("constant_values", kwargs.get("end_values")), None
+    if kwargs.get("stat_length") is not None:
+        lengths = _pairs(kwargs["stat_length"], a.ndim).round().astype("i8").ravel().tolist()
+    odd = kwargs.get("reflect_type") == "odd"
+    return native.pad(a, widths.ravel().tolist(), mode, values, lengths, odd)

@@ -1,0 +1,353 @@
+"""The methods of `ndarray` that summarise, order and select."""
+
+import math
+import operator
+from typing import Any
+
+from . import _strida
+from ._axes import one_axis
+from ._dispatch import deliver, native, same_class, value_or, warn, writable
+from ._extend import extends
+from ._strida import _ufuncs, asanyarray, asarray, ndarray
+from ._ufunc import _NoValue
+
+_add, _multiply = _ufuncs["add"], _ufuncs["multiply"]
+_MODES = ("clip", "wrap", "raise")
+
+
+def mode_of(mode: Any) -> Any:
+    """What to do with an index that is out of bounds, by name."""
+    if isinstance(mode, int) and not 0 <= mode < len(_MODES):
+        raise ValueError(f"there is no clip mode {mode}")
+    return "raise" if mode is None else _MODES[mode] if isinstance(mode, int) else mode
+
+
+def positions(indices: Any) -> Any:
+    """Indices as an array of integers. Python's values are converted, and arrays must be safe."""
+    if not isinstance(indices, ndarray) and not hasattr(indices, "__array__"):
+        return asarray(indices, "i8")
+    indices = asarray(indices)
+    return indices if indices.dtype.kind in "iu" else indices.astype("i8", casting="same_kind")
+
+
+def mask_of(where: Any) -> Any:
+    """A `where` argument as an array of bools, or None if it takes everything."""
+    if where is True or where is _NoValue:
+        return None
+    if isinstance(where, ndarray):
+        return where.astype(bool, casting="safe", copy=False)
+    return asarray(where, bool)
+
+
+def _fewest(a: Any, axis: Any, mask: Any) -> Any:
+    """The least number of elements that go into any one result."""
+    if mask is not None:
+        counts = native.count_nonzero(native.broadcast_to(mask, a.shape, False), axis, False)
+        return counts.min() if counts.size else math.inf
+    if axis is None:
+        return a.size
+    return math.prod(a.shape[one] for one in (axis if isinstance(axis, tuple) else (axis,)))
+
+
+def _check_count(a: Any, axis: Any, mask: Any, most: Any, message: str) -> None:
+    try:
+        too_few = _fewest(a, axis, mask) <= most
+    except (IndexError, TypeError):
+        return  # The routine itself says what is wrong with the axis.
+    if too_few:
+        warn(message)
+
+
+def _moment_dtype(dtype: Any, out: Any) -> Any:
+    return object if dtype is None and getattr(out, "dtype", None) == "O" else dtype
+
+
+def _spread(
+    a: Any,
+    root: bool,
+    axis: Any,
+    dtype: Any,
+    out: Any,
+    ddof: Any,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+    mean: Any = None,
+) -> Any:
+    mask, keep = mask_of(where), value_or(keepdims, False)
+    _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
+    dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
+    result = native.spread(a, axis, keep, dtype, mask, False, ddof, mean, root)
+    return deliver(result, out, a, casting="unsafe")
+
+
+def _running(func: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
+    if axis is None or a.ndim == 0:
+        a, axis = a.ravel(), axis or 0
+    return func.accumulate(a, one_axis(axis), dtype, out)
+
+
+def _position(result: Any, a: Any, out: Any) -> Any:
+    if out is not None and not _strida.can_cast(writable(out).dtype, "i8"):
+        raise TypeError(f"cannot write positions to an array of {out.dtype}")
+    return deliver(result, out, *([a] if result.ndim else []), casting="unsafe")
+
+
+def _fields(a: Any, order: Any) -> Any:
+    if order is not None and a.dtype.names is None:
+        raise ValueError("Cannot specify order when the array has no fields.")
+    return [order] if isinstance(order, str) else order
+
+
+def _sorting(a: Any, kind: Any, order: Any, stable: Any, descending: Any) -> tuple[Any, ...]:
+    if kind is not None:
+        if stable is not None or descending is not None:
+            raise ValueError("`kind` and keyword parameters can't be provided at the same time.")
+        kind = kind.decode() if isinstance(kind, bytes) else kind
+        if not isinstance(kind, str):
+            raise TypeError(f"sort kind must be str, not {type(kind).__name__}")
+        if kind[:1].lower() not in tuple("qhms"):
+            raise ValueError(
+                f"sort kind must be one of 'quick', 'heap', or 'stable' (got {kind!r})"
+            )
+        stable = kind[0] in "msMS"
+    return stable, descending, _fields(a, order)
+
+
+def _kth(kth: Any, kind: Any) -> Any:
+    if not isinstance(kind, str | bytes):
+        raise TypeError(f"select kind must be str, not {type(kind).__name__}")
+    if kind not in ("introselect", b"introselect"):
+        raise ValueError(f"select kind must be 'introselect' (got {kind!r})")
+    kth = asarray(kth)
+    if kth.dtype.kind == "b":
+        raise ValueError("Booleans unacceptable as partition index")
+    if kth.dtype.kind not in "iu":
+        raise TypeError("Partition index must be integer")
+    if kth.ndim > 1:
+        raise ValueError("kth array must have dimension <= 1")
+    return kth.ravel().tolist()
+
+
+def _binding(a: Any, bound: Any, sign: int) -> Any:
+    """A bound of `clip`, or None for a Python integer beyond every value of the dtype."""
+    if type(bound) is not int or a.dtype.kind not in "iu":
+        return bound
+    bits = 8 * a.itemsize - (a.dtype.kind == "i")
+    beyond = bound >= 2**bits - 1 if sign > 0 else bound <= -(2**bits) * (a.dtype.kind == "i")
+    return None if beyond else bound
+
+
+@extends(ndarray)
+class _Summaries:
+    def sum(self, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any) -> Any:
+        """The sum along some axes, by default all."""
+        return _add.reduce(self, axis, dtype, out, *a, **k)
+
+    def prod(self, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any) -> Any:
+        """The product along some axes, by default all."""
+        return _multiply.reduce(self, axis, dtype, out, *a, **k)
+
+    def min(self, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """The smallest element along some axes, by default all."""
+        return _ufuncs["minimum"].reduce(self, axis, None, out, *args, **kwargs)
+
+    def max(self, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """The largest element along some axes, by default all."""
+        return _ufuncs["maximum"].reduce(self, axis, None, out, *args, **kwargs)
+
+    def any(self, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any) -> Any:
+        """Whether any element is true."""
+        dtype = kwargs.pop("dtype", None) or bool
+        return _ufuncs["logical_or"].reduce(self, axis, dtype, out, keepdims, **kwargs)
+
+    def all(self, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any) -> Any:
+        """Whether all elements are true."""
+        dtype = kwargs.pop("dtype", None) or bool
+        return _ufuncs["logical_and"].reduce(self, axis, dtype, out, keepdims, **kwargs)
+
+    def mean(
+        self,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+    ) -> Any:
+        """The arithmetic mean."""
+        mask, keep = mask_of(where), value_or(keepdims, False)
+        _check_count(self, axis, mask, 0, "Mean of empty slice")
+        result = native.mean(self, axis, keep, _moment_dtype(dtype, out), mask, False)
+        return deliver(result, out, self, casting="unsafe")
+
+    def var(
+        self, axis: Any = None, dtype: Any = None, out: Any = None, ddof: Any = 0, *a: Any, **k: Any
+    ) -> Any:
+        """The variance, with the count less `ddof` as its divisor."""
+        return _spread(self, False, axis, dtype, out, ddof, *a, **k)
+
+    def std(
+        self, axis: Any = None, dtype: Any = None, out: Any = None, ddof: Any = 0, *a: Any, **k: Any
+    ) -> Any:
+        """The standard deviation."""
+        return _spread(self, True, axis, dtype, out, ddof, *a, **k)
+
+    def argmax(self, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+        """The position of the first largest element, or of the first NaN."""
+        return _position(native.argmax(self, one_axis(axis), keepdims), self, out)
+
+    def argmin(self, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+        """The position of the first smallest element, or of the first NaN."""
+        return _position(native.argmin(self, one_axis(axis), keepdims), self, out)
+
+    def cumsum(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+        """The running sums."""
+        return _running(_add, self, axis, dtype, out)
+
+    def cumprod(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+        """The running products."""
+        return _running(_multiply, self, axis, dtype, out)
+
+    def trace(
+        self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
+    ) -> Any:
+        """The sum along a diagonal."""
+        return _add.reduce(native.diagonal(self, offset, axis1, axis2), -1, dtype, out)
+
+
+@extends(ndarray)
+class _Order:
+    def sort(
+        self,
+        axis: int = -1,
+        kind: Any = None,
+        order: Any = None,
+        *,
+        stable: Any = None,
+        descending: Any = None,
+    ) -> None:
+        """Sorts in place, with NaN last."""
+        native.sort(self, axis, *_sorting(self, kind, order, stable, descending))
+
+    def argsort(
+        self,
+        axis: Any = -1,
+        kind: Any = None,
+        order: Any = None,
+        *,
+        stable: Any = None,
+        descending: Any = None,
+    ) -> Any:
+        """The positions that would sort the array."""
+        options = _sorting(self, kind, order, stable, descending)
+        return same_class(native.argsort(self, one_axis(axis), *options), self)
+
+    def partition(
+        self, kth: Any, axis: int = -1, kind: Any = "introselect", order: Any = None
+    ) -> None:
+        """Moves the `kth` elements to their sorted places, with the smaller ones before them."""
+        native.partition(self, _kth(kth, kind), axis, _fields(self, order))
+
+    def argpartition(
+        self, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+    ) -> Any:
+        """The positions that would partition the array."""
+        found = native.argpartition(self, _kth(kth, kind), one_axis(axis), _fields(self, order))
+        return same_class(found, self)
+
+    def searchsorted(self, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+        """Where `v` would go in this sorted array."""
+        if not isinstance(side, str | bytes):
+            raise TypeError(f"search side must be str, not {type(side).__name__}")
+        if side not in ("left", "right", b"left", b"right"):
+            raise ValueError(f"search side must be 'left' or 'right' (got {side!r})")
+        return deliver(native.searchsorted(self, v, side in ("right", b"right"), sorter))
+
+
+@extends(ndarray)
+class _Selection:
+    def take(self, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+        """The elements at `indices` along an axis, by default of the flattened array."""
+        taken = native.take(self, positions(indices), one_axis(axis), mode_of(mode))
+        return deliver(taken, out, *([self] if taken.ndim else []))
+
+    def put(self: Any, indices: Any, values: Any, mode: Any = "raise") -> None:
+        """Sets the elements at flat `indices`. The values repeat if there are too few."""
+        native.put(self, positions(indices), asarray(values, self.dtype), mode_of(mode))
+
+    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+        """The slices along an axis for which `condition` is true."""
+        return deliver(native.compress(condition, self, one_axis(axis)), out, self)
+
+    def repeat(self, repeats: Any, axis: Any = None) -> Any:
+        """Each element, `repeats` times."""
+        return same_class(native.repeat(self, positions(repeats), one_axis(axis)), self)
+
+    def choose(self: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
+        """For each element, the element at the same place in the choice that it names."""
+        options = [x if type(x) in (int, float, complex) else asarray(x) for x in choices]
+        if not options:
+            raise ValueError("0-length sequence.")
+        dtype = _strida.result_type(*options)
+        options = [asarray(option, dtype) for option in options]
+        shape = native.broadcast_shapes([self.shape, *(option.shape for option in options)])
+        spread = [native.broadcast_to(option, shape, False) for option in options]
+        picks = native.broadcast_to(positions(asarray(self)), shape, False)
+        rows = native.ravel_multi_index([picks], len(options), [mode_of(mode)], "C")
+        table = native.join(spread, 0, True, None, None, "no")
+        chosen = native.take_along_axis(table, rows[None], 0).reshape(shape)
+        return deliver(chosen, out, self, casting="unsafe")
+
+    def nonzero(self) -> Any:
+        """The positions of the true elements, as one array for each axis."""
+        return native.nonzero(self)
+
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+        """A read-only view of a diagonal, which becomes the last axis."""
+        return native.diagonal(self, offset, axis1, axis2)
+
+
+@extends(ndarray)
+class _Arithmetic:
+    def dot(self, b: Any, out: Any = None) -> Any:
+        """The sum of products over this array's last axis and the last but one of `b`."""
+        b = asanyarray(b)
+        result = native.dot(self, b)
+        if out is None and result.ndim == 0:
+            return result[()]
+        if out is not None and (writable(out).dtype != result.dtype or not out.flags.c_contiguous):
+            raise ValueError(
+                "output array is not acceptable: it needs the result's dtype, in C order"
+            )
+        return deliver(result, out, self, b)
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+        """The elements, limited to a range. None leaves a side open."""
+        low, high = _binding(self, min, -1), _binding(self, max, 1)
+        if low is None and high is None:
+            return _ufuncs["positive"](self, out=out, **kwargs)
+        if low is None or high is None:
+            func, bound = ("minimum", high) if low is None else ("maximum", low)
+            return _ufuncs[func](self, bound, out=out, **kwargs)
+        return _ufuncs["clip"](self, low, high, out=out, **kwargs)
+
+    def round(self, decimals: int = 0, out: Any = None) -> Any:
+        """The elements rounded to `decimals` places, halves to even."""
+        return deliver(native.round(self, operator.index(decimals)), out, self)
+
+    def conjugate(self: Any, out: Any = None, /) -> Any:
+        """The complex conjugates. An array of real numbers is returned as it is."""
+        if self.dtype.kind in "cO":
+            return _ufuncs["conjugate"](self, out=out)
+        if self.dtype.kind not in "biuf":
+            raise TypeError("cannot conjugate non-numeric dtype")
+        return self if out is None else deliver(self, out)
+
+    conj = conjugate
+
+    def byteswap(self: Any, inplace: bool = False) -> Any:
+        """The array with the bytes of each element reversed."""
+        result = self if inplace else self.copy("A")
+        native.byteswap(result)
+        return result

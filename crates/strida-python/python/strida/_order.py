@@ -1,0 +1,204 @@
+"""Sorting, searching and sets."""
+
+from typing import Any, NamedTuple
+
+from ._axes import one_axis
+from ._dispatch import deliver, dispatch, given, native, receiver, same_class
+from ._join import concatenate
+from ._strida import asanyarray, asarray
+from ._ufunc import _NoValue
+
+__all__ = [
+    "argpartition",
+    "argsort",
+    "intersect1d",
+    "isin",
+    "lexsort",
+    "partition",
+    "searchsorted",
+    "setdiff1d",
+    "setxor1d",
+    "sort",
+    "union1d",
+    "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+]
+
+
+def _scratch(a: Any, axis: Any) -> tuple[Any, int]:
+    a = asanyarray(a)
+    return (a.flatten(), -1) if axis is None else (a.copy("K"), axis)
+
+
+@dispatch("a")
+def sort(
+    a: Any,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    stable: Any = None,
+    descending: Any = _NoValue,
+) -> Any:
+    """A sorted copy, with NaN last."""
+    result, axis = _scratch(a, axis)
+    result.sort(axis=axis, kind=kind, order=order, stable=stable, **given(descending=descending))
+    return result
+
+
+@dispatch("a")
+def argsort(
+    a: Any,
+    axis: Any = -1,
+    kind: Any = None,
+    order: Any = None,
+    *,
+    stable: Any = None,
+    descending: Any = _NoValue,
+) -> Any:
+    """The positions that would sort the array."""
+    more = given(descending=descending)
+    return receiver(a, "argsort").argsort(axis=axis, kind=kind, order=order, stable=stable, **more)
+
+
+@dispatch("a")
+def partition(
+    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+) -> Any:
+    """A copy with the `kth` elements in their sorted places, and the smaller ones before them."""
+    result, axis = _scratch(a, axis)
+    result.partition(kth, axis=axis, kind=kind, order=order)
+    return result
+
+
+@dispatch("a")
+def argpartition(
+    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+) -> Any:
+    """The positions that would partition the array."""
+    return receiver(a, "argpartition").argpartition(kth, axis=axis, kind=kind, order=order)
+
+
+@dispatch("*keys")
+def lexsort(keys: Any, axis: int = -1) -> Any:
+    """The positions that sort by the last key, then by the one before it, and so on."""
+    if len(keys) == 0:
+        raise TypeError("need sequence of keys with len > 0 in lexsort")
+    return deliver(native.lexsort(keys, axis))
+
+
+@dispatch("a v sorter")
+def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+    """Where `v` would go in the sorted array `a`."""
+    return receiver(a, "searchsorted").searchsorted(v, side=side, sorter=sorter)
+
+
+@dispatch("ar")
+def unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: Any = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    """The distinct elements, or slices along an axis. They always come sorted."""
+    wanted = return_index, return_inverse, return_counts
+    values, *more = native.unique(ar, *wanted, one_axis(axis), equal_nan)
+    return (same_class(values, ar), *more) if more else same_class(values, ar)
+
+
+class UniqueAllResult(NamedTuple):
+    values: Any
+    indices: Any
+    inverse_indices: Any
+    counts: Any
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Any
+    counts: Any
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Any
+    inverse_indices: Any
+
+
+@dispatch("x")
+def unique_all(x: Any) -> UniqueAllResult:
+    """The distinct values, where each first is, which each element is, and their counts."""
+    return UniqueAllResult(*unique(x, True, True, True, equal_nan=False))
+
+
+@dispatch("x")
+def unique_counts(x: Any) -> UniqueCountsResult:
+    """The distinct values, and how often each occurs."""
+    return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
+
+
+@dispatch("x")
+def unique_inverse(x: Any) -> UniqueInverseResult:
+    """The distinct values, and which of them each element is."""
+    return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
+
+
+@dispatch("x")
+def unique_values(x: Any) -> Any:
+    """The distinct values. Each NaN counts as one."""
+    return unique(x, equal_nan=False)
+
+
+@dispatch("element test_elements")
+def isin(
+    element: Any,
+    test_elements: Any,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Any = None,
+) -> Any:
+    """Whether each element is among `test_elements`. The method is chosen from the data."""
+    if kind not in (None, "sort", "table"):
+        raise ValueError(f"Invalid kind: '{kind}'. Please use None, 'sort' or 'table'.")
+    both = asarray(element), asarray(test_elements)
+    if kind == "table" and any(a.dtype.kind not in "biu" for a in both):
+        raise ValueError("The 'table' method is only supported for boolean or integer arrays.")
+    return native.isin(*both, invert)
+
+
+@dispatch("ar1 ar2")
+def union1d(ar1: Any, ar2: Any) -> Any:
+    """The sorted values that are in either array."""
+    return unique(concatenate((asanyarray(ar1), asanyarray(ar2)), axis=None))
+
+
+@dispatch("ar1 ar2")
+def intersect1d(
+    ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False
+) -> Any:
+    """The sorted values that are in both arrays, and optionally where each first is in them."""
+    (first, in_first), (second, in_second) = unique(ar1, True), unique(ar2, True)
+    shared = native.isin(first, second, False)
+    values = concatenate((first[shared], second[:0]))
+    if not return_indices:
+        return values
+    return values, in_first[shared], in_second[native.isin(second, first, False)]
+
+
+@dispatch("ar1 ar2")
+def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+    """The values of the first array that are not in the second."""
+    values = asarray(ar1).ravel() if assume_unique else unique(ar1)
+    return values[native.isin(values, ar2, True)]
+
+
+@dispatch("ar1 ar2")
+def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+    """The sorted values that are in just one of the arrays."""
+    return sort(concatenate((setdiff1d(ar1, ar2), setdiff1d(ar2, ar1))))

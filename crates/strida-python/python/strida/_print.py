@@ -1,0 +1,263 @@
+"""Arrays and floats as text."""
+
+import contextlib
+import contextvars
+import numbers
+import operator
+import reprlib
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from . import _strida
+from ._dispatch import dispatch, native
+from ._extend import extends
+from ._strida import asarray, ndarray
+
+__all__ = [
+    "array2string",
+    "array_repr",
+    "array_str",
+    "format_float_positional",
+    "format_float_scientific",
+    "get_printoptions",
+    "printoptions",
+    "set_printoptions",
+]
+
+_DEFAULTS: dict[str, Any] = {
+    "edgeitems": 3,
+    "threshold": 1000,
+    "floatmode": "maxprec",
+    "precision": 8,
+    "suppress": False,
+    "linewidth": 75,
+    "nanstr": "nan",
+    "infstr": "inf",
+    "sign": "-",
+    "formatter": None,
+    "legacy": False,
+    "override_repr": None,
+}
+_options = contextvars.ContextVar("printoptions", default=_DEFAULTS)
+
+# For each kind of dtype, the keys of `formatter` that apply to it, the most specific first.
+_FORMATTER_KEYS = {
+    "b": "bool",
+    "i": "int int_kind",
+    "u": "int int_kind",
+    "f": "float float_kind",
+    "c": "complexfloat complex_kind",
+    "M": "datetime",
+    "m": "timedelta",
+    "S": "numpystr str_kind",
+    "U": "numpystr str_kind",
+    "V": "void",
+    "O": "object",
+}
+_MOST_DIGITS = 16000
+
+
+def _checked(**changes: Any) -> dict[str, Any]:
+    """The current options, with those changes that are not None."""
+    options = _options.get() | {key: value for key, value in changes.items() if value is not None}
+    if options["floatmode"] not in ("fixed", "unique", "maxprec", "maxprec_equal"):
+        raise ValueError("floatmode must be 'fixed', 'unique', 'maxprec' or 'maxprec_equal'")
+    if options["sign"] not in ("-", "+", " "):
+        raise ValueError("sign option must be one of ' ', '+', or '-'")
+    if options["legacy"] is not False:
+        raise ValueError("the printing of older versions of NumPy is not offered; use legacy=False")
+    if not isinstance(options["threshold"], numbers.Real):
+        raise TypeError("threshold must be numeric")
+    if options["threshold"] != options["threshold"]:
+        raise ValueError(
+            "threshold must be non-NAN, try sys.maxsize for untruncated representation"
+        )
+    options["precision"] = operator.index(options["precision"])
+    options["suppress"] = bool(options["suppress"])
+    return options
+
+
+def set_printoptions(
+    precision: int | None = None,
+    threshold: Any = None,
+    edgeitems: int | None = None,
+    linewidth: int | None = None,
+    suppress: bool | None = None,
+    nanstr: str | None = None,
+    infstr: str | None = None,
+    formatter: Any = None,
+    sign: str | None = None,
+    floatmode: str | None = None,
+    *,
+    legacy: Any = None,
+    override_repr: Any = None,
+) -> None:
+    """Sets how arrays print in this context. Each call resets `formatter` and `override_repr`."""
+    _options.set(_checked(**locals()) | {"formatter": formatter, "override_repr": override_repr})
+
+
+def get_printoptions() -> dict[str, Any]:
+    """The options that `set_printoptions` sets."""
+    return dict(_options.get())
+
+
+@contextlib.contextmanager
+def printoptions(*args: Any, **kwargs: Any) -> Iterator[dict[str, Any]]:
+    """As `set_printoptions`, for the length of a `with` block."""
+    before = _options.get()
+    try:
+        set_printoptions(*args, **kwargs)
+        yield get_printoptions()
+    finally:
+        _options.set(before)
+
+
+def _element_formatter(formatter: Any, dtype: Any) -> Any:
+    def text(element: Any, is_object: bool) -> str | None:
+        for key in (*_FORMATTER_KEYS["O" if is_object else element.dtype.kind].split(), "all"):
+            if formatter.get(key) is not None:
+                result = formatter[key](element)
+                if not isinstance(result, str):
+                    raise TypeError(f"a formatter must return a string, not {type(result)}")
+                return result
+        if not is_object:
+            return None
+        return f"list({element!r})" if type(element) is list else repr(element)
+
+    return text if formatter or dtype.hasobject else None
+
+
+def _for_engine(a: Any, **changes: Any) -> dict[str, Any]:
+    options = _checked(**changes)
+    for key in ("threshold", "edgeitems", "linewidth"):
+        options[key] = int(max(0, min(options[key], sys.maxsize)))
+    if options["precision"] < 0:
+        raise ValueError("precision must be >= 0")
+    return options | {"formatter": _element_formatter(options["formatter"] or {}, a.dtype)}
+
+
+@dispatch("a")
+def array2string(
+    a: Any,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+    separator: str = " ",
+    prefix: str = "",
+    *,
+    formatter: Any = None,
+    threshold: Any = None,
+    edgeitems: int | None = None,
+    sign: str | None = None,
+    floatmode: str | None = None,
+    suffix: str = "",
+    legacy: Any = None,
+) -> str:
+    """The elements in nested brackets. Lines leave room for `prefix` and `suffix`."""
+    a = asarray(a)
+    options = _for_engine(
+        a,
+        linewidth=max_line_width,
+        precision=precision,
+        suppress=suppress_small,
+        formatter=formatter,
+        threshold=threshold,
+        edgeitems=edgeitems,
+        sign=sign,
+        floatmode=floatmode,
+        legacy=legacy,
+    )
+    return str(native.array2string(a, options, (separator, prefix, suffix)))
+
+
+@dispatch("arr")
+def array_repr(
+    arr: Any,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+) -> str:
+    """What `repr` gives for an array."""
+    a = _strida.asanyarray(arr)
+    options = _for_engine(a, linewidth=max_line_width, precision=precision, suppress=suppress_small)
+    if options["override_repr"] is not None:
+        return str(options["override_repr"](a))
+    return str(native.array_repr(a, options, "array" if type(a) is ndarray else type(a).__name__))
+
+
+@dispatch("a")
+def array_str(
+    a: Any,
+    max_line_width: int | None = None,
+    precision: int | None = None,
+    suppress_small: bool | None = None,
+) -> str:
+    """What `str` gives for an array."""
+    a = asarray(a)
+    if a.ndim == 0 and a.dtype.kind in "OS":
+        return str(a[()])
+    options = _for_engine(a, linewidth=max_line_width, precision=precision, suppress=suppress_small)
+    return str(native.array_str(a, options))
+
+
+@extends(ndarray)
+class _Text:
+    # An array of objects may hold itself.
+    @reprlib.recursive_repr("array(..., dtype=object)")
+    def __repr__(self) -> str:
+        return str(vars(array_repr)["_implementation"](self))
+
+    @reprlib.recursive_repr("...")
+    def __str__(self) -> str:
+        return str(vars(array_str)["_implementation"](self))
+
+
+def _format_float(x: Any, scientific: bool, **style: Any) -> str:
+    style = {"fractional": True, "pad_right": None, "exp_digits": None} | style
+    for name in ("precision", "min_digits", "pad_left", "pad_right", "exp_digits"):
+        if style[name] is not None and style[name] < 0:
+            raise ValueError(f"{name} must be >= 0")
+        if style[name] is not None and style[name] > _MOST_DIGITS:
+            raise RuntimeError("Float formatting result too large")
+    precision, least = style["precision"], style["min_digits"]
+    if style["trim"] not in ("k", ".", "0", "-"):
+        raise TypeError("if supplied, trim must be 'k', '.', '0' or '-'")
+    if not style["unique"] and precision is None:
+        raise TypeError("in non-unique mode `precision` must be supplied")
+    if not style["fractional"] and precision == 0:
+        raise ValueError("precision must be greater than 0 if fractional=False")
+    if least and precision and least > precision:
+        raise ValueError("min_digits must be less than or equal to precision")
+    style |= {flag: bool(style[flag]) for flag in ("unique", "fractional", "sign")}
+    dtype = asarray(x).dtype
+    return str(native.format_float(x, dtype if dtype.kind == "f" else "f8", scientific, style))
+
+
+def format_float_positional(
+    x: Any,
+    precision: int | None = None,
+    unique: bool = True,
+    fractional: bool = True,
+    trim: str = "k",
+    sign: bool = False,
+    pad_left: int | None = None,
+    pad_right: int | None = None,
+    min_digits: int | None = None,
+) -> str:
+    """A float without an exponent, by default in the fewest digits that identify it."""
+    return _format_float(**locals(), scientific=False)
+
+
+def format_float_scientific(
+    x: Any,
+    precision: int | None = None,
+    unique: bool = True,
+    trim: str = "k",
+    sign: bool = False,
+    pad_left: int | None = None,
+    exp_digits: int | None = None,
+    min_digits: int | None = None,
+) -> str:
+    """A float with an exponent, by default in the fewest digits that identify it."""
+    return _format_float(**locals(), scientific=True)

@@ -1,0 +1,204 @@
+"""Selecting and setting elements by position or by condition."""
+
+from typing import Any
+
+from . import _strida
+from ._axes import normalize_axis_index, one_axis
+from ._dispatch import deliver, dispatch, native, receiver, same_class, warn, writable
+from ._methods import mask_of, mode_of, positions
+from ._strida import asanyarray, asarray
+from ._ufunc import _NoValue
+from .exceptions import ComplexWarning
+
+__all__ = [
+    "apply_along_axis",
+    "argwhere",
+    "choose",
+    "compress",
+    "copyto",
+    "extract",
+    "flatnonzero",
+    "ix_",
+    "nonzero",
+    "place",
+    "put",
+    "put_along_axis",
+    "putmask",
+    "ravel_multi_index",
+    "select",
+    "take",
+    "take_along_axis",
+    "unravel_index",
+    "where",
+]
+
+
+@dispatch("a out")
+def take(a: Any, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+    """The elements at `indices` along an axis, by default of the flattened array."""
+    return receiver(a, "take").take(indices, axis=axis, out=out, mode=mode)
+
+
+@dispatch("a ind v")
+def put(a: Any, ind: Any, v: Any, mode: Any = "raise") -> None:
+    """Sets the elements at flat positions. The values repeat if there are too few."""
+    writable(a).put(ind, v, mode=mode)
+
+
+@dispatch("arr indices")
+def take_along_axis(arr: Any, indices: Any, axis: Any = -1) -> Any:
+    """From each lane along an axis, the elements that the same lane of `indices` names."""
+    return same_class(native.take_along_axis(arr, indices, one_axis(axis)), arr)
+
+
+@dispatch("arr indices values")
+def put_along_axis(arr: Any, indices: Any, values: Any, axis: Any) -> None:
+    """Sets the elements that `take_along_axis` would give."""
+    native.put_along_axis(writable(arr), indices, asarray(values, arr.dtype), one_axis(axis))
+
+
+@dispatch("condition a out")
+def compress(condition: Any, a: Any, axis: Any = None, out: Any = None) -> Any:
+    """The slices along an axis for which `condition` is true."""
+    return receiver(a, "compress").compress(condition, axis=axis, out=out)
+
+
+@dispatch("condition arr")
+def extract(condition: Any, arr: Any) -> Any:
+    """The elements for which `condition` is true, both being flattened."""
+    return asanyarray(arr).compress(asarray(condition).ravel())
+
+
+@dispatch("a *choices out")
+def choose(a: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
+    """For each element of `a`, the element at the same place in the choice that it names."""
+    return receiver(a, "choose").choose(choices, out=out, mode=mode)
+
+
+@dispatch("condition x y")
+def where(condition: Any, x: Any = _NoValue, y: Any = _NoValue, /) -> Any:
+    """`x` where the condition is true and `y` elsewhere; without them, as `nonzero`."""
+    if x is _NoValue:
+        return native.nonzero(condition)
+    if y is _NoValue:
+        raise ValueError("either both or neither of x and y should be given")
+    return native.select_where(condition, x, y)
+
+
+@dispatch("*condlist *choicelist")
+def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    """For each element, that of the first choice whose condition is true."""
+    if len(condlist) != len(choicelist) or len(condlist) == 0:
+        raise ValueError("select needs as many choices as conditions, and at least one")
+    choices = [
+        x if type(x) in (int, float, complex) else asarray(x) for x in (*choicelist, default)
+    ]
+    dtype = _strida.result_type(*choices)
+    result = asarray(choices.pop()).astype(dtype)
+    for condition in map(asarray, reversed(condlist)):
+        if condition.dtype.kind != "b":
+            raise TypeError("invalid entry in condlist: should be boolean ndarray")
+        result = native.select_where(condition, asarray(choices.pop(), dtype), result)
+    return result
+
+
+@dispatch("dst src where")
+def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    """Copies `src` into `dst`, broadcasting and casting it."""
+    target, mask = writable(dst), mask_of(where)
+    if casting == "unsafe" and target.dtype.kind in "iuf" and asarray(src).dtype.kind == "c":
+        warn("Casting complex values to real discards the imaginary part", ComplexWarning)
+    native.copyto(target, src, casting, True if mask is None else mask)
+
+
+def _values_for(target: Any, values: Any) -> Any:
+    if isinstance(values, _strida.ndarray):
+        return values.astype(target.dtype, casting="safe", copy=False)
+    return asarray(values, target.dtype)
+
+
+@dispatch("a mask values")
+def putmask(a: Any, /, mask: Any, values: Any) -> None:
+    """Sets `a.flat[n]` to `values[n]` where the mask is true. The values repeat."""
+    native.putmask(writable(a), mask, _values_for(a, values))
+
+
+@dispatch("arr mask vals")
+def place(arr: Any, mask: Any, vals: Any) -> None:
+    """Sets the elements where the mask is true to the first values, which repeat."""
+    native.place(writable(arr), mask, _values_for(arr, vals))
+
+
+@dispatch("a")
+def nonzero(a: Any) -> Any:
+    """The positions of the true elements, as one array for each axis."""
+    return receiver(a, "nonzero").nonzero()
+
+
+@dispatch("a")
+def flatnonzero(a: Any) -> Any:
+    """The positions of the true elements in the flattened array."""
+    return native.nonzero(asarray(a).ravel())[0]
+
+
+@dispatch("a")
+def argwhere(a: Any) -> Any:
+    """The positions of the true elements, one to a row."""
+    return native.argwhere(a)
+
+
+@dispatch("args")
+def ix_(*args: Any) -> tuple[Any, ...]:
+    """Index arrays that pick every combination of the given positions."""
+    mesh = []
+    for axis, given in enumerate(args):
+        line = asanyarray(given)
+        if line.ndim != 1:
+            raise ValueError("Cross index must be 1 dimensional")
+        if line.size == 0 and line is not given:
+            line = line.astype("i8")
+        line = line.nonzero()[0] if line.dtype.kind == "b" else line
+        mesh.append(line.reshape([line.size if at == axis else 1 for at in range(len(args))]))
+    return tuple(mesh)
+
+
+def _integers(indices: Any) -> Any:
+    indices = asarray(indices)
+    if indices.dtype.kind not in "biu":
+        raise TypeError(
+            f"only int indices permitted, and indices must be integral: {indices.dtype}"
+        )
+    return positions(indices)
+
+
+@dispatch("*multi_index")
+def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: Any = "C") -> Any:
+    """The flat positions of coordinates in an array of shape `dims`."""
+    modes = map(mode_of, mode if isinstance(mode, list | tuple) else [mode])
+    return deliver(native.ravel_multi_index(map(_integers, multi_index), dims, modes, order))
+
+
+@dispatch("indices")
+def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Any, ...]:
+    """The coordinates of flat positions in an array of the given shape."""
+    return tuple(map(deliver, native.unravel_index(_integers(indices), shape, order)))
+
+
+@dispatch("arr")
+def apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any) -> Any:
+    """Calls a function on each lane along an axis. The axes of its results replace that one."""
+    arr = asanyarray(arr)
+    axis = normalize_axis_index(axis, arr.ndim)
+    lanes = native.moveaxis(arr, axis, -1)
+    outer = lanes.shape[:-1]
+    if 0 in outer:
+        raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
+    first = results = None
+    for index in native.argwhere(_strida.ones(outer, bool)).tolist():
+        value = asanyarray(func1d(lanes[(*index, ...)], *args, **kwargs))
+        if results is None:
+            first, results = value, _strida.empty(outer + value.shape, value.dtype)
+        results[(*index, ...)] = value
+    inner = range(value.ndim)
+    moved = native.moveaxis(results, [len(outer) + at for at in inner], [axis + at for at in inner])
+    return same_class(moved, first)

@@ -1,0 +1,281 @@
+"""Changing shapes and the order of axes, and broadcasting."""
+
+import math
+from typing import Any
+
+from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
+from ._dispatch import dispatch, native, receiver, same_class
+from ._strida import array, asanyarray, asarray, empty, generic, ndarray
+from .exceptions import AxisError, TooHardError
+
+__all__ = [
+    "astype",
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
+    "broadcast_arrays",
+    "broadcast_shapes",
+    "broadcast_to",
+    "copy",
+    "diagonal",
+    "expand_dims",
+    "flip",
+    "fliplr",
+    "flipud",
+    "isfortran",
+    "matrix_transpose",
+    "may_share_memory",
+    "moveaxis",
+    "ndim",
+    "permute_dims",
+    "ravel",
+    "require",
+    "reshape",
+    "roll",
+    "rollaxis",
+    "rot90",
+    "shape",
+    "shares_memory",
+    "size",
+    "squeeze",
+    "swapaxes",
+    "transpose",
+]
+
+
+@dispatch("a")
+def ndim(a: Any) -> int:
+    """The number of axes."""
+    return int(a.ndim if hasattr(a, "ndim") else asarray(a).ndim)
+
+
+@dispatch("a")
+def shape(a: Any) -> tuple[int, ...]:
+    """The length of each axis."""
+    return tuple(a.shape if hasattr(a, "shape") else asarray(a).shape)
+
+
+@dispatch("a")
+def size(a: Any, axis: Any = None) -> int:
+    """The number of elements, in all or along some axes."""
+    if axis is None:
+        return int(a.size if hasattr(a, "size") else asarray(a).size)
+    lengths = shape(a)
+    return math.prod(lengths[one] for one in normalize_axis_tuple(axis, len(lengths)))
+
+
+@dispatch("a")
+def copy(a: Any, order: Any = "K", subok: bool = False) -> Any:
+    """A copy, by default with the same memory order."""
+    return array(a, order=order, subok=subok)
+
+
+@dispatch("x")
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
+    """An array or a scalar with another dtype."""
+    if not isinstance(x, ndarray | generic) and not hasattr(x, "__array_namespace__"):
+        raise TypeError(f"Input should be a NumPy array or scalar. It is a {type(x)} instead.")
+    empty(0, device=device)
+    return (x if isinstance(x, generic) else asanyarray(x)).astype(dtype, copy=copy)
+
+
+def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Any:
+    """`a`, copied only if it lacks one of the flags C, F, A, W and O. E drops a subclass."""
+    wanted = {flag[0].upper() for flag in requirements or ()}
+    if wanted >= {"C", "F"}:
+        raise ValueError('Cannot specify both "C" and "F" order')
+    order = "F" if "F" in wanted else "C" if "C" in wanted else "A"
+    result = array(a, dtype, order=order, copy=None, subok="E" not in wanted)
+    return result if all(result.flags[flag] for flag in wanted - {"E"}) else result.copy(order)
+
+
+def isfortran(a: Any) -> bool:
+    """Whether the array is contiguous in Fortran's order and not in C's."""
+    return bool(a.flags.fnc)
+
+
+def _own(a: Any, method: str) -> Any:
+    return getattr(
+        a if isinstance(a, generic) and hasattr(a, method) else receiver(a, method), method
+    )
+
+
+@dispatch("a")
+def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> Any:
+    """The same elements with another shape: a view if there can be one."""
+    return _own(a, "reshape")(shape, order=order, **({} if copy is None else {"copy": copy}))
+
+
+@dispatch("a")
+def ravel(a: Any, order: Any = "C") -> Any:
+    """The elements along one axis: a view if they are contiguous."""
+    return asanyarray(a).ravel(order=order)
+
+
+@dispatch("a")
+def transpose(a: Any, axes: Any = None) -> Any:
+    """A view with the axes in the given order, by default reversed."""
+    return _own(a, "transpose")(axes)
+
+
+permute_dims = transpose
+
+
+@dispatch("x")
+def matrix_transpose(x: Any, /) -> Any:
+    """A view with the last two axes exchanged."""
+    return asanyarray(x).mT
+
+
+@dispatch("a")
+def swapaxes(a: Any, axis1: int, axis2: int) -> Any:
+    """A view with two axes exchanged."""
+    return receiver(a, "swapaxes").swapaxes(axis1, axis2)
+
+
+@dispatch("a")
+def moveaxis(a: Any, source: Any, destination: Any) -> Any:
+    """A view with some axes moved, and the others in their order."""
+    a = asanyarray(a)
+    source = normalize_axis_tuple(source, a.ndim, "source")
+    return native.moveaxis(a, source, normalize_axis_tuple(destination, a.ndim, "destination"))
+
+
+@dispatch("a")
+def rollaxis(a: Any, axis: int, start: int = 0) -> Any:
+    """A view with `axis` moved to lie before the one that is now at `start`."""
+    axis = normalize_axis_index(axis, a.ndim)
+    if not -a.ndim <= start <= a.ndim:
+        raise AxisError(f"'start' must be from {-a.ndim} to {a.ndim}, but is {start}")
+    start += a.ndim * (start < 0)
+    return moveaxis(a, axis, start - (axis < start))
+
+
+@dispatch("a")
+def squeeze(a: Any, axis: Any = None) -> Any:
+    """A view without the given axes of length 1, or without all such."""
+    return _own(a, "squeeze")(**({} if axis is None else {"axis": axis}))
+
+
+@dispatch("a")
+def expand_dims(a: Any, axis: Any) -> Any:
+    """A view with new axes of length 1 at the given places of the result."""
+    return native.expand_dims(asanyarray(a), axis)
+
+
+def _at_least(arrays: tuple[Any, ...], new_axes: list[Any]) -> Any:
+    results = [
+        native.expand_dims(a, new_axes[a.ndim]) if a.ndim < len(new_axes) else a
+        for a in map(asanyarray, arrays)
+    ]
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+@dispatch("arys")
+def atleast_1d(*arys: Any) -> Any:
+    """Each argument as an array with at least one axis."""
+    return _at_least(arys, [0])
+
+
+@dispatch("arys")
+def atleast_2d(*arys: Any) -> Any:
+    """Each argument as an array with at least two axes. A vector becomes a row."""
+    return _at_least(arys, [(0, 1), 0])
+
+
+@dispatch("arys")
+def atleast_3d(*arys: Any) -> Any:
+    """Each argument as an array with at least three axes."""
+    return _at_least(arys, [(0, 1, 2), (0, 2), 2])
+
+
+@dispatch("m")
+def flip(m: Any, axis: Any = None) -> Any:
+    """A view with some axes reversed, by default all."""
+    flipped = native.flip(asanyarray(m), axes_or_all(axis))
+    return flipped if flipped.ndim else flipped[()]
+
+
+def _flip_one(m: Any, axis: int) -> Any:
+    m = asanyarray(m)
+    if m.ndim <= axis:
+        raise ValueError(f"Input must be >= {axis + 1}-d.")
+    return native.flip(m, axis)
+
+
+@dispatch("m")
+def flipud(m: Any) -> Any:
+    """A view with the rows in reverse order."""
+    return _flip_one(m, 0)
+
+
+@dispatch("m")
+def fliplr(m: Any) -> Any:
+    """A view with the columns in reverse order."""
+    return _flip_one(m, 1)
+
+
+@dispatch("m")
+def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
+    """A view turned by `k` right angles, from the first of `axes` towards the second."""
+    if len(axes := tuple(axes)) != 2:
+        raise ValueError("len(axes) must be 2.")
+    return native.rot90(asanyarray(m), int(k % 4), axes)
+
+
+@dispatch("a")
+def roll(a: Any, shift: Any, axis: Any = None) -> Any:
+    """A copy with the elements shifted along some axes. Those that fall off come in again."""
+    a = asanyarray(a)
+    if asarray(shift).ndim > 1 or asarray(axis).ndim > 1:
+        raise ValueError("'shift' and 'axis' should be scalars or 1D sequences")
+    shifts = [int(one) % max(a.size, 1) for one in several(shift)]
+    return same_class(native.roll(a, shifts, axes_or_all(axis)), a)
+
+
+@dispatch("a")
+def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    """A read-only view of a diagonal, which becomes the last axis."""
+    return asanyarray(a).diagonal(offset=offset, axis1=axis1, axis2=axis2)
+
+
+def broadcast_shapes(*args: Any) -> Any:
+    """The shape that arrays of these shapes broadcast to."""
+    return native.broadcast_shapes(args)
+
+
+@dispatch("array")
+def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Any:
+    """A read-only view with the given shape, in which elements repeat."""
+    if any(length < 0 for length in several(shape)):
+        raise ValueError("all elements of broadcast shape must be non-negative")
+    return native.broadcast_to(asanyarray(array) if subok else asarray(array), shape, False)
+
+
+@dispatch("args")
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Any, ...]:
+    """The arrays as views of one shape."""
+    arrays = [asanyarray(a) if subok else asarray(a) for a in args]
+    common = native.broadcast_shapes([a.shape for a in arrays])
+    return tuple(a if a.shape == common else native.broadcast_to(a, common, True) for a in arrays)
+
+
+def _shares(a: Any, b: Any, max_work: int) -> Any:
+    if max_work < -2:
+        raise ValueError("Invalid value for max_work")
+    return native.may_share_memory(a, b) if max_work == 0 else native.shares_memory(a, b, max_work)
+
+
+@dispatch("a b")
+def shares_memory(a: Any, b: Any, /, max_work: int = -1) -> bool:
+    """Whether two arrays have a byte in common."""
+    answer = _shares(a, b, max_work)
+    if answer is None or (answer and max_work == 0):
+        raise TooHardError("Exceeded max_work")
+    return bool(answer)
+
+
+@dispatch("a b")
+def may_share_memory(a: Any, b: Any, /, max_work: int = 0) -> bool:
+    """Whether two arrays might have a byte in common. By default only their bounds are compared."""
+    return _shares(a, b, max_work or 0) is not False

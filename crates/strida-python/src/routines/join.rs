@@ -1,0 +1,69 @@
+//! Joining, repeating, padding and making arrays.
+
+use strida::{Axes, Casting, DType, Index, Join, Order, Pad, PadMode, Slice};
+
+use super::parameter::{In, Ints, Out, Word};
+use super::{routines, when, with};
+use crate::coerce::Value;
+
+fn pairs(flat: &[isize]) -> Vec<(isize, isize)> {
+    flat.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+routines! {
+    fn join(
+        arrays: Vec<Value>, axis: Option<isize>, new_axis: bool, out: Option<Out>,
+        dtype: Option<DType>, casting: Word<Casting>
+    ) {
+        let join = match axis {
+            Some(axis) if new_axis => Join::stack(arrays, axis),
+            Some(axis) => Join::along(arrays, axis),
+            None => Join::along(arrays, ..),
+        };
+        let join = with(join, dtype, Join::dtype).casting(casting);
+        match &mut out {
+            Some(out) => join.run_into(out).map(|()| None),
+            None => join.run().map(Some),
+        }
+    }
+    fn delete(a: In, positions: In, axis: Axes) { strida::delete(a, positions, axis) }
+    fn delete_range(a: In, start: isize, stop: isize, step: isize, axis: Axes) {
+        strida::delete(a, Index::from(Slice::new(Some(start), Some(stop), step)), axis)
+    }
+    fn insert(a: In, positions: In, values: In, axis: Axes) {
+        strida::insert(a, positions, values, axis)
+    }
+    fn tile(a: In, reps: Ints) { strida::tile(a, reps) }
+    fn repeat(a: In, counts: In, axis: Axes) { strida::repeat(a, counts, axis) }
+    fn resize(a: In, shape: Ints) { strida::resize(a, shape) }
+    fn roll(a: In, shift: Ints, axis: Axes) { strida::roll(a, shift, axis) }
+    fn pad(
+        a: In, widths: Vec<isize>, mode: Word<PadMode>, values: Option<In>,
+        lengths: Option<Vec<isize>>, odd: bool
+    ) {
+        let pad = with(Pad::new(a, pairs(&widths)).mode(mode), values, Pad::values);
+        when(with(pad, lengths.as_deref().map(pairs), Pad::stat_length), odd, Pad::odd).run()
+    }
+    fn indices(shape: Ints, dtype: DType, sparse: bool) {
+        match sparse {
+            true => strida::indices_sparse(shape, dtype),
+            false => strida::indices(shape, dtype).map(|grid| vec![grid]),
+        }
+    }
+    fn diag(a: In, k: isize) { strida::diag(a, k)?.into_owned() }
+    fn tri(rows: isize, columns: isize, k: isize, dtype: DType) {
+        strida::tri((rows, columns), k, dtype)
+    }
+    fn tril(a: In, k: isize) { strida::tril(a, k) }
+    fn triu(a: In, k: isize) { strida::triu(a, k) }
+    fn eye(rows: isize, columns: isize, k: isize, dtype: DType, order: Word<Order>) {
+        let eye = strida::eye_offset((rows, columns), k, dtype)?;
+        if order == Order::F { eye.copy_in(order) } else { Ok(eye) }
+    }
+    fn linspace(start: Value, stop: Value, num: isize, endpoint: bool) {
+        match endpoint {
+            true => strida::linspace(start, stop, num),
+            false => strida::linspace_open(start, stop, num),
+        }
+    }
+}

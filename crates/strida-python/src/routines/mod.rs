@@ -1,0 +1,80 @@
+//! The facade's routines, as the private functions that `python/strida` wraps.
+//!
+//! They take every argument by position and return plain arrays. Defaults, overrides, `out` and
+//! the wrapping of results are the business of the Python side.
+
+mod files;
+mod fuse;
+mod join;
+mod order;
+mod parameter;
+mod print;
+mod products;
+mod select;
+mod statistics;
+mod views;
+
+use pyo3::prelude::*;
+
+use crate::error::Result;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+/// Defines functions, and a `register` for them all. Each body runs under `gil::compute_sized`, and
+/// sees its arguments as their [`Parameter`](parameter::Parameter) types lend them.
+macro_rules! routines {
+    ($(fn $name:ident($($arg:ident: $ty:ty),*) $body:block)+) => {
+        $(
+            #[pyo3::pyfunction]
+            #[allow(clippy::too_many_arguments)]
+            fn $name<'py>(
+                py: pyo3::Python<'py>,
+                $($arg: &super::Any<'py>),*
+            ) -> crate::error::Result<super::Any<'py>> {
+                use super::parameter::{Load, Parameter, Returned};
+                let mut load = Load::default();
+                $(let $arg = <$ty as Parameter>::take($arg)?;)*
+                $(#[allow(unused_mut)] let mut $arg = $arg.lend(&mut load)?;)*
+                crate::gil::compute_sized(py, load.elements(), move || $body)?.into_python(py)
+            }
+        )+
+
+        pub fn register(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> crate::error::Result<()> {
+            use pyo3::types::PyModuleMethods;
+            crate::add_functions!(module, $($name),+);
+            Ok(())
+        }
+    };
+}
+use routines;
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    let inner = PyModule::new(module.py(), "routines")?;
+    for register in [
+        files::register,
+        fuse::register,
+        join::register,
+        order::register,
+        print::register,
+        products::register,
+        select::register,
+        statistics::register,
+        views::register,
+    ] {
+        register(&inner)?;
+    }
+    Ok(module.add("routines", inner)?)
+}
+
+/// `builder` with an option set, if it was given.
+fn with<B, T>(builder: B, value: Option<T>, set: impl FnOnce(B, T) -> B) -> B {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
+    }
+}
+
+/// `builder` with a switch thrown, if it is `on`.
+fn when<B>(builder: B, on: bool, set: impl FnOnce(B) -> B) -> B {
+    if on { set(builder) } else { builder }
+}

@@ -1,0 +1,47 @@
+//! Sorting, searching and sets.
+
+use strida::{Axes, Side, SortOptions, UniqueOptions};
+
+use super::parameter::{In, Out};
+use super::{routines, with};
+
+fn options(stable: bool, descending: bool, fields: Option<Vec<String>>) -> SortOptions {
+    with(SortOptions::new().stable(stable).descending(descending), fields, SortOptions::fields)
+}
+
+routines! {
+    fn sort(a: Out, axis: isize, stable: bool, descending: bool, fields: Option<Vec<String>>) {
+        a.sort_with(axis, &options(stable, descending, fields))
+    }
+    fn argsort(a: In, axis: Axes, stable: bool, descending: bool, fields: Option<Vec<String>>) {
+        strida::argsort_with(a, axis, &options(stable, descending, fields))
+    }
+    fn lexsort(keys: Vec<In>, axis: isize) { strida::lexsort(keys, axis) }
+    fn partition(a: Out, kth: Vec<isize>, axis: isize, fields: Option<Vec<String>>) {
+        match fields {
+            Some(fields) => a.partition_with(kth, axis, fields),
+            None => a.partition(kth, axis),
+        }
+    }
+    fn argpartition(a: In, kth: Vec<isize>, axis: Axes, fields: Option<Vec<String>>) {
+        match fields {
+            Some(fields) => strida::argpartition_with(a, kth, axis, fields),
+            None => strida::argpartition(a, kth, axis),
+        }
+    }
+    fn searchsorted(a: In, values: In, right: bool, sorter: Option<In>) {
+        let side = if right { Side::Right } else { Side::Left };
+        match sorter {
+            Some(sorter) => strida::searchsorted_with(a, values, side, sorter),
+            None => strida::searchsorted(a, values, side),
+        }
+    }
+    fn unique(a: In, index: bool, inverse: bool, counts: bool, axis: Option<isize>, equal_nan: bool) {
+        let options = UniqueOptions::new().index(index).inverse(inverse).counts(counts);
+        let options = with(options.equal_nan(equal_nan), axis, UniqueOptions::axis);
+        let found = strida::unique_with(a, &options)?;
+        let all = [Some(found.values), found.index, found.inverse, found.counts];
+        Ok(all.into_iter().flatten().collect::<Vec<_>>())
+    }
+    fn isin(a: In, candidates: In, invert: bool) { strida::isin_with(a, candidates, invert) }
+}

@@ -1,0 +1,142 @@
+//! Arrays and floats as text, and the parameters of float formats.
+
+use pyo3::prelude::*;
+use strida::{FloatMode, PrintOptions, Sign};
+use strida_dtype::text::{FloatStyle, Trim};
+use strida_dtype::{FloatInfo, Kind};
+
+use super::{Any, with};
+use crate::dtype::dtype_of;
+use crate::error::Result;
+use crate::gil::call_back;
+use crate::ndarray::NdArray;
+use crate::{add_functions, scalar};
+
+/// NumPy's print options, which the Python side has checked.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options {
+    precision: Option<usize>,
+    threshold: usize,
+    edgeitems: usize,
+    linewidth: usize,
+    suppress: bool,
+    sign: char,
+    floatmode: String,
+    nanstr: String,
+    infstr: String,
+    /// Takes an element and whether it is an object, and gives its text or `None`.
+    formatter: Option<Py<PyAny>>,
+}
+
+impl From<Options> for PrintOptions {
+    fn from(given: Options) -> Self {
+        let sign = match given.sign {
+            '+' => Sign::Plus,
+            ' ' => Sign::Space,
+            _ => Sign::Minus,
+        };
+        let floatmode = match &*given.floatmode {
+            "fixed" => FloatMode::Fixed,
+            "unique" => FloatMode::Unique,
+            "maxprec_equal" => FloatMode::MaxPrecEqual,
+            _ => FloatMode::MaxPrec,
+        };
+        let options = Self::new()
+            .precision(given.precision.unwrap_or(usize::MAX))
+            .threshold(given.threshold)
+            .edgeitems(given.edgeitems)
+            .linewidth(given.linewidth)
+            .suppress(given.suppress)
+            .sign(sign)
+            .floatmode(floatmode)
+            .nanstr(given.nanstr)
+            .infstr(given.infstr);
+        with(options, given.formatter, |options, formatter| {
+            options.formatter(move |item| {
+                call_back(|py| {
+                    let is_object = item.dtype().kind() == Kind::Object;
+                    Ok(formatter
+                        .bind(py)
+                        .call1((scalar::from_item(py, item)?, is_object))?
+                        .extract()?)
+                })
+            })
+        })
+    }
+}
+
+#[pyfunction]
+fn array2string(a: &NdArray, options: Options, frame: [String; 3]) -> Result<String> {
+    let [separator, prefix, suffix] = frame;
+    let options = PrintOptions::from(options).separator(separator).prefix(&prefix).suffix(&suffix);
+    Ok(options.array2string(a.array())?)
+}
+
+#[pyfunction]
+fn array_repr(a: &NdArray, options: Options, name: &str) -> Result<String> {
+    Ok(PrintOptions::from(options).array_repr(a.array(), name)?)
+}
+
+#[pyfunction]
+fn array_str(a: &NdArray, options: Options) -> Result<String> {
+    Ok(PrintOptions::from(options).array_str(a.array())?)
+}
+
+fn format_of(dtype: &Any<'_>) -> Result<FloatInfo> {
+    Ok(strida_dtype::finfo(&dtype_of(dtype)?)?)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Style {
+    precision: Option<usize>,
+    unique: bool,
+    fractional: bool,
+    min_digits: Option<usize>,
+    trim: char,
+    sign: bool,
+    pad_left: Option<usize>,
+    pad_right: Option<usize>,
+    exp_digits: Option<usize>,
+}
+
+#[pyfunction]
+fn format_float(x: f64, dtype: &Any<'_>, scientific: bool, style: Style) -> Result<String> {
+    let Style { precision, unique, fractional, min_digits, sign, pad_right, .. } = style;
+    let trim = match style.trim {
+        '.' => Trim::Zeros,
+        '0' => Trim::LeaveOneZero,
+        '-' => Trim::Point,
+        _ => Trim::Keep,
+    };
+    let style = FloatStyle {
+        precision,
+        unique,
+        fractional,
+        min_digits,
+        trim,
+        sign,
+        pad_left: style.pad_left.unwrap_or(0),
+        pad_right,
+        exp_digits: style.exp_digits.unwrap_or(2),
+    };
+    let format = format_of(dtype)?;
+    Ok(if scientific { style.scientific(x, format) } else { style.positional(x, format) })
+}
+
+/// The counts, the exponents and the values that `finfo` shows.
+#[pyfunction]
+fn float_limits(dtype: &Any<'_>) -> Result<([u32; 4], [i32; 2], [f64; 6])> {
+    let f = format_of(dtype)?;
+    Ok((
+        [f.bits(), f.nexp(), f.nmant(), f.precision()],
+        [f.minexp(), f.maxexp()],
+        [f.eps(), f.epsneg(), f.max(), f.smallest_normal(), f.smallest_subnormal(), f.resolution()],
+    ))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, array2string, array_repr, array_str, format_float, float_limits);
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Products, clipping and rounding.
+
+use super::parameter::{In, Ints};
+use super::routines;
+
+routines! {
+    fn dot(a: In, b: In) { strida::dot(a, b) }
+    fn inner(a: In, b: In) { strida::inner(a, b) }
+    fn vdot(a: In, b: In) { strida::vdot(a, b) }
+    fn tensordot(a: In, b: In, a_axes: Ints, b_axes: Ints) {
+        strida::tensordot_axes(a, b, a_axes, b_axes)
+    }
+    fn cross(a: In, b: In, a_axis: isize, b_axis: isize, axis: isize) {
+        strida::cross_axes(a, b, [a_axis, b_axis, axis])
+    }
+    fn round(a: In, decimals: isize) { strida::round(a, decimals) }
+}

@@ -1,0 +1,62 @@
+//! Routines that return views. Each has the class of its array.
+
+use pyo3::prelude::*;
+
+use super::Any;
+use crate::error::Result;
+use crate::ndarray::NdArray;
+use crate::{add_functions, args};
+
+type Nd<'py> = Bound<'py, NdArray>;
+
+fn read_only(view: Nd<'_>) -> Nd<'_> {
+    view.get().forbid_writing();
+    view
+}
+
+#[pyfunction]
+fn moveaxis<'py>(a: &Nd<'py>, source: &Any<'_>, destination: &Any<'_>) -> Result<Nd<'py>> {
+    let (source, destination) = (args::integers(source)?, args::integers(destination)?);
+    NdArray::derive(a, |a| a.moveaxis(source, destination))
+}
+
+#[pyfunction]
+fn expand_dims<'py>(a: &Nd<'py>, axes: &Any<'_>) -> Result<Nd<'py>> {
+    let axes = args::integers(axes)?;
+    NdArray::derive(a, |a| a.expand_dims(axes))
+}
+
+#[pyfunction]
+fn flip<'py>(a: &Nd<'py>, axes: &Any<'_>) -> Result<Nd<'py>> {
+    let axes = args::axes(Some(axes), false)?;
+    NdArray::derive(a, |a| a.flip(axes))
+}
+
+#[pyfunction]
+fn rot90<'py>(a: &Nd<'py>, k: isize, axes: (isize, isize)) -> Result<Nd<'py>> {
+    NdArray::derive(a, |a| a.rot90(k, axes))
+}
+
+#[pyfunction]
+fn diagonal<'py>(a: &Nd<'py>, offset: isize, axis1: isize, axis2: isize) -> Result<Nd<'py>> {
+    NdArray::derive(a, |a| a.diagonal(offset, axis1, axis2)).map(read_only)
+}
+
+#[pyfunction]
+fn broadcast_to<'py>(a: &Nd<'py>, shape: &Any<'_>, writeable: bool) -> Result<Nd<'py>> {
+    let shape = args::integers(shape)?;
+    let view = NdArray::derive(a, |a| a.broadcast_to(shape))?;
+    Ok(if writeable { view } else { read_only(view) })
+}
+
+#[pyfunction]
+fn sliding_window_view<'py>(a: &Nd<'py>, window: &Any<'_>, axes: &Any<'_>) -> Result<Nd<'py>> {
+    let (window, axes) = (args::integers(window)?, args::axes(Some(axes), false)?);
+    NdArray::derive(a, |a| a.sliding_window_view(window, axes))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, moveaxis, expand_dims, flip, rot90, diagonal);
+    add_functions!(module, broadcast_to, sliding_window_view);
+    Ok(())
+}

@@ -1,0 +1,123 @@
+"""Files that either library writes are the same, and the other reads them."""
+
+import io
+
+import numpy
+import pytest
+import strida
+from oracle import assert_same, describe
+
+ARRAYS = [
+    "np.array(3, '>i2')",
+    "np.zeros((0, 3), 'f4')",
+    "np.arange(6).reshape(2, 3).T",
+    "np.arange(6.0)[::-2]",
+    "np.array(['2020-01', 'NaT'], 'M8[D]')",
+    "np.array([(1, 'é')], np.dtype('u1,U2', align=False))",
+]
+
+
+def saved(module, array):
+    file = io.BytesIO()
+    module.save(file, array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("code", ARRAYS)
+def test_npy_has_numpys_bytes_and_loads_back(code, tmp_path):
+    ours, theirs = (eval(code, {"np": module}) for module in (strida, numpy))
+    strida.save(tmp_path / "a", ours)
+    assert saved(strida, ours) == saved(numpy, theirs) == (tmp_path / "a.npy").read_bytes()
+    assert_same(lambda np: np.load(tmp_path / "a.npy"))
+    assert_same(lambda np: np.load(io.BytesIO(saved(numpy, theirs))))
+
+
+@pytest.mark.parametrize("end", [0, 3, 20, -1])
+def test_a_cut_file_is_refused(end):
+    assert_same(lambda np: np.load(io.BytesIO(saved(numpy, numpy.arange(3))[:end])))
+
+
+def test_objects_are_neither_saved_nor_loaded():
+    with pytest.raises(ValueError):
+        saved(strida, [None])
+    with pytest.raises(ValueError):
+        strida.load(io.BytesIO(saved(numpy, [None])), allow_pickle=True)
+
+
+def test_a_files_own_exception_comes_through():
+    class Full(io.BytesIO):
+        def write(self, data):
+            raise KeyError("full")
+
+    with pytest.raises(KeyError):
+        strida.save(Full(), [1])
+
+
+@pytest.mark.parametrize("name", ["savez", "savez_compressed"])
+@pytest.mark.parametrize("to_path", [True, False])
+def test_archives(name, to_path, tmp_path):
+    def work(np, reader):
+        file = tmp_path / "a.npz" if to_path else io.BytesIO()
+        getattr(np, name)(file, np.arange(3), b=np.eye(2, 3).T)
+        with reader.load(file if to_path else io.BytesIO(file.getvalue())) as archive:
+            return archive.files, archive["b.npy"], archive.f.arr_0, "c" in archive
+
+    assert_same(lambda np: work(np, numpy))
+    assert_same(lambda np: work(numpy, np))
+
+
+def test_memory_maps_write_through_unless_told_not_to(tmp_path):
+    path = tmp_path / "a.npy"
+    made = strida.lib.format.open_memmap(path, "w+", "i4", (2, 2))
+    made[0] = 7
+    made.flush()
+    strida.load(path, "r+")[1, 1] = 8
+    strida.load(path, "c")[1, 0] = 9
+    assert numpy.load(path).tolist() == [[7, 7], [0, 8]]
+    assert_same(lambda np: (np.load(path, "r")[1:], np.load(path, "r") + 1))
+    assert_same(lambda np: np.load(path, "r").fill(0))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("1 2\n# note\n\n3 4 # more\n", {}),
+        ("x,y\n1,2\n3,4\n5,6", {"delimiter": ",", "skiprows": 1, "max_rows": 2, "dtype": int}),
+        ("1 2 3\n4 5 6", {"usecols": (-1, 0), "unpack": True}),
+        ("a 1\nbc 2", {"dtype": "U2,f4", "unpack": True}),
+        ("1 ff", {"converters": {1: lambda text: int(text, 16)}, "ndmin": 2}),
+        ('"a,b",c', {"dtype": str, "delimiter": ",", "quotechar": '"'}),
+        ("x y\n1 2", {}),
+        ("1 2\n3", {}),
+        ("", {}),
+    ],
+)
+def test_loadtxt(text, options):
+    assert_same(lambda np: np.asarray(np.loadtxt(io.StringIO(text), **options)).tolist())
+
+
+def test_loadtxt_can_detect_the_dialect():
+    table = strida.loadtxt(["low;high", "0,25;4,5", "1;"], detect=True, fill=-1)
+    assert describe(table) == describe(numpy.array([[0.25, 4.5], [1, -1]]))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"fmt": ["%d", "%.2f"], "delimiter": ","}, {"header": "a\nb", "fmt": "%s|%g"}]
+)
+def test_savetxt(options, tmp_path):
+    def work(np):
+        table, file = np.array([[1, 2.5], [-3, 4]]), io.StringIO()
+        np.savetxt(file, table, **options)
+        np.savetxt(tmp_path / "a.gz", table)
+        return file.getvalue(), np.loadtxt(tmp_path / "a.gz")
+
+    assert_same(work)
+
+
+@pytest.mark.parametrize("sep", ["", ", "])
+def test_raw_files(sep, tmp_path):
+    def work(np):
+        np.arange(6, dtype="i2").reshape(2, 3).T.tofile(tmp_path / "a", sep)
+        return (tmp_path / "a").read_bytes(), np.fromfile(tmp_path / "a", "i2", 4, sep)
+
+    assert_same(work)
