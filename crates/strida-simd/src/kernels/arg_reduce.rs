@@ -35,13 +35,19 @@ trait Goal {
 
     /// The mask of the lanes where `later` wins against an earlier `best`.
     fn beats<B: Packed>(later: B, best: B) -> B;
+
+    /// The best of each lane of a whole chunk, if there is a quicker way than `Best` that is sure.
+    #[inline(always)]
+    fn shortcut<B: Packed>(_register: impl Fn(usize) -> B) -> Option<B> {
+        None
+    }
 }
 
 struct Whole<T, const MAX: bool>(PhantomData<T>);
 struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
 
 macro_rules! goals {
-    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
+    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident, $wins:ident;)+) => {$(
         impl<T: Integer + Stored> Goal for Whole<T, $max> {
             type Element = T;
             type Lane = T;
@@ -63,13 +69,30 @@ macro_rules! goals {
                 let (later, best) = (later.floats::<T>(), best.floats::<T>());
                 B::of_mask::<T::Vector<B::Isa>>(!(later.$loses(best) | best.is_nan()))
             }
+
+            /// A choice that ignores NaN is one instruction, and a sum is NaN if any term is.
+            #[inline(always)]
+            fn shortcut<B: Packed>(register: impl Fn(usize) -> B) -> Option<B> {
+                #[inline(always)]
+                fn pick<V: Float>(a: V, b: V) -> V {
+                    V::select(a.$wins(b), a, b)
+                }
+                let (mut best, mut sum) = (register(0).floats::<T>(), register(0).floats::<T>());
+                for first in (0..CHUNK / B::BYTES / 4).map(|group| 4 * group) {
+                    let (a, b) = (register(first).floats::<T>(), register(first + 1).floats::<T>());
+                    let (c, d) = (register(first + 2).floats::<T>(), register(first + 3).floats::<T>());
+                    best = pick(best, pick(pick(a, b), pick(c, d)));
+                    sum = sum + ((a + b) + (c + d));
+                }
+                if sum.is_nan().any() { None } else { Some(B::of(best)) }
+            }
         }
     )+};
 }
 
 goals! {
-    true Maximum, |later, best| later.gt::<T>(best), le;
-    false Minimum, |later, best| best.gt::<T>(later), ge;
+    true Maximum, |later, best| later.gt::<T>(best), le, gt;
+    false Minimum, |later, best| best.gt::<T>(later), ge, lt;
 }
 
 /// # Safety
@@ -203,7 +226,14 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
     unsafe {
         while at < bytes {
             let len = if bytes - at < CHUNK + B::BYTES { bytes - at } else { CHUNK };
-            let lanes = unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE);
+            let register = inlined(
+                #[inline(always)]
+                |index| G::Element::load::<B>(isa, row.add(at), index),
+            );
+            let lanes = match if len == CHUNK { G::shortcut(register) } else { None } {
+                Some(lanes) => lanes,
+                None => unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE),
+            };
             if at == 0 || words_set(G::beats(lanes, best)) != 0 {
                 (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
             }

@@ -57,6 +57,8 @@ fn arg_reductions_find_the_first_nan_or_extreme() {
             (2048 / size + 1, 1),
             (4096 / size, 2),
             (4200 / size, 1),
+            (6144 / size, 2),
+            (6200 / size, 1),
             (32 / size + 1, 17),
             (32 / size, 300),
         ];
