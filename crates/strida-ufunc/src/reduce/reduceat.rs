@@ -139,9 +139,14 @@ impl Runs<'_> {
         let dtype = reducer.accumulator();
         let lanes = Lanes::new(input, self.axis, result.as_mut_ptr()?, result.strides());
         let elements = Elements::from(input);
-        let feed = elements
-            .buffer_reason(dtype)
-            .map(|_| elements.origin.feed(dtype, input.size()))
+        // The folds jump about, which defeats the processor's prefetching. So short runs of an input
+        // that outgrows the cache are first copied in order.
+        let jumps = lanes.is_inner()
+            && dtype.is_plain()
+            && lanes.len <= SHORT.saturating_mul(self.starts.len())
+            && lanes.len.saturating_mul(dtype.itemsize()) > 16 * BATCH_BYTES;
+        let feed = (jumps || elements.buffer_reason(dtype).is_some())
+            .then(|| elements.origin.feed(dtype, input.size()))
             .transpose()?;
         let cached = (BATCH_BYTES / dtype.itemsize().max(1)).max(1);
         let capacity = cached.min(buffer_size()).min(input.size());

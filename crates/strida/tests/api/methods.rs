@@ -278,3 +278,11 @@ fn a_dtype_that_owns_resources_needs_only_elementwise_loops() -> Result<()> {
     assert_eq!(Arc::strong_count(&token), 1);
     Ok(())
 }
+
+#[test]
+fn short_runs_of_a_large_array_are_all_summed() -> Result<()> {
+    let starts: Vec<i64> = (0..70_000).step_by(7).collect();
+    let sums = ADD.reduceat(&strida::arange(0, 70_000, 1)?, &starts).run()?;
+    assert!(sums.iter::<i64>()?.eq(starts.iter().map(|start| 7 * start + 21)));
+    Ok(())
+}
