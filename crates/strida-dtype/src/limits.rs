@@ -140,6 +140,17 @@ pub fn finfo(dtype: &DType) -> Result<FloatInfo> {
     info.ok_or_else(|| err!(Value, "finfo takes a float or complex dtype, not {dtype}"))
 }
 
+impl DType {
+    /// Whether this is a floating-point type too narrow to add up in. A fixed-point one is not.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_half_size_float(&self) -> bool {
+        self.kind() == crate::Kind::Float
+            && self.itemsize() < size_of::<f32>()
+            && finfo(self).is_ok()
+    }
+}
+
 /// The range of an integer dtype.
 pub fn iinfo(dtype: &DType) -> Result<IntInfo> {
     let info = dtype.behaviour().int_info();

@@ -82,6 +82,24 @@ impl Registry {
         self.casts.insert(key, Box::leak(Box::new(safety)), format_args!("a cast {key}"))
     }
 
+    /// Whether [`add_name`](Self::add_name) would find a duplicate.
+    #[doc(hidden)]
+    pub fn has_name(&self, name: &str) -> bool {
+        self.names.get(name).is_some()
+    }
+
+    /// Whether [`add_promotion`](Self::add_promotion) would find a duplicate.
+    #[doc(hidden)]
+    pub fn has_promotion(&self, a: Class, b: Class) -> bool {
+        self.promotions.get(&promotion_key(a, Some(b))).is_some()
+    }
+
+    /// Whether [`add_cast_rule`](Self::add_cast_rule) would find a duplicate.
+    #[doc(hidden)]
+    pub fn has_cast_rule(&self, key: CastKey) -> bool {
+        self.casts.get(&key).is_some()
+    }
+
     pub(crate) fn parse_with_parameters(&self, text: &str) -> Option<Result<DType>> {
         // Parsers run outside the lock, since a record's parser reads its fields' dtypes.
         let parsers = self.parsers.read().unwrap_or_else(PoisonError::into_inner).clone();

@@ -91,26 +91,37 @@ impl Ufunc {
     ///
     /// To replace a loop, register it under a backend of higher priority, with `strida_kernel`.
     pub fn add_loop(&self, kernel: Loop) -> Result<()> {
-        let (name, nin, nout) = (self.name(), self.nin(), self.nout());
-        ensure!(
-            self.fits(&kernel),
-            Value,
-            "{name} has {nin} inputs and {nout} outputs, unlike the loop {kernel}"
-        );
-        ensure!(
-            self.has_core_of(&kernel),
-            Value,
-            "{name} and the loop {kernel} differ in their core signatures"
-        );
         // The lock is held for a table's ufunc too, so that two threads cannot both find no twin.
         let mut own = self.own_loops.write().unwrap_or_else(PoisonError::into_inner);
-        let twin = self.with_table(&own).iter().any(|other| other.classes() == kernel.classes());
-        ensure!(!twin, Duplicate, "{name} has a loop {kernel} already");
+        self.check_against(&own, &kernel)?;
         match self.spec.op {
             Some(op) => register_loop(Backend::USER, op, kernel)?,
             None => own.push(Held::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
         }
         self.invalidate();
+        Ok(())
+    }
+
+    /// Fails if [`add_loop`](Self::add_loop) would.
+    #[doc(hidden)]
+    pub fn check_new_loop(&self, kernel: &Loop) -> Result<()> {
+        self.check_against(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner), kernel)
+    }
+
+    fn check_against(&self, own: &[Held<Loop>], kernel: &Loop) -> Result<()> {
+        let (name, nin, nout) = (self.name(), self.nin(), self.nout());
+        ensure!(
+            self.fits(kernel),
+            Value,
+            "{name} has {nin} inputs and {nout} outputs, unlike the loop {kernel}"
+        );
+        ensure!(
+            self.has_core_of(kernel),
+            Value,
+            "{name} and the loop {kernel} differ in their core signatures"
+        );
+        let twin = self.with_table(own).iter().any(|other| other.classes() == kernel.classes());
+        ensure!(!twin, Duplicate, "{name} has a loop {kernel} already");
         Ok(())
     }
 

@@ -1,3 +1,5 @@
 //! Data types: their properties, and the traits and registry for adding your own.
 
 pub use strida_dtype::*;
+
+pub use crate::register::{Family, Registration};

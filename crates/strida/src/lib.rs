@@ -39,6 +39,7 @@ mod print;
 mod products;
 pub mod raw;
 mod reductions;
+mod register;
 mod rounding;
 mod running;
 mod shape;
@@ -61,6 +62,7 @@ pub use products::{
     cross, cross_axes, dot, inner, matmul, matvec, outer, tensordot, tensordot_axes, trace,
     trace_axes, vdot, vecdot, vecmat,
 };
+pub use register::{register, register_family};
 pub use rounding::{Bound, clip, round};
 pub use shape::*;
 pub use statistics::*;

@@ -2,3 +2,9 @@
 
 #[doc = include_str!("../../../docs/ufuncs.md")]
 struct Ufuncs;
+
+#[doc = include_str!("../../../docs/custom-dtypes.md")]
+struct CustomDTypes;
+
+#[doc = include_str!("../../../docs/fusion.md")]
+struct Fusion;

@@ -70,9 +70,15 @@ pub(crate) fn mean_of(
 ) -> Result<Array> {
     let count: usize = axes.resolve(shape.len())?.iter().map(|axis| shape[axis]).product();
     let (sum, result) = mean_dtypes(dtype);
-    let mean =
-        DIVIDE.apply_binary(total.axes(axes).dtype(sum).run()?, Scalar::new(count as i64))?;
-    if *mean.dtype() == result { Ok(mean) } else { mean.astype(result) }
+    let total = total.axes(axes).dtype(sum).run()?;
+    let mean = match DIVIDE.apply_binary(&total, Scalar::new(count as i64)) {
+        // A user's dtype may divide by its own kind alone, which a bare number can become.
+        Err(error) if error.kind() == crate::ErrorKind::NoLoop => DIVIDE.apply_binary(total, count),
+        mean => mean,
+    }?;
+    let casts_back =
+        *mean.dtype() != result && crate::can_cast(mean.dtype(), &result, crate::Casting::Unsafe);
+    if casts_back { mean.astype(result) } else { Ok(mean) }
 }
 
 /// The dtype that a mean is summed in, and that of the result.
@@ -80,7 +86,7 @@ pub(crate) fn mean_dtypes(dtype: &DType) -> (DType, DType) {
     let own = dtype.native();
     match own.kind() {
         Kind::Bool | Kind::Int | Kind::UInt => (DType::of::<f64>(), DType::of::<f64>()),
-        Kind::Float if own.itemsize() < size_of::<f32>() => (DType::of::<f32>(), own),
+        _ if own.is_half_size_float() => (DType::of::<f32>(), own),
         _ => (own.clone(), own),
     }
 }

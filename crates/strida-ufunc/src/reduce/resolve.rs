@@ -98,9 +98,7 @@ impl Ufunc {
     ) -> Result<Reducer<'_>> {
         let reducer = self.reducer(method, input, output, dtype)?;
         let (narrow, single) = (reducer.accumulator(), DType::of::<f32>());
-        let small = self.spec.widens
-            && narrow.kind() == Kind::Float
-            && narrow.itemsize() < single.itemsize();
+        let small = self.spec.widens && narrow.is_half_size_float();
         if !(small && strida_dtype::can_cast(narrow, &single, strida_dtype::Casting::Safe)) {
             return Ok(reducer);
         }

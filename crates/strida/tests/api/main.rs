@@ -3,6 +3,7 @@
 mod arrays;
 mod dispatch;
 mod error_state;
+mod faulty_dtypes;
 mod files;
 mod fusion;
 mod generalized;
@@ -15,7 +16,9 @@ mod methods_numpy;
 mod order;
 mod order_numpy;
 mod other_dtypes;
+mod owning;
 mod planner;
 mod print;
 mod reduce;
+mod register;
 mod routines;

@@ -1,0 +1,76 @@
+//! The loops that follow from an element's order.
+
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+use strida_dtype::err;
+use strida_kernel::FpFlags;
+
+use super::Registration;
+use super::family::OnValues;
+use crate::ufunc::Loop;
+use crate::ufuncs::{
+    CLIP, EQUAL, FMAX, FMIN, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MAXIMUM, MINIMUM, NOT_EQUAL,
+};
+use crate::{Element, Result, Ufunc};
+
+/// Each comparison, and the outcomes for which it is true. `None` stands for a missing value.
+static COMPARISONS: [(&Ufunc, &[Option<Ordering>]); 6] = [
+    (&EQUAL, &[Some(Equal)]),
+    (&NOT_EQUAL, &[Some(Less), Some(Greater), None]),
+    (&LESS, &[Some(Less)]),
+    (&LESS_EQUAL, &[Some(Less), Some(Equal)]),
+    (&GREATER, &[Some(Greater)]),
+    (&GREATER_EQUAL, &[Some(Greater), Some(Equal)]),
+];
+
+/// Each extremum, the side that it takes, and whether a missing value wins.
+static EXTREMA: [(&Ufunc, Ordering, bool); 4] = [
+    (&MINIMUM, Less, true),
+    (&MAXIMUM, Greater, true),
+    (&FMIN, Less, false),
+    (&FMAX, Greater, false),
+];
+
+impl<V: Element, F> Registration<V, F> {
+    /// Adds the six comparisons, `minimum`, `maximum`, `fmin`, `fmax` and `clip`, from
+    /// [`Element::compare`]. A [missing](Element::is_missing) value behaves as NaN does.
+    ///
+    /// Members of a family are first cast to their common dtype.
+    pub fn ordered(mut self) -> Self {
+        let quiet = |kernel: Loop| kernel.with_flags(FpFlags::NONE);
+        for (ufunc, holds) in COMPARISONS {
+            let test = move |(a, b): (V, V)| Ok(holds.contains(&order(&a, &b)?));
+            self.pending.on_values.push(OnValues::test(ufunc, move || quiet(Loop::try_map(test))));
+        }
+        // Elements that own resources can tell equal ones apart, so the first of those must win.
+        let is_plain = self.pending.stored.is_plain();
+        for (ufunc, side, missing_wins) in EXTREMA {
+            let make = move || {
+                let kernel =
+                    quiet(Loop::try_map(move |(a, b): (V, V)| pick(a, b, side, missing_wins)));
+                if is_plain { kernel.reorderable() } else { kernel }
+            };
+            self.pending.on_values.push(OnValues::alike(ufunc, make));
+        }
+        let clip = |(x, low, high): (V, V, V)| pick(pick(x, low, Greater, true)?, high, Less, true);
+        self.pending.on_values.push(OnValues::alike(&CLIP, move || quiet(Loop::try_map(clip))));
+        self
+    }
+}
+
+#[inline]
+fn order<V: Element>(a: &V, b: &V) -> Result<Option<Ordering>> {
+    if a.is_missing() || b.is_missing() {
+        return Ok(None);
+    }
+    a.compare(b).map(Some).ok_or_else(|| err!(DType, "{} has no order", V::NAME))
+}
+
+#[inline]
+fn pick<V: Element>(a: V, b: V, side: Ordering, missing_wins: bool) -> Result<V> {
+    let keeps_first = match order(&a, &b)? {
+        Some(order) => order != side.reverse(),
+        None => a.is_missing() == missing_wins,
+    };
+    Ok(if keeps_first { a } else { b })
+}
