@@ -152,6 +152,11 @@ impl<'a> Graph<'a> {
         Ok(self.nodes[self.id(value)?].layout.shape())
     }
 
+    /// The bare number that a value is, if it is one.
+    pub fn as_number(&self, value: Value) -> Option<Number> {
+        self.nodes.get(value.0)?.number()
+    }
+
     pub(crate) fn id(&self, Value(id): Value) -> Result<usize> {
         let known = (id < self.nodes.len()).then_some(id);
         known.ok_or_else(|| err!(Value, "the value belongs to another graph"))

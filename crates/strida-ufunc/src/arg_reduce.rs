@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use strida_dtype::{Casting, DType, Item, Kind, Result, can_cast, ensure};
+use strida_dtype::{Casting, DType, Item, Result, can_cast, ensure};
 use strida_iter::engine::{Place, Scratch, Transfer, buffer_reason};
 use strida_iter::threads::{split, threads_for};
 use strida_iter::{buffer_size, duplicate};
@@ -126,9 +126,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(input: &'a Operand, lanes: Lanes, (op, wins): Goal) -> Result<Self> {
         let (dtype, single) = (input.dtype(), DType::of::<f32>());
-        let half = dtype.kind() == Kind::Float
-            && dtype.itemsize() < single.itemsize()
-            && can_cast(dtype, &single, Casting::Safe);
+        let half = dtype.is_half_size_float() && can_cast(dtype, &single, Casting::Safe);
         let wanted = if half { single } else { dtype.native() };
         let kernel = find::<ArgReduce>(op, Key::Classes(&[wanted.class()])).map(|kernel| **kernel);
         let (size, width, steps) = (wanted.itemsize().max(1), lanes.width(), lanes.input());

@@ -80,7 +80,7 @@ fn main() -> Result<()> {
     assert_eq!(show(speed.clone()), "[10 8 8] m^1 s^-1");
     assert_eq!(show(&metres * 2.0), "[200 800 80] m^1 s^0");
     assert_eq!(show(array![20, 100, 5] / &seconds), "[2 2 1] m^0 s^-1");
-    assert_eq!(show(&speed / &speed + 1), "[2 2 2] m^0 s^0");
+    assert_eq!(show(&speed * &seconds / &metres + 1), "[2 2 2] m^0 s^0");
 
     assert_eq!(show(metres.sum(0)?), "540 m^1 s^0");
     assert_eq!(show(metres.mean(0)?), "180 m^1 s^0");

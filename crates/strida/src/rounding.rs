@@ -42,19 +42,18 @@ pub fn clip(x: impl ArrayLike, low: impl Bound, high: impl Bound) -> Result<Arra
     clip_array(&asarray(&x)?, low.to_bound()?, high.to_bound()?)
 }
 
-fn clip_array(x: &ArrayRef, low: Option<Arg<'_>>, high: Option<Arg<'_>>) -> Result<Array> {
-    let range = x.dtype().kind().is_integer().then(|| iinfo(x.dtype()).ok()).flatten();
-    let beyond = |bound: &Arg<'_>, above: bool| match (bound.number(), range) {
-        (Some(Number::Int(n)), Some(range)) => {
-            if above {
-                n >= range.max()
-            } else {
-                n <= range.min()
-            }
-        }
+/// Whether `bound` is a bare integer that no element of `dtype` can be `above`, or else below.
+pub(crate) fn is_beyond(bound: Option<Number>, dtype: &crate::DType, above: bool) -> bool {
+    match (bound, dtype.kind().is_integer().then(|| iinfo(dtype).ok()).flatten()) {
+        (Some(Number::Int(n)), Some(range)) if above => n >= range.max(),
+        (Some(Number::Int(n)), Some(range)) => n <= range.min(),
         (Some(Number::BigInt(n)), Some(_)) => above == (n > 0.0),
         _ => false,
-    };
+    }
+}
+
+fn clip_array(x: &ArrayRef, low: Option<Arg<'_>>, high: Option<Arg<'_>>) -> Result<Array> {
+    let beyond = |bound: &Arg<'_>, above| is_beyond(bound.number(), x.dtype(), above);
     match (low.filter(|low| !beyond(low, false)), high.filter(|high| !beyond(high, true))) {
         (None, None) => POSITIVE.apply_unary(x),
         (Some(low), None) => MAXIMUM.apply_binary(x, low),

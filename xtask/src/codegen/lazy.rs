@@ -4,9 +4,12 @@ use super::File;
 use super::table::{UFUNCS, Ufunc};
 
 pub fn emit() -> Vec<File> {
-    // `where` takes dtypes that its ufunc has no loop for, and is written by hand.
-    let methods: String =
-        UFUNCS.iter().filter(|ufunc| ufunc.name != "where").map(methods).collect();
+    // These take more than their ufuncs do, and are written by hand.
+    let methods: String = UFUNCS
+        .iter()
+        .filter(|ufunc| !["clip", "where"].contains(&ufunc.name))
+        .map(methods)
+        .collect();
     let text = format!(
         "//! NumPy's elementwise ufuncs as steps of a fused expression.\n\n\
          use super::ufuncs;\nuse crate::expr::{{Expr, IntoExpr}};\n\n\
@@ -18,11 +21,7 @@ pub fn emit() -> Vec<File> {
 
 fn methods(ufunc: &Ufunc) -> String {
     let Ufunc { name, doc, aliases, .. } = ufunc;
-    let others: &[&str] = match ufunc.nin() {
-        1 => &[],
-        2 => &["other"],
-        _ => &["second", "third"],
-    };
+    let others: &[&str] = if ufunc.nin() == 1 { &[] } else { &["other"] };
     let parameters: String =
         others.iter().map(|name| format!(", {name}: impl IntoExpr<'a>")).collect();
     let (result, apply) =

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use once_cell::sync::Lazy;
-use strida_dtype::{Casting, Class, DType, Kind, Result, Scalar, can_cast, err};
+use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
 use strida_iter::engine::{Mover, Place, copy_in_place, copy_to_fresh};
 use strida_iter::threads::{split, threads_for};
 use strida_kernel::{
@@ -69,9 +69,7 @@ impl Form {
     fn derive(self, class: Class, arithmetic: Arithmetic) -> Result<Held<Loop>> {
         let single = DType::of::<f32>();
         let widened = class.dtype().is_some_and(|dtype| {
-            dtype.kind() == Kind::Float
-                && dtype.itemsize() < single.itemsize()
-                && can_cast(dtype, &single, Casting::Safe)
+            dtype.is_half_size_float() && can_cast(dtype, &single, Casting::Safe)
         });
         let kernel =
             find::<MatMul>(Op::ONLY, Key::Classes(&[if widened { single.class() } else { class }]));

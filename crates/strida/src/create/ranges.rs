@@ -50,7 +50,7 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
         filled(len, |count| first.wrapping_add(count.wrapping_mul(second.wrapping_sub(first))))?
     } else if len > 2 {
         // float16 cannot count far, so its steps are taken in float32.
-        let small = dtype.kind() == Kind::Float && dtype.itemsize() < size_of::<f32>();
+        let small = dtype.is_half_size_float();
         let work = if small { DType::of::<f32>() } else { dtype.native() };
         let (first, second) = (element(start)?.astype(&work)?, element(second)?.astype(&work)?);
         let scaled = crate::multiply(counting(len, &work)?, crate::subtract(second, &first)?)?;

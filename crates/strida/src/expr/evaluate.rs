@@ -9,8 +9,9 @@ use strida_ufunc::Input;
 
 use super::{Explanation, Expr, Node, Operation};
 use crate::reductions::mean_of;
-use crate::ufuncs::{ADD, MAXIMUM, MINIMUM};
-use crate::{Arg, Array, ArrayRef, Casting, DType, IntoAxes, Result, backend};
+use crate::rounding::is_beyond;
+use crate::ufuncs::{ADD, CLIP, MAXIMUM, MINIMUM, POSITIVE};
+use crate::{Arg, Array, ArrayRef, Casting, DType, ErrorKind, IntoAxes, Result, Ufunc, backend};
 
 impl Expr<'_> {
     /// Computes the result, in one pass over small blocks.
@@ -159,5 +160,30 @@ fn record<'g>(
         Operation::Cast(Ok(dtype)) => graph.cast(inputs[0], dtype, Casting::Unsafe),
         Operation::Cast(Err(error)) => Err(crate::Error::new(error.kind(), error.to_string())),
         Operation::Where => graph.select(inputs[0], inputs[1], inputs[2]),
+        Operation::Clip => clip(graph, [inputs[0], inputs[1], inputs[2]]),
+    }
+}
+
+/// Records the calls that the eager `clip` makes.
+fn clip(graph: &mut Graph<'_>, [mut x, low, high]: [Value; 3]) -> Result<Value> {
+    let dtype = graph.dtype(x)?.clone();
+    if graph.as_number(x).is_some() {
+        x = graph.cast(x, &dtype, Casting::No)?;
+    }
+    let bites = |bound, above| !is_beyond(graph.as_number(bound), &dtype, above);
+    let bounds = (bites(low, false), bites(high, true));
+    let mut call = |ufunc: &'static Ufunc, inputs: &[Value]| {
+        graph.apply(ufunc.engine(), inputs).map(|outputs| outputs[0])
+    };
+    match bounds {
+        (false, false) => call(&POSITIVE, &[x]),
+        (true, false) => call(&MAXIMUM, &[x, low]),
+        (false, true) => call(&MINIMUM, &[x, high]),
+        (true, true) => call(&CLIP, &[x, low, high]).or_else(|error| match error.kind() {
+            ErrorKind::NoLoop => {
+                call(&MAXIMUM, &[x, low]).and_then(|x| call(&MINIMUM, &[x, high])).or(Err(error))
+            }
+            _ => Err(error),
+        }),
     }
 }

@@ -44,6 +44,7 @@ enum Operation<'a> {
     Call(Ufunc, Option<usize>),
     Cast(Result<DType>),
     Where,
+    Clip,
 }
 
 /// Takes the tree apart in a loop, since recursion would overflow the stack on a deep one.
@@ -119,6 +120,11 @@ impl<'a> Expr<'a> {
         Self::of(Operation::Where, (self, x, y).into_exprs())
     }
 
+    /// The elements held between two bounds, as [`clip`](crate::clip).
+    pub fn clip(&self, low: impl IntoExpr<'a>, high: impl IntoExpr<'a>) -> Self {
+        Self::of(Operation::Clip, (self, low, high).into_exprs())
+    }
+
     /// The elements cast to `dtype`, as [`ArrayRef::astype`].
     ///
     /// The dtype may not leave open what only the elements can tell, such as the unit of datetimes
@@ -136,6 +142,7 @@ impl fmt::Debug for Expr<'_> {
             Operation::Call(ufunc, _) => ufunc.name(),
             Operation::Cast(_) => "astype",
             Operation::Where => "where",
+            Operation::Clip => "clip",
         };
         write!(f, "Expr({name})")
     }

@@ -442,11 +442,6 @@ impl<'a> Expr<'a> {
         Self::apply(&ufuncs::FMIN, (self, other))
     }
 
-    /// The value held between a lower and an upper bound.
-    pub fn clip(&self, second: impl IntoExpr<'a>, third: impl IntoExpr<'a>) -> Self {
-        Self::apply(&ufuncs::CLIP, (self, second, third))
-    }
-
     /// Whether the value is neither infinite nor NaN.
     pub fn isfinite(&self) -> Self {
         Self::apply(&ufuncs::ISFINITE, (self,))

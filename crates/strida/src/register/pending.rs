@@ -109,7 +109,8 @@ impl Pending {
     fn check_loops(&self) -> Result<()> {
         let mut seen = HashSet::new();
         self.loops.iter().try_for_each(|(ufunc, kernel)| {
-            let is_new = seen.insert((std::ptr::from_ref(ufunc.engine()), kernel.classes()));
+            let classes: Vec<_> = kernel.classes().iter().map(|class| class.address()).collect();
+            let is_new = seen.insert((std::ptr::from_ref(ufunc.engine()), classes));
             ensure!(is_new, Duplicate, "{} is given the loop {kernel} twice", ufunc.name());
             ufunc.engine().check_new_loop(kernel)
         })

@@ -77,6 +77,9 @@ fn grow<'a>(values: &mut Vec<(Expr<'a>, Eager<'a>)>, [kind, picks @ ..]: [usize;
             let dtype = DTYPES[kind / 8 % DTYPES.len()];
             (a.0.astype(dtype), a.1.arg().to_array().and_then(|array| array.astype(dtype)))
         }
+        2 if kind % 16 == 2 => {
+            (a.0.clip(&b.0, &c.0), strida::clip(a.1.arg(), b.1.arg(), c.1.arg()))
+        }
         choice => {
             let ufunc = if choice < 5 { ALL[kind / 8 % ALL.len()] } else { common[kind / 8 % 6] };
             let inputs = &[a, b, c][..ufunc.nin()];
@@ -290,4 +293,12 @@ fn explain_shows_the_program() -> Result<()> {
         result r0";
     assert_eq!(lines.collect::<Vec<_>>(), expected.lines().map(str::trim).collect::<Vec<_>>());
     Ok(())
+}
+
+#[test]
+fn clip_takes_bounds_beyond_the_dtype() {
+    let a = array![1_u8, 100, 200];
+    for (low, high) in [(-5, 300), (-5, 150), (50, 300), (50, 150), (300, 400)] {
+        assert_same(a.lazy().clip(low, high).eval(), strida::clip(&a, low, high));
+    }
 }
