@@ -7,13 +7,16 @@ use strida::ArrayRef;
 use strida::ufunc::{Action, ErrorState, FpException, FpReport};
 use strida_kernel::FpFlags;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, raise};
 use crate::glue::glue;
 
 /// Fewer elements than this are done sooner than another thread could take the GIL.
 const WORTH_RELEASING: usize = 4096;
 
+const MOST_NESTING: usize = 100;
+
 thread_local! {
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
     static REPORTS_TO_PYTHON: Cell<bool> = const { Cell::new(false) };
     static RELEASED: Cell<bool> = const { Cell::new(false) };
 }
@@ -66,7 +69,23 @@ pub fn compute_sized<T: Send>(
 
 /// Runs Python code from inside the engine.
 pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Result<T> {
-    Ok(with_released(false, || Python::attach(work))?)
+    Ok(with_released(false, || nested(|| Python::attach(work)))?)
+}
+
+/// Runs Python code that may come back here, as an array that holds itself does. Our stack frames
+/// are larger than the interpreter's own limit allows for.
+pub fn nested<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    struct Leave(usize);
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            DEPTH.set(self.0);
+        }
+    }
+    let leave = Leave(DEPTH.replace(DEPTH.get() + 1));
+    if leave.0 >= MOST_NESTING {
+        raise!(PyRecursionError, "objects inside arrays nest more than {MOST_NESTING} deep");
+    }
+    work()
 }
 
 fn with_released<T>(released: bool, work: impl FnOnce() -> T) -> T {

@@ -35,8 +35,8 @@ def _changed(all: str | None, call: Any = _UNCHANGED, **modes: str | None) -> _S
     old = _state.get()
     new = {key: all if mode is None else mode for key, mode in modes.items()}
     for mode in new.values():
-        if mode is not None and mode not in _MODES:
-            raise ValueError(f"invalid error mode {mode!r}; use one of {_MODES}")
+        if mode is not None and not (isinstance(mode, str) and mode in _MODES):
+            raise ValueError(f"invalid error mode; use one of {_MODES}")
     if call is _UNCHANGED:
         call = old.call
     elif not (call is None or callable(call) or callable(getattr(call, "write", None))):

@@ -206,7 +206,7 @@ class _Time:
         unit, text = _unit(self), str(self)
         if text != "NaT" and self.dtype.kind == "m":
             return f"np.timedelta64({self.view('i8')}{f',{unit!r}' if unit else ''})"
-        implied = text != "NaT" and unit.isalpha() and unit not in ("h", "W")
+        implied = text != "NaT" and unit.isalpha() and unit != "h"
         return f"np.{type(self).__name__}({text!r}{f',{unit!r}' if unit and not implied else ''})"
 
     def __hash__(self: Any) -> int:
@@ -238,17 +238,15 @@ class _Text:
         builtin: Any = str if issubclass(cls, str) else bytes
         if isinstance(value, list | tuple | ndarray) and not args and not kwargs:
             return _as_scalar(asarray(value, builtin))
-        if (
-            builtin is bytes
-            and not args
-            and not kwargs
-            and not isinstance(value, bytes | int | bytearray | memoryview)
-        ):
-            value = str(value).encode("ascii")
-        return builtin.__new__(cls, value, *args, **kwargs)
+        try:
+            return builtin.__new__(cls, value, *args, **kwargs)
+        except (TypeError, ValueError):
+            if args or kwargs:
+                raise
+        return builtin.__new__(cls, str(value).encode("ascii"))
 
     def __add__(self: Any, other: Any) -> Any:
-        return self.item() + other if not isinstance(other, ndarray) else NotImplemented
+        return self.item() + other if isinstance(other, str | bytes) else NotImplemented
 
     def __radd__(self: Any, other: Any) -> Any:
         return other + self.item() if isinstance(other, str | bytes) else NotImplemented
@@ -286,11 +284,12 @@ class void(flexible):  # type: ignore[misc]
 
     def __new__(cls, length_or_data: Any, /, dtype: Any = None) -> Any:
         value = length_or_data
-        if dtype is None and hasattr(type(value), "__index__") and getattr(value, "ndim", 0) == 0:
+        is_array = isinstance(value, ndarray | generic)
+        if dtype is None and (value.shape == () and value.dtype.kind in "iu" if is_array else isinstance(value, int)):
             if not 0 <= value < 2**31:
                 raise OverflowError(f"size must be non-negative and less than {2**31}")
             return _strida.zeros((), f"V{operator.index(value)}")[()]
-        if dtype is not None and _strida.dtype(dtype).kind != "V":
+        if dtype is not None and (_strida.dtype(dtype).kind != "V" or _strida.dtype(dtype).shape):
             raise TypeError(f"void: descr must be a `void` dtype, got {_strida.dtype(dtype)!r}")
         return _as_scalar(array(value, "V" if dtype is None else dtype))
 

@@ -194,7 +194,7 @@ impl<'a> Discovery<'a> {
     fn grow(&mut self, len: usize) -> Result<()> {
         self.shape.push(len);
         if checked_size(&self.shape)? > MOST_ELEMENTS {
-            raise!(PyValueError, "the sequences nest to a shape too large for memory");
+            raise!(PyMemoryError, "the sequences nest to a shape too large for memory");
         }
         Ok(())
     }

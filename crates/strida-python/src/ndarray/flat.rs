@@ -53,6 +53,11 @@ fn only_entry<'py>(index: &Any<'py>) -> Result<Held<'py>> {
     };
     Ok(match held {
         Held::Basic(Entry::Ellipsis) => Held::Basic(Entry::Slice(Slice::FULL)),
+        Held::Basic(Entry::NewAxis) => raise!(
+            PyIndexError,
+            "only integers, slices (`:`), ellipsis (`...`) and integer or boolean arrays are \
+             valid indices"
+        ),
         held => held,
     })
 }

@@ -238,7 +238,9 @@ impl NdArray {
         let order = Some(args::order(order, Order::C)?).filter(|&order| order != Order::K);
         let view = in_order(self.array(), order.unwrap_or(Order::C))?;
         if !view.dtype().is_plain() {
-            raise!(PyTypeError, "an array of objects has no bytes to show");
+            let addresses = view.items().map(|item| crate::object::Object::read(py, item));
+            let addresses = addresses.map(|object| Ok(object?.as_ptr().addr().to_ne_bytes()));
+            return Ok(PyBytes::new(py, addresses.collect::<Result<Vec<_>>>()?.as_flattened()));
         }
         // As raw bytes, so that a record's padding comes along.
         let flat = flattened(py, &view.view_as(strida::DType::void(view.itemsize())?)?, false)?;

@@ -11,22 +11,9 @@ use super::NdArray;
 use crate::coerce::any_array;
 use crate::element::unpack;
 use crate::error::{Result, raise};
-use crate::gil::compute;
+use crate::gil::{compute, nested};
 
 type Any<'py> = Bound<'py, PyAny>;
-
-/// Runs Python code on an object element, which may be the array itself.
-fn guarded<T>(py: Python<'_>, work: impl FnOnce() -> PyResult<T>) -> Result<T> {
-    // SAFETY: the GIL is held, and each entry is left again.
-    unsafe {
-        if pyo3::ffi::Py_EnterRecursiveCall(c" while converting an array".as_ptr()) != 0 {
-            return Err(PyErr::fetch(py).into());
-        }
-        let result = work();
-        pyo3::ffi::Py_LeaveRecursiveCall();
-        Ok(result?)
-    }
-}
 
 impl NdArray {
     fn convert<'py, T: pyo3::PyTypeInfo>(&self, py: Python<'py>) -> Result<Any<'py>> {
@@ -34,7 +21,7 @@ impl NdArray {
             raise!(PyTypeError, "only 0-dimensional arrays can be converted to Python scalars");
         }
         let value = unpack(py, self.array().item_at(())?)?;
-        guarded(py, || py.get_type::<T>().call1((value,)))
+        nested(|| Ok(py.get_type::<T>().call1((value,))?))
     }
 }
 
@@ -103,7 +90,7 @@ impl NdArray {
 fn truth(py: Python<'_>, item: strida_dtype::Item<'_>) -> Result<bool> {
     if item.dtype().kind() == Kind::Object {
         let value = unpack(py, item)?;
-        return guarded(py, || value.is_truthy());
+        return nested(|| Ok(value.is_truthy()?));
     }
     if item.dtype().has_parts() {
         let mut parts = (0..).map_while(|index| item.part(index));

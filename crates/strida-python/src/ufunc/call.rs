@@ -171,6 +171,7 @@ pub fn values<'py>(inputs: &[Any<'py>], wants_objects: bool) -> Result<SmallVec<
     let mut values = inputs.iter().map(Value::new).collect::<Result<SmallVec<[_; 3]>>>()?;
     let objects =
         wants_objects || values.iter().filter_map(Value::array).any(|a| !a.dtype().is_plain());
+    let has_floats = values.iter().filter_map(Value::array).any(|a| a.dtype().kind().is_inexact());
     for (value, input) in values.iter_mut().zip(inputs) {
         match *value {
             Value::Number(_) if objects => {
@@ -178,6 +179,9 @@ pub fn values<'py>(inputs: &[Any<'py>], wants_objects: bool) -> Result<SmallVec<
             }
             Value::Number(number) if inputs.len() == 1 && !own_dtype(number).is_plain() => {
                 *value = Value::Array(any_array(input)?);
+            }
+            Value::Number(Number::BigInt(x)) if x.is_infinite() && has_floats => {
+                raise!(PyOverflowError, "int too large to convert to float")
             }
             _ => {}
         }

@@ -68,6 +68,14 @@ fn bind<'py>(
     Normalised::new(ufunc, method, required, Some(&all), names)
 }
 
+fn axes_of(call: &Normalised<'_>, ndim: usize) -> Result<strida_layout::AxisSet> {
+    let axes = match call.keyword("axis")? {
+        Some(axis) => args::axes(Some(&axis), false)?,
+        None => 0.into_axes(),
+    };
+    Ok(axes.resolve_reduced(ndim)?)
+}
+
 const REDUCE: &[&str] = &["array", "axis", "dtype", "out", "keepdims", "initial", "where"];
 
 /// Runs a reduction or, with `explain`, says what it would do.
@@ -75,11 +83,7 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
     let (py, engine) = (call.ufunc.py(), call.engine().engine());
     let (array, mask) = (any_array(&call.inputs[0])?, call.mask()?);
     let (input, out) = (array.get().array(), call.output_arrays()?.remove(0));
-    let axes = match call.keyword("axis")? {
-        Some(axis) => args::axes(Some(&axis), false)?,
-        None => 0.into_axes(),
-    };
-    let axes = axes.resolve_reduced(input.ndim())?;
+    let axes = axes_of(call, input.ndim())?;
     let mut options = ReduceOptions::default();
     options.dtype = call.dtype()?;
     options.keepdims =
@@ -129,11 +133,8 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
 
 /// The one axis of `accumulate` or `reduceat`.
 fn single_axis(call: &Normalised<'_>, ndim: usize) -> Result<isize> {
-    if ndim == 0 {
-        raise!(PyTypeError, "cannot {} on a scalar", call.method);
-    }
-    let Some(axis) = call.keyword("axis")? else { return Ok(0) };
-    match args::axes(Some(&axis), false)?.resolve(ndim)?.iter().collect::<Vec<_>>()[..] {
+    match axes_of(call, ndim)?.iter().collect::<Vec<_>>()[..] {
+        _ if ndim == 0 => raise!(PyTypeError, "cannot {} on a scalar", call.method),
         [only] => Ok(only as isize),
         _ => raise!(PyValueError, "{} does not allow multiple axes", call.method),
     }

@@ -124,8 +124,12 @@ impl Candidates {
                     .is_some_and(|(from, to)| can_cast(from, to, Casting::Safe))
         };
         let place = |class: &Class| order.iter().position(|known| known == class);
+        // Anything casts safely to an object, which must not turn a missing loop into a slow one.
+        let has_object = |classes: &[Class]| classes.iter().any(|c| c.kind() == Kind::Object);
+        let objects_allowed = self.0.len() == 1 || has_object(inputs);
         let takers = self.0.iter().filter(|kernel| {
             kernel.inputs().len() == inputs.len()
+                && (objects_allowed || !has_object(kernel.inputs()))
                 && std::iter::zip(inputs, kernel.inputs()).all(|(&from, &to)| safe(from, to))
         });
         let rank = |kernel: &&Held<Loop>| {
