@@ -104,6 +104,26 @@ impl Header {
         Self { ptr, layout: self.layout.clone(), dtype, size: self.size, flags }
     }
 
+    /// A read-only header for `rows` of the first axis, if it can have the flags of this one.
+    #[inline(always)]
+    pub(crate) fn rows(&self, rows: std::ops::Range<usize>) -> Option<Self> {
+        let (&len, inner) = self.layout.shape().split_first()?;
+        // A single row may be contiguous or aligned where several are not.
+        let c_order = self.flags.has(Flags::C) && !self.flags.has(Flags::F);
+        if rows.len() < 2 || rows.end > len || !(inner.is_empty() || c_order) {
+            return None;
+        }
+        let mut layout = self.layout.clone();
+        layout.truncate(rows.len());
+        Some(Self {
+            ptr: self.ptr.wrapping_offset(rows.start as isize * self.layout.strides()[0]),
+            size: rows.len() * inner.iter().product::<usize>(),
+            layout,
+            dtype: self.dtype.clone(),
+            flags: Flags(self.flags.0 & !Flags::ACCESS),
+        })
+    }
+
     /// A header for `layout` inside `len` bytes at `start`, with its first element at `offset`.
     pub(crate) fn within(
         (start, len): (*mut u8, usize),

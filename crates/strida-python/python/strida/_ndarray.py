@@ -101,7 +101,7 @@ class _NdArray:
             return array[()]
         return array if type(array) is type(self) else self._view_like(array)
 
-    def __array__(self: Any, dtype: Any = None, /, *, copy: bool | None = None) -> Any:
+    def __array__(self: Any, dtype: Any = None, *, copy: bool | None = None) -> Any:
         return asarray(self, dtype, copy=copy)
 
     @property

@@ -79,7 +79,7 @@ class _Generic:
         owner = array(self)
         return {**owner.__array_interface__, "data": owner.tobytes()}
 
-    def __array__(self, dtype: Any = None, /, *, copy: bool | None = None) -> Any:
+    def __array__(self, dtype: Any = None, *, copy: bool | None = None) -> Any:
         return asarray(self, dtype, copy=copy)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = True, /) -> Any:
@@ -96,7 +96,7 @@ class _Generic:
 
     def __format__(self: Any, spec: str) -> str:
         is_number = self.dtype.kind in "biufc"
-        return format(self.item() if spec and is_number else str(self), spec)
+        return format(self.item() if is_number else str(self), spec)
 
     def __reduce__(self: Any) -> Any:
         return _unpickle, (self.dtype, self.tobytes())

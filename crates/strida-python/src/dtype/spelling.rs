@@ -34,7 +34,8 @@ pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
     if let Some(dtype) = object.cast::<PyType>().ok().and_then(of_type) {
         return Ok(dtype);
     }
-    let dtype = glue!(object.py(), _dtype.parse)?.call1((object, align))?;
+    let dtype =
+        crate::gil::nested(|| Ok(glue!(object.py(), _dtype.parse)?.call1((object, align))?))?;
     Ok(dtype.cast::<PyDType>()?.get().dtype.clone())
 }
 

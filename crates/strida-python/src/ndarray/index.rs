@@ -30,7 +30,7 @@ impl<'py> Held<'py> {
     pub fn new(object: &Any<'py>) -> Result<Self> {
         let py = object.py();
         Ok(Self::Basic(match object {
-            _ if object.is_exact_instance_of::<PyInt>() => Entry::Integer(position(object)?),
+            _ if object.is_exact_instance_of::<PyInt>() => Entry::Integer(int_position(object)?),
             _ if object.is_exact_instance_of::<PySlice>() => Entry::Slice(slice(object)?),
             _ if object.is_none() => Entry::NewAxis,
             _ if object.is(py.Ellipsis()) => Entry::Ellipsis,
@@ -75,7 +75,15 @@ impl<'py> Held<'py> {
     }
 }
 
-#[inline]
+/// The value of an object that is exactly an `int`.
+#[inline(always)]
+fn int_position(int: &Any<'_>) -> Result<isize> {
+    let mut overflow = 0;
+    // SAFETY: the object is a live `int`, for which this cannot fail.
+    let value = unsafe { ffi::PyLong_AsLongAndOverflow(int.as_ptr(), &mut overflow) };
+    if overflow == 0 { Ok(value as isize) } else { position(int) }
+}
+
 fn position(object: &Any<'_>) -> Result<isize> {
     object.extract().map_err(|_: PyErr| {
         exception!(PyIndexError, "cannot fit 'int' into an index-sized integer")
@@ -84,12 +92,17 @@ fn position(object: &Any<'_>) -> Result<isize> {
 
 #[inline]
 fn slice(object: &Any<'_>) -> Result<Slice> {
+    bounds(object).map(|[start, stop, step]| Slice::new(Some(start), Some(stop), step))
+}
+
+#[inline(always)]
+fn bounds(object: &Any<'_>) -> Result<[isize; 3]> {
     let (mut start, mut stop, mut step) = (0, 0, 0);
     // SAFETY: the caller checked that the object is a slice.
     if unsafe { ffi::PySlice_Unpack(object.as_ptr(), &mut start, &mut stop, &mut step) } < 0 {
         return Err(PyErr::fetch(object.py()).into());
     }
-    Ok(Slice::new(Some(start), Some(stop), step))
+    Ok([start, stop, step])
 }
 
 /// What stands between the square brackets.
@@ -152,7 +165,7 @@ fn fields<'a>(array: &'a ArrayRef, index: &Any<'_>) -> Result<Option<View<'a>>> 
 }
 
 /// The address of `array[index]`, for an array of one axis.
-#[inline]
+#[inline(always)]
 fn address(array: &ArrayRef, index: isize) -> Result<*const u8> {
     let position = normalize_index(index, 0, array.shape()[0])?;
     Ok(array.as_ptr().wrapping_offset(position as isize * array.strides()[0]))
@@ -160,7 +173,7 @@ fn address(array: &ArrayRef, index: isize) -> Result<*const u8> {
 
 impl NdArray {
     /// `slf[index]`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn row<'py>(slf: &Bound<'py, Self>, index: isize) -> Result<Any<'py>> {
         let array = slf.get().array();
         if array.ndim() == 1 {
@@ -169,7 +182,7 @@ impl NdArray {
                 Item::from_raw(address(array, index)?, array.dtype())
             });
         }
-        Self::select(slf, strida_index::get(array.operand(), &[Entry::Integer(index)])?)
+        Self::select_basic(slf, &[Entry::Integer(index)])
     }
 
     /// The Python form of what an index picked from `slf`.
@@ -184,6 +197,27 @@ impl NdArray {
         .into_any())
     }
 
+    /// `slf[index]`, for a slice.
+    #[inline(always)]
+    fn rows<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
+        let ([start, stop, step], array) = (bounds(index)?, slf.get().array());
+        let len = array.shape().first().map_or(0, |&len| len as isize);
+        let place = |bound: isize| if bound < 0 { (bound + len).max(0) } else { bound.min(len) };
+        if step == 1
+            && let Some(view) = array.operand().rows(place(start) as usize..place(stop) as usize)
+        {
+            // SAFETY: these are rows of `slf`.
+            return Ok(unsafe { Self::view_of(slf, view.into()) }?.into_any());
+        }
+        Self::select_basic(slf, &[Entry::Slice(Slice::new(Some(start), Some(stop), step))])
+    }
+
+    #[inline(never)]
+    fn select_basic<'py>(slf: &Bound<'py, Self>, entries: &[Entry<'_>]) -> Result<Any<'py>> {
+        Self::select(slf, strida_index::get(slf.get().array().operand(), entries)?)
+    }
+
+    #[inline(never)]
     fn get_rest<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
         let array = slf.get().array();
         if array.dtype().fields().is_some()
@@ -193,29 +227,19 @@ impl NdArray {
         }
         let index = Index::new(index)?;
         let (entries, work) = (index.entries(), index.work(array));
-        if work == 0 && array.dtype().is_plain() {
-            let has_array = entries.iter().any(|entry| matches!(entry, Entry::Array(_)));
-            if !has_array {
-                return Self::select(slf, strida_index::get(array.operand(), &entries)?);
-            }
+        if index.0.iter().all(|held| matches!(held, Held::Basic(_))) {
+            return Self::select_basic(slf, &entries);
         }
+        // An integer that came as a 0-d array makes a copy where a plain one makes a view.
         let copy = compute_sized(slf.py(), work, || {
-            Ok(match strida_index::get(array.operand(), &entries)? {
-                Selection::Copy(copy) => Some(copy),
-                _ => None,
-            })
+            match strida_index::get(array.operand(), &entries)? {
+                Selection::Scalar(_) => Ok(None),
+                picked => picked.into_owned().map(Some),
+            }
         })?;
         match copy {
             Some(copy) => Self::select(slf, Selection::Copy(copy)),
-            None => match strida_index::get(array.operand(), &entries)? {
-                // An integer that came as a 0-d array makes a copy.
-                view @ Selection::View(_)
-                    if entries.iter().any(|e| matches!(e, Entry::Array(_))) =>
-                {
-                    Self::select(slf, Selection::Copy(view.into_owned()?))
-                }
-                picked => Self::select(slf, picked),
-            },
+            None => Self::select_basic(slf, &entries),
         }
     }
 }
@@ -224,19 +248,10 @@ impl NdArray {
 impl NdArray {
     fn __getitem__<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
         if index.is_exact_instance_of::<PyInt>() {
-            return Self::row(slf, position(index)?);
+            return Self::row(slf, int_position(index)?);
         }
         if index.is_exact_instance_of::<PySlice>() {
-            let (slice, array) = (slice(index)?, slf.get().array());
-            if array.ndim() > 0 {
-                let (offset, layout) = array.layout().slice_axis(0, slice)?;
-                let first = array.as_ptr().wrapping_offset(offset);
-                // SAFETY: a slice reaches only elements of its source.
-                let view = unsafe {
-                    Self::view_of(slf, strida::raw::view(first, layout, array.dtype().clone()))
-                };
-                return Ok(view?.into_any());
-            }
+            return Self::rows(slf, index);
         }
         Self::get_rest(slf, index)
     }
@@ -249,7 +264,7 @@ impl NdArray {
             pack(value, unsafe { ItemMut::from_raw(at.cast_mut(), array.dtype()) })
         };
         if array.ndim() == 1 && index.is_exact_instance_of::<PyInt>() {
-            return store(address(array, position(index)?)?);
+            return store(address(array, int_position(index)?)?);
         }
         let assign_to = |view: &ArrayRef| {
             let (first, dtype) = (view.as_ptr().cast_mut(), view.dtype().clone());

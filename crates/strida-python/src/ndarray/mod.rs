@@ -4,6 +4,7 @@
 //! NumPy, two threads that work on the same elements at once get unspecified values. Elements that
 //! are objects are only ever touched under the GIL.
 
+mod allocate;
 mod attributes;
 mod buffer;
 mod dlpack;
@@ -83,7 +84,7 @@ impl NdArray {
     /// An `ndarray` that owns `array`.
     #[inline]
     pub fn own(py: Python<'_>, array: Array) -> Result<Bound<'_, Self>> {
-        Ok(Bound::new(py, Self::holding(array, None))?)
+        allocate::allocate(py, || Self::holding(array, None))
     }
 
     /// An `ndarray`, or a scalar if `array` has no axes: what ufuncs and reductions return.
@@ -122,18 +123,22 @@ impl NdArray {
     ///
     /// # Safety
     /// `view` reaches only memory that `parent` keeps alive.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn view_of<'py>(
         parent: &Bound<'py, Self>,
         view: View<'_>,
     ) -> Result<Bound<'py, Self>> {
         // SAFETY: the caller's promise.
-        unsafe { Self::sharing(parent, view, parent.get_type_ptr()) }.into_class_of(parent)
+        let make = || unsafe { Self::sharing(parent, view, parent.get_type_ptr()) };
+        match allocate::is_plain(parent) {
+            true => allocate::allocate(parent.py(), make),
+            false => make().into_class_of(parent),
+        }
     }
 
     /// # Safety
     /// As for [`view_of`](Self::view_of).
-    #[inline]
+    #[inline(always)]
     unsafe fn sharing(
         parent: &Bound<'_, Self>,
         view: View<'_>,
@@ -173,8 +178,8 @@ impl NdArray {
 
     #[inline]
     fn into_class_of<'py>(self, model: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        if model.is_exact_instance_of::<Self>() {
-            return Ok(Bound::new(model.py(), self)?);
+        if allocate::is_plain(model) {
+            return allocate::allocate(model.py(), || self);
         }
         self.into_class(&model.get_type(), model)
     }
@@ -286,11 +291,15 @@ impl NdArray {
     }
 
     /// The scalar for one of this array's elements. A record's is a view of it.
-    #[inline]
+    #[inline(always)]
     fn scalar_at<'py>(parent: &Bound<'py, Self>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
         if item.dtype().fields().is_none() {
             return scalar::from_item(parent.py(), item);
         }
+        Self::record_at(parent, item)
+    }
+
+    fn record_at<'py>(parent: &Bound<'py, Self>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
         let view = raw::OperandView::from_item(item).into();
         scalar::void_over(&Self::view_as_class(parent, view, &parent.py().get_type::<Self>())?)
     }
@@ -309,6 +318,7 @@ fn lies_inside(view: &ArrayRef, array: &ArrayRef) -> bool {
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add_class::<NdArray>()?;
+    allocate::inspect(module.py())?;
     module.add_class::<flat::FlatIter>()?;
     operators::name_in_place_methods(&module.py().get_type::<NdArray>())?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);

@@ -97,11 +97,28 @@ pub fn type_for<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, PyAny>
 }
 
 /// A scalar with a copy of `item`. An element of an object array is the object itself.
-#[inline]
+#[inline(always)]
 pub fn from_item<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let dtype = item.dtype();
     match classes().of_dtype(dtype) {
         Some(_) if dtype.kind() == Kind::Bool => Ok(classes::truth(py, item.bytes() != Some(&[0]))),
+        Some(concrete)
+            if dtype.is(&concrete.dtype)
+                && dtype.itemsize() == size_of::<u64>()
+                && !concrete.is_time =>
+        {
+            // SAFETY: an instance of this class is a header and these eight bytes.
+            unsafe {
+                let made =
+                    ffi::PyObject_Malloc(std::mem::offset_of!(Layout, unit)).cast::<Layout>();
+                if !made.is_null() {
+                    (*made).value = item.as_ptr().cast::<u64>().read_unaligned();
+                }
+                // Given null, this raises `MemoryError`.
+                let made = ffi::PyObject_Init(made.cast(), concrete.class.as_ptr().cast());
+                Ok(Bound::from_owned_ptr_or_err(py, made)?)
+            }
+        }
         // SAFETY: this is the dtype's own class.
         Some(concrete) => unsafe { allocate(concrete.class.bind(py), concrete, item) },
         None => from_flexible(py, item),
@@ -126,7 +143,6 @@ pub fn void_over<'py>(array: &Bound<'py, NdArray>) -> Result<Bound<'py, PyAny>> 
 
 /// # Safety
 /// `class` is the class of `concrete`, or a subclass of it.
-#[inline]
 unsafe fn allocate<'py>(
     class: &Bound<'py, PyType>,
     concrete: &Concrete,

@@ -20,6 +20,7 @@ use crate::error::{Result, exception, raise};
 use crate::gil::report_to_python;
 use crate::glue::{glue, warn_if_discarding};
 use crate::ndarray::operators::{self, BINARY, UNARY};
+use crate::ufunc::is_ordinary;
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -32,15 +33,15 @@ unsafe fn enter<const N: usize, T>(
     failed: T,
     body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<T>,
 ) -> T {
-    Python::attach(|py| {
-        // SAFETY: the caller's promise.
-        let objects = objects.map(|object| unsafe { Borrowed::from_ptr(py, object) });
-        let outcome = catch_unwind(AssertUnwindSafe(|| body(objects.each_ref().map(|o| &**o))));
-        let bug = |_| Err(exception!(PySystemError, "an internal error in strida"));
-        outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
-            PyErr::from(error).restore(py);
-            failed
-        })
+    // SAFETY: the interpreter calls a slot with the GIL held.
+    let py = unsafe { Python::assume_attached() };
+    // SAFETY: the caller's promise.
+    let objects = objects.map(|object| unsafe { Borrowed::from_ptr(py, object) });
+    let outcome = catch_unwind(AssertUnwindSafe(|| body(objects.each_ref().map(|o| &**o))));
+    let bug = |_| Err(exception!(PySystemError, "an internal error in strida"));
+    outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
+        Python::attach(|py| PyErr::from(error).restore(py));
+        failed
     })
 }
 
@@ -90,12 +91,20 @@ fn repeats(object: &Any<'_>) -> bool {
 }
 
 fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
-    let py = a.py();
-    let overrides = !super::is_exact(b) && super::is_scalar(a) && operators::defers(a, b, false)?;
+    let (py, known) = (a.py(), is_ordinary(b));
+    if known && let Some(result) = quickly(ufunc, [a, b])? {
+        return Ok(result);
+    }
+    let overrides = !known && super::is_scalar(a) && operators::defers(a, b, false)?;
     if overrides || (ufunc.name() == "multiply" && (repeats(a) || repeats(b))) {
         return Ok(py.NotImplemented().into_bound(py));
     }
-    quickly(ufunc, [a, b])?.map_or_else(|| crate::ufunc::apply(ufunc, &[a, b]), Ok)
+    fully(ufunc, &[a, b])
+}
+
+/// Calls the ufunc. PyO3 is told of the GIL, so that it frees objects at once.
+fn fully<'py>(ufunc: &strida::Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
+    Python::attach(|_| crate::ufunc::apply(ufunc, operands))
 }
 
 fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
@@ -130,7 +139,7 @@ slots! {
     }
 
     fn unary<const OP>(x) {
-        quickly(UNARY[OP], [x])?.map_or_else(|| crate::ufunc::apply(UNARY[OP], &[x]), Ok)
+        quickly(UNARY[OP], [x])?.map_or_else(|| fully(UNARY[OP], &[x]), Ok)
     }
 
     fn index(x) {
@@ -142,7 +151,11 @@ slots! {
     }
 
     fn float(x) {
-        Ok(x.py().get_type::<PyFloat>().call1((real(x)?,))?)
+        let value = real(x)?;
+        match value.is_exact_instance_of::<PyFloat>() {
+            true => Ok(value),
+            false => Ok(x.py().get_type::<PyFloat>().call1((value,))?),
+        }
     }
 
     fn text(x) {
@@ -158,7 +171,7 @@ unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) -> *
     unsafe {
         object_slot([a, b], |[a, b]| match quickly(operators::comparison(op), [a, b])? {
             Some(result) => Ok(result),
-            None => operators::compare(a, b, op),
+            None => Python::attach(|_| operators::compare(a, b, op)),
         })
     }
 }

@@ -1,0 +1,65 @@
+//! Making plain `ndarray` objects quickly.
+//!
+//! PyO3 makes an object through `object.__new__` and moves the value several times on the way, which
+//! takes longer than the rest of `a[1:]`. An instance is only a header, the value and an empty list
+//! of weak references, so this writes those directly, once a sample has shown where they lie.
+
+use std::sync::OnceLock;
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+
+use super::NdArray;
+use crate::error::Result;
+
+#[repr(C)]
+struct Instance {
+    header: ffi::PyObject,
+    value: NdArray,
+    weak_references: *mut ffi::PyObject,
+}
+
+/// The class, if its instances are laid out as [`Instance`].
+static CLASS: OnceLock<Py<pyo3::types::PyType>> = OnceLock::new();
+
+/// Compares [`Instance`] with an object that PyO3 made.
+pub fn inspect(py: Python<'_>) -> Result<()> {
+    let sample = Bound::new(py, NdArray::holding(strida::zeros(0, "u1")?, None))?;
+    let class = sample.get_type();
+    let number = |name| class.getattr(name)?.extract::<isize>();
+    let value = std::ptr::from_ref(sample.get()).addr() - sample.as_ptr().addr();
+    let as_expected = value == std::mem::offset_of!(Instance, value)
+        && number("__basicsize__")? == size_of::<Instance>() as isize
+        && number("__weakrefoffset__")? == std::mem::offset_of!(Instance, weak_references) as isize
+        && number("__flags__")? & ffi::Py_TPFLAGS_HAVE_GC as isize == 0;
+    if as_expected {
+        CLASS.get_or_init(|| class.unbind());
+    }
+    Ok(())
+}
+
+/// A new `ndarray` with the value that `make` gives.
+#[inline(always)]
+pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<'_, NdArray>> {
+    let Some(class) = CLASS.get() else { return Ok(Bound::new(py, make())?) };
+    // SAFETY: `inspect` checked the layout, and that instances come from Python's plain allocator.
+    unsafe {
+        let instance = ffi::PyObject_Malloc(size_of::<Instance>()).cast::<Instance>();
+        if instance.is_null() {
+            return Err(pyo3::exceptions::PyMemoryError::new_err(()).into());
+        }
+        (&raw mut (*instance).value).write(make());
+        (*instance).weak_references = std::ptr::null_mut();
+        let object = ffi::PyObject_Init(instance.cast(), class.as_ptr().cast());
+        Ok(Bound::from_owned_ptr(py, object).cast_into_unchecked())
+    }
+}
+
+/// Whether `object` is an `ndarray` and of no subclass.
+#[inline(always)]
+pub fn is_plain(object: &Bound<'_, NdArray>) -> bool {
+    match CLASS.get() {
+        Some(class) => class.as_ptr() == object.get_type_ptr().cast(),
+        None => object.is_exact_instance_of::<NdArray>(),
+    }
+}
