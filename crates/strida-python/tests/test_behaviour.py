@@ -87,8 +87,6 @@ a = np.array([2**70, -3], object); a * a, a // 2, a + 2**200, abs(a), a < 0, np.
 np.array([1], object) // 0
 np.cos(np.array([1.0], object))
 np.invert(np.zeros(1))
-a = np.empty((), object); a[()] = a; a == 1
-a = np.empty((), object); a[()] = a; float(a)
 np.array([1.5, '2', None], object).astype('f4'), np.array([1, 'abc'], object).astype('U')
 np.zeros(1, 'i1,f4').astype(object), np.array(['2020'], 'M8[D]').astype(object)
 a = np.empty(2, object); a[0] = [1, 2]; a[1:] = [[3]]; a

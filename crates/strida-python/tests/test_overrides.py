@@ -8,7 +8,12 @@ from oracle import assert_same
 
 class Recorder:
     def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
-        return ufunc.__name__, method, len(inputs), {k: type(v) for k, v in sorted(keywords.items())}
+        return (
+            ufunc.__name__,
+            method,
+            len(inputs),
+            {k: type(v) for k, v in sorted(keywords.items())},
+        )
 
 
 @pytest.mark.parametrize(

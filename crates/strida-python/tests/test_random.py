@@ -146,7 +146,9 @@ def test_scalar_operators(name, a, b):
     assert_same(work)
 
 
-@given(st.sampled_from(REDUCERS), arrays(), st.sampled_from([None, 0, -1, (0, 1), ()]), st.booleans())
+@given(
+    st.sampled_from(REDUCERS), arrays(), st.sampled_from([None, 0, -1, (0, 1), ()]), st.booleans()
+)
 def test_reduce(name, array, axis, keepdims):
     assert_same(lambda np: getattr(np, name).reduce(array.make(np), axis, keepdims=keepdims))
 

@@ -285,7 +285,9 @@ class void(flexible):  # type: ignore[misc]
     def __new__(cls, length_or_data: Any, /, dtype: Any = None) -> Any:
         value = length_or_data
         is_array = isinstance(value, ndarray | generic)
-        if dtype is None and (value.shape == () and value.dtype.kind in "iu" if is_array else isinstance(value, int)):
+        if dtype is None and (
+            value.shape == () and value.dtype.kind in "iu" if is_array else isinstance(value, int)
+        ):
             if not 0 <= value < 2**31:
                 raise OverflowError(f"size must be non-negative and less than {2**31}")
             return _strida.zeros((), f"V{operator.index(value)}")[()]
