@@ -50,6 +50,7 @@ np.str_('a') + 'b', np.str_('a') == 'a', np.bytes_(b'ab').dtype.str, str(np.str_
 """
 
 ARRAYS = """
+a = np.arange(24).reshape(4, 6); [(v, v.flags.num) for x in (a, a.T, a[0], a[:, 0]) for v in (x[1:], x[-3:9], x[1:2])]
 a = np.arange(6); a[1:] += a[:-1]; a
 a = np.arange(4).reshape(2, 2); a += a.T; a
 a = np.arange(4); a[[1, 2, 3, 0]] = a; a

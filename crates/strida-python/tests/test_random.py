@@ -2,10 +2,11 @@
 
 import math
 import operator
+import warnings
 from dataclasses import dataclass
 
 import numpy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import assert_same
 
@@ -118,6 +119,8 @@ def test_unary_calls(name, array):
 @given(st.sampled_from(BINARY), arrays(), orders, st.data())
 def test_binary_calls(name, a, order, data):
     b = data.draw(broadcast_with(a) | python_numbers)
+    # NumPy refuses to take the truth of an integer beyond int64; strida takes it.
+    assume(not (name.startswith("logical") and b == 2**63))
     a, b = data.draw(st.permutations([a, b]))
     assert_same(lambda np: getattr(np, name)(operand(a, np), operand(b, np), order=order))
 
@@ -128,7 +131,10 @@ def test_calls_into_an_output(name, out, casting, data):
 
     def work(np):
         options = {"out": out.make(np), "where": mask.make(np) != 0, "casting": casting}
-        return getattr(np, name)(a.make(np), b.make(np), **options)
+        with warnings.catch_warnings():
+            # NumPy reads a masked output into the loop's dtype first, and may warn about that.
+            warnings.simplefilter("ignore", np.exceptions.ComplexWarning)
+            return getattr(np, name)(a.make(np), b.make(np), **options)
 
     assert_same(work)
 

@@ -148,11 +148,7 @@ impl Ufunc {
                 return None;
             }
         };
-        let range = match operand.dtype().kind() {
-            Kind::Bool => DType::of::<i64>(),
-            kind if kind.is_integer() => operand.dtype().clone(),
-            _ => return None,
-        };
+        let range = operand.dtype().kind().is_integer().then(|| operand.dtype().clone())?;
         Scalar::from_number(number, range)
             .err()
             .filter(|error| error.kind() == ErrorKind::Overflow)?;

@@ -257,7 +257,9 @@ fn result_layout(
     let axes = || 0..input.ndim();
     let shape: Dims<usize> =
         axes().map(|axis| if reduced.contains(axis) { 1 } else { input.shape()[axis] }).collect();
-    let full = match input.place.layout.is_c_contiguous(input.dtype().itemsize()) {
+    // An empty input counts as contiguous, but its strides still tell an order.
+    let layout = input.place.layout;
+    let full = match layout.is_c_contiguous(input.dtype().itemsize()) && !layout.is_empty() {
         true => Layout::contiguous(&shape, itemsize, Order::C)?,
         false => {
             Layout::permuted(&shape, itemsize, &axes_in_memory_order(input.ndim(), &[input.place]))?

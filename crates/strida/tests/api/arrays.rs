@@ -118,3 +118,11 @@ fn typed_access_checks_type_alignment_and_bools() -> strida::Result<()> {
     assert!(truths.iter_mut::<bool>()?.map(|b| *b).eq([false, true, true, false, false]));
     Ok(())
 }
+
+#[test]
+fn a_new_shape_keeps_the_models_order() -> strida::Result<()> {
+    let model = strida::zeros([2, 3], "u1")?;
+    assert_eq!(Array::builder_like(&model.t()).shape([4, 5]).zeros()?.strides(), [1, 4]);
+    assert_eq!(Array::builder_like(&model.t()).shape([2, 2, 2]).zeros()?.strides(), [4, 2, 1]);
+    Ok(())
+}

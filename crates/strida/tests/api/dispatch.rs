@@ -78,6 +78,7 @@ fn a_weak_integer_must_fit_except_in_comparisons_and_true_division() -> strida::
     assert_eq!(strida::equal(511, &bytes)?.to_vec::<bool>()?, [false, false]);
     assert_eq!(strida::less(&bytes, u128::MAX)?.to_vec::<bool>()?, [true, true]);
     assert!(strida::equal(array![u64::MAX], u64::MAX)?.item::<bool>()?);
+    assert_eq!(strida::equal(array![true], u64::MAX).unwrap_err().kind(), ErrorKind::Overflow);
     assert!(strida::less(i128::MAX - 1, i128::MAX)?.item::<bool>()?);
     assert_eq!(strida::divide(&bytes, -510)?.to_vec::<f64>()?, [0.0, -0.5]);
     Ok(())

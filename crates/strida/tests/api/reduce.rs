@@ -177,3 +177,11 @@ fn misuse_is_an_error_of_the_right_kind() -> strida::Result<()> {
     assert!(message.contains("maximum") && message.contains("(4, 0)"), "{message}");
     Ok(())
 }
+
+#[test]
+fn an_empty_input_still_gives_its_memory_order() -> strida::Result<()> {
+    let block = strida::zeros([2, 2, 1], "i8")?;
+    let empty = block.transpose([1, 0, 2])?.slice(s![.., .., ..0])?;
+    assert_eq!(empty.sum(-1)?.strides(), [8, 16]);
+    Ok(())
+}
