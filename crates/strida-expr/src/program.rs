@@ -17,7 +17,7 @@ use crate::graph::{Graph, Node};
 const STORED_BYTES: usize = 1 << 20;
 /// The bytes in a register of the widest dtype. Small blocks keep all the operands' streams from
 /// memory going at once, which matters more than the cost of starting each loop.
-const REGISTER_BYTES: usize = 1024;
+const REGISTER_BYTES: usize = 2048;
 /// Blocks are a multiple of this many elements where they can be, so that loops have no tails.
 const WHOLE_VECTORS: usize = 64;
 
