@@ -3,11 +3,13 @@
 mod array_like;
 mod axes;
 mod integers;
+mod kept;
 mod list;
 
 pub use array_like::{Arg, ArrayLike};
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;
+pub(crate) use kept::Kept;
 pub use list::ArrayList;
 
 use crate::{DType, Result};

@@ -10,6 +10,7 @@ use strida_dtype::{ensure, err};
 use strida_layout::{Dims, Layout};
 
 use super::total;
+use crate::args::Kept;
 use crate::create::assemble;
 use crate::{
     Array, ArrayLike, ArrayRef, AxisInt, CowArray, Error, Result, ViewMut, asarray, keepdims,
@@ -124,7 +125,7 @@ pub struct Pad<'a> {
     array: &'a ArrayRef,
     widths: Widths,
     mode: PadMode,
-    values: Option<Result<Array>>,
+    values: Result<Kept>,
     stat_length: Widths,
     odd: bool,
 }
@@ -133,7 +134,14 @@ impl<'a> Pad<'a> {
     /// Starts to pad `array`, by default with zeros.
     pub fn new(array: &'a ArrayRef, widths: impl Into<Widths>) -> Self {
         let (widths, stat_length) = (widths.into(), isize::MAX.into());
-        Self { array, widths, mode: PadMode::Constant, values: None, stat_length, odd: false }
+        Self {
+            array,
+            widths,
+            mode: PadMode::Constant,
+            values: Kept::new(&0),
+            stat_length,
+            odd: false,
+        }
     }
 
     /// Sets what the padding holds.
@@ -145,10 +153,7 @@ impl<'a> Pad<'a> {
     /// Sets the constants, or the outer ends of the ramps. They are broadcast to one pair of before
     /// and after for each axis.
     pub fn values(mut self, values: impl ArrayLike) -> Self {
-        self.values = Some(values.to_arg().and_then(|values| match self.mode {
-            PadMode::Constant => values.to_array_for(self.array.dtype())?.into_owned(),
-            _ => values.to_array()?.into_owned(),
-        }));
+        self.values = Kept::new(&values);
         self
     }
 
@@ -168,7 +173,11 @@ impl<'a> Pad<'a> {
     pub fn run(mut self) -> Result<Array> {
         let (array, ndim) = (self.array, self.array.ndim());
         let (widths, reach) = (self.widths.per_axis(ndim)?, self.stat_length.per_axis(ndim)?);
-        let values = self.values.take().unwrap_or_else(|| asarray(&0)?.into_owned())?;
+        let values = std::mem::replace(&mut self.values, Kept::new(&0))?;
+        let values = match self.mode {
+            PadMode::Constant => values.to_arg()?.to_array_for(array.dtype())?,
+            _ => asarray(&values)?,
+        };
         let values = values.broadcast_to([ndim, 2])?;
         let shape = self.padded_shape(&widths)?;
         let write = |padded: &mut ArrayRef| {

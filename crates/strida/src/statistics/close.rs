@@ -3,7 +3,7 @@
 use strida_dtype::Kind;
 use strida_ufunc::{Action, ErrorState};
 
-use super::owned;
+use crate::args::Kept;
 use crate::{Arg, Array, ArrayLike, ArrayRef, ErrorKind, Number, Result, asarray, result_type};
 
 /// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
@@ -32,27 +32,14 @@ pub fn allclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
 #[derive(Debug)]
 #[must_use = "a tolerance does nothing until it is used"]
 pub struct Tolerance {
-    rtol: Result<Bound>,
-    atol: Result<Bound>,
+    rtol: Result<Kept>,
+    atol: Result<Kept>,
     equal_nan: bool,
-}
-
-/// A bare number must stay one, so that it does not widen the arrays.
-type Bound = Box<dyn DebugArrayLike>;
-
-trait DebugArrayLike: ArrayLike + std::fmt::Debug + Send + Sync {}
-impl<T: ArrayLike + std::fmt::Debug + Send + Sync> DebugArrayLike for T {}
-
-fn bound(value: &dyn ArrayLike) -> Result<Bound> {
-    Ok(match value.to_arg()?.number() {
-        Some(number) => Box::new(number),
-        None => Box::new(owned(value)?),
-    })
 }
 
 impl Default for Tolerance {
     fn default() -> Self {
-        Self { rtol: bound(&1e-5), atol: bound(&1e-8), equal_nan: false }
+        Self { rtol: Kept::new(&1e-5), atol: Kept::new(&1e-8), equal_nan: false }
     }
 }
 
@@ -64,12 +51,12 @@ impl Tolerance {
 
     /// Sets the part that is relative to the second array.
     pub fn rtol(self, rtol: impl ArrayLike) -> Self {
-        Self { rtol: bound(&rtol), ..self }
+        Self { rtol: Kept::new(&rtol), ..self }
     }
 
     /// Sets the absolute part.
     pub fn atol(self, atol: impl ArrayLike) -> Self {
-        Self { atol: bound(&atol), ..self }
+        Self { atol: Kept::new(&atol), ..self }
     }
 
     /// Counts NaN as close to NaN.
@@ -92,8 +79,15 @@ impl Tolerance {
         let b = &b.to_arg()?;
         // The difference of two infinities is no fault here.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
-            let scaled = crate::multiply(crate::absolute(b)?, &*rtol)?;
-            let limit = crate::add(scaled, &*atol)?;
+            let scaled = crate::multiply(crate::absolute(b)?, &rtol)?;
+            let limit = crate::add(scaled, &atol)?;
+            // A limit that is made of bare numbers is as weak as they are.
+            let limit = match (b.number(), &rtol, &atol) {
+                (Some(_), Kept::Number(_), Kept::Number(_)) if limit.dtype().holds::<f64>() => {
+                    Kept::Number(limit.item::<f64>()?.into())
+                }
+                _ => Kept::Array(Box::new(limit)),
+            };
             let near = crate::less_equal(crate::absolute(crate::subtract(a, b)?)?, limit)?;
             let near = crate::logical_and(near, crate::isfinite(b)?)?;
             let close = crate::logical_or(near, crate::equal(a, b)?)?;

@@ -114,16 +114,19 @@ impl<'a> Histogram<'a> {
         if values.dtype().holds::<bool>() {
             values = values.astype(DType::of::<u8>())?.into();
         }
+        let own_range = self.range.is_none() && !values.is_empty();
         let edges = match self.bins.0 {
             Choice::Edges(edges) => checked_edges(edges?)?,
-            Choice::Count(count) => even_edges(values.dtype(), span(&values, self.range)?, count)?,
+            Choice::Count(count) => {
+                even_edges(&values, span(&values, self.range)?, own_range, count)?
+            }
             Choice::Rule(rule) => {
                 ensure!(self.weights.is_none(), DType, "no rule chooses bins for weighted data");
                 let [low, high] = span(&values, self.range)?;
                 let inside =
                     crate::logical_and(values.greater_equal(low)?, values.less_equal(high)?)?;
                 let count = rule.count(&values.get([inside])?, [low, high])?;
-                even_edges(values.dtype(), [low, high], count)?
+                even_edges(&values, [low, high], own_range, count)?
             }
         };
         Ok((values, edges))
@@ -143,11 +146,19 @@ fn span(values: &ArrayRef, range: Option<[f64; 2]>) -> Result<[f64; 2]> {
     Ok(if low == high { [low - 0.5, high + 0.5] } else { [low, high] })
 }
 
-fn even_edges(values: &DType, [low, high]: [f64; 2], count: isize) -> Result<Array> {
+/// If the range is the values' own, the edges are worked out in their precision, as in NumPy.
+fn even_edges(
+    values: &ArrayRef,
+    [low, high]: [f64; 2],
+    own_range: bool,
+    count: isize,
+) -> Result<Array> {
     ensure!(count > 0, Value, "the number of bins must be positive, not {count}");
-    let dtype = result_type([values], [Number::Float(low)])?;
+    let dtype = result_type([values.dtype()], [Number::Float(low)])?;
     let dtype = if dtype.kind() == Kind::Object { DType::of::<f64>() } else { dtype };
-    let edges = into_dtype(crate::linspace(low, high, count.saturating_add(1))?, &dtype)?;
+    let precision = if own_range { dtype.clone() } else { DType::of::<f64>() };
+    let first = crate::Scalar::from_number(low, precision)?;
+    let edges = into_dtype(crate::linspace(first, high, count.saturating_add(1))?, &dtype)?;
     let distinct = !steps(&edges, ArrayRef::greater_equal)?;
     ensure!(
         distinct,

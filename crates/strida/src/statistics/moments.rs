@@ -4,12 +4,13 @@ use strida_dtype::{Kind, ensure};
 
 use super::nan::nan_mask;
 use super::{into_dtype, is_exact};
+use crate::args::Kept;
 use crate::reductions::mean_dtypes;
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
 use crate::{
-    Array, ArrayLike, ArrayRef, Axes, CowArray, DType, IntoAxes, IntoDType, Number, Result, Scalar,
-    Ufunc, asarray, keepdims,
+    Array, ArrayLike, ArrayRef, Axes, CowArray, DType, IntoAxes, IntoDType, Result, Scalar, Ufunc,
+    asarray, keepdims,
 };
 
 /// The range of the values: the largest less the smallest, in their own dtype.
@@ -48,7 +49,7 @@ pub struct Statistic<'a> {
     axes: Axes,
     dtype: Option<DType>,
     mask: Option<&'a ArrayRef>,
-    initial: Option<Number>,
+    initial: Option<Kept>,
     center: Option<&'a ArrayRef>,
     ddof: f64,
     skip_nan: bool,
@@ -74,7 +75,7 @@ impl<'a> Statistic<'a> {
 
     /// Accumulates in `dtype`, and gives the result in it.
     pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
-        self.checked = dtype.into_dtype().map(|dtype| self.dtype = Some(dtype));
+        self.checked = self.checked.and(dtype.into_dtype().map(|dtype| self.dtype = Some(dtype)));
         self
     }
 
@@ -91,8 +92,8 @@ impl<'a> Statistic<'a> {
     }
 
     /// Starts a sum, product, minimum or maximum from `value`.
-    pub fn initial(mut self, value: impl Into<Number>) -> Self {
-        self.initial = Some(value.into());
+    pub fn initial(mut self, value: impl ArrayLike) -> Self {
+        self.checked = self.checked.and(Kept::new(&value).map(|value| self.initial = Some(value)));
         self
     }
 
@@ -209,7 +210,7 @@ impl<'a> Statistic<'a> {
 
     fn started(&self, ufunc: &Ufunc, values: &ArrayRef) -> Result<Array> {
         let reduce = self.reduce(ufunc, values, &self.axes, self.dtype.clone());
-        self.initial.into_iter().fold(reduce, Reduce::initial).run()
+        self.initial.iter().fold(reduce, Reduce::initial).run()
     }
 
     fn total(&self, values: &ArrayRef, axes: &Axes, dtype: Option<DType>) -> Result<Array> {

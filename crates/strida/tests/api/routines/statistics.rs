@@ -121,3 +121,10 @@ fn missing_values_are_equal_only_on_request() -> Result<()> {
     assert!(array_equal_nan(a, a)? && !array_equal(a, a)? && !array_equal_nan(a, b)?);
     Ok(())
 }
+
+#[test]
+fn a_bare_number_is_compared_in_the_precision_of_the_array() -> Result<()> {
+    assert!(Tolerance::new().rtol(0).atol(0.1).allclose([0.1_f32], 0)?);
+    assert!(!Tolerance::new().rtol(0).atol([0.1]).allclose([0.1_f32], 0)?);
+    Ok(())
+}
