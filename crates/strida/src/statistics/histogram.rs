@@ -219,10 +219,7 @@ fn tally(slots: &mut ArrayRef, places: &ArrayRef, weights: &ArrayRef) -> Result<
         let sums = crate::bincount_with(places, Some(weights), slots.size())?;
         return ADD.update(slots, sums);
     }
-    for (at, &place) in places.as_slice::<i64>()?.iter().enumerate() {
-        ADD.update(&mut slots.index_axis_mut(0, place)?, weights.index_axis(0, at)?)?;
-    }
-    Ok(())
+    ADD.at(slots, crate::s![places], weights)
 }
 
 /// For each value, the number of its bin: `i` where `bins[i - 1] <= x < bins[i]`. The edges may

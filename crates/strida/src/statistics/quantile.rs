@@ -161,12 +161,11 @@ impl<'a> Quantile<'a> {
         let order = crate::argsort(&rows.values, 1)?;
         rows.values = take_along_axis(&rows.values, &order, 1)?;
         let weights = take_along_axis(Rows::new(&weights, &self.axes)?.values, &order, 1)?;
-        let mut sums = weights.astype_with(DType::of::<f64>(), Order::C, Casting::Unsafe)?;
+        let sums = weights.astype_with(DType::of::<f64>(), Order::C, Casting::Unsafe)?.cumsum(1)?;
 
         let shape = [order.shape()[0], fractions.len()];
         let mut places = try_vec(strida_layout::checked_size(&shape)?)?;
-        for sums in sums.as_slice_mut::<f64>()?.chunks_exact_mut(rows.len()) {
-            (1..sums.len()).for_each(|at| sums[at] += sums[at - 1]);
+        for sums in sums.as_slice::<f64>()?.chunks_exact(rows.len()) {
             let total = sums[sums.len() - 1];
             let usable = total > 0.0 && total.is_finite();
             ensure!(usable, Value, "Weights included NaN, inf or were all zero");
