@@ -125,6 +125,9 @@ impl NpyHeader {
             Literal::Bool(false) | Literal::Int(0) => Order::C,
             _ => return Err(malformed("'fortran_order' must be True or False")),
         };
+        if let Literal::Int(len) = shape {
+            return Err(malformed(format!("the shape must be a tuple, such as ({len},)")));
+        }
         Self::new(&shape.to_shape()?, descr::read(descr)?, order)
     }
 

@@ -56,7 +56,13 @@ impl<'a> Parser<'a> {
         );
         let inner = |parser: &mut Self| parser.value(depth + 1);
         if self.eat('(') {
-            self.items(')', inner).map(Literal::Tuple)
+            let inside = self.rest;
+            let mut items = self.items(')', inner)?;
+            let text = inside[..inside.len() - self.rest.len()].trim_end();
+            let has_comma =
+                text.strip_suffix(')').is_some_and(|text| text.trim_end().ends_with(','));
+            // As in Python, it is the comma that makes a tuple of one.
+            Ok(if items.len() == 1 && !has_comma { items.remove(0) } else { Literal::Tuple(items) })
         } else if self.eat('[') {
             self.items(']', inner).map(Literal::List)
         } else if self.eat('{') {

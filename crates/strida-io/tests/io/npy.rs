@@ -45,7 +45,7 @@ fn headers_are_read_as_other_writers_spell_them() {
         "{'shape':(2L,3L),'fortran_order':False,'descr':'<i2'}",
         "{ \"descr\" : \"<i2\",\n\t\"fortran_order\" : false, \"shape\" : [2, 3] }\r\n",
         " {u'descr': u'<i2', u'fortran_order': 0, u'shape': (2, 3, ), } # made by hand\n\0\0",
-        "{'descr': ('<i2', (3,)), 'fortran_order': False, 'shape': (2)}",
+        "{'descr': ('<i2', (3,)), 'fortran_order': False, 'shape': (2,)}",
     ] {
         let expected = patterned(&[2, 3], dtype("<i2"), Order::C);
         let file = with_header(text, expected.as_bytes().unwrap());
@@ -82,6 +82,7 @@ fn faults_are_named() {
     assert_fails(read("'<f8'", "(-1,)"), Format, "negative");
     assert_fails(read("'<f8'", "(1.5,)"), Format, "character");
     assert_fails(read("'<f8'", "(), 'shape': ()"), Format, "once");
+    assert_fails(read("'<f8'", "(3)"), Format, "must be a tuple");
     assert_fails(read("'<f8'", "(4294967296, 4294967296)"), TooLarge, "");
     assert_fails(read(&"[".repeat(100_000), "()"), TooLarge, "nests");
     assert_fails(read_npy(&with_header("{}", b"")[..]), Format, "'descr'");
