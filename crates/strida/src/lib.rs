@@ -59,7 +59,7 @@ pub use join::*;
 pub use order::*;
 pub use print::{FloatMode, PrintOptions, Sign};
 pub use products::{
-    cross, cross_axes, dot, inner, matmul, matvec, outer, tensordot, tensordot_axes, trace,
+    cross, cross_axes, dot, inner, kron, matmul, matvec, outer, tensordot, tensordot_axes, trace,
     trace_axes, vdot, vecdot, vecmat,
 };
 pub use register::{register, register_family};

@@ -202,3 +202,15 @@ fn cross_last(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
     }
     Ok(result)
 }
+
+/// The Kronecker product: a block for each element of `a`, which is that element times `b`.
+pub fn kron(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
+    let (a, b) = (asarray(&a)?, asarray(&b)?);
+    let ndim = a.ndim().max(b.ndim());
+    let lengths = |x: &ArrayRef| [&vec![1; ndim - x.ndim()][..], x.shape()].concat();
+    let (blocks, inside) = (lengths(&a), lengths(&b));
+    let a = a.reshape(blocks.iter().flat_map(|&len| [len, 1]).collect::<Vec<usize>>())?;
+    let b = b.reshape(inside.iter().flat_map(|&len| [1, len]).collect::<Vec<usize>>())?;
+    let shape: Vec<_> = blocks.iter().zip(inside).map(|(m, n)| m.saturating_mul(n)).collect();
+    crate::multiply(a, b)?.into_reshape(shape)
+}

@@ -1,11 +1,13 @@
 //! Indices, the `s!` macro that writes them, and the routines that use them.
 
 mod access;
+mod choose;
 mod coordinates;
 mod entry;
 mod select;
 mod take;
 
+pub use choose::{choose, select};
 pub use coordinates::{
     argwhere, flatnonzero, ix_, nonzero, ravel_multi_index, ravel_multi_index_with, unravel_index,
     unravel_index_in,
