@@ -101,7 +101,8 @@ impl From<strida::Error> for Error {
 
 fn from_source(py: Python<'_>, error: &strida::Error) -> Option<Error> {
     let source = error.source()?;
-    if let Some(raised) = source.downcast_ref::<PyErr>() {
+    let mut causes = std::iter::successors(Some(source), |&cause| cause.source());
+    if let Some(raised) = causes.find_map(|cause| cause.downcast_ref::<PyErr>()) {
         return Some(raised.clone_ref(py).into());
     }
     if let Some(&LayoutError::Axis { axis, ndim }) = source.downcast_ref() {

@@ -32,6 +32,18 @@ def test_npy_has_numpys_bytes_and_loads_back(code, tmp_path):
     assert_same(lambda np: np.load(io.BytesIO(saved(numpy, theirs))))
 
 
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+def test_a_version_can_be_asked_for(version):
+    file = io.BytesIO()
+    strida.lib.format.write_array(file, strida.array([(1,)], [("é", "i2")]), version)
+    assert numpy.lib.format.read_magic(io.BytesIO(file.getvalue())) == version
+    assert numpy.load(io.BytesIO(file.getvalue()))["é"].tolist() == [1]
+
+
+def test_a_shape_must_be_a_tuple():
+    assert_same(lambda np: np.load(io.BytesIO(saved(np, [1, 2, 3]).replace(b"(3,)", b"(3) "))))
+
+
 @pytest.mark.parametrize("end", [0, 3, 20, -1])
 def test_a_cut_file_is_refused(end):
     assert_same(lambda np: np.load(io.BytesIO(saved(numpy, numpy.arange(3))[:end])))
@@ -87,6 +99,11 @@ def test_memory_maps_write_through_unless_told_not_to(tmp_path):
         ("a 1\nbc 2", {"dtype": "U2,f4", "unpack": True}),
         ("1 ff", {"converters": {1: lambda text: int(text, 16)}, "ndmin": 2}),
         ('"a,b",c', {"dtype": str, "delimiter": ",", "quotechar": '"'}),
+        ("1 2 3\n4 5 6 7", {"converters": {-1: lambda text: 0}, "usecols": (0, 2)}),
+        ("1 2 3\n4 5 6", {"converters": {-1: lambda text: 0}, "usecols": (0, -1)}),
+        ("1 x", {"converters": {1: int}}),
+        ("2020-01 2020-02-03", {"dtype": "M8"}),
+        ("-1", {"dtype": "u1"}),
         ("x y\n1 2", {}),
         ("1 2\n3", {}),
         ("", {}),

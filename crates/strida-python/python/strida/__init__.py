@@ -10,6 +10,7 @@ from ._core import *
 from ._core import __version__ as __version__
 
 # isort: split
+from . import _methods as _methods
 from . import lib as lib
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
@@ -31,8 +32,11 @@ from ._statistics import *
 from ._text import *
 from ._types import *
 
+if _typing.TYPE_CHECKING:
+    from . import testing as testing
+else:
 
-def __getattr__(name: str) -> _typing.Any:
-    if name == "testing":
-        return _importlib.import_module("strida.testing")
-    raise AttributeError(f"module 'strida' has no attribute {name!r}")
+    def __getattr__(name):
+        if name == "testing":
+            return _importlib.import_module("strida.testing")
+        raise AttributeError(f"module 'strida' has no attribute {name!r}")

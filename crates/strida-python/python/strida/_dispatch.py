@@ -16,7 +16,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 native: Any = _strida.routines
 
-_ORDINARY = frozenset({ndarray, type(None), type(_NoValue), bool, int, float, complex, list, tuple})
+# Classes that neither take a function over nor have methods to leave its work to.
+_ORDINARY = frozenset(
+    {ndarray, type(None), type(_NoValue), type, bool, int, float, complex, str, list, tuple}
+)
+_are_ordinary = _ORDINARY.issuperset
 
 
 def _leaves(value: Any) -> Iterable[Any]:
@@ -93,12 +97,14 @@ def dispatch(names: str, module: str = "strida") -> Callable[[Function], Functio
     """
 
     def decorate(implementation: Function) -> Function:
-        places = _places(implementation, names)
+        places, is_flat = _places(implementation, names), "*" not in names
 
         @functools.wraps(implementation)
         def public(*args: Any, **kwargs: Any) -> Any:
+            if is_flat and _are_ordinary(map(type, (*args, *kwargs.values()) if kwargs else args)):
+                return implementation(*args, **kwargs)
             values = _candidates(places, args, kwargs)
-            if _ORDINARY.issuperset(map(type, values)):
+            if _are_ordinary(map(type, values)):
                 return implementation(*args, **kwargs)
             return _override(public, values, args, kwargs)
 

@@ -10,6 +10,7 @@ from ._dispatch import dispatch, native
 from ._exchange import frombuffer
 from ._extend import extends
 from ._memmap import memmap, opened
+from ._protocols import create_like
 from ._strida import asarray
 from .lib import format
 from .lib.npyio import NpzFile
@@ -88,6 +89,8 @@ def fromstring(
     string: Any, dtype: Any = float, count: int = -1, *, sep: str, like: Any = None
 ) -> Any:
     """The numbers in a text, between which stands `sep`. Spaces around it do not matter."""
+    if like is not None:
+        return create_like("fromstring", like, (string, dtype, count), {"sep": sep})
     if not sep:
         raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
     text = (string if isinstance(string, str) else bytes(string).decode()).strip()
@@ -108,6 +111,8 @@ def fromfile(
     like: Any = None,
 ) -> Any:
     """Reads raw elements from a file or, if `sep` is given, numbers as text."""
+    if like is not None:
+        return create_like("fromfile", like, (file, dtype, count, sep, offset), {})
     dtype = _strida.dtype(dtype)
     if sep and offset:
         raise TypeError("'offset' argument only permitted for binary files")

@@ -232,7 +232,9 @@ def _range(item: slice) -> Any:
     start = 0 if item.start is None else item.start
     if asarray(item.step).dtype.kind == "c":
         return linspace(start, item.stop, int(abs(item.step)))
-    return arange(start, item.stop, item.step)
+    bounds = [bound for bound in (start, item.stop, item.step) if bound is not None]
+    dtype = _strida.result_type(*bounds)
+    return arange(start, item.stop, item.step, dtype if dtype.kind == "f" else None)
 
 
 class _Grid:

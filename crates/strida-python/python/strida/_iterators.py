@@ -59,7 +59,10 @@ class broadcast:
     def reset(self) -> None:
         """Starts again."""
         self.index = 0
-        self.iters = tuple(native.broadcast_to(a, self.shape, True).flat for a in self._arrays)
+        self.iters = tuple(
+            (a if a.shape == self.shape else native.broadcast_to(a, self.shape, True)).flat
+            for a in self._arrays
+        )
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return self

@@ -247,7 +247,7 @@ def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
         raise ValueError(f"unexpected character(s) in `trim`: {trim!r}")
     axes = range(values.ndim) if axis is None else asarray(axis, "i8").ravel().tolist()
     index = [slice(None)] * values.ndim
-    found = native.argwhere(values)
+    found = native.argwhere(values != 0 if values.dtype.hasobject else values)
     for one in (normalize_axis_index(one, values.ndim) for one in axes):
         start, stop = (found[:, one].min(), found[:, one].max() + 1) if len(found) else (0, 0)
         kept = slice(start if "f" in trim else None, stop if "b" in trim else None)
@@ -297,5 +297,7 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> An
     values, lengths = kwargs.get("constant_values", kwargs.get("end_values")), None
     if kwargs.get("stat_length") is not None:
         lengths = _pairs(kwargs["stat_length"], a.ndim).round().astype("i8").ravel().tolist()
+        if 0 in lengths and mode in ("maximum", "minimum"):
+            raise ValueError("stat_length of 0 yields no value for padding")
     odd = kwargs.get("reflect_type") == "odd"
     return native.pad(a, widths.ravel().tolist(), mode, values, lengths, odd)

@@ -35,7 +35,7 @@ def _map(file: Any, mode: str, offset: int, nbytes: int) -> tuple[mmap.mmap, int
     return mmap.mmap(file.fileno(), end - start, access=access, offset=start), offset - start
 
 
-class memmap(ndarray):  # type: ignore[misc]
+class memmap(ndarray):
     """An array over the raw bytes of a file.
 
     The mode is "r" to read, "r+" to write too, "w+" to make the file, or "c" to keep changes

@@ -62,6 +62,15 @@ def _moment_dtype(dtype: Any, out: Any) -> Any:
     return object if dtype is None and getattr(out, "dtype", None) == "O" else dtype
 
 
+def _summary(result: Any, out: Any, a: Any) -> Any:
+    """As `deliver`, but a subclass wraps the result as it would that of a ufunc."""
+    if result.ndim == 0 and result.dtype.hasobject and type(result[()]) in (float, complex):
+        result = asarray(result[()])
+    if out is None and type(a) is not ndarray:
+        return a.__array_wrap__(result, None, result.ndim == 0)
+    return deliver(result, out, casting="unsafe")
+
+
 def _spread(
     a: Any,
     root: bool,
@@ -77,8 +86,11 @@ def _spread(
     mask, keep = mask_of(where), value_or(keepdims, False)
     _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
     dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
+    if root and a.dtype.hasobject:
+        variance = _spread(a, False, axis, dtype, out, ddof, keep, where=where, mean=mean)
+        return _ufuncs["sqrt"](variance, out=out)
     result = native.spread(a, axis, keep, dtype, mask, False, ddof, mean, root)
-    return deliver(result, out, a, casting="unsafe")
+    return _summary(result, out, a)
 
 
 def _running(func: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
@@ -179,7 +191,7 @@ class _Summaries:
         mask, keep = mask_of(where), value_or(keepdims, False)
         _check_count(self, axis, mask, 0, "Mean of empty slice")
         result = native.mean(self, axis, keep, _moment_dtype(dtype, out), mask, False)
-        return deliver(result, out, self, casting="unsafe")
+        return _summary(result, out, self)
 
     def var(
         self, axis: Any = None, dtype: Any = None, out: Any = None, ddof: Any = 0, *a: Any, **k: Any
@@ -284,19 +296,10 @@ class _Selection:
         """Each element, `repeats` times."""
         return same_class(native.repeat(self, positions(repeats), one_axis(axis)), self)
 
-    def choose(self: Any, choices: Any, out: Any = None, mode: Any = "raise") -> Any:
+    def choose(self, choices: Any, *more: Any, out: Any = None, mode: Any = "raise") -> Any:
         """For each element, the element at the same place in the choice that it names."""
-        options = [x if type(x) in (int, float, complex) else asarray(x) for x in choices]
-        if not options:
-            raise ValueError("0-length sequence.")
-        dtype = _strida.result_type(*options)
-        options = [asarray(option, dtype) for option in options]
-        shape = native.broadcast_shapes([self.shape, *(option.shape for option in options)])
-        spread = [native.broadcast_to(option, shape, False) for option in options]
-        picks = native.broadcast_to(positions(asarray(self)), shape, False)
-        rows = native.ravel_multi_index([picks], len(options), [mode_of(mode)], "C")
-        table = native.join(spread, 0, True, None, None, "no")
-        chosen = native.take_along_axis(table, rows[None], 0).reshape(shape)
+        choices = (choices, *more) if more else choices
+        chosen = native.choose(positions(asarray(self)), choices, mode_of(mode))
         return deliver(chosen, out, self, casting="unsafe")
 
     def nonzero(self) -> Any:

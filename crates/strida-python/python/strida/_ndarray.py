@@ -156,7 +156,7 @@ class _NdArray:
         order = "F" if self.flags.fnc else "C"
         resized = _strida.zeros(shape, self.dtype, order)
         if math.prod(shape) == self.size and order == "C":
-            ndarray.shape.__set__(self, shape)
+            vars(ndarray)["shape"].__set__(self, shape)
             return
         if refcheck and self._is_shared():
             raise ValueError(

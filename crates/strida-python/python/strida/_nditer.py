@@ -22,6 +22,14 @@ def _each(value: Any, count: int, is_one: bool, what: str) -> list[Any]:
     return list(value)
 
 
+def _is_record(spelling: Any) -> bool:
+    """Whether a list spells one dtype, and not one for each operand."""
+    try:
+        return isinstance(spelling, list) and bool(_strida.dtype(spelling).names)
+    except (TypeError, ValueError):
+        return False
+
+
 def _unravel(position: int, shape: Any) -> list[int]:
     index = []
     for length in reversed(shape):
@@ -69,7 +77,7 @@ class nditer:
         each_flags = _each(
             op_flags, count, bool(op_flags) and isinstance(op_flags[0], str), "op_flags"
         )
-        dtypes = _each(op_dtypes, count, False, "op_dtypes")
+        dtypes = _each(op_dtypes, count, _is_record(op_dtypes), "op_dtypes")
         axes = _each(op_axes, count, False, "op_axes")
         self._operands = list(map(Operand, values, each_flags, dtypes, axes))
         self._buffersize = buffersize if buffersize > 0 else 8192
@@ -104,7 +112,7 @@ class nditer:
         self.itersize = math.prod(self._shape)
         if self.itersize == 0 and "zerosize_ok" not in self._flags:
             raise ValueError("Iteration of zero-sized operands is not enabled")
-        self._order = axis_order(views, ndim, order)
+        self._order: list[int] = axis_order(views, ndim, order)
         self._choose_dtypes(given)
         model = find_wrapper(one.array for one in given if one.reads)
         for one in operands:
@@ -131,9 +139,7 @@ class nditer:
         if "copy_if_overlap" not in self._flags or not one.writes:
             return False
         read = (o for o in self._operands if o is not one and o.reads and o.array is not None)
-        return any(
-            native.shares_memory(one.array, other.array, 1000) is not False for other in read
-        )
+        return any(one.may_overwrite(other) for other in read)
 
     def _check(self, one: Operand, shape: tuple[int, ...]) -> None:
         if one.dtype.hasobject and "refs_ok" not in self._flags:
@@ -268,6 +274,23 @@ class nditer:
         twin = copy.copy(self)
         twin._flags = set(self._flags)
         return twin
+
+    def remove_axis(self, i: int, /) -> None:
+        """Leaves an axis out of the iteration, which must track a multi-index, and starts again."""
+        ndim = len(self._shape)
+        if not self.has_multi_index or "buffered" in self._flags or not 0 <= i < ndim:
+            raise ValueError(f"cannot remove axis {i}: it needs MULTI_INDEX, and no buffering")
+        self.reset()
+        self._operands = [copy.copy(one) for one in self._operands]
+        for one in self._operands:
+            own = one.axes or [None] * (ndim - one.array.ndim) + list(range(one.array.ndim))
+            one.axes = own[:i] + own[i + 1 :]
+        self._order = [axis - (axis > i) for axis in self._order if axis != i]
+        self._flipped = [axis - (axis > i) for axis in self._flipped if axis != i]
+        self._shape = self._shape[:i] + self._shape[i + 1 :]
+        self.itersize = math.prod(self._shape)
+        self._range = (0, self.itersize)
+        self._arrange()
 
     def remove_multi_index(self) -> None:
         """Stops tracking the multi-index, and starts again."""

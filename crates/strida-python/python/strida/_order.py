@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from ._axes import one_axis
 from ._dispatch import deliver, dispatch, given, native, receiver, same_class
-from ._join import concatenate
 from ._strida import asanyarray, asarray
 from ._ufunc import _NoValue
 
@@ -108,6 +107,8 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """The distinct elements, or slices along an axis. They always come sorted."""
+    if axis is not None and asarray(ar).ndim > 1 and asarray(ar).dtype.hasobject:
+        raise TypeError("The axis argument to unique is not supported for dtype object")
     wanted = return_index, return_inverse, return_counts
     values, *more = native.unique(ar, *wanted, one_axis(axis), equal_nan)
     return (same_class(values, ar), *more) if more else same_class(values, ar)
@@ -175,7 +176,7 @@ def isin(
 @dispatch("ar1 ar2")
 def union1d(ar1: Any, ar2: Any) -> Any:
     """The sorted values that are in either array."""
-    return unique(concatenate((asanyarray(ar1), asanyarray(ar2)), axis=None))
+    return same_class(native.union1d(ar1, ar2), ar1, ar2)
 
 
 @dispatch("ar1 ar2")
@@ -183,22 +184,23 @@ def intersect1d(
     ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False
 ) -> Any:
     """The sorted values that are in both arrays, and optionally where each first is in them."""
-    (first, in_first), (second, in_second) = unique(ar1, True), unique(ar2, True)
-    shared = native.isin(first, second, False)
-    values = concatenate((first[shared], second[:0]))
+    values = same_class(native.intersect1d(ar1, ar2), ar1, ar2)
     if not return_indices:
         return values
-    return values, in_first[shared], in_second[native.isin(second, first, False)]
+    found = (native.unique(ar, True, False, False, None, True) for ar in (ar1, ar2))
+    return values, *(first[native.isin(distinct, values, False)] for distinct, first in found)
 
 
 @dispatch("ar1 ar2")
 def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
     """The values of the first array that are not in the second."""
-    values = asarray(ar1).ravel() if assume_unique else unique(ar1)
+    if not assume_unique:
+        return same_class(native.setdiff1d(ar1, ar2), ar1)
+    values = asarray(ar1).ravel()
     return values[native.isin(values, ar2, True)]
 
 
 @dispatch("ar1 ar2")
 def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
     """The sorted values that are in just one of the arrays."""
-    return sort(concatenate((setdiff1d(ar1, ar2), setdiff1d(ar2, ar1))))
+    return same_class(native.setxor1d(ar1, ar2), ar1, ar2)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ._axes import several
 from ._dispatch import deliver, dispatch, native
-from ._strida import _ufuncs, array, asanyarray, asarray, ndarray
+from ._strida import _ufuncs, asanyarray, asarray, ndarray
 
 __all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "vdot"]
 
@@ -51,9 +51,4 @@ def cross(
 @dispatch("a b")
 def kron(a: Any, b: Any) -> Any:
     """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
-    ndim = max(asarray(a).ndim, asarray(b).ndim)
-    a, b = (array(x, copy=None, subok=True, ndmin=ndim) for x in (a, b))
-    blocks = _ufuncs["multiply"](
-        native.expand_dims(a, range(1, 2 * ndim, 2)), native.expand_dims(b, range(0, 2 * ndim, 2))
-    )
-    return blocks.reshape([m * n for m, n in zip(a.shape, b.shape, strict=True)])
+    return deliver(native.kron(a, b), None, a, b)

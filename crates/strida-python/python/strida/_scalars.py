@@ -245,6 +245,10 @@ class _Text:
                 raise
         return builtin.__new__(cls, str(value).encode("ascii"))
 
+    @property
+    def dtype(self: Any) -> Any:
+        return dtype((self._spelling, len(self)))
+
     def __add__(self: Any, other: Any) -> Any:
         return self.item() + other if isinstance(other, str | bytes) else NotImplemented
 
@@ -265,7 +269,7 @@ bytes_ = type("bytes_", (bytes, character), {"__slots__": (), "_spelling": "S"})
 extends(str_, bytes_)(_Text)
 
 
-class object_(generic):  # type: ignore[misc]
+class object_(generic):
     """The scalar class of objects. It has no instances: an element is the object itself."""
 
     __slots__ = ()
@@ -275,7 +279,7 @@ class object_(generic):  # type: ignore[misc]
         return _as_scalar(asarray(value, object))
 
 
-class void(flexible):  # type: ignore[misc]
+class void(flexible):
     """Raw bytes, or a record. A record that came from an array is a view of it."""
 
     __slots__ = ("_array",)

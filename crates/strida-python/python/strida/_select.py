@@ -88,18 +88,7 @@ def where(condition: Any, x: Any = _NoValue, y: Any = _NoValue, /) -> Any:
 @dispatch("*condlist *choicelist")
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     """For each element, that of the first choice whose condition is true."""
-    if len(condlist) != len(choicelist) or len(condlist) == 0:
-        raise ValueError("select needs as many choices as conditions, and at least one")
-    choices = [
-        x if type(x) in (int, float, complex) else asarray(x) for x in (*choicelist, default)
-    ]
-    dtype = _strida.result_type(*choices)
-    result = asarray(choices.pop()).astype(dtype)
-    for condition in map(asarray, reversed(condlist)):
-        if condition.dtype.kind != "b":
-            raise TypeError("invalid entry in condlist: should be boolean ndarray")
-        result = native.select_where(condition, asarray(choices.pop(), dtype), result)
-    return result
+    return native.select(condlist, choicelist, default)
 
 
 @dispatch("dst src where")

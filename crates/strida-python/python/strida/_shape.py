@@ -5,6 +5,7 @@ from typing import Any
 
 from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
 from ._dispatch import dispatch, native, receiver, same_class
+from ._protocols import create_like
 from ._strida import array, asanyarray, asarray, empty, generic, ndarray
 from .exceptions import AxisError, TooHardError
 
@@ -81,6 +82,8 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
 
 def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Any:
     """`a`, copied only if it lacks one of the flags C, F, A, W and O. E drops a subclass."""
+    if like is not None:
+        return create_like("require", like, (a, dtype, requirements), {})
     wanted = {flag[0].upper() for flag in requirements or ()}
     if wanted >= {"C", "F"}:
         raise ValueError('Cannot specify both "C" and "F" order')

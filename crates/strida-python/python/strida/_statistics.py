@@ -82,6 +82,8 @@ def _ranked(name: str, scale: str) -> Any:
         if a.dtype.kind == "c":
             raise TypeError("a must be an array of real numbers")
         result = native.quantile(a, q, axes_or_all(axis), keepdims, method, weights, scale == "100")
+        if out is not None and result.ndim == 0 and out.shape == (1,):
+            result = result.reshape(1)
         return deliver(result, out, *([a] if result.ndim else []))
 
     ranked.__name__ = ranked.__qualname__ = name

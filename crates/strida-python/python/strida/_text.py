@@ -1,7 +1,9 @@
 """Tables of text."""
 
+import functools
 import importlib
 import io
+import itertools
 import operator
 import os
 from typing import Any
@@ -58,13 +60,38 @@ def _count(value: Any, name: str) -> int:
     return operator.index(value)
 
 
-def _converter(converters: Any, text: bytes, delimiter: Any, as_bytes: bool) -> Any:
+def _width(text: bytes, skipped: int, marks: list[str], delimiter: Any) -> int:
+    """The number of cells in the first row."""
+    for data in itertools.islice(io.BytesIO(text), skipped, None):
+        line = data.decode(errors="replace")
+        for mark in marks:
+            line = line.partition(mark)[0]
+        if line.strip():
+            return len(line.split(delimiter))
+    return 0
+
+
+def _read(text: bytes, dtype: Any, options: dict[str, Any]) -> Any:
+    dtype = _strida.dtype(dtype)
+    finds_unit = dtype.kind == "M" and _strida.datetime_data(dtype)[0] == "generic"
+    try:
+        table = native.read_txt(text, "U" if finds_unit else dtype, options)
+    except OverflowError as error:
+        raise ValueError(str(error)) from None
+    return table.astype(dtype) if finds_unit else table
+
+
+def _converter(converters: Any, columns: Any, count_columns: Any, as_bytes: bool) -> Any:
     if converters is None:
         return None
     if isinstance(converters, dict):
         if not all(map(callable, converters.values())):
             raise TypeError("values of the converters dictionary must be callable")
-        width = len(text.strip().rpartition(b"\n")[2].decode().split(delimiter))
+        width = count_columns()
+        if columns is not None:
+            converters = {key: value for key, value in converters.items() if key in columns}
+        if width and not all(-width <= operator.index(key) < width for key in converters):
+            raise ValueError(f"converter specified for columns {[*converters]} of only {width}")
         by_column = {key + width * (key < 0): value for key, value in converters.items()}
     elif not callable(converters):
         raise TypeError(
@@ -114,32 +141,38 @@ def loadtxt(
         return create_like("loadtxt", like, (fname, dtype, *rest), {"quotechar": quotechar})
     if ndmin not in (0, 1, 2):
         raise ValueError(f"Illegal value of ndmin keyword: {ndmin}")
-    marks = [comments] if isinstance(comments, str | bytes) else list(comments or ())
-    marks = [_str(mark) for mark in marks]
+    listed = [comments] if isinstance(comments, str | bytes) else comments or ()
+    marks: list[str] = [_str(mark) for mark in listed]
+    columns = None if usecols is None else list(map(operator.index, several(usecols)))
     delimiter, quote = _character(delimiter, "delimiter"), _character(quotechar, "quotechar")
     if "" in marks:
         raise ValueError("comments cannot be an empty string. Use comments=None to disable them.")
     if delimiter in marks or quote in marks or (quote is not None and quote == delimiter):
         raise TypeError("The values for control characters are incompatible")
     as_bytes = encoding == "bytes"
+    if any(map(str.isspace, [*marks, quote or ""])) and (delimiter is None or "\n" in marks):
+        raise TypeError("The values for control characters are incompatible with whitespace")
+    skiprows = _count(skiprows, "skiprows")
+    max_rows = None if max_rows is None else _count(max_rows, "max_rows")
     text = _utf8(fname, "latin1" if as_bytes else encoding)
+    width = functools.partial(_width, text, skiprows, marks, delimiter)
     options = {
         "detect": detect,
         "delimiter": delimiter,
         "comments": marks or [""],
         "quote": quote or ('"' if detect else None),
-        "skip_rows": _count(skiprows, "skiprows"),
-        "max_rows": None if max_rows is None else _count(max_rows, "max_rows"),
-        "columns": None if usecols is None else list(map(operator.index, several(usecols))),
+        "skip_rows": skiprows,
+        "max_rows": max_rows,
+        "columns": columns,
         "ndmin": ndmin,
         "header": header if detect else bool(header),
         "decimal": decimal or (None if detect else "."),
         "thousands": thousands,
         "fill": None if fill is None else str(fill),
         "missing": [missing] if isinstance(missing, str) else list(missing),
-        "converter": _converter(converters, text, delimiter, as_bytes),
+        "converter": _converter(converters, columns, width, as_bytes),
     }
-    table = native.read_txt(text, dtype, options)
+    table = _read(text, dtype, options)
     if table.size == 0 and max_rows != 0:
         warn(f'loadtxt: input contained no data: "{fname}"', UserWarning)
     if not unpack:
@@ -172,7 +205,8 @@ def savetxt(
             file.write(data.decode().encode(encoding) if encoding else data)
     elif not hasattr(fname, "write"):
         raise ValueError("fname must be a string or file handle")
-    elif isinstance(fname, io.RawIOBase | io.BufferedIOBase) or "b" in getattr(fname, "mode", ""):
-        fname.write(data.decode().encode(encoding or "latin1"))
     else:
-        fname.write(data.decode())
+        try:
+            fname.write(data.decode())
+        except TypeError:
+            fname.write(data.decode().encode(encoding or "latin1"))

@@ -105,7 +105,7 @@ class _Ufunc:
         return tuple(_strida._explain(self, tuple(operands), options)[1])
 
     def __reduce__(self: Any) -> Any:
-        if _strida._ufuncs.get(self.__name__) is not self:
+        if self not in _strida._ufuncs.values():
             raise TypeError(f"cannot pickle {self!r}")
         return _builtin, (self.__name__,)
 

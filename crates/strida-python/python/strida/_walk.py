@@ -4,6 +4,7 @@ from typing import Any
 
 from . import _strida
 from ._dispatch import native
+from ._dtype import is_numpy
 from ._strida import asanyarray, asarray, can_cast, ndarray
 
 _ACCESS = {"readonly", "readwrite", "writeonly"}
@@ -30,6 +31,10 @@ def flag_set(flags: Any, known: set[str], what: str) -> set[str]:
     return set(flags)
 
 
+def _is_array(value: Any) -> bool:
+    return isinstance(value, ndarray) or is_numpy(value, "ndarray")
+
+
 class Operand:
     """One array of an iteration. `axes` has, for each axis of the iteration, its own or None."""
 
@@ -44,7 +49,7 @@ class Operand:
             raise ValueError("Automatic allocation was requested for an operand that is only read")
         if value is None and "allocate" not in self.flags:
             raise ValueError("Iterator operand was NULL, but the ALLOCATE flag was not specified")
-        if self.writes and value is not None and not hasattr(value, "__array_interface__"):
+        if self.writes and value is not None and not _is_array(value):
             raise TypeError("Iterator operand is flagged as writeable, but is not an array")
         self.array: Any = None if value is None else asanyarray(value)
         if self.writes and self.array is not None and not self.array.flags.writeable:
@@ -88,6 +93,13 @@ class Operand:
         plain = "no_subtype" in self.flags or not isinstance(model, ndarray)
         self.array = array if plain else model._view_like(array)
 
+    def may_overwrite(self, other: "Operand") -> bool:
+        """Whether writing this operand could change an element of `other` before it is read."""
+        own, its = ((x.array.__array_interface__, x.axes) for x in (self, other))
+        if own == its and "overlap_assume_elementwise" in self.flags & other.flags:
+            return False
+        return native.shares_memory(self.array, other.array, 1000) is not False
+
     def prepare(self, casting: str, buffered: bool, overlaps: bool) -> None:
         """Arranges for the elements to be seen as `dtype`: through buffers, or in a copy."""
         own = self.array.dtype
@@ -103,7 +115,8 @@ class Operand:
         if self.writes and self.flags & {"copy", "updateifcopy"} == {"copy"}:
             raise ValueError("A writeable iterator operand must use UPDATEIFCOPY instead of COPY")
         changes = own != self.dtype or ("aligned" in self.flags and not self.array.flags.aligned)
-        if overlaps or (changes and self.flags & {"copy", "updateifcopy"}):
+        is_constant = self.array.ndim == 0 and not self.writes
+        if overlaps or (changes and (is_constant or self.flags & {"copy", "updateifcopy"})):
             self.original = self.array if self.writes else None
             self.array = self.array.astype(self.dtype)
         elif changes and not buffered:

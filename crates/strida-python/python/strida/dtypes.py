@@ -19,6 +19,7 @@ def _define(name: str, spelling: str, *aliases: str) -> None:
         return dtype(spelling)
 
     members = {"__slots__": (), "__new__": new, "__module__": __name__, "_spelling": spelling}
+    members["_is_numeric"] = spelling.startswith(("bool", "int", "uint", "bf", "float", "complex"))
     _CLASSES[spelling] = type(name, (dtype,), members)
     for public in (name, *aliases):
         globals()[public] = _CLASSES[spelling]

@@ -1,6 +1,6 @@
 //! Joining, repeating, padding and making arrays.
 
-use strida::{Axes, Casting, DType, Index, Join, Order, Pad, PadMode, Slice};
+use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode};
 
 use super::parameter::{In, Ints, Out, Word};
 use super::{routines, when, with};
@@ -27,9 +27,6 @@ routines! {
         }
     }
     fn delete(a: In, positions: In, axis: Axes) { strida::delete(a, positions, axis) }
-    fn delete_range(a: In, start: isize, stop: isize, step: isize, axis: Axes) {
-        strida::delete(a, Index::from(Slice::new(Some(start), Some(stop), step)), axis)
-    }
     fn insert(a: In, positions: In, values: In, axis: Axes) {
         strida::insert(a, positions, values, axis)
     }

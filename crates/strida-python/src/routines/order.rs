@@ -43,5 +43,9 @@ routines! {
         let all = [Some(found.values), found.index, found.inverse, found.counts];
         Ok(all.into_iter().flatten().collect::<Vec<_>>())
     }
+    fn union1d(a: In, b: In) { strida::union1d(a, b) }
+    fn intersect1d(a: In, b: In) { strida::intersect1d(a, b) }
+    fn setdiff1d(a: In, b: In) { strida::setdiff1d(a, b) }
+    fn setxor1d(a: In, b: In) { strida::setxor1d(a, b) }
     fn isin(a: In, candidates: In, invert: bool) { strida::isin_with(a, candidates, invert) }
 }

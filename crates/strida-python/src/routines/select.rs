@@ -19,6 +19,12 @@ routines! {
     }
     fn compress(condition: In, a: In, axis: Axes) { strida::compress(condition, a, axis) }
     fn select_where(condition: In, x: Value, y: Value) { strida::select_where(condition, x, y) }
+    fn choose(picks: In, choices: Vec<Value>, mode: Word<Mode>) {
+        strida::choose(picks, choices, mode)
+    }
+    fn select(conditions: Vec<In>, choices: Vec<Value>, default: Value) {
+        strida::select(conditions, choices, default)
+    }
     fn putmask(a: Out, mask: In, values: In) { strida::putmask(&mut a, mask, values) }
     fn place(a: Out, mask: In, values: In) { strida::place(&mut a, mask, values) }
     fn copyto(a: Out, source: Value, casting: Word<Casting>, mask: Value) {

@@ -23,6 +23,7 @@ __all__ = [
     "read_magic",
     "write_array",
     "write_array_header_1_0",
+    "write_array_header_2_0",
 ]
 
 MAGIC_PREFIX = b"\x93NUMPY"
@@ -62,9 +63,36 @@ def header_data_from_array_1_0(array: Any) -> dict[str, Any]:
     return {"shape": array.shape, "fortran_order": bool(array.flags.fnc), "descr": descr}
 
 
+def _in_version(file: bytes, version: Any) -> bytes:
+    """A file that the engine wrote, in the oldest version that it could, in another version."""
+    if version is None or version == (file[6], 0):
+        return file
+    if version not in ((1, 0), (2, 0), (3, 0)):
+        raise ValueError(f"we only support format version (1,0), (2,0), and (3,0), not {version}")
+    if version[0] < file[6]:
+        raise ValueError(f"the header needs version {file[6]}.0, and does not fit {version}")
+    start = MAGIC_LEN + (2 if file[6] == 1 else 4)
+    end = start + int.from_bytes(file[MAGIC_LEN:start], "little")
+    text = file[start:end].rstrip()
+    text = text.decode("latin1").encode() if version[0] == 3 else text
+    text += b" " * (-(MAGIC_LEN + 4 + len(text) + 1) % ARRAY_ALIGN) + b"\n"
+    return magic(*version) + len(text).to_bytes(4, "little") + text + file[end:]
+
+
+def _write_header(fp: Any, shape: Any, fortran: bool, dtype: Any, version: Any) -> None:
+    header = io.BytesIO()
+    native.write_header(header, shape, fortran, dtype)
+    fp.write(_in_version(header.getvalue(), version))
+
+
 def write_array_header_1_0(fp: Any, d: dict[str, Any]) -> None:
-    """Writes the magic string and a header, in a later version only if it must be."""
-    native.write_header(fp, d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]))
+    """Writes the magic string and a header of version 1."""
+    _write_header(fp, d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]), (1, 0))
+
+
+def write_array_header_2_0(fp: Any, d: dict[str, Any]) -> None:
+    """Writes the magic string and a header of version 2."""
+    _write_header(fp, d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]), (2, 0))
 
 
 @contextlib.contextmanager
@@ -105,10 +133,11 @@ def storable(array: Any) -> Any:
 def write_array(
     fp: Any, array: Any, version: Any = None, allow_pickle: bool = True, pickle_kwargs: Any = None
 ) -> None:
-    """Writes an array to an open file, in the oldest version that can hold its header."""
-    if version not in (None, (1, 0), (2, 0), (3, 0)):
-        raise ValueError(f"we only support format version (1,0), (2,0), and (3,0), not {version}")
-    native.write_npy(fp, storable(array))
+    """Writes an array to an open file, by default in the oldest version that holds its header."""
+    target = fp if version is None else io.BytesIO()
+    native.write_npy(target, storable(array))
+    if version is not None:
+        fp.write(_in_version(target.getvalue(), version))
 
 
 def read_array(
@@ -136,7 +165,7 @@ def open_memmap(
         dtype = storable(_strida.empty(0, dtype)).dtype
     with open(filename, "wb" if "w" in mode else "rb") as file, refusals():
         if "w" in mode:
-            native.write_header(file, shape, fortran_order, dtype)
+            _write_header(file, shape, fortran_order, dtype, version)
         else:
             shape, fortran_order, dtype = native.read_header(file)
         offset = file.tell()
