@@ -1,7 +1,7 @@
 //! `cargo xtask test-python`: builds the Python module, and runs its tests against live NumPy.
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -14,7 +14,7 @@ use crate::shell::{self, cargo, locked, root};
 const PACKAGES: &[&str] =
     &["pytest", "hypothesis", "dask[array,distributed]", "matplotlib", "pandas", "scikit-learn"];
 
-/// Runs the tests. `args` go to pytest.
+/// Runs the tests. `args` go to pytest. With none, the random tests also meet NumPy 2.4.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
     let mut build = cargo("build --package strida-python");
@@ -29,7 +29,26 @@ pub fn run(args: &[String]) -> Result<()> {
     let _ = fs::remove_file(&module);
     fs::copy(built, module)?;
 
-    let mut pytest = Command::new(python);
-    pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
-    shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(args))
+    let pytest = |path: &[PathBuf], args: &[String]| {
+        let mut pytest = Command::new(&python);
+        pytest.current_dir(&package).env("PYTHONPATH", env::join_paths(path)?);
+        shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(args))
+    };
+    pytest(&[package.join("python")], args)?;
+    if args.is_empty() {
+        pytest(&[package.join("python"), older_numpy(&python)?], &["tests/test_random.py".into()])?;
+    }
+    Ok(())
+}
+
+/// A folder that holds the release of NumPy before the reference, which Python 3.11 gets.
+fn older_numpy(python: &Path) -> Result<PathBuf> {
+    let folder = python.parent().unwrap_or(root()).with_file_name("numpy-2.4");
+    if !folder.join("numpy").exists() {
+        let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
+        shell::run(
+            Command::new(python).args(install).args(["numpy==2.4.*", "--target"]).arg(&folder),
+        )?;
+    }
+    Ok(folder)
 }

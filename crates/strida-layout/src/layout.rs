@@ -93,6 +93,16 @@ impl Layout {
         self.shape().contains(&0)
     }
 
+    /// No more than the first `len` positions of the first axis, if that takes no allocation.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn truncated(&self, len: usize) -> Option<Self> {
+        let Storage::Inline { ndim, shape: [first, b, c, d], strides } = self.0 else {
+            return None;
+        };
+        Some(Self(Storage::Inline { ndim, shape: [len.min(first), b, c, d], strides }))
+    }
+
     /// The axes from the largest absolute stride to the smallest. Ties keep their order.
     #[doc(hidden)]
     pub fn axes_by_stride(&self) -> Dims<usize> {

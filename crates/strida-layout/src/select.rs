@@ -71,15 +71,6 @@ impl Layout {
         Ok(view.at(offset))
     }
 
-    /// Keeps no more than the first `len` positions of the first axis, in place.
-    #[doc(hidden)]
-    #[inline]
-    pub fn truncate(&mut self, len: usize) {
-        if let Some(first) = self.parts_mut().0.first_mut() {
-            *first = len.min(*first);
-        }
-    }
-
     /// Reverses each of the given axes.
     pub fn flip(&self, axes: &[usize]) -> Result<(isize, Self)> {
         let (mut offset, mut view) = (0, self.clone());

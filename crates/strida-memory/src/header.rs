@@ -113,8 +113,7 @@ impl Header {
         if rows.len() < 2 || rows.end > len || !(inner.is_empty() || c_order) {
             return None;
         }
-        let mut layout = self.layout.clone();
-        layout.truncate(rows.len());
+        let layout = self.layout.truncated(rows.len())?;
         Some(Self {
             ptr: self.ptr.wrapping_offset(rows.start as isize * self.layout.strides()[0]),
             size: rows.len() * inner.iter().product::<usize>(),

@@ -66,6 +66,8 @@ a = np.arange(6).reshape(2, 3).T; a.flat[1:4] = [7, 8]; a, list(a.flat), a.flat[
 a = np.arange(6).reshape(2, 3); a.item(4), a.item(1, -1), a.tolist(), a.T.tobytes(), a.tobytes('F'), a.mT
 a = np.zeros(2, 'i1,f4,u2'); a['f1'] = 3; a[['f0', 'f2']] = (1, 2); a, a['f1'], a == a
 np.zeros(2, 'i1,f4')['other']
+a = np.zeros(2, 'i1,f4'); np.asarray(a[0])['f0'] = 5; a
+np.bitwise_count(2**64 - 1), np.negative(2**70), np.sqrt(4.0)
 np.ndarray((2,), 'i2', b'abcdef', 2), np.frombuffer(b'abcd', 'u1', 2, 1), np.fromiter(range(3), 'f4')
 np.ndarray((9,), 'i2', b'abcdef')
 np.ndarray((2,), 'i2', b'abcdef', strides=(8,))

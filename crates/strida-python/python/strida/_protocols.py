@@ -112,7 +112,7 @@ def create_like(name: str, like: Any, args: tuple[Any, ...], keywords: dict[str,
 def _priority(value: Any, default: float) -> float:
     try:
         return float(getattr(value, "__array_priority__", default))
-    except (TypeError, ValueError):
+    except Exception:  # As in NumPy, a priority that cannot be had counts as none.
         return default
 
 

@@ -5,7 +5,7 @@
 
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
 use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
 use strida_dtype::Kind;
 use strida_layout::{Dims, Shape, checked_size};
@@ -248,9 +248,7 @@ impl<'a> Discovery<'a> {
 fn is_sequence(object: &Bound<'_, PyAny>) -> Result<bool> {
     let py = object.py();
     // SAFETY: the object is alive.
-    if object.is_instance_of::<PyDict>()
-        || unsafe { pyo3::ffi::PySequence_Check(object.as_ptr()) } == 0
-    {
+    if unsafe { pyo3::ffi::PySequence_Check(object.as_ptr()) } == 0 {
         return Ok(false);
     }
     match object.len() {

@@ -98,6 +98,9 @@ impl Request<'_> {
         if let Some(array) = discover::as_array(object, self.dtype, self.copy)? {
             return self.adapt(&array);
         }
+        if let Some(record) = scalar::void_array(object)? {
+            return self.adapt(&NdArray::derive(&record, |record| Ok(record.view()))?);
+        }
         self.check_may_copy()?;
         let base = self.dtype.map(|dtype| dtype.sub_array().map_or(dtype, |(base, _)| base));
         let made = NdArray::own(object.py(), discover::build(object, base, self)?)?;

@@ -31,27 +31,26 @@ pub fn inspect(py: Python<'_>) -> Result<()> {
     let as_expected = value == std::mem::offset_of!(Instance, value)
         && number("__basicsize__")? == size_of::<Instance>() as isize
         && number("__weakrefoffset__")? == std::mem::offset_of!(Instance, weak_references) as isize
-        && number("__flags__")? & ffi::Py_TPFLAGS_HAVE_GC as isize == 0;
+        && number("__flags__")? & ffi::Py_TPFLAGS_HAVE_GC as isize != 0;
     if as_expected {
         CLASS.get_or_init(|| class.unbind());
     }
     Ok(())
 }
 
-/// A new `ndarray` with the value that `make` gives.
+/// A new `ndarray` with the value that `make` gives, which must not panic.
 #[inline(always)]
 pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<'_, NdArray>> {
     let Some(class) = CLASS.get() else { return Ok(Bound::new(py, make())?) };
-    // SAFETY: `inspect` checked the layout, and that instances come from Python's plain allocator.
+    // SAFETY: `inspect` checked the layout, and that instances come from the collector's allocator.
+    // An array shows the collector no references, so it need not be tracked.
     unsafe {
-        let instance = ffi::PyObject_Malloc(size_of::<Instance>()).cast::<Instance>();
-        if instance.is_null() {
-            return Err(pyo3::exceptions::PyMemoryError::new_err(()).into());
-        }
+        let object = ffi::PyObject_GC_New::<ffi::PyObject>(class.as_ptr().cast());
+        let object = Bound::from_owned_ptr_or_err(py, object)?;
+        let instance = object.as_ptr().cast::<Instance>();
         (&raw mut (*instance).value).write(make());
         (*instance).weak_references = std::ptr::null_mut();
-        let object = ffi::PyObject_Init(instance.cast(), class.as_ptr().cast());
-        Ok(Bound::from_owned_ptr(py, object).cast_into_unchecked())
+        Ok(object.cast_into_unchecked())
     }
 }
 

@@ -61,7 +61,7 @@ impl Memory {
 
     /// # Safety
     /// The memory outlives the value.
-    #[inline]
+    #[inline(always)]
     unsafe fn shared(view: View<'_>) -> Self {
         // SAFETY: the caller's promise; only the lifetime changes.
         Self::Shared(unsafe { std::mem::transmute::<View<'_>, View<'static>>(view) })
@@ -69,7 +69,7 @@ impl Memory {
 }
 
 impl NdArray {
-    #[inline]
+    #[inline(always)]
     fn with(first: Memory, base: Option<Py<PyAny>>, writeable: bool) -> Self {
         let (latest, writeable) = (AtomicPtr::default(), writeable.into());
         Self { first, latest, revisions: OnceLock::new(), base, writeable }
@@ -128,12 +128,17 @@ impl NdArray {
         parent: &Bound<'py, Self>,
         view: View<'_>,
     ) -> Result<Bound<'py, Self>> {
-        // SAFETY: the caller's promise.
-        let make = || unsafe { Self::sharing(parent, view, parent.get_type_ptr()) };
-        match allocate::is_plain(parent) {
-            true => allocate::allocate(parent.py(), make),
-            false => make().into_class_of(parent),
+        let class = parent.get_type_ptr();
+        if !allocate::is_plain(parent) {
+            // SAFETY: the caller's promise.
+            return unsafe { Self::sharing(parent, view, class) }.into_class_of(parent);
         }
+        allocate::allocate(
+            parent.py(),
+            // SAFETY: the caller's promise.
+            #[inline(always)]
+            || unsafe { Self::sharing(parent, view, class) },
+        )
     }
 
     /// # Safety

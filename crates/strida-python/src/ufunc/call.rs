@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smallvec::SmallVec;
-use strida::{ArrayRef, Casting, Number, Ufunc};
+use strida::{ArrayRef, Casting, DType, Number, Ufunc};
 use strida_ufunc::{CallOptions, Input, Output};
 
 use super::PyUfunc;
@@ -177,7 +177,9 @@ pub fn values<'py>(inputs: &[Any<'py>], wants_objects: bool) -> Result<SmallVec<
             Value::Number(_) if objects => {
                 *value = Value::Array(array_as(input, Some(&object::dtype()))?)
             }
-            Value::Number(number) if inputs.len() == 1 && !own_dtype(number).is_plain() => {
+            Value::Number(number)
+                if inputs.len() == 1 && own_dtype(number) != DType::of::<i64>() =>
+            {
                 *value = Value::Array(any_array(input)?);
             }
             Value::Number(Number::BigInt(x)) if x.is_infinite() && has_floats => {
