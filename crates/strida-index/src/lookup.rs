@@ -71,6 +71,16 @@ unsafe fn look_up<I: Stored>(
         };
         match direction {
             Direction::Gather => {
+                // Fewer instructions per element let the processor have more misses under way.
+                while positions.len() >= 4 {
+                    let i = positions.start;
+                    let sources = [entry(i)?, entry(i + 1)?, entry(i + 2)?, entry(i + 3)?];
+                    sources
+                        .into_iter()
+                        .zip(i..)
+                        .for_each(|(from, i)| run.run(from, listed.at(0, i)));
+                    positions.start += 4;
+                }
                 positions.try_for_each(|i| entry(i).map(|from| run.run(from, listed.at(0, i))))
             }
             Direction::Scatter => {

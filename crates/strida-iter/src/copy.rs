@@ -131,7 +131,7 @@ pub unsafe fn copy_in_place(
     mask: Option<&Operand>,
 ) -> Result<()> {
     let count = target.layout.size();
-    let transfer = Transfer::new(
+    let mut transfer = Transfer::new(
         (source.dtype(), source.flags().aligned()),
         (target.dtype, target.is_aligned()),
         count,
@@ -146,7 +146,7 @@ pub unsafe fn copy_in_place(
         dtypes: &dtypes,
         cost: transfer.cost(),
     };
-    let plan = Plan::for_transfer(&request);
+    let plan = Plan::for_transfer(&request, &mut transfer);
     plan.spread(&|tasks| {
         let mut transferrer = transfer.start()?;
         // SAFETY: the caller's promise, and the plan visits each element once.

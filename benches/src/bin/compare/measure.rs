@@ -54,24 +54,39 @@ pub fn measure(row: &Row, pythons: &mut [Python]) -> Result<Measured> {
     pool::clear();
     ours.time(1)?;
     let pooled = pool::held() > 0;
+    let mut unpooled = Unpooled(row.strida()?);
+    let (outcome, peak) = Unpooled::scope(|| memory::peak(|| ours.time(1)));
+    outcome?;
     let mut contenders: Vec<&mut dyn Contender> = vec![&mut *ours];
     contenders.extend(peers.iter_mut().map(|(_, peer)| &mut **peer as &mut dyn Contender));
+    contenders.extend(pooled.then_some(&mut unpooled as &mut dyn Contender));
     let times = interleave(&mut contenders)?;
     let peers = peers.iter().map(|(label, _)| *label).zip(times[1..].iter().copied()).collect();
+    let without_pool = times.last().copied().filter(|_| pooled);
+    let numpy_peak = pythons[0].ask(&["peak"])?.parse()?;
+    Ok(Measured { strida: times[0], without_pool, peers, peak, numpy_peak })
+}
 
-    pool::set_limit(0);
-    let without_pool =
-        pooled.then(|| interleave(&mut [&mut *ours])).transpose()?.map(|times| times[0]);
-    let (outcome, peak) = memory::peak(|| ours.time(1));
-    pool::set_limit(pool::DEFAULT_LIMIT);
-    outcome?;
-    Ok(Measured {
-        strida: times[0],
-        without_pool,
-        peers,
-        peak,
-        numpy_peak: pythons[0].ask(&["peak"])?.parse()?,
-    })
+/// strida with its pool turned off.
+struct Unpooled(Box<dyn Contender>);
+
+impl Unpooled {
+    fn scope<R>(work: impl FnOnce() -> R) -> R {
+        pool::set_limit(0);
+        let result = work();
+        pool::set_limit(pool::DEFAULT_LIMIT);
+        result
+    }
+}
+
+impl Contender for Unpooled {
+    fn time(&mut self, calls: u64) -> Result<Duration> {
+        Self::scope(|| self.0.time(calls))
+    }
+
+    fn result(&mut self) -> Result<Array> {
+        self.0.result()
+    }
 }
 
 /// Each contender's least time per call, over rounds in which they take turns.
@@ -81,6 +96,8 @@ fn interleave(contenders: &mut [&mut dyn Contender]) -> Result<Vec<f64>> {
     let (mut best, start) = (vec![f64::INFINITY; contenders.len()], Instant::now());
     for _ in (0..ROUNDS).take_while(|&round| round < 5 || start.elapsed() < BUDGET) {
         for ((contender, &calls), best) in contenders.iter_mut().zip(&calls).zip(&mut best) {
+            // The others have just had the caches, and perhaps emptied the pool.
+            contender.time(1)?;
             *best = best.min(contender.time(calls)?.as_secs_f64() / calls as f64);
         }
     }

@@ -63,9 +63,7 @@ impl Python {
         }
         command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
         if label == NUMPY && has_avx512() {
-            command
-                .env("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
-                .env("OPENBLAS_CORETYPE", "Haswell");
+            command.env("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR");
         }
         let mut process = command
             .stdin(Stdio::piped())

@@ -126,8 +126,14 @@ impl Plan {
     }
 
     /// Plans a transfer, which sees to dtypes, alignment and the mask by itself.
-    pub(crate) fn for_transfer(request: &Request<'_>) -> Self {
+    pub(crate) fn for_transfer(request: &Request<'_>, transfer: &mut Transfer) -> Self {
         let mut plan = Self { masked: false, ..Self::unbuffered(request, true) };
+        let bytes = plan.nest.count_from(0).saturating_mul(request.dtypes[1].itemsize());
+        let lines_up = plan.nest.stride(1, 1) % CACHE_LINE as isize == 0;
+        if plan.tiled && bytes >= STREAM_FROM && lines_up && transfer.stream_transposes() {
+            // That kernel reads down the source's columns, so it wants them long.
+            plan.task = (plan.nest.len(1), 256);
+        }
         plan.split(request, 0.0);
         plan
     }

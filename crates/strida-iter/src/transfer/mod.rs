@@ -67,6 +67,11 @@ impl Transfer {
         })))
     }
 
+    /// Makes a plain copy's transposes write around the caches, and says whether it could.
+    pub(crate) fn stream_transposes(&mut self) -> bool {
+        if let Steps::Move(mover) = &mut self.0 { mover.stream_transposes() } else { false }
+    }
+
     /// The backend of the cast loop, if there is one.
     pub fn backend(&self) -> Option<Backend> {
         match &self.0 {

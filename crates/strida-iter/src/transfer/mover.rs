@@ -34,6 +34,13 @@ impl Mover {
         Self { dtype: dtype.clone(), swap, kernel }
     }
 
+    /// Makes transposes write around the caches, if a backend can, and says whether one can.
+    pub(super) fn stream_transposes(&mut self) -> bool {
+        let kernel = find::<Transpose>(Transpose::STREAMING, Key::Size(self.dtype.itemsize()))
+            .filter(|_| !self.swap && self.dtype.is_plain());
+        kernel.map(|transpose| self.kernel = Some(transpose.0)).is_some()
+    }
+
     /// Moves `outer` rows of `inner` elements.
     ///
     /// # Safety

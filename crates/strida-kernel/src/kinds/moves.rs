@@ -3,12 +3,17 @@
 //! Their operands are `[source, destination]`, which need no alignment and do not overlap. The
 //! engine has portable code for every size, and uses these where a backend offers them.
 
-use crate::{Block, KernelKind};
+use crate::{Block, KernelKind, Op};
 
 /// Copies a block whose source is contiguous down its columns (`outer` is the item size) and whose
 /// destination is contiguous along its rows (`inner` is the item size).
 #[derive(Clone, Copy, Debug)]
 pub struct Transpose(pub unsafe fn(&Block<'_>));
+
+impl Transpose {
+    /// The operation of a second kernel, for destinations that no cache can hold.
+    pub const STREAMING: Op = Op::new("streaming");
+}
 
 impl KernelKind for Transpose {
     const NAME: &'static str = "transpose";

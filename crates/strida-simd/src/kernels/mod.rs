@@ -19,7 +19,7 @@ mod tree;
 use strida_dtype::Result;
 use strida_kernel::{Backend, Key, Op, Stream, Swap, Transpose, register};
 
-use self::moves::{Reverse, Turn};
+use self::moves::{Reverse, Turn, TurnAndStream};
 use crate::generated::kernels::Lists;
 use crate::packed::{Integer, Packed};
 use crate::sort;
@@ -58,6 +58,7 @@ unsafe fn register_moves<B: Packed, T: Integer>(backend: Backend) -> Result<()> 
         if const { T::SIZE > 1 } {
             register(backend, Op::ONLY, key, Swap(B::enter::<Reverse<T>>))?;
         }
+        register(backend, Transpose::STREAMING, key, Transpose(B::enter::<TurnAndStream<T>>))?;
         register(backend, Op::ONLY, key, Transpose(B::enter::<Turn<T>>))
     }
 }

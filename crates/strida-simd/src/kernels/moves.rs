@@ -1,6 +1,7 @@
 //! Kernels that only move bytes.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use strida_kernel::{Block, Strided};
 
@@ -68,6 +69,65 @@ impl<T: Integer> Kernel for Turn<T> {
                     // SAFETY: the tile is inside the block, whose operands do not overlap.
                     unsafe { tile::<T, B>(isa, from.offset(row, column), to.offset(row, column)) };
                 }
+            }
+        }
+    }
+}
+
+/// A [streaming](strida_kernel::Transpose::STREAMING) transpose for elements of `T`'s size.
+///
+/// It goes down strips that are one line of the destination wide. The source is then read in order,
+/// and each line is written whole, so that it need not be fetched first.
+pub(super) struct TurnAndStream<T>(PhantomData<T>);
+
+impl<T: Integer> Kernel for TurnAndStream<T> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([from, to], columns, rows) = (block.split(), block.inner(), block.outer());
+        let (strip, width, height) = (LINE / T::SIZE, B::BYTES / T::SIZE, 16 / T::SIZE);
+        let lines_up = to.ptr.addr().is_multiple_of(T::SIZE)
+            && to.outer % LINE as isize == 0
+            && rows >= height;
+        let head = if lines_up {
+            (to.ptr.addr().wrapping_neg() % LINE / T::SIZE).min(columns)
+        } else {
+            columns
+        };
+        let tail = head + (columns - head) / strip * strip;
+        let mut lines = MaybeUninit::<[[u8; LINE]; 16]>::uninit();
+        let staged = Strided::dense(lines.as_mut_ptr().cast(), T::SIZE, strip);
+        // SAFETY: the strips and the columns on either side of them are inside the block. A strip's
+        // rows are aligned lines, and the tiles fill `height` lines of the stage before it is read.
+        unsafe {
+            for left in (head..tail).step_by(strip) {
+                for row in (0..rows).step_by(height) {
+                    // Of each four tiles down, which make a line, each asks for a quarter of the next.
+                    for column in (row / height % 4..strip).step_by(4).filter(|_| T::SIZE < 8) {
+                        B::prefetch(from.at(row + 2 * strip, left + column));
+                    }
+                    let row = row.min(rows - height);
+                    for column in (0..strip).step_by(width) {
+                        tile::<T, B>(
+                            isa,
+                            from.offset(row, left + column),
+                            staged.offset(0, column),
+                        );
+                    }
+                    for line in 0..height {
+                        for column in (0..strip).step_by(width) {
+                            let register = B::load(isa, staged.at(line, column)).floats::<f32>();
+                            register.stream(to.at(row + line, left + column).cast());
+                        }
+                    }
+                }
+            }
+            isa.fence();
+            for (left, count) in [(0, head), (tail, columns - tail)] {
+                B::enter::<Turn<T>>(&Block::new(
+                    &[from.offset(0, left), to.offset(0, left)],
+                    count,
+                    rows,
+                ));
             }
         }
     }

@@ -24,7 +24,17 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
                 return short_rows::<T, Op, B, TREE>(isa, input, output, count, block.outer());
             }
             for row in 0..block.outer() {
-                let lanes = if TREE {
+                let (start, registers) = (input.at(row, 0), count * T::HELD / B::BYTES);
+                let register = inlined(
+                    #[inline(always)]
+                    |index| T::load(isa, start, index),
+                );
+                let last = T::load(isa, start.add(count * T::HELD - B::BYTES), 0);
+                let quick =
+                    if registers >= 4 { Op::shortcut(register, registers, last) } else { None };
+                let lanes = if let Some(lanes) = quick {
+                    lanes
+                } else if TREE {
                     ordered::<T, Op, B>(isa, input.at(row, 0), count)
                 } else {
                     unordered::<T, Op, B>(isa, input.at(row, 0), count)
@@ -97,6 +107,9 @@ unsafe fn scatter<T: Stored, B: Packed>(register: B, column: Strided, count: usi
     }
 }
 
+/// The bytes of a row from which the processor foresees the reads by itself.
+const SHORT_ROW: usize = 2048;
+
 /// [`Reduce::groups`].
 pub(crate) struct Groups<T, Op>(PhantomData<(T, Op)>);
 
@@ -126,7 +139,9 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
                 while at < end {
                     // The rows are read in turns, which the processor's own prefetching does not
                     // follow when they are short. Each turn asks for as much as it takes.
-                    for line in (0..Reduce::GROUP * B::BYTES).step_by(LINE) {
+                    for line in
+                        (0..Reduce::GROUP * B::BYTES).step_by(LINE).filter(|_| bytes < SHORT_ROW)
+                    {
                         B::prefetch(ahead.wrapping_add(Reduce::GROUP * at + line));
                     }
                     sum(at).store(to.add(at));

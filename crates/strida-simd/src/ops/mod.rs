@@ -25,6 +25,13 @@ pub(crate) trait Lanewise {
 pub(crate) trait Neutral: Lanewise {
     /// The right operand that leaves the left one as it is, and raises no error.
     fn neutral<B: Packed>(isa: B::Isa) -> B;
+
+    /// Lanes that fold to the same result as `count >= 4` registers and `last` do in any order, if
+    /// there is a quicker way to them than the operation itself. Elements may then count twice.
+    #[inline(always)]
+    fn shortcut<B: Packed>(_register: impl Fn(usize) -> B, _count: usize, _last: B) -> Option<B> {
+        None
+    }
 }
 
 /// An operation of two inputs that raises nothing in software.

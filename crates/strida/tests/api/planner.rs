@@ -155,6 +155,21 @@ fn crossed_operands_are_tiled_and_turned() -> strida::Result<()> {
 }
 
 #[test]
+fn a_transposed_copy_that_outgrows_the_caches_is_whole() -> strida::Result<()> {
+    let (rows, columns) = (1000, 2101);
+    let source = strida::arange(0, rows * columns, 1)?.into_reshape([rows, columns])?;
+    let mut wider = strida::zeros([columns, rows + 8], "i8")?;
+    wider.slice_mut(s![.., 3..-5])?.assign(source.t())?;
+    for (column, line) in wider.as_slice::<i64>()?.chunks(rows + 8).enumerate() {
+        assert!(
+            line[3..][..rows].iter().copied().eq((column as i64..).step_by(columns).take(rows))
+        );
+        assert_eq!((line[2], line[rows + 3]), (0, 0));
+    }
+    Ok(())
+}
+
+#[test]
 fn two_short_inner_axes_are_folded_into_one_row() -> strida::Result<()> {
     for (rows, parts, width) in [(700, 8, 3), (33, 2, 2), (501, 5, 7)] {
         let points = Array::from_fn([rows, 1, width], |at| (at[0] * 100 + at[2]) as i16)?;

@@ -1,6 +1,6 @@
 //! Byte swaps and transposes, against copying one element at a time.
 
-use strida_kernel::{Block, Key, Op, Swap, Transpose, find_in};
+use strida_kernel::{Block, Key, Op, Strided, Swap, Transpose, find_in};
 
 use super::arena::{Arena, Grid, Place};
 use super::elements::Random;
@@ -63,6 +63,36 @@ fn transposes_copy_every_element() {
             let to = Grid { inner: 1, outer: columns as isize + 1, ..from };
             let (wanted, got) = moved(transpose.0, &mut arenas, from, to);
             assert_eq!(got, wanted, "{from:?}");
+        }
+    }
+}
+
+#[test]
+fn streaming_transposes_copy_every_element_wherever_the_lines_start() {
+    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    for size in [1, 2, 4, 8] {
+        let transpose =
+            find_in::<Transpose>(backend, Transpose::STREAMING, Key::Size(size)).unwrap();
+        for (rows, bytes, start, pitch) in [
+            (37, 256, 0, 320),
+            (16, 200, 8, 320),
+            (3, 136, 40, 192),
+            (21, 200, 3, 256),
+            (19, 200, 0, 208),
+        ] {
+            let columns = bytes / size;
+            let source: Vec<u8> = (0..rows * bytes).map(|i| (i % 251 + 1) as u8).collect();
+            let mut got = vec![0_u8; rows * pitch + 128];
+            let (mut wanted, first) = (got.clone(), got.as_ptr().align_offset(64) + start);
+            for (row, byte) in (0..rows).flat_map(|row| (0..bytes).map(move |byte| (row, byte))) {
+                wanted[first + row * pitch + byte] =
+                    source[(byte / size * rows + row) * size + byte % size];
+            }
+            let from = Strided::dense(source.as_ptr(), size, rows).transposed();
+            let to = Strided::new(got[first..].as_mut_ptr(), size as isize, pitch as isize);
+            // SAFETY: both operands have `rows` rows of `columns` elements, in separate vectors.
+            unsafe { transpose.0(&Block::new(&[from, to], columns, rows)) };
+            assert_eq!(got, wanted, "{rows} rows of {columns} x {size} bytes from {start}");
         }
     }
 }
