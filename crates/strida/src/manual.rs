@@ -8,3 +8,9 @@ struct CustomDTypes;
 
 #[doc = include_str!("../../../docs/fusion.md")]
 struct Fusion;
+
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
+
+#[doc = include_str!("../../../README.md")]
+struct Readme;
