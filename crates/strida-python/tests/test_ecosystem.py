@@ -20,6 +20,8 @@ pytestmark = pytest.mark.filterwarnings("default")
 WORK = [
     "np.sqrt(x * x + 1) - x / 2",
     "np.where(x > 20, x, -x)",
+    "x + np.arange(6)",
+    "np.concatenate([np.ones((1, 6)), x])",
     "x.sum(axis=0)",
     "x.mean(axis=1)",
     "x.std(axis=0)",

@@ -80,6 +80,8 @@ np.stack([m, m], -1), np.vstack([v, v]), np.hstack([m, m]), np.dstack([v, v]), n
 np.block([[m, m], [v[:3], v[2:]]]), np.append(m, 1), np.append(m, m, 0), np.unstack(m, axis=1)
 np.split(a, 2, 2), np.array_split(v, 3), np.split(v, [1, -1, 9]), np.hsplit(m, 3), np.vsplit(m, [1])
 np.split(v, 2)
+np.array_split(v, 0)
+np.split(s, [1])[1].base is s, np.split(v, np.array([3, 1])), np.array_split(e, 2)
 np.tile(v, (2, 2)), np.repeat(m, [1, 2], 0), v.repeat(2), np.repeat(3, 2), np.resize(v, (3, 3))
 np.delete(m, 1, 1), np.delete(v, [0, -1]), np.delete(v, slice(None, None, 2)), np.delete(v, [])
 np.insert(m, 1, [7, 8], 1), np.insert(v, [0, 5], 9), np.insert(v, slice(1, 3), [6, 7])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 from . import _strida
-from ._protocols import _is_default, by_precedence, find_wrapper
+from ._protocols import _is_default, by_precedence, find_wrapper, introduce_to
 from ._strida import asarray, ndarray
 from ._ufunc import _NoValue
 
@@ -62,6 +62,7 @@ def _override(func: Any, values: list[Any], args: Any, kwargs: Any) -> Any:
         method = type(taker).__array_function__
         if _is_default(method, "__array_function__"):
             method = ndarray.__array_function__
+        introduce_to(taker)
         twin = None if isinstance(taker, ndarray) else _numpy_twin(func, taker)
         result = method(taker, twin or func, types, args, kwargs)
         if result is NotImplemented and twin is not None:

@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 from . import _strida
-from ._axes import along, normalize_axis_index, one_axis
+from ._axes import normalize_axis_index, one_axis
 from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
 from ._methods import positions
 from ._shape import atleast_1d, atleast_2d, atleast_3d
@@ -147,18 +147,10 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
 
 
 def _cut(ary: Any, cuts: Any, axis: int, even: bool) -> list[Any]:
-    ary = asanyarray(ary)
-    axis = normalize_axis_index(axis, ary.ndim)
-    if asarray(cuts).ndim:
-        edges = [0, *cuts, None]
-    else:
-        share, extra = divmod(ary.shape[axis], int(cuts)) if even or cuts > 0 else (0, 0)
-        if even and extra:
-            raise ValueError("array split does not result in an equal division")
-        if cuts <= 0:
-            raise ValueError("number sections must be larger than 0.")
-        edges = [place * share + min(place, extra) for place in range(int(cuts) + 1)]
-    return [ary[along(axis, slice(*edges[at : at + 2]))] for at in range(len(edges) - 1)]
+    is_count = asarray(cuts).ndim == 0
+    if is_count and even and cuts == 0:
+        raise ZeroDivisionError("cannot split into 0 sections")
+    return list(native.split(asanyarray(ary), int(cuts) if is_count else list(cuts), axis, even))
 
 
 @dispatch("ary indices_or_sections")

@@ -152,34 +152,43 @@ def _binding(a: Any, bound: Any, sign: int) -> Any:
 
 @extends(ndarray)
 class _Summaries:
-    def sum(self, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any) -> Any:
+    def sum(
+        self, /, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any
+    ) -> Any:
         """The sum along some axes, by default all."""
         return _add.reduce(self, axis, dtype, out, *a, **k)
 
-    def prod(self, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any) -> Any:
+    def prod(
+        self, /, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any
+    ) -> Any:
         """The product along some axes, by default all."""
         return _multiply.reduce(self, axis, dtype, out, *a, **k)
 
-    def min(self, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
+    def min(self, /, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
         """The smallest element along some axes, by default all."""
         return _ufuncs["minimum"].reduce(self, axis, None, out, *args, **kwargs)
 
-    def max(self, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
+    def max(self, /, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
         """The largest element along some axes, by default all."""
         return _ufuncs["maximum"].reduce(self, axis, None, out, *args, **kwargs)
 
-    def any(self, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any) -> Any:
+    def any(
+        self, /, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any
+    ) -> Any:
         """Whether any element is true."""
         dtype = kwargs.pop("dtype", None) or bool
         return _ufuncs["logical_or"].reduce(self, axis, dtype, out, keepdims, **kwargs)
 
-    def all(self, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any) -> Any:
+    def all(
+        self, /, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any
+    ) -> Any:
         """Whether all elements are true."""
         dtype = kwargs.pop("dtype", None) or bool
         return _ufuncs["logical_and"].reduce(self, axis, dtype, out, keepdims, **kwargs)
 
     def mean(
         self,
+        /,
         axis: Any = None,
         dtype: Any = None,
         out: Any = None,
@@ -194,35 +203,49 @@ class _Summaries:
         return _summary(result, out, self)
 
     def var(
-        self, axis: Any = None, dtype: Any = None, out: Any = None, ddof: Any = 0, *a: Any, **k: Any
+        self,
+        /,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        *a: Any,
+        **k: Any,
     ) -> Any:
         """The variance, with the count less `ddof` as its divisor."""
         return _spread(self, False, axis, dtype, out, ddof, *a, **k)
 
     def std(
-        self, axis: Any = None, dtype: Any = None, out: Any = None, ddof: Any = 0, *a: Any, **k: Any
+        self,
+        /,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        *a: Any,
+        **k: Any,
     ) -> Any:
         """The standard deviation."""
         return _spread(self, True, axis, dtype, out, ddof, *a, **k)
 
-    def argmax(self, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+    def argmax(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first largest element, or of the first NaN."""
         return _position(native.argmax(self, one_axis(axis), keepdims), self, out)
 
-    def argmin(self, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
+    def argmin(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first smallest element, or of the first NaN."""
         return _position(native.argmin(self, one_axis(axis), keepdims), self, out)
 
-    def cumsum(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
         """The running sums."""
         return _running(_add, self, axis, dtype, out)
 
-    def cumprod(self, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    def cumprod(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
         """The running products."""
         return _running(_multiply, self, axis, dtype, out)
 
     def trace(
-        self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
+        self, /, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None
     ) -> Any:
         """The sum along a diagonal."""
         return _add.reduce(native.diagonal(self, offset, axis1, axis2), -1, dtype, out)
@@ -232,6 +255,7 @@ class _Summaries:
 class _Order:
     def sort(
         self,
+        /,
         axis: int = -1,
         kind: Any = None,
         order: Any = None,
@@ -244,6 +268,7 @@ class _Order:
 
     def argsort(
         self,
+        /,
         axis: Any = -1,
         kind: Any = None,
         order: Any = None,
@@ -256,19 +281,19 @@ class _Order:
         return same_class(native.argsort(self, one_axis(axis), *options), self)
 
     def partition(
-        self, kth: Any, axis: int = -1, kind: Any = "introselect", order: Any = None
+        self, /, kth: Any, axis: int = -1, kind: Any = "introselect", order: Any = None
     ) -> None:
         """Moves the `kth` elements to their sorted places, with the smaller ones before them."""
         native.partition(self, _kth(kth, kind), axis, _fields(self, order))
 
     def argpartition(
-        self, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
+        self, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
     ) -> Any:
         """The positions that would partition the array."""
         found = native.argpartition(self, _kth(kth, kind), one_axis(axis), _fields(self, order))
         return same_class(found, self)
 
-    def searchsorted(self, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+    def searchsorted(self, /, v: Any, side: Any = "left", sorter: Any = None) -> Any:
         """Where `v` would go in this sorted array."""
         if not isinstance(side, str | bytes):
             raise TypeError(f"search side must be str, not {type(side).__name__}")
@@ -279,41 +304,41 @@ class _Order:
 
 @extends(ndarray)
 class _Selection:
-    def take(self, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+    def take(self, /, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
         """The elements at `indices` along an axis, by default of the flattened array."""
         taken = native.take(self, positions(indices), one_axis(axis), mode_of(mode))
         return deliver(taken, out, *([self] if taken.ndim else []))
 
-    def put(self: Any, indices: Any, values: Any, mode: Any = "raise") -> None:
+    def put(self: Any, /, indices: Any, values: Any, mode: Any = "raise") -> None:
         """Sets the elements at flat `indices`. The values repeat if there are too few."""
         native.put(self, positions(indices), asarray(values, self.dtype), mode_of(mode))
 
-    def compress(self, condition: Any, axis: Any = None, out: Any = None) -> Any:
+    def compress(self, /, condition: Any, axis: Any = None, out: Any = None) -> Any:
         """The slices along an axis for which `condition` is true."""
         return deliver(native.compress(condition, self, one_axis(axis)), out, self)
 
-    def repeat(self, repeats: Any, axis: Any = None) -> Any:
+    def repeat(self, /, repeats: Any, axis: Any = None) -> Any:
         """Each element, `repeats` times."""
         return same_class(native.repeat(self, positions(repeats), one_axis(axis)), self)
 
-    def choose(self, choices: Any, *more: Any, out: Any = None, mode: Any = "raise") -> Any:
+    def choose(self, /, choices: Any, *more: Any, out: Any = None, mode: Any = "raise") -> Any:
         """For each element, the element at the same place in the choice that it names."""
         choices = (choices, *more) if more else choices
         chosen = native.choose(positions(asarray(self)), choices, mode_of(mode))
         return deliver(chosen, out, self, casting="unsafe")
 
-    def nonzero(self) -> Any:
+    def nonzero(self, /) -> Any:
         """The positions of the true elements, as one array for each axis."""
         return native.nonzero(self)
 
-    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    def diagonal(self, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
         """A read-only view of a diagonal, which becomes the last axis."""
         return native.diagonal(self, offset, axis1, axis2)
 
 
 @extends(ndarray)
 class _Arithmetic:
-    def dot(self, b: Any, out: Any = None) -> Any:
+    def dot(self, /, b: Any, out: Any = None) -> Any:
         """The sum of products over this array's last axis and the last but one of `b`."""
         b = asanyarray(b)
         result = native.dot(self, b)
@@ -325,7 +350,7 @@ class _Arithmetic:
             )
         return deliver(result, out, self, b)
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
+    def clip(self, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
         """The elements, limited to a range. None leaves a side open."""
         low, high = _binding(self, min, -1), _binding(self, max, 1)
         if low is None and high is None:
@@ -335,7 +360,7 @@ class _Arithmetic:
             return _ufuncs[func](self, bound, out=out, **kwargs)
         return _ufuncs["clip"](self, low, high, out=out, **kwargs)
 
-    def round(self, decimals: int = 0, out: Any = None) -> Any:
+    def round(self, /, decimals: int = 0, out: Any = None) -> Any:
         """The elements rounded to `decimals` places, halves to even."""
         return deliver(native.round(self, operator.index(decimals)), out, self)
 
@@ -349,7 +374,7 @@ class _Arithmetic:
 
     conj = conjugate
 
-    def byteswap(self: Any, inplace: bool = False) -> Any:
+    def byteswap(self: Any, /, inplace: bool = False) -> Any:
         """The array with the bytes of each element reversed."""
         result = self if inplace else self.copy("A")
         native.byteswap(result)

@@ -1,5 +1,6 @@
 """How other classes take over ufuncs, operators and functions, and how we take over NumPy's."""
 
+import functools
 import sys
 import warnings
 from collections.abc import Iterable
@@ -34,6 +35,18 @@ def by_precedence(values: Iterable[Any]) -> list[Any]:
     return ordered
 
 
+def introduce_to(taker: Any) -> None:
+    """Dask mixes its arrays only with classes that it has been told can be chunks."""
+    dask_array = sys.modules.get("dask.array")
+    if isinstance(taker, getattr(dask_array, "Array", ())):
+        _register_with(dask_array)
+
+
+@functools.cache
+def _register_with(dask_array: Any) -> None:
+    dask_array.register_chunk_type(ndarray)
+
+
 def _operands(inputs: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
     return (*inputs, *keywords.get("out", ()), keywords.get("where"))
 
@@ -48,6 +61,7 @@ def override_ufunc(ufunc: Any, method: str, inputs: Any, keywords: dict[str, Any
                 f"operand '{type(taker).__name__}' does not support ufuncs (__array_ufunc__=None)"
             )
     for taker in takers:
+        introduce_to(taker)
         result = _ufunc_override(taker)(taker, ufunc, method, *inputs, **keywords)
         if result is not NotImplemented:
             return result

@@ -55,8 +55,25 @@ fn sliding_window_view<'py>(a: &Nd<'py>, window: &Any<'_>, axes: &Any<'_>) -> Re
     NdArray::derive(a, |a| a.sliding_window_view(window, axes))
 }
 
+#[derive(FromPyObject)]
+enum Cuts {
+    At(Vec<isize>),
+    Count(isize),
+}
+
+#[pyfunction]
+fn split<'py>(a: &Nd<'py>, cuts: Cuts, axis: isize, even: bool) -> Result<Vec<Nd<'py>>> {
+    let sections: strida::Sections = match cuts {
+        Cuts::At(positions) => positions.into(),
+        Cuts::Count(count) => count.into(),
+    };
+    let split = if even { strida::split } else { strida::array_split };
+    let parts = split(a.get().array(), sections, axis)?;
+    parts.into_iter().map(|part| NdArray::derive(a, |_| Ok(part))).collect()
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, moveaxis, expand_dims, flip, rot90, diagonal);
-    add_functions!(module, broadcast_to, sliding_window_view);
+    add_functions!(module, broadcast_to, sliding_window_view, split);
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::{
 ///
 /// All the arrays broadcast together. `mode` says what becomes of a pick that names no choice.
 pub fn choose(picks: impl ArrayLike, choices: impl ArrayList, mode: Mode) -> Result<Array> {
-    choose_among(&*asarray(&picks)?, &promoted(&choices.to_list()?)?, mode)
+    choose_among(&asarray(&picks)?, &promoted(&choices.to_list()?)?, mode)
 }
 
 fn choose_among(picks: &ArrayRef, choices: &[CowArray<'_>], mode: Mode) -> Result<Array> {

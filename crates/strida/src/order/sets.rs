@@ -17,7 +17,7 @@ pub fn intersect1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 
 /// The sorted, distinct values of `a` that are not in `b`.
 pub fn setdiff1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
-    filtered(&*asarray(&a)?, &*asarray(&b)?, true)
+    filtered(&asarray(&a)?, &asarray(&b)?, true)
 }
 
 /// The sorted, distinct values that are in just one of the arrays.
