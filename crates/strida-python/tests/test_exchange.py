@@ -44,6 +44,11 @@ def test_a_buffer_is_held_while_an_array_uses_it():
     data.clear()
 
 
+def test_flat_iterators_become_arrays():
+    flat = strida.arange(4).reshape(2, 2).T.flat
+    assert numpy.asarray(flat).tolist() == strida.asarray(flat).tolist() == [0, 2, 1, 3]
+
+
 def test_ctypes_arrays_are_shared():
     pair = (ctypes.c_int16 * 2)(1, 2)
     strida.asarray(pair)[0] = 7

@@ -26,6 +26,8 @@ def offered_array(value: Any, wanted: Any, copy: bool | None) -> Any:
         return None
     if is_numpy_array(value):
         return _from_interface(value, value.__array_interface__, dtype(value.dtype))
+    if isinstance(value, _strida.flatiter):
+        return value.__array__(wanted, copy=copy)
     if (found := _from_buffer(value)) is not None:
         return found
     if (interface := getattr(value, "__array_interface__", None)) is not None:

@@ -74,6 +74,17 @@ class _CTypes:
         raise AttributeError(name)
 
 
+@extends(_strida.flatiter)
+class _FlatIter:
+    @property
+    def __array_interface__(self: Any) -> dict[str, Any]:
+        """A copy for NumPy, which accepts only its own arrays from `__array__`."""
+        values = self.copy()
+        if values.dtype.hasobject:
+            raise AttributeError("__array_interface__")
+        return {**values.__array_interface__, "data": bytearray(values.tobytes())}
+
+
 @extends(ndarray)
 class _NdArray:
     __array_priority__ = 0.0
