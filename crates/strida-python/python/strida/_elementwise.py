@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ._dispatch import deliver, dispatch, is_foreign, native, receiver, value_or
+from ._dispatch import deliver, dispatch, is_foreign, native, receiver, value_or, warn
 from ._strida import _ufuncs, array, asanyarray, asarray, generic, ndarray, zeros
 from ._types import finfo
 from ._ufunc import _NoValue
@@ -71,7 +71,8 @@ def around(a: Any, decimals: int = 0, out: Any = None) -> Any:
 
 @dispatch("x out")
 def fix(x: Any, out: Any = None) -> Any:
-    """The elements rounded towards zero."""
+    """The elements rounded towards zero. Use `trunc`."""
+    warn("numpy.fix is deprecated, and so is this one; use trunc", DeprecationWarning)
     return _ufuncs["trunc"](x, out=out)
 
 

@@ -104,7 +104,7 @@ def _position(name: str, loser: float) -> Any:
 
 
 def _check_moment(a: Any, axis: Any, out: Any, mask: Any, most: Any, message: str) -> None:
-    if out is not None and writable(out).dtype.kind not in "fcO":
+    if out is not None and writable(out).dtype.kind not in "fc" + a.dtype.kind:
         raise TypeError("If a is inexact, then out must be inexact")
     counts = _ufuncs["add"].reduce(~_nans(a), axis, where=True if mask is None else mask)
     if (counts <= most).any():

@@ -5,6 +5,7 @@ import contextvars
 import numbers
 import operator
 import reprlib
+import string
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -18,6 +19,9 @@ __all__ = [
     "array2string",
     "array_repr",
     "array_str",
+    "base_repr",
+    "binary_repr",
+    "datetime_as_string",
     "format_float_positional",
     "format_float_scientific",
     "get_printoptions",
@@ -261,3 +265,38 @@ def format_float_scientific(
 ) -> str:
     """A float with an exponent, by default in the fewest digits that identify it."""
     return _format_float(**locals(), scientific=True)
+
+
+def binary_repr(num: Any, width: int | None = None) -> str:
+    """An integer in base 2. With a `width`, a negative one is in two's complement."""
+    value = operator.index(num)
+    if width is None:
+        return format(value, "b")
+    needed = (~value).bit_length() + 1 if value < 0 else value.bit_length()
+    if needed > width:
+        raise ValueError(f"Insufficient bit width={width} for {value}, which needs {needed}")
+    return format(value % (1 << width), f"0{width}b")
+
+
+def base_repr(number: Any, base: int = 2, padding: int = 0) -> str:
+    """An integer in a base from 2 to 36, after `padding` zeros."""
+    if not 2 <= base <= 36:
+        raise ValueError(f"the base must be from 2 to 36, not {base}")
+    rest, digits = abs(int(number)), ""
+    while rest:
+        rest, digit = divmod(rest, base)
+        digits = (string.digits + string.ascii_uppercase)[digit] + digits
+    return "-" * (int(number) < 0) + ("0" * padding + digits or "0")
+
+
+@dispatch("arr")
+def datetime_as_string(
+    arr: Any, unit: str | None = None, timezone: Any = "naive", casting: Any = "same_kind"
+) -> Any:
+    """Dates in ISO 8601, to the given unit. Only naive times are offered."""
+    dates = asarray(arr)
+    if dates.dtype.kind != "M":
+        raise TypeError(f"the input must be of datetime64, not {dates.dtype}")
+    if timezone != "naive" or unit == "auto":
+        raise ValueError("time zones and the unit 'auto' are not offered")
+    return (dates if unit is None else dates.astype(f"M8[{unit}]", casting=casting)).astype("U")[()]
