@@ -101,6 +101,9 @@ def test_memory_maps_write_through_unless_told_not_to(tmp_path):
         ('"a,b",c', {"dtype": str, "delimiter": ",", "quotechar": '"'}),
         ("1 2 3\n4 5 6 7", {"converters": {-1: lambda text: 0}, "usecols": (0, 2)}),
         ("1 2 3\n4 5 6", {"converters": {-1: lambda text: 0}, "usecols": (0, -1)}),
+        (" a ,1 \nb,  2", {"dtype": "U3,i4", "delimiter": ","}),
+        ("(1+-2j) 3", {"dtype": complex}),
+        ("a b", {"dtype": str, "converters": lambda text: text * 3}),
         ("1 x", {"converters": {1: int}}),
         ("2020-01 2020-02-03", {"dtype": "M8"}),
         ("-1", {"dtype": "u1"}),
@@ -111,6 +114,14 @@ def test_memory_maps_write_through_unless_told_not_to(tmp_path):
 )
 def test_loadtxt(text, options):
     assert_same(lambda np: np.asarray(np.loadtxt(io.StringIO(text), **options)).tolist())
+
+
+def test_loadtxt_leaves_later_rows_unread():
+    def work(np):
+        file = io.StringIO("title\n1 2\n# note\n3 4\n5 6 7\n")
+        return np.loadtxt(file, skiprows=1, max_rows=2), np.loadtxt(file)
+
+    assert_same(work)
 
 
 def test_loadtxt_can_detect_the_dialect():

@@ -45,7 +45,11 @@ impl Converter<'_> {
             return store_plainly(fill, out).map_err(|error| error.context("the text of fill"));
         }
         let numeric = out.dtype().kind().is_numeric();
-        let text = if numeric { self.marks.normalise(cell)? } else { cell.into() };
+        let mut text = if numeric { self.marks.normalise(cell)? } else { cell.into() };
+        // Older versions of NumPy wrote a negative imaginary part with both signs.
+        if out.dtype().kind() == Kind::Complex && text.contains("+-") {
+            text = text.replace("+-", "-").into();
+        }
         store_plainly(&text, out.reborrow()).map_err(|error| explain(error, cell, &out))
     }
 

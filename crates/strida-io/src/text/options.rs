@@ -61,6 +61,7 @@ pub struct LoadTxtOptions {
     pub(super) fill: Option<String>,
     pub(super) missing: Vec<String>,
     pub(super) latin1: bool,
+    pub(super) keep_spaces: bool,
     pub(super) ndmin: usize,
     pub(super) converter: Option<Converter>,
 }
@@ -83,6 +84,7 @@ impl Default for LoadTxtOptions {
             fill: None,
             missing: Vec::new(),
             latin1: false,
+            keep_spaces: false,
             ndmin: 0,
             converter: None,
         }
@@ -181,6 +183,11 @@ impl LoadTxtOptions {
     /// Texts, such as `"n/a"`, that count as empty cells, except among strings.
     pub fn missing(self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { missing: strings(texts), ..self }
+    }
+
+    /// Keeps the spaces between a delimiter and a string that is not quoted, as NumPy does.
+    pub fn keep_spaces(self, keep_spaces: bool) -> Self {
+        Self { keep_spaces, ..self }
     }
 
     /// Reads the file as Latin-1. By default it is UTF-8, or UTF-16 if it has that byte-order mark.

@@ -14,7 +14,7 @@ use super::{Delimiter, LoadTxtOptions};
 pub(super) struct Row<'a> {
     /// The line that it starts on, counted from 1.
     pub(super) line: usize,
-    /// Without quotes, or spaces outside them.
+    /// Without quotes, or spaces outside them unless the options keep those.
     pub(super) cells: Vec<Cow<'a, str>>,
     /// Whether a comment ends the last cell, which is not quoted.
     pub(super) commented: bool,
@@ -24,7 +24,7 @@ pub(super) struct Row<'a> {
 impl Row<'_> {
     /// The number of cells up to the last that is not empty.
     pub(super) fn filled(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        self.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1)
     }
 
     /// Where the cell at `column`, counted from 0, is for someone who looks at the file.
@@ -107,12 +107,17 @@ impl<'a> Rows<'a> {
         row.cells.clear();
         loop {
             self.take_simple_cells(row);
+            let start = self.rest;
             self.skip_blanks();
             let quote = self.options.quote.filter(|&quote| self.rest.starts_with(quote));
             row.quoted = quote.is_some();
             let cell = match quote {
                 Some(quote) => self.quoted_cell(quote, row)?,
-                None => self.bare_cell().into(),
+                None if self.options.keep_spaces && self.delimiter != Delimiter::Whitespace => {
+                    self.rest = start;
+                    self.bare_cell().into()
+                }
+                None => self.bare_cell().trim().into(),
             };
             row.cells.push(cell);
             if !self.pass_delimiter() {
@@ -160,7 +165,7 @@ impl<'a> Rows<'a> {
             let (cell, rest) = text.split_at(stop.map_or(text.len(), |stop| from + stop));
             if self.starts_with_delimiter(rest) || self.ends_row(cell, rest) {
                 self.rest = rest;
-                return cell.trim();
+                return cell;
             }
             from = cell.len() + 1;
         }

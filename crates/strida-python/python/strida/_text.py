@@ -6,6 +6,7 @@ import io
 import itertools
 import operator
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from . import _strida
@@ -25,6 +26,21 @@ def _open(path: Any, mode: str) -> Any:
 
 def _str(text: Any, encoding: str | None = None) -> Any:
     return text.decode(encoding or "latin1") if isinstance(text, bytes) else text
+
+
+def _without_comment(line: str, marks: list[str]) -> str:
+    for mark in marks:
+        line = line.partition(mark)[0]
+    return line
+
+
+def _first_rows(lines: Any, skipped: int, count: int, marks: list[str]) -> Iterator[Any]:
+    """The lines up to the last row that is wanted. The rest stay unread, for the next call."""
+    lines = iter(lines)
+    yield from itertools.islice(lines, skipped)
+    while count and (line := next(lines, None)) is not None:
+        count -= bool(_without_comment(str(_str(line)), marks).strip())
+        yield line
 
 
 def _utf8(source: Any, encoding: str | None) -> bytes:
@@ -63,9 +79,7 @@ def _count(value: Any, name: str) -> int:
 def _width(text: bytes, skipped: int, marks: list[str], delimiter: Any) -> int:
     """The number of cells in the first row."""
     for data in itertools.islice(io.BytesIO(text), skipped, None):
-        line = data.decode(errors="replace")
-        for mark in marks:
-            line = line.partition(mark)[0]
+        line = _without_comment(data.decode(errors="replace"), marks)
         if line.strip():
             return len(line.split(delimiter))
     return 0
@@ -74,11 +88,13 @@ def _width(text: bytes, skipped: int, marks: list[str], delimiter: Any) -> int:
 def _read(text: bytes, dtype: Any, options: dict[str, Any]) -> Any:
     dtype = _strida.dtype(dtype)
     finds_unit = dtype.kind == "M" and _strida.datetime_data(dtype)[0] == "generic"
+    finds_length = dtype.kind in "SU" and dtype.itemsize == 0 and options["converter"] is not None
+    stand_in = "U" if finds_unit else "O" if finds_length else None
     try:
-        table = native.read_txt(text, "U" if finds_unit else dtype, options)
+        table = native.read_txt(text, stand_in or dtype, options)
     except OverflowError as error:
         raise ValueError(str(error)) from None
-    return table.astype(dtype) if finds_unit else table
+    return table.astype(dtype) if stand_in else table
 
 
 def _converter(converters: Any, columns: Any, count_columns: Any, as_bytes: bool) -> Any:
@@ -154,7 +170,12 @@ def loadtxt(
         raise TypeError("The values for control characters are incompatible with whitespace")
     skiprows = _count(skiprows, "skiprows")
     max_rows = None if max_rows is None else _count(max_rows, "max_rows")
-    text = _utf8(fname, "latin1" if as_bytes else encoding)
+    # Only then is each row known to be one line.
+    stops_early = max_rows is not None and not (quote or detect or header)
+    source = fname
+    if stops_early and isinstance(fname, Iterator):
+        source = _first_rows(fname, skiprows, max_rows or 0, marks)
+    text = _utf8(source, "latin1" if as_bytes else encoding)
     width = functools.partial(_width, text, skiprows, marks, delimiter)
     options = {
         "detect": detect,

@@ -131,6 +131,7 @@ impl From<Reading> for LoadTxtOptions {
     fn from(given: Reading) -> Self {
         let whitespace = (!given.detect).then_some(Delimiter::Whitespace);
         let mut it = Self::new().comments(given.comments).quote(given.quote).missing(given.missing);
+        it = it.keep_spaces(!given.detect);
         it = it.skip_rows(given.skip_rows).ndmin(given.ndmin).ragged(given.columns.is_some());
         it = with(it, given.delimiter.map(Delimiter::from).or(whitespace), Self::delimiter);
         it = with(with(it, given.max_rows, Self::max_rows), given.columns, Self::columns);
