@@ -31,9 +31,23 @@ pub struct Layout(Storage);
 /// comparison is right.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Storage {
-    Inline { ndim: u8, shape: [usize; INLINE_DIMS], strides: [isize; INLINE_DIMS] },
+    Inline { ndim: Rank, shape: [usize; INLINE_DIMS], strides: [isize; INLINE_DIMS] },
     Boxed { shape: Box<[usize]>, strides: Box<[isize]> },
 }
+
+/// The number of inline axes. It fills a word, since a byte that is written and then copied with
+/// its neighbours stalls the processor; its unused values tell the variants of `Storage` apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(usize)]
+enum Rank {
+    Zero,
+    One,
+    Two,
+    Three,
+    Four,
+}
+
+const RANKS: [Rank; INLINE_DIMS + 1] = [Rank::Zero, Rank::One, Rank::Two, Rank::Three, Rank::Four];
 
 /// The length and the stride of one axis.
 pub(crate) type Axis = (usize, isize);
@@ -42,7 +56,7 @@ impl Layout {
     /// The layout with no axes and one element.
     #[inline]
     pub const fn scalar() -> Self {
-        Self::inline(0)
+        Self::inline(Rank::Zero)
     }
 
     /// A layout with the given lengths and byte strides.
@@ -122,7 +136,7 @@ impl Layout {
                 Storage::Inline { ndim: rank, shape: lens, .. },
             ) => {
                 (0..INLINE_DIMS)
-                    .fold(usize::from(ndim ^ rank), |bits, i| bits | (shape[i] ^ lens[i]))
+                    .fold(*ndim as usize ^ *rank as usize, |bits, i| bits | (shape[i] ^ lens[i]))
                     == 0
             }
             _ => self.shape() == other.shape(),
@@ -130,7 +144,7 @@ impl Layout {
     }
 
     #[inline]
-    const fn inline(ndim: u8) -> Self {
+    const fn inline(ndim: Rank) -> Self {
         Self(Storage::Inline { ndim, shape: [0; INLINE_DIMS], strides: [0; INLINE_DIMS] })
     }
 
@@ -149,7 +163,7 @@ impl Layout {
     #[inline]
     pub(crate) fn zeroed(ndim: usize) -> Self {
         if ndim <= INLINE_DIMS {
-            return Self::inline(ndim as u8);
+            return Self::inline(RANKS[ndim]);
         }
         Self(Storage::Boxed { shape: vec![0; ndim].into(), strides: vec![0; ndim].into() })
     }
@@ -171,8 +185,7 @@ impl Layout {
     fn parts(&self) -> (&[usize], &[isize]) {
         match &self.0 {
             Storage::Inline { ndim, shape, strides } => {
-                // `min` spares every accessor a panicking branch.
-                let ndim = usize::from(*ndim).min(INLINE_DIMS);
+                let ndim = *ndim as usize;
                 (&shape[..ndim], &strides[..ndim])
             }
             Storage::Boxed { shape, strides } => (shape, strides),
@@ -183,7 +196,7 @@ impl Layout {
     pub(crate) fn parts_mut(&mut self) -> (&mut [usize], &mut [isize]) {
         match &mut self.0 {
             Storage::Inline { ndim, shape, strides } => {
-                (&mut shape[..usize::from(*ndim)], &mut strides[..usize::from(*ndim)])
+                (&mut shape[..*ndim as usize], &mut strides[..*ndim as usize])
             }
             Storage::Boxed { shape, strides } => (shape, strides),
         }

@@ -1,6 +1,6 @@
 //! A quicksort for 32- and 64-bit integers, to which the engine maps every dtype that it can.
 //!
-//! [`split`] divides long runs, and [`network`] sorts those that fit in the registers.
+//! `split` divides long runs, and `network` sorts those that fit in the registers.
 
 mod network;
 mod quick;
