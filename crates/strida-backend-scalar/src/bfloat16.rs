@@ -111,6 +111,8 @@ unsafe fn through_single(context: &Context<'_>, block: &Block<'_>) -> Result<()>
     let lost = || err!(NoLoop, "the loop {} has no float32 counterpart", context.kernel());
     let single = context.data::<Single>().ok_or_else(lost)?;
     let kernel = find::<Loop>(single.op, Key::Classes(&single.classes));
+    let inputs = context.kernel().inputs().len();
+    let kernel = kernel.filter(|kernel| kernel.inputs().len() == inputs);
     let kernel = kernel.filter(|kernel| kernel.fixed_dtypes().is_some()).ok_or_else(lost)?;
     let inner = Context::new(kernel, &single.dtypes, &[])?;
     let mut buffers = [[0.0; PIECE]; OPERANDS];
@@ -133,7 +135,8 @@ unsafe fn piece(
     buffers: &mut [[f32; PIECE]; OPERANDS],
 ) -> Result<()> {
     let (dtypes, inputs) = (single.dtypes(), single.kernel().inputs().len());
-    let widened = (0..dtypes.len()).filter(|&index| dtypes[index].holds::<f32>());
+    let float = f32::dtype();
+    let widened = (0..dtypes.len()).filter(|&index| dtypes[index].is(&float));
     let mut operands: [_; OPERANDS] =
         std::array::from_fn(|index| given(index.min(dtypes.len() - 1)));
     let first = buffers.as_mut_ptr();

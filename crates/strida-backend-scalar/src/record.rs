@@ -83,6 +83,7 @@ impl Run {
         let dtypes = [dtype.clone(), dtype.clone(), DType::of::<bool>()];
         let kernel =
             find::<Loop>(Op::new("equal"), Key::Classes(&dtypes.each_ref().map(DType::class)))
+                .filter(|kernel| kernel.inputs().len() == 2)
                 .ok_or_else(|| {
                     err!(NoLoop, "cannot compare records, since {dtype} has no 'equal' loop")
                 })?;

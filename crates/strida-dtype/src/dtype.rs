@@ -180,7 +180,13 @@ impl DType {
     #[must_use]
     pub fn map_byte_order(&self, change: &dyn Fn(ByteOrder) -> ByteOrder) -> Self {
         let Some(order) = self.byte_order() else {
-            return self.behaviour().map_byte_order(change).unwrap_or_else(|| self.clone());
+            // The descriptor is safe code, so it is not trusted to keep the class and the size.
+            let alike = |changed: &Self| {
+                changed.class() == self.class()
+                    && changed.storage().is_interchangeable(self.storage())
+            };
+            let changed = self.behaviour().map_byte_order(change).filter(alike);
+            return changed.unwrap_or_else(|| self.clone());
         };
         let swapped = change(order) != ByteOrder::NATIVE;
         let Shared { class, storage, descriptor, .. } = self.shared();

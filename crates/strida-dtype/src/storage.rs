@@ -13,6 +13,8 @@ use bytemuck::Pod;
 
 use crate::{DType, Result, ensure, err};
 
+const MAX_AXES: usize = 64;
+
 /// The size, alignment and ownership of one element.
 #[derive(Clone, Debug)]
 pub struct Storage {
@@ -84,8 +86,23 @@ impl Storage {
         Ok(Self { depth, parts: Parts::Fields(fields.into()), ..Self::untyped(Some(size), align)? })
     }
 
-    /// A C-ordered block of plain `base` elements.
+    /// A C-ordered block of plain `base` elements. Together with any blocks inside it, it may have
+    /// 64 axes and [`MAX_SIZE`](Self::MAX_SIZE) elements, so that it can always become an array.
     pub fn sub_array(base: DType, shape: &[usize]) -> Result<Self> {
+        let inside = std::iter::successors(base.sub_array(), |(base, _)| base.sub_array());
+        let axes: Vec<usize> =
+            shape.iter().chain(inside.clone().flat_map(|(_, shape)| shape)).copied().collect();
+        let count = axes.iter().try_fold(1_usize, |count, &len| count.checked_mul(len.max(1)));
+        let unit = inside.last().map_or(&base, |(base, _)| base).itemsize();
+        let bytes = count.and_then(|count| count.checked_mul(unit));
+        ensure!(
+            axes.len() <= MAX_AXES
+                && count.is_some_and(|count| count <= Self::MAX_SIZE)
+                && bytes.is_some_and(|bytes| isize::try_from(bytes).is_ok()),
+            TooLarge,
+            "a sub-array may have at most {MAX_AXES} axes and {} elements, not the shape {axes:?}",
+            Self::MAX_SIZE
+        );
         let size = shape.iter().try_fold(base.itemsize(), |size, &len| size.checked_mul(len));
         let depth = Self::depth_above([&base])?;
         let block = Self::untyped(size, base.alignment())?;
@@ -160,6 +177,7 @@ impl Storage {
         (self.size, self.swap_unit, self.is_plain())
             == (other.size, other.swap_unit, other.is_plain())
             && (self.is_plain() || self.rust_type == other.rust_type)
+            && self.block().is_some() == other.block().is_some()
     }
 
     pub(crate) fn fields(&self) -> Option<&[Field]> {
@@ -229,6 +247,20 @@ impl Storage {
 }
 
 /// The [`Storage`] of the Rust type `T`.
+///
+/// Only a type with no padding and no invalid values can be plain bytes,
+///
+/// ```compile_fail,E0599
+/// #[derive(Clone, Copy)]
+/// struct Padded(u8, u32);
+/// strida_dtype::StorageOf::<Padded>::plain();
+/// ```
+///
+/// and only one that may go to other threads can be an element at all.
+///
+/// ```compile_fail,E0599
+/// strida_dtype::StorageOf::<std::rc::Rc<u8>>::owning();
+/// ```
 #[derive(Debug)]
 pub struct StorageOf<T> {
     swap_unit: usize,

@@ -150,11 +150,11 @@ pub unsafe fn copy_in_place(
     plan.spread(&|tasks| {
         let mut transferrer = transfer.start()?;
         // SAFETY: the caller's promise, and the plan visits each element once.
-        plan.walk(tasks, &mut |operands, inner, outer| unsafe {
-            match *operands {
+        unsafe {
+            plan.walk(tasks, &mut |operands, inner, outer| match *operands {
                 [from, to] => transferrer.run(from, to, inner, outer),
                 _ => transferrer.run_masked(operands, inner, outer),
-            }
-        })
+            })
+        }
     })
 }

@@ -37,6 +37,16 @@ impl Loop {
 
     /// A loop with any number of inputs and outputs, of any classes, that sees untyped elements.
     /// The outputs start as zero bytes, or as the default value.
+    ///
+    /// The elements may lie in buffers, so they cannot be kept beyond the call.
+    ///
+    /// ```compile_fail,E0521
+    /// fn keep(_: strida_dtype::Item<'static>) {}
+    /// strida_kernel::Loop::over_items(&[], &[], |inputs, _| {
+    ///     keep(inputs[0]);
+    ///     Ok(())
+    /// });
+    /// ```
     pub fn over_items<F>(inputs: &[Class], outputs: &[Class], f: F) -> Self
     where
         F: Fn(&[Item<'_>], &mut [ItemMut<'_>]) -> Result<()> + Send + Sync + 'static,

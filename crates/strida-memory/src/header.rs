@@ -3,7 +3,7 @@
 use std::fmt;
 
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::Layout;
+use strida_layout::{Dims, Layout, Order};
 
 /// Facts about an operand's memory, as NumPy's `flags`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -144,6 +144,7 @@ impl Header {
         if access & Flags::MUTABLE != 0 {
             check_distinct(&layout, &dtype)?;
         }
+        let (layout, dtype) = expand_sub_array(layout, &dtype)?;
         Ok(Self::new(start.wrapping_add(offset), layout, dtype, access))
     }
 
@@ -162,6 +163,17 @@ impl Header {
     pub(crate) fn set_access(&mut self, access: u8) {
         self.flags.0 = self.flags.0 & !Flags::ACCESS | access;
     }
+}
+
+/// Turns the axes of a sub-array dtype into axes of the layout, as NumPy does.
+pub(crate) fn expand_sub_array(layout: Layout, dtype: &DType) -> Result<(Layout, DType)> {
+    let Some((base, block)) = dtype.sub_array() else {
+        return Ok((layout, dtype.clone()));
+    };
+    let inner = Layout::contiguous(block, base.itemsize(), Order::C)?;
+    let shape: Dims<usize> = layout.shape().iter().chain(block).copied().collect();
+    let strides: Dims<isize> = layout.strides().iter().chain(inner.strides()).copied().collect();
+    expand_sub_array(Layout::new(&shape, &strides)?, base)
 }
 
 /// Fails if writing one element could change another (invariant 4).

@@ -34,7 +34,8 @@
 //! 7. **Types are checked.** An element is read as a Rust type only if its dtype's storage was made
 //!    from that type.
 //! 8. **Kernels get what they asked for.** A loop runs only on the dtypes that it resolved, and only
-//!    on a CPU that has its instructions.
+//!    on a CPU that has its instructions. Its classes do not say which operands it writes, so code
+//!    that finds a loop by its classes also checks its number of inputs.
 
 mod allocation;
 mod buffer;

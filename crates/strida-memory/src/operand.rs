@@ -12,6 +12,13 @@ use crate::{OperandView, OperandViewMut};
 /// A strided array of some dtype, behind a reference.
 ///
 /// It is unsized, like `str`: were it not, `mem::swap` could move a view into an owner.
+///
+/// ```compile_fail,E0277
+/// # use strida_memory::Operand;
+/// fn exchange(a: &mut Operand, b: &mut Operand) {
+///     std::mem::swap(a, b);
+/// }
+/// ```
 #[repr(transparent)]
 pub struct Operand([Header]);
 

@@ -1,9 +1,9 @@
 //! The ways to see an operand's memory differently, without a copy.
 
 use strida_dtype::{DType, Result, ensure, err};
-use strida_layout::{Dims, Layout, Order, Shape, Slice, SliceItem};
+use strida_layout::{Layout, Order, Shape, Slice, SliceItem};
 
-use crate::header::Header;
+use crate::header::{Header, expand_sub_array};
 
 /// A view-making step. Each reaches only bytes that its source does, which is why applying one is
 /// safe where taking any layout would not be.
@@ -59,7 +59,8 @@ impl Transform<'_> {
                 check_plain(&source.dtype, dtype)?;
                 let layout =
                     source.layout.with_itemsize(source.dtype.itemsize(), dtype.itemsize())?;
-                expand_sub_array(0, layout, dtype)?
+                let (layout, dtype) = expand_sub_array(layout, dtype)?;
+                (0, layout, dtype)
             }
             Self::Part(dtype, offset) => {
                 check_plain(&source.dtype, dtype)?;
@@ -72,7 +73,8 @@ impl Transform<'_> {
                     "{dtype} at offset {offset} does not fit inside {}",
                     source.dtype
                 );
-                expand_sub_array(offset as isize, source.layout.clone(), dtype)?
+                let (layout, dtype) = expand_sub_array(source.layout.clone(), dtype)?;
+                (offset as isize, layout, dtype)
             }
             _ => {
                 let (offset, layout) = self.rearrange(&source.layout, &source.dtype)?;
@@ -140,18 +142,4 @@ fn check_plain(from: &DType, to: &DType) -> Result<()> {
         "cannot view {from} as {to}: the bytes of a dtype that owns resources are private"
     );
     Ok(())
-}
-
-fn expand_sub_array(
-    offset: isize,
-    layout: Layout,
-    dtype: &DType,
-) -> Result<(isize, Layout, DType)> {
-    let Some((base, block)) = dtype.sub_array() else {
-        return Ok((offset, layout, dtype.clone()));
-    };
-    let inner = Layout::contiguous(block, base.itemsize(), Order::C)?;
-    let shape: Dims<usize> = layout.shape().iter().chain(block).copied().collect();
-    let strides: Dims<isize> = layout.strides().iter().chain(inner.strides()).copied().collect();
-    expand_sub_array(offset, Layout::new(&shape, &strides)?, base)
 }

@@ -7,10 +7,37 @@ use strida_dtype::{DType, Element, Item, Result, ensure};
 use strida_layout::{Layout, Slice};
 
 use crate::Transform;
-use crate::header::{Flags, Header, check_distinct, dtype_of};
+use crate::header::{Flags, Header, check_distinct, dtype_of, expand_sub_array};
 use crate::operand::deref_to_operand;
 
 /// A read-only operand over borrowed memory.
+///
+/// It cannot be written through,
+///
+/// ```compile_fail,E0596
+/// fn write(mut view: strida_memory::OperandView<'_>) {
+///     let _ = view.as_mut_ptr();
+/// }
+/// ```
+///
+/// nor outlive its memory, however it is transformed,
+///
+/// ```compile_fail,E0515
+/// # use strida_memory::{OperandView, OwnedOperand, Transform};
+/// fn escape(owner: OwnedOperand) -> OperandView<'static> {
+///     owner.view().transform(&Transform::Transpose).unwrap()
+/// }
+/// ```
+///
+/// and its memory cannot be written while it lives.
+///
+/// ```compile_fail,E0502
+/// fn overwrite(mut owner: strida_memory::OwnedOperand) {
+///     let view = owner.view();
+///     owner.as_bytes_mut().unwrap().fill(0);
+///     drop(view);
+/// }
+/// ```
 #[derive(Clone)]
 pub struct OperandView<'a> {
     header: Header,
@@ -18,6 +45,31 @@ pub struct OperandView<'a> {
 }
 
 /// An operand over memory that it borrows exclusively.
+///
+/// There cannot be two of the same memory, by borrowing twice,
+///
+/// ```compile_fail,E0499
+/// fn twice(mut owner: strida_memory::OwnedOperand) {
+///     let _both = (owner.view_mut(), owner.view_mut());
+/// }
+/// ```
+///
+/// by cloning,
+///
+/// ```compile_fail,E0277
+/// fn twice(view: strida_memory::OperandViewMut<'_>) {
+///     let _other = Clone::clone(&view);
+/// }
+/// ```
+///
+/// or by keeping the one that was transformed.
+///
+/// ```compile_fail,E0382
+/// # use strida_memory::{OperandViewMut, Transform};
+/// fn twice(view: OperandViewMut<'_>) {
+///     let _both = (view.transform(&Transform::Transpose), view);
+/// }
+/// ```
 pub struct OperandViewMut<'a> {
     header: Header,
     borrow: PhantomData<&'a mut [u8]>,
@@ -60,10 +112,12 @@ impl<'a> OperandView<'a> {
             .map(Self::new)
     }
 
-    /// A 0-d view of one element.
+    /// A view of one element: 0-d, unless it is a sub-array.
     #[inline]
     pub fn from_item(item: Item<'a>) -> Self {
-        Self::new(Header::new(item.as_ptr().cast_mut(), Layout::scalar(), item.dtype().clone(), 0))
+        let (layout, dtype) = expand_sub_array(Layout::scalar(), item.dtype())
+            .expect("the storage of a sub-array has checked its shape");
+        Self::new(Header::new(item.as_ptr().cast_mut(), layout, dtype, 0))
     }
 
     /// A view of any memory.

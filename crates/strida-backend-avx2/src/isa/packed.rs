@@ -62,7 +62,8 @@ impl Bytes {
     }
 }
 
-impl Packed for Bytes {
+// SAFETY: the operations are the documented ones, and only detection makes the token.
+unsafe impl Packed for Bytes {
     type Isa = Avx2;
 
     #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]

@@ -58,7 +58,8 @@ impl Bytes {
     }
 }
 
-impl Packed for Bytes {
+// SAFETY: the operations are the documented ones, and only detection makes the token.
+unsafe impl Packed for Bytes {
     type Isa = Neon;
 
     #[target_feature(enable = "neon")]

@@ -104,6 +104,16 @@ over_cursor!(impl['a, T: Element] Iter<'a, T> => T, |swapped| |at| {
 });
 
 /// The elements of an operand, as mutable references to the Rust type `T`.
+///
+/// The operand stays borrowed for as long as any of them lives.
+///
+/// ```compile_fail,E0499
+/// # use strida_iter::IterMut;
+/// fn twice(operand: &mut strida_memory::Operand) {
+///     let first = IterMut::<u8>::new(operand).unwrap().next();
+///     let _both = (IterMut::<u8>::new(operand).unwrap().next(), first);
+/// }
+/// ```
 #[derive(Debug)]
 pub struct IterMut<'a, T> {
     cursor: Cursor,

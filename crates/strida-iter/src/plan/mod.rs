@@ -91,7 +91,8 @@ struct Buffer {
 /// Why a loop on `wanted` cannot use `place` as it is, if it cannot.
 pub fn buffer_reason(place: &Place<'_>, wanted: &DType) -> Option<BufferReason> {
     if place.dtype == wanted {
-        (!place.is_aligned()).then_some(BufferReason::Misaligned)
+        // Equal dtypes may differ in alignment, as a packed record and a C struct do.
+        (!Place { dtype: wanted, ..*place }.is_aligned()).then_some(BufferReason::Misaligned)
     } else if place.dtype.same_but_for_order(wanted) {
         Some(BufferReason::ByteOrder)
     } else {
@@ -253,7 +254,10 @@ impl Plan {
 
     /// Calls `each` with the operands, columns and rows of the blocks that make up `tasks`.
     /// Under a mask, those are the runs of selected elements.
-    pub(crate) fn walk(&self, tasks: Range<usize>, each: &mut Visitor<'_>) -> Result<()> {
+    ///
+    /// # Safety
+    /// The mask that was planned, if any, is still a valid operand.
+    pub(crate) unsafe fn walk(&self, tasks: Range<usize>, each: &mut Visitor<'_>) -> Result<()> {
         if tasks.is_empty() {
             return Ok(());
         }
@@ -281,7 +285,8 @@ impl Plan {
                     (wide * self.task.1).min(width - column),
                 );
                 if self.masked {
-                    run::selected_runs(&operands, columns, rows, each)?;
+                    // SAFETY: the caller's promise, and the block lies inside the planned shape.
+                    unsafe { run::selected_runs(&operands, columns, rows, each) }?;
                 } else {
                     each(&operands, columns, rows)?;
                 }

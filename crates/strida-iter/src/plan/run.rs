@@ -48,9 +48,11 @@ impl Plan {
         self.spread(&|tasks| {
             let (mut work, mut runner) = (start()?, self.runner()?);
             // SAFETY: the caller's promise.
-            self.walk(tasks, &mut |operands, inner, outer| unsafe {
-                runner.run(&Block::new(operands, inner, outer), &mut work)
-            })
+            unsafe {
+                self.walk(tasks, &mut |operands, inner, outer| {
+                    runner.run(&Block::new(operands, inner, outer), &mut work)
+                })
+            }
         })
     }
 
@@ -230,7 +232,10 @@ impl<'a> Stage<'a> {
 
 /// Visits each run of elements that the mask, which is the last operand, selects. What it does not
 /// select is neither computed nor cast, so it can raise no error.
-pub fn selected_runs(
+///
+/// # Safety
+/// The mask has an initialised byte at each of these columns and rows.
+pub unsafe fn selected_runs(
     operands: &[Strided],
     columns: usize,
     rows: usize,
@@ -239,7 +244,7 @@ pub fn selected_runs(
     let (mask, operands) = operands.split_last().expect("a masked plan has a mask");
     let mut run = Operands::from_slice(operands);
     for row in 0..rows {
-        // SAFETY: the mask is a bool operand that covers the block (invariants 1, 2 and 5).
+        // SAFETY: the caller's promise.
         let selected = |at| unsafe { mask.at(row, at).read() } != 0;
         let next = |from: usize, wanted| (from..columns).find(|&at| selected(at) == wanted);
         let mut end = 0;

@@ -63,7 +63,9 @@ impl Loop {
     ///
     /// # Safety
     /// `function` keeps the loop's side of [`LoopFn`] for all dtypes of these classes that the
-    /// finished loop can resolve, and this CPU can run it.
+    /// finished loop can resolve or, if it is registered as a cast, that the cast's rule allows.
+    /// This CPU can run it. Safe code can give a loop another resolver or other data, so do not
+    /// hand one that relies on its own to code that you do not trust.
     pub unsafe fn from_raw(inputs: &[Class], outputs: &[Class], function: LoopFn) -> Self {
         Self {
             function,
@@ -226,10 +228,8 @@ impl Loop {
 
     /// The loop's dtypes, if they are the same for every call.
     pub fn fixed_dtypes(&self) -> Option<Vec<DType>> {
-        self.classes
-            .iter()
-            .map(|class| class.dtype().filter(|_| self.resolver.is_none()).cloned())
-            .collect()
+        let fixed = |dtype: &&DType| self.resolver.is_none() && suits_a_loop(dtype);
+        self.classes.iter().map(|class| class.dtype().filter(fixed).cloned()).collect()
     }
 
     /// The dtypes that the loop runs on, for the given inputs and outputs.
@@ -239,18 +239,32 @@ impl Loop {
     pub fn resolve(&self, inputs: &[DType], outputs: &[Option<DType>]) -> Result<Vec<DType>> {
         let dtypes = match &self.resolver {
             Some(resolver) => resolver(inputs, outputs)?,
-            None => self
-                .classes
-                .iter()
-                .map(|&class| self.common(class, inputs, outputs))
-                .collect::<Result<_>>()?,
+            None => self.common_dtypes(inputs, outputs)?,
         };
         ensure!(
             dtypes.iter().map(DType::class).eq(self.classes.iter().copied()),
             DType,
             "the loop {self} resolved its dtypes to {dtypes:?}, which are not of its classes"
         );
-        Ok(dtypes.iter().map(DType::native).collect())
+        let dtypes: Vec<DType> = dtypes.iter().map(DType::native).collect();
+        ensure!(
+            dtypes.iter().all(suits_a_loop),
+            DType,
+            "the loop {self} resolved its dtypes to {dtypes:?}, but each must have a native byte \
+             order, and none may be a sub-array"
+        );
+        Ok(dtypes)
+    }
+
+    /// Each class is asked once. A raw loop may rely on getting one dtype for all its operands of a
+    /// class, and a descriptor need not give the same answer twice.
+    fn common_dtypes(&self, inputs: &[DType], outputs: &[Option<DType>]) -> Result<Vec<DType>> {
+        let mut dtypes: Vec<DType> = Vec::with_capacity(self.classes.len());
+        for &class in &self.classes {
+            let known = dtypes.iter().find(|dtype| dtype.class() == class).cloned();
+            dtypes.push(known.map_or_else(|| self.common(class, inputs, outputs), Ok)?);
+        }
+        Ok(dtypes)
     }
 
     fn common(&self, class: Class, inputs: &[DType], outputs: &[Option<DType>]) -> Result<DType> {
@@ -264,6 +278,11 @@ impl Loop {
         let mut peers = inputs.iter().zip(self.inputs()).filter(|(_, wanted)| **wanted == class);
         peers.try_fold(first.clone(), |common, (next, _)| class.common(&common, next))
     }
+}
+
+/// An output of a sub-array dtype would get more axes than the call has.
+fn suits_a_loop(dtype: &DType) -> bool {
+    dtype.is_native() && dtype.sub_array().is_none()
 }
 
 /// As `float64, float64 -> float64`.

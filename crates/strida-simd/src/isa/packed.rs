@@ -41,7 +41,11 @@ pub trait Kernel {
 
 /// A register of the size of [`Isa::F32`], in one or two *parts* of 16 bytes. Each operation says
 /// what its lanes are. Arithmetic wraps, and a *mask* has all bits of a lane set or none.
-pub trait Packed:
+///
+/// # Safety
+/// Kernels compute addresses from `BYTES` and from what the operations return, so each must be as
+/// documented. A value of [`Isa`](Self::Isa) exists only on a processor that has the instructions.
+pub unsafe trait Packed:
     Copy
     + Debug
     + BitAnd<Output = Self>

@@ -94,6 +94,7 @@ impl Entry {
             }
             _ => find_in::<Loop>(portable, op, Key::Classes(classes)).map(|kernel| &**kernel),
         });
+        let base = base.filter(|base| base.inputs().len() == self.body.signature.inputs());
         let base =
             base.ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
         // SAFETY: the caller's promise, and `base` is for the same classes.

@@ -15,7 +15,10 @@ use crate::Isa;
 use crate::packed::{Integer, Packed};
 
 /// An integer type that is sorted.
-pub trait Key: Integer + Ord {
+///
+/// # Safety
+/// Its `SIZE` is its size, which is 4 or 8.
+pub unsafe trait Key: Integer + Ord {
     /// The greatest value.
     const MAX: Self;
 
@@ -31,7 +34,8 @@ pub trait Key: Integer + Ord {
 
 macro_rules! key {
     ($($ty:ty),+) => {$(
-        impl Key for $ty {
+        // SAFETY: it is `i32` or `i64`.
+        unsafe impl Key for $ty {
             const MAX: Self = Self::MAX;
 
             #[inline(always)]

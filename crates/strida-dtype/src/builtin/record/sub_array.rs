@@ -6,11 +6,8 @@ use std::fmt;
 use super::{compare_parts, fill_parts, literal, parts};
 use crate::text::write_literal;
 use crate::{
-    ByteOrder, DType, Descriptor, Item, ItemMut, Kind, Number, Result, Storage, ensure, err,
-    promote_types,
+    ByteOrder, DType, Descriptor, Item, ItemMut, Kind, Number, Result, Storage, err, promote_types,
 };
-
-const MAX_AXES: usize = 64;
 
 #[derive(Debug, PartialEq, Hash)]
 pub(super) struct SubArray {
@@ -25,13 +22,6 @@ impl DType {
         if shape.is_empty() {
             return Ok(self.clone());
         }
-        let count = shape.iter().try_fold(1_usize, |count, &len| count.checked_mul(len.max(1)));
-        ensure!(
-            shape.len() <= MAX_AXES && count.is_some_and(|count| count <= Storage::MAX_SIZE),
-            TooLarge,
-            "a sub-array may have at most {MAX_AXES} axes and {} elements, not the shape {shape:?}",
-            Storage::MAX_SIZE
-        );
         Storage::sub_array(self.clone(), shape)?;
         Ok(Self::new(SubArray { base: self.clone(), shape: shape.to_vec() }))
     }
