@@ -15,9 +15,11 @@ pub fn dtype_to_text(dtype: &DType) -> Result<String> {
     Ok(write(dtype)?.trim_matches('\'').into())
 }
 
-/// The plain dtype of a `descr` list, a type string or a name.
+/// The plain dtype of a `descr` list or tuple, a type string or a name.
 pub fn dtype_from_text(text: &str) -> Result<DType> {
-    if text.starts_with('[') { read(&Literal::parse(text)?) } else { read_type_string(text) }
+    // A type string may start with a shape, but only a literal goes on with a quote or a list.
+    let is_literal = text.trim_start_matches('(').starts_with(['[', '\'']);
+    if is_literal { read(&Literal::parse(text)?) } else { read_type_string(text) }
 }
 
 /// The `descr` of `dtype`, as a Python literal.

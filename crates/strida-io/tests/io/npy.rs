@@ -124,3 +124,13 @@ fn strided_arrays_are_written_in_c_order() {
         assert!(to_npy(&view) == to_npy(&dense));
     }
 }
+
+#[test]
+fn the_text_of_a_sub_array_reads_back() -> strida_dtype::Result<()> {
+    let (one, pairs) = ("1float64".parse::<DType>()?, "i4,f8".parse::<DType>()?.with_shape(&[2])?);
+    for dtype in [one.with_shape(&[3])?, one, pairs] {
+        assert_eq!(strida_io::dtype_from_text(&strida_io::dtype_to_text(&dtype)?)?, dtype);
+    }
+    assert_eq!(strida_io::dtype_from_text("(2,)i4")?, DType::of::<i32>().with_shape(&[2])?);
+    Ok(())
+}
