@@ -48,7 +48,9 @@ fn fuzz(target: &str, seconds: u32) -> Result<()> {
     let mut command = cargo("run --release --manifest-path xtask/fuzz/Cargo.toml --bin");
     sanitized(command.arg(target), "address", COVERAGE, "fuzz")?;
     command.env("ASAN_OPTIONS", "allocator_may_return_null=1:detect_odr_violation=0");
-    command.args(["--", "-max_len=512", "-timeout=20", &format!("-max_total_time={seconds}")]);
+    // Left to itself, libFuzzer would spend minutes on inputs too short to be a sequence of steps.
+    command.args(["--", "-max_len=512", "-len_control=0", "-timeout=20"]);
+    command.arg(format!("-max_total_time={seconds}"));
     command.arg(format!("-artifact_prefix={}/", finds.display()));
     command.arg(corpus).args(Some(seeds).filter(|seeds| seeds.is_dir()));
     shell::run(&mut command).with_context(|| format!("any find is in {}", finds.display()))
