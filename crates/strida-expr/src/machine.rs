@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 use strida_dtype::{Item, Result};
-use strida_iter::engine::{Mover, Scratch, Transferrer, blocks, is_flat, selected_runs};
+use strida_iter::engine::{
+    CACHE_LINE, Mover, Scratch, Transferrer, blocks, is_flat, prefetch, selected_runs,
+};
 use strida_kernel::fp::{self, Watch};
 use strida_kernel::{Block, Context, Strided};
 
@@ -21,6 +23,8 @@ pub(crate) struct Machine<'p> {
     operations: Vec<Operation<'p>>,
     /// The slot that each output is copied from; none if the last loop writes the only one itself.
     stores: Vec<(usize, Store)>,
+    /// Whether the operands are too large for the caches.
+    streams: bool,
 }
 
 struct Operation<'p> {
@@ -76,7 +80,7 @@ impl<'p> Machine<'p> {
                 .map(|(id, at)| (slot(at), Store::new(&evaluation.graph.nodes[*id].dtype, streams)))
                 .collect(),
         };
-        Ok(Self { pass, slots, registers, operations, stores })
+        Ok(Self { pass, slots, registers, operations, stores, streams })
     }
 
     /// Computes a block of the plan.
@@ -125,7 +129,20 @@ impl<'p> Machine<'p> {
                 register.outer = register.inner * columns as isize;
             }
         }
-        for Operation { step, work, slots, operands } in &mut self.operations {
+        let streamed = &block.operands()
+            [..if self.streams && rows == 1 { self.pass.program.inputs.len() } else { 0 }];
+        let share = columns.div_ceil(self.operations.len().max(1));
+        for (number, Operation { step, work, slots, operands }) in
+            self.operations.iter_mut().enumerate()
+        {
+            // Each step reads only some inputs, and memory would idle for the others. So each asks
+            // for a share of a later piece of all of them.
+            for input in streamed.iter().filter(|input| (1..=16).contains(&input.inner)) {
+                let start = input.at(row, column + 2 * columns + number * share);
+                (0..share * input.inner as usize)
+                    .step_by(CACHE_LINE)
+                    .for_each(|at| prefetch(start.wrapping_add(at)));
+            }
             for (operand, &index) in operands.iter_mut().zip(&*slots) {
                 *operand = self.slots[index];
             }

@@ -63,30 +63,62 @@ unsafe fn look_up<I: Stored>(
     [indices, table, listed]: [Strided; 3],
     mut positions: Range<usize>,
 ) -> Result<(), I> {
-    // SAFETY: as for `Lookup::run`. Each index is read once, and checked before its use.
+    let width = run.width() as isize;
+    let adjacent = |side: Strided, step| Strided { inner: step, ..side };
+    // SAFETY: as for `Lookup::run`; the first arm only tells the compiler the steps.
     unsafe {
-        let entry = |i| {
-            let index = indices.at(0, i).cast::<I>().read_unaligned();
-            locate(index).map(|position| table.at(0, position as usize)).ok_or(index)
-        };
         match direction {
-            Direction::Gather => {
-                // Fewer instructions per element let the processor have more misses under way.
-                while positions.len() >= 4 {
-                    let i = positions.start;
-                    let sources = [entry(i)?, entry(i + 1)?, entry(i + 2)?, entry(i + 3)?];
-                    sources
-                        .into_iter()
-                        .zip(i..)
-                        .for_each(|(from, i)| run.run(from, listed.at(0, i)));
-                    positions.start += 4;
-                }
-                positions.try_for_each(|i| entry(i).map(|from| run.run(from, listed.at(0, i))))
+            Direction::Gather
+                if size_of::<I>() == 8
+                    && [indices.inner, table.inner, listed.inner] == [8, width, width] =>
+            {
+                gather(
+                    run,
+                    locate,
+                    [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)],
+                    positions,
+                )
             }
-            Direction::Scatter => {
-                positions.try_for_each(|i| entry(i).map(|to| run.run(listed.at(0, i), to)))
-            }
+            Direction::Gather => gather(run, locate, [indices, table, listed], positions),
+            Direction::Scatter => positions.try_for_each(|i| {
+                entry(&locate, indices, table, i).map(|to| run.run(listed.at(0, i), to))
+            }),
         }
+    }
+}
+
+/// The place in the table for the `i`th index, which is read once and checked before its use.
+#[inline(always)]
+unsafe fn entry<I: Stored>(
+    locate: impl Fn(I) -> Option<u64>,
+    indices: Strided,
+    table: Strided,
+    i: usize,
+) -> Result<*mut u8, I> {
+    // SAFETY: as for `Lookup::run`.
+    let index = unsafe { indices.at(0, i).cast::<I>().read_unaligned() };
+    locate(index).map(|position| table.at(0, position as usize)).ok_or(index)
+}
+
+/// The fewer instructions an element takes, the more cache misses the processor has under way.
+#[inline(always)]
+unsafe fn gather<I: Stored>(
+    run: impl Move,
+    locate: impl Fn(I) -> Option<u64>,
+    [indices, table, listed]: [Strided; 3],
+    Range { start: mut i, end }: Range<usize>,
+) -> Result<(), I> {
+    // SAFETY: as for `Lookup::run`.
+    unsafe {
+        let one = |i| entry(&locate, indices, table, i).map(|from| run.run(from, listed.at(0, i)));
+        while i + 4 <= end {
+            one(i)?;
+            one(i + 1)?;
+            one(i + 2)?;
+            one(i + 3)?;
+            i += 4;
+        }
+        (i..end).try_for_each(one)
     }
 }
 

@@ -2,6 +2,8 @@
 
 /// A way to copy a run. Each has its own instance of a loop, so that short runs cost no call.
 pub(crate) trait Move: Copy {
+    /// The bytes in a run.
+    fn width(self) -> usize;
     /// # Safety
     /// A run can be read at `from` and written at `to`, and the two do not overlap.
     unsafe fn run(self, from: *const u8, to: *mut u8);
@@ -17,6 +19,11 @@ pub(crate) struct AtLeast<const N: usize>(pub(crate) usize);
 
 impl<const N: usize> Move for Exactly<N> {
     #[inline(always)]
+    fn width(self) -> usize {
+        N
+    }
+
+    #[inline(always)]
     unsafe fn run(self, from: *const u8, to: *mut u8) {
         // SAFETY: the caller's promise.
         unsafe { from.copy_to_nonoverlapping(to, N) }
@@ -24,6 +31,11 @@ impl<const N: usize> Move for Exactly<N> {
 }
 
 impl<const N: usize> Move for AtLeast<N> {
+    #[inline(always)]
+    fn width(self) -> usize {
+        self.0
+    }
+
     #[inline(always)]
     unsafe fn run(self, from: *const u8, to: *mut u8) {
         // SAFETY: the caller's promise, and both pieces lie inside the run.
@@ -36,6 +48,11 @@ impl<const N: usize> Move for AtLeast<N> {
 
 /// Runs of any length.
 impl Move for usize {
+    #[inline(always)]
+    fn width(self) -> usize {
+        self
+    }
+
     #[inline(always)]
     unsafe fn run(self, from: *const u8, to: *mut u8) {
         // SAFETY: the caller's promise.

@@ -136,6 +136,10 @@ pub unsafe fn copy_in_place(
         (target.dtype, target.is_aligned()),
         count,
     )?;
+    // There can be any number of elements of no size, and nothing to do for them.
+    if target.dtype.itemsize() == 0 && target.dtype.is_plain() && source.dtype() == target.dtype {
+        return Ok(());
+    }
     let mut places: SmallVec<[Place<'_>; 3]> = smallvec![source.into(), target];
     places.extend(mask.map(Place::from));
     let dtypes = [source.dtype().clone(), target.dtype.clone()];

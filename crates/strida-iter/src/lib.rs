@@ -26,6 +26,7 @@ mod iterators;
 mod nest;
 mod overlap;
 mod plan;
+mod prefetch;
 mod result_order;
 mod scratch;
 pub mod threads;
@@ -45,6 +46,7 @@ pub mod engine {
     pub use crate::nest::{Nest, Place};
     pub use crate::overlap::{clashes, shares_bytes};
     pub use crate::plan::{Request, Runner, STREAM_FROM, buffer_reason, selected_runs};
+    pub use crate::prefetch::{CACHE_LINE, prefetch};
     pub use crate::result_order::{axes_in_memory_order, result_layout};
     pub use crate::scratch::Scratch;
     pub use crate::transfer::{Mover, Transfer, Transferrer, blocks, is_flat};

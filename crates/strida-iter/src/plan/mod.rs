@@ -28,13 +28,13 @@ use strida_kernel::Strided;
 use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
 use crate::nest::{Nest, Place};
+use crate::prefetch::CACHE_LINE;
 use crate::threads::{self, threads_for};
 use crate::transfer::{Transfer, is_flat};
 
 /// An output of this many bytes outgrows the caches, so it is better written around them.
 pub const STREAM_FROM: usize = 16 << 20;
 
-const CACHE_LINE: usize = 64;
 /// Fewer elements than this stay in the cache however they are walked.
 const TILE_FROM: usize = 4096;
 /// The rows of a tile, which is one task.

@@ -63,6 +63,14 @@ fn impossible_sizes_are_quick_errors() {
 }
 
 #[test]
+fn elements_of_no_size_are_copied_at_once() -> strida::Result<()> {
+    let nothing = strida::zeros([3, 1, 1], DType::void(0)?)?;
+    let shape = [3, 1_usize << 28, 1 << 28];
+    assert_eq!(nothing.broadcast_to(shape)?.copy()?.shape(), shape);
+    Ok(())
+}
+
+#[test]
 fn a_vec_goes_in_and_out_without_a_copy() -> strida::Result<()> {
     let data = vec![1_u16, 2, 3, 4];
     let address = data.as_ptr();
