@@ -73,6 +73,8 @@ pub struct Plan {
     /// The most elements in a buffered block.
     block: usize,
     tiled: bool,
+    /// The input whose buffer is the output itself.
+    through_output: Option<usize>,
     /// The rows and columns of one task.
     task: (usize, usize),
     threads: usize,
@@ -107,6 +109,11 @@ impl Plan {
         let mut plan = Self::unbuffered(request, true);
         let folds = plan.fold(request);
         plan.buffer(request, &folds)?;
+        plan.through_output = plan.input_for_output(request);
+        if plan.through_output.is_some() {
+            // With no buffer to share the cache with, the blocks can be longer.
+            plan.block = (2 * plan.block).min(buffer_size());
+        }
         plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
         Ok(plan)
     }
@@ -157,6 +164,7 @@ impl Plan {
             packed: false,
             block: 0,
             tiled: across.is_some(),
+            through_output: None,
             task: if across.is_some() {
                 tile(nest.len(0))
             } else {
@@ -203,6 +211,25 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// An input that can be converted straight into the output, for the loop to work on in place.
+    /// That saves a buffer, and lets the output's cache misses overlap the conversion.
+    fn input_for_output(&self, request: &Request<'_>) -> Option<usize> {
+        let [buffer] = &self.buffers[..] else { return None };
+        let (dtype, output) = (&buffer.dtype, self.steps(self.inputs));
+        let input = self.steps(buffer.operand);
+        let simple =
+            !(self.masked || self.packed || self.tiled) && request.dtypes.len() == self.inputs + 1;
+        let fits = dtype.is(&request.dtypes[self.inputs])
+            && dtype.kind().is_numeric()
+            && dtype.is_plain()
+            && output.inner == dtype.itemsize() as isize;
+        let moves = buffer.operand < self.inputs
+            && input.inner != 0
+            && (input.outer != 0 || self.nest.len(1) == 1);
+        let apart = (0..self.inputs).all(|other| self.nest.first(other) != output.ptr);
+        (simple && fits && moves && apart).then_some(buffer.operand)
     }
 
     fn pays_to_pack(&self, request: &Request<'_>) -> bool {

@@ -62,7 +62,8 @@ impl Plan {
     pub fn runner(&self) -> Result<Runner<'_>> {
         let mut stages = SmallVec::new();
         for buffer in &self.buffers {
-            stages.push(Stage::new(buffer, self.block)?);
+            let len = if self.through_output == Some(buffer.operand) { 0 } else { self.block };
+            stages.push(Stage::new(buffer, len)?);
         }
         Ok(Runner { plan: self, stages })
     }
@@ -149,8 +150,14 @@ impl Runner<'_> {
             // them, and outputs are stored from theirs after it has written them.
             unsafe {
                 for stage in fetched.iter_mut() {
-                    operands[stage.operand] =
-                        stage.fetch(operands[stage.operand], columns, rows, plan.packed)?;
+                    let source = block.operands()[stage.operand].offset(row, column);
+                    operands[stage.operand] = if plan.through_output == Some(stage.operand) {
+                        let output = block.operands()[plan.inputs].offset(row, column);
+                        stage.transfer.run(source, output, columns, rows)?;
+                        output
+                    } else {
+                        stage.fetch(source, columns, rows, plan.packed)?
+                    };
                 }
                 for stage in stored.iter() {
                     operands[stage.operand] = stage.scratch.rows(columns);
