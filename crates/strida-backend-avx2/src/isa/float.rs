@@ -17,7 +17,8 @@ const TO_ZERO: i32 = _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC;
 macro_rules! float {
     ($name:ident($raw:ty)[$lane:ty; $lanes:literal], $bits:ident, $mask:ident,
      $add:ident, $sub:ident, $mul:ident, $div:ident, $fma:ident, $sqrt:ident, $round:ident,
-     $cmp:ident, $blend:ident, $xor:ident, $andnot:ident, { $($resizing:tt)* }) => {
+     $cmp:ident, $blend:ident, $xor:ident, $andnot:ident, $max:ident, $min:ident,
+     { $($resizing:tt)* }) => {
         register! {
             #[doc = concat!("A vector of `", stringify!($lane), "`.")]
             $name($raw) on Avx2
@@ -50,6 +51,16 @@ macro_rules! float {
         impl Float for $name {
             type Bits = $bits;
 
+            #[inline(always)]
+            fn above_or(self, other: Self) -> Self {
+                Self::new(self.isa, self.isa.avx.$max(self.raw, other.raw))
+            }
+
+            #[inline(always)]
+            fn below_or(self, other: Self) -> Self {
+                Self::new(self.isa, self.isa.avx.$min(self.raw, other.raw))
+            }
+
             methods!(|x| -> $bits { to_bits => $bits::new(x.isa, must_cast(x.raw)) });
             methods!(|x| -> Self {
                 sqrt => call!(Self, avx.$sqrt(x)),
@@ -79,6 +90,7 @@ float! {
     F32(__m256)[f32; 8], I32, M32,
     _mm256_add_ps, _mm256_sub_ps, _mm256_mul_ps, _mm256_div_ps, _mm256_fmadd_ps, _mm256_sqrt_ps,
     _mm256_round_ps, _mm256_cmp_ps, _mm256_blendv_ps, _mm256_xor_ps, _mm256_andnot_ps,
+    _mm256_max_ps, _mm256_min_ps,
     {
         #[inline(always)]
         fn widen(self) -> [F64; 2] {
@@ -101,6 +113,7 @@ float! {
     F64(__m256d)[f64; 4], I64, M64,
     _mm256_add_pd, _mm256_sub_pd, _mm256_mul_pd, _mm256_div_pd, _mm256_fmadd_pd, _mm256_sqrt_pd,
     _mm256_round_pd, _mm256_cmp_pd, _mm256_blendv_pd, _mm256_xor_pd, _mm256_andnot_pd,
+    _mm256_max_pd, _mm256_min_pd,
     {
         methods!(|x| -> [F64; 2] { widen => [x, x] });
 

@@ -93,6 +93,18 @@ pub trait Float:
     /// Undoes [`widen`](Self::widen), rounding to nearest.
     fn narrow(halves: [<Self::Isa as Isa>::F64; 2]) -> Self;
 
+    /// `self` where it is above `other`, and else `other`, even if either is NaN.
+    #[inline(always)]
+    fn above_or(self, other: Self) -> Self {
+        Self::select(self.gt(other), self, other)
+    }
+
+    /// `self` where it is below `other`, and else `other`, even if either is NaN.
+    #[inline(always)]
+    fn below_or(self, other: Self) -> Self {
+        Self::select(self.lt(other), self, other)
+    }
+
     /// Where the lane is NaN.
     #[inline(always)]
     fn is_nan(self) -> Self::Mask {

@@ -75,7 +75,7 @@ macro_rules! goals {
             fn shortcut<B: Packed>(register: impl Fn(usize) -> B) -> Option<B> {
                 #[inline(always)]
                 fn pick<V: Float>(a: V, b: V) -> V {
-                    V::select(a.$wins(b), a, b)
+                    a.$wins(b)
                 }
                 let (mut best, mut sum) = (register(0).floats::<T>(), register(0).floats::<T>());
                 for first in (0..CHUNK / B::BYTES / 4).map(|group| 4 * group) {
@@ -91,8 +91,8 @@ macro_rules! goals {
 }
 
 goals! {
-    true Maximum, |later, best| later.gt::<T>(best), le, gt;
-    false Minimum, |later, best| best.gt::<T>(later), ge, lt;
+    true Maximum, |later, best| later.gt::<T>(best), le, above_or;
+    false Minimum, |later, best| best.gt::<T>(later), ge, below_or;
 }
 
 /// # Safety

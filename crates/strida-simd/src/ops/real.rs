@@ -29,8 +29,8 @@ lanewise! {
 
     Maximum(a, b) = maximum(a, b);
     Minimum(a, b) = minimum(a, b);
-    Fmax(a, b) = Vector::select(b.is_nan(), a, Vector::select(a.gt(b), a, b));
-    Fmin(a, b) = Vector::select(b.is_nan(), a, Vector::select(a.lt(b), a, b));
+    Fmax(a, b) = Vector::select(b.is_nan(), a, a.above_or(b));
+    Fmin(a, b) = Vector::select(b.is_nan(), a, a.below_or(b));
     Clip(x, low, high) = minimum(maximum(x, low), high);
     // Of two zeros, the float16 loops give the first.
     HalfMaximum(a, b) = maximum(b, a);
@@ -92,12 +92,12 @@ lanewise! {
 /// The inner choice is one instruction on x86-64.
 #[inline(always)]
 fn maximum<V: Float>(a: V, b: V) -> V {
-    V::select(a.is_nan(), a, V::select(a.gt(b), a, b))
+    V::select(a.is_nan(), a, a.above_or(b))
 }
 
 #[inline(always)]
 fn minimum<V: Float>(a: V, b: V) -> V {
-    V::select(a.is_nan(), a, V::select(a.lt(b), a, b))
+    V::select(a.is_nan(), a, a.below_or(b))
 }
 
 #[inline(always)]
@@ -121,7 +121,7 @@ fn plain_extreme<T: Real, B: Packed, const GREATEST: bool>(
 ) -> Option<B> {
     #[inline(always)]
     fn pick<V: Float, const GREATEST: bool>(a: V, b: V) -> V {
-        V::select(if GREATEST { a.gt(b) } else { a.lt(b) }, a, b)
+        if GREATEST { a.above_or(b) } else { a.below_or(b) }
     }
     #[inline(always)]
     fn take<V: Float, const GREATEST: bool>((best, sum): (V, V), [a, b, c, d]: [V; 4]) -> (V, V) {
