@@ -46,7 +46,10 @@ pub fn measure(row: &Row, pythons: &mut [Python]) -> Result<Measured> {
     );
     let result = ours.result()?;
     for (place, (label, peer)) in peers.iter_mut().enumerate() {
-        check(&result, &peer.result()?, row.tolerance, place == 0)
+        // Other libraries fuse and approximate as they like, so only NumPy is held to the last bits.
+        let rounding = if result.itemsize() < 8 { 1e-5 } else { 1e-13 };
+        let loose = if place > 0 && result.dtype().kind().is_inexact() { rounding } else { 0.0 };
+        check(&result, &peer.result()?, row.tolerance.max(loose), place == 0)
             .with_context(|| format!("strida and {label} disagree"))?;
     }
     drop(result);
