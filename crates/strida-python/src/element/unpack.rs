@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 use strida::ArrayRef;
-use strida::raw::{OperandView, Transform};
+use strida::raw::OperandView;
 use strida_dtype::{Item, Kind};
 
 use super::{number_to_python, time};
@@ -20,7 +20,7 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
         return Ok(PyTuple::new(py, values)?.into_any());
     }
     if dtype.sub_array().is_some() {
-        let block = OperandView::from_item(item).transform(&Transform::Part(dtype, 0))?;
+        let block = OperandView::from_item(item);
         return Ok(NdArray::own(py, ArrayRef::from_operand(&block).copy()?)?.into_any());
     }
     match dtype.kind() {
