@@ -9,7 +9,7 @@ use crate::python;
 use crate::shell::{self, cargo, locked, output, root};
 
 /// Pinned, so that a new release of a tool cannot fail an unchanged tree.
-const PYTHON_TOOLS: &[&str] = &["ruff==0.17.*", "mypy==2.5.*", "mpmath"];
+const PYTHON_TOOLS: &[&str] = &["ruff==0.17.*", "mypy==2.5.*"];
 
 /// Runs every check, or those of one language, and names all that fail.
 pub fn run(args: &[String]) -> Result<()> {
