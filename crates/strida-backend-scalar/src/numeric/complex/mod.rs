@@ -17,13 +17,23 @@ use super::real::Ieee;
 
 pub(crate) use power::{power, power as float_power};
 
+/// `a * b + c`, rounded once. For `inf * 0 + NaN`, the x86-64 instruction raises nothing and its
+/// emulation on older processors raises "invalid", so that case gets a NaN in place of `a`.
+#[inline(always)]
+fn fused<T: Ieee>(a: T, b: T, c: T) -> T {
+    let has_infinity = a.is_infinite() | b.is_infinite();
+    let has_nan = a.is_nan() | b.is_nan();
+    let avoided = cfg!(target_arch = "x86_64") & c.is_nan() & has_infinity & !has_nan;
+    if avoided { c } else { a }.mul_add(b, c)
+}
+
 functions! {
     <T: Ieee> on Complex<T>;
     add(a, b) -> Complex<T> = a + b;
     subtract(a, b) -> Complex<T> = a - b;
     // Fused, as NumPy's is on processors that can.
     multiply(a, b) -> Complex<T> =
-        apart(a.re.mul_add(b.re, -(a.im * b.im)), a.re.mul_add(b.im, a.im * b.re));
+        apart(fused(a.re, b.re, -(a.im * b.im)), fused(a.re, b.im, a.im * b.re));
     square(a) -> Complex<T> = multiply(a, a);
     negative(a) -> Complex<T> = -a;
     positive(a) -> Complex<T> = a;
