@@ -48,7 +48,7 @@ impl Lookup {
         let sides = [indices, Strided::new(self.table, stride, 0), self.listed];
         with_stored!(term.indices.dtype(), I => {
             let locate = term.locator::<I>();
-            // SAFETY: the caller's promise, and `I` is the type of the indices.
+            // SAFETY: the caller's promise, and `I` is the type of the indices (invariant 7).
             unsafe { with_move!(self.width, look_up(self.direction, locate, sides, positions)) }
                 .map_err(|index| term.out_of_bounds(index.exact()))
         })
@@ -155,7 +155,7 @@ fn term_for<'i>(operand: &Operand, indices: &'i Operand) -> Result<(Term<'i>, is
 pub(crate) fn get(source: &Operand, indices: &Operand) -> Result<OwnedOperand> {
     let (direction, width, count) = (Direction::Gather, source.itemsize(), indices.size());
     if !direction.moves_bytes_of(source.dtype()) || threads_for(count as f32) > 1 {
-        // SAFETY: the index is made from the layout of `source`.
+        // SAFETY: the index is made from the layout of `source` (invariant 1).
         return unsafe { in_general(source.layout(), indices)?.get(source) };
     }
     let (term, step) = term_for(source, indices)?;
@@ -181,7 +181,7 @@ pub(crate) fn set(target: &mut Operand, indices: &Operand, value: &Operand) -> R
         && !value.may_overlap(target)
         && !indices.may_overlap(target);
     let Some(value_step) = step(value).filter(|_| is_ready && term.is_plainly_in_bounds()) else {
-        // SAFETY: the index is made from the layout of `target`.
+        // SAFETY: the index is made from the layout of `target` (invariant 1).
         return unsafe { in_general(target.layout(), indices)?.set(target, value) };
     };
     let (width, listed) = (target.itemsize(), Strided::new(value.as_ptr(), value_step, 0));

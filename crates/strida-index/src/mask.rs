@@ -17,14 +17,14 @@ pub(crate) fn get(source: &Operand, truths: &Truths<'_>) -> Result<OwnedOperand>
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
     let Some(compress) = kernel_for(source) else {
-        // SAFETY: the fresh result has an element for each true one.
+        // SAFETY: the fresh result has an element for each true one (invariants 1 and 4).
         unsafe { carry(Direction::Gather, source, truths, &result, size as isize) }?;
         return Ok(result);
     };
     assert_eq!(source.size(), truths.len(), "the mask covers the operand");
     truths.for_each_chunk(0.1 + 0.03 * size as f32, &|elements, share| {
         // SAFETY: the source is contiguous and as long as the mask, and the share lies inside the
-        // result and is this chunk's alone.
+        // result and is this chunk's alone (invariants 1 and 4).
         Ok(unsafe {
             let from = source.as_ptr().add(elements.start * size);
             let to = result.as_ptr().cast_mut().add(share.start * size);
@@ -60,7 +60,7 @@ pub(crate) fn set(target: &mut Operand, truths: &Truths<'_>, value: &Operand) ->
     let mut value = Held::as_dtype(value, target.dtype())?;
     value.keep_apart_from(target)?;
     let step = if given == 1 { 0 } else { value.strides()[0] };
-    // SAFETY: the checks above.
+    // SAFETY: the checks above (invariants 1, 4 and 7).
     unsafe { carry(Direction::Scatter, target, truths, &value, step) }
 }
 

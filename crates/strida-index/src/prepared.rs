@@ -74,7 +74,7 @@ enum Plan<'i> {
 /// `source[index]`. Scalars, and views of up to four axes, allocate nothing.
 #[inline]
 pub fn get<'a>(source: &'a Operand, index: &[Entry<'_>]) -> Result<Selection<'a>> {
-    // SAFETY: the plan is for this layout.
+    // SAFETY: the plan is for this layout (invariant 1).
     unsafe { Plan::new(source.layout(), index)?.get(source) }
 }
 
@@ -86,7 +86,7 @@ pub fn get<'a>(source: &'a Operand, index: &[Entry<'_>]) -> Result<Selection<'a>
 #[inline]
 pub fn set(target: &mut Operand, index: &[Entry<'_>], value: &Operand) -> Result<()> {
     target.check_writeable()?;
-    // SAFETY: the plan is for this layout.
+    // SAFETY: the plan is for this layout (invariant 1).
     unsafe { Plan::new(target.layout(), index)?.set(target, value) }
 }
 
@@ -128,14 +128,14 @@ impl<'i> Prepared<'i> {
     /// As [`get`].
     pub fn get<'a>(&self, source: &'a Operand) -> Result<Selection<'a>> {
         self.check_layout(source)?;
-        // SAFETY: the layout was checked.
+        // SAFETY: the layout was checked (invariant 1).
         unsafe { self.plan.get(source) }
     }
 
     /// As [`set`].
     pub fn set(&self, target: &mut Operand, value: &Operand) -> Result<()> {
         self.check_layout(target)?;
-        // SAFETY: the layout was checked.
+        // SAFETY: the layout was checked (invariant 1).
         unsafe { self.plan.set(target, value) }
     }
 
@@ -243,7 +243,8 @@ impl<'i> Plan<'i> {
                     Shape::from(value.shape())
                 );
                 if dtype == value.dtype() && Direction::Scatter.moves_bytes_of(dtype) {
-                    // SAFETY: both are one element, and this copy allows them to overlap.
+                    // SAFETY: both are one element, and this copy allows them to overlap
+                    // (invariants 1 and 4).
                     unsafe { value.as_ptr().copy_to(first.offset(offset), dtype.itemsize()) };
                     return Ok(());
                 }

@@ -160,7 +160,7 @@ impl<'a> Term<'a> {
             index => Some(index.rem_euclid(len) as u64),
         };
         let clip = |index: I| Some(index.get().clamp(0, len - 1) as u64);
-        // SAFETY: the caller's promise, and `I` is the type of the indices.
+        // SAFETY: the caller's promise, and `I` is the type of the indices (invariant 7).
         let outcome = unsafe {
             match self.mode {
                 Mode::Wrap if len > 0 => add_located(indices, width, stride, sums, wrap),

@@ -123,7 +123,8 @@ impl<'a> Truths<'a> {
         let result = unsafe { fresh_positions(&[self.total()], Order::C) }?;
         self.for_each_chunk(0.15, &|elements, share| {
             let to = result.as_ptr().cast_mut().cast::<i64>().wrapping_add(share.start);
-            // SAFETY: the share lies inside the result, and is this chunk's alone.
+            // SAFETY: the share lies inside the result, and is this chunk's alone (invariants 1 and
+            // 4).
             Ok(unsafe { self.list(elements, to, share.len()) })
         })?;
         Ok(result)

@@ -91,7 +91,8 @@ impl<'t> Loops<'t> {
             nest.for_each_from(1, row..row + 1, |firsts| {
                 self.terms.iter().zip(firsts).enumerate().try_for_each(|(k, (term, &first))| {
                     let indices = Strided::new(first, nest.stride(0, k), nest.stride(1, k));
-                    // SAFETY: the block lies inside the loops, which the term broadcasts to.
+                    // SAFETY: the block lies inside the loops, which the term broadcasts to
+                    // (invariant 1).
                     unsafe { term.add_offsets(indices.offset(0, column), width, offsets) }
                 })
             })?;

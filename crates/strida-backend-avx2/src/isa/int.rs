@@ -15,7 +15,8 @@ macro_rules! int {
             $name(__m256i) on Avx2
         }
 
-        impl Vector for $name {
+        // SAFETY: it and its mask are each one register and the token, which has no bytes.
+        unsafe impl Vector for $name {
             lanes!([$lane; $lanes] on Avx2, $mask);
             stream!();
             comparisons!(|a, b| {

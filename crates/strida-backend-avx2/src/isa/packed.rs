@@ -68,7 +68,7 @@ unsafe impl Packed for Bytes {
 
     #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
-        // SAFETY: the caller vouches for the instruction set and for the block.
+        // SAFETY: the caller vouches for the instruction set and for the block (invariant 8).
         unsafe { K::run::<Self>(Avx2::new_unchecked(), block) }
     }
 

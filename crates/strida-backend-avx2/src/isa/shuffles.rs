@@ -7,7 +7,8 @@ use strida_simd::kernels::compress::Shuffles;
 
 use super::Avx2;
 
-impl Shuffles for Avx2 {
+// SAFETY: the operations are the documented ones.
+unsafe impl Shuffles for Avx2 {
     #[inline(always)]
     unsafe fn assume() -> Self {
         // SAFETY: the caller's promise.

@@ -19,7 +19,8 @@ macro_rules! float {
             $name($raw) on Neon
         }
 
-        impl Vector for $name {
+        // SAFETY: it and its mask are each one register and the token, which has no bytes.
+        unsafe impl Vector for $name {
             lanes!([$lane; $lanes] on Neon, $mask);
             comparisons!(|a, b| {
                 eq => call!($mask, $eq(a, b)),

@@ -64,7 +64,7 @@ unsafe impl Packed for Bytes {
 
     #[target_feature(enable = "neon")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
-        // SAFETY: the caller vouches for the instruction set and for the block.
+        // SAFETY: the caller vouches for the instruction set and for the block (invariant 8).
         unsafe { K::run::<Self>(Neon(pulp::aarch64::Neon::new_unchecked()), block) }
     }
 

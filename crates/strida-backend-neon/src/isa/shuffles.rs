@@ -7,7 +7,8 @@ use strida_simd::kernels::compress::Shuffles;
 
 use super::Neon;
 
-impl Shuffles for Neon {
+// SAFETY: the operations are the documented ones.
+unsafe impl Shuffles for Neon {
     #[inline(always)]
     unsafe fn assume() -> Self {
         // SAFETY: the caller's promise.

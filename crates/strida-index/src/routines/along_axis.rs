@@ -17,7 +17,7 @@ pub fn take_along_axis(
     indices: &Operand,
     axis: Option<isize>,
 ) -> Result<OwnedOperand> {
-    // SAFETY: the index is made from the layout of `source`.
+    // SAFETY: the index is made from the layout of `source` (invariant 1).
     with_index(source.layout(), indices, axis, |index| unsafe { index.get(source) })
 }
 
@@ -29,7 +29,7 @@ pub fn put_along_axis(
     axis: Option<isize>,
 ) -> Result<()> {
     let layout = target.layout().clone();
-    // SAFETY: the index is made from the layout of `target`.
+    // SAFETY: the index is made from the layout of `target` (invariant 1).
     with_index(&layout, indices, axis, |index| unsafe { index.set(target, values) })
 }
 

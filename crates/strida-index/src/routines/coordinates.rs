@@ -104,7 +104,7 @@ fn sum_of(terms: &[Term<'_>], shape: &[usize]) -> Result<OwnedOperand> {
     let result = unsafe { fresh_positions(shape, Order::C) }?;
     let to = first_of(&result);
     let outcome = Loops::in_c_order(terms, shape).run(0..result.size(), &mut |start, offsets| {
-        // SAFETY: the loops have as many positions as the contiguous result.
+        // SAFETY: the loops have as many positions as the contiguous result (invariant 1).
         (start..).zip(offsets).for_each(|(i, &sum)| unsafe { to.add(i).write(sum as i64) });
         Ok(())
     });

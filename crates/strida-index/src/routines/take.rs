@@ -43,7 +43,7 @@ pub fn take(
     if index.shape[..index.outer_axes.start].contains(&0) {
         return OwnedOperand::zeroed(&index.shape, source.dtype().clone(), Order::C);
     }
-    // SAFETY: the index was made from the layout of `source`.
+    // SAFETY: the index was made from the layout of `source` (invariant 1).
     unsafe { index.get_in_c_order(source) }
 }
 
@@ -56,6 +56,6 @@ pub fn put(target: &mut Operand, indices: &Operand, values: &Operand, mode: Mode
     let possible = target.size() > 0 || indices.size() == 0;
     ensure!(possible, Index, "cannot replace elements of an empty array");
     let dtype = target.dtype().clone();
-    // SAFETY: the index was made from the layout of `target`.
+    // SAFETY: the index was made from the layout of `target` (invariant 1).
     with_cycled(values, &dtype, &index.shape, &mut |values| unsafe { index.set(target, values) })
 }

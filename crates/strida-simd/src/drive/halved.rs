@@ -37,7 +37,8 @@ impl Halved {
     /// # Safety
     /// `single` is a loop for the [widened](Signature::widened) signature that ignores its context.
     pub unsafe fn around(signature: Signature, single: LoopFn) -> Loop {
-        // SAFETY: `run` gives `single` float32 elements wherever the signature has float16.
+        // SAFETY: `run` gives `single` float32 elements wherever the signature has float16
+        // (invariant 8).
         unsafe { signature.raw_loop(run) }.with_data(Self { signature, single })
     }
 
@@ -84,7 +85,7 @@ unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
         for start in (0..block.inner()).step_by(PIECE) {
             let operands: [_; 4] =
                 std::array::from_fn(|i| given[i.min(given.len() - 1)].offset(row, start));
-            // SAFETY: the piece is part of a row of the block.
+            // SAFETY: the piece is part of a row of the block (invariant 1).
             unsafe {
                 halved.piece(context, &operands[..given.len()], PIECE.min(block.inner() - start))
             }?;

@@ -38,7 +38,7 @@ impl Vectorized {
     unsafe fn portably(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
         // `Context::run` would take the hardware flags that the body has left for true ones.
         let context = Context::new(self.portable, context.dtypes(), &[])?;
-        // SAFETY: the caller's promise; the loops are for the same dtypes.
+        // SAFETY: the caller's promise; the loops are for the same dtypes (invariant 8).
         unsafe { self.portable.function()(&context, block) }
     }
 
@@ -60,7 +60,8 @@ impl Vectorized {
             for (operand, given) in operands.iter_mut().zip(given) {
                 *operand = Strided::new(given.at(row, 0), given.inner, 0);
             }
-            // SAFETY: the caller's promise, for a row and for what is left of it.
+            // SAFETY: the caller's promise, for a row and for what is left of it (invariants 1 and
+            // 4).
             unsafe {
                 let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
                 let mut scalars = [const { Buffer::new() }; 3];
@@ -164,7 +165,7 @@ impl Vectorized {
             let count = piece.min(count - start);
             let padded = (count + body.lanes - 1) & !(body.lanes - 1);
             // SAFETY: each operand has `count` elements from `start` on, and a buffer has room for
-            // `padded`. All inputs are read before the output is written.
+            // `padded` (invariant 1). All inputs are read before the output is written.
             unsafe {
                 for (index, operand) in given.iter().enumerate() {
                     let (operand, size) = (operand.offset(0, start), body.sizes[index]);
@@ -205,7 +206,8 @@ unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
         && block.inner() & (body.lanes - 1) == 0
         && !(body.divides | context.is_streaming())
         && operands.iter().zip(&body.sizes).all(|(operand, &size)| operand.inner == size as isize);
-    // SAFETY: the caller's promise; a plain block is one contiguous row of whole steps.
+    // SAFETY: the caller's promise; a plain block is one contiguous row of whole steps (invariants
+    // 1 and 8).
     unsafe {
         if !plain {
             return this.rows(context, block);

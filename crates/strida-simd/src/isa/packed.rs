@@ -189,7 +189,7 @@ pub unsafe trait Packed:
     #[inline(always)]
     fn as_vector<V: Vector<Isa = Self::Isa>>(self) -> V {
         const { assert!(size_of::<V>() == Self::BYTES) };
-        // SAFETY: both are one register and the same token, which has no bytes.
+        // SAFETY: by the contracts of both traits, each is one register and the same token.
         unsafe { transmute_copy(&self) }
     }
 

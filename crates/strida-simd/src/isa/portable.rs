@@ -87,7 +87,8 @@ impl Mask for bool {
     methods!(|mask| -> bool { any => mask, all => mask });
 }
 
-impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
+// SAFETY: it is a transparent `Pod`, and its mask is a `bool`.
+unsafe impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
     type Isa = Portable;
     type Lane = T;
     type Array = [T; 1];

@@ -10,7 +10,34 @@ use super::{Float, Isa};
 /// A fixed number of lanes of one plain type, held in a register.
 ///
 /// Comparisons treat NaN as Rust's do: only [`ne`](Self::ne) is true for it.
-pub trait Vector: Copy + Debug + 'static {
+///
+/// # Safety
+/// Kernels reinterpret a register as any vector of its size and instruction set, and back. So the
+/// type holds nothing but its lanes and the token, and is valid for any bits; neither it nor its
+/// [`Mask`](Self::Mask) has padding; and [`LANES`](Self::LANES) keeps its default.
+///
+/// ```compile_fail,E0200
+/// #[derive(Clone, Copy, Debug)]
+/// struct Pointers([&'static u8; 4]);
+/// # use strida_simd::{Operand, Portable};
+///
+/// impl strida_simd::Vector for Pointers {
+///     // ...
+/// #   type Isa = Portable;
+/// #   type Lane = u8;
+/// #   type Array = [u8; 1];
+/// #   type Mask = bool;
+/// #   fn isa(self) -> Portable { Portable }
+/// #   fn splat(_: Portable, _: u8) -> Self { Self([&0; 4]) }
+/// #   fn from_array(_: Portable, _: [u8; 1]) -> Self { Self([&0; 4]) }
+/// #   fn to_array(self) -> [u8; 1] { [*self.0[0]] }
+/// #   fn select(_: bool, yes: Self, _: Self) -> Self { yes }
+/// #   fn eq(self, _: impl Operand<Self>) -> bool { true }
+/// #   fn lt(self, _: impl Operand<Self>) -> bool { false }
+/// #   fn le(self, _: impl Operand<Self>) -> bool { true }
+/// }
+/// ```
+pub unsafe trait Vector: Copy + Debug + 'static {
     /// The instruction set that this vector belongs to.
     type Isa: Isa;
     /// The type of one lane.

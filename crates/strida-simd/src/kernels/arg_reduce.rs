@@ -122,7 +122,8 @@ pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
         (class::<f32>(), both!(Floating<f32, u32>)),
         (class::<f64>(), both!(Floating<f64, u64>)),
     ];
-    // SAFETY: the caller's promise, and each pair of kernels is for the class beside it.
+    // SAFETY: the caller's promise, and each pair of kernels is for the class beside it (invariant
+    // 8).
     all.into_iter().try_for_each(|(class, [most, least])| unsafe {
         strida_kernel::register(backend, ArgReduce::ARGMAX, Key::Classes(&[class]), most)?;
         strida_kernel::register(backend, ArgReduce::ARGMIN, Key::Classes(&[class]), least)
@@ -163,7 +164,8 @@ impl<G: Goal> Kernel for Rows<G> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count) = (block.split(), block.inner());
-        // SAFETY: the contract of `ArgReduce::rows`; `SHORT` elements fill a register.
+        // SAFETY: the contract of `ArgReduce::rows`; `SHORT` elements fill a register (invariants
+        // 1, 2 and 8).
         unsafe {
             if count < SHORT {
                 return short_rows::<G, B>(isa, input, output, count, block.outer());
@@ -194,7 +196,8 @@ unsafe fn short_rows<G: Goal, B: Packed>(
         // The last rows move back to fit, and some are done again.
         let row = next.min(rows - taken);
         let start = input.at(row, 0);
-        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements.
+        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements
+        // (invariant 1).
         unsafe {
             let (_, winner) = contest::<G, B>(
                 G::Element::clean(B::gather::<G::Element>(isa, start, step)),
@@ -222,7 +225,8 @@ unsafe fn short_rows<G: Goal, B: Packed>(
 #[inline(always)]
 unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize) -> usize {
     let (mut best, mut start, mut at) = (G::Best::neutral::<B>(isa), 0, 0);
-    // SAFETY: every chunk has at least a register, and every load is moved back to fit the row.
+    // SAFETY: every chunk has at least a register, and every load is moved back to fit the row
+    // (invariant 1).
     unsafe {
         while at < bytes {
             let len = if bytes - at < CHUNK + B::BYTES { bytes - at } else { CHUNK };
@@ -268,8 +272,9 @@ impl<G: Goal> Kernel for Columns<G> {
         let (bytes, rows) = (block.inner() * size, block.outer());
         let mut held = MaybeUninit::<[u8; ArgReduce::WIDEST]>::uninit();
         let held = held.as_mut_ptr().cast::<u8>();
-        // SAFETY: the contract of `ArgReduce::columns`. Every register is inside its row, and has a
-        // place of its own in `held`, which the first group writes before any other reads it.
+        // SAFETY: the contract of `ArgReduce::columns` (invariants 1, 2 and 8). Every register is
+        // inside its row, and has a place of its own in `held`, which the first group writes before
+        // any other reads it.
         unsafe {
             (0..block.inner()).for_each(|column| output.at(0, column).cast::<i64>().write(0));
             for first in (1..rows).step_by(GROUP) {

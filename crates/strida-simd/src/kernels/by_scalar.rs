@@ -25,7 +25,8 @@ impl<Op: WithScalar> Kernel for ByScalar<Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let lanes = B::BYTES / Op::Lane::SIZE;
-        // SAFETY: the block has three operands, and a step is one register of each.
+        // SAFETY: the block has three operands, and a step is one register of each (invariants 1
+        // and 8).
         unsafe {
             let mut cursor = Cursor::new(block, 2, lanes);
             let op = Op::new(read_bits::<Op::Lane>(cursor.inputs[1], 0, 0));

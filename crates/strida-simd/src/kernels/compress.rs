@@ -11,7 +11,10 @@ use strida_kernel::{Backend, Compress, Key, Nonzero, Op, register};
 use crate::Isa;
 
 /// What an instruction set adds to [`Isa`] for these kernels.
-pub trait Shuffles: Isa {
+///
+/// # Safety
+/// The kernels compute addresses from what the operations return, so each must be as documented.
+pub unsafe trait Shuffles: Isa {
     /// The token.
     ///
     /// # Safety
@@ -41,7 +44,7 @@ pub(super) fn register_all<I: Shuffles>(_proof: I, backend: Backend) -> Result<(
         (8, Compress(compress::<I, 8, 32, 16>)),
         (16, Compress(compress::<I, 16, 32, 4>)),
     ];
-    // SAFETY: the token proves the instruction set, and each kernel is for its size.
+    // SAFETY: the token proves the instruction set, and each kernel is for its size (invariant 8).
     unsafe {
         for (size, kernel) in sized {
             register(backend, Op::ONLY, Key::Size(size), kernel)?;
@@ -87,7 +90,7 @@ unsafe fn select<I: Shuffles, const SIZE: usize, const N: usize>(
     let (lanes, mut start, mut found) = (N / SIZE, 0, 0);
     while start < len && found < room {
         let whole = len - start >= 64;
-        // SAFETY: either arm reads only bytes before `len`.
+        // SAFETY: either arm reads only bytes before `len` (invariant 1).
         let mut bits = isa.true_bits(unsafe {
             if whole {
                 mask.add(start).cast::<[u8; 64]>().read()

@@ -52,7 +52,8 @@ impl<S: Step> Kernel for Dense<S> {
             }
         };
         let (lanes, mut flags) = (B::BYTES / S::LANE, FpFlags::NONE);
-        // SAFETY: the block has these operands, each with `inner` elements or a step of copies.
+        // SAFETY: the block has these operands, each with `inner` elements or a step of copies
+        // (invariants 1 and 8).
         unsafe {
             let mut cursor = Cursor::new(block, last, lanes);
             let mut left = block.inner();

@@ -97,7 +97,7 @@ impl Entry {
         let base = base.filter(|base| base.inputs().len() == self.body.signature.inputs());
         let base =
             base.ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
-        // SAFETY: the caller's promise, and `base` is for the same classes.
+        // SAFETY: the caller's promise, and `base` is for the same classes (invariant 8).
         let kernel = unsafe { Vectorized::replacing(base, self.body, shared) }
             .with_cost(self.cost)
             .twin_of(portable);
@@ -133,7 +133,7 @@ impl Reduction {
     /// # Safety
     /// The processor has the instruction set of this entry.
     pub(super) unsafe fn register(&self, backend: Backend) -> Result<()> {
-        // SAFETY: the caller's promise, and `new` checked the size.
+        // SAFETY: the caller's promise, and `new` checked the size (invariant 8).
         self.signature.with_classes(|class| unsafe {
             register(backend, Op::new(self.op), Key::Classes(class), self.kernel)
         })

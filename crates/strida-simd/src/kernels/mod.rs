@@ -3,6 +3,9 @@
 //! An elementwise kernel here only walks whole registers along one contiguous row. That is all
 //! that is compiled for each ufunc and dtype; [`drive`](crate::drive) adds strides, scalars,
 //! tails and streaming, once for all of them.
+//!
+//! A kernel sees no operand, only addresses. The engine turns the numbered invariants of
+//! `strida-memory` into the contract of each kind of kernel, and the kernels rely on that contract.
 
 mod arg_reduce;
 pub(crate) mod by_scalar;
@@ -35,7 +38,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
     let shared = entry::shared::<B>();
     sort::register_for::<B, i32>(isa, backend)?;
     sort::register_for::<B, i64>(isa, backend)?;
-    // SAFETY: the token proves the instruction set.
+    // SAFETY: the token proves the instruction set (invariant 8).
     unsafe {
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
@@ -53,7 +56,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
 /// The processor has the instruction set.
 unsafe fn register_moves<B: Packed, T: Integer>(backend: Backend) -> Result<()> {
     let key = Key::Size(T::SIZE);
-    // SAFETY: the caller's promise, and the kernels move elements of that size.
+    // SAFETY: the caller's promise, and the kernels move elements of that size (invariant 8).
     unsafe {
         if const { T::SIZE > 1 } {
             register(backend, Op::ONLY, key, Swap(B::enter::<Reverse<T>>))?;

@@ -20,7 +20,7 @@ impl<T: Integer> Kernel for Reverse<T> {
         let whole = bytes - bytes % B::BYTES;
         for row in 0..block.outer() {
             let (from, to) = (from.at(row, 0), to.at(row, 0));
-            // SAFETY: both rows have `bytes` contiguous bytes.
+            // SAFETY: both rows have `bytes` contiguous bytes (invariants 1 and 2).
             unsafe {
                 for at in (0..whole).step_by(B::BYTES) {
                     let pattern = const { byte_pattern(15, T::SIZE as u8 - 1) };
@@ -66,7 +66,8 @@ impl<T: Integer> Kernel for Turn<T> {
                 for row in (top..rows.min(top + band)).step_by(height) {
                     // The last tiles move back to fit, and write some elements again.
                     let (row, column) = (row.min(rows - height), left.min(columns - width));
-                    // SAFETY: the tile is inside the block, whose operands do not overlap.
+                    // SAFETY: the tile is inside the block, whose operands do not overlap
+                    // (invariants 1 and 4).
                     unsafe { tile::<T, B>(isa, from.offset(row, column), to.offset(row, column)) };
                 }
             }
@@ -96,8 +97,9 @@ impl<T: Integer> Kernel for TurnAndStream<T> {
         let tail = head + (columns - head) / strip * strip;
         let mut lines = MaybeUninit::<[[u8; LINE]; 16]>::uninit();
         let staged = Strided::dense(lines.as_mut_ptr().cast(), T::SIZE, strip);
-        // SAFETY: the strips and the columns on either side of them are inside the block. A strip's
-        // rows are aligned lines, and the tiles fill `height` lines of the stage before it is read.
+        // SAFETY: the strips and the columns on either side of them are inside the block (invariant
+        // 1). A strip's rows are aligned lines, and the tiles fill `height` lines of the stage
+        // before it is read.
         unsafe {
             for left in (head..tail).step_by(strip) {
                 for row in (0..rows).step_by(height) {

@@ -18,7 +18,7 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count) = (block.split(), block.inner());
-        // SAFETY: the contract of `Reduce::rows`.
+        // SAFETY: the contract of `Reduce::rows` (invariants 1, 2 and 8).
         unsafe {
             if count < Reduce::LANES || count * T::HELD < B::BYTES {
                 return short_rows::<T, Op, B, TREE>(isa, input, output, count, block.outer());
@@ -70,7 +70,8 @@ unsafe fn short_rows<T: Stored, Op: Neutral, B: Packed, const TREE: bool>(
         // The last rows move back to fit, and some are done again.
         let row = next.min(rows - taken);
         let start = input.at(row, 0);
-        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements.
+        // SAFETY: the `taken` rows from `row` on are in the block, and have `width` elements
+        // (invariant 1).
         unsafe {
             let column = inlined(
                 #[inline(always)]
@@ -117,7 +118,8 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], bytes) = (block.split(), block.inner() * T::HELD);
-        // SAFETY: the contract of `Reduce::groups`; every register is inside its row.
+        // SAFETY: the contract of `Reduce::groups`; every register is inside its row (invariants 1,
+        // 2 and 8).
         unsafe {
             if bytes < B::BYTES {
                 return narrow_groups(block, T::HELD, B::BYTES, B::enter::<Self>);

@@ -100,9 +100,10 @@ fn split<K: Key, H: Hand<K>>(keys: &mut [K], pivot: H) -> usize {
     assert!(H::LANES == 1 || len >= 2 * H::LANES);
     let mut aside = MaybeUninit::<[[u8; BLOCK]; 2]>::uninit();
     let aside = aside.as_mut_ptr().cast::<K>();
-    // SAFETY: `pivot` proves the instruction set of any hand that is read. The gaps always add up to the keys that are set aside or held in registers. While
-    // keys remain to be read between them, that is two blocks or more, shared as the head of this
-    // file says. Afterwards they are one gap, which is exactly as large as what is left to deal.
+    // SAFETY: `pivot` proves the instruction set of any hand that is read (invariant 8). The gaps
+    // always add up to the keys that are set aside or held in registers. While keys remain to be
+    // read between them, that is two blocks or more, shared as the head of this file says.
+    // Afterwards they are one gap, which is exactly as large as what is left to deal.
     unsafe {
         let mut gaps = Gaps { left: first, right: first.add(len), pivot };
         if len < 2 * block {

@@ -46,8 +46,8 @@ impl Arithmetic {
             (0..product.depth).step_by(height).try_for_each(|first| {
                 let (rows, terms) = (height.min(product.depth - first), terms.rows(columns));
                 let mut factors = left.offset(0, first);
-                // SAFETY: the caller's promise, and the block fits the buffers. The totals are
-                // written from the first terms before they are read.
+                // SAFETY: the caller's promise, and the block fits the buffers (invariants 1 and
+                // 8). The totals are written from the first terms before they are read.
                 unsafe {
                     if let Some(conjugate) = &conjugate {
                         conjugate.run(&Block::new(&[factors, conjugates.rows(rows)], rows, 1))?;

@@ -141,7 +141,8 @@ fn share(data: &ArrayData) -> Result<Array> {
 
 fn into_buffer(dense: Array) -> Result<Buffer> {
     let bytes = NonNull::from(dense.operand().as_bytes()?);
-    // SAFETY: the array keeps these bytes in place, and nothing can reach it to write to them.
+    // SAFETY: the array keeps these bytes in place, and nothing can reach it to write to them
+    // (invariants 1 to 3).
     Ok(unsafe {
         Buffer::from_custom_allocation(bytes.cast(), bytes.len(), Arc::new(AssertUnwindSafe(dense)))
     })
