@@ -25,3 +25,8 @@ fn main() -> Result<()> {
     assert_eq!(pixels, [255, 0, 0, 9, 9, 9, 9, 9, 9, 0, 0, 255]);
     Ok(())
 }
+
+#[test]
+fn runs() -> Result<()> {
+    main()
+}
