@@ -88,7 +88,7 @@ proptest! {
 }
 
 #[test]
-fn long_sides_are_cut_into_panels_without_gaps() -> Result<()> {
+fn long_sides_are_cut_into_panels_for_threads_without_gaps() -> Result<()> {
     for [n, k, m] in [[1100, 128, 4], [3, 170, 1100], [1, 300, 1900]] {
         let (a, b) = (numbers(&[n, k], 3), numbers(&[k, m], 4));
         let expected = naive(&a, &b, [1, n, k, m]);

@@ -91,7 +91,7 @@ fn where_serves_dtypes_that_have_no_loop() -> Result<()> {
 
 /// Long enough for the vector kernels, several chunks of a mask, and threads.
 #[test]
-fn long_masks_and_index_arrays_agree_with_a_filter() -> Result<()> {
+fn long_masks_and_index_arrays_agree_with_a_filter_on_threads() -> Result<()> {
     const LEN: usize = 3 * 65_536 + 77;
     let keep = |i: usize| (i * i / 7) % 3 == 1 && !(70_000..140_000).contains(&i);
     let (mask, kept) = (Array::from_fn(LEN, |at| keep(at[0]))?, (0..LEN).filter(|&i| keep(i)));

@@ -8,7 +8,6 @@ mod faulty_dtypes;
 mod files;
 mod fusion;
 mod generalized;
-mod huge;
 mod indexing;
 mod indexing_numpy;
 mod interop;

@@ -1,5 +1,5 @@
 //! Arrays of more than 2^32 elements. These take 9 GiB, so they run only on request:
-//! `cargo test --release --test api huge -- --ignored --test-threads 1`.
+//! `cargo test --release --test huge -- --ignored --test-threads 1`.
 
 #![cfg(target_pointer_width = "64")]
 
