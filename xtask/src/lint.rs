@@ -35,9 +35,14 @@ type Check = (&'static str, Command);
 fn rust_checks() -> Vec<Check> {
     let mut clippy = cargo("clippy --workspace --all-targets --all-features");
     clippy.args(locked()).args(["--", "--deny", "warnings"]);
-    let mut rustdoc = cargo("doc --workspace --all-features --no-deps");
-    rustdoc.args(locked()).env("RUSTDOCFLAGS", "--deny warnings");
-    vec![("rustfmt", cargo("fmt --all --check")), ("clippy", clippy), ("rustdoc", rustdoc)]
+    vec![("rustfmt", cargo("fmt --all --check")), ("clippy", clippy), ("rustdoc", rustdoc())]
+}
+
+/// The command that documents the workspace, and fails on any warning.
+pub fn rustdoc() -> Command {
+    let mut command = cargo("doc --workspace --all-features --no-deps");
+    command.args(locked()).env("RUSTDOCFLAGS", "--deny warnings");
+    command
 }
 
 fn python_checks() -> Result<Vec<Check>> {

@@ -7,8 +7,12 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::shell::{self, cargo, locked, output, root};
+use crate::shell::{self, output, root};
 use crate::test::cargo_test;
+use crate::workspace::is_published;
+
+/// A test runs under ThreadSanitizer if its name, or its module's, has one of these in it.
+const THREADED: [&str; 3] = ["thread", "regist", "faulty"];
 
 /// Runs both sanitizers, or one with further arguments for `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
@@ -31,9 +35,8 @@ pub fn sanitized(command: &mut Command, name: &str, flags: &str, folder: &str) -
 }
 
 fn address(args: &[String]) -> Result<()> {
-    // These have no part in the library's unsafe code, or need an interpreter to run.
-    let skipped = ["strida-benches", "strida-layout", "strida-python", "xtask"];
-    let mut command = cargo_test(|name| !skipped.contains(&name))?;
+    // That crate has no unsafe code.
+    let mut command = cargo_test(|name| is_published(name) && name != "strida-layout")?;
     // Checks made by calls, as opposed to inline, are much quicker to compile.
     let flags = "-Cllvm-args=-asan-instrumentation-with-call-threshold=0";
     sanitized(command.args(["--tests", "--all-features"]), "address", flags, "asan")?;
@@ -48,7 +51,8 @@ fn thread(args: &[String]) -> Result<()> {
     let sysroot = output(Command::new("rustc").args(["--print", "sysroot"]))?;
     let sources = Path::new(sysroot.trim()).join("lib/rustlib/src/rust/library");
     ensure!(sources.is_dir(), "ThreadSanitizer needs `rustup component add rust-src`");
-    let mut command = cargo("test -Zbuild-std --package strida-ufunc --test engine");
-    sanitized(command.args(locked()), "thread", "", "tsan")?;
-    shell::run(command.args(args)).context("under ThreadSanitizer")
+    let mut command = cargo_test(|name| ["strida", "strida-ufunc"].contains(&name))?;
+    command.args(["-Zbuild-std", "--no-default-features", "--features", "strida/threads"]);
+    sanitized(command.args(["--test", "api", "--test", "engine"]), "thread", "", "tsan")?;
+    shell::run(command.args(args).arg("--").args(THREADED)).context("under ThreadSanitizer")
 }

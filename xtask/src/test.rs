@@ -9,8 +9,15 @@ use crate::workspace::package_args;
 
 /// Runs the tests. `args` go to `cargo test`, and with any the Python tests are left out.
 pub fn run(args: &[String]) -> Result<()> {
-    shell::run(cargo_test(|name| name != "strida-python")?.arg("--all-features").args(args))?;
+    shell::run(rust_tests()?.args(args))?;
     if args.is_empty() { crate::test_python::run(args) } else { Ok(()) }
+}
+
+/// A `cargo test` command for all that needs no Python. Tasks that start from it share one build.
+pub fn rust_tests() -> Result<Command> {
+    let mut command = cargo_test(|name| name != "strida-python")?;
+    command.arg("--all-features");
+    Ok(command)
 }
 
 /// A `cargo test` command for the packages that `wanted` accepts.

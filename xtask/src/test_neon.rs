@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::shell::{self, output};
 use crate::test::cargo_test;
+use crate::workspace::is_published;
 
 const TARGET: &str = "aarch64-unknown-linux-gnu";
 
@@ -23,10 +24,10 @@ const CROSS_TOOLS: [(&str, &str, &[&str]); 2] = [
 
 /// Runs the tests of the library crates. `args` go to `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
-    let mut command =
-        cargo_test(|name| !matches!(name, "xtask" | "strida-python") && !name.contains("bench"))?;
+    let mut command = cargo_test(is_published)?;
     if !cfg!(target_arch = "aarch64") {
-        command.args(["--target", TARGET]);
+        // Doc tests would each start the emulator, and reach no code that the others do not.
+        command.args(["--tests", "--target", TARGET]);
         for (variable, program, options) in CROSS_TOOLS {
             if env::var_os(variable).is_none() {
                 output(Command::new(program).arg("--version")).with_context(|| {

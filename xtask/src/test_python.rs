@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::Result;
 
 use crate::python;
-use crate::shell::{self, cargo, locked, root};
+use crate::shell::{self, cargo, locked, root, target_dir};
 
 /// What the tests import, besides NumPy.
 const PACKAGES: &[&str] =
@@ -21,8 +21,7 @@ pub fn run(args: &[String]) -> Result<()> {
     shell::run(build.args(locked()).env("PYO3_PYTHON", &python))?;
 
     let package = root().join("crates/strida-python");
-    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| "target".into(), PathBuf::from);
-    let built = root().join(target).join(format!("debug/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
+    let built = target_dir().join(format!("debug/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
     let module = if cfg!(windows) { "_strida.pyd" } else { "_strida.abi3.so" };
     let module = package.join("python/strida").join(module);
     // A running interpreter may have the old file mapped, so it is replaced and not overwritten.

@@ -1,15 +1,11 @@
 //! Emits a method of `Expr` for each built-in ufunc.
 
 use super::File;
-use super::table::{UFUNCS, Ufunc};
+use super::table::{UFUNCS, Ufunc, identifier};
 
 pub fn emit() -> Vec<File> {
-    // These take more than their ufuncs do, and are written by hand.
-    let methods: String = UFUNCS
-        .iter()
-        .filter(|ufunc| !["clip", "where"].contains(&ufunc.name))
-        .map(methods)
-        .collect();
+    let methods: String =
+        UFUNCS.iter().filter(|ufunc| !ufunc.has_own_functions()).map(methods).collect();
     let text = format!(
         "//! NumPy's elementwise ufuncs as steps of a fused expression.\n\n\
          use super::ufuncs;\nuse crate::expr::{{Expr, IntoExpr}};\n\n\
@@ -29,8 +25,8 @@ fn methods(ufunc: &Ufunc) -> String {
     let body =
         format!("Self::{apply}(&ufuncs::{}, (self, {}))", name.to_uppercase(), others.join(", "));
     let method = |spelling: &str, doc: &str| {
-        let raw = if spelling == "mod" { "r#" } else { "" };
-        format!("/// {doc}\npub fn {raw}{spelling}(&self{parameters}) -> {result} {{ {body} }}\n\n")
+        let spelling = identifier(spelling);
+        format!("/// {doc}\npub fn {spelling}(&self{parameters}) -> {result} {{ {body} }}\n\n")
     };
     let same = format!("The same as [`{name}`](Self::{name}).");
     aliases.iter().fold(method(name, doc), |text, alias| text + &method(alias, &same))

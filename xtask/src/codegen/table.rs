@@ -101,6 +101,12 @@ impl Ufunc {
         Self { extra, ..self }
     }
 
+    /// Whether its function and its method of `Expr` are written by hand, since they take more than
+    /// the ufunc does: any dtype, or bounds out of range.
+    pub fn has_own_functions(&self) -> bool {
+        among(self.name, "clip where")
+    }
+
     /// The number of inputs.
     pub fn nin(&self) -> usize {
         self.pattern.find("->").expect("a pattern has an arrow")
@@ -123,6 +129,11 @@ impl Ufunc {
         loops.sort_by_key(|signature| TYPES.iter().position(|ty| *ty == signature.inputs[0]));
         loops
     }
+}
+
+/// A name of a ufunc as Rust must spell it.
+pub fn identifier(name: &str) -> &str {
+    if name == "mod" { "r#mod" } else { name }
 }
 
 /// The dtypes of one loop. It prints as NumPy's `types` do: `dd->d`.

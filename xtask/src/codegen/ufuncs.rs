@@ -1,9 +1,7 @@
 //! Emits the built-in ufunc objects, and the public functions that call them.
 
-use std::fmt::Write;
-
 use super::File;
-use super::table::{Identity, Promotion, UFUNCS, Ufunc};
+use super::table::{Identity, Promotion, UFUNCS, Ufunc, identifier};
 
 pub fn emit() -> Vec<File> {
     let all = |each: fn(&Ufunc) -> String| UFUNCS.iter().map(each).collect::<String>();
@@ -69,8 +67,7 @@ fn facade_static(Ufunc { name, doc, .. }: &Ufunc) -> String {
 
 fn function(ufunc: &Ufunc) -> String {
     let Ufunc { name, doc, aliases, .. } = ufunc;
-    // These take more than a ufunc does (any dtype, bounds out of range), and are written by hand.
-    if ["clip", "where"].contains(name) {
+    if ufunc.has_own_functions() {
         return String::new();
     }
     let object = name.to_uppercase();
@@ -88,8 +85,7 @@ fn function(ufunc: &Ufunc) -> String {
          pub fn {name}({parameters}) -> Result<{result}> {{ ufuncs::{object}.{call} }}\n"
     );
     for alias in *aliases {
-        let raw = if *alias == "mod" { "r#" } else { "" };
-        writeln!(text, "pub use self::{name} as {raw}{alias};").expect("a string takes any text");
+        text += &format!("pub use self::{name} as {};\n", identifier(alias));
     }
     text + "\n"
 }
