@@ -1,7 +1,7 @@
 //! Equality of records: each field by the `equal` loop of its own dtype, for a run of records at a
 //! time.
 
-use strida_dtype::{DType, Result, ensure, err, promote_types};
+use strida_dtype::{DType, Item, Result, ensure, err, promote_types};
 use strida_kernel::{Block, Context, FpFlags, Key, Loop, Op, Strided, find, register_loop};
 
 use crate::BACKEND;
@@ -94,11 +94,24 @@ impl Run {
         self.field_equal.resize(count, 0);
         let [room_a, room_b] = &mut self.aligned;
         let out = Strided::dense(self.field_equal.as_mut_ptr(), 1, count);
+        let context = Context::new(kernel, &dtypes, &[])?;
         // SAFETY: the caller's promise; the loop resolved these dtypes, and gets aligned elements.
         unsafe {
-            let operands =
-                [aligned(a, dtype, count, room_a), aligned(b, dtype, count, room_b), out];
-            Context::new(kernel, &dtypes, &[])?.run(&Block::new(&operands, count, 1))?;
+            if dtype.is_plain() {
+                let operands =
+                    [aligned(a, dtype, count, room_a), aligned(b, dtype, count, room_b), out];
+                context.run(&Block::new(&operands, count, 1))?;
+            } else {
+                // Resources cannot be aligned by moving their bytes, so they are cloned.
+                for at in (0..count).filter(|&at| self.equal[at] != 0) {
+                    let [a, b] = [a, b].map(|input| Item::from_raw(input.at(0, at), dtype));
+                    let pair = [a.to_scalar()?, b.to_scalar()?];
+                    let [a, b] = pair
+                        .each_ref()
+                        .map(|one| Strided::new(one.as_item().as_ptr().cast_mut(), 0, 0));
+                    context.run(&Block::new(&[a, b, out.offset(0, at)], 1, 1))?;
+                }
+            }
         }
         self.equal.iter_mut().zip(&self.field_equal).for_each(|(all, field)| *all &= field);
         Ok(())

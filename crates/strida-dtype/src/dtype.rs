@@ -29,6 +29,7 @@ struct Shared {
     native: bool,
     storage: Storage,
     descriptor: Arc<dyn Descriptor>,
+    metadata: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 // SAFETY: this is an `Arc<Shared>`, and every field of `Shared` is `Send + Sync`.
@@ -68,8 +69,58 @@ impl DType {
         let native = !swapped
             && storage.fields().unwrap_or_default().iter().all(|field| field.dtype().is_native())
             && storage.block().is_none_or(|(base, _)| base.is_native());
-        let shared = Arc::new(Shared { class, immortal, swapped, native, storage, descriptor });
-        Self(NonNull::new(Arc::into_raw(shared).cast_mut()).expect("an Arc is not null"))
+        Self::share(Shared {
+            class,
+            immortal,
+            swapped,
+            native,
+            storage,
+            descriptor,
+            metadata: None,
+        })
+    }
+
+    fn share(shared: Shared) -> Self {
+        Self(NonNull::new(Arc::into_raw(Arc::new(shared)).cast_mut()).expect("an Arc is not null"))
+    }
+
+    /// An equal dtype that carries a note of your own. Views, copies and fields keep it; results
+    /// of computation may not, and files do not.
+    ///
+    /// ```
+    /// use strida_dtype::DType;
+    ///
+    /// let colour = DType::of::<u8>().with_metadata(["red", "green"]);
+    /// assert_eq!(colour, DType::of::<u8>());
+    /// assert_eq!(colour.metadata(), Some(&["red", "green"]));
+    /// ```
+    #[must_use]
+    pub fn with_metadata(&self, metadata: impl Any + Send + Sync) -> Self {
+        self.annotated(Arc::new(metadata))
+    }
+
+    /// What [`with_metadata`](Self::with_metadata) was given, if that is a `T`.
+    pub fn metadata<T: Any>(&self) -> Option<&T> {
+        self.shared().metadata.as_ref()?.downcast_ref()
+    }
+
+    pub(crate) fn with_metadata_of(self, source: &Self) -> Self {
+        match &source.shared().metadata {
+            Some(metadata) if !self.is(source) => self.annotated(metadata.clone()),
+            _ => self,
+        }
+    }
+
+    fn annotated(&self, metadata: Arc<dyn Any + Send + Sync>) -> Self {
+        let own = self.shared();
+        let (storage, descriptor) = (own.storage.clone(), own.descriptor.clone());
+        Self::share(Shared {
+            immortal: false,
+            storage,
+            descriptor,
+            metadata: Some(metadata),
+            ..*own
+        })
     }
 
     #[inline]
@@ -186,7 +237,7 @@ impl DType {
                     && changed.storage().is_interchangeable(self.storage())
             };
             let changed = self.behaviour().map_byte_order(change).filter(alike);
-            return changed.unwrap_or_else(|| self.clone());
+            return changed.unwrap_or_else(|| self.clone()).with_metadata_of(self);
         };
         let swapped = change(order) != ByteOrder::NATIVE;
         let Shared { class, storage, descriptor, .. } = self.shared();
@@ -195,6 +246,7 @@ impl DType {
             Some(only) if !swapped => only.clone(),
             _ => Self::build(*class, storage.clone(), descriptor.clone(), swapped, false),
         }
+        .with_metadata_of(self)
     }
 
     /// The dtype that a cast from `source` to this one gives: itself, with open parameters filled.

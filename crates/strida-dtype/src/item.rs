@@ -233,7 +233,7 @@ fn check_bytes(bytes: &[u8], dtype: &DType) -> Result<()> {
     Ok(())
 }
 
-/// The dtype and offset of a part. `Storage` has checked that it is plain and in bounds.
+/// The dtype and offset of a part. `Storage` has checked its place.
 fn part_of(dtype: &DType, index: usize) -> Option<(&DType, usize)> {
     if let Some((base, shape)) = dtype.sub_array() {
         let count = shape.iter().fold(1, |count: usize, &len| count.saturating_mul(len));

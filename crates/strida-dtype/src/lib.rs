@@ -27,6 +27,7 @@ mod descriptor;
 mod dtype;
 mod element;
 mod error;
+mod field;
 mod item;
 mod kind;
 mod limits;
@@ -56,6 +57,7 @@ pub use element::Element;
 #[doc(hidden)]
 pub use element::{assign_element, read_element};
 pub use error::{Error, ErrorKind, Result};
+pub use field::Field;
 pub use item::{Item, ItemMut};
 pub use kind::{ByteOrder, Kind};
 pub use limits::{FloatInfo, IntInfo, finfo, iinfo};
@@ -65,4 +67,4 @@ pub use registry::{Registry, registry};
 #[doc(hidden)]
 pub use registry::{advance_epoch, epoch};
 pub use scalar::Scalar;
-pub use storage::{Field, Storage, StorageOf};
+pub use storage::{Storage, StorageOf};

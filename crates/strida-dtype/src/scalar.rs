@@ -62,8 +62,18 @@ impl Scalar {
         // SAFETY: `heap_layout` is never of size zero.
         let ptr = NonNull::new(unsafe { alloc::alloc(heap_layout(dtype)) })
             .ok_or_else(|| err!(OutOfMemory, "cannot allocate one element of {dtype}"))?;
+        /// Frees the block if a `default` panics.
+        struct Unfilled(NonNull<u8>, Layout);
+        impl Drop for Unfilled {
+            fn drop(&mut self) {
+                // SAFETY: the block was allocated with this layout, and holds no element.
+                unsafe { alloc::dealloc(self.0.as_ptr(), self.1) }
+            }
+        }
+        let block = Unfilled(ptr, heap_layout(dtype));
         // SAFETY: the allocation is aligned and has room for one element.
         unsafe { dtype.storage().init(ptr.as_ptr()) };
+        std::mem::forget(block);
         Ok(ptr)
     }
 

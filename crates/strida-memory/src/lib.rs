@@ -29,8 +29,9 @@
 //!    the engine forms no references to their memory, and checks for overlap before it writes.
 //! 5. **Plain bytes have no invalid values.** A bool is a byte that is true unless it is zero. A
 //!    Rust `bool` is lent only after a check, and a user's `&mut [bool]` is never written to.
-//! 6. **Resources stay whole.** Elements that own resources are aligned, in native byte order, never
-//!    seen as bytes or as another dtype, and valid at all times: they are replaced, not moved out.
+//! 6. **Resources stay whole.** Elements and fields that own resources are aligned for their Rust
+//!    type, in native byte order, never seen as bytes or as another type, and valid at all times:
+//!    they are replaced, not moved out. The padding of a record that is not plain may hold some.
 //! 7. **Types are checked.** An element is read as a Rust type only if its dtype's storage was made
 //!    from that type.
 //! 8. **Kernels get what they asked for.** A loop runs only on the dtypes that it resolved, and only

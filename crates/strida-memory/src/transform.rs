@@ -40,10 +40,14 @@ pub enum Transform<'a> {
     Reshape(&'a [usize], Order),
     /// Any shape and strides that stay inside a source that has no gaps.
     Strided(&'a [usize], &'a [isize]),
-    /// The same bytes as another plain dtype. Another item size changes the last axis.
+    /// The same bytes as another dtype. Another item size changes the last axis.
+    ///
+    /// A record that owns resources can be seen only as one with some of the same fields, by any
+    /// names.
     Reinterpret(&'a DType),
-    /// The part of each plain element that has this dtype and starts at this offset: a field, or
-    /// half of a complex number. A sub-array dtype adds its axes.
+    /// The part of each element that has this dtype and starts at this offset: a field, or
+    /// half of a complex number. A sub-array dtype adds its axes. Of a record that owns resources,
+    /// it must be a field or lie inside a plain one.
     Part(&'a DType, usize),
 }
 
@@ -56,14 +60,16 @@ impl Transform<'_> {
     pub(crate) fn apply(&self, source: &Header, access: u8) -> Result<Header> {
         let (offset, layout, dtype) = match *self {
             Self::Reinterpret(dtype) => {
-                check_plain(&source.dtype, dtype)?;
+                if !(source.dtype.is_plain() && dtype.is_plain()) {
+                    let whole = source.dtype.itemsize() == dtype.itemsize();
+                    check_private(whole && admits(&source.dtype, dtype, 0), &source.dtype, dtype)?;
+                }
                 let layout =
                     source.layout.with_itemsize(source.dtype.itemsize(), dtype.itemsize())?;
                 let (layout, dtype) = expand_sub_array(layout, dtype)?;
                 (0, layout, dtype)
             }
             Self::Part(dtype, offset) => {
-                check_plain(&source.dtype, dtype)?;
                 let fits = offset
                     .checked_add(dtype.itemsize())
                     .is_some_and(|end| end <= source.dtype.itemsize());
@@ -73,6 +79,7 @@ impl Transform<'_> {
                     "{dtype} at offset {offset} does not fit inside {}",
                     source.dtype
                 );
+                check_private(admits(&source.dtype, dtype, offset), &source.dtype, dtype)?;
                 let (layout, dtype) = expand_sub_array(source.layout.clone(), dtype)?;
                 (offset as isize, layout, dtype)
             }
@@ -134,8 +141,12 @@ fn restrided(source: &Layout, wanted: Layout, dtype: &DType) -> Result<Layout> {
     Ok(wanted)
 }
 
-fn check_plain(from: &DType, to: &DType) -> Result<()> {
-    let allowed = (from.is_plain() && to.is_plain()) || from == to;
+/// Storage does not tell apart dtypes that hold one Rust type, so a whole element keeps its dtype.
+fn admits(whole: &DType, view: &DType, offset: usize) -> bool {
+    whole.storage().admits(view, offset) && (whole.is_plain() || whole.has_parts() || whole == view)
+}
+
+fn check_private(allowed: bool, from: &DType, to: &DType) -> Result<()> {
     ensure!(
         allowed,
         DType,

@@ -41,6 +41,7 @@ fn disguise(dtype: &DType) -> Result<DType> {
         let mut record = RecordBuilder::new().itemsize(dtype.itemsize());
         for field in fields {
             record = record.field_at(field.name(), disguise(field.dtype())?, field.offset());
+            record = field.title().into_iter().fold(record, RecordBuilder::title);
         }
         return record.build();
     }
@@ -108,18 +109,20 @@ fn read_type_string(text: &str) -> Result<DType> {
 fn read_record(entries: &[Literal]) -> Result<DType> {
     let (mut record, mut end) = (RecordBuilder::new(), 0_usize);
     for entry in entries {
-        let (name, dtype) = read_field(entry)?;
+        let (name, title, dtype) = read_field(entry)?;
         let (offset, size) = (end, dtype.itemsize());
         let padding = name.is_empty() && dtype.kind() == Kind::Void && dtype.fields().is_none();
         if !padding {
-            record = record.field_at(name, dtype, offset);
+            record =
+                title.into_iter().fold(record.field_at(name, dtype, offset), RecordBuilder::title);
         }
         end = end.saturating_add(size);
     }
     record.itemsize(end).build()
 }
 
-fn read_field(entry: &Literal) -> Result<(&str, DType)> {
+/// The name, the title and the dtype.
+fn read_field(entry: &Literal) -> Result<(&str, Option<&str>, DType)> {
     let misshapen = || malformed("a field must be (name, type) or (name, type, shape)");
     let (Literal::Tuple(parts) | Literal::List(parts)) = entry else { return Err(misshapen()) };
     let (name, dtype) = match &parts[..] {
@@ -127,11 +130,12 @@ fn read_field(entry: &Literal) -> Result<(&str, DType)> {
         [name, descr, shape] => (name, read(descr)?.with_shape(&shape.to_shape()?)?),
         _ => return Err(misshapen()),
     };
-    // A field with a title is named `(title, name)`. Dtypes have no place for titles.
+    // A field with a title is named `(title, name)`. One that is not text is dropped.
     match name {
-        Literal::Text(name) => Ok((name, dtype)),
+        Literal::Text(name) => Ok((name, None, dtype)),
         Literal::Tuple(titled) => match &titled[..] {
-            [_, Literal::Text(name)] => Ok((name, dtype)),
+            [Literal::Text(title), Literal::Text(name)] => Ok((name, Some(title), dtype)),
+            [_, Literal::Text(name)] => Ok((name, None, dtype)),
             _ => Err(misshapen()),
         },
         _ => Err(misshapen()),

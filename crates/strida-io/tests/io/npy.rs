@@ -52,7 +52,7 @@ fn headers_are_read_as_other_writers_spell_them() {
         assert_same(&read_npy(&file[..]).unwrap(), &expected);
     }
     let titled = read("[(('Height', 'h'), '<f4', 2)]", "()").unwrap();
-    assert_eq!(titled.dtype().to_string(), "[('h', '<f4', (2,))]");
+    assert_eq!(titled.dtype().to_string(), "[(('Height', 'h'), '<f4', (2,))]");
 }
 
 #[test]

@@ -7,7 +7,9 @@
 //!
 //! Each part has a transfer of its own, which runs over a block of records before the next part's.
 
-use strida_dtype::{CastKey, DType, Result, find_cast_rule};
+use std::sync::Arc;
+
+use strida_dtype::{CastKey, DType, Result, Scalar, find_cast_rule};
 use strida_kernel::Strided;
 
 use super::{Transfer, Transferrer, blocks};
@@ -16,8 +18,8 @@ use crate::buffer_size::block_len;
 #[derive(Clone, Debug)]
 pub(super) struct Parts {
     steps: Vec<Step>,
-    /// The bytes of each target that are zeroed first.
-    zeroed: usize,
+    /// What each target is set to first, if the steps do not cover it.
+    blank: Option<Arc<Scalar>>,
     block: usize,
 }
 
@@ -67,17 +69,21 @@ impl Parts {
         if from.0.fields().is_some() || to.0.fields().is_some() {
             let len = to.0.fields().map_or(1, <[_]>::len);
             let steps = (0..len).map(|i| step(field(from.0, i), field(to.0, i), Vec::new()));
-            return Ok(Self { steps: steps.collect::<Result<_>>()?, zeroed: 0, block });
+            return Ok(Self { steps: steps.collect::<Result<_>>()?, blank: None, block });
         }
         let [source, target] =
             [from.0, to.0].map(|dtype| dtype.sub_array().unwrap_or((dtype, &[])));
+        let blank = || Scalar::zeroed(to.0.clone()).map(Arc::new);
+        if to.0.storage().is_hollow() {
+            return Ok(Self { steps: Vec::new(), blank: None, block });
+        }
         if source.1.contains(&0) || target.1.contains(&0) {
-            return Ok(Self { steps: Vec::new(), zeroed: zeroable(to.0), block });
+            return Ok(Self { steps: Vec::new(), blank: Some(blank()?), block });
         }
         let axes = broadcast(source, target);
         let covered = axes.iter().map(|axis| axis.len).eq(target.1.iter().copied());
         let steps = vec![step((source.0, 0), (target.0, 0), axes)?];
-        Ok(Self { steps, zeroed: if covered { 0 } else { zeroable(to.0) }, block })
+        Ok(Self { steps, blank: (!covered).then(blank).transpose()?, block })
     }
 
     pub(super) fn cost(&self) -> f32 {
@@ -102,8 +108,10 @@ impl Parts {
             let ends = ends.map(|end| end.offset(row, column));
             // SAFETY: the caller's promise, and every part lies inside its element.
             unsafe {
-                for at in 0..if self.zeroed > 0 { rows * columns } else { 0 } {
-                    ends[1].at(at / columns, at % columns).write_bytes(0, self.zeroed);
+                if let Some(blank) = self.blank.as_deref().map(Scalar::as_item) {
+                    for to in (0..rows * columns).map(|at| ends[1].at(at / columns, at % columns)) {
+                        blank.dtype().storage().assign(blank.as_ptr(), to);
+                    }
                 }
                 for (step, part) in self.steps.iter().zip(&mut *running) {
                     repeat(part, &step.axes, shifted(ends, step.offsets), columns, rows)?;
@@ -112,11 +120,6 @@ impl Parts {
         }
         Ok(())
     }
-}
-
-/// An element that owns resources keeps its value where there is nothing to give it.
-fn zeroable(dtype: &DType) -> usize {
-    if dtype.is_plain() { dtype.itemsize() } else { 0 }
 }
 
 /// The dtype and offset of a record's field; anything else stands for itself.

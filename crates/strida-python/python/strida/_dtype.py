@@ -92,13 +92,24 @@ def _from_ctypes(cls: Any) -> Any:
     return dtype((order if hasattr(cls, "__ctype_be__") else "=") + cls._type_)
 
 
+def fields_of(record: Any) -> list[tuple[Any, Any, int]]:
+    """The label, dtype and offset of each field. A label is a name, or a title and a name."""
+    entries = map(record.fields.get, record.names)
+    return [
+        ((title[0], name) if title else name, kind, offset)
+        for name, (kind, offset, *title) in zip(record.names, entries, strict=True)
+    ]
+
+
 def _from_numpy(foreign: Any) -> Any:
     if foreign.subdtype is not None:
-        return dtype(foreign.subdtype)
-    if foreign.names is None:
-        return dtype("bfloat16" if foreign.name == "bfloat16" else foreign.str)
-    fields = [(name, dtype(foreign[name]), foreign.fields[name][1]) for name in foreign.names]
-    return _strida._record(fields, foreign.itemsize, foreign.isalignedstruct)
+        own = dtype(foreign.subdtype)
+    elif foreign.names is None:
+        own = dtype("bfloat16" if foreign.name == "bfloat16" else foreign.str)
+    else:
+        fields = [(_label(label), dtype(kind), at) for label, kind, at in fields_of(foreign)]
+        own = _strida._record(fields, foreign.itemsize, foreign.isalignedstruct, foreign.hasobject)
+    return own if foreign.metadata is None else dtype(own, metadata=dict(foreign.metadata))
 
 
 def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
@@ -126,18 +137,19 @@ def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
     return overlay if base.kind == "V" else base
 
 
-def _name(name: Any) -> str:
-    if isinstance(name, tuple) and len(name) == 2:
-        raise TypeError("fields cannot have titles; give the name alone")
+def _label(label: Any) -> Any:
+    title, name = label if isinstance(label, tuple) and len(label) == 2 else (None, label)
     if not isinstance(name, str):
-        raise TypeError("First element of field tuple is neither a tuple nor str")
-    return name
+        raise TypeError(f"a field's name must be a str, or a title and a str, not {label!r}")
+    if not isinstance(title, str | None):
+        raise TypeError(f"a field's title must be a str, not {title!r}")
+    return name if title is None else (title, name or title)
 
 
-def _list_field(entry: Any, align: bool) -> tuple[str, Any, None]:
+def _list_field(entry: Any, align: bool) -> tuple[Any, Any, None]:
     if not isinstance(entry, tuple) or len(entry) not in (2, 3):
         raise TypeError(f"Field elements must be 2- or 3-tuples, got '{entry!r}'")
-    return _name(entry[0]), dtype(entry[1] if len(entry) == 2 else entry[1:], align), None
+    return _label(entry[0]), dtype(entry[1] if len(entry) == 2 else entry[1:], align), None
 
 
 def _count(value: Any, what: str) -> int:
@@ -147,57 +159,75 @@ def _count(value: Any, what: str) -> int:
     return count
 
 
+def _columns(fields: Mapping[Any, Any]) -> dict[str, Any]:
+    """Names, formats, offsets and titles, from a mapping such as `dtype.fields`."""
+    if not all(isinstance(entry, tuple) and len(entry) in (2, 3) for entry in fields.values()):
+        raise ValueError("each field must be a tuple of a dtype, an offset and perhaps a title")
+    rows = [(name, *entry, None)[:4] for name, entry in fields.items() if entry[2:] != (name,)]
+    rows.sort(key=lambda row: operator.index(row[2]))
+    keys = "names", "formats", "offsets", "titles"
+    return {key: [row[place] for row in rows] for place, key in enumerate(keys)}
+
+
 def _from_mapping(spec: Mapping[Any, Any], align: bool) -> Any:
-    offsets: Any
     if "names" not in spec or "formats" not in spec:
-        if not all(isinstance(entry, tuple) and len(entry) == 2 for entry in spec.values()):
-            raise ValueError("each field must be a tuple of a dtype and an offset")
-        names = sorted(spec, key=lambda name: spec[name][1])
-        formats, offsets = [spec[name][0] for name in names], [spec[name][1] for name in names]
-        spec = {"names": names, "formats": formats, "offsets": offsets}
+        spec = _columns(spec)
     if spec.get("aligned", False) not in (True, False):
         raise ValueError("'aligned' must be True or False")
     align = align or bool(spec.get("aligned"))
-    names, formats, offsets = spec["names"], spec["formats"], spec.get("offsets")
-    if len(formats) < len(names) or (offsets is not None and len(offsets) < len(names)):
-        raise ValueError("'names', 'formats' and 'offsets' must have the same length")
-    if any(title is not None for title in spec.get("titles", ())):
-        raise TypeError("fields cannot have titles; give the names alone")
+    names, formats = spec["names"], spec["formats"]
+    offsets, titles = (spec.get(key, [None] * len(names)) for key in ("offsets", "titles"))
+    if min(map(len, (formats, offsets, titles))) < len(names):
+        raise ValueError("'names', 'formats', 'offsets' and 'titles' must have the same length")
     if not all(isinstance(name, str) for name in names):
         raise ValueError("field names must be strings")
     fields = [
-        (name, dtype(formats[i], align), None if offsets is None else _count(offsets[i], "offset"))
-        for i, name in enumerate(names)
+        (
+            _label((titles[place], name)),
+            dtype(formats[place], align),
+            _count(offsets[place], "offset") if "offsets" in spec else None,
+        )
+        for place, name in enumerate(names)
     ]
     itemsize = _count(spec["itemsize"], "itemsize") if "itemsize" in spec else None
-    return _strida._record(fields, itemsize, align)
+    record = _strida._record(fields, itemsize, align)
+    return dtype(record, metadata=spec["metadata"]) if "metadata" in spec else record
 
 
-def describe(own: Any) -> Any:
-    """Plain Python values that `dtype()`, ours or NumPy's, turns back into this dtype."""
+def _arguments(own: Any, part: Any) -> tuple[Any, ...]:
+    """What `dtype()`, ours or NumPy's, turns back into this dtype. `part` converts inner dtypes."""
+    spec: Any = own.name if own.name == "bfloat16" else own.str
     if own.subdtype is not None:
-        return describe(own.subdtype[0]), own.shape
-    if own.names is None:
-        return own.name if own.name == "bfloat16" else own.str
-    return {
-        "names": list(own.names),
-        "formats": [describe(kind) for kind, _ in own.fields.values()],
-        "offsets": [offset for _, offset in own.fields.values()],
-        "itemsize": own.itemsize,
-        "aligned": own.isalignedstruct,
-    }
+        spec = part(own.base), own.shape
+    elif own.names is not None:
+        fields = fields_of(own)
+        spec = {
+            "names": list(own.names),
+            "formats": [part(kind) for _, kind, _ in fields],
+            "offsets": [offset for _, _, offset in fields],
+            "titles": [label[0] if isinstance(label, tuple) else None for label, _, _ in fields],
+            "itemsize": own.itemsize,
+            "aligned": own.isalignedstruct,
+        }
+    return (spec,) if own.metadata is None else (spec, False, False, dict(own.metadata))
+
+
+def _to_numpy(own: Any) -> Any:
+    return sys.modules["numpy"].dtype(*_arguments(own, _to_numpy))
 
 
 def from_descr(descr: Any) -> Any:
     """The dtype for a `descr`, in which raw bytes without a name are padding."""
     if isinstance(descr, str):
         return dtype(descr)
-    fields: list[tuple[str, Any, int]] = []
+    if isinstance(descr, tuple):
+        return dtype((from_descr(descr[0]), descr[1]))
+    fields: list[tuple[Any, Any, int]] = []
     offset = 0
     for name, kind, *shape in descr:
         field = dtype((from_descr(kind), *shape)) if shape else from_descr(kind)
         if name or field.kind != "V" or field.names is not None:
-            fields.append((_name(name) or f"f{len(fields)}", field, offset))
+            fields.append((_label(name) or f"f{len(fields)}", field, offset))
         offset += field.itemsize
     return _strida._record(fields, offset, False) if fields else dtype(f"V{offset}")
 
@@ -207,7 +237,7 @@ def _descr(own: Any) -> Any:
         return own.str
     entries: list[Any] = []
     end = 0
-    for name, (kind, offset) in own.fields.items():
+    for name, kind, offset in fields_of(own):
         if offset < end:
             raise ValueError(
                 "dtype.descr is not defined for types with overlapping or out-of-order fields"
@@ -229,7 +259,7 @@ class NumPyDType:
             numpy = None
         if numpy is None:
             raise AttributeError("__numpy_dtype__")
-        return numpy.dtype(describe(own))
+        return _to_numpy(own)
 
 
 @extends(dtype)
@@ -271,13 +301,17 @@ class _DType:
     def isbuiltin(self: Any) -> int:
         """1 for a native dtype with no parameters, and otherwise 0."""
         unsized = self.itemsize == 0 and self.names is None
-        return int(self.isnative and (self.kind in "biufcO" or unsized))
+        return int(self.isnative and self.metadata is None and (self.kind in "biufcO" or unsized))
 
     @property
     def flags(self: Any) -> int:
         """NumPy's bits for how elements must be handled."""
-        record = 0x10 * (self.base.names is not None) | 0x80 * self.isalignedstruct
-        return int({"O": 0x3F, "U": 0x08}.get(self.kind, record))
+        if self.base.names is None:
+            return {"O": 0x3F, "U": 0x08}.get(self.base.kind, 0)
+        bits = 0x10 | 0x80 * self.isalignedstruct | 0x0B * self.hasobject
+        for _, kind, _ in fields_of(self.base):
+            bits |= kind.flags & 0x08
+        return int(bits)
 
     def __bool__(self) -> bool:
         return True
@@ -306,5 +340,4 @@ class _DType:
     __rmul__ = __mul__
 
     def __reduce__(self: Any) -> Any:
-        metadata = () if self.metadata is None else (False, False, dict(self.metadata))
-        return dtype, (describe(self), *metadata)
+        return dtype, _arguments(self, dtype)

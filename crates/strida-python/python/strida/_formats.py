@@ -35,7 +35,8 @@ def format_of(own: Any, aligned: bool) -> str:
 
 def _record_format(record: Any) -> str:
     text, end = "", 0
-    for name, (kind, offset) in record.fields.items():
+    for name in record.names:
+        kind, offset = record.fields[name][:2]
         if offset < end or ":" in name:
             raise ValueError(
                 "a buffer cannot have overlapping or out-of-order fields, nor ':' in names"

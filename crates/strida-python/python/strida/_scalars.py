@@ -343,6 +343,9 @@ class void(flexible):
             raise TypeError("unhashable type: 'writeable void-scalar'")
         return hash(tuple(self))
 
+    def __str__(self) -> str:
+        return str(self._array)
+
     def __repr__(self) -> str:
         kind = self._array.dtype
         return f"np.void({self})" if kind.names is None else f"np.void({self}, dtype={kind})"

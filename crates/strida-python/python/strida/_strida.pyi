@@ -17,7 +17,7 @@ class dtype:
     byteorder: builtins.str
     char: builtins.str
     descr: list[tuple[Any, ...]]
-    fields: Mapping[builtins.str, tuple[_DType, int]] | None
+    fields: Mapping[builtins.str, tuple[_DType, int] | tuple[_DType, int, builtins.str]] | None
     hasobject: builtins.bool
     isalignedstruct: builtins.bool
     isnative: builtins.bool

@@ -11,6 +11,7 @@ use strida_layout::MAX_DIMS;
 pub use discover::complete_dtype;
 pub use functions::register;
 
+use crate::dtype::Metadata;
 use crate::element::{number_of, pack};
 use crate::error::{Result, raise};
 use crate::gil::compute;
@@ -137,6 +138,11 @@ impl Request<'_> {
             _ => true,
         };
         if self.copy != Some(true) && in_order && dtype == source.dtype() {
+            let metadata = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
+            let noted = (metadata(dtype) != metadata(source.dtype()))
+                .then(|| NdArray::derive(array, |source| source.view_as(dtype)))
+                .transpose()?;
+            let array = noted.as_ref().unwrap_or(array);
             return if self.subok { Ok(array.clone()) } else { NdArray::without_subclass(array) };
         }
         self.check_may_copy()?;

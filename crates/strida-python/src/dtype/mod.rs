@@ -4,12 +4,13 @@ mod rules;
 mod spelling;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::types::{PyDict, PyTuple, PyType, PyWeakrefReference};
 use pyo3::{IntoPyObjectExt, intern};
 use strida::{Casting, DType, can_cast};
 use strida_dtype::{ByteOrder, numeric_dtypes};
@@ -19,37 +20,71 @@ pub use spelling::{dtype_of, optional_dtype};
 use crate::args::{Flag, Given};
 use crate::error::{Result, raise};
 use crate::glue::{glue, instantiate};
+use crate::ndarray::NdArray;
 use crate::{add_functions, object, scalar};
 
 /// The type of an array's elements.
 #[pyclass(name = "dtype", module = "strida", frozen, subclass, mapping)]
 pub struct PyDType {
-    dtype: DType,
-    metadata: Option<Py<PyDict>>,
+    first: DType,
+    /// Only for a record, whose names can be set.
+    record: Option<Box<Mutex<Renamable>>>,
 }
 
+struct Renamable {
+    latest: DType,
+    /// The array whose `dtype` this is.
+    array: Option<Py<PyWeakrefReference>>,
+}
+
+/// What `dtype(metadata=...)` was given.
+pub struct Metadata(Py<PyDict>);
+
 impl PyDType {
+    /// The engine's dtype.
+    #[inline]
+    pub fn dtype(&self) -> DType {
+        self.renamable().map_or_else(|| self.first.clone(), |record| record.latest.clone())
+    }
+
+    fn renamable(&self) -> Option<MutexGuard<'_, Renamable>> {
+        Some(self.record.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// The `dtype` of an array. Setting its names renames that array's fields.
+    pub fn of_array<'py>(array: &Bound<'py, NdArray>) -> Result<Bound<'py, Self>> {
+        let made = Self::wrap(array.py(), array.get().array().dtype())?;
+        let link =
+            made.get().record.as_ref().map(|_| PyWeakrefReference::new(array)).transpose()?;
+        if let Some(mut record) = made.get().renamable() {
+            record.array = link.map(Bound::unbind);
+        }
+        Ok(made)
+    }
+
     /// The Python object for `dtype`. Those without parameters are always the same object.
     pub fn wrap<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, Self>> {
         static SINGLETONS: PyOnceLock<Vec<Py<PyDType>>> = PyOnceLock::new();
         let singletons = SINGLETONS.get_or_try_init(py, || {
             let all = numeric_dtypes().into_iter().chain([object::dtype()]);
-            all.map(|dtype| Self::make(py, dtype, None).map(Bound::unbind)).collect()
+            all.map(|dtype| Self::make(py, dtype).map(Bound::unbind)).collect()
         })?;
-        match singletons.iter().find(|singleton| singleton.get().dtype.is(dtype)) {
+        match singletons.iter().find(|singleton| singleton.get().first.is(dtype)) {
             Some(singleton) => Ok(singleton.bind(py).clone()),
-            None => Self::make(py, dtype.clone(), None),
+            None => Self::make(py, dtype.clone()),
         }
     }
 
-    fn make(py: Python<'_>, dtype: DType, metadata: Option<Py<PyDict>>) -> Result<Bound<'_, Self>> {
+    fn make(py: Python<'_>, dtype: DType) -> Result<Bound<'_, Self>> {
         let class = glue!(py, dtypes._CLASSES)?.get_item(dtype.class().name())?;
         let class = class.cast_into::<PyType>()?;
         if !class.is_subclass_of::<Self>()? {
             raise!(PyTypeError, "{class} is not a dtype class");
         }
+        let renamable = |_| Box::new(Mutex::new(Renamable { latest: dtype.clone(), array: None }));
+        let record = dtype.fields().map(renamable);
         // SAFETY: the class was just checked.
-        Ok(unsafe { instantiate(&class, Self { dtype, metadata }.into()) }?)
+        Ok(unsafe { instantiate(&class, Self { first: dtype, record }.into()) }?)
     }
 }
 
@@ -68,14 +103,15 @@ impl PyDType {
         let py = class.py();
         let given = dtype.cast::<Self>().ok();
         let parsed = spelling::parse(dtype, align.0)?;
-        let inherited = given.and_then(|given| given.get().metadata.as_ref());
         match (metadata.0, given) {
             (Some(more), _) => {
                 let all = more.cast::<PyDict>()?.copy()?;
-                inherited.map(|old| all.update(old.bind(py).as_mapping())).transpose()?;
-                Self::make(py, parsed, Some(all.unbind()))
+                if let Some(Metadata(old)) = parsed.metadata() {
+                    all.update(old.bind(py).as_mapping())?;
+                }
+                Self::make(py, parsed.with_metadata(Metadata(all.unbind())))
             }
-            (None, _) if copy.0 => Self::make(py, parsed, inherited.map(|old| old.clone_ref(py))),
+            (None, _) if copy.0 => Self::make(py, parsed),
             (None, Some(given)) => Ok(given.clone()),
             (None, None) => Self::wrap(py, &parsed),
         }
@@ -84,43 +120,43 @@ impl PyDType {
     /// The size of one element in bytes.
     #[getter]
     fn itemsize(&self) -> usize {
-        self.dtype.itemsize()
+        self.dtype().itemsize()
     }
 
     /// The alignment that a C compiler would give an element.
     #[getter]
     fn alignment(&self) -> usize {
-        self.dtype.alignment()
+        self.dtype().alignment()
     }
 
     /// The letter of the broad family: one of `biufcmMOSUV`.
     #[getter]
     fn kind(&self) -> char {
-        self.dtype.kind().code()
+        self.dtype().kind().code()
     }
 
     /// The name, which does not show the byte order.
     #[getter]
     fn name(&self) -> String {
-        self.dtype.name()
+        self.dtype().name()
     }
 
     /// The type string, such as `<f8`.
     #[getter]
     fn str(&self) -> String {
-        self.dtype.type_str()
+        self.dtype().type_str()
     }
 
     /// The scalar type.
     #[getter]
     fn r#type<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        scalar::type_for(py, &self.dtype)
+        scalar::type_for(py, &self.first)
     }
 
     /// `=` for this machine's byte order, `<` or `>` for the other, and `|` where there is none.
     #[getter]
     fn byteorder(&self) -> char {
-        match self.dtype.byte_order() {
+        match self.dtype().byte_order() {
             None => '|',
             Some(order) if order == ByteOrder::NATIVE => '=',
             Some(ByteOrder::Little) => '<',
@@ -131,35 +167,62 @@ impl PyDType {
     /// Whether this dtype and all its fields are in this machine's byte order.
     #[getter]
     fn isnative(&self) -> bool {
-        self.dtype.is_native()
+        self.dtype().is_native()
     }
 
     /// Whether this is a record that is laid out as a C compiler would.
     #[getter]
     fn isalignedstruct(&self) -> bool {
-        self.dtype.is_aligned_record()
+        self.dtype().is_aligned_record()
     }
 
-    /// Whether the elements are references to Python objects.
+    /// Whether the elements are or hold references to Python objects.
     #[getter]
     fn hasobject(&self) -> bool {
-        !self.dtype.is_plain()
+        !self.dtype().is_plain()
     }
 
     /// The names of the fields, or `None` if this is not a record.
     #[getter]
     fn names<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
-        let names = self.dtype.fields().map(|fields| fields.iter().map(|field| field.name()));
+        let dtype = self.dtype();
+        let names = dtype.fields().map(|fields| fields.iter().map(|field| field.name()));
         names.map(|names| PyTuple::new(py, names)).transpose()
     }
 
-    /// The dtype and offset of each field by name, or `None` if this is not a record.
+    #[setter]
+    fn set_names(&self, names: &Bound<'_, PyAny>) -> Result<()> {
+        let (py, old) = (names.py(), self.dtype());
+        let Ok(names) = names.extract::<Vec<String>>() else {
+            raise!(PyValueError, "the names must be a sequence of strings, one for each field");
+        };
+        let new = old.rename_fields(names)?;
+        let array = self.renamable().and_then(|mut record| {
+            record.latest = new.clone();
+            record.array.as_ref().map(|array| array.bind(py).clone())
+        });
+        let array = array.and_then(|array| array.upgrade()?.cast_into::<NdArray>().ok());
+        match array.filter(|array| *array.get().array().dtype() == old) {
+            Some(array) => array.get().revise_view(|array| array.view_as(new)),
+            None => Ok(()),
+        }
+    }
+
+    /// The dtype, offset and any title of each field, by name and by title; `None` if this is not
+    /// a record.
     #[getter]
     fn fields<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {
-        let Some(fields) = self.dtype.fields() else { return Ok(None) };
-        let all = PyDict::new(py);
+        let (dtype, all) = (self.dtype(), PyDict::new(py));
+        let Some(fields) = dtype.fields() else { return Ok(None) };
         for field in fields {
-            all.set_item(field.name(), (Self::wrap(py, field.dtype())?, field.offset()))?;
+            let (kind, offset) = (Self::wrap(py, field.dtype())?, field.offset());
+            let entry = match field.title() {
+                Some(title) => (kind, offset, title).into_pyobject(py)?,
+                None => (kind, offset).into_pyobject(py)?,
+            };
+            for key in [Some(field.name()), field.title()].into_iter().flatten() {
+                all.set_item(key, &entry)?;
+            }
         }
         read_only(&all).map(Some)
     }
@@ -167,48 +230,48 @@ impl PyDType {
     /// The element dtype and the shape, or `None` if this is not a sub-array.
     #[getter]
     fn subdtype<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {
-        let Some((base, shape)) = self.dtype.sub_array() else { return Ok(None) };
+        let Some((base, shape)) = self.first.sub_array() else { return Ok(None) };
         Ok(Some((Self::wrap(py, base)?, PyTuple::new(py, shape)?).into_bound_py_any(py)?))
     }
 
-    /// What was given as `metadata`. It stays with this object, and does not reach arrays.
+    /// What was given as `metadata`.
     #[getter]
     fn metadata<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {
-        self.metadata.as_ref().map(|all| read_only(all.bind(py))).transpose()
+        self.first.metadata().map(|Metadata(all)| read_only(all.bind(py))).transpose()
     }
 
     /// The same dtype in another byte order: `S` to swap, `<`, `>`, `=`, or `|` to keep it.
     #[pyo3(signature = (new_order = "S", /))]
     fn newbyteorder<'py>(&self, py: Python<'py>, new_order: &str) -> Result<Bound<'py, Self>> {
         let dtype = match new_order.chars().next().map(|first| first.to_ascii_lowercase()) {
-            Some('s') => self.dtype.swapped(),
-            Some('<' | 'l') => self.dtype.with_byte_order(ByteOrder::Little),
-            Some('>' | 'b') => self.dtype.with_byte_order(ByteOrder::Big),
-            Some('=' | 'n') => self.dtype.native(),
-            Some('|' | 'i') => self.dtype.clone(),
+            Some('s') => self.dtype().swapped(),
+            Some('<' | 'l') => self.dtype().with_byte_order(ByteOrder::Little),
+            Some('>' | 'b') => self.dtype().with_byte_order(ByteOrder::Big),
+            Some('=' | 'n') => self.dtype().native(),
+            Some('|' | 'i') => self.dtype(),
             _ => raise!(PyValueError, "byteorder not recognized (got '{new_order}')"),
         };
         Self::wrap(py, &dtype)
     }
 
     fn __str__(&self) -> String {
-        self.dtype.to_string()
+        self.dtype().to_string()
     }
 
     fn __repr__(&self) -> String {
-        self.dtype.repr()
+        self.dtype().repr()
     }
 
     fn __hash__(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
-        self.dtype.hash(&mut hasher);
+        self.dtype().hash(&mut hasher);
         hasher.finish()
     }
 
     fn __richcmp__(&self, other: &Bound<'_, PyAny>, op: CompareOp) -> Result<Py<PyAny>> {
         let py = other.py();
         let (ours, theirs) = match dtype_of(other) {
-            Ok(theirs) => (&self.dtype, theirs),
+            Ok(theirs) => (&self.dtype(), theirs),
             Err(error) if error.is::<PyTypeError>(py) => return Ok(py.NotImplemented()),
             Err(error) => return Err(error),
         };

@@ -22,7 +22,7 @@ pub fn optional_dtype(object: Option<&Bound<'_, PyAny>>) -> Result<Option<DType>
 
 pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
     if let Ok(dtype) = object.cast::<PyDType>() {
-        return Ok(dtype.get().dtype.clone());
+        return Ok(dtype.get().dtype());
     }
     if object.is_none() {
         return Ok(DType::of::<f64>());
@@ -36,7 +36,7 @@ pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
     }
     let dtype =
         crate::gil::nested(|| Ok(glue!(object.py(), _dtype.parse)?.call1((object, align))?))?;
-    Ok(dtype.cast::<PyDType>()?.get().dtype.clone())
+    Ok(dtype.cast::<PyDType>()?.get().dtype())
 }
 
 fn of_type(class: &Bound<'_, PyType>) -> Option<DType> {
@@ -50,21 +50,36 @@ fn of_type(class: &Bound<'_, PyType>) -> Option<DType> {
     }
 }
 
-/// A record. Each field is a name, a dtype, and an offset or `None`.
+/// How a list of fields names one.
+#[derive(FromPyObject)]
+pub enum Label {
+    Name(String),
+    Titled(Option<String>, String),
+}
+
+/// A record. Each field is a label, a dtype, and an offset or `None`. It is `sealed` if objects
+/// may lie between its fields.
 #[pyfunction]
+#[pyo3(signature = (fields, itemsize, aligned, sealed = false))]
 pub fn _record<'py>(
     py: Python<'py>,
-    fields: Vec<(String, Bound<'py, PyDType>, Option<usize>)>,
+    fields: Vec<(Label, Bound<'py, PyDType>, Option<usize>)>,
     itemsize: Option<usize>,
     aligned: bool,
+    sealed: bool,
 ) -> Result<Bound<'py, PyDType>> {
-    let mut record = RecordBuilder::new().aligned(aligned);
-    for (name, dtype, offset) in fields {
-        let dtype = dtype.get().dtype.clone();
+    let mut record = RecordBuilder::new().aligned(aligned).sealed(sealed);
+    for (label, dtype, offset) in fields {
+        let (title, name) = match label {
+            Label::Name(name) => (None, name),
+            Label::Titled(title, name) => (title, name),
+        };
+        let dtype = dtype.get().dtype();
         record = match offset {
             Some(offset) => record.field_at(name, dtype, offset),
             None => record.field(name, dtype),
         };
+        record = title.into_iter().fold(record, RecordBuilder::title);
     }
     PyDType::wrap(py, &itemsize.into_iter().fold(record, RecordBuilder::itemsize).build()?)
 }
@@ -74,7 +89,7 @@ pub fn _sub_array<'py>(
     base: &Bound<'py, PyDType>,
     shape: &Bound<'py, PyAny>,
 ) -> Result<Bound<'py, PyDType>> {
-    PyDType::wrap(base.py(), &base.get().dtype.with_shape(&args::integers(shape)?.shape()?)?)
+    PyDType::wrap(base.py(), &base.get().dtype().with_shape(&args::integers(shape)?.shape()?)?)
 }
 
 #[pyfunction]
@@ -82,5 +97,5 @@ pub fn _select_fields<'py>(
     record: &Bound<'py, PyDType>,
     names: Vec<String>,
 ) -> Result<Bound<'py, PyDType>> {
-    PyDType::wrap(record.py(), &record.get().dtype.select_fields(names)?)
+    PyDType::wrap(record.py(), &record.get().dtype().select_fields(names)?)
 }

@@ -97,8 +97,8 @@ impl NdArray {
 
     /// The type of the elements.
     #[getter]
-    fn dtype<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDType>> {
-        PyDType::wrap(py, self.array().dtype())
+    fn dtype<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, PyDType>> {
+        PyDType::of_array(slf)
     }
 
     #[setter]

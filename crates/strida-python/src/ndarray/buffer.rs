@@ -211,9 +211,6 @@ pub fn _from_address(
     if address == 0 && !layout.is_empty() {
         raise!(PyValueError, "data is NULL but array contains data");
     }
-    if !dtype.is_plain() && !layout.is_aligned(address, dtype.alignment()) {
-        raise!(PyValueError, "references to objects must be aligned");
-    }
     let first = std::ptr::with_exposed_provenance_mut(address);
     // SAFETY: these protocols give nothing to check: the owner's word is all that there is.
     unsafe { adopt(owner.clone().unbind(), (first, !read_only), layout, dtype, owner) }

@@ -288,7 +288,10 @@ impl NdArray {
     }
 
     /// Sees the same memory in another way, in place.
-    fn revise_view(&self, make: impl FnOnce(&ArrayRef) -> strida::Result<View<'_>>) -> Result<()> {
+    pub fn revise_view(
+        &self,
+        make: impl FnOnce(&ArrayRef) -> strida::Result<View<'_>>,
+    ) -> Result<()> {
         let view = make(self.array())?;
         // SAFETY: the view borrows from this array's memory, which stays alive with it.
         self.revise(unsafe { Memory::shared(view) });

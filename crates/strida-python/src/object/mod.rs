@@ -4,6 +4,7 @@ mod loops;
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::mem::ManuallyDrop;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -18,8 +19,10 @@ use crate::error::Result;
 use crate::gil::call_back;
 
 /// A counted reference, laid out as NumPy's are. The default, a null pointer, stands for `None`.
+///
+/// It is packed because NumPy packs records, so that a reference may lie at any address.
 #[derive(Default)]
-#[repr(transparent)]
+#[repr(C, packed)]
 pub struct Object(Option<Py<PyAny>>);
 
 impl Object {
@@ -28,7 +31,7 @@ impl Object {
     }
 
     pub fn into_bound(self, py: Python<'_>) -> Bound<'_, PyAny> {
-        self.0.unwrap_or_else(|| py.None()).into_bound(py)
+        { self.0 }.unwrap_or_else(|| py.None()).into_bound(py)
     }
 
     /// A new reference to what `item` holds, so that Python code may overwrite the element.
@@ -39,7 +42,9 @@ impl Object {
 
 impl Clone for Object {
     fn clone(&self) -> Self {
-        Self(self.0.as_ref().map(|value| Python::attach(|py| value.clone_ref(py))))
+        // SAFETY: this copy of the pointer is never dropped, and `self` keeps the object alive.
+        let aligned = ManuallyDrop::new(unsafe { (&raw const self.0).read_unaligned() });
+        Self(aligned.as_ref().map(|value| Python::attach(|py| value.clone_ref(py))))
     }
 }
 
@@ -84,7 +89,7 @@ impl Descriptor for Objects {
     }
 
     fn storage(&self) -> Storage {
-        Object::STORAGE.into()
+        Storage::from(Object::STORAGE).aligned_to(align_of::<usize>()).expect("it is one pointer")
     }
 
     fn type_code(&self) -> Option<String> {

@@ -213,7 +213,7 @@ fn resources_are_never_bytes() -> Result<()> {
         OperandView::from_slice(&[Token::default(), Token::default()], Layout::scalar(), 1)
             .is_err()
     );
-    assert!(DType::record([("x", token)]).is_err());
+    assert!(zeros(2, &DType::record([("x", token)])?)?.as_bytes().is_err());
     Ok(())
 }
 

@@ -80,11 +80,12 @@ impl Builder {
         let mut array = self.empty()?;
         // A number's zero need not be all zero bytes, nor an object's the default value.
         let is_number = array.dtype().kind().is_numeric() || !array.dtype().is_plain();
-        let zero = is_number.then(|| Scalar::from_number(0, array.dtype().clone()).ok()).flatten();
-        if let Some(zero) = zero
-            .filter(|zero| zero.as_item().bytes().is_none_or(|bytes| bytes.iter().any(|&b| b != 0)))
-        {
-            array.assign(zero)?;
+        if is_number {
+            let mut zero = Scalar::zeroed(array.dtype().clone())?;
+            let is_set = set_zero(zero.as_item_mut());
+            if is_set && zero.as_item().bytes().is_none_or(|bytes| bytes.iter().any(|&b| b != 0)) {
+                array.assign(zero)?;
+            }
         }
         Ok(array)
     }
@@ -171,4 +172,13 @@ pub fn eye_offset(
     let mut matrix = zeros(shape, dtype)?;
     matrix.diagonal_mut(k, 0, 1)?.assign(1)?;
     Ok(matrix)
+}
+
+/// Stores 0 in `item` or in the parts of it that own resources, and says whether any took it.
+fn set_zero(mut item: strida_dtype::ItemMut<'_>) -> bool {
+    if !item.dtype().has_parts() {
+        return item.set_number(0.into()).is_ok();
+    }
+    let set = |part: strida_dtype::ItemMut<'_>| !part.dtype().is_plain() && set_zero(part);
+    (0..).map_while(|index| item.part_mut(index).map(set)).fold(false, |any, set| any | set)
 }

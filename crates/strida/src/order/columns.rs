@@ -118,8 +118,18 @@ impl<'a> Words<'a> {
 /// One element of each record.
 #[derive(Clone, Copy)]
 pub(super) enum Items<'a> {
-    Plain { bytes: &'a [u8], step: usize, dtype: &'a DType },
-    Owning { flat: &'a ArrayRef, step: usize, first: usize },
+    Plain {
+        bytes: &'a [u8],
+        step: usize,
+        dtype: &'a DType,
+    },
+    /// Whole elements, or one field of each.
+    Owning {
+        flat: &'a ArrayRef,
+        step: usize,
+        first: usize,
+        field: Option<usize>,
+    },
 }
 
 impl<'a> Items<'a> {
@@ -128,7 +138,10 @@ impl<'a> Items<'a> {
             Self::Plain { bytes, step, dtype } => {
                 Item::from_bytes(&bytes[record * step..][..dtype.itemsize()], dtype)
             }
-            Self::Owning { flat, step, first } => flat.operand().item(&[record * step + first]),
+            Self::Owning { flat, step, first, field } => {
+                let whole = flat.operand().item(&[record * step + first])?;
+                Ok(field.and_then(|index| whole.part(index)).unwrap_or(whole))
+            }
         }
     }
 
@@ -157,8 +170,8 @@ impl Column<'_> {
             Self::Items(Items::Plain { bytes, step, dtype }) => {
                 Self::Items(Items::Plain { bytes: &bytes[count * dtype.itemsize()..], step, dtype })
             }
-            Self::Items(Items::Owning { flat, step, first }) => {
-                Self::Items(Items::Owning { flat, step, first: first + count })
+            Self::Items(Items::Owning { flat, step, first, field }) => {
+                Self::Items(Items::Owning { flat, step, first: first + count, field })
             }
         }
     }
@@ -202,7 +215,7 @@ impl<'a> Columns<'a> {
         let fields = dtype
             .fields()
             .ok_or_else(|| err!(Value, "cannot order by fields, since {dtype} has none"))?;
-        let mut rest: Vec<_> = fields.iter().collect();
+        let mut rest: Vec<_> = fields.iter().enumerate().collect();
         let mut chosen = Vec::new();
         for name in names {
             ensure!(
@@ -210,13 +223,19 @@ impl<'a> Columns<'a> {
                 Value,
                 "unknown field name: {name}"
             );
-            let at = rest.iter().position(|field| field.name() == name);
+            let at = rest.iter().position(|(_, field)| field.name() == name);
             chosen
                 .push(rest.remove(at.ok_or_else(|| err!(Value, "duplicate field name: {name}"))?));
         }
-        let (mut columns, bytes) = (Self::default(), flat.operand().as_bytes()?);
-        for field in chosen.into_iter().chain(rest).filter(|_| !flat.is_empty()) {
-            columns.push_plain(&bytes[field.offset()..], dtype.itemsize(), field.dtype(), 1);
+        let mut columns = Self::default();
+        for (index, field) in chosen.into_iter().chain(rest).filter(|_| !flat.is_empty()) {
+            if dtype.is_plain() {
+                let bytes = &flat.operand().as_bytes()?[field.offset()..];
+                columns.push_plain(bytes, dtype.itemsize(), field.dtype(), 1);
+            } else {
+                let items = Items::Owning { flat, step: 1, first: 0, field: Some(index) };
+                columns.push_series(Column::Items(items), 1);
+            }
         }
         Ok(columns)
     }
@@ -234,7 +253,10 @@ impl<'a> Columns<'a> {
                 width,
             );
         } else {
-            self.push_series(Column::Items(Items::Owning { flat, step: width, first: 0 }), width);
+            self.push_series(
+                Column::Items(Items::Owning { flat, step: width, first: 0, field: None }),
+                width,
+            );
         }
         Ok(())
     }

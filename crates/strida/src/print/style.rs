@@ -28,6 +28,9 @@ impl Style {
         alone: bool,
         options: &PrintOptions,
     ) -> Result<Self> {
+        if dtype.storage().is_hollow() {
+            return Ok(Self::Literal(0));
+        }
         if let Some((base, _)) = dtype.sub_array() {
             let inner: Vec<_> = items.iter().flat_map(|&item| parts(item)).collect();
             return Ok(Self::Block(Box::new(Self::fit(base, &inner, false, options)?)));

@@ -67,9 +67,6 @@ impl ArrayRef {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn byteswap(&self) -> Result<Array> {
-        if !self.dtype().is_plain() {
-            return self.copy_in(Order::A);
-        }
         let swapped = self.view_as(self.dtype().swapped())?;
         swapped.astype_with(self.dtype(), Order::A, crate::Casting::Unsafe)
     }

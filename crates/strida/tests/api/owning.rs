@@ -234,3 +234,80 @@ fn a_large_expression_keeps_its_hidden_objects_on_the_callers_thread() -> Result
     assert!(!MISUSED.get() && ALIVE.with_borrow(HashSet::is_empty));
     Ok(())
 }
+
+/// `a` in the fields of records: alone, in a sub-array, and in a nested record.
+fn in_records(a: &Array) -> Result<Array> {
+    let (own, byte) = (a.dtype().clone(), DType::of::<u8>());
+    let inner = DType::record([("tag", byte.clone()), ("z", own.clone())])?;
+    let fields =
+        [("tag", byte), ("x", own.clone()), ("y", own.with_shape(&[2])?), ("inner", inner)];
+    let mut records = strida::zeros(a.shape(), DType::record(fields)?)?;
+    records.field_mut("x")?.assign(a)?;
+    records.field_mut("y")?.assign(a.expand_dims(-1)?)?;
+    records.field_mut("inner")?.field_mut("z")?.assign(a)?;
+    Ok(records)
+}
+
+fn total(records: &ArrayRef) -> Result<Array> {
+    let last = strida::add(records.field("y")?.sum(-1)?, records.field("inner")?.field("z")?)?;
+    strida::add(records.field("x")?, last)
+}
+
+#[test]
+fn through_the_fields_of_records() {
+    check(&[
+        |a, _| total(&in_records(a)?.t().copy()?),
+        |a, n| total(&in_records(a)?.astype(in_records(n)?.dtype())?),
+        |a, n| total(&in_records(n)?.astype(in_records(a)?.dtype())?),
+        |a, n| total(&in_records(a)?.get(s![&strida::greater(n, 4)?])?),
+        |a, _| {
+            let mut records = in_records(a)?;
+            let first = records.slice(s![0])?.copy()?;
+            records.set(s![&array![2, 1, 2]], &first)?;
+            total(&records)
+        },
+        |a, _| {
+            let mut records = in_records(a)?;
+            records.fields_mut(&["inner", "tag"])?.assign(9)?;
+            records.fields_mut(&["tag"])?.set(s![&array![0, 1]], 7)?;
+            total(&records)
+        },
+        |a, _| total(&strida::sort(in_records(a)?, -1)?),
+        |a, _| {
+            let records = in_records(a)?;
+            strida::equal(&records, records.slice(s![0])?)?.astype("i8")
+        },
+    ]);
+}
+
+#[test]
+fn records_keep_their_resources_aligned_apart_and_private() -> Result<()> {
+    use strida::dtype::RecordBuilder;
+    use strida::raw::Transform;
+
+    let (own, byte) = (DType::of::<Tracked>(), DType::of::<u8>());
+    let tagged = || RecordBuilder::new().field("tag", byte.clone());
+    let packed = tagged().field("x", own.clone()).field("end", byte.clone()).build()?;
+    assert_eq!((packed.field("x")?.offset(), packed.itemsize()), (8, 32));
+    for refused in [
+        tagged().field_at("x", own.clone(), 1),
+        tagged().field_at("x", own.clone(), 0),
+        tagged().field("x", own.clone()).field_at("y", own.clone(), 16),
+        tagged().field("x", own.clone()).field_at("y", byte.clone(), 23),
+        tagged().field("x", own.clone()).itemsize(25),
+    ] {
+        assert!(refused.build().is_err());
+    }
+
+    let records = Array::builder(2).dtype(&packed).empty()?;
+    let tags = records.fields(&["tag"])?;
+    for private in [records.view(), tags] {
+        assert!(private.to_bytes().is_err() && private.view_as("V32").is_err());
+    }
+    let part = |dtype, at| records.operand().view().transform(&Transform::Part(dtype, at)).is_ok();
+    let seen = |dtype| (0..32).filter(|&at| part(dtype, at)).collect::<Vec<_>>();
+    assert_eq!((seen(&byte), seen(&own)), (vec![0, 24], vec![8]));
+    assert!(records.view_as(packed.rename_fields(["a", "b", "c"])?).is_ok());
+    assert!(strida::zeros(2, "V32")?.view_as(&packed).is_err());
+    Ok(())
+}

@@ -108,3 +108,15 @@ fn a_users_elements_keep_their_own_text_and_lines() {
     let notes = array![Note("a"), Note("long\nb"), Note("c")];
     assert_eq!(format!("{notes:?}"), "array([a, long\n          b   , c], dtype=note)");
 }
+
+#[test]
+fn a_huge_sub_array_of_nothing_prints_briefly() -> strida::Result<()> {
+    let nothing = DType::record::<&str>([])?;
+    let nested = DType::record([("a", nothing.with_shape(&[1 << 30])?)])?;
+    for block in [nothing.with_shape(&[2; 30])?, nested.with_shape(&[1 << 30])?] {
+        let records = strida::zeros(2, DType::record([("n", DType::of::<u8>()), ("a", block)])?)?;
+        assert_eq!(records.to_string(), "[(0, [...]) (0, [...])]");
+        assert_eq!(records.operand().item(&[0])?.to_string(), "(0, [...])");
+    }
+    Ok(())
+}

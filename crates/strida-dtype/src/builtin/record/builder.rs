@@ -21,9 +21,17 @@ use crate::{DType, Field, Result, Storage, ensure};
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct RecordBuilder {
-    fields: Vec<(String, DType, Option<usize>)>,
+    fields: Vec<Entry>,
     aligned: bool,
+    sealed: bool,
     itemsize: Option<usize>,
+}
+
+/// A field, and whether its offset was given.
+#[derive(Clone, Debug)]
+struct Entry {
+    field: Field,
+    placed: bool,
 }
 
 impl RecordBuilder {
@@ -33,15 +41,46 @@ impl RecordBuilder {
     }
 
     /// Adds a field after all those so far. An empty name becomes `f` and the field's position.
-    pub fn field(mut self, name: impl Into<String>, dtype: DType) -> Self {
+    ///
+    /// Even in a packed record, a field that owns resources is aligned as its Rust type demands.
+    pub fn field(self, name: impl Into<String>, dtype: DType) -> Self {
         let name = Some(name.into()).filter(|name| !name.is_empty());
-        self.fields.push((name.unwrap_or_else(|| format!("f{}", self.fields.len())), dtype, None));
+        let name = name.unwrap_or_else(|| format!("f{}", self.fields.len()));
+        self.push(Field::new(name, dtype, 0), false)
+    }
+
+    /// Adds a field that starts `offset` bytes into the record. Plain fields may overlap.
+    pub fn field_at(self, name: impl Into<String>, dtype: DType, offset: usize) -> Self {
+        self.push(Field::new(name, dtype, offset), true)
+    }
+
+    /// Gives the field that was added last a [title](Field::title).
+    ///
+    /// ```
+    /// use strida_dtype::{DType, RecordBuilder};
+    ///
+    /// let pixel = RecordBuilder::new().field("r", DType::of::<u8>()).title("Red").build()?;
+    /// assert_eq!(pixel.field("Red")?.name(), "r");
+    /// assert_eq!(pixel.to_string(), "[(('Red', 'r'), 'u1')]");
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        if let Some(last) = self.fields.last_mut() {
+            last.field.title = Some(title.into());
+        }
         self
     }
 
-    /// Adds a field that starts `offset` bytes into the record. Fields may overlap.
-    pub fn field_at(mut self, name: impl Into<String>, dtype: DType, offset: usize) -> Self {
-        self.fields.push((name.into(), dtype, Some(offset)));
+    /// Adds `field`, at its own offset if it is `placed`.
+    pub(super) fn push(mut self, field: Field, placed: bool) -> Self {
+        self.fields.push(Entry { field, placed });
+        self
+    }
+
+    /// Keeps the record's bytes private, for a view whose padding may hold resources.
+    #[doc(hidden)]
+    pub fn sealed(mut self, sealed: bool) -> Self {
+        self.sealed = sealed;
         self
     }
 
@@ -57,7 +96,8 @@ impl RecordBuilder {
         self
     }
 
-    /// The dtype. Names must differ, and each field must be plain and fit.
+    /// The dtype. Names and titles must all differ, and each field must fit. One that owns
+    /// resources must overlap no other.
     pub fn build(self) -> Result<DType> {
         let aligned = self.aligned;
         Ok(DType::new(Record { storage: self.storage()?, aligned }))
@@ -65,31 +105,36 @@ impl RecordBuilder {
 
     pub(super) fn storage(self) -> Result<Storage> {
         let mut names = HashSet::new();
-        for (name, ..) in &self.fields {
-            ensure!(names.insert(name), Value, "the field name '{name}' occurs more than once");
+        for Entry { field, .. } in &self.fields {
+            for name in [Some(field.name()), field.title()].into_iter().flatten() {
+                ensure!(names.insert(name), Value, "the field name '{name}' occurs more than once");
+            }
         }
         // A size that saturates is refused as too large.
         let round_up = |n: usize, align| n.checked_next_multiple_of(align).unwrap_or(usize::MAX);
         let (mut fields, mut end, mut widest) = (Vec::new(), 0, 1);
-        for (name, dtype, offset) in self.fields {
-            let align = if self.aligned { dtype.alignment() } else { 1 };
-            let offset = offset.unwrap_or_else(|| round_up(end, align));
+        for Entry { field, placed } in self.fields {
+            let Field { name, dtype, .. } = &field;
+            let align =
+                if self.aligned { dtype.alignment() } else { dtype.storage().least_align() };
+            let offset = if placed { field.offset } else { round_up(end, align) };
             ensure!(
-                offset.is_multiple_of(align),
+                !self.aligned || offset.is_multiple_of(align),
                 Value,
                 "in an aligned record, field '{name}' needs an offset divisible by {align}, not {offset}"
             );
             end = end.max(offset.saturating_add(dtype.itemsize()));
             widest = widest.max(align);
-            fields.push(Field::new(name, dtype, offset));
+            fields.push(Field { offset, ..field });
         }
-        Storage::record(fields, self.itemsize.unwrap_or_else(|| round_up(end, widest)), widest)
+        let size = self.itemsize.unwrap_or_else(|| round_up(end, widest));
+        Ok(Storage::record(fields, size, widest)?.sealed(self.sealed))
     }
 }
 
 /// Whether the fields of `record` lie where they would if no offsets or size had been given.
 pub(super) fn has_natural_layout(record: &DType, aligned: bool) -> bool {
-    let add = |natural: RecordBuilder, f: &Field| natural.field(f.name(), f.dtype().clone());
+    let add = |natural: RecordBuilder, f: &Field| natural.push(f.clone(), false);
     let natural = record.fields().unwrap_or_default().iter().fold(RecordBuilder::new(), add);
     natural.aligned(aligned).build().is_ok_and(|natural| natural == *record)
 }

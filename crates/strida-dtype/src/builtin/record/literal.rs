@@ -85,9 +85,12 @@ fn dictionary(record: &DType, fields: &[Field], more: &str) -> String {
     let names = list(fields.iter().map(|field| quoted(field.name())));
     let formats = list(fields.iter().map(|field| literal(field.dtype())));
     let offsets = list(fields.iter().map(|field| field.offset().to_string()));
+    let titles = list(fields.iter().map(|field| field.title().map_or("None".into(), quoted)));
+    let titled = fields.iter().any(|field| field.title().is_some());
+    let titles = if titled { format!(", 'titles': {titles}") } else { String::new() };
     let size = record.itemsize();
     format!(
-        "{{'names': {names}, 'formats': {formats}, 'offsets': {offsets}, 'itemsize': {size}{more}}}"
+        "{{'names': {names}, 'formats': {formats}, 'offsets': {offsets}{titles}, 'itemsize': {size}{more}}}"
     )
 }
 
@@ -97,7 +100,9 @@ fn base_of(field: &Field) -> &DType {
 
 fn entry(field: &Field, base: String) -> String {
     let shape = field.dtype().sub_array().map(|(_, shape)| format!(", {}", tuple(shape)));
-    format!("({}, {base}{})", quoted(field.name()), shape.unwrap_or_default())
+    let name = quoted(field.name());
+    let titled = field.title().map(|title| format!("({}, {name})", quoted(title)));
+    format!("({}, {base}{})", titled.unwrap_or(name), shape.unwrap_or_default())
 }
 
 fn list(entries: impl IntoIterator<Item = String>) -> String {

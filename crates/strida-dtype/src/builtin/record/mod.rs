@@ -46,25 +46,50 @@ impl DType {
         fields.into_iter().fold(RecordBuilder::new(), add).build()
     }
 
-    /// The field of a record that has this name.
+    /// The field of a record that has this name or title.
     pub fn field(&self, name: &str) -> Result<&Field> {
         let fields =
             self.fields().ok_or_else(|| err!(Key, "{self} has no fields, so no '{name}'"))?;
-        fields.iter().find(|field| field.name() == name).ok_or_else(|| {
-            let names: Vec<_> = fields.iter().map(Field::name).collect();
-            err!(Key, "no field of name '{name}'; the fields are {names:?}")
-        })
+        fields.iter().find(|field| field.name() == name || field.title() == Some(name)).ok_or_else(
+            || {
+                let names: Vec<_> = fields.iter().map(Field::name).collect();
+                err!(Key, "no field of name '{name}'; the fields are {names:?}")
+            },
+        )
     }
 
     /// A record of the same size with only the named fields, in the order given, each where it was.
+    ///
+    /// If this record owns resources, so does that one: they may lie between its fields.
     pub fn select_fields<N: AsRef<str>>(&self, names: impl IntoIterator<Item = N>) -> Result<Self> {
         ensure!(self.fields().is_some(), Key, "{self} has no fields to select");
-        let mut record = RecordBuilder::new().itemsize(self.itemsize());
+        let mut record = self.emptied();
         for name in names {
-            let field = self.field(name.as_ref())?;
-            record = record.field_at(field.name(), field.dtype().clone(), field.offset());
+            let (name, field) = (name.as_ref(), self.field(name.as_ref())?);
+            ensure!(field.name() == name, Key, "'{name}' is a title; select '{}'", field.name());
+            record = record.push(field.clone(), true);
         }
-        record.aligned(self.is_aligned_record()).build()
+        record.build()
+    }
+
+    /// The same record with a new name for each field. An array can be viewed as it.
+    pub fn rename_fields<N: Into<String>>(
+        &self,
+        names: impl IntoIterator<Item = N>,
+    ) -> Result<Self> {
+        let fields = self.fields().ok_or_else(|| err!(Value, "{self} has no fields to rename"))?;
+        let names: Vec<String> = names.into_iter().map(N::into).collect();
+        let (given, count) = (names.len(), fields.len());
+        ensure!(given == count, Value, "{self} takes {count} names, not {given}");
+        let renamed = fields.iter().zip(names).map(|(field, name)| Field { name, ..field.clone() });
+        let record = renamed.fold(self.emptied(), |record, field| record.push(field, true));
+        Ok(record.build()?.with_metadata_of(self))
+    }
+
+    /// A builder for other fields in the bytes of this record.
+    fn emptied(&self) -> RecordBuilder {
+        let record = RecordBuilder::new().itemsize(self.itemsize());
+        record.aligned(self.is_aligned_record()).sealed(!self.is_plain())
     }
 
     /// Whether this is a record with a C compiler's alignment, or a sub-array of such records.
@@ -125,14 +150,15 @@ impl Descriptor for Record {
     fn common(a: &DType, b: &DType) -> Result<DType> {
         let (ours, theirs) = (a.fields().unwrap_or_default(), b.fields().unwrap_or_default());
         ensure!(
-            ours.iter().map(Field::name).eq(theirs.iter().map(Field::name)),
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(x, y)| x.is_called_as(y)),
             DType,
-            "{a} and {b} have no common dtype, since their field names differ"
+            "{a} and {b} have no common dtype, since their field names or titles differ"
         );
         let mut record =
             RecordBuilder::new().aligned(a.is_aligned_record() || b.is_aligned_record());
         for (x, y) in ours.iter().zip(theirs) {
-            record = record.field(x.name(), promote_types(x.dtype(), y.dtype())?);
+            record = record
+                .push(Field { dtype: promote_types(x.dtype(), y.dtype())?, ..x.clone() }, false);
         }
         record.build()
     }
@@ -176,14 +202,16 @@ impl Descriptor for Record {
     }
 
     fn map_byte_order(&self, change: &dyn Fn(ByteOrder) -> ByteOrder) -> Option<DType> {
-        let changed =
-            |f: &Field| Field::new(f.name(), f.dtype().map_byte_order(change), f.offset());
+        let changed = |f: &Field| Field { dtype: f.dtype().map_byte_order(change), ..f.clone() };
         let fields: Vec<_> = self.fields().iter().map(changed).collect();
         if fields == self.fields() {
             return None;
         }
         let storage = Storage::record(fields, self.storage.size(), self.storage.align()).ok()?;
-        Some(DType::new(Self { storage, aligned: self.aligned }))
+        Some(DType::new(Self {
+            storage: storage.sealed(!self.storage.is_plain()),
+            aligned: self.aligned,
+        }))
     }
 }
 
@@ -192,11 +220,17 @@ fn parts(item: Item<'_>) -> impl Iterator<Item = Item<'_>> {
 }
 
 fn compare_parts(a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
+    if a.dtype().storage().is_hollow() {
+        return Ok(Ordering::Equal);
+    }
     let mut orders = parts(a).zip(parts(b)).map(|(a, b)| a.compare(b));
     orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(Ordering::Equal))
 }
 
 fn fill_parts(mut whole: ItemMut<'_>, fill: &dyn Fn(ItemMut<'_>) -> Result<()>) -> Result<()> {
+    if whole.dtype().storage().is_hollow() {
+        return Ok(());
+    }
     let mut results = (0..).map_while(|index| whole.part_mut(index).map(fill));
     results.try_for_each(|result| result)
 }

@@ -20,7 +20,7 @@ fn safety(from: &DType, to: &DType) -> Option<Casting> {
         _ if to.kind() == Kind::Object => None,
         (Some(ours), Some(theirs)) if ours.len() == theirs.len() => {
             ours.iter().zip(theirs).try_fold(Casting::Equiv, |level, (a, b)| {
-                let renamed = if a.name() == b.name() { Casting::Equiv } else { Casting::Safe };
+                let renamed = if a.is_called_as(b) { Casting::Equiv } else { Casting::Safe };
                 at_least(level.max(renamed), a.dtype(), b.dtype())
             })
         }

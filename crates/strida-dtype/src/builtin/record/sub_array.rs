@@ -58,6 +58,9 @@ impl Descriptor for SubArray {
     }
 
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
+        if item.dtype().storage().is_hollow() {
+            return Ok(out.write_str("[...]")?);
+        }
         write_nested(&self.shape, &mut parts(item), out)
     }
 

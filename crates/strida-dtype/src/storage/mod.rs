@@ -5,15 +5,19 @@
 //! [`Element`](crate::Element) are safe traits: an implementation that lies gets wrong answers or
 //! errors, and nothing worse.
 
+mod resources;
+
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 
-use crate::{DType, Result, ensure, err};
+use crate::{DType, Field, Result, ensure, err};
 
 const MAX_AXES: usize = 64;
+/// An element of no size that stands for more values than this is not walked value by value.
+const MOST_EMPTY_VALUES: usize = 1000;
 
 /// The size, alignment and ownership of one element.
 #[derive(Clone, Debug)]
@@ -22,6 +26,10 @@ pub struct Storage {
     align: usize,
     swap_unit: usize,
     depth: usize,
+    /// How many values and brackets the element's text has, roughly.
+    values: usize,
+    /// Set unless the element is plain: the alignment that its resources must always have.
+    anchor: Option<usize>,
     rust_type: Option<TypeId>,
     hooks: Option<Hooks>,
     parts: Parts,
@@ -34,7 +42,7 @@ enum Parts {
     SubArray(DType, Arc<[usize]>),
 }
 
-/// The life cycle of an element that owns resources. All pointers are aligned.
+/// The life cycle of an element that owns resources. All pointers are aligned for its Rust type.
 #[derive(Clone, Copy, Debug)]
 struct Hooks {
     init: unsafe fn(*mut u8),
@@ -62,6 +70,8 @@ impl Storage {
             align,
             swap_unit: 1,
             depth: 0,
+            values: 1,
+            anchor: None,
             rust_type: None,
             hooks: None,
             parts: Parts::None,
@@ -73,9 +83,12 @@ impl Storage {
         Ok(Self { swap_unit: unit, ..Self::untyped(count.checked_mul(unit), unit)? })
     }
 
-    /// A record of `size` bytes. Its fields must be plain and lie inside it; they may overlap.
+    /// A record of `size` bytes. Its fields must lie inside it.
+    ///
+    /// Plain fields may overlap each other, and lie at any offset. A field that owns resources
+    /// must overlap nothing, and be aligned for its Rust type; the record then is too.
     pub fn record(fields: Vec<Field>, size: usize, align: usize) -> Result<Self> {
-        for Field { name, dtype, offset } in &fields {
+        for Field { name, dtype, offset, .. } in &fields {
             ensure!(
                 offset.checked_add(dtype.itemsize()).is_some_and(|end| end <= size),
                 Value,
@@ -83,10 +96,18 @@ impl Storage {
             );
         }
         let depth = Self::depth_above(fields.iter().map(Field::dtype))?;
-        Ok(Self { depth, parts: Parts::Fields(fields.into()), ..Self::untyped(Some(size), align)? })
+        let anchor = resources::anchor_of(&fields)?;
+        let whole = Self::untyped(Some(size), align.max(anchor.unwrap_or(0)))?;
+        let values = fields.iter().map(|f| f.dtype.storage().values).fold(1, usize::saturating_add);
+        Ok(Self { depth, values, anchor, parts: Parts::Fields(fields.into()), ..whole })
     }
 
-    /// A C-ordered block of plain `base` elements. Together with any blocks inside it, it may have
+    /// This record, for a view whose padding may hold resources: its bytes are then private too.
+    pub(crate) fn sealed(self, sealed: bool) -> Self {
+        Self { anchor: self.anchor.or(sealed.then_some(1)), ..self }
+    }
+
+    /// A C-ordered block of `base` elements. Together with any blocks inside it, it may have
     /// 64 axes and [`MAX_SIZE`](Self::MAX_SIZE) elements, so that it can always become an array.
     pub fn sub_array(base: DType, shape: &[usize]) -> Result<Self> {
         let inside = std::iter::successors(base.sub_array(), |(base, _)| base.sub_array());
@@ -106,19 +127,13 @@ impl Storage {
         let size = shape.iter().try_fold(base.itemsize(), |size, &len| size.checked_mul(len));
         let depth = Self::depth_above([&base])?;
         let block = Self::untyped(size, base.alignment())?;
-        Ok(Self { depth, parts: Parts::SubArray(base, shape.into()), ..block })
+        let Self { values, anchor, .. } = *base.storage();
+        let values = shape.iter().fold(values, |values, &len| values.saturating_mul(len.max(1)));
+        Ok(Self { depth, values, anchor, parts: Parts::SubArray(base, shape.into()), ..block })
     }
 
     fn depth_above<'a>(parts: impl IntoIterator<Item = &'a DType>) -> Result<usize> {
-        let mut depth = 1;
-        for part in parts {
-            ensure!(
-                part.is_plain(),
-                Unsupported,
-                "{part} owns resources, so it cannot be part of a record"
-            );
-            depth = depth.max(part.storage().depth + 1);
-        }
+        let depth = 1 + parts.into_iter().map(|part| part.storage().depth).max().unwrap_or(0);
         ensure!(
             depth <= Self::MAX_DEPTH,
             TooLarge,
@@ -143,6 +158,26 @@ impl Storage {
         Ok(self)
     }
 
+    /// Raises the alignment that arrays, loops and aligned records give an element.
+    ///
+    /// A packed record aligns a field that owns resources only as its Rust type demands. So a
+    /// `#[repr(packed)]` type can lie at any offset there, and be aligned everywhere else.
+    pub fn aligned_to(self, align: usize) -> Result<Self> {
+        Self::untyped(Some(self.size), align)?;
+        Ok(Self { align: self.align.max(align), ..self })
+    }
+
+    /// The alignment that an element has even in a packed record.
+    pub(crate) fn least_align(&self) -> usize {
+        self.anchor.unwrap_or(1)
+    }
+
+    /// Whether the element takes no bytes, and yet has too many parts to visit them all.
+    #[doc(hidden)]
+    pub fn is_hollow(&self) -> bool {
+        self.size == 0 && self.values > MOST_EMPTY_VALUES
+    }
+
     #[inline]
     pub(crate) fn size(&self) -> usize {
         self.size
@@ -155,7 +190,7 @@ impl Storage {
 
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.hooks.is_none()
+        self.anchor.is_none()
     }
 
     /// Whether this is a record or a sub-array.
@@ -176,7 +211,7 @@ impl Storage {
     pub(crate) fn is_interchangeable(&self, other: &Self) -> bool {
         (self.size, self.swap_unit, self.is_plain())
             == (other.size, other.swap_unit, other.is_plain())
-            && (self.is_plain() || self.rust_type == other.rust_type)
+            && (self.is_plain() || self.owns_the_same_as(other))
             && self.block().is_some() == other.block().is_some()
     }
 
@@ -198,51 +233,6 @@ impl Storage {
     #[doc(hidden)]
     pub fn swap_unit(&self) -> usize {
         self.swap_unit
-    }
-
-    /// Writes the default element: zero bytes, unless it owns resources.
-    ///
-    /// # Safety
-    /// `to` is writable for one element, and aligned if the element owns resources.
-    #[doc(hidden)]
-    pub unsafe fn init(&self, to: *mut u8) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self.hooks {
-                Some(hooks) => (hooks.init)(to),
-                None => to.write_bytes(0, self.size),
-            }
-        }
-    }
-
-    /// Replaces the element at `to` with a copy of the one at `from`.
-    ///
-    /// # Safety
-    /// `from` holds an element and `to` is writable. If elements own resources, both are aligned
-    /// and `to` holds an element too.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn assign(&self, from: *const u8, to: *mut u8) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self.hooks {
-                Some(hooks) => (hooks.assign)(from, to),
-                None => from.copy_to(to, self.size),
-            }
-        }
-    }
-
-    /// Drops `count` adjacent elements.
-    ///
-    /// # Safety
-    /// The caller owns them, and does not use them again.
-    #[doc(hidden)]
-    #[inline]
-    pub unsafe fn drop_elements(&self, first: *mut u8, count: usize) {
-        if let Some(hooks) = self.hooks {
-            // SAFETY: the caller's promise.
-            unsafe { (hooks.drop)(first, count) }
-        }
     }
 }
 
@@ -320,39 +310,11 @@ impl<T: 'static> From<StorageOf<T>> for Storage {
             align: align_of::<T>(),
             swap_unit: typed.swap_unit,
             depth: 0,
+            values: 1,
+            anchor: typed.hooks.map(|_| align_of::<T>()),
             rust_type: Some(TypeId::of::<T>()),
             hooks: typed.hooks,
             parts: Parts::None,
         }
-    }
-}
-
-/// A named part of a record.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    name: String,
-    dtype: DType,
-    offset: usize,
-}
-
-impl Field {
-    /// A field that starts `offset` bytes into its record.
-    pub fn new(name: impl Into<String>, dtype: DType, offset: usize) -> Self {
-        Self { name: name.into(), dtype, offset }
-    }
-
-    /// The name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The dtype.
-    pub fn dtype(&self) -> &DType {
-        &self.dtype
-    }
-
-    /// The distance in bytes from the start of the record.
-    pub fn offset(&self) -> usize {
-        self.offset
     }
 }
