@@ -1,6 +1,7 @@
 //! The one error type of the engine.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// The result of anything in strida that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -54,12 +55,14 @@ type Source = Box<dyn std::error::Error + Send + Sync>;
 /// An error: a [kind](ErrorKind), a message that names what was at fault, and perhaps a cause.
 ///
 /// It is one pointer wide, so that a `Result` costs little on the path that succeeds.
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     message: String,
-    source: Option<Source>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
@@ -79,7 +82,7 @@ impl Error {
     /// Records the error that caused this one.
     #[must_use]
     pub fn with_source(mut self, source: impl Into<Source>) -> Self {
-        self.0.source = Some(source.into());
+        self.0.source = Some(source.into().into());
         self
     }
 

@@ -17,6 +17,11 @@
 //! assert_eq!(softsign(x).to_array(), [-0.75]);
 //! ```
 //!
+//! # Stability
+//!
+//! The traits are for bounds. Only strida's own backends implement them, and any release may give
+//! them more required items.
+//!
 //! # Inlining
 //!
 //! Vector instructions are only emitted inside a function that enables them, such as

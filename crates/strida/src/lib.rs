@@ -14,6 +14,9 @@
 //! - [`Array`] owns its elements; [`View`] and [`ViewMut`] borrow them. All dereference to
 //!   [`ArrayRef`], which has the methods, and which is what your own functions should take.
 //! - Functions have NumPy's names and give NumPy's answers. They take anything [`ArrayLike`].
+//!   Reductions and views are methods: `a.sum(0)`, `a.flip(1)`.
+//! - NumPy's keyword arguments go in a builder, such as [`Statistic`] or [`Pad`], or in the `_with`
+//!   form of a function.
 //! - The objects in [`ufuncs`], such as [`ADD`](ufuncs::ADD), have the call options and methods.
 //! - [`lazy`](ArrayRef::lazy) starts an [`Expr`], which runs many operations in one pass.
 //! - Bad input gives an [`Error`]. Only operators, [`array!`] and `Clone` panic.
@@ -23,6 +26,7 @@ mod array;
 pub mod backend;
 mod create;
 pub mod dtype;
+mod elementwise;
 pub mod expr;
 mod generated;
 mod index;
@@ -40,8 +44,8 @@ mod products;
 pub mod raw;
 mod reductions;
 mod register;
-mod rounding;
 mod running;
+mod series;
 mod shape;
 mod statistics;
 mod strings;
@@ -50,6 +54,7 @@ pub mod ufunc;
 pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
 pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
 pub use create::*;
+pub use elementwise::*;
 pub use expr::Expr;
 pub use generated::functions::*;
 pub use generated::ufuncs;
@@ -63,7 +68,7 @@ pub use products::{
     trace_axes, vdot, vecdot, vecmat,
 };
 pub use register::{register, register_family};
-pub use rounding::{Bound, clip, round};
+pub use series::*;
 pub use shape::*;
 pub use statistics::*;
 pub use strida_dtype::{

@@ -1,16 +1,28 @@
-//! The pages under `docs/`, so that their Rust code runs as doc tests.
+//! The README and the pages under `docs/` that have Rust code, so that it runs as doc tests.
+//!
+//! Only a doc test of the repository reads them: no build of the crate does.
 
-#[doc = include_str!("../../../docs/ufuncs.md")]
-struct Ufuncs;
+#[doc = include_str!("../../../docs/backends.md")]
+struct Backends;
 
 #[doc = include_str!("../../../docs/custom-dtypes.md")]
 struct CustomDTypes;
+
+#[doc = include_str!("../../../docs/dtypes.md")]
+struct DTypes;
+
+#[cfg(feature = "text")]
+#[doc = include_str!("../../../docs/files.md")]
+struct Files;
 
 #[doc = include_str!("../../../docs/fusion.md")]
 struct Fusion;
 
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
+
+#[doc = include_str!("../../../docs/ufuncs.md")]
+struct Ufuncs;
 
 #[doc = include_str!("../../../README.md")]
 struct Readme;

@@ -24,7 +24,7 @@ pub(crate) fn unwrap<T>(result: Result<T>) -> T {
 macro_rules! for_each_operand {
     ($each:ident! $($args:tt)*) => {
         for_each_operand!(@types $each ($($args)*)
-            Array, &Array, &ArrayRef, &mut ArrayRef, View<'_>, &View<'_>, &ViewMut<'_>,
+            Array, &Array, &ArrayRef, &mut ArrayRef, View<'_>, &View<'_>, ViewMut<'_>, &ViewMut<'_>,
             CowArray<'_>, &CowArray<'_>
         );
     };

@@ -179,8 +179,9 @@ pub fn cross(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// As [`cross`], with the axis of the vectors in `a`, in `b` and in the result.
 pub fn cross_axes(a: impl ArrayLike, b: impl ArrayLike, axes: [impl AxisInt; 3]) -> Result<Array> {
     let [a_axis, b_axis, axis] = axes.map(AxisInt::to_isize);
-    cross_last(&asarray(&a)?.moveaxis(a_axis, -1)?, &asarray(&b)?.moveaxis(b_axis, -1)?)?
-        .into_moveaxis(-1, axis)
+    let (a, b) = (asarray(&a)?, asarray(&b)?);
+    ensure!(a.ndim() > 0 && b.ndim() > 0, Shape, "cross needs vectors, and an array has no axes");
+    cross_last(&a.moveaxis(a_axis, -1)?, &b.moveaxis(b_axis, -1)?)?.into_moveaxis(-1, axis)
 }
 
 fn cross_last(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {

@@ -59,6 +59,28 @@ impl ArrayRef {
     pub fn max(&self, axes: impl IntoAxes) -> Result<Array> {
         MAXIMUM.reduce(self).axes(axes).run()
     }
+
+    /// The position of the largest element, as `int64`. The first NaN wins, or else the first tie.
+    /// It is an error if there are no elements.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 9, 9], [7, 2, 3]];
+    /// assert_eq!(a.argmax(1)?.to_vec::<i64>()?, [1, 0]);
+    /// assert_eq!(a.argmax(..)?.item::<i64>()?, 1);
+    /// assert_eq!(a.argmax(keepdims(0))?.shape(), [1, 3]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn argmax(&self, axis: impl IntoAxes) -> Result<Array> {
+        let axis = axis.into_axes();
+        strida_ufunc::argmax(self.operand(), axis.single()?, axis.keepdims()).map(Array)
+    }
+
+    /// As [`argmax`](Self::argmax), for the smallest element.
+    pub fn argmin(&self, axis: impl IntoAxes) -> Result<Array> {
+        let axis = axis.into_axes();
+        strida_ufunc::argmin(self.operand(), axis.single()?, axis.keepdims()).map(Array)
+    }
 }
 
 /// The mean of the elements that `total` adds up, which have this shape and dtype.

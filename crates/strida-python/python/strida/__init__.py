@@ -12,12 +12,14 @@ from ._core import __version__ as __version__
 # isort: split
 from . import _methods as _methods
 from . import lib as lib
+from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
 from ._elementwise import *
 from ._files import *
 from ._fuse import fuse as fuse
 from ._grids import *
+from ._histograms import *
 from ._iterators import *
 from ._join import *
 from ._nan import *
@@ -27,10 +29,12 @@ from ._print import *
 from ._products import *
 from ._reductions import *
 from ._select import *
+from ._series import *
 from ._shape import *
 from ._statistics import *
 from ._text import *
 from ._types import *
+from ._vectorize import vectorize as vectorize
 
 if _typing.TYPE_CHECKING:
     from . import testing as testing

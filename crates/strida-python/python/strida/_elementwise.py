@@ -3,9 +3,8 @@
 import math
 from typing import Any
 
-from ._dispatch import deliver, dispatch, is_foreign, native, receiver, value_or, warn
-from ._strida import _ufuncs, array, asanyarray, asarray, generic, ndarray, zeros
-from ._types import finfo
+from ._dispatch import deliver, dispatch, is_foreign, native, receiver, same_class, value_or, warn
+from ._strida import _ufuncs, array, asanyarray, asarray, generic, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -17,6 +16,7 @@ __all__ = [
     "asarray_chkfinite",
     "clip",
     "fix",
+    "i0",
     "imag",
     "isclose",
     "iscomplex",
@@ -29,6 +29,7 @@ __all__ = [
     "real",
     "real_if_close",
     "round",
+    "sinc",
 ]
 
 
@@ -96,9 +97,8 @@ def imag(val: Any) -> Any:
 @dispatch("z")
 def angle(z: Any, deg: bool = False) -> Any:
     """The angles of complex numbers, in radians or degrees."""
-    z = asanyarray(z)
-    radians = _ufuncs["arctan2"](*((z.imag, z.real) if z.dtype.kind == "c" else (0, z)))
-    return radians * (180 / math.pi) if deg else radians
+    radians = deliver(native.angle(z), None, z)
+    return _ufuncs["degrees"](radians) if deg else radians
 
 
 @dispatch("x")
@@ -117,8 +117,7 @@ def isrealobj(x: Any) -> bool:
 @dispatch("x")
 def iscomplex(x: Any) -> Any:
     """Which elements have an imaginary part other than 0."""
-    x = asanyarray(x)
-    return x.imag != 0 if x.dtype.kind == "c" else zeros(x.shape, bool)[()]
+    return deliver(native.iscomplex(x), None, x)
 
 
 @dispatch("x")
@@ -131,34 +130,38 @@ def isreal(x: Any) -> Any:
 def real_if_close(a: Any, tol: float = 100) -> Any:
     """The real parts, if every imaginary part is within `tol` machine epsilons of 0."""
     a = asanyarray(a)
-    if a.dtype.kind != "c":
-        return a
-    return a.real if (abs(a.imag) < (tol * finfo(a.dtype).eps if tol > 1 else tol)).all() else a
-
-
-def _is_infinity(x: Any, out: Any, infinity: float) -> Any:
-    x = asanyarray(x)
-    if x.dtype.kind not in "biuf":
-        raise TypeError(f"This operation is not supported for {x.dtype} values")
-    return _ufuncs["equal"](x, infinity, out=out)
+    real = native.real_if_close(a, tol)
+    return a if real.dtype == a.dtype else real
 
 
 @dispatch("x out")
 def isposinf(x: Any, out: Any = None) -> Any:
     """Which elements are positive infinity."""
-    return _is_infinity(x, out, math.inf)
+    return deliver(native.isposinf(x), out, x)
 
 
 @dispatch("x out")
 def isneginf(x: Any, out: Any = None) -> Any:
     """Which elements are negative infinity."""
-    return _is_infinity(x, out, -math.inf)
+    return deliver(native.isneginf(x), out, x)
+
+
+@dispatch("x")
+def sinc(x: Any) -> Any:
+    """`sin(pi * x) / (pi * x)`, which is 1 at zero."""
+    return deliver(native.sinc(x), None, x)
+
+
+@dispatch("x")
+def i0(x: Any) -> Any:
+    """The modified Bessel function of the first kind and of order zero."""
+    return same_class(native.i0(x), x)
 
 
 def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
     """As `asarray`, but refuses NaN and infinity."""
     a = asarray(a, dtype, order)
-    if a.dtype.kind in "fc" and not _ufuncs["isfinite"](a).all():
+    if not _is_finite(a):
         raise ValueError("array must not contain infs or NaNs")
     return a
 
@@ -174,16 +177,29 @@ def nan_to_num(
     return result if result.ndim else result[()]
 
 
+def _close(a: Any, b: Any, rtol: Any, atol: Any, equal_nan: bool) -> Any:
+    for limit in (rtol, atol):
+        if not (math.isfinite(limit) if type(limit) is float else _is_finite(limit)):
+            warn(f"One of rtol or atol is not valid, atol: {atol}, rtol: {rtol}")
+            break
+    return native.isclose(a, b, rtol, atol, equal_nan)
+
+
+def _is_finite(values: Any) -> bool:
+    values = asarray(values)
+    return values.dtype.kind not in "fc" or bool(_ufuncs["isfinite"](values).all())
+
+
 @dispatch("a b rtol atol")
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
     """Where `a` is within `atol + rtol * abs(b)` of `b`."""
-    return deliver(native.isclose(a, b, rtol, atol, equal_nan), None, a, b)
+    return deliver(_close(a, b, rtol, atol, equal_nan), None, a, b)
 
 
 @dispatch("a b rtol atol")
 def allclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> bool:
     """Whether `isclose` holds everywhere."""
-    return bool(native.isclose(a, b, rtol, atol, equal_nan).all())
+    return bool(_close(a, b, rtol, atol, equal_nan).all())
 
 
 @dispatch("a1 a2")
@@ -203,7 +219,6 @@ def array_equiv(a1: Any, a2: Any) -> bool:
     """Whether two arrays broadcast together and have equal elements."""
     try:
         a1, a2 = asarray(a1), asarray(a2)
-        native.broadcast_shapes((a1.shape, a2.shape))
     except (TypeError, ValueError):
         return False
-    return bool(asarray(a1 == a2).all())
+    return bool(native.array_equiv(a1, a2))

@@ -1,14 +1,14 @@
 """Ranges, grids, and matrices of a given pattern."""
 
-import operator
+from math import nan
 from typing import Any
 
 from . import _strida
 from ._create import arange
-from ._dispatch import dispatch, native, same_class
+from ._dispatch import deliver, dispatch, native, same_class, writable
 from ._protocols import create_like
 from ._shape import broadcast_arrays
-from ._strida import _ufuncs, array, asanyarray, asarray
+from ._strida import array, asanyarray, asarray
 
 __all__ = [
     "c_",
@@ -19,11 +19,13 @@ __all__ = [
     "eye",
     "fill_diagonal",
     "fromfunction",
+    "geomspace",
     "identity",
     "index_exp",
     "indices",
     "linspace",
     "logspace",
+    "mask_indices",
     "meshgrid",
     "mgrid",
     "ogrid",
@@ -36,6 +38,7 @@ __all__ = [
     "triu",
     "triu_indices",
     "triu_indices_from",
+    "vander",
 ]
 
 
@@ -84,12 +87,25 @@ def triu(m: Any, k: int = 0) -> Any:
 
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> Any:
     """The positions on and below the `k`th diagonal of an `n` by `m` matrix."""
-    return tri(n, m, k, bool).nonzero()
+    return native.tril_indices(n, n if m is None else m, k)
 
 
 def triu_indices(n: int, k: int = 0, m: int | None = None) -> Any:
     """The positions on and above the `k`th diagonal of an `n` by `m` matrix."""
-    return (~tri(n, m, operator.index(k) - 1, bool)).nonzero()
+    return native.triu_indices(n, n if m is None else m, k)
+
+
+def mask_indices(n: int, mask_func: Any, k: int = 0) -> Any:
+    """The positions that a function such as `triu` keeps of an `n` by `n` matrix."""
+    return native.nonzero(mask_func(_strida.ones((n, n), int), k))
+
+
+@dispatch("x")
+def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
+    """A row for each element of a vector, with `N` of its powers, by default falling to 0."""
+    x = asarray(x)
+    powers = native.vander(x, x.size if N is None else N)
+    return powers[:, ::-1].copy() if increasing else powers
 
 
 def _sides(arr: Any) -> tuple[int, int]:
@@ -143,11 +159,10 @@ def diag_indices_from(arr: Any) -> tuple[Any, ...]:
 @dispatch("a")
 def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
     """Sets the main diagonal. With `wrap`, it starts again further down a tall matrix."""
-    if a.ndim != 2:
-        diag_indices_from(a)
-    width = a.shape[-1]
-    step = sum(width**power for power in range(a.ndim))
-    a.flat[: None if wrap else width**a.ndim : step] = val
+    if wrap and a.ndim == 2:
+        a.flat[:: a.shape[1] + 1] = val
+    else:
+        native.fill_diagonal(writable(a), asarray(val, a.dtype))
 
 
 @dispatch("start stop")
@@ -164,18 +179,12 @@ def linspace(
 ) -> Any:
     """`num` evenly spaced values from `start` to `stop`."""
     _strida.empty(0, device=device)
-    values = native.linspace(start, stop, num, endpoint)
-    computed, gaps = values.dtype, num - bool(endpoint)
-    if axis != 0:
-        values = native.moveaxis(values, 0, axis)
-    if dtype is not None:
-        whole = _strida.dtype(dtype).kind in "iu"
-        values = (_ufuncs["floor"](values) if whole else values).astype(dtype, copy=False)
-    values = same_class(values, start, stop)
+    ends = (start, stop, num, endpoint, dtype, axis)
+    values = same_class(native.spaced(*ends, "linear", 0), start, stop)
     if not retstep:
         return values
-    span = _ufuncs["subtract"](stop, start, dtype=computed)
-    return values, span / gaps if gaps > 0 else float("nan")
+    has_step = num > bool(endpoint)
+    return values, deliver(native.spaced(*ends, "step", 0), None, start, stop) if has_step else nan
 
 
 @dispatch("start stop base")
@@ -189,11 +198,17 @@ def logspace(
     axis: int = 0,
 ) -> Any:
     """`base` to the powers that `linspace` gives."""
-    if asarray(base).ndim:
-        start, stop, base = broadcast_arrays(start, stop, base, subok=True)
-        base = native.expand_dims(base, axis)
-    values = _ufuncs["power"](base, linspace(start, stop, num, endpoint, axis=axis))
-    return values if dtype is None else values.astype(dtype, copy=False)
+    values = native.spaced(start, stop, num, endpoint, dtype, axis, "powers", base)
+    return same_class(values, start, stop, base)
+
+
+@dispatch("start stop")
+def geomspace(
+    start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0
+) -> Any:
+    """`num` values from `start` to `stop`, each a constant multiple of the one before."""
+    values = native.spaced(start, stop, num, endpoint, dtype, axis, "geometric", 0)
+    return same_class(values, start, stop)
 
 
 @dispatch("xi")
@@ -227,14 +242,17 @@ def fromfunction(
     return function(*indices(shape, dtype), **kwargs)
 
 
-def _range(item: slice) -> Any:
-    """The values of a slice. An imaginary step is a count, and includes the end."""
+def _range(item: slice, narrow: bool = True) -> Any:
+    """The values of a slice, in float64 unless its floats may stay `narrow`.
+
+    An imaginary step is a count, and includes the end.
+    """
     start = 0 if item.start is None else item.start
     if asarray(item.step).dtype.kind == "c":
         return linspace(start, item.stop, int(abs(item.step)))
     bounds = [bound for bound in (start, item.stop, item.step) if bound is not None]
     dtype = _strida.result_type(*bounds)
-    return arange(start, item.stop, item.step, dtype if dtype.kind == "f" else None)
+    return arange(start, item.stop, item.step, dtype if narrow and dtype.kind == "f" else None)
 
 
 class _Grid:
@@ -245,7 +263,7 @@ class _Grid:
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, slice):
-            return _range(key)
+            return _range(key, False)
         ranges = [_range(item) for item in key]
         dtype = _strida.result_type(*ranges)
         grids = meshgrid(*(x.astype(dtype) for x in ranges), sparse=self.sparse, indexing="ij")

@@ -4,7 +4,7 @@ import operator
 from typing import Any
 
 from . import _strida
-from ._axes import normalize_axis_index, one_axis
+from ._axes import normalize_axis_index, normalize_axis_tuple, one_axis
 from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
 from ._methods import positions
 from ._shape import atleast_1d, atleast_2d, atleast_3d
@@ -111,9 +111,7 @@ def _survey(nest: Any) -> tuple[int, int]:
         raise TypeError("block takes nested lists, not tuples")
     if not isinstance(nest, list):
         return 0, asanyarray(nest).ndim
-    if not nest:
-        raise ValueError("List at arrays cannot be empty")
-    depths, ranks = zip(*map(_survey, nest), strict=True)
+    depths, ranks = zip(*map(_survey, nest), strict=True) if nest else ((0,), (0,))
     if len(set(depths)) > 1:
         raise ValueError("List depths are mismatched.")
     return depths[0] + 1, max(ranks)
@@ -127,6 +125,8 @@ def block(arrays: Any) -> Any:
     def assemble(nest: Any, left: int) -> Any:
         if left == 0:
             return array(nest, copy=None if depth else True, subok=True, ndmin=max(depth, rank))
+        if not nest:
+            raise ValueError("a list of blocks cannot be empty")
         return _join([assemble(part, left - 1) for part in nest], -left)
 
     return assemble(arrays, depth)
@@ -237,13 +237,13 @@ def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
     values, trim = asarray(filt), trim.lower()
     if trim not in ("fb", "bf", "f", "b"):
         raise ValueError(f"unexpected character(s) in `trim`: {trim!r}")
-    axes = range(values.ndim) if axis is None else asarray(axis, "i8").ravel().tolist()
+    axes = range(values.ndim) if axis is None else normalize_axis_tuple(axis, values.ndim, "axis")
     index = [slice(None)] * values.ndim
-    found = native.argwhere(values != 0 if values.dtype.hasobject else values)
-    for one in (normalize_axis_index(one, values.ndim) for one in axes):
-        start, stop = (found[:, one].min(), found[:, one].max() + 1) if len(found) else (0, 0)
-        kept = slice(start if "f" in trim else None, stop if "b" in trim else None)
-        index[one] = kept if len(found) else slice(0)
+    for one, (start, stop) in enumerate(native.nonzero_bounds(values)):
+        if one in axes:
+            index[one] = slice(
+                start if "f" in trim else 0, stop if "b" in trim or not stop else None
+            )
     return filt if not index else filt[index[0]] if len(index) == 1 else filt[tuple(index)]
 
 
@@ -258,7 +258,14 @@ _PAD_OPTIONS = {
 
 def _pairs(lengths: Any, ndim: int) -> Any:
     """A length for each side of each axis."""
-    return native.broadcast_to(asarray(lengths), (ndim, 2), False)
+    lengths = asarray(lengths)
+    try:
+        return native.broadcast_to(lengths, (ndim, 2), False)
+    except ValueError:
+        raise ValueError(
+            f"operands could not be broadcast together: {lengths.shape} is no pair for each of "
+            f"{ndim} axes"
+        ) from None
 
 
 def _pad_with(function: Any, a: Any, widths: Any, options: dict[str, Any]) -> Any:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from . import _reductions
+from ._axes import axes_or_all, one_axis
 from ._dispatch import deliver, dispatch, given, native, value_or, warn, writable
 from ._errstate import errstate
 from ._methods import mask_of
-from ._strida import _ufuncs, asanyarray
+from ._strida import _ufuncs, asanyarray, ndarray, result_type
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -16,8 +17,11 @@ __all__ = [
     "nancumsum",
     "nanmax",
     "nanmean",
+    "nanmedian",
     "nanmin",
+    "nanpercentile",
     "nanprod",
+    "nanquantile",
     "nanstd",
     "nansum",
     "nanvar",
@@ -25,23 +29,25 @@ __all__ = [
 
 
 def _nans(a: Any) -> Any:
-    """Which elements are NaN, or None if the dtype has none."""
-    return _ufuncs["not_equal"](a, a, dtype=bool) if a.dtype.kind in "fcO" else None
+    return _ufuncs["not_equal"](a, a, dtype=bool)
 
 
-def _replaced(a: Any, value: Any) -> Any:
-    a = asanyarray(a)
-    nans = _nans(a)
-    if nans is not None:
-        a = a.copy("K")
-        native.copyto(a, value, "unsafe", nans)
-    return a
+def _skipping(
+    name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any
+) -> Any:
+    a, keep, mask = asanyarray(a), value_or(keepdims, False), mask_of(where)
+    if dtype is None and out is not None:
+        dtype = result_type(a.dtype, writable(out).dtype)
+    result = native.nan_fold(name, a, axis, keep, dtype, value_or(initial, None), mask)
+    if out is None and type(a) is not ndarray:
+        return a.__array_wrap__(result, None, result.ndim == 0)
+    return deliver(result, out, casting="unsafe")
 
 
-def _named(function: Any, name: str, doc: str) -> Any:
+def _named(function: Any, name: str, doc: str, arrays: str = "a out") -> Any:
     function.__name__ = function.__qualname__ = f"nan{name}"
     function.__doc__ = f"As `{name}`, {doc}."
-    return dispatch("a out")(function)
+    return dispatch(arrays)(function)
 
 
 def _fold(name: str, identity: int) -> Any:
@@ -54,20 +60,19 @@ def _fold(name: str, identity: int) -> Any:
         initial: Any = _NoValue,
         where: Any = _NoValue,
     ) -> Any:
-        plain = getattr(_reductions, name)
-        return plain(_replaced(a, identity), axis, dtype, out, keepdims, initial, where)
+        return _skipping(name, a, axis, dtype, out, keepdims, initial, where)
 
     return _named(fold, name, f"with {identity} for each NaN")
 
 
 def _running(name: str, identity: int) -> Any:
     def running(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
-        return getattr(_reductions, name)(_replaced(a, identity), axis, dtype, out)
+        return _skipping(name, a, one_axis(axis), dtype, out, False, None, True)
 
     return _named(running, name, f"with {identity} for each NaN")
 
 
-def _extreme(name: str, loser: float) -> Any:
+def _extreme(name: str) -> Any:
     def extreme(
         a: Any,
         axis: Any = None,
@@ -79,28 +84,27 @@ def _extreme(name: str, loser: float) -> Any:
         a, more = asanyarray(a), given(keepdims=keepdims, initial=initial, where=where)
         if a.dtype.kind != "O":
             result = _ufuncs[f"f{name}"].reduce(a, axis, None, out, **more)
-            empty = asanyarray(result != result)
         else:
-            result = getattr(_replaced(a, loser), name)(axis, out, **more)
-            empty = asanyarray(_nans(a).all(axis, keepdims=value_or(keepdims, False)))
-            if empty.any():
-                result = deliver(native.select_where(empty, float("nan"), result), out)
-        if empty.any():
+            result = _skipping(name, a, axis, None, out, keepdims, initial, where)
+        if asanyarray(result != result).any():
             warn("All-NaN slice encountered")
         return result
 
     return _named(extreme, name, "without the NaNs")
 
 
-def _position(name: str, loser: float) -> Any:
+def _position(name: str) -> Any:
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
-        a = asanyarray(a)
-        nans = _nans(a)
-        if nans is not None and nans.size and nans.all(axis).any():
-            raise ValueError("All-NaN slice encountered")
-        return getattr(_reductions, name)(_replaced(a, loser), axis, out, keepdims=keepdims)
+        found = getattr(native, f"nan{name}")(a, one_axis(axis), value_or(keepdims, False))
+        return deliver(found, out, *([a] if found.ndim else []), casting="unsafe")
 
     return _named(position, name, "without the NaNs")
+
+
+def _moment(result: Any, out: Any, a: Any) -> Any:
+    if result.ndim == 0 and result.dtype.hasobject and type(result[()]) in (float, complex):
+        result = asanyarray(result[()])
+    return deliver(result, out, a)
 
 
 def _check_moment(a: Any, axis: Any, out: Any, mask: Any, most: Any, message: str) -> None:
@@ -128,7 +132,7 @@ def nanmean(
     _check_moment(a, axis, out, mask, 0, "Mean of empty slice")
     with errstate(invalid="ignore", divide="ignore"):
         result = native.mean(a, axis, value_or(keepdims, False), dtype, mask, True)
-    return deliver(result, out, a)
+    return _moment(result, out, a)
 
 
 def _spread(name: str) -> Any:
@@ -146,20 +150,69 @@ def _spread(name: str) -> Any:
     ) -> Any:
         a, mask, ddof = asanyarray(a), mask_of(where), _reductions.freedom(ddof, correction)
         if a.dtype.kind not in "fcO":
-            plain = getattr(_reductions, name)
-            return plain(a, axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+            function = getattr(_reductions, name)
+            return function(a, axis, dtype, out, ddof, keepdims, where=where, mean=mean)
         _check_moment(a, axis, out, mask, ddof, "Degrees of freedom <= 0 for slice.")
         keep, center = value_or(keepdims, False), value_or(mean, None)
+        # Python's floats have no method `sqrt`, so a variance of objects is converted first.
+        root, plain = name == "std", not a.dtype.hasobject
         with errstate(invalid="ignore", divide="ignore"):
-            result = native.spread(a, axis, keep, dtype, mask, True, ddof, center, name == "std")
-        return deliver(result, out, a)
+            result = native.spread(a, axis, keep, dtype, mask, True, ddof, center, root and plain)
+        result = _moment(result, out, a)
+        return _ufuncs["sqrt"](result, out=out) if root and not plain else result
 
     return _named(spread, name, "without the NaNs")
 
 
-_INFINITY = float("inf")
+@dispatch("a out")
+def nanmedian(
+    a: Any,
+    axis: Any = None,
+    out: Any = None,
+    overwrite_input: bool = False,
+    keepdims: Any = _NoValue,
+) -> Any:
+    """As `median`, without the NaNs."""
+    a = asanyarray(a)
+    if a.size == 0:
+        return nanmean(a, axis, out=out, keepdims=keepdims)
+    result = native.median(a, axes_or_all(axis), value_or(keepdims, False), True)
+    _check_lanes(a, axis, result)
+    return deliver(result, out, a, casting="unsafe")
+
+
+def _check_lanes(a: Any, axis: Any, result: Any) -> None:
+    if _nans(result).any():
+        for _ in range(native.count_nonzero(_nans(a).all(axes_or_all(axis)), None, False)):
+            warn("All-NaN slice encountered")
+
+
+def _ranked(name: str) -> Any:
+    def ranked(
+        a: Any,
+        q: Any,
+        axis: Any = None,
+        out: Any = None,
+        overwrite_input: bool = False,
+        method: str = "linear",
+        keepdims: Any = _NoValue,
+        *,
+        weights: Any = None,
+    ) -> Any:
+        a, keep = asanyarray(a), value_or(keepdims, False)
+        if a.size == 0:
+            return nanmean(a, axis, out=out, keepdims=keepdims)
+        percent = name == "percentile"
+        result = native.quantile(a, q, axes_or_all(axis), keep, method, weights, percent, True)
+        _check_lanes(a, axis, result)
+        return deliver(result, out, *([a] if result.ndim else []), casting="unsafe")
+
+    return _named(ranked, name, "without the NaNs", "a q out weights")
+
+
 nansum, nanprod = _fold("sum", 0), _fold("prod", 1)
 nancumsum, nancumprod = _running("cumsum", 0), _running("cumprod", 1)
-nanmin, nanmax = _extreme("min", _INFINITY), _extreme("max", -_INFINITY)
-nanargmin, nanargmax = _position("argmin", _INFINITY), _position("argmax", -_INFINITY)
+nanmin, nanmax = _extreme("min"), _extreme("max")
+nanargmin, nanargmax = _position("argmin"), _position("argmax")
 nanvar, nanstd = _spread("var"), _spread("std")
+nanquantile, nanpercentile = _ranked("quantile"), _ranked("percentile")

@@ -18,6 +18,7 @@ __all__ = [
     "setdiff1d",
     "setxor1d",
     "sort",
+    "sort_complex",
     "union1d",
     "unique",
     "unique_all",
@@ -79,6 +80,12 @@ def argpartition(
 ) -> Any:
     """The positions that would partition the array."""
     return receiver(a, "argpartition").argpartition(kth, axis=axis, kind=kind, order=order)
+
+
+@dispatch("a")
+def sort_complex(a: Any) -> Any:
+    """A copy as complex numbers, sorted by real and then by imaginary part."""
+    return native.sort_complex(a)
 
 
 @dispatch("*keys")
@@ -187,8 +194,7 @@ def intersect1d(
     values = same_class(native.intersect1d(ar1, ar2), ar1, ar2)
     if not return_indices:
         return values
-    found = (native.unique(ar, True, False, False, None, True) for ar in (ar1, ar2))
-    return values, *(first[native.isin(distinct, values, False)] for distinct, first in found)
+    return values, *native.intersect1d_indices(ar1, ar2)
 
 
 @dispatch("ar1 ar2")

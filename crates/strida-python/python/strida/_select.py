@@ -3,7 +3,7 @@
 from typing import Any
 
 from . import _strida
-from ._axes import normalize_axis_index, one_axis
+from ._axes import one_axis
 from ._dispatch import deliver, dispatch, native, receiver, same_class, warn, writable
 from ._methods import mask_of, mode_of, positions
 from ._strida import asanyarray, asarray
@@ -11,7 +11,6 @@ from ._ufunc import _NoValue
 from .exceptions import ComplexWarning
 
 __all__ = [
-    "apply_along_axis",
     "argwhere",
     "choose",
     "compress",
@@ -171,23 +170,3 @@ def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: A
 def unravel_index(indices: Any, shape: Any, order: Any = "C") -> tuple[Any, ...]:
     """The coordinates of flat positions in an array of the given shape."""
     return tuple(map(deliver, native.unravel_index(_integers(indices), shape, order)))
-
-
-@dispatch("arr")
-def apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any) -> Any:
-    """Calls a function on each lane along an axis. The axes of its results replace that one."""
-    arr = asanyarray(arr)
-    axis = normalize_axis_index(axis, arr.ndim)
-    lanes = native.moveaxis(arr, axis, -1)
-    outer = lanes.shape[:-1]
-    if 0 in outer:
-        raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
-    first = results = None
-    for index in native.argwhere(_strida.ones(outer, bool)).tolist():
-        value = asanyarray(func1d(lanes[(*index, ...)], *args, **kwargs))
-        if results is None:
-            first, results = value, _strida.empty(outer + value.shape, value.dtype)
-        results[(*index, ...)] = value
-    inner = range(value.ndim)
-    moved = native.moveaxis(results, [len(outer) + at for at in inner], [axis + at for at in inner])
-    return same_class(moved, first)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
-from ._dispatch import dispatch, native, receiver, same_class
+from ._dispatch import dispatch, native, receiver, same_class, warn
 from ._protocols import create_like
 from ._strida import array, asanyarray, asarray, empty, generic, ndarray
 from .exceptions import AxisError, TooHardError
@@ -223,6 +223,8 @@ def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
     """A view turned by `k` right angles, from the first of `axes` towards the second."""
     if len(axes := tuple(axes)) != 2:
         raise ValueError("len(axes) must be 2.")
+    if not hasattr(k, "__index__"):
+        warn("a `k` that is not an integer type has been deprecated", DeprecationWarning)
     return native.rot90(asanyarray(m), int(k % 4), axes)
 
 

@@ -19,6 +19,7 @@ __all__ = [
     "issubdtype",
     "iterable",
     "min_scalar_type",
+    "mintypecode",
     "typecodes",
 ]
 
@@ -222,3 +223,10 @@ def min_scalar_type(a: Any, /) -> Any:
     reach = max((abs(x) for x in (value.real, value.imag) if abs(x) < float("inf")), default=0)
     limits = {"e": 65000, "f": 3.4e38} if a.dtype.kind == "f" else {"F": 3.4e38}
     return next((_strida.dtype(code) for code, most in limits.items() if reach < most), a.dtype)
+
+
+def mintypecode(typechars: Any, typeset: str = "GDFgdf", default: str = "d") -> str:
+    """The character of the least dtype that holds those of `typechars` that are in `typeset`."""
+    codes = (one if isinstance(one, str) else asarray(one).dtype.char for one in typechars)
+    kept = [code for code in codes if code in typeset]
+    return str(_strida.result_type(*kept).char) if kept else default

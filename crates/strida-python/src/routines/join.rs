@@ -1,6 +1,6 @@
 //! Joining, repeating, padding and making arrays.
 
-use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode};
+use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode, Spaced};
 
 use super::parameter::{In, Ints, Out, Word};
 use super::{routines, when, with};
@@ -57,10 +57,24 @@ routines! {
         let eye = strida::eye_offset((rows, columns), k, dtype)?;
         if order == Order::F { eye.copy_in(order) } else { Ok(eye) }
     }
-    fn linspace(start: Value, stop: Value, num: isize, endpoint: bool) {
-        match endpoint {
-            true => strida::linspace(start, stop, num),
-            false => strida::linspace_open(start, stop, num),
+    fn tril_indices(rows: isize, columns: isize, k: isize) { strida::tril_indices((rows, columns), k) }
+    fn triu_indices(rows: isize, columns: isize, k: isize) { strida::triu_indices((rows, columns), k) }
+    fn fill_diagonal(a: Out, values: In) { strida::fill_diagonal(&mut a, values) }
+    fn vander(x: In, columns: isize) { strida::vander(x, columns) }
+    fn nonzero_bounds(a: In) {
+        Ok(strida::nonzero_bounds(a)?.into_iter().map(|used| (used.start, used.end)).collect::<Vec<_>>())
+    }
+    fn spaced(
+        start: Value, stop: Value, num: isize, endpoint: bool, dtype: Option<DType>, axis: isize,
+        spacing: String, base: Value
+    ) {
+        let spaced = with(Spaced::new(start, stop, num).axis(axis), dtype, Spaced::dtype);
+        let spaced = when(spaced, !endpoint, Spaced::open);
+        match spacing.as_str() {
+            "linear" => spaced.linear(),
+            "step" => spaced.step(),
+            "powers" => spaced.powers_of(base),
+            _ => spaced.geometric(),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! They take every argument by position and return plain arrays. Defaults, overrides, `out` and
 //! the wrapping of results are the business of the Python side.
 
+mod elementwise;
 mod files;
 mod fuse;
 mod join;
@@ -11,6 +12,7 @@ mod parameter;
 mod print;
 mod products;
 mod select;
+mod series;
 mod statistics;
 mod views;
 
@@ -51,6 +53,7 @@ use routines;
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let inner = PyModule::new(module.py(), "routines")?;
     for register in [
+        elementwise::register,
         files::register,
         fuse::register,
         join::register,
@@ -58,6 +61,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         print::register,
         products::register,
         select::register,
+        series::register,
         statistics::register,
         views::register,
     ] {

@@ -18,16 +18,10 @@ routines! {
     }
     fn lexsort(keys: Vec<In>, axis: isize) { strida::lexsort(keys, axis) }
     fn partition(a: Out, kth: Vec<isize>, axis: isize, fields: Option<Vec<String>>) {
-        match fields {
-            Some(fields) => a.partition_with(kth, axis, fields),
-            None => a.partition(kth, axis),
-        }
+        a.partition_with(kth, axis, &options(false, false, fields))
     }
     fn argpartition(a: In, kth: Vec<isize>, axis: Axes, fields: Option<Vec<String>>) {
-        match fields {
-            Some(fields) => strida::argpartition_with(a, kth, axis, fields),
-            None => strida::argpartition(a, kth, axis),
-        }
+        strida::argpartition_with(a, kth, axis, &options(false, false, fields))
     }
     fn searchsorted(a: In, values: In, right: bool, sorter: Option<In>) {
         let side = if right { Side::Right } else { Side::Left };
@@ -45,7 +39,12 @@ routines! {
     }
     fn union1d(a: In, b: In) { strida::union1d(a, b) }
     fn intersect1d(a: In, b: In) { strida::intersect1d(a, b) }
+    fn intersect1d_indices(a: In, b: In) { strida::intersect1d_indices(a, b) }
+    fn sort_complex(a: In) { strida::sort_complex(a) }
     fn setdiff1d(a: In, b: In) { strida::setdiff1d(a, b) }
     fn setxor1d(a: In, b: In) { strida::setxor1d(a, b) }
-    fn isin(a: In, candidates: In, invert: bool) { strida::isin_with(a, candidates, invert) }
+    fn isin(a: In, candidates: In, invert: bool) {
+        let found = strida::isin(a, candidates)?;
+        if invert { strida::logical_not(found) } else { Ok(found) }
+    }
 }

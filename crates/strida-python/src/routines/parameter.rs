@@ -229,6 +229,12 @@ impl<T: Returned> Returned for Vec<T> {
     }
 }
 
+impl<A: Returned, B: Returned> Returned for (A, B) {
+    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
+        Ok(PyTuple::new(py, [self.0.into_python(py)?, self.1.into_python(py)?])?.into_any())
+    }
+}
+
 macro_rules! plain_results {
     ($($ty:ty),+) => {$(
         impl Returned for $ty {
@@ -239,4 +245,4 @@ macro_rules! plain_results {
     )+};
 }
 
-plain_results!(bool, usize);
+plain_results!(bool, usize, f64);

@@ -1,4 +1,4 @@
-//! Products, clipping and rounding.
+//! Sums of products.
 
 use super::parameter::{In, Ints};
 use super::routines;
@@ -14,5 +14,4 @@ routines! {
         strida::cross_axes(a, b, [a_axis, b_axis, axis])
     }
     fn kron(a: In, b: In) { strida::kron(a, b) }
-    fn round(a: In, decimals: isize) { strida::round(a, decimals) }
 }

@@ -1,11 +1,11 @@
-//! Summaries, histograms and comparisons.
+//! Summaries and histograms.
 
 use strida::{
-    ArrayRef, Axes, BinRule, Bins, DType, Diff, Histogram, Interp, NanToNum, Number, Quantile,
-    QuantileMethod, Statistic, Tolerance,
+    ArrayRef, Axes, BinRule, Bins, Covariance, DType, Histogram, Interp, JointHistogram, Number,
+    Quantile, QuantileMethod, Statistic,
 };
 
-use super::parameter::{In, Out, Word};
+use super::parameter::{In, Word};
 use super::{routines, when, with};
 use crate::coerce::Value;
 
@@ -32,22 +32,39 @@ routines! {
         let spread = when(spread, skip_nan, Statistic::skip_nan);
         if root { spread.std() } else { spread.var() }
     }
+    fn nan_fold(
+        name: String, a: In, axes: Axes, keep: bool, dtype: Option<DType>, initial: Option<Value>,
+        mask: Option<In>
+    ) {
+        let of = with(Statistic::new(a, kept(axes, keep)).skip_nan(), dtype, Statistic::dtype);
+        let of = with(with(of, mask, Statistic::mask), initial, Statistic::initial);
+        match name.as_str() {
+            "sum" => of.sum(),
+            "prod" => of.prod(),
+            "cumsum" => of.cumsum(),
+            "cumprod" => of.cumprod(),
+            "min" => of.min(),
+            _ => of.max(),
+        }
+    }
+    fn nanargmax(a: In, axes: Axes, keep: bool) { strida::nanargmax(a, kept(axes, keep)) }
+    fn nanargmin(a: In, axes: Axes, keep: bool) { strida::nanargmin(a, kept(axes, keep)) }
     fn argmax(a: In, axes: Axes, keep: bool) { a.argmax(kept(axes, keep)) }
     fn argmin(a: In, axes: Axes, keep: bool) { a.argmin(kept(axes, keep)) }
     fn count_nonzero(a: In, axes: Axes, keep: bool) { strida::count_nonzero(a, kept(axes, keep)) }
     fn average(a: In, weights: In, axes: Axes, keep: bool) {
-        strida::average_with_total(a, weights, kept(axes, keep)).map(|(mean, sum)| vec![mean, sum])
+        strida::average_with_total(a, weights, kept(axes, keep))
     }
-    fn median(a: In, axes: Axes, keep: bool) { strida::median(a, kept(axes, keep)) }
+    fn median(a: In, axes: Axes, keep: bool, skip_nan: bool) {
+        when(Quantile::new(a, kept(axes, keep)), skip_nan, Quantile::skip_nan).median()
+    }
     fn quantile(
         a: In, q: Value, axes: Axes, keep: bool, method: Word<QuantileMethod>, weights: Option<In>,
-        percent: bool
+        percent: bool, skip_nan: bool
     ) {
         let of = with(Quantile::new(a, kept(axes, keep)).method(method), weights, Quantile::weights);
+        let of = when(of, skip_nan, Quantile::skip_nan);
         if percent { of.percentile(q) } else { of.quantile(q) }
-    }
-    fn diff(a: In, n: isize, axis: isize, before: Option<In>, after: Option<In>) {
-        with(with(Diff::new(a, axis).n(n), before, Diff::prepend), after, Diff::append).run()
     }
     fn bincount(a: In, weights: Option<In>, minlength: isize) {
         strida::bincount_with(a, weights, minlength)
@@ -64,6 +81,29 @@ routines! {
         }
         when(histogram, density, Histogram::density).run().map(|(counts, edges)| vec![counts, edges])
     }
+    fn histogramdd(
+        columns: Vec<In>, counts: Vec<isize>, edges: Vec<Option<In>>, ranges: Vec<Vec<f64>>,
+        weights: Option<In>, density: bool
+    ) {
+        let mut joint = with(JointHistogram::new(), weights, JointHistogram::weights);
+        for (((column, count), edges), range) in columns.into_iter().zip(counts).zip(edges).zip(ranges) {
+            joint = match range[..] {
+                [low, high] => joint.axis_within(column, bins(None, count, edges), low, high),
+                _ => joint.axis(column, bins(None, count, edges)),
+            };
+        }
+        let (content, edges) = when(joint, density, JointHistogram::density).run()?;
+        Ok(std::iter::once(content).chain(edges).collect::<Vec<_>>())
+    }
+    fn covariance(
+        m: In, y: Option<In>, columns: bool, ddof: isize, fweights: Option<In>,
+        aweights: Option<In>, dtype: Option<DType>, scaled: bool
+    ) {
+        let of = when(with(Covariance::new(m).ddof(ddof), y, Covariance::and), columns, Covariance::columns);
+        let of = with(with(of, fweights, Covariance::fweights), aweights, Covariance::aweights);
+        let of = with(of, dtype, Covariance::dtype);
+        Ok((if scaled { of.corrcoef() } else { of.cov() }?, of.degrees_of_freedom()?))
+    }
     fn digitize(a: In, edges: In, right: bool) {
         if right { strida::digitize_right(a, edges) } else { strida::digitize(a, edges) }
     }
@@ -72,15 +112,5 @@ routines! {
     ) {
         let curve = with(with(Interp::new(xp, fp), left, Interp::left), right, Interp::right);
         with(curve, period, Interp::period).at(x)
-    }
-    fn isclose(a: Value, b: Value, rtol: Value, atol: Value, equal_nan: bool) {
-        when(Tolerance::new().rtol(rtol).atol(atol), equal_nan, Tolerance::equal_nan).isclose(a, b)
-    }
-    fn array_equal(a: In, b: In, equal_nan: bool) {
-        if equal_nan { strida::array_equal_nan(a, b) } else { strida::array_equal(a, b) }
-    }
-    fn nan_to_num(a: Out, nan: Value, posinf: Option<Value>, neginf: Option<Value>) {
-        let numbers = with(NanToNum::new().nan(nan), posinf, NanToNum::posinf);
-        with(numbers, neginf, NanToNum::neginf).apply_in_place(&mut a)
     }
 }

@@ -55,6 +55,11 @@ fn sliding_window_view<'py>(a: &Nd<'py>, window: &Any<'_>, axes: &Any<'_>) -> Re
     NdArray::derive(a, |a| a.sliding_window_view(window, axes))
 }
 
+#[pyfunction]
+fn real_if_close<'py>(a: &Nd<'py>, tolerance: f64) -> Result<Nd<'py>> {
+    NdArray::derive(a, |a| strida::real_if_close(a, tolerance))
+}
+
 #[derive(FromPyObject)]
 enum Cuts {
     At(Vec<isize>),
@@ -74,6 +79,6 @@ fn split<'py>(a: &Nd<'py>, cuts: Cuts, axis: isize, even: bool) -> Result<Vec<Nd
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, moveaxis, expand_dims, flip, rot90, diagonal);
-    add_functions!(module, broadcast_to, sliding_window_view, split);
+    add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close);
     Ok(())
 }

@@ -53,6 +53,16 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// The dtype of an array. A bare number has none.
+    pub(crate) fn dtype(&self) -> Option<&DType> {
+        match &self.0 {
+            Held::Array(array) => Some(array.dtype()),
+            Held::Number(_) => None,
+            Held::View(view) => Some(view.dtype()),
+            Held::Made(array) => Some(array.dtype()),
+        }
+    }
+
     /// The argument as an array. A bare number becomes a 0-d array of its default dtype.
     pub fn to_array(&self) -> Result<CowArray<'a>> {
         match &self.0 {
@@ -80,7 +90,15 @@ impl<'a> Arg<'a> {
     }
 }
 
-pub trait Sealed {}
+/// The dtype that `args` promote to, in which bare numbers are weak.
+pub(crate) fn common_dtype<'r, 'a: 'r>(
+    args: impl IntoIterator<Item = &'r Arg<'a>> + Clone,
+) -> Result<DType> {
+    let dtypes: Vec<_> = args.clone().into_iter().filter_map(Arg::dtype).collect();
+    crate::result_type(dtypes, args.into_iter().filter_map(Arg::number))
+}
+
+pub trait Sealed: Send + Sync {}
 
 /// An array, or something that stands for one.
 ///

@@ -2,12 +2,13 @@
 
 use std::ops::RangeFull;
 
+use strida_dtype::{ensure, err};
 use strida_layout::{AxisSet, Dims};
 
 use crate::{Integers, Result};
 
 /// A choice of axes, and whether a reduction keeps them with length 1.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Axes {
     listed: Option<Dims<isize>>,
     keepdims: bool,
@@ -22,6 +23,15 @@ impl Axes {
     /// Whether reduced axes stay in the result.
     pub fn keepdims(&self) -> bool {
         self.keepdims
+    }
+
+    /// The only axis, or `None` for all.
+    pub(crate) fn single(&self) -> Result<Option<isize>> {
+        match self.listed() {
+            None => Ok(None),
+            Some(&[axis]) => Ok(Some(axis)),
+            Some(axes) => Err(err!(DType, "give one axis, or `..` to flatten, not {axes:?}")),
+        }
     }
 
     /// The chosen axes of an array with `ndim` of them.
@@ -80,4 +90,11 @@ impl IntoAxes for Axes {
 /// ```
 pub fn keepdims(axes: impl IntoAxes) -> Axes {
     Axes { keepdims: true, ..axes.into_axes() }
+}
+
+/// The axis of a routine that reduces none, or `None` for `..`.
+pub(crate) fn one_axis(axis: impl IntoAxes) -> Result<Option<isize>> {
+    let axes = axis.into_axes();
+    ensure!(!axes.keepdims(), Value, "keepdims applies only to reductions");
+    axes.single()
 }

@@ -1,9 +1,11 @@
 //! Arguments that a builder keeps until it is run.
 
+use strida_ufunc::Input;
+
 use crate::{Arg, Array, ArrayLike, Number, Result};
 
 /// An argument that borrows nothing. A bare number stays one, and so stays weak.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Kept {
     Number(Number),
     Array(Box<Array>),
@@ -17,6 +19,14 @@ impl Kept {
             None => Self::Array(Box::new(value.to_array()?.into_owned()?)),
         })
     }
+
+    /// The argument as the engine takes it.
+    pub(crate) fn input(&self) -> Input<'_> {
+        match self {
+            Self::Number(number) => Input::Number(*number),
+            Self::Array(array) => Input::Operand(array.operand()),
+        }
+    }
 }
 
 impl super::array_like::Sealed for Kept {}
@@ -28,4 +38,9 @@ impl ArrayLike for Kept {
             Self::Array(array) => array.to_arg(),
         }
     }
+}
+
+/// An argument as an array that borrows nothing.
+pub(crate) fn owned(value: &dyn ArrayLike) -> Result<Array> {
+    crate::asarray(value)?.into_owned()
 }

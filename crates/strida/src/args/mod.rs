@@ -6,10 +6,12 @@ mod integers;
 mod kept;
 mod list;
 
+pub(crate) use array_like::common_dtype;
 pub use array_like::{Arg, ArrayLike};
+pub(crate) use axes::one_axis;
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;
-pub(crate) use kept::Kept;
+pub(crate) use kept::{Kept, owned};
 pub use list::ArrayList;
 
 use crate::{DType, Result};
@@ -19,6 +21,7 @@ mod sealed {
     impl DTypeSpelling for crate::DType {}
     impl DTypeSpelling for &crate::DType {}
     impl DTypeSpelling for &str {}
+    impl DTypeSpelling for &String {}
 }
 
 /// A dtype, or its name: `DType::of::<f32>()`, `a.dtype()`, `"float32"` or `">f4"`.
@@ -42,6 +45,12 @@ impl IntoDType for &DType {
 }
 
 impl IntoDType for &str {
+    fn into_dtype(self) -> Result<DType> {
+        self.parse()
+    }
+}
+
+impl IntoDType for &String {
     fn into_dtype(self) -> Result<DType> {
         self.parse()
     }

@@ -15,6 +15,20 @@ impl ArrayRef {
         self.only()?.get()
     }
 
+    /// The only element of an array of size 1, cast to `T`: Python's `float(a)` or `int(a)`.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let total = array![1_u8, 2].sum(..)?;
+    /// assert_eq!(total.item_as::<f64>()?, 3.0);
+    /// assert!(total.item::<f64>().is_err());
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn item_as<T: Element>(&self) -> Result<T> {
+        self.only()?;
+        self.astype(T::dtype())?.item()
+    }
+
     /// The only element of an array of size 1, whatever its dtype.
     pub fn to_scalar(&self) -> Result<Scalar> {
         self.only()?.to_scalar()
@@ -117,6 +131,7 @@ impl ArrayRef {
     /// Overwrites every element, as `a[...] = value` does in NumPy.
     ///
     /// The value is broadcast. An array is cast whatever may be lost; a bare number must fit.
+    #[doc(alias = "fill")]
     pub fn assign(&mut self, value: impl ArrayLike) -> Result<()> {
         self.assign_arg(&value.to_arg()?)
     }

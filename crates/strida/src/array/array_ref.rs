@@ -168,6 +168,21 @@ impl AsRef<ArrayRef> for ArrayRef {
     }
 }
 
+/// Whether the shapes and all the elements are equal, as [`array_equal`](crate::array_equal) tells.
+/// The dtypes may differ, and NaN equals nothing. NumPy's `==` is [`equal`](ArrayRef::equal).
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(array![[1, 2], [3, 4]].t(), array![[1.0, 3.0], [2.0, 4.0]]);
+/// assert_ne!(array![1, 1], array![1]);
+/// ```
+impl<R: AsRef<ArrayRef> + ?Sized> PartialEq<R> for ArrayRef {
+    #[track_caller]
+    fn eq(&self, other: &R) -> bool {
+        crate::operators::unwrap(crate::array_equal(self, other.as_ref()))
+    }
+}
+
 /// A copy in the same memory order. It panics if the memory cannot be had.
 impl ToOwned for ArrayRef {
     type Owned = Array;

@@ -51,3 +51,9 @@ impl From<Array> for CowArray<'_> {
         Self::Owned(array)
     }
 }
+
+impl<'a> From<&'a ArrayRef> for CowArray<'a> {
+    fn from(array: &'a ArrayRef) -> Self {
+        Self::View(array.view())
+    }
+}

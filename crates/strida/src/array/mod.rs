@@ -3,8 +3,8 @@
 mod access;
 mod array_ref;
 mod cow;
-mod elementwise;
 mod info;
+mod methods;
 mod owned;
 mod reshape;
 mod transforms;
@@ -18,7 +18,7 @@ pub(crate) use owned::try_vec;
 pub(crate) use transforms::view_methods;
 pub use view::{View, ViewMut};
 
-/// Makes a type format as, and convert to a reference to, the [`ArrayRef`] that it dereferences to.
+/// Makes a type format and compare as, and lend, the [`ArrayRef`] that it dereferences to.
 macro_rules! like_array_ref {
     ($($ty:ty),+) => {$(
         impl std::fmt::Display for $ty {
@@ -30,6 +30,14 @@ macro_rules! like_array_ref {
         impl std::fmt::Debug for $ty {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 std::fmt::Debug::fmt(&**self, f)
+            }
+        }
+
+        /// As for [`ArrayRef`].
+        impl<R: AsRef<ArrayRef> + ?Sized> PartialEq<R> for $ty {
+            #[track_caller]
+            fn eq(&self, other: &R) -> bool {
+                **self == *other
             }
         }
 

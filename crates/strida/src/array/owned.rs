@@ -7,7 +7,7 @@ use strida_dtype::err;
 use strida_layout::{Dims, checked_size};
 use strida_memory::{OperandView, OwnedOperand};
 
-use crate::{ArrayRef, Element, Integers, Order, Result, Scalar};
+use crate::{ArrayRef, Element, Integers, IntoDType, Order, Result, Scalar};
 
 /// An N-dimensional array that owns its elements. Its methods are those of [`ArrayRef`].
 ///
@@ -64,6 +64,13 @@ impl Array {
     /// The elements in C order. A `Vec` that the array was made from comes back without a copy.
     pub fn into_vec<T: Element>(self) -> Result<Vec<T>> {
         self.0.try_into_vec().or_else(|operand| Self(operand).to_vec())
+    }
+
+    /// As [`ArrayRef::astype`], consuming this array, which comes back as it is if it has that dtype
+    /// already: NumPy's `copy=False`.
+    pub fn into_astype(self, dtype: impl IntoDType) -> Result<Self> {
+        let dtype = dtype.into_dtype()?;
+        if *self.dtype() == dtype { Ok(self) } else { self.astype(dtype) }
     }
 
     /// The engine's form of this array.
@@ -131,6 +138,21 @@ impl<T: Element> From<Vec<T>> for Array {
     }
 }
 
+/// A 1-D array. For more axes, see [`array!`](crate::array).
+impl<T: Element, const N: usize> From<[T; N]> for Array {
+    fn from(data: [T; N]) -> Self {
+        Vec::from(data).into()
+    }
+}
+
+/// A 1-D array of float64 with no elements, as NumPy's `array([])`.
+impl Default for Array {
+    fn default() -> Self {
+        Vec::<f64>::new().into()
+    }
+}
+
+/// A 1-D array.
 impl<T: Element> FromIterator<T> for Array {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
         Vec::from_iter(values).into()

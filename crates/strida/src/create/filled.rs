@@ -5,8 +5,7 @@ use strida_layout::Layout;
 use strida_memory::OwnedOperand;
 
 use crate::{
-    Arg, Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Integers, IntoDType, Order, Result,
-    Scalar,
+    Arg, Array, ArrayLike, ArrayRef, CowArray, DType, Integers, IntoDType, Order, Result, Scalar,
 };
 
 /// The options for a new array. Start with [`Array::builder`] or [`Array::builder_like`].
@@ -19,7 +18,7 @@ use crate::{
 /// assert_eq!(Array::builder_like(&a).dtype("f8").zeros()?.strides(), [8, 16]);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder {
     /// The layout to follow, and the item size that its strides are for.
@@ -156,22 +155,6 @@ pub fn ones_like(model: &ArrayRef) -> Result<Array> {
 /// Copies of `value` with the shape, dtype and memory order of `model`.
 pub fn full_like(model: &ArrayRef, value: impl ArrayLike) -> Result<Array> {
     Array::builder_like(model).full(value)
-}
-
-/// The identity matrix of `n` rows.
-pub fn eye(n: impl AxisInt, dtype: impl IntoDType) -> Result<Array> {
-    eye_offset((n, n), 0, dtype)
-}
-
-/// A matrix of `shape` with ones on the diagonal `k` above the main one, and zeros elsewhere.
-pub fn eye_offset(
-    shape: (impl AxisInt, impl AxisInt),
-    k: impl AxisInt,
-    dtype: impl IntoDType,
-) -> Result<Array> {
-    let mut matrix = zeros(shape, dtype)?;
-    matrix.diagonal_mut(k, 0, 1)?.assign(1)?;
-    Ok(matrix)
 }
 
 /// Stores 0 in `item` or in the parts of it that own resources, and says whether any took it.

@@ -1,16 +1,13 @@
-//! Evenly spaced values.
+//! Values that go in steps of a given size.
 
 use strida_dtype::{Kind, ensure, err};
 
-use crate::{
-    Arg, Array, ArrayLike, AxisInt, DType, Element, IntoDType, Number, Result, Scalar, result_type,
-    ufuncs,
-};
+use crate::{Array, DType, Element, IntoDType, Number, Result, Scalar, result_type};
 
 /// The values from `start` up to, and without, `stop`, in steps of `step`.
 ///
 /// The dtype is int64 if all three are integers, and otherwise float64. With floats, rounding can
-/// add an element: [`linspace`] is the safer choice.
+/// add an element: [`linspace`](crate::linspace) is the safer choice.
 ///
 /// ```
 /// assert_eq!(strida::arange(10, 0, -3)?.to_vec::<i64>()?, [10, 7, 4, 1]);
@@ -54,7 +51,7 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
         let work = if small { DType::of::<f32>() } else { dtype.native() };
         let (first, second) = (element(start)?.astype(&work)?, element(second)?.astype(&work)?);
         let scaled = crate::multiply(counting(len, &work)?, crate::subtract(second, &first)?)?;
-        into_dtype(crate::add(scaled, first)?, dtype)?
+        crate::add(scaled, first)?.into_astype(dtype)?
     } else {
         crate::zeros(len, dtype)?
     };
@@ -107,7 +104,7 @@ fn filled<T: Element>(len: usize, value: impl Fn(i64) -> T) -> Result<Array> {
 }
 
 /// `0, 1, ..., len - 1`, cast to `dtype` a block at a time.
-fn counting(len: usize, dtype: &DType) -> Result<Array> {
+pub(super) fn counting(len: usize, dtype: &DType) -> Result<Array> {
     if *dtype == DType::of::<f64>() && i32::try_from(len).is_ok() {
         return filled(len, |count| f64::from(count as i32));
     }
@@ -120,53 +117,4 @@ fn counting(len: usize, dtype: &DType) -> Result<Array> {
         counts.slice_axis_mut(0, start..start + block.len())?.assign(&*block)?;
     }
     Ok(counts)
-}
-
-fn into_dtype(array: Array, dtype: &DType) -> Result<Array> {
-    if array.dtype() == dtype { Ok(array) } else { array.astype(dtype) }
-}
-
-/// `num` evenly spaced values from `start` to `stop`, both included.
-///
-/// The ends may be arrays, which gives a range for each of their elements along a new first axis.
-///
-/// ```
-/// assert_eq!(strida::linspace(0, 1, 5)?.to_vec::<f64>()?, [0.0, 0.25, 0.5, 0.75, 1.0]);
-/// # Ok::<(), strida::Error>(())
-/// ```
-pub fn linspace(start: impl ArrayLike, stop: impl ArrayLike, num: impl AxisInt) -> Result<Array> {
-    spaced(&start.to_arg()?, &stop.to_arg()?, num.to_isize(), true)
-}
-
-/// As [`linspace`], with `stop` left out: NumPy's `endpoint=False`.
-pub fn linspace_open(
-    start: impl ArrayLike,
-    stop: impl ArrayLike,
-    num: impl AxisInt,
-) -> Result<Array> {
-    spaced(&start.to_arg()?, &stop.to_arg()?, num.to_isize(), false)
-}
-
-fn spaced(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result<Array> {
-    ensure!(num >= 0, Value, "the number of samples must not be negative, but is {num}");
-    let strong = [start, stop].into_iter().filter(|end| end.number().is_none()).map(Arg::to_array);
-    let strong = strong.collect::<Result<Vec<_>>>()?;
-    let weak = [start.number(), stop.number(), Some(Number::Float(1.0))].into_iter().flatten();
-    let dtype = result_type(strong.iter().map(|end| end.dtype()), weak)?;
-    let delta = ufuncs::SUBTRACT.call((stop, start)).dtype(&dtype).run()?;
-    let column: Vec<isize> = std::iter::once(num).chain(delta.shape().iter().map(|_| 1)).collect();
-    let counts = counting(num as usize, &dtype)?.into_reshape(column)?;
-    let intervals = (num - isize::from(endpoint)).max(1);
-    let step = crate::divide(&delta, intervals)?;
-    // A step that underflows to zero would lose the whole range, so then the counts are divided.
-    let offsets = if crate::equal(&step, 0)?.iter::<bool>()?.any(|zero| zero) {
-        crate::multiply(crate::divide(counts, intervals)?, delta)?
-    } else {
-        crate::multiply(counts, step)?
-    };
-    let mut values = crate::add(offsets, start)?;
-    if endpoint && num > 1 {
-        values.index_axis_mut(0, -1)?.assign(stop)?;
-    }
-    Ok(values)
 }

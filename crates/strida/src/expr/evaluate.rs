@@ -1,15 +1,15 @@
 //! Turns expressions into the engine's graph, and runs that.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use strida_dtype::{ensure, err};
 use strida_expr::{Graph, Value};
 use strida_ufunc::Input;
 
 use super::{Explanation, Expr, Node, Operation};
+use crate::elementwise::is_beyond;
 use crate::reductions::mean_of;
-use crate::rounding::is_beyond;
 use crate::ufuncs::{ADD, CLIP, MAXIMUM, MINIMUM, POSITIVE};
 use crate::{Arg, Array, ArrayRef, Casting, DType, ErrorKind, IntoAxes, Result, Ufunc, backend};
 
@@ -115,7 +115,7 @@ fn with_graph<R>(
 
 impl Expr<'_> {
     fn address(&self) -> usize {
-        Rc::as_ptr(&self.0).addr()
+        Arc::as_ptr(&self.0).addr()
     }
 }
 
@@ -158,7 +158,7 @@ fn record<'g>(
             Ok(graph.apply(ufunc.engine(), inputs)?[output.unwrap_or(0)])
         }
         Operation::Cast(Ok(dtype)) => graph.cast(inputs[0], dtype, Casting::Unsafe),
-        Operation::Cast(Err(error)) => Err(crate::Error::new(error.kind(), error.to_string())),
+        Operation::Cast(Err(error)) => Err(error.clone()),
         Operation::Where => graph.select(inputs[0], inputs[1], inputs[2]),
         Operation::Clip => clip(graph, [inputs[0], inputs[1], inputs[2]]),
     }

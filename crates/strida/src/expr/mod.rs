@@ -15,7 +15,7 @@ mod operands;
 mod operators;
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use operands::{ExprInputs, IntoExpr};
 pub use strida_expr::{ExplainedInput, ExplainedPass, ExplainedStep, Explanation, Location};
@@ -31,7 +31,7 @@ use crate::{ArrayLike, ArrayRef, DType, IntoDType, Result, Ufunc};
 /// A clone is cheap. A part that occurs twice, as a clone or written out again, is computed once.
 #[derive(Clone)]
 #[must_use = "an expression does nothing until it is evaluated"]
-pub struct Expr<'a>(Rc<Node<'a>>);
+pub struct Expr<'a>(Arc<Node<'a>>);
 
 struct Node<'a> {
     operation: Operation<'a>,
@@ -51,7 +51,7 @@ enum Operation<'a> {
 impl Drop for Node<'_> {
     fn drop(&mut self) {
         while let Some(Expr(input)) = self.inputs.pop() {
-            if let Some(mut last) = Rc::into_inner(input) {
+            if let Some(mut last) = Arc::into_inner(input) {
                 self.inputs.append(&mut last.inputs);
             }
         }
@@ -72,7 +72,7 @@ impl<'a> Expr<'a> {
     }
 
     fn of(operation: Operation<'a>, inputs: Vec<Self>) -> Self {
-        Self(Rc::new(Node { operation, inputs }))
+        Self(Arc::new(Node { operation, inputs }))
     }
 
     /// A call of any ufunc with one output, on one input or a tuple of them. Its loops must be pure

@@ -2,10 +2,10 @@
 
 use strida_dtype::ensure;
 
+use crate::args::common_dtype;
 use crate::{
-    Arg, Array, ArrayLike, ArrayList, ArrayRef, CowArray, DType, Index, Mode, Order, Result,
-    asarray, broadcast_shapes, ravel_multi_index_with, result_type, select_where, stack,
-    take_along_axis,
+    Arg, Array, ArrayLike, ArrayList, ArrayRef, CowArray, Index, Mode, Order, Result, asarray,
+    broadcast_shapes, ravel_multi_index_with, select_where, stack, take_along_axis,
 };
 
 /// For each element of `picks`, the element at the same place in the choice that it names.
@@ -52,10 +52,7 @@ fn first_true(conditions: &[Arg<'_>], choices: &[CowArray<'_>]) -> Result<Array>
 /// The values as arrays of their common dtype, in which bare numbers are weak.
 fn promoted<'a>(values: &[Arg<'a>]) -> Result<Vec<CowArray<'a>>> {
     ensure!(!values.is_empty(), Value, "there must be at least one choice");
-    let strong = values.iter().filter(|value| value.number().is_none());
-    let dtypes: Result<Vec<DType>> =
-        strong.map(|one| Ok(one.to_array()?.dtype().clone())).collect();
-    let dtype = result_type(&dtypes?, values.iter().filter_map(Arg::number))?;
+    let dtype = common_dtype(values)?;
     let convert = |value: &Arg<'a>| match value.to_array()? {
         array if *array.dtype() == dtype => Ok(array),
         array => array.astype(&dtype).map(CowArray::Owned),

@@ -16,7 +16,6 @@ pub(crate) use entry::{AsEntry, basic_items};
 pub use entry::{Ellipsis, Index, IndexElement, Indices, NewAxis};
 pub use select::{compress, copyto, copyto_with, place, putmask, select_where, r#where};
 pub use strida_index::Mode;
-pub(crate) use take::one_axis;
 pub use take::{put, put_along_axis, put_with, take, take_along_axis, take_with};
 
 /// An index, as between NumPy's square brackets. It expands to an array of [`Index`].

@@ -5,7 +5,7 @@ use strida_layout::broadcast_shapes;
 use strida_memory::OwnedOperand;
 use strida_ufunc::reporting;
 
-use super::take::one_axis;
+use crate::args::{common_dtype, one_axis};
 use crate::ufuncs::WHERE;
 use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, CowArray, DType, ErrorKind, IntoAxes};
 use crate::{Order, Result, asarray, result_type};
@@ -48,10 +48,7 @@ fn choose(mut condition: CowArray<'_>, x: &Arg<'_>, y: &Arg<'_>) -> Result<Array
 
 /// Serves every dtype: it copies all of the second choice, and then some of the first.
 fn choose_by_copying(condition: &ArrayRef, choices: [&Arg<'_>; 2]) -> Result<Array> {
-    let strong = choices.iter().filter(|choice| choice.number().is_none());
-    let strong: Vec<_> = strong.map(|choice| choice.to_array()).collect::<Result<_>>()?;
-    let numbers = choices.iter().filter_map(|choice| choice.number());
-    let dtype = result_type(strong.iter().map(|array| array.dtype()), numbers)?;
+    let dtype = common_dtype(choices)?;
     let (x, y) = (choices[0].to_array_for(&dtype)?, choices[1].to_array_for(&dtype)?);
     let operands = [condition.operand(), x.operand(), y.operand()];
     let shape = broadcast_shapes(operands.map(|operand| operand.shape()))?;

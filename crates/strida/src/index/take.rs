@@ -3,22 +3,9 @@
 //! Indices are anything that an index array can be made from, or one integer. An axis is one
 //! integer, or `..` for the flattened array.
 
-use strida_dtype::err;
-
 use super::entry::{AsEntry, as_array};
+use crate::args::one_axis;
 use crate::{Array, ArrayLike, ArrayRef, Index, IntoAxes, Mode, Result, asarray};
-
-/// One axis, or `None` for `..`.
-pub(crate) fn one_axis(axis: impl IntoAxes) -> Result<Option<isize>> {
-    match axis.into_axes() {
-        axes if axes.keepdims() => Err(err!(Value, "keepdims applies only to reductions")),
-        axes => match axes.listed() {
-            None => Ok(None),
-            Some(&[axis]) => Ok(Some(axis)),
-            Some(axes) => Err(err!(Value, "give one axis, or `..` to flatten, not {axes:?}")),
-        },
-    }
-}
 
 /// The elements at `indices` along `axis`, or, for `..`, in the flattened array.
 ///

@@ -5,8 +5,8 @@ use strida_layout::{Dims, Layout, Shape, normalize_axis};
 use strida_ufunc::reporting;
 
 use super::{total, with_length};
+use crate::args::{common_dtype, one_axis};
 use crate::create::assemble;
-use crate::index::one_axis;
 use crate::{
     Arg, Array, ArrayLike, ArrayList, ArrayRef, AxisInt, Casting, CowArray, DType, IntoAxes,
     IntoDType, Result, View, asarray, result_type,
@@ -64,14 +64,14 @@ pub fn append(array: impl ArrayLike, values: impl ArrayLike, axis: impl IntoAxes
 /// assert_eq!(rows.to_vec::<f32>()?, [1.0, 2.0, 3.0, 4.0]);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a join does nothing until it is run"]
 pub struct Join<L> {
     arrays: L,
     options: Options,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Options {
     how: Result<How>,
     dtype: Option<Result<DType>>,
@@ -148,7 +148,7 @@ impl Options {
             Some(dtype) => completed(&dtype?, &arrays)?,
             None => result_type(arrays.iter().map(|array| array.dtype()), [])?,
         };
-        ensure!(dtype.sub_array().is_none(), DType, "cannot join into the sub-array dtype {dtype}");
+        ensure!(dtype.sub_array().is_none(), DType, "cannot join into the subarray dtype {dtype}");
         let layout = Layout::permuted(&parts.shape, dtype.itemsize(), &parts.memory_order())?;
         // SAFETY: the layout is dense, and the parts cover the shape.
         unsafe { assemble(layout, &dtype, |target| parts.write(target, self.casting)) }
@@ -183,9 +183,7 @@ impl How {
             return Ok(arrays);
         }
         // Only here are bare numbers weak: NumPy's other joins make arrays of them first.
-        let strong = arrays.iter().zip(args).filter(|(_, arg)| arg.number().is_none());
-        let weak = args.iter().filter_map(Arg::number);
-        match result_type(strong.map(|(array, _)| array.dtype()), weak) {
+        match common_dtype(args) {
             Ok(common) => args.iter().map(|arg| arg.to_array_for(&common)).collect(),
             Err(_) => Ok(arrays),
         }

@@ -5,9 +5,10 @@ use strida_index::Entry;
 use strida_layout::{Layout, normalize_index};
 
 use super::{along, order_like, total, with_length};
+use crate::args::one_axis;
 use crate::array::try_vec;
 use crate::create::assemble;
-use crate::index::{AsEntry, one_axis};
+use crate::index::AsEntry;
 use crate::shape::at_least;
 use crate::{
     Arg, Array, ArrayLike, ArrayRef, Casting, DType, Index, IntoAxes, Order, Result, Slice,

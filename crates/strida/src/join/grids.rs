@@ -22,7 +22,7 @@ pub fn meshgrid<const N: usize>(vectors: [impl ArrayLike; N]) -> Result<[Array; 
 }
 
 /// A [`meshgrid`] with options.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a grid is not made until it is run"]
 pub struct Meshgrid<L> {
     vectors: L,

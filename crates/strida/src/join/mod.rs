@@ -1,5 +1,6 @@
 //! Routines that make arrays out of others: joining, splitting, repeating and padding.
 
+mod apply;
 mod concatenate;
 mod edit;
 mod grids;
@@ -8,13 +9,16 @@ mod repeat;
 mod split;
 mod triangles;
 
+pub use apply::apply_along_axis;
 pub use concatenate::{Join, append, column_stack, concatenate, dstack, hstack, stack, vstack};
 pub use edit::{delete, insert};
 pub use grids::{Meshgrid, indices, indices_sparse, meshgrid};
 pub use pad::{Pad, PadMode, Widths, pad};
 pub use repeat::{repeat, resize, tile};
 pub use split::{Sections, array_split, split, unstack};
-pub use triangles::{diag, tri, tril, triu};
+pub use triangles::{
+    diag, eye, eye_offset, fill_diagonal, tri, tril, tril_indices, triu, triu_indices, vander,
+};
 
 use strida_dtype::err;
 use strida_layout::{Dims, normalize_axis};

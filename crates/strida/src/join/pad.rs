@@ -94,7 +94,7 @@ impl Widths {
         let (pairs, given) = (&self.0, self.0.len());
         ensure!(given == 1 || given == ndim, Broadcast, "{given} pairs of widths for {ndim} axes");
         let valid = pairs.iter().flatten().all(|&width| width >= 0);
-        ensure!(valid, Value, "widths can't contain negative values, as {pairs:?} does");
+        ensure!(valid, Value, "a pad's index can't contain negative values, as {pairs:?} does");
         Ok(pairs.iter().cycle().take(ndim).map(|pair| pair.map(|width| width as usize)).collect())
     }
 }
@@ -119,7 +119,7 @@ pub fn pad(array: impl ArrayLike, widths: impl Into<Widths>, mode: PadMode) -> R
 /// assert_eq!(framed.to_vec::<i32>()?, [-1, 5, 9, 9]);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "padding does nothing until it is run"]
 pub struct Pad<'a> {
     array: &'a ArrayRef,
@@ -170,10 +170,10 @@ impl<'a> Pad<'a> {
     }
 
     /// Makes the padded array.
-    pub fn run(mut self) -> Result<Array> {
+    pub fn run(self) -> Result<Array> {
         let (array, ndim) = (self.array, self.array.ndim());
         let (widths, reach) = (self.widths.per_axis(ndim)?, self.stat_length.per_axis(ndim)?);
-        let values = std::mem::replace(&mut self.values, Kept::new(&0))?;
+        let values = self.values.clone()?;
         let values = match self.mode {
             PadMode::Constant => values.to_arg()?.to_array_for(array.dtype())?,
             _ => asarray(&values)?,

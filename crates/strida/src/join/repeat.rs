@@ -4,9 +4,9 @@ use strida_dtype::ensure;
 use strida_layout::{Dims, Layout, checked_size};
 
 use super::{along, checked_length, total, with_length};
+use crate::args::one_axis;
 use crate::array::try_vec;
 use crate::create::assemble;
-use crate::index::one_axis;
 use crate::shape::at_least;
 use crate::{
     Array, ArrayLike, ArrayRef, Casting, DType, Integers, IntoAxes, Order, Result, asarray, zeros,

@@ -1,11 +1,28 @@
-//! Diagonal and triangular matrices.
+//! Matrices of a pattern: diagonals, triangles and powers.
 
 use strida_dtype::{ensure, err};
+use strida_layout::Shape;
 
 use super::total;
 use crate::{
     Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, IntoDType, Result, asarray, zeros,
 };
+
+/// The identity matrix of `n` rows.
+pub fn eye(n: impl AxisInt, dtype: impl IntoDType) -> Result<Array> {
+    eye_offset((n, n), 0, dtype)
+}
+
+/// A matrix of `shape` with ones on the diagonal `k` above the main one, and zeros elsewhere.
+pub fn eye_offset(
+    shape: (impl AxisInt, impl AxisInt),
+    k: impl AxisInt,
+    dtype: impl IntoDType,
+) -> Result<Array> {
+    let mut matrix = zeros(shape, dtype)?;
+    matrix.diagonal_mut(k, 0, 1)?.assign(1)?;
+    Ok(matrix)
+}
 
 /// Of a vector, the square matrix that has it on the diagonal `k` above the main one. Of a matrix,
 /// a view of that diagonal.
@@ -76,4 +93,52 @@ fn lower(array: &ArrayRef, k: isize) -> Result<Array> {
     let (shape, ndim) = (array.shape(), array.ndim());
     ensure!(ndim > 0, DType, "a zero-dimensional array has no triangles");
     triangle([shape[ndim.saturating_sub(2)], shape[ndim - 1]], k, &DType::of::<bool>())
+}
+
+/// The rows and the columns of the elements on and below the diagonal `k` of a matrix of `shape`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2], [3, 4]];
+/// assert_eq!(a.get(strida::tril_indices((2, 2), 0)?)?, array![1, 3, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn tril_indices(shape: (impl AxisInt, impl AxisInt), k: impl AxisInt) -> Result<Vec<Array>> {
+    tri(shape, k, DType::of::<bool>())?.nonzero()
+}
+
+/// As [`tril_indices`], on and above the diagonal.
+pub fn triu_indices(shape: (impl AxisInt, impl AxisInt), k: impl AxisInt) -> Result<Vec<Array>> {
+    let below = tri(shape, k.to_isize().saturating_sub(1), DType::of::<bool>())?;
+    crate::logical_not(below)?.nonzero()
+}
+
+/// Sets the elements whose indices are all equal to `values`, which repeat as needed.
+///
+/// An array of more than two axes must have one length along them all.
+pub fn fill_diagonal(array: &mut ArrayRef, values: impl ArrayLike) -> Result<()> {
+    let (shape, ndim) = (Shape::from(array.shape()), array.ndim());
+    ensure!(ndim >= 2, Shape, "the array must be at least 2-d, not of shape {shape}");
+    let is_even = ndim == 2 || shape.iter().all(|&len| len == shape[0]);
+    ensure!(is_even, Shape, "all axes must be of equal length, unlike those of {shape}");
+    (1..ndim)
+        .try_fold(array.view_mut(), |line, _| line.into_diagonal(0, 0, 1))?
+        .flat_set(.., values)
+}
+
+/// The Vandermonde matrix: a row for each element of a vector, with its powers from `columns - 1`
+/// down to zero. [`fliplr`](ArrayRef::fliplr) makes them rise.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::vander([2, 3], 3)?, array![[4, 2, 1], [9, 3, 1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn vander(x: impl ArrayLike, columns: impl AxisInt) -> Result<Array> {
+    let x = asarray(&x)?;
+    ensure!(x.ndim() == 1, Shape, "vander takes a vector, not shape {}", Shape::from(x.shape()));
+    let dtype = crate::promote_types(x.dtype(), &DType::of::<i64>())?;
+    let mut factors = crate::ones((x.size(), columns), dtype)?;
+    factors.slice_axis_mut(1, 1..)?.assign(x.expand_dims(1)?)?;
+    factors.cumprod(1)?.fliplr()?.copy()
 }

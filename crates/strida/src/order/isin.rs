@@ -8,7 +8,7 @@ use super::lanes::dense;
 use crate::array::try_vec;
 use crate::{
     Array, ArrayLike, ArrayRef, CowArray, DType, Result, Side, asarray, equal, greater_equal,
-    logical_not, logical_or, promote_types, searchsorted, sort, zeros,
+    logical_or, promote_types, searchsorted, sort, zeros,
 };
 
 /// Up to this many candidates are compared with one at a time.
@@ -18,6 +18,8 @@ const TABLE_BYTES: u64 = 8;
 
 /// For each element of `a`, whether it equals any of `candidates`. NaN equals nothing.
 ///
+/// NumPy's `invert=True` is `!isin(a, candidates)?`.
+///
 /// ```
 /// # use strida::prelude::*;
 /// let found = strida::isin(array![[0, 2], [4, 6]], [1, 2, 4, 8])?;
@@ -26,12 +28,6 @@ const TABLE_BYTES: u64 = 8;
 /// ```
 pub fn isin(a: impl ArrayLike, candidates: impl ArrayLike) -> Result<Array> {
     members(&asarray(&a)?, &asarray(&candidates)?)
-}
-
-/// As [`isin`], with the opposite answers if `invert` is set.
-pub fn isin_with(a: impl ArrayLike, candidates: impl ArrayLike, invert: bool) -> Result<Array> {
-    let found = isin(a, candidates)?;
-    if invert { logical_not(found) } else { Ok(found) }
 }
 
 fn members(a: &ArrayRef, candidates: &ArrayRef) -> Result<Array> {

@@ -16,11 +16,11 @@ const BATCH: usize = 2048;
 
 /// The one axis that `axes` names, or `None` for all.
 pub(super) fn one_axis(axes: &Axes, ndim: usize) -> Result<Option<usize>> {
-    Ok(crate::index::one_axis(axes.clone())?.map(|axis| normalize_axis(axis, ndim)).transpose()?)
+    Ok(crate::args::one_axis(axes.clone())?.map(|axis| normalize_axis(axis, ndim)).transpose()?)
 }
 
 /// `array` as `dtype`, C-contiguous, and copied only if need be.
-pub(super) fn dense<'a>(array: &'a ArrayRef, dtype: &DType) -> Result<CowArray<'a>> {
+pub(crate) fn dense<'a>(array: &'a ArrayRef, dtype: &DType) -> Result<CowArray<'a>> {
     if array.flags().c_contiguous() && array.dtype() == dtype {
         return Ok(array.view().into());
     }

@@ -23,9 +23,10 @@ mod sort;
 mod unique;
 mod values;
 
-pub use isin::{isin, isin_with};
+pub use isin::isin;
+pub(crate) use lanes::dense;
 pub use partition::{argpartition, argpartition_with, partition, partition_with};
 pub use search::{Side, searchsorted, searchsorted_with};
-pub use sets::{intersect1d, setdiff1d, setxor1d, union1d};
-pub use sort::{SortOptions, argsort, argsort_with, lexsort, sort, sort_with};
+pub use sets::{intersect1d, intersect1d_indices, setdiff1d, setxor1d, union1d};
+pub use sort::{SortOptions, argsort, argsort_with, lexsort, sort, sort_complex, sort_with};
 pub use unique::{Unique, UniqueOptions, unique, unique_with};

@@ -3,8 +3,7 @@
 use strida_dtype::ensure;
 use strida_layout::normalize_axis;
 
-use super::sort::{Request, as_rows_along, copy_along};
-use super::values::Goal;
+use super::sort::{SortOptions, as_rows_along, copy_along};
 use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Result, asarray};
 
 /// A copy in which each place in `kth` holds what sorting would put there, with nothing greater
@@ -18,17 +17,17 @@ use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Resul
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), &SortOptions::new())
 }
 
-/// As [`partition`], for records, comparing `fields` before the others.
+/// As [`partition`], with options. A stable or descending one sorts in full.
 pub fn partition_with(
     a: impl ArrayLike,
     kth: impl Integers,
     axis: impl IntoAxes,
-    fields: impl IntoIterator<Item: Into<String>>,
+    options: &SortOptions,
 ) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), options)
 }
 
 /// The positions, as `int64`, that would [`partition`] `a`.
@@ -41,23 +40,23 @@ pub fn partition_with(
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), None)
+    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), &SortOptions::new())
 }
 
-/// As [`argpartition`], for records, comparing `fields` before the others.
+/// As [`argpartition`], with options. A stable or descending one sorts in full.
 pub fn argpartition_with(
     a: impl ArrayLike,
     kth: impl Integers,
     axis: impl IntoAxes,
-    fields: impl IntoIterator<Item: Into<String>>,
+    options: &SortOptions,
 ) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), Some(&names(fields)))
+    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), options)
 }
 
 impl ArrayRef {
     /// As [`partition`], in place.
     pub fn partition(&mut self, kth: impl Integers, axis: impl AxisInt) -> Result<()> {
-        in_place(self, &kth.signed(), axis.to_isize(), None)
+        in_place(self, &kth.signed(), axis.to_isize(), &SortOptions::new())
     }
 
     /// As [`partition_with`], in place.
@@ -65,32 +64,28 @@ impl ArrayRef {
         &mut self,
         kth: impl Integers,
         axis: impl AxisInt,
-        fields: impl IntoIterator<Item: Into<String>>,
+        options: &SortOptions,
     ) -> Result<()> {
-        in_place(self, &kth.signed(), axis.to_isize(), Some(&names(fields)))
+        in_place(self, &kth.signed(), axis.to_isize(), options)
     }
 }
 
-fn names(fields: impl IntoIterator<Item: Into<String>>) -> Vec<String> {
-    fields.into_iter().map(Into::into).collect()
-}
-
-fn parted(a: &ArrayRef, kth: &[isize], axes: &Axes, fields: Option<&[String]>) -> Result<Array> {
+fn parted(a: &ArrayRef, kth: &[isize], axes: &Axes, options: &SortOptions) -> Result<Array> {
     let (mut copy, axis) = copy_along(a, axes)?;
-    in_place(&mut copy, kth, axis as isize, fields)?;
+    in_place(&mut copy, kth, axis as isize, options)?;
     Ok(copy)
 }
 
-fn in_place(a: &mut ArrayRef, kth: &[isize], axis: isize, fields: Option<&[String]>) -> Result<()> {
+fn in_place(a: &mut ArrayRef, kth: &[isize], axis: isize, options: &SortOptions) -> Result<()> {
     let axis = normalize_axis(axis, a.ndim())?;
     let places = places(kth, a, axis)?;
-    Request { goal: Goal::Places(&places), stable: false, fields }.in_place(a, axis)
+    options.request_for(&places).in_place(a, axis)
 }
 
-fn positions(a: &ArrayRef, kth: &[isize], axes: &Axes, fields: Option<&[String]>) -> Result<Array> {
+fn positions(a: &ArrayRef, kth: &[isize], axes: &Axes, options: &SortOptions) -> Result<Array> {
     let lanes = as_rows_along(a, axes)?;
     let places = places(kth, &lanes.0, lanes.0.ndim() - 1)?;
-    Request { goal: Goal::Places(&places), stable: false, fields }.positions(&lanes)
+    options.request_for(&places).positions(&lanes)
 }
 
 /// `kth` in ascending order, each once. As in NumPy, it goes unread if the array is empty.

@@ -14,7 +14,7 @@ use crate::{Array, ArrayLike, ArrayRef, DType, Result, asarray, promote_types, z
 const ABREAST: usize = 256;
 
 /// Which place [`searchsorted`] gives among elements that tie with a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Side {
     /// Before the first.
     #[default]

@@ -1,7 +1,7 @@
 //! Arrays as sets of values.
 
 use crate::{
-    Array, ArrayLike, ArrayRef, Result, asarray, compress, concatenate, isin_with, sort, unique,
+    Array, ArrayLike, ArrayRef, Result, asarray, compress, concatenate, isin, sort, unique,
 };
 
 /// The sorted, distinct values that are in either array.
@@ -13,6 +13,16 @@ pub fn union1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 pub fn intersect1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     filtered(&a, &b, false)?.astype(crate::promote_types(a.dtype(), b.dtype())?)
+}
+
+/// For each value of [`intersect1d`], where it first is in the flattened `a`, and in `b`.
+pub fn intersect1d_indices(a: impl ArrayLike, b: impl ArrayLike) -> Result<(Array, Array)> {
+    let (a, b) = (asarray(&a)?, asarray(&b)?);
+    let firsts = |own: &ArrayRef, other: &ArrayRef| {
+        let found = crate::unique_with(own, &crate::UniqueOptions::new().index(true))?;
+        compress(isin(&found.values, other)?, found.index.expect("it was asked for"), 0)
+    };
+    Ok((firsts(&a, &b)?, firsts(&b, &a)?))
 }
 
 /// The sorted, distinct values of `a` that are not in `b`.
@@ -29,5 +39,6 @@ pub fn setxor1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The distinct values of `a` that are in `b` or, with `invert`, are not.
 fn filtered(a: &ArrayRef, b: &ArrayRef, invert: bool) -> Result<Array> {
     let values = unique(a)?;
-    compress(isin_with(&values, b, invert)?, &values, 0)
+    let found = isin(&values, b)?;
+    compress(if invert { crate::logical_not(found)? } else { found }, &values, 0)
 }

@@ -7,9 +7,11 @@ use super::columns::{Columns, word_key};
 use super::lanes::{as_rows, from_rows, one_axis};
 use super::positions::positions;
 use super::values::{self, Goal};
-use crate::{Arg, Array, ArrayLike, ArrayRef, Axes, AxisInt, IntoAxes, Order, Result, asarray};
+use crate::{
+    Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, IntoAxes, Order, Result, asarray,
+};
 
-/// How to sort. The default is ascending, and not stable.
+/// How to sort or partition. The default is ascending, and not stable.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SortOptions {
@@ -43,6 +45,16 @@ impl SortOptions {
         let goal = if self.descending { Goal::Descending } else { Goal::Ascending };
         Request { goal, stable: self.stable, fields: self.fields.as_deref() }
     }
+
+    /// Selection is neither stable nor descending, but a full sort settles every place.
+    pub(super) fn request_for<'a>(&'a self, places: &'a [usize]) -> Request<'a> {
+        let sort = self.request();
+        if self.stable || self.descending {
+            sort
+        } else {
+            Request { goal: Goal::Places(places), ..sort }
+        }
+    }
 }
 
 /// A copy, sorted along one axis, or flattened and sorted for `..`. NaN and NaT come last.
@@ -72,6 +84,16 @@ pub fn sort_with(a: impl ArrayLike, axis: impl IntoAxes, options: &SortOptions) 
     Ok(copy)
 }
 
+/// A copy as complex numbers, sorted along the last axis by real and then by imaginary part.
+pub fn sort_complex(a: impl ArrayLike) -> Result<Array> {
+    let sorted = sort(a, -1)?;
+    match sorted.dtype().kind() {
+        strida_dtype::Kind::Complex => Ok(sorted),
+        kind if kind.is_integer() && sorted.itemsize() <= 2 => sorted.astype("complex64"),
+        _ => sorted.astype("complex128"),
+    }
+}
+
 /// The positions, as `int64`, that would sort `a` along one axis, or flattened for `..`.
 ///
 /// ```
@@ -98,9 +120,8 @@ pub fn argsort_with(
 /// assert_eq!(strida::lexsort([ages, teams], -1)?.to_vec::<i64>()?, [1, 2, 3, 0]);
 /// # Ok::<(), strida::Error>(())
 /// ```
-pub fn lexsort(keys: impl IntoIterator<Item: ArrayLike>, axis: impl AxisInt) -> Result<Array> {
-    let keys: Vec<_> = keys.into_iter().collect();
-    by_keys(&keys.iter().map(ArrayLike::to_arg).collect::<Result<Vec<_>>>()?, axis.to_isize())
+pub fn lexsort(keys: impl ArrayList, axis: impl AxisInt) -> Result<Array> {
+    by_keys(&keys.to_list()?, axis.to_isize())
 }
 
 fn by_keys(keys: &[Arg<'_>], axis: isize) -> Result<Array> {

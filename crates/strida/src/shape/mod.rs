@@ -4,6 +4,7 @@ mod broadcast;
 mod memory;
 mod ravel;
 mod roll;
+mod trim;
 mod views;
 
 pub use broadcast::{broadcast_arrays, broadcast_shapes};
@@ -11,4 +12,5 @@ pub use memory::{
     ascontiguousarray, asfortranarray, may_share_memory, shares_memory, shares_memory_within,
 };
 pub use roll::roll;
+pub use trim::{nonzero_bounds, trim_zeros};
 pub(crate) use views::at_least;

@@ -5,15 +5,16 @@ use std::str::FromStr;
 
 use strida_dtype::err;
 
-use super::{Histogram, owned};
+use super::Histogram;
+use crate::args::owned;
 use crate::{Array, ArrayRef, AxisInt, CowArray, DType, Element, Error, Result, View};
 
 /// The bins of a [`histogram`](crate::histogram): a number of equal ones (`10`), a [`BinRule`] that
 /// chooses that number, or their edges (`[0.0, 1.0, 5.0]`, `&edges`).
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bins(pub(super) Choice);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Choice {
     Count(isize),
     Rule(BinRule),

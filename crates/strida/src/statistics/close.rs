@@ -25,11 +25,11 @@ pub fn allclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
 /// How close is close: `|a - b| <= atol + rtol |b|`.
 ///
 /// ```
-/// let loose = strida::Tolerance::new().rtol(0).atol(0.5).equal_nan();
+/// let loose = strida::Tolerance::new().rtol(0).atol(0.5).equal_nan(true);
 /// assert!(loose.allclose([1.0, f64::NAN], [1.4, f64::NAN])?);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a tolerance does nothing until it is used"]
 pub struct Tolerance {
     rtol: Result<Kept>,
@@ -59,23 +59,23 @@ impl Tolerance {
         Self { atol: Kept::new(&atol), ..self }
     }
 
-    /// Counts NaN as close to NaN.
-    pub fn equal_nan(self) -> Self {
-        Self { equal_nan: true, ..self }
+    /// Whether NaN counts as close to NaN.
+    pub fn equal_nan(self, equal_nan: bool) -> Self {
+        Self { equal_nan, ..self }
     }
 
     /// Where the two are close.
-    pub fn isclose(self, a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
+    pub fn isclose(&self, a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
         self.compare(&a.to_arg()?, &b.to_arg()?)
     }
 
     /// Whether the two are close everywhere.
-    pub fn allclose(self, a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    pub fn allclose(&self, a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
         self.isclose(a, b)?.all(..)?.item()
     }
 
-    fn compare(self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
-        let (rtol, atol, b) = (self.rtol?, self.atol?, inexact(b)?);
+    fn compare(&self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
+        let (rtol, atol, b) = (self.rtol.clone()?, self.atol.clone()?, inexact(b)?);
         let b = &b.to_arg()?;
         // The difference of two infinities is no fault here.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
@@ -125,6 +125,15 @@ pub fn array_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
 /// As [`array_equal`], with NaN equal to NaN and NaT to NaT: NumPy's `equal_nan=True`.
 pub fn array_equal_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
     all_equal(&asarray(&a)?, &asarray(&b)?, true)
+}
+
+/// Whether the two broadcast together, and then have equal elements.
+pub fn array_equiv(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    match crate::broadcast_arrays(&[&asarray(&a)?, &asarray(&b)?]) {
+        Ok(both) => all_equal(&both[0], &both[1], false),
+        Err(error) if error.kind() == ErrorKind::Broadcast => Ok(false),
+        Err(error) => Err(error),
+    }
 }
 
 fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {

@@ -4,7 +4,7 @@ use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
 
 use super::bins::Choice;
-use super::{Bins, any, floats, into_dtype};
+use super::{Bins, any, floats};
 use crate::ufuncs::ADD;
 use crate::{
     Array, ArrayLike, ArrayRef, CowArray, DType, Number, Result, Side, asarray, result_type,
@@ -29,7 +29,7 @@ pub fn histogram(values: impl ArrayLike, bins: impl Into<Bins>) -> Result<(Array
 }
 
 /// A [`histogram`] with options.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a histogram does nothing until it is run"]
 pub struct Histogram<'a> {
     values: &'a ArrayRef,
@@ -106,7 +106,7 @@ impl<'a> Histogram<'a> {
             ensure!(
                 given == wanted,
                 Shape,
-                "weights of shape {given} for values of shape {wanted}"
+                "weights need the same shape as the values, {wanted}, not {given}"
             );
         }
         ensure!(self.values.dtype().kind() != Kind::Complex, DType, "complex numbers have no bins");
@@ -158,7 +158,7 @@ fn even_edges(
     let dtype = if dtype.kind() == Kind::Object { DType::of::<f64>() } else { dtype };
     let precision = if own_range { dtype.clone() } else { DType::of::<f64>() };
     let first = crate::Scalar::from_number(low, precision)?;
-    let edges = into_dtype(crate::linspace(first, high, count.saturating_add(1))?, &dtype)?;
+    let edges = crate::linspace(first, high, count.saturating_add(1))?.into_astype(&dtype)?;
     let distinct = !steps(&edges, ArrayRef::greater_equal)?;
     ensure!(
         distinct,
@@ -169,7 +169,7 @@ fn even_edges(
 }
 
 fn checked_edges(edges: Array) -> Result<Array> {
-    ensure!(edges.ndim() == 1, Shape, "the edges of bins must be 1-d, not {}-d", edges.ndim());
+    ensure!(edges.ndim() == 1, Shape, "the edges of bins must be 1d, not {}d", edges.ndim());
     ensure!(
         !steps(&edges, ArrayRef::greater)?,
         Value,
@@ -179,7 +179,7 @@ fn checked_edges(edges: Array) -> Result<Array> {
 }
 
 /// Whether some element compares so with the next.
-fn steps<'a>(
+pub(super) fn steps<'a>(
     edges: &'a ArrayRef,
     compare: impl Fn(&ArrayRef, crate::View<'a>) -> Result<Array>,
 ) -> Result<bool> {
@@ -205,7 +205,7 @@ fn even_places(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
 }
 
 /// For each value, 1 more than its bin, found by search. Values outside get a slot at either end.
-fn searched_places(values: &ArrayRef, edges: &ArrayRef) -> Result<Array> {
+pub(super) fn searched_places(values: &ArrayRef, edges: &ArrayRef) -> Result<Array> {
     let places = searchsorted(edges, values, Side::Right)?;
     if edges.is_empty() {
         return Ok(places);
@@ -220,35 +220,4 @@ fn tally(slots: &mut ArrayRef, places: &ArrayRef, weights: &ArrayRef) -> Result<
         return ADD.update(slots, sums);
     }
     ADD.at(slots, crate::s![places], weights)
-}
-
-/// For each value, the number of its bin: `i` where `bins[i - 1] <= x < bins[i]`. The edges may
-/// also decrease.
-///
-/// ```
-/// assert_eq!(strida::digitize([0.5, 1.0, 7.0], [1, 5])?.to_vec::<i64>()?, [0, 1, 2]);
-/// # Ok::<(), strida::Error>(())
-/// ```
-pub fn digitize(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
-    bin_numbers(&asarray(&values)?, &asarray(&bins)?, Side::Right)
-}
-
-/// As [`digitize`], with `bins[i - 1] < x <= bins[i]`: NumPy's `right=True`.
-pub fn digitize_right(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
-    bin_numbers(&asarray(&values)?, &asarray(&bins)?, Side::Left)
-}
-
-fn bin_numbers(values: &ArrayRef, bins: &ArrayRef, side: Side) -> Result<Array> {
-    let is_real = [values, bins].iter().all(|array| array.dtype().kind() != Kind::Complex);
-    ensure!(is_real, DType, "complex numbers have no bins");
-    ensure!(bins.ndim() == 1, Shape, "the edges of bins must be 1-d, not {}-d", bins.ndim());
-    if !steps(bins, ArrayRef::greater)? {
-        return searchsorted(bins, values, side);
-    }
-    ensure!(
-        !steps(bins, ArrayRef::less)?,
-        Value,
-        "bins must be monotonically increasing or decreasing"
-    );
-    crate::subtract(bins.size(), searchsorted(bins.flipud()?, values, side)?)
 }

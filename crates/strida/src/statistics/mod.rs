@@ -4,36 +4,37 @@ mod average;
 mod bincount;
 mod bins;
 mod close;
-mod diff;
+mod covariance;
+mod digitize;
 mod histogram;
 mod interp;
+mod joint;
 mod method;
 mod moments;
 mod nan;
 mod quantile;
+mod rows;
 
 pub use average::{average, average_with_total};
 pub use bincount::{bincount, bincount_with};
 pub use bins::{BinRule, Bins};
-pub use close::{Tolerance, allclose, array_equal, array_equal_nan, isclose};
-pub use diff::{Diff, diff};
-pub use histogram::{Histogram, digitize, digitize_right, histogram};
+pub use close::{Tolerance, allclose, array_equal, array_equal_nan, array_equiv, isclose};
+pub use covariance::{Covariance, corrcoef, cov};
+pub use digitize::{digitize, digitize_right};
+pub use histogram::{Histogram, histogram};
 pub use interp::{Interp, interp};
+pub use joint::{JointHistogram, histogram2d};
 pub use method::QuantileMethod;
 pub use moments::{Statistic, count_nonzero, ptp};
-pub use nan::{NanToNum, nan_to_num, nanmax, nanmean, nanmin, nanprod, nanstd, nansum, nanvar};
-pub use quantile::{Quantile, median, percentile, quantile};
+pub use nan::{
+    nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum,
+    nanvar,
+};
+pub use quantile::{Quantile, median, nanmedian, nanpercentile, nanquantile, percentile, quantile};
 
 use strida_dtype::Kind;
 
-use crate::{
-    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Element, Order, Result, asarray,
-};
-
-/// `array` as `dtype`, with no copy if it is that already.
-fn into_dtype(array: Array, dtype: &DType) -> Result<Array> {
-    if array.dtype() == dtype { Ok(array) } else { array.astype(dtype) }
-}
+use crate::{Array, ArrayRef, Casting, CowArray, DType, Element, Order, Result};
 
 /// `array` in a form that lends a `&[T]`.
 fn dense<T: Element>(array: &ArrayRef, casting: Casting) -> Result<CowArray<'_>> {
@@ -58,9 +59,4 @@ fn is_exact(dtype: &DType) -> bool {
 /// Whether any element of a bool array is true.
 fn any(truths: Array) -> Result<bool> {
     truths.any(..)?.item()
-}
-
-/// An option's value, kept until its builder is run.
-fn owned(value: &dyn ArrayLike) -> Result<Array> {
-    asarray(value)?.into_owned()
 }

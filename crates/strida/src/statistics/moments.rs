@@ -2,15 +2,16 @@
 
 use strida_dtype::{Kind, ensure};
 
-use super::nan::nan_mask;
-use super::{into_dtype, is_exact};
-use crate::args::Kept;
+use super::is_exact;
+use super::nan::{nan_mask, replaced};
+use crate::args::{Kept, one_axis};
 use crate::reductions::mean_dtypes;
+use crate::running::running;
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
 use crate::{
-    Array, ArrayLike, ArrayRef, Axes, CowArray, DType, IntoAxes, IntoDType, Result, Scalar, Ufunc,
-    asarray, keepdims,
+    Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, IntoDType, Result, Scalar, Ufunc, asarray,
+    keepdims,
 };
 
 /// The range of the values: the largest less the smallest, in their own dtype.
@@ -31,7 +32,7 @@ pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array
     array.astype(DType::of::<bool>())?.sum(axes)
 }
 
-/// A sum, mean, variance or other summary, with options.
+/// A sum, mean, variance or other summary, with options. One value can give several of them.
 ///
 /// ```
 /// use strida::{Statistic, prelude::*};
@@ -42,7 +43,7 @@ pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array
 /// assert_eq!(Statistic::new(&a, ..).mask(&a.greater(3)?).mean()?.item::<f64>()?, 5.0);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a statistic is not computed until one is named"]
 pub struct Statistic<'a> {
     array: &'a ArrayRef,
@@ -110,38 +111,48 @@ impl<'a> Statistic<'a> {
     }
 
     /// The sum.
-    pub fn sum(self) -> Result<Array> {
+    pub fn sum(&self) -> Result<Array> {
         self.fold(&ADD, 0)
     }
 
     /// The product.
-    pub fn prod(self) -> Result<Array> {
+    pub fn prod(&self) -> Result<Array> {
         self.fold(&MULTIPLY, 1)
     }
 
+    /// The running sums along one axis. Elements that are left out count as zero.
+    pub fn cumsum(&self) -> Result<Array> {
+        self.running(&ADD, 0)
+    }
+
+    /// The running products along one axis. Elements that are left out count as one.
+    pub fn cumprod(&self) -> Result<Array> {
+        self.running(&MULTIPLY, 1)
+    }
+
     /// The smallest element.
-    pub fn min(self) -> Result<Array> {
-        self.extreme(&MINIMUM, &FMIN)
+    pub fn min(&self) -> Result<Array> {
+        self.extreme(&MINIMUM, &FMIN, f64::INFINITY)
     }
 
     /// The largest element.
-    pub fn max(self) -> Result<Array> {
-        self.extreme(&MAXIMUM, &FMAX)
+    pub fn max(&self) -> Result<Array> {
+        self.extreme(&MAXIMUM, &FMAX, f64::NEG_INFINITY)
     }
 
     /// Whether any element casts to true.
-    pub fn any(self) -> Result<Array> {
+    pub fn any(&self) -> Result<Array> {
         self.truth(&LOGICAL_OR)
     }
 
     /// Whether all elements cast to true.
-    pub fn all(self) -> Result<Array> {
+    pub fn all(&self) -> Result<Array> {
         self.truth(&LOGICAL_AND)
     }
 
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
-    pub fn mean(mut self) -> Result<Array> {
-        self.check()?;
+    pub fn mean(&self) -> Result<Array> {
+        self.checked.clone()?;
         let nans = self.nans_of_moment()?;
         let (wide, result) = match &self.dtype {
             Some(dtype) => (dtype.clone(), dtype.native()),
@@ -149,12 +160,12 @@ impl<'a> Statistic<'a> {
         };
         let count = self.count(nans.as_deref(), &self.axes)?;
         let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
-        into_dtype(crate::divide(sum, count)?, &result)
+        crate::divide(sum, count)?.into_astype(&result)
     }
 
     /// The variance: the mean of the squared distances from the mean.
-    pub fn var(mut self) -> Result<Array> {
-        self.check()?;
+    pub fn var(&self) -> Result<Array> {
+        self.checked.clone()?;
         let (nans, kept) = (self.nans_of_moment()?, keepdims(self.axes.clone()));
         let (nans, dtype) = (nans.as_deref(), self.moment_dtype());
         let count = self.count(nans, &kept)?;
@@ -167,7 +178,7 @@ impl<'a> Statistic<'a> {
         };
         if nans.is_some() {
             let filled = replaced(&distances, nans, 0)?.into_owned()?;
-            distances = into_dtype(filled, &self.array.dtype().native())?;
+            distances = filled.into_astype(&self.array.dtype().native())?;
         }
         let sum = self.total(&squared(distances)?, &self.axes, dtype)?;
         let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };
@@ -183,28 +194,43 @@ impl<'a> Statistic<'a> {
     }
 
     /// The standard deviation: the square root of the variance.
-    pub fn std(self) -> Result<Array> {
+    pub fn std(&self) -> Result<Array> {
         let variance = self.var()?;
         let dtype = variance.dtype().clone();
-        into_dtype(crate::sqrt(variance)?, &dtype)
+        crate::sqrt(variance)?.into_astype(&dtype)
     }
 
-    fn check(&mut self) -> Result<()> {
-        std::mem::replace(&mut self.checked, Ok(()))
-    }
-
-    fn fold(mut self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
-        self.check()?;
+    fn fold(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
+        self.checked.clone()?;
         self.started(ufunc, &replaced(self.array, self.nans()?.as_deref(), identity)?)
     }
 
-    fn extreme(mut self, plain: &Ufunc, skipping: &Ufunc) -> Result<Array> {
-        self.check()?;
-        self.started(if self.skip_nan { skipping } else { plain }, self.array)
+    fn running(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
+        self.checked.clone()?;
+        ensure!(self.initial.is_none(), Value, "running totals take no initial value");
+        let mut values = replaced(self.array, self.nans()?.as_deref(), identity)?;
+        if let Some(mask) = self.mask {
+            values = crate::r#where(mask.broadcast_to(values.shape())?, &values, identity)?.into();
+        }
+        running(ufunc, &values, one_axis(self.axes.clone())?, self.dtype.as_ref())
     }
 
-    fn truth(mut self, ufunc: &Ufunc) -> Result<Array> {
-        self.check()?;
+    fn extreme(&self, plain: &Ufunc, skipping: &Ufunc, loser: f64) -> Result<Array> {
+        self.checked.clone()?;
+        if !self.skip_nan || self.array.dtype().kind() != Kind::Object {
+            return self.started(if self.skip_nan { skipping } else { plain }, self.array);
+        }
+        // Objects are only compared, and no comparison tells which of two is the NaN.
+        let nans = self.array.not_equal(self.array)?;
+        let mut result = self.started(plain, &replaced(self.array, Some(&nans), loser)?)?;
+        if self.initial.is_none() {
+            result.set([nans.all(self.axes.clone())?], f64::NAN)?;
+        }
+        Ok(result)
+    }
+
+    fn truth(&self, ufunc: &Ufunc) -> Result<Array> {
+        self.checked.clone()?;
         self.reduce(ufunc, self.array, &self.axes, Some(DType::of::<bool>())).run()
     }
 
@@ -265,18 +291,10 @@ impl<'a> Statistic<'a> {
     }
 }
 
-/// `array` with `value` in place of its NaNs.
-fn replaced<'a>(array: &'a ArrayRef, nans: Option<&ArrayRef>, value: i32) -> Result<CowArray<'a>> {
-    match nans {
-        Some(nans) if nans.any(..)?.item()? => crate::r#where(nans, value, array).map(Into::into),
-        _ => Ok(array.view().into()),
-    }
-}
-
 /// `sum / count`, in the dtype of the sum.
 fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
     let dtype = sum.dtype().clone();
-    into_dtype(crate::divide(sum, count)?, &dtype)
+    crate::divide(sum, count)?.into_astype(&dtype)
 }
 
 /// The squared magnitudes.

@@ -1,9 +1,9 @@
-//! Summaries that leave out NaNs, and the replacement of values that are not finite.
+//! Summaries that leave out NaNs.
 
-use strida_dtype::{Kind, finfo};
+use strida_dtype::{Kind, ensure};
 
-use super::{Statistic, any};
-use crate::{Array, ArrayLike, ArrayRef, Casting, IntoAxes, Order, Result, asarray, copyto_with};
+use super::Statistic;
+use crate::{Array, ArrayLike, ArrayRef, Axes, CowArray, IntoAxes, Result, asarray};
 
 /// Which elements are NaN, or `None` if the dtype has no such value.
 pub(super) fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
@@ -11,6 +11,18 @@ pub(super) fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
         Kind::Float | Kind::Complex => crate::isnan(array).map(Some),
         Kind::Object => array.not_equal(array).map(Some),
         _ => Ok(None),
+    }
+}
+
+/// `array` with `value` in place of its NaNs.
+pub(super) fn replaced<'a>(
+    array: &'a ArrayRef,
+    nans: Option<&ArrayRef>,
+    value: impl ArrayLike,
+) -> Result<CowArray<'a>> {
+    match nans {
+        Some(nans) if nans.any(..)?.item()? => crate::r#where(nans, value, array).map(Into::into),
+        _ => Ok(array.into()),
     }
 }
 
@@ -45,79 +57,34 @@ nan_forms! {
     nanvar => var;
     /// The standard deviation of the elements that are not NaN, or NaN if there are none.
     nanstd => std;
+    /// The running sums along one axis, with zero for each NaN.
+    nancumsum => cumsum;
+    /// The running products along one axis, with one for each NaN.
+    nancumprod => cumprod;
 }
 
-/// A copy with zero for NaN, and the largest finite numbers for the infinities. [`NanToNum`] has
-/// the options.
-pub fn nan_to_num(array: impl ArrayLike) -> Result<Array> {
-    NanToNum::new().apply(array)
-}
-
-/// What to put in place of the values that are not finite. Each is broadcast to the array.
+/// As [`argmax`](ArrayRef::argmax), passing over NaNs. It is an error if a lane has nothing else.
 ///
 /// ```
-/// let tamed = strida::NanToNum::new().nan(-1).posinf(99).apply([f64::NAN, f64::INFINITY, 2.0])?;
-/// assert_eq!(tamed.to_vec::<f64>()?, [-1.0, 99.0, 2.0]);
+/// assert_eq!(strida::nanargmax([f64::NAN, 2.0, 5.0], ..)?.item::<i64>()?, 2);
 /// # Ok::<(), strida::Error>(())
 /// ```
-#[derive(Debug, Default)]
-#[must_use = "nothing is replaced until it is applied"]
-pub struct NanToNum([Option<Result<Array>>; 3]);
-
-impl NanToNum {
-    /// The defaults of [`nan_to_num`].
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets what replaces NaN.
-    pub fn nan(self, value: impl ArrayLike) -> Self {
-        self.with(0, &value)
-    }
-
-    /// Sets what replaces positive infinity.
-    pub fn posinf(self, value: impl ArrayLike) -> Self {
-        self.with(1, &value)
-    }
-
-    /// Sets what replaces negative infinity.
-    pub fn neginf(self, value: impl ArrayLike) -> Self {
-        self.with(2, &value)
-    }
-
-    fn with(mut self, which: usize, value: &dyn ArrayLike) -> Self {
-        self.0[which] = Some(super::owned(value));
-        self
-    }
-
-    /// A copy with the replacements. The parts of complex numbers are treated separately.
-    pub fn apply(self, array: impl ArrayLike) -> Result<Array> {
-        let mut array = array.donate().or_else(|array| asarray(&array)?.copy_in(Order::K))?;
-        self.apply_in_place(&mut array)?;
-        Ok(array)
-    }
-
-    /// Makes the replacements in `array` itself: NumPy's `copy=False`.
-    pub fn apply_in_place(self, array: &mut ArrayRef) -> Result<()> {
-        if !array.dtype().kind().is_inexact() {
-            return Ok(());
-        }
-        let largest = finfo(array.dtype())?.max();
-        let given = self.0.into_iter().zip([0.0, largest, -largest]);
-        let values = given.map(|(given, default)| given.unwrap_or_else(|| super::owned(&default)));
-        let values = values.collect::<Result<Vec<_>>>()?;
-        if array.dtype().kind() == Kind::Complex {
-            replace(&mut array.imag_mut()?, &values)?;
-        }
-        replace(&mut array.real_mut()?, &values)
-    }
+pub fn nanargmax(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
+    let axis = axis.into_axes();
+    contenders(&asarray(&array)?, &axis, f64::NEG_INFINITY)?.argmax(axis)
 }
 
-fn replace(part: &mut ArrayRef, values: &[Array]) -> Result<()> {
-    let mut masks = vec![crate::isnan(&*part)?];
-    if any(crate::isinf(&*part)?)? {
-        masks.extend([part.equal(f64::INFINITY)?, part.equal(f64::NEG_INFINITY)?]);
+/// As [`nanargmax`], for the smallest element.
+pub fn nanargmin(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
+    let axis = axis.into_axes();
+    contenders(&asarray(&array)?, &axis, f64::INFINITY)?.argmin(axis)
+}
+
+/// `array` with `loser` for each NaN.
+fn contenders<'a>(array: &'a ArrayRef, axis: &Axes, loser: f64) -> Result<CowArray<'a>> {
+    let nans = nan_mask(array)?.filter(|nans| !nans.is_empty());
+    if let Some(nans) = &nans {
+        ensure!(!super::any(nans.all(axis.clone())?)?, Value, "All-NaN slice encountered");
     }
-    let mut pairs = masks.iter().zip(values);
-    pairs.try_for_each(|(mask, value)| copyto_with(part, value, Casting::SameKind, mask))
+    replaced(array, nans.as_deref(), loser)
 }

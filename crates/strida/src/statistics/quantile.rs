@@ -3,15 +3,15 @@
 //! The reduced axes are copied into the rows of a matrix, and each row is partitioned about the few
 //! positions that are needed. NaN sorts last, so the last position tells whether a row has one.
 
-use strida_dtype::{Kind, ensure};
-use strida_layout::Dims;
+use strida_dtype::{Kind, ensure, err};
 
 use super::average::aligned;
+use super::rows::Rows;
 use super::{QuantileMethod, any};
 use crate::array::try_vec;
 use crate::{
-    Arg, Array, ArrayLike, ArrayRef, Axes, Casting, DType, IntoAxes, Order, Result, asarray,
-    copyto_with, take, take_along_axis,
+    Arg, Array, ArrayLike, ArrayRef, Axes, Casting, DType, IntoAxes, Order, Result, asarray, s,
+    take, take_along_axis,
 };
 
 /// The middle value, or the mean of the middle two. It is NaN if there is a NaN, or no element.
@@ -21,7 +21,7 @@ use crate::{
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn median(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
-    middle(&asarray(&array)?, &axes.into_axes())
+    Quantile::new(&asarray(&array)?, axes).median()
 }
 
 fn middle(array: &ArrayRef, axes: &Axes) -> Result<Array> {
@@ -49,7 +49,31 @@ pub fn percentile(array: impl ArrayLike, q: impl ArrayLike, axes: impl IntoAxes)
     Quantile::new(&asarray(&array)?, axes).percentile(q)
 }
 
-/// A [`quantile`] or [`percentile`] with options.
+/// The [`median`] of the elements that are not NaN, or NaN if there are none.
+///
+/// ```
+/// assert_eq!(strida::nanmedian([9.0, f64::NAN, 1.0], ..)?.item::<f64>()?, 5.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn nanmedian(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
+    Quantile::new(&asarray(&array)?, axes).skip_nan().median()
+}
+
+/// The [`quantile`] of the elements that are not NaN, or NaN if there are none.
+pub fn nanquantile(array: impl ArrayLike, q: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
+    Quantile::new(&asarray(&array)?, axes).skip_nan().quantile(q)
+}
+
+/// The [`percentile`] of the elements that are not NaN, or NaN if there are none.
+pub fn nanpercentile(
+    array: impl ArrayLike,
+    q: impl ArrayLike,
+    axes: impl IntoAxes,
+) -> Result<Array> {
+    Quantile::new(&asarray(&array)?, axes).skip_nan().percentile(q)
+}
+
+/// A [`quantile`], [`percentile`] or [`median`] with options.
 ///
 /// ```
 /// use strida::{Quantile, QuantileMethod, prelude::*};
@@ -65,12 +89,19 @@ pub struct Quantile<'a> {
     axes: Axes,
     method: QuantileMethod,
     weights: Option<&'a ArrayRef>,
+    skip_nan: bool,
 }
 
 impl<'a> Quantile<'a> {
     /// Starts on the quantiles along `axes`.
     pub fn new(array: &'a ArrayRef, axes: impl IntoAxes) -> Self {
-        Self { array, axes: axes.into_axes(), method: QuantileMethod::Linear, weights: None }
+        Self {
+            array,
+            axes: axes.into_axes(),
+            method: QuantileMethod::Linear,
+            weights: None,
+            skip_nan: false,
+        }
     }
 
     /// Sets how to estimate a quantile between two values.
@@ -84,32 +115,84 @@ impl<'a> Quantile<'a> {
         Self { weights: Some(weights), ..self }
     }
 
+    /// Leaves out NaNs and NaTs, and their weights.
+    pub fn skip_nan(self) -> Self {
+        Self { skip_nan: true, ..self }
+    }
+
+    /// The median. With another method or with weights, that is the quantile at one half.
+    pub fn median(&self) -> Result<Array> {
+        if self.method != QuantileMethod::Linear || self.weights.is_some() {
+            return self.quantile(0.5);
+        }
+        self.skipping(&|of| middle(of.array, &of.axes))
+    }
+
     /// The quantiles at `q`, from 0 to 1.
-    pub fn quantile(self, q: impl ArrayLike) -> Result<Array> {
-        self.at(&q.to_arg()?)
+    pub fn quantile(&self, q: impl ArrayLike) -> Result<Array> {
+        let q = q.to_arg()?;
+        self.skipping(&|of| of.at(&q))
     }
 
     /// The quantiles at `q`, from 0 to 100.
-    pub fn percentile(self, q: impl ArrayLike) -> Result<Array> {
+    pub fn percentile(&self, q: impl ArrayLike) -> Result<Array> {
+        check_range(&asarray(&q)?, "Percentiles", 100.0)?;
         match q.to_arg()?.number().and_then(crate::Number::to_f64) {
             Some(q) => self.quantile(q / 100.0),
             None => self.quantile(crate::divide(q, 100)?),
         }
     }
 
-    fn at(self, q: &Arg<'_>) -> Result<Array> {
+    /// Applies `statistic` to what is left of the rows. Those with equally many elements left make
+    /// a matrix, and go together.
+    fn skipping(&self, statistic: &dyn Fn(&Quantile<'_>) -> Result<Array>) -> Result<Array> {
+        let kind = self.array.dtype().kind();
+        let can_lack =
+            kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta | Kind::Object);
+        if !(self.skip_nan && can_lack) {
+            return statistic(self);
+        }
+        if !self.array.is_empty() && !any(self.array.not_equal(self.array)?)? {
+            return statistic(self);
+        }
+        let Rows { values, shape } = Rows::new(self.array, &self.axes)?;
+        let weights = self.weights.map(|weights| self.weight_rows(weights)).transpose()?;
+        let of = |values: &ArrayRef, weights: Option<&ArrayRef>| {
+            statistic(&Quantile { method: self.method, weights, ..Quantile::new(values, 1) })
+        };
+        let model = of(&Array::builder([1, 1]).dtype(values.dtype()).zeros()?, None)?;
+        let leading = &model.shape()[..model.ndim() - 1];
+        let mut results = crate::zeros([leading, &values.shape()[..1]].concat(), model.dtype())?;
+        let present = values.equal(&values)?;
+        let counts = present.sum(1)?;
+        for count in crate::unique(&counts)?.iter::<i64>()? {
+            let chosen = counts.equal(count)?;
+            let kept = crate::logical_and(&present, chosen.expand_dims(1)?)?;
+            let left = |rows: &ArrayRef| rows.get(s![&kept])?.into_reshape([-1, count]);
+            let found = match count {
+                0 => crate::full((), f64::NAN)?,
+                _ => of(&left(&values)?, weights.as_deref().map(left).transpose()?.as_deref())?,
+            };
+            results.set(s![crate::Ellipsis, &chosen], found)?;
+        }
+        results.into_reshape([leading, &shape].concat())
+    }
+
+    /// The weights, laid out as the rows of the array are.
+    fn weight_rows(&self, weights: &ArrayRef) -> Result<Array> {
+        let weights = aligned(weights, self.array, &self.axes)?.broadcast_to(self.array.shape())?;
+        Ok(Rows::new(&weights, &self.axes)?.values)
+    }
+
+    fn at(&self, q: &Arg<'_>) -> Result<Array> {
         let (dtype, given) = (self.array.dtype(), q.to_array()?);
         ensure!(dtype.kind() != Kind::Complex, DType, "quantiles need real numbers, not {dtype}");
         ensure!(given.ndim() <= 2, Shape, "q must have at most two axes, not {}", given.ndim());
         let fractions = super::floats(&given)?;
         let fractions = fractions.as_slice::<f64>()?;
-        if let Some(bad) = fractions.iter().find(|q| !(0.0..=1.0).contains(*q)) {
-            let range = "Quantiles must be in the range [0, 1], and percentiles in [0, 100]";
-            return Err(strida_dtype::err!(Value, "{range}, but the fraction {bad} was given"));
-        }
+        check_range(&given, "Quantiles", 1.0)?;
         let mut rows = Rows::new(self.array, &self.axes)?;
-        let weights =
-            self.weights.map(|weights| aligned(weights, self.array, &self.axes)).transpose()?;
+        let weights = self.weights.map(|weights| self.weight_rows(weights)).transpose()?;
         ensure!(rows.len() > 0, Index, "there are no elements to take a quantile of");
         let is_single = given.dtype().native().holds::<f32>();
         let round: fn(f64) -> f64 = if is_single { |x| f64::from(x as f32) } else { |x| x };
@@ -128,7 +211,7 @@ impl<'a> Quantile<'a> {
     fn estimate(&self, rows: &mut Rows, places: &[f64], q: &Arg<'_>) -> Result<Array> {
         let (q_dtype, last) = (q.to_array()?.dtype().native(), rows.len() - 1);
         let below: Vec<usize> = places.iter().map(|&place| place as usize).collect();
-        let only_ends = self.method == QuantileMethod::Linear && q_dtype.kind().is_integer();
+        let only_ends = self.method == QuantileMethod::Linear && super::is_exact(&q_dtype);
         if self.method.is_discrete() || only_ends {
             rows.partition(below.clone())?;
             return take(rows.values.t(), &below, 0);
@@ -140,9 +223,16 @@ impl<'a> Quantile<'a> {
             let share = places[0].fract();
             return between(&low, &high, &share.to_arg()?, &(1.0 - share).to_arg()?);
         }
-        let shares = places.iter().map(|place| place.fract()).collect::<Array>();
-        let precision = if q_dtype.kind() == Kind::Float { q_dtype } else { DType::of::<f64>() };
-        let shares = shares.astype(precision)?.into_expand_dims(1)?;
+        let shares = if q_dtype.kind() == Kind::Object && self.method == QuantileMethod::Linear {
+            // In their own arithmetic, fractions stay exact.
+            let whole: Array = below.iter().map(|&place| place as i64).collect();
+            crate::subtract(crate::multiply(q.to_array()?.ravel()?, last)?, whole)?
+        } else {
+            let precision =
+                if q_dtype.kind() == Kind::Float { q_dtype } else { DType::of::<f64>() };
+            places.iter().map(|place| place.fract()).collect::<Array>().astype(precision)?
+        };
+        let shares = shares.into_expand_dims(1)?;
         between(&low, &high, &shares.to_arg()?, &crate::subtract(1, &shares)?.to_arg()?)
     }
 
@@ -156,11 +246,10 @@ impl<'a> Quantile<'a> {
         let method = self.method;
         let allowed = method == QuantileMethod::InvertedCdf;
         ensure!(allowed, Value, "Only method 'inverted_cdf' supports weights, not {method:?}");
-        let weights = weights.broadcast_to(self.array.shape())?;
         ensure!(!any(weights.less(0)?)?, Value, "Weights must be non-negative");
         let order = crate::argsort(&rows.values, 1)?;
         rows.values = take_along_axis(&rows.values, &order, 1)?;
-        let weights = take_along_axis(Rows::new(&weights, &self.axes)?.values, &order, 1)?;
+        let weights = take_along_axis(weights, &order, 1)?;
         let sums = weights.astype_with(DType::of::<f64>(), Order::C, Casting::Unsafe)?.cumsum(1)?;
 
         let shape = [order.shape()[0], fractions.len()];
@@ -177,6 +266,13 @@ impl<'a> Quantile<'a> {
     }
 }
 
+fn check_range(q: &ArrayRef, name: &str, most: f64) -> Result<()> {
+    match super::floats(q)?.iter::<f64>()?.find(|q| !(0.0..=most).contains(q)) {
+        Some(bad) => Err(err!(Value, "{name} must be in the range [0, {most}], unlike {bad}")),
+        None => Ok(()),
+    }
+}
+
 /// The point `share` of the way from `low` to `high`, where `rest` is the remainder of the way.
 /// It is measured from the nearer end, so that both ends are exact.
 fn between(low: &ArrayRef, high: &ArrayRef, share: &Arg<'_>, rest: &Arg<'_>) -> Result<Array> {
@@ -184,56 +280,4 @@ fn between(low: &ArrayRef, high: &ArrayRef, share: &Arg<'_>, rest: &Arg<'_>) -> 
     let from_low = crate::add(low, crate::multiply(&gap, share)?)?;
     let from_high = crate::subtract(high, crate::multiply(gap, rest)?)?;
     crate::r#where(crate::less(share, 0.5)?, from_low, from_high)
-}
-
-/// A copy of an array, with one row for each result.
-struct Rows {
-    values: Array,
-    /// The shape of the results.
-    shape: Dims<usize>,
-}
-
-impl Rows {
-    fn new(array: &ArrayRef, axes: &Axes) -> Result<Self> {
-        let (reduced, lengths) = (axes.resolve(array.ndim())?, array.shape());
-        let kept = (0..array.ndim()).filter(|&axis| !reduced.contains(axis));
-        let order: Dims<usize> = kept.clone().chain(reduced.iter()).collect();
-        let count: usize = kept.map(|axis| lengths[axis]).product();
-        let len: usize = reduced.iter().map(|axis| lengths[axis]).product();
-        let values = array.transpose(&*order)?.copy()?.into_reshape([count, len])?;
-        let length = |axis| match reduced.contains(axis) {
-            true => axes.keepdims().then_some(1),
-            false => Some(lengths[axis]),
-        };
-        Ok(Self { values, shape: (0..array.ndim()).filter_map(length).collect() })
-    }
-
-    fn len(&self) -> usize {
-        self.values.shape()[1]
-    }
-
-    fn can_be_missing(&self) -> bool {
-        let kind = self.values.dtype().kind();
-        self.len() > 0 && (kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta))
-    }
-
-    /// Puts the right values at `places`, and a missing value last if there is one.
-    fn partition(&mut self, mut places: Vec<usize>) -> Result<()> {
-        if self.values.is_empty() {
-            return Ok(());
-        }
-        places.extend(self.can_be_missing().then(|| self.len() - 1));
-        places.sort_unstable();
-        places.dedup();
-        self.values.partition(places, 1)
-    }
-
-    /// Gives `results`, whose last axis goes over the rows, their missing values and their shape.
-    fn finish(self, mut results: Array, leading: &[usize]) -> Result<Array> {
-        if self.can_be_missing() {
-            let last = self.values.index_axis(1, -1)?;
-            copyto_with(&mut results, &last, Casting::Unsafe, last.not_equal(&last)?)?;
-        }
-        results.into_reshape([leading, &self.shape].concat())
-    }
 }

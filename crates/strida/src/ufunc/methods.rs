@@ -12,16 +12,16 @@ use crate::{
 };
 
 /// Running totals by a ufunc, with their options. Start them with [`Ufunc::accumulate`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "an accumulation does nothing until it is run"]
 pub struct Accumulate<'a>(Along<'a>);
 
 /// A reduction over runs, with its options. Start one with [`Ufunc::reduceat`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a reduction does nothing until it is run"]
 pub struct ReduceAt<'a, I>(Along<'a>, I);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Along<'a> {
     ufunc: &'a Ufunc,
     input: &'a ArrayRef,
@@ -185,7 +185,7 @@ impl<I: ArrayLike> ReduceAt<'_, I> {
 }
 
 /// The inputs of [`Ufunc::outer`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outer<A, B>(A, B);
 
 impl<A, B> Sealed for Outer<A, B> {}

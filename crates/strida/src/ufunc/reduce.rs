@@ -6,12 +6,11 @@ use strida_memory::Operand;
 use strida_ufunc::{Initial, ReduceOptions};
 
 use super::{Explanation, Ufunc};
-use crate::{
-    Array, ArrayLike, ArrayRef, Axes, DType, Expr, IntoAxes, IntoDType, Number, Result, keepdims,
-};
+use crate::args::Kept;
+use crate::{Array, ArrayLike, ArrayRef, Axes, DType, Expr, IntoAxes, IntoDType, Result, keepdims};
 
 /// A reduction by a ufunc, with its options. Start one with [`Ufunc::reduce`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "a reduction does nothing until it is run"]
 pub struct Reduce<'a> {
     ufunc: &'a Ufunc,
@@ -28,12 +27,11 @@ enum Source<'a> {
     Expr(&'a Expr<'a>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Start {
     Identity,
     First,
-    Number(Number),
-    Array(Box<Array>),
+    Value(Kept),
 }
 
 impl Ufunc {
@@ -82,10 +80,7 @@ impl<'a> Reduce<'a> {
 
     /// Starts from `value`, and not from the ufunc's identity.
     pub fn initial(mut self, value: impl ArrayLike) -> Self {
-        self.start = value.to_arg().and_then(|value| match value.number() {
-            Some(number) => Ok(Start::Number(number)),
-            None => Ok(Start::Array(Box::new(value.to_array()?.into_owned()?))),
-        });
+        self.start = Kept::new(&value).map(Start::Value);
         self
     }
 
@@ -141,8 +136,7 @@ impl<'a> Reduce<'a> {
         options.initial = match &start {
             Start::Identity => Initial::Identity,
             Start::First => Initial::First,
-            Start::Number(number) => Initial::Value(strida_ufunc::Input::Number(*number)),
-            Start::Array(array) => Initial::Value(strida_ufunc::Input::Operand(array.operand())),
+            Start::Value(value) => Initial::Value(value.input()),
         };
         options.keepdims = self.axes.keepdims();
         options.mask = self.mask.map(ArrayRef::operand);

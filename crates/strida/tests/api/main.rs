@@ -23,3 +23,5 @@ mod print;
 mod reduce;
 mod register;
 mod routines;
+mod scripts;
+mod std_traits;

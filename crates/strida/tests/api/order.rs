@@ -219,7 +219,7 @@ fn bad_arguments_are_errors_of_numpys_kinds() -> Result<()> {
     let (a, records) = (array![2, 1], strida::zeros(2, "i4,f8")?);
     let by = |fields: [&str; 2]| SortOptions::new().fields(fields);
     assert_eq!(kind(strida::sort(1, -1)), ErrorKind::Axis);
-    assert_eq!(kind(strida::sort(&a, [0, 0])), ErrorKind::Value);
+    assert_eq!(kind(strida::sort(&a, [0, 0])), ErrorKind::DType);
     assert_eq!(kind(strida::sort_with(&a, 0, &by(["f0", "f1"]))), ErrorKind::Value);
     assert_eq!(kind(strida::sort_with(&records, 0, &by(["f0", "f0"]))), ErrorKind::Value);
     assert_eq!(kind(strida::partition(&a, 2, 0)), ErrorKind::Value);

@@ -27,7 +27,7 @@ fn call(function: &str, settings: &str, inputs: &[Array]) -> Result<Vec<Array>> 
         "argsort" => vec![strida::argsort_with(&inputs[0], axes, &sorting)?],
         "lexsort" => vec![strida::lexsort(inputs, axis.unwrap())?],
         "searchsorted" => vec![strida::searchsorted(&inputs[0], &inputs[1], side)?],
-        "isin" => vec![strida::isin_with(&inputs[0], &inputs[1], is("invert"))?],
+        "isin" => vec![strida::isin(&inputs[0], &inputs[1])? ^ is("invert")],
         _ => {
             let all = UniqueOptions::new()
                 .index(true)

@@ -65,7 +65,7 @@ fn statistics_agree_with_numpy() {
             "np.isclose(a, 3.00001)" => isclose(a, 3.00001),
             "np.isclose(5, a, 0.25, 1)" => Tolerance::new().rtol(0.25).atol(1).isclose(5, a),
             "np.allclose(a, a)" => allclose(a, a),
-            "np.isclose(a, a, equal_nan=True)" => Tolerance::new().equal_nan().isclose(a, a),
+            "np.isclose(a, a, equal_nan=True)" => Tolerance::new().equal_nan(true).isclose(a, a),
             "np.array_equal(a, a.copy())" => array_equal(a, a.copy()?),
             "np.array_equal(a, np.roll(a, 1))" => array_equal(a, roll(a, 1, ..)?),
             "np.median(a)" => median(a, ..),

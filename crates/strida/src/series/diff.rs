@@ -3,9 +3,11 @@
 use strida_dtype::ensure;
 use strida_layout::{Dims, normalize_axis};
 
-use super::owned;
+use crate::args::owned;
 use crate::ufuncs::{NOT_EQUAL, SUBTRACT};
-use crate::{Array, ArrayLike, ArrayRef, AxisInt, CowArray, Order, Result, View, asarray};
+use crate::{
+    Array, ArrayLike, ArrayRef, AxisInt, Casting, CowArray, Join, Order, Result, View, asarray,
+};
 
 /// Each element less the one before it along `axis`. Bools give whether the two differ. [`Diff`]
 /// has the options.
@@ -19,7 +21,7 @@ pub fn diff(array: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
 }
 
 /// A [`diff`] with options.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[must_use = "differences are not taken until it is run"]
 pub struct Diff<'a> {
     array: &'a ArrayRef,
@@ -82,4 +84,38 @@ fn as_part<'a>(part: &'a ArrayRef, shape: &[usize], axis: usize) -> Result<View<
     let mut one_position = Dims::from_slice(shape);
     one_position[axis] = 1;
     if part.ndim() == 0 { part.broadcast_to(&*one_position) } else { Ok(part.view()) }
+}
+
+/// The differences between neighbours in the flattened array.
+pub fn ediff1d(array: impl ArrayLike) -> Result<Array> {
+    ediff1d_with(array, None, None)
+}
+
+/// As [`ediff1d`], between values to begin and to end with, which must cast within their kind.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ediff1d_with([1, 4, 9], Some(&array![0]), None)?, array![0, 3, 5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn ediff1d_with(
+    array: impl ArrayLike,
+    to_begin: Option<&ArrayRef>,
+    to_end: Option<&ArrayRef>,
+) -> Result<Array> {
+    flat_steps(&asarray(&array)?.ravel()?, [to_begin, to_end])
+}
+
+fn flat_steps(flat: &ArrayRef, ends: [Option<&ArrayRef>; 2]) -> Result<Array> {
+    let steps = crate::subtract(flat.slice_axis(0, 1..)?, flat.slice_axis(0, ..-1)?)?;
+    if ends.iter().all(Option::is_none) {
+        return Ok(steps);
+    }
+    for (name, end) in ["to_begin", "to_end"].into_iter().zip(ends) {
+        let (given, dtype) = (end.unwrap_or(&steps).dtype(), steps.dtype());
+        let fits = crate::can_cast(given, dtype, Casting::SameKind);
+        ensure!(fits, DType, "dtype of `{name}` must be compatible with {dtype}, unlike {given}");
+    }
+    let parts: Vec<_> = [ends[0], Some(&steps), ends[1]].into_iter().flatten().collect();
+    Join::along(parts, ..).dtype(steps.dtype()).run()
 }

@@ -1,0 +1,28 @@
+//! The elementwise functions that are not ufuncs, and comparisons of whole arrays.
+
+use strida::{NanToNum, Tolerance};
+
+use super::parameter::{In, Out};
+use super::{routines, with};
+use crate::coerce::Value;
+
+routines! {
+    fn round(a: In, decimals: isize) { strida::round(a, decimals) }
+    fn angle(z: In) { strida::angle(z) }
+    fn iscomplex(z: In) { strida::iscomplex(z) }
+    fn isposinf(x: In) { strida::isposinf(x) }
+    fn isneginf(x: In) { strida::isneginf(x) }
+    fn sinc(x: In) { strida::sinc(x) }
+    fn i0(x: In) { strida::i0(x) }
+    fn array_equiv(a: In, b: In) { strida::array_equiv(a, b) }
+    fn isclose(a: Value, b: Value, rtol: Value, atol: Value, equal_nan: bool) {
+        Tolerance::new().rtol(rtol).atol(atol).equal_nan(equal_nan).isclose(a, b)
+    }
+    fn array_equal(a: In, b: In, equal_nan: bool) {
+        if equal_nan { strida::array_equal_nan(a, b) } else { strida::array_equal(a, b) }
+    }
+    fn nan_to_num(a: Out, nan: Value, posinf: Option<Value>, neginf: Option<Value>) {
+        let numbers = with(NanToNum::new().nan(nan), posinf, NanToNum::posinf);
+        with(numbers, neginf, NanToNum::neginf).apply_in_place(&mut a)
+    }
+}

@@ -1,0 +1,103 @@
+//! Finding and replacing the values that are not finite.
+
+use strida_dtype::{Kind, ensure, finfo};
+
+use crate::args::owned;
+use crate::{Array, ArrayLike, ArrayRef, Casting, Order, Result, asarray, copyto_with};
+
+/// Which of the real numbers are positive infinity.
+pub fn isposinf(x: impl ArrayLike) -> Result<Array> {
+    is_infinity(&asarray(&x)?, f64::INFINITY)
+}
+
+/// Which of the real numbers are negative infinity.
+pub fn isneginf(x: impl ArrayLike) -> Result<Array> {
+    is_infinity(&asarray(&x)?, f64::NEG_INFINITY)
+}
+
+fn is_infinity(x: &ArrayRef, infinity: f64) -> Result<Array> {
+    let (dtype, kind) = (x.dtype(), x.dtype().kind());
+    let is_real = kind.is_numeric() && kind != Kind::Complex;
+    ensure!(is_real, DType, "the sign of an infinity needs real numbers, not {dtype}");
+    x.equal(infinity)
+}
+
+/// A copy with zero for NaN, and the largest finite numbers for the infinities. [`NanToNum`] has
+/// the options.
+pub fn nan_to_num(array: impl ArrayLike) -> Result<Array> {
+    NanToNum::new().apply(array)
+}
+
+/// What to put in place of the values that are not finite. Each is broadcast to the array.
+///
+/// ```
+/// let tamed = strida::NanToNum::new().nan(-1).posinf(99).apply([f64::NAN, f64::INFINITY, 2.0])?;
+/// assert_eq!(tamed.to_vec::<f64>()?, [-1.0, 99.0, 2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "nothing is replaced until it is applied"]
+pub struct NanToNum([Option<Result<Array>>; 3]);
+
+impl NanToNum {
+    /// The defaults of [`nan_to_num`].
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets what replaces NaN.
+    pub fn nan(self, value: impl ArrayLike) -> Self {
+        self.with(0, &value)
+    }
+
+    /// Sets what replaces positive infinity.
+    pub fn posinf(self, value: impl ArrayLike) -> Self {
+        self.with(1, &value)
+    }
+
+    /// Sets what replaces negative infinity.
+    pub fn neginf(self, value: impl ArrayLike) -> Self {
+        self.with(2, &value)
+    }
+
+    fn with(mut self, which: usize, value: &dyn ArrayLike) -> Self {
+        self.0[which] = Some(owned(value));
+        self
+    }
+
+    /// A copy with the replacements. The parts of complex numbers are treated separately.
+    pub fn apply(&self, array: impl ArrayLike) -> Result<Array> {
+        let mut array = match array.donate() {
+            // Memory that the array does not own, such as a mapped file, is not ours to change.
+            Ok(array) if array.flags().owns_data() && array.flags().writeable() => array,
+            Ok(array) => array.copy_in(Order::K)?,
+            Err(array) => asarray(&array)?.copy_in(Order::K)?,
+        };
+        self.apply_in_place(&mut array)?;
+        Ok(array)
+    }
+
+    /// Makes the replacements in `array` itself: NumPy's `copy=False`.
+    pub fn apply_in_place(&self, array: &mut ArrayRef) -> Result<()> {
+        if !array.dtype().kind().is_inexact() {
+            return Ok(());
+        }
+        let largest = finfo(array.dtype())?.max();
+        let given = self.0.clone().into_iter().zip([0.0, largest, -largest]);
+        let values = given.map(|(given, default)| given.unwrap_or_else(|| owned(&default)));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        if array.dtype().kind() == Kind::Complex {
+            replace(&mut array.imag_mut()?, &values)?;
+        }
+        replace(&mut array.real_mut()?, &values)
+    }
+}
+
+fn replace(part: &mut ArrayRef, values: &[Array]) -> Result<()> {
+    let mut masks = vec![crate::isnan(&*part)?];
+    if crate::isinf(&*part)?.any(..)?.item()? {
+        masks.extend([part.equal(f64::INFINITY)?, part.equal(f64::NEG_INFINITY)?]);
+    }
+    let mut pairs = masks.iter().zip(values);
+    pairs.try_for_each(|(mask, value)| copyto_with(part, value, Casting::SameKind, mask))
+}
