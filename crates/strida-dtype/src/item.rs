@@ -69,6 +69,13 @@ impl<'a> Item<'a> {
         Some(Item { ptr: self.ptr.wrapping_add(offset), dtype })
     }
 
+    /// The part that has `dtype` and starts at `offset`.
+    #[doc(hidden)]
+    pub fn part_at(self, dtype: &'a DType, offset: usize) -> Result<Item<'a>> {
+        check_part(self.dtype, dtype, offset)?;
+        Ok(Item { ptr: self.ptr.wrapping_add(offset), dtype })
+    }
+
     /// The value as a plain number, if it is one.
     pub fn to_number(self) -> Option<Number> {
         self.dtype.behaviour().to_number(self)
@@ -199,6 +206,13 @@ impl<'a> ItemMut<'a> {
         Some(ItemMut { ptr: self.ptr.wrapping_add(offset), dtype })
     }
 
+    /// The part that has `dtype` and starts at `offset`.
+    #[doc(hidden)]
+    pub fn into_part_at(self, dtype: &'a DType, offset: usize) -> Result<ItemMut<'a>> {
+        check_part(self.dtype, dtype, offset)?;
+        Ok(ItemMut { ptr: self.ptr.wrapping_add(offset), dtype })
+    }
+
     /// Stores a plain number, and fails if it does not fit.
     pub fn set_number(&mut self, number: Number) -> Result<()> {
         self.dtype.behaviour().set_number(number, self.reborrow())
@@ -230,6 +244,15 @@ fn check_bytes(bytes: &[u8], dtype: &DType) -> Result<()> {
     ensure!(dtype.is_plain(), DType, "{dtype} owns resources, so it cannot be made of bytes");
     let (len, size) = (bytes.len(), dtype.itemsize());
     ensure!(len == size, Value, "an element of {dtype} takes {size} bytes, not {len}");
+    Ok(())
+}
+
+fn check_part(whole: &DType, part: &DType, offset: usize) -> Result<()> {
+    ensure!(
+        whole.storage().admits(part, offset),
+        DType,
+        "{whole} has no {part} at offset {offset}"
+    );
     Ok(())
 }
 

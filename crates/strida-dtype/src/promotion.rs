@@ -72,8 +72,9 @@ fn promote_all(mut dtypes: Vec<&DType>, numbers: Vec<Number>) -> Result<DType> {
             }
         };
     };
-    let common =
-        rest.iter().try_fold(first.native(), |common, next| promote_types(&common, next))?;
+    // Even alone, a record loses its gaps.
+    let first = if first.has_parts() { promote_types(first, first)? } else { first.native() };
+    let common = rest.iter().try_fold(first, |common, next| promote_types(&common, next))?;
     numbers.iter().try_fold(common, |common, number| {
         match common_class(common.class(), number.class()) {
             Some(_) if !number.class().is_weak() => promote_types(&common, &number.default_dtype()),

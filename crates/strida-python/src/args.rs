@@ -116,7 +116,10 @@ pub fn copy_mode(object: &Given<'_>, default: Option<bool>) -> Result<Option<boo
             PyValueError,
             "strings are not allowed for 'copy' keyword. Use True/False/None instead."
         ),
-        Some(copy) => Ok(Some(copy.is_truthy()?)),
+        Some(copy) => match copy.is_truthy() {
+            Err(_) if copy.is(crate::glue::glue!(copy.py(), _create.IF_NEEDED)?) => Ok(None),
+            truth => Ok(Some(truth?)),
+        },
     }
 }
 

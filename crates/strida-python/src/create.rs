@@ -74,6 +74,12 @@ fn make<'py>(
     }
     let (shape, order) = (args::integers(shape)?, new_order(order)?);
     let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
+    let (mut shape, mut dtype) = (shape, dtype);
+    // In Fortran order, the axes of a sub-array are the slowest.
+    while let Some((base, lens)) = dtype.sub_array().filter(|_| order == Order::F) {
+        shape.extend(lens.iter().map(|&len| len as isize));
+        dtype = base.clone();
+    }
     let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
     let elements = if dtype.is_plain() { size } else { 0 };
     let made =

@@ -9,6 +9,7 @@ use pyo3::exceptions::{
 use pyo3::prelude::*;
 use pyo3::{CastError, CastIntoError};
 use strida::ErrorKind;
+use strida_dtype::text::NotAscii;
 use strida_layout::LayoutError;
 
 use crate::glue::glue;
@@ -107,6 +108,13 @@ fn from_source(py: Python<'_>, error: &strida::Error) -> Option<Error> {
     }
     if let Some(&LayoutError::Axis { axis, ndim }) = source.downcast_ref() {
         return Some(Error::of_class(glue!(py, exceptions.AxisError), (axis, ndim)));
+    }
+    if let Some(&cause) = source.downcast_ref::<NotAscii>() {
+        let (code, is_byte) = match cause {
+            NotAscii::Byte(byte) => (byte.into(), true),
+            NotAscii::Code(code) => (code, false),
+        };
+        return Some(Error::of_class(glue!(py, exceptions._not_ascii), (code, is_byte)));
     }
     let os = source.downcast_ref::<std::io::Error>()?;
     Some(match os.raw_os_error() {

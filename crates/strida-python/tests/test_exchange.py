@@ -80,6 +80,13 @@ def test_pickles_round_trip(dtype, protocol):
     array = sample(strida, dtype)
     for value in (array.copy(), array.copy("F"), array[:0], array[0, 0], array.dtype, strida.add):
         loaded = pickle.loads(pickle.dumps(value, protocol))
+        if dtype == ">u4" and isinstance(value, strida.ndarray):
+            # NumPy makes the byte order native, unless the memory travels as it is.
+            value = value.astype(
+                pickle.loads(pickle.dumps(numpy.asarray(value), protocol)).dtype
+                if value.size
+                else "u4"
+            )
         assert describe(loaded) == describe(value)
     assert pickle.loads(pickle.dumps(array.copy(), protocol)).flags.writeable
 

@@ -62,7 +62,7 @@ pub use index::*;
 pub use io::{load, save};
 pub use join::*;
 pub use order::*;
-pub use print::{FloatMode, PrintOptions, Sign};
+pub use print::{DateFormat, FloatMode, PrintOptions, Sign};
 pub use products::{
     cross, cross_axes, dot, inner, kron, matmul, matvec, outer, tensordot, tensordot_axes, trace,
     trace_axes, vdot, vecdot, vecmat,

@@ -2,7 +2,8 @@
 //!
 //! Each element is read into a buffer first, since the output may be the input's very memory.
 
-use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, ensure};
+use strida_dtype::text::NotAscii;
+use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, register_open_cast_loop};
 
 use crate::BACKEND;
@@ -81,11 +82,11 @@ fn read_codes(item: Item<'_>, codes: &mut Vec<u32>) -> Result<()> {
     codes.clear();
     codes.extend(item.code_points().into_iter().flatten());
     for &byte in item.byte_string().unwrap_or_default() {
-        ensure!(
-            byte.is_ascii(),
-            Value,
-            "{item} is not ASCII, so it has no one reading; decode it first"
-        );
+        if !byte.is_ascii() {
+            let error =
+                err!(Value, "{item} is not ASCII, so it has no one reading; decode it first");
+            return Err(error.with_source(NotAscii::Byte(byte)));
+        }
         codes.push(byte.into());
     }
     Ok(())

@@ -72,11 +72,12 @@ impl ItemMut<'_> {
             return Ok(());
         }
         for (byte, code) in bytes.iter_mut().zip(codes) {
-            ensure!(
-                code < 128,
-                Value,
-                "U+{code:04X} is not ASCII, so {dtype} cannot hold it; encode the text first"
-            );
+            if code >= 128 {
+                let cause = crate::text::NotAscii::Code(code);
+                let error =
+                    err!(Value, "{cause}, so {dtype} cannot hold it; encode the text first");
+                return Err(error.with_source(cause));
+            }
             *byte = code as u8;
         }
         Ok(())

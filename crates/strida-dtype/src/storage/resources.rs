@@ -176,12 +176,21 @@ impl Storage {
         }
     }
 
+    /// As [`assign`](Self::assign), but it leaves the padding of any record alone.
+    ///
     /// # Safety
-    /// As for [`assign`](Self::assign).
-    unsafe fn assign_parts(&self, from: *const u8, to: *mut u8) {
-        for (part, offset) in (0..self.part_count()).map(|index| self.part(index)) {
-            // SAFETY: the caller's promise, and the part lies inside both elements.
-            unsafe { part.assign(from.add(offset), to.add(offset)) };
+    /// As for `assign`.
+    #[doc(hidden)]
+    pub unsafe fn assign_parts(&self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise, and each part lies inside both elements.
+        unsafe {
+            if !self.has_parts() {
+                return self.assign(from, to);
+            }
+            let count = if self.is_hollow() { 0 } else { self.part_count() };
+            for (part, offset) in (0..count).map(|index| self.part(index)) {
+                part.assign_parts(from.add(offset), to.add(offset));
+            }
         }
     }
 

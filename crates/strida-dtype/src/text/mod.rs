@@ -10,3 +10,23 @@ pub use float::{FloatStyle, Trim, write_complex, write_float};
 pub(crate) use literal::write_bytes_literal;
 pub use literal::{quoted, write_literal};
 pub(crate) use number::{parse_complex, parse_float, parse_integer};
+
+/// The cause of a failed cast between bytes and Unicode.
+#[derive(Clone, Copy, Debug)]
+pub enum NotAscii {
+    /// This byte could not become a character.
+    Byte(u8),
+    /// This code point could not become a byte.
+    Code(u32),
+}
+
+impl std::fmt::Display for NotAscii {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Byte(byte) => write!(f, "the byte {byte:#04x} is not ASCII"),
+            Self::Code(code) => write!(f, "U+{code:04X} is not ASCII"),
+        }
+    }
+}
+
+impl std::error::Error for NotAscii {}

@@ -117,8 +117,8 @@ impl CivilTime {
         )
     }
 
-    /// The moment `seconds` later.
-    pub(super) fn shifted(self, seconds: i64) -> Option<Self> {
+    /// The moment `seconds` later, unless its year overflows.
+    pub fn shifted(self, seconds: i64) -> Option<Self> {
         Self::from_seconds(self.seconds() + i128::from(seconds), self.attosecond)
     }
 

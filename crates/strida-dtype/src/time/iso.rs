@@ -8,11 +8,7 @@ use super::{BaseUnit, CivilTime};
 use crate::{Result, ensure, err};
 
 /// Writes as much of `time` as `unit` resolves.
-pub(crate) fn write_datetime(
-    time: CivilTime,
-    unit: BaseUnit,
-    out: &mut dyn fmt::Write,
-) -> fmt::Result {
+pub fn write_datetime(time: CivilTime, unit: BaseUnit, out: &mut dyn fmt::Write) -> fmt::Result {
     write!(out, "{:04}", time.year())?;
     let parts = [
         (BaseUnit::Month, '-', time.month()),
@@ -31,12 +27,23 @@ pub(crate) fn write_datetime(
     Ok(())
 }
 
+impl CivilTime {
+    /// The longest of a day, a minute, a second and its decimal parts that shows this exactly.
+    #[doc(hidden)]
+    pub fn exact_unit(self) -> BaseUnit {
+        let exact = |unit: &BaseUnit| i128::from(self.attosecond()) % unit.attoseconds() == 0;
+        match (self.hour(), self.minute(), self.second(), self.attosecond()) {
+            (0, 0, 0, 0) => BaseUnit::Day,
+            (_, _, 0, 0) => BaseUnit::Minute,
+            _ => BaseUnit::Second.and_shorter().find(exact).unwrap_or(BaseUnit::Attosecond),
+        }
+    }
+}
+
 /// ISO 8601, to the second, or as finely as it takes to lose nothing.
 impl fmt::Display for CivilTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let exact = |unit: &BaseUnit| i128::from(self.attosecond()) % unit.attoseconds() == 0;
-        let unit = BaseUnit::Second.and_shorter().find(exact);
-        write_datetime(*self, unit.unwrap_or(BaseUnit::Attosecond), f)
+        write_datetime(*self, self.exact_unit().max(BaseUnit::Second), f)
     }
 }
 

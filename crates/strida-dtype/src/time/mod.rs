@@ -20,7 +20,8 @@ mod unit;
 
 pub use calendar::CivilTime;
 pub use iso::parse_datetime;
-pub(crate) use iso::write_datetime;
+#[doc(hidden)]
+pub use iso::write_datetime;
 #[doc(hidden)]
 pub use rescale::Rescale;
 pub use unit::{BaseUnit, TimeUnit};

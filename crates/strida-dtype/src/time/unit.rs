@@ -178,6 +178,12 @@ impl TimeUnit {
             || self.attoseconds() % to.attoseconds() == 0 && self.base.check_ratio(to.base).is_ok();
         if self.is_generic() {
             Casting::Safe
+        } else if to.base >= BaseUnit::Second
+            && self.base > to.base
+            && self.attoseconds() == to.attoseconds()
+        {
+            // `1000ms` is `s` by another name.
+            Casting::Equiv
         } else if to.is_generic() || (uneven && kind == Kind::Timedelta) {
             Casting::Unsafe
         } else if self.base <= to.base && (uneven || divides()) {

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use strida_dtype::{DType, Error, ItemMut, Kind, Result};
+use strida_dtype::{DType, Error, Kind, Result};
 use strida_layout::Order;
 use strida_memory::{OwnedOperand, Transform};
 
@@ -233,15 +233,17 @@ impl<'a> Table<'a> {
 
     fn convert(&self, dtype: DType, converter: &Converter<'_>) -> Result<OwnedOperand> {
         let shape = [self.count, self.columns.len().max(usize::from(self.count == 0))];
-        let (whole_rows, stride) = (dtype.has_parts(), dtype.itemsize());
+        let whole_rows = dtype.has_parts();
+        // A sub-array would become axes at once, so until the end it is the field of a record.
+        let block = dtype.sub_array().is_some().then(|| dtype.clone());
+        let dtype = if block.is_some() { DType::record([("", dtype)])? } else { dtype };
         let mut array =
             OwnedOperand::zeroed(&shape[..if whole_rows { 1 } else { 2 }], dtype, Order::C)?;
         self.each(|number, row| {
             for (place, column) in self.columns.iter().enumerate() {
                 let (at, leaf) = (column.index_in(row, self.width_of(row))?, &column.leaf);
                 let out = if whole_rows {
-                    let bytes = &mut array.as_bytes_mut()?[number * stride + leaf.offset..];
-                    ItemMut::from_bytes(&mut bytes[..leaf.dtype.itemsize()], &leaf.dtype)?
+                    array.item_mut(&[number])?.into_part_at(&leaf.dtype, leaf.offset)?
                 } else {
                     array.item_mut(&[number, place])?
                 };
@@ -251,7 +253,7 @@ impl<'a> Table<'a> {
             }
             Ok(())
         })?;
-        Ok(array)
+        block.iter().try_fold(array, |array, block| array.transform(&Transform::Part(block, 0)))
     }
 }
 

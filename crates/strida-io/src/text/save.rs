@@ -156,7 +156,8 @@ fn write_table(out: &mut dyn Write, array: &Operand, options: &SaveTxtOptions) -
     for row in 0..array.shape()[0] {
         line.clear();
         for ((at, leaf), conversion) in cells.iter().zip(&conversions) {
-            let item = part(array.item(&[row, *at][..array.ndim()])?, leaf)?;
+            let item =
+                array.item(&[row, *at][..array.ndim()])?.part_at(&leaf.dtype, leaf.offset)?;
             let text = options.protected(item, conversion)?;
             // The format of a complex number has a plus before the imaginary part.
             let signed = text.starts_with('-') && columns[*at].dtype.kind() == Kind::Complex;
@@ -192,11 +193,6 @@ fn halves(leaf: &Leaf) -> impl Iterator<Item = Leaf> {
     let real = code.split_once('c').and_then(|(order, _)| format!("{order}f{size}").parse().ok());
     let (dtype, count) = real.map_or((leaf.dtype.clone(), 1), |real| (real, 2));
     (0..count).map(move |half| Leaf { dtype: dtype.clone(), offset: leaf.offset + half * size })
-}
-
-fn part<'a>(whole: Item<'a>, leaf: &'a Leaf) -> Result<Item<'a>> {
-    let bytes = whole.bytes().map(|bytes| &bytes[leaf.offset..][..leaf.dtype.itemsize()]);
-    bytes.map_or(Ok(whole), |bytes| Item::from_bytes(bytes, &leaf.dtype))
 }
 
 fn row_format(columns: &[Leaf], options: &SaveTxtOptions) -> Result<String> {

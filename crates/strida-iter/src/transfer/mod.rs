@@ -61,7 +61,12 @@ impl Transfer {
         Ok(Self(Steps::Cast(CastSteps {
             before: tidy(from, from_aligned),
             kernel: find_cast(&dtypes[0], &dtypes[1])?,
-            after: tidy(to, to_aligned),
+            // A loop writes whole elements, and the padding of a view of some fields holds the others.
+            after: if to.has_padding() {
+                Some(Mover::sparing_padding(to))
+            } else {
+                tidy(to, to_aligned)
+            },
             block: block_len(from.itemsize().max(to.itemsize())).min(count.max(1)),
             dtypes,
         })))

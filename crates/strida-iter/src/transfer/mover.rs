@@ -17,6 +17,8 @@ const KERNEL_FROM: usize = 64;
 pub struct Mover {
     dtype: DType,
     swap: bool,
+    /// Whether elements go one by one, and part by part.
+    by_parts: bool,
     kernel: Option<unsafe fn(&Block<'_>)>,
 }
 
@@ -31,7 +33,12 @@ impl Mover {
             false => find::<Transpose>(Op::ONLY, Key::Size(dtype.itemsize()))
                 .map(|transpose| transpose.0),
         };
-        Self { dtype: dtype.clone(), swap, kernel }
+        Self { dtype: dtype.clone(), swap, by_parts: !dtype.is_plain(), kernel }
+    }
+
+    /// A mover of records that leaves their padding alone.
+    pub(super) fn sparing_padding(dtype: &DType) -> Self {
+        Self { dtype: dtype.clone(), swap: false, by_parts: true, kernel: None }
     }
 
     /// Makes transposes write around the caches, if a backend can, and says whether one can.
@@ -52,8 +59,8 @@ impl Mover {
         let storage = self.dtype.storage();
         // SAFETY: the caller's promise; each arm checks the layout that its kernel asks for.
         unsafe {
-            if !self.dtype.is_plain() {
-                for_each(&block, |from, to| storage.assign(from, to));
+            if self.by_parts {
+                for_each(&block, |from, to| storage.assign_parts(from, to));
             } else if self.swap {
                 self.swap_bytes(&block);
             } else {
@@ -69,7 +76,7 @@ impl Mover {
     /// As for [`run`](Self::run), and the mask is initialised bytes.
     pub(super) unsafe fn run_masked(&self, block: &Block<'_>) -> bool {
         let copy: unsafe fn(&Block<'_>) = match self.dtype.itemsize() {
-            _ if self.swap || !self.dtype.is_plain() => return false,
+            _ if self.swap || self.by_parts => return false,
             1 => copy_masked::<1>,
             2 => copy_masked::<2>,
             4 => copy_masked::<4>,

@@ -15,6 +15,7 @@ from . import lib as lib
 from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
+from ._create import _CopyMode as _CopyMode
 from ._elementwise import *
 from ._files import *
 from ._fuse import fuse as fuse
@@ -24,8 +25,10 @@ from ._iterators import *
 from ._join import *
 from ._nan import *
 from ._nditer import nditer as nditer
+from ._nested import nested_iters as nested_iters
 from ._order import *
 from ._print import *
+from ._printoptions import *
 from ._products import *
 from ._reductions import *
 from ._select import *

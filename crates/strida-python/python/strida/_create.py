@@ -1,5 +1,6 @@
 """The functions that make arrays and need more than a shape."""
 
+import enum
 import itertools
 import operator
 from typing import Any
@@ -8,6 +9,22 @@ from . import _strida
 from ._dispatch import dispatch
 from ._protocols import create_like
 from ._strida import asanyarray, asarray, ndarray
+
+
+class _CopyMode(enum.Enum):
+    """NumPy's older spelling of `copy=True`, `False` and `None`."""
+
+    ALWAYS = True
+    NEVER = False
+    IF_NEEDED = 2
+
+    def __bool__(self) -> bool:
+        if self is IF_NEEDED:
+            raise ValueError(f"{self} is neither True nor False")
+        return bool(self.value)
+
+
+IF_NEEDED = _CopyMode.IF_NEEDED
 
 
 def _check_device(device: Any) -> None:
@@ -126,7 +143,7 @@ def fromiter(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) -> Any
     if like is not None and type(like) is not ndarray:
         return create_like("fromiter", like, (iter, dtype, count), {})
     kind, count = _strida.dtype(dtype), operator.index(count)
-    if kind.itemsize == 0:
+    if kind.itemsize == 0 and kind.base.names is None:
         raise ValueError("Must specify length when using variable-size data-type.")
     values = list(iter) if count < 0 else itertools.islice(iter, count)
     result = _strida.empty(len(values) if isinstance(values, list) else count, kind)

@@ -1,5 +1,6 @@
 """The compound spellings of dtypes, and the rarer attributes of `dtype`."""
 
+import inspect
 import operator
 import sys
 import types
@@ -45,10 +46,17 @@ def parse(spec: Any, align: bool) -> Any:
 
 
 def _attribute(spec: Any) -> Any:
-    for name in ("dtype", "__numpy_dtype__"):
-        own = getattr(spec, name, None)
+    """The dtype that an object or a class names as its own, or None."""
+    for name in ("__numpy_dtype__", "dtype"):
+        if isinstance(inspect.getattr_static(spec, name, None), NumPyDType):
+            continue  # It is one of ours, and would ask for this very dtype.
+        if not hasattr(spec, name):
+            continue
+        own = getattr(spec, name)
         if isinstance(own, dtype) or is_numpy(own, "dtype"):
             return dtype(own)
+        if not (isinstance(spec, type) and hasattr(own, "__get__")):
+            raise ValueError(f"the attribute `{name}` of {spec!r} is {own!r}, and not a dtype")
     return None
 
 
@@ -73,7 +81,8 @@ def _from_type(cls: Any) -> Any:
 
 
 def _ctypes_base(cls: type) -> type | None:
-    return next((base for base in cls.__mro__ if base.__module__ == "_ctypes"), None)
+    bases = (base for base in cls.__mro__ if getattr(base, "__module__", "") == "_ctypes")
+    return next(bases, None)
 
 
 def _from_ctypes(cls: Any) -> Any:
@@ -163,6 +172,7 @@ def _columns(fields: Mapping[Any, Any]) -> dict[str, Any]:
     """Names, formats, offsets and titles, from a mapping such as `dtype.fields`."""
     if not all(isinstance(entry, tuple) and len(entry) in (2, 3) for entry in fields.values()):
         raise ValueError("each field must be a tuple of a dtype, an offset and perhaps a title")
+    rows: list[Any]
     rows = [(name, *entry, None)[:4] for name, entry in fields.items() if entry[2:] != (name,)]
     rows.sort(key=lambda row: operator.index(row[2]))
     keys = "names", "formats", "offsets", "titles"
@@ -176,6 +186,8 @@ def _from_mapping(spec: Mapping[Any, Any], align: bool) -> Any:
         raise ValueError("'aligned' must be True or False")
     align = align or bool(spec.get("aligned"))
     names, formats = spec["names"], spec["formats"]
+    if not hasattr(names, "__getitem__"):
+        raise TypeError("'names' must be a sequence")
     offsets, titles = (spec.get(key, [None] * len(names)) for key in ("offsets", "titles"))
     if min(map(len, (formats, offsets, titles))) < len(names):
         raise ValueError("'names', 'formats', 'offsets' and 'titles' must have the same length")
@@ -233,6 +245,8 @@ def from_descr(descr: Any) -> Any:
 
 
 def _descr(own: Any) -> Any:
+    if own.subdtype is not None:
+        return _descr(own.base), own.shape
     if own.names is None:
         return own.str
     entries: list[Any] = []
@@ -264,8 +278,13 @@ class NumPyDType:
 
 @extends(dtype)
 class _DType:
-    __class_getitem__: Any = classmethod(types.GenericAlias)
     __numpy_dtype__ = NumPyDType()
+
+    @classmethod
+    def __class_getitem__(cls, args: Any) -> Any:
+        if isinstance(args, tuple) and len(args) != 1:
+            raise TypeError(f"dtype takes one type argument, not {len(args)}")
+        return types.GenericAlias(cls, args)
 
     @property
     def char(self: Any) -> Any:

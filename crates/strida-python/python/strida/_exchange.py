@@ -20,21 +20,46 @@ def own_scalar(value: Any) -> Any:
     return _strida._from_bytes(value.tobytes(), value.dtype, (), None, 0).copy()[()]
 
 
-def offered_array(value: Any, wanted: Any, copy: bool | None) -> Any:
-    """The array that `value` offers through any of the protocols, or None."""
+def offered_array(value: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool]:
+    """The array that `value` offers through any protocol, or None; and whether it is a copy."""
     if is_numpy(value, "generic"):
-        return None
+        return None, False
     if is_numpy_array(value):
-        return _from_interface(value, value.__array_interface__, dtype(value.dtype))
+        return _from_interface(value, value.__array_interface__, dtype(value.dtype)), False
     if isinstance(value, _strida.flatiter):
-        return value.__array__(wanted, copy=copy)
+        return value.__array__(wanted, copy=copy), False
     if (found := _from_buffer(value)) is not None:
-        return found
-    if (interface := getattr(value, "__array_interface__", None)) is not None:
-        return _from_interface(value, interface, None)
-    if (method := getattr(value, "__array__", None)) is not None:
+        return found, False
+    if (interface := _offer(value, "__array_interface__")) is not None:
+        return _from_interface(value, interface, None), False
+    if (capsule := _offer(value, "__array_struct__")) is not None:
+        return _from_struct(value, capsule), False
+    if (method := _offer(value, "__array__")) is not None:
         return _from_method(method, wanted, copy)
-    return None
+    return None, False
+
+
+def _offer(value: Any, protocol: str) -> Any:
+    """The attribute, unless `value` is a class that has it for its instances."""
+    found = getattr(value, protocol, None)
+    return None if isinstance(value, type) and hasattr(found, "__get__") else found
+
+
+def struct_descr(array: Any) -> Any:
+    """What an `__array_struct__` says of the dtype."""
+    interface = array.__array_interface__
+    return interface["descr" if array.dtype.names else "typestr"]
+
+
+def _from_struct(owner: Any, capsule: Any) -> Any:
+    interface = _strida._read_array_struct(capsule)
+    is_native, letter, size = interface["typestr"]
+    if (descr := interface.get("descr")) is not None:
+        kind = _dtype.from_descr(descr) if isinstance(descr, list) else dtype(descr)
+    else:
+        kind = dtype(f"{letter}{size // 4 if letter == 'U' else size}")
+        kind = kind if is_native else kind.newbyteorder()
+    return _from_interface((owner, capsule), interface, kind)
 
 
 def _from_buffer(value: Any) -> Any:
@@ -44,7 +69,7 @@ def _from_buffer(value: Any) -> Any:
         return None
     if _dtype._ctypes_base(type(value)):
         return _strida._from_bytes(value, type(value), (), None, 0)
-    return _strida._from_buffer(value, _formats.dtype_of(view.format))
+    return _strida._from_buffer(view, _formats.dtype_of(view.format))
 
 
 def _from_interface(owner: Any, interface: Any, kind: Any) -> Any:
@@ -76,7 +101,7 @@ def _from_interface(owner: Any, interface: Any, kind: Any) -> Any:
     return _strida._from_address(owner, (data[0], bool(data[1])), kind, shape, strides)
 
 
-def _from_method(method: Any, wanted: Any, copy: bool | None) -> Any:
+def _from_method(method: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool]:
     args = () if wanted is None else (wanted,)
     try:
         result = method(*args) if copy is None else method(*args, copy=copy)
@@ -87,12 +112,12 @@ def _from_method(method: Any, wanted: Any, copy: bool | None) -> Any:
         warnings.warn(message, DeprecationWarning, stacklevel=3)
         if not copy:
             raise ValueError("Unable to avoid copy while creating an array as requested") from error
-        result = method(*args)
+        result, copy = method(*args), None
     if is_numpy_array(result):
         return offered_array(result, None, None)
     if not isinstance(result, ndarray):
         raise ValueError("object __array__ method not producing an array")
-    return result
+    return result, bool(copy)
 
 
 def frombuffer(
@@ -106,12 +131,14 @@ def frombuffer(
     kind, count, offset = _strida.dtype(dtype), operator.index(count), operator.index(offset)
     if kind.hasobject:
         raise ValueError("cannot create an OBJECT array from memory buffer")
-    if kind.itemsize == 0:
+    if kind.itemsize == 0 and (count < 0 or kind.names is None):
         raise ValueError("itemsize cannot be zero in type")
+    if not isinstance(buffer, bytes | ndarray):
+        buffer = memoryview(buffer)
     size = memoryview(buffer).nbytes
     if not 0 <= offset <= size:
         raise ValueError(f"offset must be non-negative and no greater than buffer length ({size})")
-    most, rest = divmod(size - offset, kind.itemsize)
+    most, rest = divmod(size - offset, kind.itemsize) if kind.itemsize else (count, 0)
     if count < 0 and rest:
         raise ValueError("buffer size must be a multiple of element size")
     if count > most:

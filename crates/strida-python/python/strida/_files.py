@@ -93,6 +93,8 @@ def fromstring(
         return create_like("fromstring", like, (string, dtype, count), {"sep": sep})
     if not sep:
         raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
+    if _strida.dtype(dtype).kind in "VO":
+        raise ValueError(f"text cannot be read as {_strida.dtype(dtype)}; use loadtxt")
     text = (string if isinstance(string, str) else bytes(string).decode()).strip()
     mark = r"\s*".join(map(re.escape, sep.split()))
     cells = re.split(rf"\s*{mark}\s*" if mark else r"\s+", text)

@@ -15,35 +15,58 @@ _NAME = re.compile(r":([^:]*):")
 
 
 @functools.lru_cache(maxsize=256)
-def format_of(own: Any, aligned: bool) -> str:
-    """The format of an element."""
-    if own.subdtype is not None:
-        return f"({','.join(map(str, own.shape))}){format_of(own.base, aligned)}"
-    if own.names is not None:
-        return _record_format(own)
-    if own.kind in "mMO" or own.char == "E":
-        raise ValueError(f"cannot include dtype '{own.char}' in a buffer")
-    native = own.isnative and (aligned or own.alignment == 1)
-    if own.kind in _SIZED:
-        code = f"{own.itemsize // own.alignment}{_SIZED[own.kind]}"
-    elif own.char in "lL" and not (native and struct.calcsize("l") == 8):
-        code = "q" if own.char == "l" else "Q"
-    else:
-        code = _CODES.get(own.char, own.char)
-    return code if native else own.byteorder + code
+def format_of(own: Any, grain: int) -> str:
+    """The format of an element, in an array whose addresses are all multiples of `grain`."""
+    writer = _Writer(grain)
+    writer.write(own, 0)
+    return writer.text
 
 
-def _record_format(record: Any) -> str:
-    text, end = "", 0
-    for name in record.names:
-        kind, offset = record.fields[name][:2]
-        if offset < end or ":" in name:
-            raise ValueError(
-                "a buffer cannot have overlapping or out-of-order fields, nor ':' in names"
-            )
-        text += f"{'x' * (offset - end)}{format_of(kind, False)}:{name}:"
-        end = offset + kind.itemsize
-    return f"T{{{text}{'x' * (record.itemsize - end)}}}"
+class _Writer:
+    def __init__(self, grain: int) -> None:
+        # A mark of byte order holds until the next one, across records too.
+        self.grain, self.text, self.order = grain, "", "@"
+
+    def write(self, own: Any, offset: int) -> None:
+        if own.subdtype is not None:
+            self.text += f"({','.join(map(str, own.shape))})"
+            self.write(own.base, offset)
+        elif own.names is not None:
+            self.record(own, offset)
+        else:
+            self.simple(own, offset)
+
+    def simple(self, own: Any, offset: int) -> None:
+        if own.kind in "mM" or own.char == "E":
+            raise ValueError(f"cannot include dtype '{own.char}' in a buffer")
+        is_aligned = (self.grain | offset) % own.alignment == 0
+        order = {"|": self.order, "=": "@" if is_aligned else "="}.get(own.byteorder, own.byteorder)
+        self.text += order * (order != self.order)
+        self.order = order
+        if own.kind in _SIZED:
+            self.text += f"{own.itemsize // own.alignment}{_SIZED[own.kind]}"
+        elif own.char in "lL" and struct.calcsize(order + "l") != 8:
+            self.text += "q" if own.char == "l" else "Q"
+        else:
+            self.text += _CODES.get(own.char, own.char)
+
+    def record(self, record: Any, start: int) -> None:
+        self.text += "T{"
+        # A reader pads a record to the alignment of its aligned fields, so its size counts too.
+        self.grain |= record.itemsize
+        end = 0
+        for name in record.names:
+            kind, offset = record.fields[name][:2]
+            if offset < end or ":" in name:
+                raise ValueError(
+                    "a buffer cannot have overlapping or out-of-order fields, nor ':' in names"
+                )
+            self.text += "x" * (offset - end)
+            self.grain |= start
+            self.write(kind, offset)
+            self.text += f":{name}:"
+            end = offset + kind.itemsize
+        self.text += "x" * (record.itemsize - end) + "}"
 
 
 class _Reader:

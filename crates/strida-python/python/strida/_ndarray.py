@@ -1,11 +1,13 @@
 """The protocols and rarer methods of `ndarray`."""
 
+import abc
 import copy
 import math
 import operator
 import os
 import pickle
 import types
+from collections.abc import Iterator
 from typing import Any
 
 from . import _protocols, _strida
@@ -22,6 +24,19 @@ def _rebuild(cls: Any, data: Any, kind: Any, shape: tuple[int, ...], fortran: bo
             result.flat[place] = value
         return result
     return ndarray.__new__(cls, shape, kind, data, order=order)
+
+
+def _rebuild_turned(data: Any, kind: Any, shape: tuple[int, ...], axes: list[int]) -> Any:
+    """Unpickles an array that is contiguous with its axes in another order."""
+    return _rebuild(ndarray, data, kind, shape, False).transpose(axes)
+
+
+def _object_fields(a: Any) -> Iterator[Any]:
+    """Views that together have all the objects in `a`."""
+    if a.dtype.kind == "O":
+        yield a
+    for name in a.dtype.names or ():
+        yield from _object_fields(a[name])
 
 
 def _blank(cls: Any) -> Any:
@@ -72,6 +87,15 @@ class _CTypes:
         if name in ("shape", "strides"):
             return getattr(self, f"{name}_as")(ctypes.c_ssize_t)
         raise AttributeError(name)
+
+
+class _Matchable(abc.ABC):  # noqa: B024
+    """Its members fit the sequence patterns of `match`, though they are no `Sequence`."""
+
+    __abc_tpflags__ = 1 << 5
+
+
+_Matchable.register(ndarray)
 
 
 @extends(_strida.flatiter)
@@ -167,7 +191,7 @@ class _NdArray:
         order = "F" if self.flags.fnc else "C"
         resized = _strida.zeros(shape, self.dtype, order)
         if math.prod(shape) == self.size and order == "C":
-            vars(ndarray)["shape"].__set__(self, shape)
+            self._reshape_in_place(shape)
             return
         if refcheck and self._is_shared():
             raise ValueError(
@@ -196,8 +220,9 @@ class _NdArray:
         if self.dtype.hasobject:
             memo = {} if memo is None else memo
             memo[id(self)] = result
-            for place, value in enumerate(self.flat):
-                result.flat[place] = copy.deepcopy(value, memo)
+            for objects in _object_fields(asarray(result)):
+                for place, value in enumerate(objects.flat):
+                    objects.flat[place] = copy.deepcopy(value, memo)
         return result
 
     def __reduce__(self: Any) -> Any:
@@ -206,17 +231,28 @@ class _NdArray:
         return _blank, (type(self),), (1, plain.shape, plain.dtype, plain.flags.fnc, data)
 
     def __reduce_ex__(self: Any, protocol: Any) -> Any:
-        in_place = type(self) is ndarray and self.flags.forc and not self.dtype.hasobject
-        if protocol < 5 or not in_place or self.nbytes == 0:
+        if protocol < 5 or type(self) is not ndarray or self.dtype.hasobject or self.nbytes == 0:
             return self.__reduce__()
-        data = pickle.PickleBuffer(self.ravel("A").view("u1"))
-        return _rebuild, (ndarray, data, self.dtype, self.shape, self.flags.fnc)
+        if self.flags.forc:
+            data = pickle.PickleBuffer(self.ravel("A").view("u1"))
+            return _rebuild, (ndarray, data, self.dtype, self.shape, self.flags.fnc)
+        order = sorted(range(self.ndim), key=lambda axis: -self.strides[axis])
+        turned = self.transpose(order)
+        if not turned.flags.c_contiguous:
+            return self.__reduce__()
+        data, back = (
+            pickle.PickleBuffer(turned.ravel().view("u1")),
+            [*map(order.index, sorted(order))],
+        )
+        return _rebuild_turned, (data, self.dtype, turned.shape, back)
 
     def __setstate__(self: Any, state: Any) -> None:
         shape, kind, fortran, data = state[-4:]
         if not kind.hasobject and len(data) != math.prod(shape) * kind.itemsize:
             raise ValueError("buffer size does not match array size")
-        self._become(_rebuild(ndarray, data, kind, shape, fortran))
+        values = _rebuild(ndarray, data, kind, shape, fortran)
+        is_swapped = kind.byteorder in "<>"
+        self._become(values.astype(kind.newbyteorder()) if is_swapped else values)
 
     def dumps(self) -> bytes:
         """The array as a pickle."""

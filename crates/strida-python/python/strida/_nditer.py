@@ -5,9 +5,9 @@ import math
 from typing import Any
 
 from . import _strida
-from ._dispatch import native
+from ._dispatch import native, warn
 from ._protocols import find_wrapper
-from ._walk import Operand, axis_order, backward_axes, coalesced, common_shape, flag_set
+from ._walk import Operand, axis_order, backward_axes, coalesced, common_shape, flag_set, mask_among
 
 _FLAGS = """buffered c_index common_dtype copy_if_overlap delay_bufalloc external_loop f_index
     grow_inner growinner multi_index ranged reduce_ok refs_ok zerosize_ok"""
@@ -53,6 +53,9 @@ class nditer:
     """
 
     __module__ = "strida"
+    _closed = True
+    # The next level of `nested_iters`, and the whole operands that both walk.
+    _nested: Any = None
 
     def __init__(
         self,
@@ -81,9 +84,10 @@ class nditer:
         axes = _each(op_axes, count, False, "op_axes")
         self._operands = list(map(Operand, values, each_flags, dtypes, axes))
         self._buffersize = buffersize if buffersize > 0 else 8192
-        self._closed, self._started = False, False
+        self._started = False
         self._block: Any = None
         self._settle(order, casting, itershape)
+        self._closed = False
         self._range = (0, self.itersize)
         self._position = 0
         self._delayed = {"buffered", "delay_bufalloc"} <= self._flags
@@ -109,7 +113,6 @@ class nditer:
         ndim = max(ranks or (one.array.ndim for one in given), default=0)
         views = [one.aligned(ndim) for one in given]
         self._shape = common_shape([*views, _strida.empty((1,) * ndim)], itershape)
-        self.itersize = math.prod(self._shape)
         if self.itersize == 0 and "zerosize_ok" not in self._flags:
             raise ValueError("Iteration of zero-sized operands is not enabled")
         self._order: list[int] = axis_order(views, ndim, order)
@@ -117,12 +120,18 @@ class nditer:
         model = find_wrapper(one.array for one in given if one.reads)
         for one in operands:
             if one.array is None:
+                if one.reads and self._flags & {"buffered", "delay_bufalloc"} == {"buffered"}:
+                    raise ValueError("An allocated operand that is read needs DELAY_BUFALLOC")
                 one.allocate(self._shape, self._order, model)
             one.prepare(casting, "buffered" in self._flags, self._overlaps(one))
             self._check(one, one.aligned(ndim).shape)
+        shapes = [one.aligned(ndim).shape for one in operands]
+        self._mask = mask_among(operands, shapes, "buffered" in self._flags)
         may_flip = order == "K" and len(given) == len(operands)
         self._flipped = backward_axes([one.aligned(ndim) for one in given]) if may_flip else []
-        self._reduces = any(o.writes and o.aligned(ndim).shape != self._shape for o in operands)
+        self._reduces = any(
+            o.writes and own != self._shape for o, own in zip(operands, shapes, strict=True)
+        )
         self._arrange()
 
     def _choose_dtypes(self, given: list[Operand]) -> None:
@@ -146,8 +155,11 @@ class nditer:
             raise TypeError(
                 "Iterator operand holds references, but the REFS_OK flag was not enabled"
             )
-        if shape != self._shape and "no_broadcast" in one.flags:
-            raise ValueError(f"non-broadcastable operand with shape {shape} in {self._shape}")
+        fewer = one.axes is None and one.array.ndim < len(shape)
+        if (shape != self._shape or fewer) and "no_broadcast" in one.flags:
+            raise ValueError(
+                f"non-broadcastable operand with shape {one.array.shape} in {self._shape}"
+            )
         if shape != self._shape and one.writes and not ("reduce_ok" in self._flags and one.reads):
             raise ValueError("output operand requires a reduction: give REDUCE_OK and READWRITE")
 
@@ -189,13 +201,16 @@ class nditer:
             place = slice(begin, begin + (1 if repeats else length))
             part = home[place].astype(one.dtype, order="C") if one.buffered else home[place]
             if one.writes and (one.buffered or not in_row):
-                pending.append((home, place, part))
+                pending.append((home, place, part, one.buffered and "writemasked" in one.flags))
             parts.append(native.broadcast_to(part, length, one.writes))
         self._block = (start, start + length, parts, pending)
 
     def _unload(self) -> None:
-        for home, place, part in self._block[3] if self._block else ():
-            home[place] = part
+        for home, place, part, is_masked in self._block[3] if self._block else ():
+            if is_masked:
+                kept, mask = home[place].copy(), self._block[2][self._mask][: len(part)] != 0
+                kept[mask] = part[mask]
+            home[place] = kept if is_masked else part
         self._block = None
 
     def _current(self) -> list[Any]:
@@ -212,6 +227,22 @@ class nditer:
     def _go_to(self, position: int) -> None:
         self._unload()
         self._position, self._started = position, False
+        self._lead()
+
+    def _lead(self) -> None:
+        """Starts the next level of `nested_iters` again, from the current position."""
+        if self._nested is None or self.finished:
+            return
+        inner, axes = self._nested
+        fixed = dict(zip(axes, self._coordinates(True), strict=True))
+        inner._unload()
+        for outer, one in zip(self._operands, inner._operands, strict=True):
+            index = [slice(None)] * outer.array.ndim
+            for axis, at in fixed.items():
+                index[axis] = slice(at, at + 1)
+            one.array = outer.array[(*index, ...)]
+        inner._arrange()
+        inner.reset()
 
     def iternext(self) -> bool:
         """Moves on, and tells whether there is more."""
@@ -221,6 +252,7 @@ class nditer:
         self._position = self._block[1] if "external_loop" in self._flags else self._position + 1
         if self._position >= self._block[1]:
             self._unload()
+        self._lead()
         return not self.finished
 
     def __iter__(self) -> "nditer":
@@ -246,6 +278,14 @@ class nditer:
                 raise RuntimeError("Iterator operand is not writeable")
             target[...] = one
 
+    def __delitem__(self, index: Any) -> None:
+        raise TypeError("Cannot delete iterator elements")
+
+    def __del__(self) -> None:
+        if not self._closed and any(one.original is not None for one in self._operands):
+            self.close()
+            warn("An nditer with a copy to write back was not closed; use it in a `with` block")
+
     def reset(self) -> None:
         """Goes back to the start."""
         self._delayed = False
@@ -257,7 +297,7 @@ class nditer:
             self._unload()
             for one in self._operands:
                 if one.original is not None:
-                    one.original[...] = one.array
+                    one.original[...], one.original = one.written, None
         self._closed = True
 
     def __enter__(self) -> "nditer":
@@ -288,7 +328,6 @@ class nditer:
         self._order = [axis - (axis > i) for axis in self._order if axis != i]
         self._flipped = [axis - (axis > i) for axis in self._flipped if axis != i]
         self._shape = self._shape[:i] + self._shape[i + 1 :]
-        self.itersize = math.prod(self._shape)
         self._range = (0, self.itersize)
         self._arrange()
 
@@ -315,6 +354,7 @@ class nditer:
     dtypes = property(lambda self: tuple(one.dtype for one in self._open_operands()))
     itviews = property(lambda self: tuple(view.reshape(self._lengths) for view in self._views))
     nop = property(len)
+    itersize = property(lambda self: math.prod(self._shape))
     ndim = property(lambda self: len(self._lengths) if self._shape else 0)
     finished = property(lambda self: self._position >= self._range[1])
     has_multi_index = property(lambda self: "multi_index" in self._flags)
@@ -325,6 +365,8 @@ class nditer:
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of the iteration; without a multi-index, its merged axes, fastest first."""
+        if self.finished:
+            raise ValueError("Iterator is past the end")
         return self._shape if self.has_multi_index or not self._shape else self._lengths[::-1]
 
     def _mirrored(self, index: Any) -> list[int]:
@@ -332,8 +374,8 @@ class nditer:
         return [n - 1 - at if axis in self._flipped else at for axis, (at, n) in pairs]
 
     def _coordinates(self, tracked: bool) -> list[int]:
-        if not tracked:
-            raise ValueError("Iterator is not tracking that index")
+        if not tracked or self._delayed:
+            raise ValueError("Iterator is not tracking that index, or has yet to be reset")
         walked = _unravel(self.iterindex, [self._shape[axis] for axis in self._order])
         return self._mirrored([walked[self._order.index(axis)] for axis in range(len(walked))])
 

@@ -1,18 +1,16 @@
 """Arrays and floats as text."""
 
-import contextlib
-import contextvars
-import numbers
+import datetime
 import operator
 import reprlib
 import string
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 from . import _strida
 from ._dispatch import dispatch, native
 from ._extend import extends
+from ._printoptions import checked
 from ._strida import asarray, ndarray
 
 __all__ = [
@@ -24,26 +22,7 @@ __all__ = [
     "datetime_as_string",
     "format_float_positional",
     "format_float_scientific",
-    "get_printoptions",
-    "printoptions",
-    "set_printoptions",
 ]
-
-_DEFAULTS: dict[str, Any] = {
-    "edgeitems": 3,
-    "threshold": 1000,
-    "floatmode": "maxprec",
-    "precision": 8,
-    "suppress": False,
-    "linewidth": 75,
-    "nanstr": "nan",
-    "infstr": "inf",
-    "sign": "-",
-    "formatter": None,
-    "legacy": False,
-    "override_repr": None,
-}
-_options = contextvars.ContextVar("printoptions", default=_DEFAULTS)
 
 # For each kind of dtype, the keys of `formatter` that apply to it, the most specific first.
 _FORMATTER_KEYS = {
@@ -60,61 +39,7 @@ _FORMATTER_KEYS = {
     "O": "object",
 }
 _MOST_DIGITS = 16000
-
-
-def _checked(**changes: Any) -> dict[str, Any]:
-    """The current options, with those changes that are not None."""
-    options = _options.get() | {key: value for key, value in changes.items() if value is not None}
-    if options["floatmode"] not in ("fixed", "unique", "maxprec", "maxprec_equal"):
-        raise ValueError("floatmode must be 'fixed', 'unique', 'maxprec' or 'maxprec_equal'")
-    if options["sign"] not in ("-", "+", " "):
-        raise ValueError("sign option must be one of ' ', '+', or '-'")
-    if options["legacy"] is not False:
-        raise ValueError("the printing of older versions of NumPy is not offered; use legacy=False")
-    if not isinstance(options["threshold"], numbers.Real):
-        raise TypeError("threshold must be numeric")
-    if options["threshold"] != options["threshold"]:
-        raise ValueError(
-            "threshold must be non-NAN, try sys.maxsize for untruncated representation"
-        )
-    options["precision"] = operator.index(options["precision"])
-    options["suppress"] = bool(options["suppress"])
-    return options
-
-
-def set_printoptions(
-    precision: int | None = None,
-    threshold: Any = None,
-    edgeitems: int | None = None,
-    linewidth: int | None = None,
-    suppress: bool | None = None,
-    nanstr: str | None = None,
-    infstr: str | None = None,
-    formatter: Any = None,
-    sign: str | None = None,
-    floatmode: str | None = None,
-    *,
-    legacy: Any = None,
-    override_repr: Any = None,
-) -> None:
-    """Sets how arrays print in this context. Each call resets `formatter` and `override_repr`."""
-    _options.set(_checked(**locals()) | {"formatter": formatter, "override_repr": override_repr})
-
-
-def get_printoptions() -> dict[str, Any]:
-    """The options that `set_printoptions` sets."""
-    return dict(_options.get())
-
-
-@contextlib.contextmanager
-def printoptions(*args: Any, **kwargs: Any) -> Iterator[dict[str, Any]]:
-    """As `set_printoptions`, for the length of a `with` block."""
-    before = _options.get()
-    try:
-        set_printoptions(*args, **kwargs)
-        yield get_printoptions()
-    finally:
-        _options.set(before)
+_UNITS = "generic Y M W D h m s ms us ns ps fs as".split()
 
 
 def _element_formatter(formatter: Any, dtype: Any) -> Any:
@@ -133,11 +58,12 @@ def _element_formatter(formatter: Any, dtype: Any) -> Any:
 
 
 def _for_engine(a: Any, **changes: Any) -> dict[str, Any]:
-    options = _checked(**changes)
+    options = checked(**changes)
     for key in ("threshold", "edgeitems", "linewidth"):
         options[key] = int(max(0, min(options[key], sys.maxsize)))
     if options["precision"] < 0:
         raise ValueError("precision must be >= 0")
+    options["legacy"] = bool(options["legacy"])
     return options | {"formatter": _element_formatter(options["formatter"] or {}, a.dtype)}
 
 
@@ -289,14 +215,40 @@ def base_repr(number: Any, base: int = 2, padding: int = 0) -> str:
     return "-" * (int(number) < 0) + ("0" * padding + digits or "0")
 
 
+def _offsets(dates: Any, zone: Any) -> list[int]:
+    """The minutes by which `zone`, or with None this machine's, is ahead of UTC at each date."""
+
+    def offset(moment: Any) -> int:
+        if not isinstance(moment, datetime.datetime):
+            return 0  # NaT, or a year that Python's time zones know nothing of.
+        ahead: Any = moment.replace(tzinfo=datetime.UTC).astimezone(zone).utcoffset()
+        return int(ahead.total_seconds() / 60)
+
+    return list(map(offset, dates.astype("M8[s]").ravel().tolist()))
+
+
 @dispatch("arr")
 def datetime_as_string(
-    arr: Any, unit: str | None = None, timezone: Any = "naive", casting: Any = "same_kind"
+    arr: Any, unit: Any = None, timezone: Any = "naive", casting: Any = "same_kind"
 ) -> Any:
-    """Dates in ISO 8601, to the given unit. Only naive times are offered."""
+    """Dates in ISO 8601, to the given unit or, with "auto", to the longest that loses nothing.
+
+    `timezone` is "naive", "UTC", "local" or a `tzinfo`.
+    """
     dates = asarray(arr)
+    unit, timezone = (x.decode() if isinstance(x, bytes) else x for x in (unit, timezone))
     if dates.dtype.kind != "M":
         raise TypeError(f"the input must be of datetime64, not {dates.dtype}")
-    if timezone != "naive" or unit == "auto":
-        raise ValueError("time zones and the unit 'auto' are not offered")
-    return (dates if unit is None else dates.astype(f"M8[{unit}]", casting=casting)).astype("U")[()]
+    if isinstance(timezone, str) and timezone not in ("naive", "UTC", "local"):
+        raise ValueError(f"timezone must be 'naive', 'UTC', 'local' or a tzinfo, not {timezone!r}")
+    own, _ = _strida.datetime_data(dates.dtype)
+    shown = own if unit is None else "as" if unit == "auto" else unit
+    is_local = timezone not in ("naive", "UTC")
+    # Any finer unit is exact, even one so fine that no cast could reach it.
+    if not _strida.can_cast(f"M8[{own}]", f"M8[{shown}]", casting):
+        if shown not in _UNITS or _UNITS.index(shown) < _UNITS.index(own):
+            raise TypeError(f"cannot show dates in {own!r} as {shown!r} under the rule {casting!r}")
+    if is_local and shown in ("Y", "M", "W", "D") and casting != "unsafe":
+        raise TypeError("a date in a local time zone, with no time of day, takes casting='unsafe'")
+    offsets = _offsets(dates, None if timezone == "local" else timezone) if is_local else None
+    return native.datetime_as_string(dates, unit, timezone == "UTC", offsets)[()]

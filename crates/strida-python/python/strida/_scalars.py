@@ -9,6 +9,7 @@ from typing import Any
 from . import _strida
 from ._dtype import NumPyDType
 from ._extend import extends
+from ._printoptions import has_bare_scalars
 from ._strida import (
     array,
     asarray,
@@ -92,6 +93,8 @@ class _Generic:
             raise IndexError("invalid index to scalar variable.") from None
 
     def __repr__(self: Any) -> str:
+        if has_bare_scalars():
+            return str(self)
         return f"np.{self.dtype.name}({str(self).strip('()')})"
 
     def __format__(self: Any, spec: str) -> str:
@@ -137,7 +140,7 @@ class _Generics:
 @extends(_strida.bool)
 class _Bool:
     def __repr__(self) -> str:
-        return f"np.{self}_"
+        return str(self) if has_bare_scalars() else f"np.{self}_"
 
 
 @extends(integer, floating)
@@ -203,11 +206,13 @@ def _text(unit: Any) -> str:
 @extends(datetime64, timedelta64)
 class _Time:
     def __repr__(self: Any) -> str:
-        unit, text = _unit(self), str(self)
+        unit, text, np = _unit(self), str(self), "numpy" if has_bare_scalars() else "np"
+        if not unit and self.dtype.kind == "M":
+            return f"{np}.datetime64('NaT','generic')"
         if text != "NaT" and self.dtype.kind == "m":
-            return f"np.timedelta64({self.view('i8')}{f',{unit!r}' if unit else ''})"
+            return f"{np}.timedelta64({self.view('i8')}{f',{unit!r}' if unit else ''})"
         implied = text != "NaT" and unit.isalpha() and unit != "h"
-        return f"np.{type(self).__name__}({text!r}{f',{unit!r}' if unit and not implied else ''})"
+        return f"{np}.{type(self).__name__}({text!r}{f',{unit!r}' if unit and not implied else ''})"
 
     def __hash__(self: Any) -> int:
         """Equal times have equal hashes, whatever their units, and so do Python's."""
@@ -225,6 +230,9 @@ class _Time:
         value = (self if finer == 1 else type(self)(micros, "us")).item()
         if type(value) is datetime.date:
             value = datetime.datetime.combine(value, datetime.time())
+        if type(value) is int and self.dtype.kind == "M":
+            day = self.astype("M8[D]")
+            return hash((int(day.view("i8")), (self - day).astype("m8[us]").item()))
         return hash(value)
 
 
@@ -261,6 +269,8 @@ class _Text:
     __rmul__ = __mul__
 
     def __repr__(self: Any) -> str:
+        if has_bare_scalars():
+            return repr(self.item())
         return f"np.{'str_' if isinstance(self, str) else 'bytes_'}({self.item()!r})"
 
 
@@ -328,7 +338,21 @@ class void(flexible):
         return found if key is Ellipsis else _as_scalar(found)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self._array[self._key(key)] = value
+        key = self._key(key)
+        if isinstance(key, str):
+            # A field of objects takes any value whole, as an element does.
+            self._array[key][()] = value
+        else:
+            self._array[key] = value
+
+    def __delitem__(self, key: Any) -> None:
+        raise ValueError("the fields of a record cannot be deleted")
+
+    def __reduce__(self) -> Any:
+        return operator.getitem, (self._array.copy(), ())
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        return self._array.__deepcopy__(memo)[()]
 
     def setfield(self, val: Any, dtype: Any, offset: int = 0) -> None:
         self._array.setfield(val, dtype, offset)
@@ -348,6 +372,8 @@ class void(flexible):
 
     def __repr__(self) -> str:
         kind = self._array.dtype
+        if has_bare_scalars():
+            return f"void({self})" if kind.names is None else str(self._array[None])[1:-1]
         return f"np.void({self})" if kind.names is None else f"np.void({self}, dtype={kind})"
 
 

@@ -11,6 +11,7 @@ _ACCESS = {"readonly", "readwrite", "writeonly"}
 _OPERAND_FLAGS = _ACCESS | {
     "aligned",
     "allocate",
+    "arraymask",
     "contig",
     "copy",
     "nbo",
@@ -18,6 +19,7 @@ _OPERAND_FLAGS = _ACCESS | {
     "no_subtype",
     "overlap_assume_elementwise",
     "updateifcopy",
+    "writemasked",
 }
 
 
@@ -47,6 +49,8 @@ class Operand:
         self.reads, self.writes = "writeonly" not in self.flags, "readonly" not in self.flags
         if "allocate" in self.flags and not self.writes:
             raise ValueError("Automatic allocation was requested for an operand that is only read")
+        if "writemasked" in self.flags and (not self.writes or "arraymask" in self.flags):
+            raise ValueError("A WRITEMASKED operand must be written, and cannot be the ARRAYMASK")
         if value is None and "allocate" not in self.flags:
             raise ValueError("Iterator operand was NULL, but the ALLOCATE flag was not specified")
         if self.writes and value is not None and not _is_array(value):
@@ -58,7 +62,8 @@ class Operand:
             getattr(self.array, "dtype", None) if dtype is None else _strida.dtype(dtype)
         )
         self.axes: Any = axes and [None if axis is None or axis < 0 else axis for axis in axes]
-        # The array that a temporary copy is written back to.
+        # A temporary copy, and the array that it is written back to.
+        self.written: Any = None
         self.original: Any = None
         self.buffered = False
 
@@ -89,7 +94,8 @@ class Operand:
             )
         array = _strida.zeros([shape[at] for at in slowest_first], self.dtype)
         if own != sorted(own):
-            array = array.transpose([own.index(axis) for axis in sorted(own)]).copy("K")
+            axes = [*map(own.index, sorted(own)), *range(len(own), array.ndim)]
+            array = array.transpose(axes).copy("K")
         plain = "no_subtype" in self.flags or not isinstance(model, ndarray)
         self.array = array if plain else model._view_like(array)
 
@@ -118,13 +124,32 @@ class Operand:
         is_constant = self.array.ndim == 0 and not self.writes
         if overlaps or (changes and (is_constant or self.flags & {"copy", "updateifcopy"})):
             self.original = self.array if self.writes else None
-            self.array = self.array.astype(self.dtype)
+            self.array = self.written = self.array.astype(self.dtype)
         elif changes and not buffered:
             raise TypeError(
                 "Iterator operand required copying or buffering, but neither was enabled"
             )
         else:
             self.buffered = changes
+
+
+def mask_among(operands: list[Operand], shapes: list[Any], buffered: bool) -> int | None:
+    """The position of the operand that says which elements of the "writemasked" ones to keep."""
+    masks = [place for place, one in enumerate(operands) if "arraymask" in one.flags]
+    masked = [own for one, own in zip(operands, shapes, strict=True) if "writemasked" in one.flags]
+    if len(masks) != bool(masked):
+        raise ValueError("WRITEMASKED operands need exactly one ARRAYMASK, and it needs them")
+    if not masks:
+        return None
+    mask = operands[masks[0]]
+    if buffered and mask.dtype not in ("?", "u1"):
+        raise TypeError(f"The ARRAYMASK must be of bool or uint8, not {mask.dtype}")
+    for shape in masked:
+        if any(n < m for n, m in zip(shape, shapes[masks[0]], strict=True)):
+            raise ValueError("A WRITEMASKED reduction cannot have several mask values per element")
+    if mask.writes and any(shape != shapes[masks[0]] for shape in shapes):
+        raise ValueError("The ARRAYMASK cannot be the result of a reduction")
+    return masks[0]
 
 
 def common_shape(views: list[Any], itershape: Any) -> tuple[int, ...]:

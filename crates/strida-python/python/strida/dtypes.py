@@ -1,5 +1,6 @@
 """The classes of dtypes: `type(dtype("f8"))` is `Float64DType`."""
 
+import operator
 from typing import Any
 
 from ._strida import dtype
@@ -10,15 +11,38 @@ __all__: list[str] = []
 _CLASSES: dict[str, type] = {}
 
 
-def _define(name: str, spelling: str, *aliases: str) -> None:
-    def new(cls: type, *size: int) -> Any:
-        if spelling in ("bytes", "str") and len(size) == 1:
-            return dtype((spelling, *size))
-        if size or spelling in ("bytes", "str", "void", "datetime64", "timedelta64"):
-            raise TypeError(f"{name}() cannot make this dtype; use dtype()")
-        return dtype(spelling)
+class _ScalarType:
+    """`type`, which a class of dtypes has as well as its instances."""
 
-    members = {"__slots__": (), "__new__": new, "__module__": __name__, "_spelling": spelling}
+    def __get__(self, instance: Any, cls: Any) -> Any:
+        return vars(dtype)["type"].__get__(dtype(cls._spelling) if instance is None else instance)
+
+
+def _only(cls: Any) -> Any:
+    return dtype(cls._spelling)
+
+
+def _sized(cls: Any, size: int, /) -> Any:
+    return dtype((cls._spelling, operator.index(size)))
+
+
+def _refuse(cls: Any, *parameters: Any) -> Any:
+    raise TypeError(f"{cls.__name__}() cannot make a dtype; use dtype()")
+
+
+_PARAMETRIC = {"bytes": _sized, "str": _sized} | dict.fromkeys(
+    ("void", "datetime64", "timedelta64"), _refuse
+)
+
+
+def _define(name: str, spelling: str, *aliases: str) -> None:
+    members = {
+        "__slots__": (),
+        "__module__": __name__,
+        "_spelling": spelling,
+        "type": _ScalarType(),
+    }
+    members["__new__"] = _PARAMETRIC.get(spelling, _only)
     members["_is_numeric"] = spelling.startswith(("bool", "int", "uint", "bf", "float", "complex"))
     _CLASSES[spelling] = type(name, (dtype,), members)
     for public in (name, *aliases):

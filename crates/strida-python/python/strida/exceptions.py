@@ -61,3 +61,10 @@ class _UFuncNoLoopError(UFuncTypeError):
 
 class _UFuncCastingError(UFuncTypeError):
     """The casting rule forbids a cast to or from the loop."""
+
+
+def _not_ascii(code: int, is_byte: bool) -> UnicodeError:
+    """The error of a cast between bytes and str."""
+    if is_byte:
+        return UnicodeDecodeError("ascii", bytes([code]), 0, 1, "decode the bytes first")
+    return UnicodeEncodeError("ascii", chr(min(code, 0x10FFFF)), 0, 1, "encode the text first")

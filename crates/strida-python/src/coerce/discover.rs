@@ -5,7 +5,8 @@
 
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple};
+use strida::raw::{Layout, OwnedOperand, Transform};
 use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
 use strida_dtype::Kind;
 use strida_layout::{Dims, Shape, checked_size};
@@ -52,27 +53,28 @@ fn is_builtin_scalar(object: &Bound<'_, PyAny>) -> bool {
         || object.is_instance_of::<PyComplex>()
 }
 
-/// The array that `object` is or offers, through the buffer protocol or an array attribute.
+/// The array that `object` is or offers, through the buffer protocol or an array attribute,
+/// and whether that is a copy which `object` made on request.
 pub fn as_array<'py>(
     object: &Bound<'py, PyAny>,
     dtype: Option<&DType>,
     copy: Option<bool>,
-) -> Result<Option<Bound<'py, NdArray>>> {
+) -> Result<Option<(Bound<'py, NdArray>, bool)>> {
     if let Ok(array) = object.cast::<NdArray>() {
-        return Ok(Some(array.clone()));
+        return Ok(Some((array.clone(), false)));
     }
     let py = object.py();
     let cannot = object.is_exact_instance_of::<PyList>()
         || object.is_exact_instance_of::<PyTuple>()
         || is_builtin_scalar(object)
-        || scalar::is_scalar(object)
-        || object.is_instance_of::<PyType>();
+        || scalar::is_scalar(object);
     if cannot {
         return Ok(None);
     }
     let dtype = dtype.filter(|dtype| !is_open(dtype)).map(|dtype| PyDType::wrap(py, dtype));
     let offered = glue!(py, _exchange.offered_array)?.call1((object, dtype.transpose()?, copy))?;
-    Ok(offered.cast_into().ok())
+    let (array, is_copy): (Bound<'py, PyAny>, bool) = offered.extract()?;
+    Ok(array.cast_into().ok().map(|array| (array, is_copy)))
 }
 
 /// The dtype that a cast of `source` to `wanted` gives.
@@ -99,10 +101,18 @@ pub fn build(
     let mut discovery = Discovery::new(wanted, request.most_dims);
     let node = discovery.visit(object, 0, true)?;
     let order = if request.order == Order::F { Order::F } else { Order::C };
-    let mut array =
-        Array::builder(&discovery.shape[..]).dtype(discovery.dtype()?).order(order).empty()?;
-    fill(&mut array, &mut Dims::new(), object, node.as_ref())?;
-    Ok(array)
+    let dtype = discovery.dtype()?;
+    if dtype.sub_array().is_none() {
+        let mut array = Array::builder(&discovery.shape[..]).dtype(dtype).order(order).empty()?;
+        fill(&mut array, &mut Dims::new(), object, node.as_ref())?;
+        return Ok(array);
+    }
+    // Each sub-array is one element while it is filled, and only then becomes axes.
+    let layout = Layout::contiguous(&discovery.shape, dtype.itemsize(), order)?;
+    // SAFETY: the layout is dense, and elements with parts start initialised.
+    let mut blocks = Array::from(unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?);
+    fill(&mut blocks, &mut Dims::new(), object, node.as_ref())?;
+    Ok(blocks.into_operand().transform(&Transform::Part(&dtype, 0))?.into())
 }
 
 impl<'a> Discovery<'a> {
@@ -125,15 +135,14 @@ impl<'a> Discovery<'a> {
         depth: usize,
         asked: bool,
     ) -> Result<Option<Node<'py>>> {
-        let is_record = || {
-            object.is_instance_of::<PyTuple>() && self.wanted.is_some_and(|d| d.fields().is_some())
-        };
+        let is_record =
+            || object.is_instance_of::<PyTuple>() && self.wanted.is_some_and(DType::has_parts);
         let single = object.is_exact_instance_of::<PyFloat>()
             || is_builtin_scalar(object)
             || is_record()
             || scalar::is_scalar(object);
         if !single {
-            if !asked && let Some(array) = as_array(object, self.wanted, None)? {
+            if !asked && let Some((array, _)) = as_array(object, self.wanted, None)? {
                 self.array(object.py(), array.get().array(), depth)?;
                 return Ok(Some(Node::Array(array)));
             }
@@ -302,6 +311,9 @@ fn completed_for(wanted: &DType, object: &Bound<'_, PyAny>) -> Result<DType> {
     let own = scalar::from_foreign(object)?;
     let object = own.as_ref().unwrap_or(object);
     let dtype = match wanted.kind() {
+        Kind::Bytes | Kind::Unicode if scalar::item_of(object).is_some() => {
+            wanted.native().complete_for(&natural_dtype(object)?)
+        }
         Kind::Bytes => DType::bytes(text_len(object)?)?,
         Kind::Unicode => DType::unicode(text_len(object)?)?,
         Kind::Void => wanted.complete_for(&natural_dtype(object)?),

@@ -96,16 +96,20 @@ impl Request<'_> {
         if let Ok(array) = object.cast::<NdArray>() {
             return self.adapt(array);
         }
-        if let Some(array) = discover::as_array(object, self.dtype, self.copy)? {
-            return self.adapt(&array);
+        if let Some((array, is_copy)) = discover::as_array(object, self.dtype, self.copy)? {
+            return Self { copy: self.copy.filter(|_| !is_copy), ..*self }.adapt(&array);
         }
         if let Some(record) = scalar::void_array(object)? {
             return self.adapt(&NdArray::derive(&record, |record| Ok(record.view()))?);
         }
         self.check_may_copy()?;
-        let base = self.dtype.map(|dtype| dtype.sub_array().map_or(dtype, |(base, _)| base));
-        let made = NdArray::own(object.py(), discover::build(object, base, self)?)?;
-        if base == self.dtype { Ok(made) } else { self.adapt(&made) }
+        // Alone, a scalar is cast as its array would be. In a sequence it must fit.
+        if self.dtype.is_some_and(|dtype| dtype.kind() == Kind::Int)
+            && scalar::item_of(object).is_some()
+        {
+            return self.adapt(&any_array(object)?);
+        }
+        NdArray::own(object.py(), discover::build(object, self.dtype, self)?)
     }
 
     fn check_may_copy(&self) -> Result<()> {
@@ -184,7 +188,7 @@ pub fn value_for<'py>(
     dtype: &DType,
     ndim: usize,
 ) -> Result<Bound<'py, NdArray>> {
-    if let Some(array) = discover::as_array(value, Some(dtype), None)? {
+    if let Some((array, _)) = discover::as_array(value, Some(dtype), None)? {
         return Ok(array);
     }
     let most_dims = if dtype.kind() == Kind::Object { ndim } else { MAX_DIMS };

@@ -6,7 +6,7 @@ mod spelling;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::sync::PyOnceLock;
@@ -272,7 +272,9 @@ impl PyDType {
         let py = other.py();
         let (ours, theirs) = match dtype_of(other) {
             Ok(theirs) => (&self.dtype(), theirs),
-            Err(error) if error.is::<PyTypeError>(py) => return Ok(py.NotImplemented()),
+            Err(error) if error.is::<PyTypeError>(py) || error.is::<PyValueError>(py) => {
+                return Ok(py.NotImplemented());
+            }
             Err(error) => return Err(error),
         };
         let answer = match op {

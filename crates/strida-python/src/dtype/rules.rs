@@ -55,7 +55,11 @@ pub fn promote_types<'py>(
     type1: &Bound<'py, PyAny>,
     type2: &Bound<'py, PyAny>,
 ) -> Result<Bound<'py, PyDType>> {
-    PyDType::wrap(type1.py(), &strida::promote_types(&dtype_of(type1)?, &dtype_of(type2)?)?)
+    let common = strida::promote_types(&dtype_of(type1)?, &dtype_of(type2)?)?;
+    match type1.cast::<PyDType>() {
+        Ok(same) if type1.is(type2) && same.get().dtype() == common => Ok(same.clone()),
+        _ => PyDType::wrap(type1.py(), &common),
+    }
 }
 
 /// The common dtype of arrays, dtypes and Python numbers. The numbers are weak.

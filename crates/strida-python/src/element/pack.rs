@@ -36,11 +36,15 @@ pub fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
         return assign(ArrayRef::from_operand_mut(&mut block), value);
     }
     if let Some(item) = scalar::item_of(value) {
-        return pack_item(py, item, out);
+        // A cast refuses to cut a date short, but a scalar is stored as its text would be.
+        let as_text = item.dtype().kind() == Kind::Datetime && dtype.string_len().is_some();
+        return if as_text { pack_text(value, out) } else { pack_item(py, item, out) };
     }
     if let Some(array) = scalar::void_array(value)?.as_ref().or(value.cast::<NdArray>().ok()) {
         return match array.get().array() {
-            array if array.ndim() == 0 => assign_array(py, &mut as_view(&mut out), array),
+            array if array.ndim() == 0 || (array.size() == 1 && dtype.fields().is_some()) => {
+                assign_array(py, &mut as_view(&mut out), array)
+            }
             _ if kind == Kind::Bool => Ok(out.set(value.is_truthy()?)?),
             _ => Err(not_an_element()),
         };

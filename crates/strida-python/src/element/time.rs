@@ -1,7 +1,7 @@
 //! `datetime64` and `timedelta64` to and from the `datetime` module's types.
 
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyUserWarning;
+use pyo3::exceptions::{PyDeprecationWarning, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDate, PyDateTime, PyDelta, PyInt, PyString};
 use strida::{DType, Scalar};
@@ -47,6 +47,11 @@ fn iso_text(value: &Bound<'_, PyAny>) -> Result<Option<String>> {
 
 pub(super) fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     let (py, kind) = (value.py(), out.dtype().kind());
+    if out.dtype().time_unit().is_some_and(TimeUnit::is_generic) {
+        let message =
+            "The 'generic' unit for NumPy timedelta is deprecated; give a unit, as in 'm8[s]'";
+        warn(&py.get_type::<PyDeprecationWarning>(), message)?;
+    }
     if value.is_none() {
         return Ok(out.set(NAT)?);
     }

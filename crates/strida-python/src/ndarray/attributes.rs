@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use pyo3::exceptions::PyDeprecationWarning;
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
 use strida::raw::{Layout, Transform};
@@ -13,7 +14,7 @@ use super::{Memory, NdArray, buffer};
 use crate::coerce::assign;
 use crate::dtype::{PyDType, dtype_of, optional_dtype};
 use crate::error::{Result, raise};
-use crate::glue::glue;
+use crate::glue::{glue, warn};
 use crate::{args, create};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -25,6 +26,11 @@ fn part(array: &ArrayRef, imaginary: bool) -> strida::Result<View<'_>> {
     let half = if array.dtype().is_swapped() { half.swapped() } else { half };
     let offset = if imaginary { size } else { 0 };
     array.view().into_operand().transform(&Transform::Part(&half, offset)).map(View::from)
+}
+
+fn warn_of_setting(py: Python<'_>, attribute: &str, method: &str) -> Result<()> {
+    let message = format!("Setting the {attribute} of an array is deprecated; use `{method}`");
+    warn(&py.get_type::<PyDeprecationWarning>(), &message)
 }
 
 #[pymethods]
@@ -71,6 +77,11 @@ impl NdArray {
 
     #[setter]
     fn set_shape(&self, shape: &Any<'_>) -> Result<()> {
+        warn_of_setting(shape.py(), "shape", "reshape")?;
+        self._reshape_in_place(shape)
+    }
+
+    fn _reshape_in_place(&self, shape: &Any<'_>) -> Result<()> {
         let (shape, array) = (args::integers(shape)?, self.array());
         let shape = shape.shape_for(array.size())?;
         if array.layout().reshape(&shape, array.itemsize(), Order::C)?.is_none() {
@@ -103,6 +114,7 @@ impl NdArray {
 
     #[setter]
     fn set_dtype(&self, dtype: &Any<'_>) -> Result<()> {
+        warn_of_setting(dtype.py(), "dtype", "view")?;
         let dtype = dtype_of(dtype)?;
         self.revise_view(|array| array.view_as(dtype))
     }

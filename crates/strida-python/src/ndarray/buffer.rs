@@ -43,8 +43,13 @@ impl NdArray {
             raise!(PyValueError, "buffer source array is read-only");
         }
         let mut format = String::new();
-        if asks(ffi::PyBUF_FORMAT) || !array.dtype().is_plain() {
-            let args = (PyDType::wrap(py, array.dtype())?, array.flags().aligned());
+        if !array.dtype().is_plain() {
+            raise!(PyValueError, "an array that holds objects cannot be a buffer");
+        }
+        if asks(ffi::PyBUF_FORMAT) {
+            let aligned = |&grain: &usize| array.layout().is_aligned(array.as_ptr().addr(), grain);
+            let grain = [16, 8, 4, 2].into_iter().find(aligned).unwrap_or(1);
+            let args = (PyDType::wrap(py, array.dtype())?, grain);
             format = glue!(py, _formats.format_of)?.call1(args)?.extract()?;
         }
         // Consumers compare strides exactly, even along axes of length 1.

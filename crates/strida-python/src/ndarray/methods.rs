@@ -237,6 +237,9 @@ impl NdArray {
     ) -> Result<Bound<'py, PyBytes>> {
         let order = Some(args::order(order, Order::C)?).filter(|&order| order != Order::K);
         let view = in_order(self.array(), order.unwrap_or(Order::C))?;
+        if view.dtype().has_parts() && !view.dtype().is_plain() {
+            raise!(PyTypeError, "records that hold objects have no bytes; take their fields");
+        }
         if !view.dtype().is_plain() {
             let addresses = view.items().map(|item| crate::object::Object::read(py, item));
             let addresses = addresses.map(|object| Ok(object?.as_ptr().addr().to_ne_bytes()));

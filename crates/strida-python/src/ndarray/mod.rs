@@ -5,6 +5,7 @@
 //! are objects are only ever touched under the GIL.
 
 mod allocate;
+mod array_struct;
 mod attributes;
 mod buffer;
 mod dlpack;
@@ -331,5 +332,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     operators::name_in_place_methods(&module.py().get_type::<NdArray>())?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
     add_functions!(module, text::_info, dlpack::_to_dlpack, dlpack::_from_dlpack);
+    add_functions!(module, array_struct::_read_array_struct);
     Ok(())
 }

@@ -1,14 +1,15 @@
 //! Arrays and floats as text, and the parameters of float formats.
 
 use pyo3::prelude::*;
-use strida::{FloatMode, PrintOptions, Sign};
+use strida::{DateFormat, FloatMode, PrintOptions, Sign};
 use strida_dtype::text::{FloatStyle, Trim};
+use strida_dtype::time::TimeUnit;
 use strida_dtype::{FloatInfo, Kind};
 
-use super::{Any, with};
+use super::{Any, when, with};
 use crate::dtype::dtype_of;
 use crate::error::Result;
-use crate::gil::call_back;
+use crate::gil::{call_back, compute};
 use crate::ndarray::NdArray;
 use crate::{add_functions, scalar};
 
@@ -25,6 +26,7 @@ struct Options {
     floatmode: String,
     nanstr: String,
     infstr: String,
+    legacy: bool,
     /// Takes an element and whether it is an object, and gives its text or `None`.
     formatter: Option<Py<PyAny>>,
 }
@@ -51,7 +53,8 @@ impl From<Options> for PrintOptions {
             .sign(sign)
             .floatmode(floatmode)
             .nanstr(given.nanstr)
-            .infstr(given.infstr);
+            .infstr(given.infstr)
+            .legacy(given.legacy);
         with(options, given.formatter, |options, formatter| {
             options.formatter(move |item| {
                 call_back(|py| {
@@ -81,6 +84,24 @@ fn array_repr(a: &NdArray, options: Options, name: &str) -> Result<String> {
 #[pyfunction]
 fn array_str(a: &NdArray, options: Options) -> Result<String> {
     Ok(PrintOptions::from(options).array_str(a.array())?)
+}
+
+/// `unit` may be "auto". `offsets` are those of a local time zone, in minutes.
+#[pyfunction]
+fn datetime_as_string<'py>(
+    py: Python<'py>,
+    dates: &NdArray,
+    unit: Option<&str>,
+    utc: bool,
+    offsets: Option<Vec<i16>>,
+) -> Result<Bound<'py, NdArray>> {
+    let format = match unit {
+        None => DateFormat::new(),
+        Some("auto") => DateFormat::new().shortest(),
+        Some(unit) => DateFormat::new().unit(unit.parse::<TimeUnit>()?.base()),
+    };
+    let format = with(when(format, utc, DateFormat::utc), offsets, DateFormat::offsets);
+    NdArray::own(py, compute(py, &[dates.array()], || format.apply(dates.array()))?)
 }
 
 fn format_of(dtype: &Any<'_>) -> Result<FloatInfo> {
@@ -138,5 +159,6 @@ fn float_limits(dtype: &Any<'_>) -> Result<([u32; 4], [i32; 2], [f64; 6])> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, array2string, array_repr, array_str, format_float, float_limits);
+    add_functions!(module, datetime_as_string);
     Ok(())
 }

@@ -101,7 +101,8 @@ fn needs_exponent(
 ) -> bool {
     let sizes = finite.map(f64::abs).filter(|&size| size != 0.0);
     let (least, most) = sizes.fold((f64::INFINITY, 0.0), |(a, b), x| (x.min(a), x.max(b)));
-    let too_large = most >= f64::from(10_u32.pow(format.precision().clamp(3, 8)));
+    let digits = if options.legacy { 8 } else { format.precision().clamp(3, 8) };
+    let too_large = most >= f64::from(10_u32.pow(digits));
     let too_small = least < rounded(1e-4, format) || rounded(most / least, format) > 1000.0;
     too_large || (too_small && !options.suppress)
 }

@@ -3,6 +3,7 @@
 //! Printing takes two passes over the elements that are shown. The first fits a `Style` to them,
 //! so that they all get the same notation and width. The second sets them in brackets and lines.
 
+mod dates;
 mod float;
 mod options;
 mod page;
@@ -15,6 +16,7 @@ use strida_dtype::{DType, Item, Kind, Result, c128};
 use strida_layout::Shape;
 use strida_memory::Operand;
 
+pub use dates::DateFormat;
 pub use options::{FloatMode, PrintOptions, Sign};
 
 use crate::ArrayRef;
@@ -68,7 +70,7 @@ impl PrintOptions {
         let defaults =
             [DType::of::<bool>(), DType::of::<i64>(), DType::of::<f64>(), DType::of::<c128>()];
         let mut notes = Vec::new();
-        if (empty && array.ndim() > 1) || array.size() > self.threshold {
+        if (empty && array.ndim() > 1) || (array.size() > self.threshold && !self.legacy) {
             notes.push(format!("shape={}", Shape::from(array.shape())));
         }
         if empty || !defaults.contains(dtype) {

@@ -70,6 +70,7 @@ pub struct PrintOptions {
     pub(super) prefix_width: usize,
     pub(super) suffix_width: usize,
     pub(super) formatter: Option<Formatter>,
+    pub(super) legacy: bool,
 }
 
 impl Default for PrintOptions {
@@ -88,6 +89,7 @@ impl Default for PrintOptions {
             prefix_width: 0,
             suffix_width: 0,
             formatter: None,
+            legacy: false,
         }
     }
 }
@@ -192,6 +194,12 @@ impl PrintOptions {
         formatter: impl Fn(Item<'_>) -> Result<Option<String>> + Send + Sync + 'static,
     ) -> Self {
         Self { formatter: Some(Arc::new(formatter)), ..self }
+    }
+
+    /// Prints as NumPy did from 1.14 to 2.1.
+    #[doc(hidden)]
+    pub fn legacy(self, legacy: bool) -> Self {
+        Self { legacy, ..self }
     }
 
     /// The positions to show along an axis of length `len`, in an array of `size` elements. `None`

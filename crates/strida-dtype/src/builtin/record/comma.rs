@@ -37,6 +37,15 @@ fn entry(text: &str) -> Result<(DType, Option<&str>)> {
     let unmarked = text.strip_prefix(MARKS).unwrap_or(text);
     let mark = &text[..text.len() - unmarked.len()];
     let rest = unmarked.trim_start_matches(|c: char| c.is_ascii_digit() || "(), ".contains(c));
+    // A shape in brackets may be followed by a count, as in `(2,)3S`.
+    let closed = unmarked.find(')').filter(|&at| at < unmarked.len() - rest.len());
+    let counted = closed.map(|at| unmarked[at + 1..].trim_start());
+    if let Some(inner) = counted.filter(|inner| inner.starts_with(|c: char| c.is_ascii_digit())) {
+        let lens = shape(unmarked[..unmarked.len() - inner.len()].trim())?;
+        let (inner, rest) = split_entry(inner);
+        ensure!(!inner.contains('('), DType, "data type '{inner}' has a second shape");
+        return Ok((entry(&format!("{mark}{inner}"))?.0.with_shape(&lens)?, rest));
+    }
     let repeats = unmarked[..unmarked.len() - rest.len()].trim();
     let (name, rest) = split_entry(rest);
     let name = name.trim_end();

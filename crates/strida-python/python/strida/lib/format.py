@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import _strida
-from .._dispatch import native
+from .._dispatch import native, warn
 from .._dtype import from_descr
 from .._memmap import memmap
 
@@ -29,6 +29,8 @@ __all__ = [
 MAGIC_PREFIX = b"\x93NUMPY"
 MAGIC_LEN = len(MAGIC_PREFIX) + 2
 ARRAY_ALIGN = 64
+BUFFER_SIZE = 2**18
+GROWTH_AXIS_MAX_DIGITS = 21
 
 
 def magic(major: int, minor: int) -> bytes:
@@ -54,7 +56,7 @@ def dtype_to_descr(dtype: Any) -> Any:
 
 def descr_to_dtype(descr: Any) -> Any:
     """The dtype that a header's description stands for."""
-    return from_descr(descr) if isinstance(descr, list) else _strida.dtype(descr)
+    return from_descr(descr) if isinstance(descr, list | tuple) else _strida.dtype(descr)
 
 
 def header_data_from_array_1_0(array: Any) -> dict[str, Any]:
@@ -122,11 +124,18 @@ def read_array_header_2_0(fp: Any, max_header_size: int = 10000) -> Any:
     return _read_header(fp, 2)
 
 
+def _has_metadata(dtype: Any) -> bool:
+    parts = [dtype.base] if dtype.shape else [dtype[name] for name in dtype.names or ()]
+    return dtype.metadata is not None or any(map(_has_metadata, parts))
+
+
 def storable(array: Any) -> Any:
     """`array` as one that a file can hold."""
     array = _strida.asarray(array)
     if array.dtype.hasobject:
         raise ValueError("Object arrays cannot be saved: files are never pickled; use `pickle`")
+    if _has_metadata(array.dtype):
+        warn("a file cannot hold the metadata of a dtype, so it is dropped", UserWarning)
     return array
 
 

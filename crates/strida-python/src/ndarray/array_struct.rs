@@ -1,0 +1,122 @@
+//! `__array_struct__`: the array interface as a C struct in a capsule.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr::{null, null_mut};
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use strida_layout::MAX_DIMS;
+
+use super::NdArray;
+use crate::error::{Result, raise};
+use crate::glue::glue;
+
+const C_CONTIGUOUS: c_int = 0x1;
+const F_CONTIGUOUS: c_int = 0x2;
+const ALIGNED: c_int = 0x100;
+const NOT_SWAPPED: c_int = 0x200;
+const WRITEABLE: c_int = 0x400;
+const HAS_DESCR: c_int = 0x800;
+
+/// NumPy's `PyArrayInterface`.
+#[repr(C)]
+struct Interface {
+    two: c_int,
+    ndim: c_int,
+    kind: c_char,
+    itemsize: c_int,
+    flags: c_int,
+    shape: *const isize,
+    strides: *const isize,
+    data: *mut c_void,
+    descr: *mut ffi::PyObject,
+}
+
+/// An interface, and what it points to.
+#[repr(C)]
+struct Export {
+    interface: Interface,
+    _axes: Vec<isize>,
+    _kept: (Py<NdArray>, Py<PyAny>),
+}
+
+unsafe extern "C" fn release(capsule: *mut ffi::PyObject) {
+    // SAFETY: the capsule owns an `Export`, and is destroyed once, by an attached thread.
+    Python::attach(|_| {
+        drop(unsafe { Box::from_raw(ffi::PyCapsule_GetPointer(capsule, null()).cast::<Export>()) })
+    });
+}
+
+#[pymethods]
+impl NdArray {
+    /// The array interface as a capsule.
+    #[getter]
+    fn __array_struct__<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, PyAny>> {
+        // Without a description, a reader would lose a time's unit and a record's fields.
+        let descr = glue!(slf.py(), _exchange.struct_descr)?.call1((slf,))?;
+        let array = slf.get().array();
+        let flags = [
+            (array.flags().c_contiguous(), C_CONTIGUOUS),
+            (array.flags().f_contiguous(), F_CONTIGUOUS),
+            (array.flags().aligned(), ALIGNED),
+            (!array.dtype().is_swapped(), NOT_SWAPPED),
+            (slf.get().is_writeable(), WRITEABLE),
+            (true, HAS_DESCR),
+        ];
+        let lens = array.shape().iter().map(|&len| len as isize);
+        let axes: Vec<_> = lens.chain(array.strides().iter().copied()).collect();
+        let interface = Interface {
+            two: 2,
+            ndim: array.ndim() as c_int,
+            kind: array.dtype().kind().code() as c_char,
+            itemsize: array.itemsize() as c_int,
+            flags: flags.iter().map(|&(on, bit)| c_int::from(on) * bit).sum(),
+            shape: axes.as_ptr(),
+            strides: axes[array.ndim()..].as_ptr(),
+            data: array.as_ptr().cast_mut().cast(),
+            descr: descr.as_ptr(),
+        };
+        let kept = (slf.clone().unbind(), descr.unbind());
+        let export = Box::into_raw(Box::new(Export { interface, _axes: axes, _kept: kept }));
+        // SAFETY: the capsule takes over the box; if there is none, the box is still ours.
+        unsafe {
+            let capsule = ffi::PyCapsule_New(export.cast(), null(), Some(release));
+            let capsule = Bound::from_owned_ptr_or_err(slf.py(), capsule);
+            Ok(capsule.inspect_err(|_| drop(Box::from_raw(export)))?)
+        }
+    }
+}
+
+/// What the capsule of an `__array_struct__` says, by the keys of `__array_interface__`. The
+/// `typestr` is in three parts: whether the order is native, the kind and the item size.
+#[pyfunction]
+pub fn _read_array_struct<'py>(capsule: &Bound<'py, PyAny>) -> Result<Bound<'py, PyDict>> {
+    let (py, given) = (capsule.py(), capsule.as_ptr());
+    // SAFETY: this protocol gives nothing more to check than the capsule and the first fields.
+    unsafe {
+        let valid = ffi::PyCapsule_IsValid(given, null()) == 1;
+        let pointer = if valid { ffi::PyCapsule_GetPointer(given, null()) } else { null_mut() };
+        let plausible = |it: &&Interface| it.two == 2 && (0..=MAX_DIMS as c_int).contains(&it.ndim);
+        let Some(it) = pointer.cast::<Interface>().as_ref().filter(plausible) else {
+            raise!(PyValueError, "__array_struct__ must be the capsule of an array");
+        };
+        let axes = |first: *const isize| {
+            let read =
+                || PyTuple::new(py, (0..it.ndim as usize).map(|axis| first.add(axis).read()));
+            (it.ndim == 0 || !first.is_null()).then(read).transpose()
+        };
+        let all = PyDict::new(py);
+        all.set_item("shape", axes(it.shape)?)?;
+        all.set_item("strides", axes(it.strides)?)?;
+        all.set_item("data", (it.data.expose_provenance(), it.flags & WRITEABLE == 0))?;
+        all.set_item(
+            "typestr",
+            (it.flags & NOT_SWAPPED != 0, char::from(it.kind as u8), it.itemsize),
+        )?;
+        if it.flags & HAS_DESCR != 0 {
+            all.set_item("descr", Bound::from_borrowed_ptr_or_opt(py, it.descr))?;
+        }
+        Ok(all)
+    }
+}
