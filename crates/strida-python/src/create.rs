@@ -136,7 +136,7 @@ fn _arange<'py>(
     dtype: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
     let (py, wanted) = (start.py(), optional_dtype(dtype)?);
-    let bounds = [Value::new(start)?, Value::new(stop)?, Value::new(step)?];
+    let bounds = [time_bound(start)?, time_bound(stop)?, time_bound(step)?];
     let own = |bound: &Value<'_>| match bound {
         Value::Array(array) => array.get().array().dtype().clone(),
         Value::Number(number) => crate::element::own_dtype(*number),
@@ -145,8 +145,7 @@ fn _arange<'py>(
     let time = dtypes.iter().chain(&wanted).filter(|dtype| dtype.time_unit().is_some());
     if let Some(time) = time.max_by_key(|dtype| dtype.kind() == Kind::Datetime) {
         let open: DType = if time.kind() == Kind::Datetime { "M8" } else { "m8" }.parse()?;
-        let [start, stop, step] = [start, stop, step].map(time_bound);
-        let (start, stop, step) = (start?, stop?, step?);
+        let [start, stop, step] = &bounds;
         let dtype = wanted.unwrap_or(open);
         return NdArray::own(
             py,

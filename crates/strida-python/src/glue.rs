@@ -25,11 +25,31 @@ pub fn warn(category: &Bound<'_, PyAny>, message: &str) -> Result<()> {
 
 /// Gives NumPy's `ComplexWarning` if this cast drops an imaginary part.
 pub fn warn_if_discarding(py: Python<'_>, from: &DType, to: &DType) -> Result<()> {
-    if from.kind() == Kind::Complex && (to.kind().is_integer() || to.kind() == Kind::Float) {
+    if (from.kind() == Kind::Complex || from.has_parts()) && discards(from, to) {
         let message = "Casting complex values to real discards the imaginary part";
         warn(glue!(py, exceptions.ComplexWarning)?, message)?;
     }
     Ok(())
+}
+
+fn discards(from: &DType, to: &DType) -> bool {
+    let [from, to] = [from, to].map(|mut dtype| {
+        while let Some((base, _)) = dtype.sub_array() {
+            dtype = base;
+        }
+        dtype
+    });
+    match (from.fields(), to.fields()) {
+        _ if from.is(to) => false,
+        (Some(ours), Some(theirs)) => {
+            ours.iter().zip(theirs).any(|(a, b)| discards(a.dtype(), b.dtype()))
+        }
+        (Some(ours), None) => ours.iter().any(|field| discards(field.dtype(), to)),
+        (None, Some(theirs)) => theirs.iter().any(|field| discards(from, field.dtype())),
+        (None, None) => {
+            from.kind() == Kind::Complex && (to.kind().is_integer() || to.kind() == Kind::Float)
+        }
+    }
 }
 
 /// The name of an object's type, for messages.

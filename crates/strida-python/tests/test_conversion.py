@@ -38,6 +38,17 @@ IMPORTS = "import copy, datetime, io, pickle; "
     np.dtype(type('C', (), {'dtype': property(id)})), np.dtypes.Int8DType.type
     np.dtype({'names': {'a'}, 'formats': ['i4']})
     np.dtype[int, int]
+    a = np.zeros(2, int); a[0] = [1]; a
+    a = np.zeros(2); a[0] = [1]; a
+    np.array([np.datetime64('2020')], int)
+    np.array([np.timedelta64(1, 'ns')], int), np.arange(2).astype('M8').tolist()
+    np.timedelta64(datetime.timedelta(3), 'M')
+    np.array([np.timedelta64(1, 'Y')], 'm8[D]')
+    np.arange(datetime.date(2020, 1, 1), datetime.date(2020, 1, 3))
+    np.ones(1, 'c8').astype('O,f4')['f1'], np.ones(1, 'c8,f4').astype('c16,f8')
+    a = np.array([1 + 2j, 'a'], object); a.real, a.imag, a.real.flags.writeable, a[0, ...].imag
+    a = np.array([1j], object); a.real = 1; a
+    [x.dtype for x in np.nditer(np.arange(1), ['buffered'], op_dtypes='U')]
     a = np.ones(1); [np.array(a, copy=mode) is a for mode in np._CopyMode]
     a = np.ones(1); np.array(type('C', (), {'__array__': lambda *_, copy: a})()) is a
     a = np.ones(1); np.array(type('C', (), {'__array_interface__': a.__array_interface__}))
@@ -77,7 +88,14 @@ def test_times_that_are_equal_are_alike():
 @pytest.mark.parametrize("legacy", [False, "2.2", "2.1", "1.25", "1.21"])
 def test_legacy_printing(legacy):
     def texts(np):
-        values = [np.arange(2000), np.float32([1e7]), np.True_, np.int8(1), np.complex64(1 + 1j)]
+        values = [
+            np.arange(2000),
+            np.float32([1e7]),
+            np.float16([65504]),
+            np.True_,
+            np.int8(1),
+            np.complex64(1 + 1j),
+        ]
         values += [np.str_("a"), np.datetime64("2020"), np.timedelta64(1, "s"), np.void(b"a")]
         with np.printoptions(legacy=legacy):
             return [*map(repr, values), repr(np.ones(1, "i1,f4")[0])]

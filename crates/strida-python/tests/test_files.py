@@ -149,3 +149,14 @@ def test_raw_files(sep, tmp_path):
         return (tmp_path / "a").read_bytes(), np.fromfile(tmp_path / "a", "i2", 4, sep)
 
     assert_same(work)
+
+
+@pytest.mark.parametrize("mode", ["r", "rb"])
+@pytest.mark.parametrize("sep", ["", " "])
+def test_fromfile_reads_on_from_where_it_stopped(tmp_path, mode, sep):
+    path = tmp_path / "values"
+    strida.arange(65, 70, dtype="u1").tofile(path, sep)
+    with open(path, mode) as file:
+        parts = [strida.fromfile(file, "u1", count, sep).tolist() for count in (2, 0, 1, 9)]
+        assert not file.read()
+    assert parts == [[65, 66], [], [67], [68, 69]]

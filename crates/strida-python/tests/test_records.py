@@ -120,3 +120,9 @@ def test_references_in_packed_fields_are_counted():
 def test_objects_between_numpys_selected_fields_stay_private():
     with pytest.raises(TypeError):
         strida.asarray(numpy.zeros(2, "i8,O")[["f0"]]).view("u1")
+
+
+def test_many_empty_rows_of_objects_take_no_time():
+    inner = strida.dtype([("o", "O", (0,))])
+    a = strida.zeros(2, [("a", [("b", inner, 2**30)], 2**30), ("o", "O")])
+    assert str(a.copy()) == "[([...], 0) ([...], 0)]"

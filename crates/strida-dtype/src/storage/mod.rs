@@ -104,7 +104,7 @@ impl Storage {
 
     /// This record, for a view whose padding may hold resources: its bytes are then private too.
     pub(crate) fn sealed(self, sealed: bool) -> Self {
-        Self { anchor: self.anchor.or(sealed.then_some(1)), ..self }
+        Self { anchor: self.anchor.or((sealed && self.size > 0).then_some(1)), ..self }
     }
 
     /// A C-ordered block of `base` elements. Together with any blocks inside it, it may have
@@ -128,6 +128,8 @@ impl Storage {
         let depth = Self::depth_above([&base])?;
         let block = Self::untyped(size, base.alignment())?;
         let Self { values, anchor, .. } = *base.storage();
+        // With no elements there is nothing to own, however many empty rows there are.
+        let anchor = anchor.filter(|_| !shape.contains(&0));
         let values = shape.iter().fold(values, |values, &len| values.saturating_mul(len.max(1)));
         Ok(Self { depth, values, anchor, parts: Parts::SubArray(base, shape.into()), ..block })
     }

@@ -20,7 +20,11 @@ _NUMBERS = "?bBhHiIlLqQfdgFDGOSUVMme"
 
 def is_numpy(value: object, name: str) -> bool:
     """Whether `value` is an instance of that class of NumPy's. This never imports NumPy."""
-    return isinstance(value, getattr(sys.modules.get("numpy"), name, ()))
+    numpy = sys.modules.get("numpy")
+    # A program may have put this package in NumPy's place.
+    return (
+        isinstance(value, getattr(numpy, name, ())) and getattr(numpy, "dtype", None) is not dtype
+    )
 
 
 def parse(spec: Any, align: bool) -> Any:
@@ -339,17 +343,15 @@ class _DType:
         return len(self.names or ())
 
     def __getitem__(self: Any, key: Any) -> Any:
+        if isinstance(key, str):
+            return self._field(key)
         if self.names is None:
             raise KeyError(f"There are no fields in dtype {self}.")
         if isinstance(key, list) and all(isinstance(name, str) for name in key):
             return _strida._select_fields(self, key)
-        if not isinstance(key, str):
-            if not hasattr(type(key), "__index__"):
-                raise TypeError("Field key must be an integer, a name, or a list of names.")
-            key = self.names[key]
-        if key not in self.fields:
-            raise KeyError(f"Field named {key!r} not found.")
-        return self.fields[key][0]
+        if not hasattr(type(key), "__index__"):
+            raise TypeError("Field key must be an integer, a name, or a list of names.")
+        return self._field(self.names[key])
 
     __iter__ = None
 

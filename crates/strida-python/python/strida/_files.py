@@ -1,8 +1,11 @@
 """Binary files: `.npy`, `.npz` and raw bytes."""
 
+import contextlib
+import io
 import os
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 from . import _strida
@@ -85,6 +88,11 @@ def load(
         return native.read_npy(file) if stream is file else native.load(os.fsdecode(file))
 
 
+def _separator(sep: str) -> str:
+    mark = r"\s*".join(map(re.escape, sep.split()))
+    return rf"\s*{mark}\s*" if mark else r"\s+"
+
+
 def fromstring(
     string: Any, dtype: Any = float, count: int = -1, *, sep: str, like: Any = None
 ) -> Any:
@@ -96,8 +104,7 @@ def fromstring(
     if _strida.dtype(dtype).kind in "VO":
         raise ValueError(f"text cannot be read as {_strida.dtype(dtype)}; use loadtxt")
     text = (string if isinstance(string, str) else bytes(string).decode()).strip()
-    mark = r"\s*".join(map(re.escape, sep.split()))
-    cells = re.split(rf"\s*{mark}\s*" if mark else r"\s+", text)
+    cells = re.split(_separator(sep), text)
     cells = cells if cells[-1] else cells[:-1]
     values = asarray(cells if count < 0 else cells[:count], str)
     return (values.astype(float) if _strida.dtype(dtype).kind == "b" else values).astype(dtype)
@@ -120,13 +127,46 @@ def fromfile(
         raise TypeError("'offset' argument only permitted for binary files")
     if dtype.itemsize == 0:
         raise ValueError("The elements are 0-sized.")
-    with opened(file, "rb") as stream:
+    if dtype.hasobject:
+        raise ValueError("Cannot read into object array")
+    with opened(file, "rb") as given, _binary(given) as stream:
         if sep:
-            return fromstring(stream.read(), dtype, count, sep=sep)
+            return _read_text(stream, dtype, count, sep)
         if offset:
             stream.seek(offset, os.SEEK_CUR)
-        data = stream.read(-1 if count < 0 else count * dtype.itemsize)
-    return frombuffer(data, dtype, len(data) // dtype.itemsize).copy()
+        return _read_bytes(stream, dtype, count)
+
+
+@contextlib.contextmanager
+def _binary(file: Any) -> Iterator[Any]:
+    """The bytes of a file from its position on, even if it is open for text."""
+    if not isinstance(file, io.TextIOWrapper) or not file.seekable():
+        yield getattr(file, "buffer", file)
+        return
+    file.buffer.seek(file.tell())
+    yield file.buffer
+    file.seek(file.buffer.tell())
+
+
+def _read_text(stream: Any, dtype: Any, count: int, sep: str) -> Any:
+    text = stream.read()
+    values = fromstring(text, dtype, count, sep=sep)
+    if count >= 0 and isinstance(text, bytes) and stream.seekable():
+        rest = re.split(_separator(sep).encode(), text.lstrip(), maxsplit=count)[count:]
+        stream.seek(-len(b"".join(rest) if count else text), os.SEEK_CUR)
+    return values
+
+
+def _read_bytes(stream: Any, dtype: Any, count: int) -> Any:
+    size = count * dtype.itemsize
+    if not isinstance(stream, io.BufferedReader) or not os.path.isfile(stream.fileno()):
+        data = stream.read(max(size, -1))
+        return frombuffer(data, dtype, len(data) // dtype.itemsize).copy()
+    # The size of a plain file is known, so it is read straight into the array.
+    left = max(os.fstat(stream.fileno()).st_size - stream.tell(), 0)
+    values = _strida.empty((left if count < 0 else min(left, size)) // dtype.itemsize, dtype)
+    read = stream.readinto(values.reshape(-1).view("u1"))
+    return values if read == values.nbytes else values[: read // dtype.itemsize].copy()
 
 
 @extends(_strida.ndarray)
@@ -136,7 +176,10 @@ class _ToFile:
         if not sep and self.dtype.hasobject:
             raise OSError("cannot write object arrays to a file in binary mode")
         with opened(fid, "wb") as stream:
-            data = sep.join(format % (x,) for x in self.flat).encode() if sep else self.tobytes()
+            if sep:
+                data = sep.join(format % (x,) for x in self.ravel().tolist()).encode("ascii")
+            else:
+                data = asarray(self).ravel().view("u1") if self.nbytes else b""
             stream.flush()
             getattr(stream, "buffer", stream).write(data)
             stream.flush()

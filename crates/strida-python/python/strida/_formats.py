@@ -54,9 +54,9 @@ class _Writer:
         self.text += "T{"
         # A reader pads a record to the alignment of its aligned fields, so its size counts too.
         self.grain |= record.itemsize
-        end = 0
+        end, fields = 0, record.fields
         for name in record.names:
-            kind, offset = record.fields[name][:2]
+            kind, offset = fields[name][:2]
             if offset < end or ":" in name:
                 raise ValueError(
                     "a buffer cannot have overlapping or out-of-order fields, nor ':' in names"

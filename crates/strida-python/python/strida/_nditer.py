@@ -248,7 +248,8 @@ class nditer:
         """Moves on, and tells whether there is more."""
         if self._closed or self.finished:
             return False
-        self._current()
+        if self._block is None:
+            self._current()
         self._position = self._block[1] if "external_loop" in self._flags else self._position + 1
         if self._position >= self._block[1]:
             self._unload()
@@ -262,7 +263,8 @@ class nditer:
         if self._closed or self.finished or (self._started and not self.iternext()):
             raise StopIteration
         self._started = True
-        return self.value
+        current = self._current()
+        return current[0] if len(current) == 1 else tuple(current)
 
     def __len__(self) -> int:
         return len(self._operands)

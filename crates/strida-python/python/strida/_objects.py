@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from . import _strida
+
 
 def sign(x: Any) -> int:
     if x < 0:
@@ -35,3 +37,12 @@ def arange(start: Any, stop: Any, step: Any) -> list[Any]:
     for index in range(1, len(values)):
         values[index] = values[index - 1] + step
     return values
+
+
+def parts(objects: Any, name: str) -> Any:
+    """The "real" or "imag" of each object. One that has neither counts as real."""
+    part = _strida.frompyfunc(lambda x: getattr(x, name, x if name == "real" else 0), 1, 1)
+    found = part(objects)
+    if objects.ndim:
+        found.setflags(write=False)
+    return found

@@ -109,7 +109,8 @@ class Operand:
     def prepare(self, casting: str, buffered: bool, overlaps: bool) -> None:
         """Arranges for the elements to be seen as `dtype`: through buffers, or in a copy."""
         own = self.array.dtype
-        self.dtype = own if self.dtype.itemsize == 0 else self.dtype
+        if self.dtype.itemsize == 0:
+            self.dtype = self.array.flat[:0].astype(self.dtype).dtype
         if "nbo" in self.flags:
             self.dtype = self.dtype.newbyteorder("=")
         for used, source, target in ((self.reads, own, self.dtype), (self.writes, self.dtype, own)):

@@ -227,6 +227,11 @@ impl PyDType {
         read_only(&all).map(Some)
     }
 
+    /// The dtype of the field that has this name or title.
+    fn _field<'py>(&self, py: Python<'py>, name: &str) -> Result<Bound<'py, Self>> {
+        Self::wrap(py, self.dtype().field(name)?.dtype())
+    }
+
     /// The element dtype and the shape, or `None` if this is not a sub-array.
     #[getter]
     fn subdtype<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {

@@ -53,7 +53,9 @@ pub fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
         return pack(&own, out);
     }
     convert(value, out).map_err(|error| {
-        if kind == Kind::Void || is_text(value) || !is_sequence(value) {
+        // For integers and complex numbers, NumPy passes on the error of the conversion.
+        let is_own = kind.is_integer() || matches!(kind, Kind::Complex | Kind::Void);
+        if is_own || is_text(value) || !is_sequence(value) {
             return error;
         }
         let clearer = PyErr::from(not_an_element());
@@ -76,14 +78,21 @@ fn as_view<'a>(out: &'a mut ItemMut<'_>) -> ViewMut<'a> {
     unsafe { raw::view_mut(first, Layout::scalar(), out.dtype().clone(), true) }
 }
 
-pub(super) fn cast_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) -> Result<()> {
+fn cast_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) -> Result<()> {
     let source = OperandView::from_item(item);
     assign_array(py, &mut as_view(&mut out), ArrayRef::from_operand(&source))
 }
 
-fn pack_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) -> Result<()> {
+pub(super) fn pack_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) -> Result<()> {
     if item.dtype().is(out.dtype()) {
         return Ok(out.assign(item)?);
+    }
+    let (from, to) = (item.dtype(), out.dtype());
+    if from.time_unit().is_some() && to.kind() == Kind::Int {
+        return convert(&super::unpack(py, item)?, out);
+    }
+    if from.kind() == Kind::Timedelta && to.kind() == Kind::Timedelta {
+        strida_dtype::check_cast(from, &to.complete_for(from), strida::Casting::SameKind)?;
     }
     match item.to_number() {
         // NumPy checks its scalars on the way to a signed integer, and only there.

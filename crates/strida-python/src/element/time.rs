@@ -9,7 +9,7 @@ use strida_dtype::time::{BaseUnit, CivilTime, NAT, Rescale, TimeUnit, parse_date
 use strida_dtype::{Item, ItemMut, Kind};
 
 use super::number::integer;
-use super::pack::{cast_item, text_of};
+use super::pack::{pack_item, text_of};
 use crate::error::{Result, raise};
 use crate::glue::{type_name, warn};
 use crate::scalar;
@@ -59,7 +59,7 @@ pub(super) fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()>
         return Ok(out.set_number(integer(ticks))?);
     }
     if kind == Kind::Timedelta && value.is_instance_of::<PyDelta>() {
-        return cast_item(py, duration(value)?.as_item(), out);
+        return pack_item(py, duration(value)?.as_item(), out);
     }
     let Some(text) = iso_text(value)? else {
         raise!(PyValueError, "Could not convert {} to {}", type_name(value), out.dtype());
@@ -88,6 +88,7 @@ pub(super) fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, 
     let (ticks, unit) = (item.get::<i64>()?, item.dtype().time_unit().unwrap_or(TimeUnit::GENERIC));
     let held = match item.dtype().kind() {
         _ if ticks == NAT => return Ok(py.None().into_bound(py)),
+        Kind::Datetime if unit.is_generic() => return Ok(py.None().into_bound(py)),
         _ if unit.is_generic() || unit.base() > BaseUnit::Microsecond => None,
         Kind::Datetime => date(py, ticks, unit),
         _ => delta(py, ticks, unit),

@@ -219,28 +219,35 @@ impl NdArray {
 
     /// A view of the real parts.
     #[getter]
-    fn real<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
+    fn real<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
         match slf.get().array().dtype().kind() {
-            Kind::Complex => Self::derive(slf, |array| part(array, false)),
-            _ => Ok(slf.clone()),
+            Kind::Complex => Ok(Self::derive(slf, |array| part(array, false))?.into_any()),
+            Kind::Object => Ok(glue!(slf.py(), _objects.parts)?.call1((slf, "real"))?),
+            _ => Ok(slf.clone().into_any()),
         }
     }
 
     #[setter]
     fn set_real(slf: &Bound<'_, Self>, value: &Any<'_>) -> Result<()> {
-        assign(&mut Self::real(slf)?.get().array_mut()?, value)
+        if slf.get().array().dtype().kind() == Kind::Object {
+            raise!(PyTypeError, "the real parts of objects are no view, so they cannot be set");
+        }
+        assign(&mut Self::real(slf)?.cast::<Self>()?.get().array_mut()?, value)
     }
 
     /// A view of the imaginary parts. For a real array, read-only zeros.
     #[getter]
-    fn imag<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
+    fn imag<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
         let array = slf.get().array();
         if array.dtype().kind() == Kind::Complex {
-            return Self::derive(slf, |array| part(array, true));
+            return Ok(Self::derive(slf, |array| part(array, true))?.into_any());
+        }
+        if array.dtype().kind() == Kind::Object {
+            return Ok(glue!(slf.py(), _objects.parts)?.call1((slf, "imag"))?);
         }
         let zeros = Self::like(slf, Array::builder_like(array).order(Order::A).zeros()?)?;
         zeros.get().forbid_writing();
-        Ok(zeros)
+        Ok(zeros.into_any())
     }
 
     #[setter]
@@ -248,7 +255,7 @@ impl NdArray {
         if slf.get().array().dtype().kind() != Kind::Complex {
             raise!(PyTypeError, "array does not have imaginary part to set");
         }
-        assign(&mut Self::imag(slf)?.get().array_mut()?, value)
+        assign(&mut Self::imag(slf)?.cast::<Self>()?.get().array_mut()?, value)
     }
 
     /// An iterator over the elements in C order, which can also be indexed.

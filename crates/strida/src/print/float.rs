@@ -70,6 +70,8 @@ impl FloatColumn {
         let digits = FloatStyle {
             precision: (options.floatmode != FloatMode::Unique).then_some(options.precision),
             unique: !fixed,
+            // Every digit before the point is shown, even where fewer would identify the value.
+            min_digits: (!scientific && !fixed).then_some(0),
             trim: if fixed { Trim::Keep } else { Trim::Zeros },
             sign: sign == Sign::Plus,
             ..FloatStyle::default()

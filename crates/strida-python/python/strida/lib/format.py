@@ -125,7 +125,7 @@ def read_array_header_2_0(fp: Any, max_header_size: int = 10000) -> Any:
 
 
 def _has_metadata(dtype: Any) -> bool:
-    parts = [dtype.base] if dtype.shape else [dtype[name] for name in dtype.names or ()]
+    parts = [dtype.base] if dtype.shape else [kind for kind, *_ in (dtype.fields or {}).values()]
     return dtype.metadata is not None or any(map(_has_metadata, parts))
 
 
