@@ -5,10 +5,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString, PyTuple};
 use pyo3::{Borrowed, ffi};
 use strida::{Axes, Casting, IntoAxes, Order};
-use strida_layout::MAX_DIMS;
+use strida_layout::{Dims, MAX_DIMS};
 
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::type_name;
+use crate::scalar::native::Native;
 
 /// An argument for which `None` is a value, and not the same as leaving it out.
 #[derive(Default)]
@@ -23,11 +24,37 @@ impl<'py> FromPyObject<'_, 'py> for Given<'py> {
 }
 
 /// Anything with `__index__` but a bool.
+#[inline]
 pub fn integer(object: &Bound<'_, PyAny>) -> Result<isize> {
+    if let Some(small) = small_integer(object) {
+        return Ok(small);
+    }
     if object.is_instance_of::<PyBool>() {
         raise!(PyTypeError, "an integer is required, not a bool");
     }
     Ok(object.extract()?)
+}
+
+/// The value of exactly an `int` or an `int64`, if it fits.
+#[inline(always)]
+pub fn small_integer(object: &Bound<'_, PyAny>) -> Option<isize> {
+    i64::from_weaker(object).or_else(|| i64::from_own(object))?.try_into().ok()
+}
+
+/// As [`integers`], but the usual few take no allocation.
+#[inline(always)]
+pub fn dims(object: &Bound<'_, PyAny>) -> Result<Dims<isize>> {
+    let mut dims = Dims::new();
+    let done = match object.cast_exact::<PyTuple>() {
+        Ok(tuple) if tuple.len() <= MAX_DIMS => {
+            tuple.iter_borrowed().try_for_each(|item| small_integer(&item).map(|n| dims.push(n)))
+        }
+        _ => small_integer(object).map(|n| dims.push(n)),
+    };
+    if done.is_none() {
+        dims = integers(object)?.into();
+    }
+    Ok(dims)
 }
 
 /// Whether `object` is a sequence with a length, as NumPy tells them from single values.
@@ -58,8 +85,9 @@ pub fn integers(object: &Bound<'_, PyAny>) -> Result<Vec<isize>> {
 }
 
 /// The integers of a method that takes them as one argument or as several, like `reshape`.
-pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Vec<isize>> {
-    if args.len() == 1 { integers(&args.get_item(0)?) } else { integers(args) }
+#[inline]
+pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Dims<isize>> {
+    if args.len() == 1 { dims(&*args.get_borrowed_item(0)?) } else { dims(args) }
 }
 
 /// The `axis` and `keepdims` of a reduction: `None` for all axes, an integer, or a tuple.
@@ -84,6 +112,7 @@ pub fn word(object: &Bound<'_, PyAny>, what: &str) -> Result<String> {
 }
 
 /// A memory order; `None` gives `default`.
+#[inline]
 pub fn order(object: Option<&Bound<'_, PyAny>>, default: Order) -> Result<Order> {
     match object.filter(|object| !object.is_none()) {
         Some(object) => word(object, "order")?.parse().map_err(Error::from),

@@ -20,6 +20,7 @@ mod object;
 mod routines;
 mod scalar;
 mod settings;
+mod spares;
 mod ufunc;
 
 use pyo3::prelude::*;

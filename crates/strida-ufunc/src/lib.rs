@@ -49,7 +49,7 @@ pub use ufunc::Ufunc;
 /// Plumbing for the crates above this one.
 #[doc(hidden)]
 pub mod engine {
-    pub use crate::call::Choice;
+    pub use crate::call::{Choice, Operator, Unexceptional};
     pub use crate::error_state::collecting;
     pub use crate::reduce::{Computed, Producer};
 }

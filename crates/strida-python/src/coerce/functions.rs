@@ -79,6 +79,7 @@ fn array<'py>(
     with_ndmin(made, ndmin, order)
 }
 
+#[inline]
 fn dispatch<'py>(
     name: &str,
     like: Optional<'_, 'py>,
@@ -108,6 +109,10 @@ macro_rules! as_array {
             copy: Given<'py>,
             like: Optional<'_, 'py>,
         ) -> Result<Any<'py>> {
+            let as_it_is = dtype.or(order).or(device).or(copy.0.as_ref()).or(like).is_none();
+            if as_it_is && a.is_exact_instance_of::<NdArray>() {
+                return Ok(a.clone());
+            }
             let options = [("dtype", dtype), ("order", order), ("copy", copy.0.as_ref())];
             if let Some(result) = dispatch(stringify!($name), like, a, &options)? {
                 return Ok(result);

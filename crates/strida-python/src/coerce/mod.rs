@@ -2,6 +2,7 @@
 
 mod discover;
 mod functions;
+mod numbers;
 
 use pyo3::prelude::*;
 use strida::{Arg, ArrayLike, ArrayRef, Casting, DType, Number, Order, Scalar};
@@ -95,6 +96,12 @@ impl Request<'_> {
     pub fn convert<'py>(&self, object: &Bound<'py, PyAny>) -> Result<Bound<'py, NdArray>> {
         if let Ok(array) = object.cast::<NdArray>() {
             return self.adapt(array);
+        }
+        if self.copy != Some(false)
+            && self.order != Order::F
+            && let Some(array) = numbers::build(object, self.dtype, self.most_dims)
+        {
+            return NdArray::own(object.py(), array);
         }
         if let Some((array, is_copy)) = discover::as_array(object, self.dtype, self.copy)? {
             return Self { copy: self.copy.filter(|_| !is_copy), ..*self }.adapt(&array);

@@ -22,7 +22,12 @@ use crate::object::Object;
 use crate::scalar;
 
 /// Stores `value` in `out`, as `array[i] = value` does.
+#[inline(always)]
 pub fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
+    if scalar::native::store(value, &mut out) { Ok(()) } else { pack_any(value, out) }
+}
+
+fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     let (py, dtype) = (value.py(), out.dtype());
     let kind = dtype.kind();
     if kind == Kind::Object {

@@ -7,10 +7,12 @@
 use std::sync::OnceLock;
 
 use pyo3::ffi;
+use pyo3::impl_::pyclass::{PyClassImpl, PyClassItems};
 use pyo3::prelude::*;
 
 use super::NdArray;
 use crate::error::Result;
+use crate::spares::Spares;
 
 #[repr(C)]
 struct Instance {
@@ -21,6 +23,29 @@ struct Instance {
 
 /// The class, if its instances are laid out as [`Instance`].
 static CLASS: OnceLock<Py<pyo3::types::PyType>> = OnceLock::new();
+
+static SPARES: Spares = Spares::new();
+
+pyo3::inventory::submit! {
+    type Inventory = <NdArray as PyClassImpl>::Inventory;
+    Inventory::new(PyClassItems {
+        methods: &[],
+        slots: &[ffi::PyType_Slot { slot: ffi::Py_tp_free, pfunc: free as _ }],
+    })
+}
+
+/// Takes the memory of an instance whose value is gone, and which the collector no longer tracks.
+unsafe extern "C" fn free(object: *mut std::ffi::c_void) {
+    // SAFETY: the interpreter holds the GIL. The object still names its class, and came from the
+    // collector's allocator.
+    unsafe {
+        let class = ffi::Py_TYPE(object.cast());
+        let is_plain = CLASS.get().is_some_and(|plain| plain.as_ptr() == class.cast());
+        if !(is_plain && SPARES.keep(Python::assume_attached(), object.cast())) {
+            ffi::PyObject_GC_Del(object);
+        }
+    }
+}
 
 /// Compares [`Instance`] with an object that PyO3 made.
 pub fn inspect(py: Python<'_>) -> Result<()> {
@@ -45,7 +70,10 @@ pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<
     // SAFETY: `inspect` checked the layout, and that instances come from the collector's allocator.
     // An array shows the collector no references, so it need not be tracked.
     unsafe {
-        let object = ffi::PyObject_GC_New::<ffi::PyObject>(class.as_ptr().cast());
+        let object = match SPARES.take(py) {
+            Some(spare) => ffi::PyObject_Init(spare.as_ptr(), class.as_ptr().cast()),
+            None => ffi::PyObject_GC_New::<ffi::PyObject>(class.as_ptr().cast()),
+        };
         let object = Bound::from_owned_ptr_or_err(py, object)?;
         let instance = object.as_ptr().cast::<Instance>();
         (&raw mut (*instance).value).write(make());

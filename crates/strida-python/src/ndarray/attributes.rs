@@ -205,7 +205,7 @@ impl NdArray {
     /// A view with the axes in reverse order.
     #[getter(T)]
     fn transposed<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        Self::derive(slf, |array| Ok(array.t()))
+        Self::reversed_axes(slf)
     }
 
     /// A view with the last two axes exchanged.

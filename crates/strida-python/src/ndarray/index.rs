@@ -4,13 +4,14 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyList, PySlice, PyString, PyTuple};
 use smallvec::SmallVec;
-use strida::raw::Transform;
+use strida::raw::{Layout, Transform};
 use strida::{ArrayRef, DType, Slice, View};
 use strida_dtype::{Item, ItemMut, Kind};
 use strida_index::{Entry, Path, Prepared, Selection};
-use strida_layout::{MAX_DIMS, normalize_index};
+use strida_layout::{MAX_DIMS, SliceItem, normalize_index};
 
 use super::NdArray;
+use crate::args::small_integer;
 use crate::coerce::{any_array, array_as, assign, value_for};
 use crate::element::pack;
 use crate::error::{Result, exception, raise};
@@ -42,6 +43,9 @@ impl<'py> Held<'py> {
     fn rare(object: &Any<'py>) -> Result<Self> {
         if let Ok(array) = object.cast::<NdArray>() {
             return Ok(Self::Array(array.clone()));
+        }
+        if let Some(position) = small_integer(object) {
+            return Ok(Self::Basic(Entry::Integer(position)));
         }
         // SAFETY: the object is alive.
         let has_index = unsafe { ffi::PyIndex_Check(object.as_ptr()) } != 0;
@@ -171,6 +175,56 @@ fn address(array: &ArrayRef, index: isize) -> Result<*const u8> {
     Ok(array.as_ptr().wrapping_offset(position as isize * array.strides()[0]))
 }
 
+/// The address of the element that `index` names, if it is an integer in bounds for each axis.
+#[inline(always)]
+fn element(array: &ArrayRef, index: &Any<'_>) -> Option<*const u8> {
+    let step = |entry: &Any<'_>, len: usize, stride: isize| {
+        let index = small_integer(entry)?;
+        let position = if index < 0 { index + len as isize } else { index };
+        ((position as usize) < len).then(|| position * stride)
+    };
+    let offset = match (index.cast_exact::<PyTuple>(), array.shape()) {
+        (Ok(tuple), shape) => {
+            let entries = Some(tuple.iter_borrowed()).filter(|all| all.len() == shape.len())?;
+            let mut axes = entries.zip(shape).zip(array.strides());
+            axes.try_fold(0, |at, ((entry, &len), &stride)| Some(at + step(&entry, len, stride)?))?
+        }
+        (Err(_), &[len]) => step(index, len, array.strides()[0])?,
+        _ => return None,
+    };
+    Some(array.as_ptr().wrapping_offset(offset))
+}
+
+/// The offset and layout of the view that `index` gives, if it is a few integers, slices, new axes
+/// and ellipses that do not name a single element.
+#[inline(always)]
+fn window(array: &ArrayRef, index: &Any<'_>) -> Result<Option<(isize, Layout)>> {
+    let mut items = [SliceItem::NewAxis; 6];
+    let Some(tuple) = index.cast_exact::<PyTuple>().ok() else {
+        return Ok(match index.is_exact_instance_of::<PySlice>() && array.ndim() > 0 {
+            true => Some(array.layout().slice_axis(0, slice(index)?)?),
+            false => None,
+        });
+    };
+    let (entries, mut integers) = (tuple.iter_borrowed(), 0);
+    let Some(items) = items.get_mut(..entries.len()) else { return Ok(None) };
+    for (item, entry) in items.iter_mut().zip(entries) {
+        if entry.is_exact_instance_of::<PySlice>() {
+            *item = SliceItem::Slice(slice(&entry)?);
+        } else if let Some(position) = small_integer(&entry) {
+            (*item, integers) = (SliceItem::Index(position), integers + 1);
+        } else if entry.is(index.py().Ellipsis()) {
+            *item = SliceItem::Ellipsis;
+        } else if !entry.is_none() {
+            return Ok(None);
+        }
+    }
+    if integers == items.len() && integers == array.ndim() {
+        return Ok(None);
+    }
+    Ok(Some(array.layout().slice(items)?))
+}
+
 impl NdArray {
     /// `slf[index]`.
     #[inline(always)]
@@ -182,7 +236,17 @@ impl NdArray {
                 Item::from_raw(address(array, index)?, array.dtype())
             });
         }
-        Self::select_basic(slf, &[Entry::Integer(index)])
+        Self::inner_block(slf, index)
+    }
+
+    #[inline(never)]
+    fn inner_block<'py>(slf: &Bound<'py, Self>, index: isize) -> Result<Any<'py>> {
+        let array = slf.get().array();
+        if array.ndim() < 2 {
+            return Self::select_basic(slf, &[Entry::Integer(index)]);
+        }
+        // SAFETY: the layout is a part of the array's.
+        Ok(unsafe { Self::part_of(slf, array, array.layout().index_axis(0, index)?) }?.into_any())
     }
 
     /// The Python form of what an index picked from `slf`.
@@ -209,7 +273,31 @@ impl NdArray {
             // SAFETY: these are rows of `slf`.
             return Ok(unsafe { Self::view_of(slf, view.into()) }?.into_any());
         }
-        Self::select_basic(slf, &[Entry::Slice(Slice::new(Some(start), Some(stop), step))])
+        Self::stepped_rows(slf, Slice::new(Some(start), Some(stop), step))
+    }
+
+    #[inline(never)]
+    fn stepped_rows<'py>(slf: &Bound<'py, Self>, rows: Slice) -> Result<Any<'py>> {
+        let array = slf.get().array();
+        if array.ndim() == 0 {
+            return Self::select_basic(slf, &[Entry::Slice(rows)]);
+        }
+        // SAFETY: the layout is a part of the array's.
+        Ok(unsafe { Self::part_of(slf, array, array.layout().slice_axis(0, rows)?) }?.into_any())
+    }
+
+    #[inline(never)]
+    fn get_basic<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
+        let array = slf.get().array();
+        if let Some(at) = element(array, index) {
+            // SAFETY: `element` checked the bounds.
+            return Self::scalar_at(slf, unsafe { Item::from_raw(at, array.dtype()) });
+        }
+        match window(array, index)? {
+            // SAFETY: the layout is a part of the array's.
+            Some(part) => Ok(unsafe { Self::part_of(slf, array, part) }?.into_any()),
+            None => Self::get_rest(slf, index),
+        }
     }
 
     #[inline(never)]
@@ -253,18 +341,39 @@ impl NdArray {
         if index.is_exact_instance_of::<PySlice>() {
             return Self::rows(slf, index);
         }
-        Self::get_rest(slf, index)
+        Self::get_basic(slf, index)
     }
 
     fn __setitem__(slf: &Bound<'_, Self>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
-        let (py, array) = (slf.py(), slf.get().array());
+        let array = slf.get().array();
         slf.get().check_writeable()?;
+        match element(array, index) {
+            // SAFETY: `element` checked the bounds, and the array is writeable.
+            Some(at) => pack(value, unsafe { ItemMut::from_raw(at.cast_mut(), array.dtype()) }),
+            None => Self::set_rest(slf, index, value),
+        }
+    }
+
+    fn __delitem__(&self, _index: &Any<'_>) -> Result<()> {
+        raise!(PyValueError, "cannot delete array elements")
+    }
+}
+
+impl NdArray {
+    /// `slf[index] = value`, for an array that is writeable.
+    #[inline(never)]
+    fn set_rest(slf: &Bound<'_, Self>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
+        let (py, array) = (slf.py(), slf.get().array());
         let store = |at: *const u8| {
             // SAFETY: the callers pass an element of this array, which is writeable.
             pack(value, unsafe { ItemMut::from_raw(at.cast_mut(), array.dtype()) })
         };
-        if array.ndim() == 1 && index.is_exact_instance_of::<PyInt>() {
-            return store(address(array, int_position(index)?)?);
+        if let Some((offset, layout)) = window(array, index)? {
+            let first = array.as_ptr().wrapping_offset(offset).cast_mut();
+            // SAFETY: the layout is a part of that of this array, which is writeable.
+            let mut part =
+                unsafe { strida::raw::view_mut(first, layout, array.dtype().clone(), true) };
+            return assign(&mut part, value);
         }
         let assign_to = |view: &ArrayRef| {
             let (first, dtype) = (view.as_ptr().cast_mut(), view.dtype().clone());
@@ -304,9 +413,5 @@ impl NdArray {
         compute_sized(py, work, || {
             strida_ufunc::reporting("cast", || prepared.set(target.operand_mut(), source.operand()))
         })
-    }
-
-    fn __delitem__(&self, _index: &Any<'_>) -> Result<()> {
-        raise!(PyValueError, "cannot delete array elements")
     }
 }

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple, PyType};
 use strida::raw::Transform;
-use strida::{ArrayRef, Casting, CowArray, Integers, Order, View};
+use strida::{ArrayRef, Casting, CowArray, Order, View};
 use strida_layout::normalize_index;
 
 use super::NdArray;
@@ -138,19 +138,21 @@ impl NdArray {
         if shape.is_empty() {
             raise!(PyTypeError, "reshape() takes exactly 1 argument (0 given)");
         }
-        if shape.len() == 1 && shape.get_item(0)?.is_none() {
+        if shape.len() == 1 && shape.get_borrowed_item(0)?.is_none() {
             return Self::derive(slf, |array| Ok(array.view()));
         }
         // Any negative length is the unknown one.
-        let lens: Vec<_> = args::spread_integers(shape)?.iter().map(|&len| len.max(-1)).collect();
-        let (array, order) = (slf.get().array(), args::order(order, Order::C)?);
-        let shape = lens.shape_for(array.size())?;
-        let in_place = array.layout().reshape(&shape, array.itemsize(), order)?.is_some();
-        match args::copy_mode(&copy, None)? {
-            Some(false) if !in_place => {
+        let mut lens = args::spread_integers(shape)?;
+        lens.iter_mut().for_each(|len| *len = (*len).max(-1));
+        let (order, copy) = (args::order(order, Order::C)?, args::copy_mode(&copy, None)?);
+        let array = slf.get().array();
+        let shape = strida_layout::infer_shape(&lens, array.size())?;
+        match (array.layout().reshape(&shape, array.itemsize(), order)?, copy) {
+            (None, Some(false)) => {
                 raise!(PyValueError, "Unable to avoid creating a copy while reshaping.")
             }
-            None | Some(false) if in_place => Self::derive(slf, |a| a.reshape_in(&*shape, order)),
+            // SAFETY: the layout reaches the same elements.
+            (Some(layout), None | Some(false)) => unsafe { Self::part_of(slf, array, (0, layout)) },
             _ => Self::like(
                 slf,
                 compute(slf.py(), &[array], || {
@@ -167,7 +169,13 @@ impl NdArray {
     /// The elements along one axis: a view if they are contiguous, and otherwise a copy.
     #[pyo3(signature = (order = None))]
     fn ravel<'py>(slf: &Bound<'py, Self>, order: Optional<'_, 'py>) -> Result<Bound<'py, Self>> {
-        let view = in_order(slf.get().array(), args::order(order, Order::C)?)?;
+        let (order, array) = (args::order(order, Order::C)?, slf.get().array());
+        if order == Order::C && array.flags().c_contiguous() && array.ndim() != 1 {
+            let flat = strida::raw::Layout::new(&[array.size()], &[array.itemsize() as isize])?;
+            // SAFETY: the layout reaches the same elements.
+            return unsafe { Self::part_of(slf, array, (0, flat)) };
+        }
+        let view = in_order(array, order)?;
         let flat = flattened(slf.py(), &view, false)?;
         Self::derive(slf, |_| Ok(flat))
     }
@@ -186,10 +194,10 @@ impl NdArray {
         axes: &Bound<'py, PyTuple>,
     ) -> Result<Bound<'py, Self>> {
         if axes.is_empty() || (axes.len() == 1 && axes.get_item(0)?.is_none()) {
-            return Self::derive(slf, |array| Ok(array.t()));
+            return Self::reversed_axes(slf);
         }
         let axes = args::spread_integers(axes)?;
-        Self::derive(slf, |array| array.transpose(axes))
+        Self::derive(slf, |array| array.transpose(&axes[..]))
     }
 
     /// A view with two axes exchanged.
@@ -260,7 +268,7 @@ impl NdArray {
         let array = self.array();
         let mut index = args::spread_integers(args)?;
         match index[..] {
-            [] if array.size() == 1 => index = vec![0; array.ndim()],
+            [] if array.size() == 1 => index.resize(array.ndim(), 0),
             [] => raise!(PyValueError, "can only convert an array of size 1 to a Python scalar"),
             [flat] if array.ndim() != 1 => {
                 let position = normalize_index(flat, 0, array.size())?;
@@ -271,6 +279,6 @@ impl NdArray {
             }
             _ => {}
         }
-        unpack(args.py(), array.item_at(index)?)
+        unpack(args.py(), array.item_at(&index[..])?)
     }
 }

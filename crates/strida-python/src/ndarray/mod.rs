@@ -142,6 +142,29 @@ impl NdArray {
         )
     }
 
+    /// The view of `parent` that starts `offset` bytes from the first element of `array`.
+    ///
+    /// # Safety
+    /// `array` is a form of `parent`, and the view reaches only its elements.
+    #[inline(always)]
+    unsafe fn part_of<'py>(
+        parent: &Bound<'py, Self>,
+        array: &ArrayRef,
+        (offset, layout): (isize, Layout),
+    ) -> Result<Bound<'py, Self>> {
+        let first = array.as_ptr().wrapping_offset(offset);
+        // SAFETY: the caller's promise.
+        unsafe { Self::view_of(parent, raw::view(first, layout, array.dtype().clone())) }
+    }
+
+    /// `parent.T`.
+    #[inline]
+    fn reversed_axes<'py>(parent: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
+        let array = parent.get().array();
+        // SAFETY: the layout reaches the same elements.
+        unsafe { Self::part_of(parent, array, (0, array.layout().transposed())) }
+    }
+
     /// # Safety
     /// As for [`view_of`](Self::view_of).
     #[inline(always)]
@@ -302,7 +325,7 @@ impl NdArray {
     /// The scalar for one of this array's elements. A record's is a view of it.
     #[inline(always)]
     fn scalar_at<'py>(parent: &Bound<'py, Self>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-        if item.dtype().fields().is_none() {
+        if !item.dtype().storage().has_parts() || item.dtype().fields().is_none() {
             return scalar::from_item(parent.py(), item);
         }
         Self::record_at(parent, item)

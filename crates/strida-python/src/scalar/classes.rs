@@ -122,7 +122,7 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
     let is_time = dtype.time_unit().is_some();
     let number = offset_of!(Layout, value) + dtype.itemsize().max(size_of::<u64>());
     let size = if is_time { size_of::<Layout>() } else { number };
-    let class = make(module, name, &bases, size, slots::concrete(dtype.kind()))?;
+    let class = make(module, name, &bases, size, slots::concrete(&dtype))?;
     Ok(Concrete { class: class.unbind(), dtype, is_time })
 }
 
@@ -165,7 +165,7 @@ fn _blank_scalar<'py>(class: &Bound<'py, PyType>) -> Result<Bound<'py, PyAny>> {
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let py = module.py();
     check_layouts(py)?;
-    crate::add_functions!(module, _blank_scalar);
+    crate::add_functions!(module, _blank_scalar, slots::_scalar_item);
     let object = py.get_type::<PyAny>().into_any();
     let generic = make(module, "generic", &[object], 0, slots::generic())?.unbind();
     for (name, base) in ABSTRACT {

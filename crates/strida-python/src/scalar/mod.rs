@@ -5,6 +5,8 @@
 //! header. `str_`, `bytes_` and `void`, and the attributes of all, are in `_scalars.py`.
 
 mod classes;
+mod machine;
+pub mod native;
 mod slots;
 
 use pyo3::prelude::*;
@@ -21,6 +23,7 @@ use crate::element::unpack;
 use crate::error::{Result, raise};
 use crate::glue::glue;
 use crate::ndarray::NdArray;
+use crate::spares::Spares;
 
 /// A scalar's memory. Only a time has `unit`, and a number may be longer than `value`.
 #[repr(C)]
@@ -59,6 +62,17 @@ pub fn item_of<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
         let unit = if concrete.is_time { (*scalar).unit.as_deref() } else { None };
         Some(Item::from_raw((&raw const (*scalar).value).cast(), unit.unwrap_or(&concrete.dtype)))
     }
+}
+
+/// The value of exactly a `float`, or of a number or a time of exactly one of our classes.
+pub fn exact_item<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
+    if !object.is_exact_instance_of::<pyo3::types::PyFloat>() {
+        return item_of(object).filter(|_| is_exact(object));
+    }
+    let (float, dtype) =
+        (object.as_ptr().cast::<Layout>(), &<f64 as native::Native>::concrete().dtype);
+    // SAFETY: importing the module checked that a `float` has its value there, and it never changes.
+    Some(unsafe { Item::from_raw((&raw const (*float).value).cast(), dtype) })
 }
 
 /// The 0-d array behind a `void`.
@@ -102,26 +116,50 @@ pub fn from_item<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAn
     let dtype = item.dtype();
     match classes().of_dtype(dtype) {
         Some(_) if dtype.kind() == Kind::Bool => Ok(classes::truth(py, item.bytes() != Some(&[0]))),
-        Some(concrete)
-            if dtype.is(&concrete.dtype)
-                && dtype.itemsize() == size_of::<u64>()
-                && !concrete.is_time =>
-        {
-            // SAFETY: an instance of this class is a header and these eight bytes.
+        Some(concrete) if dtype.is(&concrete.dtype) && !concrete.is_time => {
+            let at = item.as_ptr();
+            // SAFETY: each arm reads just the element, which is of the dtype of this class.
             unsafe {
-                let made =
-                    ffi::PyObject_Malloc(std::mem::offset_of!(Layout, unit)).cast::<Layout>();
-                if !made.is_null() {
-                    (*made).value = item.as_ptr().cast::<u64>().read_unaligned();
+                match dtype.itemsize() {
+                    8 => small(py, concrete, at.cast::<u64>().read_unaligned()),
+                    4 => small(py, concrete, at.cast::<u32>().read_unaligned()),
+                    2 => small(py, concrete, at.cast::<u16>().read_unaligned()),
+                    1 => small(py, concrete, *at),
+                    _ => allocate(concrete.class.bind(py), concrete, item),
                 }
-                // Given null, this raises `MemoryError`.
-                let made = ffi::PyObject_Init(made.cast(), concrete.class.as_ptr().cast());
-                Ok(Bound::from_owned_ptr_or_err(py, made)?)
             }
         }
         // SAFETY: this is the dtype's own class.
         Some(concrete) => unsafe { allocate(concrete.class.bind(py), concrete, item) },
         None => from_flexible(py, item),
+    }
+}
+
+/// Blocks that have room for a header and eight bytes.
+static SPARES: Spares = Spares::new();
+
+/// A number of at most eight bytes.
+///
+/// # Safety
+/// `value` has the bytes of an element of the dtype of `concrete`.
+#[inline(always)]
+unsafe fn small<'py, T>(
+    py: Python<'py>,
+    concrete: &Concrete,
+    value: T,
+) -> Result<Bound<'py, PyAny>> {
+    // SAFETY: an instance of this class is a header and eight bytes.
+    unsafe {
+        let made = match SPARES.take(py) {
+            Some(spare) => spare.as_ptr().cast::<Layout>(),
+            None => ffi::PyObject_Malloc(std::mem::offset_of!(Layout, unit)).cast(),
+        };
+        if !made.is_null() {
+            (&raw mut (*made).value).cast::<T>().write(value);
+        }
+        // Given null, this raises `MemoryError`.
+        let made = ffi::PyObject_Init(made.cast(), concrete.class.as_ptr().cast());
+        Ok(Bound::from_owned_ptr_or_err(py, made)?)
     }
 }
 

@@ -13,10 +13,12 @@ use strida_dtype::Kind;
 use strida_ufunc::Single;
 
 use super::classes::classes;
+use super::machine::slots_of;
+use super::native::{Native, with_native};
 use super::{Layout, allocate, from_item, item_of};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
-use crate::error::{Result, exception, raise};
+use crate::error::{Error, Result, exception, raise};
 use crate::gil::report_to_python;
 use crate::glue::{glue, warn_if_discarding};
 use crate::ndarray::operators::{self, BINARY, UNARY};
@@ -40,9 +42,15 @@ unsafe fn enter<const N: usize, T>(
     let outcome = catch_unwind(AssertUnwindSafe(|| body(objects.each_ref().map(|o| &**o))));
     let bug = |_| Err(exception!(PySystemError, "an internal error in strida"));
     outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
-        Python::attach(|py| PyErr::from(error).restore(py));
+        restore(error);
         failed
     })
+}
+
+/// Raises `error` in the interpreter.
+#[cold]
+pub fn restore(error: Error) {
+    Python::attach(|py| PyErr::from(error).restore(py));
 }
 
 /// As [`enter`], for the slots that return an object.
@@ -57,7 +65,8 @@ unsafe fn object_slot<const N: usize>(
 /// Defines slots whose arguments are all objects.
 macro_rules! slots {
     ($(fn $name:ident $(<const $index:ident>)? ($($arg:ident),+) $body:block)+) => {$(
-        unsafe extern "C" fn $name $(<const $index: usize>)? ($($arg: *mut PyObject),+) -> *mut PyObject {
+        #[inline(never)]
+        pub unsafe extern "C" fn $name $(<const $index: usize>)? ($($arg: *mut PyObject),+) -> *mut PyObject {
             // SAFETY: the interpreter passes live objects.
             unsafe { object_slot([$($arg),+], |[$($arg),+]| $body) }
         }
@@ -108,6 +117,12 @@ fn fully<'py>(ufunc: &strida::Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>>
 }
 
 fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    if let Some(x) = f64::from_own(scalar) {
+        return Ok(PyFloat::new(scalar.py(), x).into_any());
+    }
+    if let Some(n) = i64::from_own(scalar) {
+        return Ok(PyInt::new(scalar.py(), n).into_any());
+    }
     match item_of(scalar) {
         Some(item) => unpack(scalar.py(), item),
         None => Ok(scalar.call_method0("item")?),
@@ -147,7 +162,11 @@ slots! {
     }
 
     fn int(x) {
-        Ok(x.py().get_type::<PyInt>().call1((real(x)?,))?)
+        let value = real(x)?;
+        match value.is_exact_instance_of::<PyInt>() {
+            true => Ok(value),
+            false => Ok(x.py().get_type::<PyInt>().call1((value,))?),
+        }
     }
 
     fn float(x) {
@@ -165,7 +184,8 @@ slots! {
     }
 }
 
-unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) -> *mut PyObject {
+#[inline(never)]
+pub unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) -> *mut PyObject {
     let op = CompareOp::from_raw(op).unwrap_or(CompareOp::Eq);
     // SAFETY: the interpreter passes live objects.
     unsafe {
@@ -185,7 +205,7 @@ unsafe extern "C" fn truth(x: *mut PyObject) -> c_int {
     unsafe { enter([x], -1, is_true) }
 }
 
-unsafe extern "C" fn hash(x: *mut PyObject) -> ffi::Py_hash_t {
+pub unsafe extern "C" fn hash(x: *mut PyObject) -> ffi::Py_hash_t {
     let hash = |[x]: [&Any<'_>; 1]| match item_of(x).is_some_and(|item| item.is_missing()) {
         // As with Python's NaN, each object has a hash of its own.
         true => Ok((x.as_ptr().addr() >> 4) as isize),
@@ -193,6 +213,15 @@ unsafe extern "C" fn hash(x: *mut PyObject) -> ffi::Py_hash_t {
     };
     // SAFETY: the interpreter passes a live object.
     unsafe { enter([x], -1, hash) }
+}
+
+/// `scalar.item()`, for a number or a time.
+#[pyfunction]
+pub fn _scalar_item<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    match item_of(scalar) {
+        Some(item) => unpack(scalar.py(), item),
+        None => raise!(PyTypeError, "{} is not a number or a time", crate::glue::type_name(scalar)),
+    }
 }
 
 unsafe extern "C" fn buffer(x: *mut PyObject, view: *mut ffi::Py_buffer, flags: c_int) -> c_int {
@@ -262,7 +291,7 @@ fn construct<'py>(
 }
 
 /// Frees a number, or with `TIME` a time.
-unsafe extern "C" fn free<const TIME: bool>(scalar: *mut PyObject) {
+pub unsafe extern "C" fn free<const TIME: bool>(scalar: *mut PyObject) {
     // SAFETY: the interpreter passes the last reference to an instance of such a class.
     unsafe {
         if TIME {
@@ -280,6 +309,7 @@ macro_rules! table {
         vec![$(PyType_Slot { slot: ffi::$slot, pfunc: $function as *mut c_void }),+]
     };
 }
+pub(super) use table;
 
 /// The slots that all scalars inherit. The numbers are places in [`BINARY`] and [`UNARY`].
 pub fn generic() -> Vec<PyType_Slot> {
@@ -311,14 +341,17 @@ pub fn generic() -> Vec<PyType_Slot> {
     }
 }
 
-/// The slots of a class whose instances hold a value of `kind`.
-pub fn concrete(kind: Kind) -> Vec<PyType_Slot> {
+/// The slots of a class whose instances hold a value of `dtype`.
+pub fn concrete(dtype: &strida::DType) -> Vec<PyType_Slot> {
     let mut slots = table! { Py_tp_new: new };
-    slots.extend(match kind {
+    slots.extend(match dtype.kind() {
         Kind::Datetime | Kind::Timedelta => table! { Py_tp_dealloc: free::<true> },
-        _ => table! { Py_tp_dealloc: free::<false>, Py_bf_getbuffer: buffer },
+        _ => with_native!(dtype, slots_of()).unwrap_or(table! { Py_tp_dealloc: free::<false> }),
     });
-    if kind.is_integer() {
+    if dtype.time_unit().is_none() {
+        slots.extend(table! { Py_bf_getbuffer: buffer });
+    }
+    if dtype.kind().is_integer() {
         slots.extend(table! { Py_nb_index: index });
     }
     slots

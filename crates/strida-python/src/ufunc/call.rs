@@ -1,8 +1,9 @@
 //! Calling a ufunc.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyTuple};
 use smallvec::SmallVec;
+use strida::raw::OperandView;
 use strida::{ArrayRef, Casting, DType, Number, Ufunc};
 use strida_ufunc::{CallOptions, Input, Output};
 
@@ -14,7 +15,7 @@ use crate::error::{Error, Result, raise};
 use crate::gil::{compute_sized, elements_of};
 use crate::glue::{glue, warn, warn_if_discarding};
 use crate::ndarray::NdArray;
-use crate::object;
+use crate::{object, scalar};
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -24,22 +25,37 @@ const CORE_KEYWORDS: &[&str] =
 pub const KEYWORDS: &[&str] =
     &["out", "where", "casting", "order", "dtype", "subok", "signature", "sig"];
 
-/// The inputs for the engine, if each is a plain `ndarray` or a Python number that needs no care.
-#[inline]
-fn direct_inputs<'a>(operands: &[&'a Any<'_>]) -> Option<([Input<'a>; 2], usize)> {
+/// Room for the 0-d views of two scalars.
+type Scalars<'a> = [Option<OperandView<'a>>; 2];
+
+/// The inputs for the engine, if each is a plain `ndarray`, a scalar or a Python number that needs
+/// no care.
+#[inline(always)]
+fn direct_inputs<'a, 'b>(
+    operands: &[&'a Any<'_>],
+    scalars: &'b mut Scalars<'a>,
+) -> Option<([Input<'b>; 2], usize)> {
     let mut inputs = [Input::Output(0); 2];
     let (mut arrays, mut count) = ([None; 2], 0);
-    for (input, operand) in inputs.iter_mut().zip(operands) {
-        *input = match operand.cast_exact::<NdArray>() {
-            Ok(array) => {
-                let array = array.get().array();
-                (arrays[count], count) = (Some(array), count + 1);
-                array.dtype().is_plain().then(|| Input::Operand(array.operand()))?
-            }
-            Err(_) => {
-                Input::Number(number_of(operand).filter(|n| !matches!(n, Number::BigInt(_)))?)
-            }
+    // A float has its own dtype unless there is something stronger to give way to.
+    let only_floats = || operands.iter().all(|operand| operand.is_exact_instance_of::<PyFloat>());
+    for ((input, operand), room) in inputs.iter_mut().zip(operands).zip(scalars) {
+        let array = match operand.cast_exact::<NdArray>() {
+            Ok(array) => array.get().array(),
+            Err(_) => match number_of(operand).filter(|_| !only_floats()) {
+                Some(Number::BigInt(_)) => return None,
+                Some(number) => {
+                    *input = Input::Number(number);
+                    continue;
+                }
+                None => {
+                    let item = scalar::exact_item(operand)?;
+                    ArrayRef::from_operand(room.insert(OperandView::from_item(item)))
+                }
+            },
         };
+        (arrays[count], count) = (Some(array), count + 1);
+        *input = array.dtype().is_plain().then(|| Input::Operand(array.operand()))?;
     }
     (operands.len() <= 2 && count > 0).then(|| (inputs, elements_of(arrays.into_iter().flatten())))
 }
@@ -66,7 +82,9 @@ pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
 #[inline]
 fn apply_directly<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Option<Result<Any<'py>>> {
     let (py, engine) = (operands[0].py(), ufunc.engine());
-    let (inputs, elements) = direct_inputs(operands).filter(|_| engine.nout() == 1)?;
+    let mut scalars = [None, None];
+    let (inputs, elements) =
+        direct_inputs(operands, &mut scalars).filter(|_| engine.nout() == 1)?;
     let inputs = &inputs[..operands.len()];
     let result = compute_sized(py, work_of(ufunc, elements), || engine.apply(inputs));
     Some(result.and_then(|result| NdArray::or_scalar(py, result.into())))
@@ -87,7 +105,8 @@ fn apply_directly_into<'py>(
     operands: &[&Any<'py>],
     out: &Any<'py>,
 ) -> Option<Result<Any<'py>>> {
-    let (engine, (inputs, _)) = (ufunc.engine(), direct_inputs(operands)?);
+    let mut scalars = [None, None];
+    let (engine, (inputs, _)) = (ufunc.engine(), direct_inputs(operands, &mut scalars)?);
     let mut target = out.cast_exact::<NdArray>().ok()?.get().array_mut().ok()?;
     let elements = work_of(ufunc, elements_of([&*target].into_iter()));
     let inputs = &inputs[..operands.len()];
@@ -208,7 +227,7 @@ fn run<'py>(call: &Normalised<'py>) -> Result<Any<'py>> {
 /// Whether the loop that was asked for takes objects.
 fn wants_objects(call: &Normalised<'_>, options: &CallOptions<'_>) -> bool {
     let mut asked = options.dtype.iter().chain(options.signature.iter().flatten());
-    asked.any(|dtype| !dtype.is_plain()) || call.engine().name().ends_with(" (vectorized)")
+    asked.any(|dtype| !dtype.is_plain()) || call.ufunc.get().is_of_python()
 }
 
 /// Runs a call that nobody overrides, on `inputs`.

@@ -6,9 +6,9 @@ use strida::IntoAxes;
 use strida::raw::OperandView;
 use strida_ufunc::{Initial, Input, ReduceOptions};
 
-use super::PyUfunc;
 use super::call::{KEYWORDS, execute, failure, input_of, values};
 use super::protocols::Normalised;
+use super::{PyUfunc, plain};
 use crate::args;
 use crate::coerce::{Request, any_array, to_scalar};
 use crate::element::number_of;
@@ -76,7 +76,7 @@ fn axes_of(call: &Normalised<'_>, ndim: usize) -> Result<strida_layout::AxisSet>
     Ok(axes.resolve_reduced(ndim)?)
 }
 
-const REDUCE: &[&str] = &["array", "axis", "dtype", "out", "keepdims", "initial", "where"];
+pub const REDUCE: &[&str] = &["array", "axis", "dtype", "out", "keepdims", "initial", "where"];
 
 /// Runs a reduction or, with `explain`, says what it would do.
 fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
@@ -119,6 +119,7 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
         let text = engine.explain_reduce(input.operand(), axes, target, &options)?.to_string();
         return Ok(text.into_pyobject(py)?.into_any());
     }
+    let objects = objects || target.as_ref().is_some_and(|target| !target.dtype().is_plain());
     let elements = if objects { 0 } else { elements_of([input].into_iter()) };
     let made = compute_sized(py, elements, || {
         Ok(match &mut target {
@@ -208,6 +209,9 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
+        if let Some(result) = plain::reduce(slf.get(), args, keywords) {
+            return result;
+        }
         let call = bind(slf, "reduce", (REDUCE, 1), args, keywords)?;
         call.overridden()?.map_or_else(|| reduce(&call, false), Ok)
     }
@@ -229,6 +233,9 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
+        if let Some(result) = plain::accumulate(slf.get(), args, keywords) {
+            return result;
+        }
         let call = bind(slf, "accumulate", (&REDUCE[..4], 1), args, keywords)?;
         call.overridden()?.map_or_else(|| along_axis(&call), Ok)
     }

@@ -3,6 +3,7 @@
 mod call;
 mod methods;
 mod options;
+mod plain;
 mod protocols;
 
 use pyo3::prelude::*;
@@ -48,6 +49,11 @@ fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
 impl PyUfunc {
     pub fn inner(&self) -> &Ufunc {
         &self.ufunc
+    }
+
+    /// Whether `frompyfunc` made it.
+    fn is_of_python(&self) -> bool {
+        self.ufunc.name().ends_with(" (vectorized)")
     }
 
     /// The Python object of a built-in ufunc.

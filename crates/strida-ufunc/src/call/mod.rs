@@ -5,8 +5,10 @@ mod direct;
 mod planned;
 mod resolve;
 mod singles;
+mod unexceptional;
 
 pub use singles::Single;
+pub use unexceptional::{Operator, Unexceptional};
 
 pub use choice::Choice;
 pub(crate) use resolve::Resolved;

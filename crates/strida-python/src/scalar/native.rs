@@ -1,0 +1,107 @@
+//! Floats and integers as Rust's own numbers, which spares the commonest work on single values every
+//! look-up by dtype.
+
+use std::sync::LazyLock;
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt};
+use strida::{DType, Element};
+use strida_ufunc::engine::Unexceptional;
+
+use super::Layout;
+use super::classes::{Concrete, classes};
+
+/// A float or an integer that the machine has.
+pub trait Native: Element + Unexceptional {
+    /// Its scalar class and dtype.
+    fn concrete() -> &'static Concrete;
+
+    /// The value of a number of another class that gives way to this one in promotion, if it fits.
+    fn from_weaker(object: &Bound<'_, PyAny>) -> Option<Self>;
+
+    /// The value of a scalar of exactly this class.
+    #[inline(always)]
+    fn from_own(object: &Bound<'_, PyAny>) -> Option<Self> {
+        let is_own = object.get_type_ptr() == Self::concrete().class.as_ptr().cast();
+        let scalar = object.as_ptr().cast::<Layout>();
+        // SAFETY: an instance of this class has its value there.
+        is_own.then(|| unsafe { (&raw const (*scalar).value).cast::<Self>().read() })
+    }
+
+    /// The value of `object`, if that takes no Python code and can give no error or warning.
+    #[inline(always)]
+    fn read(object: &Bound<'_, PyAny>) -> Option<Self> {
+        Self::from_own(object).or_else(|| Self::from_weaker(object))
+    }
+}
+
+#[inline(always)]
+fn small_int(object: &Bound<'_, PyAny>) -> Option<i64> {
+    let (int, mut overflow) = (object.cast_exact::<PyInt>().ok()?, 0);
+    // SAFETY: the object is a live `int`, for which this cannot fail.
+    let value = unsafe { ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &mut overflow) };
+    (overflow == 0).then_some(value)
+}
+
+#[inline(always)]
+fn float(object: &Bound<'_, PyAny>) -> Option<f64> {
+    let scalar = object.cast_exact::<PyFloat>().ok()?.as_ptr().cast::<Layout>();
+    // SAFETY: importing the module checked that a `float` has its value there.
+    Some(f64::from_bits(unsafe { (*scalar).value }))
+}
+
+macro_rules! natives {
+    ($($($ty:ty),+ => |$object:ident| $weaker:expr;)+) => {$($(
+        impl Native for $ty {
+            #[inline(always)]
+            fn concrete() -> &'static Concrete {
+                static OWN: LazyLock<&Concrete> = LazyLock::new(|| {
+                    classes().of_dtype(&DType::of::<$ty>()).expect("every number has a class")
+                });
+                *OWN
+            }
+
+            #[inline(always)]
+            fn from_weaker($object: &Bound<'_, PyAny>) -> Option<Self> {
+                $weaker
+            }
+        }
+    )+)+};
+}
+
+natives! {
+    f64 => |object| float(object).or_else(|| i64::read(object).map(|n| n as f64));
+    f32 => |object| {
+        let wide = float(object).or_else(|| Some(i32::try_from(small_int(object)?).ok()?.into()))?;
+        Some(wide as f32).filter(|narrow| narrow.is_finite())
+    };
+    i64 => |object| small_int(object);
+    i8, i16, i32, u8, u16, u32, u64 => |object| small_int(object)?.try_into().ok();
+}
+
+/// `Some(function::<T>(arguments))` for the [`Native`] type `T` that `dtype` is, or else `None`.
+macro_rules! with_native {
+    ($dtype:expr, $function:ident $arguments:tt) => {
+        with_native!($dtype, $function $arguments: f64 i64 f32 i32 u8 i8 i16 u16 u32 u64)
+    };
+    ($dtype:expr, $function:ident $arguments:tt: $($ty:ident)+) => {
+        match $dtype {
+            $(dtype if dtype.is(&strida::DType::of::<$ty>()) => Some($function::<$ty> $arguments),)+
+            _ => None,
+        }
+    };
+}
+pub(crate) use with_native;
+
+/// Stores `object` in `out` if it is a number that fits without ado, and says whether it did.
+#[inline(always)]
+pub fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'_>) -> bool {
+    #[inline(always)]
+    fn store_as<T: Native>(object: &Bound<'_, PyAny>, at: *mut u8) -> Option<()> {
+        // SAFETY: `at` is an element of the dtype of `T`, which `out` borrows for writing.
+        T::read(object).map(|value| unsafe { at.cast::<T>().write_unaligned(value) })
+    }
+    let at = out.as_mut_ptr();
+    with_native!(out.dtype(), store_as(object, at)).flatten().is_some()
+}
