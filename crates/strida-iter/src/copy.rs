@@ -19,7 +19,48 @@ const UNPLANNED: usize = 4096;
 ///
 /// Leading axes of length 1 that `target` lacks are dropped. The two may overlap.
 pub fn copy(target: &mut Operand, source: &Operand, casting: Casting) -> Result<()> {
+    if copy_unplanned(target, source) {
+        return Ok(());
+    }
     checked_copy(target, source, None, casting)
+}
+
+/// Copies a few contiguous elements, or spreads one over them, if that only moves bytes. Says
+/// whether it did.
+#[inline]
+fn copy_unplanned(target: &mut Operand, source: &Operand) -> bool {
+    #[inline(always)]
+    unsafe fn spread<T: Copy>(from: *const u8, to: *mut u8, count: usize) {
+        // SAFETY: the caller gives one `T`, and room for `count`.
+        unsafe {
+            let value = from.cast::<T>().read_unaligned();
+            (0..count).for_each(|index| to.cast::<T>().add(index).write_unaligned(value));
+        }
+    }
+    let (dtype, count, flags) = (target.dtype(), target.size(), target.flags());
+    let simple = dtype.is(source.dtype()) && dtype.is_plain() && !dtype.storage().has_parts();
+    if !(simple && flags.writeable() && flags.c_contiguous() && (1..=UNPLANNED).contains(&count)) {
+        return false;
+    }
+    let (from, to) = (source.as_ptr(), target.as_ptr().cast_mut());
+    // SAFETY: the target is `count` adjacent plain elements that may be written (invariants 1 and
+    // 4). The source is as many or one, and is read as it was before, should the two overlap.
+    unsafe {
+        match dtype.itemsize() {
+            size if source.flags().c_contiguous()
+                && source.layout().has_shape_of(target.layout()) =>
+            {
+                from.copy_to(to, count * size);
+            }
+            _ if source.ndim() > 0 => return false,
+            1 => spread::<u8>(from, to, count),
+            2 => spread::<u16>(from, to, count),
+            4 => spread::<u32>(from, to, count),
+            8 => spread::<u64>(from, to, count),
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// As [`copy`], but only where `mask`, a bool operand that broadcasts to `target`, is true.

@@ -165,6 +165,13 @@ fn _arange<'py>(
     dtype: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
     let (py, wanted) = (start.py(), optional_dtype(dtype)?);
+    if let (None, [Some(start), Some(stop), Some(step @ 1..)]) =
+        (&wanted, [start, stop, step].map(args::small_integer))
+    {
+        let len = stop.saturating_sub(start).max(0) / step;
+        let range = || strida::arange_as(start, stop, step, DType::of::<i64>());
+        return NdArray::own(py, compute_sized(py, len as usize, range)?);
+    }
     let bounds = [time_bound(start)?, time_bound(stop)?, time_bound(step)?];
     let own = |bound: &Value<'_>| match bound {
         Value::Array(array) => array.get().array().dtype().clone(),

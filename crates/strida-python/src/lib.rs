@@ -15,6 +15,7 @@ mod element;
 mod error;
 mod gil;
 mod glue;
+mod interpose;
 mod ndarray;
 mod object;
 mod routines;

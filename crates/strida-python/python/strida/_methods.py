@@ -50,6 +50,8 @@ def _fewest(a: Any, axis: Any, mask: Any) -> Any:
 
 
 def _check_count(a: Any, axis: Any, mask: Any, most: Any, message: str) -> None:
+    if mask is None and most == 0 and a.size:
+        return
     try:
         too_few = _fewest(a, axis, mask) <= most
     except (IndexError, TypeError):
@@ -64,6 +66,8 @@ def _moment_dtype(dtype: Any, out: Any) -> Any:
 
 def _summary(result: Any, out: Any, a: Any) -> Any:
     """As `deliver`, but a subclass wraps the result as it would that of a ufunc."""
+    if out is None and type(a) is ndarray and not result.dtype.hasobject:
+        return result if result.ndim else result[()]
     if result.ndim == 0 and result.dtype.hasobject and type(result[()]) in (float, complex):
         result = asarray(result[()])
     if out is None and type(a) is not ndarray:
@@ -94,12 +98,16 @@ def _spread(
 
 
 def _running(func: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
+    if axis is None and type(a) is ndarray:
+        return func.accumulate(a if a.ndim == 1 else a.ravel(), 0, dtype, out)
     if axis is None or a.ndim == 0:
         a, axis = a.ravel(), axis or 0
     return func.accumulate(a, one_axis(axis), dtype, out)
 
 
 def _position(result: Any, a: Any, out: Any) -> Any:
+    if out is None and type(a) is ndarray:
+        return result if result.ndim else result[()]
     if out is not None and not _strida.can_cast(writable(out).dtype, "i8"):
         raise TypeError(f"cannot write positions to an array of {out.dtype}")
     return deliver(result, out, *([a] if result.ndim else []), casting="unsafe")
@@ -152,40 +160,6 @@ def _binding(a: Any, bound: Any, sign: int) -> Any:
 
 @extends(ndarray)
 class _Summaries:
-    def sum(
-        self, /, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any
-    ) -> Any:
-        """The sum along some axes, by default all."""
-        return _add.reduce(self, axis, dtype, out, *a, **k)
-
-    def prod(
-        self, /, axis: Any = None, dtype: Any = None, out: Any = None, *a: Any, **k: Any
-    ) -> Any:
-        """The product along some axes, by default all."""
-        return _multiply.reduce(self, axis, dtype, out, *a, **k)
-
-    def min(self, /, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
-        """The smallest element along some axes, by default all."""
-        return _ufuncs["minimum"].reduce(self, axis, None, out, *args, **kwargs)
-
-    def max(self, /, axis: Any = None, out: Any = None, *args: Any, **kwargs: Any) -> Any:
-        """The largest element along some axes, by default all."""
-        return _ufuncs["maximum"].reduce(self, axis, None, out, *args, **kwargs)
-
-    def any(
-        self, /, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any
-    ) -> Any:
-        """Whether any element is true."""
-        dtype = kwargs.pop("dtype", None) or bool
-        return _ufuncs["logical_or"].reduce(self, axis, dtype, out, keepdims, **kwargs)
-
-    def all(
-        self, /, axis: Any = None, out: Any = None, keepdims: Any = False, **kwargs: Any
-    ) -> Any:
-        """Whether all elements are true."""
-        dtype = kwargs.pop("dtype", None) or bool
-        return _ufuncs["logical_and"].reduce(self, axis, dtype, out, keepdims, **kwargs)
-
     def mean(
         self,
         /,

@@ -1,5 +1,6 @@
 """Sums, extremes, means and running totals."""
 
+from types import GeneratorType
 from typing import Any
 
 from ._axes import along, normalize_axis_index
@@ -31,9 +32,21 @@ __all__ = [
 ]
 
 
-def _reduce(a: Any, name: str, func: str, axis: Any, dtype: Any, out: Any, **more: Any) -> Any:
+def _reduce(
+    a: Any,
+    name: str,
+    func: str,
+    axis: Any,
+    dtype: Any,
+    out: Any,
+    keepdims: Any,
+    initial: Any,
+    where: Any,
+) -> Any:
     """Leaves the work to the method `name` if `a` has its own, and else to the ufunc."""
-    more = given(**more)
+    if type(a) is ndarray and keepdims is initial is where is _NoValue:
+        return _ufuncs[func].reduce(a, axis, dtype, out)
+    more = given(keepdims=keepdims, initial=initial, where=where)
     if type(a) is not ndarray and hasattr(type(a), name):
         if dtype is not None and name not in ("any", "all"):
             more["dtype"] = dtype
@@ -52,11 +65,9 @@ def sum(
     where: Any = _NoValue,
 ) -> Any:
     """The sum along some axes, by default all. Small integers are added as 64-bit ones."""
-    if type(a).__name__ == "generator":
+    if type(a) is GeneratorType:
         raise TypeError("sum does not take a generator; use fromiter, or Python's own sum")
-    return _reduce(
-        a, "sum", "add", axis, dtype, out, keepdims=keepdims, initial=initial, where=where
-    )
+    return _reduce(a, "sum", "add", axis, dtype, out, keepdims, initial, where)
 
 
 @dispatch("a out")
@@ -70,8 +81,7 @@ def prod(
     where: Any = _NoValue,
 ) -> Any:
     """The product along some axes, by default all."""
-    more = {"keepdims": keepdims, "initial": initial, "where": where}
-    return _reduce(a, "prod", "multiply", axis, dtype, out, **more)
+    return _reduce(a, "prod", "multiply", axis, dtype, out, keepdims, initial, where)
 
 
 def _extreme(public: str, name: str, func: str, doc: str) -> Any:
@@ -83,9 +93,7 @@ def _extreme(public: str, name: str, func: str, doc: str) -> Any:
         initial: Any = _NoValue,
         where: Any = _NoValue,
     ) -> Any:
-        return _reduce(
-            a, name, func, axis, None, out, keepdims=keepdims, initial=initial, where=where
-        )
+        return _reduce(a, name, func, axis, None, out, keepdims, initial, where)
 
     extreme.__name__ = extreme.__qualname__ = public
     extreme.__doc__ = f"The {doc} element along some axes, by default all. NaN wins."
@@ -103,7 +111,7 @@ def any(
     a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue, *, where: Any = _NoValue
 ) -> Any:
     """Whether any element is true."""
-    return _reduce(a, "any", "logical_or", axis, bool, out, keepdims=keepdims, where=where)
+    return _reduce(a, "any", "logical_or", axis, bool, out, keepdims, _NoValue, where)
 
 
 @dispatch("a where out")
@@ -111,7 +119,7 @@ def all(
     a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue, *, where: Any = _NoValue
 ) -> Any:
     """Whether all elements are true."""
-    return _reduce(a, "all", "logical_and", axis, bool, out, keepdims=keepdims, where=where)
+    return _reduce(a, "all", "logical_and", axis, bool, out, keepdims, _NoValue, where)
 
 
 @dispatch("a out")

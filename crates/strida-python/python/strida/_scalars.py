@@ -145,6 +145,10 @@ class _Bool:
 
 @extends(integer, floating)
 class _Real:
+    def item(self: Any, /, *args: Any) -> Any:
+        """The value as one of Python's own numbers."""
+        return asarray(self).item(*args) if args else _strida._scalar_item(self)
+
     def __round__(self: Any, ndigits: int | None = None) -> Any:
         return round(self.item()) if ndigits is None else self.round(ndigits)
 

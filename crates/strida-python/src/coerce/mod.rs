@@ -172,10 +172,13 @@ impl Request<'_> {
 /// Does `target[...] = value`.
 pub fn assign(target: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
     let py = value.py();
+    if let Ok(source) = value.cast_exact::<NdArray>() {
+        return assign_array(py, target, source.get().array());
+    }
     if number_of(value).is_some() || scalar::item_of(value).is_some() {
         let one = to_scalar(value, target.dtype())?;
-        let elements = crate::gil::elements_of([&*target].into_iter());
-        return crate::gil::compute_sized(py, elements, || target.assign(&one));
+        let one = strida::raw::OperandView::from_item(one.as_item());
+        return assign_array(py, target, ArrayRef::from_operand(&one));
     }
     let source = value_for(value, target.dtype(), target.ndim())?;
     assign_array(py, target, source.get().array())
@@ -208,5 +211,9 @@ pub fn assign_array(py: Python<'_>, target: &mut ArrayRef, source: &ArrayRef) ->
     if !target.dtype().is_plain() || !source.dtype().is_plain() {
         return compute(py, &[], || target.assign(source));
     }
-    crate::gil::compute_sized(py, target.size(), || target.assign(source))
+    crate::gil::compute_sized(py, target.size(), || match source.dtype().is(target.dtype()) {
+        // Only a cast has anything to report.
+        true => strida_iter::copy(target.operand_mut(), source.operand(), Casting::No),
+        false => target.assign(source),
+    })
 }

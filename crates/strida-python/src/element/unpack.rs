@@ -48,7 +48,10 @@ fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
 
 /// The elements as nested lists.
 pub fn to_list<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAny>> {
-    nest(py, array.shape(), &mut array.items())
+    match crate::scalar::native::lists(py, array) {
+        Some(lists) => Ok(lists?),
+        None => nest(py, array.shape(), &mut array.items()),
+    }
 }
 
 fn nest<'a, 'py>(

@@ -1,4 +1,4 @@
-//! Making plain `ndarray` objects quickly.
+//! Making and freeing plain `ndarray` objects quickly.
 //!
 //! PyO3 makes an object through `object.__new__` and moves the value several times on the way, which
 //! takes longer than the rest of `a[1:]`. An instance is only a header, the value and an empty list
@@ -7,11 +7,11 @@
 use std::sync::OnceLock;
 
 use pyo3::ffi;
-use pyo3::impl_::pyclass::{PyClassImpl, PyClassItems};
 use pyo3::prelude::*;
 
-use super::NdArray;
+use super::{Memory, NdArray};
 use crate::error::Result;
+use crate::interpose::Behind;
 use crate::spares::Spares;
 
 #[repr(C)]
@@ -26,24 +26,32 @@ static CLASS: OnceLock<Py<pyo3::types::PyType>> = OnceLock::new();
 
 static SPARES: Spares = Spares::new();
 
-pyo3::inventory::submit! {
-    type Inventory = <NdArray as PyClassImpl>::Inventory;
-    Inventory::new(PyClassItems {
-        methods: &[],
-        slots: &[ffi::PyType_Slot { slot: ffi::Py_tp_free, pfunc: free as _ }],
-    })
-}
+static FREE: Behind<ffi::destructor> = Behind::new();
 
-/// Takes the memory of an instance whose value is gone, and which the collector no longer tracks.
-unsafe extern "C" fn free(object: *mut std::ffi::c_void) {
-    // SAFETY: the interpreter holds the GIL. The object still names its class, and came from the
-    // collector's allocator.
+/// Frees an instance that holds no Python object but its base, and leaves any other to PyO3.
+unsafe extern "C" fn free(object: *mut ffi::PyObject) {
+    // SAFETY: the interpreter holds the GIL, and passes the last reference to an `ndarray`. One of no
+    // subclass is an `Instance` from the collector's allocator, and holds a count of its class.
     unsafe {
-        let class = ffi::Py_TYPE(object.cast());
-        let is_plain = CLASS.get().is_some_and(|plain| plain.as_ptr() == class.cast());
-        if !(is_plain && SPARES.keep(Python::assume_attached(), object.cast())) {
-            ffi::PyObject_GC_Del(object);
+        let (py, class) = (Python::assume_attached(), ffi::Py_TYPE(object).cast());
+        let instance = object.cast::<Instance>();
+        let value = &raw mut (*instance).value;
+        let simple = CLASS.get().is_some_and(|plain| plain.as_ptr() == class)
+            && (*instance).weak_references.is_null()
+            && (*value).revisions.get().is_none()
+            && (*value).first.array().dtype().kind().is_numeric()
+            && (matches!((*value).first, Memory::Shared(_)) || (*value).owns_data());
+        if !simple {
+            return FREE.get()(object);
         }
+        ffi::PyObject_GC_UnTrack(object.cast());
+        let base = (*value).base.take().map(|base| base.into_bound(py));
+        value.drop_in_place();
+        if !SPARES.keep(py, object) {
+            ffi::PyObject_GC_Del(object.cast());
+        }
+        drop(base);
+        ffi::Py_DECREF(class);
     }
 }
 
@@ -58,6 +66,8 @@ pub fn inspect(py: Python<'_>) -> Result<()> {
         && number("__weakrefoffset__")? == std::mem::offset_of!(Instance, weak_references) as isize
         && number("__flags__")? & ffi::Py_TPFLAGS_HAVE_GC as isize != 0;
     if as_expected {
+        // SAFETY: this is the type of that slot, and the class was only just made.
+        unsafe { FREE.interpose(&class, ffi::Py_tp_dealloc, free) }?;
         CLASS.get_or_init(|| class.unbind());
     }
     Ok(())

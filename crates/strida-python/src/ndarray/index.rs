@@ -177,17 +177,23 @@ fn address(array: &ArrayRef, index: isize) -> Result<*const u8> {
 
 /// The address of the element that `index` names, if it is an integer in bounds for each axis.
 #[inline(always)]
-fn element(array: &ArrayRef, index: &Any<'_>) -> Option<*const u8> {
+pub(super) fn element(array: &ArrayRef, index: &Any<'_>) -> Option<*const u8> {
     let step = |entry: &Any<'_>, len: usize, stride: isize| {
         let index = small_integer(entry)?;
         let position = if index < 0 { index + len as isize } else { index };
         ((position as usize) < len).then(|| position * stride)
     };
     let offset = match (index.cast_exact::<PyTuple>(), array.shape()) {
-        (Ok(tuple), shape) => {
-            let entries = Some(tuple.iter_borrowed()).filter(|all| all.len() == shape.len())?;
-            let mut axes = entries.zip(shape).zip(array.strides());
-            axes.try_fold(0, |at, ((entry, &len), &stride)| Some(at + step(&entry, len, stride)?))?
+        (Ok(tuple), shape) if tuple.len() == shape.len() => {
+            let mut offset = 0;
+            for (axis, (&len, &stride)) in shape.iter().zip(array.strides()).enumerate() {
+                // SAFETY: the tuple has an item for each axis.
+                let entry = unsafe {
+                    Borrowed::from_ptr(index.py(), ffi::PyTuple_GetItem(index.as_ptr(), axis as _))
+                };
+                offset += step(&entry, len, stride)?;
+            }
+            offset
         }
         (Err(_), &[len]) => step(index, len, array.strides()[0])?,
         _ => return None,
@@ -263,7 +269,7 @@ impl NdArray {
 
     /// `slf[index]`, for a slice.
     #[inline(always)]
-    fn rows<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
+    pub(super) fn rows<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
         let ([start, stop, step], array) = (bounds(index)?, slf.get().array());
         let len = array.shape().first().map_or(0, |&len| len as isize);
         let place = |bound: isize| if bound < 0 { (bound + len).max(0) } else { bound.min(len) };
@@ -289,10 +295,6 @@ impl NdArray {
     #[inline(never)]
     fn get_basic<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
         let array = slf.get().array();
-        if let Some(at) = element(array, index) {
-            // SAFETY: `element` checked the bounds.
-            return Self::scalar_at(slf, unsafe { Item::from_raw(at, array.dtype()) });
-        }
         match window(array, index)? {
             // SAFETY: the layout is a part of the array's.
             Some(part) => Ok(unsafe { Self::part_of(slf, array, part) }?.into_any()),
@@ -305,6 +307,19 @@ impl NdArray {
         Self::select(slf, strida_index::get(slf.get().array().operand(), entries)?)
     }
 
+    /// `slf[index]`, for one array that has axes and so makes a copy.
+    #[inline(always)]
+    fn gather<'py>(slf: &Bound<'py, Self>, index: &ArrayRef) -> Result<Any<'py>> {
+        let (py, array) = (slf.py(), slf.get().array());
+        let work = if array.dtype().is_plain() { index.size() } else { 0 };
+        let entries = [Entry::Array(index.operand())];
+        Self::select(
+            slf,
+            compute_sized(py, work, || strida_index::get(array.operand(), &entries)?.into_owned())
+                .map(Selection::Copy)?,
+        )
+    }
+
     #[inline(never)]
     fn get_rest<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
         let array = slf.get().array();
@@ -312,6 +327,11 @@ impl NdArray {
             && let Some(view) = fields(array, index)?
         {
             return Ok(Self::derive(slf, |_| Ok(view))?.into_any());
+        }
+        if let Ok(index) = index.cast_exact::<Self>()
+            && index.get().array().ndim() > 0
+        {
+            return Self::gather(slf, index.get().array());
         }
         let index = Index::new(index)?;
         let (entries, work) = (index.entries(), index.work(array));
@@ -340,6 +360,11 @@ impl NdArray {
         }
         if index.is_exact_instance_of::<PySlice>() {
             return Self::rows(slf, index);
+        }
+        let array = slf.get().array();
+        if let Some(at) = element(array, index) {
+            // SAFETY: `element` checked the bounds.
+            return Self::scalar_at(slf, unsafe { Item::from_raw(at, array.dtype()) });
         }
         Self::get_basic(slf, index)
     }

@@ -14,6 +14,8 @@ pub mod index;
 mod methods;
 mod numbers;
 pub mod operators;
+mod reductions;
+mod slots;
 mod text;
 
 use std::sync::OnceLock;
@@ -351,6 +353,7 @@ fn lies_inside(view: &ArrayRef, array: &ArrayRef) -> bool {
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add_class::<NdArray>()?;
     allocate::inspect(module.py())?;
+    slots::install(module.py())?;
     module.add_class::<flat::FlatIter>()?;
     operators::name_in_place_methods(&module.py().get_type::<NdArray>())?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);

@@ -35,15 +35,19 @@ const fn operator(place: usize) -> Operator {
 
 #[inline(always)]
 fn operate<T: Native>(operator: Operator, a: &Any<'_>, b: &Any<'_>) -> Option<*mut PyObject> {
-    let result = T::read(a)?.operate(operator, T::read(b)?)?;
+    Some(scalar(a.py(), T::read(a)?.operate(operator, T::read(b)?)?))
+}
+
+#[inline(always)]
+fn scalar<T: Native>(py: Python<'_>, value: T) -> *mut PyObject {
     // SAFETY: this is the class of `T`.
-    Some(match unsafe { small(a.py(), T::concrete(), result) } {
+    match unsafe { small(py, T::concrete(), value) } {
         Ok(scalar) => scalar.into_ptr(),
         Err(error) => {
             slots::restore(error);
             null_mut()
         }
-    })
+    }
 }
 
 /// Whether an operator of an `int64` with these operands computes in `float64`.
@@ -65,6 +69,58 @@ unsafe extern "C" fn binary<T: Native, const OP: usize>(
         operate::<T>(operator, &x, &y)
             .or_else(|| if as_floats() { operate::<f64>(operator, &x, &y) } else { None })
             .unwrap_or_else(|| slots::binary::<OP>(a, b))
+    }
+}
+
+/// A square is a product.
+unsafe extern "C" fn power<T: Native>(
+    a: *mut PyObject,
+    b: *mut PyObject,
+    modulus: *mut PyObject,
+) -> *mut PyObject {
+    // SAFETY: the interpreter holds the GIL, and passes live objects.
+    unsafe {
+        let py = Python::assume_attached();
+        let [x, y, z] = [a, b, modulus].map(|object| Borrowed::from_ptr(py, object));
+        let base = T::from_own(&x).filter(|_| i64::from_weaker(&y) == Some(2) && z.is_none());
+        match base.and_then(|base| base.operate(Operator::Multiply, base)) {
+            Some(square) => scalar(py, square),
+            None => slots::power(a, b, modulus),
+        }
+    }
+}
+
+unsafe extern "C" fn negative<T: Native>(x: *mut PyObject) -> *mut PyObject {
+    // SAFETY: the interpreter holds the GIL, and passes a live object.
+    unsafe {
+        let py = Python::assume_attached();
+        let result = T::from_own(&Borrowed::from_ptr(py, x)).and_then(T::negate);
+        result.map_or_else(|| slots::unary::<0>(x), |result| scalar(py, result))
+    }
+}
+
+/// The `int` or the `float` of the same value.
+unsafe extern "C" fn builtin<T: Native>(x: *mut PyObject) -> *mut PyObject {
+    // SAFETY: the interpreter passes an instance of this class or a subclass, which has its value there.
+    unsafe { (&raw const (*x.cast::<super::Layout>()).value).cast::<T>().read().to_python() }
+}
+
+unsafe extern "C" fn new<T: Native>(
+    class: *mut ffi::PyTypeObject,
+    args: *mut PyObject,
+    keywords: *mut PyObject,
+) -> *mut PyObject {
+    // SAFETY: the interpreter holds the GIL, and passes a type and a tuple, and a dict or null.
+    unsafe {
+        let py = Python::assume_attached();
+        if class.cast() == T::concrete().class.as_ptr()
+            && keywords.is_null()
+            && ffi::PyTuple_Size(args) == 1
+            && let Some(value) = T::read(&Borrowed::from_ptr(py, ffi::PyTuple_GetItem(args, 0)))
+        {
+            return scalar(py, value);
+        }
+        slots::new(class, args, keywords)
     }
 }
 
@@ -99,7 +155,10 @@ unsafe extern "C" fn free<T: Native>(scalar: *mut PyObject) {
 
 /// The slots of the class of `T`. One that has a comparison inherits no hash.
 pub fn slots_of<T: Native>() -> Vec<PyType_Slot> {
-    table! {
+    let mut slots = table! {
+        Py_tp_new: new::<T>,
+        Py_nb_power: power::<T>,
+        Py_nb_negative: negative::<T>,
         Py_nb_add: binary::<T, 0>,
         Py_nb_subtract: binary::<T, 1>,
         Py_nb_multiply: binary::<T, 2>,
@@ -112,5 +171,10 @@ pub fn slots_of<T: Native>() -> Vec<PyType_Slot> {
         Py_tp_richcompare: compare::<T>,
         Py_tp_hash: slots::hash,
         Py_tp_dealloc: free::<T>,
-    }
+    };
+    slots.extend(match T::KIND.is_integer() {
+        true => table! { Py_nb_index: builtin::<T>, Py_nb_int: builtin::<T> },
+        false => table! { Py_nb_float: builtin::<T> },
+    });
+    slots
 }

@@ -20,6 +20,12 @@ pub trait Native: Element + Unexceptional {
     /// The value of a number of another class that gives way to this one in promotion, if it fits.
     fn from_weaker(object: &Bound<'_, PyAny>) -> Option<Self>;
 
+    /// A new `int` or `float`, or null with an exception set.
+    ///
+    /// # Safety
+    /// This thread holds the GIL.
+    unsafe fn to_python(self) -> *mut ffi::PyObject;
+
     /// The value of a scalar of exactly this class.
     #[inline(always)]
     fn from_own(object: &Bound<'_, PyAny>) -> Option<Self> {
@@ -37,11 +43,11 @@ pub trait Native: Element + Unexceptional {
 }
 
 #[inline(always)]
-fn small_int(object: &Bound<'_, PyAny>) -> Option<i64> {
+fn fitting_int<T: TryFrom<i64>>(object: &Bound<'_, PyAny>) -> Option<T> {
     let (int, mut overflow) = (object.cast_exact::<PyInt>().ok()?, 0);
     // SAFETY: the object is a live `int`, for which this cannot fail.
     let value = unsafe { ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &mut overflow) };
-    (overflow == 0).then_some(value)
+    value.try_into().ok().filter(|_| overflow == 0)
 }
 
 #[inline(always)]
@@ -52,7 +58,7 @@ fn float(object: &Bound<'_, PyAny>) -> Option<f64> {
 }
 
 macro_rules! natives {
-    ($($($ty:ty),+ => |$object:ident| $weaker:expr;)+) => {$($(
+    ($($($ty:ty),+ => $make:ident, |$object:ident| $weaker:expr;)+) => {$($(
         impl Native for $ty {
             #[inline(always)]
             fn concrete() -> &'static Concrete {
@@ -66,18 +72,24 @@ macro_rules! natives {
             fn from_weaker($object: &Bound<'_, PyAny>) -> Option<Self> {
                 $weaker
             }
+
+            #[inline(always)]
+            unsafe fn to_python(self) -> *mut ffi::PyObject {
+                // SAFETY: the caller's promise.
+                unsafe { ffi::$make(self.into()) }
+            }
         }
     )+)+};
 }
 
 natives! {
-    f64 => |object| float(object).or_else(|| i64::read(object).map(|n| n as f64));
-    f32 => |object| {
-        let wide = float(object).or_else(|| Some(i32::try_from(small_int(object)?).ok()?.into()))?;
+    f64 => PyFloat_FromDouble, |object| float(object).or_else(|| i64::read(object).map(|n| n as f64));
+    f32 => PyFloat_FromDouble, |object| {
+        let wide = float(object).or_else(|| fitting_int::<i32>(object).map(f64::from))?;
         Some(wide as f32).filter(|narrow| narrow.is_finite())
     };
-    i64 => |object| small_int(object);
-    i8, i16, i32, u8, u16, u32, u64 => |object| small_int(object)?.try_into().ok();
+    i8, i16, i32, i64 => PyLong_FromLongLong, |object| fitting_int(object);
+    u8, u16, u32, u64 => PyLong_FromUnsignedLongLong, |object| fitting_int(object);
 }
 
 /// `Some(function::<T>(arguments))` for the [`Native`] type `T` that `dtype` is, or else `None`.
@@ -104,4 +116,39 @@ pub fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'_>) -> 
     }
     let at = out.as_mut_ptr();
     with_native!(out.dtype(), store_as(object, at)).flatten().is_some()
+}
+
+/// The elements as nested lists, if they are machine numbers.
+pub fn lists<'py>(
+    py: Python<'py>,
+    array: &strida::ArrayRef,
+) -> Option<PyResult<Bound<'py, PyAny>>> {
+    /// # Safety
+    /// The axes lead from `first` to elements of `T`.
+    unsafe fn nest<'py, T: Native>(
+        py: Python<'py>,
+        first: *const u8,
+        shape: &[usize],
+        strides: &[isize],
+    ) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: the caller's promise. The list has room for each item, and takes its reference.
+        unsafe {
+            let number = |at: *const u8| {
+                Bound::from_owned_ptr_or_err(py, at.cast::<T>().read_unaligned().to_python())
+            };
+            let Some((&len, inner)) = shape.split_first() else { return number(first) };
+            let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len as _))?;
+            for index in 0..len as isize {
+                let at = first.wrapping_offset(index * strides[0]);
+                let item = match inner {
+                    [] => number(at),
+                    _ => nest::<T>(py, at, inner, &strides[1..]),
+                };
+                ffi::PyList_SetItem(list.as_ptr(), index, item?.into_ptr());
+            }
+            Ok(list)
+        }
+    }
+    // SAFETY: these are the array's own axes, and `T` is its dtype.
+    unsafe { with_native!(array.dtype(), nest(py, array.as_ptr(), array.shape(), array.strides())) }
 }

@@ -7,14 +7,14 @@ use std::ptr::null_mut;
 use pyo3::ffi::{self, PyObject, PyType_Slot};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
+use pyo3::types::{PyBool, PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
 use strida::{Scalar, ufuncs};
 use strida_dtype::Kind;
 use strida_ufunc::Single;
 
 use super::classes::classes;
 use super::machine::slots_of;
-use super::native::{Native, with_native};
+use super::native::with_native;
 use super::{Layout, allocate, from_item, item_of};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
@@ -30,6 +30,7 @@ type Any<'py> = Bound<'py, PyAny>;
 ///
 /// # Safety
 /// The pointers are live objects.
+#[inline(always)]
 unsafe fn enter<const N: usize, T>(
     objects: [*mut PyObject; N],
     failed: T,
@@ -54,7 +55,8 @@ pub fn restore(error: Error) {
 }
 
 /// As [`enter`], for the slots that return an object.
-unsafe fn object_slot<const N: usize>(
+#[inline(always)]
+pub unsafe fn object_slot<const N: usize>(
     objects: [*mut PyObject; N],
     body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<Any<'py>>,
 ) -> *mut PyObject {
@@ -74,7 +76,10 @@ macro_rules! slots {
 }
 
 fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
-    number_of(object).map(Single::Number).or_else(|| item_of(object).map(Single::Item))
+    match number_of(object) {
+        Some(strida::Number::BigInt(_)) => None,
+        number => number.map(Single::Number).or_else(|| item_of(object).map(Single::Item)),
+    }
 }
 
 /// The result, if the operands are single values and the engine has a quick way with them.
@@ -105,7 +110,13 @@ fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) ->
         return Ok(result);
     }
     let overrides = !known && super::is_scalar(a) && operators::defers(a, b, false)?;
-    if overrides || (ufunc.name() == "multiply" && (repeats(a) || repeats(b))) {
+    let is_text = a.is_instance_of::<PyString>() || a.is_instance_of::<PyBytes>();
+    let is_for_sequence = match ufunc.name() {
+        "add" => is_text,
+        "multiply" => repeats(a) || repeats(b),
+        _ => false,
+    };
+    if overrides || is_for_sequence {
         return Ok(py.NotImplemented().into_bound(py));
     }
     fully(ufunc, &[a, b])
@@ -117,12 +128,6 @@ fn fully<'py>(ufunc: &strida::Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>>
 }
 
 fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
-    if let Some(x) = f64::from_own(scalar) {
-        return Ok(PyFloat::new(scalar.py(), x).into_any());
-    }
-    if let Some(n) = i64::from_own(scalar) {
-        return Ok(PyInt::new(scalar.py(), n).into_any());
-    }
     match item_of(scalar) {
         Some(item) => unpack(scalar.py(), item),
         None => Ok(scalar.call_method0("item")?),
@@ -157,10 +162,6 @@ slots! {
         quickly(UNARY[OP], [x])?.map_or_else(|| fully(UNARY[OP], &[x]), Ok)
     }
 
-    fn index(x) {
-        plain(x)
-    }
-
     fn int(x) {
         let value = real(x)?;
         match value.is_exact_instance_of::<PyInt>() {
@@ -189,9 +190,17 @@ pub unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) 
     let op = CompareOp::from_raw(op).unwrap_or(CompareOp::Eq);
     // SAFETY: the interpreter passes live objects.
     unsafe {
-        object_slot([a, b], |[a, b]| match quickly(operators::comparison(op), [a, b])? {
-            Some(result) => Ok(result),
-            None => Python::attach(|_| operators::compare(a, b, op)),
+        object_slot([a, b], |[a, b]| {
+            // Even "not a time", whose Python value is `None`, differs from it.
+            if b.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
+                return Ok(PyBool::new(a.py(), matches!(op, CompareOp::Ne)).to_owned().into_any());
+            }
+            if is_ordinary(b)
+                && let Some(result) = quickly(operators::comparison(op), [a, b])?
+            {
+                return Ok(result);
+            }
+            Python::attach(|_| operators::compare(a, b, op))
         })
     }
 }
@@ -235,7 +244,7 @@ unsafe extern "C" fn buffer(x: *mut PyObject, view: *mut ffi::Py_buffer, flags: 
     unsafe { enter([x], -1, export) }
 }
 
-unsafe extern "C" fn new(
+pub unsafe extern "C" fn new(
     class: *mut ffi::PyTypeObject,
     args: *mut PyObject,
     keywords: *mut PyObject,
@@ -267,7 +276,10 @@ fn construct<'py>(
         }
         (0, None) => PyInt::new(py, 0).into_any(),
         (1, None) => args.get_item(0)?,
-        (2, None) if dtype.kind() == Kind::Complex => py.get_type::<PyComplex>().call1(args)?,
+        (2, None) if dtype.kind() == Kind::Complex => {
+            let (real, imaginary) = args.extract()?;
+            PyComplex::from_doubles(py, real, imaginary).into_any()
+        }
         _ => raise!(PyTypeError, "{dtype}() takes at most 1 argument, by position"),
     };
     let one: Scalar = match number_of(&value) {
@@ -343,16 +355,12 @@ pub fn generic() -> Vec<PyType_Slot> {
 
 /// The slots of a class whose instances hold a value of `dtype`.
 pub fn concrete(dtype: &strida::DType) -> Vec<PyType_Slot> {
-    let mut slots = table! { Py_tp_new: new };
-    slots.extend(match dtype.kind() {
-        Kind::Datetime | Kind::Timedelta => table! { Py_tp_dealloc: free::<true> },
-        _ => with_native!(dtype, slots_of()).unwrap_or(table! { Py_tp_dealloc: free::<false> }),
+    let mut slots = with_native!(dtype, slots_of()).unwrap_or_else(|| match dtype.time_unit() {
+        Some(_) => table! { Py_tp_new: new, Py_tp_dealloc: free::<true> },
+        None => table! { Py_tp_new: new, Py_tp_dealloc: free::<false> },
     });
     if dtype.time_unit().is_none() {
         slots.extend(table! { Py_bf_getbuffer: buffer });
-    }
-    if dtype.kind().is_integer() {
-        slots.extend(table! { Py_nb_index: index });
     }
     slots
 }

@@ -209,7 +209,10 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
-        if let Some(result) = plain::reduce(slf.get(), args, keywords) {
+        if let Some(given) = plain::bind(slf.get(), 5, args, keywords)
+            && let Some(result) =
+                plain::reduce(slf.get().inner(), given.each_ref().map(Option::as_ref))
+        {
             return result;
         }
         let call = bind(slf, "reduce", (REDUCE, 1), args, keywords)?;
@@ -233,7 +236,10 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
-        if let Some(result) = plain::accumulate(slf.get(), args, keywords) {
+        if let Some(given) = plain::bind(slf.get(), 4, args, keywords)
+            && let Some(result) =
+                plain::accumulate(slf.get().inner(), given.each_ref().map(Option::as_ref))
+        {
             return result;
         }
         let call = bind(slf, "accumulate", (&REDUCE[..4], 1), args, keywords)?;

@@ -3,7 +3,7 @@
 mod call;
 mod methods;
 mod options;
-mod plain;
+pub mod plain;
 mod protocols;
 
 use pyo3::prelude::*;
@@ -57,7 +57,7 @@ impl PyUfunc {
     }
 
     /// The Python object of a built-in ufunc.
-    fn of<'py>(py: Python<'py>, ufunc: &Ufunc) -> Result<Bound<'py, Self>> {
+    pub fn of<'py>(py: Python<'py>, ufunc: &Ufunc) -> Result<Bound<'py, Self>> {
         Ok(builtins(py)?.as_any().get_item(ufunc.name())?.cast_into()?)
     }
 }

@@ -5,7 +5,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString, PyTuple};
-use strida::{ArrayRef, DType};
+use strida::{ArrayRef, DType, Ufunc};
 use strida_layout::{AxisSet, normalize_axis};
 use strida_ufunc::ReduceOptions;
 
@@ -18,49 +18,57 @@ use crate::ndarray::NdArray;
 
 type Any<'py> = Bound<'py, PyAny>;
 
-struct Call<'py> {
-    array: Bound<'py, NdArray>,
+struct Call<'a, 'py> {
+    array: &'a Bound<'py, NdArray>,
     /// One axis, or all.
     axis: Option<usize>,
     dtype: Option<DType>,
     keepdims: bool,
 }
 
-impl<'py> Call<'py> {
-    /// Matches the arguments to the first `count` parameters of `reduce`.
-    fn new(
-        ufunc: &PyUfunc,
-        count: usize,
-        args: &Bound<'py, PyTuple>,
-        keywords: Option<&Bound<'py, PyDict>>,
-    ) -> Option<Self> {
-        let engine = ufunc.ufunc.engine();
-        let binary = (engine.nin(), engine.nout()) == (2, 1) && engine.core_signature().is_none();
-        if !binary || ufunc.is_of_python() || args.len() > count {
+/// The array, `axis`, `dtype`, `out` and `keepdims`, where they were given.
+pub type Arguments<'a, 'py> = [Option<&'a Any<'py>>; 5];
+
+/// Matches the arguments of a ufunc's method to the first `count` parameters of `reduce`.
+pub fn bind<'py>(
+    ufunc: &PyUfunc,
+    count: usize,
+    args: &Bound<'py, PyTuple>,
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> Option<[Option<Any<'py>>; 5]> {
+    let engine = ufunc.ufunc.engine();
+    let binary = (engine.nin(), engine.nout()) == (2, 1) && engine.core_signature().is_none();
+    if !binary || ufunc.is_of_python() || args.len() > count {
+        return None;
+    }
+    let mut given = [const { None }; 5];
+    given.iter_mut().zip(args).for_each(|(slot, value)| *slot = Some(value));
+    for (key, value) in keywords.into_iter().flatten() {
+        let name = key.cast::<PyString>().ok()?.to_str().ok()?;
+        let place = super::methods::REDUCE[..count].iter().position(|&own| own == name)?;
+        if given[place].replace(value).is_some() {
             return None;
         }
-        let mut given = [const { None }; 5];
-        given.iter_mut().zip(args).for_each(|(slot, value)| *slot = Some(value));
-        for (key, value) in keywords.into_iter().flatten() {
-            let name = key.cast::<PyString>().ok()?.to_str().ok()?;
-            let place = super::methods::REDUCE[..count].iter().position(|&own| own == name)?;
-            if given[place].replace(value).is_some() {
-                return None;
-            }
-        }
+    }
+    Some(given)
+}
+
+impl<'a, 'py> Call<'a, 'py> {
+    #[inline(always)]
+    fn new(given: Arguments<'a, 'py>) -> Option<Self> {
         let [array, axis, dtype, out, keepdims] = given;
-        let array = array?.cast_into_exact::<NdArray>().ok()?;
+        let array = array?.cast_exact::<NdArray>().ok()?;
         let (ndim, kind) = (array.get().array().ndim(), array.get().array().dtype().kind());
         if !kind.is_numeric() || ndim == 0 || out.is_some_and(|out| !out.is_none()) {
             return None;
         }
         let axis = match axis {
             Some(all) if all.is_none() => None,
-            Some(one) => Some(normalize_axis(small_integer(&one)?, ndim).ok()?),
+            Some(one) => Some(normalize_axis(small_integer(one)?, ndim).ok()?),
             None => Some(0),
         };
         let dtype = match dtype.filter(|dtype| !dtype.is_none()) {
-            Some(dtype) if dtype.is(args.py().get_type::<PyBool>()) => Some(DType::of::<bool>()),
+            Some(dtype) if dtype.is(array.py().get_type::<PyBool>()) => Some(DType::of::<bool>()),
             Some(_) => return None,
             None => None,
         };
@@ -79,25 +87,16 @@ impl<'py> Call<'py> {
     }
 }
 
-pub fn reduce<'py>(
-    ufunc: &PyUfunc,
-    args: &Bound<'py, PyTuple>,
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> Option<Result<Any<'py>>> {
-    let (call, mut options) = (Call::new(ufunc, 5, args, keywords)?, ReduceOptions::default());
+pub fn reduce<'py>(ufunc: &Ufunc, given: Arguments<'_, 'py>) -> Option<Result<Any<'py>>> {
+    let (call, mut options) = (Call::new(given)?, ReduceOptions::default());
     (options.dtype, options.keepdims) = (call.dtype.clone(), call.keepdims);
     let ndim = call.array.get().array().ndim();
     let axes = call.axis.map_or(AxisSet::all(ndim), AxisSet::single);
-    let engine = ufunc.ufunc.engine();
-    Some(call.run(|array| engine.reduce(array.operand(), axes, &options)))
+    Some(call.run(|array| ufunc.engine().reduce(array.operand(), axes, &options)))
 }
 
-pub fn accumulate<'py>(
-    ufunc: &PyUfunc,
-    args: &Bound<'py, PyTuple>,
-    keywords: Option<&Bound<'py, PyDict>>,
-) -> Option<Result<Any<'py>>> {
-    let (call, engine) = (Call::new(ufunc, 4, args, keywords)?, ufunc.ufunc.engine());
+pub fn accumulate<'py>(ufunc: &Ufunc, given: Arguments<'_, 'py>) -> Option<Result<Any<'py>>> {
+    let (call, engine) = (Call::new(given)?, ufunc.engine());
     let (axis, dtype) = (call.axis? as isize, call.dtype.as_ref());
     Some(call.run(|array| engine.accumulate(array.operand(), axis, dtype)))
 }

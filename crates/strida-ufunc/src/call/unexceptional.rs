@@ -22,6 +22,9 @@ pub enum Operator {
 pub trait Unexceptional: Copy + PartialOrd {
     /// What the ufunc gives, or `None` if it may have something to report, or another dtype.
     fn operate(self, operator: Operator, other: Self) -> Option<Self>;
+
+    /// As [`operate`](Self::operate), for `negative`.
+    fn negate(self) -> Option<Self>;
 }
 
 macro_rules! floats {
@@ -39,6 +42,11 @@ macro_rules! floats {
                 };
                 (result.is_finite() && (may_be_tiny || result.abs() > Self::MIN_POSITIVE))
                     .then_some(result)
+            }
+
+            #[inline(always)]
+            fn negate(self) -> Option<Self> {
+                Some(-self)
             }
         }
     )+};
@@ -61,6 +69,11 @@ macro_rules! integers {
                     Operator::BitwiseXor => Some(self ^ other),
                     _ => None,
                 }
+            }
+
+            #[inline(always)]
+            fn negate(self) -> Option<Self> {
+                self.checked_neg()
             }
         }
     )+};

@@ -62,7 +62,12 @@ impl Ufunc {
             Some(_) => self.dispatch(&[forced, Some(input.class()), forced, None, forced]),
             None => self.dispatch(&[Some(first.class()), Some(input.class())]),
         };
-        let (mut dispatch, mut cache_hit) = lookup(forced)?;
+        // A dtype that was asked for is that of the elements too, if no loop takes them as they are.
+        let uniform = |error| match dtype {
+            Some(_) => self.dispatch(&[forced; 5]).map_err(|_| error),
+            None => Err(error),
+        };
+        let (mut dispatch, mut cache_hit) = lookup(forced).or_else(uniform)?;
         if let &[accumulator, _, result] = dispatch.kernel.classes()
             && accumulator != result
         {
