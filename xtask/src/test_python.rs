@@ -17,16 +17,7 @@ const PACKAGES: &[&str] =
 /// Runs the tests. `args` go to pytest. With none, the random tests also meet NumPy 2.4.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
-    let mut build = cargo("build --package strida-python");
-    shell::run(build.args(locked()).env("PYO3_PYTHON", &python))?;
-
-    let package = root().join("crates/strida-python");
-    let built = target_dir().join(format!("debug/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
-    let module = if cfg!(windows) { "_strida.pyd" } else { "_strida.abi3.so" };
-    let module = package.join("python/strida").join(module);
-    // A running interpreter may have the old file mapped, so it is replaced and not overwritten.
-    let _ = fs::remove_file(&module);
-    fs::copy(built, module)?;
+    let package = build_module(&python, false)?;
 
     let pytest = |path: &[PathBuf], args: &[String]| {
         let mut pytest = Command::new(&python);
@@ -38,6 +29,22 @@ pub fn run(args: &[String]) -> Result<()> {
         pytest(&[package.join("python"), older_numpy(&python)?], &["tests/test_random.py".into()])?;
     }
     Ok(())
+}
+
+/// Builds the native module, puts it among the Python files, and returns the crate's folder.
+pub fn build_module(python: &Path, optimised: bool) -> Result<PathBuf> {
+    let mut build = cargo("build --package strida-python");
+    shell::run(build.args(optimised.then_some("--release")).args(locked()).env("PYO3_PYTHON", python))?;
+
+    let package = root().join("crates/strida-python");
+    let profile = if optimised { "release" } else { "debug" };
+    let built = target_dir().join(format!("{profile}/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
+    let module = if cfg!(windows) { "_strida.pyd" } else { "_strida.abi3.so" };
+    let module = package.join("python/strida").join(module);
+    // A running interpreter may have the old file mapped, so it is replaced and not overwritten.
+    let _ = fs::remove_file(&module);
+    fs::copy(built, module)?;
+    Ok(package)
 }
 
 /// A folder that holds the release of NumPy before the reference, which Python 3.11 gets.

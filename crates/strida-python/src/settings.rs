@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 
 use crate::add_functions;
-use crate::error::Result;
+use crate::error::{Result, raise};
 
 /// The most threads that one operation uses.
 #[pyfunction]
@@ -26,7 +26,10 @@ fn getbufsize() -> usize {
 /// Sets the buffer size of this thread, a multiple of 16, and returns the old one.
 #[pyfunction]
 fn setbufsize(size: isize) -> Result<usize> {
-    Ok(strida::set_buffer_size(size.max(0) as usize)?)
+    let Ok(size) = usize::try_from(size) else {
+        raise!(PyValueError, "the buffer size must be non-negative, not {size}");
+    };
+    Ok(strida::set_buffer_size(size)?)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {

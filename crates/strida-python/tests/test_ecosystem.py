@@ -21,6 +21,7 @@ WORK = [
     "np.sqrt(x * x + 1) - x / 2",
     "np.where(x > 20, x, -x)",
     "x + np.arange(6)",
+    "x * np.float32(2) - x.mean()",
     "np.concatenate([np.ones((1, 6)), x])",
     "x.sum(axis=0)",
     "x.mean(axis=1)",
@@ -66,6 +67,15 @@ def test_the_cluster_has_two_processes_and_reduces_to_a_scalar(client):
     assert type(total) is strida.int64 and total == 4950
 
 
+@pytest.mark.parametrize("code", ["x.mean()", "x.var()", "x.std(ddof=1)", "x.max() / x.sum()"])
+def test_a_summary_of_a_whole_dask_array_is_our_scalar(code, client):
+    plain = numpy.arange(48.0).reshape(8, 6) * 7 % 31
+    x = da.from_array(strida.array(plain), chunks=(3, 4), asarray=False)
+    result = eval(code, {"x": x}).compute()
+    assert type(result) is strida.float64
+    assert float(result) == pytest.approx(eval(code, {"x": plain}), rel=1e-14)
+
+
 def test_matplotlib_draws_the_same_picture():
     def draw(np):
         figure, x = Figure((2, 1), 50), np.linspace(0, 4, 9)
@@ -87,6 +97,14 @@ def test_pandas_builds_the_same_tables():
 
     for ours, theirs in zip(tables(strida), tables(numpy), strict=True):
         pandas.testing.assert_frame_equal(ours, theirs)
+
+
+def test_pandas_computes_with_our_scalars():
+    def results(np):
+        column, two = pandas.Series([1.0, 4.0]), np.int64(2)
+        return pandas.DataFrame([column * two, column > two, numpy.maximum(column, two)])
+
+    pandas.testing.assert_frame_equal(results(strida), results(numpy))
 
 
 def test_scikit_learn_fits():

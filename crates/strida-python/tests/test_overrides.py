@@ -91,3 +91,30 @@ def test_dtypes_go_both_ways(spec):
     assert strida.dtype(numpy.dtype(spec)) == strida.dtype(spec)
     assert numpy.zeros(1, strida.float32).dtype == numpy.float32
     assert strida.zeros(1, numpy.float32).dtype == strida.float32
+
+
+@pytest.mark.parametrize("method", ["mean", "var", "std"])
+@pytest.mark.parametrize("dtype", ["i2", "f4", "c16"])
+@pytest.mark.parametrize("options", [{}, {"axis": 0, "keepdims": True}, {"where": [True, False]}])
+def test_moments_go_through_a_subclasses_ufuncs(method, dtype, options):
+    class Watched(strida.ndarray):
+        def __array_ufunc__(self, ufunc, name, *inputs, **keywords):
+            seen.append((ufunc.__name__, name))
+            plain = (strida.asarray(x) if isinstance(x, Watched) else x for x in inputs)
+            return strida.asarray(getattr(ufunc, name)(*plain, **keywords)).view(Watched)
+
+    seen, values = [], numpy.array([[1, 2], [5, 10]], dtype)
+    result = getattr(strida.array(values).view(Watched), method)(**options)
+    assert type(result) is Watched and {("add", "reduce"), ("divide", "__call__")} <= set(seen)
+    expected = getattr(values, method)(**options)
+    numpy.testing.assert_allclose(numpy.asarray(result), expected, rtol=1e-6, strict=True)
+
+
+def test_numpys_ufuncs_keep_our_scalars_but_its_own_arrays():
+    four = strida.float64(4)
+    assert type(numpy.sqrt(four)) is type(numpy.divide(numpy.int64(1), four)) is strida.float64
+    theirs = numpy.ones(2, "f4")
+    theirs *= strida.float32(3)
+    for result in (theirs * four, four * theirs.tolist()[0] * numpy.ones(2)):
+        assert result.tolist() == [12, 12] and result.dtype == "f8"
+    assert type(theirs * four) is type(numpy.add(four, [1])) is numpy.ndarray

@@ -16,12 +16,14 @@ use python::Python;
 
 const USAGE: &str =
     "usage: cargo xtask bench [FILTER]... [--peers] [--variants] [--threads N] [--write]
+       cargo xtask bench --calls [FILTER]...
 
   FILTER       only rows whose group or name contains this
   --peers      also run numexpr, PyTorch and JAX
   --variants   also run the rows for other widths, sizes and dtypes
   --threads N  give every library N threads, and not one
-  --write      put the table and the chart in docs/generated";
+  --write      put the table and the chart in docs/generated
+  --calls      time small calls through the Python package instead";
 
 #[derive(Debug, Default)]
 struct Options {

@@ -11,6 +11,7 @@ from ._core import __version__ as __version__
 
 # isort: split
 from . import _methods as _methods
+from . import _scalars as _scalars
 from . import lib as lib
 from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
@@ -38,6 +39,8 @@ from ._statistics import *
 from ._text import *
 from ._types import *
 from ._vectorize import vectorize as vectorize
+
+_scalars.share_signatures()
 
 if _typing.TYPE_CHECKING:
     from . import testing as testing

@@ -55,4 +55,7 @@ class __array_namespace_info__:
         """The standard's dtypes by name: all, or those of a kind that `isdtype` takes."""
         _strida.empty(0, device=device)
         named = {name: _strida.dtype(name) for name in _DTYPES.split()}
-        return {name: one for name, one in named.items() if kind is None or isdtype(one, kind)}
+        try:
+            return {name: x for name, x in named.items() if kind is None or isdtype(x, kind)}
+        except ValueError as error:
+            raise ValueError(f"unsupported kind: {kind!r}") from error

@@ -35,7 +35,9 @@ def _changed(all: str | None, call: Any = _UNCHANGED, **modes: str | None) -> _S
     old = _state.get()
     new = {key: all if mode is None else mode for key, mode in modes.items()}
     for mode in new.values():
-        if mode is not None and not (isinstance(mode, str) and mode in _MODES):
+        if not isinstance(mode, str | None):
+            raise TypeError(f"an error mode is a string, not {type(mode).__name__}")
+        if mode is not None and mode not in _MODES:
             raise ValueError(f"invalid error mode; use one of {_MODES}")
     if call is _UNCHANGED:
         call = old.call
@@ -94,7 +96,7 @@ class errstate:
 
     def __enter__(self) -> None:
         if self._saved is not None:
-            raise TypeError("Cannot enter `errstate` twice.")
+            raise TypeError("Cannot enter `np.errstate` twice.")
         self._saved = _state.set(_changed(**self._settings)), getbufsize()
 
     def __exit__(self, *exc_info: object) -> None:

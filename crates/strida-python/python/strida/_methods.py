@@ -4,10 +4,11 @@ import math
 import operator
 from typing import Any
 
-from . import _strida
+from . import _moments, _strida
 from ._axes import one_axis
 from ._dispatch import deliver, native, same_class, value_or, warn, writable
 from ._extend import extends
+from ._protocols import has_ufuncs_of_its_own
 from ._strida import _ufuncs, asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
 
@@ -90,6 +91,9 @@ def _spread(
     mask, keep = mask_of(where), value_or(keepdims, False)
     _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
     dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
+    if type(a) is not ndarray and has_ufuncs_of_its_own(a):
+        variance = _moments.variance(a, axis, dtype, out, keep, mask, ddof, mean)
+        return _ufuncs["sqrt"](variance, out=out) if root else variance
     if root and a.dtype.hasobject:
         variance = _spread(a, False, axis, dtype, out, ddof, keep, where=where, mean=mean)
         return _ufuncs["sqrt"](variance, out=out)
@@ -173,6 +177,8 @@ class _Summaries:
         """The arithmetic mean."""
         mask, keep = mask_of(where), value_or(keepdims, False)
         _check_count(self, axis, mask, 0, "Mean of empty slice")
+        if type(self) is not ndarray and has_ufuncs_of_its_own(self):
+            return _moments.mean(self, axis, dtype, out, keep, mask)
         result = native.mean(self, axis, keep, _moment_dtype(dtype, out), mask, False)
         return _summary(result, out, self)
 

@@ -22,7 +22,7 @@ def _is_default(method: Any, name: str) -> bool:
 
 def _ufunc_override(value: Any) -> Any:
     method = getattr(type(value), "__array_ufunc__", _MISSING)
-    return _MISSING if _is_default(method, "__array_ufunc__") else method
+    return _MISSING if method is scalar_ufunc or _is_default(method, "__array_ufunc__") else method
 
 
 def by_precedence(values: Iterable[Any]) -> list[Any]:
@@ -45,6 +45,7 @@ def introduce_to(taker: Any) -> None:
 @functools.cache
 def _register_with(dask_array: Any) -> None:
     dask_array.register_chunk_type(ndarray)
+    dask_array.register_chunk_type(generic)
 
 
 def _operands(inputs: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
@@ -67,9 +68,10 @@ def override_ufunc(ufunc: Any, method: str, inputs: Any, keywords: dict[str, Any
             return result
     if takers:
         names = ", ".join(repr(type(x).__name__) for x in inputs + keywords.get("out", ()))
+        shown = [*map(repr, (ufunc, method, *inputs)), *(f"{k}={v!r}" for k, v in keywords.items())]
         raise TypeError(
             "operand type(s) all returned NotImplemented from "
-            f"__array_ufunc__({ufunc!r}, {method!r}, ...): {names}"
+            f"__array_ufunc__({', '.join(shown)}): {names}"
         )
     return NotImplemented
 
@@ -95,10 +97,37 @@ def array_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords:
     return getattr(ufunc, method)(*inputs, **keywords)
 
 
+def scalar_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords: Any) -> Any:
+    """Runs NumPy's ufunc in strida if all operands are scalars, so that the result stays ours.
+
+    Next to anything else, our scalars become NumPy's: one number must not decide an array's class.
+    """
+    if not is_numpy(ufunc, "ufunc"):
+        return array_ufunc(self, ufunc, method, *inputs, **keywords)
+    numpy = sys.modules["numpy"]
+    scalars = generic | numpy.generic | int | float | complex
+    is_ours = ufunc.__name__ in _strida._ufuncs and getattr(numpy, ufunc.__name__, None) is ufunc
+    if is_ours and all(isinstance(x, scalars) for x in inputs) and "out" not in keywords:
+        return array_ufunc(self, ufunc, method, *inputs, **keywords)
+    if any(isinstance(x, generic) for x in keywords.get("out", ())):
+        return NotImplemented
+
+    def convert(x: Any) -> Any:
+        return numpy.asarray(x)[()] if isinstance(x, generic) else x
+
+    keywords = {key: convert(value) for key, value in keywords.items()}
+    return getattr(ufunc, method)(*map(convert, inputs), **keywords)
+
+
+def has_ufuncs_of_its_own(array: Any) -> bool:
+    """Whether the class of `array` overrides `__array_ufunc__`."""
+    return _ufunc_override(array) is not _MISSING
+
+
 def array_function(self: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
     """Runs a function, ours or NumPy's of the same name, if all arguments are plain arrays."""
     if not isinstance(args, tuple) or not isinstance(kwargs, dict):
-        raise TypeError("args must be a tuple, and kwargs a dict")
+        raise TypeError("args must be a tuple, and kwargs must be a dict")
     foreign = getattr(sys.modules.get("numpy"), "ndarray", ndarray)
     if not all(issubclass(cls, ndarray | foreign) for cls in types):
         return NotImplemented
@@ -114,7 +143,9 @@ def create_like(name: str, like: Any, args: tuple[Any, ...], keywords: dict[str,
         getattr(type(like), "__array_function__", None),
     )
     if method is None:
-        raise TypeError("`like` must be an array that implements `__array_function__`")
+        raise TypeError(
+            "The `like` argument must be an array-like that implements `__array_function__`"
+        )
     if _is_default(method, "__array_function__"):
         return func(*args, **keywords)
     result = method(like, func, (type(like),), args, keywords)
@@ -135,7 +166,7 @@ def defers(own: Any, other: Any, in_place: bool) -> bool:
     if type(own) is type(other):
         return False
     method = getattr(type(other), "__array_ufunc__", _MISSING)
-    if method is not _MISSING:
+    if method is not _MISSING and method is not scalar_ufunc:
         return method is None and not in_place
     if isinstance(other, type(own)):
         return False

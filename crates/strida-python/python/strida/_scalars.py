@@ -4,12 +4,13 @@ import datetime
 import numbers
 import operator
 import types
-from typing import Any
+from typing import Any, cast
 
 from . import _strida
 from ._dtype import NumPyDType
 from ._extend import extends
 from ._printoptions import has_bare_scalars
+from ._protocols import scalar_ufunc
 from ._strida import (
     array,
     asarray,
@@ -32,6 +33,12 @@ _METHODS = """all any argmax argmin argsort astype byteswap choose clip compress
     cumprod cumsum diagonal dump dumps fill flatten getfield item max mean min nonzero prod put
     ravel repeat reshape resize round searchsorted sort std sum swapaxes take tobytes tofile
     tolist trace var view __array_namespace__"""
+_SHARED_PROTOCOLS = ("__array_namespace__", "__copy__", "__deepcopy__")
+
+_SUBSCRIPTABLE = (
+    *(number, integer, _strida.signedinteger, _strida.unsignedinteger, _strida.inexact),
+    *(floating, complexfloating, _strida.bool, datetime64),
+)
 
 
 def _as_scalar(result: Any) -> Any:
@@ -49,6 +56,15 @@ def _method(name: str) -> Any:
     method.__name__ = method.__qualname__ = name
     method.__doc__ = f"As `ndarray.{name}`."
     return method
+
+
+def share_signatures() -> None:
+    """Gives the scalars' methods the signatures of the arrays', once those are all there."""
+    for name, method in vars(generic).items():
+        is_shared = not name.startswith("_") or name in _SHARED_PROTOCOLS
+        model = getattr(ndarray, name, method)
+        if is_shared and isinstance(method, types.FunctionType) and model is not method:
+            vars(method)["__wrapped__"] = model
 
 
 def _unpickle(kind: Any, data: bytes) -> Any:
@@ -83,8 +99,8 @@ class _Generic:
     def __array__(self, dtype: Any = None, *, copy: bool | None = None) -> Any:
         return asarray(self, dtype, copy=copy)
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = True, /) -> Any:
-        return _as_scalar(array) if return_scalar else array
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: Any = None, /) -> Any:
+        return _as_scalar(array) if return_scalar is None or return_scalar else array
 
     def __getitem__(self, index: Any) -> Any:
         try:
@@ -134,7 +150,16 @@ for _name in _METHODS.split():
 
 @extends(number, _strida.bool, datetime64)
 class _Generics:
-    __class_getitem__: Any = classmethod(types.GenericAlias)
+    __array_ufunc__ = scalar_ufunc
+
+    @classmethod
+    def __class_getitem__(cls: Any, args: Any) -> Any:
+        count = len(args) if isinstance(args, tuple) else 1
+        if cls not in _SUBSCRIPTABLE:
+            raise TypeError(f"There are no type variables left in {cls.__name__}")
+        if not 1 <= count <= 1 + (cls is complexfloating):
+            raise TypeError(f"Too {'many' if count else 'few'} arguments for {cls.__name__}")
+        return types.GenericAlias(cls, args)
 
 
 @extends(_strida.bool)
@@ -152,7 +177,7 @@ class _Real:
     def __round__(self: Any, ndigits: int | None = None) -> Any:
         return round(self.item()) if ndigits is None else self.round(ndigits)
 
-    def is_integer(self: Any) -> bool:
+    def is_integer(self: Any, /) -> bool:
         return self.dtype.kind != "f" or bool(self.item().is_integer())
 
 
@@ -164,13 +189,17 @@ class _Integer:
     def numerator(self) -> Any:
         return self
 
-    def bit_count(self: Any) -> int:
+    def bit_count(self: Any, /) -> int:
         return operator.index(self).bit_count()
+
+    def __repr__(self: Any) -> str:
+        is_ours = type(self) is self.dtype.type
+        return f"{'np.' * is_ours}{type(self).__name__}({self.item()})"
 
 
 @extends(floating)
 class _Floating:
-    def as_integer_ratio(self: Any) -> tuple[int, int]:
+    def as_integer_ratio(self: Any, /) -> tuple[int, int]:
         return float(self).as_integer_ratio()
 
 
@@ -265,7 +294,7 @@ class _Text:
         return self.item() + other if isinstance(other, str | bytes) else NotImplemented
 
     def __radd__(self: Any, other: Any) -> Any:
-        return other + self.item() if isinstance(other, str | bytes) else NotImplemented
+        return NotImplemented
 
     def __mul__(self: Any, count: Any) -> Any:
         return self.item() * count
@@ -281,6 +310,13 @@ class _Text:
 str_ = type("str_", (str, character), {"__slots__": (), "_spelling": "U"})
 bytes_ = type("bytes_", (bytes, character), {"__slots__": (), "_spelling": "S"})
 extends(str_, bytes_)(_Text)
+
+
+def _read_only_buffer(scalar: Any, flags: int, /) -> memoryview:
+    return memoryview(cast(Any, asarray(scalar))).toreadonly()
+
+
+cast(Any, str_).__buffer__ = _read_only_buffer
 
 
 class object_(generic):
@@ -360,6 +396,8 @@ class void(flexible):
 
     def setfield(self, val: Any, dtype: Any, offset: int = 0) -> None:
         self._array.setfield(val, dtype, offset)
+
+    __buffer__ = _read_only_buffer
 
     def __bytes__(self) -> bytes:
         return bytes(self._array.tobytes())

@@ -272,9 +272,9 @@ def _shares(a: Any, b: Any, max_work: int) -> Any:
 
 
 @dispatch("a b")
-def shares_memory(a: Any, b: Any, /, max_work: int = -1) -> bool:
+def shares_memory(a: Any, b: Any, /, max_work: int | None = -1) -> bool:
     """Whether two arrays have a byte in common."""
-    answer = _shares(a, b, max_work)
+    answer = _shares(a, b, -1 if max_work is None else max_work)
     if answer is None or (answer and max_work == 0):
         raise TooHardError("Exceeded max_work")
     return bool(answer)

@@ -1,12 +1,21 @@
 """The rarer attributes of `ufunc`, and `explain`."""
 
-from typing import Any
+import inspect
+from collections.abc import Callable
+from typing import Any, cast
 
 from . import _strida
 from ._extend import extends
 from ._strida import dtype, ufunc
 
 _TYPE_ORDER = "?bBhHiIlLefdFDmMO"
+_OPTIONS = {"casting": "same_kind", "order": "K", "dtype": None, "subok": True, "signature": None}
+_PRODUCTS = {
+    "matmul": "The product of matrices. An operand with one axis is a vector.",
+    "matvec": "The product of a matrix and a vector.",
+    "vecdot": "The dot product of two vectors, of which the first is conjugated.",
+    "vecmat": "The product of a conjugated vector and a matrix.",
+}
 
 
 class _NoValueType:
@@ -34,7 +43,10 @@ def split_signature(func: Any, signature: Any) -> tuple[Any, ...]:
         inputs, arrow, outputs = signature.partition("->")
         if not arrow or (len(inputs), len(outputs)) != (func.nin, func.nout):
             raise ValueError(f"a type-string for {func.__name__} has the form {func.types[0]!r}")
-        return tuple(inputs + outputs)
+        try:
+            return tuple(map(dtype, inputs + outputs))
+        except TypeError as error:
+            raise ValueError(f"the type-string {signature!r} has an unknown letter") from error
     if len(signature) != func.nargs:
         raise ValueError(f"a type-tuple for {func.__name__} must have length {func.nargs}")
     return signature
@@ -49,8 +61,43 @@ def explain(func: Any, /, *args: Any, **kwargs: Any) -> str:
     raise TypeError(f"explain takes a ufunc or its reduce method, not {func!r}")
 
 
+def _signature(func: Any) -> inspect.Signature:
+    inputs = ["x"] if func.nin == 1 else [f"x{place + 1}" for place in range(func.nin)]
+    core = {"axes": _NoValue, "axis": _NoValue, "keepdims": False}
+    options = (core if func.signature else {"where": True}) | _OPTIONS
+    one = inspect.Parameter
+    out = None if func.nout == 1 else (None,) * func.nout
+    return inspect.Signature(
+        [one(name, one.POSITIONAL_ONLY) for name in inputs]
+        + [one("out", one.POSITIONAL_OR_KEYWORD, default=out)]
+        + [one(name, one.KEYWORD_ONLY, default=value) for name, value in options.items()]
+    )
+
+
+def _documentation(func: Any) -> str:
+    summary = func._summary() or _PRODUCTS.get(func.__name__, "A Python function, as a ufunc.")
+    return f"{func.__name__}{_signature(func)}\n\n{summary}"
+
+
+class _Derived:
+    """An attribute that is worked out from each ufunc, unless it was set on it."""
+
+    def __init__(self, derive: Callable[[Any], Any], of_class: Any) -> None:
+        self._derive, self._of_class = derive, of_class
+
+    def __get__(self, func: Any, owner: Any = None) -> Any:
+        return self._of_class if func is None else self._derive(func)
+
+
+ufunc.__doc__ = cast(str, _Derived(_documentation, ufunc.__doc__))
+for _name, _func in _strida._ufuncs.items():
+    vars(_func).update(__module__="strida", __qualname__=_name)
+
+
 @extends(ufunc)
 class _Ufunc:
+    __signature__ = _Derived(_signature, None)
+
     @property
     def types(self: Any) -> list[str]:
         """The loops, each as the letters of its inputs and outputs."""
@@ -85,6 +132,8 @@ class _Ufunc:
         if not isinstance(dtypes, tuple) or len(dtypes) != self.nargs:
             raise TypeError("resolve_dtypes: give a tuple with one dtype for each operand")
         if reduction:
+            if dtypes[2] is not None or not isinstance(dtypes[1], dtype):
+                raise TypeError("resolve_dtypes: a reduction takes (output or None, input, None)")
             out = None if dtypes[0] is None else _strida.zeros((), dtypes[0])
             result = self.reduce(_strida.zeros(1, dtypes[1]), out=out, keepdims=out is None)
             return (result.dtype,) * 3

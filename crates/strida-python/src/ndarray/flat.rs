@@ -2,19 +2,21 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use pyo3::exceptions::{PyDeprecationWarning, PyIndexError};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyInt, PyList, PyTuple};
 use strida::{ArrayRef, Slice};
-use strida_dtype::Item;
+use strida_dtype::{Item, Kind};
 use strida_index::{Entry, Selection, flat_get, flat_set};
 use strida_layout::Dims;
 
 use super::NdArray;
 use super::index::Held;
-use crate::coerce::{Request, array_as, to_scalar};
+use crate::coerce::{Request, any_array, array_as, to_scalar};
 use crate::error::{Result, raise};
 use crate::gil::compute_sized;
+use crate::glue::warn;
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -40,24 +42,47 @@ pub fn item_at(array: &ArrayRef, position: usize) -> Result<Item<'_>> {
     Ok(array.operand().item(&coordinates(array.shape(), position))?)
 }
 
+const INVALID: &str = "only integers, slices (`:`), ellipsis (`...`) and integer or boolean arrays \
+    are valid indices";
+
+fn deprecated(py: Python<'_>, message: &str) -> Result<()> {
+    warn(&py.get_type::<PyDeprecationWarning>(), message)
+}
+
 fn only_entry<'py>(index: &Any<'py>) -> Result<Held<'py>> {
-    let held = match index.cast::<PyTuple>() {
-        Ok(tuple) if tuple.is_empty() => Held::Basic(Entry::Ellipsis),
-        Ok(tuple) if tuple.len() == 1 => Held::new(&tuple.get_item(0)?)?,
+    let py = index.py();
+    let index = match index.cast::<PyTuple>() {
+        Ok(tuple) if tuple.is_empty() => py.Ellipsis().into_bound(py),
+        Ok(tuple) if tuple.len() == 1 => tuple.get_item(0)?,
         Ok(tuple) => raise!(
             PyIndexError,
             "too many indices for flat iterator: flat iterator is 1-dimensional, but {} were indexed",
             tuple.len()
         ),
-        Err(_) => Held::new(index)?,
+        Err(_) => index.clone(),
+    };
+    let is_list = index.is_instance_of::<PyList>();
+    let held = match Held::new(&index) {
+        Err(error) if error.is::<PyIndexError>(py) && !index.is_instance_of::<PyInt>() => {
+            if !is_list || any_array(&index)?.get().array().dtype().kind() != Kind::Float {
+                raise!(PyIndexError, "{INVALID}");
+            }
+            deprecated(py, "Invalid non-array indices for iterator objects are deprecated")?;
+            Held::Array(array_as(&index, Some(&strida::DType::of::<i64>()))?)
+        }
+        held => held?,
     };
     Ok(match held {
         Held::Basic(Entry::Ellipsis) => Held::Basic(Entry::Slice(Slice::FULL)),
-        Held::Basic(Entry::NewAxis) => raise!(
-            PyIndexError,
-            "only integers, slices (`:`), ellipsis (`...`) and integer or boolean arrays are \
-             valid indices"
-        ),
+        Held::Basic(Entry::NewAxis) => raise!(PyIndexError, "{INVALID}"),
+        Held::Basic(Entry::Bool(truth)) => {
+            deprecated(py, "a 0-dimensional boolean index of a flat iterator is deprecated")?;
+            let nothing = Entry::Slice(Slice::new(None, Some(0), 1));
+            Held::Basic(if truth { Entry::Integer(0) } else { nothing })
+        }
+        Held::Array(mask) if is_list && mask.get().array().dtype().kind() == Kind::Bool => {
+            raise!(PyIndexError, "boolean indices for iterators are not supported as a list")
+        }
         held => held,
     })
 }
@@ -96,6 +121,9 @@ impl FlatIter {
     }
 
     pub fn __setitem__(&self, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
+        if index.cast::<PyTuple>().is_ok_and(|tuple| tuple.is_empty()) {
+            raise!(PyIndexError, "Assigning to a flat iterator with a 0-D index is not supported");
+        }
         let (held, mut target) = (only_entry(index)?, self.array.get().array_mut()?);
         let (entry, dtype) = (held.entry(), target.dtype().clone());
         let values = match entry {

@@ -12,7 +12,7 @@ use strida_layout::{MAX_DIMS, SliceItem, normalize_index};
 
 use super::NdArray;
 use crate::args::small_integer;
-use crate::coerce::{any_array, array_as, assign, value_for};
+use crate::coerce::{any_array, array_as, value_for};
 use crate::element::pack;
 use crate::error::{Result, exception, raise};
 use crate::gil::{compute_sized, elements_of};
@@ -393,21 +393,17 @@ impl NdArray {
             // SAFETY: the callers pass an element of this array, which is writeable.
             pack(value, unsafe { ItemMut::from_raw(at.cast_mut(), array.dtype()) })
         };
-        if let Some((offset, layout)) = window(array, index)? {
-            let first = array.as_ptr().wrapping_offset(offset).cast_mut();
-            // SAFETY: the layout is a part of that of this array, which is writeable.
-            let mut part =
-                unsafe { strida::raw::view_mut(first, layout, array.dtype().clone(), true) };
-            return assign(&mut part, value);
-        }
-        let assign_to = |view: &ArrayRef| {
-            let (first, dtype) = (view.as_ptr().cast_mut(), view.dtype().clone());
-            // SAFETY: the callers pass a view of this array, which is writeable.
-            assign(
-                &mut unsafe { strida::raw::view_mut(first, view.layout().clone(), dtype, true) },
-                value,
-            )
+        let assign_at = |first: *const u8, layout: Layout, dtype: &DType| {
+            // SAFETY: the callers pass a part of this array, which is writeable.
+            unsafe {
+                let mut part = strida::raw::view_mut(first.cast_mut(), layout, dtype.clone(), true);
+                super::overlapping::assign_to(&mut part, value)
+            }
         };
+        let assign_to = |view: &ArrayRef| assign_at(view.as_ptr(), view.layout().clone(), view.dtype());
+        if let Some((offset, layout)) = window(array, index)? {
+            return assign_at(array.as_ptr().wrapping_offset(offset), layout, array.dtype());
+        }
         if array.dtype().fields().is_some()
             && let Some(view) = fields(array, index)?
         {

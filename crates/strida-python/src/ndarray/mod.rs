@@ -14,6 +14,7 @@ pub mod index;
 mod methods;
 mod numbers;
 pub mod operators;
+mod overlapping;
 mod reductions;
 mod slots;
 mod text;

@@ -122,7 +122,18 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
     let is_time = dtype.time_unit().is_some();
     let number = offset_of!(Layout, value) + dtype.itemsize().max(size_of::<u64>());
     let size = if is_time { size_of::<Layout>() } else { number };
-    let class = make(module, name, &bases, size, slots::concrete(&dtype))?;
+    let parameters = match dtype.kind() {
+        Kind::Bool => "value=False, /",
+        Kind::Complex => "real=0, imag=0, /",
+        Kind::Datetime => "value=None, /, *args",
+        Kind::Timedelta => "value=0, /, *args",
+        _ => "value=0, /",
+    };
+    // The interpreter copies the text, and reads the signature from its head.
+    let text = format!("{name}({parameters})\n--\n\nOne element of dtype {name}.");
+    let (text, mut slots) = (CString::new(text).unwrap_or_default(), slots::concrete(&dtype));
+    slots.push(ffi::PyType_Slot { slot: ffi::Py_tp_doc, pfunc: text.as_ptr().cast_mut().cast() });
+    let class = make(module, name, &bases, size, slots)?;
     Ok(Concrete { class: class.unbind(), dtype, is_time })
 }
 

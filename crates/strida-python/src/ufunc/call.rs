@@ -108,6 +108,7 @@ fn apply_directly_into<'py>(
     let mut scalars = [None, None];
     let (engine, (inputs, _)) = (ufunc.engine(), direct_inputs(operands, &mut scalars)?);
     let mut target = out.cast_exact::<NdArray>().ok()?.get().array_mut().ok()?;
+    target.flags().writeable().then_some(())?;
     let elements = work_of(ufunc, elements_of([&*target].into_iter()));
     let inputs = &inputs[..operands.len()];
     let done = compute_sized(out.py(), elements, || {
@@ -165,9 +166,10 @@ fn normalise<'py>(
     let (engine, count) = (&ufunc.get().ufunc, args.len());
     let (name, nin, most) = (engine.name(), engine.nin(), engine.nin() + engine.nout());
     if !(nin..=most).contains(&count) {
+        let were = if count == 1 { "was" } else { "were" };
         raise!(
             PyTypeError,
-            "{name}() takes from {nin} to {most} positional arguments but {count} were given"
+            "{name}() takes from {nin} to {most} positional arguments but {count} {were} given"
         );
     }
     let inputs = args.iter().take(nin).collect();

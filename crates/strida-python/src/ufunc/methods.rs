@@ -269,11 +269,11 @@ impl PyUfunc {
     ) -> Result<Option<Any<'py>>> {
         let engine = slf.get().ufunc.engine();
         engine.check_elementwise("at")?;
-        if engine.nout() != 1 || engine.nin() != 1 + usize::from(b.is_some()) {
-            raise!(
-                PyValueError,
-                "at needs a ufunc with one output, and a second operand just if it has two inputs"
-            );
+        if engine.nout() != 1 || engine.nin() > 2 {
+            raise!(PyValueError, "at is only for unary and binary ufuncs with a single output");
+        }
+        if engine.nin() != 1 + usize::from(b.is_some()) {
+            raise!(PyValueError, "at needs a second operand just if the ufunc has two inputs");
         }
         let inputs = [a, indices].into_iter().chain(b).collect();
         let call = Normalised::new(slf, "at", inputs, None, &[])?;

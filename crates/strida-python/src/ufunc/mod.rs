@@ -1,6 +1,7 @@
 //! The `ufunc` class.
 
 mod call;
+mod generated;
 mod methods;
 mod options;
 pub mod plain;
@@ -115,6 +116,12 @@ impl PyUfunc {
     fn _loops(&self) -> Vec<Vec<&'static str>> {
         let loops = self.ufunc.loops().into_iter();
         loops.map(|(classes, _)| classes.iter().map(|class| class.name()).collect()).collect()
+    }
+
+    /// What the ufunc computes, if it is an elementwise one that is built in.
+    fn _summary(&self) -> Option<&'static str> {
+        let row = generated::SUMMARIES.iter().find(|(name, _)| *name == self.ufunc.name());
+        row.map(|&(_, summary)| summary)
     }
 
     fn __repr__(&self) -> String {

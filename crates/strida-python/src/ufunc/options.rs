@@ -77,7 +77,11 @@ impl<'py> Normalised<'py> {
 
     /// The given outputs as our arrays. NumPy's are seen in place.
     pub fn output_arrays(&self) -> Result<Vec<Option<Bound<'py, NdArray>>>> {
-        self.outputs.iter().map(|out| out.as_ref().map(output_array).transpose()).collect()
+        let array = |out: &Any<'py>| match out.is_instance_of::<NdArray>() {
+            true => NdArray::stand_in(output_array(out)?),
+            false => output_array(out),
+        };
+        self.outputs.iter().map(|out| out.as_ref().map(array).transpose()).collect()
     }
 
     /// `where`, unless it is simply true.

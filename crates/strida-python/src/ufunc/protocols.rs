@@ -64,8 +64,14 @@ impl<'py> Normalised<'py> {
     }
 
     /// What the caller gets for output `index`, through any `__array_wrap__`.
-    pub fn finish(&self, index: usize, array: Bound<'py, NdArray>) -> Result<Any<'py>> {
+    pub fn finish(&self, index: usize, mut array: Bound<'py, NdArray>) -> Result<Any<'py>> {
         let (py, given) = (array.py(), self.outputs[index].as_ref());
+        if let Some(own) = given.and_then(|given| given.cast::<NdArray>().ok())
+            && !own.is(&array)
+        {
+            own.get().take_over(array.get())?;
+            array = own.clone();
+        }
         let scalar = array.get().array().ndim() == 0 && !self.keeps_arrays && given.is_none();
         let subok = self.keyword("subok")?.map_or(Ok(true), |subok| subok.is_truthy())?;
         let inputs = if self.method == "reduceat" { &self.inputs[..1] } else { &self.inputs };

@@ -1,0 +1,57 @@
+//! Writing to an array whose elements overlap each other, as those from `as_strided` may.
+//!
+//! The engine writes to no such array. So it writes to a copy, whose elements are then put back one
+//! after another: where several share memory, the last in C order stays.
+
+use pyo3::prelude::*;
+use strida::ArrayRef;
+use strida_dtype::ItemMut;
+
+use super::NdArray;
+use crate::coerce::assign;
+use crate::error::{Result, raise};
+
+/// # Safety
+/// The memory of `target` may be written.
+unsafe fn put_back(target: &ArrayRef, copy: &ArrayRef) -> Result<()> {
+    if copy.shape() != target.shape() {
+        raise!(PyValueError, "the array was resized while it was being written");
+    }
+    for (place, value) in target.items().zip(copy.items()) {
+        // SAFETY: the caller's promise; no other borrow of the element is in use meanwhile.
+        unsafe { ItemMut::from_raw(place.as_ptr().cast_mut(), target.dtype()) }.assign(value)?;
+    }
+    Ok(())
+}
+
+/// Does `part[...] = value`, whether or not the elements overlap.
+///
+/// # Safety
+/// The memory of `part` may be written.
+#[inline]
+pub unsafe fn assign_to(part: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
+    if part.flags().writeable() {
+        return assign(part, value);
+    }
+    let mut copy = part.copy()?;
+    assign(&mut copy, value)?;
+    // SAFETY: the caller's promise.
+    unsafe { put_back(part, &copy) }
+}
+
+impl NdArray {
+    /// What the engine can write to in place of `out`: itself, or else a copy.
+    pub fn stand_in(out: Bound<'_, Self>) -> Result<Bound<'_, Self>> {
+        match out.get().array_mut()?.flags().writeable() {
+            true => Ok(out.clone()),
+            false => Self::own(out.py(), out.get().array().copy()?),
+        }
+    }
+
+    /// Takes over the elements of its [`stand_in`](Self::stand_in).
+    pub fn take_over(&self, stand_in: &Self) -> Result<()> {
+        self.check_writeable()?;
+        // SAFETY: the array is writeable.
+        unsafe { put_back(self.array(), stand_in.array()) }
+    }
+}
