@@ -20,7 +20,8 @@ a * 2.0; a * x; np.add(a, b); np.add(a, b, out=b); np.sqrt(a); np.sqrt(2.0); a <
 x + y; x * 2.0; x < y; n + k; n * 2.0; x ** 2; -x; float(x); x.item(); np.float64(1.5)
 a[k]; m[1, 2]; m[1]; m[:, 1]; m[1:, ::2]; a[::2]; a[where]; a[mask]
 a[3] = 1.5; m[1, 2] = x; a[1:] = 2.0; a[:] = b; for v in hundred: pass; for v in m: pass
-m.T; m.reshape(4, 3); m.ravel(); m.shape; m.dtype; len(a); a.copy(); a.astype(np.float32); a.tolist()
+m.T; m.reshape(4, 3); m.ravel(); m.shape; m.dtype; len(a)
+a.copy(); a.astype(np.float32); a.tolist()
 np.zeros(8); np.empty((3, 4)); np.ones(8); np.arange(8); np.zeros_like(a)
 np.array(floats); np.array(nest); np.asarray(a)
 a.sum(); np.sum(a); m.sum(axis=0); a.max(); mask.any(); a.mean(); a.argmax(); a.cumsum(); a @ b

@@ -34,7 +34,9 @@ pub fn run(args: &[String]) -> Result<()> {
 /// Builds the native module, puts it among the Python files, and returns the crate's folder.
 pub fn build_module(python: &Path, optimised: bool) -> Result<PathBuf> {
     let mut build = cargo("build --package strida-python");
-    shell::run(build.args(optimised.then_some("--release")).args(locked()).env("PYO3_PYTHON", python))?;
+    shell::run(
+        build.args(optimised.then_some("--release")).args(locked()).env("PYO3_PYTHON", python),
+    )?;
 
     let package = root().join("crates/strida-python");
     let profile = if optimised { "release" } else { "debug" };

@@ -36,7 +36,7 @@ a = np.arange(2); a.flat[()] = 1; a
 a = np.arange(3); np.shares_memory(a, a[1:], max_work=None)
 a = np.zeros(4); np.lib.stride_tricks.sliding_window_view(a, 2, writeable=True)[1:] = 7; a
 a = np.arange(2); u = np.lib.stride_tricks.as_strided(a, (2, 2), (0, 8)); u += 10; a, u
-a = np.zeros(1); np.add.reduce(np.ones((2, 3)), out=np.lib.stride_tricks.as_strided(a, (3,), (0,))), a
+a = np.zeros(1); np.negative(np.arange(3.0), out=np.lib.stride_tricks.as_strided(a, (3,), (0,))), a
 """
 
 

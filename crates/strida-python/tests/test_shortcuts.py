@@ -27,7 +27,8 @@ def edges(name):
 @pytest.mark.parametrize("op", BINARY.split())
 def test_operators_of_scalars(name, op):
     def work(np, a, b):
-        with np.errstate(all="warn"):
+        # NumPy's floor division underflows in a quotient that it then throws away.
+        with np.errstate(under="ignore" if op == "floordiv" else "warn"):
             return getattr(operator, op)(getattr(np, name)(a), b(np))
 
     others = [lambda np, b=b: getattr(np, name)(b) for b in edges(name)]

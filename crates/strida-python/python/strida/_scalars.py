@@ -194,7 +194,7 @@ class _Integer:
 
     def __repr__(self: Any) -> str:
         is_ours = type(self) is self.dtype.type
-        return f"{'np.' * is_ours}{type(self).__name__}({self.item()})"
+        return generic.__repr__(self) if is_ours else f"{type(self).__name__}({self.item()})"
 
 
 @extends(floating)

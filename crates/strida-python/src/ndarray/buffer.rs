@@ -123,7 +123,8 @@ unsafe fn adopt(
     if dtype.sub_array().is_some() {
         array = Array::from(array.into_operand().transform(&Transform::Part(&dtype, 0))?);
     }
-    Ok(NdArray::holding(array, Some(base.clone().unbind())))
+    // Elements that overlap are read-only to the engine, but the memory may still be written.
+    Ok(NdArray::with(super::Memory::Held(array), Some(base.clone().unbind()), writeable))
 }
 
 fn check_plain(dtype: &DType) -> Result<()> {

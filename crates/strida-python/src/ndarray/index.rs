@@ -400,7 +400,8 @@ impl NdArray {
                 super::overlapping::assign_to(&mut part, value)
             }
         };
-        let assign_to = |view: &ArrayRef| assign_at(view.as_ptr(), view.layout().clone(), view.dtype());
+        let assign_to =
+            |view: &ArrayRef| assign_at(view.as_ptr(), view.layout().clone(), view.dtype());
         if let Some((offset, layout)) = window(array, index)? {
             return assign_at(array.as_ptr().wrapping_offset(offset), layout, array.dtype());
         }
