@@ -143,6 +143,12 @@ impl Layout {
         }
     }
 
+    /// For axes whose size and span have been checked.
+    #[inline(always)]
+    pub(crate) fn of_few(crate::FewAxes { ndim, shape, strides }: crate::FewAxes) -> Self {
+        Self(Storage::Inline { ndim: RANKS[ndim], shape, strides })
+    }
+
     #[inline]
     const fn inline(ndim: Rank) -> Self {
         Self(Storage::Inline { ndim, shape: [0; INLINE_DIMS], strides: [0; INLINE_DIMS] })

@@ -31,6 +31,7 @@ mod broadcast;
 mod dense;
 mod error;
 mod extent;
+mod few;
 mod layout;
 mod order;
 mod overlap;
@@ -43,6 +44,8 @@ mod slice;
 pub use axis::{AxisInt, AxisSet, normalize_axis, normalize_index};
 pub use broadcast::broadcast_shapes;
 pub use error::{LayoutError, LayoutErrorKind, Result};
+#[doc(hidden)]
+pub use few::FewAxes;
 pub use layout::Layout;
 pub use order::Order;
 pub use overlap::{Region, may_overlap, overlaps};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::{Dims, Layout, Order};
+use strida_layout::{Dims, FewAxes, Layout, Order};
 
 /// Facts about an operand's memory, as NumPy's `flags`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,6 +95,18 @@ impl Header {
             | (u8::from(f) * Flags::F)
             | (u8::from(aligned) * Flags::ALIGNED);
         Self { ptr, layout, dtype, size, flags: Flags(flags | access) }
+    }
+
+    /// As [`new`](Self::new), or `None` if the axes are too large.
+    #[inline(always)]
+    pub(crate) fn of_few(ptr: *mut u8, axes: FewAxes, dtype: &DType, access: u8) -> Option<Self> {
+        let (c, f) = axes.contiguity(dtype.itemsize());
+        let aligned = (ptr.addr() | axes.stride_bits()) & (dtype.alignment() - 1) == 0;
+        let flags = (u8::from(c) * Flags::C)
+            | (u8::from(f) * Flags::F)
+            | (u8::from(aligned) * Flags::ALIGNED);
+        let (size, layout) = (axes.size()?, axes.layout()?);
+        Some(Self { ptr, layout, dtype: dtype.clone(), size, flags: Flags(flags | access) })
     }
 
     /// A header for aligned memory at `ptr` that is laid out just as `self` is.

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::{Layout, Order, Shape};
+use strida_layout::{FewAxes, Layout, Order, Shape};
 
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
@@ -44,6 +44,21 @@ impl OwnedOperand {
             }
             None => Ok(whole),
         }
+    }
+
+    /// A few numbers of all zero bytes in C order, or `None` if it takes [`zeroed`](Self::zeroed).
+    ///
+    /// So few are cleared sooner than the allocator's way to zeroed memory is taken.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn few_zeroed(axes: FewAxes, dtype: &DType) -> Option<Self> {
+        let is_simple = dtype.is_plain() && !dtype.storage().has_parts();
+        let count = axes.size().filter(|&count| count <= 1024 && is_simple)?;
+        let axes = axes.packed(dtype.itemsize())?;
+        let (buffer, first) = Buffer::allocate(dtype, count, false).ok()?;
+        // SAFETY: the buffer has room for `count` plain elements, which this initialises (invariant 2).
+        unsafe { first.write_bytes(0, count * dtype.itemsize()) };
+        Some(Self { header: Header::of_few(first, axes, dtype, OWNER)?, buffer })
     }
 
     /// A fresh output. Elements that own resources and records are initialised; others are not.

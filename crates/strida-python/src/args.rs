@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString, PyTuple};
 use pyo3::{Borrowed, ffi};
 use strida::{Axes, Casting, IntoAxes, Order};
-use strida_layout::{Dims, MAX_DIMS};
+use strida_layout::{FewAxes, MAX_DIMS};
 
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::type_name;
@@ -41,20 +41,55 @@ pub fn small_integer(object: &Bound<'_, PyAny>) -> Option<isize> {
     i64::from_weaker(object).or_else(|| i64::from_own(object))?.try_into().ok()
 }
 
-/// As [`integers`], but the usual few take no allocation.
+/// A shape of a few positive integers, as one or as a tuple, with no strides yet. If the `size` is
+/// known, the shape must have it, and one length may be -1.
 #[inline(always)]
-pub fn dims(object: &Bound<'_, PyAny>) -> Result<Dims<isize>> {
-    let mut dims = Dims::new();
-    let done = match object.cast_exact::<PyTuple>() {
-        Ok(tuple) if tuple.len() <= MAX_DIMS => {
-            tuple.iter_borrowed().try_for_each(|item| small_integer(&item).map(|n| dims.push(n)))
-        }
-        _ => small_integer(object).map(|n| dims.push(n)),
-    };
-    if done.is_none() {
-        dims = integers(object)?.into();
+pub fn few_axes(object: &Bound<'_, PyAny>, size: Option<usize>) -> Option<FewAxes> {
+    let (mut axes, mut unknown, items) = (FewAxes::default(), None, Items::of(object));
+    for axis in 0..items.len() {
+        let len = match small_integer(&items.get(axis))? {
+            -1 if unknown.replace(axis).is_none() => 1,
+            len => len.try_into().ok()?,
+        };
+        axes = axes.and(len, 0)?;
     }
-    Ok(dims)
+    if let Some(axis) = unknown {
+        axes = axes.with_len(axis, size? / axes.size()?)?;
+    }
+    (size.is_none() || axes.size() == size).then_some(axes)
+}
+
+/// The items of exactly a tuple, or any other object as the only one.
+pub struct Items<'a, 'py> {
+    object: &'a Bound<'py, PyAny>,
+    tuple_len: Option<usize>,
+}
+
+impl<'a, 'py> Items<'a, 'py> {
+    #[inline(always)]
+    pub fn of(object: &'a Bound<'py, PyAny>) -> Self {
+        Self { object, tuple_len: object.cast_exact::<PyTuple>().ok().map(|tuple| tuple.len()) }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.tuple_len.unwrap_or(1)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Borrowed<'a, 'py, PyAny> {
+        assert!(index < self.len());
+        if self.tuple_len.is_none() {
+            return self.object.as_borrowed();
+        }
+        // SAFETY: the tuple has this item, and keeps it alive.
+        unsafe {
+            Borrowed::from_ptr(
+                self.object.py(),
+                ffi::PyTuple_GetItem(self.object.as_ptr(), index as _),
+            )
+        }
+    }
 }
 
 /// Whether `object` is a sequence with a length, as NumPy tells them from single values.
@@ -85,9 +120,8 @@ pub fn integers(object: &Bound<'_, PyAny>) -> Result<Vec<isize>> {
 }
 
 /// The integers of a method that takes them as one argument or as several, like `reshape`.
-#[inline]
-pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Dims<isize>> {
-    if args.len() == 1 { dims(&*args.get_borrowed_item(0)?) } else { dims(args) }
+pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Vec<isize>> {
+    if args.len() == 1 { integers(&args.get_item(0)?) } else { integers(args) }
 }
 
 /// The `axis` and `keepdims` of a reduction: `None` for all axes, an integer, or a tuple.

@@ -2,10 +2,9 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use strida::raw::{Layout, OwnedOperand};
+use strida::raw::OwnedOperand;
 use strida::{Array, Builder, DType, Number, Order};
 use strida_dtype::Kind;
-use strida_layout::Dims;
 
 use crate::coerce::{Value, array_as};
 use crate::dtype::optional_dtype;
@@ -33,28 +32,11 @@ pub fn like_dispatch<'py>(
 }
 
 /// The order of a new array, which has no model to follow.
+#[inline]
 pub fn new_order(order: Optional<'_, '_>) -> Result<Order> {
     match args::order(order, Order::C)? {
         order @ (Order::C | Order::F) => Ok(order),
         _ => raise!(PyValueError, "only 'C' or 'F' order is permitted"),
-    }
-}
-
-/// So few elements are cleared sooner than the allocator's way to zeroed memory is taken.
-const FEW: usize = 1024;
-
-/// Numbers of all zero bytes.
-#[inline(always)]
-pub fn zeroed(shape: &[usize], dtype: DType, order: Order) -> strida::Result<Array> {
-    let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
-    if layout.size() > FEW || !dtype.kind().is_numeric() {
-        return OwnedOperand::zeroed_with(layout, dtype).map(Array::from);
-    }
-    // SAFETY: the layout is dense, and every byte is written before any is read.
-    unsafe {
-        let fresh = OwnedOperand::uninit(layout, dtype)?;
-        fresh.as_ptr().cast_mut().write_bytes(0, fresh.size() * fresh.itemsize());
-        Ok(fresh.into())
     }
 }
 
@@ -93,16 +75,16 @@ fn make<'py>(
             return Ok(result);
         }
     }
-    let (shape, order) = (args::dims(shape)?, new_order(order)?);
-    let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
+    let (order, mut dtype) =
+        (new_order(order)?, optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>));
     // The zero of a built-in number is all zero bytes.
-    if name != "ones" && dtype.kind().is_numeric() && shape.iter().all(|&len| len >= 0) {
-        let lens: Dims<usize> = shape.iter().map(|&len| len as usize).collect();
-        if lens.iter().fold(1_usize, |size, &len| size.saturating_mul(len)) <= FEW {
-            return Ok(NdArray::own(py, zeroed(&lens, dtype, order)?)?.into_any());
-        }
+    if (name != "ones" && order == Order::C && dtype.kind().is_numeric())
+        && let Some(axes) = args::few_axes(shape, None)
+        && let Some(made) = OwnedOperand::few_zeroed(axes, &dtype)
+    {
+        return Ok(NdArray::own(py, made.into())?.into_any());
     }
-    let (mut shape, mut dtype) = (shape, dtype);
+    let mut shape = args::integers(shape)?;
     // In Fortran order, the axes of a sub-array are the slowest.
     while let Some((base, lens)) = dtype.sub_array().filter(|_| order == Order::F) {
         shape.extend(lens.iter().map(|&len| len as isize));
@@ -110,9 +92,8 @@ fn make<'py>(
     }
     let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
     let elements = if dtype.is_plain() { size } else { 0 };
-    let made = compute_sized(py, elements, || {
-        finish(Array::builder(&shape[..]).dtype(dtype).order(order))
-    })?;
+    let made =
+        compute_sized(py, elements, || finish(Array::builder(shape).dtype(dtype).order(order)))?;
     Ok(NdArray::own(py, made)?.into_any())
 }
 

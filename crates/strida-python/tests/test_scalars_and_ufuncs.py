@@ -12,6 +12,10 @@ CODE = """
 np.float32(1) == None, np.datetime64('NaT', 'D') == None, np.int8(1) != None
 np.complex64(1, np.float32(2))
 np.complex64(1j, 1j)
+np.float64(1) == object(), np.int8(1) < __import__('fractions').Fraction(3, 2), np.int8(1) == range(2)
+np.float32(1) < object()
+x = np.int16(1); x.flags.writeable, x.data.readonly, x.byteswap(), np.iinfo(x).key
+np.int16(1).byteswap(True)
 np.complex128(1, None)
 'a' + np.str_('b'), b'a' + np.bytes_(b'b'), np.str_('a').__radd__('b')
 'a' + np.float64(1)

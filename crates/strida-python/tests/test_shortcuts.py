@@ -80,6 +80,10 @@ np.zeros((2, -1))
 np.zeros((True, 2))
 m = np.arange(12).reshape(3, 4); m.reshape(2, -1), m.reshape((1, 12, 1)), m.T.reshape(2, 6), m.T.reshape(4, 3, 1), m[:0].reshape(4, 0), m.T.ravel(), m[:1].ravel(), m[::-1, ::2].tolist()
 np.arange(12).reshape(5, -1)
+np.arange(12).reshape(24, -1)
+np.arange(32).reshape((2,) * 5)[1, ::-1], np.arange(32).reshape((2,) * 5).T[1], np.ones(1).reshape(()), np.ones(()).reshape(-1), np.ones(()).T
+m = np.arange(24).reshape(2, 3, 4); [(v.flags.c_contiguous, v.flags.f_contiguous) for v in (m.T, m[1], m[:, 1], m[:1, 1], m.T[:, :, 0], m[1, 1:2, :1], m[::-1])]
+m = np.zeros(41, 'u1')[1:].view('f4').reshape(2, 5); m.T.flags.aligned, m[0].flags.aligned, np.zeros((2, 2)).T.flags.aligned
 np.arange(12).reshape(-1, -1)
 np.arange(12).reshape(2**62, 4, 3)
 m = np.arange(12, dtype='i1').reshape(3, 4); m.sum(), m.sum(-1), m.max(0, None, True), m.prod(axis=1, keepdims=True), m.any(0), m.all(dtype=object), m.min(initial=-1), np.add.reduce(m), m.cumsum()

@@ -2,7 +2,6 @@
 
 # ruff: noqa: F403
 
-import importlib as _importlib
 import typing as _typing
 
 # The core completes the native classes, which the rest then uses.
@@ -24,6 +23,7 @@ from ._grids import *
 from ._histograms import *
 from ._iterators import *
 from ._join import *
+from ._lazy import lazily as _lazily
 from ._nan import *
 from ._nditer import nditer as nditer
 from ._nested import nested_iters as nested_iters
@@ -45,8 +45,5 @@ _scalars.share_signatures()
 if _typing.TYPE_CHECKING:
     from . import testing as testing
 else:
-
-    def __getattr__(name):
-        if name == "testing":
-            return _importlib.import_module("strida.testing")
-        raise AttributeError(f"module 'strida' has no attribute {name!r}")
+    # A `__getattr__` here would slow down the look-up of every name in the package.
+    testing = _lazily("strida.testing")

@@ -55,7 +55,8 @@ _names = {name: getattr(_strida, name) for name in _NATIVE.split()}
 _names |= {name: func for name, func in _strida._ufuncs.items() if name not in ("clip", "where")}
 _names |= {alias: _names[name] for name, more in _ALIASES.items() for alias in more.split()}
 _names |= {"True_": _strida.bool(True), "False_": _strida.bool(False)}
-globals().update(_names)
+# The interpreter finds an attribute soonest if its name is interned.
+globals().update({sys.intern(name): value for name, value in _names.items()})
 
 __version__: str = _strida.__version__
 e, inf, nan, pi = math.e, math.inf, math.nan, math.pi
@@ -95,4 +96,4 @@ __all__ = [
     "void",
     "zeros_like",
 ]
-__all__ += list(_names)
+__all__ += map(sys.intern, _names)

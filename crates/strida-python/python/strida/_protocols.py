@@ -173,6 +173,14 @@ def defers(own: Any, other: Any, in_place: bool) -> bool:
     return _priority(own, _SCALAR_PRIORITY) < _priority(other, _SCALAR_PRIORITY)
 
 
+def is_mere_object(value: Any) -> bool:
+    """Whether `value` overrides no ufunc, and converts to an array only as one object."""
+    if hasattr(type(value), "__array_ufunc__") or hasattr(type(value), "__len__"):
+        return False
+    array = _strida.asarray(value)
+    return bool(array.shape == () and array.dtype == object and array[()] is value)
+
+
 def incomparable(own: Any, other: Any, answer: bool) -> Any:
     """`==` or `!=` of operands whose dtypes cannot be compared: `answer` throughout."""
     a, b = _strida.asarray(own), _strida.asarray(other)

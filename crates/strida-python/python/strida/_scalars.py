@@ -28,8 +28,8 @@ from ._strida import (
 )
 
 # What a scalar does as its 0-d array would.
-_ATTRIBUTES = "data dtype flags imag itemsize nbytes real"
-_METHODS = """all any argmax argmin argsort astype byteswap choose clip compress conj conjugate
+_ATTRIBUTES = "dtype imag itemsize nbytes real"
+_METHODS = """all any argmax argmin argsort astype choose clip compress conj conjugate
     cumprod cumsum diagonal dump dumps fill flatten getfield item max mean min nonzero prod put
     ravel repeat reshape resize round searchsorted sort std sum swapaxes take tobytes tofile
     tolist trace var view __array_namespace__"""
@@ -43,6 +43,12 @@ _SUBSCRIPTABLE = (
 
 def _as_scalar(result: Any) -> Any:
     return result[()] if type(result) is ndarray and result.ndim == 0 else result
+
+
+def _frozen(scalar: Any) -> Any:
+    copy = array(scalar)
+    copy.flags.writeable = False
+    return copy
 
 
 def _attribute(name: str) -> property:
@@ -86,6 +92,19 @@ class _Generic:
     @property
     def T(self) -> Any:
         return self
+
+    @property
+    def flags(self) -> Any:
+        return _frozen(self).flags
+
+    @property
+    def data(self) -> Any:
+        return _frozen(self).data
+
+    def byteswap(self, inplace: bool = False) -> Any:
+        if inplace:
+            raise ValueError("cannot byteswap a scalar in-place")
+        return asarray(self).byteswap()[()]
 
     @property
     def flat(self) -> Any:

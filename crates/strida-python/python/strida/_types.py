@@ -134,6 +134,7 @@ class iinfo:
         if self.kind not in "iu":
             raise ValueError(f"Invalid integer data type {self.kind!r}.")
         self.bits: int = 8 * self.dtype.itemsize
+        self.key = f"{self.kind}{self.bits}"
         self.min: int = -(1 << self.bits - 1) if self.kind == "i" else 0
         self.max: int = self.min + (1 << self.bits) - 1
 

@@ -5,8 +5,9 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
+use strida::raw::OwnedOperand;
 use strida::{Array, DType};
-use strida_layout::Dims;
+use strida_layout::{Dims, FewAxes};
 
 use crate::scalar::native::{Native, with_native};
 
@@ -52,7 +53,13 @@ fn item_of<'py>(sequence: &Any<'py>, index: usize) -> Option<Any<'py>> {
 
 fn build_as<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
     T::read(nest.first)?;
-    let mut array = crate::create::zeroed(nest.shape, DType::of::<T>(), strida::Order::C).ok()?;
+    let dtype = DType::of::<T>();
+    let few = nest.shape.iter().try_fold(FewAxes::default(), |axes, &len| axes.and(len, 0));
+    let mut array =
+        Array::from(match few.and_then(|axes| OwnedOperand::few_zeroed(axes, &dtype)) {
+            Some(small) => small,
+            None => OwnedOperand::zeroed(nest.shape, dtype, strida::Order::C).ok()?,
+        });
     fill(array.operand_mut().as_slice_mut::<T>().ok()?, nest.shape, nest.object)?;
     Some(array)
 }

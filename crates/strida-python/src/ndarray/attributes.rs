@@ -205,7 +205,7 @@ impl NdArray {
     /// A view with the axes in reverse order.
     #[getter(T)]
     fn transposed<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        Self::reversed_axes(slf)
+        Self::reversed_axes(slf).unwrap_or_else(|| Self::derive(slf, |array| Ok(array.t())))
     }
 
     /// A view with the last two axes exchanged.

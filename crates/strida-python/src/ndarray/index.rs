@@ -8,10 +8,10 @@ use strida::raw::{Layout, Transform};
 use strida::{ArrayRef, DType, Slice, View};
 use strida_dtype::{Item, ItemMut, Kind};
 use strida_index::{Entry, Path, Prepared, Selection};
-use strida_layout::{MAX_DIMS, SliceItem, normalize_index};
+use strida_layout::{MAX_DIMS, normalize_index};
 
 use super::NdArray;
-use crate::args::small_integer;
+use crate::args::{Items, small_integer};
 use crate::coerce::{any_array, array_as, value_for};
 use crate::element::pack;
 use crate::error::{Result, exception, raise};
@@ -94,8 +94,8 @@ fn position(object: &Any<'_>) -> Result<isize> {
     })
 }
 
-#[inline]
-fn slice(object: &Any<'_>) -> Result<Slice> {
+#[inline(always)]
+pub(super) fn slice(object: &Any<'_>) -> Result<Slice> {
     bounds(object).map(|[start, stop, step]| Slice::new(Some(start), Some(stop), step))
 }
 
@@ -175,60 +175,33 @@ fn address(array: &ArrayRef, index: isize) -> Result<*const u8> {
     Ok(array.as_ptr().wrapping_offset(position as isize * array.strides()[0]))
 }
 
+/// The bytes from the start of an axis to `index`, if that is in bounds.
+#[inline(always)]
+pub(super) fn offset_along(index: isize, len: usize, stride: isize) -> Option<isize> {
+    let position = if index < 0 { index + len as isize } else { index };
+    ((position as usize) < len).then(|| position * stride)
+}
+
 /// The address of the element that `index` names, if it is an integer in bounds for each axis.
 #[inline(always)]
 pub(super) fn element(array: &ArrayRef, index: &Any<'_>) -> Option<*const u8> {
-    let step = |entry: &Any<'_>, len: usize, stride: isize| {
-        let index = small_integer(entry)?;
-        let position = if index < 0 { index + len as isize } else { index };
-        ((position as usize) < len).then(|| position * stride)
-    };
-    let offset = match (index.cast_exact::<PyTuple>(), array.shape()) {
-        (Ok(tuple), shape) if tuple.len() == shape.len() => {
-            let mut offset = 0;
-            for (axis, (&len, &stride)) in shape.iter().zip(array.strides()).enumerate() {
-                // SAFETY: the tuple has an item for each axis.
-                let entry = unsafe {
-                    Borrowed::from_ptr(index.py(), ffi::PyTuple_GetItem(index.as_ptr(), axis as _))
-                };
-                offset += step(&entry, len, stride)?;
-            }
-            offset
-        }
-        (Err(_), &[len]) => step(index, len, array.strides()[0])?,
-        _ => return None,
-    };
+    let (entries, mut offset) = (Items::of(index), 0);
+    if entries.len() != array.ndim() {
+        return None;
+    }
+    for (axis, (&len, &stride)) in array.shape().iter().zip(array.strides()).enumerate() {
+        offset += offset_along(small_integer(&entries.get(axis))?, len, stride)?;
+    }
     Some(array.as_ptr().wrapping_offset(offset))
 }
 
-/// The offset and layout of the view that `index` gives, if it is a few integers, slices, new axes
-/// and ellipses that do not name a single element.
+/// The offset and layout of the part that `index` picks, if it is one slice.
 #[inline(always)]
-fn window(array: &ArrayRef, index: &Any<'_>) -> Result<Option<(isize, Layout)>> {
-    let mut items = [SliceItem::NewAxis; 6];
-    let Some(tuple) = index.cast_exact::<PyTuple>().ok() else {
-        return Ok(match index.is_exact_instance_of::<PySlice>() && array.ndim() > 0 {
-            true => Some(array.layout().slice_axis(0, slice(index)?)?),
-            false => None,
-        });
-    };
-    let (entries, mut integers) = (tuple.iter_borrowed(), 0);
-    let Some(items) = items.get_mut(..entries.len()) else { return Ok(None) };
-    for (item, entry) in items.iter_mut().zip(entries) {
-        if entry.is_exact_instance_of::<PySlice>() {
-            *item = SliceItem::Slice(slice(&entry)?);
-        } else if let Some(position) = small_integer(&entry) {
-            (*item, integers) = (SliceItem::Index(position), integers + 1);
-        } else if entry.is(index.py().Ellipsis()) {
-            *item = SliceItem::Ellipsis;
-        } else if !entry.is_none() {
-            return Ok(None);
-        }
-    }
-    if integers == items.len() && integers == array.ndim() {
-        return Ok(None);
-    }
-    Ok(Some(array.layout().slice(items)?))
+fn sliced(array: &ArrayRef, index: &Any<'_>) -> Result<Option<(isize, Layout)>> {
+    Ok(match index.is_exact_instance_of::<PySlice>() && array.ndim() > 0 {
+        true => Some(array.layout().slice_axis(0, slice(index)?)?),
+        false => None,
+    })
 }
 
 impl NdArray {
@@ -242,17 +215,10 @@ impl NdArray {
                 Item::from_raw(address(array, index)?, array.dtype())
             });
         }
-        Self::inner_block(slf, index)
-    }
-
-    #[inline(never)]
-    fn inner_block<'py>(slf: &Bound<'py, Self>, index: isize) -> Result<Any<'py>> {
-        let array = slf.get().array();
-        if array.ndim() < 2 {
-            return Self::select_basic(slf, &[Entry::Integer(index)]);
+        match Self::inner_block(slf, index) {
+            Some(view) => view.map(Bound::into_any),
+            None => Self::select_basic(slf, &[Entry::Integer(index)]),
         }
-        // SAFETY: the layout is a part of the array's.
-        Ok(unsafe { Self::part_of(slf, array, array.layout().index_axis(0, index)?) }?.into_any())
     }
 
     /// The Python form of what an index picked from `slf`.
@@ -279,26 +245,11 @@ impl NdArray {
             // SAFETY: these are rows of `slf`.
             return Ok(unsafe { Self::view_of(slf, view.into()) }?.into_any());
         }
-        Self::stepped_rows(slf, Slice::new(Some(start), Some(stop), step))
-    }
-
-    #[inline(never)]
-    fn stepped_rows<'py>(slf: &Bound<'py, Self>, rows: Slice) -> Result<Any<'py>> {
-        let array = slf.get().array();
-        if array.ndim() == 0 {
-            return Self::select_basic(slf, &[Entry::Slice(rows)]);
-        }
-        // SAFETY: the layout is a part of the array's.
-        Ok(unsafe { Self::part_of(slf, array, array.layout().slice_axis(0, rows)?) }?.into_any())
-    }
-
-    #[inline(never)]
-    fn get_basic<'py>(slf: &Bound<'py, Self>, index: &Any<'py>) -> Result<Any<'py>> {
-        let array = slf.get().array();
-        match window(array, index)? {
-            // SAFETY: the layout is a part of the array's.
-            Some(part) => Ok(unsafe { Self::part_of(slf, array, part) }?.into_any()),
-            None => Self::get_rest(slf, index),
+        match Self::window(slf, index) {
+            Some(view) => view.map(Bound::into_any),
+            None => {
+                Self::select_basic(slf, &[Entry::Slice(Slice::new(Some(start), Some(stop), step))])
+            }
         }
     }
 
@@ -366,7 +317,8 @@ impl NdArray {
             // SAFETY: `element` checked the bounds.
             return Self::scalar_at(slf, unsafe { Item::from_raw(at, array.dtype()) });
         }
-        Self::get_basic(slf, index)
+        Self::window(slf, index)
+            .map_or_else(|| Self::get_rest(slf, index), |view| view.map(Bound::into_any))
     }
 
     fn __setitem__(slf: &Bound<'_, Self>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
@@ -402,7 +354,7 @@ impl NdArray {
         };
         let assign_to =
             |view: &ArrayRef| assign_at(view.as_ptr(), view.layout().clone(), view.dtype());
-        if let Some((offset, layout)) = window(array, index)? {
+        if let Some((offset, layout)) = sliced(array, index)? {
             return assign_at(array.as_ptr().wrapping_offset(offset), layout, array.dtype());
         }
         if array.dtype().fields().is_some()

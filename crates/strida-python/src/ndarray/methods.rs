@@ -138,7 +138,18 @@ impl NdArray {
         if shape.is_empty() {
             raise!(PyTypeError, "reshape() takes exactly 1 argument (0 given)");
         }
-        if shape.len() == 1 && shape.get_borrowed_item(0)?.is_none() {
+        let lens = if shape.len() == 1 {
+            shape.get_borrowed_item(0)?
+        } else {
+            shape.as_any().as_borrowed()
+        };
+        if order.is_none()
+            && copy.0.is_none()
+            && let Some(view) = Self::repacked(slf, Some(&lens))
+        {
+            return view;
+        }
+        if lens.is_none() {
             return Self::derive(slf, |array| Ok(array.view()));
         }
         // Any negative length is the unknown one.
@@ -151,8 +162,7 @@ impl NdArray {
             (None, Some(false)) => {
                 raise!(PyValueError, "Unable to avoid creating a copy while reshaping.")
             }
-            // SAFETY: the layout reaches the same elements.
-            (Some(layout), None | Some(false)) => unsafe { Self::part_of(slf, array, (0, layout)) },
+            (Some(_), None | Some(false)) => Self::derive(slf, |a| a.reshape_in(&*shape, order)),
             _ => Self::like(
                 slf,
                 compute(slf.py(), &[array], || {
@@ -169,13 +179,12 @@ impl NdArray {
     /// The elements along one axis: a view if they are contiguous, and otherwise a copy.
     #[pyo3(signature = (order = None))]
     fn ravel<'py>(slf: &Bound<'py, Self>, order: Optional<'_, 'py>) -> Result<Bound<'py, Self>> {
-        let (order, array) = (args::order(order, Order::C)?, slf.get().array());
-        if order == Order::C && array.flags().c_contiguous() && array.ndim() != 1 {
-            let flat = strida::raw::Layout::new(&[array.size()], &[array.itemsize() as isize])?;
-            // SAFETY: the layout reaches the same elements.
-            return unsafe { Self::part_of(slf, array, (0, flat)) };
+        if order.is_none()
+            && let Some(view) = Self::repacked(slf, None)
+        {
+            return view;
         }
-        let view = in_order(array, order)?;
+        let view = in_order(slf.get().array(), args::order(order, Order::C)?)?;
         let flat = flattened(slf.py(), &view, false)?;
         Self::derive(slf, |_| Ok(flat))
     }
@@ -194,10 +203,10 @@ impl NdArray {
         axes: &Bound<'py, PyTuple>,
     ) -> Result<Bound<'py, Self>> {
         if axes.is_empty() || (axes.len() == 1 && axes.get_item(0)?.is_none()) {
-            return Self::reversed_axes(slf);
+            return Self::derive(slf, |array| Ok(array.t()));
         }
         let axes = args::spread_integers(axes)?;
-        Self::derive(slf, |array| array.transpose(&axes[..]))
+        Self::derive(slf, |array| array.transpose(axes))
     }
 
     /// A view with two axes exchanged.
@@ -279,6 +288,6 @@ impl NdArray {
             }
             _ => {}
         }
-        unpack(args.py(), array.item_at(&index[..])?)
+        unpack(args.py(), array.item_at(index)?)
     }
 }

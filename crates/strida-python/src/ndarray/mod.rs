@@ -18,6 +18,7 @@ mod overlapping;
 mod reductions;
 mod slots;
 mod text;
+mod views;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
@@ -79,16 +80,20 @@ impl NdArray {
         Self { first, latest, revisions: OnceLock::new(), base, writeable }
     }
 
-    #[inline]
+    #[inline(always)]
     fn holding(array: Array, base: Option<Py<PyAny>>) -> Self {
         let writeable = array.flags().writeable();
         Self::with(Memory::Held(array), base, writeable)
     }
 
     /// An `ndarray` that owns `array`.
-    #[inline]
+    #[inline(always)]
     pub fn own(py: Python<'_>, array: Array) -> Result<Bound<'_, Self>> {
-        allocate::allocate(py, || Self::holding(array, None))
+        allocate::allocate(
+            py,
+            #[inline(always)]
+            || Self::holding(array, None),
+        )
     }
 
     /// An `ndarray`, or a scalar if `array` has no axes: what ufuncs and reductions return.
@@ -143,29 +148,6 @@ impl NdArray {
             #[inline(always)]
             || unsafe { Self::sharing(parent, view, class) },
         )
-    }
-
-    /// The view of `parent` that starts `offset` bytes from the first element of `array`.
-    ///
-    /// # Safety
-    /// `array` is a form of `parent`, and the view reaches only its elements.
-    #[inline(always)]
-    unsafe fn part_of<'py>(
-        parent: &Bound<'py, Self>,
-        array: &ArrayRef,
-        (offset, layout): (isize, Layout),
-    ) -> Result<Bound<'py, Self>> {
-        let first = array.as_ptr().wrapping_offset(offset);
-        // SAFETY: the caller's promise.
-        unsafe { Self::view_of(parent, raw::view(first, layout, array.dtype().clone())) }
-    }
-
-    /// `parent.T`.
-    #[inline]
-    fn reversed_axes<'py>(parent: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        let array = parent.get().array();
-        // SAFETY: the layout reaches the same elements.
-        unsafe { Self::part_of(parent, array, (0, array.layout().transposed())) }
     }
 
     /// # Safety

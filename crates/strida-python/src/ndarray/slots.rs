@@ -36,6 +36,9 @@ unsafe extern "C" fn get(array: *mut PyObject, index: *mut PyObject) -> *mut PyO
                     scalar::from_item(own.py(), Item::from_raw(at, numbers.dtype()))
                 });
             }
+            if let Some(view) = NdArray::window(&own, &key) {
+                return scalar::into_raw(view.map(Bound::into_any));
+            }
         }
         GET.get()(array, index)
     }

@@ -2,7 +2,6 @@
 //! and nothing is to be reported, and leave the rest to the slots of `generic`.
 
 use std::ffi::{c_int, c_void};
-use std::ptr::null_mut;
 
 use pyo3::ffi::{self, PyObject, PyType_Slot};
 use pyo3::prelude::*;
@@ -41,13 +40,7 @@ fn operate<T: Native>(operator: Operator, a: &Any<'_>, b: &Any<'_>) -> Option<*m
 #[inline(always)]
 fn scalar<T: Native>(py: Python<'_>, value: T) -> *mut PyObject {
     // SAFETY: this is the class of `T`.
-    match unsafe { small(py, T::concrete(), value) } {
-        Ok(scalar) => scalar.into_ptr(),
-        Err(error) => {
-            slots::restore(error);
-            null_mut()
-        }
-    }
+    slots::into_raw(unsafe { small(py, T::concrete(), value) })
 }
 
 /// Whether an operator of an `int64` with these operands computes in `float64`.

@@ -18,7 +18,7 @@ use strida_dtype::{Item, Kind};
 
 pub use classes::register;
 use classes::{Concrete, classes};
-pub use slots::object_slot;
+pub use slots::{into_raw, object_slot};
 
 use crate::element::unpack;
 use crate::error::{Result, raise};

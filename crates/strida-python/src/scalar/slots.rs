@@ -48,9 +48,18 @@ unsafe fn enter<const N: usize, T>(
     })
 }
 
+/// What a slot returns for `result`.
+#[inline(always)]
+pub fn into_raw(result: Result<Any<'_>>) -> *mut PyObject {
+    result.map(Bound::into_ptr).unwrap_or_else(|error| {
+        restore(error);
+        null_mut()
+    })
+}
+
 /// Raises `error` in the interpreter.
 #[cold]
-pub fn restore(error: Error) {
+fn restore(error: Error) {
     Python::attach(|py| PyErr::from(error).restore(py));
 }
 
@@ -200,9 +209,24 @@ pub unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) 
             {
                 return Ok(result);
             }
-            Python::attach(|_| operators::compare(a, b, op))
+            Python::attach(|_| compare_fully(a, b, op))
         })
     }
+}
+
+/// A number meets an object that is no array as Python's own number would.
+fn compare_fully<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+    let is_number = item_of(a).is_some_and(|item| item.dtype().kind().is_numeric());
+    if is_number
+        && !is_ordinary(b)
+        && glue!(a.py(), _protocols.is_mere_object)?.call1((b,))?.is_truthy()?
+    {
+        return match operators::defers(a, b, false)? {
+            true => Ok(a.py().NotImplemented().into_bound(a.py())),
+            false => Ok(plain(a)?.rich_compare(b, op)?),
+        };
+    }
+    operators::compare(a, b, op)
 }
 
 unsafe extern "C" fn truth(x: *mut PyObject) -> c_int {
