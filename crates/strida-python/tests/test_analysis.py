@@ -88,6 +88,26 @@ np.vectorize(lambda p, q=1: p if p > q else q)(v, q=[[2], [4]]), np.vectorize(di
 np.vectorize(lambda p, q: p + sum(q), 'f', excluded={1})(s, [1, 2]), np.vectorize(otypes=[int])(abs)([]), np.vectorize(abs, cache=True)(m)
 np.vectorize(np.outer, signature='(i),(j)->(i,j)')(m, v), np.vectorize(lambda y: (y[1:], y[0]), signature='(n)->(k),()')(a)
 np.vectorize(abs)([])
+np.median(v.astype(object)[1:]), np.quantile(m.astype(object), 0.3), np.nanmedian(g.astype(object)), np.gradient(x.astype(object))
+np.pad(v, 1, constant_values=np.nan)
+np.pad(v, 1, constant_values=2**15)
+np.pad(v, 1, constant_values=(-1.5, 3)), np.pad(v.astype('u1'), 1, constant_values=-1)
+np.packbits(a > 9), np.packbits(a, 1), np.packbits(a.reshape(3, 20), -1, 'little'), np.packbits(1, 0), np.packbits(a[:0], 2)
+np.unpackbits(u := a.astype('u1') * 11), np.unpackbits(u, 1, bitorder='little'), np.unpackbits(u, 0, -3), np.unpackbits(u, -1, 43), np.unpackbits(u[0, 0], count=0)
+np.packbits(m)
+np.unpackbits(v)
+np.einsum('ij,kj', m, m), np.einsum('i,i', v * 99, v), np.einsum('...j,j->...', a > 3, a[0, 0] > 3), np.einsum(m, [0, 27], z, [27], [27, 0])
+np.einsum('ji', m).base is m, np.einsum('ii->i', a[0, :, :4]).flags.writeable, np.einsum('i->', v, dtype='f4'), np.einsum(',', 2, 3.5)
+np.einsum('ij->j', m, out=np.zeros(4, 'c16')), np.einsum('i,j', x.astype(object), v), np.einsum('ij,jk', m, m.T, order='F').strides
+np.einsum('ij,kj', f := np.asfortranarray(m), f, order='A').strides, np.einsum('ij,kj->ki', f, m, order='A').strides
+np.einsum('i,i', v, x[0] * v, casting='no')
+np.einsum('ij,jk', m, m)
+np.einsum('ij->ii', m)
+np.einsum('i', m)
+np.einsum('...j->j', m)
+np.einsum('i.j', m)
+np.einsum('ii', m)
+np.einsum('i->', x, dtype='i4')
 np.vectorize(np.add, signature='(n),(n)->(n)')(m, v)
 """
 
@@ -125,6 +145,28 @@ def test_agrees_with_numpy(code):
         assert theirs != "NameError" and code.count("np.") <= 2 and "), np." not in code
     assert_close(ours, theirs)
     assert our_warnings == their_warnings
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_einsums_agree_with_numpy(seed):
+    rng = numpy.random.default_rng(seed)
+    for _ in range(150):
+        lengths = dict(zip("abcDE", rng.choice([0, 1, 2, 2, 3, 3, 4], 5), strict=True))
+        terms, operands = [], []
+        for _ in range(rng.integers(1, 5)):
+            term = list(rng.choice(list(lengths), rng.integers(4)))
+            own = {letter: 1 if rng.random() < 0.15 else n for letter, n in lengths.items()}
+            shape, place = [own[letter] for letter in term], rng.integers(len(term) + 1)
+            if rng.random() < 0.3:
+                term.insert(place, "...")
+                shape[place:place] = [[], [2], [3, 1], [1, 2]][rng.integers(4)]
+            terms.append("".join(term))
+            operands.append(rng.integers(-3, 4, shape).astype(rng.choice(["i1", "i8", "f4"])))
+        text = ",".join(terms)
+        if rng.random() < 0.7:
+            kept = [letter for letter in lengths if letter in text and rng.random() < 0.5]
+            text += "->" + "".join(rng.permutation([*kept, "..."]))
+        assert_close(strida.einsum(text, *operands), numpy.einsum(text, *operands))
 
 
 def test_i0_is_accurate_on_both_sides_of_its_switch():

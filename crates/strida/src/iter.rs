@@ -38,6 +38,17 @@ impl ArrayRef {
     }
 
     /// As [`axis_iter`](Self::axis_iter), for writing.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let mut a = array![[1, 2, 3], [4, 5, 6]];
+    /// for mut row in a.axis_iter_mut(0)? {
+    ///     let least = row.min(..)?;
+    ///     row -= least;
+    /// }
+    /// assert_eq!(a, array![[0, 1, 2], [0, 1, 2]]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn axis_iter_mut(&mut self, axis: impl AxisInt) -> Result<AxisIterMut<'_>> {
         strida_iter::AxisIterMut::new(self.operand_mut().view_mut(), axis.to_isize())
             .map(AxisIterMut)

@@ -24,8 +24,10 @@
 mod args;
 mod array;
 pub mod backend;
+mod bits;
 mod create;
 pub mod dtype;
+mod einsum;
 mod elementwise;
 pub mod expr;
 mod generated;
@@ -53,7 +55,9 @@ pub mod ufunc;
 
 pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
 pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
+pub use bits::{BitOrder, packbits, unpackbits};
 pub use create::*;
+pub use einsum::einsum;
 pub use elementwise::*;
 pub use expr::Expr;
 pub use generated::functions::*;

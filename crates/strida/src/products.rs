@@ -51,6 +51,12 @@ pub fn vecmat(vector: impl ArrayLike, matrix: impl ArrayLike) -> Result<Array> {
 
 /// The sum of products over the last axis of `a` and the last but one of `b`, or its only one. With
 /// a scalar, it is the plain product.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::dot([1, 2, 3], [4, 5, 6])?.item::<i32>()?, 32);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn dot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     contract_last("dot", &a, &b, if b.ndim() > 1 { -2 } else { -1 })
@@ -67,6 +73,12 @@ pub fn vdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// The matrix of the products of each element of `a` with each of `b`, both in C order.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::outer([1, 2], [3, 4])?, array![[3, 4], [6, 8]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn outer(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     MULTIPLY.outer(asarray(&a)?.reshape(-1)?, asarray(&b)?.reshape(-1)?).run()
 }

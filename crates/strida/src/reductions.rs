@@ -21,6 +21,13 @@ impl ArrayRef {
     }
 
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(&a - a.mean(keepdims(1))?, array![[-1, 0, 1], [-1, 0, 1]]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn mean(&self, axes: impl IntoAxes) -> Result<Array> {
         mean_of(ADD.reduce(self), self.shape(), self.dtype(), axes.into_axes())
     }
@@ -36,11 +43,23 @@ impl ArrayRef {
     }
 
     /// The standard deviation of the population. [`Statistic`] has `ddof` and the other options.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// assert_eq!(array![[1, 3], [2, 8]].std(1)?, array![1.0, 3.0]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn std(&self, axes: impl IntoAxes) -> Result<Array> {
         Statistic::new(self, axes).std()
     }
 
     /// Whether any element casts to true.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// assert!(array![1, -2].less(0)?.any(..)?.item::<bool>()?);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn any(&self, axes: impl IntoAxes) -> Result<Array> {
         Statistic::new(self, axes).any()
     }
@@ -56,6 +75,13 @@ impl ArrayRef {
     }
 
     /// The largest element, or NaN if there is one. It is an error if there are no elements.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(a.max(1)?, array![3, 6]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn max(&self, axes: impl IntoAxes) -> Result<Array> {
         MAXIMUM.reduce(self).axes(axes).run()
     }

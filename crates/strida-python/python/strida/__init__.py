@@ -15,6 +15,7 @@ from . import lib as lib
 from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
+from ._bits import *
 from ._create import _CopyMode as _CopyMode
 from ._elementwise import *
 from ._files import *

@@ -190,3 +190,9 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("strida."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def unboxed(result: Any) -> Any:
+    """A statistic of objects, as a number of our own if it is a lone Python float or complex."""
+    is_lone = result.ndim == 0 and result.dtype.hasobject
+    return asarray(result[()]) if is_lone and type(result[()]) in (float, complex) else result

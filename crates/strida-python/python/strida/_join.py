@@ -294,6 +294,8 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> An
     if unknown := set(kwargs) - {_PAD_OPTIONS.get(mode)}:
         raise ValueError(f"unsupported keyword arguments for mode '{mode}': {unknown}")
     values, lengths = kwargs.get("constant_values", kwargs.get("end_values")), None
+    if "constant_values" in kwargs and a.dtype.kind == "i" and not hasattr(values, "dtype"):
+        values = asarray(values, a.dtype)  # This refuses NaN, and integers that do not fit.
     if kwargs.get("stat_length") is not None:
         lengths = _pairs(kwargs["stat_length"], a.ndim).round().astype("i8").ravel().tolist()
         if 0 in lengths and mode in ("maximum", "minimum"):

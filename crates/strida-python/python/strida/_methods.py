@@ -6,7 +6,7 @@ from typing import Any
 
 from . import _moments, _strida
 from ._axes import one_axis
-from ._dispatch import deliver, native, same_class, value_or, warn, writable
+from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
 from ._protocols import has_ufuncs_of_its_own
 from ._strida import _ufuncs, asanyarray, asarray, ndarray
@@ -69,8 +69,7 @@ def _summary(result: Any, out: Any, a: Any) -> Any:
     """As `deliver`, but a subclass wraps the result as it would that of a ufunc."""
     if out is None and type(a) is ndarray and not result.dtype.hasobject:
         return result if result.ndim else result[()]
-    if result.ndim == 0 and result.dtype.hasobject and type(result[()]) in (float, complex):
-        result = asarray(result[()])
+    result = unboxed(result)
     if out is None and type(a) is not ndarray:
         return a.__array_wrap__(result, None, result.ndim == 0)
     return deliver(result, out, casting="unsafe")

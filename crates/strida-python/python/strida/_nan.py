@@ -4,7 +4,7 @@ from typing import Any
 
 from . import _reductions
 from ._axes import axes_or_all, one_axis
-from ._dispatch import deliver, dispatch, given, native, value_or, warn, writable
+from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn, writable
 from ._errstate import errstate
 from ._methods import mask_of
 from ._strida import _ufuncs, asanyarray, ndarray, result_type
@@ -101,12 +101,6 @@ def _position(name: str) -> Any:
     return _named(position, name, "without the NaNs")
 
 
-def _moment(result: Any, out: Any, a: Any) -> Any:
-    if result.ndim == 0 and result.dtype.hasobject and type(result[()]) in (float, complex):
-        result = asanyarray(result[()])
-    return deliver(result, out, a)
-
-
 def _check_moment(a: Any, axis: Any, out: Any, mask: Any, most: Any, message: str) -> None:
     if out is not None and writable(out).dtype.kind not in "fc" + a.dtype.kind:
         raise TypeError("If a is inexact, then out must be inexact")
@@ -132,7 +126,7 @@ def nanmean(
     _check_moment(a, axis, out, mask, 0, "Mean of empty slice")
     with errstate(invalid="ignore", divide="ignore"):
         result = native.mean(a, axis, value_or(keepdims, False), dtype, mask, True)
-    return _moment(result, out, a)
+    return deliver(unboxed(result), out, a)
 
 
 def _spread(name: str) -> Any:
@@ -158,7 +152,7 @@ def _spread(name: str) -> Any:
         root, plain = name == "std", not a.dtype.hasobject
         with errstate(invalid="ignore", divide="ignore"):
             result = native.spread(a, axis, keep, dtype, mask, True, ddof, center, root and plain)
-        result = _moment(result, out, a)
+        result = deliver(unboxed(result), out, a)
         return _ufuncs["sqrt"](result, out=out) if root and not plain else result
 
     return _named(spread, name, "without the NaNs")
@@ -178,7 +172,7 @@ def nanmedian(
         return nanmean(a, axis, out=out, keepdims=keepdims)
     result = native.median(a, axes_or_all(axis), value_or(keepdims, False), True)
     _check_lanes(a, axis, result)
-    return deliver(result, out, a, casting="unsafe")
+    return deliver(unboxed(result), out, a, casting="unsafe")
 
 
 def _check_lanes(a: Any, axis: Any, result: Any) -> None:
@@ -205,7 +199,7 @@ def _ranked(name: str) -> Any:
         percent = name == "percentile"
         result = native.quantile(a, q, axes_or_all(axis), keep, method, weights, percent, True)
         _check_lanes(a, axis, result)
-        return deliver(result, out, *([a] if result.ndim else []), casting="unsafe")
+        return deliver(unboxed(result), out, *([a] if result.ndim else []), casting="unsafe")
 
     return _named(ranked, name, "without the NaNs", "a q out weights")
 

@@ -1,12 +1,14 @@
 """Sums of products."""
 
+import operator
+import string
 from typing import Any
 
 from ._axes import several
-from ._dispatch import deliver, dispatch, native
-from ._strida import _ufuncs, asanyarray, asarray, ndarray
+from ._dispatch import deliver, dispatch, native, writable
+from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
 
-__all__ = ["cross", "dot", "inner", "kron", "outer", "tensordot", "vdot"]
+__all__ = ["cross", "dot", "einsum", "inner", "kron", "outer", "tensordot", "vdot"]
 
 
 @dispatch("a b out")
@@ -52,3 +54,41 @@ def cross(
 def kron(a: Any, b: Any) -> Any:
     """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
     return deliver(native.kron(a, b), None, a, b)
+
+
+def _letters(sublist: Any) -> str:
+    """Subscripts that are given as numbers, in letters of the same order."""
+    letters = string.ascii_uppercase + string.ascii_lowercase
+    if not all(one is ... or 0 <= operator.index(one) < len(letters) for one in sublist):
+        raise ValueError(f"subscripts must be from 0 to {len(letters) - 1}, unlike {sublist}")
+    return "".join("..." if one is ... else letters[one] for one in sublist)
+
+
+@dispatch("operands out")
+def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any) -> Any:
+    """Sums of products in Einstein's notation, such as `einsum("ij,jk->ik", a, b)`.
+
+    Each array may instead be followed by a list of numbers, and then all by that of the output.
+    The keywords are `dtype`, `order` and `casting`. The order of the products is always optimised.
+    """
+    dtype, order = kwargs.pop("dtype", None), kwargs.pop("order", "K")
+    casting = kwargs.pop("casting", "safe")
+    if kwargs:
+        raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
+    if len(operands) < 2:
+        raise ValueError("einsum needs subscripts and at least one operand")
+    if isinstance(operands[0], str | bytes):
+        text = operands[0] if isinstance(operands[0], str) else operands[0].decode()
+        given = operands[1:]
+    else:
+        text, given = ",".join(map(_letters, operands[1::2])), operands[:-1:2]
+        text += "->" + _letters(operands[-1]) if len(operands) % 2 else ""
+    arrays = [asarray(one) for one in given]
+    if dtype is None and (out is not None or casting != "safe"):
+        dtype = result_type(*arrays, *([] if out is None else [writable(out)]))
+    if dtype is not None:
+        arrays = [one.astype(dtype, casting=casting, copy=False) for one in arrays]
+    if order in ("A", "a"):
+        order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
+    result = native.einsum(text, arrays) if arrays[1:] else native.einsum_alone(arrays[0], text)
+    return deliver(asarray(result, order=order), out, casting=casting)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ._axes import axes_or_all
-from ._dispatch import deliver, dispatch, given, native, value_or, warn
+from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn
 from ._strida import asanyarray, asarray, empty
 from ._ufunc import _NoValue
 
@@ -50,14 +50,14 @@ def average(
 
 @dispatch("a out")
 def median(
-    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
+    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: Any = False
 ) -> Any:
     """The middle value, or the mean of the two middle values."""
     a = asanyarray(a)
     result = native.median(a, axes_or_all(axis), keepdims, False)
     if a.size == 0 and result.size:
         warn("Mean of empty slice")
-    return deliver(result, out, a, casting="unsafe")
+    return deliver(unboxed(result), out, a, casting="unsafe")
 
 
 def _ranked(name: str, scale: str) -> Any:
@@ -68,7 +68,7 @@ def _ranked(name: str, scale: str) -> Any:
         out: Any = None,
         overwrite_input: bool = False,
         method: str = "linear",
-        keepdims: bool = False,
+        keepdims: Any = False,
         *,
         weights: Any = None,
     ) -> Any:
@@ -79,7 +79,7 @@ def _ranked(name: str, scale: str) -> Any:
         result = native.quantile(a, q, axes, keepdims, method, weights, percent, False)
         if out is not None and result.ndim == 0 and out.shape == (1,):
             result = result.reshape(1)
-        return deliver(result, out, *([a] if result.ndim else []))
+        return deliver(unboxed(result), out, *([a] if result.ndim else []))
 
     ranked.__name__ = ranked.__qualname__ = name
     ranked.__doc__ = f"The values below which the share `q`, from 0 to {scale}, of the data lies."

@@ -13,5 +13,6 @@ routines! {
     fn cross(a: In, b: In, a_axis: isize, b_axis: isize, axis: isize) {
         strida::cross_axes(a, b, [a_axis, b_axis, axis])
     }
+    fn einsum(subscripts: String, operands: Vec<In>) { strida::einsum(&subscripts, operands) }
     fn kron(a: In, b: In) { strida::kron(a, b) }
 }

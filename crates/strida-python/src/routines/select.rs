@@ -1,6 +1,6 @@
 //! The indexing routines.
 
-use strida::{Axes, Casting, Index, Mode, Order};
+use strida::{Axes, BitOrder, Casting, Index, Mode, Order};
 
 use super::parameter::{In, Ints, Out, Word};
 use super::routines;
@@ -46,5 +46,7 @@ routines! {
         Ok(strida::shares_memory_within(a, b, usize::try_from(max_work).unwrap_or(usize::MAX)))
     }
     fn broadcast_shapes(shapes: Vec<Ints>) { strida::broadcast_shapes(shapes) }
+    fn packbits(a: In, axis: Axes, order: Word<BitOrder>) { strida::packbits(a, axis, order) }
+    fn unpackbits(a: In, axis: Axes, order: Word<BitOrder>) { strida::unpackbits(a, axis, order) }
     fn byteswap(a: Out) { a.byteswap_in_place() }
 }

@@ -60,6 +60,13 @@ fn real_if_close<'py>(a: &Nd<'py>, tolerance: f64) -> Result<Nd<'py>> {
     NdArray::derive(a, |a| strida::real_if_close(a, tolerance))
 }
 
+#[pyfunction]
+fn einsum_alone<'py>(a: &Nd<'py>, subscripts: &str) -> Result<Nd<'py>> {
+    let array = a.get().array();
+    let result = crate::gil::compute(a.py(), &[array], || array.einsum(subscripts))?;
+    NdArray::derive(a, |_| Ok(result))
+}
+
 #[derive(FromPyObject)]
 enum Cuts {
     At(Vec<isize>),
@@ -79,6 +86,6 @@ fn split<'py>(a: &Nd<'py>, cuts: Cuts, axis: isize, even: bool) -> Result<Vec<Nd
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, moveaxis, expand_dims, flip, rot90, diagonal);
-    add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close);
+    add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close, einsum_alone);
     Ok(())
 }

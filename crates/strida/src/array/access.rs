@@ -90,6 +90,14 @@ impl ArrayRef {
     }
 
     /// The elements, without a copy, if they are of type `T`, C-contiguous and aligned.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(a.as_slice::<i32>()?, [1, 2, 3, 4, 5, 6]);
+    /// assert!(a.t().as_slice::<i32>().is_err());
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     #[inline]
     pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
         self.operand().as_slice()
@@ -131,6 +139,15 @@ impl ArrayRef {
     /// Overwrites every element, as `a[...] = value` does in NumPy.
     ///
     /// The value is broadcast. An array is cast whatever may be lost; a bare number must fit.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let mut a = strida::zeros([2, 2], "u1")?;
+    /// a.slice_mut(s![.., 1])?.assign([7, 8])?;
+    /// assert_eq!(a, array![[0, 7], [0, 8]]);
+    /// assert!(a.assign(256).is_err());
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     #[doc(alias = "fill")]
     pub fn assign(&mut self, value: impl ArrayLike) -> Result<()> {
         self.assign_arg(&value.to_arg()?)

@@ -22,6 +22,13 @@ pub struct Array(pub(crate) OwnedOperand);
 
 impl Array {
     /// Takes over `data`, without a copy, as an array of `shape` in C order. One length may be -1.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = Array::from_vec(vec![1_u8, 2, 3, 4], [-1, 2])?;
+    /// assert_eq!(a, array![[1, 2], [3, 4]]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn from_vec<T: Element>(data: Vec<T>, shape: impl Integers) -> Result<Self> {
         Self::from_vec_in(data, shape, Order::C)
     }

@@ -66,6 +66,14 @@ pub(crate) use view_methods;
 view_methods! {
     /// Basic indexing: integers, slices, [`NewAxis`](crate::NewAxis) and
     /// [`Ellipsis`](crate::Ellipsis), with NumPy's meaning. See [`s!`](crate::s).
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(a.slice(s![-1, ..;2])?, array![4, 6]);
+    /// assert_eq!(a.slice(s![Ellipsis, NewAxis])?.shape(), [2, 3, 1]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     fn slice<'i>, slice_mut, into_slice(index: impl AsRef<[Index<'i>]>)
         = |_| Transform::Slice(&basic_items(index.as_ref())?);
 
@@ -78,6 +86,13 @@ view_methods! {
         = |array| Transform::SliceAxis(normalize_axis(axis.to_isize(), array.ndim())?, slice.into());
 
     /// The axes in the given order. [`t`](ArrayRef::t) reverses them all.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let image = strida::zeros([480, 640, 3], "u1")?;
+    /// assert_eq!(image.transpose([2, 0, 1])?.shape(), [3, 480, 640]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     fn transpose, transpose_mut, into_transpose(axes: impl Integers)
         = |_| Transform::Permute(&axes.signed());
 
@@ -133,6 +148,12 @@ impl ArrayRef {
     }
 
     /// A read-only view of `shape`, in which elements repeat along new axes and those of length 1.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// assert_eq!(array![1, 2].broadcast_to([3, 2])?.strides(), [0, 4]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn broadcast_to(&self, shape: impl Integers) -> Result<View<'_>> {
         self.view().broadcast_to(shape)
     }

@@ -127,6 +127,15 @@ impl<'a> ViewMut<'a> {
     }
 
     /// Splits into the parts before and from `index` along `axis`, which can be written at once.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let mut a = array![1, 2, 3, 4];
+    /// let (front, mut back) = a.view_mut().split_at(0, 2)?;
+    /// back += &front;
+    /// assert_eq!(a, array![1, 2, 4, 6]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn split_at(self, axis: impl AxisInt, index: usize) -> Result<(Self, Self)> {
         let axis = normalize_axis(axis.to_isize(), self.ndim())?;
         self.0.split_at(axis, index).map(|(before, after)| (Self(before), Self(after)))

@@ -128,6 +128,13 @@ pub fn asarray(value: &(impl ArrayLike + ?Sized)) -> Result<CowArray<'_>> {
 }
 
 /// An array of zeros, in C order.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::zeros([2, 3], "float32")?.strides(), [12, 4]);
+/// assert_eq!(strida::zeros(2, DType::of::<u8>())?, array![0, 0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn zeros(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
     Array::builder(shape).dtype(dtype).zeros()
 }
@@ -138,6 +145,12 @@ pub fn ones(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
 }
 
 /// An array filled with `value`, and of its dtype: int64 or float64 for a bare number.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::full([2, 2], [1, 2])?, array![[1, 2], [1, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn full(shape: impl Integers, value: impl ArrayLike) -> Result<Array> {
     Array::builder(shape).full(value)
 }

@@ -11,6 +11,13 @@ use crate::{
 /// For each element of `picks`, the element at the same place in the choice that it names.
 ///
 /// All the arrays broadcast together. `mode` says what becomes of a pick that names no choice.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (low, high) = (array![1, 2, 3], array![10, 20, 30]);
+/// assert_eq!(strida::choose([0, 1, 0], [low, high], strida::Mode::Raise)?, array![1, 20, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn choose(picks: impl ArrayLike, choices: impl ArrayList, mode: Mode) -> Result<Array> {
     choose_among(&asarray(&picks)?, &promoted(&choices.to_list()?)?, mode)
 }
@@ -24,6 +31,13 @@ fn choose_among(picks: &ArrayRef, choices: &[CowArray<'_>], mode: Mode) -> Resul
 }
 
 /// For each element, that of the first choice whose condition is true, or else that of `default`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![-5, 0, 5];
+/// assert_eq!(strida::select([a.less(0)?, a.greater(0)?], (-1, &a), 9)?, array![-1, 9, 5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn select(
     conditions: impl ArrayList,
     choices: impl ArrayList,

@@ -31,6 +31,12 @@ pub fn flatnonzero(a: impl ArrayLike) -> Result<Array> {
 }
 
 /// One row of coordinates for each element that is not zero, in C order.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::argwhere(array![[0, 7], [9, 0]])?, array![[0, 1], [1, 0]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn argwhere(a: impl ArrayLike) -> Result<Array> {
     strida_index::argwhere(asarray(&a)?.operand()).map(Array::from)
 }

@@ -62,6 +62,13 @@ fn choose_by_copying(condition: &ArrayRef, choices: [&Arg<'_>; 2]) -> Result<Arr
 /// The slices along `axis`, or, for `..`, the elements in C order, where `condition` is not zero.
 ///
 /// The condition has one axis. If it is too short, the rest counts as false.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2, 3], [4, 5, 6]];
+/// assert_eq!(strida::compress([true, false, true], &a, 1)?, array![[1, 3], [4, 6]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn compress(
     condition: impl ArrayLike,
     a: impl ArrayLike,

@@ -37,6 +37,14 @@ pub fn take_with<'i>(
 }
 
 /// Writes `values`, repeated as needed, at `indices` of the flattened array.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![[0, 0], [0, 0]];
+/// strida::put(&mut a, [0, -1], 7)?;
+/// assert_eq!(a, array![[7, 0], [0, 7]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn put<'i>(
     a: &mut ArrayRef,
     indices: impl Into<Index<'i>>,

@@ -27,11 +27,23 @@ pub fn concatenate(arrays: impl ArrayList, axis: impl IntoAxes) -> Result<Array>
 }
 
 /// Arrays of one shape, joined along a new axis.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::stack([[1, 2], [3, 4]], -1)?, array![[1, 3], [2, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn stack(arrays: impl ArrayList, axis: impl AxisInt) -> Result<Array> {
     Join::stack(arrays, axis).run()
 }
 
 /// The arrays joined along axis 0. Vectors count as rows.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::vstack((array![[1, 2]], [3, 4]))?, array![[1, 2], [3, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn vstack(arrays: impl ArrayList) -> Result<Array> {
     Join::vstack(arrays).run()
 }

@@ -22,6 +22,12 @@ pub fn meshgrid<const N: usize>(vectors: [impl ArrayLike; N]) -> Result<[Array; 
 }
 
 /// A [`meshgrid`] with options.
+///
+/// ```
+/// let grids = strida::Meshgrid::new(([1, 2, 3], [0.5, 1.5])).ij().sparse().run()?;
+/// assert_eq!([grids[0].shape(), grids[1].shape()], [[3, 1], [1, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a grid is not made until it is run"]
 pub struct Meshgrid<L> {

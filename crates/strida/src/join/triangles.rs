@@ -9,6 +9,12 @@ use crate::{
 };
 
 /// The identity matrix of `n` rows.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::eye(2, "f8")?, array![[1, 0], [0, 1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn eye(n: impl AxisInt, dtype: impl IntoDType) -> Result<Array> {
     eye_offset((n, n), 0, dtype)
 }

@@ -10,6 +10,12 @@ pub fn union1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// The sorted, distinct values that are in both arrays, in their common dtype.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::intersect1d([3, 1, 3, 2], [2, 3, 4])?, array![2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn intersect1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     filtered(&a, &b, false)?.astype(crate::promote_types(a.dtype(), b.dtype())?)

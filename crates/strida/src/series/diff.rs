@@ -21,6 +21,12 @@ pub fn diff(array: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
 }
 
 /// A [`diff`] with options.
+///
+/// ```
+/// # use strida::{Diff, prelude::*};
+/// assert_eq!(Diff::new(&array![1, 4, 9], 0).prepend(0).n(2).run()?, array![2, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "differences are not taken until it is run"]
 pub struct Diff<'a> {

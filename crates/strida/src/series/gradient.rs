@@ -72,7 +72,7 @@ impl<'a> Gradient<'a> {
         let mut result = Array::builder_like(&f).dtype(f.dtype().native()).empty()?;
         let lanes = Lanes { f: &f.moveaxis(axis, -1)?, gaps: Gaps::new(self.spacing, len)? };
         let mut slopes = result.moveaxis_mut(axis, -1)?;
-        lanes.inside(&mut slopes.slice_axis_mut(-1, 1..-1)?)?;
+        lanes.inside(&mut slopes.slice_axis_mut(-1, 1..len - 1)?)?;
         for (end, outer) in [(0, [0, 1, 2]), (len - 1, [len - 1, len - 2, len.wrapping_sub(3)])] {
             slopes.slice_axis_mut(-1, end..=end)?.assign(lanes.edge(outer, order)?)?;
         }
@@ -85,7 +85,9 @@ fn fractional(values: &ArrayRef) -> Result<CowArray<'_>> {
     let dtype = values.dtype();
     Ok(match (dtype.kind(), dtype.time_unit()) {
         (Kind::Datetime, Some(unit)) => values.astype(DType::timedelta(unit))?.into(),
-        (kind, _) if kind.is_integer() => values.astype(DType::of::<f64>())?.into(),
+        (kind, _) if kind.is_integer() || kind == Kind::Object => {
+            values.astype(DType::of::<f64>())?.into()
+        }
         _ => values.into(),
     })
 }

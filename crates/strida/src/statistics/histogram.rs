@@ -29,6 +29,13 @@ pub fn histogram(values: impl ArrayLike, bins: impl Into<Bins>) -> Result<(Array
 }
 
 /// A [`histogram`] with options.
+///
+/// ```
+/// # use strida::{Histogram, prelude::*};
+/// let (shares, _) = Histogram::new(&array![0.1, 0.2, 0.3, 0.9], 2).range(0, 1).density().run()?;
+/// assert_eq!(shares, array![1.5, 0.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a histogram does nothing until it is run"]
 pub struct Histogram<'a> {

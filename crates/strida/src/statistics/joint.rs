@@ -84,7 +84,7 @@ impl<'a> JointHistogram<'a> {
         let slots: Vec<_> = edges.iter().map(|edges| edges.size() + 1).collect();
         let cells = crate::ravel_multi_index(&places, &slots)?;
         let all = crate::bincount_with(cells, self.weights, checked_size(&slots)?)?;
-        let inside = vec![Index::from(1..-1); slots.len()];
+        let inside: Vec<_> = edges.iter().map(|edges| Index::from(1..edges.size())).collect();
         let mut content = all.reshape(slots)?.slice(inside)?.astype(DType::of::<f64>())?;
         if self.density {
             let total = content.sum(..)?;

@@ -21,6 +21,12 @@ pub fn ptp(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
 }
 
 /// The number of elements that cast to true, as int64.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::count_nonzero(array![[0, 2], [3, 4]], 1)?, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
     let (array, axes) = (asarray(&array)?, axes.into_axes());
     if axes.listed().is_none() && !axes.keepdims() {
@@ -178,7 +184,7 @@ impl<'a> Statistic<'a> {
         };
         if nans.is_some() {
             let filled = replaced(&distances, nans, 0)?.into_owned()?;
-            distances = filled.into_astype(&self.array.dtype().native())?;
+            distances = filled.into_astype(self.array.dtype().native())?;
         }
         let sum = self.total(&squared(distances)?, &self.axes, dtype)?;
         let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };

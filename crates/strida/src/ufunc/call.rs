@@ -63,6 +63,13 @@ struct Rest<'a> {
 
 impl Ufunc {
     /// Starts a call on one input or a tuple of them.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let wide = ADD.call((array![100_i8], 100)).dtype("int16").run()?;
+    /// assert_eq!(wide, array![200]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn call<I: Inputs>(&self, inputs: I) -> Call<'_, I> {
         Call {
             inputs,

@@ -39,6 +39,13 @@ impl Ufunc {
     ///
     /// The accumulator is the left operand. Sums and products of small integers are taken in 64
     /// bits, and float sums are at least as accurate as pairwise summation along any axis.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(BITWISE_OR.reduce(&a).axes(1).run()?, array![3, 7]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     pub fn reduce<'a>(&'a self, input: &'a ArrayRef) -> Reduce<'a> {
         Reduce::new(self, Source::Array(input))
     }

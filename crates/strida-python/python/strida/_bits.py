@@ -1,0 +1,29 @@
+"""Bools as the bits of bytes, and back."""
+
+import operator
+from typing import Any
+
+from ._axes import along, one_axis
+from ._dispatch import dispatch, native, same_class
+
+__all__ = ["packbits", "unpackbits"]
+
+
+@dispatch("a")
+def packbits(a: Any, /, axis: Any = None, bitorder: str = "big") -> Any:
+    """Bytes with a bit for each element along an axis, by default of the flattened array."""
+    return same_class(native.packbits(a, one_axis(axis), bitorder), a)
+
+
+@dispatch("a")
+def unpackbits(a: Any, /, axis: Any = None, count: Any = None, bitorder: str = "big") -> Any:
+    """The bits of bytes. `count` keeps that many or, if it is negative, drops that many."""
+    bits = native.unpackbits(a, one_axis(axis), bitorder)
+    if count is not None:
+        place, count = (axis or 0) % bits.ndim, operator.index(count)
+        extra = count - bits.shape[place]
+        if count < -bits.shape[place]:
+            raise ValueError(f"cannot drop {-count} bits from {bits.shape[place]}")
+        widths = [side for one in range(bits.ndim) for side in (0, max(extra, 0) * (one == place))]
+        bits = native.pad(bits[along(place, slice(count))], widths, "constant", None, None, False)
+    return same_class(bits, a)
