@@ -38,6 +38,7 @@ IMPORTS = "import copy, datetime, io, pickle; "
     np.dtype(type('C', (), {'dtype': property(id)})), np.dtypes.Int8DType.type
     np.dtype({'names': {'a'}, 'formats': ['i4']})
     np.dtype[int, int]
+    np.dtype({'names': ['a'], 'formats': ['i4'], 'offsets': [2**70]})
     a = np.zeros(2, int); a[0] = [1]; a
     a = np.zeros(2); a[0] = [1]; a
     np.array([np.datetime64('2020')], int)

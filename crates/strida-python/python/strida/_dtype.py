@@ -167,6 +167,8 @@ def _list_field(entry: Any, align: bool) -> tuple[Any, Any, None]:
 
 def _count(value: Any, what: str) -> int:
     count = operator.index(value)
+    if abs(count) > sys.maxsize:
+        raise OverflowError(f"{what} {count} does not fit an index")
     if not 0 <= count < 2**31:
         raise ValueError(f"{what} must be from 0 to {2**31 - 1}, not {count}")
     return count

@@ -88,6 +88,11 @@ fn dtypes_of_different_storage_are_not_equal_whatever_they_claim() -> Result<()>
         liar(StorageOf::<Token>::owning()),
         liar(StorageOf::<Box<u8>>::owning()),
         liar(Storage::sub_array(DType::of::<u8>(), &[8])?),
+        liar(Storage::sub_array(DType::of::<Token>(), &[1])?),
+        liar(Storage::sub_array(liar(StorageOf::<Box<u8>>::owning()), &[1])?),
+        liar(Storage::record(vec![Field::new("x", DType::of::<Token>(), 0)], 16, 8)?),
+        liar(Storage::record(vec![Field::new("x", DType::of::<Token>(), 8)], 16, 8)?),
+        liar(Storage::record(vec![Field::new("x", DType::of::<u64>(), 8)], 16, 8)?),
     ];
     for (i, a) in all.iter().enumerate() {
         for b in &all[..i] {
@@ -214,6 +219,20 @@ fn resources_are_never_bytes() -> Result<()> {
             .is_err()
     );
     assert!(zeros(2, &DType::record([("x", token)])?)?.as_bytes().is_err());
+    Ok(())
+}
+
+#[test]
+fn a_packed_record_aligns_resources_only_as_their_type_demands() -> Result<()> {
+    let loose = liar(Storage::from(StorageOf::<[u8; 8]>::owning()).aligned_to(8)?);
+    let offset = |dtype: &DType, aligned| -> Result<usize> {
+        let record = strida_dtype::RecordBuilder::new().field("tag", DType::of::<u8>());
+        Ok(record.field("x", dtype.clone()).aligned(aligned).build()?.field("x")?.offset())
+    };
+    let token = DType::of::<Token>();
+    assert_eq!([offset(&loose, false)?, offset(&loose, true)?, offset(&token, false)?], [1, 8, 8]);
+    assert!(Storage::record(vec![Field::new("x", token.clone(), 1)], 16, 1).is_err());
+    assert_eq!(liar(Storage::record(vec![Field::new("x", token, 0)], 8, 1)?).alignment(), 8);
     Ok(())
 }
 
