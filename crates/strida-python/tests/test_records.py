@@ -126,3 +126,16 @@ def test_many_empty_rows_of_objects_take_no_time():
     inner = strida.dtype([("o", "O", (0,))])
     a = strida.zeros(2, [("a", [("b", inner, 2**30)], 2**30), ("o", "O")])
     assert str(a.copy()) == "[([...], 0) ([...], 0)]"
+
+
+def test_strides_cannot_mix_references_with_plain_data():
+    as_strided = strida.lib.stride_tricks.as_strided
+    a = strida.array([(1, "x"), (2, "y")], "i8,O")
+    assert as_strided(a["f1"], (2, 2), (0, 16)).tolist() == [["x", "y"]] * 2
+    for view, step in ((a["f0"], 8), (a["f1"], 8), (a["f1"].copy(), 1)):
+        with pytest.raises(ValueError, match="whole elements"):
+            as_strided(view, (2,), (step,))
+
+
+def test_numpys_record_scalars_bring_their_objects():
+    assert strida.array(numpy.array([(1, "x")], "i1,O")[0]).item() == (1, "x")

@@ -17,6 +17,8 @@ def own_scalar(value: Any) -> Any:
     """Our scalar for one of NumPy's, and None for anything else."""
     if not is_numpy(value, "generic"):
         return None
+    if value.dtype.hasobject:
+        return _strida.array(value.__array__())[()]
     return _strida._from_bytes(value.tobytes(), value.dtype, (), None, 0).copy()[()]
 
 

@@ -42,10 +42,10 @@ struct Export {
 }
 
 unsafe extern "C" fn release(capsule: *mut ffi::PyObject) {
-    // SAFETY: the capsule owns an `Export`, and is destroyed once, by an attached thread.
-    Python::attach(|_| {
-        drop(unsafe { Box::from_raw(ffi::PyCapsule_GetPointer(capsule, null()).cast::<Export>()) })
-    });
+    // SAFETY: the capsule owns an `Export`, and is destroyed once.
+    let export =
+        unsafe { Box::from_raw(ffi::PyCapsule_GetPointer(capsule, null()).cast::<Export>()) };
+    Python::attach(|_| drop(export));
 }
 
 #[pymethods]

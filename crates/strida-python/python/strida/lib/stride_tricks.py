@@ -38,6 +38,11 @@ def as_strided(
     start, end = byte_bounds(owner)
     if low != high and not start <= low <= high <= end:
         raise ValueError(f"shape {shape} and strides {strides} reach out of bounds of the array")
+    if owner.dtype.hasobject and low != high:
+        # Any other step could take a reference for plain data, or the other way round.
+        steps = [step for step, length in zip(strides, shape, strict=True) if length > 1]
+        if end - start != owner.nbytes or any(step % owner.itemsize for step in steps):
+            raise ValueError(f"strides {strides} must step over whole elements that hold objects")
     data = (x._address, not (writeable and x.flags.writeable))
     view: ndarray = same_class(_strida._from_address(x, data, x.dtype, shape, strides), x)
     return view
