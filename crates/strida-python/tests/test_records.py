@@ -137,5 +137,8 @@ def test_strides_cannot_mix_references_with_plain_data():
             as_strided(view, (2,), (step,))
 
 
-def test_numpys_record_scalars_bring_their_objects():
-    assert strida.array(numpy.array([(1, "x")], "i1,O")[0]).item() == (1, "x")
+@pytest.mark.parametrize("kind", ["i1,O", "i1,f4", "V2"])
+def test_numpys_void_scalars_are_single_elements(kind):
+    scalar = numpy.ones(1, kind)[0]
+    for value in (scalar, [scalar, scalar]):
+        assert repr(strida.array(value)) == repr(numpy.array(value))

@@ -25,7 +25,8 @@ def own_scalar(value: Any) -> Any:
 def offered_array(value: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool]:
     """The array that `value` offers through any protocol, or None; and whether it is a copy."""
     if is_numpy(value, "generic"):
-        return None, False
+        # A void would otherwise be taken for the sequence of its fields.
+        return (own_scalar(value)._array if is_numpy(value, "void") else None), False
     if is_numpy_array(value):
         return _from_interface(value, value.__array_interface__, dtype(value.dtype)), False
     if isinstance(value, _strida.flatiter):
