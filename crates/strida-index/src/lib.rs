@@ -32,6 +32,7 @@ mod held;
 mod lookup;
 mod mask;
 mod moves;
+mod pair;
 mod prepared;
 mod routines;
 mod term;

@@ -68,6 +68,15 @@ impl<'t> Loops<'t> {
             // SAFETY: the caller's promise, and the one loop has every position's index.
             return unsafe { lookup.run(term, self.nest.stride(0, 0), positions) };
         }
+        if let Some(terms) = self.terms.as_array()
+            && self.nest.depth() <= 1
+            && Lookup::serves_both(terms)
+            && let Some(lookup) = carrier.as_lookup()
+        {
+            let steps = [0, 1].map(|term| self.nest.stride(0, term));
+            // SAFETY: as for one term.
+            return unsafe { lookup.run_both(terms, steps, positions) };
+        }
         // SAFETY: the caller's promise.
         self.run(positions, &mut |start, offsets| unsafe { carrier.run(start, offsets) })
     }

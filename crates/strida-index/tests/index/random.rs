@@ -133,7 +133,9 @@ fn store(random: &mut Random, part: &Part) -> Option<Stored> {
         Part::Array(shape, indices) => {
             let signed = indices.iter().any(|&index| index < 0);
             let fitting = INDEX_DTYPES.into_iter().filter(|dtype| !signed || dtype.contains('i'));
-            let dtype = random.pick(&fitting.collect::<Vec<_>>());
+            // Two arrays of the usual dtypes have a loop of their own.
+            let other = random.pick(&fitting.collect::<Vec<_>>());
+            let dtype = random.pick(&[other, other, "<i8", "<i4"]);
             Some(Stored::of_integers(random, shape, dtype, indices))
         }
         Part::Mask(shape, truths) => {
