@@ -71,7 +71,8 @@ impl Builder {
     /// An array of all zero bytes or, for a dtype that owns resources, of its default value. This
     /// is the cheapest array to make: large ones get their pages from the system as they are used.
     pub fn empty(self) -> Result<Array> {
-        self.allocate(DType::of::<f64>())
+        let (layout, dtype) = self.plan(DType::of::<f64>())?;
+        OwnedOperand::zeroed_with(layout, dtype).map(Array)
     }
 
     /// An array of zeros.
@@ -91,9 +92,7 @@ impl Builder {
 
     /// An array of ones.
     pub fn ones(self) -> Result<Array> {
-        let mut array = self.empty()?;
-        array.assign(1)?;
-        Ok(array)
+        self.filled(DType::of::<f64>(), &1.to_arg()?)
     }
 
     /// An array filled with `value`, which is broadcast to it.
@@ -106,19 +105,30 @@ impl Builder {
             Some(number) => number.default_dtype(),
             None => value.to_array()?.dtype().clone(),
         };
-        let mut array = self.allocate(own)?;
+        self.filled(own, value)
+    }
+
+    fn filled(self, default: DType, value: &Arg<'_>) -> Result<Array> {
+        let (layout, dtype) = self.plan(default)?;
+        // SAFETY: the layout is dense. An assignment reads nothing of its target, and writes every
+        // element or fails, and then the array is dropped unread (invariant 2).
+        let mut array = Array(unsafe {
+            match dtype.sub_array() {
+                None => OwnedOperand::uninit(layout, dtype)?,
+                Some(_) => OwnedOperand::zeroed_with(layout, dtype)?,
+            }
+        });
         array.assign(value)?;
         Ok(array)
     }
 
-    fn allocate(self, default: DType) -> Result<Array> {
+    fn plan(self, default: DType) -> Result<(Layout, DType)> {
         let ((model, itemsize), mut dtype) = (self.model?, self.dtype.unwrap_or(Ok(default))?);
         // As in NumPy, a string of no stated length holds one character.
         if dtype.itemsize() == 0 && matches!(dtype.kind(), Kind::Bytes | Kind::Unicode) {
             dtype = format!("{}1", dtype.kind().code()).parse()?;
         }
-        OwnedOperand::zeroed_with(model.like(itemsize, dtype.itemsize(), self.order)?, dtype)
-            .map(Array)
+        Ok((model.like(itemsize, dtype.itemsize(), self.order)?, dtype))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Values that go in steps of a given size.
 
 use strida_dtype::{Kind, ensure, err};
+use strida_layout::{Layout, Order};
+use strida_memory::OwnedOperand;
 
 use crate::{Array, DType, Element, IntoDType, Number, Result, Scalar, result_type};
 
@@ -97,10 +99,16 @@ fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Numb
 }
 
 /// `value(0), value(1), ...`, in memory from the pool.
-fn filled<T: Element>(len: usize, value: impl Fn(i64) -> T) -> Result<Array> {
-    let mut array = Array::builder(len).dtype(T::dtype()).empty()?;
-    array.as_slice_mut::<T>()?.iter_mut().zip(0..).for_each(|(slot, count)| *slot = value(count));
-    Ok(array)
+fn filled<T: Element + Copy>(len: usize, value: impl Fn(i64) -> T) -> Result<Array> {
+    let layout = Layout::contiguous(&[len], size_of::<T>(), Order::C)?;
+    // SAFETY: the operand is `len` adjacent, aligned elements of a plain `T`, and each is written
+    // before it is handed on (invariant 2).
+    unsafe {
+        let mut values = OwnedOperand::uninit(layout, DType::of::<T>())?;
+        let first = values.as_mut_ptr()?.cast::<T>();
+        (0..len).for_each(|at| first.add(at).write(value(at as i64)));
+        Ok(Array(values))
+    }
 }
 
 /// `0, 1, ..., len - 1`, cast to `dtype` a block at a time.
