@@ -25,6 +25,7 @@
 mod evaluate;
 mod explain;
 mod graph;
+mod links;
 mod machine;
 mod pass;
 mod program;

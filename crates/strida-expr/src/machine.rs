@@ -1,17 +1,24 @@
 //! Runs a program, one small block at a time.
+//!
+//! A program of vector kernels runs as a [`Chain`], which is faster but cannot tell which step met
+//! an exception. A stretch in which any did is done again step by step, and so is all that follows.
+
+use std::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{Item, Result};
-use strida_iter::engine::{
-    CACHE_LINE, Mover, Scratch, Transferrer, blocks, is_flat, prefetch, selected_runs,
-};
+use strida_iter::engine::{Chain, Mover, Scratch, Transferrer, blocks, is_flat, selected_runs};
+use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
-use strida_kernel::{Block, Context, Strided};
+use strida_kernel::{Bare, Block, Context, Strided};
 
 use crate::graph::Action;
 use crate::pass::Pass;
 use crate::program::{Instruction, Location};
 use crate::store::Store;
+
+/// The elements that a chain does between two looks at the exceptions.
+const STRETCH: usize = 256 * Bare::STEP;
 
 /// One thread's state for a pass.
 pub(crate) struct Machine<'p> {
@@ -25,6 +32,7 @@ pub(crate) struct Machine<'p> {
     stores: Vec<(usize, Store)>,
     /// Whether the operands are too large for the caches.
     streams: bool,
+    chain: Option<Chain>,
 }
 
 struct Operation<'p> {
@@ -80,7 +88,9 @@ impl<'p> Machine<'p> {
                 .map(|(id, at)| (slot(at), Store::new(&evaluation.graph.nodes[*id].dtype, streams)))
                 .collect(),
         };
-        Ok(Self { pass, slots, registers, operations, stores, streams })
+        let links = (pass.size >= Chain::FEWEST).then(|| program.links(evaluation.graph)).flatten();
+        let chain = links.map_or(Ok(None), |links| links.finish(streams))?;
+        Ok(Self { pass, slots, registers, operations, stores, streams, chain })
     }
 
     /// Computes a block of the plan.
@@ -92,23 +102,59 @@ impl<'p> Machine<'p> {
         let _watch = Watch::start(fp::is_watching());
         let _fence = self.stores.iter().find_map(|(_, store)| store.fence());
         let (width, capacity) = (block.inner(), self.pass.block_len);
+        let (output, inputs) = block.operands().split_last().expect("a program has a result");
+        self.slots[..=inputs.len()].copy_from_slice(block.operands());
+        // What is done twice must not have overwritten its inputs.
+        let chained = self.chain.as_ref().is_some_and(|chain| chain.suits(&self.slots, width))
+            && inputs.iter().all(|input| input.ptr != output.ptr);
         // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
         unsafe {
-            if width <= capacity {
+            if width <= capacity && !chained {
                 return blocks(block.outer(), width, capacity).try_for_each(
                     |(row, column, rows, columns)| self.piece(block, (row, column), columns, rows),
                 );
             }
             for row in 0..block.outer() {
-                let output = block.operands()[self.pass.program.inputs.len()].at(row, 0);
-                let lead = self.stores.first().and_then(|(_, store)| store.lead(output));
-                let (mut column, mut columns) = (0, lead.unwrap_or(capacity).min(capacity));
-                while columns > 0 {
-                    self.piece(block, (row, column), columns, 1)?;
-                    column += columns;
-                    columns = capacity.min(width - column);
-                }
+                let done = if chained { self.run_chain(block, row) } else { 0..0 };
+                self.step_by_step(block, row, 0..done.start)?;
+                self.step_by_step(block, row, done.end..width)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Has the chain do what it can of a row that it suits, and tells which columns those were.
+    unsafe fn run_chain(&mut self, block: &Block<'_>, row: usize) -> Range<usize> {
+        let Some(chain) = &mut self.chain else { return 0..0 };
+        self.slots[..block.operands().len()].copy_from_slice(block.operands());
+        let reach = chain.reach(&self.slots, row, block.inner());
+        for start in reach.clone().step_by(STRETCH) {
+            // SAFETY: the caller's promise, and the links are the program's steps. If the chain
+            // streams, so does the store, whose fence `run` holds.
+            unsafe { chain.run(&self.slots, row, start..reach.end.min(start + STRETCH)) };
+            if !fp::take().is_empty() {
+                drop(chain.fence());
+                self.chain = None;
+                return reach.start..start;
+            }
+        }
+        reach
+    }
+
+    unsafe fn step_by_step(
+        &mut self,
+        block: &Block<'_>,
+        row: usize,
+        mut columns: Range<usize>,
+    ) -> Result<()> {
+        let capacity = self.pass.block_len;
+        let output = block.operands()[self.pass.program.inputs.len()].at(row, columns.start);
+        let mut lead = self.stores.first().and_then(|(_, store)| store.lead(output));
+        while !columns.is_empty() {
+            let count = lead.take().unwrap_or(capacity).min(capacity).min(columns.len());
+            // SAFETY: the caller's promise.
+            unsafe { self.piece(block, (row, columns.start), count, 1)? };
+            columns.start += count;
         }
         Ok(())
     }
@@ -140,7 +186,7 @@ impl<'p> Machine<'p> {
             for input in streamed.iter().filter(|input| (1..=16).contains(&input.inner)) {
                 let start = input.at(row, column + 2 * columns + number * share);
                 (0..share * input.inner as usize)
-                    .step_by(CACHE_LINE)
+                    .step_by(LINE)
                     .for_each(|at| prefetch(start.wrapping_add(at)));
             }
             for (operand, &index) in operands.iter_mut().zip(&*slots) {

@@ -13,6 +13,8 @@ pub(crate) struct Pass<'e> {
     pub(crate) evaluation: &'e Evaluation<'e>,
     pub(crate) program: &'e Program<'e>,
     pub(crate) plan: Plan,
+    /// The elements of each output, and the most in one block.
+    pub(crate) size: usize,
     pub(crate) block_len: usize,
     /// Whether the outputs are better written past the caches, if their pages are mapped.
     streams: bool,
@@ -39,8 +41,9 @@ impl<'e> Pass<'e> {
             cost: program.cost(graph),
         })?;
         let plan = if program.is_plain(graph) { plan } else { plan.on_one_thread() };
-        let block_len = program.block_len(graph, outputs[0].layout.size());
-        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, block_len })
+        let size = outputs[0].layout.size();
+        let block_len = program.block_len(graph, size);
+        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, block_len })
     }
 
     /// Computes the outputs. `mapped` says that their pages have most likely been touched before.

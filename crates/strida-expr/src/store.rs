@@ -2,7 +2,8 @@
 
 use strida_dtype::DType;
 use strida_iter::engine::Mover;
-use strida_kernel::{Block, Key, Op, Stream, Strided, find};
+use strida_kernel::cache::LINE;
+use strida_kernel::{Block, Fence, Stream, Strided};
 
 /// The copy for one output, which goes past the caches if that pays.
 pub(crate) struct Store {
@@ -11,32 +12,22 @@ pub(crate) struct Store {
     itemsize: usize,
 }
 
-/// Ends a series of streamed stores when it is dropped. A fence costs as much as several blocks,
-/// so there is one for many.
-pub(crate) struct Fence(Stream);
-
-impl Drop for Fence {
-    fn drop(&mut self) {
-        // SAFETY: a fence takes any block.
-        unsafe { (self.0.fence)(&Block::new(&[], 0, 0)) }
-    }
-}
-
 impl Store {
     pub(crate) fn new(dtype: &DType, streams: bool) -> Self {
         let streams = streams && dtype.is_plain() && dtype.itemsize() > 0;
-        let stream = streams.then(|| find::<Stream>(Op::ONLY, Key::Size(Stream::LINE))).flatten();
+        let stream = streams.then(Stream::find).flatten();
         let mover = Mover::new(dtype, false, 0);
-        Self { mover, stream: stream.map(|stream| **stream), itemsize: dtype.itemsize() }
+        Self { mover, stream, itemsize: dtype.itemsize() }
     }
 
     pub(crate) fn fence(&self) -> Option<Fence> {
-        self.stream.map(Fence)
+        // SAFETY: a registered kernel can run on this processor.
+        self.stream.map(|stream| unsafe { stream.begin() })
     }
 
     /// The elements from `output` to the next cache line, if it streams and is not at one.
     pub(crate) fn lead(&self, output: *mut u8) -> Option<usize> {
-        let bytes = output.addr().wrapping_neg() % Stream::LINE;
+        let bytes = output.addr().wrapping_neg() % LINE;
         self.stream.map(|_| bytes / self.itemsize).filter(|&elements| elements > 0)
     }
 
@@ -45,9 +36,8 @@ impl Store {
     #[inline]
     pub(crate) unsafe fn run(&self, from: Strided, to: Strided, columns: usize, rows: usize) {
         let bytes = columns * self.itemsize;
-        let whole_lines = rows == 1
-            && to.inner == from.inner
-            && (to.ptr.addr() | bytes).is_multiple_of(Stream::LINE);
+        let whole_lines =
+            rows == 1 && to.inner == from.inner && (to.ptr.addr() | bytes).is_multiple_of(LINE);
         // SAFETY: the caller's promise, and only whole lines are streamed.
         unsafe {
             match self.stream {

@@ -21,12 +21,12 @@
 //! Copies and byte swaps need no backend. Casts need one to be installed.
 
 mod buffer_size;
+mod chain;
 mod copy;
 mod iterators;
 mod nest;
 mod overlap;
 mod plan;
-mod prefetch;
 mod result_order;
 mod scratch;
 pub mod threads;
@@ -41,12 +41,12 @@ pub use plan::{BufferReason, Plan, PlanAxis, Strategy};
 #[doc(hidden)]
 pub mod engine {
     pub use crate::buffer_size::block_len;
+    pub use crate::chain::{Chain, Links, Slot};
     pub use crate::copy::{copy_in_place, copy_to_fresh};
     pub use crate::iterators::Cursor;
     pub use crate::nest::{Nest, Place};
     pub use crate::overlap::{clashes, shares_bytes};
     pub use crate::plan::{Request, Runner, STREAM_FROM, buffer_reason, selected_runs};
-    pub use crate::prefetch::{CACHE_LINE, prefetch};
     pub use crate::result_order::{axes_in_memory_order, result_layout};
     pub use crate::scratch::Scratch;
     pub use crate::transfer::{Mover, Transfer, Transferrer, blocks, is_flat};

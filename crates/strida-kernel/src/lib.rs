@@ -25,6 +25,8 @@
 
 mod backend;
 mod block;
+#[doc(hidden)]
+pub mod cache;
 mod closures;
 mod context;
 mod core_signature;
@@ -42,6 +44,8 @@ pub use core_signature::CoreSignature;
 pub use fp::FpFlags;
 pub use kinds::arg_reduce::ArgReduce;
 #[doc(hidden)]
+pub use kinds::bare::Bare;
+#[doc(hidden)]
 pub use kinds::cast::register_open_cast_loop;
 pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
@@ -50,7 +54,7 @@ pub use kinds::generalized::{CoreFn, CoreOperand};
 pub use kinds::masks::{Compress, Nonzero};
 pub use kinds::matmul::{MatMul, Product};
 #[doc(hidden)]
-pub use kinds::moves::Stream;
+pub use kinds::moves::{Fence, Stream};
 pub use kinds::moves::{Swap, Transpose};
 pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::Reduce;

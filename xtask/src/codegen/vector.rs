@@ -7,6 +7,7 @@ use super::File;
 use super::scalar::{ELEMENTARY, casts, shared};
 use super::table::{Kind, Signature, Type, UFUNCS, Ufunc, among};
 
+const COMPARISONS: &str = "equal not_equal less less_equal greater greater_equal";
 const TESTS: &str = "equal not_equal less less_equal greater greater_equal \
     logical_and logical_or logical_xor logical_not isnan isinf isfinite";
 const INTEGER_MAPS: &str = "add subtract multiply square negative absolute sign maximum minimum \
@@ -14,6 +15,8 @@ const INTEGER_MAPS: &str = "add subtract multiply square negative absolute sign 
 const REAL_MAPS: &str = "add subtract multiply divide square reciprocal sqrt negative absolute \
     copysign sign heaviside degrees radians maximum minimum fmax fmin clip \
     fmod remainder floor_divide";
+/// The operations on float32 and float64 that large arrays meet most.
+const STREAMED: &str = "add subtract multiply divide square sqrt negative absolute maximum minimum";
 const ROUNDING: &str = "floor ceil trunc rint";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
@@ -138,6 +141,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         "floor_divide" | "remainder" if ty.is_integer() => {
             format!("dividing::<B, Divide<{}, {}>>", ty.rust, name == "remainder")
         }
+        _ if ty.kind == Kind::Float && ty.size >= 4 && among(name, STREAMED) => {
+            format!("streaming::<B, {}>", step(name, ty)?)
+        }
         _ => format!("new::<B, {}>", step(name, ty)?),
     };
     let complex = ty.kind == Kind::Complex;
@@ -161,6 +167,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
             shared(name, ty).rust,
             name == "left_shift"
         ),
+        _ if among(name, COMPARISONS) && "ilfd".contains(ty.letter) => {
+            format!(".or_held::<B, {}>()", step(name, ty)?)
+        }
         _ => String::new(),
     };
     Some(format!(
@@ -185,8 +194,15 @@ fn cast(from: Type, to: Type) -> Option<String> {
         _ => format!("Resize<{source}, {}>", bits(to)),
     };
     let buffered = if from.letter == 'e' || to.letter == 'e' { ".buffered(4)" } else { "" };
+    // Promotion puts the casts to float32 and float64 into most mixed arithmetic.
+    let constructor = match to.letter {
+        'f' | 'd' if from.size < 8 || from.kind == Kind::Float => {
+            format!("unrolled::<B, {step}, 4>")
+        }
+        _ => format!("new::<B, {step}>"),
+    };
     Some(format!(
-        "        Entry::new::<B, {step}>(\"\", \"{}->{}\", 0.2){buffered},\n",
+        "        Entry::{constructor}(\"\", \"{}->{}\", 0.2){buffered},\n",
         from.letter, to.letter
     ))
 }

@@ -216,12 +216,6 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    fn prefetch(address: *const u8) {
-        // SAFETY: every x86-64 processor has the instruction, and it cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
-    }
-
-    #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         avx2!(self, _mm256_blendv_epi8(no.raw, yes.raw, self.raw))
     }

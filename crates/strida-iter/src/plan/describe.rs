@@ -131,7 +131,7 @@ impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.strategy())?;
         if let Some(len) = self.block_len() {
-            write!(f, ", in blocks of {len}")?;
+            write!(f, ", in blocks of up to {len}")?;
         }
         if let Some((rows, columns)) = self.tile() {
             write!(f, ", in tiles of {rows} x {columns}")?;

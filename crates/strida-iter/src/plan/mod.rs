@@ -13,6 +13,7 @@
 //!
 //! A kernel gets the two innermost axes as one block.
 
+mod chained;
 mod describe;
 mod fold;
 mod run;
@@ -23,12 +24,12 @@ pub use describe::{BufferReason, PlanAxis, Strategy};
 pub use run::{Runner, selected_runs};
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
-use strida_kernel::Strided;
+use strida_kernel::cache::LINE;
+use strida_kernel::{Strided, Transpose};
 
 use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
 use crate::nest::{Nest, Place};
-use crate::prefetch::CACHE_LINE;
 use crate::threads::{self, threads_for};
 use crate::transfer::{Transfer, is_flat};
 
@@ -73,8 +74,6 @@ pub struct Plan {
     /// The most elements in a buffered block.
     block: usize,
     tiled: bool,
-    /// The input whose buffer is the output itself.
-    through_output: Option<usize>,
     /// The rows and columns of one task.
     task: (usize, usize),
     threads: usize,
@@ -85,6 +84,8 @@ pub struct Plan {
 struct Buffer {
     operand: usize,
     reason: BufferReason,
+    /// The size of the operand's own elements, and the dtype of the buffer's.
+    itemsize: usize,
     dtype: DType,
     transfer: Transfer,
     fold: Option<Fold>,
@@ -109,11 +110,6 @@ impl Plan {
         let mut plan = Self::unbuffered(request, true);
         let folds = plan.fold(request);
         plan.buffer(request, &folds)?;
-        plan.through_output = plan.input_for_output(request);
-        if plan.through_output.is_some() {
-            // With no buffer to share the cache with, the blocks can be longer.
-            plan.block = (2 * plan.block).min(buffer_size());
-        }
         plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
         Ok(plan)
     }
@@ -137,7 +133,7 @@ impl Plan {
     pub(crate) fn for_transfer(request: &Request<'_>, transfer: &mut Transfer) -> Self {
         let mut plan = Self { masked: false, ..Self::unbuffered(request, true) };
         let bytes = plan.nest.count_from(0).saturating_mul(request.dtypes[1].itemsize());
-        let lines_up = plan.nest.stride(1, 1) % CACHE_LINE as isize == 0;
+        let lines_up = plan.nest.stride(1, 1) % LINE as isize == 0;
         if plan.tiled && bytes >= STREAM_FROM && lines_up && transfer.stream_transposes() {
             // That kernel reads down the source's columns, so it wants them long.
             plan.task = (plan.nest.len(1), 256);
@@ -164,7 +160,6 @@ impl Plan {
             packed: false,
             block: 0,
             tiled: across.is_some(),
-            through_output: None,
             task: if across.is_some() {
                 tile(nest.len(0))
             } else {
@@ -179,8 +174,8 @@ impl Plan {
         let count = self.nest.count_from(0);
         let plain = request.dtypes.iter().all(DType::is_plain);
         let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
-        // A tile is buffered in bands that are as tall as a cache line of the operand across it.
-        let band = self.task.1 * (CACHE_LINE / widest.max(1)).max(4);
+        // A tile is buffered in bands that are as tall as a few lines of the operand across it.
+        let band = self.task.1 * (Transpose::BAND / widest.max(1)).max(4);
         self.block = if self.tiled { band } else { block_len(widest) }.min(count.max(1));
         self.packed = !folds.is_empty() || (plain && !self.masked && self.pays_to_pack(request));
         for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
@@ -204,6 +199,7 @@ impl Plan {
                 self.buffers.push(Buffer {
                     operand,
                     reason,
+                    itemsize: place.dtype.itemsize(),
                     dtype: wanted.clone(),
                     transfer,
                     fold,
@@ -211,25 +207,6 @@ impl Plan {
             }
         }
         Ok(())
-    }
-
-    /// An input that can be converted straight into the output, for the loop to work on in place.
-    /// That saves a buffer, and lets the output's cache misses overlap the conversion.
-    fn input_for_output(&self, request: &Request<'_>) -> Option<usize> {
-        let [buffer] = &self.buffers[..] else { return None };
-        let (dtype, output) = (&buffer.dtype, self.steps(self.inputs));
-        let input = self.steps(buffer.operand);
-        let simple =
-            !(self.masked || self.packed || self.tiled) && request.dtypes.len() == self.inputs + 1;
-        let fits = dtype.is(&request.dtypes[self.inputs])
-            && dtype.kind().is_numeric()
-            && dtype.is_plain()
-            && output.inner == dtype.itemsize() as isize;
-        let moves = buffer.operand < self.inputs
-            && input.inner != 0
-            && (input.outer != 0 || self.nest.len(1) == 1);
-        let apart = (0..self.inputs).all(|other| self.nest.first(other) != output.ptr);
-        (simple && fits && moves && apart).then_some(buffer.operand)
     }
 
     fn pays_to_pack(&self, request: &Request<'_>) -> bool {
@@ -330,7 +307,7 @@ pub(crate) type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> 
 /// The rows and columns of a tile, for rows of `width`.
 ///
 /// Wide tiles keep the other operands' rows long, which the processor prefetches well. At the
-/// default buffer size they have up to 2048 columns, so that a band takes 128 KiB.
+/// default buffer size they have up to 2048 columns, so that a band takes 512 KiB.
 fn tile(width: usize) -> (usize, usize) {
     let across = width.div_ceil((buffer_size() / 4).min(2048));
     (TILE_ROWS, width.div_ceil(across).next_multiple_of(4))
@@ -340,10 +317,8 @@ fn tile(width: usize) -> (usize, usize) {
 /// with every element.
 fn fast_axis_across(nest: &Nest, input: usize) -> Option<usize> {
     let step = |axis| nest.stride(axis, input).unsigned_abs();
-    if step(0) < CACHE_LINE || nest.len(0) < SHORT_ROW || nest.count_from(0) < TILE_FROM {
+    if step(0) < LINE || nest.len(0) < SHORT_ROW || nest.count_from(0) < TILE_FROM {
         return None;
     }
-    (1..nest.depth())
-        .filter(|&axis| (1..CACHE_LINE).contains(&step(axis)))
-        .min_by_key(|&axis| step(axis))
+    (1..nest.depth()).filter(|&axis| (1..LINE).contains(&step(axis))).min_by_key(|&axis| step(axis))
 }

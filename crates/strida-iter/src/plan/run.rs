@@ -32,7 +32,12 @@ impl Plan {
         let context =
             Context::new(kernel, dtypes, &constants)?.streaming(mapped && self.streams(dtypes));
         // SAFETY: the caller's promise, and a runner gives blocks as the loop needs them.
-        unsafe { self.run_with(|| Ok(|block: &Block<'_>| context.run(block))) }
+        unsafe {
+            if self.may_chain(kernel) {
+                return self.run_chained(&context, mapped && self.outgrows_caches(dtypes));
+            }
+            self.run_with(|| Ok(|block: &Block<'_>| context.run(block)))
+        }
     }
 
     /// As [`run`](Self::run), for work that needs state of its own on each thread. `start` makes
@@ -62,8 +67,7 @@ impl Plan {
     pub fn runner(&self) -> Result<Runner<'_>> {
         let mut stages = SmallVec::new();
         for buffer in &self.buffers {
-            let len = if self.through_output == Some(buffer.operand) { 0 } else { self.block };
-            stages.push(Stage::new(buffer, len)?);
+            stages.push(Stage::new(buffer, self.block)?);
         }
         Ok(Runner { plan: self, stages })
     }
@@ -77,13 +81,18 @@ impl Plan {
             .then(|| unsafe { Item::from_raw(self.nest.first(input), dtype) })
     }
 
-    /// Writing around the cache pays for a large output in long rows that is not also read.
+    /// Whether the loop itself had better write around the caches.
     #[doc(hidden)]
     pub fn streams(&self, dtypes: &[DType]) -> bool {
+        self.outgrows_caches(dtypes)
+            && self.buffers.iter().all(|buffer| self.tiled && buffer.operand < self.inputs)
+    }
+
+    /// Writing around the caches pays for a large output in long rows that is not also read.
+    fn outgrows_caches(&self, dtypes: &[DType]) -> bool {
         let (size, output) = (dtypes[self.inputs].itemsize(), self.nest.first(self.inputs));
         self.nest.count_from(0).saturating_mul(size) >= STREAM_FROM
             && self.nest.len(0).saturating_mul(size) >= 4096
-            && self.buffers.iter().all(|buffer| self.tiled && buffer.operand < self.inputs)
             && !self.masked
             && (0..self.inputs).all(|input| self.nest.first(input) != output)
     }
@@ -130,7 +139,7 @@ impl Runner<'_> {
     }
 
     #[inline]
-    unsafe fn run(&mut self, block: &Block<'_>, work: &mut Work<'_>) -> Result<()> {
+    pub(super) unsafe fn run(&mut self, block: &Block<'_>, work: &mut Work<'_>) -> Result<()> {
         // SAFETY: the caller's promise. With no buffers, the operands are as the loop needs them.
         if self.stages.is_empty() { work(block) } else { unsafe { self.run_buffered(block, work) } }
     }
@@ -151,13 +160,7 @@ impl Runner<'_> {
             unsafe {
                 for stage in fetched.iter_mut() {
                     let source = block.operands()[stage.operand].offset(row, column);
-                    operands[stage.operand] = if plan.through_output == Some(stage.operand) {
-                        let output = block.operands()[plan.inputs].offset(row, column);
-                        stage.transfer.run(source, output, columns, rows)?;
-                        output
-                    } else {
-                        stage.fetch(source, columns, rows, plan.packed)?
-                    };
+                    operands[stage.operand] = stage.fetch(source, columns, rows, plan.packed)?;
                 }
                 for stage in stored.iter() {
                     operands[stage.operand] = stage.scratch.rows(columns);

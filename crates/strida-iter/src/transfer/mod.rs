@@ -5,10 +5,11 @@ mod parts;
 
 pub use mover::Mover;
 use strida_dtype::{DType, Result};
-use strida_kernel::{Backend, Block, Cast, Context, Registered, Strided, find_cast};
+use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided, find_cast};
 
 use self::parts::Parts;
 use crate::buffer_size::block_len;
+use crate::chain::{Links, Slot};
 use crate::plan::selected_runs;
 use crate::scratch::Scratch;
 
@@ -75,6 +76,29 @@ impl Transfer {
     /// Makes a plain copy's transposes write around the caches, and says whether it could.
     pub(crate) fn stream_transposes(&mut self) -> bool {
         if let Steps::Move(mover) = &mut self.0 { mover.stream_transposes() } else { false }
+    }
+
+    /// Appends the transfer to a chain, if it is made of bare kernels.
+    pub fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
+        let steps = match &self.0 {
+            Steps::Move(mover) => return mover.link(links, from, to),
+            Steps::Cast(steps) => steps,
+            Steps::Parts(_) => return None,
+        };
+        let kernel = steps.kernel.bare()?;
+        let mut staged = |mover: &Option<Mover>, dtype: &DType| {
+            mover.as_ref().map(|_| links.register(dtype.itemsize()))
+        };
+        let source = staged(&steps.before, &steps.dtypes[0]).unwrap_or(from);
+        let target = staged(&steps.after, &steps.dtypes[1]).unwrap_or(to);
+        steps.before.as_ref().map_or(Some(()), |mover| mover.link(links, from, source))?;
+        links.push(kernel, [source, target]);
+        steps.after.as_ref().map_or(Some(()), |mover| mover.link(links, target, to))
+    }
+
+    /// The hardware flags that count, if there is a cast loop.
+    pub(crate) fn flags(&self) -> Option<FpFlags> {
+        if let Steps::Cast(steps) = &self.0 { Some(steps.kernel.flags()) } else { None }
     }
 
     /// The backend of the cast loop, if there is one.

@@ -3,7 +3,9 @@
 use std::mem::MaybeUninit;
 
 use strida_dtype::DType;
-use strida_kernel::{Block, Key, Op, Strided, Swap, Transpose, find};
+use strida_kernel::{Bare, Block, Key, Op, Strided, Swap, Transpose, find};
+
+use crate::chain::{Links, Slot};
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
@@ -46,6 +48,15 @@ impl Mover {
         let kernel = find::<Transpose>(Transpose::STREAMING, Key::Size(self.dtype.itemsize()))
             .filter(|_| !self.swap && self.dtype.is_plain());
         kernel.map(|transpose| self.kernel = Some(transpose.0)).is_some()
+    }
+
+    /// Appends the move to a chain, if it is a byte swap of whole elements that a backend does.
+    pub(super) fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
+        let size = self.dtype.itemsize();
+        let whole = self.swap && self.dtype.storage().swap_unit() == size && size <= Bare::WIDEST;
+        let run = self.kernel.filter(|_| whole)?;
+        links.push_move(run, 1, [from, to]);
+        Some(())
     }
 
     /// Moves `outer` rows of `inner` elements.

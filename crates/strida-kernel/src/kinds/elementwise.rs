@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
 
 use crate::{
-    Backend, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
+    Backend, Bare, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
 };
 
 /// The function of a [`Loop`].
@@ -50,6 +50,7 @@ pub struct Loop {
     cost: f32,
     reorderable: bool,
     twin: Option<Backend>,
+    bare: Option<Bare>,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
 }
@@ -79,6 +80,7 @@ impl Loop {
             cost: 0.2,
             reorderable: false,
             twin: None,
+            bare: None,
             checked: false,
         }
     }
@@ -167,6 +169,24 @@ impl Loop {
     pub fn twin_of(mut self, backend: Backend) -> Self {
         self.twin = Some(backend);
         self
+    }
+
+    /// Offers the core of this loop to callers that can keep its contract.
+    ///
+    /// # Safety
+    /// `bare` is sound for all dtypes of the loop's classes, and this CPU can run it.
+    #[doc(hidden)]
+    #[must_use]
+    pub unsafe fn with_bare(mut self, bare: Option<Bare>) -> Self {
+        self.bare = bare;
+        self
+    }
+
+    /// What was given to [`with_bare`](Self::with_bare).
+    #[doc(hidden)]
+    #[inline]
+    pub fn bare(&self) -> Option<Bare> {
+        self.bare
     }
 
     /// The backend that was given to [`twin_of`](Self::twin_of).

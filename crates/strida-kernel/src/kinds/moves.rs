@@ -3,7 +3,8 @@
 //! Their operands are `[source, destination]`, which need no alignment and do not overlap. The
 //! engine has portable code for every size, and uses these where a backend offers them.
 
-use crate::{Block, KernelKind, Op};
+use crate::cache::LINE;
+use crate::{Block, KernelKind, Key, Op, find};
 
 /// Copies a block whose source is contiguous down its columns (`outer` is the item size) and whose
 /// destination is contiguous along its rows (`inner` is the item size).
@@ -13,6 +14,11 @@ pub struct Transpose(pub unsafe fn(&Block<'_>));
 impl Transpose {
     /// The operation of a second kernel, for destinations that no cache can hold.
     pub const STREAMING: Op = Op::new("streaming");
+
+    /// The bytes of each source column that are best read together: memory yields a few adjacent
+    /// lines much faster than as many scattered ones.
+    #[doc(hidden)]
+    pub const BAND: usize = 4 * LINE;
 }
 
 impl KernelKind for Transpose {
@@ -27,8 +33,7 @@ impl KernelKind for Swap {
     const NAME: &'static str = "byte swap";
 }
 
-/// Stores that go past the caches, for a caller that writes a large output in small pieces. It is
-/// keyed on the size [`LINE`](Self::LINE).
+/// Stores that go past the caches, for a caller that writes a large output in small pieces.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Stream {
@@ -39,10 +44,36 @@ pub struct Stream {
 }
 
 impl Stream {
-    /// The bytes in a cache line.
-    pub const LINE: usize = 64;
+    /// The key of a backend's one entry.
+    pub const KEY: Key<'static> = Key::Size(LINE);
+
+    /// The best backend's, if one has such stores.
+    pub fn find() -> Option<Self> {
+        find::<Self>(Op::ONLY, Self::KEY).map(|stream| **stream)
+    }
+
+    /// Starts a series of copies.
+    ///
+    /// # Safety
+    /// The processor can run this kernel.
+    pub unsafe fn begin(self) -> Fence {
+        Fence(self.fence)
+    }
 }
 
 impl KernelKind for Stream {
     const NAME: &'static str = "stream";
+}
+
+/// Ends a series of streamed stores when it is dropped. That costs as much as hundreds of stores.
+#[doc(hidden)]
+#[derive(Debug)]
+#[must_use]
+pub struct Fence(unsafe fn(&Block<'_>));
+
+impl Drop for Fence {
+    fn drop(&mut self) {
+        // SAFETY: a fence takes any block, and the caller of `begin` vouched for the processor.
+        unsafe { (self.0)(&Block::new(&[], 0, 0)) }
+    }
 }

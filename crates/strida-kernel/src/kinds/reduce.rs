@@ -28,6 +28,10 @@ pub struct Reduce {
     /// `output[g, j] = pairs(input[GROUP * g..GROUP * (g + 1), j])`. The output may start where the
     /// input does, with the same steps; otherwise they do not overlap.
     pub groups: unsafe fn(&Block<'_>),
+    /// Along a short outer axis, in one pass. The operands are `[input, output]`, which do not
+    /// overlap and have contiguous rows of at least [`NARROWEST`](Self::NARROWEST) bytes. `outer` is
+    /// at least 1 and below `LANES`, and `output[0, j] = pairs(input[0..outer, j])`.
+    pub few: Option<unsafe fn(&Block<'_>)>,
 }
 
 impl Reduce {
@@ -35,10 +39,18 @@ impl Reduce {
     pub const LANES: usize = 16;
     /// The number of rows that [`groups`](Self::groups) combines into one.
     pub const GROUP: usize = 8;
+    /// The fewest bytes in a row of [`few`](Self::few).
+    pub const NARROWEST: usize = 64;
 
-    /// A kernel from its two functions.
+    /// A kernel from the two functions that it must have.
     pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
-        Self { rows, groups }
+        Self { rows, groups, few: None }
+    }
+
+    /// Adds [`few`](Self::few).
+    #[must_use]
+    pub const fn with_few(self, few: unsafe fn(&Block<'_>)) -> Self {
+        Self { few: Some(few), ..self }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A kernel for whole registers of a contiguous row, with its types erased.
 
-use strida_kernel::{Block, Strided};
+use strida_kernel::{Bare, Block, Stream, Strided};
 
 use super::Signature;
 use super::buffer::Buffer;
@@ -10,8 +10,7 @@ type BlockFn = unsafe fn(&Block<'_>);
 /// The kernels that all loops of an instruction set use.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared {
-    pub(crate) stream: BlockFn,
-    pub(crate) fence: BlockFn,
+    pub(crate) stream: Stream,
     /// From float16 to float32, and back, in steps of `half_lanes`.
     pub(crate) widen: BlockFn,
     pub(crate) narrow: BlockFn,
@@ -27,8 +26,12 @@ pub(crate) struct Body {
     pub(crate) kernel: BlockFn,
     /// The kernel for when the second operand has a stride of zero; usually the same one.
     pub(crate) by_scalar: BlockFn,
+    /// `kernel`, writing past the caches, if that was compiled.
+    pub(crate) streaming: Option<BlockFn>,
     /// The elements in a step: a power of two, up to 32.
     pub(crate) lanes: usize,
+    /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 32.
+    pub(crate) copies: usize,
     /// Whether the kernel takes float32 where the signature has float16.
     pub(crate) halved: bool,
     /// Whether the kernel needs a second input that is a scalar, and not 0, 1 or all ones.
@@ -52,11 +55,19 @@ impl Body {
             sizes,
             kernel,
             by_scalar: kernel,
+            streaming: None,
             lanes,
+            copies: lanes,
             halved,
             divides: false,
             buffered_from: usize::MAX,
         }
+    }
+
+    /// The kernel, if it needs no help on whole steps.
+    pub(super) fn bare(&self) -> Option<Bare> {
+        (!self.halved && !self.divides)
+            .then_some(Bare { run: self.kernel, streaming: self.streaming })
     }
 
     /// Runs the kernel over `count` elements.

@@ -10,6 +10,3 @@ pub(crate) use body::{Body, Shared};
 pub use halved::{Halved, rounding_errors};
 pub use signature::Signature;
 pub(crate) use vectorized::Vectorized;
-
-/// The bytes in a cache line.
-pub(crate) const LINE: usize = 64;

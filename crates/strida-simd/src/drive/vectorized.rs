@@ -1,17 +1,18 @@
 //! The elementwise loop of the vector backends: a [`Body`], fitted to any block.
 //!
-//! - Whole steps of a contiguous row go straight to the body, with scalars spread over a step.
+//! - Whole steps of a contiguous row go straight to the body, with scalars spread into copies.
 //!   A last step that overlaps the one before does the tail, unless the output is an input.
 //! - Other tails, and strided rows, go to the portable loop. If that is much slower than the body,
 //!   they are copied into buffers instead, and padded with copies of their last element, which
 //!   raise no error of their own.
-//! - A streamed output is computed into a buffer, and copied from there past the caches.
+//! - A streamed output is written past the caches, by the body or else through a buffer.
 
 use strida_dtype::{Result, err};
+use strida_kernel::cache::{LINE, prefetch_page_after};
 use strida_kernel::{Block, Context, Loop, Strided};
 
 use super::buffer::{Buffer, copy};
-use super::{Body, LINE, Shared};
+use super::{Body, Shared};
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -27,7 +28,7 @@ impl Vectorized {
     /// The processor has the kernels' instruction set, and `portable` is for the body's signature.
     pub(crate) unsafe fn replacing(portable: &'static Loop, body: Body, shared: Shared) -> Loop {
         // SAFETY: the caller's promise.
-        let kernel = unsafe { body.signature.raw_loop(run) };
+        let kernel = unsafe { body.signature.raw_loop(run).with_bare(body.bare()) };
         let kernel = kernel.with_data(Self { body, shared, portable }).with_flags(portable.flags());
         if portable.is_reorderable() { kernel.reorderable() } else { kernel }
     }
@@ -56,6 +57,8 @@ impl Vectorized {
         }
         let mut operands = [Strided::new(std::ptr::null(), 0, 0); 4];
         let operands = &mut operands[..given.len()];
+        // SAFETY: `replacing` was promised the instruction set.
+        let fence = context.is_streaming().then(|| unsafe { self.shared.stream.begin() });
         for row in 0..block.outer() {
             for (operand, given) in operands.iter_mut().zip(given) {
                 *operand = Strided::new(given.at(row, 0), given.inner, 0);
@@ -66,7 +69,7 @@ impl Vectorized {
                 let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
                 let mut scalars = [const { Buffer::new() }; 3];
                 let left = if direct && !declined {
-                    self.contiguous(context, operands, count, &mut scalars)
+                    self.contiguous(fence.is_some(), operands, count, &mut scalars)
                 } else {
                     count
                 };
@@ -85,7 +88,7 @@ impl Vectorized {
     #[inline(always)]
     unsafe fn contiguous(
         &self,
-        context: &Context<'_>,
+        fenced: bool,
         operands: &mut [Strided],
         mut count: usize,
         scalars: &mut [Buffer; 3],
@@ -95,13 +98,13 @@ impl Vectorized {
         for ((input, buffer), size) in operands[..output].iter_mut().zip(scalars).zip(body.sizes) {
             in_place |= input.ptr == target;
             if input.inner == 0 {
-                // SAFETY: the input has an element, and a step is at most 32 of 16 bytes.
-                input.ptr = unsafe { buffer.splat(input.ptr, size, body.lanes) };
+                // SAFETY: the input has an element, and the copies are at most 32 of 16 bytes.
+                input.ptr = unsafe { buffer.splat(input.ptr, size, body.copies) };
             }
         }
         // An output that was just read is in the cache already.
-        let streams = context.is_streaming() && !in_place && count >= 2 * Buffer::BYTES;
-        // SAFETY: the caller's promise, and scalars point to a step of copies. The last step may go
+        let streams = fenced && !in_place && count >= 2 * Buffer::BYTES;
+        // SAFETY: the caller's promise, and scalars point to their copies. The last step may go
         // back over elements that are done, since their inputs are unchanged.
         unsafe {
             if streams && target.addr().is_multiple_of(body.sizes[output]) {
@@ -125,32 +128,35 @@ impl Vectorized {
     }
 
     /// Streams most of a long row, moves `operands` past that, and tells how many elements it was.
-    /// The output is aligned to its item size, and is none of the inputs.
+    /// The output is aligned to its item size, and is none of the inputs. The caller holds a fence.
     #[inline(never)]
     unsafe fn streamed(&self, operands: &mut [Strided], count: usize) -> usize {
         let (output, mut buffer) = (operands.len() - 1, Buffer::new());
         let (size, target) = (self.body.sizes[output], operands[output]);
-        let (head, piece) = (target.ptr.addr().wrapping_neg() % LINE / size, 512 / size);
-        let mut done = head;
+        let head = target.ptr.addr().wrapping_neg() % LINE / size;
+        let (least, mut done) = (512 / size, head);
         // SAFETY: the row is longer than the head's whole steps; what those write past the head is
         // written again with the same values. A piece is a whole number of steps and of lines.
         unsafe {
             self.body.run(&self.shared, operands, head.next_multiple_of(self.body.lanes));
             operands.iter_mut().for_each(|operand| *operand = operand.offset(0, head));
-            while count - done >= piece {
-                operands[output] = buffer.row(size);
-                self.body.run(&self.shared, operands, piece);
-                (self.shared.stream)(&Block::new(
-                    &[operands[output], target.offset(0, done)],
-                    piece * size,
-                    1,
-                ));
+            while count - done >= least {
+                operands[..output].iter().for_each(|input| prefetch_page_after(input.ptr));
+                let piece = if let Some(streaming) = self.body.streaming {
+                    let piece = ((count - done) & !(least - 1)).min(8 * least);
+                    streaming(&Block::new(operands, piece, 1));
+                    piece
+                } else {
+                    let target = std::mem::replace(&mut operands[output], buffer.row(size));
+                    self.body.run(&self.shared, operands, least);
+                    let copied = [std::mem::replace(&mut operands[output], target), target];
+                    (self.shared.stream.copy)(&Block::new(&copied, least * size, 1));
+                    least
+                };
                 operands.iter_mut().for_each(|operand| *operand = operand.offset(0, piece));
                 done += piece;
             }
-            (self.shared.fence)(&Block::new(&[], 0, 0));
         }
-        operands[output] = target.offset(0, done);
         done
     }
 

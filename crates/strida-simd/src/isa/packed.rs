@@ -107,10 +107,6 @@ pub unsafe trait Packed:
         unsafe { to.cast::<Self>().write_unaligned(self) }
     }
 
-    /// Hints that the line at `address`, which may be anything, will soon be read.
-    #[inline(always)]
-    fn prefetch(_address: *const u8) {}
-
     /// The sums.
     fn add<T: Integer>(self, other: Self) -> Self;
     /// The differences.

@@ -1,8 +1,9 @@
 //! The two functions of an [`ArgReduce`].
 //!
 //! Tracking a position for every lane costs more than finding the extreme. So a long row is reduced
-//! a chunk at a time, and only the chunk that won is searched. Short rows and columns give each
-//! lane a search of its own.
+//! a chunk at a time, and only the chunk that won is searched. Unless the row climbs, a comparison
+//! with the best so far dismisses most chunks. Short rows and columns give each lane a search of
+//! its own.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -12,9 +13,9 @@ use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
 
 use super::stored::{Bool, Stored};
 use super::tree::{fold_lanes, inlined, pairs_of_eight, unordered};
-use crate::ops::{Neutral, combine, integer, real};
+use crate::ops::{Neutral, all_set, combine, integer, real, words_set};
 use crate::packed::{Integer, Kernel, Packed};
-use crate::{Float, Isa, Mask, Real, Vector};
+use crate::{Float, Real, Vector};
 
 /// Rows with fewer elements than this get a lane each. Longer ones fill a register.
 const SHORT: usize = 32;
@@ -36,10 +37,10 @@ trait Goal {
     /// The mask of the lanes where `later` wins against an earlier `best`.
     fn beats<B: Packed>(later: B, best: B) -> B;
 
-    /// The best of each lane of a whole chunk, if there is a quicker way than `Best` that is sure.
+    /// The mask of some of the lanes where `later` does not win: those that one instruction finds.
     #[inline(always)]
-    fn shortcut<B: Packed>(_register: impl Fn(usize) -> B) -> Option<B> {
-        None
+    fn loses<B: Packed>(later: B, best: B) -> B {
+        !Self::beats(later, best)
     }
 }
 
@@ -47,7 +48,7 @@ struct Whole<T, const MAX: bool>(PhantomData<T>);
 struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
 
 macro_rules! goals {
-    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident, $wins:ident;)+) => {$(
+    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
         impl<T: Integer + Stored> Goal for Whole<T, $max> {
             type Element = T;
             type Lane = T;
@@ -70,29 +71,17 @@ macro_rules! goals {
                 B::of_mask::<T::Vector<B::Isa>>(!(later.$loses(best) | best.is_nan()))
             }
 
-            /// A choice that ignores NaN is one instruction, and a sum is NaN if any term is.
             #[inline(always)]
-            fn shortcut<B: Packed>(register: impl Fn(usize) -> B) -> Option<B> {
-                #[inline(always)]
-                fn pick<V: Float>(a: V, b: V) -> V {
-                    a.$wins(b)
-                }
-                let (mut best, mut sum) = (register(0).floats::<T>(), register(0).floats::<T>());
-                for first in (0..CHUNK / B::BYTES / 4).map(|group| 4 * group) {
-                    let (a, b) = (register(first).floats::<T>(), register(first + 1).floats::<T>());
-                    let (c, d) = (register(first + 2).floats::<T>(), register(first + 3).floats::<T>());
-                    best = pick(best, pick(pick(a, b), pick(c, d)));
-                    sum = sum + ((a + b) + (c + d));
-                }
-                if sum.is_nan().any() { None } else { Some(B::of(best)) }
+            fn loses<B: Packed>(later: B, best: B) -> B {
+                B::of_mask::<T::Vector<B::Isa>>(later.floats::<T>().$loses(best.floats::<T>()))
             }
         }
     )+};
 }
 
 goals! {
-    true Maximum, |later, best| later.gt::<T>(best), le, above_or;
-    false Minimum, |later, best| best.gt::<T>(later), ge, below_or;
+    true Maximum, |later, best| later.gt::<T>(best), le;
+    false Minimum, |later, best| best.gt::<T>(later), ge;
 }
 
 /// # Safety
@@ -128,12 +117,6 @@ pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
         strida_kernel::register(backend, ArgReduce::ARGMAX, Key::Classes(&[class]), most)?;
         strida_kernel::register(backend, ArgReduce::ARGMIN, Key::Classes(&[class]), least)
     })
-}
-
-/// A bit for each four bytes of a mask that are not all clear.
-#[inline(always)]
-fn words_set<B: Packed>(mask: B) -> u32 {
-    mask.as_vector::<<B::Isa as Isa>::I32>().ne(0).bitmask()
 }
 
 /// The byte at `offset` of a register, which is the low one of a lane that starts there.
@@ -225,6 +208,7 @@ unsafe fn short_rows<G: Goal, B: Packed>(
 #[inline(always)]
 unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize) -> usize {
     let (mut best, mut start, mut at) = (G::Best::neutral::<B>(isa), 0, 0);
+    let mut climbs = true;
     // SAFETY: every chunk has at least a register, and every load is moved back to fit the row
     // (invariant 1).
     unsafe {
@@ -234,12 +218,28 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                 #[inline(always)]
                 |index| G::Element::load::<B>(isa, row.add(at), index),
             );
-            let lanes = match if len == CHUNK { G::shortcut(register) } else { None } {
-                Some(lanes) => lanes,
-                None => unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE),
-            };
-            if at == 0 || words_set(G::beats(lanes, best)) != 0 {
-                (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
+            let whole = len == CHUNK;
+            let dismissed = whole
+                && !climbs
+                && all_set(
+                    0..CHUNK / B::BYTES,
+                    #[inline(always)]
+                    |index| G::loses(register(index), best),
+                );
+            if !dismissed {
+                let chunk = (CHUNK / B::BYTES, register(0));
+                let quick =
+                    if whole { G::Best::shortcut(register, chunk, |lanes| lanes) } else { None };
+                let lanes = match quick {
+                    Some(lanes) => lanes,
+                    None => {
+                        unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE)
+                    }
+                };
+                climbs = at == 0 || words_set(G::beats(lanes, best)) != 0;
+                if climbs {
+                    (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
+                }
             }
             at += len;
         }

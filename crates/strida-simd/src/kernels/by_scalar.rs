@@ -32,7 +32,7 @@ impl<Op: WithScalar> Kernel for ByScalar<Op> {
             let op = Op::new(read_bits::<Op::Lane>(cursor.inputs[1], 0, 0));
             for _ in 0..block.inner() / lanes {
                 op.apply(B::load(isa, cursor.inputs[0])).store(cursor.output);
-                cursor.advance(B::BYTES);
+                cursor.advance(1, B::BYTES);
             }
         }
     }

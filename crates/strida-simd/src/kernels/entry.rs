@@ -3,14 +3,15 @@
 use half::f16;
 use strida_dtype::{CastKey, Result, err};
 use strida_kernel::{
-    Backend, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop, register_loop,
+    Backend, Bare, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
+    register_loop,
 };
 
 use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
-use super::dense::{Dense, Step, sizes};
+use super::dense::{Dense, HeldScalar, Step, Streaming, sizes};
 use super::moves::{Fence, Stream};
-use super::reduce::{Groups, Rows};
+use super::reduce::{Few, Groups, Rows};
 use super::stored::Stored;
 use crate::drive::{Body, Shared, Signature, Vectorized};
 use crate::ops::Neutral;
@@ -18,8 +19,7 @@ use crate::packed::{Integer, Packed};
 
 pub(super) fn shared<B: Packed>() -> Shared {
     Shared {
-        stream: B::enter::<Stream>,
-        fence: B::enter::<Fence>,
+        stream: strida_kernel::Stream { copy: B::enter::<Stream>, fence: B::enter::<Fence> },
         widen: B::enter::<Dense<Reformat<f16, f32>>>,
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
@@ -41,13 +41,32 @@ impl Entry {
         signature: &str,
         cost: f32,
     ) -> Self {
-        let body = Body::new(
-            Signature::parse(signature),
-            S::SIZES,
-            B::enter::<Dense<S>>,
-            B::BYTES / S::LANE,
-        );
-        Self { op, body, cost }
+        Self::unrolled::<B, S, 1>(op, signature, cost)
+    }
+
+    /// As [`new`](Self::new), for a step so cheap that moving the pointers would take as long.
+    pub(crate) const fn unrolled<B: Packed, S: Step, const STEPS: usize>(
+        op: &'static str,
+        signature: &str,
+        cost: f32,
+    ) -> Self {
+        let (kernel, lanes) = (B::enter::<Dense<S, STEPS>>, B::BYTES / S::LANE);
+        let body = Body::new(Signature::parse(signature), S::SIZES, kernel, lanes);
+        assert!(STEPS * lanes <= Bare::COPIES);
+        Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
+    }
+
+    /// An unrolled entry, with a second kernel that writes past the caches by itself. Other loops
+    /// do that through a buffer, whose bursts of stores do not overlap the arithmetic.
+    pub(crate) const fn streaming<B: Packed, S: Step>(
+        op: &'static str,
+        signature: &str,
+        cost: f32,
+    ) -> Self {
+        let entry = Self::unrolled::<B, S, 4>(op, signature, cost);
+        assert!(!entry.body.halved);
+        let streaming = B::enter::<Dense<Streaming<S>, 2>>;
+        Self { body: Body { streaming: Some(streaming), ..entry.body }, ..entry }
     }
 
     /// A division, which leaves all but scalar divisors to the portable loop.
@@ -70,6 +89,12 @@ impl Entry {
                 && self.body.lanes == B::BYTES / size
         );
         Self { body: Body { by_scalar: B::enter::<ByScalar<Op>>, ..self.body }, ..self }
+    }
+
+    /// Adds a kernel that keeps a scalar second input in a register, for a step of many loads.
+    pub(crate) const fn or_held<B: Packed, S: Step>(self) -> Self {
+        assert!(self.body.signature.has_sizes(S::SIZES) && self.body.lanes == B::BYTES / S::LANE);
+        Self { body: Body { by_scalar: B::enter::<HeldScalar<S>>, ..self.body }, ..self }
     }
 
     /// Has strided rows and tails of at least `count` elements go through buffers, and not to the
@@ -126,7 +151,8 @@ impl Reduction {
         Self {
             op,
             signature,
-            kernel: Reduce::new(B::enter::<Rows<T, Op, TREE>>, B::enter::<Groups<T, Op>>),
+            kernel: Reduce::new(B::enter::<Rows<T, Op, TREE>>, B::enter::<Groups<T, Op>>)
+                .with_few(B::enter::<Few<T, Op>>),
         }
     }
 

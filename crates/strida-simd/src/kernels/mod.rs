@@ -43,8 +43,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
         arg_reduce::register::<B>(backend)?;
-        let stream = Stream { copy: shared.stream, fence: shared.fence };
-        register(backend, Op::ONLY, Key::Size(Stream::LINE), stream)?;
+        register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;
         register_moves::<B, u32>(backend)?;

@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use strida_kernel::{Block, Strided};
+use strida_kernel::cache::{LINE, prefetch};
+use strida_kernel::{Block, Strided, Transpose};
 
-use crate::drive::LINE;
 use crate::packed::{Integer, Kernel, Packed, byte_pattern};
 use crate::{Isa, Vector};
 
@@ -36,7 +36,13 @@ impl<T: Integer> Kernel for Reverse<T> {
     }
 }
 
-/// A [`Transpose`](strida_kernel::Transpose) for elements of `T`'s size.
+/// How far ahead of itself a transpose asks for the source's columns.
+const COLUMNS_AHEAD: usize = 32;
+
+/// A [`Transpose`] for elements of `T`'s size.
+///
+/// It crosses the block in [bands](Transpose::BAND), and goes down a band in strips that are one
+/// line of the destination wide.
 ///
 /// A tile is as wide as a register, and 16 bytes tall. Each part of a register loads a piece of a
 /// source column, so the parts are squares that turn by themselves.
@@ -52,30 +58,37 @@ impl<T: Integer> Kernel for Turn<T> {
             // SAFETY: the caller's promise.
             return unsafe { one_by_one::<T>(from, to, columns, rows) };
         }
-        // A band of tiles uses a whole line of each source column while it is at hand. Neither
-        // side is read in an order that the processor foresees, so each band asks for the next.
-        let band = LINE / T::SIZE;
+        let (strip, band) = (LINE / T::SIZE, Transpose::BAND / T::SIZE);
         for top in (0..rows).step_by(band) {
-            for left in (0..columns).step_by(width) {
-                for column in left..left + width {
-                    B::prefetch(from.at(top + band, column));
-                }
-                for row in 0..if left.is_multiple_of(band) { band } else { 0 } {
-                    B::prefetch(to.at(top + band + row, left));
-                }
+            for left in (0..columns).step_by(strip) {
+                // Neither side is walked in an order that the processor foresees.
+                let ahead = match left + strip.max(COLUMNS_AHEAD) {
+                    ahead if ahead < columns => from.offset(0, ahead),
+                    ahead => from.offset(band, left.min(ahead - columns)),
+                };
                 for row in (top..rows.min(top + band)).step_by(height) {
-                    // The last tiles move back to fit, and write some elements again.
-                    let (row, column) = (row.min(rows - height), left.min(columns - width));
-                    // SAFETY: the tile is inside the block, whose operands do not overlap
-                    // (invariants 1 and 4).
-                    unsafe { tile::<T, B>(isa, from.offset(row, column), to.offset(row, column)) };
+                    // Four tiles down make a line, so each asks for a quarter of the columns.
+                    (0..strip / 4)
+                        .for_each(|at| prefetch(ahead.at(row, 4 * at + row / height % 4)));
+                    // A single band mostly goes to a buffer, which is in the cache already.
+                    if rows > band {
+                        (0..height).for_each(|line| prefetch(to.at(row + line, left + 2 * strip)));
+                    }
+                    for column in (0..strip / width).map(|at| left + at * width) {
+                        // The last tiles move back to fit, and write some elements again.
+                        let (row, column) = (row.min(rows - height), column.min(columns - width));
+                        let (from, to) = (from.offset(row, column), to.offset(row, column));
+                        // SAFETY: the tile is inside the block, whose operands do not overlap
+                        // (invariant 1).
+                        unsafe { tile::<T, B>(isa, from, to) };
+                    }
                 }
             }
         }
     }
 }
 
-/// A [streaming](strida_kernel::Transpose::STREAMING) transpose for elements of `T`'s size.
+/// A [streaming](Transpose::STREAMING) transpose for elements of `T`'s size.
 ///
 /// It goes down strips that are one line of the destination wide. The source is then read in order,
 /// and each line is written whole, so that it need not be fetched first.
@@ -105,7 +118,7 @@ impl<T: Integer> Kernel for TurnAndStream<T> {
                 for row in (0..rows).step_by(height) {
                     // Of each four tiles down, which make a line, each asks for a quarter of the next.
                     for column in (row / height % 4..strip).step_by(4).filter(|_| T::SIZE < 8) {
-                        B::prefetch(from.at(row + 2 * strip, left + column));
+                        prefetch(from.at(row + 2 * strip, left + column));
                     }
                     let row = row.min(rows - height);
                     for column in (0..strip).step_by(width) {

@@ -1,13 +1,13 @@
-//! The two functions of a [`Reduce`].
+//! The functions of a [`Reduce`].
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
+use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Reduce, Strided};
 
 use super::stored::Stored;
-use super::tree::{fold_lanes, inlined, ordered, pairs_of_eight, pairs_of_few, unordered};
-use crate::drive::LINE;
+use super::tree::{fold_lanes, inlined, ordered, pairs_of_few, pairs_of_four, unordered};
 use crate::ops::{Neutral, combine};
 use crate::packed::{Kernel, Packed};
 
@@ -21,7 +21,16 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
         // SAFETY: the contract of `Reduce::rows` (invariants 1, 2 and 8).
         unsafe {
             if count < Reduce::LANES || count * T::HELD < B::BYTES {
-                return short_rows::<T, Op, B, TREE>(isa, input, output, count, block.outer());
+                // The narrowest rows take longer to branch on their width than to combine.
+                let (rows, dense) =
+                    (block.outer(), |width| Strided::dense(input.ptr, T::HELD, width));
+                let known = TREE && rows >= Reduce::LANES && input.outer == dense(count).outer;
+                return match count {
+                    2 if known => short_rows::<T, Op, B, TREE>(isa, dense(2), output, 2, rows),
+                    3 if known => short_rows::<T, Op, B, TREE>(isa, dense(3), output, 3, rows),
+                    4 if known => short_rows::<T, Op, B, TREE>(isa, dense(4), output, 4, rows),
+                    _ => short_rows::<T, Op, B, TREE>(isa, input, output, count, rows),
+                };
             }
             for row in 0..block.outer() {
                 let (start, registers) = (input.at(row, 0), count * T::HELD / B::BYTES);
@@ -30,8 +39,15 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
                     |index| T::load(isa, start, index),
                 );
                 let last = T::load(isa, start.add(count * T::HELD - B::BYTES), 0);
-                let quick =
-                    if registers >= 4 { Op::shortcut(register, registers, last) } else { None };
+                let quick = match registers {
+                    0..4 => None,
+                    _ => Op::shortcut(
+                        register,
+                        (registers, last),
+                        #[inline(always)]
+                        |lanes| fold_lanes::<T, Op, B>(lanes),
+                    ),
+                };
                 let lanes = if let Some(lanes) = quick {
                     lanes
                 } else if TREE {
@@ -108,6 +124,31 @@ unsafe fn scatter<T: Stored, B: Packed>(register: B, column: Strided, count: usi
     }
 }
 
+/// [`Reduce::few`].
+pub(crate) struct Few<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral> Kernel for Few<T, Op> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(B::BYTES <= Reduce::NARROWEST) };
+        let ([input, output], bytes) = (block.split(), block.inner() * T::HELD);
+        for at in (0..bytes).step_by(B::BYTES) {
+            // The last register moves back to fit.
+            let at = at.min(bytes - B::BYTES);
+            // SAFETY: the contract of `Reduce::few`; the register is inside each row (invariant 1).
+            unsafe {
+                pairs_of_few::<Op, B>(
+                    isa,
+                    #[inline(always)]
+                    |row| T::load(isa, input.at(row, 0).add(at), 0),
+                    block.outer(),
+                )
+                .store(output.ptr.add(at));
+            }
+        }
+    }
+}
+
 /// The bytes of a row from which the processor foresees the reads by itself.
 const SHORT_ROW: usize = 2048;
 
@@ -126,33 +167,60 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
             }
             for group in 0..block.outer() {
                 let (from, to) = (input.at(Reduce::GROUP * group, 0), output.at(group, 0));
-                let sum = inlined(
-                    #[inline(always)]
-                    |at: usize| {
-                        pairs_of_eight::<Op, B>(
-                            #[inline(always)]
-                            |row| T::load(isa, from.offset(row as isize * input.outer).add(at), 0),
-                        )
-                    },
-                );
+                let rows = Strided { ptr: from, ..input };
                 // The last register may overlap the one before, so it is read before any write.
                 let (end, mut at) = (bytes - B::BYTES, 0);
-                let (last, ahead) = (sum(end), input.at(Reduce::GROUP * (group + 1), 0));
-                while at < end {
-                    // The rows are read in turns, which the processor's own prefetching does not
-                    // follow when they are short. Each turn asks for as much as it takes.
-                    for line in
-                        (0..Reduce::GROUP * B::BYTES).step_by(LINE).filter(|_| bytes < SHORT_ROW)
-                    {
-                        B::prefetch(ahead.wrapping_add(Reduce::GROUP * at + line));
+                let last = combine::<Op, B>(
+                    four::<T, Op, B>(isa, rows, 0, end),
+                    four::<T, Op, B>(isa, rows, 4, end),
+                );
+                if bytes >= SHORT_ROW {
+                    // The processor follows four streams much better than eight.
+                    for at in (0..end).step_by(B::BYTES) {
+                        four::<T, Op, B>(isa, rows, 0, at).store(to.add(at));
                     }
-                    sum(at).store(to.add(at));
+                    for at in (0..end).step_by(B::BYTES) {
+                        let upper = B::load(isa, to.add(at));
+                        combine::<Op, B>(upper, four::<T, Op, B>(isa, rows, 4, at))
+                            .store(to.add(at));
+                    }
+                    at = end;
+                }
+                while at < end {
+                    // It does not follow rows this short at all. Each turn asks for as much as it takes.
+                    for line in (0..Reduce::GROUP * B::BYTES).step_by(LINE) {
+                        prefetch(rows.at(Reduce::GROUP, 0).wrapping_add(Reduce::GROUP * at + line));
+                    }
+                    combine::<Op, B>(
+                        four::<T, Op, B>(isa, rows, 0, at),
+                        four::<T, Op, B>(isa, rows, 4, at),
+                    )
+                    .store(to.add(at));
                     at += B::BYTES;
                 }
                 last.store(to.add(end));
             }
         }
     }
+}
+
+/// `pairs` of the registers at byte `at` of four rows, from `first` on.
+///
+/// # Safety
+/// Those rows have a register there.
+#[inline(always)]
+unsafe fn four<T: Stored, Op: Neutral, B: Packed>(
+    isa: B::Isa,
+    rows: Strided,
+    first: usize,
+    at: usize,
+) -> B {
+    pairs_of_four::<Op, B>(
+        #[inline(always)]
+        // SAFETY: the caller's promise.
+        |row| unsafe { T::load(isa, rows.at(row, 0).add(at), 0) },
+        first,
+    )
 }
 
 /// Runs `groups` on rows narrower than a register, by laying several groups side by side.

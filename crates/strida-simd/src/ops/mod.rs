@@ -4,14 +4,18 @@
 //! bits of the scalar backend's function of that name. A test gives a mask.
 
 pub(crate) mod complex;
+mod extreme;
 pub(crate) mod integer;
 pub mod power;
 pub(crate) mod real;
 mod remainder;
 
+use std::ops::Range;
+
 use strida_kernel::FpFlags;
 
 use crate::packed::Packed;
+use crate::{Isa, Mask, Vector};
 
 /// An operation on the corresponding lanes of one to three registers.
 pub(crate) trait Lanewise {
@@ -28,10 +32,32 @@ pub(crate) trait Neutral: Lanewise {
 
     /// Lanes that fold to the same result as `count >= 4` registers and `last` do in any order, if
     /// there is a quicker way to them than the operation itself. Elements may then count twice.
+    /// `fold` may put the result of a register's lanes into each of them, which speeds up long rows.
     #[inline(always)]
-    fn shortcut<B: Packed>(_register: impl Fn(usize) -> B, _count: usize, _last: B) -> Option<B> {
+    fn shortcut<B: Packed>(
+        _register: impl Fn(usize) -> B,
+        (_count, _last): (usize, B),
+        _fold: impl Fn(B) -> B,
+    ) -> Option<B> {
         None
     }
+}
+
+/// A bit for each four bytes of a mask that are not all clear.
+#[inline(always)]
+pub(crate) fn words_set<B: Packed>(mask: B) -> u32 {
+    mask.as_vector::<<B::Isa as Isa>::I32>().ne(0).bitmask()
+}
+
+/// Whether the masks of a range, whose length is a multiple of four and not zero, are set throughout.
+#[inline(always)]
+pub(crate) fn all_set<B: Packed>(range: Range<usize>, mask: impl Fn(usize) -> B) -> bool {
+    let (mut all, mut at) = (mask(range.start), range.start);
+    while at < range.end {
+        all = all & ((mask(at) & mask(at + 1)) & (mask(at + 2) & mask(at + 3)));
+        at += 4;
+    }
+    words_set(!all) == 0
 }
 
 /// An operation of two inputs that raises nothing in software.

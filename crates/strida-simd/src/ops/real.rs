@@ -2,9 +2,10 @@
 
 use std::f64::consts::PI;
 
+use super::extreme::plain_extreme;
 use super::{Neutral, lanewise, power::power, remainder};
 use crate::packed::Packed;
-use crate::{Float, Mask, Real, Vector, math};
+use crate::{Float, Real, Vector, math};
 
 lanewise! {
     <T: Real, B> _flags, from B::floats::<T>, to B::of;
@@ -109,44 +110,6 @@ fn sign<V: Float>(a: V) -> V {
     )
 }
 
-/// The extreme of each lane, unless order matters: that is, if there is a NaN or a zero wins.
-///
-/// A choice that ignores NaN is one instruction, and a sum is NaN if any term is. The first few
-/// registers are judged alone, so that data full of zeros or NaN is not read twice.
-#[inline(always)]
-fn plain_extreme<T: Real, B: Packed, const GREATEST: bool>(
-    register: impl Fn(usize) -> B,
-    count: usize,
-    last: B,
-) -> Option<B> {
-    #[inline(always)]
-    fn pick<V: Float, const GREATEST: bool>(a: V, b: V) -> V {
-        if GREATEST { a.above_or(b) } else { a.below_or(b) }
-    }
-    #[inline(always)]
-    fn take<V: Float, const GREATEST: bool>((best, sum): (V, V), [a, b, c, d]: [V; 4]) -> (V, V) {
-        let four = pick::<_, GREATEST>(pick::<_, GREATEST>(a, b), pick::<_, GREATEST>(c, d));
-        (pick::<_, GREATEST>(best, four), sum + ((a + b) + (c + d)))
-    }
-    let mut found = (last.floats::<T>(), last.floats::<T>());
-    // The last four go first, since the groups of four may not reach them.
-    for range in [count - 4..count, 0..count.min(64) & !3, 64..count & !3] {
-        let mut at = range.start;
-        while at < range.end {
-            let (a, b) = (register(at).floats::<T>(), register(at + 1).floats::<T>());
-            let (c, d) = (register(at + 2).floats::<T>(), register(at + 3).floats::<T>());
-            found = take::<_, GREATEST>(found, [a, b, c, d]);
-            at += 4;
-        }
-        let ((best, sum), zero) = (found, found.0.constant(0.0));
-        let beyond_zero = if GREATEST { best.gt(zero) } else { best.lt(zero) };
-        if sum.is_nan().any() || (best.eq(zero).any() && !beyond_zero.any()) {
-            return None;
-        }
-    }
-    Some(B::of(found.0))
-}
-
 macro_rules! neutrals {
     ($($name:ident = $value:expr $(, $greatest:literal)?;)+) => {$(
         impl<T: Real> Neutral for $name<T> {
@@ -156,8 +119,8 @@ macro_rules! neutrals {
             }
 
             $(#[inline(always)]
-            fn shortcut<B: Packed>(register: impl Fn(usize) -> B, count: usize, last: B) -> Option<B> {
-                plain_extreme::<T, B, $greatest>(register, count, last)
+            fn shortcut<B: Packed>(register: impl Fn(usize) -> B, row: (usize, B), fold: impl Fn(B) -> B) -> Option<B> {
+                plain_extreme::<T, B, $greatest>(register, row, fold)
             })?
         }
     )+};

@@ -9,6 +9,7 @@
 use strida_dtype::{Casting, DType, Kind, Result, ensure, err};
 use strida_iter::engine::{Mover, copy_to_fresh};
 use strida_iter::{buffer_size, copy};
+use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Context, Reduce, Segments, Strided, fp};
 use strida_layout::{AxisSet, Dims, Layout, Order, Shape, Slice};
 use strida_memory::{Operand, OwnedOperand, Transform};
@@ -139,9 +140,10 @@ impl Runs<'_> {
         let dtype = reducer.accumulator();
         let lanes = Lanes::new(input, self.axis, result.as_mut_ptr()?, result.strides());
         let elements = Elements::from(input);
-        // The folds jump about, which defeats the processor's prefetching. So short runs of an input
-        // that outgrows the cache are first copied in order.
+        // The folds jump about, which defeats the processor's prefetching. `gather` asks for the runs
+        // of the first lane; if there are more, and they outgrow the cache, they are copied in order.
         let jumps = lanes.is_inner()
+            && input.size() > lanes.len
             && dtype.is_plain()
             && lanes.len <= SHORT.saturating_mul(self.starts.len())
             && lanes.len.saturating_mul(dtype.itemsize()) > 16 * BATCH_BYTES;
@@ -175,7 +177,7 @@ impl Runs<'_> {
             Batch { lists: [[0; BATCH]; SHORT + 1], counts: [0; SHORT + 1], low: 0, high: 0 };
         let mut first = 0;
         while first < self.starts.len() {
-            let taken = self.gather(&mut batch, first, longest, reach);
+            let taken = self.gather(&mut batch, first, (longest, reach), lanes.input());
             let height = batch.high.saturating_sub(batch.low).max(1);
             let columns = match feed {
                 None if lanes.suits_rows() => cached / 4,
@@ -201,7 +203,13 @@ impl Runs<'_> {
 
     /// Fills `batch` with the runs from `first` on, while each has at most `longest` rows and all
     /// lie within `reach` rows. Returns their number.
-    fn gather(&self, batch: &mut Batch, first: usize, longest: usize, reach: usize) -> usize {
+    fn gather(
+        &self,
+        batch: &mut Batch,
+        first: usize,
+        (longest, reach): (usize, usize),
+        lane: Strided,
+    ) -> usize {
         let (rows, most) = (self.input.shape()[self.axis], BATCH.min(self.starts.len() - first));
         let (mut low, mut high, mut taken) = (usize::MAX, 0, 0);
         batch.counts.fill(0);
@@ -211,6 +219,8 @@ impl Runs<'_> {
             if len > longest || higher - lower > reach {
                 break;
             }
+            prefetch(lane.at(start, 0));
+            prefetch(lane.at(start, 0).wrapping_add(LINE));
             let list = if len > SHORT { 0 } else { len };
             batch.lists[list][batch.counts[list] % BATCH] = taken as u8;
             batch.counts[list] += 1;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use strida_dtype::Result;
 use strida_iter::engine::Scratch;
 use strida_iter::threads::split;
-use strida_kernel::Strided;
+use strida_kernel::{Block, Reduce, Strided};
 
 use super::cascade::Cascade;
 use super::pass::{PARTS, Pass};
@@ -59,6 +59,9 @@ impl<'a> Worker<'a> {
                 let values = Strided { inner: combiner.dtype().itemsize() as isize, ..values };
                 combiner.run(kernel.rows, [values, result.transposed()], n, columns);
                 result
+            } else if let Some(few) = self.few(window, result, columns) {
+                combiner.run(few, [window.input, result], columns, n);
+                result
             } else {
                 let total = if threaded {
                     self.in_parts(window, columns)?
@@ -86,6 +89,21 @@ impl<'a> Worker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The kernel that reduces a few rows in one pass, if the window suits it.
+    fn few(
+        &self,
+        window: Window,
+        result: Strided,
+        columns: usize,
+    ) -> Option<unsafe fn(&Block<'_>)> {
+        let size = self.pass.combiner.dtype().itemsize();
+        let suits = self.fetcher.is_none()
+            && (1..Reduce::LANES).contains(&self.pass.rows())
+            && [window.input.inner, result.inner] == [size as isize; 2]
+            && columns * size >= Reduce::NARROWEST;
+        self.pass.combiner.kernel?.few.filter(|_| suits)
     }
 
     unsafe fn fetch(&mut self, window: Window, columns: usize, rows: usize) -> Result<Strided> {

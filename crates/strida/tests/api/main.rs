@@ -1,6 +1,7 @@
 //! Tests of the public API, one module per topic.
 
 mod arrays;
+mod chains;
 mod choices;
 mod dispatch;
 mod error_state;

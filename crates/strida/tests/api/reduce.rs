@@ -185,3 +185,29 @@ fn an_empty_input_still_gives_its_memory_order() -> strida::Result<()> {
     assert_eq!(empty.sum(-1)?.strides(), [8, 16]);
     Ok(())
 }
+
+#[test]
+fn extremes_of_long_rows_are_found_wherever_they_are() -> strida::Result<()> {
+    const LEN: usize = 5003;
+    let shapes: [fn(usize) -> f64; 3] =
+        [|i| (i * 7919 % 1009) as f64 + 1.0, |i| i as f64 + 1.0, |i| (LEN - i) as f64];
+    for (shape, dtype) in shapes.into_iter().flat_map(|s| ["f4", "f8", "i2", "i8"].map(|d| (s, d)))
+    {
+        for place in [0, 255, 256, 1030, 2047, 2048, 4000, LEN - 20, LEN - 1] {
+            let mut row = Array::from_fn(LEN, |at| shape(at[0]))?.astype(dtype)?;
+            let found = |row: &Array| -> strida::Result<_> {
+                let (most, least) = (row.max(..)?.astype("f8")?, (-row).min(..)?.astype("f8")?);
+                let places = [row.argmax(..)?.item::<i64>()?, (-row).argmin(..)?.item()?];
+                Ok((format!("{} {}", most.item::<f64>()?, least.item::<f64>()?), places))
+            };
+            // A later equal does not win.
+            row.set(s![&[place, (place + 700).min(LEN - 1)].map(|i| i as i64)], 9000)?;
+            assert_eq!(found(&row)?, ("9000 -9000".into(), [place as i64; 2]), "{dtype}");
+            if dtype.starts_with('f') {
+                row.set(s![LEN - 1 - place], f64::NAN)?;
+                assert_eq!(found(&row)?, ("NaN NaN".into(), [(LEN - 1 - place) as i64; 2]));
+            }
+        }
+    }
+    Ok(())
+}

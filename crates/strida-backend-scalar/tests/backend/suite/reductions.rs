@@ -136,6 +136,8 @@ fn rows_follow_the_tree() {
     for_each_kernel(|kernel, tree| {
         let size = size(tree.letter);
         let short = (1..=17).flat_map(|columns| [(columns, 3), (columns, 11)]);
+        let short =
+            short.chain((2..=4).flat_map(|columns| (17..=20).map(move |rows| (columns, rows))));
         let long = (16..=130).chain([255, 256, 400, 1023, 1950]).map(|columns| (columns, 1));
         for (columns, rows) in short.chain(long) {
             let place = place(random.below(64), size);
@@ -166,7 +168,7 @@ fn groups_follow_the_tree_also_in_place() {
         for (columns, groups) in (1..=9)
             .chain([16, 31, 32, 33, 48, 70])
             .map(|columns| (columns, 2))
-            .chain([(3, 25), (16, 18)])
+            .chain([(3, 25), (16, 18), (2048 / size + 3, 2)])
         {
             let (place, in_place) = (place(random.below(64), size), random.below(2) == 0);
             let row = Grid {
@@ -194,6 +196,27 @@ fn groups_follow_the_tree_also_in_place() {
             };
             tree.check(&wanted, (got, errors), from);
             assert_eq!(after[kept..], elements[kept..]);
+        }
+    });
+}
+
+#[test]
+fn a_few_rows_follow_the_tree() {
+    let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(4));
+    for_each_kernel(|kernel, tree| {
+        let (Some(few), size) = (kernel.few, size(tree.letter)) else { return };
+        for rows in 1..Reduce::LANES {
+            let columns = Reduce::NARROWEST / size + random.below(40);
+            let to = Grid::row(size, columns, place(random.below(64), size));
+            let from = Grid { rows, outer: (columns + random.below(2)) as isize, ..to };
+            let elements = tree.elements(columns * rows, &mut random);
+            input.put(from, &elements);
+            let operands = [input.operand(from), output.operand(to)];
+            // SAFETY: both have contiguous rows that are long enough, and lie apart.
+            let errors = unsafe { errors_of(few, &Block::new(&operands, columns, rows)) };
+            let wanted = tree.pairs(&elements, columns);
+            tree.check(&wanted, (output.take(to), errors), from);
+            assert_eq!(input.take(from), elements);
         }
     });
 }

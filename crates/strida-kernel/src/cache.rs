@@ -1,0 +1,52 @@
+//! Asking for memory before it is needed.
+
+/// The bytes in a cache line.
+pub const LINE: usize = 64;
+
+/// The bytes in the smallest page.
+const PAGE: usize = 4096;
+
+/// Asks for the start of a page a little after `address`, for a reader that moves forward.
+///
+/// The processor's own prefetching stops at the end of each page, and finding the next page can
+/// take several misses. Asking for more than this one line gets in its way.
+#[inline(always)]
+pub fn prefetch_page_after(address: *const u8) {
+    prefetch(address.map_addr(|address| address.wrapping_add(2 * PAGE) & !(PAGE - 1)));
+}
+
+/// Defines a hint from its x86-64 and Arm forms.
+macro_rules! hints {
+    ($($(#[$doc:meta])* $name:ident = $x86:ident, $arm:literal;)+) => {$(
+        $(#[$doc])*
+        ///
+        /// Any address will do; nothing is read.
+        #[inline(always)]
+        pub fn $name(address: *const u8) {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: every x86-64 processor has the instruction, and it cannot fault.
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::$x86 }>(address.cast());
+            }
+            #[cfg(target_arch = "aarch64")]
+            // SAFETY: every 64-bit Arm processor has the instruction, and it cannot fault.
+            unsafe {
+                std::arch::asm!(
+                    concat!("prfm ", $arm, ", [{}]"),
+                    in(reg) address,
+                    options(nostack, preserves_flags, readonly),
+                );
+            }
+            let _ = address;
+        }
+    )+};
+}
+
+hints! {
+    /// Starts to bring the line at `address` into the second-level cache.
+    prefetch = _MM_HINT_T1, "pldl2keep";
+    /// Starts to bring the line at `address` into the first-level cache.
+    prefetch_near = _MM_HINT_T0, "pldl1keep";
+    /// As [`prefetch_near`], for a line that is read once and need not displace others for long.
+    prefetch_once = _MM_HINT_NTA, "pldl1strm";
+}
