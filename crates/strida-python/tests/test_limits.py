@@ -1,7 +1,10 @@
 """Input that could exhaust the stack or the memory gets an ordinary exception."""
 
+import weakref
+
 import pytest
 import strida
+from oracle import outcome
 
 
 @pytest.mark.parametrize("use", [lambda a: a == 1, lambda a: a + a, float, bool])
@@ -62,3 +65,33 @@ def test_objects_cannot_be_made_of_bytes():
         strida.zeros(1, "i8").view(object)
     with pytest.raises(TypeError):
         object.__new__(strida.ndarray)
+
+
+def test_long_chains_of_arrays_are_freed_without_recursion():
+    class Sub(strida.ndarray):
+        pass
+
+    view, holder = strida.arange(4.0), strida.empty(1, object)
+    innermost = [weakref.ref(view), weakref.ref(holder)]
+    for _ in range(50_000):
+        view = strida.asarray(view.view(Sub))
+        inner, holder = holder, strida.empty(1, object)
+        holder[0] = inner
+    del view, inner, holder
+    assert [reference() for reference in innermost] == [None, None]
+
+
+@pytest.mark.parametrize("dtype", [float, object])
+@pytest.mark.parametrize("code", ["a[one:]", "a[1, one::2]", "a.sum(one)", "a.reshape(one, -1)"])
+def test_an_array_that_is_resized_by_its_own_argument(code, dtype):
+    class One:
+        def __index__(self):
+            a.resize((1, 1), refcheck=False)
+            return 1
+
+    a = strida.arange(12).reshape(3, 4).astype(dtype)
+    before, after = a.copy(), a[:1, :1].copy()
+    outcomes = [
+        outcome(lambda _, a=a: eval(code, {"a": a, "one": 1}), None) for a in (before, after)
+    ]
+    assert outcome(lambda _: eval(code, {"a": a, "one": One()}), None) in outcomes

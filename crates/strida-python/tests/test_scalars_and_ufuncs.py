@@ -27,6 +27,7 @@ np.number[int].__args__, np.complexfloating[int, int].__args__, np.bool[int].__a
 np.int8[int]
 np.number[int, int]
 np.seterr(all=1)
+a = np.ones(2); S = type('S', (np.ndarray,), {}); np.asarray(a[:].view(S)).base is a, a[:][:].base is a
 np.setbufsize(-16)
 np.add(1, 2, signature='%^->#')
 np.add.resolve_dtypes((np.dtype('i4'),) * 3, reduction=True)

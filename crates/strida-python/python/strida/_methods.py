@@ -176,7 +176,7 @@ class _Summaries:
         """The arithmetic mean."""
         mask, keep = mask_of(where), value_or(keepdims, False)
         _check_count(self, axis, mask, 0, "Mean of empty slice")
-        if type(self) is not ndarray and has_ufuncs_of_its_own(self):
+        if has_ufuncs_of_its_own(self):
             return _moments.mean(self, axis, dtype, out, keep, mask)
         result = native.mean(self, axis, keep, _moment_dtype(dtype, out), mask, False)
         return _summary(result, out, self)

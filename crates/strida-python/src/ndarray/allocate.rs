@@ -4,6 +4,7 @@
 //! takes longer than the rest of `a[1:]`. An instance is only a header, the value and an empty list
 //! of weak references, so this writes those directly, once a sample has shown where they lie.
 
+use std::cell::{Cell, RefCell};
 use std::sync::OnceLock;
 
 use pyo3::ffi;
@@ -28,7 +29,7 @@ static SPARES: Spares = Spares::new();
 
 static FREE: Behind<ffi::destructor> = Behind::new();
 
-/// Frees an instance that holds no Python object but its base, and leaves any other to PyO3.
+/// Frees an instance that takes no other Python object with it, and leaves any other to PyO3.
 unsafe extern "C" fn free(object: *mut ffi::PyObject) {
     // SAFETY: the interpreter holds the GIL, and passes the last reference to an `ndarray`. One of no
     // subclass is an `Instance` from the collector's allocator, and holds a count of its class.
@@ -39,10 +40,11 @@ unsafe extern "C" fn free(object: *mut ffi::PyObject) {
         let simple = CLASS.get().is_some_and(|plain| plain.as_ptr() == class)
             && (*instance).weak_references.is_null()
             && (*value).revisions.get().is_none()
+            && (*value).base.as_ref().is_none_or(|base| ffi::Py_REFCNT(base.as_ptr()) > 1)
             && (*value).first.array().dtype().kind().is_numeric()
             && (matches!((*value).first, Memory::Shared(_)) || (*value).owns_data());
         if !simple {
-            return FREE.get()(object);
+            return free_in_turn(object);
         }
         ffi::PyObject_GC_UnTrack(object.cast());
         let base = (*value).base.take().map(|base| base.into_bound(py));
@@ -52,6 +54,37 @@ unsafe extern "C" fn free(object: *mut ffi::PyObject) {
         }
         drop(base);
         ffi::Py_DECREF(class);
+    }
+}
+
+/// Frees any instance. A long chain of arrays, each of which holds the next, would overflow the
+/// stack, so those that lie deep in one wait until the outermost is done.
+///
+/// # Safety
+/// As for a destructor of the class.
+#[inline(never)]
+unsafe fn free_in_turn(object: *mut ffi::PyObject) {
+    const DEEPEST: usize = 32;
+    thread_local! {
+        static DEPTH: Cell<usize> = const { Cell::new(0) };
+        static WAITING: RefCell<Vec<*mut ffi::PyObject>> = const { RefCell::new(Vec::new()) };
+    }
+    let depth = DEPTH.get();
+    // SAFETY: the caller's promise. Nothing can reach an object that waits: it has no references,
+    // and the collector no longer tracks it.
+    unsafe {
+        ffi::PyObject_GC_UnTrack(object.cast());
+        if depth >= DEEPEST && WAITING.try_with(|all| all.borrow_mut().push(object)).is_ok() {
+            return;
+        }
+        DEPTH.set(depth + 1);
+        FREE.get()(object);
+        while depth == 0
+            && let Ok(Some(next)) = WAITING.try_with(|all| all.borrow_mut().pop())
+        {
+            FREE.get()(next);
+        }
+        DEPTH.set(depth);
     }
 }
 

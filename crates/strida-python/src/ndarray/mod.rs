@@ -159,13 +159,17 @@ impl NdArray {
         class: *mut pyo3::ffi::PyTypeObject,
     ) -> Self {
         let (py, own) = (parent.py(), parent.get());
-        // A view of a view skips the one between, unless that would change the base's class.
-        let further = own.base.as_ref().map(|base| base.bind(py)).filter(|base| {
-            matches!(own.first, Memory::Shared(_))
-                && base.get_type_ptr() == class
-                && own.revisions.get().is_none()
-        });
-        let base = further.unwrap_or(parent.as_any()).clone().unbind();
+        // A view of a view skips those between, unless that would change the base's class.
+        let (mut base, mut between) = (parent.as_any(), own);
+        while let (Memory::Shared(_), Some(further)) = (&between.first, &between.base)
+            && further.bind(py).get_type_ptr() == class
+            && between.revisions.get().is_none()
+        {
+            base = further.bind(py);
+            // SAFETY: only this function gives shared memory a base, and that is an array.
+            between = unsafe { base.cast_unchecked::<Self>() }.get();
+        }
+        let base = base.clone().unbind();
         // SAFETY: the caller's promise, and `base` keeps alive all that `parent` does.
         Self::with(unsafe { Memory::shared(view) }, Some(base), own.is_writeable())
     }
