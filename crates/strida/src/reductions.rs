@@ -4,7 +4,7 @@ use strida_dtype::Kind;
 
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM, MULTIPLY};
-use crate::{Array, ArrayRef, Axes, DType, IntoAxes, Result, Scalar, Statistic};
+use crate::{Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, Result, Scalar, Statistic};
 
 impl ArrayRef {
     /// The sum. Bools and small integers are summed in 64 bits.
@@ -118,10 +118,17 @@ pub(crate) fn mean_of(
 ) -> Result<Array> {
     let count: usize = axes.resolve(shape.len())?.iter().map(|axis| shape[axis]).product();
     let (sum, result) = mean_dtypes(dtype);
-    let total = total.axes(axes).dtype(sum).run()?;
-    let mean = match DIVIDE.apply_binary(&total, Scalar::new(count as i64)) {
+    per_element(total.axes(axes).dtype(sum).run()?, &Scalar::new(count as i64), result)
+}
+
+/// `total` over a `count` of int64, in the dtype `result` if there is a cast to that.
+pub(crate) fn per_element(total: Array, count: &dyn ArrayLike, result: DType) -> Result<Array> {
+    let mean = match DIVIDE.apply_binary(&total, count) {
         // A user's dtype may divide by its own kind alone, which a bare number can become.
-        Err(error) if error.kind() == crate::ErrorKind::NoLoop => DIVIDE.apply_binary(total, count),
+        Err(error) if error.kind() == crate::ErrorKind::NoLoop => {
+            let count = crate::asarray(count)?.item::<i64>().or(Err(error))?;
+            DIVIDE.apply_binary(total, count)
+        }
         mean => mean,
     }?;
     let casts_back =

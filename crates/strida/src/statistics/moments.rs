@@ -5,7 +5,7 @@ use strida_dtype::{Kind, ensure};
 use super::is_exact;
 use super::nan::{nan_mask, replaced};
 use crate::args::{Kept, one_axis};
-use crate::reductions::mean_dtypes;
+use crate::reductions::{mean_dtypes, per_element};
 use crate::running::running;
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
@@ -166,7 +166,7 @@ impl<'a> Statistic<'a> {
         };
         let count = self.count(nans.as_deref(), &self.axes)?;
         let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
-        crate::divide(sum, count)?.into_astype(&result)
+        per_element(sum, &count, result)
     }
 
     /// The variance: the mean of the squared distances from the mean.
@@ -300,7 +300,7 @@ impl<'a> Statistic<'a> {
 /// `sum / count`, in the dtype of the sum.
 fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
     let dtype = sum.dtype().clone();
-    crate::divide(sum, count)?.into_astype(&dtype)
+    crate::divide(sum, count)?.into_astype(dtype)
 }
 
 /// The squared magnitudes.

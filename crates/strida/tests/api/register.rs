@@ -159,6 +159,7 @@ fn a_small_real_type_is_summed_by_its_own_loop() -> Result<()> {
     assert_eq!(a.sum(0)?.item::<Own<5>>()?, Own(3));
     // With no cast back, the mean stays in the dtype that it was divided in.
     assert_eq!(a.mean(0)?.item::<f64>()?, 1.5);
+    assert_eq!(strida::nanmean(&a, 0)?.item::<f64>()?, 1.5);
     Ok(())
 }
 
@@ -175,6 +176,7 @@ fn promotions_and_adopted_numbers_choose_the_loop() -> Result<()> {
     assert_eq!((&a + array![0.5_f32]).to_vec::<f64>()?, [1.5, 6.5]);
     assert_eq!((&a + 2).to_vec::<Own<6>>()?, [Own(3), Own(8)]);
     assert_eq!(a.mean(0)?.item::<Own<6>>()?, Own(3));
+    assert_eq!(strida::Statistic::new(&a, 0).mean()?.item::<Own<6>>()?, Own(3));
     Ok(())
 }
 
