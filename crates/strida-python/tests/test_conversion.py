@@ -193,3 +193,8 @@ def test_an_iterator_that_is_dropped_writes_its_copy_back():
     with pytest.warns(RuntimeWarning):
         del it
     assert a.tolist() == [1, 1]
+
+
+def test_a_mask_that_an_iterator_allocates_is_of_bools():
+    flags = [["readwrite", "writemasked"], ["readwrite", "allocate", "arraymask"]]
+    assert_same(lambda np: np.nditer([np.ones(2), None], [], flags).dtypes)

@@ -61,6 +61,8 @@ class Operand:
         self.dtype: Any = (
             getattr(self.array, "dtype", None) if dtype is None else _strida.dtype(dtype)
         )
+        if self.dtype is None and "arraymask" in self.flags:
+            self.dtype = _strida.dtype(bool)
         self.axes: Any = axes and [None if axis is None or axis < 0 else axis for axis in axes]
         # A temporary copy, and the array that it is written back to.
         self.written: Any = None
