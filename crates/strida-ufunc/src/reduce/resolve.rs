@@ -63,9 +63,15 @@ impl Ufunc {
             None => self.dispatch(&[Some(first.class()), Some(input.class())]),
         };
         // A dtype that was asked for is that of the elements too, if no loop takes them as they are.
-        let uniform = |error| match dtype {
-            Some(_) => self.dispatch(&[forced; 5]).map_err(|_| error),
-            None => Err(error),
+        // As in NumPy, that does not make numbers of text or times for a sum.
+        let uniform = |error| match (dtype, input.kind()) {
+            (_, Kind::Bytes | Kind::Unicode | Kind::Datetime | Kind::Timedelta)
+                if self.spec.widens =>
+            {
+                Err(error)
+            }
+            (Some(_), _) => self.dispatch(&[forced; 5]).map_err(|_| error),
+            (None, _) => Err(error),
         };
         let (mut dispatch, mut cache_hit) = lookup(forced).or_else(uniform)?;
         if let &[accumulator, _, result] = dispatch.kernel.classes()
