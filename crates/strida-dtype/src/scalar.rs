@@ -62,18 +62,10 @@ impl Scalar {
         // SAFETY: `heap_layout` is never of size zero.
         let ptr = NonNull::new(unsafe { alloc::alloc(heap_layout(dtype)) })
             .ok_or_else(|| err!(OutOfMemory, "cannot allocate one element of {dtype}"))?;
-        /// Frees the block if a `default` panics.
-        struct Unfilled(NonNull<u8>, Layout);
-        impl Drop for Unfilled {
-            fn drop(&mut self) {
-                // SAFETY: the block was allocated with this layout, and holds no element.
-                unsafe { alloc::dealloc(self.0.as_ptr(), self.1) }
-            }
-        }
-        let block = Unfilled(ptr, heap_layout(dtype));
+        let freeing = Freeing(ptr, dtype);
         // SAFETY: the allocation is aligned and has room for one element.
         unsafe { dtype.storage().init(ptr.as_ptr()) };
-        std::mem::forget(block);
+        std::mem::forget(freeing);
         Ok(ptr)
     }
 
@@ -131,15 +123,23 @@ fn heap_layout(dtype: &DType) -> Layout {
         .expect("storage has a valid layout")
 }
 
+/// Frees the block of a scalar, even if making or dropping its element panics.
+struct Freeing<'a>(NonNull<u8>, &'a DType);
+
+impl Drop for Freeing<'_> {
+    fn drop(&mut self) {
+        // SAFETY: `allocate` made this block, with this layout.
+        unsafe { alloc::dealloc(self.0.as_ptr(), heap_layout(self.1)) };
+    }
+}
+
 impl Drop for Scalar {
     #[inline]
     fn drop(&mut self) {
         if let Some(heap) = self.heap {
-            // SAFETY: `allocate` made this block, with this layout and one element in it.
-            unsafe {
-                self.dtype.storage().drop_elements(heap.as_ptr(), 1);
-                alloc::dealloc(heap.as_ptr(), heap_layout(&self.dtype));
-            }
+            let _freeing = Freeing(heap, &self.dtype);
+            // SAFETY: `allocate` put one element there (invariant 6).
+            unsafe { self.dtype.storage().drop_elements(heap.as_ptr(), 1) };
         }
     }
 }
