@@ -9,10 +9,18 @@ use std::fmt::Display;
 
 use strida_dtype::{DType, ErrorKind, Result};
 
+/// Keeps `text` for good, where the leak checker can see that it is kept.
+fn kept(text: String) -> &'static str {
+    static TEXTS: std::sync::Mutex<Vec<&str>> = std::sync::Mutex::new(Vec::new());
+    let text = &*text.leak();
+    TEXTS.lock().unwrap().push(text);
+    text
+}
+
 /// The rows of a fixture, split into columns.
 fn fixture(name: &str) -> Vec<Vec<&'static str>> {
     let path = format!("{}/tests/generated/{name}.tsv", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(path).unwrap().leak();
+    let text = kept(std::fs::read_to_string(path).unwrap());
     let rows: Vec<_> = text.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert!(!rows.is_empty());
     rows

@@ -62,7 +62,7 @@ fn spellings_match_numpy() {
         format!("{d}\t{}\t{}\t{}\t{kind}\t{size}\t{align}", d.repr(), d.name(), d.type_str())
     };
     assert_all(fixture("spelling").iter().map(|row| {
-        (row[0].into(), outcome(row[0].parse().map(facts)), &*row[1..].join("\t").leak())
+        (row[0].into(), outcome(row[0].parse().map(facts)), crate::kept(row[1..].join("\t")))
     }));
 }
 

@@ -64,7 +64,8 @@ fn binary_formats_get_a_npy_file() {
         }
     }
 
+    static FILE: std::sync::OnceLock<Vec<u8>> = std::sync::OnceLock::new();
     let a = array![[1, 2], [3, 4]];
-    let tokens = [Token::Bytes(npy(&a).leak())];
+    let tokens = [Token::Bytes(FILE.get_or_init(|| npy(&a)))];
     serde_test::assert_tokens(&Compared(a).compact(), &tokens);
 }

@@ -103,18 +103,23 @@ fn exception(kind: ErrorKind) -> &'static str {
     }
 }
 
-fn fixture(name: &str) -> Vec<Vec<&'static str>> {
+fn fixture(name: &str) -> String {
     let path = format!("{}/tests/generated/routine_{name}.tsv", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(path).unwrap().leak();
+    std::fs::read_to_string(path).unwrap()
+}
+
+fn rows(text: &str) -> Vec<Vec<&str>> {
     text.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
-fn input(row: &[&str]) -> View<'static> {
+fn unhex(text: &str) -> Vec<u8> {
+    (0..text.len() / 2).map(|at| u8::from_str_radix(&text[2 * at..][..2], 16).unwrap()).collect()
+}
+
+fn input<'a>(row: &[&str], bytes: &'a [u8]) -> View<'a> {
     fn numbers<T: std::str::FromStr<Err: std::fmt::Debug>>(text: &str) -> Vec<T> {
         text.split_whitespace().map(|number| number.parse().unwrap()).collect()
     }
-    let byte = |at: usize| u8::from_str_radix(&row[4][2 * at..][..2], 16).unwrap();
-    let bytes = (0..row[4].len() / 2).map(byte).collect::<Vec<_>>().leak();
     let layout = Layout::new(&numbers(row[1]), &numbers(row[2])).unwrap();
     View::from_bytes_with(bytes, row[0], layout, row[3].parse().unwrap()).unwrap()
 }
@@ -139,8 +144,10 @@ type Case = (&'static str, fn(&ArrayRef, bool) -> Result<Description>);
 
 /// Fails with every case whose answer is not NumPy's.
 fn check(suite: &str, exact: bool, cases: &[Case]) {
-    let inputs: Vec<_> = fixture("inputs").iter().map(|row| input(row)).collect();
-    let (rows, mut wrong) = (fixture(suite), Vec::new());
+    let texts = ["inputs", suite].map(fixture);
+    let ([inputs, rows], mut wrong) = (texts.each_ref().map(|text| rows(text)), Vec::new());
+    let bytes: Vec<_> = inputs.iter().map(|row| unhex(row[4])).collect();
+    let inputs: Vec<_> = inputs.iter().zip(&bytes).map(|(row, bytes)| input(row, bytes)).collect();
     assert!(rows.iter().map(|row| row[0]).eq(cases.iter().map(|case| case.0)), "stale fixture");
     for (row, (expression, case)) in rows.iter().zip(cases) {
         assert_eq!(row.len(), 1 + inputs.len());
