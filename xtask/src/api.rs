@@ -3,7 +3,7 @@
 //! It is read from rustdoc's pages. Those are what users are promised: they leave out what is
 //! hidden and, unlike rustdoc's JSON, show re-exported items in full.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::Path;
 
@@ -27,8 +27,8 @@ pub fn run(args: &[String]) -> Result<()> {
 
     let (pages, mut same) = (target_dir().join("doc"), true);
     for Member { name, .. } in members(is_published)? {
-        let (module, mut lines) = (name.replace('-', "_"), BTreeSet::from([HEADING.to_owned()]));
-        list_module(&pages.join(&module), &module, &mut lines)?;
+        let module = name.replace('-', "_");
+        let lines = list_crate(&pages.join(&module), &module)?;
         let file = root().join(LISTINGS).join(format!("{name}.txt"));
         if check {
             same &= agrees(&fs::read_to_string(&file).unwrap_or_default(), &lines);
@@ -49,24 +49,45 @@ fn agrees(listed: &str, found: &BTreeSet<String>) -> bool {
     listed == *found
 }
 
-fn list_module(folder: &Path, module: &str, lines: &mut BTreeSet<String>) -> Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
-        let (owner, found) = match file.split('.').collect::<Vec<_>>()[..] {
-            [inner] => {
-                list_module(&path, &format!("{module}::{inner}"), lines)?;
-                continue;
-            }
-            ["index", "html"] => (module.to_owned(), reexports(&fs::read_to_string(&path)?)),
-            [_, item, "html"] => {
-                (format!("{module}::{item}"), declarations(&fs::read_to_string(&path)?))
-            }
-            _ => continue,
-        };
-        lines.extend(found.into_iter().map(|line| format!("{owner}  {line}")));
+/// A line for each promise of the crate `name`, whose pages are in `folder`.
+///
+/// An item is listed in full once, under its shortest path in the crate that defines it.
+fn list_crate(folder: &Path, name: &str) -> Result<BTreeSet<String>> {
+    let (mut lines, mut listed) = (BTreeSet::from([HEADING.to_owned()]), BTreeSet::new());
+    let mut modules = VecDeque::from([(folder.to_owned(), name.to_owned())]);
+    while let Some((folder, module)) = modules.pop_front() {
+        let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+        for path in paths.collect::<Result<BTreeSet<_>>>()? {
+            let file = path.file_name().unwrap_or_default().to_string_lossy();
+            let (owner, found) = match file.split('.').collect::<Vec<_>>()[..] {
+                [inner] => {
+                    modules.push_back((path.clone(), format!("{module}::{inner}")));
+                    continue;
+                }
+                ["index", "html"] => (module.clone(), reexports(&fs::read_to_string(&path)?)),
+                [kind, item, "html"] => {
+                    let page = fs::read_to_string(&path)?;
+                    let mut found = declarations(&page);
+                    let is_new = |source: &str| listed.insert(format!("{source} {item}"));
+                    // A page with no declaration only redirects from a private path.
+                    if !found.is_empty() && !source_in(&page, name).is_some_and(is_new) {
+                        found = vec![format!("re-exported {kind}")];
+                    }
+                    (format!("{module}::{item}"), found)
+                }
+                _ => continue,
+            };
+            lines.extend(found.into_iter().map(|line| format!("{owner}  {line}")));
+        }
     }
-    Ok(())
+    Ok(lines)
+}
+
+/// The file and lines of an item's definition, if that is in the crate `name`.
+fn source_in<'a>(page: &'a str, name: &str) -> Option<&'a str> {
+    let heading = between(page, "<span class=\"sub-heading\">", "</span>").next()?;
+    let link = between(heading, "<a class=\"src\" href=\"", "\"").next()?;
+    link.trim_start_matches("../").strip_prefix(&format!("src/{name}/"))
 }
 
 /// The `pub use` lines of a module's page.
@@ -87,7 +108,8 @@ fn declarations(page: &str) -> Vec<String> {
         match section.split('"').next().unwrap_or_default() {
             "implementations" => found.extend(headers("h4")),
             "trait-implementations" | "foreign-impls" | "implementors" => {
-                found.extend(headers("h3"));
+                let stable = |line: &String| !line.contains("StructuralPartialEq");
+                found.extend(headers("h3").into_iter().filter(stable));
                 found.extend(headers("h4").into_iter().filter(|line| line.starts_with("type ")));
             }
             "synthetic-implementations" => {
@@ -106,7 +128,10 @@ fn between<'a>(text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<It
 
 /// HTML as one line of text.
 fn plain(html: &str) -> String {
-    let html = html.replace("<div", " <div").replace("</div>", " ");
+    // A long declaration is folded under a summary, such as "Show 17 variants".
+    let unfolded =
+        html.split("<summary").map(|it| it.split_once("</summary>").map_or(it, |it| it.1));
+    let html = unfolded.collect::<String>().replace("<div", " <div").replace("</div>", " ");
     let untagged = html.split('<').map(|piece| piece.split_once('>').map_or(piece, |tag| tag.1));
     let entities = [("&lt;", "<"), ("&gt;", ">"), ("&#39;", "'"), ("&quot;", "\""), ("&amp;", "&")];
     let text = entities.iter().fold(untagged.collect::<String>(), |text, (entity, character)| {
@@ -130,6 +155,13 @@ mod tests {
             declarations(page),
             ["pub struct A<'a>;", "pub fn f(&self)", "impl Clone for A"]
         );
+    }
+
+    #[test]
+    fn an_item_belongs_to_the_crate_of_its_source() {
+        let page =
+            r#"<span class="sub-heading"><a class="src" href="../../src/a_b/c.rs#7">S</a></span>"#;
+        assert_eq!((source_in(page, "a_b"), source_in(page, "a")), (Some("c.rs#7"), None));
     }
 
     #[test]
