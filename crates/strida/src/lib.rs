@@ -30,6 +30,8 @@ pub mod dtype;
 mod einsum;
 mod elementwise;
 pub mod expr;
+#[cfg(doctest)]
+mod forbidden;
 mod generated;
 mod index;
 mod interop;
