@@ -11,8 +11,8 @@ use crate::shell::{self, output, root};
 use crate::test::cargo_test;
 use crate::workspace::is_published;
 
-/// A test runs under ThreadSanitizer if its name, or its module's, has one of these in it.
-const THREADED: [&str; 3] = ["thread", "regist", "faulty"];
+/// A test runs under ThreadSanitizer if its path, as in `module::name`, has one of these in it.
+const THREADED: [&str; 3] = ["thread", "register::", "faulty"];
 
 /// Runs both sanitizers, or one with further arguments for `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
@@ -31,6 +31,8 @@ pub fn sanitized(command: &mut Command, name: &str, flags: &str, folder: &str) -
     command.args(["--target", host.trim(), "--target-dir"]).arg(root().join("target").join(folder));
     command.env("RUSTFLAGS", format!("-Zsanitizer={name} {flags}"));
     command.env("RUSTC_BOOTSTRAP", "1").env("CARGO_INCREMENTAL", "0");
+    // Many tests panic on purpose, and their backtraces would take most of the time.
+    command.env("RUST_BACKTRACE", "0");
     Ok(())
 }
 
