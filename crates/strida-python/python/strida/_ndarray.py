@@ -171,7 +171,7 @@ class _NdArray:
             raise ValueError(f"Unsupported device {device!r} or stream; only 'cpu' is accepted")
         return self
 
-    def setflags(self: Any, write: Any = None, align: Any = None, uic: Any = None) -> None:
+    def setflags(self: Any, /, write: Any = None, align: Any = None, uic: Any = None) -> None:
         """Sets whether the array may be written. The other flags only state facts."""
         if uic:
             raise ValueError("cannot set WRITEBACKIFCOPY flag to True")
@@ -180,7 +180,7 @@ class _NdArray:
         if write is not None:
             self._set_writeable(bool(write))
 
-    def resize(self: Any, *new_shape: Any, refcheck: bool = True) -> None:
+    def resize(self: Any, /, *new_shape: Any, refcheck: bool = True) -> None:
         """Changes the shape and size in place. New elements are zero."""
         if not new_shape or new_shape[0] is None:
             return
@@ -212,10 +212,10 @@ class _NdArray:
     def __sizeof__(self: Any) -> int:
         return int(object.__sizeof__(self) + self.nbytes * self.flags.owndata)
 
-    def __copy__(self: Any) -> Any:
+    def __copy__(self: Any, /) -> Any:
         return array(self, subok=True)
 
-    def __deepcopy__(self: Any, memo: Any) -> Any:
+    def __deepcopy__(self: Any, memo: Any, /) -> Any:
         result = array(self, subok=True)
         if self.dtype.hasobject:
             memo = {} if memo is None else memo
@@ -254,11 +254,11 @@ class _NdArray:
         is_swapped = kind.byteorder in "<>"
         self._become(values.astype(kind.newbyteorder()) if is_swapped else values)
 
-    def dumps(self) -> bytes:
+    def dumps(self, /) -> bytes:
         """The array as a pickle."""
         return pickle.dumps(self, protocol=2)
 
-    def dump(self: Any, file: Any) -> None:
+    def dump(self: Any, /, file: Any) -> None:
         """Pickles the array to a path or an open file."""
         if hasattr(file, "write"):
             file.write(self.dumps())
