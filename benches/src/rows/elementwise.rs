@@ -21,6 +21,16 @@ pub(super) fn add(name: (&'static str, &str), len: usize) -> Row {
     })
 }
 
+pub(super) fn add_into(name: (&'static str, &str), len: usize) -> Row {
+    let work = |x: &mut [Array]| {
+        let (out, inputs) = x.split_at_mut(1);
+        ADD.call((&inputs[0], &inputs[1])).out(&mut out[0]).run()
+    };
+    Row::new(name, move |data| data.several(3, &[len], "f8"), "np.add(b, c, out=a)", work)
+        .peer("torch", "torch.add(b, c, out=a)")
+        .peer("numexpr", "numexpr.evaluate('b + c', out=a)")
+}
+
 pub(super) fn mixed(name: (&'static str, &str), len: usize, [a, b]: [&'static str; 2]) -> Row {
     Row::new(
         name,
@@ -78,25 +88,12 @@ fn streams() -> Vec<Row> {
     let complex = |data: &mut crate::data::Data| {
         (0..2).map(|_| data.of(&[2 * K100], "f8")?.into_view_as("c16")).collect()
     };
-    let add_into = |x: &mut [Array]| {
-        let (out, inputs) = x.split_at_mut(1);
-        ADD.call((&inputs[0], &inputs[1])).out(&mut out[0]).run()
-    };
     vec![
         add(("call", "add, n = 8"), 8).target(6.0),
         add(("call", "add, n = 1e3"), 1000).target(3.0),
         add(("stream", "add, n = 1e5"), K100).target(0.95),
         add(("stream", "add, n = 1e7"), M10).target(1.5).moves(24 * M10),
-        Row::new(
-            ("stream", "add, n = 1e7, out="),
-            |data| data.several(3, &[M10], "f8"),
-            "np.add(b, c, out=a)",
-            add_into,
-        )
-        .target(1.3)
-        .moves(24 * M10)
-        .peer("torch", "torch.add(b, c, out=a)")
-        .peer("numexpr", "numexpr.evaluate('b + c', out=a)"),
+        add_into(("stream", "add, n = 1e7, out="), M10).target(1.3).moves(24 * M10),
         Row::new(("stream", "complex128 multiply, 1e5"), complex, "a * b", |x| {
             strida::multiply(&x[0], &x[1])
         })

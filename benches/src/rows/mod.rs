@@ -3,6 +3,7 @@
 
 mod elementwise;
 mod fused;
+pub mod huge;
 mod index;
 mod math;
 mod order;

@@ -15,12 +15,13 @@ use strida_benches::rows;
 use python::Python;
 
 const USAGE: &str =
-    "usage: cargo xtask bench [FILTER]... [--peers] [--variants] [--threads N] [--write]
+    "usage: cargo xtask bench [FILTER]... [--peers] [--variants | --huge] [--threads N] [--write]
        cargo xtask bench --calls [FILTER]...
 
   FILTER       only rows whose group or name contains this
   --peers      also run numexpr, PyTorch and JAX
   --variants   also run the rows for other widths, sizes and dtypes
+  --huge       run only a few rows, at 1e7 and 1e8 elements; it needs 12 GB
   --threads N  give every library N threads, and not one
   --write      put the table and the chart in docs/generated
   --calls      time small calls through the Python package instead";
@@ -30,6 +31,7 @@ struct Options {
     filters: Vec<String>,
     peers: bool,
     variants: bool,
+    huge: bool,
     threads: usize,
     write: bool,
 }
@@ -41,6 +43,7 @@ fn options() -> Result<Options> {
         match arg.as_str() {
             "--peers" => options.peers = true,
             "--variants" => options.variants = true,
+            "--huge" => options.huge = true,
             "--write" => options.write = true,
             "--threads" => {
                 options.threads =
@@ -51,15 +54,15 @@ fn options() -> Result<Options> {
         }
     }
     ensure!(
-        !options.write || options.filters.is_empty(),
-        "--write records a whole run, so it takes no filter"
+        !options.write || (options.filters.is_empty() && !options.huge),
+        "--write records a whole run, so it takes neither a filter nor --huge"
     );
     Ok(options)
 }
 
 fn main() -> Result<()> {
     let options = options()?;
-    let mut rows = rows::all();
+    let mut rows = if options.huge { rows::huge::rows() } else { rows::all() };
     rows.retain(|row| match &options.filters[..] {
         [] => options.variants || row.group != "variant",
         filters => filters.iter().any(|filter| format!("{row:?}").contains(filter)),
