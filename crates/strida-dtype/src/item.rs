@@ -189,7 +189,15 @@ impl<'a> ItemMut<'a> {
             self.dtype
         );
         // SAFETY: equal dtypes have interchangeable storage, and both elements are initialised.
-        unsafe { self.dtype.storage().assign(item.ptr, self.ptr) };
+        unsafe {
+            match self.dtype.storage() {
+                // In a view of some fields, the padding holds the others.
+                storage if storage.has_parts() && self.dtype.has_padding() => {
+                    storage.assign_parts(item.ptr, self.ptr)
+                }
+                storage => storage.assign(item.ptr, self.ptr),
+            }
+        }
         Ok(())
     }
 

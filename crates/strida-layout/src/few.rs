@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn few_axes_agree_with_a_layout() {
-        let choices = [(1, 5), (2, 4), (3, 8), (2, -4), (2, 12), (3, 0), (1 << 40, 1 << 30)];
+        let choices =
+            [(1, 5), (2, 4), (3, 8), (2, -4), (2, 12), (3, 0), (1 << (usize::BITS - 24), 1 << 30)];
         for pick in 0..choices.len().pow(4) * 5 {
             let ndim = pick % 5;
             let chosen = (0..ndim).map(|axis| choices[pick / 5 / 7_usize.pow(axis as u32) % 7]);

@@ -135,6 +135,9 @@ def test_strides_cannot_mix_references_with_plain_data():
     for view, step in ((a["f0"], 8), (a["f1"], 8), (a["f1"].copy(), 1)):
         with pytest.raises(ValueError, match="whole elements"):
             as_strided(view, (2,), (step,))
+    for fields in ([("empty", "O", (0,)), ("f", "i8")], [("empty", "u1", (0,)), ("f", "O")]):
+        with pytest.raises(ValueError, match="no element to step from"):
+            as_strided(strida.ones(4, fields)["empty"], (4,), (8,))
 
 
 @pytest.mark.parametrize("kind", ["i1,O", "i1,f4", "V2"])
@@ -142,3 +145,11 @@ def test_numpys_void_scalars_are_single_elements(kind):
     scalar = numpy.ones(1, kind)[0]
     for value in (scalar, [scalar, scalar]):
         assert repr(strida.array(value)) == repr(numpy.array(value))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_dtype_that_is_set_brings_its_own_metadata():
+    a = strida.zeros(2)
+    for mark in (1, 2):
+        a.dtype = strida.dtype("f8", metadata={"mark": mark})
+        assert a.dtype.metadata["mark"] == mark

@@ -42,6 +42,8 @@ a = np.arange(3); np.shares_memory(a, a[1:], max_work=None)
 a = np.zeros(4); np.lib.stride_tricks.sliding_window_view(a, 2, writeable=True)[1:] = 7; a
 a = np.arange(2); u = np.lib.stride_tricks.as_strided(a, (2, 2), (0, 8)); u += 10; a, u
 a = np.zeros(1); np.negative(np.arange(3.0), out=np.lib.stride_tricks.as_strided(a, (3,), (0,))), a
+a = np.zeros(1); np.add([1, 2], 1, out=np.lib.stride_tricks.as_strided(a, (2,), (0,)), where=[True, False]), a
+r = np.ones(4, 'i8,i8'); np.lib.stride_tricks.sliding_window_view(r, 2, writeable=True)[['f0']] = 7; r
 """
 
 

@@ -11,13 +11,20 @@ use super::NdArray;
 use crate::coerce::assign;
 use crate::error::{Result, raise};
 
+/// Elements that `mask` leaves out are stale in the copy, and stay there.
+///
 /// # Safety
 /// The memory of `target` may be written.
-unsafe fn put_back(target: &ArrayRef, copy: &ArrayRef) -> Result<()> {
+unsafe fn put_back(target: &ArrayRef, copy: &ArrayRef, mask: Option<&ArrayRef>) -> Result<()> {
     if copy.shape() != target.shape() {
         raise!(PyValueError, "the array was resized while it was being written");
     }
+    let mask = mask.map(|mask| mask.broadcast_to(target.shape())).transpose()?;
+    let mut selected = mask.as_ref().map(|mask| mask.iter::<bool>()).transpose()?;
     for (place, value) in target.items().zip(copy.items()) {
+        if selected.as_mut().and_then(Iterator::next) == Some(false) {
+            continue;
+        }
         // SAFETY: the caller's promise; no other borrow of the element is in use meanwhile.
         unsafe { ItemMut::from_raw(place.as_ptr().cast_mut(), target.dtype()) }.assign(value)?;
     }
@@ -36,7 +43,7 @@ pub unsafe fn assign_to(part: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result
     let mut copy = part.copy()?;
     assign(&mut copy, value)?;
     // SAFETY: the caller's promise.
-    unsafe { put_back(part, &copy) }
+    unsafe { put_back(part, &copy, None) }
 }
 
 impl NdArray {
@@ -48,10 +55,10 @@ impl NdArray {
         }
     }
 
-    /// Takes over the elements of its [`stand_in`](Self::stand_in).
-    pub fn take_over(&self, stand_in: &Self) -> Result<()> {
+    /// Takes over the elements of its [`stand_in`](Self::stand_in) that `mask` selects.
+    pub fn take_over(&self, stand_in: &Self, mask: Option<&Self>) -> Result<()> {
         self.check_writeable()?;
         // SAFETY: the array is writeable.
-        unsafe { put_back(self.array(), stand_in.array()) }
+        unsafe { put_back(self.array(), stand_in.array(), mask.map(Self::array)) }
     }
 }

@@ -66,10 +66,12 @@ impl<'py> Normalised<'py> {
     /// What the caller gets for output `index`, through any `__array_wrap__`.
     pub fn finish(&self, index: usize, mut array: Bound<'py, NdArray>) -> Result<Any<'py>> {
         let (py, given) = (array.py(), self.outputs[index].as_ref());
+        let is_call = matches!(self.method, "__call__" | "outer");
         if let Some(own) = given.and_then(|given| given.cast::<NdArray>().ok())
             && !own.is(&array)
         {
-            own.get().take_over(array.get())?;
+            let mask = if is_call { self.mask()? } else { None };
+            own.get().take_over(array.get(), mask.as_ref().map(Bound::get))?;
             array = own.clone();
         }
         let scalar = array.get().array().ndim() == 0 && !self.keeps_arrays && given.is_none();
@@ -88,7 +90,6 @@ impl<'py> Normalised<'py> {
         let inputs = PyTuple::new(py, inputs)?;
         let operands =
             self.output_tuple()?.map_or(Ok(inputs.clone().into_any()), |o| inputs.add(o))?;
-        let is_call = matches!(self.method, "__call__" | "outer");
         let context = is_call.then_some((&self.ufunc, operands, index));
         Ok(glue!(py, _protocols.wrap_result)?.call1((array, given, inputs, context, scalar))?)
     }

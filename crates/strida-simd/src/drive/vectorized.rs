@@ -135,6 +135,8 @@ impl Vectorized {
         let (size, target) = (self.body.sizes[output], operands[output]);
         let head = target.ptr.addr().wrapping_neg() % LINE / size;
         let (least, mut done) = (512 / size, head);
+        // A last step that goes back must not touch what is streamed but not yet fenced.
+        let count = count - self.body.lanes;
         // SAFETY: the row is longer than the head's whole steps; what those write past the head is
         // written again with the same values. A piece is a whole number of steps and of lines.
         unsafe {

@@ -38,6 +38,9 @@ def as_strided(
     start, end = byte_bounds(owner)
     if low != high and not start <= low <= high <= end:
         raise ValueError(f"shape {shape} and strides {strides} reach out of bounds of the array")
+    if low != high and x.size == 0 and (x.dtype.hasobject or owner.dtype.hasobject):
+        # An empty field has the address of whatever follows it.
+        raise ValueError("an empty array has no element to step from, in memory that holds objects")
     if owner.dtype.hasobject and low != high:
         # Any other step could take a reference for plain data, or the other way round.
         steps = [step for step, length in zip(strides, shape, strict=True) if length > 1]
