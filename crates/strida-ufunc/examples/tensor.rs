@@ -56,24 +56,26 @@ fn main() -> Result<()> {
     let x = Tensor::matrix(&[[1.0, 2.0], [3.0, -1.0]]);
     let weights = Tensor::matrix(&[[1.0, 0.0], [0.0, 2.0], [1.0, 1.0]]).transposed();
     let bias = Tensor::matrix(&[[1.0, 0.0, -1.0]]);
+    let (x, weights, bias) = (x.view()?, weights.view()?, bias.view()?);
 
     // y = maximum(x @ weights + bias, 0)
     let mut y = Tensor::matrix(&[[0.0; 3]; 2]);
-    y.assign(&MATMUL, &[Input::Operand(&*x.view()?), Input::Operand(&*weights.view()?)])?;
-    y.assign(&ADD, &[Input::Output(0), Input::Operand(&*bias.view()?)])?;
+    y.assign(&MATMUL, &[Input::Operand(&x), Input::Operand(&weights)])?;
+    y.assign(&ADD, &[Input::Output(0), Input::Operand(&bias)])?;
     y.assign(&MAXIMUM, &[Input::Output(0), Input::Number(0.into())])?;
     println!("activations: {:?}", y.data);
     assert_eq!(y.data, [2.0, 4.0, 2.0, 4.0, 0.0, 1.0]);
 
     // y /= y.sum(axis=1)[:, None]
-    let sums = ADD.reduce(&*y.view()?, AxisSet::single(1), &ReduceOptions::default())?;
+    let rows = y.view()?;
+    let sums = ADD.reduce(&rows, AxisSet::single(1), &ReduceOptions::default())?;
     let column = sums.transform(&Transform::ExpandDims(&[1]))?;
     y.assign(&DIVIDE, &[Input::Output(0), Input::Operand(&column)])?;
     println!("shares: {:?}", y.data);
     assert_eq!(y.data, [0.25, 0.5, 0.25, 0.8, 0.0, 0.2]);
 
     // A mistake is an error that names the shapes.
-    let error = y.assign(&ADD, &[Input::Output(0), Input::Operand(&*x.view()?)]).unwrap_err();
+    let error = y.assign(&ADD, &[Input::Output(0), Input::Operand(&x)]).unwrap_err();
     println!("y + x: {error}");
     Ok(())
 }
