@@ -16,12 +16,11 @@ use strida_kernel::{Bare, Block, Fence, Stream, Strided};
 use crate::buffer_size::buffer_size;
 use crate::scratch::Scratch;
 
-/// The bytes of a piece of the widest operand, unless that is less than a step.
-const PIECE_BYTES: usize = 512;
+/// The bytes of a piece of the widest operand. A chain that asks ahead takes half, unless that is
+/// less than a step, so that its requests are spread out.
+const PIECE_BYTES: usize = Bare::STEP * Bare::WIDEST;
 /// How many bytes ahead of itself a chain asks for its operands.
 const AHEAD: usize = 2048;
-const REGISTER_BYTES: usize = Bare::STEP * Bare::WIDEST;
-const _: () = assert!(PIECE_BYTES <= REGISTER_BYTES);
 
 /// Where a kernel finds an operand, and the size of its elements.
 #[derive(Clone, Copy, Debug)]
@@ -101,11 +100,7 @@ impl Links {
     /// a given operand; with `streams`, the chain writes that past the caches.
     pub fn finish(mut self, streams: bool) -> Result<Option<Chain>> {
         let widest = self.slots.iter().map(|slot| slot.itemsize()).fold(1, usize::max);
-        let piece =
-            (PIECE_BYTES / widest).max(Bare::STEP).min(buffer_size()) / Bare::STEP * Bare::STEP;
-        let (Some(&Slot::Given(output, size)), 1..) = (self.slots.last(), piece) else {
-            return Ok(None);
-        };
+        let Some(&Slot::Given(output, size)) = self.slots.last() else { return Ok(None) };
         let stream = streams.then(Stream::find).flatten();
         match (stream, self.streaming, self.links.last_mut()) {
             (Some(_), Some(streaming), Some(last)) => last.kernel = streaming,
@@ -118,16 +113,27 @@ impl Links {
             (None, ..) => {}
         }
         self.contiguous.push(output);
-        self.share_out_prefetches(stream.map(|_| output));
+        let asks = self.share_out_prefetches(stream.map(|_| output));
+        let wanted = (if asks { PIECE_BYTES / 2 } else { PIECE_BYTES } / widest).max(Bare::STEP);
+        let piece = wanted.min(buffer_size()) / Bare::STEP * Bare::STEP;
+        if piece == 0 {
+            return Ok(None);
+        }
         let Self { links, slots, registers, contiguous, .. } = self;
-        let bytes = registers * REGISTER_BYTES + slots.len() * Chain::COPIES_BYTES;
+        let bytes = registers * PIECE_BYTES + slots.len() * Chain::COPIES_BYTES;
         let room = Scratch::new(&DType::of::<u8>(), bytes)?;
         Ok(Some(Chain { links, slots, registers, contiguous, room, piece, output, stream }))
     }
 
-    /// The processor cannot tell the streams apart when one kernel reads several in turn. So the
-    /// first kernel to touch a given operand asks for a later piece of it, unless it is `streamed`.
-    fn share_out_prefetches(&mut self, streamed: Option<usize>) {
+    /// The processor cannot tell the streams apart when one kernel reads several in turn, and falls
+    /// behind when they come from memory. Then the first kernel to touch a given operand asks for a
+    /// later piece of it, unless it is the `streamed` output. Says whether they do.
+    fn share_out_prefetches(&mut self, streamed: Option<usize>) -> bool {
+        let mut kernels = BTreeSet::new();
+        if streamed.is_none() && self.links.iter().all(|link| kernels.insert(link.kernel as usize))
+        {
+            return false;
+        }
         let mut seen: BTreeSet<usize> = streamed.into_iter().collect();
         for link in &mut self.links {
             for (bit, slot) in self.slots[link.operands.clone()].iter().enumerate() {
@@ -135,6 +141,7 @@ impl Links {
                 link.asks |= u8::from(first) << bit;
             }
         }
+        true
     }
 }
 
@@ -201,11 +208,9 @@ impl Chain {
         for (at, &slot) in self.slots.iter().enumerate() {
             let place = |offset| self.room.as_ptr().wrapping_add(offset);
             operands.push(match slot {
-                Slot::Register(index, size) => {
-                    Strided::dense(place(index * REGISTER_BYTES), size, 0)
-                }
+                Slot::Register(index, size) => Strided::dense(place(index * PIECE_BYTES), size, 0),
                 Slot::Given(index, size) if given[index].inner == 0 => {
-                    let copies = place(self.registers * REGISTER_BYTES + at * Self::COPIES_BYTES);
+                    let copies = place(self.registers * PIECE_BYTES + at * Self::COPIES_BYTES);
                     // SAFETY: the operand has an element, and the slot's place holds the copies.
                     unsafe { spread(given[index].at(row, 0), size, copies) };
                     Strided::new(copies, 0, 0)
@@ -216,27 +221,53 @@ impl Chain {
                 }
             });
         }
-        let (operands, moving, links) = (&mut operands[..], &moving[..], &self.links[..]);
-        let mut left = columns.len();
-        while left > 0 {
-            let count = left.min(self.piece);
-            for link in links {
-                let (own, mut asks) = (&operands[link.operands.clone()], link.asks);
-                while asks != 0 {
-                    let operand = own[asks.trailing_zeros() as usize];
-                    let lines = (0..count * operand.inner as usize / LINE)
-                        .map(|line| operand.ptr.wrapping_add(AHEAD + line * LINE).cast_const());
-                    match self.stream {
-                        Some(_) => lines.for_each(prefetch_once),
-                        None => lines.for_each(prefetch_near),
-                    }
-                    asks &= asks - 1;
-                }
-                // SAFETY: the caller's promise; a piece is whole steps, and fits a register.
-                unsafe { (link.kernel)(&Block::new(own, count * link.units, 1)) };
+        let (whole, rest) = (columns.len() / self.piece, columns.len() % self.piece);
+        // SAFETY: the caller's promise; a piece is whole steps and fits a register, as does the rest.
+        unsafe {
+            match self.stream {
+                Some(_) => self.pieces(&mut operands, &moving, (whole, self.piece), prefetch_once),
+                None => self.pieces(&mut operands, &moving, (whole, self.piece), prefetch_near),
             }
-            moving.iter().for_each(|&at| operands[at] = operands[at].offset(0, count));
-            left -= count;
+            self.pieces(&mut operands, &[], (usize::from(rest > 0), rest), |_| ());
+        }
+    }
+
+    /// Runs the kernels on some pieces of `count` elements, and moves past them.
+    ///
+    /// # Safety
+    /// There is an operand for each slot, as its kernel needs it. `moving` numbers some of them.
+    #[inline(always)]
+    unsafe fn pieces(
+        &self,
+        operands: &mut [Strided],
+        moving: &[usize],
+        (pieces, count): (usize, usize),
+        ask: impl Fn(*const u8),
+    ) {
+        let links = &self.links[..];
+        // SAFETY: the caller's promise. A link's range and bits are those of its slots.
+        unsafe {
+            for _ in 0..pieces {
+                for link in links {
+                    let (own, mut asks) =
+                        (operands.get_unchecked(link.operands.clone()), link.asks);
+                    while asks != 0 {
+                        let operand = own.get_unchecked(asks.trailing_zeros() as usize);
+                        let (mut line, end) = (operand.ptr, operand.at(0, count));
+                        // Eight lines at a time: a narrow operand's are asked for more than once.
+                        while line < end {
+                            (0..8).for_each(|at| ask(line.wrapping_add(AHEAD + at * LINE)));
+                            line = line.wrapping_add(8 * LINE);
+                        }
+                        asks &= asks - 1;
+                    }
+                    (link.kernel)(&Block::new(own, count * link.units, 1));
+                }
+                for &at in moving {
+                    let operand = operands.get_unchecked_mut(at);
+                    operand.ptr = operand.at(0, count);
+                }
+            }
         }
     }
 }
