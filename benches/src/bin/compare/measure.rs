@@ -9,10 +9,11 @@ use strida_benches::row::{Contender, Row};
 use crate::memory;
 use crate::python::Python;
 
-/// Each library gets this many turns, and its best counts.
-const ROUNDS: usize = 15;
+/// Each library gets this many turns, and its best counts. They are many and short, so that on a
+/// shared machine every library meets some of the quiet moments.
+const ROUNDS: usize = 45;
 /// A turn repeats the call until it lasts about this long.
-const TURN: Duration = Duration::from_millis(12);
+const TURN: Duration = Duration::from_millis(4);
 /// Slow rows stop early, after at least five rounds.
 const BUDGET: Duration = Duration::from_secs(6);
 
