@@ -102,11 +102,7 @@ impl<'p> Machine<'p> {
         let _watch = Watch::start(fp::is_watching());
         let _fence = self.stores.iter().find_map(|(_, store)| store.fence());
         let (width, capacity) = (block.inner(), self.pass.block_len);
-        let (output, inputs) = block.operands().split_last().expect("a program has a result");
-        self.slots[..=inputs.len()].copy_from_slice(block.operands());
-        // What is done twice must not have overwritten its inputs.
-        let chained = self.chain.as_ref().is_some_and(|chain| chain.suits(&self.slots, width))
-            && inputs.iter().all(|input| input.ptr != output.ptr);
+        let chained = self.suits_chain(block);
         // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
         unsafe {
             if width <= capacity && !chained {
@@ -121,6 +117,15 @@ impl<'p> Machine<'p> {
             }
         }
         Ok(())
+    }
+
+    fn suits_chain(&mut self, block: &Block<'_>) -> bool {
+        let Some(chain) = &self.chain else { return false };
+        let (output, inputs) = block.operands().split_last().expect("a program has a result");
+        self.slots[..=inputs.len()].copy_from_slice(block.operands());
+        // What is done twice must not have overwritten its inputs.
+        chain.suits(&self.slots, block.inner())
+            && inputs.iter().all(|input| input.ptr != output.ptr)
     }
 
     /// Has the chain do what it can of a row that it suits, and tells which columns those were.

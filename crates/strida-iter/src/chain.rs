@@ -15,6 +15,7 @@ use strida_kernel::{Bare, Block, Fence, Stream, Strided};
 
 use crate::buffer_size::buffer_size;
 use crate::scratch::Scratch;
+use crate::transfer::copy_sized;
 
 /// The bytes of a piece of the widest operand. A chain that asks ahead takes half, unless that is
 /// less than a step, so that its requests are spread out.
@@ -211,8 +212,9 @@ impl Chain {
                 Slot::Register(index, size) => Strided::dense(place(index * PIECE_BYTES), size, 0),
                 Slot::Given(index, size) if given[index].inner == 0 => {
                     let copies = place(self.registers * PIECE_BYTES + at * Self::COPIES_BYTES);
+                    let ends = [given[index].offset(row, 0), Strided::dense(copies, size, 0)];
                     // SAFETY: the operand has an element, and the slot's place holds the copies.
-                    unsafe { spread(given[index].at(row, 0), size, copies) };
+                    unsafe { copy_sized(size, &Block::new(&ends, Bare::COPIES, 1)) };
                     Strided::new(copies, 0, 0)
                 }
                 Slot::Given(index, _) => {
@@ -268,20 +270,6 @@ impl Chain {
                     operand.ptr = operand.at(0, count);
                 }
             }
-        }
-    }
-}
-
-/// Fills `to` with [`Bare::COPIES`] copies of an element of `size` bytes.
-///
-/// # Safety
-/// The element can be read, and the copies written apart from it.
-unsafe fn spread(element: *const u8, size: usize, to: *mut u8) {
-    // SAFETY: the caller's promise; each copy doubles what is there.
-    unsafe {
-        element.copy_to_nonoverlapping(to, size);
-        for bytes in (0..Bare::COPIES.ilog2()).map(|doublings| size << doublings) {
-            to.copy_to_nonoverlapping(to.add(bytes), bytes);
         }
     }
 }

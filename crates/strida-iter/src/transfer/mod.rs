@@ -4,6 +4,7 @@ mod mover;
 mod parts;
 
 pub use mover::Mover;
+pub(crate) use mover::copy_sized;
 use strida_dtype::{DType, Result};
 use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided, find_cast};
 

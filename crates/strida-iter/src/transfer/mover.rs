@@ -170,7 +170,7 @@ fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
 
 /// # Safety
 /// As for [`Mover::run`], with elements of `size` bytes.
-unsafe fn copy_sized(size: usize, block: &Block<'_>) {
+pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
     // SAFETY: the caller's promise.
     unsafe {
         match size {
