@@ -33,6 +33,7 @@ np.nanquantile(n, [0.3, 1], 1, method='inverted_cdf', weights=a + 0.5), np.nanpe
 np.nanpercentile(g, 101)
 np.nanargmax(n, 1), np.nanargmin(n), np.nanargmin(n, 2, keepdims=True), np.nanargmax(v), np.nanargmax(g[0].astype(object))
 np.nanargmin(g, 1)
+np.nanargmax([1.0, 3.0], out=np.zeros(()))
 np.nancumsum(n, 1), np.nancumprod(g), np.nancumsum(v), np.nancumsum(g, 0, 'i1'), np.nancumsum(np.nan), np.nancumsum(s, 1)
 np.nansum(n, 0, where=a > 3, initial=2), np.nanprod(g, 1, out=np.zeros(2, 'f4')), np.nansum(s), np.nansum(v, keepdims=True)
 np.nanmin(g.astype(object), 1), np.nanmax(g.astype(object))

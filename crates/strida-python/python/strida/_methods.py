@@ -90,7 +90,7 @@ def _spread(
     mask, keep = mask_of(where), value_or(keepdims, False)
     _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
     dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
-    if type(a) is not ndarray and has_ufuncs_of_its_own(a):
+    if has_ufuncs_of_its_own(a):
         variance = _moments.variance(a, axis, dtype, out, keep, mask, ddof, mean)
         return _ufuncs["sqrt"](variance, out=out) if root else variance
     if root and a.dtype.hasobject:
@@ -108,7 +108,8 @@ def _running(func: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Any:
     return func.accumulate(a, one_axis(axis), dtype, out)
 
 
-def _position(result: Any, a: Any, out: Any) -> Any:
+def delivered_position(result: Any, a: Any, out: Any) -> Any:
+    """The positions that a search of `a` found, as a scalar, an array or in `out`."""
     if out is None and type(a) is ndarray:
         return result if result.ndim else result[()]
     if out is not None and not _strida.can_cast(writable(out).dtype, "i8"):
@@ -209,11 +210,11 @@ class _Summaries:
 
     def argmax(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first largest element, or of the first NaN."""
-        return _position(native.argmax(self, one_axis(axis), keepdims), self, out)
+        return delivered_position(native.argmax(self, one_axis(axis), keepdims), self, out)
 
     def argmin(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first smallest element, or of the first NaN."""
-        return _position(native.argmin(self, one_axis(axis), keepdims), self, out)
+        return delivered_position(native.argmin(self, one_axis(axis), keepdims), self, out)
 
     def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
         """The running sums."""

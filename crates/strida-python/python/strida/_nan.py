@@ -6,7 +6,7 @@ from . import _reductions
 from ._axes import axes_or_all, one_axis
 from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn, writable
 from ._errstate import errstate
-from ._methods import mask_of
+from ._methods import delivered_position, mask_of
 from ._strida import _ufuncs, asanyarray, ndarray, result_type
 from ._ufunc import _NoValue
 
@@ -96,7 +96,7 @@ def _extreme(name: str) -> Any:
 def _position(name: str) -> Any:
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
         found = getattr(native, f"nan{name}")(a, one_axis(axis), value_or(keepdims, False))
-        return deliver(found, out, *([a] if found.ndim else []), casting="unsafe")
+        return delivered_position(found, a, out)
 
     return _named(position, name, "without the NaNs")
 

@@ -121,7 +121,7 @@ def scalar_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords
 
 def has_ufuncs_of_its_own(array: Any) -> bool:
     """Whether the class of `array` overrides `__array_ufunc__`."""
-    return _ufunc_override(array) is not _MISSING
+    return type(array) is not ndarray and _ufunc_override(array) is not _MISSING
 
 
 def array_function(self: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
