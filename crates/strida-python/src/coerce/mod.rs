@@ -12,7 +12,7 @@ use strida_layout::MAX_DIMS;
 pub use discover::complete_dtype;
 pub use functions::register;
 
-use crate::dtype::Metadata;
+use crate::dtype::same_metadata;
 use crate::element::{number_of, pack};
 use crate::error::{Result, raise};
 use crate::gil::compute;
@@ -149,8 +149,7 @@ impl Request<'_> {
             _ => true,
         };
         if self.copy != Some(true) && in_order && dtype == source.dtype() {
-            let metadata = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
-            let noted = (metadata(dtype) != metadata(source.dtype()))
+            let noted = (!same_metadata(dtype, source.dtype()))
                 .then(|| NdArray::derive(array, |source| source.view_as(dtype)))
                 .transpose()?;
             let array = noted.as_ref().unwrap_or(array);

@@ -38,7 +38,13 @@ struct Renamable {
 }
 
 /// What `dtype(metadata=...)` was given.
-pub struct Metadata(Py<PyDict>);
+struct Metadata(Py<PyDict>);
+
+/// Whether two dtypes carry the very same metadata or none. Their equality ignores it.
+pub fn same_metadata(a: &DType, b: &DType) -> bool {
+    let address = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
+    address(a) == address(b)
+}
 
 impl PyDType {
     /// The engine's dtype.

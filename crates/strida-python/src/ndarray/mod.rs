@@ -30,7 +30,7 @@ use strida::raw::{self, Layout};
 use strida::{Array, ArrayRef, CowArray, DType, View, ViewMut};
 use strida_dtype::Item;
 
-use crate::dtype::Metadata;
+use crate::dtype::same_metadata;
 use crate::error::{Result, raise};
 use crate::glue::instantiate;
 use crate::{add_functions, scalar};
@@ -293,11 +293,9 @@ impl NdArray {
             (array.as_ptr(), array.layout().clone(), array.dtype().clone())
         };
         let wanted = form(&memory);
-        // Equal dtypes may differ in their metadata.
-        let metadata = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
-        let known = revisions.iter().position(|old| {
-            form(old) == wanted && metadata(old.array().dtype()) == metadata(&wanted.2)
-        });
+        let known = revisions
+            .iter()
+            .position(|old| form(old) == wanted && same_metadata(old.array().dtype(), &wanted.2));
         let place = known.filter(|_| matches!(memory, Memory::Shared(_))).unwrap_or_else(|| {
             revisions.push(Box::new(memory));
             revisions.len() - 1
