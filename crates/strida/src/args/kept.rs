@@ -20,6 +20,11 @@ impl Kept {
         })
     }
 
+    /// Borrows an argument that a builder kept, or gives the error that it met.
+    pub(crate) fn of(kept: &Result<Self>) -> Result<&Self> {
+        kept.as_ref().map_err(Clone::clone)
+    }
+
     /// The argument as the engine takes it.
     pub(crate) fn input(&self) -> Input<'_> {
         match self {

@@ -173,10 +173,10 @@ impl<'a> Pad<'a> {
     pub fn run(self) -> Result<Array> {
         let (array, ndim) = (self.array, self.array.ndim());
         let (widths, reach) = (self.widths.per_axis(ndim)?, self.stat_length.per_axis(ndim)?);
-        let values = self.values.clone()?;
+        let values = Kept::of(&self.values)?;
         let values = match self.mode {
             PadMode::Constant => values.to_arg()?.to_array_for(array.dtype())?,
-            _ => asarray(&values)?,
+            _ => asarray(values)?,
         };
         let values = values.broadcast_to([ndim, 2])?;
         let shape = self.padded_shape(&widths)?;

@@ -75,14 +75,14 @@ impl Tolerance {
     }
 
     fn compare(&self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
-        let (rtol, atol, b) = (self.rtol.clone()?, self.atol.clone()?, inexact(b)?);
+        let (rtol, atol, b) = (Kept::of(&self.rtol)?, Kept::of(&self.atol)?, inexact(b)?);
         let b = &b.to_arg()?;
         // The difference of two infinities is no fault here.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
-            let scaled = crate::multiply(crate::absolute(b)?, &rtol)?;
-            let limit = crate::add(scaled, &atol)?;
+            let scaled = crate::multiply(crate::absolute(b)?, rtol)?;
+            let limit = crate::add(scaled, atol)?;
             // A limit that is made of bare numbers is as weak as they are.
-            let limit = match (b.number(), &rtol, &atol) {
+            let limit = match (b.number(), rtol, atol) {
                 (Some(_), Kept::Number(_), Kept::Number(_)) if limit.dtype().holds::<f64>() => {
                     Kept::Number(limit.item::<f64>()?.into())
                 }

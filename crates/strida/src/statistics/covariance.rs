@@ -87,7 +87,11 @@ impl<'a> Covariance<'a> {
     /// What the sums of products are divided by. Where it is not positive, zero is taken.
     pub fn degrees_of_freedom(&self) -> Result<f64> {
         let count = self.rows()?[0].shape()[1];
-        let Some(weights) = self.weights(count)? else {
+        self.freedom(count, self.weights(count)?.as_deref())
+    }
+
+    fn freedom(&self, count: usize, weights: Option<&ArrayRef>) -> Result<f64> {
+        let Some(weights) = weights else {
             return Ok(count as f64 - self.ddof as f64);
         };
         let total: f64 = weights.sum(..)?.item()?;
@@ -113,13 +117,14 @@ impl<'a> Covariance<'a> {
             None => data.mean(keepdims(1))?,
         };
         SUBTRACT.update(&mut data, mean)?;
-        let weighted = weights.map(|weights| crate::multiply(&data, weights)).transpose()?;
+        let weighted =
+            weights.as_ref().map(|weights| crate::multiply(&data, weights)).transpose()?;
         let other = weighted.as_deref().unwrap_or(&data).t();
         let mut sums = match dtype.kind() {
             Kind::Complex | Kind::Object => data.matmul(other.conjugate()?)?,
             _ => data.matmul(other)?,
         };
-        let scale = crate::divide(1, self.degrees_of_freedom()?.max(0.0))?;
+        let scale = crate::divide(1, self.freedom(data.shape()[1], weights.as_deref())?.max(0.0))?;
         MULTIPLY.update(&mut sums, scale)?;
         sums.into_squeeze(..)
     }

@@ -167,8 +167,9 @@ impl<'a> Quantile<'a> {
         let counts = present.sum(1)?;
         for count in crate::unique(&counts)?.iter::<i64>()? {
             let chosen = counts.equal(count)?;
-            let kept = crate::logical_and(&present, chosen.expand_dims(1)?)?;
-            let left = |rows: &ArrayRef| rows.get(s![&kept])?.into_reshape([-1, count]);
+            let kept = present.get(s![&chosen])?;
+            let left =
+                |rows: &ArrayRef| rows.get(s![&chosen])?.get(s![&kept])?.into_reshape([-1, count]);
             let found = match count {
                 0 => crate::full((), f64::NAN)?,
                 _ => of(&left(&values)?, weights.as_deref().map(left).transpose()?.as_deref())?,
