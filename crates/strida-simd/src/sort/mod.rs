@@ -1,7 +1,9 @@
 //! A quicksort for 32- and 64-bit integers, to which the engine maps every dtype that it can.
 //!
-//! `split` divides long runs, and `network` sorts those that fit in the registers.
+//! `split` divides long runs, `buckets` breaks up shorter ones at a stroke if their keys allow it,
+//! and `network` sorts those that fit in the registers.
 
+mod buckets;
 mod network;
 mod quick;
 mod split;
@@ -17,13 +19,17 @@ use crate::packed::{Integer, Packed};
 /// An integer type that is sorted.
 ///
 /// # Safety
-/// Its `SIZE` is its size, which is 4 or 8.
+/// Its `SIZE` is its size, which is 4 or 8. Its order and [`above`](Self::above) are those of
+/// integers.
 pub unsafe trait Key: Integer + Ord {
     /// The greatest value.
     const MAX: Self;
 
     /// The bits, as [`Packed::splat`] takes them.
     fn bits(self) -> u64;
+
+    /// The distance from a value that is not greater.
+    fn above(self, least: Self) -> u64;
 
     /// The next value, if there is one.
     fn successor(self) -> Option<Self>;
@@ -41,6 +47,11 @@ macro_rules! key {
             #[inline(always)]
             fn bits(self) -> u64 {
                 self as u64
+            }
+
+            #[inline(always)]
+            fn above(self, least: Self) -> u64 {
+                self.wrapping_sub(least).cast_unsigned().into()
             }
 
             #[inline(always)]

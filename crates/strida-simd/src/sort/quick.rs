@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use super::Key;
+use super::buckets::Buckets;
 use super::network::{self, MOST_KEYS, REGISTERS, lanes};
 use super::split::split_registers;
 use crate::packed::Packed;
 
 /// Runs this long take their pivot from a sorted sample, and shorter ones from nine keys.
-const SAMPLE_FROM: usize = 2048;
+const SAMPLE_FROM: usize = 512;
+/// The keys in a sample, which fill a network on every instruction set.
+const SAMPLE: usize = 32;
 /// A lone run this short is not worth filling registers for.
 const TINY: usize = 4;
 
@@ -22,9 +25,36 @@ pub(super) fn sort_rows<B: Packed, K: Key>(isa: B::Isa, mut keys: &mut [K], len:
     if len <= TINY {
         return K::sort_portably(keys, len);
     }
+    if len <= REGISTERS * lanes::<B, K>() {
+        return sort_padded::<B, K>(isa, keys, len);
+    }
+    // A register holds so many narrow keys that splitting them is as fast.
+    let mut buckets = (K::SIZE == 8).then(|| Buckets::new(len));
     for row in keys.chunks_exact_mut(len) {
-        if len <= REGISTERS * lanes::<B, K>() || !sort_if_monotonic(row) {
-            quicksort::<B, K>(isa, row, 0..len, None, 2 * len.ilog2());
+        if !sort_if_monotonic(row) {
+            quicksort::<B, K>(isa, row, 0..len, None, (2 * len.ilog2(), buckets.as_mut()));
+        }
+    }
+}
+
+/// Sorts rows that each fit in a network. Several are padded before the first is sorted, since a
+/// register that is loaded from fresh stores of another size must wait for them.
+#[inline]
+fn sort_padded<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], len: usize) {
+    let width = network::width_for::<B, K>(len);
+    if width == len {
+        return keys.chunks_exact_mut(len).for_each(|row| network::sort::<B, K>(isa, row));
+    }
+    // Sorting leaves the padding where it is, for the next rows.
+    let mut padded = [K::MAX; 2 * MOST_KEYS];
+    for rows in keys.chunks_mut(padded.len() / width * len) {
+        let padded = &mut padded[..rows.len() / len * width];
+        for (padded, row) in padded.chunks_exact_mut(width).zip(rows.chunks_exact(len)) {
+            padded[..len].copy_from_slice(row);
+        }
+        padded.chunks_exact_mut(width).for_each(|row| network::sort::<B, K>(isa, row));
+        for (padded, row) in padded.chunks_exact(width).zip(rows.chunks_exact_mut(len)) {
+            row.copy_from_slice(&padded[..len]);
         }
     }
 }
@@ -60,7 +90,7 @@ fn quicksort<B: Packed, K: Key>(
     row: &mut [K],
     mut run: Range<usize>,
     mut floor: Option<K>,
-    mut budget: u32,
+    (mut budget, mut buckets): (u32, Option<&mut Buckets<K>>),
 ) {
     while run.len() > REGISTERS * lanes::<B, K>() {
         let keys = &mut row[run.clone()];
@@ -68,7 +98,16 @@ fn quicksort<B: Packed, K: Key>(
             return K::sort_portably(keys, run.len());
         }
         budget -= 1;
-        let pivot = choose_pivot::<B, K>(isa, keys);
+        let pivot = if keys.len() < SAMPLE_FROM {
+            median_of_nine(keys)
+        } else {
+            let sample = sample::<B, K>(isa, keys);
+            if let Some(cuts) = buckets.as_mut().and_then(|room| room.deal::<B>(isa, keys, &sample))
+            {
+                return sort_between::<B, K>(isa, keys, cuts, budget);
+            }
+            sample[SAMPLE / 2]
+        };
         if floor == Some(pivot) {
             // The pivot is the least key, so its copies are in place once they are at the front.
             let Some(next) = pivot.successor() else { return };
@@ -76,46 +115,53 @@ fn quicksort<B: Packed, K: Key>(
             floor = Some(next);
         } else {
             let middle = run.start + split_registers::<B, K>(isa, keys, pivot);
-            quicksort::<B, K>(isa, row, run.start..middle, floor, budget);
+            let spare = (budget, buckets.as_deref_mut());
+            quicksort::<B, K>(isa, row, run.start..middle, floor, spare);
             (run.start, floor) = (middle, Some(pivot));
         }
     }
     sort_short::<B, K>(isa, row, run);
 }
 
-/// A network sorts a fixed number of keys. Neighbours of `run` make up that number: they are on
-/// the right side of it already, and stay there.
+/// Sorts the runs that `cuts` divide `keys` into.
 #[inline]
-fn sort_short<B: Packed, K: Key>(isa: B::Isa, row: &mut [K], run: Range<usize>) {
-    if run.len() < 2 {
-        return;
-    }
-    let width = network::width_for::<B, K>(run.len());
-    if let Some(last) = row.len().checked_sub(width) {
-        network::sort::<B, K>(isa, &mut row[run.start.min(last)..][..width]);
-    } else {
-        let mut padded = [K::MAX; MOST_KEYS];
-        padded[..row.len()].copy_from_slice(row);
-        network::sort::<B, K>(isa, &mut padded[..width]);
-        row.copy_from_slice(&padded[..row.len()]);
+fn sort_between<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], cuts: &[u32], budget: u32) {
+    // A network overlaps the next run, and would hold it up if that came straight after.
+    for first in [0, 1] {
+        for bounds in cuts.windows(2).skip(first).step_by(2) {
+            let run = bounds[0] as usize..bounds[1] as usize;
+            quicksort::<B, K>(isa, keys, run, None, (budget, None));
+        }
     }
 }
 
+/// A network sorts a fixed number of keys. Neighbours of `run` make up that number: they are on
+/// the right side of it already, and stay there. The row is longer than any network.
 #[inline]
-fn choose_pivot<B: Packed, K: Key>(isa: B::Isa, keys: &[K]) -> K {
-    if keys.len() < SAMPLE_FROM {
-        let step = keys.len() / 9;
-        let three =
-            |first: usize| [first, first + 3, first + 6].map(|index| keys[index * step + step / 2]);
-        return median([median(three(0)), median(three(1)), median(three(2))]);
+fn sort_short<B: Packed, K: Key>(isa: B::Isa, row: &mut [K], run: Range<usize>) {
+    if run.len() > 1 {
+        let width = network::width_for::<B, K>(run.len());
+        let start = run.start.min(row.len() - width);
+        network::sort::<B, K>(isa, &mut row[start..][..width]);
     }
-    let mut sample = [K::MAX; MOST_KEYS];
-    let sample = &mut sample[..network::width_for::<B, K>(32)];
+}
+
+/// Keys from all over, in order.
+#[inline]
+fn sample<B: Packed, K: Key>(isa: B::Isa, keys: &[K]) -> [K; SAMPLE] {
     // An odd step keeps data whose period is a power of two from showing one phase only.
-    let step = (keys.len() / sample.len() - 1) | 1;
-    sample.iter_mut().enumerate().for_each(|(index, key)| *key = keys[index * step + step / 2]);
-    network::sort::<B, K>(isa, sample);
-    sample[sample.len() / 2]
+    let step = (keys.len() / SAMPLE - 1) | 1;
+    let mut sample = std::array::from_fn(|index| keys[index * step + step / 2]);
+    network::sort::<B, K>(isa, &mut sample);
+    sample
+}
+
+#[inline]
+fn median_of_nine<K: Key>(keys: &[K]) -> K {
+    let step = keys.len() / 9;
+    let three =
+        |first: usize| [first, first + 3, first + 6].map(|index| keys[index * step + step / 2]);
+    median([median(three(0)), median(three(1)), median(three(2))])
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use strida_kernel::{Backend, Key, Op, Sort, find_in};
 use super::arena::{Arena, Grid, Place};
 use super::elements::Random;
 
-const PATTERNS: usize = 10;
+const PATTERNS: usize = 13;
 
 fn pattern(which: usize, len: usize) -> Vec<i64> {
     let (mut random, n) = (Random((len + which) as u64), len as i64);
@@ -22,6 +22,22 @@ fn pattern(which: usize, len: usize) -> Vec<i64> {
         (6, _) => at % 16,
         (7, _) => (at + 1) % n,
         (8, bits) if bits % 50 != 0 => 7,
+        // Spread evenly enough for buckets: densely, beside a crowd, and with one far outlier.
+        (9, _) => at * 7919 % n - 1000,
+        (10, bits) => {
+            if bits % 20 == 0 {
+                bits >> 50
+            } else {
+                bits >> 2
+            }
+        }
+        (11, bits) => {
+            if at == 3 {
+                i64::MIN
+            } else {
+                bits >> 20
+            }
+        }
         // Each value is about as common as all greater ones, which makes for lopsided splits.
         (_, bits) => bits.trailing_zeros().into(),
     };
@@ -86,7 +102,11 @@ impl<K: Pod + Ord + Debug> Bench<K> {
                 bench.splits(which, len);
             }
         }
-        (0..PATTERNS).for_each(|which| bench.sorts(which, 2, 2501));
+        for which in 0..PATTERNS {
+            for (rows, len) in [(11, 23), (7, 32), (5, 50), (3, 512), (2, 2501), (1, 40_009)] {
+                bench.sorts(which, rows, len);
+            }
+        }
     }
 }
 

@@ -1,0 +1,114 @@
+//! Deals keys that are evenly spread into buckets of a few each, by their leading bits.
+//!
+//! That takes about as long as three splits, and does the work of up to eleven. Neighbouring
+//! buckets are then joined into runs that just fill a network.
+
+use super::Key;
+use crate::Isa;
+use crate::packed::Packed;
+
+/// The most keys that are dealt. They and their copy stay near the processor.
+const MOST: usize = 1 << 17;
+/// A bucket gets from this many keys to four times as many, if they are spread perfectly.
+const PER_BUCKET: usize = 4;
+/// The bytes of keys that buckets are joined up to.
+const RUN_BYTES: usize = 256;
+
+/// Room for dealing, which is taken when it is first needed.
+pub(super) struct Buckets<K> {
+    /// The most keys that will be dealt. Room that grew by steps would be mapped anew at each.
+    most: usize,
+    copy: Vec<K>,
+    /// For each bucket, its count and then its next free place.
+    places: Vec<u32>,
+    cuts: Vec<u32>,
+}
+
+impl<K: Key> Buckets<K> {
+    /// For rows of `len` keys.
+    pub(super) fn new(len: usize) -> Self {
+        Self { most: len.min(MOST), copy: Vec::new(), places: Vec::new(), cuts: Vec::new() }
+    }
+
+    /// Rearranges `keys` into runs that are in order among themselves, and gives the bounds of those.
+    ///
+    /// It declines if the keys are too many or memory is short, and if the sorted `sample` of them
+    /// has ties or crowds into a small part of their range.
+    #[inline(never)]
+    pub(super) fn deal<B: Packed>(
+        &mut self,
+        isa: B::Isa,
+        keys: &mut [K],
+        sample: &[K],
+    ) -> Option<&[u32]> {
+        let middle = sample[sample.len() * 3 / 4].above(sample[sample.len() / 4]);
+        let crowds = move |range: u64| middle <= range / 8;
+        if !(2 * PER_BUCKET..=self.most).contains(&keys.len())
+            || !sample.is_sorted_by(|a, b| a < b)
+            || crowds(sample[sample.len() - 1].above(sample[0]))
+        {
+            return None;
+        }
+        isa.vectorize(
+            #[inline(always)]
+            move || {
+                let [least, greatest] = extremes(keys);
+                let range = greatest.above(least);
+                if crowds(range) {
+                    return None;
+                }
+                let shift = range.ilog2().saturating_sub((keys.len() / PER_BUCKET).ilog2() - 1);
+                let count = (range >> shift) as usize + 1;
+                self.make_room(keys, count)?;
+                let (copy, places) = (&self.copy[..], &mut self.places[..]);
+                let bucket = |key: K| (key.above(least) >> shift) as usize;
+                // SAFETY: every key is between the extremes, so its bucket is one of `count`.
+                copy.iter().for_each(|&key| *unsafe { places.get_unchecked_mut(bucket(key)) } += 1);
+                let cuts = lay_out(places, (RUN_BYTES / K::SIZE) as u32, &mut self.cuts);
+                for &key in copy {
+                    // SAFETY: as above, and each bucket was given as many places as it has keys.
+                    unsafe {
+                        let place = places.get_unchecked_mut(bucket(key));
+                        *keys.get_unchecked_mut(*place as usize) = key;
+                        *place += 1;
+                    }
+                }
+                Some(cuts)
+            },
+        )
+    }
+
+    fn make_room(&mut self, keys: &[K], count: usize) -> Option<()> {
+        self.copy.clear();
+        self.copy.try_reserve_exact(self.most).ok()?;
+        self.copy.extend_from_slice(keys);
+        for (list, len) in [(&mut self.places, count), (&mut self.cuts, count + 2)] {
+            list.clear();
+            list.try_reserve_exact(self.most / PER_BUCKET + 2).ok()?;
+            list.resize(len, 0);
+        }
+        Some(())
+    }
+}
+
+#[inline(always)]
+fn extremes<K: Key>(keys: &[K]) -> [K; 2] {
+    keys.iter().fold([keys[0]; 2], |[least, greatest], &key| [least.min(key), greatest.max(key)])
+}
+
+/// Turns the buckets' counts into their first places. It gives the bounds of runs that each hold
+/// one bucket, or several of at most `most` keys in all. `cuts` is zeros, two more than the counts.
+#[inline(always)]
+fn lay_out<'a>(counts: &mut [u32], most: u32, cuts: &'a mut [u32]) -> &'a [u32] {
+    let (mut total, mut start, mut next) = (0, 0, 1);
+    for count in counts {
+        let first = total;
+        total += std::mem::replace(count, first);
+        let overflows = total - start > most;
+        cuts[next] = first;
+        next += usize::from(overflows);
+        start = std::hint::select_unpredictable(overflows, first, start);
+    }
+    cuts[next] = total;
+    &cuts[..=next]
+}
