@@ -25,6 +25,7 @@
 //! Positions are returned as `int64` on every platform.
 
 mod advanced;
+mod ahead;
 mod carry;
 mod entry;
 mod flatten;

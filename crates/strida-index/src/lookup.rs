@@ -13,6 +13,7 @@ use strida_memory::{Operand, OwnedOperand};
 
 use crate::Mode;
 use crate::advanced::Advanced;
+use crate::ahead::{is_far, looking_ahead};
 use crate::carry::Direction;
 use crate::flatten::Flattened;
 use crate::held::Held;
@@ -46,10 +47,11 @@ impl Lookup {
         let stride = term.along.stride().expect("a look-up serves the term");
         let indices = Strided::new(term.indices.as_ptr(), step, 0);
         let sides = [indices, Strided::new(self.table, stride, 0), self.listed];
+        let way = (self.direction, is_far(&[(term.along.size(), stride)]));
         with_stored!(term.indices.dtype(), I => {
             let locate = term.locator::<I>();
             // SAFETY: the caller's promise, and `I` is the type of the indices (invariant 7).
-            unsafe { with_move!(self.width, look_up(self.direction, locate, sides, positions)) }
+            unsafe { with_move!(self.width, look_up(way, locate, sides, positions)) }
                 .map_err(|index| term.out_of_bounds(index.exact()))
         })
     }
@@ -58,68 +60,57 @@ impl Lookup {
 #[inline(never)]
 unsafe fn look_up<I: Stored>(
     run: impl Move,
-    direction: Direction,
+    (direction, far): (Direction, bool),
     locate: impl Fn(I) -> Option<u64>,
-    [indices, table, listed]: [Strided; 3],
-    mut positions: Range<usize>,
+    sides @ [indices, table, listed]: [Strided; 3],
+    positions: Range<usize>,
 ) -> Result<(), I> {
     let width = run.width() as isize;
     let adjacent = |side: Strided, step| Strided { inner: step, ..side };
     // SAFETY: as for `Lookup::run`; the first arm only tells the compiler the steps.
     unsafe {
+        let gather = |entry: *mut u8, place| run.run(entry, place);
         match direction {
             Direction::Gather
                 if size_of::<I>() == 8
                     && [indices.inner, table.inner, listed.inner] == [8, width, width] =>
             {
-                gather(
-                    run,
-                    locate,
-                    [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)],
-                    positions,
-                )
+                let sides = [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)];
+                each_entry(locate, sides, far, positions, gather)
             }
-            Direction::Gather => gather(run, locate, [indices, table, listed], positions),
-            Direction::Scatter => positions.try_for_each(|i| {
-                entry(&locate, indices, table, i).map(|to| run.run(listed.at(0, i), to))
-            }),
+            Direction::Gather => each_entry(locate, sides, far, positions, gather),
+            Direction::Scatter => {
+                each_entry(locate, sides, far, positions, |entry, place| run.run(place, entry))
+            }
         }
     }
 }
 
-/// The place in the table for the `i`th index, which is read once and checked before its use.
+/// Gives `visit` each position's places in the table and in the list. The index that leads there is
+/// checked after it was read for that.
 #[inline(always)]
-unsafe fn entry<I: Stored>(
-    locate: impl Fn(I) -> Option<u64>,
-    indices: Strided,
-    table: Strided,
-    i: usize,
-) -> Result<*mut u8, I> {
-    // SAFETY: as for `Lookup::run`.
-    let index = unsafe { indices.at(0, i).cast::<I>().read_unaligned() };
-    locate(index).map(|position| table.at(0, position as usize)).ok_or(index)
-}
-
-/// The fewer instructions an element takes, the more cache misses the processor has under way.
-#[inline(always)]
-unsafe fn gather<I: Stored>(
-    run: impl Move,
+unsafe fn each_entry<I: Stored>(
     locate: impl Fn(I) -> Option<u64>,
     [indices, table, listed]: [Strided; 3],
-    Range { start: mut i, end }: Range<usize>,
+    far: bool,
+    positions: Range<usize>,
+    visit: impl Fn(*mut u8, *mut u8),
 ) -> Result<(), I> {
     // SAFETY: as for `Lookup::run`.
-    unsafe {
-        let one = |i| entry(&locate, indices, table, i).map(|from| run.run(from, listed.at(0, i)));
-        while i + 4 <= end {
-            one(i)?;
-            one(i + 1)?;
-            one(i + 2)?;
-            one(i + 3)?;
-            i += 4;
-        }
-        (i..end).try_for_each(one)
-    }
+    let index = |i| unsafe { indices.at(0, i).cast::<I>().read_unaligned() };
+    let guess = |i| table.ptr.wrapping_offset((index(i).get() as isize).wrapping_mul(table.inner));
+    looking_ahead(
+        positions,
+        [indices, listed],
+        (far, guess),
+        #[inline(always)]
+        |i| {
+            let index = index(i);
+            let position = locate(index).ok_or(index)?;
+            visit(table.at(0, position as usize), listed.at(0, i));
+            Ok(())
+        },
+    )
 }
 
 /// Whether `indices` can go straight to the loop, for an operand with this layout.

@@ -7,6 +7,7 @@ use std::ops::Range;
 use strida_dtype::Result;
 use strida_kernel::Strided;
 
+use crate::ahead::{is_far, looking_ahead};
 use crate::carry::Direction;
 use crate::lookup::Lookup;
 use crate::moves::{Move, with_move};
@@ -51,28 +52,35 @@ unsafe fn look_up<I: Stored>(
     _: I,
 ) -> Result<()> {
     let Lookup { direction, table, listed, .. } = *lookup;
-    let [down, across] = [0, 1].map(|k| {
-        let (term, locate) = (&terms[k], terms[k].locator::<I>());
-        let stride = term.along.stride().expect("a look-up serves the term");
-        let indices = Strided::new(term.indices.as_ptr(), steps[k], 0);
-        move |i| {
-            // SAFETY: the term has an index for each position. It is read once, and checked.
-            let index = unsafe { indices.at(0, i).cast::<I>().read_unaligned() };
-            match locate(index) {
-                Some(position) => Ok(position as isize * stride),
-                None => Err(term.out_of_bounds(index.exact())),
+    let axes = terms
+        .each_ref()
+        .map(|term| (term.along.size(), term.along.stride().expect("a look-up serves the term")));
+    let indices = [0, 1].map(|k| Strided::new(terms[k].indices.as_ptr(), steps[k], 0));
+    let locators = terms.each_ref().map(Term::locator::<I>);
+    // SAFETY: each term has an index for each position.
+    let index = |k: usize, i| unsafe { indices[k].at(0, i).cast::<I>().read_unaligned() };
+    let rough = |k: usize, i| (index(k, i).get() as isize).wrapping_mul(axes[k].1);
+    let guess = |i| table.wrapping_offset(rough(0, i)).wrapping_offset(rough(1, i));
+    let checked = |k: usize, i| {
+        let index = index(k, i);
+        locators[k](index).map(|position| position as isize * axes[k].1).ok_or((k, index))
+    };
+    let moved = looking_ahead(
+        positions,
+        [indices[0], indices[1], listed],
+        (is_far(&axes), guess),
+        #[inline(always)]
+        |i| {
+            let entry = table.wrapping_offset(checked(0, i)? + checked(1, i)?);
+            // SAFETY: the caller's promise, and both indices are in bounds.
+            unsafe {
+                match direction {
+                    Direction::Gather => run.run(entry, listed.at(0, i)),
+                    Direction::Scatter => run.run(listed.at(0, i), entry),
+                }
             }
-        }
-    });
-    for i in positions {
-        let (entry, place) = (table.wrapping_offset(down(i)? + across(i)?), listed.at(0, i));
-        // SAFETY: the caller's promise, and both indices are in bounds.
-        unsafe {
-            match direction {
-                Direction::Gather => run.run(entry, place),
-                Direction::Scatter => run.run(place, entry),
-            }
-        }
-    }
-    Ok(())
+            Ok(())
+        },
+    );
+    moved.map_err(|(k, index): (usize, I)| terms[k].out_of_bounds(index.exact()))
 }

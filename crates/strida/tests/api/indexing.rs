@@ -41,6 +41,32 @@ fn an_error_names_the_index_the_axis_and_its_length() {
 }
 
 #[test]
+fn long_indices_into_a_large_table_are_followed_and_checked_in_order() -> Result<()> {
+    let (side, count) = (400, 1003);
+    let mut flat = strida::arange(0, side * side, 1)?;
+    let square = flat.reshape([side, side])?.copy()?;
+    let places: Vec<i64> = (0..count).map(|k| k * 7919 % (side * side)).collect();
+    let spelled = |place: &dyn Fn(i64) -> i64, len| -> Vec<i64> {
+        places.iter().map(|&k| place(k) - if k % 3 == 0 { len } else { 0 }).collect()
+    };
+    let mut whole = spelled(&|k| k, side * side);
+    let (rows, mut columns) = (spelled(&|k| k / side, side), spelled(&|k| k % side, side));
+    assert_eq!(ints(flat.get(s![&whole])), places);
+    assert_eq!(ints(square.get(s![&rows, &columns])), places);
+    flat.set(s![&whole], -1)?;
+    assert_eq!(ints(strida::equal(&flat, -1)?.sum(..)), [count]);
+    assert!(ints(flat.get(s![&places])).iter().all(|&value| value == -1));
+
+    for indices in [&mut whole, &mut columns] {
+        (indices[500], indices[520]) = (i64::MAX, i64::MIN);
+    }
+    for result in [flat.get(s![&whole]), square.get(s![&rows, &columns])] {
+        assert!(result.unwrap_err().to_string().starts_with(&format!("index {} ", i64::MAX)));
+    }
+    Ok(())
+}
+
+#[test]
 fn durations_are_no_indices_though_they_are_stored_as_integers() -> Result<()> {
     let (a, seconds) = (array![1, 2], array![0, 1].astype("m8[s]")?);
     assert_eq!(a.get(s![&seconds]).unwrap_err().kind(), ErrorKind::Index);
