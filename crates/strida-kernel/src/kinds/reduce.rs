@@ -32,6 +32,10 @@ pub struct Reduce {
     /// overlap and have contiguous rows of at least [`NARROWEST`](Self::NARROWEST) bytes. `outer` is
     /// at least 1 and below `LANES`, and `output[0, j] = pairs(input[0..outer, j])`.
     pub few: Option<unsafe fn(&Block<'_>)>,
+    /// One group, merged into a stack of partial rows in the same pass. The operands are
+    /// `[input, stack]`, which are as for [`few`](Self::few). With `k` for `outer`, which may be 0,
+    /// `stack[0, j] = stack[0, j] ∘ (... ∘ (stack[k - 1, j] ∘ pairs(input[0..GROUP, j])))`.
+    pub onto: Option<unsafe fn(&Block<'_>)>,
 }
 
 impl Reduce {
@@ -39,18 +43,24 @@ impl Reduce {
     pub const LANES: usize = 16;
     /// The number of rows that [`groups`](Self::groups) combines into one.
     pub const GROUP: usize = 8;
-    /// The fewest bytes in a row of [`few`](Self::few).
+    /// The fewest bytes in a row of [`few`](Self::few) or [`onto`](Self::onto).
     pub const NARROWEST: usize = 64;
 
     /// A kernel from the two functions that it must have.
     pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
-        Self { rows, groups, few: None }
+        Self { rows, groups, few: None, onto: None }
     }
 
     /// Adds [`few`](Self::few).
     #[must_use]
     pub const fn with_few(self, few: unsafe fn(&Block<'_>)) -> Self {
         Self { few: Some(few), ..self }
+    }
+
+    /// Adds [`onto`](Self::onto).
+    #[must_use]
+    pub const fn with_onto(self, onto: unsafe fn(&Block<'_>)) -> Self {
+        Self { onto: Some(onto), ..self }
     }
 }
 

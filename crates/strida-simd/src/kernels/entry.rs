@@ -11,7 +11,7 @@ use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, HeldScalar, Step, Streaming, sizes};
 use super::moves::{Fence, Stream};
-use super::reduce::{Few, Groups, Rows};
+use super::reduce::{Few, Groups, Onto, Rows};
 use super::stored::Stored;
 use crate::drive::{Body, Shared, Signature, Vectorized};
 use crate::ops::Neutral;
@@ -152,7 +152,8 @@ impl Reduction {
             op,
             signature,
             kernel: Reduce::new(B::enter::<Rows<T, Op, TREE>>, B::enter::<Groups<T, Op>>)
-                .with_few(B::enter::<Few<T, Op>>),
+                .with_few(B::enter::<Few<T, Op>>)
+                .with_onto(B::enter::<Onto<T, Op>>),
         }
     }
 

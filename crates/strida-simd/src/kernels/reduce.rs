@@ -7,7 +7,9 @@ use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Reduce, Strided};
 
 use super::stored::Stored;
-use super::tree::{fold_lanes, inlined, ordered, pairs_of_few, pairs_of_four, unordered};
+use super::tree::{
+    fold_lanes, inlined, merge_from, ordered, pairs_of_eight, pairs_of_few, unordered,
+};
 use crate::ops::{Neutral, combine};
 use crate::packed::{Kernel, Packed};
 
@@ -149,8 +151,38 @@ impl<T: Stored, Op: Neutral> Kernel for Few<T, Op> {
     }
 }
 
-/// The bytes of a row from which the processor foresees the reads by itself.
-const SHORT_ROW: usize = 2048;
+/// [`Reduce::onto`].
+pub(crate) struct Onto<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(2 * B::BYTES <= Reduce::NARROWEST) };
+        let ([input, stack], end) = (block.split(), block.inner() * T::HELD - 2 * B::BYTES);
+        // SAFETY: the contract of `Reduce::onto`; both registers are inside each row (invariants 1,
+        // 2 and 8).
+        unsafe {
+            let merged = inlined(
+                #[inline(always)]
+                |at| {
+                    let second = at + B::BYTES;
+                    let mut sums =
+                        [eight::<T, Op, B>(isa, input, at), eight::<T, Op, B>(isa, input, second)];
+                    for level in (0..block.outer()).rev() {
+                        merge_from::<T, Op, B>(stack.at(level, 0).add(at), &mut sums);
+                    }
+                    sums
+                },
+            );
+            // The last pair may overlap the one before, so it is read before any write.
+            let last = merged(end);
+            for at in (0..end).step_by(2 * B::BYTES) {
+                stack.ptr.add(at).cast::<[B; 2]>().write_unaligned(merged(at));
+            }
+            stack.ptr.add(end).cast::<[B; 2]>().write_unaligned(last);
+        }
+    }
+}
 
 /// [`Reduce::groups`].
 pub(crate) struct Groups<T, Op>(PhantomData<(T, Op)>);
@@ -169,34 +201,14 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
                 let (from, to) = (input.at(Reduce::GROUP * group, 0), output.at(group, 0));
                 let rows = Strided { ptr: from, ..input };
                 // The last register may overlap the one before, so it is read before any write.
-                let (end, mut at) = (bytes - B::BYTES, 0);
-                let last = combine::<Op, B>(
-                    four::<T, Op, B>(isa, rows, 0, end),
-                    four::<T, Op, B>(isa, rows, 4, end),
-                );
-                if bytes >= SHORT_ROW {
-                    // The processor follows four streams much better than eight.
-                    for at in (0..end).step_by(B::BYTES) {
-                        four::<T, Op, B>(isa, rows, 0, at).store(to.add(at));
-                    }
-                    for at in (0..end).step_by(B::BYTES) {
-                        let upper = B::load(isa, to.add(at));
-                        combine::<Op, B>(upper, four::<T, Op, B>(isa, rows, 4, at))
-                            .store(to.add(at));
-                    }
-                    at = end;
-                }
-                while at < end {
-                    // It does not follow rows this short at all. Each turn asks for as much as it takes.
+                let end = bytes - B::BYTES;
+                let last = eight::<T, Op, B>(isa, rows, end);
+                for at in (0..end).step_by(B::BYTES) {
+                    // The processor does not foresee short rows. Each turn asks for as much as it takes.
                     for line in (0..Reduce::GROUP * B::BYTES).step_by(LINE) {
                         prefetch(rows.at(Reduce::GROUP, 0).wrapping_add(Reduce::GROUP * at + line));
                     }
-                    combine::<Op, B>(
-                        four::<T, Op, B>(isa, rows, 0, at),
-                        four::<T, Op, B>(isa, rows, 4, at),
-                    )
-                    .store(to.add(at));
-                    at += B::BYTES;
+                    eight::<T, Op, B>(isa, rows, at).store(to.add(at));
                 }
                 last.store(to.add(end));
             }
@@ -204,22 +216,16 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
     }
 }
 
-/// `pairs` of the registers at byte `at` of four rows, from `first` on.
+/// `pairs` of the registers at byte `at` of a group of rows.
 ///
 /// # Safety
 /// Those rows have a register there.
 #[inline(always)]
-unsafe fn four<T: Stored, Op: Neutral, B: Packed>(
-    isa: B::Isa,
-    rows: Strided,
-    first: usize,
-    at: usize,
-) -> B {
-    pairs_of_four::<Op, B>(
+unsafe fn eight<T: Stored, Op: Neutral, B: Packed>(isa: B::Isa, rows: Strided, at: usize) -> B {
+    pairs_of_eight::<Op, B>(
         #[inline(always)]
         // SAFETY: the caller's promise.
         |row| unsafe { T::load(isa, rows.at(row, 0).add(at), 0) },
-        first,
     )
 }
 

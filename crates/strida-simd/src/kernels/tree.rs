@@ -31,10 +31,7 @@ macro_rules! pairs {
 }
 
 #[inline(always)]
-pub(super) fn pairs_of_four<Op: Neutral, B: Packed>(
-    leaf: impl Copy + Fn(usize) -> B,
-    first: usize,
-) -> B {
+fn pairs_of_four<Op: Neutral, B: Packed>(leaf: impl Copy + Fn(usize) -> B, first: usize) -> B {
     pairs!(4, leaf, first)
 }
 
@@ -169,7 +166,10 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
 /// # Safety
 /// `left` has as many registers as `lanes`.
 #[inline(always)]
-unsafe fn merge_from<T: Stored, Op: Neutral, B: Packed>(left: *const u8, lanes: &mut [B]) {
+pub(super) unsafe fn merge_from<T: Stored, Op: Neutral, B: Packed>(
+    left: *const u8,
+    lanes: &mut [B],
+) {
     for (lane, sum) in lanes.iter_mut().enumerate() {
         // SAFETY: the caller's promise.
         *sum = combine::<Op, B>(unsafe { T::load(sum.isa(), left, lane) }, *sum);

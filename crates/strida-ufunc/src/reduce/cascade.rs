@@ -109,6 +109,15 @@ impl<'a> Cascade<'a> {
             while left > 1 {
                 let dense = rows.inner == work.inner;
                 let kernel = combiner.kernel.filter(|_| dense && left >= Reduce::GROUP);
+                if let Some(onto) = kernel.and_then(|kernel| kernel.onto)
+                    && left == Reduce::GROUP
+                    && width * work.inner as usize >= Reduce::NARROWEST
+                {
+                    let carries = (self.taken / count).trailing_ones() as usize;
+                    top -= carries;
+                    combiner.run(onto, [rows, self.slot(top)], width, carries);
+                    break;
+                }
                 left /= if kernel.is_some() { Reduce::GROUP } else { 2 };
                 let to = if left == 1 { target } else { work };
                 if let Some(kernel) = kernel {

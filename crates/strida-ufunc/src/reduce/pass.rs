@@ -16,6 +16,7 @@ const LANES: usize = Reduce::LANES;
 const BUFFER_BYTES: usize = 8 << 10;
 /// The bytes in a piece that is read in place.
 const PIECE_BYTES: usize = 32 << 10;
+const LONG_ROW: usize = 2 << 10;
 /// A task of fewer elements than this takes longer to start than to run.
 const SMALL_TASK: usize = 64;
 /// Long columns are cut into about this many parts when there are too few columns for the threads.
@@ -117,7 +118,10 @@ impl<'a> Pass<'a> {
         }
         .min(m);
         let fitting = if in_place {
-            (PIECE_BYTES / size / (lanes * span)).max(Reduce::GROUP)
+            // The processor foresees the reads of long rows, which therefore go one group at a time.
+            let rows =
+                if span * size >= LONG_ROW { 0 } else { PIECE_BYTES / size / (lanes * span) };
+            rows.max(Reduce::GROUP)
         } else {
             buffer / (lanes * span)
         };

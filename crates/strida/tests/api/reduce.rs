@@ -128,6 +128,18 @@ fn a_long_sum_is_the_documented_tree_on_any_number_of_threads() -> strida::Resul
 }
 
 #[test]
+fn sums_down_wide_columns_are_the_documented_tree() -> strida::Result<()> {
+    for (rows, width) in [(16, 16), (64, 17), (203, 100), (203, 515), (1031, 40), (40, 4099)] {
+        let values: Vec<f32> = numbers(&[rows, width], 7).iter().map(|&n| n as f32 / 3.0).collect();
+        let column = |first| values[first..].iter().step_by(width).copied().collect::<Vec<_>>();
+        let wanted: Vec<f32> = (0..width).map(|first| pairs(&column(first))).collect();
+        let sums = View::from_slice(&values, [rows, width])?.sum(0)?;
+        assert_eq!(sums.to_vec::<f32>()?, wanted, "{rows} x {width}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_float32_mean_down_a_long_column_is_accurate() -> strida::Result<()> {
     let tenths = Array::builder([4_000_000, 2]).dtype("f4").full(0.1)?;
     for mean in tenths.mean(0)?.iter::<f32>()? {

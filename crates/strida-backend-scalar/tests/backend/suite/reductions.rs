@@ -220,3 +220,32 @@ fn a_few_rows_follow_the_tree() {
         }
     });
 }
+
+#[test]
+fn a_group_merges_onto_a_stack_as_the_tree_does() {
+    let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(5));
+    for_each_kernel(|kernel, tree| {
+        let (Some(onto), size) = (kernel.onto, size(tree.letter)) else { return };
+        for depth in (0..4).chain(0..4) {
+            let columns = Reduce::NARROWEST / size + random.below(80) * random.below(2);
+            let row = Grid::row(size, columns, place(random.below(64), size));
+            let from = Grid { rows: Reduce::GROUP, outer: (columns + depth) as isize, ..row };
+            let to = Grid { rows: depth.max(1), outer: columns as isize + 1, ..row };
+            let elements = tree.elements(columns * Reduce::GROUP, &mut random);
+            let stack = tree.elements(columns * to.rows, &mut random);
+            input.put(from, &elements);
+            output.put(to, &stack);
+            let operands = [input.operand(from), output.operand(to)];
+            // SAFETY: both have contiguous rows that are long enough, and lie apart.
+            let errors = unsafe { errors_of(onto, &Block::new(&operands, columns, depth)) };
+            let mut wanted = tree.pairs(&elements, columns);
+            for left in stack.chunks(columns * size).take(depth).rev() {
+                wanted = tree.combine(left, &wanted);
+            }
+            let after = output.take(to);
+            tree.check(&wanted, (after[..wanted.len()].to_vec(), errors), from);
+            assert_eq!(after[wanted.len()..], stack[wanted.len()..]);
+            assert_eq!(input.take(from), elements);
+        }
+    });
+}
