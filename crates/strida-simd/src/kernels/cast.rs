@@ -105,6 +105,8 @@ cast! {
             };
             to_int64::<R, B>(low, flags).store(output);
             to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
+        } else if const { A::HELD == 4 && R::SIZE < 4 } && all_fit_int32::<A, B>(isa, input, 4 / R::SIZE) {
+            shrink::<A, R, B, false>(#[inline(always)] |index| B::of(isa.f32_to_i32(A::load::<B>(isa, input, index).as_vector()))).store(output)
         } else {
             shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
         }
@@ -204,6 +206,22 @@ fn within<V: Float>(x: V, limit: f64, flags: &mut FpFlags) -> V {
     let fits = whole.ge(-limit) & whole.lt(limit);
     raise_if(flags, FpFlags::INVALID, !fits);
     V::select(fits, whole, x.constant(-limit))
+}
+
+/// Whether `count` registers of float32 are all below 2^31 in magnitude. Their bits are compared,
+/// which takes one branch for all of them.
+///
+/// # Safety
+/// `row` has that many elements.
+#[inline(always)]
+unsafe fn all_fit_int32<A: Stored, B: Packed>(isa: B::Isa, row: *const u8, count: usize) -> bool {
+    let mut most = B::splat::<u8>(isa, 0);
+    for index in 0..count {
+        // SAFETY: the caller's promise.
+        let bits: B = unsafe { A::load(isa, row, index) };
+        most = most.max::<i32>(bits & bits.constant::<i32>(i32::MAX as u64));
+    }
+    most.as_vector::<<B::Isa as Isa>::I32>().lt(i64::from((-(i32::MIN as f32)).to_bits())).all()
 }
 
 #[cold]

@@ -45,13 +45,13 @@ impl<V: Float> Reduced<V> {
 #[inline(always)]
 pub fn exp<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let reduced = Reduced::new(x);
-    let mantissa = reduced.head + reduced.curve(EXP) + 1.0;
+    let excess = reduced.head + reduced.curve(EXP);
     if unusual(x.abs().gt(ORDINARY.of::<V>())) {
-        let result = scale_far(mantissa, reduced.n.value());
+        let result = scale_far(excess + 1.0, reduced.n.value());
         report_range(result, x.is_finite(), flags);
         return result;
     }
-    mantissa * reduced.n.exp2()
+    excess.mul_add(reduced.n.exp2(), reduced.n.exp2())
 }
 
 /// `2^x`.
