@@ -39,10 +39,14 @@
 //!    that finds a loop by its classes also checks its number of inputs.
 
 mod allocation;
+mod block;
 mod buffer;
 mod header;
 mod operand;
 mod owned;
+#[cfg_attr(target_os = "linux", path = "pages/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "pages/elsewhere.rs")]
+mod pages;
 pub mod pool;
 mod transform;
 mod view;

@@ -3,17 +3,23 @@
 //! Memory fresh from the system costs a page fault for each page, which takes longer than most
 //! arithmetic on it. So freed buffers of 128 KiB or more are kept for reuse, up to a limit. The
 //! pool is emptied before an allocation fails. A `Vec`'s memory and foreign memory never enter it.
+//!
+//! Of a buffer that is larger than the limit, Linux lets the pool keep the first pages, to start the
+//! next such buffer with. For that, buffers above [`DEFAULT_LIMIT`] come straight from the system and
+//! not from the global allocator, unless the pool is off.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::allocation::RawBlock;
+use crate::block::RawBlock;
 
 /// The limit that a process starts with: 256 MiB.
 pub const DEFAULT_LIMIT: usize = 256 << 20;
 pub(crate) const SMALLEST: usize = 128 << 10;
 /// Bounds the search for a fit.
 const MOST_BLOCKS: usize = 64;
+/// A part of a mapping is worth keeping, and growing again, if the whole is at most this many times it.
+const MOST_GROWTH: usize = 4;
 
 struct Pool {
     /// Oldest first.
@@ -61,28 +67,43 @@ pub fn clear() {
     lock().shrink_to(0);
 }
 
+/// Whether a fresh block had better be a mapping, of which the pool can keep a part. Like `take` and
+/// `give`, it does not wait for the lock, which a fork may have left held.
+pub(crate) fn wants_mapping(size: usize) -> bool {
+    size > DEFAULT_LIMIT && POOL.try_lock().is_ok_and(|pool| pool.limit > 0)
+}
+
 /// The most recently freed block that fits with at most a quarter to spare: it is the likeliest to
-/// be in a cache. Neither this nor `give` waits for the lock, which a fork may have left held.
+/// be in a cache. Failing that, a mapping grows.
 pub(crate) fn take(size: usize) -> Option<RawBlock> {
     if size < SMALLEST {
         return None;
     }
     let mut pool = POOL.try_lock().ok()?;
-    let fits = size..=size.saturating_add(size / 4);
-    let index = pool.blocks.iter().rposition(|block| fits.contains(&block.size()))?;
+    let fits = |block: &RawBlock| (size..=size.saturating_add(size / 4)).contains(&block.size());
+    let grows =
+        |block: &RawBlock| block.is_mapping() && (size / MOST_GROWTH..size).contains(&block.size());
+    let index =
+        pool.blocks.iter().rposition(fits).or_else(|| pool.blocks.iter().rposition(grows))?;
     let block = pool.blocks.remove(index)?;
     pool.held -= block.size();
-    Some(block)
+    drop(pool);
+    if block.size() < size { block.remapped(size) } else { Some(block) }
 }
 
 pub(crate) fn give(block: RawBlock) {
-    if let Ok(mut pool) = POOL.try_lock()
-        && block.size() <= pool.limit
+    let Ok(mut pool) = POOL.try_lock() else { return };
+    let limit = pool.limit;
+    let kept = match block.size() {
+        size if size <= limit => Some(block),
+        size if size / MOST_GROWTH <= limit && block.is_mapping() => block.cut_to(limit),
+        _ => None,
+    };
+    if let Some(block) = kept
         && pool.blocks.try_reserve(1).is_ok()
     {
         pool.held += block.size();
         pool.blocks.push_back(block);
-        let limit = pool.limit;
         pool.shrink_to(limit);
     }
 }
