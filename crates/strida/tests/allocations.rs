@@ -44,6 +44,8 @@ fn calls_allocate_little_beyond_their_results() -> strida::Result<()> {
     assert_eq!(when_warm(|| strida::add(&a, &b)), (1, 64));
     assert_eq!(when_warm(|| strida::less(&a, 2)), (1, 8));
     assert_eq!(when_warm(|| strida::sqrt(&a * 2.0 + &b)), (1, 64));
+    let swapped = strida::ones([2, 4], ">f8")?;
+    assert_eq!(when_warm(|| strida::add(&a, &swapped)), (1, 64));
     assert_eq!(when_warm(|| b += &a), (0, 0));
     assert_eq!(when_warm(|| a.slice(s![1, ..;2]).map(drop)), (0, 0));
 

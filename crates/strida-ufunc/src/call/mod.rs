@@ -5,6 +5,7 @@ mod direct;
 mod planned;
 mod resolve;
 mod singles;
+mod small;
 mod unexceptional;
 
 pub use singles::Single;

@@ -8,6 +8,7 @@ use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::resolve::{Arg, Resolved};
+use super::small;
 use crate::{ExplainedOperand, Explanation};
 
 type Places<'a> = SmallVec<[Place<'a>; 4]>;
@@ -31,10 +32,17 @@ impl Resolved<'_, '_> {
         let places =
             self.places(made.iter().map(|output| Place::from(&**output)), mask_copy.as_deref());
         let mapped = made.iter().all(OwnedOperand::is_recycled);
+        let (kernel, count) = (&self.dispatch.kernel, places[self.inputs.len()].layout.size());
         // SAFETY: the loop resolved these dtypes. Given outputs were checked to be writeable and are
         // borrowed mutably by the caller; overlaps have just been removed.
-        unsafe { self.plan(&places)?.run(&self.dispatch.kernel, &self.dtypes, mapped) }
-            .map_err(|error| error.context(self.ufunc.name()))
+        let ran = unsafe {
+            if self.options.mask.is_none() && small::suits(kernel, &self.dtypes, &places, count) {
+                small::run(kernel, &self.dtypes, &places, count)
+            } else {
+                self.plan(&places)?.run(kernel, &self.dtypes, mapped)
+            }
+        };
+        ran.map_err(|error| error.context(self.ufunc.name()))
     }
 
     pub(super) fn explain(&self) -> Result<Explanation> {

@@ -24,6 +24,26 @@ fn unchained<R>(work: impl FnOnce() -> R) -> R {
 }
 
 #[test]
+fn short_rows_are_cast_whole_on_either_side_of_the_limit() -> Result<()> {
+    for len in [1, 7, 127, 128, 129, 255, 256, 257, 512, 513] {
+        for [left, right] in [["i4", "f8"], [">i2", "f4"], ["f8", ">f8"], ["u1", "i1"]] {
+            let a = numbers(&[len], 1, left)?;
+            for other in [&[len][..], &[1, len], &[1], &[]] {
+                let b = numbers(other, 2, right)?;
+                let pairs = values(&a).into_iter().zip(values(&b).into_iter().cycle());
+                let wanted: Vec<f64> = pairs.map(|(a, b)| a - b).collect();
+                assert_eq!(
+                    values(&strida::subtract(&a, &b)?),
+                    wanted,
+                    "{left} - {right} {other:?}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn casts_of_inputs_and_output_give_what_buffers_do() -> Result<()> {
     let cases: [(&Ufunc, [&str; 3]); 6] = [
         (&SUBTRACT, ["i4", "f8", "f8"]),
