@@ -124,6 +124,11 @@ impl SortKey {
         (self.fold, self.offset)
     }
 
+    /// What [`rank`](Self::rank) adds to a word, if that is all it does.
+    pub const fn only_offset(self) -> Option<i64> {
+        if self.fold == 0 && !self.has_ties() { Some(self.offset) } else { None }
+    }
+
     /// The key of `word`, but the same for words that tie.
     #[inline(always)]
     pub fn rank(self, word: i64) -> i64 {

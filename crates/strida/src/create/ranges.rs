@@ -46,7 +46,13 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
     let element = |number| Array::from_scalar(&Scalar::from_number(number, dtype.native())?);
     let mut values = if len > 2 && *dtype == DType::of::<i64>() {
         let (first, second) = (i64::from_number(start)?, i64::from_number(second)?);
-        filled(len, |count| first.wrapping_add(count.wrapping_mul(second.wrapping_sub(first))))?
+        // Baseline x86-64 has no vector multiplication of this width.
+        let (mut next, step) = (first, second.wrapping_sub(first));
+        filled(len, |_| {
+            let value = next;
+            next = value.wrapping_add(step);
+            value
+        })?
     } else if len > 2 {
         // float16 cannot count far, so its steps are taken in float32.
         let small = dtype.is_half_size_float();
@@ -99,7 +105,7 @@ fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Numb
 }
 
 /// `value(0), value(1), ...`, in memory from the pool.
-fn filled<T: Element + Copy>(len: usize, value: impl Fn(i64) -> T) -> Result<Array> {
+fn filled<T: Element + Copy>(len: usize, mut value: impl FnMut(i64) -> T) -> Result<Array> {
     let layout = Layout::contiguous(&[len], size_of::<T>(), Order::C)?;
     // SAFETY: the operand is `len` adjacent, aligned elements of a plain `T`, and each is written
     // before it is handed on (invariant 2).

@@ -56,41 +56,71 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// Gives `visit` each of `slots`, with the ranks from record `first` on.
+    #[inline(always)]
+    pub(super) fn each_rank<T>(
+        self,
+        first: usize,
+        slots: &mut [T],
+        visit: impl FnMut(&mut T, i64),
+    ) {
+        // A word that is not at the start of its record has no successor after the last.
+        let words = Self { bytes: self.bytes.get(first * self.step..).unwrap_or(&[]), ..self };
+        match self.key.size() {
+            8 => words.each_sized::<8, T>(slots, visit),
+            4 => words.each_sized::<4, T>(slots, visit),
+            2 => words.each_sized::<2, T>(slots, visit),
+            _ => words.each_sized::<1, T>(slots, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn each_sized<const N: usize, T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, i64)) {
+        if self.step != N || self.swapped {
+            let each =
+                |(record, slot)| visit(slot, self.rank_of::<N>(&self.bytes[record * self.step..]));
+            return slots.iter_mut().enumerate().for_each(each);
+        }
+        // The same, with no check of bounds, and with what does not vary known to the compiler.
+        let (words, native) =
+            (&self.bytes.as_chunks::<N>().0[..slots.len()], Self { swapped: false, ..self });
+        let pairs = slots.iter_mut().zip(words);
+        match self.key.only_offset() {
+            Some(offset) => pairs
+                .for_each(|(slot, word)| visit(slot, native.word::<N>(word).wrapping_add(offset))),
+            None => pairs.for_each(|(slot, word)| visit(slot, native.rank_of::<N>(word))),
+        }
+    }
+
     /// Fills `ranks` from record `first` on, and gives the least and the greatest.
     pub(super) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
-        let words = Self { bytes: &self.bytes[first * self.step..], ..self };
-        let extremes = match self.key.size() {
-            8 => words.fill_sized::<8>(ranks),
-            4 => words.fill_sized::<4>(ranks),
-            2 => words.fill_sized::<2>(ranks),
-            _ => words.fill_sized::<1>(ranks),
-        };
+        let (mut least, mut greatest) = extremes_of(std::iter::empty());
+        self.each_rank(first, ranks, |slot, rank| {
+            (*slot, least, greatest) = (rank, least.min(rank), greatest.max(rank));
+        });
         if !descending {
-            return extremes;
+            return (least, greatest);
         }
         ranks.iter_mut().for_each(|rank| *rank = self.reversed(*rank));
         extremes_of(ranks.iter().copied())
     }
 
-    fn fill_sized<const N: usize>(self, ranks: &mut [i64]) -> (i64, i64) {
-        extremes_of(ranks.iter_mut().enumerate().map(|(record, rank)| {
-            let at = record * self.step;
-            *rank = self.rank_of::<N>(&self.bytes[at..at + N]);
-            *rank
-        }))
-    }
-
     /// The rank of the word that `bytes` start with.
     #[inline(always)]
     fn rank_of<const N: usize>(&self, bytes: &[u8]) -> i64 {
+        self.key.rank(self.word::<N>(bytes))
+    }
+
+    /// That word, in the top bits.
+    #[inline(always)]
+    fn word<const N: usize>(&self, bytes: &[u8]) -> i64 {
         let mut padded = [0; 8];
         padded[..N].copy_from_slice(&bytes[..N]);
-        let little = self.swapped != cfg!(target_endian = "little");
-        self.key.rank(if little {
+        if self.swapped != cfg!(target_endian = "little") {
             i64::from_le_bytes(padded) << (64 - 8 * N)
         } else {
             i64::from_be_bytes(padded)
-        })
+        }
     }
 
     #[inline(always)]

@@ -100,8 +100,8 @@ fn by_table(a: &ArrayRef, candidates: &ArrayRef) -> Result<Option<Array>> {
     table.resize(outside as usize + 1, false);
     present.for_each(|rank| table[slot(rank) as usize] = true);
     let mut result = zeros(a.shape(), DType::of::<bool>())?;
-    for (index, found) in result.as_slice_mut::<bool>()?.iter_mut().enumerate() {
-        *found = table[slot(words.rank(index)).min(outside) as usize];
-    }
+    words.each_rank(0, result.as_slice_mut::<bool>()?, |found, rank| {
+        *found = table[slot(rank).min(outside) as usize];
+    });
     Ok(Some(result))
 }

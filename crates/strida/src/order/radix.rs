@@ -5,26 +5,41 @@ use crate::array::try_vec;
 
 /// Replaces ranks, whose 48 or 56 `spare` low bits are zero, with the positions that sort them.
 pub(super) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
-    let mut other = try_vec(row.len())?;
-    other.extend(row.iter().zip(0..).map(|(rank, position)| rank ^ i64::MIN | position));
+    let (mut low, mut high, mut other) = ([0; 256], [0; 256], try_vec(row.len())?);
+    let packed = |(rank, position): (&i64, i64)| rank ^ i64::MIN | position;
     if spare == 48 {
-        distribute(&other, row, spare);
-        other.copy_from_slice(row);
+        for entry in row.iter().map(|rank| rank ^ i64::MIN) {
+            low[digit(entry, 48)] += 1;
+            high[digit(entry, 56)] += 1;
+        }
+        other.resize(row.len(), 0);
+        distribute(row.iter().zip(0..).map(packed), (48, low), &mut other, !0);
+    } else {
+        other.extend(row.iter().zip(0..).map(packed));
+        other.iter().for_each(|&entry| high[digit(entry, 56)] += 1);
     }
-    distribute(&other, row, 56);
-    row.iter_mut().for_each(|slot| *slot &= (1 << spare) - 1);
+    distribute(other.into_iter(), (56, high), row, (1 << spare) - 1);
     Ok(())
 }
 
-/// Copies `from` in the order of the byte at bit `shift`, keeping the order of those that tie.
-fn distribute(from: &[i64], to: &mut [i64], shift: u32) {
-    let digit = |packed: i64| usize::from((packed >> shift) as u8);
-    let mut next = [0; 256];
-    from.iter().for_each(|&packed| next[digit(packed)] += 1);
-    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-    for &packed in from {
-        let place = &mut next[digit(packed)];
-        to[*place] = packed;
+#[inline]
+fn digit(entry: i64, shift: u32) -> usize {
+    usize::from((entry >> shift) as u8)
+}
+
+/// Copies the `kept` bits of `entries` in the order of the byte at bit `shift`, whose values have
+/// these `counts`. Those that tie keep their order.
+#[inline]
+fn distribute(
+    entries: impl Iterator<Item = i64>,
+    (shift, mut counts): (u32, [usize; 256]),
+    to: &mut [i64],
+    kept: i64,
+) {
+    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    for entry in entries {
+        let place = &mut counts[digit(entry, shift)];
+        to[*place] = entry & kept;
         *place += 1;
     }
 }

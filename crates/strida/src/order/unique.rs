@@ -120,7 +120,7 @@ fn of_slices(
     let order = order.as_ref().map(|order| order.as_slice::<i64>()).transpose()?;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
 
-    let firsts = firsts(&columns, len, record, merge_missing)?;
+    let firsts = firsts(&columns, len, order, merge_missing)?;
     if in_order && !options.counts {
         let values = strida_index::compress(firsts.operand(), a.operand(), None)?.into();
         return Ok(Unique { values, index: None, inverse: None, counts: None });
@@ -158,24 +158,33 @@ fn of_slices(
     })
 }
 
-/// For each place in sorted order, whether its record differs from the one before.
+/// For each place in sorted order, whether its record differs from the one before. With no `order`,
+/// the records are sorted already.
 fn firsts(
     columns: &Columns<'_>,
     len: usize,
-    record: impl Fn(usize) -> usize,
+    order: Option<&[i64]>,
     merge_missing: bool,
 ) -> Result<Array> {
     let mut result = crate::ones(len, DType::of::<bool>())?;
-    let later = (1..).zip(&mut result.as_slice_mut::<bool>()?[len.min(1)..]);
+    let Some((_, later)) = result.as_slice_mut::<bool>()?.split_first_mut() else {
+        return Ok(result);
+    };
+    let record = |place: usize| order.map_or(place, |order| order[place] as usize);
     if let Some(words) = columns.single() {
         let mut before = words.rank(record(0));
-        for (place, first) in later {
-            let rank = words.rank(record(place));
+        let mut mark = |first: &mut bool, rank| {
             *first = (rank != before) | (!merge_missing & words.is_missing(rank));
             before = rank;
+        };
+        match order {
+            None => words.each_rank(1, later, mark),
+            Some(_) => {
+                (1..).zip(later).for_each(|(place, first)| mark(first, words.rank(record(place))))
+            }
         }
     } else {
-        for (place, first) in later {
+        for (place, first) in (1..).zip(later) {
             let (before, this) = (record(place - 1), record(place));
             *first = match columns.has_missing(before)? {
                 true => !(merge_missing && columns.has_missing(this)?),
