@@ -3,7 +3,7 @@
 
 mod elementwise;
 mod fused;
-pub mod huge;
+pub mod growing;
 mod index;
 mod math;
 mod order;

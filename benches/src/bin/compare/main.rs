@@ -6,24 +6,28 @@ mod measure;
 mod memory;
 mod python;
 mod report;
+mod scaling;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use strida_benches::row::Row;
 use strida_benches::rows;
 
 use python::Python;
 
 const USAGE: &str =
-    "usage: cargo xtask bench [FILTER]... [--peers] [--variants | --huge] [--threads N] [--write]
+    "usage: cargo xtask bench [FILTER]... [--peers] [--variants] [--threads N] [--write]
+       cargo xtask bench --scaling [FILTER]... [--threads N] [--write]
        cargo xtask bench --calls [FILTER]...
 
   FILTER       only rows whose group or name contains this
   --peers      also run numexpr, PyTorch and JAX
   --variants   also run the rows for other widths, sizes and dtypes
-  --huge       run only a few rows, at 1e7 and 1e8 elements; it needs 12 GB
   --threads N  give every library N threads, and not one
   --write      put the table and the chart in docs/generated
+  --scaling    time strida against itself: on N threads (or two), and without a filter
+               also on 1e8 elements, which needs 4 GB
   --calls      time small calls through the Python package instead";
 
 #[derive(Debug, Default)]
@@ -31,7 +35,7 @@ struct Options {
     filters: Vec<String>,
     peers: bool,
     variants: bool,
-    huge: bool,
+    scaling: bool,
     threads: usize,
     write: bool,
 }
@@ -43,7 +47,7 @@ fn options() -> Result<Options> {
         match arg.as_str() {
             "--peers" => options.peers = true,
             "--variants" => options.variants = true,
-            "--huge" => options.huge = true,
+            "--scaling" => options.scaling = true,
             "--write" => options.write = true,
             "--threads" => {
                 options.threads =
@@ -54,20 +58,48 @@ fn options() -> Result<Options> {
         }
     }
     ensure!(
-        !options.write || (options.filters.is_empty() && !options.huge),
-        "--write records a whole run, so it takes neither a filter nor --huge"
+        !options.write || options.filters.is_empty(),
+        "--write records a whole run, so it takes no filter"
     );
     Ok(options)
 }
 
+/// The rows that match any of `filters`.
+fn matching(filters: &[impl AsRef<str> + std::fmt::Debug]) -> Result<Vec<Row>> {
+    let mut rows = rows::all();
+    rows.retain(|row| filters.iter().any(|filter| format!("{row:?}").contains(filter.as_ref())));
+    ensure!(!rows.is_empty(), "no row matches {filters:?}");
+    Ok(rows)
+}
+
+fn generated() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../docs/generated")
+}
+
 fn main() -> Result<()> {
     let options = options()?;
-    let mut rows = if options.huge { rows::huge::rows() } else { rows::all() };
-    rows.retain(|row| match &options.filters[..] {
-        [] => options.variants || row.group != "variant",
-        filters => filters.iter().any(|filter| format!("{row:?}").contains(filter)),
-    });
-    ensure!(!rows.is_empty(), "no row matches {:?}", options.filters);
+    if options.scaling { against_itself(&options) } else { against_peers(&options) }
+}
+
+fn against_itself(options: &Options) -> Result<()> {
+    let (lengths, rows) = match &options.filters[..] {
+        [] => (scaling::by_length()? + "\n", matching(&scaling::SHARED)?),
+        filters => (String::new(), matching(filters)?),
+    };
+    let threads = scaling::by_threads(&rows, options.threads.max(2))?;
+    let text = format!("{}.\n\n{lengths}{threads}", report::processor());
+    print!("{text}");
+    if options.write {
+        let mark = report::MARK.replace("--write", "--scaling --write");
+        std::fs::write(generated().join("scaling.md"), format!("<!-- {mark} -->\n\n{text}"))?;
+    }
+    Ok(())
+}
+
+fn against_peers(options: &Options) -> Result<()> {
+    let mut rows =
+        if options.filters.is_empty() { rows::all() } else { matching(&options.filters)? };
+    rows.retain(|row| options.variants || !options.filters.is_empty() || row.group != "variant");
     strida::set_num_threads(options.threads)?;
 
     let interpreter = PathBuf::from(
@@ -83,7 +115,7 @@ fn main() -> Result<()> {
     }
     print!("{}", report.summary());
     if options.write {
-        report.write(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../docs/generated"))?;
+        report.write(&generated())?;
     }
     Ok(())
 }

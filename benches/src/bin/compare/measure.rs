@@ -11,7 +11,7 @@ use crate::python::Python;
 
 /// Each library gets this many turns, and its best counts. They are many and short, so that on a
 /// shared machine every library meets some of the quiet moments.
-const ROUNDS: usize = 45;
+const ROUNDS: usize = 120;
 /// A turn repeats the call until it lasts about this long.
 const TURN: Duration = Duration::from_millis(4);
 /// Slow rows stop early, after at least five rounds.
@@ -94,7 +94,7 @@ impl Contender for Unpooled {
 }
 
 /// Each contender's least time per call, over rounds in which they take turns.
-fn interleave(contenders: &mut [&mut dyn Contender]) -> Result<Vec<f64>> {
+pub fn interleave(contenders: &mut [&mut dyn Contender]) -> Result<Vec<f64>> {
     let calls: Vec<u64> =
         contenders.iter_mut().map(|contender| calls_per_turn(*contender)).collect::<Result<_>>()?;
     let (mut best, start) = (vec![f64::INFINITY; contenders.len()], Instant::now());
