@@ -2,8 +2,9 @@
 //!
 //! The bytes of a sub-array that are adjacent on both sides move as one *run*. If that is all of it,
 //! a block is one tight loop. Otherwise the loop over the offsets goes either inside the loops over
-//! the sub-array or outside them, whichever is longer or nearer in memory. Both keep the order of
-//! the writes to any one element, so the last value stays.
+//! the sub-array or outside them, whichever is longer or nearer in memory. If the two sides disagree
+//! about that, it goes between strips of the sub-array. All keep the order of the writes to any one
+//! element, so the last value stays.
 
 use strida_dtype::{DType, Result};
 use strida_iter::engine::{Nest, Place, Transfer};
@@ -16,6 +17,9 @@ use crate::moves::{Move, with_move};
 
 /// A loop of fewer steps than this is better not made the inner one.
 const SHORT_LOOP: usize = 12;
+
+/// The steps of a strip: enough to fill cache lines, and few enough for their lines to stay.
+const STRIP: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -60,6 +64,8 @@ pub(crate) struct Carrier {
 enum Method {
     /// For each position of the loops from `outside` on, a run of `width` bytes at each offset.
     Runs { width: usize, outside: usize },
+    /// As `Runs`, but a strip of the first of those loops goes inside the loop over the offsets.
+    Strips { width: usize, outside: usize },
     /// For each offset, a transfer. It knows about resources, and about padding to be left alone.
     Whole(Transfer),
 }
@@ -84,7 +90,12 @@ impl Carrier {
         let nearer = spacing < nest.stride(outside, 0).unsigned_abs();
         let by_runs =
             nest.count_from(outside) <= count.min(SHORT_LOOP) || (nearer && count >= SHORT_LOOP);
-        let method = if by_runs && direction.moves_bytes_of(dtype) {
+        let crossed = nearer
+            && nest.stride(outside, 1).unsigned_abs() < step.unsigned_abs()
+            && nest.len(outside) >= SHORT_LOOP;
+        let method = if crossed && direction.moves_bytes_of(dtype) {
+            Method::Strips { width, outside }
+        } else if by_runs && direction.moves_bytes_of(dtype) {
             Method::Runs { width, outside }
         } else {
             let end = (dtype, indexed.aligned && listed.aligned);
@@ -125,6 +136,17 @@ impl Carrier {
                     Ok(())
                 })
             }
+            &Method::Strips { width, outside } => {
+                let (len, planes) = (nest.len(outside), nest.count_from(outside + 1));
+                nest.for_each_from(outside + 1, 0..planes, |firsts| {
+                    let indexed = Strided::new(firsts[0], 0, nest.stride(outside, 0));
+                    let listed = Strided { outer: nest.stride(outside, 1), ..listed(firsts[1]) };
+                    let sides = [indexed, listed];
+                    // SAFETY: the caller's promise.
+                    unsafe { with_move!(width, by_strips(self.direction, sides, offsets, len)) };
+                    Ok(())
+                })
+            }
             Method::Whole(transfer) => {
                 let mut transferrer = transfer.start()?;
                 let side = |k, first| Strided::new(first, nest.stride(0, k), nest.stride(1, k));
@@ -160,6 +182,30 @@ unsafe fn carry(
         match direction {
             Direction::Gather => pairs.for_each(|(indexed, listed)| run.run(indexed, listed)),
             Direction::Scatter => pairs.for_each(|(indexed, listed)| run.run(listed, indexed)),
+        }
+    }
+}
+
+/// Each side has `len` rows. The listed side has a column for each of `offsets`.
+#[inline(never)]
+unsafe fn by_strips(
+    run: impl Move,
+    direction: Direction,
+    [indexed, listed]: [Strided; 2],
+    offsets: &[isize],
+    len: usize,
+) {
+    for first in (0..len).step_by(STRIP) {
+        for (i, &offset) in offsets.iter().enumerate() {
+            let indexed = Strided { ptr: indexed.at(first, 0).wrapping_offset(offset), ..indexed };
+            let (from, to) = match direction {
+                Direction::Gather => (indexed, listed.offset(first, i)),
+                Direction::Scatter => (listed.offset(first, i), indexed),
+            };
+            for row in 0..STRIP.min(len - first) {
+                // SAFETY: as for `Carrier::run`.
+                unsafe { run.run(from.at(row, 0), to.at(row, 0)) };
+            }
         }
     }
 }

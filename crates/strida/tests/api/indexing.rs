@@ -67,6 +67,23 @@ fn long_indices_into_a_large_table_are_followed_and_checked_in_order() -> Result
 }
 
 #[test]
+fn chosen_columns_of_tall_arrays_are_read_and_written() -> Result<()> {
+    let (shape, columns) = ([2, 75, 9], [8, 0, 3, 3, -1]);
+    let value = |at: &[usize], column: usize| (at[0] * 10_000 + at[1] * 10 + column) as i32;
+    let mut a = Array::from_fn(shape, |at| value(at, at[2]))?;
+    let chosen = a.get(s![.., .., columns])?;
+    assert_eq!(chosen, Array::from_fn([2, 75, 5], |at| value(at, [8, 0, 3, 3, 8][at[2]]))?);
+
+    // Of two writes to a column, the last stays.
+    let written = Array::from_fn([5, 2, 75], |at| -(at[0] as i32) - value(&at[1..], 0))?;
+    a.set(s![.., .., columns], written.moveaxis(0, 2)?)?;
+    let last = |at: &[usize]| [0, 3, 8].iter().position(|&column| column == at[2]);
+    let wanted = |at: &[usize]| last(at).map_or(value(at, at[2]), |k| -value(at, [1, 3, 4][k]));
+    assert_eq!(a, Array::from_fn(shape, wanted)?);
+    Ok(())
+}
+
+#[test]
 fn durations_are_no_indices_though_they_are_stored_as_integers() -> Result<()> {
     let (a, seconds) = (array![1, 2], array![0, 1].astype("m8[s]")?);
     assert_eq!(a.get(s![&seconds]).unwrap_err().kind(), ErrorKind::Index);
