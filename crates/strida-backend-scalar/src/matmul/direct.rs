@@ -3,14 +3,12 @@
 use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
 
-use super::Ring;
+use super::{Ring, dots};
 
 /// Shorter rows than this are not worth a vector loop.
 const LONG: usize = 8;
 /// Rows of the result with this many elements are summed in memory, and not in registers.
 const WIDE: usize = 32;
-/// The partial sums of a dot product, which hide the latency of an addition.
-const LANES: usize = 16;
 /// The bytes of a result's row that are worked on at a time, so that they stay in the cache.
 const STRIP_BYTES: usize = 8 << 10;
 
@@ -21,8 +19,9 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
     let Product { rows, depth, columns, conjugate, .. } = *product;
     // SAFETY: the caller's promise, and each arm checks the strides that its loop needs.
     unsafe {
-        if depth >= 2 * LONG && left.inner == size && right.outer == size {
-            by_dots::<T>(product);
+        let dotted = depth >= if columns == 1 { LONG } else { 2 * LONG };
+        if dotted && left.inner == size && right.outer == size {
+            dots::multiply::<T>(product);
         } else if depth == columns && (2..=4).contains(&depth) {
             by_squares::<T>(product);
         } else if columns > 1 && has_dense_rows::<T>(product) {
@@ -31,8 +30,14 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
             by_rows::<T>(&transposed(product));
         } else {
             for index in 0..product.count {
-                (0..columns)
-                    .for_each(|column| tile::<T, 1>(product, product.at(index), column, depth));
+                let matrices = product.at(index);
+                // The shortest sums take longer to count than to add.
+                (0..columns).for_each(|column| match depth {
+                    2 => tile::<T, 1>(product, matrices, column, 2),
+                    3 => tile::<T, 1>(product, matrices, column, 3),
+                    4 => tile::<T, 1>(product, matrices, column, 4),
+                    _ => tile::<T, 1>(product, matrices, column, depth),
+                });
             }
         }
     }
@@ -128,44 +133,6 @@ unsafe fn by_tiles<T: Ring>(product: &Product) {
             }
         }
     }
-}
-
-/// # Safety
-/// As for [`multiply`]; the left factor's rows and the right one's columns are contiguous.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
-unsafe fn by_dots<T: Ring>(product: &Product) {
-    let Product { depth, conjugate, .. } = *product;
-    for index in 0..product.count {
-        let [left, right, result] = product.at(index);
-        for (row, column) in
-            (0..product.rows).flat_map(|row| (0..product.columns).map(move |column| (row, column)))
-        {
-            let (a, b) = (left.at(row, 0).cast::<T>(), right.at(0, column).cast::<T>());
-            // SAFETY: the caller's promise; no term past `depth` is read.
-            unsafe {
-                let term =
-                    |at: usize| a.add(at).read().conjugated_if(conjugate).times(b.add(at).read());
-                let mut lanes = [T::zeroed(); LANES];
-                for group in 0..depth / LANES {
-                    for (lane, sum) in lanes.iter_mut().enumerate() {
-                        *sum = sum.plus(term(group * LANES + lane));
-                    }
-                }
-                let tail =
-                    (depth / LANES * LANES..depth).fold(T::zeroed(), |sum, at| sum.plus(term(at)));
-                result.at(row, column).cast::<T>().write(sum_of(lanes).plus(tail));
-            }
-        }
-    }
-}
-
-/// Out of line, so that the compiler lays the caller's lanes out for its loop and not for this.
-#[inline(never)]
-fn sum_of<T: Ring>(mut lanes: [T; LANES]) -> T {
-    for half in [8, 4, 2, 1] {
-        (0..half).for_each(|lane| lanes[lane] = lanes[lane].plus(lanes[lane + half]));
-    }
-    lanes[0]
 }
 
 /// Adds multiples of the right factor's rows to each row of the result, four at a time.

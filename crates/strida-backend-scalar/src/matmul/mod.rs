@@ -4,6 +4,7 @@
 //! for small ones or for vectors, and it has no integers; those run [directly](direct).
 
 mod direct;
+mod dots;
 #[cfg(feature = "gemm")]
 mod packed;
 

@@ -70,12 +70,32 @@ impl Resolved<'_, '_> {
             .map_err(|error| error.context(format_args!("{name}, with signature {signature}")))
     }
 
+    /// The result, if the call has no options and is [one matrix product](product::unstacked).
+    fn as_one_product(&self) -> Option<Result<OwnedOperand>> {
+        let ([left, right], [None], options) = (&self.inputs[..], &self.outputs[..], self.options)
+        else {
+            return None;
+        };
+        let kernel = &self.dispatch.kernel;
+        let plain = options.mask.is_none() && options.core.is_none() && !kernel.prepares();
+        if !plain || !matches!(options.order, Order::K | Order::C) {
+            return None;
+        }
+        let context = Context::new(kernel, &self.dtypes, &[]).ok()?;
+        // SAFETY: the inputs are valid, and the loop resolved the dtypes.
+        unsafe { product::unstacked(&context, [left.place(), right.place()]) }
+    }
+
     /// Runs the call, and puts the outputs that it had to allocate into `made`.
     pub(crate) fn run_core(
         &self,
         signature: &CoreSignature,
         made: &mut SmallVec<[OwnedOperand; 1]>,
     ) -> Result<()> {
+        if let Some(product) = self.as_one_product() {
+            made.push(product.map_err(|error| error.context(self.ufunc.name()))?);
+            return Ok(());
+        }
         let (shapes, nin) = (self.shapes(signature)?, self.inputs.len());
         self.check_outputs_apart()?;
         let given: Places<'_> = self.inputs.iter().map(|input| input.place()).collect();

@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
-use strida_iter::engine::{Mover, Place, copy_in_place, copy_to_fresh};
+use strida_iter::engine::{Mover, Place, buffer_reason, copy_in_place, copy_to_fresh};
 use strida_iter::threads::{split, threads_for};
 use strida_kernel::{
     Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
+    fp,
 };
-use strida_layout::{Layout, Order};
+use strida_layout::{Dims, Layout, Order};
 use strida_memory::{OperandView, OwnedOperand};
 
 use super::sums::Arithmetic;
@@ -136,6 +137,50 @@ unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>])
             None => recipe.arithmetic.multiply_matrices(&product, dtypes),
         }
     }
+}
+
+/// One product of two matrices or vectors into a new result in C order, if the loop is `matmul`'s,
+/// has a kernel, and can read them in place. Matching shapes with the signature would take several
+/// times as long as a small product. Anything else, errors included, is left to that.
+///
+/// # Safety
+/// The places are valid operands, and the context's loop resolved its dtypes.
+pub(super) unsafe fn unstacked(
+    context: &Context<'_>,
+    [left, right]: [Place<'_>; 2],
+) -> Option<Result<OwnedOperand>> {
+    let (recipe, dtypes) = (context.data::<Recipe>()?, context.dtypes());
+    let kernel = recipe.kernel.filter(|_| recipe.form == Form::MatMul && !recipe.widened)?;
+    let (rows, depth, down, along) = match (left.layout.shape(), left.layout.strides()) {
+        (&[depth], &[along]) => (None, depth, 0, along),
+        (&[rows, depth], &[down, along]) => (Some(rows), depth, down, along),
+        _ => return None,
+    };
+    let (columns, second) = match (right.layout.shape(), right.layout.strides()) {
+        (&[len], &[down]) if len == depth => (None, Strided::new(right.first, 0, down)),
+        (&[len, columns], &[down, across]) if len == depth => {
+            (Some(columns), Strided::new(right.first, across, down))
+        }
+        _ => return None,
+    };
+    let lens = [rows.unwrap_or(1), depth, columns.unwrap_or(1)];
+    let ready = |index: usize, place| buffer_reason(place, &dtypes[index]).is_none();
+    if lens.contains(&0) || !ready(0, &left) || !ready(1, &right) {
+        return None;
+    }
+    let (shape, size) =
+        (rows.into_iter().chain(columns).collect::<Dims<_>>(), dtypes[2].itemsize());
+    // SAFETY: the caller's promise and the checks above give the contract of `MatMul`. The layout is
+    // dense, and the kernel writes all of it.
+    let run = || unsafe {
+        let layout = Layout::contiguous(&shape, size, Order::C)?;
+        let result = OwnedOperand::uninit(layout, dtypes[2].clone())?;
+        let target = Strided::dense(result.as_ptr(), size, lens[2]);
+        let product = Product::new([Strided::new(left.first, along, down), second, target], lens);
+        fp::counting(context.kernel().flags(), || in_panels(kernel, &product, size))?;
+        Ok(result)
+    };
+    Some(run())
 }
 
 /// # Safety

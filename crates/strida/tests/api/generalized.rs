@@ -88,6 +88,20 @@ proptest! {
 }
 
 #[test]
+fn matrices_times_vectors_of_every_depth_match_the_model() -> Result<()> {
+    for (depth, dtype) in (1..80).zip(["f8", "f4", "i8", "c16", "i2"].repeat(16)) {
+        let (xs, ys) = (numbers(&[35, depth], 1), numbers(&[depth], 2));
+        let a = View::from_slice(&xs, [35, depth])?.astype(dtype)?;
+        let b = View::from_slice(&ys, depth)?.astype(dtype)?;
+        let wanted = Array::from_vec(naive(&xs, &ys, [1, 35, depth, 1]), 35)?.astype(dtype)?;
+        assert_eq!(a.matmul(&b)?, wanted, "{depth} of {dtype}");
+        assert_eq!(b.matmul(a.t())?, wanted);
+        assert_eq!(b.matmul(a.slice(s![3])?)?, wanted.get(s![3])?);
+    }
+    Ok(())
+}
+
+#[test]
 fn long_sides_are_cut_into_panels_for_threads_without_gaps() -> Result<()> {
     for [n, k, m] in [[1100, 128, 4], [3, 170, 1100], [1, 300, 1900]] {
         let (a, b) = (numbers(&[n, k], 3), numbers(&[k, m], 4));

@@ -1,0 +1,98 @@
+//! Products whose every element is a dot product of two contiguous runs.
+
+use std::mem::MaybeUninit;
+
+use multiversion::multiversion;
+use strida_kernel::{Product, Strided};
+
+use super::Ring;
+
+/// The partial sums of a dot product.
+const LANES: usize = 8;
+/// The rows whose partial sums are kept, and then added up together.
+const BATCH: usize = 32;
+
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`. The left factor's rows and the right
+/// one's columns are contiguous, and have at least [`LANES`] elements.
+pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
+    let Product { rows, depth, columns, conjugate, .. } = *product;
+    let mut partials = [MaybeUninit::<[T; LANES]>::uninit(); BATCH];
+    for [left, right, result] in (0..product.count).map(|index| product.at(index)) {
+        for first in (0..rows).step_by(BATCH) {
+            let partials = &mut partials[..BATCH.min(rows - first)];
+            for column in 0..columns {
+                let terms = (right.at(0, column).cast_const().cast(), depth, conjugate);
+                // SAFETY: the caller's promise, and `sum_by_lanes` fills the partial sums.
+                unsafe {
+                    sum_by_lanes::<T>(left.offset(first, 0), terms, partials);
+                    for (row, lanes) in partials.iter().enumerate() {
+                        let [a, b, c, d, e, f, g, h] = lanes.assume_init();
+                        let sum = a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h)));
+                        result.at(first + row, column).cast::<T>().write(sum);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The lanes are left apart, so that the compiler lays them out for this loop and not for their sum.
+///
+/// # Safety
+/// `left` has a row for each of `partials`. Those and `right` have `depth >= LANES` elements.
+#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[inline(never)]
+unsafe fn sum_by_lanes<T: Ring>(
+    left: Strided,
+    (right, depth, conjugate): (*const T, usize, bool),
+    partials: &mut [MaybeUninit<[T; LANES]>],
+) {
+    // The last group moves back to fit, and these lanes of it are new.
+    let (whole, fresh) = (depth - depth % LANES, LANES - depth % LANES);
+    for (row, partial) in partials.iter_mut().enumerate() {
+        let rows = [left.at(row, 0).cast_const().cast::<T>(), right];
+        // SAFETY: the caller's promise; no group reaches past `depth`.
+        unsafe {
+            let last = terms(rows, depth - LANES, conjugate);
+            let mut sums = [T::zeroed(); LANES];
+            for lane in 0..LANES {
+                sums[lane] = std::hint::select_unpredictable(lane >= fresh, last[lane], sums[lane]);
+            }
+            let mut at = 0;
+            // Only every fourth addition waits for the one before.
+            while at + 4 * LANES <= whole {
+                let low = plus(terms(rows, at, conjugate), terms(rows, at + LANES, conjugate));
+                at += 2 * LANES;
+                let high = plus(terms(rows, at, conjugate), terms(rows, at + LANES, conjugate));
+                (sums, at) = (plus(sums, plus(low, high)), at + 2 * LANES);
+            }
+            while at < whole {
+                (sums, at) = (plus(sums, terms(rows, at, conjugate)), at + LANES);
+            }
+            partial.write(sums);
+        }
+    }
+}
+
+/// # Safety
+/// Both rows have a group of elements from `at` on.
+#[inline(always)]
+unsafe fn terms<T: Ring>([left, right]: [*const T; 2], at: usize, conjugate: bool) -> [T; LANES] {
+    // SAFETY: the caller's promise.
+    let (mut a, b) = unsafe {
+        (left.add(at).cast::<[T; LANES]>().read(), right.add(at).cast::<[T; LANES]>().read())
+    };
+    for lane in 0..LANES {
+        a[lane] = a[lane].conjugated_if(conjugate).times(b[lane]);
+    }
+    a
+}
+
+#[inline(always)]
+fn plus<T: Ring>(mut a: [T; LANES], b: [T; LANES]) -> [T; LANES] {
+    for lane in 0..LANES {
+        a[lane] = a[lane].plus(b[lane]);
+    }
+    a
+}
