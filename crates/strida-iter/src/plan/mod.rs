@@ -21,7 +21,7 @@ mod run;
 use std::ops::Range;
 
 pub use describe::{BufferReason, PlanAxis, Strategy};
-pub use run::{Runner, selected_runs};
+pub use run::Runner;
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::cache::LINE;
@@ -29,6 +29,7 @@ use strida_kernel::{Strided, Transpose};
 
 use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
+use crate::masked::selected_runs;
 use crate::nest::{Nest, Place};
 use crate::threads::{self, threads_for};
 use crate::transfer::{Transfer, is_flat};
@@ -44,6 +45,8 @@ const TILE_ROWS: usize = 256;
 const SHORT_ROW: usize = 16;
 /// Packing a row that only repeats is done once, so it pays for longer rows too.
 const SHORT_REPEATED_ROW: usize = 128;
+/// So does packing a column, or an operand that is turned anyway, for rows of fewer bytes than this.
+const SHORT_SPREAD_BYTES: usize = 512;
 /// The elements in one task of a plan that is split over threads.
 const TASK_LEN: usize = 4096;
 
@@ -180,15 +183,13 @@ impl Plan {
         self.packed = !folds.is_empty() || (plain && !self.masked && self.pays_to_pack(request));
         for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
             let (steps, fold) = (self.steps(operand), folds.get(operand).copied().flatten());
-            let crossed = self.tiled
-                && plain
-                && steps.outer == wanted.itemsize() as isize
-                && steps.inner != 0;
             let for_speed = match () {
+                () if plain && !self.masked && self.is_crossed(steps, wanted) => {
+                    Some(BufferReason::Transposed)
+                }
                 () if fold.is_some() || (self.packed && !is_flat(steps, self.nest.len(0))) => {
                     Some(BufferReason::ShortRows)
                 }
-                () if crossed && !self.masked => Some(BufferReason::Transposed),
                 () => None,
             };
             if let Some(reason) = buffer_reason(place, wanted).or(for_speed) {
@@ -209,15 +210,23 @@ impl Plan {
         Ok(())
     }
 
+    fn is_crossed(&self, steps: Strided, dtype: &DType) -> bool {
+        self.tiled && steps.outer == dtype.itemsize() as isize && steps.inner != 0
+    }
+
     fn pays_to_pack(&self, request: &Request<'_>) -> bool {
         let (width, rows) = (self.nest.len(0), self.nest.len(1));
-        let cheap = |operand| {
-            let steps = self.steps(operand);
-            is_flat(steps, width) || steps.outer == 0
+        let limit = |(operand, dtype): (usize, &DType)| match self.steps(operand) {
+            steps if is_flat(steps, width) || steps.outer == 0 => SHORT_REPEATED_ROW,
+            steps if steps.inner == 0 || self.is_crossed(steps, dtype) => {
+                (SHORT_SPREAD_BYTES / dtype.itemsize().max(1)).max(SHORT_ROW)
+            }
+            _ => SHORT_ROW,
         };
-        let limit =
-            if (0..request.dtypes.len()).all(cheap) { SHORT_REPEATED_ROW } else { SHORT_ROW };
-        width < limit && rows >= 32 && 2 * width <= self.block
+        // A packed block is made of whole rows.
+        rows >= 32
+            && width <= (self.block / 2).min(self.task.1)
+            && request.dtypes.iter().enumerate().all(|operand| width < limit(operand))
     }
 
     fn split(&mut self, request: &Request<'_>, extra_cost: f32) {
@@ -262,6 +271,17 @@ impl Plan {
     /// # Safety
     /// The mask that was planned, if any, is still a valid operand.
     pub(crate) unsafe fn walk(&self, tasks: Range<usize>, each: &mut Visitor<'_>) -> Result<()> {
+        if !self.masked {
+            return self.blocks(tasks, each);
+        }
+        // SAFETY: the caller's promise, and each block lies inside the planned shape.
+        self.blocks(tasks, &mut |operands, columns, rows| unsafe {
+            selected_runs(operands, columns, rows, each)
+        })
+    }
+
+    /// As [`walk`](Self::walk), with any mask as one more operand.
+    fn blocks(&self, tasks: Range<usize>, each: &mut Visitor<'_>) -> Result<()> {
         if tasks.is_empty() {
             return Ok(());
         }
@@ -288,12 +308,7 @@ impl Plan {
                     (tall * self.task.0).min(height - row),
                     (wide * self.task.1).min(width - column),
                 );
-                if self.masked {
-                    // SAFETY: the caller's promise, and the block lies inside the planned shape.
-                    unsafe { run::selected_runs(&operands, columns, rows, each) }?;
-                } else {
-                    each(&operands, columns, rows)?;
-                }
+                each(&operands, columns, rows)?;
                 task += tall * wide;
             }
             Ok(())

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Item, Result};
 use strida_kernel::{Block, Context, Loop, Strided};
 
-use super::{Buffer, Fold, Plan, STREAM_FROM, Visitor};
+use super::{Buffer, Fold, Plan, STREAM_FROM};
+use crate::masked::Compactor;
 use crate::scratch::Scratch;
 use crate::transfer::{Transferrer, blocks};
 
@@ -36,8 +37,27 @@ impl Plan {
             if self.may_chain(kernel) {
                 return self.run_chained(&context, mapped && self.outgrows_caches(dtypes));
             }
+            if self.masked
+                && self.buffers.is_empty()
+                && let Some(compactor) = Compactor::new(dtypes, self.inputs)
+            {
+                return self.run_compacted(&context, compactor);
+            }
             self.run_with(|| Ok(|block: &Block<'_>| context.run(block)))
         }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run). The plan has a mask and no buffers.
+    unsafe fn run_compacted(&self, context: &Context<'_>, compactor: Compactor) -> Result<()> {
+        // SAFETY: the caller's promise, and a loop writes the whole of its outputs.
+        self.spread(&|tasks| unsafe {
+            self.blocks(tasks, &mut |operands, columns, rows| {
+                compactor.run(operands, columns, rows, &mut |selected, inner, outer| {
+                    context.run(&Block::new(selected, inner, outer))
+                })
+            })
+        })
     }
 
     /// As [`run`](Self::run), for work that needs state of its own on each thread. `start` makes
@@ -238,33 +258,4 @@ impl<'a> Stage<'a> {
             if tall { buffer.outer } else { 0 },
         ))
     }
-}
-
-/// Visits each run of elements that the mask, which is the last operand, selects. What it does not
-/// select is neither computed nor cast, so it can raise no error.
-///
-/// # Safety
-/// The mask has an initialised byte at each of these columns and rows.
-pub unsafe fn selected_runs(
-    operands: &[Strided],
-    columns: usize,
-    rows: usize,
-    each: &mut Visitor<'_>,
-) -> Result<()> {
-    let (mask, operands) = operands.split_last().expect("a masked plan has a mask");
-    let mut run = Operands::from_slice(operands);
-    for row in 0..rows {
-        // SAFETY: the caller's promise.
-        let selected = |at| unsafe { mask.at(row, at).read() } != 0;
-        let next = |from: usize, wanted| (from..columns).find(|&at| selected(at) == wanted);
-        let mut end = 0;
-        while let Some(start) = next(end, true) {
-            end = next(start + 1, false).unwrap_or(columns);
-            for (part, whole) in run.iter_mut().zip(operands) {
-                *part = whole.offset(row, start);
-            }
-            each(&run, end - start, 1)?;
-        }
-    }
-    Ok(())
 }

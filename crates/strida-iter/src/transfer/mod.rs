@@ -8,11 +8,15 @@ pub(crate) use mover::copy_sized;
 use strida_dtype::{DType, Result};
 use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided, find_cast};
 
+use self::mover::COLUMN_RUN;
 use self::parts::Parts;
 use crate::buffer_size::block_len;
 use crate::chain::{Links, Slot};
-use crate::plan::selected_runs;
+use crate::masked::{Compactor, selected_runs};
 use crate::scratch::Scratch;
+
+/// A cast takes rows shorter than this by columns: starting a vector loop for each costs more.
+const SHORT_ROW: usize = 24;
 
 /// The steps from one dtype to another. It is immutable; [`start`](Self::start) gives the working
 /// state for one thread.
@@ -203,13 +207,17 @@ impl Transferrer<'_> {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            match self.0 {
+            let compactor = match &self.0 {
                 Running::Move(mover) if mover.run_masked(&Block::new(operands, inner, outer)) => {
-                    Ok(())
+                    return Ok(());
                 }
-                _ => selected_runs(operands, inner, outer, &mut |run, len, _| {
-                    self.run(run[0], run[1], len, 1)
-                }),
+                Running::Cast(cast) => Compactor::new(&cast.steps.dtypes, 1),
+                _ => None,
+            };
+            let each = &mut |run: &[Strided], len, _| self.run(run[0], run[1], len, 1);
+            match compactor {
+                Some(compactor) => compactor.run(operands, inner, outer, each),
+                None => selected_runs(operands, inner, outer, each),
             }
         }
     }
@@ -239,8 +247,18 @@ impl RunningCast<'_> {
     unsafe fn convert(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
         let flat = is_flat(from, inner) && is_flat(to, inner);
         let (inner, outer) = if flat { (inner * outer, 1) } else { (inner, outer) };
-        // SAFETY: the caller's promise; a flat block has the same elements as one long row.
-        unsafe { self.context.run(&Block::new(&[from, to], inner, outer)) }
+        // SAFETY: the caller's promise; a flat block has the same elements as one long row, and a
+        // turned one as the block.
+        unsafe {
+            // The order shows in which error is reported, but a bare kernel has none.
+            if inner >= SHORT_ROW || outer <= inner || self.steps.kernel.bare().is_none() {
+                return self.context.run(&Block::new(&[from, to], inner, outer));
+            }
+            (0..outer).step_by(COLUMN_RUN).try_for_each(|row| {
+                let turned = [from, to].map(|side| side.offset(row, 0).transposed());
+                self.context.run(&Block::new(&turned, COLUMN_RUN.min(outer - row), inner))
+            })
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::chain::{Links, Slot};
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
 /// The rows that such a walk covers at a time, so that they stay in the cache between columns.
-const COLUMN_RUN: usize = 256;
+pub(super) const COLUMN_RUN: usize = 256;
 /// Fewer elements than this are not worth looking up a backend's kernel for.
 const KERNEL_FROM: usize = 64;
 
@@ -114,7 +114,10 @@ impl Mover {
             }
             match self.kernel {
                 Some(transpose)
-                    if from.outer == step && to.inner == step && inner.min(outer) >= 4 =>
+                    if from.outer == step
+                        && from.inner != 0
+                        && to.inner == step
+                        && inner.min(outer) >= 4 =>
                 {
                     transpose(block)
                 }
@@ -151,7 +154,10 @@ impl Mover {
 fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
     let rows = |from: Strided, to: Strided, inner, outer| {
         for row in 0..outer {
-            (0..inner).for_each(|column| each(from.at(row, column), to.at(row, column)));
+            // Moving the pointers takes as long as moving an element, so four share that.
+            let one = |column| each(from.at(row, column), to.at(row, column));
+            (0..inner / 4).for_each(|group| (0..4).for_each(|at| one(4 * group + at)));
+            (inner / 4 * 4..inner).for_each(one);
         }
     };
     let ([from, to], inner, outer) = (block.split(), block.inner(), block.outer());
@@ -192,16 +198,36 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
 
 unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
     let [from, to] = block.split();
-    // SAFETY: as for `copy_sized`.
+    // SAFETY: as for `copy_sized`, and a row that is filled has at least one piece.
     unsafe {
-        if from.inner != 0 || to.inner != N as isize || block.inner() < SHORT_ROW {
-            return for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
+        match block.inner() * N {
+            bytes if from.inner != 0 || to.inner != N as isize || bytes < 4.max(2 * N) => {
+                for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
+            }
+            ..8 => fill::<N, 4>(block),
+            8..16 => fill::<N, 8>(block),
+            16..32 => fill::<N, 16>(block),
+            _ => fill::<N, 32>(block),
         }
-        for row in 0..block.outer() {
-            let (value, out) =
-                (from.at(row, 0).cast::<MaybeUninit<[u8; N]>>().read(), to.at(row, 0));
-            (0..block.inner())
-                .for_each(|column| out.cast::<MaybeUninit<[u8; N]>>().add(column).write(value));
+    }
+}
+
+/// Fills each row with its one element of `N` bytes, in pieces of which the last may overlap.
+///
+/// # Safety
+/// As for [`copy_sized`]. The target's rows are contiguous and at least a `PIECE` long, and that is
+/// a multiple of `N`.
+#[inline(always)]
+unsafe fn fill<const N: usize, const PIECE: usize>(block: &Block<'_>) {
+    let ([from, to], last) = (block.split(), block.inner() * N - PIECE);
+    for row in 0..block.outer() {
+        // SAFETY: the caller's promise, and there are more than enough copies for a piece.
+        unsafe {
+            let copies = [from.at(row, 0).cast::<MaybeUninit<[u8; N]>>().read(); 32];
+            let piece = copies.as_ptr().cast::<MaybeUninit<[u8; PIECE]>>().read();
+            let put = |at| to.at(row, 0).add(at).cast::<MaybeUninit<[u8; PIECE]>>().write(piece);
+            (0..last).step_by(PIECE).for_each(put);
+            put(last);
         }
     }
 }

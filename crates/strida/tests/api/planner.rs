@@ -155,6 +155,49 @@ fn crossed_operands_are_tiled_and_turned() -> strida::Result<()> {
 }
 
 #[test]
+fn short_rows_of_every_width_meet_a_column_and_a_crossed_operand() -> strida::Result<()> {
+    for dtype in ["u1", "i2", "f4", "f8", "c16"] {
+        for (width, buffer) in (1..36).chain([63, 65, 127, 129]).zip([8192, 8192, 64].repeat(13)) {
+            let grid = |shape: [usize; 2], value: &dyn Fn(usize, usize) -> usize| {
+                Array::from_fn(shape, |at| value(at[0], at[1]) as u8)?.astype(dtype)
+            };
+            let a = grid([300, width], &|i, j| (i + j) % 50)?;
+            let column = grid([300, 1], &|i, _| i % 61)?;
+            let crossed = grid([width, 300], &|j, i| (3 * i + j) % 70)?;
+            let sum = with_buffer_size(buffer, || &a + &column + crossed.t());
+            let wanted = grid([300, width], &|i, j| (i + j) % 50 + i % 61 + (3 * i + j) % 70)?;
+            assert_eq!(sum, wanted, "{dtype}, {width} wide");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn masks_with_runs_of_any_length_leave_the_rest_alone() -> strida::Result<()> {
+    let len = 1500;
+    let xs: Vec<i32> = numbers(&[len], 1).iter().map(|n| n % 100).collect();
+    let noise = numbers(&[len], 2);
+    for run in [1, 2, 7, 40, 300, 2000] {
+        let selected: Vec<bool> = (0..len).map(|at| noise[at / run] % 3 != 0).collect();
+        let mask = View::from_slice(&selected, len)?;
+        // Any element that is not selected would be an error.
+        let exponents = Array::from_fn(len, |at| if selected[at[0]] { 1 } else { -1 })?;
+        let wanted: Vec<i32> = (0..len).map(|at| if selected[at] { xs[at] } else { 7 }).collect();
+        for dtype in ["i1", "i2", "i4", "i8"] {
+            let (a, b) = (View::from_slice(&xs, len)?.astype(dtype)?, exponents.astype(dtype)?);
+            let mut out = Array::builder([len, 2]).dtype(dtype).full(7)?;
+            POWER.call((&a, &b)).mask(&mask).out(&mut out.slice_mut(s![.., 0])?).run()?;
+            let columns = out.astype("i4")?.t().to_vec::<i32>()?;
+            assert_eq!(columns, [&wanted[..], &vec![7; len]].concat(), "{dtype}, runs of {run}");
+
+            let sum: i64 = (0..len).filter(|&at| selected[at]).map(|at| i64::from(xs[at])).sum();
+            assert_eq!(ADD.reduce(&a).mask(&mask).run()?.item::<i64>()?, sum);
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_transposed_copy_that_outgrows_the_caches_is_whole() -> strida::Result<()> {
     let (rows, columns) = (1000, 2101);
     let source = strida::arange(0, rows * columns, 1)?.into_reshape([rows, columns])?;
