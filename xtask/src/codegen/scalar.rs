@@ -149,7 +149,7 @@ fn cast(from: Type, to: Type) -> String {
     let source = if !inexact(to) && to.size <= from.size { from.unsigned() } else { from };
     // The vector backends have no casts of complex numbers.
     let uncovered = from.kind == Kind::Complex || to.kind == Kind::Complex;
-    let cloned = uncovered && "fdFD".contains(from.letter) && "fdFD".contains(to.letter);
+    let cloned = uncovered && from.letter != 'e' && to.letter != 'e';
     format!(
         "    Entry::new(\"\", \"{}->{}\", {}(cast::convert::<{}, {}>), 0.5){},\n",
         from.letter,

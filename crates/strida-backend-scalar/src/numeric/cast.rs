@@ -110,8 +110,11 @@ fn truncate<const BITS: u32>(x: f64) -> Flagged<i64> {
     let limit = -(minimum as f64);
     // With 64 bits, subtracting 1 changes nothing, hence the second test.
     let fits = (x < limit) & ((x > -limit - 1.0) | (x == -limit));
-    // SAFETY: the whole part of either value fits.
-    let whole = unsafe { if fits { x } else { -limit }.to_int_unchecked() };
+    let x = if fits { x } else { -limit };
+    // SAFETY: the whole part of either value fits. Only the narrower conversion has a vector form.
+    let whole = unsafe {
+        if BITS == 32 { x.to_int_unchecked::<i32>().into() } else { x.to_int_unchecked() }
+    };
     Flagged(whole, flag_if(!fits, FpFlags::INVALID))
 }
 

@@ -84,6 +84,11 @@ fn truncating<T: Integer>(a: T, b: T) -> Flagged<Both<T, T>> {
         Flagged(Both(b, b), FpFlags::INTEGER_DIVIDE)
     } else if b < T::zero() && b == !T::zero() {
         Flagged(Both(a.wrapping_neg(), T::zero()), flag_if(a == T::min_value(), FpFlags::OVERFLOW))
+    } else if T::BITS < 32 {
+        // Narrow divisions wait for the last one, whose result shares their register.
+        let [a, b] = [a, b].map(|x| x.as_() as i32);
+        let [quotient, rest] = [a / b, a % b].map(|x| T::from_signed(x.into()).0);
+        Flagged(Both(quotient, rest), FpFlags::NONE)
     } else {
         Flagged(Both(a / b, a % b), FpFlags::NONE)
     }
@@ -112,12 +117,13 @@ pub(crate) fn power<T: Integer>(base: T, exponent: T) -> Fallible<T> {
     if exponent < T::zero() {
         return Fallible(Err(negative_power(exponent.as_() as i64)));
     }
-    let (mut result, mut base, mut exponent): (T, T, u64) = (T::one(), base, exponent.as_());
-    while exponent != 0 {
+    let (mut base, mut exponent): (T, u64) = (base, exponent.as_());
+    let mut result = if exponent & 1 == 1 { base } else { T::one() };
+    while exponent > 1 {
+        (base, exponent) = (square(base), exponent >> 1);
         if exponent & 1 == 1 {
             result = multiply(result, base);
         }
-        (base, exponent) = (square(base), exponent >> 1);
     }
     Fallible(Ok(result))
 }

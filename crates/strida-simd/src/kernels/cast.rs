@@ -13,6 +13,7 @@ use crate::{Float, Int, Isa, Mask, Vector};
 /// A float64 whose last place is 1, with room for an integer of 51 bits and either sign.
 const SHIFTER: f64 = (3_u64 << 51) as f64;
 const TWO_32: f64 = (1_u64 << 32) as f64;
+const TWO_52: f64 = (1_u64 << 52) as f64;
 
 type F64<B> = <<B as Packed>::Isa as Isa>::F64;
 
@@ -105,8 +106,8 @@ cast! {
             };
             to_int64::<R, B>(low, flags).store(output);
             to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
-        } else if const { A::HELD == 4 && R::SIZE < 4 } && all_fit_int32::<A, B>(isa, input, 4 / R::SIZE) {
-            shrink::<A, R, B, false>(#[inline(always)] |index| B::of(isa.f32_to_i32(A::load::<B>(isa, input, index).as_vector()))).store(output)
+        } else if const { A::HELD > R::SIZE } && all_fit_int32::<A, B>(isa, input, A::HELD / R::SIZE) {
+            shrink::<A, R, B, false>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
         } else {
             shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
         }
@@ -179,8 +180,13 @@ fn to_double<A: Integer, B: Packed>(x: B) -> F64<B> {
     if const { A::SIZE < 8 } {
         return exactly(x);
     }
-    exactly(x.shr::<A>(x.constant::<u64>(32)))
-        .mul_add(TWO_32, exactly(x & x.constant::<u64>(!0 >> 32)))
+    // Each half goes under an exponent that makes its last place the right one. The upper loses its
+    // sign by a bias. Taking all that away from it is exact, which leaves one rounding.
+    let bias = if A::SIGNED { TWO_32 * TWO_32 / 2.0 } else { 0.0 };
+    let (low_base, high_base) = (TWO_52, TWO_52 * TWO_32 + bias);
+    let low = x & x.constant::<u64>(!0 >> 32) | x.constant::<u64>(low_base.to_bits());
+    let high = x.shr::<u64>(x.constant::<u64>(32)) ^ x.constant::<u64>(high_base.to_bits());
+    (high.floats::<f64>() - (high_base + low_base)) + low.floats::<f64>()
 }
 
 /// From integers below 2^51 in magnitude.
@@ -208,20 +214,35 @@ fn within<V: Float>(x: V, limit: f64, flags: &mut FpFlags) -> V {
     V::select(fits, whole, x.constant(-limit))
 }
 
-/// Whether `count` registers of float32 are all below 2^31 in magnitude. Their bits are compared,
+/// Whether `count` registers of floats are all below 2^31 in magnitude. Their bits are compared,
 /// which takes one branch for all of them.
 ///
 /// # Safety
 /// `row` has that many elements.
 #[inline(always)]
 unsafe fn all_fit_int32<A: Stored, B: Packed>(isa: B::Isa, row: *const u8, count: usize) -> bool {
-    let mut most = B::splat::<u8>(isa, 0);
+    // Of a float64, the upper half tells.
+    let (mut most, limit) = (B::splat::<u8>(isa, 0), TWO_32 / 2.0);
+    let (magnitude, limit) = if const { A::HELD == 8 } {
+        (most.constant::<u64>((i32::MAX as u64) << 32), limit.to_bits() >> 32)
+    } else {
+        (most.constant::<i32>(i32::MAX as u64), (limit as f32).to_bits().into())
+    };
     for index in 0..count {
         // SAFETY: the caller's promise.
-        let bits: B = unsafe { A::load(isa, row, index) };
-        most = most.max::<i32>(bits & bits.constant::<i32>(i32::MAX as u64));
+        most = most.max::<i32>(unsafe { A::load::<B>(isa, row, index) } & magnitude);
     }
-    most.as_vector::<<B::Isa as Isa>::I32>().lt(i64::from((-(i32::MIN as f32)).to_bits())).all()
+    most.as_vector::<<B::Isa as Isa>::I32>().lt(limit as i64).all()
+}
+
+/// As [`to_int32`], for lanes that [fit](all_fit_int32).
+#[inline(always)]
+fn fitting_to_int32<A: Stored, B: Packed>(x: B) -> B {
+    if const { A::HELD == 8 } {
+        B::of(x.floats::<f64>().trunc() + SHIFTER)
+    } else {
+        B::of(x.isa().f32_to_i32(x.as_vector()))
+    }
 }
 
 #[cold]
