@@ -57,7 +57,7 @@ pub use kinds::matmul::{MatMul, Product};
 pub use kinds::moves::{Fence, Stream};
 pub use kinds::moves::{Swap, Transpose};
 pub use kinds::promoter::{Promoter, register_promoter};
-pub use kinds::reduce::Reduce;
+pub use kinds::reduce::{Reduce, WideningReduce};
 pub use kinds::sort::{Sort, SortKey};
 pub use op::Op;
 pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};

@@ -59,7 +59,7 @@ fn arg_reduce(
     let mut result = unsafe { OwnedOperand::uninit(layout, DType::of::<i64>()) }?;
     let flatten = Transform::Reshape(&[input.size()], Order::C);
     match axis.filter(|_| input.ndim() > 0) {
-        _ if result.size() == 0 => {}
+        _ if result.size() == 0 || search_unplanned(input, axis, &mut result, goal.0)? => {}
         Some(axis) => search(input, axis, &mut result, goal)?,
         None if input.ndim() == 1 => search(input, 0, &mut result, goal)?,
         None if input.layout().reshape(&[input.size()], input.itemsize(), Order::C)?.is_some() => {
@@ -68,6 +68,33 @@ fn arg_reduce(
         None => search(&duplicate(input, Order::C)?.transform(&flatten)?, 0, &mut result, goal)?,
     }
     Ok(result)
+}
+
+/// Searches a small C-contiguous `input` along its last axis or all of them, if one call of a kernel
+/// does that, and says whether it did. `result` is as for [`search`].
+fn search_unplanned(
+    input: &Operand,
+    axis: Option<usize>,
+    result: &mut Operand,
+    op: Op,
+) -> Result<bool> {
+    let (dtype, flags, rows) = (input.dtype(), input.flags(), result.size());
+    let simple = input.size() <= TASK_LEN
+        && axis.is_none_or(|axis| axis + 1 == input.ndim())
+        && flags.c_contiguous()
+        && flags.aligned()
+        && !dtype.is_swapped();
+    let kernel = simple.then(|| find::<ArgReduce>(op, Key::Classes(&[dtype.class()]))).flatten();
+    let Some(kernel) = kernel else { return Ok(false) };
+    let width = input.size() / rows;
+    let operands = [
+        Strided::dense(input.as_ptr(), dtype.itemsize(), width),
+        Strided::dense(result.as_mut_ptr()?, size_of::<i64>(), 1),
+    ];
+    // SAFETY: the input is that many rows, none empty, as the kernel needs them, and the result has
+    // an element for each.
+    fp::counting(FpFlags::NONE, || unsafe { (kernel.rows)(&Block::new(&operands, width, rows)) });
+    Ok(true)
 }
 
 /// `result` is a C-contiguous `int64` with an element for each position of the other axes.

@@ -106,6 +106,10 @@ fn step(name: &str, ty: Type) -> Option<String> {
             let lane = if ty.size == 16 { lane.to_owned() } else { bits(ty) };
             return Some(format!("Map<{lane}, integer::Positive<u8>>"));
         }
+        Kind::Float if ty.letter == 'e' && among(name, "negative absolute") => {
+            let change = if name == "negative" { "Flip" } else { "Clear" };
+            return Some(format!("Map<u16, integer::{change}Sign<u16>>"));
+        }
         Kind::Complex if name == "absolute" => return Some(format!("Magnitude<f{}>", 4 * ty.size)),
         Kind::Complex
             if among(name, "add subtract negative rint multiply divide square conjugate") =>
@@ -210,6 +214,12 @@ fn cast(from: Type, to: Type) -> Option<String> {
 fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let ty = signature.inputs[0];
     let name = synonym(ufunc.name, ty);
+    // These two can stop early.
+    let work = match name {
+        "bitwise_or" if ty.kind == Kind::Bool => "any",
+        "bitwise_and" if ty.kind == Kind::Bool => "all",
+        _ => name,
+    };
     let covered = match ty.kind {
         Kind::Complex => name == "add",
         _ => ty.letter != 'e' && among(name, REDUCTIONS) && signature.outputs[0] == ty,
@@ -218,7 +228,7 @@ fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         format!(
             "        Reduction::new::<B, {}, {}, {}>({:?}, \"{}\"),\n",
             stored(shared(name, ty)),
-            operation(name, ty),
+            operation(work, ty),
             matches!(ty.kind, Kind::Float | Kind::Complex),
             ufunc.name,
             ty.letter

@@ -67,3 +67,19 @@ impl Reduce {
 impl KernelKind for Reduce {
     const NAME: &'static str = "reduce";
 }
+
+/// As [`Reduce::rows`], for an input of a narrower dtype than the loop's, which it casts as it reads.
+/// It is keyed on the input's class and then the loop's, and must give what casting first would.
+///
+/// Rows are aligned and in native order, and have at least [`SHORTEST`](Self::SHORTEST) elements.
+#[derive(Clone, Copy, Debug)]
+pub struct WideningReduce(pub unsafe fn(&Block<'_>));
+
+impl WideningReduce {
+    /// The fewest elements in a row.
+    pub const SHORTEST: usize = 8;
+}
+
+impl KernelKind for WideningReduce {
+    const NAME: &'static str = "widening reduce";
+}

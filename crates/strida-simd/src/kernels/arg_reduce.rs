@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use strida_dtype::{Class, DType, Element, Result};
+use strida_kernel::cache::{LINE, prefetch_near};
 use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
 
 use super::stored::{Bool, Stored};
@@ -42,13 +43,19 @@ trait Goal {
     fn loses<B: Packed>(later: B, best: B) -> B {
         !Self::beats(later, best)
     }
+
+    /// Whether `best`, which is in every lane, is known to be beyond beating.
+    #[inline(always)]
+    fn is_final<B: Packed>(_best: B) -> bool {
+        false
+    }
 }
 
 struct Whole<T, const MAX: bool>(PhantomData<T>);
 struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
 
 macro_rules! goals {
-    ($($max:literal $best:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
+    ($($max:literal $best:ident $worst:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
         impl<T: Integer + Stored> Goal for Whole<T, $max> {
             type Element = T;
             type Lane = T;
@@ -57,6 +64,12 @@ macro_rules! goals {
             #[inline(always)]
             fn beats<B: Packed>($a: B, $b: B) -> B {
                 $whole
+            }
+
+            #[inline(always)]
+            fn is_final<B: Packed>(best: B) -> bool {
+                let ultimate = T::clean(integer::$worst::<T>::neutral::<B>(best.isa()));
+                words_set(Self::beats(ultimate, best)) == 0
             }
         }
 
@@ -80,8 +93,8 @@ macro_rules! goals {
 }
 
 goals! {
-    true Maximum, |later, best| later.gt::<T>(best), le;
-    false Minimum, |later, best| best.gt::<T>(later), ge;
+    true Maximum Minimum, |later, best| later.gt::<T>(best), le;
+    false Minimum Maximum, |later, best| best.gt::<T>(later), ge;
 }
 
 /// # Safety
@@ -218,8 +231,7 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                 #[inline(always)]
                 |index| G::Element::load::<B>(isa, row.add(at), index),
             );
-            let whole = len == CHUNK;
-            let dismissed = whole
+            let dismissed = len == CHUNK
                 && !climbs
                 && all_set(
                     0..CHUNK / B::BYTES,
@@ -227,9 +239,15 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                     |index| G::loses(register(index), best),
                 );
             if !dismissed {
-                let chunk = (CHUNK / B::BYTES, register(0));
-                let quick =
-                    if whole { G::Best::shortcut(register, chunk, |lanes| lanes) } else { None };
+                // This chunk may be read twice more, and memory would be idle meanwhile.
+                (len..2 * len)
+                    .step_by(LINE)
+                    .for_each(|ahead| prefetch_near(row.wrapping_add(at + ahead)));
+                let last = G::Element::load(isa, row.add(at + len - B::BYTES), 0);
+                let quick = match len / B::BYTES {
+                    0..4 => None,
+                    count => G::Best::shortcut(register, (count, last), |lanes| lanes),
+                };
                 let lanes = match quick {
                     Some(lanes) => lanes,
                     None => {
@@ -239,9 +257,21 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                 climbs = at == 0 || words_set(G::beats(lanes, best)) != 0;
                 if climbs {
                     (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
+                    if G::is_final(best) {
+                        break;
+                    }
                 }
             }
             at += len;
+        }
+        while start + 4 * B::BYTES <= bytes
+            && all_set(
+                0..4,
+                #[inline(always)]
+                |index| G::beats(best, G::Element::load(isa, row.add(start), index)),
+            )
+        {
+            start += 4 * B::BYTES;
         }
         loop {
             let at = start.min(bytes - B::BYTES);

@@ -18,6 +18,7 @@ mod moves;
 pub(crate) mod reduce;
 pub(crate) mod stored;
 mod tree;
+mod widening;
 
 use strida_dtype::Result;
 use strida_kernel::{Backend, Key, Op, Stream, Swap, Transpose, register};
@@ -43,6 +44,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
         Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
         arg_reduce::register::<B>(backend)?;
+        widening::register::<B>(backend)?;
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;

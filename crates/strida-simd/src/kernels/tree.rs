@@ -202,6 +202,9 @@ pub(super) unsafe fn unordered<T: Stored, Op: Neutral, B: Packed>(
         while index + 4 <= registers {
             sum = combine::<Op, B>(sum, pairs_of_four::<Op, B>(leaf, index));
             index += 4;
+            if index % 32 == 0 && Op::is_decided(sum) {
+                return sum;
+            }
         }
         while index < registers {
             sum = combine::<Op, B>(sum, leaf(index));

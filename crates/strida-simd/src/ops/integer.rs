@@ -1,6 +1,6 @@
 //! Operations on integers, and on bools that are 0 or 1.
 
-use super::{Neutral, lanewise, same};
+use super::{Neutral, lanewise, same, words_set};
 use crate::packed::{Integer, Packed};
 
 lanewise! {
@@ -21,6 +21,11 @@ lanewise! {
     BitwiseOr(a, b) = a | b;
     BitwiseXor(a, b) = a ^ b;
     Invert(a) = !a;
+    Any(a, b) = a | b;
+    All(a, b) = a & b;
+    // On the bits of floats.
+    FlipSign(a) = a ^ a.constant::<T>(1 << (8 * T::SIZE - 1));
+    ClearSign(a) = a & !a.constant::<T>(1 << (8 * T::SIZE - 1));
     LeftShift(a, count) = a.shl::<T::Wide>(count);
     RightShift(a, count) = a.shr::<T::Wide>(count);
 
@@ -44,12 +49,17 @@ const fn lowest<T: Integer>() -> u64 {
 }
 
 macro_rules! neutrals {
-    ($($name:ident = $value:expr;)+) => {$(
+    ($($name:ident = $value:expr $(, until |$lanes:ident| $deciding:expr)?;)+) => {$(
         impl<T: Integer> Neutral for $name<T> {
             #[inline(always)]
             fn neutral<B: Packed>(isa: B::Isa) -> B {
                 B::splat::<T>(isa, const { $value })
             }
+
+            $(#[inline(always)]
+            fn is_decided<B: Packed>($lanes: B) -> bool {
+                words_set($deciding) != 0
+            })?
         }
     )+};
 }
@@ -62,4 +72,6 @@ neutrals! {
     BitwiseAnd = !0;
     BitwiseOr = 0;
     BitwiseXor = 0;
+    Any = 0, until |lanes| lanes;
+    All = 1, until |lanes| lanes.is_zero::<T>();
 }

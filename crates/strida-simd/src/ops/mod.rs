@@ -30,6 +30,13 @@ pub(crate) trait Neutral: Lanewise {
     /// The right operand that leaves the left one as it is, and raises no error.
     fn neutral<B: Packed>(isa: B::Isa) -> B;
 
+    /// Whether no further elements can change what these lanes fold to. It is only worth asking if
+    /// that is common.
+    #[inline(always)]
+    fn is_decided<B: Packed>(_lanes: B) -> bool {
+        false
+    }
+
     /// Lanes that fold to the same result as `count >= 4` registers and `last` do in any order, if
     /// there is a quicker way to them than the operation itself. Elements may then count twice.
     /// `fold` may put the result of a register's lanes into each of them, which speeds up long rows.

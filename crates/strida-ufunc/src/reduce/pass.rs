@@ -1,9 +1,9 @@
 //! The plan for reducing one axis by the [tree](super::tree), and its split into tasks.
 
-use strida_dtype::{DType, Result, Scalar};
+use strida_dtype::{DType, Kind, Result, Scalar};
 use strida_iter::buffer_size;
-use strida_iter::threads::{split, threads_for};
-use strida_kernel::{Reduce, Strided};
+use strida_iter::threads::{num_threads, split, threads_for};
+use strida_kernel::{Block, Reduce, Strided, WideningReduce};
 
 use super::Reduction;
 use super::cascade::Combiner;
@@ -16,7 +16,12 @@ const LANES: usize = Reduce::LANES;
 const BUFFER_BYTES: usize = 8 << 10;
 /// The bytes in a piece that is read in place.
 const PIECE_BYTES: usize = 32 << 10;
+/// The bytes of a row from which the processor foresees the reads by itself.
 const LONG_ROW: usize = 2 << 10;
+/// The bytes that narrow rows of whole numbers are joined up to.
+const JOINED_BYTES: usize = 256;
+/// A widening kernel cannot share a column out, but is as fast as this many threads with buffers.
+const WIDENING_GAIN: usize = 4;
 /// A task of fewer elements than this takes longer to start than to run.
 const SMALL_TASK: usize = 64;
 /// Long columns are cut into about this many parts when there are too few columns for the threads.
@@ -27,6 +32,8 @@ pub(super) struct Source<'a> {
     origin: Origin<'a>,
     /// Whether the loop can read them as they are.
     ready: bool,
+    /// A kernel that can, if the loop cannot.
+    widening: Option<WideningReduce>,
     /// What masked-out elements count as, if there is a mask.
     filler: Option<&'a Scalar>,
 }
@@ -35,11 +42,15 @@ impl<'a> Source<'a> {
     pub(super) fn of(reduction: &'a Reduction<'_>) -> Self {
         let Reduction { input, mask, identity, reducer, .. } = reduction;
         let ready = mask.is_none() && input.buffer_reason(reducer.accumulator()).is_none();
-        Self { origin: input.origin, ready, filler: mask.and(identity.as_ref()) }
+        let (dtype, unmasked) = (input.dtype(), mask.is_none());
+        let readable =
+            !ready && unmasked && !dtype.is_swapped() && input.buffer_reason(dtype).is_none();
+        let widening = readable.then(|| reducer.widening(dtype)).flatten();
+        Self { origin: input.origin, ready, widening, filler: mask.and(identity.as_ref()) }
     }
 
     pub(super) fn ready(dtype: &'a DType) -> Self {
-        Self { origin: Origin::stored(dtype), ready: true, filler: None }
+        Self { origin: Origin::stored(dtype), ready: true, widening: None, filler: None }
     }
 }
 
@@ -54,6 +65,14 @@ fn widen_columns(Axes { kept, reduced }: &mut Axes) {
     }
 }
 
+/// How many of `rows` narrow rows are joined into one. Whole numbers give the same in any order, so
+/// they need not keep to the tree, and can fill several registers.
+fn lanes_for(dtype: &DType, rows: usize, columns: usize) -> usize {
+    let exact = dtype.kind() == Kind::Bool || dtype.kind().is_integer();
+    let filling = (JOINED_BYTES / (columns * dtype.itemsize()).max(1)).next_power_of_two();
+    if exact && rows >= Reduce::GROUP * filling { filling.max(LANES) } else { LANES }
+}
+
 /// The plan for reducing one axis.
 pub(super) struct Pass<'a> {
     pub(super) combiner: &'a Combiner<'a>,
@@ -64,8 +83,8 @@ pub(super) struct Pass<'a> {
     pub(super) transfer: Option<Feed<'a>>,
     /// Whether the reduced axis is the faster one.
     pub(super) inner: bool,
-    /// Whether the kernel reduces many columns in one call, as opposed to a cascade taking them.
-    pub(super) whole_columns: bool,
+    /// The kernel that reduces many columns in one call, unless a cascade takes them.
+    pub(super) whole_columns: Option<unsafe fn(&Block<'_>)>,
     /// The columns of one task.
     pub(super) span: usize,
     /// The rows that are joined into one row of the cascade.
@@ -88,14 +107,23 @@ impl<'a> Pass<'a> {
         let (dtype, count) = (combiner.dtype(), n * axes.kept.count_from(0));
         let size = dtype.itemsize().max(1);
         let inner = m == 1 || (n > 1 && down.unsigned_abs() < across.unsigned_abs());
-        let lanes = if n >= LANES && (inner || m < LANES) { LANES } else { 1 };
+        let lanes = match () {
+            () if n < LANES || (!inner && m >= LANES) => 1,
+            () => lanes_for(dtype, n, if inner { 1 } else { m }),
+        };
         let use_kernel = inner && combiner.kernel.is_some();
         let dense = match (use_kernel || (inner && lanes > 1), lanes > 1) {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
             (false, false) => true,
         };
-        let in_place = source.ready && dense;
+        let widening = source.widening.filter(|_| {
+            inner
+                && n >= WideningReduce::SHORTEST
+                && down == source.origin.dtype.itemsize() as isize
+                && (count / n >= PARTS || num_threads() <= WIDENING_GAIN)
+        });
+        let in_place = (source.ready && dense) || widening.is_some();
         let transfer = (!in_place).then(|| source.origin.feed(dtype, count)).transpose()?;
         let cost =
             combiner.context.kernel().cost() / 2.0 + transfer.as_ref().map_or(0.0, Feed::cost);
@@ -105,25 +133,31 @@ impl<'a> Pass<'a> {
             1
         };
 
-        let buffer = (BUFFER_BYTES / size).min(buffer_size()).max(LANES);
+        let buffer = (BUFFER_BYTES / size).min(buffer_size()).max(LANES).max(lanes);
+        // Wide rows are fetched a whole group at a time, which takes a larger buffer.
+        let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
         let few_columns = threads > 1 && axes.kept.count_from(0) < PARTS;
-        let whole_columns = use_kernel && !few_columns && (in_place || n <= buffer);
-        let span = match (whole_columns, lanes > 1) {
+        let whole = use_kernel && !few_columns && (in_place || n <= buffer);
+        let whole_columns = match widening {
+            Some(WideningReduce(kernel)) => Some(kernel),
+            None => combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows),
+        };
+        let span = match (whole_columns.is_some(), lanes > 1) {
             (true, _) if in_place => (4 * PIECE_BYTES / size / n).clamp(1, buffer),
             (true, _) => buffer / n,
             (false, true) if inner => 1,
             (false, true) => m,
             (false, false) if in_place => (2 * BUFFER_BYTES / size).max(1),
-            (false, false) => buffer / 2,
+            (false, false) => group_buffer / Reduce::GROUP,
         }
         .min(m);
         let fitting = if in_place {
-            // The processor foresees the reads of long rows, which therefore go one group at a time.
+            // Only short rows need the kernel that takes several groups, and asks for the next.
             let rows =
                 if span * size >= LONG_ROW { 0 } else { PIECE_BYTES / size / (lanes * span) };
             rows.max(Reduce::GROUP)
         } else {
-            buffer / (lanes * span)
+            (buffer / (lanes * span)).max(if lanes == 1 { Reduce::GROUP } else { 1 })
         };
         let piece = 1 << fitting.max(1).ilog2();
         Ok(Self {
@@ -151,7 +185,7 @@ impl<'a> Pass<'a> {
         let Axes { kept, reduced } = &self.axes;
         let (m, per_plane) = (kept.len(0), kept.len(0).div_ceil(self.span));
         let tasks = per_plane * kept.count_from(1);
-        let share_columns = !self.whole_columns && tasks < 2 * self.threads;
+        let share_columns = self.whole_columns.is_none() && tasks < 2 * self.threads;
         split(tasks, if share_columns { 1 } else { self.threads }, &|tasks| {
             let mut worker = Worker::new(self)?;
             let mut task = tasks.start;

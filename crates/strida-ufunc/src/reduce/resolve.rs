@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use strida_dtype::{Class, DType, Kind, Result, Scalar, ensure};
 use strida_iter::engine::copy_to_fresh;
-use strida_kernel::{KernelKind, Op, Registered};
+use strida_kernel::{KernelKind, Key, Op, Reduce, Registered, WideningReduce, find_in};
 use strida_layout::Order;
 use strida_memory::OperandView;
 
@@ -35,6 +35,13 @@ impl Reducer<'_> {
     pub(crate) fn kernel<K: KernelKind>(&self) -> Option<&'static Registered<K>> {
         let uniform = self.dtypes[0] == self.dtypes[1];
         self.dispatch.companion(self.op.filter(|_| uniform), &self.dtypes[0])
+    }
+
+    /// The kernel that reads `input` for the loop, from the backend that has its other kernel.
+    pub(crate) fn widening(&self, input: &DType) -> Option<WideningReduce> {
+        let (backend, classes) =
+            (self.kernel::<Reduce>()?.backend(), [input.class(), self.accumulator().class()]);
+        find_in::<WideningReduce>(backend, self.op?, Key::Classes(&classes)).map(|kernel| **kernel)
     }
 }
 

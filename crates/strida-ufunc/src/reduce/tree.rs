@@ -9,7 +9,7 @@
 //!   column, that is `row` again.
 //!
 //! So the tree follows from shape and strides alone. Kernels, buffers and threads only change who
-//! computes which of its nodes.
+//! computes which of its nodes. Integers and bools, whose results are exact, may take another.
 
 use strida_dtype::Result;
 use strida_iter::BufferReason;

@@ -27,7 +27,7 @@ unsafe impl Sync for Shared {}
 impl<'a> Worker<'a> {
     pub(super) fn new(pass: &'a Pass<'a>) -> Result<Self> {
         let (width, joined) = (pass.lanes * pass.span, pass.rows() / pass.lanes);
-        let buffered = if pass.whole_columns {
+        let buffered = if pass.whole_columns.is_some() {
             pass.span * pass.rows()
         } else {
             pass.piece.min(joined) * width
@@ -36,8 +36,10 @@ impl<'a> Worker<'a> {
             .transfer
             .as_ref()
             .map(|transfer| Fetcher::new(transfer, pass.combiner.dtype(), buffered, pass.filler));
-        let cascade =
-            (!pass.whole_columns).then(|| Cascade::new(pass.combiner, joined, width, pass.piece));
+        let cascade = pass
+            .whole_columns
+            .is_none()
+            .then(|| Cascade::new(pass.combiner, joined, width, pass.piece));
         Ok(Self { pass, fetcher: fetcher.transpose()?, cascade: cascade.transpose()? })
     }
 
@@ -54,10 +56,13 @@ impl<'a> Worker<'a> {
         // SAFETY: as for `Pass::run`. The plan sized the buffers for this many columns, and reads in
         // place only what is dense enough for the kernel or for joining rows.
         unsafe {
-            let total = if let Some(kernel) = combiner.kernel.filter(|_| self.pass.whole_columns) {
+            let total = if let Some(kernel) = self.pass.whole_columns {
                 let values = self.fetch(window.transposed(), n, columns)?;
-                let values = Strided { inner: combiner.dtype().itemsize() as isize, ..values };
-                combiner.run(kernel.rows, [values, result.transposed()], n, columns);
+                // A single element may have any stride.
+                let inner =
+                    if n == 1 { combiner.dtype().itemsize() as isize } else { values.inner };
+                let values = Strided { inner, ..values };
+                combiner.run(kernel, [values, result.transposed()], n, columns);
                 result
             } else if let Some(few) = self.few(window, result, columns) {
                 combiner.run(few, [window.input, result], columns, n);

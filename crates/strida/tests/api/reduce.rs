@@ -140,6 +140,43 @@ fn sums_down_wide_columns_are_the_documented_tree() -> strida::Result<()> {
 }
 
 #[test]
+fn narrow_integers_are_summed_in_full() -> strida::Result<()> {
+    for len in (1..45).chain([3001, 40_003]) {
+        let noise = |at: &[usize]| ((at[0] * len + at[1]) as u32).wrapping_mul(0x9e37_79b9);
+        let words = Array::from_fn([3, len], noise)?;
+        let bools = words.astype("u1")?.into_view_as("bool")?;
+        let narrow = ["i1", "u1", "i2", "u2", "i4", "u4", ">i2"].map(|dtype| words.astype(dtype));
+        for a in narrow.into_iter().chain([Ok(bools)]) {
+            let a = a?;
+            let values = a.astype("i8")?.to_vec::<i64>()?;
+            let sums: Vec<i64> = values.chunks(len).map(|row| row.iter().sum()).collect();
+            assert_eq!(a.sum(1)?.astype("i8")?.to_vec::<i64>()?, sums, "{len} of {}", a.dtype());
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn one_element_decides_any_and_all_wherever_it_is() -> strida::Result<()> {
+    let len = 9001;
+    for (place, dtype) in [0, 31, 1023, 1024, 2050, 8191, len - 1]
+        .into_iter()
+        .flat_map(|place| ["bool", "u1", "f8"].map(|dtype| (place, dtype)))
+    {
+        for usual in [false, true] {
+            let a = Array::from_fn(len, |at| usual ^ (at[0] == place))?.astype(dtype)?;
+            let found = if usual { a.argmin(..) } else { a.argmax(..) };
+            assert_eq!(found?.item::<i64>()?, place as i64);
+            assert_eq!([a.any(..)?.item::<bool>()?, a.all(..)?.item::<bool>()?], [true, false]);
+            let rest = a.slice(s![place + 1..])?;
+            let verdict = if usual { rest.all(..) } else { rest.any(..) };
+            assert_eq!(verdict?.item::<bool>()?, usual, "{dtype} after {place}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_float32_mean_down_a_long_column_is_accurate() -> strida::Result<()> {
     let tenths = Array::builder([4_000_000, 2]).dtype("f4").full(0.1)?;
     for mean in tenths.mean(0)?.iter::<f32>()? {
