@@ -6,6 +6,7 @@
 use std::mem::MaybeUninit;
 
 use strida_dtype::{DType, Result};
+use strida_iter::buffer_size;
 use strida_iter::engine::{Place, Transfer, buffer_reason};
 use strida_kernel::{Block, Context, Loop, Strided};
 
@@ -24,6 +25,8 @@ pub(super) fn suits(kernel: &Loop, dtypes: &[DType], places: &[Place<'_>], count
         count.saturating_mul(dtype.itemsize().max(1)) <= size_of::<Room>()
             && dtype.alignment() <= align_of::<Room>()
             && dtype.is_plain()
+            // A cast leaves the padding of a record unwritten.
+            && !dtype.storage().has_parts()
     };
     let walks = |(index, (place, dtype)): (usize, (&Place<'_>, &DType))| {
         let (size, dense) =
@@ -31,7 +34,7 @@ pub(super) fn suits(kernel: &Loop, dtypes: &[DType], places: &[Place<'_>], count
         (size == 1 || size == count && dense)
             && (index < inputs || buffer_reason(place, dtype).is_none())
     };
-    count > 0
+    (1..=buffer_size()).contains(&count)
         && places.len() <= MOST_OPERANDS
         && !kernel.prepares()
         && dtypes.iter().all(fits)

@@ -148,3 +148,26 @@ fn new_loops_and_promoters_take_effect_despite_the_cache() -> strida::Result<()>
     );
     Ok(())
 }
+
+#[test]
+fn a_loop_never_sees_stale_bytes_in_the_padding_of_a_buffered_record() -> strida::Result<()> {
+    let (byte, double) = (DType::of::<u8>(), DType::of::<f64>());
+    let fields = strida::dtype::RecordBuilder::new().field("tag", byte.clone()).field("x", double);
+    let padded = fields.aligned(true).build()?;
+    let largest = Ufunc::new(strida::ufunc::Spec::new("largest_byte", 1, 1));
+    largest.add_loop(Loop::over_items(&[padded.class()], &[byte.class()], |inputs, outputs| {
+        let bytes = inputs[0].bytes().unwrap();
+        outputs[0].set_number(bytes.iter().copied().max().unwrap().into())
+    }))?;
+    // The misaligned floats go through a buffer first, and leave ones in it.
+    let (ones, zeros) = ([u64::MAX; 9], [0_u64; 9]);
+    let shifted = |words, dtype, len: usize| {
+        View::from_bytes(&bytemuck::cast_slice(words)[1..65], dtype, len)
+    };
+    for _ in 0..2 {
+        strida::isnan(shifted(&ones[..], DType::of::<f64>(), 8)?)?;
+        let records = shifted(&zeros[..], padded.clone(), 4)?;
+        assert_eq!(largest.call((&records,)).run()?.to_vec::<u8>()?, [0; 4]);
+    }
+    Ok(())
+}
