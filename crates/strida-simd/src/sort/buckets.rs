@@ -49,17 +49,22 @@ impl<K: Key> Buckets<K> {
         {
             return None;
         }
+        // Only the copy is read from here on, since foreign memory may change meanwhile.
+        self.copy.clear();
+        self.copy.try_reserve_exact(self.most).ok()?;
+        self.copy.extend_from_slice(keys);
         isa.vectorize(
             #[inline(always)]
             move || {
-                let [least, greatest] = extremes(keys);
+                let [least, greatest] = extremes(&self.copy);
                 let range = greatest.above(least);
                 if crowds(range) {
                     return None;
                 }
-                let shift = range.ilog2().saturating_sub((keys.len() / PER_BUCKET).ilog2() - 1);
+                let shift =
+                    range.checked_ilog2()?.saturating_sub((keys.len() / PER_BUCKET).ilog2() - 1);
                 let count = (range >> shift) as usize + 1;
-                self.make_room(keys, count)?;
+                self.clear_counts(count)?;
                 let (copy, places) = (&self.copy[..], &mut self.places[..]);
                 let bucket = |key: K| (key.above(least) >> shift) as usize;
                 // SAFETY: every key is between the extremes, so its bucket is one of `count`.
@@ -78,10 +83,7 @@ impl<K: Key> Buckets<K> {
         )
     }
 
-    fn make_room(&mut self, keys: &[K], count: usize) -> Option<()> {
-        self.copy.clear();
-        self.copy.try_reserve_exact(self.most).ok()?;
-        self.copy.extend_from_slice(keys);
+    fn clear_counts(&mut self, count: usize) -> Option<()> {
         for (list, len) in [(&mut self.places, count), (&mut self.cuts, count + 2)] {
             list.clear();
             list.try_reserve_exact(self.most / PER_BUCKET + 2).ok()?;
