@@ -62,7 +62,7 @@ impl RawBlock {
         self.size.is_multiple_of(UNIT)
     }
 
-    /// As many of a mapping's first pages as fit in `size` bytes.
+    /// As many of a mapping's first pages as fit in `size` bytes. Any other block is freed.
     pub(crate) fn cut_to(self, size: usize) -> Option<Self> {
         self.remapped(size / UNIT * UNIT)
     }

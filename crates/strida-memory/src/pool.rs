@@ -9,6 +9,7 @@
 //! not from the global allocator, unless the pool is off.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::block::RawBlock;
@@ -25,11 +26,11 @@ struct Pool {
     /// Oldest first.
     blocks: VecDeque<RawBlock>,
     held: usize,
-    limit: usize,
 }
 
-static POOL: Mutex<Pool> =
-    Mutex::new(Pool { blocks: VecDeque::new(), held: 0, limit: DEFAULT_LIMIT });
+static POOL: Mutex<Pool> = Mutex::new(Pool { blocks: VecDeque::new(), held: 0 });
+/// It changes only while the pool is locked.
+static LIMIT: AtomicUsize = AtomicUsize::new(DEFAULT_LIMIT);
 
 impl Pool {
     fn shrink_to(&mut self, bytes: usize) {
@@ -47,13 +48,13 @@ fn lock() -> MutexGuard<'static, Pool> {
 
 /// The most bytes that the pool may hold.
 pub fn limit() -> usize {
-    lock().limit
+    LIMIT.load(Relaxed)
 }
 
 /// Sets the most bytes that the pool may hold, and frees any excess. Zero turns it off.
 pub fn set_limit(bytes: usize) {
     let mut pool = lock();
-    pool.limit = bytes;
+    LIMIT.store(bytes, Relaxed);
     pool.shrink_to(bytes);
 }
 
@@ -67,14 +68,14 @@ pub fn clear() {
     lock().shrink_to(0);
 }
 
-/// Whether a fresh block had better be a mapping, of which the pool can keep a part. Like `take` and
-/// `give`, it does not wait for the lock, which a fork may have left held.
+/// Whether a fresh block had better be a mapping, of which the pool can keep a part.
 pub(crate) fn wants_mapping(size: usize) -> bool {
-    size > DEFAULT_LIMIT && POOL.try_lock().is_ok_and(|pool| pool.limit > 0)
+    size > DEFAULT_LIMIT && limit() > 0
 }
 
 /// The most recently freed block that fits with at most a quarter to spare: it is the likeliest to
-/// be in a cache. Failing that, a mapping grows.
+/// be in a cache. Failing that, a mapping grows. Neither this nor `give` waits for the lock, which a
+/// fork may have left held.
 pub(crate) fn take(size: usize) -> Option<RawBlock> {
     if size < SMALLEST {
         return None;
@@ -92,18 +93,17 @@ pub(crate) fn take(size: usize) -> Option<RawBlock> {
 }
 
 pub(crate) fn give(block: RawBlock) {
-    let Ok(mut pool) = POOL.try_lock() else { return };
-    let limit = pool.limit;
-    let kept = match block.size() {
-        size if size <= limit => Some(block),
-        size if size / MOST_GROWTH <= limit && block.is_mapping() => block.cut_to(limit),
+    let kept = match (block.size(), limit()) {
+        (size, limit) if size <= limit => Some(block),
+        (size, limit) if size / MOST_GROWTH <= limit => block.cut_to(limit),
         _ => None,
     };
     if let Some(block) = kept
+        && let Ok(mut pool) = POOL.try_lock()
         && pool.blocks.try_reserve(1).is_ok()
     {
         pool.held += block.size();
         pool.blocks.push_back(block);
-        pool.shrink_to(limit);
+        pool.shrink_to(limit());
     }
 }
