@@ -17,8 +17,9 @@ thread_local! {
 /// The most elements of one operand that calls on this thread will buffer at a time.
 ///
 /// It is a ceiling: the planner mostly takes fewer, to stay in the first-level cache. Results do
-/// not depend on it. Only the buffer that turns a transposed operand round may hold more: a band
-/// of rows, each of at most a quarter as many elements.
+/// not depend on it. The buffer that turns a transposed operand round may hold more: a band of
+/// rows, each of at most a quarter as many elements. Masks, and reductions of integers, may take
+/// 256 elements at a time however small it is.
 pub fn buffer_size() -> usize {
     BUFFER_SIZE.get()
 }

@@ -45,7 +45,8 @@ const TILE_ROWS: usize = 256;
 const SHORT_ROW: usize = 16;
 /// Packing a row that only repeats is done once, so it pays for longer rows too.
 const SHORT_REPEATED_ROW: usize = 128;
-/// So does packing a column, or an operand that is turned anyway, for rows of fewer bytes than this.
+/// A column, or an operand that is turned anyway, is packed up to that length too, unless a row has
+/// this many bytes.
 const SHORT_SPREAD_BYTES: usize = 512;
 /// The elements in one task of a plan that is split over threads.
 const TASK_LEN: usize = 4096;

@@ -156,7 +156,8 @@ impl Loop {
         self
     }
 
-    /// Declares that reductions may regroup and swap operands, and so may use a tree.
+    /// Declares that reductions may regroup and swap operands, and so may use a tree. On
+    /// integers and bools, every order must give the same result.
     #[must_use]
     pub fn reorderable(mut self) -> Self {
         self.reorderable = true;

@@ -41,7 +41,7 @@ impl<T: Integer + Stored> Kernel for Sum<T> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count, lanes) = (block.split(), block.inner(), B::BYTES / 8);
-        const { assert!(B::BYTES / 8 <= WideningReduce::SHORTEST) };
+        const { assert!(B::BYTES <= 32 && B::BYTES / 8 <= WideningReduce::SHORTEST) };
         // Read at an offset, this is the mask of a register's last lanes.
         let edge = [[0; 4], [u64::MAX; 4]];
         // SAFETY: the contract of `WideningReduce` (invariants 1, 2 and 8). The loads are of whole
