@@ -17,6 +17,7 @@ const REAL_MAPS: &str = "add subtract multiply divide square reciprocal sqrt neg
     fmod remainder floor_divide";
 /// The operations on float32 and float64 that large arrays meet most.
 const STREAMED: &str = "add subtract multiply divide square sqrt negative absolute maximum minimum";
+const STREAMED_COMPLEX: &str = "add subtract multiply";
 const ROUNDING: &str = "floor ceil trunc rint";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
@@ -145,7 +146,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         "floor_divide" | "remainder" if ty.is_integer() => {
             format!("dividing::<B, Divide<{}, {}>>", ty.rust, name == "remainder")
         }
-        _ if ty.kind == Kind::Float && ty.size >= 4 && among(name, STREAMED) => {
+        _ if ty.kind == Kind::Float && ty.size >= 4 && among(name, STREAMED)
+            || ty.kind == Kind::Complex && among(name, STREAMED_COMPLEX) =>
+        {
             format!("streaming::<B, {}>", step(name, ty)?)
         }
         _ => format!("new::<B, {}>", step(name, ty)?),

@@ -56,8 +56,9 @@ impl Entry {
         Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
     }
 
-    /// An unrolled entry, with a second kernel that writes past the caches by itself. Other loops
-    /// do that through a buffer, whose bursts of stores do not overlap the arithmetic.
+    /// An unrolled entry, with two more kernels for long rows. One prefetches. The other writes past
+    /// the caches by itself, which other loops do through a buffer, whose bursts of stores do not
+    /// overlap the arithmetic.
     pub(crate) const fn streaming<B: Packed, S: Step>(
         op: &'static str,
         signature: &str,
@@ -65,8 +66,9 @@ impl Entry {
     ) -> Self {
         let entry = Self::unrolled::<B, S, 4>(op, signature, cost);
         assert!(!entry.body.halved);
-        let streaming = B::enter::<Dense<Streaming<S>, 2>>;
-        Self { body: Body { streaming: Some(streaming), ..entry.body }, ..entry }
+        let (streaming, ahead) = (B::enter::<Dense<Streaming<S>, 2>>, B::enter::<Dense<S, 4, 768>>);
+        let body = Body { streaming: Some(streaming), prefetching: Some(ahead), ..entry.body };
+        Self { body, ..entry }
     }
 
     /// A division, which leaves all but scalar divisors to the portable loop.
