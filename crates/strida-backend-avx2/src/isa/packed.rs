@@ -4,6 +4,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::{Pod, must_cast};
+use raw_cpuid::CpuId;
 use strida_kernel::Block;
 use strida_simd::packed::{Integer, Kernel, Packed, read_bits};
 use strida_simd::{by_lane, operator, operators, register};
@@ -70,6 +71,14 @@ unsafe impl Packed for Bytes {
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
         // SAFETY: the caller vouches for the instruction set and for the block (invariant 8).
         unsafe { K::run::<Self>(Avx2::new_unchecked(), block) }
+    }
+
+    /// Zen 5 gains a tenth by it. On Zen 4 those kernels take a fifth longer than a plain loop.
+    fn prefetching_pays() -> bool {
+        const ZEN_5: u8 = 0x1a;
+        let cpu = CpuId::new();
+        cpu.get_vendor_info().is_some_and(|vendor| vendor.as_str() == "AuthenticAMD")
+            && cpu.get_feature_info().is_some_and(|features| features.family_id() == ZEN_5)
     }
 
     #[inline(always)]

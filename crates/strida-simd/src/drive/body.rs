@@ -9,7 +9,7 @@ use super::buffer::Buffer;
 
 type BlockFn = unsafe fn(&Block<'_>);
 
-/// The bytes of operands that most likely come from the last-level cache, where the processor's own
+/// The bytes of operands that most likely come from the last-level cache, where some processors'
 /// prefetching is timid. Asking for them is a loss when they are nearer, and when they are farther.
 const MIDDLE_DISTANCE: Range<usize> = 2 << 20..7 << 20;
 
@@ -21,6 +21,8 @@ pub(crate) struct Shared {
     pub(crate) widen: BlockFn,
     pub(crate) narrow: BlockFn,
     pub(crate) half_lanes: usize,
+    /// Whether to use [`Body::prefetching`].
+    pub(crate) prefetches: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +92,7 @@ impl Body {
             if self.halved {
                 self.run_halved(shared, operands, count);
             } else if count >= MIDDLE_DISTANCE.start / (4 * Bare::WIDEST)
+                && shared.prefetches
                 && let Some(kernel) = self.prefetching
                 && MIDDLE_DISTANCE.contains(&footprint(operands, count))
             {

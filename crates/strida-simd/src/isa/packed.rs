@@ -66,6 +66,12 @@ pub unsafe trait Packed:
     /// The processor has the instruction set, and the block keeps the contract of `K`.
     unsafe fn enter<K: Kernel>(block: &Block<'_>);
 
+    /// Whether this processor reads long rows from its last-level cache faster if it is asked for
+    /// them ahead. That is only claimed where it was measured.
+    fn prefetching_pays() -> bool {
+        false
+    }
+
     /// The token of the instruction set.
     fn isa(self) -> Self::Isa;
 

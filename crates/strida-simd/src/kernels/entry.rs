@@ -23,6 +23,7 @@ pub(super) fn shared<B: Packed>() -> Shared {
         widen: B::enter::<Dense<Reformat<f16, f32>>>,
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
+        prefetches: B::prefetching_pays(),
     }
 }
 
