@@ -59,5 +59,15 @@ fn calls_allocate_little_beyond_their_results() -> strida::Result<()> {
     strida::pool::set_limit(0);
     assert!(when_warm(|| &wide + 1).1 >= wide.nbytes());
     assert_eq!(strida::pool::held(), 0);
+
+    // With the pool off, a temporary of a fused expression would show.
+    let fused = |len: usize| -> strida::Result<usize> {
+        let (x, mut out) = (strida::ones(len, "i4")?, strida::ones(len, "f8")?);
+        let expression = (x.lazy() * 2.5 + &x) * &x;
+        let (_, bytes) = when_warm(|| expression.eval_into(&mut out).unwrap());
+        assert_eq!(out.at::<f64>(len - 1)?, 3.5);
+        Ok(bytes)
+    };
+    assert_eq!(fused(100_000)?, fused(1_000_000)?);
     Ok(())
 }

@@ -2,10 +2,13 @@
 //! these under ThreadSanitizer.
 
 use std::collections::HashSet;
+use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 
 use strida_dtype::{DType, ErrorKind, Result, err, registry};
+use strida_kernel::fp::{FpFlags, Watch};
 use strida_kernel::{Backend, Loop, Op, register_loop};
 use strida_layout::{AxisSet, Order};
 use strida_memory::{OwnedOperand, Transform, pool};
@@ -78,6 +81,42 @@ fn a_split_call_uses_other_threads() -> Result<()> {
         }
     }
     panic!("every call ran on one thread");
+}
+
+/// Splits work until a thread other than the caller has run `task`, and gives the caller's flags.
+fn on_a_worker(task: impl Fn() + Sync) -> Result<FpFlags> {
+    strida_iter::threads::set_num_threads(THREADS)?;
+    let (caller, ran) = (thread::current().id(), AtomicBool::new(false));
+    for _ in 0..100_000 {
+        let watch = Watch::start(true);
+        strida_iter::threads::split(64, THREADS, &|_| {
+            if thread::current().id() == caller {
+                thread::yield_now();
+            } else {
+                task();
+                ran.store(true, Relaxed);
+            }
+            Ok(())
+        })?;
+        let flags = watch.finish();
+        if ran.load(Relaxed) {
+            return Ok(flags);
+        }
+    }
+    panic!("every split ran on one thread");
+}
+
+#[test]
+fn a_workers_flags_reach_the_caller() -> Result<()> {
+    assert_eq!(on_a_worker(|| ())?, FpFlags::NONE);
+    assert_eq!(on_a_worker(|| _ = black_box(1.0 / black_box(0.0_f64)))?, FpFlags::DIVIDE);
+    Ok(())
+}
+
+#[test]
+fn work_stays_in_the_callers_pool() -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap();
+    pool.install(|| on_a_worker(|| assert!(pool.current_thread_index().is_some()))).map(drop)
 }
 
 #[test]
