@@ -17,29 +17,37 @@
 //! ```
 //!
 //! Files are not trusted. One that is cut short or malformed is an error of kind
-//! [`Format`](strida_dtype::ErrorKind::Format), one that is pickled or holds a longdouble is
+//! [`Format`](strida_dtype::ErrorKind::Format), one that is pickled is
 //! [`Unsupported`](strida_dtype::ErrorKind::Unsupported), and what a header claims is not
 //! allocated before the data is known to be there.
 //!
-//! The features `npz`, `mmap` and `text` add archives, memory maps and delimited text.
+//! [`read_raw`] and [`write_raw`] handle elements with no header. The features `npz`, `mmap` and
+//! `text` add archives, memory maps and text.
 
+mod atomic;
+mod growing;
 #[cfg(feature = "mmap")]
 mod map;
+mod mappings;
 mod npy;
 #[cfg(feature = "npz")]
 mod npz;
 mod path;
+mod raw;
 #[cfg(feature = "text")]
 mod text;
 
-#[cfg(all(feature = "mmap", unix))]
-pub use map::flush;
+pub use atomic::AtomicFile;
 #[cfg(feature = "mmap")]
-pub use map::{MapMode, create_npy, map_npy, map_raw};
+pub use map::{MapMode, create_npy, create_raw, flush, map_file, map_npy, map_raw};
 #[doc(hidden)]
 pub use npy::descr::{dtype_from_text, dtype_to_text};
 pub use npy::{NpyHeader, load, read_npy, save, write_npy};
 #[cfg(feature = "npz")]
-pub use npz::{NpzReader, NpzWriter, savez, savez_compressed};
+pub use npz::{NpzReader, NpzWriter, savez, savez_compressed, stream_npz};
+pub use raw::{read_raw, write_raw};
 #[cfg(feature = "text")]
-pub use text::{Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_txt, savetxt, write_txt};
+pub use text::{
+    Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_lines, read_separated, read_txt,
+    savetxt, write_txt,
+};

@@ -15,6 +15,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::NpyHeader;
+use crate::npy::MAGIC;
 use crate::npy::read::{read_measured, read_unmeasured};
 use crate::npy::write::write_data;
 use crate::path::{read_with, replace_with, unreadable};
@@ -101,6 +102,19 @@ impl<R: Read + Seek> NpzReader<R> {
         self.with_member(name, |member| NpyHeader::read(member))
     }
 
+    /// Whether the member `name` is in `.npy` format. An archive may hold other files too.
+    pub fn is_array(&mut self, name: &str) -> Result<bool> {
+        self.with_member(name, |member| {
+            let mut start = Vec::new();
+            member.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+            // Only the checksum tells another kind of file from an array whose start is damaged.
+            if start != MAGIC {
+                io::copy(member, &mut io::sink())?;
+            }
+            Ok(start == MAGIC)
+        })
+    }
+
     /// Copies the bytes of the member `name`, which need not be an array, to `writer`.
     pub fn extract(&mut self, name: &str, mut writer: impl Write) -> Result<()> {
         self.with_member(name, |member| Ok(io::copy(member, &mut writer).map(drop)?))
@@ -138,7 +152,8 @@ impl<R> fmt::Debug for NpzReader<R> {
     }
 }
 
-/// Writes a `.npz` archive to a stream, one array at a time. For a path, see [`savez`].
+/// Writes a `.npz` archive to a stream, one array at a time. For a path, see [`savez`], and for a
+/// stream that cannot seek, [`stream_npz`].
 pub struct NpzWriter<W: Write + Seek> {
     archive: ZipWriter<W>,
     names: HashSet<String>,
@@ -222,13 +237,33 @@ pub fn savez_compressed<'a, N: Into<String>>(
     save_archive(path.as_ref(), &mut members.into_iter().map(|(n, a)| (n.into(), a)), true)
 }
 
+/// Starts a `.npz` archive on a stream that cannot seek, such as a pipe. The size of each member
+/// then follows its data, which Python reads but not every program does.
+///
+/// ```
+/// use std::io::Cursor;
+/// use strida_io::{NpzReader, stream_npz};
+/// use strida_layout::Order;
+/// use strida_memory::OwnedOperand;
+///
+/// let mut bytes = Vec::new();
+/// let mut writer = stream_npz(&mut bytes);
+/// writer.add("depth", &OwnedOperand::from_vec(vec![1.5, 2.5], &[2], Order::C)?)?;
+/// writer.finish()?;
+/// assert!(NpzReader::new(Cursor::new(bytes))?.names().eq(["depth"]));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn stream_npz(writer: impl Write) -> NpzWriter<impl Write + Seek> {
+    NpzWriter::around(ZipWriter::new_stream(writer))
+}
+
 fn save_archive(path: &Path, members: Members<'_, '_>, compressed: bool) -> Result<()> {
     replace_with(path, |file| {
         let (regular, file) = (file.metadata()?.is_file(), BufWriter::new(file));
         if regular {
             NpzWriter::new(file).compressed(compressed).complete(members)
         } else {
-            NpzWriter::around(ZipWriter::new_stream(file)).compressed(compressed).complete(members)
+            stream_npz(file).compressed(compressed).complete(members)
         }
     })
 }
@@ -239,19 +274,24 @@ fn from_zip(error: ZipError) -> Error {
         ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
             unsupported(error)
         }
-        _ => err!(Format, "{error}"),
+        _ => err!(Format, "{error}").with_source(error),
     }
 }
 
 fn unsupported(error: impl fmt::Display) -> Error {
-    err!(Unsupported, "{error}; members must be stored or deflated, with no password")
+    err!(
+        Unsupported,
+        "{error}; members must be stored or in deflate, bzip2 or LZMA, with no password"
+    )
 }
 
 /// A wrong checksum or a broken deflate stream arrives as a failure of input.
 fn blame_the_data(error: Error) -> Error {
     use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof, Unsupported};
     match error.source().and_then(|source| source.downcast_ref()).map(io::Error::kind) {
-        Some(InvalidData | InvalidInput | UnexpectedEof) => err!(Format, "it is damaged: {error}"),
+        Some(InvalidData | InvalidInput | UnexpectedEof) => {
+            err!(Format, "it is damaged: {error}").with_source(error)
+        }
         Some(Unsupported) => unsupported(error),
         _ => error,
     }

@@ -9,7 +9,7 @@ use strida_memory::Operand;
 use super::descr;
 use super::literal::{Literal, malformed};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 /// The data starts at a multiple of this.
 const ALIGN: usize = 64;
 /// NumPy leaves room for this many digits in the length of the outermost axis, so that a file can
@@ -35,6 +35,7 @@ pub struct NpyHeader {
     dtype: DType,
     layout: Layout,
     fortran: bool,
+    version: Option<u8>,
 }
 
 impl NpyHeader {
@@ -51,7 +52,14 @@ impl NpyHeader {
             return Self::new(&[shape, inner].concat(), base.clone(), order);
         }
         let order = if fortran { Order::F } else { Order::C };
-        Ok(Self { layout: Layout::contiguous(shape, dtype.itemsize(), order)?, dtype, fortran })
+        let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
+        Ok(Self { layout, dtype, fortran, version: None })
+    }
+
+    /// Has the header written in version 1, 2 or 3 of the format, and not in the oldest that fits.
+    #[must_use]
+    pub fn version(self, version: u8) -> Self {
+        Self { version: Some(version), ..self }
     }
 
     pub(crate) fn of(array: &Operand) -> Result<Self> {
@@ -102,7 +110,7 @@ impl NpyHeader {
         Self::parse(&read_text(&mut reader)?)
     }
 
-    /// Writes the header in the oldest version that can hold it.
+    /// Writes the header, by default in the oldest version that can hold it.
     pub fn write(&self, mut writer: impl Write) -> Result<()> {
         Ok(writer.write_all(&self.to_bytes()?)?)
     }
@@ -143,11 +151,18 @@ impl NpyHeader {
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
         let text = self.text()?;
         let latin1: Option<Vec<u8>> = text.chars().map(|c| c.try_into().ok()).collect();
-        let (version, text) = match latin1 {
-            Some(text) if padded_len(1, text.len()) <= u16::MAX.into() => (1, text),
-            Some(text) => (2, text),
-            None => (3, text.into_bytes()),
+        let oldest = match &latin1 {
+            Some(text) if padded_len(1, text.len()) <= u16::MAX.into() => 1,
+            Some(_) => 2,
+            None => 3,
         };
+        let version = self.version.unwrap_or(oldest);
+        ensure!(
+            (oldest..=3).contains(&version),
+            Value,
+            "this header needs a version from {oldest}.0 to 3.0, not {version}.0"
+        );
+        let text = latin1.filter(|_| version < 3).unwrap_or_else(|| text.into_bytes());
         let len = padded_len(version, text.len());
         check_len(len)?;
         let (count, padding) = (len.to_le_bytes(), vec![b' '; len - text.len() - 1]);

@@ -6,6 +6,8 @@ mod literal;
 pub(crate) mod read;
 pub(crate) mod write;
 
+#[cfg(feature = "npz")]
+pub(crate) use header::MAGIC;
 pub use header::NpyHeader;
 pub use read::{load, read_npy};
 pub use write::{save, write_npy};

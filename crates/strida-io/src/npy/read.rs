@@ -1,7 +1,7 @@
 //! Reading the data, with no more memory than the source can fill.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use strida_dtype::{Result, err};
@@ -9,11 +9,10 @@ use strida_memory::OwnedOperand;
 
 use super::NpyHeader;
 use crate::path::read_with;
+use crate::raw::{PIECE, fill_slice};
 
 /// What a stream of unknown length is trusted with before it has delivered anything.
 const FIRST_STEP: usize = 1 << 20;
-/// Memory is cleared and filled in pieces that stay in the cache between the two.
-const PIECE: usize = 256 << 10;
 const WORD: usize = size_of::<u128>();
 
 /// Reads the `.npy` file at `path`. The array has the file's dtype, byte order and memory order.
@@ -47,12 +46,12 @@ fn read_measured_file(header: &NpyHeader, file: File) -> Result<OwnedOperand> {
     // every byte of it is written (invariants 2 and 5).
     let mut array = unsafe { OwnedOperand::uninit(header.layout(), header.dtype().clone())? };
     let (first, len) = (array.as_mut_ptr()?, header.data_len());
-    let filled = fill(len, |done| {
+    let filled = crate::raw::fill(len, |done| {
         // Some systems refuse to read 2 GiB at once.
         let wanted = (len - done).min(1 << 30);
         // SAFETY: the array has `len` bytes from `first` on, and `done + wanted <= len`.
         let count = unsafe { libc::read(file.as_raw_fd(), first.add(done).cast(), wanted) };
-        usize::try_from(count).map_err(|_| io::Error::last_os_error())
+        usize::try_from(count).map_err(|_| std::io::Error::last_os_error())
     })?;
     header.check_available(filled as u64)?;
     Ok(array)
@@ -93,22 +92,4 @@ pub(crate) fn read_unmeasured(header: &NpyHeader, reader: &mut dyn Read) -> Resu
         }
     }
     OwnedOperand::from_words(words, header.layout(), header.dtype().clone())
-}
-
-fn fill_slice(bytes: &mut [u8], reader: &mut dyn Read) -> io::Result<usize> {
-    fill(bytes.len(), |done| reader.read(&mut bytes[done..]))
-}
-
-/// Calls `read` with the count so far until there are `len` bytes or no more, and gives the count.
-fn fill(len: usize, mut read: impl FnMut(usize) -> io::Result<usize>) -> io::Result<usize> {
-    let mut done = 0;
-    while done < len {
-        match read(done) {
-            Ok(0) => break,
-            Ok(count) => done += count,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(done)
 }

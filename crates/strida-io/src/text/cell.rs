@@ -1,65 +1,147 @@
 //! One cell to one element.
 
-use strida_dtype::{DType, Error, ErrorKind, ItemMut, Kind, Result, ensure, err};
+use std::borrow::Cow;
 
-use super::LoadTxtOptions;
-use super::columns::takes_words;
-use super::number::{Marks, advice};
+use strida_dtype::{DType, Error, ErrorKind, ItemMut, Kind, Result, Scalar, c128, ensure, err};
+
+use super::columns::{Column, takes_words};
+use super::dialect::is_space;
+use super::number::{Evidence, Marks, advice};
+use super::row::Place;
+use super::{Delimiter, LoadTxtOptions};
 
 /// The most characters of a cell that an error quotes.
 const QUOTED: usize = 60;
 
-pub(super) struct Converter<'a> {
-    pub(super) options: &'a LoadTxtOptions,
-    pub(super) marks: Marks,
-    /// Whether the file has bytes that are not UTF-8.
-    pub(super) lossy: bool,
+/// Converts the cells of one table.
+pub(super) struct Cells<'a> {
+    options: &'a LoadTxtOptions,
+    evidence: Evidence,
+    float64: DType,
 }
 
-impl Converter<'_> {
-    pub(super) fn store(&self, column: usize, cell: &str, mut out: ItemMut<'_>) -> Result<()> {
-        ensure!(
-            !self.lossy || !cell.contains(char::REPLACEMENT_CHARACTER),
-            Format,
-            "{cell:?} is not UTF-8; save the file as that, or set latin1(true)"
-        );
-        if let Some(convert) = &self.options.converter
-            && convert(column, cell, out.reborrow())?
+impl<'a> Cells<'a> {
+    pub(super) fn new(options: &'a LoadTxtOptions, delimiter: Delimiter) -> Self {
+        Self { options, evidence: Evidence::new(options, delimiter), float64: DType::of::<f64>() }
+    }
+
+    pub(super) fn store(
+        &mut self,
+        column: &Column,
+        place: Place,
+        cell: &str,
+        mut out: ItemMut<'_>,
+    ) -> Result<()> {
+        if let Some(convert) = &column.converter
+            && convert(place.column, cell, out.reborrow())?
         {
             return Ok(());
         }
-        if let Some(x) = self.plain_float(cell, &out) {
+        let (dtype, options) = (out.dtype(), self.options);
+        if dtype.is(&self.float64)
+            && options.missing.is_empty()
+            && let Ok(x) = cell.parse::<f64>()
+            && x.is_finite()
+            && self.evidence.note(cell, place).are_plain()
+        {
             return out.set(x);
         }
-        if takes_words(out.dtype()) {
-            return store_words(cell, out);
+        if takes_words(dtype) {
+            return if options.strict { store_cut(cell, out) } else { store_words(cell, out) };
         }
-        let cell = cell.trim();
-        if cell.is_empty() || self.options.missing.iter().any(|word| word == cell) {
-            let fill = self.options.fill.as_deref().ok_or_else(|| {
-                err!(
-                    Format,
-                    "the cell is empty or missing; give it a value with fill, such as fill(\"nan\")"
-                )
-            })?;
-            return store_plainly(fill, out).map_err(|error| error.context("the text of fill"));
+        let (kind, text) = (dtype.kind(), cell.trim_matches(is_space));
+        if text.is_empty() || options.missing.iter().any(|word| word == text) {
+            return self.store_absent(text, out);
         }
-        let numeric = out.dtype().kind().is_numeric();
-        let mut text = if numeric { self.marks.normalise(cell)? } else { cell.into() };
-        // Older versions of NumPy wrote a negative imaginary part with both signs.
-        if out.dtype().kind() == Kind::Complex && text.contains("+-") {
-            text = text.replace("+-", "-").into();
+        if !kind.is_numeric() {
+            let stored = match options.strict {
+                true => out.parse(cell),
+                false => store_plainly(text, out.reborrow()),
+            };
+            return stored.map_err(|error| explain(error, cell, dtype));
         }
-        store_plainly(&text, out.reborrow()).map_err(|error| explain(error, cell, &out))
+        if kind.is_inexact() {
+            let marks = self.evidence.note(text, place);
+            if self.store_number(text, marks, out.reborrow()).is_ok() {
+                return Ok(());
+            }
+        }
+        self.store_number(text, self.evidence.marks(), out)
     }
 
-    /// The usual case, which needs none of the other checks.
-    fn plain_float(&self, cell: &str, out: &ItemMut<'_>) -> Option<f64> {
-        let usual = self.marks.are_plain()
-            && self.options.missing.is_empty()
-            && *out.dtype() == DType::of::<f64>();
-        usual.then(|| cell.parse().ok())?.filter(|x: &f64| x.is_finite())
+    /// Fails if a number was stored with a decimal mark that turned out not to be the file's.
+    pub(super) fn confirm(&self) -> Result<()> {
+        self.evidence.unconfirmed.iter().flatten().try_for_each(|(place, text)| {
+            let dtype =
+                if text.contains(['j', 'J']) { DType::of::<c128>() } else { DType::of::<f64>() };
+            let mut scratch = Scalar::zeroed(dtype)?;
+            self.store_number(text, self.evidence.marks(), scratch.as_item_mut())
+                .map_err(|error| error.context(place))
+        })
     }
+
+    fn store_absent(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {
+        match &self.options.fill {
+            Some(fill) => {
+                store_plainly(fill, out).map_err(|error| error.context("the text of fill"))
+            }
+            // To NumPy an empty time is NaT.
+            None if self.options.strict && text.is_empty() && out.dtype().time_unit().is_some() => {
+                out.parse(text)
+            }
+            None => Err(err!(
+                Format,
+                "the cell is empty or missing; give it a value with fill, such as fill(\"nan\")"
+            )),
+        }
+    }
+
+    fn store_number(&self, cell: &str, marks: Marks, out: ItemMut<'_>) -> Result<()> {
+        let (dtype, strict) = (out.dtype(), self.options.strict);
+        let mut text =
+            if strict && marks.are_plain() { cell.into() } else { marks.normalise(cell)? };
+        // Older versions of NumPy wrote an imaginary part with two signs.
+        if dtype.kind() == Kind::Complex && (text.contains("+-") || text.contains("++")) {
+            text = Cow::Owned(text.replace("+-", "-").replace("++", "+"));
+        }
+        let stored = if strict { store_as_numpy(&text, out) } else { store_plainly(&text, out) };
+        stored.map_err(|error| explain(error, cell, dtype))
+    }
+}
+
+/// Stores as much of a string as fits. Bytes are Latin-1.
+fn store_cut(cell: &str, mut out: ItemMut<'_>) -> Result<()> {
+    let dtype = out.dtype();
+    ensure!(!dtype.is_raw(), Value, "text cannot be read as {dtype}; set a string dtype");
+    if dtype.kind() != Kind::Bytes || cell.is_ascii() {
+        return out.parse(cell);
+    }
+    let bytes: Result<Vec<u8>, _> = cell.chars().take(dtype.itemsize()).map(u8::try_from).collect();
+    let refused =
+        |_| err!(Value, "{cell:?} is not Latin-1, so {dtype} cannot hold it; set a U dtype");
+    out.set_byte_string(&bytes.map_err(refused)?)
+}
+
+/// Stores a number with the grammar of NumPy's files, which is narrower than Python's.
+pub(super) fn store_as_numpy(text: &str, mut out: ItemMut<'_>) -> Result<()> {
+    check_no_underscore(text)?;
+    let refused = || err!(Value, "{text:?} is not a number of that kind");
+    match out.dtype().kind() {
+        Kind::Bool => out.set_number((text.parse::<i64>().map_err(|_| refused())? != 0).into()),
+        Kind::UInt if text.starts_with('-') => Err(refused()),
+        // A coefficient must stand before the `j`.
+        Kind::Complex if text.contains('J') || text.starts_with('j') => Err(refused()),
+        Kind::Complex if ["+j", "-j", "(j"].iter().any(|bare| text.contains(bare)) => {
+            Err(refused())
+        }
+        _ => out.parse(text),
+    }
+}
+
+/// Python reads `2021_07` as 202107, but in a file it is a name.
+fn check_no_underscore(number: &str) -> Result<()> {
+    ensure!(!number.contains('_'), Value, "{number:?} has an underscore, so it is no number");
+    Ok(())
 }
 
 fn store_words(cell: &str, mut out: ItemMut<'_>) -> Result<()> {
@@ -80,6 +162,9 @@ fn store_words(cell: &str, mut out: ItemMut<'_>) -> Result<()> {
 /// As a cast from a string, without the readings that would be a surprise in a table.
 pub(super) fn store_plainly(text: &str, mut out: ItemMut<'_>) -> Result<()> {
     let dtype = out.dtype();
+    if dtype.kind().is_numeric() || dtype.kind() == Kind::Timedelta {
+        check_no_underscore(text)?;
+    }
     match dtype.kind() {
         Kind::Bool => out.set_number(truth(text)?.into()),
         Kind::Datetime if text.len() > 4 && text.bytes().all(|byte| byte.is_ascii_digit()) => {
@@ -110,8 +195,7 @@ fn truth(text: &str) -> Result<bool> {
 
 /// Says which option would make `cell` readable.
 #[cold]
-fn explain(error: Error, cell: &str, out: &ItemMut<'_>) -> Error {
-    let dtype = out.dtype();
+fn explain(error: Error, cell: &str, dtype: &DType) -> Error {
     let remedy = match (error.kind(), advice(cell)) {
         (ErrorKind::Overflow, _) => return err!(Overflow, "{error}; set a wider dtype"),
         (ErrorKind::DType, _) => return error,

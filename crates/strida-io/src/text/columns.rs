@@ -3,11 +3,12 @@
 use strida_dtype::{DType, Kind, Result, ensure, err};
 
 use super::LoadTxtOptions;
-use super::options::Selection;
-use super::rows::Row;
+use super::lines::too_long;
+use super::options::{Converter, Selection};
+use super::row::Row;
 
-/// The most columns that a record may stand for, or a written table have.
-pub(super) const MAX_COLUMNS: usize = 1 << 24;
+/// The most columns that a record may stand for.
+const MAX_COLUMNS: usize = 1 << 24;
 
 /// A part of an element that has no parts itself, and so takes one cell.
 #[derive(Clone)]
@@ -37,6 +38,7 @@ fn add_leaves(dtype: &DType, offset: usize, all: &mut Vec<Leaf>) -> Result<()> {
         TooLarge,
         "a record may stand for at most {MAX_COLUMNS} columns"
     );
+    all.try_reserve(1).map_err(too_long)?;
     all.push(Leaf { dtype: dtype.clone(), offset });
     Ok(())
 }
@@ -49,8 +51,9 @@ pub(super) fn takes_words(dtype: &DType) -> bool {
 /// A cell that is read.
 pub(super) struct Column {
     /// Counted from the end of the row if negative.
-    position: isize,
+    pub(super) position: isize,
     pub(super) leaf: Leaf,
+    pub(super) converter: Option<Converter>,
 }
 
 impl Column {
@@ -60,7 +63,7 @@ impl Column {
         from.checked_add_signed(self.position).filter(|&index| index < width)
     }
 
-    pub(super) fn index_in(&self, row: &Row<'_>, width: usize) -> Result<usize> {
+    pub(super) fn index_in(&self, row: &Row, width: usize) -> Result<usize> {
         self.index(width).ok_or_else(|| {
             let wanted = self.position;
             row.fault(
@@ -83,7 +86,7 @@ pub(super) fn needed(options: &LoadTxtOptions) -> Result<usize> {
 /// The cells to read from rows of `width` cells, whose names may be in `header`.
 pub(super) fn choose(
     options: &LoadTxtOptions,
-    header: Option<&Row<'_>>,
+    header: Option<&Row>,
     width: usize,
 ) -> Result<Vec<Column>> {
     let (dtype, leaves) = (&options.dtype, leaves(&options.dtype)?);
@@ -98,7 +101,10 @@ pub(super) fn choose(
             Some(positions) => positions,
             None => {
                 check_not_reordered(dtype, header)?;
-                (0..width as isize).collect()
+                let mut all = Vec::new();
+                all.try_reserve_exact(width).map_err(too_long)?;
+                all.extend(0..width as isize);
+                all
             }
         },
     };
@@ -109,18 +115,45 @@ pub(super) fn choose(
         leaves.len(),
         positions.len()
     );
-    let pairs = positions.into_iter().zip(leaves.into_iter().cycle());
-    Ok(pairs.map(|(position, leaf)| Column { position, leaf }).collect())
+    let mut columns = Vec::new();
+    columns.try_reserve_exact(positions.len()).map_err(too_long)?;
+    for (position, leaf) in positions.into_iter().zip(leaves.into_iter().cycle()) {
+        columns.push(Column { position, leaf, converter: options.converter.clone() });
+    }
+    Ok(columns)
+}
+
+/// Gives the columns of a table with rows of `width` cells the converters that are theirs alone.
+pub(super) fn assign_converters(
+    options: &LoadTxtOptions,
+    columns: &mut [Column],
+    width: usize,
+) -> Result<()> {
+    for (given, converter) in &options.column_converters {
+        let mut position = *given;
+        if !matches!(options.columns, Selection::Positions(_)) {
+            position += if position < 0 { width as isize } else { 0 };
+            ensure!(
+                (0..width as isize).contains(&position),
+                Value,
+                "there is a converter for column {given}, but a row has {width} cells"
+            );
+        }
+        if let Some(column) = columns.iter_mut().find(|column| column.position == position) {
+            column.converter = Some(converter.clone());
+        }
+    }
+    Ok(())
 }
 
 /// Where `header` has the fields of a flat record, if it has them all.
-pub(super) fn by_field_names(dtype: &DType, header: Option<&Row<'_>>) -> Option<Vec<isize>> {
+pub(super) fn by_field_names(dtype: &DType, header: Option<&Row>) -> Option<Vec<isize>> {
     let fields = dtype.fields()?.iter();
     fields.map(|f| position_of(f.name(), header.filter(|_| !f.dtype().has_parts())?).ok()).collect()
 }
 
 /// Fails if `header` has some of the fields of a flat record, and not where the record has them.
-fn check_not_reordered(dtype: &DType, header: Option<&Row<'_>>) -> Result<()> {
+fn check_not_reordered(dtype: &DType, header: Option<&Row>) -> Result<()> {
     let flat = dtype.fields().filter(|fields| !fields.iter().any(|f| f.dtype().has_parts()));
     let (Some(fields), Some(header)) = (flat, header) else { return Ok(()) };
     for (field, own) in fields.iter().zip(0..) {
@@ -135,9 +168,9 @@ fn check_not_reordered(dtype: &DType, header: Option<&Row<'_>>) -> Result<()> {
     Ok(())
 }
 
-fn position_of(name: &str, header: &Row<'_>) -> Result<isize> {
+fn position_of(name: &str, header: &Row) -> Result<isize> {
     let those = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        (0..header.cells.len()).filter(|&at| same(header.cells[at].trim())).collect()
+        (0..header.len()).filter(|&at| same(header.cell(at).trim())).collect()
     };
     let mut found = those(&|cell| cell == name);
     if found.is_empty() {
@@ -149,7 +182,7 @@ fn position_of(name: &str, header: &Row<'_>) -> Result<isize> {
             Key,
             "line {}: there is no column '{name}' among {:?}; if the header is further down, set skip_rows",
             header.line,
-            header.cells
+            Vec::from_iter(header.cells())
         )),
         [_, second, ..] => Err(header.fault(
             second,

@@ -1,268 +1,126 @@
-//! Text to an array: one pass to survey the table, and one to convert it.
+//! Where the lines of a table come from: a path, a stream or an iterator.
 
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use strida_dtype::{DType, Error, Kind, Result};
-use strida_layout::Order;
-use strida_memory::{OwnedOperand, Transform};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use strida_dtype::{Error, Result};
+use strida_memory::OwnedOperand;
 
-use super::cell::Converter;
-use super::columns::{self, Column, takes_words};
-use super::number::{Evidence, Marks, is_decimal_comma, is_grouped};
-use super::options::Selection;
-use super::rows::{Row, Rows};
-use super::{Delimiter, LoadTxtOptions, delimiter, encoding, heading};
+use super::lines::{append, read_line};
+use super::{LoadTxtOptions, table};
 use crate::path::read_with;
+
+const BUFFER: usize = 64 << 10;
 
 /// Reads the table of text at `path`, as NumPy's `loadtxt`.
 ///
 /// An error names the line and the column, both counted from 1, and the option that would help.
 pub fn loadtxt(path: impl AsRef<Path>, options: &LoadTxtOptions) -> Result<OwnedOperand> {
-    read_with(path.as_ref(), |file| read_txt(file, options))
+    read_with(path.as_ref(), |mut file| read_stream(&mut file, &options.clone().read_ahead(true)))
 }
 
-/// As [`loadtxt`], from a stream. All of its text is held in memory meanwhile.
+/// As [`loadtxt`], from a stream.
+///
+/// With [`max_rows`](LoadTxtOptions::max_rows), the stream is left at the line after the last row,
+/// provided that lines end in `\n` or `\r\n`. That takes many small reads, so buffer a file.
 pub fn read_txt(mut reader: impl Read, options: &LoadTxtOptions) -> Result<OwnedOperand> {
-    options.check()?;
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    parse(bytes, options)
+    if options.rows_to_take() == usize::MAX {
+        return read_stream(&mut reader, options);
+    }
+    let lines = options.max_rows.saturating_add(options.skip_rows);
+    read_stream(&mut NoReadAhead { reader: &mut reader, lines, bytes: 0 }, options)
 }
 
-fn parse(bytes: Vec<u8>, options: &LoadTxtOptions) -> Result<OwnedOperand> {
-    let decoded = encoding::decode(bytes, options.latin1)?;
-    let start = Rows::new(&decoded.text, options);
-    let stated = delimiter::stated(&start, options);
-    let is_stated = stated.is_some();
-    let mut rows = stated.unwrap_or_else(|| delimiter::guessed(&start, options));
-    let header = heading::take(&mut rows, options)?;
-    let mut table = Table::measure(rows, header, options)?;
-    if !is_stated {
-        table.check_commas_delimit()?;
-    }
-    let (dtype, marks) = table.survey()?;
-    let array = table.convert(dtype, &Converter { options, marks, lossy: decoded.lossy })?;
-    squeeze(array, options.ndmin)
+/// As [`loadtxt`], from lines of UTF-8, with or without their line ends. No line is taken after
+/// the last row that is wanted.
+///
+/// ```
+/// use std::io::BufRead;
+/// use strida_io::{LoadTxtOptions, read_lines};
+///
+/// let mut lines = "1 2\n3 4\n5 6".as_bytes().lines();
+/// let first = read_lines(&mut lines, &LoadTxtOptions::new().max_rows(2))?;
+/// assert_eq!(first.as_slice::<f64>()?, [1.0, 2.0, 3.0, 4.0]);
+/// assert_eq!(lines.next().unwrap()?, "5 6");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn read_lines<L: AsRef<[u8]>, E: Into<Error>>(
+    lines: impl IntoIterator<Item = Result<L, E>>,
+    options: &LoadTxtOptions,
+) -> Result<OwnedOperand> {
+    let mut lines = lines.into_iter();
+    let mut source = |line: &mut Vec<u8>| match lines.next() {
+        Some(next) => append(line, next.map_err(Into::into)?.as_ref()).map(|()| true),
+        None => Ok(false),
+    };
+    read_items(&mut source, options)
 }
 
-/// The rows of data.
-struct Table<'a> {
-    rows: Rows<'a>,
-    options: &'a LoadTxtOptions,
-    header: Option<Row<'a>>,
-    /// The number of rows; until the survey, the most that there may be.
-    count: usize,
-    /// The number of cells in a row, without a last column that is empty throughout.
-    width: usize,
-    columns: Vec<Column>,
+/// To NumPy each item is one line. Otherwise an item is a piece of text that ends a line.
+fn read_items(next: super::lines::Source<'_>, options: &LoadTxtOptions) -> Result<OwnedOperand> {
+    if options.strict {
+        return table::read(next, options);
+    }
+    let mut item = Cursor::new(Vec::new());
+    let mut source = |line: &mut Vec<u8>| {
+        if item.fill_buf()?.is_empty() {
+            item.set_position(0);
+            item.get_mut().clear();
+            if !next(item.get_mut())? {
+                return Ok(false);
+            }
+            if !matches!(item.get_ref().last(), Some(b'\n' | b'\r')) {
+                append(item.get_mut(), b"\n")?;
+            }
+        }
+        read_line(&mut item, line)
+    };
+    table::read(&mut source, options)
 }
 
-impl<'a> Table<'a> {
-    fn measure(
-        rows: Rows<'a>,
-        header: Option<Row<'a>>,
-        options: &'a LoadTxtOptions,
-    ) -> Result<Self> {
-        let mut table =
-            Self { rows, options, header, count: usize::MAX, width: 0, columns: Vec::new() };
-        if let Some(footer @ 1..) = options.skip_footer {
-            table.count = table.each(|_, _| Ok(()))?.0.saturating_sub(footer);
+fn read_stream(reader: &mut dyn Read, options: &LoadTxtOptions) -> Result<OwnedOperand> {
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(options.latin1.then_some(encoding_rs::WINDOWS_1252))
+        .bom_override(true)
+        .utf8_passthru(!options.latin1)
+        .build(reader);
+    let mut decoded = BufReader::with_capacity(BUFFER, decoded);
+    let mut source = |line: &mut Vec<u8>| {
+        let found = read_line(&mut decoded, line)?;
+        // NumPy reads files in Python's text mode, which shows inside quotes.
+        if options.strict
+            && let Some(end) = line.iter().rev().take(2).position(|&byte| byte == b'\r')
+        {
+            line.truncate(line.len() - 1 - end);
+            line.push(b'\n');
         }
-        table.count = table.count.min(options.max_rows);
-        let first = table.first()?.map(|row| row.cells.len());
-        table.count = first.map_or(0, |_| table.count);
-        // Between spaces, a name may be several words, and then the names are of no use.
-        let spaced = table.rows.delimiter == Delimiter::Whitespace;
-        let fits = |header: &&Row<'_>| !spaced || first.is_none_or(|len| len == header.filled());
-        let named = table.header.as_ref().filter(fits);
-        table.width = match named {
-            Some(header) => table.filled_width(header.filled(), header.cells.len())?,
-            None => table.filled_width(columns::needed(options)?.max(1), first.unwrap_or(0))?,
-        };
-        if table.count > 0 || !options.dtype.has_parts() {
-            table.columns = columns::choose(options, named, table.width)?;
-        }
-        Ok(table)
-    }
-
-    fn first(&self) -> Result<Option<Row<'a>>> {
-        if self.count == 0 { Ok(None) } else { self.rows.clone().next_owned() }
-    }
-
-    /// The number of cells up to the last that any row fills, between `least` and `most`.
-    fn filled_width(&self, least: usize, most: usize) -> Result<usize> {
-        let (mut rows, mut row, mut width) = (self.rows.clone(), Row::default(), least);
-        for _ in 0..self.count {
-            if width >= most || !rows.next(&mut row)? {
-                break;
-            }
-            width = width.max(row.filled());
-        }
-        Ok(width.min(most))
-    }
-
-    /// Visits the rows with their numbers, and gives their count and the last of them.
-    fn each(
-        &self,
-        mut visit: impl FnMut(usize, &Row<'a>) -> Result<()>,
-    ) -> Result<(usize, Row<'a>)> {
-        let (mut rows, mut count) = (self.rows.clone(), 0);
-        let (mut row, mut last) = (Row::default(), Row::default());
-        while count < self.count && rows.next(&mut row)? {
-            visit(count, &row)?;
-            count += 1;
-            std::mem::swap(&mut row, &mut last);
-        }
-        Ok((count, last))
-    }
-
-    /// Fails if every row, such as `1,5` or `1,500`, could as well be one number.
-    fn check_commas_delimit(&self) -> Result<()> {
-        let (dtype, rows) = (&self.options.dtype, &self.rows);
-        let open = self.header.is_none() && matches!(self.options.columns, Selection::All);
-        if !open || self.count == 0 || rows.delimiter != ','.into() || !dtype.kind().is_numeric() {
-            return Ok(());
-        }
-        let (mut decimal, mut grouped) = (dtype.kind().is_inexact(), true);
-        let (mut whole, mut row) = (rows.delimited_by(Delimiter::Whitespace), Row::default());
-        for _ in 0..self.count {
-            let text = match whole.next(&mut row) {
-                Ok(false) => break,
-                Ok(true) if row.cells.len() == 1 => &row.cells[0],
-                _ => return Ok(()),
-            };
-            let plain = !text.contains(',');
-            decimal &= plain || is_decimal_comma(text);
-            grouped &= plain || is_grouped(text, ',', '.');
-            if !decimal && !grouped {
-                return Ok(());
-            }
-        }
-        let first = rows.delimited_by(Delimiter::Whitespace).next_owned()?.unwrap_or_default();
-        let mark = if decimal { "decimal" } else { "thousands" };
-        Err(first.fault(0, format!(
-            "rows such as {:?} could be several cells or one number; set delimiter(',') or {mark}(',')",
-            first.cells.concat()
-        )))
-    }
-
-    /// Checks the form of every row, and finds what the options leave open.
-    fn survey(&mut self) -> Result<(DType, Marks)> {
-        let (mut evidence, mut longest) = (Evidence::default(), 1);
-        let (count, last) = self.each(|number, row| {
-            self.check_width(row).map_err(|error| self.with_advice(error, number, row))?;
-            for column in &self.columns {
-                let at = column.index_in(row, self.width_of(row))?;
-                if takes_words(&column.leaf.dtype) {
-                    self.check_not_cut_by_comment(row, at)?;
-                    longest = longest.max(row.cells[at].chars().count());
-                } else if column.leaf.dtype.kind().is_inexact() {
-                    evidence.note(&row.cells[at]);
-                }
-            }
-            Ok(())
-        })?;
-        self.count = count;
-        self.check_not_totals(&last)?;
-        let dtype = &self.options.dtype;
-        let dtype = match (dtype.kind(), dtype.itemsize()) {
-            (Kind::Bytes, 0) => DType::bytes(longest)?,
-            (Kind::Unicode, 0) => DType::unicode(longest)?,
-            _ => dtype.clone(),
-        };
-        Ok((dtype, Marks::new(self.options, &evidence, self.rows.delimiter)))
-    }
-
-    fn is_ragged(&self) -> bool {
-        self.options.ragged && !matches!(self.options.columns, Selection::All)
-    }
-
-    fn width_of(&self, row: &Row<'_>) -> usize {
-        if self.is_ragged() { row.cells.len() } else { self.width }
-    }
-
-    fn check_width(&self, row: &Row<'_>) -> Result<()> {
-        let (len, width) = (row.cells.len(), self.width);
-        if self.is_ragged() || (row.filled()..=len).contains(&width) {
-            return Ok(());
-        }
-        let first = self.first()?.unwrap_or_default();
-        let model =
-            self.header.as_ref().filter(|header| header.filled() == width).unwrap_or(&first).line;
-        let what = format!(
-            "the row's length is {len}, but that of line {model} is {width}; check the delimiter, \
-             set skip_rows({model}) if that line is a title, or set columns and ragged(true)"
-        );
-        Err(row.fault(len.min(width), what))
-    }
-
-    fn check_not_cut_by_comment(&self, row: &Row<'_>, at: usize) -> Result<()> {
-        if row.commented && at + 1 == row.cells.len() && self.options.comments.is_none() {
-            let what = "'#' could start a comment or be part of the text; set comments([\"#\"]) or comments([\"\"])";
-            return Err(row.fault(at, what));
-        }
-        Ok(())
-    }
-
-    /// The label of a row of sums may be in a column that is not read as numbers.
-    fn check_not_totals(&self, last: &Row<'_>) -> Result<()> {
-        let label = last.cells.first().map_or("", |cell| cell.trim_end_matches(':')).to_lowercase();
-        let totals = ["total", "totals", "grand total", "sum"].contains(&&*label);
-        if totals && self.options.skip_footer.is_none() && !takes_words(&self.options.dtype) {
-            let what =
-                "the last row looks like totals; set skip_footer(1), or skip_footer(0) to keep it";
-            return Err(last.fault(0, what));
-        }
-        Ok(())
-    }
-
-    /// Near either end of the table, the fault may be that a row is not data at all.
-    fn with_advice(&self, error: Error, number: usize, row: &Row<'_>) -> Error {
-        let has = |wanted: fn(char) -> bool| row.cells.iter().any(|cell| cell.contains(wanted));
-        let advice = match number {
-            _ if has(char::is_numeric) && !has(char::is_alphabetic) => return error,
-            0 if self.header.is_none() => format!("set header(true) or skip_rows({})", row.line),
-            0 => format!("set skip_rows({})", row.line),
-            _ if number + 1 == self.count => "set skip_footer(1)".into(),
-            _ => "set skip_rows, skip_footer or comments".into(),
-        };
-        Error::new(error.kind(), format!("{error}. If the line is not data, {advice}"))
-            .with_source(error)
-    }
-
-    fn convert(&self, dtype: DType, converter: &Converter<'_>) -> Result<OwnedOperand> {
-        let shape = [self.count, self.columns.len().max(usize::from(self.count == 0))];
-        let whole_rows = dtype.has_parts();
-        // A sub-array would become axes at once, so until the end it is the field of a record.
-        let block = dtype.sub_array().is_some().then(|| dtype.clone());
-        let dtype = if block.is_some() { DType::record([("", dtype)])? } else { dtype };
-        let mut array =
-            OwnedOperand::zeroed(&shape[..if whole_rows { 1 } else { 2 }], dtype, Order::C)?;
-        self.each(|number, row| {
-            for (place, column) in self.columns.iter().enumerate() {
-                let (at, leaf) = (column.index_in(row, self.width_of(row))?, &column.leaf);
-                let out = if whole_rows {
-                    array.item_mut(&[number])?.into_part_at(&leaf.dtype, leaf.offset)?
-                } else {
-                    array.item_mut(&[number, place])?
-                };
-                converter
-                    .store(at, &row.cells[at], out)
-                    .map_err(|error| self.with_advice(error.context(row.place(at)), number, row))?;
-            }
-            Ok(())
-        })?;
-        block.iter().try_fold(array, |array, block| array.transform(&Transform::Part(block, 0)))
-    }
+        Ok(found)
+    };
+    table::read(&mut source, options)
 }
 
-/// Drops axes of length 1, or adds one, as NumPy does for `ndmin`.
-fn squeeze(array: OwnedOperand, ndmin: usize) -> Result<OwnedOperand> {
-    let mut shape = array.shape().to_vec();
-    if shape.len() > ndmin {
-        shape.retain(|&len| len != 1);
+/// Reads no byte beyond the line that is asked for. While `lines` more lines are sure to be needed,
+/// so are that many bytes.
+struct NoReadAhead<'a> {
+    reader: &'a mut dyn Read,
+    lines: usize,
+    /// How many bytes have been read.
+    bytes: usize,
+}
+
+impl Read for NoReadAhead<'_> {
+    fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
+        // The decoder asks for three bytes to look for a byte-order mark, but takes two.
+        if (self.bytes, self.lines) == (2, 0) {
+            self.bytes += 1;
+            return Ok(0);
+        }
+        let len = room.len().min(self.lines.max(1));
+        let count = self.reader.read(&mut room[..len])?;
+        let ends = |end| memchr::memchr_iter(end, &room[..count]).count();
+        self.lines = self.lines.saturating_sub(ends(b'\n').max(ends(b'\r')));
+        self.bytes = self.bytes.saturating_add(count);
+        Ok(count)
     }
-    shape.resize(shape.len().max(ndmin), 1);
-    array.transform(&Transform::Reshape(&shape, Order::C))
 }

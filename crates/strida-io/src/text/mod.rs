@@ -1,23 +1,33 @@
 //! Delimited text.
 //!
-//! Reading goes in stages: decode the bytes (`encoding`), find the delimiter (`delimiter`), cut the
-//! text into rows of cells (`rows`), set titles and the header aside (`heading`), match cells to
-//! the dtype and survey them all (`columns`, `load`), and only then convert them (`cell`). What the
-//! options leave open is taken from the file if only one reading makes sense of it, and is an
-//! error otherwise.
+//! A table is read in one pass, a row at a time: cut the stream into `lines`, and those into rows
+//! of cells (`dialect`); match the cells to the dtype (`columns`); convert each (`cell`) and append it to the
+//! array (`table`). Only the first rows are read twice, to find what the options leave open
+//! (`head`): the `delimiter`, and titles and the header (`heading`). The decimal mark is settled by
+//! the last number at the latest (`number`). A reading is taken from the file only if no other makes
+//! sense of it, and is an error otherwise.
+//!
+//! [`LoadTxtOptions::numpy`] takes nothing from the file, and has NumPy's grammar in `dialect` and
+//! `cell`. The code calls that *strict*.
 
+mod ambiguity;
 mod cell;
 mod columns;
 mod delimiter;
-mod encoding;
+mod dialect;
+mod head;
 mod heading;
+mod lines;
 mod load;
 mod number;
 mod options;
 mod printf;
-mod rows;
+mod row;
 mod save;
+mod separated;
+mod table;
 
-pub use load::{loadtxt, read_txt};
+pub use load::{loadtxt, read_lines, read_txt};
 pub use options::{Delimiter, LoadTxtOptions};
 pub use save::{SaveTxtOptions, savetxt, write_txt};
+pub use separated::read_separated;

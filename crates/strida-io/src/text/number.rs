@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use strida_dtype::{Result, ensure};
 
+use super::row::Place;
 use super::{Delimiter, LoadTxtOptions};
 
 fn is_digits(text: &str) -> bool {
@@ -32,25 +33,63 @@ pub(super) fn is_grouped(text: &str, mark: char, decimal: char) -> bool {
 }
 
 /// What the numbers of a file say about its decimal mark.
-#[derive(Default)]
+///
+/// A number such as `1,234` cannot wait for the rest of the file. But no mark is ever taken to be
+/// between thousands unless an option says so: the comma is either a decimal mark or an error. So
+/// the number is stored that way, and the first number with each mark is checked at the end.
 pub(super) struct Evidence {
-    /// Whether a point was seen that cannot be between thousands.
-    point: bool,
-    /// Likewise for a comma.
+    /// The marks, if the options or an earlier number leave no doubt.
+    settled: Option<Marks>,
+    thousands: Option<char>,
+    semicolons: bool,
+    /// Whether a comma was seen that cannot be between thousands.
     comma: bool,
+    /// The first number with a point and the first with a comma, while there was doubt.
+    pub(super) unconfirmed: [Option<(Place, String)>; 2],
 }
 
 impl Evidence {
-    pub(super) fn note(&mut self, number: &str) {
-        if self.point {
-            return;
+    pub(super) fn new(options: &LoadTxtOptions, delimiter: Delimiter) -> Self {
+        let thousands = options.thousands;
+        let implied = match thousands {
+            Some('.') => Some(','),
+            Some(',') => Some('.'),
+            _ => options.strict.then_some('.'),
+        };
+        let settled = options.decimal.or(implied).map(|decimal| Marks {
+            decimal,
+            thousands,
+            doubtful: false,
+        });
+        let semicolons = delimiter == ';'.into();
+        Self { settled, thousands, semicolons, comma: false, unconfirmed: [None, None] }
+    }
+
+    /// The marks with which to store `number` for now.
+    pub(super) fn note(&mut self, number: &str, place: Place) -> Marks {
+        if let Some(marks) = self.settled {
+            return marks;
         }
-        let grouped_by_points = is_grouped(number, '.', ',');
-        self.point = number.contains('.') && !grouped_by_points;
-        if !self.comma && number.contains(',') {
-            self.comma =
-                grouped_by_points || (is_decimal_comma(number) && !is_grouped(number, ',', '.'));
+        let (has_comma, grouped_by_points) = (number.contains(','), is_grouped(number, '.', ','));
+        let decimal = if has_comma { ',' } else { '.' };
+        let marks = Marks { decimal, thousands: self.thousands, doubtful: false };
+        if number.contains('.') && !grouped_by_points {
+            // One point that cannot be between thousands outweighs any commas.
+            return *self.settled.insert(Marks { decimal: '.', ..marks });
         }
+        self.comma |= has_comma
+            && (grouped_by_points || (is_decimal_comma(number) && !is_grouped(number, ',', '.')));
+        if has_comma || grouped_by_points {
+            self.unconfirmed[usize::from(has_comma)].get_or_insert_with(|| (place, number.into()));
+        }
+        marks
+    }
+
+    /// The marks, as far as the numbers so far tell.
+    pub(super) fn marks(&self) -> Marks {
+        let (decimal, thousands) = (if self.comma { ',' } else { '.' }, self.thousands);
+        let doubtful = self.semicolons && !self.comma && thousands.is_none();
+        self.settled.unwrap_or(Marks { decimal, thousands, doubtful })
     }
 }
 
@@ -63,16 +102,6 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    pub(super) fn new(options: &LoadTxtOptions, evidence: &Evidence, delimiter: Delimiter) -> Self {
-        let comma = match options.thousands {
-            Some(mark @ ('.' | ',')) => mark == '.',
-            _ => evidence.comma && !evidence.point,
-        };
-        let decimal = options.decimal.unwrap_or(if comma { ',' } else { '.' });
-        let open = options.decimal.or(options.thousands).is_none() && !comma && !evidence.point;
-        Self { decimal, thousands: options.thousands, doubtful: open && delimiter == ';'.into() }
-    }
-
     /// Whether a number that is spelled as Rust spells it means the same here.
     pub(super) fn are_plain(self) -> bool {
         self.decimal == '.' && self.thousands.is_none() && !self.doubtful

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use strida_dtype::{DType, ItemMut, Result, ensure};
 
-type Converter = Arc<dyn Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync>;
+pub(super) type Converter = Arc<dyn Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync>;
 
 /// What separates the cells of a row. A `char` converts to this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +53,7 @@ pub struct LoadTxtOptions {
     pub(super) skip_rows: usize,
     pub(super) skip_footer: Option<usize>,
     pub(super) max_rows: usize,
+    pub(super) read_ahead: bool,
     pub(super) header: Option<bool>,
     pub(super) columns: Selection,
     pub(super) ragged: bool,
@@ -64,6 +65,8 @@ pub struct LoadTxtOptions {
     pub(super) keep_spaces: bool,
     pub(super) ndmin: usize,
     pub(super) converter: Option<Converter>,
+    pub(super) column_converters: Vec<(isize, Converter)>,
+    pub(super) strict: bool,
 }
 
 impl Default for LoadTxtOptions {
@@ -76,6 +79,7 @@ impl Default for LoadTxtOptions {
             skip_rows: 0,
             skip_footer: None,
             max_rows: usize::MAX,
+            read_ahead: false,
             header: None,
             columns: Selection::All,
             ragged: false,
@@ -87,6 +91,8 @@ impl Default for LoadTxtOptions {
             keep_spaces: false,
             ndmin: 0,
             converter: None,
+            column_converters: Vec::new(),
+            strict: false,
         }
     }
 }
@@ -101,8 +107,31 @@ impl LoadTxtOptions {
         Self::default()
     }
 
+    /// Reads exactly as `numpy.loadtxt` does, and takes nothing from the file.
+    ///
+    /// Cells are between whitespace, `#` always starts a comment, and there are no quotes and no
+    /// header, unless other options say so. Every line that is not empty is a row, and rows may
+    /// differ in length if [columns](Self::columns) are chosen. A string that is too long is cut, a
+    /// float that is too large is infinite, and a bool is an integer.
+    ///
+    /// ```
+    /// use strida_io::{LoadTxtOptions, read_txt};
+    ///
+    /// let options = LoadTxtOptions::numpy().delimiter(',').columns([1]);
+    /// let table = read_txt("north,4,note\nTotal,1e999".as_bytes(), &options)?;
+    /// assert_eq!(table.as_slice::<f64>()?, [4.0, f64::INFINITY]);
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    pub fn numpy() -> Self {
+        Self { strict: true, ..Self::new() }
+            .comments(["#"])
+            .quote(None)
+            .keep_spaces(true)
+            .ragged(true)
+    }
+
     /// The dtype of every cell or, if it is a record, of every row. A string of no stated length
-    /// gets that of the longest cell.
+    /// gets that of the longest cell, and a date with no unit the finest that any cell has.
     ///
     /// If the header has all the names of a record's fields, they are matched by name.
     pub fn dtype(self, dtype: DType) -> Self {
@@ -117,7 +146,8 @@ impl LoadTxtOptions {
 
     /// The marks that start a comment anywhere outside quotes; `[""]` for none.
     ///
-    /// By default `#` does, unless it is inside a word or starts an error code such as `#N/A`.
+    /// By default `#` does, unless it is inside a word. A cell that is [missing](Self::missing), or
+    /// a spreadsheet's error code such as `#N/A`, is never a comment.
     pub fn comments(self, marks: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { comments: Some(strings(marks)), ..self }
     }
@@ -137,9 +167,15 @@ impl LoadTxtOptions {
         Self { skip_footer: Some(rows), ..self }
     }
 
-    /// Reads no more than this many rows of data.
+    /// Stops reading after this many rows of data.
     pub fn max_rows(self, max_rows: usize) -> Self {
         Self { max_rows, ..self }
+    }
+
+    /// Lets more of a stream be taken than [`max_rows`](Self::max_rows) needs, as is done at a path.
+    /// That is faster, and the delimiter is then judged on more rows than are read.
+    pub fn read_ahead(self, read_ahead: bool) -> Self {
+        Self { read_ahead, ..self }
     }
 
     /// Whether the first row names the columns. By default it does if it has words wherever
@@ -190,7 +226,8 @@ impl LoadTxtOptions {
         Self { keep_spaces, ..self }
     }
 
-    /// Reads the file as Latin-1. By default it is UTF-8, or UTF-16 if it has that byte-order mark.
+    /// Reads a file with no byte-order mark as Windows-1252, which is Latin-1 with `€` and a few
+    /// more letters. By default it is UTF-8.
     pub fn latin1(self, latin1: bool) -> Self {
         Self { latin1, ..self }
     }
@@ -212,6 +249,28 @@ impl LoadTxtOptions {
         Self { converter: Some(Arc::new(convert)), ..self }
     }
 
+    /// A [converter](Self::converter) for one column, in place of the one for all.
+    ///
+    /// If [columns](Self::columns) are chosen by position, this is one of those as it was written
+    /// there. Otherwise it counts from 0, or from the end if negative.
+    pub fn column_converter(
+        mut self,
+        position: isize,
+        convert: impl Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync + 'static,
+    ) -> Self {
+        self.column_converters.push((position, Arc::new(convert)));
+        self
+    }
+
+    /// The most rows of data that may be taken from the source.
+    pub(super) fn rows_to_take(&self) -> usize {
+        if self.read_ahead { usize::MAX } else { self.max_rows }
+    }
+
+    pub(super) fn has_converter(&self) -> bool {
+        self.converter.is_some() || !self.column_converters.is_empty()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         ensure!(self.ndmin <= 2, Value, "ndmin must be 0, 1 or 2, not {}", self.ndmin);
         let delimiter = self.delimiter.and_then(|delimiter| match delimiter {
@@ -219,8 +278,17 @@ impl LoadTxtOptions {
             Delimiter::Whitespace => None,
         });
         for mark in [delimiter, self.quote, self.decimal, self.thousands].into_iter().flatten() {
-            let free = !mark.is_ascii_digit() && !matches!(mark, '\n' | '\r');
+            let free = (self.strict || !mark.is_ascii_digit()) && !matches!(mark, '\n' | '\r');
             ensure!(free, Value, "{mark:?} cannot be a delimiter, a quote or a mark in numbers");
+        }
+        if let (Selection::Positions(chosen), true) = (&self.columns, self.dtype.has_parts()) {
+            let (dtype, wanted) = (&self.dtype, super::columns::leaves(&self.dtype)?.len());
+            let given = chosen.len();
+            ensure!(
+                given == wanted,
+                DType,
+                "{dtype} takes {wanted} columns, but {given} are chosen"
+            );
         }
         let distinct = |a: Option<char>, b| a.is_none() || a != b;
         ensure!(distinct(delimiter, self.quote), Value, "the delimiter and the quote must differ");

@@ -82,6 +82,15 @@ impl Conversion {
         let (negative, digits) = match (self.kind.to_ascii_lowercase(), number) {
             ('e' | 'f' | 'g', _) => (x.is_sign_negative() && !x.is_nan(), self.float(x.abs())),
             (_, Number::Int(n)) => (n < 0, self.integer(n.unsigned_abs())),
+            // The number is only the nearest float, but the element's text has every digit.
+            (kind, Number::BigInt(_)) => {
+                ensure!(
+                    "diu".contains(kind),
+                    Value,
+                    "the format %{kind} cannot show {item}; use %d"
+                );
+                (x < 0.0, item.to_string().trim_start_matches('-').into())
+            }
             _ => {
                 ensure!(x.is_finite(), Value, "the format %{} cannot show {x}; use %g", self.kind);
                 let whole = x.abs().trunc();

@@ -7,7 +7,7 @@ use strida_dtype::{Item, Kind, Result, ensure};
 use strida_layout::Shape;
 use strida_memory::Operand;
 
-use super::columns::{Leaf, MAX_COLUMNS, leaves};
+use super::columns::{Leaf, leaves};
 use super::printf::{self, Conversion};
 use crate::path::replace_with;
 
@@ -133,11 +133,15 @@ pub fn savetxt(path: impl AsRef<Path>, array: &Operand, options: &SaveTxtOptions
 
 /// As [`savetxt`], to a stream.
 pub fn write_txt(mut writer: impl Write, array: &Operand, options: &SaveTxtOptions) -> Result<()> {
-    write_table(&mut BufWriter::new(&mut writer as &mut dyn Write), array, options)
+    write_table(
+        &mut BufWriter::with_capacity(64 << 10, &mut writer as &mut dyn Write),
+        array,
+        options,
+    )
 }
 
 fn write_table(out: &mut dyn Write, array: &Operand, options: &SaveTxtOptions) -> Result<()> {
-    let columns = columns_of(array)?;
+    let (columns, repeats) = columns_of(array, options)?;
     let (conversions, end) = printf::parse(&row_format(&columns, options)?)?;
     let cells: Vec<_> = columns
         .iter()
@@ -148,29 +152,36 @@ fn write_table(out: &mut dyn Write, array: &Operand, options: &SaveTxtOptions) -
         conversions.len() == cells.len(),
         Value,
         "a row takes {} conversions, but the format has {}",
-        cells.len(),
-        conversions.len()
+        cells.len() * repeats,
+        conversions.len() * repeats
     );
     options.write_remark(&options.header, out)?;
-    let mut line = String::new();
     for row in 0..array.shape()[0] {
-        line.clear();
-        for ((at, leaf), conversion) in cells.iter().zip(&conversions) {
-            let item =
-                array.item(&[row, *at][..array.ndim()])?.part_at(&leaf.dtype, leaf.offset)?;
-            let text = options.protected(item, conversion)?;
-            // The format of a complex number has a plus before the imaginary part.
-            let signed = text.starts_with('-') && columns[*at].dtype.kind() == Kind::Complex;
-            let before = conversion.before.strip_suffix('+').filter(|_| signed);
-            line.extend([before.unwrap_or(&conversion.before), &text]);
+        for repeat in 0..repeats {
+            if repeat > 0 {
+                out.write_all(options.delimiter.as_bytes())?;
+            }
+            for ((at, leaf), conversion) in cells.iter().zip(&conversions) {
+                let item = array.item(&[row, repeat + at][..array.ndim()])?;
+                let text =
+                    options.protected(item.part_at(&leaf.dtype, leaf.offset)?, conversion)?;
+                // The format of a complex number has a plus before the imaginary part.
+                let signed = text.starts_with('-') && columns[*at].dtype.kind() == Kind::Complex;
+                let before = conversion.before.strip_suffix('+').filter(|_| signed);
+                out.write_all(before.unwrap_or(&conversion.before).as_bytes())?;
+                out.write_all(text.as_bytes())?;
+            }
+            out.write_all(end.as_bytes())?;
         }
-        write!(out, "{line}{end}{}", options.newline)?;
+        out.write_all(options.newline.as_bytes())?;
     }
     options.write_remark(&options.footer, out)?;
     Ok(out.flush()?)
 }
 
-fn columns_of(array: &Operand) -> Result<Vec<Leaf>> {
+/// The columns that the formats describe, and how many times a row repeats them. One format for
+/// every cell describes one column, so that a wide table takes no memory.
+fn columns_of(array: &Operand, options: &SaveTxtOptions) -> Result<(Vec<Leaf>, usize)> {
     let (dtype, ndim) = (array.dtype(), array.ndim());
     ensure!(
         ndim == 1 || (ndim == 2 && !dtype.has_parts()),
@@ -178,13 +189,17 @@ fn columns_of(array: &Operand) -> Result<Vec<Leaf>> {
         "a table must have 1 or 2 axes, or 1 of records, not shape {} of {dtype}",
         Shape::from(array.shape())
     );
-    let copies = array.shape().get(1).map_or(1, |&width| width);
-    ensure!(
-        copies <= MAX_COLUMNS,
-        TooLarge,
-        "a table may have {MAX_COLUMNS} columns, not {copies}"
-    );
-    Ok(std::iter::repeat_n(leaves(dtype)?, copies).flatten().collect())
+    let width = array.shape().get(1).map_or(1, |&width| width);
+    let given = match &options.formats[..] {
+        [one] => printf::parse(one)?.0.len(),
+        each => each.len(),
+    };
+    if given <= 1 {
+        return Ok((leaves(dtype)?, width));
+    }
+    let noun = if options.formats.len() > 1 { "formats" } else { "conversions" };
+    ensure!(width <= given, Value, "a row takes {width} or more, but there are {given} {noun}");
+    Ok((std::iter::repeat_n(leaves(dtype)?, width).flatten().collect(), 1))
 }
 
 /// The real and imaginary parts of a complex column, or else the column itself.
@@ -205,12 +220,10 @@ fn row_format(columns: &[Leaf], options: &SaveTxtOptions) -> Result<String> {
     let (given, wanted) = (formats.len(), columns.len());
     ensure!(given <= 1 || given == wanted, Value, "there are {given} formats for {wanted} columns");
     let cells = columns.iter().enumerate().map(|(at, leaf)| {
-        let default = if leaf.dtype.kind().is_inexact() && !leaf.dtype.type_str().starts_with("|V")
-        {
-            "%.18e"
-        } else {
-            "%s"
-        };
+        let is_numpys = !leaf.dtype.type_str().starts_with("|V");
+        let fits_float64 = halves(leaf).all(|half| half.dtype.itemsize() <= size_of::<f64>());
+        let exact = leaf.dtype.kind().is_inexact() && is_numpys && fits_float64;
+        let default = if exact { "%.18e" } else { "%s" };
         let format = formats.get(at).or(formats.first()).map_or(default, String::as_str);
         let complex = halves(leaf).count() == 2 && format.matches('%').count() == 1;
         if complex { format!(" ({format}+{format}j)") } else { format.into() }

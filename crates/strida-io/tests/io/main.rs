@@ -6,10 +6,14 @@ mod npy;
 #[cfg(feature = "npz")]
 mod npz;
 mod paths;
+mod raw;
+mod stored;
 #[cfg(feature = "text")]
 mod text_in;
 #[cfg(feature = "text")]
 mod text_out;
+#[cfg(feature = "text")]
+mod text_streams;
 mod user_dtypes;
 
 use std::fmt::Debug;

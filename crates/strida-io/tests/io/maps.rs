@@ -18,7 +18,6 @@ fn writes_reach_the_file_in_one_mode_alone() {
             mapped.as_bytes_mut().map(|bytes| bytes.fill(9)).is_err(),
             mode == MapMode::ReadOnly
         );
-        #[cfg(unix)]
         strida_io::flush(&mapped).unwrap();
         assert_same(
             &load(&path).unwrap(),
@@ -52,4 +51,38 @@ fn a_map_never_reaches_past_its_file() {
     assert_eq!(map(1).unwrap().item(&[1]).unwrap().get::<u16>().unwrap(), 2);
     assert_fails(map(2), ErrorKind::Format, "cut short");
     assert_fails(map(u64::MAX), ErrorKind::Format, "cut short");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_not_replaced_while_it_is_mapped_for_writing() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, link] = ["a.npy", "link.npy"].map(|name| folder.path().join(name));
+    let [old, new] = [[4], [5]].map(|shape| patterned(&shape, dtype("u1"), Order::C));
+    save(&path, &old).unwrap();
+    std::fs::hard_link(&path, &link).unwrap();
+    // SAFETY: nothing else writes to this file.
+    let mut mapped = unsafe { map_npy(&path, "readwrite".parse().unwrap()) }.unwrap();
+    for name in [&path, &link] {
+        assert_fails(save(name, &new), ErrorKind::Io, "mapped for writing");
+    }
+    save(&path, &old).unwrap();
+    mapped.as_bytes_mut().unwrap().fill(7);
+    assert_same(&load(&path).unwrap(), &mapped);
+    drop(mapped);
+    save(&path, &new).unwrap();
+    assert_same(&load(&path).unwrap(), &new);
+}
+
+#[test]
+fn a_short_file_is_extended_only_on_request() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, [9]).unwrap();
+    let header = NpyHeader::new(&[3], dtype("u1"), Order::C).unwrap();
+    // SAFETY: nothing else writes to this file.
+    let map = |mode| unsafe { map_raw(&file, 0, &header, mode) };
+    assert_fails(map(MapMode::ReadWrite), ErrorKind::Format, "cut short");
+    assert_eq!(std::fs::read(&file).unwrap(), [9]);
+    assert_eq!(map(MapMode::Extend).unwrap().as_slice::<u8>().unwrap(), [9, 0, 0]);
+    assert_fails("w".parse::<MapMode>(), ErrorKind::Value, "'w'");
 }

@@ -73,3 +73,15 @@ fn descriptors_and_pipes_are_written_in_place() {
     redirected.read_to_end(&mut bytes).unwrap();
     assert_eq!(bytes, to_npy(&sample()));
 }
+
+#[test]
+fn an_empty_file_is_written_in_place_and_emptied_again_on_failure() {
+    use std::io::Write;
+    let held = tempfile::NamedTempFile::new().unwrap();
+    let mut abandoned = strida_io::AtomicFile::create(&held).unwrap();
+    abandoned.write_all(b"half").unwrap();
+    drop(abandoned);
+    assert_eq!(fs::read(&held).unwrap(), b"");
+    save(&held, &sample()).unwrap();
+    assert_same(&strida_io::read_npy(held.as_file()).unwrap(), &sample());
+}

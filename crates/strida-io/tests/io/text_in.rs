@@ -5,19 +5,19 @@ use strida_iter::Items;
 use crate::{assert_fails, dtype};
 
 /// The shape and the elements.
-fn read(file: impl AsRef<[u8]>, options: &Options) -> Result<String> {
+pub fn read(file: impl AsRef<[u8]>, options: &Options) -> Result<String> {
     let array = read_txt(file.as_ref(), options)?;
     let items: Vec<_> = Items::new(&array).map(|item| item.to_string()).collect();
     Ok(format!("{:?} {}", array.shape(), items.join(" ")))
 }
 
 #[track_caller]
-fn check(file: impl AsRef<[u8]>, options: Options, expected: &str) {
+pub fn check(file: impl AsRef<[u8]>, options: Options, expected: &str) {
     let shown = file.as_ref().escape_ascii().to_string();
     assert_eq!(read(file, &options).unwrap_or_else(|error| error.to_string()), expected, "{shown}");
 }
 
-fn of(text: &str) -> Options {
+pub fn of(text: &str) -> Options {
     Options::new().dtype(dtype(text))
 }
 
@@ -255,4 +255,60 @@ fn any_short_text_gives_an_array_or_an_error_that_can_be_printed() {
             outcome.map_or_else(|error| !error.to_string().is_empty(), |array| array.size() <= 5)
         );
     }
+}
+
+#[test]
+fn no_row_of_data_is_taken_for_a_comment_or_a_blank_line() {
+    let filled = || Options::new().missing(["#N/A", "#n/v", "#Н/Д"]).fill("-1");
+    for file in ["1,2\n#N/A,3", "1,2\n#N/A ,3", "1;2\n#n/v;3", "1 2\n#Н/Д 3", "a\tb\n1\t2\n#N/A\t3"]
+    {
+        check(file, filled(), "[2, 2] 1.0 2.0 -1.0 3.0");
+        check(file, filled().comments(["#"]), "[2, 2] 1.0 2.0 -1.0 3.0");
+    }
+    for code in ["#N/A", "#N/B", "#NAME?", "#REF!"] {
+        let file = format!("{code},3\n1,2");
+        assert_fails(read(file, &Options::new().comments(["#"])), ErrorKind::Format, code);
+    }
+    for (file, options) in [
+        ("1,2\n#GETTING_DATA,3", Options::new()),
+        ("tint,count\n#00ff00,3", of("U7,u1")),
+        ("red,1\n#ff0000,3", Options::new().columns([1])),
+    ] {
+        assert_fails(read(file, &options), ErrorKind::Format, "line 2, column 1: '#' could");
+    }
+    check("#x,y\n1,2\n#3,4\n# five,6\n#x,y\n7.5,8", Options::new(), "[2, 2] 1.0 2.0 7.5 8.0");
+
+    check("a,b\n,\nc,d", of("U"), "[3, 2] a b   c d");
+    check(",\nx,y\n,\nc,d", of("U").header(true), "[2, 2]   c d");
+    let lengths = of("u1").converter(|_, cell, mut out| out.set(cell.len() as u8).map(|()| true));
+    check("ab,c\n,\nd,e", lengths, "[3, 2] 2 1 0 0 1 1");
+    check("a\n```b c\n", of("U").delimiter(','), "[2] a ```b c");
+}
+
+#[test]
+fn an_underscore_makes_a_name_of_a_number() {
+    for options in [of("f8"), of("i8"), of("c8"), Options::numpy()] {
+        assert_fails(read("1\n2021_07", &options), ErrorKind::Format, "line 2, column 1");
+    }
+}
+
+#[test]
+fn numpys_grammar_takes_nothing_from_the_file() {
+    let numpy = |text| Options::numpy().dtype(dtype(text));
+    check("1\u{a0}2e999\n#N/A 3\nnan\x0c-4", numpy("<f4"), "[2, 2] 1.0 inf nan -4.0");
+    check("September,\n,\nTotal, x ", numpy("U3").delimiter(','), "[3, 2] Sep    Tot  x ");
+    check("\"a\r\n\"b, \"c\",\"d", numpy("U").delimiter(',').quote('"'), "[3] a\nb  \"c\" d");
+    for file in ["x y\n1 2", "1,5", "1;2", "sep=;\n1", "\"1\"", "1 2\n3"] {
+        assert_fails(read(file, &Options::numpy()), ErrorKind::Format, "line");
+    }
+}
+
+#[test]
+fn a_column_can_have_a_converter_of_its_own() {
+    let with = |options: Options, at| {
+        options.column_converter(at, |_, _, mut out| out.set(9.0).map(|()| true))
+    };
+    check("1 2 x", with(Options::new(), -1), "[3] 1.0 2.0 9.0");
+    check("1 2 x", with(Options::new().columns([2, 0]), 2), "[2] 9.0 1.0");
+    assert_fails(read("1 2", &with(Options::new(), 2)), ErrorKind::Value, "column 2");
 }

@@ -1,5 +1,6 @@
 //! Arrays that lie in files.
 
+use std::fs::File;
 use std::path::Path;
 
 pub use strida_io::MapMode;
@@ -11,8 +12,8 @@ use crate::{Array, Result};
 ///
 /// # Safety
 /// While the array lives, nothing else changes or shortens the file, be it another process or
-/// another map; and with [`MapMode::ReadWrite`], no other map of it is read. Replacing the file
-/// with [`save`](crate::save) is harmless: the array keeps the old one.
+/// another map; and if writes go to the file, no other map of it is read. [`save`](crate::save) is
+/// harmless: the array keeps the old file or, if writes go to that, the save is refused.
 pub unsafe fn map_npy(path: impl AsRef<Path>, mode: MapMode) -> Result<Array> {
     // SAFETY: the caller's promise.
     unsafe { strida_io::map_npy(path, mode) }.map(Array)
@@ -32,7 +33,24 @@ pub unsafe fn map_raw(
     unsafe { strida_io::map_raw(path, offset, header, mode) }.map(Array)
 }
 
+/// As [`map_raw`], for a file that is open. The array outlives it.
+///
+/// # Safety
+/// As for [`map_npy`].
+pub unsafe fn map_file(
+    file: &File,
+    offset: u64,
+    header: &NpyHeader,
+    mode: MapMode,
+) -> Result<Array> {
+    // SAFETY: the caller's promise.
+    unsafe { strida_io::map_file(file, offset, header, mode) }.map(Array)
+}
+
 /// Makes a `.npy` file of zeros, replacing any that is at `path`, and maps it for writing.
+///
+/// If this process has the old file mapped for writing, it is cleared in place, so that the older
+/// map still reaches it. To shorten such a file is an error.
 ///
 /// ```
 /// use strida::io::{NpyHeader, create_npy};
@@ -49,16 +67,25 @@ pub unsafe fn map_raw(
 /// ```
 ///
 /// # Safety
-/// As for [`map_npy`]. The file is sparse, so the disk must have room for what is written: the
-/// system ends a process that writes to a page which it cannot store.
+/// As for [`map_npy`], and no older writable map of the file is in use. The file is sparse, so the
+/// disk must have room for what is written: the system ends a process that writes to a page which
+/// it cannot store.
 pub unsafe fn create_npy(path: impl AsRef<Path>, header: &NpyHeader) -> Result<Array> {
     // SAFETY: the caller's promise.
     unsafe { strida_io::create_npy(path, header) }.map(Array)
 }
 
+/// As [`create_npy`], for a file with no header: `offset` zero bytes, and then the data.
+///
+/// # Safety
+/// As for [`create_npy`].
+pub unsafe fn create_raw(path: impl AsRef<Path>, offset: u64, header: &NpyHeader) -> Result<Array> {
+    // SAFETY: the caller's promise.
+    unsafe { strida_io::create_raw(path, offset, header) }.map(Array)
+}
+
 /// Waits until what was written to a mapped array, or to a view of one, is on the disk. Other
 /// readers of the file see changes without this; it guards against a loss of power.
-#[cfg(unix)]
 pub fn flush(array: &crate::ArrayRef) -> Result<()> {
     strida_io::flush(array.operand())
 }

@@ -10,12 +10,11 @@
 //! # Ok::<(), strida::Error>(())
 //! ```
 //!
-//! Whatever writes to a path replaces the file atomically: if it fails or the process is killed,
-//! the old file is whole. Permissions are kept, symbolic links are followed, and a pipe or a device
-//! is simply written.
+//! Whatever writes to a path uses an [`AtomicFile`]: if it fails or the process is killed, the old
+//! file is whole.
 //!
 //! Files are not trusted. One that is cut short or malformed is an error of kind
-//! [`Format`](crate::ErrorKind::Format), one that is pickled or holds a longdouble is
+//! [`Format`](crate::ErrorKind::Format), one that is pickled is
 //! [`Unsupported`](crate::ErrorKind::Unsupported), and what a header claims is not allocated before
 //! the data is known to be there.
 
@@ -33,11 +32,11 @@ use std::path::Path;
 pub use map::*;
 #[cfg(feature = "npz")]
 pub use npz::*;
-pub use strida_io::NpyHeader;
+pub use strida_io::{AtomicFile, NpyHeader};
 #[cfg(feature = "text")]
 pub use text::*;
 
-use crate::{Array, ArrayLike, Result, asarray};
+use crate::{Array, ArrayLike, IntoDType, Result, asarray};
 
 /// Reads the `.npy` file at `path`. The array has the file's dtype, byte order and memory order.
 pub fn load(path: impl AsRef<Path>) -> Result<Array> {
@@ -65,4 +64,28 @@ pub fn read_npy(reader: impl Read) -> Result<Array> {
 /// Writes `array` in `.npy` format, and flushes `writer`.
 pub fn write_npy(writer: impl Write, array: impl ArrayLike) -> Result<()> {
     strida_io::write_npy(writer, asarray(&array)?.operand())
+}
+
+/// Reads elements with no header, as `numpy.fromfile`: to the end of the stream, or at most `count`
+/// of them and not a byte more. Bytes at the end that make no whole element are left out.
+///
+/// ```
+/// use strida::io::{read_raw, write_raw};
+///
+/// let mut file = Vec::new();
+/// write_raw(&mut file, strida::array![[1_i16, 2], [3, 4]].t())?;
+/// assert_eq!(read_raw(&file[..], "int16", None)?.to_vec::<i16>()?, [1, 3, 2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn read_raw(
+    reader: impl Read,
+    dtype: impl IntoDType,
+    count: impl Into<Option<usize>>,
+) -> Result<Array> {
+    strida_io::read_raw(reader, &dtype.into_dtype()?, count).map(Array)
+}
+
+/// Writes the bytes of the elements in C order, as NumPy's `tofile`. See [`read_raw`].
+pub fn write_raw(writer: impl Write, array: impl ArrayLike) -> Result<()> {
+    strida_io::write_raw(writer, asarray(&array)?.operand())
 }

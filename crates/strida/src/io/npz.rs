@@ -63,10 +63,30 @@ impl<R: Read + Seek> NpzReader<R> {
         self.0.header(name)
     }
 
+    /// Whether the member `name` is in `.npy` format. An archive may hold other files too.
+    pub fn is_array(&mut self, name: &str) -> Result<bool> {
+        self.0.is_array(name)
+    }
+
     /// Copies the bytes of the member `name`, which need not be an array, to `writer`.
     pub fn extract(&mut self, name: &str, writer: impl Write) -> Result<()> {
         self.0.extract(name, writer)
     }
+}
+
+/// Starts a `.npz` archive on a stream that cannot seek, such as a pipe. The size of each member
+/// then follows its data, which Python reads but not every program does.
+///
+/// ```
+/// let mut bytes = Vec::new();
+/// let mut writer = strida::io::stream_npz(&mut bytes);
+/// writer.add("depth", strida::array![1.5, 2.5])?;
+/// writer.finish()?;
+/// assert!(bytes.starts_with(b"PK"));
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn stream_npz(writer: impl Write) -> NpzWriter<impl Write + Seek> {
+    NpzWriter(strida_io::stream_npz(writer))
 }
 
 /// Writes a `.npz` archive to a stream, one array at a time. For a path, see [`savez`].

@@ -1,11 +1,11 @@
 //! Delimited text.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, Read, Write};
 use std::path::Path;
 
 pub use strida_io::{Delimiter, LoadTxtOptions, SaveTxtOptions};
 
-use crate::{Array, ArrayLike, Result, asarray};
+use crate::{Array, ArrayLike, Error, IntoDType, Result, asarray};
 
 /// Reads the table of text at `path`.
 ///
@@ -26,8 +26,47 @@ pub fn loadtxt(path: impl AsRef<Path>, options: &LoadTxtOptions) -> Result<Array
 }
 
 /// As [`loadtxt`], from a stream.
+///
+/// With [`max_rows`](LoadTxtOptions::max_rows), the stream is left at the line after the last row,
+/// provided that lines end in `\n` or `\r\n`. That takes many small reads, so buffer a file.
 pub fn read_txt(reader: impl Read, options: &LoadTxtOptions) -> Result<Array> {
     strida_io::read_txt(reader, options).map(Array)
+}
+
+/// As [`loadtxt`], from lines of UTF-8. No line is taken after the last row that is wanted.
+///
+/// ```
+/// use std::io::BufRead;
+/// use strida::io::{LoadTxtOptions, read_lines};
+///
+/// let mut lines = "1 2\n3 4\n5 6".as_bytes().lines();
+/// let two_rows = LoadTxtOptions::new().max_rows(2).ndmin(2);
+/// assert_eq!(read_lines(&mut lines, &two_rows)?.shape(), [2, 2]);
+/// assert_eq!(read_lines(&mut lines, &two_rows)?.to_string(), "[[5. 6.]]");
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn read_lines<L: AsRef<[u8]>, E: Into<Error>>(
+    lines: impl IntoIterator<Item = Result<L, E>>,
+    options: &LoadTxtOptions,
+) -> Result<Array> {
+    strida_io::read_lines(lines, options).map(Array)
+}
+
+/// Reads numbers between separators, as `numpy.fromstring`: to the end of the stream, or at most
+/// `count` of them. Whitespace around and within `separator` does not matter.
+///
+/// ```
+/// let values = strida::io::read_separated("1.5, 2 ,3".as_bytes(), "float32", ",", None)?;
+/// assert_eq!(values.to_vec::<f32>()?, [1.5, 2.0, 3.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn read_separated(
+    reader: impl BufRead,
+    dtype: impl IntoDType,
+    separator: &str,
+    count: impl Into<Option<usize>>,
+) -> Result<Array> {
+    strida_io::read_separated(reader, &dtype.into_dtype()?, separator, count).map(Array)
 }
 
 /// Writes a 1-D or 2-D array, or a 1-D array of records, to `path` as a table, atomically.
