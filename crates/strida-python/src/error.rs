@@ -116,9 +116,11 @@ fn from_source(py: Python<'_>, error: &strida::Error) -> Option<Error> {
         };
         return Some(Error::of_class(glue!(py, exceptions._not_ascii), (code, is_byte)));
     }
-    let os = source.downcast_ref::<std::io::Error>()?;
+    let mut causes = std::iter::successors(Some(source), |&cause| cause.source());
+    let os = causes.find_map(|cause| cause.downcast_ref::<std::io::Error>());
+    let os = os.filter(|_| error.kind() == ErrorKind::Io)?;
     Some(match os.raw_os_error() {
-        Some(number) => PyOSError::new_err((number, error.to_string())).into(),
+        Some(number) => Error::of_class(glue!(py, _streams.os_error), (number, error.to_string())),
         None => PyErr::from(std::io::Error::new(os.kind(), error.to_string())).into(),
     })
 }

@@ -1,19 +1,17 @@
 """Binary files: `.npy`, `.npz` and raw bytes."""
 
-import contextlib
 import io
+import operator
 import os
-import re
-import zipfile
-from collections.abc import Iterator
+import stat
 from typing import Any
 
 from . import _strida
 from ._dispatch import dispatch, native
-from ._exchange import frombuffer
 from ._extend import extends
-from ._memmap import memmap, opened
+from ._memmap import map_mode, memmap
 from ._protocols import create_like
+from ._streams import binary, is_builtin, reading, writing
 from ._strida import asarray
 from .lib import format
 from .lib.npyio import NpzFile
@@ -21,7 +19,13 @@ from .lib.npyio import NpzFile
 __all__ = ["fromfile", "fromstring", "load", "memmap", "save", "savez", "savez_compressed"]
 
 
-def _path(file: Any, extension: str) -> str:
+# How many elements `tofile` turns into text at a time.
+_TEXT_CHUNK = 4096
+
+
+def _with_extension(file: Any, extension: str) -> Any:
+    if hasattr(file, "write"):
+        return file
     path = os.fsdecode(file)
     return path if path.endswith(extension) else path + extension
 
@@ -29,10 +33,15 @@ def _path(file: Any, extension: str) -> str:
 @dispatch("arr")
 def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
     """Writes an array in `.npy` format. A path gets that extension, and is replaced atomically."""
-    if hasattr(file, "write"):
-        format.write_array(file, arr)
-    else:
-        native.save(_path(file, ".npy"), format.storable(arr))
+    array = format.storable(arr)
+    with writing(_with_extension(file, ".npy")) as stream:
+        native.write_npy(stream, array)
+
+
+def _can_rewrite(file: Any) -> bool:
+    """Whether a writer can go back in `file`. One that appends or compresses only seems to."""
+    own = isinstance(file, native.AtomicFile | io.BytesIO | io.FileIO) or hasattr(file, "raw")
+    return bool(own and file.seekable() and "a" not in getattr(file, "mode", ""))
 
 
 def _savez(file: Any, unnamed: tuple[Any, ...], named: dict[str, Any], deflate: bool) -> None:
@@ -41,14 +50,8 @@ def _savez(file: Any, unnamed: tuple[Any, ...], named: dict[str, Any], deflate: 
             raise ValueError(f"Cannot use un-named variables and keyword arr_{place}")
         named[f"arr_{place}"] = array
     members = [(name, format.storable(array)) for name, array in named.items()]
-    if not hasattr(file, "write"):
-        native.savez(_path(file, ".npz"), members, deflate)
-        return
-    method = zipfile.ZIP_DEFLATED if deflate else zipfile.ZIP_STORED
-    with zipfile.ZipFile(file, "w", method) as archive:
-        for name, array in members:
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                native.write_npy(member, array)
+    with writing(_with_extension(file, ".npz")) as stream:
+        native.write_npz(stream, members, deflate, _can_rewrite(stream))
 
 
 @dispatch("args")
@@ -75,7 +78,9 @@ def load(
     """Reads a `.npy` file as an array, or opens an `.npz` archive. Nothing is ever unpickled."""
     if encoding not in ("ASCII", "latin1", "bytes"):
         raise ValueError("encoding must be 'ASCII', 'latin1', or 'bytes'")
-    with opened(file, "rb") as stream:
+    if mmap_mode and map_mode(mmap_mode) == "w+":
+        raise ValueError("mode 'w+' would empty the file; use 'r+', or open_memmap to make one")
+    with reading(file) as stream:
         start = stream.read(len(format.MAGIC_PREFIX))
         if not start:
             raise EOFError("No data left in file")
@@ -88,9 +93,8 @@ def load(
         return native.read_npy(file) if stream is file else native.load(os.fsdecode(file))
 
 
-def _separator(sep: str) -> str:
-    mark = r"\s*".join(map(re.escape, sep.split()))
-    return rf"\s*{mark}\s*" if mark else r"\s+"
+def _limit(count: Any) -> int | None:
+    return None if operator.index(count) < 0 else operator.index(count)
 
 
 def fromstring(
@@ -101,13 +105,12 @@ def fromstring(
         return create_like("fromstring", like, (string, dtype, count), {"sep": sep})
     if not sep:
         raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
-    if _strida.dtype(dtype).kind in "VO":
-        raise ValueError(f"text cannot be read as {_strida.dtype(dtype)}; use loadtxt")
-    text = (string if isinstance(string, str) else bytes(string).decode()).strip()
-    cells = re.split(_separator(sep), text)
-    cells = cells if cells[-1] else cells[:-1]
-    values = asarray(cells if count < 0 else cells[:count], str)
-    return (values.astype(float) if _strida.dtype(dtype).kind == "b" else values).astype(dtype)
+    data = string.encode() if isinstance(string, str) else memoryview(string).tobytes()
+    return native.read_separated(io.BytesIO(data), dtype, _str(sep), _limit(count))
+
+
+def _str(text: Any) -> Any:
+    return text.decode() if isinstance(text, bytes) else text
 
 
 def fromfile(
@@ -129,44 +132,24 @@ def fromfile(
         raise ValueError("The elements are 0-sized.")
     if dtype.hasobject:
         raise ValueError("Cannot read into object array")
-    with opened(file, "rb") as given, _binary(given) as stream:
+    with reading(file) as given, binary(given) as stream:
         if sep:
-            return _read_text(stream, dtype, count, sep)
+            return native.read_separated(stream, dtype, _str(sep), _limit(count))
         if offset:
             stream.seek(offset, os.SEEK_CUR)
-        return _read_bytes(stream, dtype, count)
+        known = (n for n in (_limit(count), _elements_left(stream, dtype)) if n is not None)
+        return native.read_raw(stream, dtype, min(known, default=None))
 
 
-@contextlib.contextmanager
-def _binary(file: Any) -> Iterator[Any]:
-    """The bytes of a file from its position on, even if it is open for text."""
-    if not isinstance(file, io.TextIOWrapper) or not file.seekable():
-        yield getattr(file, "buffer", file)
-        return
-    file.buffer.seek(file.tell())
-    yield file.buffer
-    file.seek(file.buffer.tell())
-
-
-def _read_text(stream: Any, dtype: Any, count: int, sep: str) -> Any:
-    text = stream.read()
-    values = fromstring(text, dtype, count, sep=sep)
-    if count >= 0 and isinstance(text, bytes) and stream.seekable():
-        rest = re.split(_separator(sep).encode(), text.lstrip(), maxsplit=count)[count:]
-        stream.seek(-len(b"".join(rest) if count else text), os.SEEK_CUR)
-    return values
-
-
-def _read_bytes(stream: Any, dtype: Any, count: int) -> Any:
-    size = count * dtype.itemsize
-    if not isinstance(stream, io.BufferedReader) or not os.path.isfile(stream.fileno()):
-        data = stream.read(max(size, -1))
-        return frombuffer(data, dtype, len(data) // dtype.itemsize).copy()
-    # The size of a plain file is known, so it is read straight into the array.
-    left = max(os.fstat(stream.fileno()).st_size - stream.tell(), 0)
-    values = _strida.empty((left if count < 0 else min(left, size)) // dtype.itemsize, dtype)
-    read = stream.readinto(values.reshape(-1).view("u1"))
-    return values if read == values.nbytes else values[: read // dtype.itemsize].copy()
+def _elements_left(stream: Any, dtype: Any) -> int | None:
+    """How many elements a regular file still has, so that they can be read straight into place."""
+    if not is_builtin(stream) or isinstance(getattr(stream, "raw", stream), io.BytesIO):
+        return None
+    about = os.fstat(stream.fileno())
+    # The files of /proc claim to be regular and empty.
+    if not stat.S_ISREG(about.st_mode) or about.st_size == 0:
+        return None
+    return int(max(about.st_size - stream.tell(), 0) // dtype.itemsize)
 
 
 @extends(_strida.ndarray)
@@ -175,11 +158,18 @@ class _ToFile:
         """Writes the elements in C order: as raw bytes or, if `sep` is given, as text."""
         if not sep and self.dtype.hasobject:
             raise OSError("cannot write object arrays to a file in binary mode")
-        with opened(fid, "wb") as stream:
-            if sep:
-                data = sep.join(format % (x,) for x in self.ravel().tolist()).encode("ascii")
-            else:
-                data = asarray(self).ravel().view("u1") if self.nbytes else b""
+        array = asarray(self)
+        with writing(fid) as given, binary(given) as stream:
+            if not sep:
+                native.write_raw(stream, array)
+            for start in range(0, array.size if sep else 0, _TEXT_CHUNK):
+                values = array.flat[start : start + _TEXT_CHUNK].tolist()
+                text = sep * (start > 0) + sep.join((format or "%s") % (x,) for x in values)
+                native.write_all(stream, text.encode("ascii"))
             stream.flush()
-            getattr(stream, "buffer", stream).write(data)
-            stream.flush()
+
+    def dump(self: Any, /, file: Any) -> None:
+        """Pickles the array to a path or an open file."""
+        data = self.dumps()
+        with writing(file) as stream:
+            native.write_all(stream, data)

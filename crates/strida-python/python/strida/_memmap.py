@@ -1,8 +1,5 @@
 """Arrays whose memory is a file."""
 
-import contextlib
-import math
-import mmap
 import operator
 import os
 from typing import Any
@@ -10,29 +7,44 @@ from typing import Any
 from . import _strida
 from ._axes import several
 from ._dispatch import native
+from ._streams import reading
 from ._strida import ndarray
 
-_LONG_MODES = {"readonly": "r", "copyonwrite": "c", "readwrite": "r+", "write": "w+"}
-_ACCESS = {"r": mmap.ACCESS_READ, "c": mmap.ACCESS_COPY}
+_MODES = {"readonly": "r", "copyonwrite": "c", "readwrite": "r+", "write": "w+"}
 
 
-def opened(file: Any, mode: str) -> Any:
-    """A context for a file: an open one stays open, and a path is opened and closed."""
-    if hasattr(file, "read" if mode.startswith("r") else "write"):
-        return contextlib.nullcontext(file)
-    return open(os.fspath(file), mode)
+def map_mode(mode: Any) -> str:
+    """The short name of a mode."""
+    if mode not in (*_MODES, *_MODES.values()):
+        raise ValueError(f"mode must be one of {[*_MODES.values(), *_MODES]} (got {mode!r})")
+    return str(_MODES.get(mode, mode))
 
 
-def _map(file: Any, mode: str, offset: int, nbytes: int) -> tuple[mmap.mmap, int]:
-    """A map that has these bytes of the file, and where in it they start."""
-    end = max(offset + nbytes, 1)
-    if mode in ("r+", "w+") and file.seek(0, os.SEEK_END) < end:
-        file.truncate(end)
-        file.flush()
-    start = (end - 1 if nbytes == 0 else offset) // mmap.ALLOCATIONGRANULARITY
-    start *= mmap.ALLOCATIONGRANULARITY
-    access = _ACCESS.get(mode, mmap.ACCESS_WRITE)
-    return mmap.mmap(file.fileno(), end - start, access=access, offset=start), offset - start
+def opened_to_map(file: Any, mode: str) -> Any:
+    """A context for a file that exists, with the access that a map in `mode` needs."""
+    return reading(file, "rb" if mode in ("r", "c") else "r+b")
+
+
+def header_of(shape: Any, dtype: Any, order: Any, version: int | None = None) -> Any:
+    """Checks all that describes the data, so that no file is touched for a call that must fail."""
+    shape = tuple(map(operator.index, several(shape)))
+    if min(shape, default=0) < 0:
+        raise ValueError("negative dimensions are not allowed")
+    fortran = _strida.empty((2, 2), "u1", order).flags.fnc
+    return native.Header(shape, fortran, dtype, version)
+
+
+def as_memmap(cls: Any, mapped: Any, file: Any, mode: str, offset: int) -> Any:
+    """An instance of `cls` over the array that the engine mapped from a path or an open file."""
+    memory, order = mapped.ravel("K").view("u1"), "F" if mapped.flags.fnc else "C"
+    self: Any = ndarray.__new__(cls, mapped.shape, mapped.dtype, memory, order=order)
+    self._mmap, self.offset, self.mode = memory, offset, mode
+    name = getattr(file, "name", None) if hasattr(file, "read") else os.fspath(file)
+    if hasattr(file, "resolve"):
+        self.filename = file.resolve()
+    elif isinstance(name, str):
+        self.filename = os.path.abspath(name)
+    return self
 
 
 class memmap(ndarray):
@@ -58,26 +70,23 @@ class memmap(ndarray):
         shape: Any = None,
         order: Any = "C",
     ) -> Any:
-        mode, dtype = _LONG_MODES.get(mode, mode), _strida.dtype(dtype)
-        if mode not in _LONG_MODES.values():
-            raise ValueError(f"mode must be one of {[*_LONG_MODES.values()]} (got {mode!r})")
+        mode, dtype = map_mode(mode), _strida.dtype(dtype)
         if mode == "w+" and shape is None:
             raise ValueError("shape must be given if mode == 'w+'")
-        with opened(filename, ("r" if mode == "c" else mode) + "b") as file:
+        if mode == "w+" and not hasattr(filename, "read"):
+            mapped = native.create_map(
+                os.fsdecode(filename), offset, header_of(shape, dtype, order)
+            )
+            return as_memmap(cls, mapped, filename, mode, offset)
+        with opened_to_map(filename, mode) as file:
+            size = file.seek(0, os.SEEK_END)
             if shape is None:
-                shape, rest = divmod(file.seek(0, os.SEEK_END) - offset, dtype.itemsize)
+                shape, rest = divmod(size - offset, dtype.itemsize)
                 if rest:
                     raise ValueError("Size of available data is not a multiple of the item size.")
-            shape = tuple(map(operator.index, several(shape)))
-            memory, first = _map(file, mode, offset, math.prod(shape) * dtype.itemsize)
-            name = getattr(file, "name", None)
-        self = ndarray.__new__(cls, shape, dtype, memory, first, order=order)
-        self._mmap, self.offset, self.mode = memory, offset, mode
-        if hasattr(filename, "resolve"):
-            self.filename = filename.resolve()
-        elif isinstance(name, str):
-            self.filename = os.path.abspath(name)
-        return self
+            header, access = header_of(shape, dtype, order), "r+" if mode == "w+" else mode
+            mapped = native.map_file(file, offset, header, access, True)
+        return as_memmap(cls, mapped, filename, mode, offset)
 
     def __array_finalize__(self, obj: Any, /) -> None:
         if isinstance(obj, memmap) and native.may_share_memory(self, obj):
@@ -97,5 +106,5 @@ class memmap(ndarray):
 
     def flush(self) -> None:
         """Writes any changes to the file."""
-        if self._mmap is not None and self.mode in ("r+", "w+"):
-            self._mmap.flush()
+        if self._mmap is not None:
+            native.flush(self._mmap)

@@ -9,7 +9,7 @@ from typing import Any
 from .. import _strida
 from .._dispatch import native, warn
 from .._dtype import from_descr
-from .._memmap import memmap
+from .._memmap import as_memmap, header_of, map_mode, memmap, opened_to_map
 
 __all__ = [
     "descr_to_dtype",
@@ -65,36 +65,24 @@ def header_data_from_array_1_0(array: Any) -> dict[str, Any]:
     return {"shape": array.shape, "fortran_order": bool(array.flags.fnc), "descr": descr}
 
 
-def _in_version(file: bytes, version: Any) -> bytes:
-    """A file that the engine wrote, in the oldest version that it could, in another version."""
-    if version is None or version == (file[6], 0):
-        return file
-    if version not in ((1, 0), (2, 0), (3, 0)):
+def _major(version: Any) -> int | None:
+    if version not in (None, (1, 0), (2, 0), (3, 0)):
         raise ValueError(f"we only support format version (1,0), (2,0), and (3,0), not {version}")
-    if version[0] < file[6]:
-        raise ValueError(f"the header needs version {file[6]}.0, and does not fit {version}")
-    start = MAGIC_LEN + (2 if file[6] == 1 else 4)
-    end = start + int.from_bytes(file[MAGIC_LEN:start], "little")
-    text = file[start:end].rstrip()
-    text = text.decode("latin1").encode() if version[0] == 3 else text
-    text += b" " * (-(MAGIC_LEN + 4 + len(text) + 1) % ARRAY_ALIGN) + b"\n"
-    return magic(*version) + len(text).to_bytes(4, "little") + text + file[end:]
+    return None if version is None else int(version[0])
 
 
-def _write_header(fp: Any, shape: Any, fortran: bool, dtype: Any, version: Any) -> None:
-    header = io.BytesIO()
-    native.write_header(header, shape, fortran, dtype)
-    fp.write(_in_version(header.getvalue(), version))
+def _write_header(fp: Any, d: dict[str, Any], major: int) -> None:
+    native.Header(d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]), major).write(fp)
 
 
 def write_array_header_1_0(fp: Any, d: dict[str, Any]) -> None:
     """Writes the magic string and a header of version 1."""
-    _write_header(fp, d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]), (1, 0))
+    _write_header(fp, d, 1)
 
 
 def write_array_header_2_0(fp: Any, d: dict[str, Any]) -> None:
     """Writes the magic string and a header of version 2."""
-    _write_header(fp, d["shape"], d["fortran_order"], descr_to_dtype(d["descr"]), (2, 0))
+    _write_header(fp, d, 2)
 
 
 @contextlib.contextmanager
@@ -110,7 +98,7 @@ def _read_header(fp: Any, major: int) -> tuple[tuple[int, ...], bool, Any]:
     length = fp.read(2 if major == 1 else 4)
     header = magic(major, 0) + length + fp.read(int.from_bytes(length, "little"))
     with refusals():
-        shape, fortran, dtype = native.read_header(io.BytesIO(header))
+        shape, fortran, dtype = native.Header.read(io.BytesIO(header)).parts()
     return tuple(shape), fortran, dtype
 
 
@@ -143,10 +131,9 @@ def write_array(
     fp: Any, array: Any, version: Any = None, allow_pickle: bool = True, pickle_kwargs: Any = None
 ) -> None:
     """Writes an array to an open file, by default in the oldest version that holds its header."""
-    target = fp if version is None else io.BytesIO()
-    native.write_npy(target, storable(array))
-    if version is not None:
-        fp.write(_in_version(target.getvalue(), version))
+    major, array = _major(version), storable(array)
+    native.Header(array.shape, array.flags.fnc, array.dtype, major).write(fp)
+    native.write_raw(fp, array.T if array.flags.fnc else array)
 
 
 def read_array(
@@ -170,13 +157,13 @@ def open_memmap(
     """Maps a `.npy` file. Mode "w+" makes it, with the given dtype and shape."""
     if not isinstance(filename, str | bytes | os.PathLike):
         raise ValueError("Filename must be a string or a path-like object to be memory-mapped.")
-    if "w" in mode:
-        dtype = storable(_strida.empty(0, dtype)).dtype
-    with open(filename, "wb" if "w" in mode else "rb") as file, refusals():
-        if "w" in mode:
-            _write_header(file, shape, fortran_order, dtype, version)
-        else:
-            shape, fortran_order, dtype = native.read_header(file)
-        offset = file.tell()
-    mode = "r+" if "w" in mode else mode
-    return memmap(filename, dtype, mode, offset, shape, "F" if fortran_order else "C")
+    mode = map_mode(mode)
+    if mode == "w+":
+        storable(_strida.empty(0, dtype))
+        header = header_of(shape, dtype, "F" if fortran_order else "C", _major(version))
+        mapped = native.create_map(os.fsdecode(filename), None, header)
+        return as_memmap(memmap, mapped, filename, "r+", os.path.getsize(filename) - mapped.nbytes)
+    with opened_to_map(filename, mode) as file, refusals():
+        header = native.Header.read(file)
+        mapped = native.map_file(file, file.tell(), header, mode, False)
+        return as_memmap(memmap, mapped, filename, mode, file.tell())

@@ -1,10 +1,13 @@
 """The archives that `load` returns."""
 
+import io
+import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .format import MAGIC_PREFIX, read_array
+from .._dispatch import native
+from .format import refusals
 
 __all__ = ["NpzFile"]
 
@@ -25,16 +28,28 @@ class _Attributes:
 class NpzFile(Mapping[str, Any]):
     """The arrays of an `.npz` file by name. Each is read when it is asked for."""
 
-    zip: Any = None
     fid: Any = None
+    _file: Any = None
+    _archive: Any = None
 
     def __init__(self, fid: Any, own_fid: bool = False, allow_pickle: bool = False) -> None:
-        self.zip = zipfile.ZipFile(fid)
-        self.fid = fid if own_fid else None
+        if not hasattr(fid, "read"):
+            fid, own_fid = open(os.fspath(fid), "rb"), True
+        self._file, self.fid = fid, fid if own_fid else None
+        try:
+            with refusals():
+                self._archive = native.Archive(fid)
+        except BaseException:
+            self.close()
+            raise
         self.allow_pickle = allow_pickle
-        members = self.zip.namelist()
-        self.files = [member.removesuffix(".npy") for member in members]
-        self._members = dict(zip(self.files + members, members + members, strict=True))
+        self.files: list[str] = self._archive.names()
+        self._names = frozenset(self.files)
+
+    @property
+    def zip(self) -> zipfile.ZipFile | None:
+        """The archive as Python's `zipfile` sees it, or None once it is closed."""
+        return None if self._file is None else zipfile.ZipFile(self._file)
 
     @property
     def f(self) -> _Attributes:
@@ -42,13 +57,19 @@ class NpzFile(Mapping[str, Any]):
         return _Attributes(self)
 
     def __getitem__(self, key: str) -> Any:
-        if key not in self._members:
+        if key not in self:
             raise KeyError(f"{key} is not a file in the archive")
-        with self.zip.open(self._members[key]) as member:
-            return read_array(member) if member.peek(6).startswith(MAGIC_PREFIX) else member.read()
+        if self._archive is None:
+            raise ValueError("the archive is closed")
+        with refusals():
+            array = self._archive.read(key)
+            if array is not None:
+                return array
+            self._archive.extract(key, other := io.BytesIO())
+            return other.getvalue()
 
     def __contains__(self, key: object) -> bool:
-        return key in self._members
+        return isinstance(key, str) and not self._names.isdisjoint((key, key.removesuffix(".npy")))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.files)
@@ -57,16 +78,15 @@ class NpzFile(Mapping[str, Any]):
         return len(self.files)
 
     def __repr__(self) -> str:
-        name = getattr(self.zip, "filename", None) or "object"
+        name = getattr(self._file, "name", None) or "object"
         more = "..." if len(self) > 5 else ""
         return f"NpzFile {name!r} with keys: {', '.join(self.files[:5])}{more}"
 
     def close(self) -> None:
         """Closes the archive."""
-        for file in (self.zip, self.fid):
-            if file is not None:
-                file.close()
-        self.zip = self.fid = None
+        if self.fid is not None:
+            self.fid.close()
+        self.fid = self._file = self._archive = None
 
     def __enter__(self) -> "NpzFile":
         return self
