@@ -1,6 +1,7 @@
 //! Running engine code: under Python's error state, and without the GIL where that pays.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::prelude::*;
 use strida::ArrayRef;
@@ -19,6 +20,32 @@ thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
     static REPORTS_TO_PYTHON: Cell<bool> = const { Cell::new(false) };
     static RELEASED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The engine calls, on all threads, that have released the GIL or are running Python code.
+static COMPUTING: AtomicUsize = AtomicUsize::new(0);
+
+/// Counts one such call while it lives. The GIL orders the changes.
+struct Computing;
+
+impl Computing {
+    #[inline]
+    fn new(_: Python<'_>) -> Self {
+        COMPUTING.store(COMPUTING.load(Relaxed) + 1, Relaxed);
+        Self
+    }
+}
+
+impl Drop for Computing {
+    #[inline]
+    fn drop(&mut self) {
+        COMPUTING.store(COMPUTING.load(Relaxed) - 1, Relaxed);
+    }
+}
+
+/// Whether the engine is in the middle of a call, on this thread or another.
+pub fn is_computing() -> bool {
+    COMPUTING.load(Relaxed) > 0
 }
 
 /// Keeps the engine on the calling thread while that holds the GIL: a worker that met an object
@@ -64,12 +91,17 @@ pub fn compute_sized<T: Send>(
     if elements < WORTH_RELEASING {
         return Ok(work()?);
     }
+    let _computing = Computing::new(py);
     Ok(py.detach(|| with_released(true, work))?)
 }
 
 /// Runs Python code from inside the engine.
 pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Result<T> {
-    Ok(with_released(false, || nested(|| Python::attach(work)))?)
+    let counted = |py: Python<'_>| {
+        let _computing = Computing::new(py);
+        work(py)
+    };
+    Ok(with_released(false, || nested(|| Python::attach(counted)))?)
 }
 
 /// Runs Python code that may come back here, as an array that holds itself does. Our stack frames

@@ -18,9 +18,12 @@ mod glue;
 mod interpose;
 mod ndarray;
 mod object;
+mod reserve;
 mod routines;
 mod scalar;
 mod settings;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod shutdown;
 mod spares;
 mod ufunc;
 

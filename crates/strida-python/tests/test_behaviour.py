@@ -59,7 +59,7 @@ a = np.arange(6); a.flags.writeable = False; a[1:][0] = 1; a
 a = np.arange(6); a.flags.writeable = False; v = a[1:]; v.flags.writeable = True; v
 a = np.arange(6); v = a[:]; a.shape = (2, -1); a.dtype = 'i4'; a, v
 a = np.arange(6).reshape(2, 3).T; a.shape = (6,); a
-a = np.arange(3); a.resize(2, 3); a
+a = np.arange(3); a.resize(2, 3, refcheck=False); a
 a = np.arange(3); v = a[1:]; a.resize(9); a
 a = np.zeros(2, 'c8'); a.real = 1; a.imag = [2, 3]; a, a.real, np.ones(2).imag.flags.writeable
 a = np.arange(6).reshape(2, 3).T; a.flat[1:4] = [7, 8]; a, list(a.flat), a.flat[-1], a.flat[[0, 2]]

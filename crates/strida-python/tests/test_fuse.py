@@ -1,8 +1,13 @@
 """A fused function gives what the plain one gives."""
 
+import collections
+import types
+import warnings
+
+import numpy
 import pytest
 import strida as np
-from oracle import describe
+from oracle import describe, outcome
 
 
 def updating(a, b):
@@ -46,3 +51,109 @@ def test_errors_are_the_usual_ones():
         np.fuse(lambda a, b: a + b)(np.ones(2), np.ones(3))
     with pytest.warns(RuntimeWarning, match="divide"):
         np.fuse(lambda a: 1 / a + 1)(np.zeros(2))
+
+
+Pair = collections.namedtuple("Pair", "low high")
+
+# The body of a function of `a`. `same` is the array that is passed as `a`, and `box` is an object.
+BODIES = [
+    "t = a + 1; v = t[0]; v *= 3; return t",
+    "t = a + 1; v = t[0]; t *= 3; return v",
+    "t = a + 1; u = t * 2; t.T[0] = 9; return t, u",
+    "t = a + 1; u = t * 2; t.reshape(-1).fill(0); return t, u",
+    "t = a + 1; u = t * 2; np.copyto(t, 5); return t + u",
+    "t = a + 1; u = t * 2; np.add.at(t, 0, 1); np.negative(t, out=t); return t + u",
+    "t = a + 1; u = t; t += 2; t **= 2; return u",
+    "t = -a; u = t * 2; t.sort(); return t, u",
+    "t = a + 1; n = numpy.asarray(t); u = t * 2; n[:] = 0; return t, u",
+    "t = a.T + 1; t += a.reshape(3, 2) * np.ones_like(a.T, order='C'); return t",
+    "t = a.astype('i4'); t += 0.5; return t",
+    "t = a[0] * 2; t += a; return t",
+    "t = a * 2; same[...] = 7; return t + a",
+    "t = a * 2; same[0, 0] = 7.0; return t + a",
+    "t = a * 2; same.flat[1] = 7; return t",
+    "t = a * 2; np.multiply(same, 0, out=same); return t",
+    "t = a * 2; numpy.asarray(same)[0] = 7; return t",
+    "t = a * 2; memoryview(same)[0, 0] = 7; return t",
+    "t = a * 2; same.resize(3, 2); return t",
+    "w = [1, 2, 3]; t = a * w; w[0] = 9; return t",
+    "w = numpy.ones(3); t = a * w; w[0] = 9; return t",
+    "w = np.zeros((2, 3)); w += a * 2; t = a + w; w += 1; return t, w",
+    "w = np.zeros_like(a); t = a + w; w[0] = 4; return t + w",
+    "box.kept = a * 2; return 0",
+    "return Pair(a - 1, [a + 1, {'x': a}])",
+    "return a * 2 if isinstance(a, np.ndarray) else None",
+    "return repr(a + 1), f'{a * 2}', 4 in a * 2, [float(x) for x in a[0] * 2]",
+    "return a == 'text', a * numpy.ma.masked_equal([1, 2, 3], 2)[0]",
+    "1 / (a - a); return a",
+    "a + a[:, :2]; return a",
+    "t = 1 / (a - a)\n with np.errstate(all='ignore'): return t[0]",
+    "t = a - a\n with np.errstate(all='ignore'): u = 1 / t\n return u + 1",
+    "t = a - a\n with np.errstate(divide='raise'): u = 1 / t\n return u + 1",
+    "t = 1 / (a - a)\n with np.errstate(all='raise'): return t.max()",
+    "with warnings.catch_warnings(action='ignore'): t = 1 / (a - a)\n return t",
+    "try: t = a + a.T\n except ValueError: t = -a\n return t",
+    "return a.astype('u1') + 300",
+    "return (a * 1j).astype('f8'), a.astype('f4', copy=False)",
+    "return (a > 2) ** 2, (-a * 0) ** 0.5, (a * 1j - 9) ** 0.5, (a * 1j) ** -1, 2**a",
+    "return a.astype('i1') ** -1",
+]
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_a_function_does_what_it_does_undecorated(body):
+    def work(decorate):
+        same, box = np.array([[1.0, 2, 3], [4, 5, 6]]), types.SimpleNamespace(kept=0)
+        names = {"np": np, "numpy": numpy, "warnings": warnings, "Pair": Pair}
+        names |= {"same": same, "box": box}
+        exec(f"def function(a):\n {body}", names)
+        result = decorate(names["function"])(same)
+        before = describe(result), describe(same)
+        same += 100
+        return repr(before), np.array(box.kept)
+
+    expected = outcome(work, lambda function: function)
+    assert expected[-1] not in ("NameError", "SyntaxError", "AttributeError")
+    assert outcome(work, np.fuse) == expected
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u8", "f2", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("exponent", [2, 2.0, -1, 0.5, 3, True, np.float32(0.5), np.int8(2)])
+def test_a_power_has_the_same_bits(dtype, exponent):
+    a = np.array([-0.0, 3, 7, 1.1, 101]).astype(dtype)
+
+    def powers(a):
+        t = a * 1
+        t **= exponent
+        return t
+
+    for function in (lambda a: a**exponent, lambda a: (-1 * a) ** exponent, powers):
+        assert outcome(np.fuse(function), a) == outcome(function, a)
+
+
+def test_an_error_is_raised_where_the_function_can_catch_it():
+    @np.fuse
+    def guarded(a):
+        try:
+            return 1 / a
+        except FloatingPointError:
+            return a + 5
+
+    with np.errstate(divide="raise"):
+        assert guarded(np.zeros(2)).tolist() == [5, 5]
+
+
+def test_a_list_that_is_passed_is_the_callers():
+    seen = []
+    np.fuse(lambda a, log: log.append(a.shape))(np.ones(2), seen)
+    assert seen == [(2,)]
+
+
+def test_updates_and_powers_still_fuse():
+    def function(a, b):
+        t = a**2
+        t += b * np.float32(2) / numpy.sqrt(2)
+        return np.where(t > 1, t, 0).clip(0, 9).astype("f4")
+
+    text = np.fuse(function).explain(np.ones(4), np.ones(4))
+    assert all(name in text for name in ("square", "add", "multiply", "where", "clip"))

@@ -4,11 +4,12 @@ import functools
 import inspect
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from . import _strida
-from ._protocols import _is_default, by_precedence, find_wrapper, introduce_to
+from . import _numpy, _strida
+from ._ecosystem import introduce_to
+from ._protocols import _is_default, by_precedence, find_wrapper, leaves
 from ._strida import asarray, ndarray
 from ._ufunc import _NoValue
 
@@ -20,13 +21,8 @@ native: Any = _strida.routines
 _ORDINARY = frozenset(
     {ndarray, type(None), type(_NoValue), type, bool, int, float, complex, str, list, tuple}
 )
+_WRITERS = ("save", "savetxt", "savez", "savez_compressed")
 _are_ordinary = _ORDINARY.issuperset
-
-
-def _leaves(value: Any) -> Iterable[Any]:
-    if type(value) is not list:
-        return (value,)
-    return (leaf for item in value for leaf in _leaves(item))
 
 
 def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> list[Any]:
@@ -36,7 +32,7 @@ def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> l
         if form == "rest":
             found += args[position:]
         elif form == "nested":
-            found += _leaves(value)
+            found += leaves(value)
         elif form == "each" and isinstance(value, list | tuple):
             found += value
         else:
@@ -44,18 +40,39 @@ def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> l
     return found
 
 
-def _numpy_twin(func: Any, taker: Any) -> Any:
-    """Libraries that know only NumPy recognise its function, and not ours of the same name."""
-    numpy = sys.modules.get("numpy")
+def _numpy_twin(func: Any) -> Any:
+    """NumPy's function of the same name, if NumPy is loaded."""
+    found = sys.modules.get("numpy")
     for part in (*func.__module__.split(".")[1:], func.__name__):
-        numpy = getattr(numpy, part, None)
-    package = sys.modules.get(type(taker).__module__.partition(".")[0])
-    return numpy if numpy is not None and hasattr(package, "__path__") else None
+        found = getattr(found, part, None)
+    return found
+
+
+def _is_in_package(taker: Any) -> bool:
+    """Libraries that know only NumPy recognise its function, and not ours of the same name."""
+    return hasattr(sys.modules.get(type(taker).__module__.partition(".")[0]), "__path__")
+
+
+def _elements(value: Any) -> Any:
+    """What a file keeps of `value`. We write every file ourselves, and never through NumPy."""
+    if not _numpy.is_subclass(value):
+        return value
+    if (masked := sys.modules.get("numpy.ma")) and masked.flatten_mask(masked.getmask(value)).any():
+        raise TypeError("a file cannot keep the mask; save the array's `filled()` and its `mask`")
+    return asarray(value)
 
 
 def _override(func: Any, values: list[Any], args: Any, kwargs: Any) -> Any:
     takers = by_precedence(x for x in values if hasattr(type(x), "__array_function__"))
-    if all(_is_default(type(x).__array_function__, "__array_function__") for x in takers):
+    others = [
+        x for x in takers if not _is_default(type(x).__array_function__, "__array_function__")
+    ]
+    has_subclass = any(map(_numpy.is_subclass, (*takers, *args, *kwargs.values())))
+    if has_subclass and all(map(_numpy.is_subclass, others)):
+        if func.__name__ not in _WRITERS:
+            return _numpy.hand_over(_numpy_twin(func), args, kwargs)
+        args, kwargs = tuple(map(_elements, args)), {k: _elements(x) for k, x in kwargs.items()}
+    if not others:
         return func._implementation(*args, **kwargs)
     types = tuple(map(type, takers))
     for taker in takers:
@@ -63,7 +80,9 @@ def _override(func: Any, values: list[Any], args: Any, kwargs: Any) -> Any:
         if _is_default(method, "__array_function__"):
             method = ndarray.__array_function__
         introduce_to(taker)
-        twin = None if isinstance(taker, ndarray) else _numpy_twin(func, taker)
+        twin = (
+            _numpy_twin(func) if _is_in_package(taker) and not isinstance(taker, ndarray) else None
+        )
         result = method(taker, twin or func, types, args, kwargs)
         if result is NotImplemented and twin is not None:
             result = method(taker, func, types, args, kwargs)
@@ -102,10 +121,13 @@ def dispatch(names: str, module: str = "strida") -> Callable[[Function], Functio
 
         @functools.wraps(implementation)
         def public(*args: Any, **kwargs: Any) -> Any:
-            if is_flat and _are_ordinary(map(type, (*args, *kwargs.values()) if kwargs else args)):
+            are_ordinary = _are_ordinary(map(type, (*args, *kwargs.values()) if kwargs else args))
+            if is_flat and are_ordinary:
                 return implementation(*args, **kwargs)
             values = _candidates(places, args, kwargs)
-            if _are_ordinary(map(type, values)):
+            if _are_ordinary(map(type, values)) and (
+                are_ordinary or not any(map(_numpy.is_subclass, (*args, *kwargs.values())))
+            ):
                 return implementation(*args, **kwargs)
             return _override(public, values, args, kwargs)
 

@@ -1,5 +1,6 @@
 """Arrays over the memory of other libraries' objects."""
 
+import functools
 import operator
 import warnings
 from typing import Any
@@ -20,6 +21,13 @@ def own_scalar(value: Any) -> Any:
     if value.dtype.hasobject:
         return _strida.array(value.__array__())[()]
     return _strida._from_bytes(value.tobytes(), value.dtype, (), None, 0).copy()[()]
+
+
+@functools.lru_cache(maxsize=256)
+def simple_dtype(theirs: Any) -> Any:
+    """Our dtype for a native one of NumPy's numbers or times, and None for any other."""
+    is_simple = theirs.kind in "biufcmM" and theirs.isnative and theirs.names is None
+    return dtype(theirs.str) if is_simple else None
 
 
 def offered_array(value: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool]:
@@ -48,10 +56,25 @@ def _offer(value: Any, protocol: str) -> Any:
     return None if isinstance(value, type) and hasattr(found, "__get__") else found
 
 
+def _survives_a_format(kind: Any) -> bool:
+    """Whether a buffer's format can say all of a dtype. It has no titles, and no unnamed bytes."""
+    kind = kind.base
+    if kind.names is None:
+        return True
+    fields = [kind.fields[name] for name in kind.names]
+    return all(len(field) == 2 and _survives_a_format(field[0]) for field in fields)
+
+
+def buffer_format(kind: Any, grain: int) -> str:
+    """The format of a buffer. NumPy tries a buffer first, so what it would misread has none."""
+    if kind.kind == "V" and (kind.names is None or not _survives_a_format(kind)):
+        raise ValueError(f"a buffer's format cannot describe {kind}; use the array's `view('u1')`")
+    return _formats.format_of(kind, grain)
+
+
 def struct_descr(array: Any) -> Any:
-    """What an `__array_struct__` says of the dtype."""
-    interface = array.__array_interface__
-    return interface["descr" if array.dtype.names else "typestr"]
+    """What an `__array_struct__` says of the dtype. A list of fields would lose gaps and order."""
+    return array.dtype if array.dtype.kind == "V" else array.dtype.str
 
 
 def _from_struct(owner: Any, capsule: Any) -> Any:

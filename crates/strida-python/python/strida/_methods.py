@@ -4,7 +4,7 @@ import math
 import operator
 from typing import Any
 
-from . import _moments, _strida
+from . import _moments, _numpy, _strida
 from ._axes import one_axis
 from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
@@ -321,6 +321,8 @@ class _Arithmetic:
     def dot(self, /, b: Any, out: Any = None) -> Any:
         """The sum of products over this array's last axis and the last but one of `b`."""
         b = asanyarray(b)
+        if not isinstance(b, ndarray):
+            return _numpy.call("dot", (self, b, out), {})
         result = native.dot(self, b)
         if out is None and result.ndim == 0:
             return result[()]

@@ -2,11 +2,13 @@
 
 import abc
 import copy
+import inspect
 import math
-import operator
 import os
 import pickle
+import sys
 import types
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,6 +44,27 @@ def _object_fields(a: Any) -> Iterator[Any]:
 def _blank(cls: Any) -> Any:
     """The array that `__setstate__` fills."""
     return ndarray.__new__(cls, (0,), "b")
+
+
+def from_state(state: Any) -> Any:
+    """The contiguous array that `__setstate__` copies."""
+    shape, kind, fortran, data = state[-4:]
+    if not kind.hasobject and len(data) != math.prod(shape) * kind.itemsize:
+        raise ValueError("buffer size does not match array size")
+    values = _rebuild(ndarray, data, kind, shape, fortran)
+    return values.astype(kind.newbyteorder()) if kind.byteorder in "<>" else values
+
+
+def uncounted_references(a: Any) -> tuple[int, bool]:
+    """What the reference count of `a` may hide from a native method.
+
+    From Python 3.14 on, a call borrows its operands from local variables. This gives the number of
+    the caller's variables that it may have borrowed `a` from, and whether `a` has weak references.
+    """
+    caller, names = sys._getframe().f_back, 0
+    if sys.version_info >= (3, 14) and caller and caller.f_code.co_flags & inspect.CO_OPTIMIZED:
+        names = [value is a for value in caller.f_locals.values()].count(True)
+    return names, weakref.getweakrefcount(a) > 0
 
 
 def check_same_value(source: Any, cast: Any) -> Any:
@@ -180,28 +203,6 @@ class _NdArray:
         if write is not None:
             self._set_writeable(bool(write))
 
-    def resize(self: Any, /, *new_shape: Any, refcheck: bool = True) -> None:
-        """Changes the shape and size in place. New elements are zero."""
-        if not new_shape or new_shape[0] is None:
-            return
-        shape: Any = new_shape if len(new_shape) > 1 else new_shape[0]
-        shape = (operator.index(shape),) if not hasattr(shape, "__len__") else tuple(shape)
-        if not self.flags.forc:
-            raise ValueError("resize only works on single-segment arrays")
-        order = "F" if self.flags.fnc else "C"
-        resized = _strida.zeros(shape, self.dtype, order)
-        if math.prod(shape) == self.size and order == "C":
-            self._reshape_in_place(shape)
-            return
-        if refcheck and self._is_shared():
-            raise ValueError(
-                "cannot resize an array that references or is referenced by another array; use "
-                "the resize function or refcheck=False"
-            )
-        kept = min(self.size, resized.size)
-        resized.ravel(order)[:kept] = asarray(self).ravel(order)[:kept]
-        self._become(resized)
-
     def __format__(self: Any, spec: str) -> str:
         return (
             format(self[()], spec)
@@ -245,14 +246,6 @@ class _NdArray:
             [*map(order.index, sorted(order))],
         )
         return _rebuild_turned, (data, self.dtype, turned.shape, back)
-
-    def __setstate__(self: Any, state: Any) -> None:
-        shape, kind, fortran, data = state[-4:]
-        if not kind.hasobject and len(data) != math.prod(shape) * kind.itemsize:
-            raise ValueError("buffer size does not match array size")
-        values = _rebuild(ndarray, data, kind, shape, fortran)
-        is_swapped = kind.byteorder in "<>"
-        self._become(values.astype(kind.newbyteorder()) if is_swapped else values)
 
     def dumps(self, /) -> bytes:
         """The array as a pickle."""

@@ -1,13 +1,13 @@
 """How other classes take over ufuncs, operators and functions, and how we take over NumPy's."""
 
-import functools
 import sys
 import warnings
 from collections.abc import Iterable
 from typing import Any
 
-from . import _strida
+from . import _numpy, _strida
 from ._dtype import is_numpy
+from ._ecosystem import introduce_to
 from ._strida import generic, ndarray
 
 _SCALAR_PRIORITY = -1000000.0
@@ -35,17 +35,17 @@ def by_precedence(values: Iterable[Any]) -> list[Any]:
     return ordered
 
 
-def introduce_to(taker: Any) -> None:
-    """Dask mixes its arrays only with classes that it has been told can be chunks."""
-    dask_array = sys.modules.get("dask.array")
-    if isinstance(taker, getattr(dask_array, "Array", ())):
-        _register_with(dask_array)
+def own_ufunc(ufunc: Any) -> Any:
+    """The built-in ufunc that `ufunc` is, ours or NumPy's of the same name; or else None."""
+    name = getattr(ufunc, "__name__", "")
+    own, twin = _strida._ufuncs.get(name), getattr(sys.modules.get("numpy"), name, None)
+    is_clip = name == "clip" and is_numpy(ufunc, "ufunc")
+    return own if ufunc is own or ufunc is twin or is_clip else None
 
 
-@functools.cache
-def _register_with(dask_array: Any) -> None:
-    dask_array.register_chunk_type(ndarray)
-    dask_array.register_chunk_type(generic)
+def is_for_numpy(values: Any, takers: Iterable[Any]) -> bool:
+    """Whether a call is NumPy's: one of `values` needs it, and no other class overrides it."""
+    return any(map(_numpy.needs_numpy, values)) and all(map(_numpy.needs_numpy, takers))
 
 
 def _operands(inputs: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
@@ -61,6 +61,9 @@ def override_ufunc(ufunc: Any, method: str, inputs: Any, keywords: dict[str, Any
             raise TypeError(
                 f"operand '{type(taker).__name__}' does not support ufuncs (__array_ufunc__=None)"
             )
+    if is_for_numpy(operands, takers) and own_ufunc(ufunc) is ufunc:
+        twin = getattr(sys.modules["numpy"], ufunc.__name__)
+        return _numpy.hand_over(getattr(twin, method), inputs, keywords)
     for taker in takers:
         introduce_to(taker)
         result = _ufunc_override(taker)(taker, ufunc, method, *inputs, **keywords)
@@ -76,25 +79,22 @@ def override_ufunc(ufunc: Any, method: str, inputs: Any, keywords: dict[str, Any
     return NotImplemented
 
 
-def _for_numpy(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_for_numpy, value))
-    return sys.modules["numpy"].asarray(value) if isinstance(value, ndarray) else value
-
-
 def array_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords: Any) -> Any:
     """Runs a ufunc, ours or NumPy's of the same name, unless an operand overrides it."""
-    if any(_ufunc_override(x) is not _MISSING for x in _operands(inputs, keywords)):
-        return NotImplemented
-    if is_numpy(ufunc, "ufunc"):
-        name, numpy = ufunc.__name__, sys.modules["numpy"]
-        if name in _strida._ufuncs and (name == "clip" or getattr(numpy, name, None) is ufunc):
-            ufunc = _strida._ufuncs[name]
-        else:
-            # Another library's ufunc, such as SciPy's, runs on our memory.
-            inputs = _for_numpy(inputs)
-            keywords = {key: _for_numpy(value) for key, value in keywords.items()}
-    return getattr(ufunc, method)(*inputs, **keywords)
+    operands = _operands(inputs, keywords)
+    takers = [x for x in operands if _ufunc_override(x) is not _MISSING]
+    if isinstance(ufunc, _strida.ufunc):
+        return NotImplemented if takers else getattr(ufunc, method)(*inputs, **keywords)
+    own = own_ufunc(ufunc)
+    # Another library's ufunc, such as SciPy's or Numba's, runs on our memory.
+    if is_for_numpy(operands, takers) or (own is None and not takers):
+        return _numpy.run(getattr(ufunc, method), inputs, keywords)
+    if not takers:
+        return getattr(own, method)(*inputs, **keywords)
+    # Dask may have declined already, when it did not yet know our arrays.
+    for taker in filter(introduce_to, takers):
+        return taker.__array_ufunc__(ufunc, method, *inputs, **keywords)
+    return NotImplemented
 
 
 def scalar_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords: Any) -> Any:
@@ -102,12 +102,11 @@ def scalar_ufunc(self: Any, ufunc: Any, method: str, /, *inputs: Any, **keywords
 
     Next to anything else, our scalars become NumPy's: one number must not decide an array's class.
     """
-    if not is_numpy(ufunc, "ufunc"):
+    if isinstance(ufunc, _strida.ufunc):
         return array_ufunc(self, ufunc, method, *inputs, **keywords)
     numpy = sys.modules["numpy"]
     scalars = generic | numpy.generic | int | float | complex
-    is_ours = ufunc.__name__ in _strida._ufuncs and getattr(numpy, ufunc.__name__, None) is ufunc
-    if is_ours and all(isinstance(x, scalars) for x in inputs) and "out" not in keywords:
+    if own_ufunc(ufunc) and all(isinstance(x, scalars) for x in inputs) and "out" not in keywords:
         return array_ufunc(self, ufunc, method, *inputs, **keywords)
     if any(isinstance(x, generic) for x in keywords.get("out", ())):
         return NotImplemented
@@ -124,14 +123,28 @@ def has_ufuncs_of_its_own(array: Any) -> bool:
     return type(array) is not ndarray and _ufunc_override(array) is not _MISSING
 
 
+def leaves(value: Any) -> Iterable[Any]:
+    """What is inside nested lists and tuples."""
+    if type(value) not in (list, tuple):
+        return (value,)
+    return (leaf for item in value for leaf in leaves(item))
+
+
 def array_function(self: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
     """Runs a function, ours or NumPy's of the same name, if all arguments are plain arrays."""
     if not isinstance(args, tuple) or not isinstance(kwargs, dict):
         raise TypeError("args must be a tuple, and kwargs must be a dict")
     foreign = getattr(sys.modules.get("numpy"), "ndarray", ndarray)
     if not all(issubclass(cls, ndarray | foreign) for cls in types):
+        # Dask may have declined already, when it did not yet know our arrays.
+        for taker in filter(introduce_to, leaves((args, tuple(kwargs.values())))):
+            return taker.__array_function__(func, types, args, kwargs)
         return NotImplemented
-    if getattr(func, "__module__", None) == "numpy":
+    module = getattr(func, "__module__", None) or ""
+    has_subclass = any(cls is not foreign and not issubclass(cls, ndarray) for cls in types)
+    if has_subclass and module.partition(".")[0] == "numpy":
+        return _numpy.run(func, args, kwargs)
+    if module == "numpy":
         func = getattr(sys.modules["strida"], func.__name__, func)
     return getattr(func, "_implementation", func)(*args, **kwargs)
 
@@ -220,7 +233,7 @@ def wrap_result(array: Any, out: Any, inputs: Any, context: Any, scalar: bool) -
     if wrapper is None:
         return array[()] if scalar else array
     if is_numpy(wrapper, "ndarray"):
-        array = _for_numpy(array)
+        array = array.to_numpy()
     wrap = wrapper.__array_wrap__
     try:
         return wrap(array, context, scalar)

@@ -5,7 +5,7 @@ from typing import Any
 from . import _strida
 from ._dispatch import native
 from ._dtype import is_numpy
-from ._strida import asanyarray, asarray, can_cast, ndarray
+from ._strida import asarray, can_cast, ndarray
 
 _ACCESS = {"readonly", "readwrite", "writeonly"}
 _OPERAND_FLAGS = _ACCESS | {
@@ -55,7 +55,7 @@ class Operand:
             raise ValueError("Iterator operand was NULL, but the ALLOCATE flag was not specified")
         if self.writes and value is not None and not _is_array(value):
             raise TypeError("Iterator operand is flagged as writeable, but is not an array")
-        self.array: Any = None if value is None else asanyarray(value)
+        self.array: Any = value if value is None or isinstance(value, ndarray) else asarray(value)
         if self.writes and self.array is not None and not self.array.flags.writeable:
             raise ValueError("operand array with iterator write flag set is read-only")
         self.dtype: Any = (

@@ -11,7 +11,7 @@ use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
 use strida_dtype::Kind;
 use strida_layout::{Dims, Shape, checked_size};
 
-use super::{Request, assign_array};
+use super::{Request, assign_array, foreign};
 use crate::dtype::PyDType;
 use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
 use crate::error::{Result, raise};
@@ -23,11 +23,44 @@ use crate::scalar;
 /// No machine has the memory for more elements, and walking them would never end.
 const MOST_ELEMENTS: usize = 1 << 40;
 
-/// What an object turned out to be, if it is more than one element.
-enum Node<'py> {
-    Array(Bound<'py, NdArray>),
-    /// The items, and the positions of those that are nodes themselves.
-    Sequence(Bound<'py, PyTuple>, Vec<(usize, Node<'py>)>),
+/// How many objects are walked between two looks for Ctrl-C.
+const BETWEEN_SIGNALS: usize = 1024;
+
+/// An object that turned out to be more than one element, unless it is an array of ours.
+struct Node<'py> {
+    /// Its place in the sequence that holds it.
+    position: usize,
+    /// The number of nodes inside it, which follow it in the list of all.
+    inside: usize,
+    /// The tuple of its items, or the array that it offers.
+    contents: Bound<'py, PyAny>,
+}
+
+/// Counts the objects of a walk, and lets signals interrupt it.
+#[derive(Default)]
+struct Progress(usize);
+
+impl Progress {
+    #[inline]
+    fn step(&mut self, py: Python<'_>) -> Result<()> {
+        self.0 += 1;
+        if self.0.is_multiple_of(BETWEEN_SIGNALS) {
+            py.check_signals()?;
+        }
+        Ok(())
+    }
+}
+
+fn push<'py>(
+    nodes: &mut Vec<Node<'py>>,
+    position: usize,
+    contents: &Bound<'py, PyAny>,
+) -> Result<()> {
+    if nodes.try_reserve(1).is_err() {
+        raise!(PyMemoryError, "cannot keep track of {} sequences and arrays", nodes.len() + 1);
+    }
+    nodes.push(Node { position, inside: 0, contents: contents.clone() });
+    Ok(())
 }
 
 struct Discovery<'a> {
@@ -37,6 +70,7 @@ struct Discovery<'a> {
     shape: Dims<usize>,
     /// The depth from which sequences are elements.
     limit: usize,
+    progress: Progress,
 }
 
 fn is_open(dtype: &DType) -> bool {
@@ -99,25 +133,26 @@ pub fn build(
     request: &Request<'_>,
 ) -> Result<Array> {
     let mut discovery = Discovery::new(wanted, request.most_dims);
-    let node = discovery.visit(object, 0, true)?;
+    let mut nodes = Vec::new();
+    discovery.visit(object, 0, 0, &mut nodes)?;
     let order = if request.order == Order::F { Order::F } else { Order::C };
     let dtype = discovery.dtype()?;
     if dtype.sub_array().is_none() {
         let mut array = Array::builder(&discovery.shape[..]).dtype(dtype).order(order).empty()?;
-        fill(&mut array, &mut Dims::new(), object, node.as_ref())?;
+        fill(&mut array, &mut Dims::new(), object, &nodes, &mut discovery.progress)?;
         return Ok(array);
     }
     // Each sub-array is one element while it is filled, and only then becomes axes.
     let layout = Layout::contiguous(&discovery.shape, dtype.itemsize(), order)?;
     // SAFETY: the layout is dense, and elements with parts start initialised.
     let mut blocks = Array::from(unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?);
-    fill(&mut blocks, &mut Dims::new(), object, node.as_ref())?;
+    fill(&mut blocks, &mut Dims::new(), object, &nodes, &mut discovery.progress)?;
     Ok(blocks.into_operand().transform(&Transform::Part(&dtype, 0))?.into())
 }
 
 impl<'a> Discovery<'a> {
     fn new(wanted: Option<&'a DType>, limit: usize) -> Self {
-        Self { wanted, found: None, shape: Dims::new(), limit }
+        Self { wanted, found: None, shape: Dims::new(), limit, progress: Progress::default() }
     }
 
     fn dtype(&self) -> Result<DType> {
@@ -129,12 +164,14 @@ impl<'a> Discovery<'a> {
         })
     }
 
+    /// Takes in the object at `position` of a sequence. At depth 0 it is known to offer no array.
     fn visit<'py>(
         &mut self,
         object: &Bound<'py, PyAny>,
         depth: usize,
-        asked: bool,
-    ) -> Result<Option<Node<'py>>> {
+        position: usize,
+        nodes: &mut Vec<Node<'py>>,
+    ) -> Result<()> {
         let is_record =
             || object.is_instance_of::<PyTuple>() && self.wanted.is_some_and(DType::has_parts);
         let single = object.is_exact_instance_of::<PyFloat>()
@@ -142,33 +179,53 @@ impl<'a> Discovery<'a> {
             || is_record()
             || scalar::is_scalar(object);
         if !single {
-            if !asked && let Some((array, _)) = as_array(object, self.wanted, None)? {
+            if let Ok(array) = object.cast::<NdArray>() {
+                return self.array(object.py(), array.get().array(), depth);
+            }
+            if let Some(own) = foreign::own_scalar(object)? {
+                self.meet(depth, &[], true)?;
+                return self.element(&own);
+            }
+            let offered = match foreign::own_array(object)? {
+                None if depth > 0 => as_array(object, self.wanted, None)?.map(|(array, _)| array),
+                found => found,
+            };
+            if let Some(array) = offered {
                 self.array(object.py(), array.get().array(), depth)?;
-                return Ok(Some(Node::Array(array)));
+                return push(nodes, position, &array);
             }
             if is_sequence(object)? {
                 if depth >= self.limit {
-                    return self.cut(self.limit).map(|()| None);
+                    return self.cut(self.limit);
                 }
                 if let Some(items) = items_of(object)? {
-                    return self.sequence(items, depth).map(Some);
+                    push(nodes, position, &items)?;
+                    return self.sequence(&items, depth, nodes);
                 }
             }
         }
         self.meet(depth, &[], true)?;
-        self.element(object).map(|()| None)
+        self.element(object)
     }
 
-    fn sequence<'py>(&mut self, items: Bound<'py, PyTuple>, depth: usize) -> Result<Node<'py>> {
+    /// Takes in the items of the last node.
+    fn sequence<'py>(
+        &mut self,
+        items: &Bound<'py, PyTuple>,
+        depth: usize,
+        nodes: &mut Vec<Node<'py>>,
+    ) -> Result<()> {
         self.meet(depth, &[items.len()], items.is_empty())?;
-        let mut nodes = Vec::new();
-        for (index, item) in items.iter_borrowed().enumerate() {
+        let before = nodes.len();
+        for (position, item) in items.iter_borrowed().enumerate() {
             if depth >= self.limit {
                 break;
             }
-            nodes.extend(self.visit(&item, depth + 1, false)?.map(|node| (index, node)));
+            self.progress.step(items.py())?;
+            self.visit(&item, depth + 1, position, nodes)?;
         }
-        Ok(Node::Sequence(items, nodes))
+        nodes[before - 1].inside = nodes.len() - before;
+        Ok(())
     }
 
     fn array(&mut self, py: Python<'_>, array: &ArrayRef, depth: usize) -> Result<()> {
@@ -244,7 +301,9 @@ impl<'a> Discovery<'a> {
     fn include(&mut self, dtype: &DType) -> Result<()> {
         self.found = Some(match &self.found {
             None => dtype.clone(),
-            Some(found) if found == dtype => return Ok(()),
+            Some(found) if found == dtype && !(dtype.is_swapped() && self.wanted.is_none()) => {
+                return Ok(());
+            }
             Some(found) => match promote_types(found, dtype) {
                 Err(_) if self.wanted.is_none() => object::dtype(),
                 common => common?,
@@ -273,10 +332,10 @@ fn is_sequence(object: &Bound<'_, PyAny>) -> Result<bool> {
 
 /// The items of a sequence, or `None` for a mapping that only looks like one.
 fn items_of<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyTuple>>> {
-    if let Ok(list) = object.cast_exact::<PyList>() {
-        return Ok(Some(list.to_tuple()));
-    }
-    match object.py().get_type::<PyTuple>().call1((object,)) {
+    // SAFETY: the object is alive, and the result is a new reference or null.
+    match unsafe {
+        Bound::from_owned_ptr_or_err(object.py(), pyo3::ffi::PySequence_Tuple(object.as_ptr()))
+    } {
         Err(error) if error.is_instance_of::<PyKeyError>(object.py()) => Ok(None),
         items => Ok(Some(items?.cast_into()?)),
     }
@@ -322,31 +381,37 @@ fn completed_for(wanted: &DType, object: &Bound<'_, PyAny>) -> Result<DType> {
     Ok(if wanted.is_swapped() { dtype.swapped() } else { dtype })
 }
 
-/// Stores `object` in the part of `array` that `index` leads to.
+/// Stores `object` in the part of `array` that `index` leads to. `nodes` has its own node, if it has
+/// one, and then those inside it.
 fn fill(
     array: &mut ArrayRef,
     index: &mut Dims<usize>,
     object: &Bound<'_, PyAny>,
-    node: Option<&Node<'_>>,
+    nodes: &[Node<'_>],
+    progress: &mut Progress,
 ) -> Result<()> {
     let is_element = index.len() == array.ndim();
-    match node {
-        Some(Node::Array(source)) if !is_element || array.dtype().kind() != Kind::Object => {
+    let contents = nodes.first().map_or(object, |node| &node.contents);
+    if !is_element && let Ok(items) = contents.cast::<PyTuple>() {
+        let mut rest = nodes.get(1..).unwrap_or_default();
+        for (position, item) in items.iter_borrowed().enumerate() {
+            let own = rest.first().filter(|node| node.position == position);
+            let nodes;
+            (nodes, rest) = rest.split_at(own.map_or(0, |node| 1 + node.inside));
+            progress.step(object.py())?;
+            index.push(position);
+            fill(array, index, &item, nodes, progress)?;
+            index.pop();
+        }
+        return Ok(());
+    }
+    match contents.cast::<NdArray>() {
+        Ok(source) if !is_element || array.dtype().kind() != Kind::Object => {
             let mut part = array.view_mut();
             for &position in &*index {
                 part = part.into_index_axis(0, position)?;
             }
             assign_array(object.py(), &mut part, source.get().array())
-        }
-        Some(Node::Sequence(items, nodes)) if !is_element => {
-            let mut nodes = nodes.iter().peekable();
-            for (position, item) in items.iter_borrowed().enumerate() {
-                index.push(position);
-                let node = nodes.next_if(|(at, _)| *at == position).map(|(_, node)| node);
-                fill(array, index, &item, node)?;
-                index.pop();
-            }
-            Ok(())
         }
         _ => pack(object, array.operand_mut().item_mut(index)?),
     }

@@ -5,12 +5,13 @@ use pyo3::types::PyDict;
 use strida::Order;
 use strida_layout::MAX_DIMS;
 
-use super::Request;
+use super::{Request, foreign};
 use crate::add_functions;
 use crate::args::{self, Flag, Given};
 use crate::create::like_dispatch;
 use crate::dtype::optional_dtype;
 use crate::error::{Result, raise};
+use crate::glue::glue;
 use crate::ndarray::NdArray;
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -62,6 +63,12 @@ fn array<'py>(
     if let Some(result) = dispatch("array", like, object, &options)? {
         return Ok(result);
     }
+    if subok.0 && foreign::is_subclass(object) {
+        let given = given(object.py(), &options)?;
+        given.set_item("subok", true)?;
+        given.set_item("ndmin", ndmin)?;
+        return in_numpy("array", object, &given);
+    }
     if !(0..=MAX_DIMS as isize).contains(&ndmax) {
         raise!(PyValueError, "ndmax must be in the range [0, NPY_MAXDIMS ({MAX_DIMS})]");
     }
@@ -87,11 +94,23 @@ fn dispatch<'py>(
     options: &[(&str, Optional<'_, 'py>)],
 ) -> Result<Option<Any<'py>>> {
     let Some(like) = like else { return Ok(None) };
-    let given = PyDict::new(like.py());
+    like_dispatch(name, like, object, &given(like.py(), options)?)
+}
+
+fn given<'py>(
+    py: Python<'py>,
+    options: &[(&str, Optional<'_, 'py>)],
+) -> Result<Bound<'py, PyDict>> {
+    let given = PyDict::new(py);
     for (key, value) in options.iter().filter(|(_, value)| value.is_some()) {
         given.set_item(key, value)?;
     }
-    like_dispatch(name, like, object, &given)
+    Ok(given)
+}
+
+/// Only NumPy can make an instance of a subclass of its array.
+fn in_numpy<'py>(name: &str, object: &Any<'py>, options: &Bound<'py, PyDict>) -> Result<Any<'py>> {
+    Ok(glue!(object.py(), _numpy.call)?.call1((name, (object,), options))?)
 }
 
 macro_rules! as_array {
@@ -118,6 +137,9 @@ macro_rules! as_array {
                 return Ok(result);
             }
             args::device(device)?;
+            if $subok && foreign::is_subclass(a) {
+                return in_numpy(stringify!($name), a, &given(a.py(), &options)?);
+            }
             let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
             let (dtype, copy) = (dtype.as_ref(), args::copy_mode(&copy, None)?);
             let request = Request { dtype, copy, order, subok: $subok, ..Request::default() };

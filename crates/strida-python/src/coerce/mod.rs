@@ -1,6 +1,7 @@
 //! Arrays from any Python object.
 
 mod discover;
+pub mod foreign;
 mod functions;
 mod numbers;
 
@@ -99,7 +100,7 @@ impl Request<'_> {
         }
         if self.copy != Some(false)
             && self.order != Order::F
-            && let Some(array) = numbers::build(object, self.dtype, self.most_dims)
+            && let Some(array) = numbers::build(object, self.dtype, self.most_dims)?
         {
             return NdArray::own(object.py(), array);
         }

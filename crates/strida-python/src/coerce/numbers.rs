@@ -1,7 +1,9 @@
-//! Arrays from lists and tuples of machine numbers, in one walk that runs no Python code.
+//! Arrays from lists and tuples of machine numbers, in one walk.
 //!
 //! The first element suggests the shape and the dtype. Whatever then does not fit, errors included,
 //! is left to the full discovery.
+
+use std::cell::OnceCell;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
@@ -9,6 +11,8 @@ use strida::raw::OwnedOperand;
 use strida::{Array, DType};
 use strida_layout::{Dims, FewAxes};
 
+use super::foreign;
+use crate::error::Result;
 use crate::scalar::native::{Native, with_native};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -16,17 +20,32 @@ type Any<'py> = Bound<'py, PyAny>;
 /// Deeper lists are rare, and one that holds itself has no end.
 const DEEPEST: usize = 8;
 
+/// A walk over more elements than this looks for Ctrl-C between its rows.
+const LONG: usize = 1 << 16;
+
 /// The array in C order, if `object` is such a nest and has at most `most_dims` axes.
-pub fn build(object: &Any<'_>, wanted: Option<&DType>, most_dims: usize) -> Option<Array> {
+pub fn build(object: &Any<'_>, wanted: Option<&DType>, most_dims: usize) -> Result<Option<Array>> {
     let (mut shape, mut first) = (Dims::new(), object.clone());
     while let Some(len) = len_of(&first).filter(|_| shape.len() < most_dims.min(DEEPEST)) {
         shape.push(len);
-        first = item_of(&first, 0)?;
+        let Some(item) = item_of(&first, 0) else { return Ok(None) };
+        first = item;
     }
-    let nest = Nest { object, shape: &shape, first: &first };
-    match wanted {
-        Some(dtype) => with_native!(dtype, build_as(&nest))?,
-        None => build_as::<i64>(&nest).or_else(|| build_as::<f64>(&nest)),
+    let nest = &Nest { object, shape: &shape, first: &first, interrupt: OnceCell::new() };
+    let mut built = match wanted {
+        Some(dtype) => with_native!(dtype, build_as(nest)).flatten(),
+        None => build_as::<i64>(nest).or_else(|| build_as::<f64>(nest)),
+    };
+    if built.is_none()
+        && !shape.is_empty()
+        && let Some(dtype) = foreign::scalar_dtype(&first)?
+        && wanted.is_none_or(|wanted| wanted.is(&dtype))
+    {
+        built = with_native!(&dtype, build_from_numpy(nest)).flatten();
+    }
+    match nest.interrupt.get() {
+        Some(error) => Err(error.clone_ref(object.py()).into()),
+        None => Ok(built),
     }
 }
 
@@ -34,6 +53,8 @@ struct Nest<'a, 'py> {
     object: &'a Any<'py>,
     shape: &'a [usize],
     first: &'a Any<'py>,
+    /// What a signal's handler raised.
+    interrupt: OnceCell<PyErr>,
 }
 
 #[inline(always)]
@@ -52,7 +73,23 @@ fn item_of<'py>(sequence: &Any<'py>, index: usize) -> Option<Any<'py>> {
 }
 
 fn build_as<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
-    T::read(nest.first)?;
+    build_with(nest, T::read)
+}
+
+/// From NumPy's scalars, all of the class of the first, whose dtype is that of `T`.
+fn build_from_numpy<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
+    build_with(nest, |object| {
+        (object.get_type_ptr() == nest.first.get_type_ptr()).then_some(())?;
+        // SAFETY: the value has the size of a `T`, and any bytes are one.
+        foreign::with_value(object, size_of::<T>(), |at| unsafe { at.cast::<T>().read_unaligned() })
+    })
+}
+
+fn build_with<T: Native>(
+    nest: &Nest<'_, '_>,
+    read: impl Fn(&Any<'_>) -> Option<T> + Copy,
+) -> Option<Array> {
+    read(nest.first).filter(|_| nest.interrupt.get().is_none())?;
     let dtype = DType::of::<T>();
     let few = nest.shape.iter().try_fold(FewAxes::default(), |axes, &len| axes.and(len, 0));
     let mut array =
@@ -60,13 +97,19 @@ fn build_as<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
             Some(small) => small,
             None => OwnedOperand::zeroed(nest.shape, dtype, strida::Order::C).ok()?,
         });
-    fill(array.operand_mut().as_slice_mut::<T>().ok()?, nest.shape, nest.object)?;
+    fill(array.operand_mut().as_slice_mut::<T>().ok()?, nest.shape, nest.object, nest, read)?;
     Some(array)
 }
 
-fn fill<T: Native>(out: &mut [T], shape: &[usize], object: &Any<'_>) -> Option<()> {
+fn fill<T: Native>(
+    out: &mut [T],
+    shape: &[usize],
+    object: &Any<'_>,
+    nest: &Nest<'_, '_>,
+    read: impl Fn(&Any<'_>) -> Option<T> + Copy,
+) -> Option<()> {
     let Some((&len, inner)) = shape.split_first() else {
-        return T::read(object).map(|value| out[0] = value);
+        return read(object).map(|value| out[0] = value);
     };
     if len_of(object)? != len {
         return None;
@@ -77,9 +120,14 @@ fn fill<T: Native>(out: &mut [T], shape: &[usize], object: &Any<'_>) -> Option<(
             let item = unsafe {
                 Borrowed::from_ptr(list.py(), pyo3::ffi::PyList_GetItem(list.as_ptr(), index as _))
             };
-            T::read(&item).map(|value| *out = value)
+            read(&item).map(|value| *out = value)
         });
     }
-    let mut parts = out.chunks_exact_mut(out.len() / len).enumerate();
-    parts.try_for_each(|(index, part)| fill(part, inner, &item_of(object, index)?))
+    let is_long = out.len() > LONG && !inner.is_empty();
+    out.chunks_exact_mut(out.len() / len).enumerate().try_for_each(|(index, part)| {
+        if is_long && (part.len() >= 64 || index % 64 == 0) {
+            object.py().check_signals().map_err(|error| nest.interrupt.set(error)).ok()?;
+        }
+        fill(part, inner, &item_of(object, index)?, nest, read)
+    })
 }

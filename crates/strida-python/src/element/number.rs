@@ -47,15 +47,21 @@ pub fn own_dtype(number: Number) -> DType {
 
 #[inline]
 pub fn number_to_python(py: Python<'_>, number: Number) -> Result<Bound<'_, PyAny>> {
-    Ok(match number {
-        Number::Bool(truth) => truth.into_bound_py_any(py)?,
-        Number::Int(n) => match i64::try_from(n) {
-            Ok(small) => small.into_bound_py_any(py)?,
-            Err(_) => n.into_bound_py_any(py)?,
-        },
-        Number::BigInt(x) => py.get_type::<PyInt>().call1((x,))?,
-        Number::Float(x) => x.into_bound_py_any(py)?,
-        Number::Complex(z) => PyComplex::from_doubles(py, z.re, z.im).into_any(),
-        _ => raise!(PyTypeError, "Python has no type for the number {number}"),
-    })
+    // PyO3's own conversions panic if memory runs out.
+    // SAFETY: each of these calls gives a new reference, or null with an exception set.
+    unsafe {
+        let made = match number {
+            Number::Bool(truth) => ffi::PyBool_FromLong(truth.into()),
+            Number::Int(n) => match (i64::try_from(n), u64::try_from(n)) {
+                (Ok(signed), _) => ffi::PyLong_FromLongLong(signed),
+                (_, Ok(unsigned)) => ffi::PyLong_FromUnsignedLongLong(unsigned),
+                _ => return Ok(n.into_bound_py_any(py)?),
+            },
+            Number::BigInt(x) => ffi::PyLong_FromDouble(x),
+            Number::Float(x) => ffi::PyFloat_FromDouble(x),
+            Number::Complex(z) => ffi::PyComplex_FromDoubles(z.re, z.im),
+            _ => raise!(PyTypeError, "Python has no type for the number {number}"),
+        };
+        Ok(Bound::from_owned_ptr_or_err(py, made)?)
+    }
 }

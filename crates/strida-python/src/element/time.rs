@@ -1,6 +1,6 @@
 //! `datetime64` and `timedelta64` to and from the `datetime` module's types.
 
-use pyo3::IntoPyObjectExt;
+use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyDeprecationWarning, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDate, PyDateTime, PyDelta, PyInt, PyString};
@@ -93,28 +93,34 @@ pub(super) fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, 
         Kind::Datetime => date(py, ticks, unit),
         _ => delta(py, ticks, unit),
     };
-    Ok(held.map_or_else(|| ticks.into_bound_py_any(py), Ok)?)
+    held.unwrap_or_else(|| super::number_to_python(py, ticks.into()))
 }
 
-fn date(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Bound<'_, PyAny>> {
+/// `T(*numbers)`. PyO3's own constructors panic if memory runs out.
+fn construct<'py, T: PyTypeInfo>(py: Python<'py>, numbers: &[i64]) -> Result<Bound<'py, PyAny>> {
+    let number = |index: usize| super::number_to_python(py, numbers[index].into());
+    Ok(py.get_type::<T>().call1(super::unpack::tuple_of(py, numbers.len(), number)?)?)
+}
+
+fn date(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Result<Bound<'_, PyAny>>> {
     let time = CivilTime::from_ticks(ticks, unit).ok()?;
-    let (year, month, day) = (time.year().try_into().ok()?, time.month(), time.day());
-    if unit.base() <= BaseUnit::Day {
-        return PyDate::new(py, year, month, day).ok().map(Bound::into_any);
-    }
-    let (hour, minute, second) = (time.hour(), time.minute(), time.second());
-    let micro = (time.attosecond() / ATTOS_PER_MICRO) as u32;
-    let made = PyDateTime::new(py, year, month, day, hour, minute, second, micro, None);
-    made.ok().map(Bound::into_any)
+    let year = Some(time.year()).filter(|year| (1..=9999).contains(year))?;
+    let [month, day, hour, minute, second] =
+        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i64::from);
+    let micro = (time.attosecond() / ATTOS_PER_MICRO) as i64;
+    Some(match unit.base() <= BaseUnit::Day {
+        true => construct::<PyDate>(py, &[year, month, day]),
+        false => construct::<PyDateTime>(py, &[year, month, day, hour, minute, second, micro]),
+    })
 }
 
-fn delta(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Bound<'_, PyAny>> {
+fn delta(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Result<Bound<'_, PyAny>>> {
     if unit.base() < BaseUnit::Week {
         return None;
     }
     let tick = Rescale::new(unit, BaseUnit::Microsecond.into(), Kind::Timedelta).ok()?.apply(1);
     let micros = i128::from(ticks) * i128::from(tick.ok()?);
     let (days, rest) = (micros.div_euclid(MICROS_PER_DAY), micros.rem_euclid(MICROS_PER_DAY));
-    let (seconds, micros) = ((rest / 1_000_000) as i32, (rest % 1_000_000) as i32);
-    PyDelta::new(py, days.try_into().ok()?, seconds, micros, false).ok().map(Bound::into_any)
+    let parts = [days, rest / 1_000_000, rest % 1_000_000].map(|part| part as i64);
+    (days.abs() <= 999_999_999).then(|| construct::<PyDelta>(py, &parts))
 }

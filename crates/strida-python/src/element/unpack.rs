@@ -1,7 +1,8 @@
 //! Elements as Python's own objects: what `item()` and `tolist()` give.
 
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyString, PyTuple};
 use strida::ArrayRef;
 use strida::raw::OperandView;
 use strida_dtype::{Item, Kind};
@@ -15,9 +16,8 @@ use crate::object::Object;
 pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let dtype = item.dtype();
     if let Some(fields) = dtype.fields() {
-        let parts = (0..fields.len()).filter_map(|index| item.part(index));
-        let values = parts.map(|part| unpack(py, part)).collect::<Result<Vec<_>>>()?;
-        return Ok(PyTuple::new(py, values)?.into_any());
+        let field = |index| unpack(py, item.part(index).expect("each field is a part"));
+        return Ok(tuple_of(py, fields.len(), field)?.into_any());
     }
     if dtype.sub_array().is_some() {
         let block = OperandView::from_item(item);
@@ -31,7 +31,7 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
             Some(number) => number_to_python(py, number),
             None => {
                 let bytes = item.byte_string().or(item.bytes()).unwrap_or_default();
-                Ok(PyBytes::new(py, bytes).into_any())
+                bytes_of(py, bytes)
             }
         },
     }
@@ -40,10 +40,48 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
 fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let codes = || item.code_points().into_iter().flatten();
     if let Some(valid) = codes().map(char::from_u32).collect::<Option<String>>() {
-        return Ok(PyString::new(py, &valid).into_any());
+        return Ok(PyString::from_bytes(py, valid.as_bytes())?.into_any());
     }
     let bytes: Vec<u8> = codes().flat_map(u32::to_le_bytes).collect();
-    Ok(PyBytes::new(py, &bytes).call_method1("decode", ("utf-32-le", "surrogatepass"))?)
+    Ok(bytes_of(py, &bytes)?.call_method1("decode", ("utf-32-le", "surrogatepass"))?)
+}
+
+/// As `PyBytes::new`, which would panic if memory ran out.
+fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> Result<Bound<'py, PyAny>> {
+    let copy = |room: &mut [u8]| {
+        room.copy_from_slice(bytes);
+        Ok(())
+    };
+    Ok(PyBytes::new_with(py, bytes.len(), copy)?.into_any())
+}
+
+/// A list that is made at its full length, so that one too long for memory fails at once.
+fn list_of<'py>(
+    py: Python<'py>,
+    len: usize,
+    mut make: impl FnMut(usize) -> Result<Bound<'py, PyAny>>,
+) -> Result<Bound<'py, PyAny>> {
+    // SAFETY: the list has room for each item, and takes its reference.
+    unsafe {
+        let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len as _))?;
+        for index in 0..len {
+            ffi::PyList_SetItem(list.as_ptr(), index as _, make(index)?.into_ptr());
+        }
+        Ok(list)
+    }
+}
+
+/// As [`list_of`], for a tuple.
+pub(super) fn tuple_of<'py>(
+    py: Python<'py>,
+    len: usize,
+    make: impl FnMut(usize) -> Result<Bound<'py, PyAny>>,
+) -> Result<Bound<'py, PyTuple>> {
+    let list = list_of(py, len, make)?;
+    // SAFETY: this is a list, and the result is a new tuple or null.
+    Ok(unsafe {
+        Bound::from_owned_ptr_or_err(py, ffi::PyList_AsTuple(list.as_ptr()))?.cast_into_unchecked()
+    })
 }
 
 /// The elements as nested lists.
@@ -62,10 +100,5 @@ fn nest<'a, 'py>(
     let Some((&len, inner)) = shape.split_first() else {
         return unpack(py, items.next().ok_or_else(|| exception!(PyIndexError, "no element"))?);
     };
-    // Made at its full length, so that one too long for memory fails at once.
-    let list = PyList::new(py, [py.None()])?.mul(len)?.cast_into::<PyList>()?;
-    for index in 0..len {
-        list.set_item(index, nest(py, inner, items)?)?;
-    }
-    Ok(list.into_any())
+    list_of(py, len, |_| nest(py, inner, items))
 }

@@ -41,13 +41,13 @@ unsafe extern "C" fn free(object: *mut ffi::PyObject) {
             && (*instance).weak_references.is_null()
             && (*value).revisions.get().is_none()
             && (*value).base.as_ref().is_none_or(|base| ffi::Py_REFCNT(base.as_ptr()) > 1)
-            && (*value).first.array().dtype().kind().is_numeric()
-            && (matches!((*value).first, Memory::Shared(_)) || (*value).owns_data());
+            && (*value).first().array().dtype().kind().is_numeric()
+            && (matches!((*value).first(), Memory::Shared(_)) || (*value).owns_data());
         if !simple {
             return free_in_turn(object);
         }
         ffi::PyObject_GC_UnTrack(object.cast());
-        let base = (*value).base.take().map(|base| base.into_bound(py));
+        let base = (*value).leave_base(py);
         value.drop_in_place();
         if !SPARES.keep(py, object) {
             ffi::PyObject_GC_Del(object.cast());
@@ -111,7 +111,7 @@ pub fn inspect(py: Python<'_>) -> Result<()> {
 pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<'_, NdArray>> {
     let Some(class) = CLASS.get() else { return Ok(Bound::new(py, make())?) };
     // SAFETY: `inspect` checked the layout, and that instances come from the collector's allocator.
-    // An array shows the collector no references, so it need not be tracked.
+    // The collector need only track an array that holds objects.
     unsafe {
         let object = match SPARES.take(py) {
             Some(spare) => ffi::PyObject_Init(spare.as_ptr(), class.as_ptr().cast()),
@@ -121,6 +121,9 @@ pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<
         let instance = object.as_ptr().cast::<Instance>();
         (&raw mut (*instance).value).write(make());
         (*instance).weak_references = std::ptr::null_mut();
+        if !(*instance).value.first().array().dtype().is_plain() {
+            ffi::PyObject_GC_Track(object.as_ptr().cast());
+        }
         Ok(object.cast_into_unchecked())
     }
 }

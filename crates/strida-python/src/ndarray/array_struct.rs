@@ -6,10 +6,12 @@ use std::ptr::{null, null_mut};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use strida::DType;
+use strida::raw::Layout;
 use strida_layout::MAX_DIMS;
 
-use super::NdArray;
-use crate::error::{Result, raise};
+use super::{Loan, NdArray, buffer};
+use crate::error::{Result, exception};
 use crate::glue::glue;
 
 const C_CONTIGUOUS: c_int = 0x1;
@@ -38,7 +40,7 @@ struct Interface {
 struct Export {
     interface: Interface,
     _axes: Vec<isize>,
-    _kept: (Py<NdArray>, Py<PyAny>),
+    _kept: (Loan, Py<PyAny>),
 }
 
 unsafe extern "C" fn release(capsule: *mut ffi::PyObject) {
@@ -53,6 +55,7 @@ impl NdArray {
     /// The array interface as a capsule.
     #[getter]
     fn __array_struct__<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, PyAny>> {
+        super::before_change()?;
         // Without a description, a reader would lose a time's unit and a record's fields.
         let descr = glue!(slf.py(), _exchange.struct_descr)?.call1((slf,))?;
         let array = slf.get().array();
@@ -77,7 +80,7 @@ impl NdArray {
             data: array.as_ptr().cast_mut().cast(),
             descr: descr.as_ptr(),
         };
-        let kept = (slf.clone().unbind(), descr.unbind());
+        let kept = (Loan::new(slf), descr.unbind());
         let export = Box::into_raw(Box::new(Export { interface, _axes: axes, _kept: kept }));
         // SAFETY: the capsule takes over the box; if there is none, the box is still ours.
         unsafe {
@@ -88,19 +91,42 @@ impl NdArray {
     }
 }
 
+fn interface_in<'a>(capsule: &'a Bound<'_, PyAny>) -> Result<&'a Interface> {
+    let plausible = |it: &&Interface| it.two == 2 && (0..=MAX_DIMS as c_int).contains(&it.ndim);
+    // SAFETY: this protocol gives nothing more to check than the capsule and the first fields.
+    let found = unsafe {
+        let valid = ffi::PyCapsule_IsValid(capsule.as_ptr(), null()) == 1;
+        let pointer =
+            if valid { ffi::PyCapsule_GetPointer(capsule.as_ptr(), null()) } else { null_mut() };
+        pointer.cast::<Interface>().as_ref().filter(plausible)
+    };
+    found
+        .ok_or_else(|| exception!(PyValueError, "__array_struct__ must be the capsule of an array"))
+}
+
+/// A view of the NumPy array `owner`, if its elements have the size of the plain `dtype`.
+pub fn view<'py>(owner: &Bound<'py, PyAny>, dtype: DType) -> Result<Option<Bound<'py, NdArray>>> {
+    let capsule = owner.getattr(pyo3::intern!(owner.py(), "__array_struct__"))?;
+    let it = interface_in(&capsule)?;
+    if it.itemsize as usize != dtype.itemsize() || it.ndim == 0 {
+        return Ok(None);
+    }
+    // SAFETY: NumPy gives a length and a stride for each axis, of memory that `owner` keeps alive.
+    let array = unsafe {
+        let shape = std::slice::from_raw_parts(it.shape.cast(), it.ndim as usize);
+        let layout = Layout::new(shape, std::slice::from_raw_parts(it.strides, shape.len()))?;
+        buffer::adopt(owner.clone().unbind(), (it.data.cast(), false), layout, dtype, owner)
+    }?;
+    super::allocate::allocate(owner.py(), || array).map(Some)
+}
+
 /// What the capsule of an `__array_struct__` says, by the keys of `__array_interface__`. The
 /// `typestr` is in three parts: whether the order is native, the kind and the item size.
 #[pyfunction]
 pub fn _read_array_struct<'py>(capsule: &Bound<'py, PyAny>) -> Result<Bound<'py, PyDict>> {
-    let (py, given) = (capsule.py(), capsule.as_ptr());
-    // SAFETY: this protocol gives nothing more to check than the capsule and the first fields.
+    let (py, it) = (capsule.py(), interface_in(capsule)?);
+    // SAFETY: the owner's word is all that there is for the pointers in the struct.
     unsafe {
-        let valid = ffi::PyCapsule_IsValid(given, null()) == 1;
-        let pointer = if valid { ffi::PyCapsule_GetPointer(given, null()) } else { null_mut() };
-        let plausible = |it: &&Interface| it.two == 2 && (0..=MAX_DIMS as c_int).contains(&it.ndim);
-        let Some(it) = pointer.cast::<Interface>().as_ref().filter(plausible) else {
-            raise!(PyValueError, "__array_struct__ must be the capsule of an array");
-        };
         let axes = |first: *const isize| {
             let read =
                 || PyTuple::new(py, (0..it.ndim as usize).map(|axis| first.add(axis).read()));

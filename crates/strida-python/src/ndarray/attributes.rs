@@ -10,7 +10,7 @@ use strida::{Array, ArrayRef, DType, Integers, Order, View};
 use strida_dtype::Kind;
 
 use super::flat::FlatIter;
-use super::{Memory, NdArray, buffer};
+use super::{NdArray, buffer};
 use crate::coerce::assign;
 use crate::dtype::{PyDType, dtype_of, optional_dtype};
 use crate::error::{Result, raise};
@@ -78,10 +78,6 @@ impl NdArray {
     #[setter]
     fn set_shape(&self, shape: &Any<'_>) -> Result<()> {
         warn_of_setting(shape.py(), "shape", "reshape")?;
-        self._reshape_in_place(shape)
-    }
-
-    fn _reshape_in_place(&self, shape: &Any<'_>) -> Result<()> {
         let (shape, array) = (args::integers(shape)?, self.array());
         let shape = shape.shape_for(array.size())?;
         if array.layout().reshape(&shape, array.itemsize(), Order::C)?.is_none() {
@@ -172,24 +168,9 @@ impl NdArray {
 
     /// The address of the first element.
     #[getter]
-    fn _address(&self) -> usize {
-        self.array().as_ptr().expose_provenance()
-    }
-
-    /// Makes this array a copy of `source`, for `resize` and for unpickling.
-    fn _become(&self, source: &Bound<'_, Self>) -> Result<()> {
-        if !self.owns_data() {
-            raise!(PyValueError, "cannot resize this array: it does not own its data");
-        }
-        self.revise(Memory::Held(source.get().array().copy_in(Order::K)?));
-        Ok(())
-    }
-
-    /// Whether anything but the caller of `resize` refers to this array.
-    fn _is_shared(slf: &Bound<'_, Self>) -> bool {
-        // The caller's name for it, the arguments of `resize`, and that of this method.
-        // SAFETY: the object is alive.
-        unsafe { pyo3::ffi::Py_REFCNT(slf.as_ptr()) > 3 }
+    fn _address(&self) -> Result<usize> {
+        super::before_change()?;
+        Ok(self.array().as_ptr().expose_provenance())
     }
 
     /// A view of `array` with this array's class, whose `__array_finalize__` sees this array.

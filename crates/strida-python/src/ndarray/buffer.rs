@@ -9,7 +9,7 @@ use pyo3::types::PyMemoryView;
 use strida::raw::{self, Layout, Transform};
 use strida::{Array, DType, Integers, Order};
 
-use super::NdArray;
+use super::{Loan, NdArray};
 use crate::dtype::{PyDType, dtype_of};
 use crate::error::{Result, raise};
 use crate::glue::glue;
@@ -21,6 +21,7 @@ struct Export {
     format: CString,
     shape: Vec<isize>,
     strides: Vec<isize>,
+    _loan: Loan,
 }
 
 #[pymethods]
@@ -30,6 +31,7 @@ impl NdArray {
         view: *mut ffi::Py_buffer,
         flags: c_int,
     ) -> Result<()> {
+        super::before_change()?;
         let (py, array) = (slf.py(), slf.get().array());
         let asks = |wanted: c_int| flags & wanted == wanted;
         let (c, f) = (array.flags().c_contiguous(), array.flags().f_contiguous());
@@ -50,7 +52,7 @@ impl NdArray {
             let aligned = |&grain: &usize| array.layout().is_aligned(array.as_ptr().addr(), grain);
             let grain = [16, 8, 4, 2].into_iter().find(aligned).unwrap_or(1);
             let args = (PyDType::wrap(py, array.dtype())?, grain);
-            format = glue!(py, _formats.format_of)?.call1(args)?.extract()?;
+            format = glue!(py, _exchange.buffer_format)?.call1(args)?.extract()?;
         }
         // Consumers compare strides exactly, even along axes of length 1.
         let order = if c && !(f && asks(ffi::PyBUF_F_CONTIGUOUS)) { Order::C } else { Order::F };
@@ -60,6 +62,7 @@ impl NdArray {
             shape: array.shape().iter().map(|&len| len as isize).collect(),
             strides: if (c || f) && !array.is_empty() { dense.strides() } else { array.strides() }
                 .to_vec(),
+            _loan: Loan::new(&slf),
         });
         let given = |wanted, values: *mut isize| {
             if asks(wanted) && array.ndim() > 0 { values } else { null_mut() }
@@ -111,7 +114,7 @@ fn borrow(exporter: &Any<'_>) -> Result<Lent> {
 
 /// # Safety
 /// While `keeper` lives, `layout` reaches elements of `dtype` from `first`.
-unsafe fn adopt(
+pub(super) unsafe fn adopt(
     keeper: Py<PyAny>,
     (first, writeable): (*mut u8, bool),
     layout: Layout,

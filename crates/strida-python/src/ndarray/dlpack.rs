@@ -8,8 +8,8 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use strida::DType;
 
-use super::NdArray;
 use super::buffer::_from_address;
+use super::{Loan, NdArray};
 use crate::dtype::PyDType;
 use crate::error::{Result, exception, raise};
 
@@ -99,7 +99,7 @@ impl Managed for Versioned {
 
 /// What an exported tensor points into.
 struct Context {
-    _array: Py<NdArray>,
+    _array: Loan,
     shape: Vec<i64>,
     strides: Vec<i64>,
 }
@@ -136,6 +136,7 @@ unsafe fn capsule<M: Managed>(py: Python<'_>, managed: *mut M) -> Result<Bound<'
 }
 
 fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bound<'py, PyAny>> {
+    super::before_change()?;
     let array = held.get().array();
     let (name, size) = (array.dtype().name(), array.itemsize() as isize);
     let stem = name.trim_end_matches(char::is_numeric);
@@ -148,7 +149,7 @@ fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bou
         raise!(PyBufferError, "DLPack only supports strides which are a multiple of itemsize.");
     }
     let context = Box::new(Context {
-        _array: held.clone().unbind(),
+        _array: Loan::new(held),
         shape: array.shape().iter().map(|&len| len as i64).collect(),
         strides: array.strides().iter().map(|stride| (stride / size) as i64).collect(),
     });

@@ -95,6 +95,13 @@ impl FlatIter {
 
 #[pymethods]
 impl FlatIter {
+    fn __traverse__(
+        &self,
+        visit: pyo3::PyVisit<'_>,
+    ) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.array)
+    }
+
     fn __iter__(slf: Py<Self>) -> Py<Self> {
         slf
     }

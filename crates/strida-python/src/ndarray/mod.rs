@@ -5,9 +5,10 @@
 //! are objects are only ever touched under the GIL.
 
 mod allocate;
-mod array_struct;
+pub mod array_struct;
 mod attributes;
 mod buffer;
+mod cycles;
 mod dlpack;
 mod flat;
 pub mod index;
@@ -16,39 +17,52 @@ mod numbers;
 pub mod operators;
 mod overlapping;
 mod reductions;
+mod revisions;
 mod slots;
 mod text;
 mod views;
 
+use std::cell::UnsafeCell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
-use strida::raw::{self, Layout};
-use strida::{Array, ArrayRef, CowArray, DType, View, ViewMut};
+use strida::raw;
+use strida::{Array, ArrayRef, CowArray, View, ViewMut};
 use strida_dtype::Item;
 
-use crate::dtype::same_metadata;
+use self::revisions::{Loan, Revisions};
 use crate::error::{Result, raise};
 use crate::glue::instantiate;
+use crate::routines::fuse::before_change;
 use crate::{add_functions, scalar};
 
 /// An N-dimensional array of elements of one dtype.
 #[pyclass(name = "ndarray", module = "strida", frozen, subclass, weakref, sequence)]
 pub struct NdArray {
-    first: Memory,
-    /// The newest form, if the shape or the dtype was ever set; null otherwise.
+    /// Replaced only by `resize` and `__setstate__`.
+    first: UnsafeCell<Memory>,
+    /// The newest form, if the array was ever changed in place; null otherwise.
     latest: AtomicPtr<Memory>,
-    /// Every later form. None is freed before the array, so that borrows of one stay valid.
     revisions: OnceLock<Box<std::sync::Mutex<Revisions>>>,
     base: Option<Py<PyAny>>,
+    /// The number of views and exports that have this array as their base. The GIL orders access.
+    loans: AtomicUsize,
     writeable: AtomicBool,
 }
 
-#[allow(clippy::vec_box, reason = "`latest` points into the boxes")]
-type Revisions = Vec<Box<Memory>>;
+// SAFETY: `first` is replaced only under the GIL, and while nobody has borrowed it.
+unsafe impl Sync for NdArray {}
+
+impl Drop for NdArray {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: an array is dropped under the GIL.
+        self.leave_base(unsafe { Python::assume_attached() });
+    }
+}
 
 enum Memory {
     Held(Array),
@@ -78,7 +92,26 @@ impl NdArray {
     #[inline(always)]
     fn with(first: Memory, base: Option<Py<PyAny>>, writeable: bool) -> Self {
         let (latest, writeable) = (AtomicPtr::default(), writeable.into());
-        Self { first, latest, revisions: OnceLock::new(), base, writeable }
+        let (first, loans) = (first.into(), AtomicUsize::new(0));
+        Self { first, latest, revisions: OnceLock::new(), base, loans, writeable }
+    }
+
+    #[inline(always)]
+    fn first(&self) -> &Memory {
+        // SAFETY: it is not replaced while it is borrowed; see `revisions.rs`.
+        unsafe { &*self.first.get() }
+    }
+
+    /// Ends a view's loan, and gives up the reference to the base.
+    #[inline(always)]
+    fn leave_base<'py>(&mut self, py: Python<'py>) -> Option<Bound<'py, PyAny>> {
+        let base = self.base.take()?.into_bound(py);
+        if let Memory::Shared(_) = self.first() {
+            // SAFETY: only `sharing` gives shared memory a base, and that is an array.
+            let loans = &unsafe { base.cast_unchecked::<Self>() }.get().loans;
+            loans.store(loans.load(Relaxed) - 1, Relaxed);
+        }
+        Some(base)
     }
 
     #[inline(always)]
@@ -162,7 +195,7 @@ impl NdArray {
         let (py, own) = (parent.py(), parent.get());
         // A view of a view skips those between, unless that would change the base's class.
         let (mut base, mut between) = (parent.as_any(), own);
-        while let (Memory::Shared(_), Some(further)) = (&between.first, &between.base)
+        while let (Memory::Shared(_), Some(further)) = (between.first(), &between.base)
             && further.bind(py).get_type_ptr() == class
             && between.revisions.get().is_none()
         {
@@ -170,6 +203,7 @@ impl NdArray {
             // SAFETY: only this function gives shared memory a base, and that is an array.
             between = unsafe { base.cast_unchecked::<Self>() }.get();
         }
+        between.loans.store(between.loans.load(Relaxed) + 1, Relaxed);
         let base = base.clone().unbind();
         // SAFETY: the caller's promise, and `base` keeps alive all that `parent` does.
         Self::with(unsafe { Memory::shared(view) }, Some(base), own.is_writeable())
@@ -227,8 +261,8 @@ impl NdArray {
 
     #[inline]
     fn memory(&self) -> &Memory {
-        // SAFETY: a revision lives as long as the array.
-        unsafe { self.latest.load(Relaxed).as_ref() }.unwrap_or(&self.first)
+        // SAFETY: a form is not freed while it is borrowed; see `revisions.rs`.
+        unsafe { self.latest.load(Relaxed).as_ref() }.unwrap_or(self.first())
     }
 
     /// The array, for reading.
@@ -257,7 +291,7 @@ impl NdArray {
         if !self.is_writeable() {
             raise!(PyValueError, "assignment destination is read-only");
         }
-        Ok(())
+        before_change()
     }
 
     /// Makes the array read-only, as the results of `broadcast_to` and `diagonal` are.
@@ -269,7 +303,7 @@ impl NdArray {
     fn may_become_writeable(&self, py: Python<'_>) -> bool {
         let mut array = self;
         loop {
-            match (&array.first, array.base.as_ref().map(|base| base.cast_bound::<Self>(py))) {
+            match (array.first(), array.base.as_ref().map(|base| base.cast_bound::<Self>(py))) {
                 (Memory::Held(held), _) => {
                     return held.flags().writeable() && (std::ptr::eq(array, self));
                 }
@@ -281,37 +315,8 @@ impl NdArray {
     }
 
     fn owns_data(&self) -> bool {
-        self.base.is_none() && matches!(&self.first, Memory::Held(held) if held.flags().owns_data())
-    }
-
-    /// Changes the array in place. A form that it has had before is used again.
-    fn revise(&self, memory: Memory) {
-        let revisions = self.revisions.get_or_init(Box::default);
-        let mut revisions = revisions.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let form = |memory: &Memory| -> (*const u8, Layout, DType) {
-            let array = memory.array();
-            (array.as_ptr(), array.layout().clone(), array.dtype().clone())
-        };
-        let wanted = form(&memory);
-        let known = revisions
-            .iter()
-            .position(|old| form(old) == wanted && same_metadata(old.array().dtype(), &wanted.2));
-        let place = known.filter(|_| matches!(memory, Memory::Shared(_))).unwrap_or_else(|| {
-            revisions.push(Box::new(memory));
-            revisions.len() - 1
-        });
-        self.latest.store(std::ptr::from_ref::<Memory>(&revisions[place]).cast_mut(), Relaxed);
-    }
-
-    /// Sees the same memory in another way, in place.
-    pub fn revise_view(
-        &self,
-        make: impl FnOnce(&ArrayRef) -> strida::Result<View<'_>>,
-    ) -> Result<()> {
-        let view = make(self.array())?;
-        // SAFETY: the view borrows from this array's memory, which stays alive with it.
-        self.revise(unsafe { Memory::shared(view) });
-        Ok(())
+        self.base.is_none()
+            && matches!(self.first(), Memory::Held(held) if held.flags().owns_data())
     }
 
     /// The scalar for one of this array's elements. A record's is a view of it.

@@ -111,6 +111,13 @@ struct Rows {
 
 #[pymethods]
 impl Rows {
+    fn __traverse__(
+        &self,
+        visit: pyo3::PyVisit<'_>,
+    ) -> std::result::Result<(), pyo3::PyTraverseError> {
+        visit.call(&self.array)
+    }
+
     fn __iter__(slf: Py<Self>) -> Py<Self> {
         slf
     }

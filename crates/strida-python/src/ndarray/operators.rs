@@ -8,6 +8,7 @@ use pyo3::types::PyType;
 use strida::{Number, Ufunc, ufuncs};
 
 use super::NdArray;
+use crate::coerce::foreign;
 use crate::element::number_of;
 use crate::error::Result;
 use crate::glue::glue;
@@ -61,7 +62,26 @@ fn not_implemented(py: Python<'_>) -> Result<Any<'_>> {
 
 #[inline]
 fn forward<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
-    if defers(own, other, false)? { not_implemented(own.py()) } else { apply(ufunc, &[own, other]) }
+    match () {
+        () if is_ordinary(other) => apply(ufunc, &[own, other]),
+        () if foreign::is_subclass(other) => in_numpy(ufunc, own, other),
+        () if defers(own, other, false)? => not_implemented(own.py()),
+        () => apply(ufunc, &[own, other]),
+    }
+}
+
+#[inline]
+fn reflected<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
+    if !is_ordinary(other) && foreign::is_subclass(other) {
+        return in_numpy(ufunc, other, own);
+    }
+    apply(ufunc, &[other, own])
+}
+
+/// The operator as it is with a NumPy array in the place of ours. A subclass may have redefined it.
+#[cold]
+fn in_numpy<'py>(ufunc: &Ufunc, left: &Any<'py>, right: &Any<'py>) -> Result<Any<'py>> {
+    Ok(glue!(left.py(), _numpy.operate)?.call1((ufunc.name(), left, right))?)
 }
 
 fn in_place<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
@@ -106,7 +126,7 @@ macro_rules! operators {
             }
 
             fn $reflected<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-                apply(&ufuncs::$ufunc, &[other, slf])
+                reflected(&ufuncs::$ufunc, slf, other)
             }
 
             $(fn $in_place<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
@@ -162,7 +182,7 @@ impl NdArray {
         modulus: &Any<'py>,
     ) -> Result<Any<'py>> {
         match modulus.is_none() {
-            true => apply(&ufuncs::POWER, &[other, slf]),
+            true => reflected(&ufuncs::POWER, slf, other),
             false => not_implemented(slf.py()),
         }
     }

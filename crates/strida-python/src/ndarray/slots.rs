@@ -56,6 +56,7 @@ unsafe extern "C" fn set(
         let numbers = own.get().array();
         if let Some(value) = Borrowed::from_ptr_or_opt(py, value)
             && own.get().is_writeable()
+            && !crate::routines::fuse::is_tracing()
             && let Some(at) = element(numbers, &Borrowed::from_ptr(py, index))
             && native::store(&value, &mut ItemMut::from_raw(at.cast_mut(), numbers.dtype()))
         {

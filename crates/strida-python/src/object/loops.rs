@@ -1,5 +1,7 @@
 //! The ufunc loops of objects: each applies Python's operator, or calls the method of its name.
 
+use std::sync::Weak;
+
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
@@ -142,13 +144,14 @@ pub fn install() -> strida::Result<()> {
     )
 }
 
-/// The loop of `frompyfunc`.
-pub fn calling(function: Py<PyAny>, nin: usize, nout: usize) -> Loop {
+/// The loop of `frompyfunc`. The ufunc owns the function, so that the collector can see it.
+pub fn calling(function: Weak<Py<PyAny>>, nin: usize, nout: usize) -> Loop {
     let objects = |count| vec![DType::class(&dtype()); count];
     Loop::over_items(&objects(nin), &objects(nout), move |inputs, outputs| {
         call_back(|py| {
             let args = inputs.iter().map(|&item| Object::read(py, item));
             let args = PyTuple::new(py, args.collect::<Result<Vec<_>>>()?)?;
+            let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
             let result = function.bind(py).call1(args)?;
             match (outputs, result.cast::<PyTuple>()) {
                 ([only], _) => Ok(only.set(Object::new(result))?),

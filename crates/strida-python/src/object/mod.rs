@@ -38,12 +38,21 @@ impl Object {
     pub fn read<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
         Ok(item.get::<Self>()?.into_bound(py))
     }
+
+    /// The reference in an element, without counting it.
+    ///
+    /// # Safety
+    /// The element is valid, and stays as it is while the result is in use.
+    pub unsafe fn peek(element: *const Self) -> ManuallyDrop<Option<Py<PyAny>>> {
+        // SAFETY: the caller's promise.
+        ManuallyDrop::new(unsafe { (&raw const (*element).0).read_unaligned() })
+    }
 }
 
 impl Clone for Object {
     fn clone(&self) -> Self {
-        // SAFETY: this copy of the pointer is never dropped, and `self` keeps the object alive.
-        let aligned = ManuallyDrop::new(unsafe { (&raw const self.0).read_unaligned() });
+        // SAFETY: `self` keeps the object alive.
+        let aligned = unsafe { Self::peek(self) };
         Self(aligned.as_ref().map(|value| Python::attach(|py| value.clone_ref(py))))
     }
 }

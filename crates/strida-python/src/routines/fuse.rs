@@ -1,5 +1,7 @@
 //! Runs the programs that `fuse` traces.
 
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use strida::{Arg, Axes, DType, Expr, Ufunc};
@@ -9,8 +11,32 @@ use super::parameter::{Load, Parameter, Returned};
 use crate::coerce::Value;
 use crate::error::{Result, raise};
 use crate::gil::compute_sized;
+use crate::glue::glue;
 use crate::ufunc::PyUfunc;
 use crate::{add_functions, args};
+
+/// The number of fused functions that are running, on all threads.
+static TRACES: AtomicIsize = AtomicIsize::new(0);
+
+#[pyfunction]
+fn count_traces(change: isize) {
+    TRACES.fetch_add(change, Relaxed);
+}
+
+#[inline(always)]
+pub fn is_tracing() -> bool {
+    TRACES.load(Relaxed) != 0
+}
+
+/// Comes before any array is written or exported: steps that were only recorded may read it.
+#[inline(always)]
+pub fn before_change() -> Result<()> {
+    #[cold]
+    fn flush() -> Result<()> {
+        Python::attach(|py| Ok(glue!(py, _trace.flush)?.call0().map(drop)?))
+    }
+    if is_tracing() { flush() } else { Ok(()) }
+}
 
 /// An operation on earlier values. The inputs are numbered first, and then the steps' results.
 enum Step {
@@ -105,6 +131,6 @@ fn fused<'py>(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, fused);
+    add_functions!(module, fused, count_traces);
     Ok(())
 }

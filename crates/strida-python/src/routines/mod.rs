@@ -5,7 +5,7 @@
 
 mod elementwise;
 mod files;
-mod fuse;
+pub mod fuse;
 mod join;
 mod order;
 mod parameter;

@@ -95,6 +95,9 @@ pub fn from_foreign<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py,
     if known {
         return Ok(None);
     }
+    if let Some(own) = crate::coerce::foreign::own_scalar(object)? {
+        return Ok(Some(own));
+    }
     let own = glue!(object.py(), _exchange.own_scalar)?.call1((object,))?;
     Ok(Some(own).filter(|own| !own.is_none()))
 }

@@ -7,9 +7,12 @@ mod options;
 pub mod plain;
 mod protocols;
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 use strida::ufunc::Spec;
 use strida::{Ufunc, ufuncs};
 
@@ -32,6 +35,8 @@ pub struct PyUfunc {
     ufunc: Ufunc,
     /// An identity that was given to `frompyfunc`, which can be any object.
     identity: Option<Py<PyAny>>,
+    /// The function that was given to `frompyfunc`.
+    function: Option<Arc<Py<PyAny>>>,
 }
 
 /// The built-in ufuncs by name.
@@ -40,7 +45,10 @@ fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
     let all = ALL.get_or_try_init(py, || {
         let all = PyDict::new(py);
         for &ufunc in ufuncs::ALL.iter().chain(ufuncs::GENERALIZED) {
-            all.set_item(ufunc.name(), PyUfunc { ufunc: ufunc.clone(), identity: None })?;
+            all.set_item(
+                ufunc.name(),
+                PyUfunc { ufunc: ufunc.clone(), identity: None, function: None },
+            )?;
         }
         PyResult::Ok(all.unbind())
     })?;
@@ -54,7 +62,7 @@ impl PyUfunc {
 
     /// Whether `frompyfunc` made it.
     fn is_of_python(&self) -> bool {
-        self.ufunc.name().ends_with(" (vectorized)")
+        self.function.is_some()
     }
 
     /// The Python object of a built-in ufunc.
@@ -124,6 +132,11 @@ impl PyUfunc {
         row.map(|&(_, summary)| summary)
     }
 
+    fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        visit.call(self.function.as_deref())?;
+        visit.call(&self.identity)
+    }
+
     fn __repr__(&self) -> String {
         format!("<ufunc '{}'>", self.ufunc.name())
     }
@@ -149,10 +162,10 @@ fn frompyfunc(func: &Any<'_>, nin: isize, nout: isize, identity: Given<'_>) -> R
     if let Some(identity) = &identity.0 {
         spec = number_of(identity).into_iter().fold(spec.reorderable(), Spec::identity);
     }
-    let ufunc = Ufunc::new(spec);
-    ufunc.add_loop(object::calling(func.clone().unbind(), nin, nout))?;
+    let (ufunc, function) = (Ufunc::new(spec), Arc::new(func.clone().unbind()));
+    ufunc.add_loop(object::calling(Arc::downgrade(&function), nin, nout))?;
     let identity = identity.0.filter(|identity| !identity.is_none()).map(Bound::unbind);
-    Ok(PyUfunc { ufunc, identity })
+    Ok(PyUfunc { ufunc, identity, function: Some(function) })
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {

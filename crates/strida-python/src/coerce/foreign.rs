@@ -1,0 +1,99 @@
+//! NumPy's scalars and arrays, recognised and read without running Python code.
+//!
+//! A list can hold millions of them. Whatever this declines goes through `_exchange.py`.
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyType};
+use pyo3::{ffi, intern};
+use strida::DType;
+use strida_dtype::Item;
+
+use crate::dtype::dtype_of;
+use crate::error::Result;
+use crate::glue::glue;
+use crate::ndarray::{NdArray, array_struct};
+use crate::scalar;
+
+type Any<'py> = Bound<'py, PyAny>;
+
+struct Classes {
+    ndarray: Py<PyType>,
+    generic: Py<PyType>,
+}
+
+/// NumPy's classes, once the program has imported it.
+fn classes(py: Python<'_>) -> Option<&'static Classes> {
+    static FOUND: PyOnceLock<Classes> = PyOnceLock::new();
+    static MODULES: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
+    FOUND.get(py).or_else(|| {
+        let modules = MODULES.import(py, "sys", "modules").ok()?;
+        let numpy = modules.get_item(intern!(py, "numpy")).ok()??;
+        let class = |name| Some(numpy.getattr(name).ok()?.cast_into::<PyType>().ok()?.unbind());
+        let found = Classes { ndarray: class("ndarray")?, generic: class("generic")? };
+        // A program may have put this package in NumPy's place.
+        (!found.ndarray.is(py.get_type::<NdArray>())).then(|| FOUND.get_or_init(py, || found))
+    })
+}
+
+fn derives(object: &Any<'_>, class: &Py<PyType>) -> bool {
+    // SAFETY: both types are alive.
+    unsafe { ffi::PyType_IsSubtype(object.get_type_ptr(), class.as_ptr().cast()) != 0 }
+}
+
+/// Whether `object` is of a subclass of NumPy's array, such as a masked array.
+pub fn is_subclass(object: &Any<'_>) -> bool {
+    classes(object.py())
+        .is_some_and(|all| derives(object, &all.ndarray) && !object.get_type().is(&all.ndarray))
+}
+
+/// The dtype of a scalar or an array of NumPy's, if it is one of numbers or times.
+fn simple_dtype(object: &Any<'_>) -> Result<Option<DType>> {
+    let theirs = object.getattr(intern!(object.py(), "dtype"))?;
+    let ours = glue!(object.py(), _exchange.simple_dtype)?.call1((theirs,))?;
+    (!ours.is_none()).then(|| dtype_of(&ours)).transpose()
+}
+
+/// The dtype of `object`, if that is a number or a time of NumPy's.
+pub fn scalar_dtype(object: &Any<'_>) -> Result<Option<DType>> {
+    match classes(object.py()) {
+        Some(all) if derives(object, &all.generic) => simple_dtype(object),
+        _ => Ok(None),
+    }
+}
+
+/// What `read` gives for the address of the value of a scalar, if that has `size` bytes.
+#[inline]
+pub fn with_value<T>(
+    scalar: &Any<'_>,
+    size: usize,
+    read: impl FnOnce(*const u8) -> T,
+) -> Option<T> {
+    let mut view = ffi::Py_buffer::new();
+    // SAFETY: the object is alive, and the view is released once.
+    unsafe {
+        if ffi::PyObject_GetBuffer(scalar.as_ptr(), &mut view, ffi::PyBUF_SIMPLE) != 0 {
+            ffi::PyErr_Clear();
+            return None;
+        }
+        let value = (view.len == size as isize).then(|| read(view.buf.cast()));
+        ffi::PyBuffer_Release(&mut view);
+        value
+    }
+}
+
+/// Our scalar for a number or a time of NumPy's.
+pub fn own_scalar<'py>(object: &Any<'py>) -> Result<Option<Any<'py>>> {
+    let Some(dtype) = scalar_dtype(object)? else { return Ok(None) };
+    // SAFETY: these are the bytes of one plain element.
+    let convert = |value| scalar::from_item(object.py(), unsafe { Item::from_raw(value, &dtype) });
+    with_value(object, dtype.itemsize(), convert).transpose()
+}
+
+/// A view of a plain NumPy array of numbers or times.
+pub fn own_array<'py>(object: &Any<'py>) -> Result<Option<Bound<'py, NdArray>>> {
+    if !classes(object.py()).is_some_and(|all| object.get_type().is(&all.ndarray)) {
+        return Ok(None);
+    }
+    simple_dtype(object)?.map_or(Ok(None), |dtype| array_struct::view(object, dtype))
+}
