@@ -1,5 +1,6 @@
 //! The Python environment in which tasks run NumPy and the Python tools.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -18,19 +19,26 @@ const OLDEST_MINOR: u32 = 12;
 /// is built on `$STRIDA_PYTHON`, whose packages it can see; or else on the newest Python on `PATH`
 /// that NumPy 2.5 supports; or else on one from micromamba; or else on `python3`.
 pub fn environment(packages: &[&str]) -> Result<PathBuf> {
-    let home = root().join("target/python");
-    fs::create_dir_all(&home)?;
+    let requested = env::var_os("STRIDA_PYTHON").unwrap_or_default();
+    set_up(&root().join("target/python"), &requested, packages)
+}
+
+/// As [`environment`], but a separate one that is built on the interpreter `base`.
+pub fn environment_on(base: &Path, packages: &[&str]) -> Result<PathBuf> {
+    let minor = minor_version(base).with_context(|| format!("cannot run {}", base.display()))?;
+    set_up(&root().join(format!("target/python/3.{minor}")), base.as_os_str(), packages)
+}
+
+fn set_up(home: &Path, requested: &OsStr, packages: &[&str]) -> Result<PathBuf> {
+    fs::create_dir_all(home)?;
     let lock = fs::File::create(home.join("lock"))?;
     lock.lock().context("cannot lock the Python environment")?;
 
-    let python = virtual_environment(&home)?;
+    let python = virtual_environment(home, requested)?;
     let numpy = if minor_version(&python).is_some_and(|minor| minor >= OLDEST_MINOR) {
         NUMPY
     } else {
-        eprintln!(
-            "note: NumPy 2.5 needs Python 3.{OLDEST_MINOR} or later, so an older NumPy is used; \
-             set STRIDA_PYTHON to a newer interpreter"
-        );
+        eprintln!("note: NumPy 2.5 needs Python 3.{OLDEST_MINOR}, so an older NumPy is used");
         "numpy"
     };
     run(Command::new(&python)
@@ -39,16 +47,15 @@ pub fn environment(packages: &[&str]) -> Result<PathBuf> {
     Ok(python)
 }
 
-/// Reuses the environment in `home`, unless it is broken or `$STRIDA_PYTHON` has changed.
-fn virtual_environment(home: &Path) -> Result<PathBuf> {
+/// Reuses the environment in `home`, unless it is broken or was built on another interpreter.
+fn virtual_environment(home: &Path, requested: &OsStr) -> Result<PathBuf> {
     let (venv, stamp) = (home.join("venv"), home.join("requested"));
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    let requested = env::var_os("STRIDA_PYTHON").unwrap_or_default();
     let same_request = fs::read(&stamp).is_ok_and(|old| old == requested.as_encoded_bytes());
     if same_request && minor_version(&python).is_some() {
         return Ok(python);
     }
-    let base = if requested.is_empty() { find_interpreter(home)? } else { (&requested).into() };
+    let base = if requested.is_empty() { find_interpreter(home)? } else { requested.into() };
     eprintln!("setting up {} from {}", venv.display(), base.display());
     // The stamp stands for a finished setup, so an interrupted one must not leave it behind.
     if stamp.exists() {

@@ -3,7 +3,7 @@
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use anyhow::Result;
 
@@ -11,24 +11,39 @@ use crate::python;
 use crate::shell::{self, cargo, locked, root, target_dir};
 
 /// What the tests import, besides NumPy.
-const PACKAGES: &[&str] =
-    &["pytest", "hypothesis", "dask[array,distributed]", "matplotlib", "pandas", "scikit-learn"];
+const PACKAGES: &[&str] = &[
+    "pytest",
+    "hypothesis",
+    "dask[array,distributed]",
+    "matplotlib",
+    "numba",
+    "pandas",
+    "pyarrow",
+    "scikit-learn",
+    "xarray",
+];
 
-/// Runs the tests. `args` go to pytest. With none, the random tests also meet NumPy 2.4.
+/// Runs the tests, and then again on each interpreter in `$STRIDA_OTHER_PYTHONS`, side by side and
+/// with the same module. `args` go to pytest.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
     let package = build_module(&python, false)?;
 
-    let pytest = |path: &[PathBuf], args: &[String]| {
-        let mut pytest = Command::new(&python);
-        pytest.current_dir(&package).env("PYTHONPATH", env::join_paths(path)?);
+    let pytest = |python: &Path| {
+        let mut pytest = Command::new(python);
+        pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
         shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(args))
     };
-    pytest(&[package.join("python")], args)?;
-    if args.is_empty() {
-        pytest(&[package.join("python"), older_numpy(&python)?], &["tests/test_random.py".into()])?;
-    }
-    Ok(())
+    pytest(&python)?;
+
+    let others = env::var_os("STRIDA_OTHER_PYTHONS").unwrap_or_default();
+    let others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
+    thread::scope(|scope| {
+        let start =
+            |base: PathBuf| scope.spawn(move || pytest(&python::environment_on(&base, PACKAGES)?));
+        let runs: Vec<_> = others.map(start).collect();
+        runs.into_iter().try_for_each(|run| run.join().expect("the thread only runs commands"))
+    })
 }
 
 /// Builds the native module, puts it among the Python files, and returns the crate's folder.
@@ -47,16 +62,4 @@ pub fn build_module(python: &Path, optimised: bool) -> Result<PathBuf> {
     let _ = fs::remove_file(&module);
     fs::copy(built, module)?;
     Ok(package)
-}
-
-/// A folder that holds the release of NumPy before the reference, which Python 3.11 gets.
-fn older_numpy(python: &Path) -> Result<PathBuf> {
-    let folder = python.parent().unwrap_or(root()).with_file_name("numpy-2.4");
-    if !folder.join("numpy").exists() {
-        let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-        shell::run(
-            Command::new(python).args(install).args(["numpy==2.4.*", "--target"]).arg(&folder),
-        )?;
-    }
-    Ok(folder)
 }
