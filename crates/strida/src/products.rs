@@ -1,9 +1,10 @@
 //! Products of vectors, matrices and tensors.
 
-use strida_dtype::{ensure, promote_types};
+use strida_dtype::{Kind, ensure, promote_types};
 use strida_layout::{AxisSet, Dims, Shape, broadcast_shapes, checked_size, normalize_axis};
 use strida_ufunc::builtin;
 
+use crate::einsum::{TEMPORARY_BYTES, tensordot_in_blocks};
 use crate::ufuncs::MULTIPLY;
 use crate::{Array, ArrayLike, ArrayRef, AxisInt, Integers, Result, Ufunc, asarray};
 
@@ -69,7 +70,12 @@ pub fn inner(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 
 /// The dot product of all the elements in C order, with those of `a` conjugated.
 pub fn vdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
-    vecdot(asarray(&a)?.reshape(-1)?, asarray(&b)?.reshape(-1)?)
+    let (a, b) = (asarray(&a)?, asarray(&b)?);
+    let is_real = a.dtype().kind().is_numeric() && a.dtype().kind() != Kind::Complex;
+    if is_real && a.shape() == b.shape() && is_large(&a, &b) {
+        return tensordot_in_blocks(a.view(), b.view(), a.ndim());
+    }
+    vecdot(a.reshape(-1)?, b.reshape(-1)?)
 }
 
 /// The matrix of the products of each element of `a` with each of `b`, both in C order.
@@ -147,11 +153,21 @@ fn contract(
         Shape::from(a.shape()),
         Shape::from(b.shape())
     );
+    let (a, b) =
+        (a.transpose([a_kept, a_summed].concat())?, b.transpose([b_summed, b_kept].concat())?);
+    // Merging axes may take a copy, and so does a cast.
+    if is_large(&a, &b) {
+        return tensordot_in_blocks(a, b, summed.len());
+    }
     let depth = checked_size(&summed)?;
-    let left = a.transpose([a_kept, a_summed].concat())?.reshape([checked_size(&rows)?, depth])?;
-    let right =
-        b.transpose([b_summed, b_kept].concat())?.reshape([depth, checked_size(&columns)?])?;
+    let left = a.reshape([checked_size(&rows)?, depth])?;
+    let right = b.reshape([depth, checked_size(&columns)?])?;
     matmul(left, right)?.into_reshape([&rows[..], &columns[..]].concat())
+}
+
+/// Whether a copy of one factor, in the wider of their dtypes, would be too large a temporary.
+fn is_large(a: &ArrayRef, b: &ArrayRef) -> bool {
+    a.size().max(b.size()).saturating_mul(a.itemsize().max(b.itemsize())) > TEMPORARY_BYTES
 }
 
 /// The given axes, and the others.

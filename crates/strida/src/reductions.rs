@@ -2,6 +2,7 @@
 
 use strida_dtype::Kind;
 
+use crate::precision::retry_on_overflow;
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM, MULTIPLY};
 use crate::{Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, Result, Scalar, Statistic};
@@ -29,7 +30,11 @@ impl ArrayRef {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn mean(&self, axes: impl IntoAxes) -> Result<Array> {
-        mean_of(ADD.reduce(self), self.shape(), self.dtype(), axes.into_axes())
+        let axes = axes.into_axes();
+        let plain = || mean_of(ADD.reduce(self), self.shape(), self.dtype(), axes.clone());
+        retry_on_overflow(self.dtype(), &plain, &|| {
+            Statistic::new(self, axes.clone()).scaled_mean()
+        })
     }
 
     /// The product. Bools and small integers are multiplied in 64 bits.

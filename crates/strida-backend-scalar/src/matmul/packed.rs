@@ -1,5 +1,8 @@
 //! Products of floats through the `gemm` crate.
 
+use std::cell::Cell;
+use std::hint::black_box;
+
 use num_traits::{One, Zero};
 use strida_kernel::fp::{self, Watch};
 use strida_kernel::{FpFlags, Product, Strided};
@@ -11,6 +14,26 @@ use super::{Ring, direct};
 const WORTH_PACKING: [usize; 2] = [256, 2048];
 /// Likewise, the most elements of a right factor that is too small to fill the tiles of `gemm`.
 const SMALL_FACTOR: [usize; 2] = [16, 32];
+/// Upper bounds on what `gemm` allocates: the depth of the panels that it packs, the rows and columns
+/// that pad them, and the bytes that each thread keeps, which are as many as its L2 cache has.
+const PANEL_DEPTH: usize = 2048;
+const PANEL_PADDING: usize = 128;
+const KEPT_BYTES: usize = 16 << 20;
+
+/// Whether there is memory for `gemm` to pack the factors in. It would abort the process if not.
+fn has_room(product: &Product, itemsize: usize) -> bool {
+    thread_local!(static HAS_RUN: Cell<bool> = const { Cell::new(false) });
+    let breadth = product.rows.saturating_add(product.columns).saturating_add(PANEL_PADDING);
+    let panels = breadth.saturating_mul(product.depth.min(PANEL_DEPTH) * itemsize);
+    let kept = if HAS_RUN.get() { 0 } else { KEPT_BYTES };
+    let mut room = Vec::<u8>::new();
+    let found = room.try_reserve_exact(panels.saturating_add(kept)).is_ok();
+    black_box(&mut room);
+    // The smallest products are not packed, and so leave the thread's memory for later.
+    HAS_RUN
+        .set(HAS_RUN.get() || found && product.rows * product.columns > 256 && product.depth > 2);
+    found
+}
 
 /// # Safety
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, which is a real or complex float.
@@ -22,7 +45,7 @@ pub(super) unsafe fn multiply<T: Ring + Zero + One + PartialEq>(product: &Produc
     let (per_row, dense) = (depth.saturating_mul(columns), direct::has_dense_rows::<T>(product));
     let small = per_row.saturating_mul(rows) < WORTH_PACKING[usize::from(dense)]
         || per_row <= SMALL_FACTOR[usize::from(dense)];
-    if rows == 1 || columns == 1 || small || !whole {
+    if rows == 1 || columns == 1 || small || !whole || !has_room(product, size_of::<T>()) {
         // SAFETY: the caller's promise.
         return unsafe { direct::multiply::<T>(product) };
     }

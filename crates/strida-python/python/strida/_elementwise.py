@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ._dispatch import deliver, dispatch, is_foreign, native, receiver, same_class, value_or, warn
-from ._strida import _ufuncs, array, asanyarray, asarray, generic, ndarray
+from ._strida import _ufuncs, array, asanyarray, asarray, empty, generic, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -134,16 +134,23 @@ def real_if_close(a: Any, tol: float = 100) -> Any:
     return a if real.dtype == a.dtype else real
 
 
+def _is_infinity(test: Any, infinity: float, x: Any, out: Any) -> Any:
+    if out is None:
+        return deliver(test(x), None, x)
+    test(empty(0, asarray(x).dtype))  # This refuses what has no sign.
+    return _ufuncs["equal"](x, infinity, out=out)
+
+
 @dispatch("x out")
 def isposinf(x: Any, out: Any = None) -> Any:
     """Which elements are positive infinity."""
-    return deliver(native.isposinf(x), out, x)
+    return _is_infinity(native.isposinf, math.inf, x, out)
 
 
 @dispatch("x out")
 def isneginf(x: Any, out: Any = None) -> Any:
     """Which elements are negative infinity."""
-    return deliver(native.isneginf(x), out, x)
+    return _is_infinity(native.isneginf, -math.inf, x, out)
 
 
 @dispatch("x")

@@ -22,6 +22,8 @@ def _histogram(a: Any, bins: Any, bounds: Any, weights: Any, density: Any, edges
         warn("Converting input from bool to uint8 for compatibility.")
         a = a.astype("u1")
     low, high = (None, None) if bounds is None else bounds
+    if bounds is not None and (low is None or high is None) and not asarray(bins).ndim:
+        raise TypeError(f"both ends of a range must be numbers, unlike those of {bounds}")
     if bounds is not None and a.dtype.kind == "f":
         # The ends of a range that are not Python's numbers have a precision of their own.
         a = a.astype(result_type(a, low, high), copy=False)

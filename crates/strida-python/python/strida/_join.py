@@ -293,9 +293,11 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> An
         raise ValueError(f"mode '{mode}' is not supported")
     if unknown := set(kwargs) - {_PAD_OPTIONS.get(mode)}:
         raise ValueError(f"unsupported keyword arguments for mode '{mode}': {unknown}")
-    values, lengths = kwargs.get("constant_values", kwargs.get("end_values")), None
+    values, lengths = kwargs.get("constant_values", kwargs.get("end_values", 0)), None
     if "constant_values" in kwargs and a.dtype.kind == "i" and not hasattr(values, "dtype"):
         values = asarray(values, a.dtype)  # This refuses NaN, and integers that do not fit.
+    # The native routine takes None for the default, and an array of None for a value.
+    values = asarray(values) if {"constant_values", "end_values"} & set(kwargs) else None
     if kwargs.get("stat_length") is not None:
         lengths = _pairs(kwargs["stat_length"], a.ndim).round().astype("i8").ravel().tolist()
         if 0 in lengths and mode in ("maximum", "minimum"):

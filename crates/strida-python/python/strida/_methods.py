@@ -8,6 +8,7 @@ from . import _moments, _numpy, _strida
 from ._axes import one_axis
 from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
+from ._out import run_into, summarised_in_halves
 from ._protocols import has_ufuncs_of_its_own
 from ._strida import _ufuncs, asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
@@ -87,6 +88,10 @@ def _spread(
     where: Any = True,
     mean: Any = None,
 ) -> Any:
+    if out is not None:
+        options = {"root": root, "dtype": dtype, "ddof": ddof, "where": where, "mean": mean}
+        if summarised_in_halves(_spread, a, axis, out, keepdims, **options):
+            return out
     mask, keep = mask_of(where), value_or(keepdims, False)
     _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
     dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
@@ -162,6 +167,24 @@ def _binding(a: Any, bound: Any, sign: int) -> Any:
     return None if beyond else bound
 
 
+def _dot_into(a: Any, b: Any, out: Any) -> None:
+    is_scaling = a.ndim == 0 or b.ndim == 0
+    columns = b.shape[:-2] + b.shape[-1:] if b.ndim > 1 else ()
+    shape = a.shape + b.shape if is_scaling else a.shape[:-1] + columns
+    if (out.shape, out.dtype) != (shape, _strida.result_type(a, b)) or not out.flags.c_contiguous:
+        raise ValueError(
+            "output array is not acceptable: it needs the result's shape and dtype, in C order"
+        )
+    if is_scaling:
+        _multiply(a, b, out=out)
+    elif b.ndim <= 2:
+        _ufuncs["matmul"](a, b, out=out)
+    else:
+        # Each row of `a` is a stack of one vector, which meets every matrix of `b`.
+        rows = a[(..., *[None] * (b.ndim - 1), slice(None))]
+        _ufuncs["matmul"](rows, b, out=out[..., None, :])
+
+
 @extends(ndarray)
 class _Summaries:
     def mean(
@@ -175,6 +198,10 @@ class _Summaries:
         where: Any = True,
     ) -> Any:
         """The arithmetic mean."""
+        if out is not None and summarised_in_halves(
+            ndarray.mean, self, axis, out, keepdims, dtype=dtype, where=where
+        ):
+            return out
         mask, keep = mask_of(where), value_or(keepdims, False)
         _check_count(self, axis, mask, 0, "Mean of empty slice")
         if has_ufuncs_of_its_own(self):
@@ -210,10 +237,14 @@ class _Summaries:
 
     def argmax(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first largest element, or of the first NaN."""
+        if out is not None and summarised_in_halves(ndarray.argmax, self, axis, out, keepdims):
+            return out
         return delivered_position(native.argmax(self, one_axis(axis), keepdims), self, out)
 
     def argmin(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first smallest element, or of the first NaN."""
+        if out is not None and summarised_in_halves(ndarray.argmin, self, axis, out, keepdims):
+            return out
         return delivered_position(native.argmin(self, one_axis(axis), keepdims), self, out)
 
     def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
@@ -286,8 +317,11 @@ class _Order:
 class _Selection:
     def take(self, /, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
         """The elements at `indices` along an axis, by default of the flattened array."""
-        taken = native.take(self, positions(indices), one_axis(axis), mode_of(mode))
-        return deliver(taken, out, *([self] if taken.ndim else []))
+        arguments = self, positions(indices), one_axis(axis), mode_of(mode)
+        if out is not None:
+            return run_into(native.take, out, *arguments)
+        taken = native.take(*arguments, None)
+        return deliver(taken, None, *([self] if taken.ndim else []))
 
     def put(self: Any, /, indices: Any, values: Any, mode: Any = "raise") -> None:
         """Sets the elements at flat `indices`. The values repeat if there are too few."""
@@ -295,7 +329,9 @@ class _Selection:
 
     def compress(self, /, condition: Any, axis: Any = None, out: Any = None) -> Any:
         """The slices along an axis for which `condition` is true."""
-        return deliver(native.compress(condition, self, one_axis(axis)), out, self)
+        if out is not None:
+            return run_into(native.compress, out, condition, self, one_axis(axis))
+        return deliver(native.compress(condition, self, one_axis(axis), None), None, self)
 
     def repeat(self, /, repeats: Any, axis: Any = None) -> Any:
         """Each element, `repeats` times."""
@@ -304,8 +340,10 @@ class _Selection:
     def choose(self, /, choices: Any, *more: Any, out: Any = None, mode: Any = "raise") -> Any:
         """For each element, the element at the same place in the choice that it names."""
         choices = (choices, *more) if more else choices
-        chosen = native.choose(positions(asarray(self)), choices, mode_of(mode))
-        return deliver(chosen, out, self, casting="unsafe")
+        arguments = positions(asarray(self)), choices, mode_of(mode)
+        if out is not None:
+            return run_into(native.choose, out, *arguments)
+        return deliver(native.choose(*arguments, None), None, self)
 
     def nonzero(self, /) -> Any:
         """The positions of the true elements, as one array for each axis."""
@@ -323,14 +361,11 @@ class _Arithmetic:
         b = asanyarray(b)
         if not isinstance(b, ndarray):
             return _numpy.call("dot", (self, b, out), {})
+        if out is not None:
+            _dot_into(asarray(self), asarray(b), writable(out))
+            return out
         result = native.dot(self, b)
-        if out is None and result.ndim == 0:
-            return result[()]
-        if out is not None and (writable(out).dtype != result.dtype or not out.flags.c_contiguous):
-            raise ValueError(
-                "output array is not acceptable: it needs the result's dtype, in C order"
-            )
-        return deliver(result, out, self, b)
+        return deliver(result, None, self, b) if result.ndim else result[()]
 
     def clip(self, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
         """The elements, limited to a range. None leaves a side open."""
@@ -344,7 +379,9 @@ class _Arithmetic:
 
     def round(self, /, decimals: int = 0, out: Any = None) -> Any:
         """The elements rounded to `decimals` places, halves to even."""
-        return deliver(native.round(self, operator.index(decimals)), out, self)
+        if out is not None:
+            return run_into(native.round, out, self, operator.index(decimals))
+        return deliver(native.round(self, operator.index(decimals), None), None, self)
 
     def conjugate(self: Any, out: Any = None, /) -> Any:
         """The complex conjugates. An array of real numbers is returned as it is."""

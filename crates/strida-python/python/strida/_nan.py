@@ -3,11 +3,12 @@
 from typing import Any
 
 from . import _reductions
-from ._axes import axes_or_all, one_axis
+from ._axes import axes_or_all, normalize_axis_index, one_axis
 from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn, writable
 from ._errstate import errstate
 from ._methods import delivered_position, mask_of
-from ._strida import _ufuncs, asanyarray, ndarray, result_type
+from ._out import summarised_in_halves
+from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -30,6 +31,11 @@ __all__ = [
 
 def _nans(a: Any) -> Any:
     return _ufuncs["not_equal"](a, a, dtype=bool)
+
+
+def _replaced(a: Any, value: int) -> Any:
+    a = asarray(a)
+    return native.select_where(_nans(a), value, a) if a.dtype.kind in "fcO" else a
 
 
 def _skipping(
@@ -60,6 +66,14 @@ def _fold(name: str, identity: int) -> Any:
         initial: Any = _NoValue,
         where: Any = _NoValue,
     ) -> Any:
+        if initial is None:
+            # That asks for no starting value at all, which only the ufunc can do.
+            more = given(keepdims=keepdims, where=where)
+            return getattr(_replaced(a, identity), name)(axis, dtype, out, initial=None, **more)
+        if out is not None and summarised_in_halves(
+            fold, a, axis, out, keepdims, dtype=dtype, initial=initial, where=where
+        ):
+            return out
         return _skipping(name, a, axis, dtype, out, keepdims, initial, where)
 
     return _named(fold, name, f"with {identity} for each NaN")
@@ -67,7 +81,16 @@ def _fold(name: str, identity: int) -> Any:
 
 def _running(name: str, identity: int) -> Any:
     def running(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
-        return _skipping(name, a, one_axis(axis), dtype, out, False, None, True)
+        if out is None:
+            return _skipping(name, a, one_axis(axis), dtype, None, False, _NoValue, True)
+        a, target = asarray(a), writable(out)
+        in_place = dtype is None and (a.shape, a.dtype) == (target.shape, target.dtype)
+        if in_place and a.dtype.kind in "fc" and (a.ndim == 1 or axis is not None):
+            normalize_axis_index(axis or 0, a.ndim)
+            target[...] = a
+            native.copyto(target, identity, "same_kind", _nans(target))
+            return getattr(target, name)(axis, None, out)
+        return getattr(_replaced(a, identity), name)(axis, dtype, out)
 
     return _named(running, name, f"with {identity} for each NaN")
 
@@ -95,6 +118,8 @@ def _extreme(name: str) -> Any:
 
 def _position(name: str) -> Any:
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
+        if out is not None and summarised_in_halves(position, a, axis, out, keepdims):
+            return out
         found = getattr(native, f"nan{name}")(a, one_axis(axis), value_or(keepdims, False))
         return delivered_position(found, a, out)
 
@@ -123,6 +148,10 @@ def nanmean(
     a, mask = asanyarray(a), mask_of(where)
     if a.dtype.kind not in "fcO":
         return _reductions.mean(a, axis, dtype, out, keepdims, where=where)
+    if out is not None and summarised_in_halves(
+        nanmean, a, axis, out, keepdims, dtype=dtype, where=where
+    ):
+        return out
     _check_moment(a, axis, out, mask, 0, "Mean of empty slice")
     with errstate(invalid="ignore", divide="ignore"):
         result = native.mean(a, axis, value_or(keepdims, False), dtype, mask, True)
@@ -146,6 +175,10 @@ def _spread(name: str) -> Any:
         if a.dtype.kind not in "fcO":
             function = getattr(_reductions, name)
             return function(a, axis, dtype, out, ddof, keepdims, where=where, mean=mean)
+        if out is not None and summarised_in_halves(
+            spread, a, axis, out, keepdims, dtype=dtype, ddof=ddof, where=where, mean=mean
+        ):
+            return out
         _check_moment(a, axis, out, mask, ddof, "Degrees of freedom <= 0 for slice.")
         keep, center = value_or(keepdims, False), value_or(mean, None)
         # Python's floats have no method `sqrt`, so a variance of objects is converted first.
@@ -170,6 +203,8 @@ def nanmedian(
     a = asanyarray(a)
     if a.size == 0:
         return nanmean(a, axis, out=out, keepdims=keepdims)
+    if out is not None and summarised_in_halves(nanmedian, a, axis, out, keepdims):
+        return out
     result = native.median(a, axes_or_all(axis), value_or(keepdims, False), True)
     _check_lanes(a, axis, result)
     return deliver(unboxed(result), out, a, casting="unsafe")
@@ -196,6 +231,10 @@ def _ranked(name: str) -> Any:
         a, keep = asanyarray(a), value_or(keepdims, False)
         if a.size == 0:
             return nanmean(a, axis, out=out, keepdims=keepdims)
+        if out is not None and summarised_in_halves(
+            ranked, a, axis, out, keepdims, q=q, method=method, weights=weights
+        ):
+            return out
         percent = name == "percentile"
         result = native.quantile(a, q, axes_or_all(axis), keep, method, weights, percent, True)
         _check_lanes(a, axis, result)

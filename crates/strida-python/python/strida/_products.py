@@ -5,8 +5,10 @@ import string
 from typing import Any
 
 from ._axes import several
-from ._dispatch import deliver, dispatch, native, writable
+from ._dispatch import deliver, dispatch, native, warn
+from ._out import run_into
 from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
+from .exceptions import ComplexWarning
 
 __all__ = ["cross", "dot", "einsum", "inner", "kron", "outer", "tensordot", "vdot"]
 
@@ -84,11 +86,15 @@ def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any
         text, given = ",".join(map(_letters, operands[1::2])), operands[:-1:2]
         text += "->" + _letters(operands[-1]) if len(operands) % 2 else ""
     arrays = [asarray(one) for one in given]
-    if dtype is None and (out is not None or casting != "safe"):
-        dtype = result_type(*arrays, *([] if out is None else [writable(out)]))
-    if dtype is not None:
-        arrays = [one.astype(dtype, casting=casting, copy=False) for one in arrays]
+    is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"
+    if is_real and any(one.dtype.kind == "c" for one in arrays):
+        warn("Casting complex values to real discards the imaginary part", ComplexWarning)
+    if out is not None:
+        return run_into(native.einsum, out, text, arrays, dtype, casting)
     if order in ("A", "a"):
         order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
-    result = native.einsum(text, arrays) if arrays[1:] else native.einsum_alone(arrays[0], text)
-    return deliver(asarray(result, order=order), out, casting=casting)
+    if len(arrays) == 1 and (dtype is None or arrays[0].dtype == dtype):
+        result = native.einsum_alone(arrays[0], text)
+    else:
+        result = native.einsum(text, arrays, dtype, casting, None)
+    return deliver(asarray(result, order=order))

@@ -5,6 +5,7 @@ from typing import Any
 
 from ._axes import along, normalize_axis_index
 from ._dispatch import deliver, dispatch, given, native, receiver, value_or
+from ._out import summarised_in_halves
 from ._strida import _ufuncs, asanyarray, ndarray
 from ._ufunc import _NoValue
 
@@ -125,6 +126,8 @@ def all(
 @dispatch("a out")
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue) -> Any:
     """The largest element less the smallest."""
+    if out is not None and summarised_in_halves(ptp, a, axis, out, keepdims):
+        return out
     keep = value_or(keepdims, False)
     ends = [_ufuncs[func].reduce(a, axis, None, None, keep) for func in ("maximum", "minimum")]
     return _ufuncs["subtract"](*ends, out=out)

@@ -5,7 +5,7 @@ import operator
 from typing import Any
 
 from ._axes import normalize_axis_index, normalize_axis_tuple
-from ._dispatch import deliver, dispatch, native, same_class, value_or
+from ._dispatch import deliver, dispatch, native, same_class
 from ._strida import asanyarray, asarray
 from ._ufunc import _NoValue
 
@@ -38,7 +38,8 @@ def diff(
     a = asanyarray(a)
     if a.ndim and n > 0:
         axis = normalize_axis_index(axis, a.ndim)
-    return same_class(native.diff(a, n, axis, value_or(prepend, None), value_or(append, None)), a)
+    ends = (None if end is _NoValue else asarray(end) for end in (prepend, append))
+    return same_class(native.diff(a, n, axis, *ends), a)
 
 
 @dispatch("ary to_end to_begin")
@@ -59,6 +60,8 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
         varargs = (varargs or (1.0,)) * len(axes)
     if len(varargs) != len(axes):
         raise TypeError(f"gradient was given {len(varargs)} spacings for {len(axes)} axes")
+    if any(one is None for one in varargs):
+        raise TypeError("a spacing must be a step or coordinates, not None")
     spacings = [(None, one) if asarray(one).ndim else (one, None) for one in varargs]
     slopes = tuple(
         same_class(native.gradient(f, one, *spacing, edge_order), f)

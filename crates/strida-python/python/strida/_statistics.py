@@ -4,6 +4,7 @@ from typing import Any
 
 from ._axes import axes_or_all
 from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn
+from ._out import summarised_in_halves
 from ._strida import asanyarray, asarray, empty
 from ._ufunc import _NoValue
 
@@ -39,13 +40,13 @@ def average(
     if axis is None and weights.shape != a.shape:
         raise TypeError("Axis must be specified when shapes of a and weights differ.")
     try:
-        both = native.average(a, weights, axis, value_or(keepdims, False))
+        parts = native.average(a, weights, axis, value_or(keepdims, False), returned)
     except FloatingPointError as error:
         if "Weights" in str(error):
             raise ZeroDivisionError(str(error)) from None
         raise
-    mean, total = (deliver(part, None, a, weights) for part in both)
-    return (mean, total) if returned else mean
+    results = tuple(deliver(part, None, a, weights) for part in parts)
+    return results if returned else results[0]
 
 
 @dispatch("a out")
@@ -54,6 +55,8 @@ def median(
 ) -> Any:
     """The middle value, or the mean of the two middle values."""
     a = asanyarray(a)
+    if out is not None and summarised_in_halves(median, a, axis, out, keepdims):
+        return out
     result = native.median(a, axes_or_all(axis), keepdims, False)
     if a.size == 0 and result.size:
         warn("Mean of empty slice")
@@ -75,6 +78,10 @@ def _ranked(name: str, scale: str) -> Any:
         a = asanyarray(a)
         if a.dtype.kind == "c":
             raise TypeError("a must be an array of real numbers")
+        if out is not None and summarised_in_halves(
+            ranked, a, axis, out, keepdims, q=q, method=method, weights=weights
+        ):
+            return out
         axes, percent = axes_or_all(axis), scale == "100"
         result = native.quantile(a, q, axes, keepdims, method, weights, percent, False)
         if out is not None and result.ndim == 0 and out.shape == (1,):
@@ -111,7 +118,7 @@ def cov(
     """The covariance of each pair of variables, which are by default the rows of `m` and `y`."""
     if ddof is not None and ddof != int(ddof):
         raise ValueError("ddof must be integer")
-    ddof = int(not bias) if ddof is None else int(ddof)
+    ddof = int(bias == 0) if ddof is None else int(ddof)
     try:
         return _covariance(m, y, not rowvar, ddof, fweights, aweights, dtype, False)
     except ValueError as error:

@@ -1,13 +1,15 @@
 //! The elementwise functions that are not ufuncs, and comparisons of whole arrays.
 
-use strida::{NanToNum, Tolerance};
+use strida::{NanToNum, Round, Tolerance};
 
-use super::parameter::{In, Out};
+use super::parameter::{In, Out, run};
 use super::{routines, with};
 use crate::coerce::Value;
 
 routines! {
-    fn round(a: In, decimals: isize) { strida::round(a, decimals) }
+    fn round(a: In, decimals: isize, out: Option<Out>) {
+        run(Round::new(a, decimals), out.as_mut(), Round::run, Round::run_into)
+    }
     fn angle(z: In) { strida::angle(z) }
     fn iscomplex(z: In) { strida::iscomplex(z) }
     fn isposinf(x: In) { strida::isposinf(x) }

@@ -2,7 +2,7 @@
 
 use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode, Spaced};
 
-use super::parameter::{In, Ints, Out, Word};
+use super::parameter::{In, Ints, Out, Word, run};
 use super::{routines, when, with};
 use crate::coerce::Value;
 
@@ -21,10 +21,7 @@ routines! {
             None => Join::along(arrays, ..),
         };
         let join = with(join, dtype, Join::dtype).casting(casting);
-        match &mut out {
-            Some(out) => join.run_into(out).map(|()| None),
-            None => join.run().map(Some),
-        }
+        run(join, out.as_mut(), Join::run, Join::run_into)
     }
     fn delete(a: In, positions: In, axis: Axes) { strida::delete(a, positions, axis) }
     fn insert(a: In, positions: In, values: In, axis: Axes) {

@@ -6,6 +6,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use strida::{Arg, Array, ArrayRef, Axes, DType, Number, ViewMut};
+use strida_layout::Dims;
 
 use super::Any;
 use crate::args;
@@ -15,6 +16,36 @@ use crate::element::number_of;
 use crate::error::{Result, exception};
 use crate::glue::type_name;
 use crate::ndarray::NdArray;
+
+/// Collects `items`, with a `MemoryError` where `collect` would abort.
+///
+/// Making an item may take small allocations, which cannot fail. So it stops while some room is left.
+pub fn try_collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let is_short = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(1 << 20).is_err();
+    let (mut all, expected) = (Vec::new(), items.size_hint().0);
+    for item in items {
+        let is_full = all.try_reserve(expected.saturating_sub(all.len()).max(1)).is_err();
+        if is_full || (all.len() % 1024 == 1023 && is_short()) {
+            drop(all);
+            return Err(exception!(PyMemoryError, "cannot allocate a list of so many items"));
+        }
+        all.push(item?);
+    }
+    Ok(all)
+}
+
+/// Runs a builder into `out` if that was given, and otherwise gives its new array.
+pub fn run<B>(
+    builder: B,
+    out: Option<&mut ViewMut<'_>>,
+    run: fn(B) -> strida::Result<Array>,
+    run_into: fn(B, &mut ArrayRef) -> strida::Result<()>,
+) -> strida::Result<Option<Array>> {
+    match out {
+        Some(out) => run_into(builder, out).map(|()| None),
+        None => run(builder).map(Some),
+    }
+}
 
 /// How much a call has to do, which decides whether it releases the GIL.
 #[derive(Default)]
@@ -122,11 +153,11 @@ impl<'py, T: Parameter<'py>> Parameter<'py> for Vec<T> {
         Self: 'a;
 
     fn take(object: &Any<'py>) -> Result<Self> {
-        object.try_iter()?.map(|item| T::take(&item?)).collect()
+        try_collect(object.try_iter()?.map(|item| T::take(&item?)))
     }
 
     fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>> {
-        self.iter().map(|value| value.lend(load)).collect()
+        try_collect(self.iter().map(|value| value.lend(load)))
     }
 }
 
@@ -159,13 +190,13 @@ impl<'py, T: FromStr<Err: Into<crate::error::Error>> + Clone + 'static> Paramete
 }
 
 /// One integer or a sequence of them.
-pub struct Ints(Vec<isize>);
+pub struct Ints(Dims<isize>);
 
 impl<'py> Parameter<'py> for Ints {
     type Lent<'a> = &'a [isize];
 
     fn take(object: &Any<'py>) -> Result<Self> {
-        args::integers(object).map(Self)
+        args::integers(object).map(|list| Self(Dims::from_slice(&list)))
     }
 
     fn lend(&self, _: &mut Load) -> Result<&[isize]> {
@@ -224,8 +255,8 @@ impl<T: Returned> Returned for Option<T> {
 
 impl<T: Returned> Returned for Vec<T> {
     fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        let items: Result<Vec<_>> = self.into_iter().map(|item| item.into_python(py)).collect();
-        Ok(PyTuple::new(py, items?)?.into_any())
+        let items = try_collect(self.into_iter().map(|item| item.into_python(py)))?;
+        Ok(PyTuple::new(py, items)?.into_any())
     }
 }
 

@@ -1,7 +1,9 @@
 //! Sums of products.
 
-use super::parameter::{In, Ints};
-use super::routines;
+use strida::{Casting, DType, Einsum};
+
+use super::parameter::{In, Ints, Out, Word, run};
+use super::{routines, with};
 
 routines! {
     fn dot(a: In, b: In) { strida::dot(a, b) }
@@ -13,6 +15,12 @@ routines! {
     fn cross(a: In, b: In, a_axis: isize, b_axis: isize, axis: isize) {
         strida::cross_axes(a, b, [a_axis, b_axis, axis])
     }
-    fn einsum(subscripts: String, operands: Vec<In>) { strida::einsum(&subscripts, operands) }
+    fn einsum(
+        subscripts: String, operands: Vec<In>, dtype: Option<DType>, casting: Word<Casting>,
+        out: Option<Out>
+    ) {
+        let sums = with(Einsum::new(&subscripts, operands).casting(casting), dtype, Einsum::dtype);
+        run(sums, out.as_mut(), Einsum::run, Einsum::run_into)
+    }
     fn kron(a: In, b: In) { strida::kron(a, b) }
 }

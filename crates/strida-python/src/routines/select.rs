@@ -1,14 +1,14 @@
 //! The indexing routines.
 
-use strida::{Axes, BitOrder, Casting, Index, Mode, Order};
+use strida::{Axes, BitOrder, Casting, Choose, Compress, Index, Mode, Order, Take};
 
-use super::parameter::{In, Ints, Out, Word};
+use super::parameter::{In, Ints, Out, Word, run};
 use super::routines;
 use crate::coerce::Value;
 
 routines! {
-    fn take(a: In, indices: In, axis: Axes, mode: Word<Mode>) {
-        strida::take_with(a, indices, axis, mode)
+    fn take(a: In, indices: In, axis: Axes, mode: Word<Mode>, out: Option<Out>) {
+        run(Take::new(a, indices, axis).mode(mode), out.as_mut(), Take::run, Take::run_into)
     }
     fn put(a: Out, indices: In, values: In, mode: Word<Mode>) {
         strida::put_with(&mut a, indices, values, mode)
@@ -17,10 +17,12 @@ routines! {
     fn put_along_axis(a: Out, indices: In, values: In, axis: Axes) {
         strida::put_along_axis(&mut a, indices, values, axis)
     }
-    fn compress(condition: In, a: In, axis: Axes) { strida::compress(condition, a, axis) }
+    fn compress(condition: In, a: In, axis: Axes, out: Option<Out>) {
+        run(Compress::new(condition, a, axis), out.as_mut(), Compress::run, Compress::run_into)
+    }
     fn select_where(condition: In, x: Value, y: Value) { strida::select_where(condition, x, y) }
-    fn choose(picks: In, choices: Vec<Value>, mode: Word<Mode>) {
-        strida::choose(picks, choices, mode)
+    fn choose(picks: In, choices: Vec<Value>, mode: Word<Mode>, out: Option<Out>) {
+        run(Choose::new(picks, choices).mode(mode), out.as_mut(), Choose::run, Choose::run_into)
     }
     fn select(conditions: Vec<In>, choices: Vec<Value>, default: Value) {
         strida::select(conditions, choices, default)

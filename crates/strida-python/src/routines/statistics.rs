@@ -52,8 +52,11 @@ routines! {
     fn argmax(a: In, axes: Axes, keep: bool) { a.argmax(kept(axes, keep)) }
     fn argmin(a: In, axes: Axes, keep: bool) { a.argmin(kept(axes, keep)) }
     fn count_nonzero(a: In, axes: Axes, keep: bool) { strida::count_nonzero(a, kept(axes, keep)) }
-    fn average(a: In, weights: In, axes: Axes, keep: bool) {
-        strida::average_with_total(a, weights, kept(axes, keep))
+    fn average(a: In, weights: In, axes: Axes, keep: bool, with_total: bool) {
+        match with_total {
+            true => strida::average_with_total(a, weights, kept(axes, keep)).map(|(mean, total)| vec![mean, total]),
+            false => strida::average(a, weights, kept(axes, keep)).map(|mean| vec![mean]),
+        }
     }
     fn median(a: In, axes: Axes, keep: bool, skip_nan: bool) {
         when(Quantile::new(a, kept(axes, keep)), skip_nan, Quantile::skip_nan).median()

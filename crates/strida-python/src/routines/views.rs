@@ -1,8 +1,10 @@
 //! Routines that return views. Each has the class of its array.
 
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::Any;
+use super::parameter::Parameter;
 use crate::error::Result;
 use crate::ndarray::NdArray;
 use crate::{add_functions, args};
@@ -67,21 +69,18 @@ fn einsum_alone<'py>(a: &Nd<'py>, subscripts: &str) -> Result<Nd<'py>> {
     NdArray::derive(a, |_| Ok(result))
 }
 
-#[derive(FromPyObject)]
-enum Cuts {
-    At(Vec<isize>),
-    Count(isize),
-}
-
 #[pyfunction]
-fn split<'py>(a: &Nd<'py>, cuts: Cuts, axis: isize, even: bool) -> Result<Vec<Nd<'py>>> {
-    let sections: strida::Sections = match cuts {
-        Cuts::At(positions) => positions.into(),
-        Cuts::Count(count) => count.into(),
+fn split<'py>(a: &Nd<'py>, cuts: &Any<'py>, axis: isize, even: bool) -> Result<Any<'py>> {
+    let sections: strida::Sections = match cuts.is_instance_of::<PyList>() {
+        true => Vec::<isize>::take(cuts)?.into(),
+        false => isize::take(cuts)?.into(),
     };
     let split = if even { strida::split } else { strida::array_split };
-    let parts = split(a.get().array(), sections, axis)?;
-    parts.into_iter().map(|part| NdArray::derive(a, |_| Ok(part))).collect()
+    let views = PyList::empty(a.py());
+    for part in split(a.get().array(), sections, axis)? {
+        views.append(NdArray::derive(a, |_| Ok(part))?)?;
+    }
+    Ok(views.into_any())
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {

@@ -3,19 +3,21 @@
 //! Dispatch, promotion and the checks of casts are those of any call. The axes of each operand are
 //! then parted into core dimensions, which the loop sees, and a stack, which broadcasts.
 
+mod compact;
 pub(crate) mod product;
 mod shapes;
 mod sums;
 
 use smallvec::SmallVec;
 use strida_dtype::{Casting, Result, ensure};
-use strida_iter::engine::{Nest, Place, buffer_reason, copy_in_place, shares_bytes};
+use strida_iter::engine::{Nest, Place, buffer_reason, shares_bytes};
 use strida_iter::threads::{split, threads_for};
 use strida_iter::{Strategy, copy};
 use strida_kernel::{Context, CoreOperand, CoreSignature};
 use strida_layout::Order;
 use strida_memory::{Operand, OperandView, OperandViewMut, OwnedOperand};
 
+use self::compact::StandIn;
 use self::shapes::{Parted, Shapes};
 use crate::call::Resolved;
 use crate::{ExplainedOperand, Explanation, Ufunc};
@@ -108,7 +110,7 @@ impl Resolved<'_, '_> {
             .map(Some)
             .chain(self.outputs.iter().map(|output| output.map(Place::from)));
         let places: Places<'_> = std::iter::zip(&stand_ins, originals)
-            .filter_map(|(stand_in, original)| stand_in.as_deref().map(Place::from).or(original))
+            .filter_map(|(stand_in, original)| stand_in.as_ref().map(StandIn::place).or(original))
             .collect();
         let context = Context::new(&self.dispatch.kernel, &self.dtypes, &[])?;
         // SAFETY: the loop resolved the dtypes, and has this signature, which the shapes agree with.
@@ -117,7 +119,7 @@ impl Resolved<'_, '_> {
             .map_err(|error| error.context(self.ufunc.name()))?;
         drop(places);
         for (stand_in, output) in stand_ins.into_iter().skip(nin).zip(&self.outputs) {
-            match (stand_in, output) {
+            match (stand_in.map(|stand_in| stand_in.elements), output) {
                 (Some(result), Some(output)) => {
                     // SAFETY: a given output is writeable, and borrowed mutably by the caller.
                     let mut output = unsafe {
@@ -143,33 +145,25 @@ impl Resolved<'_, '_> {
         index: usize,
         shapes: &Shapes,
         inputs: &[Place<'_>],
-    ) -> Result<Option<OwnedOperand>> {
+    ) -> Result<Option<StandIn>> {
         let dtype = &self.dtypes[index];
-        let like = |place: &Place<'_>| {
-            place.layout.like(place.dtype.itemsize(), dtype.itemsize(), Order::K)
-        };
         let input = inputs.get(index);
         let layout = match (input, index.checked_sub(inputs.len()).and_then(|i| self.outputs[i])) {
             (Some(input), _) if buffer_reason(input, dtype).is_none() => return Ok(None),
-            (Some(input), _) => like(input)?,
+            // SAFETY: the inputs are valid.
+            (Some(input), _) => return unsafe { StandIn::cast(input, dtype) }.map(Some),
             (_, Some(output)) => {
                 let overlaps = inputs.iter().any(|input| shares_bytes(&view_of(input), output));
                 if !overlaps && buffer_reason(&output.into(), dtype).is_none() {
                     return Ok(None);
                 }
-                like(&output.into())?
+                output.layout().like(output.itemsize(), dtype.itemsize(), Order::K)?
             }
             _ => shapes.new_layout(index, inputs, self.options.order, dtype.itemsize())?,
         };
-        // SAFETY: the layout is dense. The copy, or else the loop, writes every element or fails,
-        // and then it is dropped unread (invariant 2).
-        unsafe {
-            let fresh = OwnedOperand::uninit(layout, dtype.clone())?;
-            input.map_or(Ok(()), |input| {
-                copy_in_place(Place::from(&*fresh), &view_of(input), None)
-            })?;
-            Ok(Some(fresh))
-        }
+        // SAFETY: the layout is dense. The loop writes every element or fails, and then it is
+        // dropped unread (invariant 2).
+        Ok(Some(unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?.into()))
     }
 
     pub(crate) fn explain_core(&self, signature: &CoreSignature) -> Result<Explanation> {

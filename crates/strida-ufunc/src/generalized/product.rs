@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
-use strida_iter::engine::{Mover, Place, buffer_reason, copy_in_place, copy_to_fresh};
+use strida_iter::engine::{Mover, Place, buffer_reason, copy_in_place};
 use strida_iter::threads::{split, threads_for};
 use strida_kernel::{
     Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
     fp,
 };
 use strida_layout::{Dims, Layout, Order};
-use strida_memory::{OperandView, OwnedOperand};
+use strida_memory::OwnedOperand;
 
+use super::compact::StandIn;
 use super::sums::Arithmetic;
 use crate::builtin::{ADD, CONJUGATE, MULTIPLY};
 use crate::ufunc::Held;
@@ -246,22 +247,18 @@ unsafe fn through_single(kernel: MatMul, product: &Product, dtype: &DType) -> Re
     // before it is read.
     unsafe {
         let widen = |index: usize| {
-            let view = OperandView::from_raw_parts(
-                product.matrices[index].ptr,
-                layout(index)?,
-                dtype.clone(),
-            );
-            copy_to_fresh(&view, &single, Order::K)
+            let (first, layout) = (product.matrices[index].ptr, layout(index)?);
+            StandIn::cast(&Place { first, layout: &layout, dtype }, &single)
         };
         let dense = Layout::contiguous(&[count, rows, columns], single.itemsize(), Order::C)?;
-        let copies = [widen(0)?, widen(1)?, OwnedOperand::uninit(dense, single.clone())?];
-        let places = copies.each_ref().map(|copy| Place::from(&**copy));
+        let copies = [widen(0)?, widen(1)?, OwnedOperand::uninit(dense, single.clone())?.into()];
+        let places = copies.each_ref().map(StandIn::place);
         let mut wide = *product;
         wide.matrices =
             places.map(|place| Strided::new(place.first, place.stride(2, 3), place.stride(1, 3)));
         wide.steps = places.map(|place| place.stride(0, 3));
         in_panels(kernel, &wide, single.itemsize())?;
         let target = Place { first: product.matrices[2].ptr, layout: &layout(2)?, dtype };
-        copy_in_place(target, &copies[2], None)
+        copy_in_place(target, &copies[2].elements, None)
     }
 }

@@ -19,8 +19,8 @@ pub(crate) use resolve::Reducer;
 use strida_dtype::{Casting, DType, Result, Scalar, ensure};
 use strida_iter::engine::{axes_in_memory_order, copy_to_fresh};
 use strida_iter::{Strategy, copy};
-use strida_layout::{AxisSet, Dims, Layout, Order, Shape};
-use strida_memory::{Operand, OperandView, OwnedOperand};
+use strida_layout::{AxisSet, Dims, Layout, Order, Shape, Slice};
+use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
 
 use crate::{ExplainedOperand, Explanation, Input, Ufunc, reporting};
 use elements::Elements;
@@ -97,10 +97,39 @@ impl Ufunc {
         output: &mut Operand,
         options: &ReduceOptions<'_>,
     ) -> Result<()> {
-        reporting("reduce", || {
-            let result =
-                self.resolve_reduction(input.into(), axes, Some(output), options)?.run()?;
-            copy(output, &result, Casting::Unsafe)
+        reporting("reduce", || self.reduce_in_blocks(input, axes, output, options))
+    }
+
+    /// Halves a large output until its part of the result is small enough to be made and copied.
+    fn reduce_in_blocks(
+        &self,
+        input: &Operand,
+        axes: AxisSet,
+        output: &mut Operand,
+        options: &ReduceOptions<'_>,
+    ) -> Result<()> {
+        const BLOCK_BYTES: usize = 4 << 20;
+        let reduction = self.resolve_reduction(input.into(), axes, Some(output), options)?;
+        let bytes = output.size().saturating_mul(reduction.reducer.accumulator().itemsize());
+        let is_apart =
+            || [input].into_iter().chain(options.mask).all(|own| !own.may_overlap(output));
+        let kept =
+            (0..input.ndim()).filter(|&axis| !axes.contains(axis) && input.shape()[axis] > 1);
+        let outermost = kept.max_by_key(|&axis| input.strides()[axis].unsigned_abs());
+        let Some(axis) = outermost.filter(|_| bytes > BLOCK_BYTES && is_apart()) else {
+            return copy(output, &reduction.run()?, Casting::Unsafe);
+        };
+        let dropped = axes.iter().filter(|&other| other < axis && !options.keepdims).count();
+        let spread = Transform::Broadcast(input.shape());
+        let mask = options.mask.map(|mask| mask.view().transform(&spread)).transpose()?;
+        let half = (input.shape()[axis] / 2) as isize;
+        [Slice::from(..half), Slice::from(half..)].into_iter().try_for_each(|part| {
+            let cut = Transform::SliceAxis(axis, part);
+            let mask = mask.as_ref().map(|mask| mask.transform(&cut)).transpose()?;
+            let options = ReduceOptions { mask: mask.as_deref(), ..options.clone() };
+            let mut output =
+                output.view_mut().transform(&Transform::SliceAxis(axis - dropped, part))?;
+            self.reduce_in_blocks(&input.view().transform(&cut)?, axes, &mut output, &options)
         })
     }
 

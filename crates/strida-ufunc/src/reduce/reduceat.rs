@@ -7,7 +7,7 @@
 //! batch, which is sorted by length; all the runs of one length are then folded together.
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, err};
-use strida_iter::engine::{Mover, copy_to_fresh};
+use strida_iter::engine::{Mover, Place, buffer_reason, copy_to_fresh};
 use strida_iter::{buffer_size, copy};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Context, Reduce, Segments, Strided, fp};
@@ -37,7 +37,11 @@ impl Ufunc {
         axis: isize,
         dtype: Option<&DType>,
     ) -> Result<OwnedOperand> {
-        reporting("reduceat", || self.reduce_runs(input, indices, axis, None, dtype))
+        reporting("reduceat", || {
+            let (reducer, axis, starts) = self.check_runs(input, indices, axis, None, dtype)?;
+            Runs { ufunc: self, reducer: &reducer, input, axis, starts: starts.as_slice()? }
+                .reduce()
+        })
     }
 
     /// As [`reduceat`](Self::reduceat), into `output`, which may overlap the others. Its dtype takes
@@ -51,19 +55,31 @@ impl Ufunc {
         dtype: Option<&DType>,
     ) -> Result<()> {
         reporting("reduceat", || {
-            let result = self.reduce_runs(input, indices, axis, Some(output), dtype)?;
-            copy(output, &result, Casting::Unsafe)
+            let (reducer, axis, starts) =
+                self.check_runs(input, indices, axis, Some(output), dtype)?;
+            let runs =
+                Runs { ufunc: self, reducer: &reducer, input, axis, starts: starts.as_slice()? };
+            let is_like_new = output.flags().c_contiguous()
+                && buffer_reason(&Place::from(&*output), reducer.accumulator()).is_none()
+                && output.dtype().is_plain()
+                && reducer.narrowed.is_none();
+            if !is_like_new || output.size() == 0 || output.may_overlap(input) {
+                return copy(output, &runs.reduce()?, Casting::Unsafe);
+            }
+            // SAFETY: the starts and the output's shape were checked, and it is of the loop's dtype.
+            unsafe { runs.reduce_into(output) }
         })
     }
 
-    fn reduce_runs(
+    /// The loop, the axis and the starts of the runs.
+    fn check_runs(
         &self,
         input: &Operand,
         indices: &Operand,
         axis: isize,
         output: Option<&Operand>,
         dtype: Option<&DType>,
-    ) -> Result<OwnedOperand> {
+    ) -> Result<(Reducer<'_>, usize, OwnedOperand)> {
         let reducer =
             self.wide_reducer("reduceat", input.dtype(), output.map(Operand::dtype), dtype)?;
         let axis = self.axis_of_method("reduceat", &reducer, input, axis)?;
@@ -72,20 +88,7 @@ impl Ufunc {
         let mut shape = Dims::from_slice(input.shape());
         shape[axis] = starts.size();
         output.map_or(Ok(()), |output| check_output(self, "reduceat", output, &shape))?;
-        let layout = Layout::contiguous(&shape, reducer.accumulator().itemsize(), Order::C)?;
-        // SAFETY: the layout is dense. Each run's part of the result is written, or the result is
-        // dropped unread (invariant 2).
-        let mut result = unsafe { OwnedOperand::uninit(layout, reducer.accumulator().clone()) }?;
-        if result.size() > 0 {
-            let runs =
-                Runs { ufunc: self, reducer: &reducer, input, axis, starts: starts.as_slice()? };
-            // SAFETY: the starts were checked, and the result was made for them.
-            unsafe { runs.reduce_into(&mut result) }?;
-        }
-        match &reducer.narrowed {
-            Some(narrow) => copy_to_fresh(&result, narrow, Order::K),
-            None => Ok(result),
-        }
+        Ok((reducer, axis, starts))
     }
 }
 
@@ -111,6 +114,7 @@ struct Runs<'a> {
     reducer: &'a Reducer<'a>,
     input: &'a Operand,
     axis: usize,
+    /// From [`checked_starts`].
     starts: &'a [i64],
 }
 
@@ -131,6 +135,23 @@ impl Runs<'_> {
         let start = self.starts[run];
         let end = self.starts.get(run + 1).copied().unwrap_or(rows as i64);
         (start as usize, (end - start).max(1) as usize)
+    }
+
+    fn reduce(&self) -> Result<OwnedOperand> {
+        let (dtype, mut shape) = (self.reducer.accumulator(), Dims::from_slice(self.input.shape()));
+        shape[self.axis] = self.starts.len();
+        let layout = Layout::contiguous(&shape, dtype.itemsize(), Order::C)?;
+        // SAFETY: the layout is dense. Each run's part of the result is written, or the result is
+        // dropped unread (invariant 2).
+        let mut result = unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?;
+        if result.size() > 0 {
+            // SAFETY: the starts were checked, and the result was made for them.
+            unsafe { self.reduce_into(&mut result) }?;
+        }
+        match &self.reducer.narrowed {
+            Some(narrow) => copy_to_fresh(&result, narrow, Order::K),
+            None => Ok(result),
+        }
     }
 
     /// # Safety

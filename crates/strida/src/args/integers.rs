@@ -3,6 +3,7 @@
 use strida_dtype::ensure;
 use strida_layout::{Dims, Shape, infer_shape};
 
+use crate::array::try_collect;
 use crate::{AxisInt, Result};
 
 pub trait Sealed {}
@@ -13,6 +14,10 @@ pub trait Sealed {}
 pub trait Integers: Sealed {
     #[doc(hidden)]
     fn signed(&self) -> Dims<isize>;
+
+    /// As a list that may be long.
+    #[doc(hidden)]
+    fn listed(&self) -> Result<Vec<isize>>;
 
     /// As a shape.
     #[doc(hidden)]
@@ -46,8 +51,26 @@ macro_rules! integers {
                 let $this = self;
                 $values.into_iter().collect()
             }
+
+            fn listed(&self) -> Result<Vec<isize>> {
+                let $this = self;
+                try_collect($values.into_iter().map(Ok))
+            }
         }
     )+};
+}
+
+impl<T: Integers + ?Sized> Sealed for &T {}
+
+impl<T: Integers + ?Sized> Integers for &T {
+    #[inline]
+    fn signed(&self) -> Dims<isize> {
+        (**self).signed()
+    }
+
+    fn listed(&self) -> Result<Vec<isize>> {
+        (**self).listed()
+    }
 }
 
 integers! {
@@ -58,7 +81,6 @@ integers! {
     [I: AxisInt] [I] => |all| all.iter().map(|n| n.to_isize());
     [I: AxisInt, const N: usize] [I; N] => |all| all.map(I::to_isize);
     [I: AxisInt] Vec<I> => |all| all.iter().map(|n| n.to_isize());
-    [T: Integers + ?Sized] &T => |list| (**list).signed();
     [] () => |()| [0; 0];
     [A: AxisInt] (A,) => |(a,)| [a.to_isize()];
     [A: AxisInt, B: AxisInt] (A, B) => |(a, b)| [a.to_isize(), b.to_isize()];

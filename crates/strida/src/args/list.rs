@@ -1,5 +1,6 @@
 //! Lists of arrays.
 
+use crate::array::try_collect;
 use crate::{Arg, ArrayLike, Result};
 
 pub trait Sealed {}
@@ -17,7 +18,7 @@ macro_rules! sequences {
 
         impl<T: ArrayLike, $($generics)*> ArrayList for $ty {
             fn to_list(&self) -> Result<Vec<Arg<'_>>> {
-                self.iter().map(T::to_arg).collect()
+                try_collect(self.iter().map(T::to_arg))
             }
         }
     )+};

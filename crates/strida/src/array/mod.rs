@@ -14,7 +14,7 @@ pub use array_ref::ArrayRef;
 pub use cow::CowArray;
 pub use info::Info;
 pub use owned::Array;
-pub(crate) use owned::try_vec;
+pub(crate) use owned::{try_collect, try_vec};
 pub(crate) use transforms::view_methods;
 pub use view::{View, ViewMut};
 

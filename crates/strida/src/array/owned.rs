@@ -102,6 +102,20 @@ pub(crate) fn try_vec<T>(len: usize) -> Result<Vec<T>> {
     }
 }
 
+/// Collects `items`, with an error where `collect` would abort.
+///
+/// Making an item may take small allocations, which cannot fail. So it stops while some room is left.
+pub(crate) fn try_collect<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = try_vec(items.len())?;
+    for item in items {
+        if all.len() % 1024 == 1023 {
+            std::hint::black_box(try_vec::<u8>(1 << 20)?);
+        }
+        all.push(item?);
+    }
+    Ok(all)
+}
+
 impl Deref for Array {
     type Target = ArrayRef;
 

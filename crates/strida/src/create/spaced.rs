@@ -1,10 +1,11 @@
 //! A given number of values between two ends.
 
-use strida_dtype::ensure;
+use strida_dtype::{Kind, ensure, finfo};
 
 use super::ranges::counting;
 use crate::args::{Kept, common_dtype};
-use crate::{Arg, Array, ArrayLike, AxisInt, DType, IntoDType, Result, asarray, ufuncs};
+use crate::precision::{is_integer, retry_on_overflow, shrunk, wide_difference};
+use crate::{Arg, Array, ArrayLike, ArrayRef, AxisInt, DType, IntoDType, Result, asarray, ufuncs};
 
 /// `num` evenly spaced values from `start` to `stop`, both included. [`Spaced`] has the options.
 ///
@@ -81,23 +82,30 @@ impl Spaced {
 
     /// Values with equal differences.
     pub fn linear(&self) -> Result<Array> {
-        let values = self.between(self.start.clone()?, self.stop.clone()?)?;
-        let whole = self.wanted()?.is_some_and(|dtype| dtype.kind().is_integer());
-        self.finish(if whole { crate::floor(values)? } else { values })
+        let (start, stop) = (Kept::of(&self.start)?, Kept::of(&self.stop)?);
+        if !self.wanted()?.is_some_and(|dtype| dtype.kind().is_integer()) {
+            return self.finish(self.between(start, stop)?);
+        }
+        self.finish(match integer_ends(&start.to_arg()?, &stop.to_arg()?)? {
+            Some([start, stop]) if self.num > 0 => whole(&start, &stop, self.num, self.endpoint)?,
+            _ => crate::floor(self.between(start, stop)?)?,
+        })
     }
 
     /// The difference between neighbours in [`linear`](Self::linear), or NaN if there can be none.
     pub fn step(&self) -> Result<Array> {
-        let (start, stop) = (self.start.clone()?, self.stop.clone()?);
+        let (start, stop) = (Kept::of(&self.start)?, Kept::of(&self.stop)?);
         match self.num.saturating_sub(isize::from(self.endpoint)) {
             ..=0 => crate::full((), f64::NAN),
-            intervals => crate::divide(span(&start.to_arg()?, &stop.to_arg()?)?, intervals),
+            intervals => without_overflow(&start.to_arg()?, &stop.to_arg()?, &|start, stop| {
+                crate::divide(span(start, stop)?, intervals)
+            }),
         }
     }
 
     /// `base` to the powers that [`linear`](Self::linear) gives. It broadcasts with the ends.
     pub fn powers_of(&self, base: impl ArrayLike) -> Result<Array> {
-        let mut powers = self.between(self.start.clone()?, self.stop.clone()?)?;
+        let mut powers = self.between(Kept::of(&self.start)?, Kept::of(&self.stop)?)?;
         let ndim = asarray(&base)?.ndim();
         while powers.ndim() <= ndim {
             powers = powers.into_expand_dims(1)?;
@@ -140,14 +148,82 @@ impl Spaced {
     }
 }
 
+/// The ends as arrays, if both are integers.
+fn integer_ends<'a>(start: &Arg<'a>, stop: &Arg<'a>) -> Result<Option<[crate::CowArray<'a>; 2]>> {
+    let both = is_integer(start) && is_integer(stop);
+    Ok(if both { Some([start.to_array()?, stop.to_array()?]) } else { None })
+}
+
+/// `num` evenly spaced integers, at least one, rounded down exactly. They are given modulo 2⁶⁴.
+fn whole(start: &ArrayRef, stop: &ArrayRef, num: isize, endpoint: bool) -> Result<Array> {
+    let shape = crate::broadcast_shapes([start.shape(), stop.shape()])?;
+    let mut values = crate::zeros([&[num as usize], &shape[..]].concat(), DType::of::<i64>())?;
+    let bits = |end: &ArrayRef| end.broadcast_to(&shape)?.astype(DType::of::<i64>());
+    let exact = |end: &ArrayRef, bits: i64| match end.dtype().kind() {
+        Kind::UInt => i128::from(bits as u64),
+        _ => i128::from(bits),
+    };
+    let (lanes, intervals) = (values.size() / num as usize, (num - isize::from(endpoint)).max(1));
+    let (slots, starts, stops) = (values.as_slice_mut::<i64>()?, bits(start)?, bits(stop)?);
+    for (lane, (first, last)) in starts.iter::<i64>()?.zip(stops.iter::<i64>()?).enumerate() {
+        // Each step is a whole part, and a fraction that is carried when it adds up to one.
+        let span = exact(stop, last) - exact(start, first);
+        let step = span.div_euclid(intervals as i128) as i64;
+        let fraction = span.rem_euclid(intervals as i128) as isize;
+        let (mut value, mut carried) = (first, 0);
+        for slot in slots[lane..].iter_mut().step_by(lanes) {
+            *slot = value;
+            let carry = carried + fraction >= intervals;
+            carried += fraction - isize::from(carry) * intervals;
+            value = value.wrapping_add(step).wrapping_add(carry.into());
+        }
+    }
+    if shape.len() < 2 {
+        return Ok(values);
+    }
+    // The memory order is that of floats between the same ends.
+    let model = linear(&start.to_arg()?, &stop.to_arg()?, num, endpoint)?;
+    let mut ordered = Array::builder_like(&model).dtype(values.dtype()).empty()?;
+    ordered.assign(values).map(|()| ordered)
+}
+
+/// The dtype of the values between two ends.
+fn fractional_dtype(start: &Arg<'_>, stop: &Arg<'_>) -> Result<DType> {
+    common_dtype([start, stop, &1.0.to_arg()?])
+}
+
 /// The distance between the ends, in a dtype that has fractions.
 fn span(start: &Arg<'_>, stop: &Arg<'_>) -> Result<Array> {
-    let dtype = common_dtype([start, stop, &1.0.to_arg()?])?;
-    ufuncs::SUBTRACT.call((stop, start)).dtype(dtype).run()
+    match wide_difference(stop, start)? {
+        Some(span) => Ok(span),
+        None => ufuncs::SUBTRACT.call((stop, start)).dtype(fractional_dtype(start, stop)?).run(),
+    }
+}
+
+/// Applies `function`, which scales with the ends, even where their distance overflows.
+fn without_overflow(
+    start: &Arg<'_>,
+    stop: &Arg<'_>,
+    function: &dyn Fn(&Arg<'_>, &Arg<'_>) -> Result<Array>,
+) -> Result<Array> {
+    retry_on_overflow(&fractional_dtype(start, stop)?, &|| function(start, stop), &|| {
+        let (start, stop) = (shrunk(start, 4.0)?, shrunk(stop, 4.0)?);
+        crate::multiply(function(&start.to_arg()?, &stop.to_arg()?)?, 4.0)
+    })
 }
 
 fn linear(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result<Array> {
     ensure!(num >= 0, Value, "the number of samples must not be negative, but is {num}");
+    let dtype = fractional_dtype(start, stop)?;
+    if finfo(&dtype).is_ok_and(|float| num as f64 * float.eps() > 2.0) {
+        // The dtype cannot count so far.
+        let (start, stop) = (shrunk(start, 1.0)?, shrunk(stop, 1.0)?);
+        return stepped(&start.to_arg()?, &stop.to_arg()?, num, endpoint)?.into_astype(dtype);
+    }
+    without_overflow(start, stop, &|start, stop| stepped(start, stop, num, endpoint))
+}
+
+fn stepped(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result<Array> {
     let delta = span(start, stop)?;
     let column: Vec<isize> = std::iter::once(num).chain(delta.shape().iter().map(|_| 1)).collect();
     let counts = counting(num as usize, delta.dtype())?.into_reshape(column)?;

@@ -1,24 +1,28 @@
 //! Sums of products in Einstein's notation.
-//!
-//! Each operand first loses its repeated labels, as diagonals, and those that are its alone, as
-//! sums. Operands are then multiplied two at a time, the pair with the smallest product first. A
-//! pair is one stacked matrix product, so no array with an axis for every label is ever made.
 
+mod contraction;
 mod subscripts;
+mod term;
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
-use strida_dtype::ensure;
+use contraction::Contraction;
+pub(crate) use contraction::TEMPORARY_BYTES;
+use strida_dtype::check_cast;
 use subscripts::{Label, Subscripts};
 
-use crate::ufuncs::ADD;
-use crate::{Arg, Array, ArrayList, ArrayRef, CowArray, DType, Result, View, result_type};
+use crate::array::try_collect;
+use crate::blocks::check_target;
+use crate::{
+    Arg, Array, ArrayList, ArrayRef, Casting, CowArray, DType, IntoDType, Result, View, result_type,
+};
 
 /// Multiplies the operands along the axes that have the same letter, and sums over the letters that
 /// the output lacks.
 ///
 /// Without `->`, the output has the letters that occur once, in alphabetical order. `...` stands
 /// for axes that broadcast. The sums are taken in the operands' common dtype, even a small one.
+/// [`Einsum`] has the options.
 ///
 /// ```
 /// # use strida::prelude::*;
@@ -28,163 +32,110 @@ use crate::{Arg, Array, ArrayList, ArrayRef, CowArray, DType, Result, View, resu
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn einsum(subscripts: &str, operands: impl ArrayList) -> Result<Array> {
-    let operands = operands.to_list()?.iter().map(Arg::to_array).collect::<Result<Vec<_>>>()?;
-    contract(subscripts, operands.iter().map(|operand| operand.view()).collect())?.into_owned()
+    Einsum::new(subscripts, operands).run()
 }
 
 impl ArrayRef {
     /// The [`einsum`] of this array alone. It is a view if nothing is summed.
     pub fn einsum(&self, subscripts: &str) -> Result<CowArray<'_>> {
-        contract(subscripts, vec![self.view()])
+        parsed(subscripts, vec![self.view()], result_type([self.dtype()], [])?)?.run()
     }
 }
 
-type Lengths = BTreeMap<Label, usize>;
-
-fn contract<'a>(subscripts: &str, operands: Vec<View<'a>>) -> Result<CowArray<'a>> {
-    let ranks: Vec<_> = operands.iter().map(|operand| operand.ndim()).collect();
-    let Subscripts { inputs, output } = Subscripts::parse(subscripts, &ranks)?;
-    let dtype = result_type(operands.iter().map(|operand| operand.dtype()), [])?;
-    let lengths = lengths(&operands, &inputs)?;
-    let terms = operands.into_iter().zip(inputs).map(|(view, own)| Term::new(view, own, &lengths));
-    let mut terms = terms.collect::<Result<Vec<_>>>()?;
-    for _ in 0..terms.len() {
-        let term = terms.remove(0);
-        let summed = term.keeping(&needed(&terms, &output), &dtype)?;
-        terms.push(summed);
-    }
-    while let Some((first, second)) = cheapest_pair(&terms, &output, &lengths) {
-        let (right, left) = (terms.remove(second), terms.remove(first));
-        let product = left.times(&right, &needed(&terms, &output), &lengths, &dtype)?;
-        terms.push(product);
-    }
-    let last = terms.remove(0);
-    let order = last.axes_of(&output);
-    Ok(match last.array {
-        CowArray::View(view) => view.transpose(order)?.into(),
-        CowArray::Owned(array) => array.into_transpose(order)?.into(),
-    })
+/// An [`einsum`] with options.
+///
+/// ```
+/// # use strida::{Einsum, prelude::*};
+/// let bytes = array![200_u8, 100];
+/// assert_eq!(Einsum::new("i,i", [&bytes, &bytes]).dtype("i4").run()?.item::<i32>()?, 50_000);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "nothing is summed until it is run"]
+pub struct Einsum<'s, L> {
+    operands: L,
+    options: Options<'s>,
 }
 
-/// The length of each label. An axis of length 1 gives way to any other.
-fn lengths(operands: &[View<'_>], labels: &[Vec<Label>]) -> Result<Lengths> {
-    let mut lengths = Lengths::new();
-    for (index, (operand, labels)) in operands.iter().zip(labels).enumerate() {
-        for (axis, (&label, &len)) in labels.iter().zip(operand.shape()).enumerate() {
-            let known = lengths.entry(label).or_insert(len);
-            ensure!(
-                len == *known || len == 1 || *known == 1,
-                Broadcast,
-                "axis {axis} of operand {index} has length {len}, but {label} has {known}"
-            );
-            *known = if len == 1 { *known } else { len };
+#[derive(Clone, Debug)]
+struct Options<'s> {
+    subscripts: &'s str,
+    dtype: Option<Result<DType>>,
+    casting: Casting,
+}
+
+impl<'s, L: ArrayList> Einsum<'s, L> {
+    /// Starts on the sums that `subscripts` describe.
+    pub fn new(subscripts: &'s str, operands: L) -> Self {
+        Self { operands, options: Options { subscripts, dtype: None, casting: Casting::Safe } }
+    }
+
+    /// Computes in `dtype`. The default is the common dtype of the operands, and of any target.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.options.dtype = Some(dtype.into_dtype());
+        self
+    }
+
+    /// Sets which casts may be made. The default is [`Casting::Safe`].
+    pub fn casting(mut self, casting: Casting) -> Self {
+        self.options.casting = casting;
+        self
+    }
+
+    /// Computes the sums.
+    pub fn run(self) -> Result<Array> {
+        self.options.run(&self.operands.to_list()?)
+    }
+
+    /// Computes the sums into `target`, which has the shape of the result: NumPy's `out`.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        self.options.run_into(&self.operands.to_list()?, target)
+    }
+}
+
+impl Options<'_> {
+    fn run(&self, operands: &[Arg<'_>]) -> Result<Array> {
+        let operands = try_collect(operands.iter().map(Arg::to_array))?;
+        self.contraction(&operands, None)?.run_owned()
+    }
+
+    fn run_into(&self, operands: &[Arg<'_>], target: &mut ArrayRef) -> Result<()> {
+        let operands = try_collect(operands.iter().map(Arg::to_array))?;
+        let contraction = self.contraction(&operands, Some(target.dtype()))?;
+        check_target(target, &contraction.shape(), contraction.dtype(), self.casting)?;
+        if operands.iter().any(|operand| crate::may_share_memory(operand, target)) {
+            return target.assign(contraction.run_owned()?);
         }
-    }
-    Ok(lengths)
-}
-
-/// The labels that may not be summed over yet.
-fn needed<'t>(others: impl IntoIterator<Item = &'t Term<'t>>, output: &[Label]) -> Vec<Label> {
-    others.into_iter().flat_map(|term| &term.labels).chain(output).copied().collect()
-}
-
-/// The two terms whose product has the fewest elements, if there are two.
-fn cheapest_pair(
-    terms: &[Term<'_>],
-    output: &[Label],
-    lengths: &Lengths,
-) -> Option<(usize, usize)> {
-    let pairs = (0..terms.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    pairs.min_by_key(|&(first, second)| {
-        let others = (0..terms.len()).filter(|&at| at != first && at != second);
-        let needed = needed(others.map(|at| &terms[at]), output);
-        let is_kept = |label: &Label| {
-            needed.contains(label) && [first, second].iter().any(|&at| terms[at].has(label))
-        };
-        size(lengths.keys().filter(|label| is_kept(label)), lengths)
-    })
-}
-
-fn size<'l>(labels: impl IntoIterator<Item = &'l Label>, lengths: &Lengths) -> usize {
-    labels.into_iter().fold(1, |size, label| size.saturating_mul(lengths[label]))
-}
-
-/// An array with a distinct label for each axis.
-struct Term<'a> {
-    array: CowArray<'a>,
-    labels: Vec<Label>,
-}
-
-impl<'a> Term<'a> {
-    /// Takes the diagonals of repeated labels, and drops the axes that would be broadcast.
-    fn new(mut view: View<'a>, mut labels: Vec<Label>, lengths: &Lengths) -> Result<Self> {
-        let repeat = |labels: &[Label]| {
-            let earlier = |at: usize| labels[..at].iter().position(|label| *label == labels[at]);
-            (0..labels.len()).find_map(|at| Some((earlier(at)?, at)))
-        };
-        while let Some((first, second)) = repeat(&labels) {
-            let (a, b) = (view.shape()[first], view.shape()[second]);
-            ensure!(a == b, Shape, "a repeated subscript is on axes of lengths {a} and {b}");
-            view = view.diagonal(0, first, second)?;
-            labels.remove(second);
-            let label = labels.remove(first);
-            labels.push(label);
-        }
-        for axis in (0..labels.len()).rev() {
-            if view.shape()[axis] != lengths[&labels[axis]] {
-                view = view.index_axis(axis, 0)?;
-                labels.remove(axis);
-            }
-        }
-        Ok(Self { array: view.into(), labels })
+        contraction.run_into(target)
     }
 
-    fn has(&self, label: &Label) -> bool {
-        self.labels.contains(label)
-    }
-
-    fn axes_of(&self, labels: &[Label]) -> Vec<usize> {
-        labels.iter().filter_map(|label| self.labels.iter().position(|own| own == label)).collect()
-    }
-
-    /// Sums over the labels that are not `needed`.
-    fn keeping(self, needed: &[Label], dtype: &DType) -> Result<Self> {
-        let (labels, summed): (Vec<_>, Vec<_>) =
-            self.labels.iter().partition(|label| needed.contains(label));
-        if summed.is_empty() {
-            return Ok(self);
-        }
-        let sums = ADD.reduce(&self.array).axes(self.axes_of(&summed)).dtype(dtype).run()?;
-        Ok(Self { array: sums.into(), labels })
-    }
-
-    /// The product of two terms, summed over the labels that they share and that are not `needed`.
-    fn times(
+    fn contraction<'a>(
         &self,
-        right: &Self,
-        needed: &[Label],
-        lengths: &Lengths,
-        dtype: &DType,
-    ) -> Result<Self> {
-        let (shared, rows): (Vec<_>, Vec<_>) =
-            self.labels.iter().partition(|label| right.has(label));
-        let (stack, summed): (Vec<_>, Vec<_>) =
-            shared.iter().partition(|label| needed.contains(label));
-        let columns: Vec<_> =
-            right.labels.iter().filter(|label| !self.has(label)).copied().collect();
-        let a = self.as_matrices([&stack, &rows, &summed], lengths)?;
-        let b = right.as_matrices([&stack, &summed, &columns], lengths)?;
-        let ufunc =
-            if summed.is_empty() { &crate::ufuncs::MULTIPLY } else { &crate::ufuncs::MATMUL };
-        let product = ufunc.call((a, b)).dtype(dtype).run()?;
-        let labels = [stack, rows, columns].concat();
-        let shape: Vec<_> = labels.iter().map(|label| lengths[label]).collect();
-        Ok(Self { array: product.into_reshape(shape)?.into(), labels })
+        operands: &'a [CowArray<'_>],
+        target: Option<&DType>,
+    ) -> Result<Contraction<'a>> {
+        let mut own = operands.iter().map(|operand| operand.dtype());
+        let dtype =
+            self.dtype.clone().unwrap_or_else(|| result_type(own.clone().chain(target), []))?;
+        own.try_for_each(|own| check_cast(own, &dtype, self.casting))?;
+        parsed(self.subscripts, operands.iter().map(|operand| operand.view()).collect(), dtype)
     }
+}
 
-    /// The array with one axis for each group of labels.
-    fn as_matrices(&self, groups: [&[Label]; 3], lengths: &Lengths) -> Result<CowArray<'_>> {
-        let shape = groups.map(|group| size(group, lengths));
-        self.array.transpose(self.axes_of(&groups.concat()))?.reshape(shape)
-    }
+fn parsed<'a>(subscripts: &str, operands: Vec<View<'a>>, dtype: DType) -> Result<Contraction<'a>> {
+    let ranks: Vec<_> = operands.iter().map(|operand| operand.ndim()).collect();
+    Contraction::new(Subscripts::parse(subscripts, &ranks)?, operands, dtype)
+}
+
+/// The sum of products over the last `count` axes of `a` and the first `count` of `b`, which have
+/// the same lengths. No temporary is larger than [`TEMPORARY_BYTES`].
+pub(crate) fn tensordot_in_blocks(a: View<'_>, b: View<'_>, count: usize) -> Result<Array> {
+    let (rows, all) = (a.ndim() - count, a.ndim() + b.ndim() - count);
+    let labels: Vec<_> = (0..all).map(|axis| Label::Dotted(Reverse(axis))).collect();
+    let subscripts = Subscripts {
+        inputs: vec![labels[..a.ndim()].to_vec(), labels[rows..].to_vec()],
+        output: [&labels[..rows], &labels[a.ndim()..]].concat(),
+    };
+    let dtype = result_type([a.dtype(), b.dtype()], [])?;
+    Contraction::new(subscripts, vec![a.view(), b.view()], dtype)?.run_owned()
 }

@@ -1,14 +1,24 @@
 //! Rounding to decimal places.
 
-use strida_dtype::Kind;
+use strida_dtype::{Kind, finfo};
+use strida_ufunc::{Action, ErrorState};
 
+use crate::blocks::{BLOCK_BYTES, check_target, fill, part, store};
 use crate::ufuncs::{DIVIDE, MULTIPLY, RINT};
-use crate::{Array, ArrayLike, ArrayRef, AxisInt, DType, Order, Result, asarray};
+use crate::{
+    Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, Element, Expr, Order, Result, Ufunc,
+    asarray,
+};
+
+/// The most decimals whose power of ten is exact in float32, and in float64.
+const EXACT_POWERS: [usize; 2] = [10, 22];
 
 /// `x` rounded to `decimals` places, with ties to even. Negative places are left of the point.
+/// [`Round`] can write into a given array.
 ///
-/// As in NumPy, it scales, rounds and scales back, which is quick but not exact. The parts of a
-/// complex number are rounded separately.
+/// As in NumPy, a float is scaled, rounded and scaled back, so one that is nearly a tie may count
+/// as one. A float with no digits beyond those places stays as it is. The parts of a complex number
+/// are rounded separately. Integers are rounded exactly, and wrap if the result does not fit.
 ///
 /// ```
 /// # use strida::prelude::*;
@@ -17,36 +27,194 @@ use crate::{Array, ArrayLike, ArrayRef, AxisInt, DType, Order, Result, asarray};
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn round(x: impl ArrayLike, decimals: impl AxisInt) -> Result<Array> {
-    round_array(&asarray(&x)?, decimals.to_isize())
+    Round::new(&asarray(&x)?, decimals).run()
 }
 
-fn round_array(x: &ArrayRef, decimals: isize) -> Result<Array> {
-    match x.dtype().kind() {
-        kind if kind.is_integer() && decimals >= 0 => x.copy_in(Order::K),
-        kind if kind.is_integer() => {
-            let mut floats = x.astype(DType::of::<f64>())?;
-            round_in_place(&mut floats, decimals)?;
-            // A result past the dtype's range wraps around, as integer arithmetic does.
-            let narrow = x.itemsize() < size_of::<i64>();
-            if narrow { floats.astype(DType::of::<i64>())? } else { floats }.astype(x.dtype())
-        }
-        _ if decimals == 0 => RINT.apply_unary(x),
-        kind => {
-            let mut result = x.astype(x.dtype().native())?;
-            round_in_place(&mut result.real_mut()?, decimals)?;
-            if kind == Kind::Complex {
-                round_in_place(&mut result.imag_mut()?, decimals)?;
+/// A [`round`] that can write into a given array.
+///
+/// ```
+/// # use strida::{Round, prelude::*};
+/// let mut cents = strida::zeros(2, "f4")?;
+/// Round::new(&array![0.251, 1.499], 2).run_into(&mut cents)?;
+/// assert_eq!(cents, array![0.25, 1.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use = "nothing is rounded until it is run"]
+pub struct Round<'a> {
+    x: &'a ArrayRef,
+    decimals: isize,
+}
+
+impl<'a> Round<'a> {
+    /// Starts to round `x` to `decimals` places.
+    pub fn new(x: &'a ArrayRef, decimals: impl AxisInt) -> Self {
+        Self { x, decimals: decimals.to_isize() }
+    }
+
+    /// Makes the rounded copy.
+    pub fn run(self) -> Result<Array> {
+        let Self { x, decimals } = self;
+        match x.dtype().kind() {
+            kind if kind.is_integer() && decimals >= 0 => x.copy_in(Order::K),
+            kind if kind.is_integer() => self.integers(),
+            _ if decimals == 0 => RINT.apply_unary(x),
+            Kind::Float if self.scales_safely()? => {
+                let mut result = self.there().apply_binary(x, self.scale())?;
+                self.round_and_scale_back(&mut result).map(|()| result)
             }
-            Ok(result)
+            Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval()),
+            Kind::Complex => {
+                let mut result = Array::builder_like(x).dtype(x.dtype().native()).empty()?;
+                self.parts_into(&mut result).map(|()| result)
+            }
+            _ => {
+                let mut result = x.astype(x.dtype().native())?;
+                self.there().update(&mut result, self.scale())?;
+                self.round_and_scale_back(&mut result).map(|()| result)
+            }
         }
+    }
+
+    /// Rounds into `target`, which has the same shape, and may be `x` itself: NumPy's `out`.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        let (Self { x, decimals }, kind) = (self, self.x.dtype().kind());
+        if !kind.is_integer() && !kind.is_inexact() {
+            return store(target, &self.run()?, Casting::SameKind);
+        }
+        check_target(target, x.shape(), x.dtype(), Casting::SameKind)?;
+        // Writing one block, or the real parts, must not spoil what is still to be read.
+        let is_same = (x.as_ptr(), x.strides(), x.dtype())
+            == (target.as_ptr(), target.strides(), target.dtype());
+        let is_safe = is_same || !crate::may_share_memory(x, target);
+        let has_parts = target.dtype().kind() == Kind::Complex && is_safe;
+        match kind {
+            _ if kind.is_integer() && decimals >= 0 => target.assign(x),
+            _ if kind.is_integer() => {
+                let most = if is_safe { BLOCK_BYTES / size_of::<i64>() } else { usize::MAX };
+                fill(target, most, &|ranges| Round { x: &part(x, ranges)?, ..self }.integers())
+            }
+            _ if decimals == 0 => RINT.call(x).out(target).run(),
+            Kind::Float if target.dtype() == x.dtype() && self.scales_safely()? => {
+                self.there().call((x, self.scale())).out(target).run()?;
+                self.round_and_scale_back(target)
+            }
+            Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval_into(target)),
+            Kind::Complex if has_parts => self.parts_into(target),
+            _ => target.assign(self.run()?),
+        }
+    }
+
+    fn parts_into(self, target: &mut ArrayRef) -> Result<()> {
+        Round { x: &self.x.real()?, ..self }.run_into(&mut target.real_mut()?)?;
+        Round { x: &self.x.imag()?, ..self }.run_into(&mut target.imag_mut()?)
+    }
+
+    /// The nearest multiples of a power of ten.
+    fn integers(self) -> Result<Array> {
+        let places = u32::try_from(self.decimals.unsigned_abs()).ok();
+        let unit = places.and_then(|places| 10_u64.checked_pow(places));
+        let nearest = move |n: u64| {
+            let Some(unit) = unit else { return 0 };
+            let (units, rest) = (n / unit, n % unit);
+            (units + u64::from(rest + units % 2 > unit / 2)).wrapping_mul(unit)
+        };
+        let signed = move |n: i64| (nearest(n.unsigned_abs()) as i64).wrapping_mul(n.signum());
+        let x = self.x;
+        match x.dtype().kind() {
+            Kind::UInt => x.astype(DType::of::<u64>())?.map(nearest),
+            _ => x.astype(DType::of::<i64>())?.map(signed),
+        }?
+        .into_astype(x.dtype())
+    }
+
+    /// Calls `evaluate` on the rounded floats.
+    fn floats<R>(self, evaluate: impl FnOnce(Expr<'_>) -> Result<R>) -> Result<R> {
+        let (Self { x, decimals }, places) = (self, self.decimals.unsigned_abs());
+        let is_single = x.itemsize() == size_of::<f32>() && places <= EXACT_POWERS[0];
+        let work = if is_single { DType::of::<f32>() } else { DType::of::<f64>() };
+        let wide = x.lazy().astype(&work);
+        let rounded = if places > EXACT_POWERS[1] {
+            Expr::apply(&Ufunc::unary("round", move |x| round_far(x, decimals)), wide)
+        } else {
+            let scale = self.scale();
+            let scaled = if decimals < 0 { &wide / scale } else { &wide * scale };
+            let back = if decimals < 0 { scaled.rint() * scale } else { scaled.rint() / scale };
+            // From here on, the last place of a float is worth more than the last decimal.
+            let limit = 2.0 / finfo(&work)?.eps();
+            scaled.abs().less(limit).r#where(back, wide)
+        };
+        // What overflows when it is scaled up is not used, and no result is much larger than `x`.
+        let state = ErrorState::current();
+        let state = if decimals > 0 { state.overflow(Action::Ignore) } else { state };
+        state.scope(|| evaluate(rounded.astype(x.dtype().native())))
+    }
+
+    /// Whether the plain formula is right for all the elements: the power of ten is exact, and each
+    /// has digits beyond the last decimal. That is the usual case, and needs no fused expression.
+    fn scales_safely(self) -> Result<bool> {
+        fn all_below<T: Element + Copy + Into<f64>>(x: &ArrayRef, bound: f64) -> Result<bool> {
+            let reaches = |any: bool, value: T| any | (value.into().abs() >= bound);
+            Ok(!match x.flags().c_contiguous().then(|| x.as_slice::<T>()) {
+                Some(Ok(dense)) => dense.iter().copied().fold(false, reaches),
+                _ => x.iter::<T>()?.fold(false, reaches),
+            })
+        }
+        let (dtype, places) = (self.x.dtype().native(), self.decimals.unsigned_abs());
+        let unit = if self.decimals < 0 { self.scale() } else { self.scale().recip() };
+        if dtype.holds::<f32>() && places <= EXACT_POWERS[0] {
+            return all_below::<f32>(self.x, unit * 2.0 / f64::from(f32::EPSILON));
+        }
+        Ok(dtype.holds::<f64>()
+            && places <= EXACT_POWERS[1]
+            && all_below::<f64>(self.x, unit * 2.0 / f64::EPSILON)?)
+    }
+
+    /// Ten to the power of the number of places, whichever side of the point they are on.
+    fn scale(self) -> f64 {
+        // The power overflows after 308 steps.
+        (0..self.decimals.unsigned_abs().min(309)).fold(1.0, |power, _| power * 10.0)
+    }
+
+    /// What applies the scale so that the last decimal becomes the units.
+    fn there(self) -> &'static Ufunc {
+        if self.decimals < 0 { &DIVIDE } else { &MULTIPLY }
+    }
+
+    fn round_and_scale_back(self, scaled: &mut ArrayRef) -> Result<()> {
+        RINT.update_unary(scaled)?;
+        if self.decimals < 0 { &MULTIPLY } else { &DIVIDE }.update(scaled, self.scale())
     }
 }
 
-fn round_in_place(x: &mut ArrayRef, decimals: isize) -> Result<()> {
-    // The power overflows after 308 steps.
-    let scale = (0..decimals.unsigned_abs().min(309)).fold(1.0, |power, _| power * 10.0);
-    let (there, back) = if decimals < 0 { (&DIVIDE, &MULTIPLY) } else { (&MULTIPLY, &DIVIDE) };
-    there.update(x, scale)?;
-    RINT.update_unary(x)?;
-    back.update(x, scale)
+/// Whether the elements are floats that float64 holds exactly.
+fn is_binary_float(x: &ArrayRef) -> bool {
+    let dtype = x.dtype();
+    x.itemsize() <= size_of::<f64>()
+        && finfo(dtype).is_ok()
+        && crate::can_cast(dtype, &DType::of::<f64>(), Casting::Safe)
+}
+
+/// Rounds to places whose power of ten no float holds, by way of the decimal digits.
+fn round_far(x: f64, decimals: isize) -> f64 {
+    if !x.is_finite() || x == 0.0 {
+        return x;
+    }
+    // The logarithm may be one too high or too low, which these bounds allow for.
+    let kept = (x.abs().log10().floor() as isize).saturating_add(decimals);
+    let digits = match kept {
+        ..-2 => return 0.0_f64.copysign(x),
+        19.. => return x,
+        _ if decimals > 0 => format!("{x:.*}", decimals as usize),
+        _ => {
+            // Floats of this size are whole, and their digits are moved behind the point.
+            let (whole, places) = (format!("{:01$.0}", x.abs(), 400), decimals.unsigned_abs());
+            let (units, rest) = whole.split_at(whole.len() - places);
+            let units: u128 = units.parse().expect("there are at most 21 digits");
+            let is_tie = rest.trim_end_matches('0') == "5";
+            let up = if is_tie { units % 2 == 1 } else { rest >= "5" };
+            format!("{}e{places}", units + u128::from(up))
+        }
+    };
+    digits.parse::<f64>().expect("the digits are a number").copysign(x)
 }

@@ -9,6 +9,7 @@ use strida_ufunc::Input;
 
 use super::{Explanation, Expr, Node, Operation};
 use crate::elementwise::is_beyond;
+use crate::precision::retry_on_overflow;
 use crate::reductions::mean_of;
 use crate::ufuncs::{ADD, CLIP, MAXIMUM, MINIMUM, POSITIVE};
 use crate::{Arg, Array, ArrayRef, Casting, DType, ErrorKind, IntoAxes, Result, Ufunc, backend};
@@ -71,7 +72,9 @@ impl Expr<'_> {
 
     /// As [`ArrayRef::mean`], with no element stored.
     pub fn mean(&self, axes: impl IntoAxes) -> Result<Array> {
-        mean_of(self.reduce(&ADD), &self.shape()?, &self.dtype()?, axes.into_axes())
+        let (shape, dtype, axes) = (self.shape()?, self.dtype()?, axes.into_axes());
+        let plain = || mean_of(self.reduce(&ADD), &shape, &dtype, axes.clone());
+        retry_on_overflow(&dtype, &plain, &|| self.eval()?.mean(axes.clone()))
     }
 
     /// As [`ArrayRef::min`], with no element stored.

@@ -7,16 +7,16 @@ mod entry;
 mod select;
 mod take;
 
-pub use choose::{choose, select};
+pub use choose::{Choose, choose, select};
 pub use coordinates::{
     argwhere, flatnonzero, ix_, nonzero, ravel_multi_index, ravel_multi_index_with, unravel_index,
     unravel_index_in,
 };
 pub(crate) use entry::{AsEntry, basic_items};
 pub use entry::{Ellipsis, Index, IndexElement, Indices, NewAxis};
-pub use select::{compress, copyto, copyto_with, place, putmask, select_where, r#where};
+pub use select::{Compress, compress, copyto, copyto_with, place, putmask, select_where, r#where};
 pub use strida_index::Mode;
-pub use take::{put, put_along_axis, put_with, take, take_along_axis, take_with};
+pub use take::{Take, put, put_along_axis, put_with, take, take_along_axis, take_with};
 
 /// An index, as between NumPy's square brackets. It expands to an array of [`Index`].
 ///

@@ -1,14 +1,15 @@
 //! Routines that choose by a condition.
 
 use strida_iter::engine::{Place, result_layout};
-use strida_layout::broadcast_shapes;
+use strida_layout::{broadcast_shapes, normalize_axis};
 use strida_memory::OwnedOperand;
 use strida_ufunc::reporting;
 
 use crate::args::{common_dtype, one_axis};
+use crate::blocks::{BLOCK_BYTES, check_target, store};
 use crate::ufuncs::WHERE;
 use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, CowArray, DType, ErrorKind, IntoAxes};
-use crate::{Order, Result, asarray, result_type};
+use crate::{Axes, Order, Result, Take, asarray, result_type};
 
 /// The elements of `x` where `condition` is not zero, and those of `y` elsewhere.
 ///
@@ -76,6 +77,66 @@ pub fn compress(
 ) -> Result<Array> {
     let (condition, a) = (asarray(&condition)?, asarray(&a)?);
     strida_index::compress(condition.operand(), a.operand(), one_axis(axis)?).map(Array::from)
+}
+
+/// A [`compress`] that can write into a given array.
+///
+/// ```
+/// # use strida::{Compress, prelude::*};
+/// let (a, mut odd) = (array![1, 2, 3], strida::zeros(2, "i4")?);
+/// Compress::new(&(&a % 2), &a, 0).run_into(&mut odd)?;
+/// assert_eq!(odd, array![1, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "nothing is selected until it is run"]
+pub struct Compress<'a> {
+    condition: &'a ArrayRef,
+    a: &'a ArrayRef,
+    axis: Axes,
+}
+
+impl<'a> Compress<'a> {
+    /// Starts to select the slices of `a` along `axis` where `condition` is not zero.
+    pub fn new(condition: &'a ArrayRef, a: &'a ArrayRef, axis: impl IntoAxes) -> Self {
+        Self { condition, a, axis: axis.into_axes() }
+    }
+
+    /// Selects the slices into a new array.
+    pub fn run(self) -> Result<Array> {
+        compress(self.condition, self.a, self.axis)
+    }
+
+    /// Selects the slices into `target`, which has the shape of the result: NumPy's `out`. They may
+    /// be cast within their kind.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        const CHUNK: usize = BLOCK_BYTES / size_of::<i64>();
+        let (condition, a) = (self.condition, self.a);
+        let overlaps = [condition, a].iter().any(|input| crate::may_share_memory(input, target));
+        if target.nbytes() <= BLOCK_BYTES || overlaps || condition.ndim() != 1 || a.ndim() == 0 {
+            return store(target, &self.run()?, Casting::SameKind);
+        }
+        let axis = one_axis(self.axis.clone())?.map(|axis| normalize_axis(axis, a.ndim()));
+        let (mut shape, axis) = match axis.transpose()? {
+            Some(axis) => (a.shape().to_vec(), axis),
+            None => (vec![a.size()], 0),
+        };
+        let count = |part: &ArrayRef| strida_index::count_true(part.operand());
+        if count(&condition.slice_axis(0, shape[axis]..)?)? > 0 {
+            // That names the position that is out of bounds.
+            return store(target, &self.run()?, Casting::SameKind);
+        }
+        shape[axis] = count(condition)?;
+        check_target(target, &shape, a.dtype(), Casting::SameKind)?;
+        let mut done = 0;
+        for start in (0..condition.size()).step_by(CHUNK) {
+            let found = crate::flatnonzero(condition.slice_axis(0, start..start + CHUNK)?)?;
+            let mut slot = target.slice_axis_mut(axis, done..done + found.size())?;
+            done += found.size();
+            Take::new(a, crate::add(found, start)?, self.axis.clone()).run_into(&mut slot)?;
+        }
+        Ok(())
+    }
 }
 
 /// Where element `n` of `mask` is not zero, sets that of `a` to element `n` of `values`.

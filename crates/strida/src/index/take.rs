@@ -3,9 +3,12 @@
 //! Indices are anything that an index array can be made from, or one integer. An axis is one
 //! integer, or `..` for the flattened array.
 
+use strida_layout::normalize_axis;
+
 use super::entry::{AsEntry, as_array};
 use crate::args::one_axis;
-use crate::{Array, ArrayLike, ArrayRef, Index, IntoAxes, Mode, Result, asarray};
+use crate::blocks::{BLOCK_BYTES, check_target, fill, part, store};
+use crate::{Array, ArrayLike, ArrayRef, Axes, Casting, Index, IntoAxes, Mode, Result, asarray};
 
 /// The elements at `indices` along `axis`, or, for `..`, in the flattened array.
 ///
@@ -34,6 +37,68 @@ pub fn take_with<'i>(
     let (a, indices) = (asarray(&a)?, indices.into());
     let indices = as_array(indices.as_entry())?;
     strida_index::take(a.operand(), indices.operand(), one_axis(axis)?, mode).map(Array::from)
+}
+
+/// A [`take`] that can write into a given array.
+///
+/// ```
+/// # use strida::{Mode, Take, prelude::*};
+/// let mut picked = strida::zeros(2, "i4")?;
+/// Take::new(&array![5, 6, 7], [4, 0], 0).mode(Mode::Wrap).run_into(&mut picked)?;
+/// assert_eq!(picked, array![6, 5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "nothing is taken until it is run"]
+pub struct Take<'a> {
+    a: &'a ArrayRef,
+    indices: Index<'a>,
+    axis: Axes,
+    mode: Mode,
+}
+
+impl<'a> Take<'a> {
+    /// Starts to take the elements at `indices` along `axis`.
+    pub fn new(a: &'a ArrayRef, indices: impl Into<Index<'a>>, axis: impl IntoAxes) -> Self {
+        Self { a, indices: indices.into(), axis: axis.into_axes(), mode: Mode::Raise }
+    }
+
+    /// Sets what to do with an index that is out of bounds.
+    pub fn mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// Takes the elements into a new array.
+    pub fn run(self) -> Result<Array> {
+        take_with(self.a, self.indices, self.axis, self.mode)
+    }
+
+    /// Takes the elements into `target`, which has the shape of the result: NumPy's `out`. They may
+    /// be cast within their kind. A bad index writes nothing.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        let (a, mode, indices) = (self.a, self.mode, as_array(self.indices.as_entry())?);
+        let overlaps = [a, &indices].iter().any(|input| crate::may_share_memory(input, target));
+        if target.nbytes() <= BLOCK_BYTES || overlaps || a.ndim() == 0 {
+            return store(target, &take_with(a, &*indices, self.axis, mode)?, Casting::SameKind);
+        }
+        let axis = one_axis(self.axis.clone())?.map(|axis| normalize_axis(axis, a.ndim()));
+        // The axes of `a` that the indices stand for.
+        let taken = axis.transpose()?.map_or(0..a.ndim(), |axis| axis..axis + 1);
+        let (before, after) = (&a.shape()[..taken.start], &a.shape()[taken.end..]);
+        let shape = [before, indices.shape(), after].concat();
+        check_target(target, &shape, a.dtype(), Casting::SameKind)?;
+        let block = |ranges: &[std::ops::Range<usize>], indices: &ArrayRef| {
+            let whole: Vec<_> = a.shape()[taken.clone()].iter().map(|&len| 0..len).collect();
+            let (outer, inner) = (&ranges[..before.len()], &ranges[ranges.len() - after.len()..]);
+            take_with(part(a, &[outer, &whole, inner].concat())?, indices, self.axis.clone(), mode)
+        };
+        let corner: Vec<_> = shape.iter().map(|_| 0..1).collect();
+        block(&corner, &indices.min(..)?)?;
+        block(&corner, &indices.max(..)?)?;
+        fill(target, BLOCK_BYTES / a.itemsize().max(1), &|ranges| {
+            block(ranges, &part(&indices, &ranges[before.len()..ranges.len() - after.len()])?)
+        })
+    }
 }
 
 /// Writes `values`, repeated as needed, at `indices` of the flattened array.

@@ -6,6 +6,7 @@ use strida_ufunc::reporting;
 
 use super::{total, with_length};
 use crate::args::{common_dtype, one_axis};
+use crate::array::try_collect;
 use crate::create::assemble;
 use crate::{
     Arg, Array, ArrayLike, ArrayList, ArrayRef, AxisInt, Casting, CowArray, DType, IntoAxes,
@@ -158,7 +159,7 @@ impl Options {
         let parts = Parts::new(&arrays, how)?;
         let dtype = match self.dtype {
             Some(dtype) => completed(&dtype?, &arrays)?,
-            None => result_type(arrays.iter().map(|array| array.dtype()), [])?,
+            None => result_type(distinct(arrays.iter().map(|array| array.dtype())), [])?,
         };
         ensure!(dtype.sub_array().is_none(), DType, "cannot join into the subarray dtype {dtype}");
         let layout = Layout::permuted(&parts.shape, dtype.itemsize(), &parts.memory_order())?;
@@ -181,22 +182,33 @@ impl Options {
     }
 }
 
+/// Each of the dtypes once. A long list of arrays has few.
+fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
+    dtypes.fold(Vec::new(), |mut seen, dtype| {
+        if !seen.contains(&dtype) {
+            seen.push(dtype);
+        }
+        seen
+    })
+}
+
 /// A dtype that lacks a length or a unit gets the one that suits all of `arrays`.
 fn completed(dtype: &DType, arrays: &[CowArray<'_>]) -> Result<DType> {
-    let each: Vec<_> = arrays.iter().map(|array| dtype.complete_for(array.dtype())).collect();
+    let each = distinct(arrays.iter().map(|array| dtype.complete_for(array.dtype())));
     if each.iter().all(|own| own == dtype) { Ok(dtype.clone()) } else { result_type(&each, []) }
 }
 
 impl How {
     fn arrays<'a>(self, args: &[Arg<'a>]) -> Result<Vec<CowArray<'a>>> {
         ensure!(!args.is_empty(), Value, "need at least one array to concatenate");
-        let arrays = args.iter().map(Arg::to_array).collect::<Result<Vec<_>>>()?;
+        let arrays = try_collect(args.iter().map(Arg::to_array))?;
         if !matches!(self, Self::Flat) || args.iter().all(|arg| arg.number().is_none()) {
             return Ok(arrays);
         }
         // Only here are bare numbers weak: NumPy's other joins make arrays of them first.
         match common_dtype(args) {
-            Ok(common) => args.iter().map(|arg| arg.to_array_for(&common)).collect(),
+            Ok(common) => try_collect(args.iter().map(|arg| arg.to_array_for(&common))),
+            Err(error) if error.kind() == crate::ErrorKind::OutOfMemory => Err(error),
             Err(_) => Ok(arrays),
         }
     }
@@ -244,7 +256,7 @@ impl<'a> Parts<'a> {
                 return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
             }
         }
-        let views = arrays.iter().map(|array| how.part(array)).collect::<Result<Vec<_>>>()?;
+        let views = try_collect(arrays.iter().map(|array| how.part(array)))?;
         let axis = how.axis(views[0].ndim())?;
         let shape = match axis {
             Some(axis) => joined_shape(&views, axis)?,

@@ -6,7 +6,7 @@ use strida_layout::{Layout, normalize_index};
 
 use super::{along, order_like, total, with_length};
 use crate::args::one_axis;
-use crate::array::try_vec;
+use crate::array::{try_collect, try_vec};
 use crate::create::assemble;
 use crate::index::AsEntry;
 use crate::shape::at_least;
@@ -101,8 +101,8 @@ fn inserted(
         return spliced(&array, axis, [at as usize; 2], &values);
     }
     // Each position moves up by the number of insertions before it.
-    let mut ranks: Vec<usize> = (0..places.len()).collect();
-    ranks.sort_by_key(|&index| places[index]);
+    let mut ranks = try_collect((0..places.len()).map(Ok))?;
+    ranks.sort_unstable_by_key(|&index| (places[index], index));
     (0..).zip(ranks).for_each(|(earlier, index)| places[index] += earlier);
 
     let shape = with_length(array.shape(), axis, total([len, places.len()])?);
@@ -140,7 +140,7 @@ fn integers(list: &ArrayRef) -> Result<Vec<isize>> {
     let wide = list.astype_with(DType::of::<i64>(), Order::C, Casting::Unsafe)?;
     let narrow =
         |&at: &i64| isize::try_from(at).ok().filter(|_| at >= lowest).unwrap_or(isize::MAX);
-    Ok(wide.as_slice::<i64>()?.iter().map(narrow).collect())
+    try_collect(wide.as_slice::<i64>()?.iter().map(narrow).map(Ok))
 }
 
 /// A mask of length `len` that is false at `positions`.

@@ -12,8 +12,10 @@ use strida_layout::{Dims, Layout};
 use super::total;
 use crate::args::Kept;
 use crate::create::assemble;
+use crate::precision::{difference, is_wide};
 use crate::{
-    Array, ArrayLike, ArrayRef, AxisInt, CowArray, Error, Result, ViewMut, asarray, keepdims,
+    Array, ArrayLike, ArrayRef, AxisInt, CowArray, Error, Result, Spaced, ViewMut, asarray,
+    keepdims,
 };
 
 /// What the padding holds. The examples pad `1 2 3` with two elements on the left.
@@ -238,11 +240,23 @@ impl<'a> Pad<'a> {
             PadMode::Empty => Array::builder(()).dtype(data.dtype()).empty()?.into(),
             PadMode::Maximum => near.max(keepdims(0))?.into(),
             PadMode::Minimum => near.min(keepdims(0))?.into(),
+            PadMode::Mean | PadMode::Median if is_wide(&near)? => {
+                // Float64 would round these, so the statistic is that of their offsets. An even
+                // origin leaves ties to round as they would have.
+                let origin = crate::left_shift(crate::right_shift(near.min(keepdims(0))?, 1)?, 1)?;
+                let offsets = difference(&near, &origin)?;
+                let middle = match self.mode {
+                    PadMode::Mean => offsets.mean(keepdims(0))?,
+                    _ => crate::median(offsets, keepdims(0))?,
+                };
+                let middle = middle.map(|offset: f64| offset.round_ties_even() as u64)?;
+                crate::add(middle.astype(origin.dtype())?, origin)?.into()
+            }
             PadMode::Mean => rounded(near.mean(keepdims(0))?)?.into(),
             PadMode::Median => rounded(crate::median(near, keepdims(0))?)?.into(),
             PadMode::LinearRamp => {
-                let ramp = crate::linspace_open(value, data.index_axis(0, 0)?, width)?;
-                if is_integer { crate::floor(ramp)? } else { ramp }.into()
+                let ramp = Spaced::new(value, data.index_axis(0, 0)?, width).open();
+                if is_integer { ramp.dtype(data.dtype()) } else { ramp }.linear()?.into()
             }
             PadMode::Edge | PadMode::Reflect | PadMode::Symmetric | PadMode::Wrap => {
                 data.index_axis(0, 0)?.into()

@@ -3,7 +3,7 @@
 use strida_dtype::ensure;
 use strida_layout::normalize_axis;
 
-use crate::array::try_vec;
+use crate::array::try_collect;
 use crate::{ArrayRef, AxisInt, Result, View};
 
 /// Where to split: into a number of parts (`3`), or before each of some positions (`[2, 5]`).
@@ -13,7 +13,7 @@ pub struct Sections(Cuts);
 #[derive(Clone, Debug)]
 enum Cuts {
     Count(isize),
-    Before(Vec<isize>),
+    Before(Result<Vec<isize>>),
 }
 
 macro_rules! sections_from {
@@ -29,7 +29,7 @@ macro_rules! sections_from {
 sections_from!([] i32, [] i64, [] isize, [] usize => |count| Cuts::Count(count.to_isize()));
 sections_from!(
     [I: AxisInt, const N: usize] [I; N], [I: AxisInt] &[I], [I: AxisInt] Vec<I>
-    => |positions| Cuts::Before(positions.iter().map(|at| at.to_isize()).collect())
+    => |positions| Cuts::Before(try_collect(positions.iter().map(|at| Ok(at.to_isize()))))
 );
 
 /// Views of the parts of `array` along `axis`. A number of parts must divide its length.
@@ -68,7 +68,8 @@ fn cut<'a>(array: &'a ArrayRef, cuts: &Cuts, axis: isize, even: bool) -> Result<
     let axis = normalize_axis(axis, array.ndim())?;
     let len = array.shape()[axis];
     match *cuts {
-        Cuts::Before(ref positions) => views(positions.len() + 1, |part| {
+        Cuts::Before(Err(ref error)) => Err(error.clone()),
+        Cuts::Before(Ok(ref positions)) => views(positions.len() + 1, |part| {
             let start = part.checked_sub(1).map(|before| positions[before]);
             array.slice_axis(axis, crate::Slice::new(start, positions.get(part).copied(), 1))
         }),
@@ -88,9 +89,5 @@ fn cut<'a>(array: &'a ArrayRef, cuts: &Cuts, axis: isize, even: bool) -> Result<
 }
 
 fn views<'a>(count: usize, view: impl Fn(usize) -> Result<View<'a>>) -> Result<Vec<View<'a>>> {
-    let mut views = try_vec(count)?;
-    for part in 0..count {
-        views.push(view(part)?);
-    }
-    Ok(views)
+    try_collect((0..count).map(view))
 }

@@ -261,10 +261,10 @@ impl<'a> Columns<'a> {
         for (index, field) in chosen.into_iter().chain(rest).filter(|_| !flat.is_empty()) {
             if dtype.is_plain() {
                 let bytes = &flat.operand().as_bytes()?[field.offset()..];
-                columns.push_plain(bytes, dtype.itemsize(), field.dtype(), 1);
+                columns.push_plain(bytes, dtype.itemsize(), field.dtype(), 1)?;
             } else {
                 let items = Items::Owning { flat, step: 1, first: 0, field: Some(index) };
-                columns.push_series(Column::Items(items), 1);
+                columns.push_series(Column::Items(items), 1)?;
             }
         }
         Ok(columns)
@@ -281,27 +281,32 @@ impl<'a> Columns<'a> {
                 width * flat.itemsize(),
                 flat.dtype(),
                 width,
-            );
+            )
         } else {
             self.push_series(
                 Column::Items(Items::Owning { flat, step: width, first: 0, field: None }),
                 width,
-            );
+            )
         }
-        Ok(())
     }
 
-    fn push_plain(&mut self, bytes: &'a [u8], step: usize, dtype: &'a DType, count: usize) {
+    fn push_plain(
+        &mut self,
+        bytes: &'a [u8],
+        step: usize,
+        dtype: &'a DType,
+        count: usize,
+    ) -> Result<()> {
         let size = dtype.itemsize();
         if size == 0 {
-            return;
+            return Ok(());
         }
-        let each = (0..count).map(|index| &bytes[index * size..]);
+        let mut each = (0..count).map(|index| &bytes[index * size..]);
         let words = |bytes, key| Words { bytes, step, key, swapped: dtype.is_swapped() };
         match (sort_key(dtype), dtype.sub_array(), dtype.fields()) {
-            (Some(key), ..) if key.is_complex() => each.for_each(|bytes| {
-                self.push_series(Column::Missing(words(bytes, key)), size / key.size());
-                self.push_series(Column::Words(words(bytes, key)), size / key.size());
+            (Some(key), ..) if key.is_complex() => each.try_for_each(|bytes| {
+                self.push_series(Column::Missing(words(bytes, key)), size / key.size())?;
+                self.push_series(Column::Words(words(bytes, key)), size / key.size())
             }),
             (Some(key), ..) if key == SortKey::unsigned(1) => {
                 self.push_bytes(bytes, step, count * size)
@@ -310,30 +315,34 @@ impl<'a> Columns<'a> {
                 self.push_series(Column::Words(words(bytes, key)), count * size / key.size())
             }
             (_, Some((base, shape)), _) => {
-                self.push_plain(bytes, step, base, count * shape.iter().product::<usize>());
+                self.push_plain(bytes, step, base, count * shape.iter().product::<usize>())
             }
-            (.., Some(fields)) if dtype.kind() == Kind::Void => each.for_each(|bytes| {
-                for field in fields {
-                    self.push_plain(&bytes[field.offset()..], step, field.dtype(), 1);
-                }
+            (.., Some(fields)) if dtype.kind() == Kind::Void => each.try_for_each(|bytes| {
+                fields.iter().try_for_each(|field| {
+                    self.push_plain(&bytes[field.offset()..], step, field.dtype(), 1)
+                })
             }),
             _ => self.push_series(Column::Items(Items::Plain { bytes, step, dtype }), count),
         }
     }
 
     /// Bytes are in the same order as the big-endian integers that they make up.
-    fn push_bytes(&mut self, mut bytes: &'a [u8], step: usize, mut count: usize) {
+    fn push_bytes(&mut self, mut bytes: &'a [u8], step: usize, mut count: usize) -> Result<()> {
         for size in [8, 4, 2, 1] {
             let (key, swapped) = (SortKey::unsigned(size), cfg!(target_endian = "little"));
-            self.push_series(Column::Words(Words { bytes, step, key, swapped }), count / size);
+            self.push_series(Column::Words(Words { bytes, step, key, swapped }), count / size)?;
             (bytes, count) = (&bytes[count - count % size..], count % size);
         }
+        Ok(())
     }
 
-    fn push_series(&mut self, first: Column<'a>, count: usize) {
+    fn push_series(&mut self, first: Column<'a>, count: usize) -> Result<()> {
         if count > 0 {
+            let full = |_| err!(OutOfMemory, "cannot allocate the list of keys to compare");
+            self.0.try_reserve(1).map_err(full)?;
             self.0.push((first, count));
         }
+        Ok(())
     }
 
     /// The column at `level`, and the level after it if there is one.

@@ -3,13 +3,14 @@
 use strida_dtype::Kind;
 use strida_index::Mode;
 
-use super::columns::Words;
+use super::columns::{Words, extremes_of};
 use super::lanes::dense;
 use crate::array::try_vec;
 use crate::{
     Array, ArrayLike, ArrayRef, CowArray, DType, Result, Side, asarray, equal, greater_equal,
     logical_or, promote_types, searchsorted, sort, zeros,
 };
+use crate::{argsort, concatenate};
 
 /// Up to this many candidates are compared with one at a time.
 const FEW: usize = 4;
@@ -43,7 +44,12 @@ fn members(a: &ArrayRef, candidates: &ArrayRef) -> Result<Array> {
         return nothing();
     }
     let (a, candidates) = (dense(a, &dtype)?, dense(&candidates, &dtype)?);
-    // Elements that own resources may have equality but no order.
+    if !dtype.is_plain()
+        && candidates.size().min(a.size()) > FEW
+        && let Some(found) = by_merging(&a, &candidates)?
+    {
+        return Ok(found);
+    }
     if candidates.size() <= FEW || !dtype.is_plain() {
         let each = |index| equal(&a, candidates.slice(crate::s![index])?);
         return (1..candidates.size())
@@ -58,6 +64,39 @@ fn members(a: &ArrayRef, candidates: &ArrayRef) -> Result<Array> {
         &a,
         Array::from(strida_index::take(sorted.operand(), places.operand(), None, Mode::Clip)?),
     )
+}
+
+/// Sorts both arrays together, so that each element follows the candidates that it equals.
+///
+/// Elements that own resources may have equality but no order, or only a partial one. It gives
+/// `None` unless each proves to be either equal to the next or less.
+fn by_merging(a: &ArrayRef, candidates: &ArrayRef) -> Result<Option<Array>> {
+    let all = concatenate([candidates, a], ..)?;
+    let chain = || -> Result<_> {
+        let order = argsort(&all, 0)?;
+        let sorted = all.take(&order, 0)?;
+        let (earlier, later) = (sorted.slice_axis(0, ..-1)?, sorted.slice_axis(0, 1..)?);
+        let ties = earlier.equal(&later)?;
+        let is_chain: bool = earlier.less(&later)?.not_equal(&ties)?.all(..)?.item()?;
+        Ok(is_chain.then_some((order, ties)))
+    };
+    let (order, ties) = match chain() {
+        Ok(Some(chain)) => chain,
+        Ok(None) => return Ok(None),
+        // The lack of an order fails every time. Any other failure, such as an interrupt, stands.
+        Err(error) => return if chain().is_err() { Ok(None) } else { Err(error) },
+    };
+    let mut result = zeros(a.shape(), DType::of::<bool>())?;
+    let (slots, mut found) = (result.as_slice_mut::<bool>()?, false);
+    for (position, tie) in order.iter::<i64>()?.zip([false].into_iter().chain(ties.iter::<bool>()?))
+    {
+        found &= tie;
+        match (position as usize).checked_sub(candidates.size()) {
+            Some(element) => slots[element] = found,
+            None => found = true,
+        }
+    }
+    Ok(Some(result))
 }
 
 fn is_text(dtype: &DType) -> bool {
@@ -87,9 +126,10 @@ fn by_table(a: &ArrayRef, candidates: &ArrayRef) -> Result<Option<Array>> {
     let present = (0..candidates.size())
         .map(|index| listed.rank(index))
         .filter(|&rank| !listed.is_missing(rank));
-    let Some((least, greatest)) = present.clone().min().zip(present.clone().max()) else {
+    let (least, greatest) = extremes_of(present.clone());
+    if least > greatest {
         return Ok(None);
-    };
+    }
     let slot = |rank: i64| rank.wrapping_sub(least) as u64 >> words.spare_bits();
     if slot(greatest) / TABLE_BYTES >= (a.size() + candidates.size()) as u64 {
         return Ok(None);
@@ -98,7 +138,8 @@ fn by_table(a: &ArrayRef, candidates: &ArrayRef) -> Result<Option<Array>> {
     let outside = slot(greatest) + 1;
     let mut table = try_vec(outside as usize + 1)?;
     table.resize(outside as usize + 1, false);
-    present.for_each(|rank| table[slot(rank) as usize] = true);
+    // A candidate is outside only if another thread has written it meanwhile.
+    present.for_each(|rank| table[slot(rank).min(outside) as usize] = true);
     let mut result = zeros(a.shape(), DType::of::<bool>())?;
     words.each_rank(0, result.as_slice_mut::<bool>()?, |found, rank| {
         *found = table[slot(rank).min(outside) as usize];

@@ -7,6 +7,7 @@ use strida_iter::threads::{split, threads_for};
 use strida_layout::normalize_axis;
 use strida_memory::Transform;
 
+use crate::array::try_collect;
 use crate::{Array, ArrayRef, Axes, Casting, CowArray, DType, Order, Result, Slice};
 
 /// The most bytes that go through a buffer at a time, unless one lane has more.
@@ -93,11 +94,11 @@ pub(super) fn for_batches<T: Send>(
 
 /// Calls `work` on each task.
 pub(super) fn in_parallel<T: Send>(
-    tasks: impl Iterator<Item = T>,
+    tasks: impl ExactSizeIterator<Item = T>,
     threads: usize,
     work: &(dyn Fn(&mut T) -> Result<()> + Sync),
 ) -> Result<()> {
-    let tasks: Vec<_> = tasks.map(Mutex::new).collect();
+    let tasks = try_collect(tasks.map(|task| Ok(Mutex::new(task))))?;
     let run = |task: &Mutex<T>| work(&mut task.lock().unwrap_or_else(PoisonError::into_inner));
     split(tasks.len(), threads, &|range| tasks[range].iter().try_for_each(run))
 }

@@ -25,7 +25,9 @@ mod values;
 
 pub use isin::isin;
 pub(crate) use lanes::dense;
+pub(crate) use partition::partition_at;
 pub use partition::{argpartition, argpartition_with, partition, partition_with};
+pub(crate) use search::are_few_keys;
 pub use search::{Side, searchsorted, searchsorted_with};
 pub use sets::{intersect1d, intersect1d_indices, setdiff1d, setxor1d, union1d};
 pub use sort::{SortOptions, argsort, argsort_with, lexsort, sort, sort_complex, sort_with};

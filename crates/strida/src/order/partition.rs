@@ -4,6 +4,7 @@ use strida_dtype::ensure;
 use strida_layout::normalize_axis;
 
 use super::sort::{SortOptions, as_rows_along, copy_along};
+use crate::array::try_collect;
 use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Result, asarray};
 
 /// A copy in which each place in `kth` holds what sorting would put there, with nothing greater
@@ -17,7 +18,7 @@ use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Resul
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), &SortOptions::new())
+    parted(&asarray(&a)?, &kth.listed()?, &axis.into_axes(), &SortOptions::new())
 }
 
 /// As [`partition`], with options. A stable or descending one sorts in full.
@@ -27,7 +28,7 @@ pub fn partition_with(
     axis: impl IntoAxes,
     options: &SortOptions,
 ) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.signed(), &axis.into_axes(), options)
+    parted(&asarray(&a)?, &kth.listed()?, &axis.into_axes(), options)
 }
 
 /// The positions, as `int64`, that would [`partition`] `a`.
@@ -40,7 +41,7 @@ pub fn partition_with(
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), &SortOptions::new())
+    positions(&asarray(&a)?, &kth.listed()?, &axis.into_axes(), &SortOptions::new())
 }
 
 /// As [`argpartition`], with options. A stable or descending one sorts in full.
@@ -50,13 +51,13 @@ pub fn argpartition_with(
     axis: impl IntoAxes,
     options: &SortOptions,
 ) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.signed(), &axis.into_axes(), options)
+    positions(&asarray(&a)?, &kth.listed()?, &axis.into_axes(), options)
 }
 
 impl ArrayRef {
     /// As [`partition`], in place.
     pub fn partition(&mut self, kth: impl Integers, axis: impl AxisInt) -> Result<()> {
-        in_place(self, &kth.signed(), axis.to_isize(), &SortOptions::new())
+        in_place(self, &kth.listed()?, axis.to_isize(), &SortOptions::new())
     }
 
     /// As [`partition_with`], in place.
@@ -66,8 +67,13 @@ impl ArrayRef {
         axis: impl AxisInt,
         options: &SortOptions,
     ) -> Result<()> {
-        in_place(self, &kth.signed(), axis.to_isize(), options)
+        in_place(self, &kth.listed()?, axis.to_isize(), options)
     }
+}
+
+/// Partitions in place at `places`, which ascend and are in bounds.
+pub(crate) fn partition_at(a: &mut ArrayRef, places: &[usize], axis: usize) -> Result<()> {
+    SortOptions::new().request_for(places).in_place(a, axis)
 }
 
 fn parted(a: &ArrayRef, kth: &[isize], axes: &Axes, options: &SortOptions) -> Result<Array> {
@@ -96,8 +102,7 @@ fn places(kth: &[isize], array: &ArrayRef, axis: usize) -> Result<Vec<usize>> {
         ensure!(place < len, Value, "kth(={k}) out of bounds ({len})");
         Ok(place)
     };
-    let mut places =
-        kth.iter().filter(|_| !array.is_empty()).map(place).collect::<Result<Vec<_>>>()?;
+    let mut places = try_collect(if array.is_empty() { &[] } else { kth }.iter().map(place))?;
     places.sort_unstable();
     places.dedup();
     Ok(places)

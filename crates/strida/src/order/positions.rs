@@ -7,6 +7,8 @@
 
 use std::ops::Range;
 
+use strida_dtype::err;
+
 use super::columns::{Column, Columns, Level, Words, extremes_of};
 use super::integers::Sorter;
 use super::lanes::{for_batches, threads_to_sort};
@@ -184,6 +186,8 @@ impl Row<'_> {
         for end in 1..=order.len() {
             if end == order.len() || !tie(order[end - 1], order[end])? {
                 if end - from > 1 {
+                    let full = |_| err!(OutOfMemory, "cannot allocate the list of ties in a sort");
+                    self.pending.try_reserve(1).map_err(full)?;
                     self.pending.push((start + from..start + end, level));
                 }
                 from = end;

@@ -7,6 +7,7 @@ use super::columns::{Columns, word_key};
 use super::lanes::{as_rows, from_rows, one_axis};
 use super::positions::positions;
 use super::values::{self, Goal};
+use crate::array::try_collect;
 use crate::{
     Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, IntoAxes, Order, Result, asarray,
 };
@@ -125,7 +126,7 @@ pub fn lexsort(keys: impl ArrayList, axis: impl AxisInt) -> Result<Array> {
 }
 
 fn by_keys(keys: &[Arg<'_>], axis: isize) -> Result<Array> {
-    let keys: Vec<_> = keys.iter().rev().map(Arg::to_array).collect::<Result<_>>()?;
+    let keys = try_collect(keys.iter().rev().map(Arg::to_array))?;
     let shape = keys.first().ok_or_else(|| err!(DType, "lexsort needs at least one key"))?.shape();
     for key in &keys {
         let (one, other) = (Shape::from(key.shape()), Shape::from(shape));
@@ -135,8 +136,8 @@ fn by_keys(keys: &[Arg<'_>], axis: isize) -> Result<Array> {
         return Array::from_vec(vec![0_i64], ());
     }
     let axis = normalize_axis(axis, shape.len())?;
-    let rows: Vec<_> = keys.iter().map(|key| as_rows(key, axis)).collect::<Result<_>>()?;
-    let flats: Vec<_> = rows.iter().map(|rows| rows.reshape(rows.size())).collect::<Result<_>>()?;
+    let rows = try_collect(keys.iter().map(|key| as_rows(key, axis)))?;
+    let flats = try_collect(rows.iter().map(|rows| rows.reshape(rows.size())))?;
     let mut columns = Columns::default();
     flats.iter().try_for_each(|flat| columns.push(flat, 1))?;
     from_rows(positions(&columns, rows[0].shape(), Goal::Ascending)?, axis)

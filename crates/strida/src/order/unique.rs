@@ -1,5 +1,6 @@
 //! `unique`.
 
+use strida_dtype::Kind;
 use strida_index::Mode;
 use strida_layout::normalize_axis;
 
@@ -7,7 +8,9 @@ use super::columns::{Columns, word_key};
 use super::lanes::dense;
 use super::positions::positions;
 use super::values::Goal;
-use crate::{Array, ArrayLike, ArrayRef, AxisInt, DType, Result, asarray, sort, zeros};
+use crate::{
+    Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Result, asarray, c128, sort, zeros,
+};
 
 /// What [`unique_with`] compares, and what it gives besides the values.
 #[derive(Clone, Debug, Default)]
@@ -46,8 +49,7 @@ impl UniqueOptions {
         Self { axis: Some(axis.to_isize()), ..self }
     }
 
-    /// Whether all NaNs, or all NaTs, count as one value. A record or a slice that holds one is
-    /// always distinct.
+    /// Whether all NaNs, or all NaTs, count as one value, in records and slices too.
     pub fn equal_nan(self, equal_nan: bool) -> Self {
         Self { distinct_nan: !equal_nan, ..self }
     }
@@ -94,33 +96,38 @@ pub fn unique_with(a: impl ArrayLike, options: &UniqueOptions) -> Result<Unique>
 fn distinct(a: &ArrayRef, options: &UniqueOptions) -> Result<Unique> {
     let axis = options.axis.map(|axis| normalize_axis(axis, a.ndim())).transpose()?;
     let Some(axis) = axis.filter(|_| a.ndim() > 1) else {
-        let merge_missing = !options.distinct_nan && a.dtype().fields().is_none();
         let in_order = !(options.index || options.inverse) && word_key(a.dtype()).is_some();
         let all = if in_order { sort(a, ..)?.into() } else { dense(a, a.dtype())? };
-        let mut found = of_slices(&all.reshape(a.size())?, in_order, merge_missing, options)?;
+        let mut found = of_slices(&all.reshape(a.size())?, in_order, options)?;
         found.inverse = found.inverse.map(|inverse| inverse.into_reshape(a.shape())).transpose()?;
         return Ok(found);
     };
     let slices = a.moveaxis(axis, 0)?;
-    let mut found = of_slices(&dense(&slices, a.dtype())?, false, false, options)?;
+    let mut found = of_slices(&dense(&slices, a.dtype())?, false, options)?;
     found.values = found.values.into_moveaxis(0, axis)?;
     Ok(found)
 }
 
 /// The distinct slices along the first axis of a dense array, which may be `in_order` already.
-fn of_slices(
-    a: &ArrayRef,
-    in_order: bool,
-    merge_missing: bool,
-    options: &UniqueOptions,
-) -> Result<Unique> {
-    let (len, flat) = (a.shape()[0], a.reshape(a.size())?);
+fn of_slices(a: &ArrayRef, in_order: bool, options: &UniqueOptions) -> Result<Unique> {
+    let (len, mut flat) = (a.shape()[0], a.reshape(a.size())?);
+    let has_parts = a.ndim() > 1 || a.dtype().fields().is_some();
+    let missing = match options.distinct_nan {
+        true => Missing::Distinct,
+        false if has_parts => Missing::EqualInParts,
+        false => Missing::Equal,
+    };
+    if missing == Missing::EqualInParts && has_complex(a.dtype()) {
+        let mut keys = flat.copy()?;
+        unify_nans(&mut keys)?;
+        flat = CowArray::Owned(keys);
+    }
     let columns = Columns::of(&flat, a.size() / len.max(1))?;
     let order = (!in_order).then(|| positions(&columns, &[len], Goal::Ascending)).transpose()?;
     let order = order.as_ref().map(|order| order.as_slice::<i64>()).transpose()?;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
 
-    let firsts = firsts(&columns, len, order, merge_missing)?;
+    let firsts = firsts(&columns, len, order, missing)?;
     if in_order && !options.counts {
         let values = strida_index::compress(firsts.operand(), a.operand(), None)?.into();
         return Ok(Unique { values, index: None, inverse: None, counts: None });
@@ -158,13 +165,42 @@ fn of_slices(
     })
 }
 
+/// How records that hold NaN or NaT compare.
+#[derive(Clone, Copy, PartialEq)]
+enum Missing {
+    /// Each differs from all others.
+    Distinct,
+    /// All are the same.
+    Equal,
+    /// They are the same if each pair of their parts is equal, or missing in both.
+    EqualInParts,
+}
+
+fn has_complex(dtype: &DType) -> bool {
+    match (dtype.sub_array(), dtype.fields()) {
+        (Some((base, _)), _) => has_complex(base),
+        (_, Some(fields)) => fields.iter().any(|field| has_complex(field.dtype())),
+        _ => dtype.kind() == Kind::Complex,
+    }
+}
+
+/// Gives every complex NaN, in fields too, NaN for both its parts, so that all of them tie.
+fn unify_nans(array: &mut ArrayRef) -> Result<()> {
+    let dtype = array.dtype().clone();
+    if dtype.kind() == Kind::Complex {
+        return array.set([crate::isnan(&*array)?], c128::new(f64::NAN, f64::NAN));
+    }
+    let mut fields = dtype.fields().into_iter().flatten();
+    fields.try_for_each(|field| unify_nans(&mut array.field_mut(field.name())?))
+}
+
 /// For each place in sorted order, whether its record differs from the one before. With no `order`,
 /// the records are sorted already.
 fn firsts(
     columns: &Columns<'_>,
     len: usize,
     order: Option<&[i64]>,
-    merge_missing: bool,
+    missing: Missing,
 ) -> Result<Array> {
     let mut result = crate::ones(len, DType::of::<bool>())?;
     let Some((_, later)) = result.as_slice_mut::<bool>()?.split_first_mut() else {
@@ -172,9 +208,10 @@ fn firsts(
     };
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
     if let Some(words) = columns.single() {
+        let distinct = missing == Missing::Distinct;
         let mut before = words.rank(record(0));
         let mut mark = |first: &mut bool, rank| {
-            *first = (rank != before) | (!merge_missing & words.is_missing(rank));
+            *first = (rank != before) | (distinct & words.is_missing(rank));
             before = rank;
         };
         match order {
@@ -186,8 +223,8 @@ fn firsts(
     } else {
         for (place, first) in (1..).zip(later) {
             let (before, this) = (record(place - 1), record(place));
-            *first = match columns.has_missing(before)? {
-                true => !(merge_missing && columns.has_missing(this)?),
+            *first = match missing != Missing::EqualInParts && columns.has_missing(before)? {
+                true => missing == Missing::Distinct || !columns.has_missing(this)?,
                 false => columns.compare(before, columns, this)?.is_ne(),
             };
         }

@@ -8,8 +8,9 @@ use std::ops::Range;
 use strida_dtype::{Kind, ensure};
 use strida_layout::{Shape, normalize_axis};
 
-use super::Spacing;
+use super::{HEADROOM, Spacing};
 use crate::args::{Kept, owned};
+use crate::precision::{gaps, is_wide, linearly, retry_on_overflow, shrunk};
 use crate::{Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Expr, Result, asarray};
 
 /// The derivative along `axis` of samples one apart: by central differences, and one-sided ones at
@@ -68,9 +69,28 @@ impl<'a> Gradient<'a> {
         ensure!(matches!(order, 1 | 2), Value, "the edge order must be 1 or 2, not {order}");
         let enough = len > order as usize;
         ensure!(enough, Value, "a gradient of edge order {order} needs more than {len} samples");
+        if is_wide(self.f)? {
+            return linearly(self.f, &|f| self.slopes(f, axis, &self.spacing, true));
+        }
         let f = fractional(self.f)?;
-        let mut result = Array::builder_like(&f).dtype(f.dtype().native()).empty()?;
-        let lanes = Lanes { f: &f.moveaxis(axis, -1)?, gaps: Gaps::new(self.spacing, len)? };
+        retry_on_overflow(f.dtype(), &|| self.slopes(&f, axis, &self.spacing, false), &|| {
+            let (spacing, factor) = self.spacing.shrunk()?;
+            // The samples shrink further than the spacing, so that the slopes shrink too.
+            let slopes = self.slopes(&shrunk(&f, HEADROOM * factor)?, axis, &spacing, true)?;
+            crate::multiply(slopes, HEADROOM)
+        })
+    }
+
+    fn slopes(
+        &self,
+        f: &ArrayRef,
+        axis: usize,
+        spacing: &Spacing,
+        relative: bool,
+    ) -> Result<Array> {
+        let (len, order) = (f.shape()[axis], self.edge_order);
+        let mut result = Array::builder_like(f).dtype(f.dtype().native()).empty()?;
+        let lanes = Lanes { f: &f.moveaxis(axis, -1)?, gaps: Gaps::new(spacing, len)?, relative };
         let mut slopes = result.moveaxis_mut(axis, -1)?;
         lanes.inside(&mut slopes.slice_axis_mut(-1, 1..len - 1)?)?;
         for (end, outer) in [(0, [0, 1, 2]), (len - 1, [len - 1, len - 2, len.wrapping_sub(3)])] {
@@ -107,18 +127,19 @@ enum Gaps {
 }
 
 impl Gaps {
-    fn new(spacing: Spacing, len: usize) -> Result<Self> {
+    fn new(spacing: &Spacing, len: usize) -> Result<Self> {
         let x = match spacing {
             Spacing::Step(step) => {
-                let step = step?;
+                let step = step.clone()?;
                 ensure!(asarray(&step)?.ndim() == 0, Shape, "dx must be one value; x takes more");
                 return Ok(Self::Even(step));
             }
-            Spacing::Coordinates(x) => x?,
+            Spacing::Coordinates(x) => x.as_ref().map_err(Clone::clone)?,
         };
         let shape = Shape::from(x.shape());
         ensure!(*shape == [len], Shape, "distances must be scalars or 1d of {len}, not {shape}");
-        let gaps = crate::diff(fractional(&x)?, 0)?;
+        let gaps =
+            if x.dtype().kind().is_integer() { gaps(x, 0)? } else { gaps(&fractional(x)?, 0)? };
         let first = gaps.index_axis(0, 0)?;
         if gaps.equal(&first)?.all(..)?.item()? {
             return Kept::new(&first).map(Self::Even);
@@ -131,11 +152,21 @@ impl Gaps {
 struct Lanes<'a> {
     f: &'a ArrayRef,
     gaps: Gaps,
+    /// Whether three samples are measured from the middle one before they are weighted. The weights
+    /// add up to zero, so this only keeps a large offset from swamping the slope.
+    relative: bool,
 }
 
 impl Lanes<'_> {
     fn samples(&self, range: Range<usize>) -> Result<Expr<'_>> {
         self.f.slice_axis(-1, range).map(Expr::new)
+    }
+
+    fn measured<'e>(&self, [first, middle, last]: [Expr<'e>; 3]) -> [Expr<'e>; 3] {
+        match self.relative {
+            true => [first - &middle, Expr::new(0.0), last - &middle],
+            false => [first, middle, last],
+        }
     }
 
     /// The slopes between the ends.
@@ -148,9 +179,8 @@ impl Lanes<'_> {
                 let (a, b) = (gaps.slice_axis(0, ..-1)?, gaps.slice_axis(0, 1..)?);
                 let (a, b) = (Expr::new(a), Expr::new(b));
                 let both = &a + &b;
-                -&b / (&a * &both) * before?
-                    + (&b - &a) / (&a * &b) * at?
-                    + &a / (&b * &both) * after?
+                let [before, at, after] = self.measured([before?, at?, after?]);
+                -&b / (&a * &both) * before + (&b - &a) / (&a * &b) * at + &a / (&b * &both) * after
             }
         };
         slope.astype(slopes.dtype()).eval_into(slopes)
@@ -172,11 +202,12 @@ impl Lanes<'_> {
             let [earlier, later] = if from_start { [0, 1] } else { [1, 0] };
             return ((sample(later)? - sample(earlier)?) / a).eval();
         }
-        let b = gap(1)?;
+        // Products of integer steps could wrap.
+        let (a, b) = (a * 1.0, gap(1)? * 1.0);
         let both = &a + &b;
         let weights = [-(&a + &both) / (&a * &both), &both / (&a * &b), -&a / (&b * &both)];
-        let inwards =
-            &weights[0] * sample(0)? + &weights[1] * sample(1)? + &weights[2] * sample(2)?;
+        let [outer, middle, inner] = self.measured([sample(0)?, sample(1)?, sample(2)?]);
+        let inwards = &weights[0] * outer + &weights[1] * middle + &weights[2] * inner;
         if from_start { inwards } else { -inwards }.eval()
     }
 }

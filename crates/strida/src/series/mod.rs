@@ -13,13 +13,37 @@ pub use trapezoid::{Trapezoid, trapezoid};
 pub use unwrap::{Unwrap, unwrap};
 
 use crate::args::Kept;
-use crate::{Array, Result};
+use crate::precision::shrunk;
+use crate::{Array, DType, Result, asarray};
+
+/// Values that overflow on the way are divided by this. Sums of a few of them are then finite.
+const HEADROOM: f64 = 8.0;
 
 /// Where the samples lie.
 #[derive(Clone, Debug)]
 enum Spacing {
     Step(Result<Kept>),
     Coordinates(Result<Array>),
+}
+
+impl Spacing {
+    /// The spacing in double precision and divided by [`HEADROOM`], if it has floats, and the
+    /// factor that it was divided by.
+    fn shrunk(&self) -> Result<(Self, f64)> {
+        let has_floats = |dtype: &DType| dtype.kind().is_inexact();
+        Ok(match self {
+            Self::Step(Ok(step)) if has_floats(asarray(step)?.dtype()) => {
+                (Self::Step(Kept::new(&shrunk(step, HEADROOM)?)), HEADROOM)
+            }
+            Self::Coordinates(Ok(x)) if has_floats(x.dtype()) => {
+                (Self::Coordinates(shrunk(x, HEADROOM)), HEADROOM)
+            }
+            Self::Step(step) => (Self::Step(Kept::new(Kept::of(step)?)), 1.0),
+            Self::Coordinates(x) => {
+                (Self::Coordinates(x.as_ref().map_err(Clone::clone)?.copy()), 1.0)
+            }
+        })
+    }
 }
 
 impl Default for Spacing {

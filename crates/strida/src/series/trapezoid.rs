@@ -2,9 +2,11 @@
 
 use strida_layout::{Dims, normalize_axis};
 
-use super::Spacing;
-use crate::args::{Kept, owned};
-use crate::{Array, ArrayLike, ArrayRef, AxisInt, Result, asarray};
+use super::{HEADROOM, Spacing};
+use crate::args::{Kept, common_dtype, owned};
+use crate::precision::{gaps, retry_on_overflow, shrunk, widened};
+use crate::ufuncs::ADD;
+use crate::{Array, ArrayLike, ArrayRef, AxisInt, DType, Result, asarray};
 
 /// The area under the straight lines that join samples one apart. [`Trapezoid`] has the options.
 pub fn trapezoid(y: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
@@ -44,13 +46,50 @@ impl<'a> Trapezoid<'a> {
 
     /// Computes the integrals.
     pub fn run(self) -> Result<Array> {
-        let (y, axis) = (self.y, normalize_axis(self.axis, self.y.ndim())?);
-        let heights = crate::add(y.slice_axis(axis, 1..)?, y.slice_axis(axis, ..-1)?)?;
-        let doubled = match self.spacing {
-            Spacing::Step(step) => crate::multiply(step?, heights)?,
+        let (y, spacing) = (self.y, &self.spacing);
+        let distance = match spacing {
+            Spacing::Step(step) => Kept::of(step)?.to_arg()?,
+            Spacing::Coordinates(x) => x.as_ref().map_err(Clone::clone)?.to_arg()?,
+        };
+        let kind = y.dtype().kind();
+        let is_exact = kind.is_numeric() && !kind.is_inexact();
+        if !kind.is_numeric() || distance.dtype().is_some_and(|dtype| !dtype.kind().is_numeric()) {
+            // With times and objects, integers stay integers.
+            let heights = (is_exact && y.itemsize() < 8).then(DType::of::<i64>);
+            return self.integral(y, spacing, heights.as_ref(), None);
+        }
+        let dtype = common_dtype([&y.to_arg()?, &distance, &1.0.to_arg()?])?;
+        let work = if dtype.is_half_size_float() { DType::of::<f32>() } else { dtype.clone() };
+        let heights = (is_exact || y.dtype().is_half_size_float()).then_some(&work);
+        let plain = || self.integral(y, spacing, heights, Some(&work));
+        let area = retry_on_overflow(&work, &plain, &|| {
+            let ((spacing, factor), y) = (spacing.shrunk()?, shrunk(y, HEADROOM)?);
+            let area = self.integral(&y, &spacing, None, Some(&DType::of::<f64>()))?;
+            crate::multiply(area, HEADROOM * factor)
+        })?;
+        area.into_astype(dtype)
+    }
+
+    /// Adds neighbours of `y` in the dtype `heights`, and gives integer coordinates `widths` apart.
+    fn integral(
+        &self,
+        y: &ArrayRef,
+        spacing: &Spacing,
+        heights: Option<&DType>,
+        widths: Option<&DType>,
+    ) -> Result<Array> {
+        let axis = normalize_axis(self.axis, y.ndim())?;
+        let sums = ADD.call((y.slice_axis(axis, 1..)?, y.slice_axis(axis, ..-1)?));
+        let heights = heights.into_iter().fold(sums, |sums, dtype| sums.dtype(dtype)).run()?;
+        let doubled = match spacing {
+            Spacing::Step(step) => crate::multiply(Kept::of(step)?, heights)?,
             Spacing::Coordinates(x) => {
-                let x = x?;
-                let mut widths = crate::diff(&x, if x.ndim() == 1 { 0 } else { self.axis })?;
+                let x = widened(x.as_ref().map_err(Clone::clone)?)?;
+                let along = if x.ndim() == 1 { 0 } else { self.axis };
+                let mut widths = match widths.filter(|_| x.dtype().kind().is_integer()) {
+                    Some(dtype) => gaps(&x, along)?.into_astype(dtype)?,
+                    None => crate::diff(&x, along)?,
+                };
                 if x.ndim() == 1 {
                     let others: Dims<usize> = (0..y.ndim()).filter(|&at| at != axis).collect();
                     widths = widths.into_expand_dims(&*others)?;

@@ -4,8 +4,11 @@ use std::f64::consts::TAU;
 
 use strida_layout::normalize_axis;
 
+use crate::precision::{gaps, widened};
 use crate::ufuncs::ADD;
-use crate::{Array, ArrayLike, ArrayRef, AxisInt, Number, Result, asarray, result_type};
+use crate::{
+    Array, ArrayLike, ArrayRef, AxisInt, DType, Number, Result, Scalar, asarray, result_type,
+};
 
 /// Angles in radians, with whole turns added so that neighbours along `axis` are at most π apart.
 /// [`Unwrap`] has the options.
@@ -47,8 +50,24 @@ impl<'a> Unwrap<'a> {
 
     /// Makes the unwrapped copy.
     pub fn run(self) -> Result<Array> {
-        let (axis, period) = (normalize_axis(self.axis, self.phases.ndim())?, self.period);
-        let jumps = crate::diff(self.phases, axis)?;
+        let (phases, axis) = (self.phases, normalize_axis(self.axis, self.phases.ndim())?);
+        let dtype = result_type([phases.dtype()], [self.period])?;
+        // Jumps need not fit a small or unsigned dtype, and turns add up poorly in a small float.
+        let wide = if dtype.kind().is_integer() {
+            Scalar::from_number(self.period, dtype.clone())?;
+            phases.astype(DType::of::<i64>())?.into()
+        } else {
+            widened(phases)?
+        };
+        let jumps = match dtype.kind().is_inexact() {
+            true => gaps(&wide, axis as isize)?,
+            false => crate::diff(&wide, axis)?,
+        };
+        self.unwrapped(&wide, jumps, axis)?.into_astype(dtype)
+    }
+
+    fn unwrapped(&self, phases: &ArrayRef, jumps: Array, axis: usize) -> Result<Array> {
+        let period = self.period;
         let dtype = result_type([jumps.dtype()], [period])?;
         let exact_half = period.to_complex().re / 2.0;
         let half = match period {
@@ -64,7 +83,7 @@ impl<'a> Unwrap<'a> {
         }
         let mut turns = crate::subtract(least, &jumps)?;
         turns.set([jumps.abs()?.less(self.discont.unwrap_or(exact_half))?], 0)?;
-        let mut result = self.phases.astype(&dtype)?;
+        let mut result = phases.astype(&dtype)?;
         let totals = turns.cumsum(axis)?.into_astype(dtype)?;
         ADD.update(&mut result.slice_axis_mut(axis, 1..)?, totals)?;
         Ok(result)

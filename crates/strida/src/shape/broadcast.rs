@@ -1,5 +1,6 @@
 //! Broadcasting several arrays against each other.
 
+use crate::array::try_collect;
 use crate::{ArrayRef, Integers, Result, View};
 
 /// The shape that all of `shapes` broadcast to.
@@ -9,8 +10,11 @@ use crate::{ArrayRef, Integers, Result, View};
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn broadcast_shapes(shapes: impl IntoIterator<Item = impl Integers>) -> Result<Vec<usize>> {
-    let shapes = shapes.into_iter().map(|shape| shape.shape()).collect::<Result<Vec<_>>>()?;
-    Ok(strida_layout::broadcast_shapes(shapes.iter().map(|shape| &**shape))?.to_vec())
+    let mut common = strida_layout::Shape::from(&[][..]);
+    for shape in shapes {
+        common = strida_layout::broadcast_shapes([&*common, &*shape.shape()?])?;
+    }
+    Ok(common.to_vec())
 }
 
 /// Read-only views of `arrays`, all of the shape that they broadcast to.
@@ -19,5 +23,5 @@ pub fn broadcast_arrays<'a>(arrays: &[&'a ArrayRef]) -> Result<Vec<View<'a>>> {
     let stretched = |array: &&'a ArrayRef| {
         if array.shape() == &*shape { Ok(array.view()) } else { array.broadcast_to(&*shape) }
     };
-    arrays.iter().map(stretched).collect()
+    try_collect(arrays.iter().map(stretched))
 }

@@ -4,6 +4,7 @@ use strida_dtype::{Kind, ensure};
 use strida_layout::{Dims, Shape, normalize_axis};
 
 use super::{any, is_exact};
+use crate::precision::{magnitude, retry_on_overflow, shrunk};
 use crate::ufuncs::{ADD, MULTIPLY};
 use crate::{
     Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, Result, View, asarray, result_type,
@@ -21,7 +22,7 @@ pub fn average(
     weights: impl ArrayLike,
     axes: impl IntoAxes,
 ) -> Result<Array> {
-    Ok(weighted(&asarray(&array)?, &asarray(&weights)?, axes.into_axes())?.0)
+    weighted(&asarray(&array)?, &asarray(&weights)?, &axes.into_axes())
 }
 
 /// The [`average`], and the sum of the weights in the same shape: NumPy's `returned=True`.
@@ -30,20 +31,42 @@ pub fn average_with_total(
     weights: impl ArrayLike,
     axes: impl IntoAxes,
 ) -> Result<(Array, Array)> {
-    let (mean, total) = weighted(&asarray(&array)?, &asarray(&weights)?, axes.into_axes())?;
+    let (array, weights, axes) = (asarray(&array)?, asarray(&weights)?, axes.into_axes());
+    let mean = weighted(&array, &weights, &axes)?;
+    let total = total(&aligned(&weights, &array, &axes)?, &axes, &result_dtype(&array, &weights)?)?;
     let total = total.broadcast_to(mean.shape())?.copy()?;
     Ok((mean, total))
 }
 
-fn weighted(array: &ArrayRef, weights: &ArrayRef, axes: Axes) -> Result<(Array, Array)> {
-    let weights = aligned(weights, array, &axes)?;
+fn weighted(array: &ArrayRef, weights: &ArrayRef, axes: &Axes) -> Result<Array> {
+    let weights = aligned(weights, array, axes)?;
     ensure!(array.dtype().kind() != Kind::Timedelta, DType, "durations cannot be weighted");
+    let dtype = result_dtype(array, &weights)?;
+    if dtype.is_half_size_float() {
+        return quotient(array, &weights, axes, &DType::of::<f32>())?.into_astype(dtype);
+    }
+    retry_on_overflow(&dtype, &|| quotient(array, &weights, axes, &dtype), &|| {
+        let factor = 8.0 * array.size().next_power_of_two() as f64;
+        let weights = crate::divide(&weights, magnitude(&weights, axes.clone())?)?;
+        let small = shrunk(array, factor)?;
+        crate::multiply(quotient(&small, &weights, axes, &result_dtype(&small, &weights)?)?, factor)
+    })
+}
+
+fn result_dtype(array: &ArrayRef, weights: &ArrayRef) -> Result<DType> {
     let least = is_exact(array.dtype()).then(DType::of::<f64>);
-    let dtype = result_type([array.dtype(), weights.dtype()].into_iter().chain(&least), [])?;
-    let total = ADD.reduce(&weights).axes(axes.clone()).dtype(&dtype).run()?;
+    result_type([array.dtype(), weights.dtype()].into_iter().chain(&least), [])
+}
+
+fn total(weights: &ArrayRef, axes: &Axes, dtype: &DType) -> Result<Array> {
+    ADD.reduce(weights).axes(axes.clone()).dtype(dtype).run()
+}
+
+/// The weighted sum over the sum of the weights, both taken in `dtype`.
+fn quotient(array: &ArrayRef, weights: &ArrayRef, axes: &Axes, dtype: &DType) -> Result<Array> {
+    let total = total(weights, axes, dtype)?;
     ensure!(!any(total.equal(0)?)?, FloatingPoint, "Weights sum to zero, can't be normalized");
-    let sum = MULTIPLY.call((array, &weights)).dtype(dtype).run()?.sum(axes)?;
-    Ok((crate::divide(sum, &total)?, total))
+    crate::divide(MULTIPLY.call((array, weights)).dtype(dtype).run()?.sum(axes.clone())?, total)
 }
 
 /// `weights` in a form that broadcasts to `array`.

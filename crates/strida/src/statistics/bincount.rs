@@ -1,6 +1,6 @@
 //! Counting small integers.
 
-use strida_dtype::ensure;
+use strida_dtype::{ensure, err};
 use strida_layout::Shape;
 
 use super::dense;
@@ -41,7 +41,9 @@ fn count(values: &ArrayRef, weights: Option<&ArrayRef>, minlength: isize) -> Res
     let Some(weights) = weights else {
         let mut counts = zeros(bins, DType::of::<i64>())?;
         let slots = counts.as_slice_mut::<i64>()?;
-        values.iter().for_each(|&value| slots[value as usize] += 1);
+        for &value in values {
+            *bin(slots, value)? += 1;
+        }
         return Ok(counts);
     };
     let given = Shape::from(weights.shape());
@@ -50,7 +52,18 @@ fn count(values: &ArrayRef, weights: Option<&ArrayRef>, minlength: isize) -> Res
         (dense::<f64>(weights, Casting::Safe)?, zeros(bins, DType::of::<f64>())?);
     let slots = sums.as_slice_mut::<f64>()?;
     for (&value, weight) in values.iter().zip(weights.as_slice::<f64>()?) {
-        slots[value as usize] += weight;
+        *bin(slots, value)? += weight;
     }
     Ok(sums)
+}
+
+/// The bin of a value that was in range when it was first read. Another thread may have written it.
+#[inline]
+pub(super) fn bin<T>(bins: &mut [T], value: i64) -> Result<&mut T> {
+    bins.get_mut(value as usize).ok_or_else(changed)
+}
+
+#[cold]
+fn changed() -> crate::Error {
+    err!(Value, "the values changed while they were being counted")
 }

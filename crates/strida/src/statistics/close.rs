@@ -4,6 +4,7 @@ use strida_dtype::Kind;
 use strida_ufunc::{Action, ErrorState};
 
 use crate::args::Kept;
+use crate::precision::wide_difference;
 use crate::{Arg, Array, ArrayLike, ArrayRef, ErrorKind, Number, Result, asarray, result_type};
 
 /// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
@@ -75,6 +76,7 @@ impl Tolerance {
     }
 
     fn compare(&self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
+        let distance = wide_difference(a, b)?;
         let (rtol, atol, b) = (Kept::of(&self.rtol)?, Kept::of(&self.atol)?, inexact(b)?);
         let b = &b.to_arg()?;
         // The difference of two infinities is no fault here.
@@ -88,6 +90,9 @@ impl Tolerance {
                 }
                 _ => Kept::Array(Box::new(limit)),
             };
+            if let Some(distance) = distance {
+                return crate::logical_or(distance.abs()?.less_equal(limit)?, distance.equal(0)?);
+            }
             let near = crate::less_equal(crate::absolute(crate::subtract(a, b)?)?, limit)?;
             let near = crate::logical_and(near, crate::isfinite(b)?)?;
             let close = crate::logical_or(near, crate::equal(a, b)?)?;

@@ -4,10 +4,11 @@ use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
 
 use super::any;
+use crate::precision::{difference, is_wide, magnitude, retry_on_overflow, retry_out_of_range};
 use crate::ufuncs::{DIVIDE, MULTIPLY, SUBTRACT};
 use crate::{
-    Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, IntoDType, Join, Result, View, asarray,
-    keepdims, result_type,
+    Array, ArrayLike, ArrayRef, AxisInt, Casting, CowArray, DType, IntoDType, Join, Result, View,
+    asarray, keepdims, result_type,
 };
 
 /// The sample covariance of each pair of rows, or the variance of a single one. [`Covariance`] has
@@ -104,13 +105,52 @@ impl<'a> Covariance<'a> {
 
     /// The covariances. For a single variable, the result has no axes.
     pub fn cov(&self) -> Result<Array> {
-        let (rows, double) = (self.rows()?, DType::of::<f64>());
+        let dtype = self.result_dtype()?;
+        retry_on_overflow(&dtype, &|| self.covariances(self.data(&dtype)?), &|| {
+            let (data, scale) = self.scaled_data(&dtype)?;
+            let matrix = crate::multiply(self.covariances(data)?, &scale)?;
+            crate::multiply(matrix, scale.t())?.into_squeeze(..)
+        })
+    }
+
+    /// The covariances over the products of the standard deviations, held between -1 and 1.
+    pub fn corrcoef(&self) -> Result<Array> {
+        let dtype = self.result_dtype()?;
+        let of = |data| correlations(self.covariances(data)?);
+        retry_out_of_range(&dtype, &|| of(self.data(&dtype)?), &|| of(self.scaled_data(&dtype)?.0))
+    }
+
+    fn result_dtype(&self) -> Result<DType> {
+        let (own, double) = (self.variables.iter().map(|part| part.dtype()), DType::of::<f64>());
+        self.dtype.clone().unwrap_or_else(|| result_type(own.chain([&double]), []))
+    }
+
+    /// All the variables, as the rows of a new matrix.
+    fn data(&self, dtype: &DType) -> Result<Array> {
+        let rows = self.rows()?;
         if rows[0].shape()[0] == 0 {
-            return crate::zeros([0, 0], double);
+            return crate::zeros([0, 0], DType::of::<f64>());
         }
-        let common = || result_type(rows.iter().map(|part| part.dtype()).chain([&double]), []);
-        let dtype = self.dtype.clone().unwrap_or_else(common)?;
-        let mut data = Join::vstack(&rows).dtype(&dtype).casting(Casting::Unsafe).run()?;
+        // A shift changes no covariance, and spares large integers from being rounded.
+        let shifted = |part: View<'a>| match is_wide(&part)? {
+            true => difference(&part, &part.slice_axis(1, ..1)?).map(CowArray::from),
+            false => Ok(part.into()),
+        };
+        let rows = rows.into_iter().map(shifted).collect::<Result<Vec<_>>>()?;
+        Join::vstack(rows).dtype(dtype).casting(Casting::Unsafe).run()
+    }
+
+    /// The same, with each row divided by its magnitude, and a column of those.
+    fn scaled_data(&self, dtype: &DType) -> Result<(Array, Array)> {
+        let data = self.data(dtype)?;
+        let scale = magnitude(&data, keepdims(1))?;
+        Ok((crate::divide(data, &scale)?, scale))
+    }
+
+    fn covariances(&self, mut data: Array) -> Result<Array> {
+        if data.shape()[0] == 0 {
+            return Ok(data);
+        }
         let weights = self.weights(data.shape()[1])?;
         let mean = match &weights {
             Some(weights) => crate::average(&data, weights, keepdims(1))?,
@@ -120,30 +160,13 @@ impl<'a> Covariance<'a> {
         let weighted =
             weights.as_ref().map(|weights| crate::multiply(&data, weights)).transpose()?;
         let other = weighted.as_deref().unwrap_or(&data).t();
-        let mut sums = match dtype.kind() {
+        let mut sums = match data.dtype().kind() {
             Kind::Complex | Kind::Object => data.matmul(other.conjugate()?)?,
             _ => data.matmul(other)?,
         };
         let scale = crate::divide(1, self.freedom(data.shape()[1], weights.as_deref())?.max(0.0))?;
         MULTIPLY.update(&mut sums, scale)?;
         sums.into_squeeze(..)
-    }
-
-    /// The covariances over the products of the standard deviations, held between -1 and 1.
-    pub fn corrcoef(&self) -> Result<Array> {
-        let mut matrix = self.cov()?;
-        if matrix.ndim() == 0 {
-            return crate::divide(&matrix, &matrix);
-        }
-        let deviations = crate::sqrt(matrix.diagonal(0, 0, 1)?.real()?)?;
-        DIVIDE.update(&mut matrix, deviations.expand_dims(1)?)?;
-        DIVIDE.update(&mut matrix, deviations)?;
-        let hold = |part: &mut ArrayRef| part.clip(-1, 1).and_then(|held| part.assign(held));
-        hold(&mut matrix.real_mut()?)?;
-        if matrix.dtype().kind() == Kind::Complex {
-            hold(&mut matrix.imag_mut()?)?;
-        }
-        Ok(matrix)
     }
 
     /// The arrays of variables, each as a matrix with a row for each.
@@ -173,4 +196,19 @@ impl<'a> Covariance<'a> {
         }
         Ok(product)
     }
+}
+
+fn correlations(mut matrix: Array) -> Result<Array> {
+    if matrix.ndim() == 0 {
+        return crate::divide(&matrix, &matrix);
+    }
+    let deviations = crate::sqrt(matrix.diagonal(0, 0, 1)?.real()?)?;
+    DIVIDE.update(&mut matrix, deviations.expand_dims(1)?)?;
+    DIVIDE.update(&mut matrix, deviations)?;
+    let hold = |part: &mut ArrayRef| part.clip(-1, 1).and_then(|held| part.assign(held));
+    hold(&mut matrix.real_mut()?)?;
+    if matrix.dtype().kind() == Kind::Complex {
+        hold(&mut matrix.imag_mut()?)?;
+    }
+    Ok(matrix)
 }

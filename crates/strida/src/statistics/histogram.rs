@@ -3,8 +3,10 @@
 use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
 
+use super::bincount::bin;
 use super::bins::Choice;
 use super::{Bins, any, floats};
+use crate::precision::{gaps, retry_on_overflow, shrunk};
 use crate::ufuncs::ADD;
 use crate::{
     Array, ArrayLike, ArrayRef, CowArray, DType, Number, Result, Side, asarray, result_type,
@@ -80,7 +82,8 @@ impl<'a> Histogram<'a> {
         let weights = weights.map(ArrayRef::ravel).transpose()?;
         // There is one more slot at each end, for the values outside.
         let dtype = weights.as_ref().map_or(DType::of::<i64>(), |weights| weights.dtype().clone());
-        let mut slots = zeros(edges.size() + 1, &dtype)?;
+        let wide = if dtype.is_half_size_float() { DType::of::<f32>() } else { dtype.clone() };
+        let mut slots = zeros(edges.size() + 1, wide)?;
         let even = is_even.then(|| floats(&edges)).transpose()?;
         for start in (0..values.size()).step_by(BLOCK) {
             let block = values.slice_axis(0, start..start + BLOCK)?;
@@ -94,15 +97,17 @@ impl<'a> Histogram<'a> {
                 }
                 None => {
                     let counts = slots.as_slice_mut::<i64>()?;
-                    places.as_slice::<i64>()?.iter().for_each(|&place| counts[place as usize] += 1);
+                    for &place in places.as_slice::<i64>()? {
+                        *bin(counts, place)? += 1;
+                    }
                 }
             }
         }
-        let mut content = slots.slice(crate::s![1..-1])?.copy()?;
-        if density {
-            let widths = crate::diff(&edges, 0)?.astype(DType::of::<f64>())?;
-            content = crate::divide(crate::divide(&content, widths)?, content.sum(..)?)?;
-        }
+        let content = slots.slice(crate::s![1..-1])?;
+        let content = match density {
+            true => crate::divide(crate::divide(&content, widths(&edges)?)?, content.sum(..)?)?,
+            false => content.astype(dtype)?,
+        };
         Ok((content, edges))
     }
 
@@ -138,6 +143,12 @@ impl<'a> Histogram<'a> {
         };
         Ok((values, edges))
     }
+}
+
+/// The width of each bin, as float64.
+pub(super) fn widths(edges: &ArrayRef) -> Result<Array> {
+    let of = |edges: &ArrayRef| gaps(edges, 0)?.into_astype(DType::of::<f64>());
+    retry_on_overflow(edges.dtype(), &|| of(edges), &|| of(&shrunk(edges, 1.0)?))
 }
 
 /// The range that equal bins cover.

@@ -3,7 +3,10 @@
 use strida_dtype::{Kind, ensure};
 
 use super::floats;
-use crate::{Array, ArrayLike, ArrayRef, DType, Number, Result, asarray, c128, zeros};
+use crate::array::try_vec;
+use crate::order::are_few_keys;
+use crate::precision::is_wide;
+use crate::{Array, ArrayLike, ArrayRef, DType, Number, Result, Side, asarray, c128, zeros};
 
 /// The values at `x` of the straight lines that join the points `(xp, fp)`, as float64 or
 /// complex128. `xp` must increase. [`Interp`] has the options.
@@ -60,6 +63,21 @@ impl<'a> Interp<'a> {
         ensure!(self.xp.ndim() == 1 && self.fp.ndim() == 1, Shape, "xp and fp must be 1-d");
         ensure!(points == values, Shape, "xp has {points} points, but fp has {values}");
         ensure!(points > 0 || x.is_empty(), Value, "array of sample points is empty");
+        let numbers = [x, self.xp].iter().all(|array| array.dtype().kind().is_numeric());
+        let in_place = self.xp.as_slice::<f64>().and(self.fp.as_slice::<f64>()).is_ok();
+        if in_place || !numbers || self.period.is_some() || !are_few_keys(x.size(), points) {
+            return self.all_parts(x);
+        }
+        // Only the points next to an `x` matter, so only they are converted.
+        let after = crate::searchsorted(self.xp, x, Side::Right)?;
+        let near = crate::union1d(
+            crate::subtract(&after, 1)?.clip(0, points - 2)?,
+            after.clip(1, points - 1)?,
+        )?;
+        Interp { xp: &self.xp.take(&near, 0)?, fp: &self.fp.take(&near, 0)?, ..self }.all_parts(x)
+    }
+
+    fn all_parts(self, x: &ArrayRef) -> Result<Array> {
         if self.fp.dtype().kind() != Kind::Complex {
             let is_real = self.outside.iter().flatten().all(|value| value.im == 0.0);
             ensure!(is_real, DType, "left and right must be real, since fp is");
@@ -68,7 +86,7 @@ impl<'a> Interp<'a> {
         let mut result = zeros(x.shape(), DType::of::<c128>())?;
         result.real_mut()?.assign(self.part(x, &self.fp.real()?, |value| value.re)?)?;
         result.imag_mut()?.assign(self.part(x, &self.fp.imag()?, |value| value.im)?)?;
-        if points > 1 {
+        if self.xp.size() > 1 {
             // As in NumPy, the value at NaN is a real NaN.
             let undefined = match self.period {
                 Some(_) => crate::logical_not(crate::isfinite(floats(x)?)?)?,
@@ -80,32 +98,83 @@ impl<'a> Interp<'a> {
     }
 
     fn part(self, x: &ArrayRef, fp: &ArrayRef, part: fn(c128) -> f64) -> Result<Array> {
-        let (x, xp, fp) = (floats(x)?, floats(self.xp)?, floats(fp)?);
-        let (xp, fp) = (xp.as_slice::<f64>()?, fp.as_slice::<f64>()?);
+        let (fp, outside) = (floats(fp)?, self.outside.map(|value| value.map(part)));
+        let fp = fp.as_slice::<f64>()?;
+        let integers = [x, self.xp].iter().all(|array| array.dtype().kind().is_integer());
+        if integers && self.period.is_none() && is_wide(self.xp)? {
+            return Curve { xp: &exact(self.xp)?, fp, outside }.sample(&exact(x)?, x.shape());
+        }
+        let (x, xp) = (floats(x)?, floats(self.xp)?);
+        let xp = xp.as_slice::<f64>()?;
         let Some(period) = self.period.map(f64::abs) else {
-            return Curve { xp, fp, outside: self.outside.map(|value| value.map(part)) }.sample(&x);
+            return Curve { xp, fp, outside }.sample(x.as_slice()?, x.shape());
         };
         ensure!(period != 0.0, Value, "period must be a non-zero value");
         let phases = crate::remainder(xp, period)?;
-        let mut points: Vec<_> = phases.iter::<f64>()?.zip(fp.iter().copied()).collect();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let before = points.last().map(|&(x, y)| (x - period, y));
-        let after = points.first().map(|&(x, y)| (x + period, y));
-        let (xp, fp): (Vec<_>, Vec<_>) = before.into_iter().chain(points).chain(after).unzip();
-        Curve { xp: &xp, fp: &fp, outside: [None; 2] }.sample(&crate::remainder(x, period)?)
+        let order = crate::argsort(&phases, 0)?;
+        let (phases, values) = (phases.take(&order, 0)?, crate::take(fp, &order, 0)?);
+        // The last point comes again a period earlier, and the first a period later.
+        let wrapped = |points: &ArrayRef, period: f64| {
+            let before = crate::subtract(points.slice_axis(0, -1..)?, period)?;
+            let after = crate::add(points.slice_axis(0, ..1)?, period)?;
+            crate::concatenate((before, points, after), 0)
+        };
+        let (xp, fp, x) =
+            (wrapped(&phases, period)?, wrapped(&values, 0.0)?, crate::remainder(x, period)?);
+        Curve::<f64> { xp: xp.as_slice()?, fp: fp.as_slice()?, outside: [None; 2] }
+            .sample(x.as_slice()?, x.shape())
     }
 }
 
-struct Curve<'a> {
-    xp: &'a [f64],
+/// Integers of either sign, in C order.
+fn exact(integers: &ArrayRef) -> Result<Vec<i128>> {
+    let mut all = try_vec(integers.size())?;
+    match integers.dtype().kind() {
+        Kind::UInt => {
+            all.extend(integers.astype(DType::of::<u64>())?.iter::<u64>()?.map(i128::from))
+        }
+        _ => all.extend(integers.astype(DType::of::<i64>())?.iter::<i64>()?.map(i128::from)),
+    }
+    Ok(all)
+}
+
+/// A position along the axis.
+trait Abscissa: Copy + PartialOrd {
+    fn minus(self, other: Self) -> f64;
+
+    /// Half of [`minus`](Self::minus), which cannot overflow.
+    fn half_minus(self, other: Self) -> f64 {
+        self.minus(other) / 2.0
+    }
+}
+
+impl Abscissa for f64 {
+    #[inline]
+    fn minus(self, other: Self) -> f64 {
+        self - other
+    }
+
+    fn half_minus(self, other: Self) -> f64 {
+        self / 2.0 - other / 2.0
+    }
+}
+
+impl Abscissa for i128 {
+    fn minus(self, other: Self) -> f64 {
+        (self - other) as f64
+    }
+}
+
+struct Curve<'a, X> {
+    xp: &'a [X],
     fp: &'a [f64],
     outside: [Option<f64>; 2],
 }
 
-impl Curve<'_> {
-    fn sample(&self, x: &ArrayRef) -> Result<Array> {
-        let (mut result, mut segment) = (zeros(x.shape(), DType::of::<f64>())?, 0);
-        for (y, &x) in result.as_slice_mut::<f64>()?.iter_mut().zip(x.as_slice::<f64>()?) {
+impl<X: Abscissa> Curve<'_, X> {
+    fn sample(&self, x: &[X], shape: &[usize]) -> Result<Array> {
+        let (mut result, mut segment) = (zeros(shape, DType::of::<f64>())?, 0);
+        for (y, &x) in result.as_slice_mut::<f64>()?.iter_mut().zip(x) {
             *y = self.value(x, &mut segment);
         }
         Ok(result)
@@ -113,7 +182,7 @@ impl Curve<'_> {
 
     /// `segment` is where the previous `x` lay, and sorted input mostly lies there too.
     #[inline]
-    fn value(&self, x: f64, segment: &mut usize) -> f64 {
+    fn value(&self, x: X, segment: &mut usize) -> f64 {
         let Self { xp, fp, outside: [left, right] } = *self;
         let last = xp.len() - 1;
         if !(*segment < last && (xp[*segment] <= x) & (x < xp[*segment + 1])) {
@@ -126,16 +195,28 @@ impl Curve<'_> {
             }
         }
         let (x0, x1, y0, y1) = (xp[*segment], xp[*segment + 1], fp[*segment], fp[*segment + 1]);
-        let slope = (y1 - y0) / (x1 - x0);
-        let y = slope * (x - x0) + y0;
+        let run = x1.minus(x0);
+        let slope = (y1 - y0) / run;
+        let y = slope * x.minus(x0) + y0;
         if x == x0 {
             return y0;
+        }
+        if y.is_finite() && run.is_finite() {
+            return y;
+        }
+        if y0.is_finite() && y1.is_finite() && x1.half_minus(x0).is_finite() {
+            // The slope or a difference overflowed. A weighted mean needs neither.
+            let share = match run.is_finite() {
+                true => x.minus(x0) / run,
+                false => x.half_minus(x0) / x1.half_minus(x0),
+            };
+            return y0 * (1.0 - share) + y1 * share;
         }
         if !y.is_nan() {
             return y;
         }
         // One end is infinite. The line may still have a value when it is drawn from the other.
-        let y = slope * (x - x1) + y1;
+        let y = slope * x.minus(x1) + y1;
         if y.is_nan() && y0 == y1 { y0 } else { y }
     }
 }

@@ -3,7 +3,8 @@
 use strida_dtype::ensure;
 use strida_layout::{Shape, checked_size};
 
-use super::histogram::searched_places;
+use super::bins::Choice;
+use super::histogram::{searched_places, widths};
 use crate::{Array, ArrayLike, ArrayRef, Bins, DType, Histogram, Index, Result, asarray};
 
 /// How many of the points `(x, y)` fall in each cell of a grid, as float64, and the edges along
@@ -21,7 +22,12 @@ pub fn histogram2d(
     bins: impl Into<Bins>,
 ) -> Result<(Array, [Array; 2])> {
     let (x, y, bins) = (asarray(&x)?, asarray(&y)?, bins.into());
-    let (counts, edges) = JointHistogram::new().axis(&x, bins.clone()).axis(&y, bins).run()?;
+    let same = match &bins.0 {
+        // `clone` would panic if there is no memory for the edges.
+        Choice::Edges(Ok(edges)) => edges.into(),
+        _ => bins.clone(),
+    };
+    let (counts, edges) = JointHistogram::new().axis(&x, same).axis(&y, bins).run()?;
     Ok((counts, edges.try_into().expect("each axis has its edges")))
 }
 
@@ -90,7 +96,7 @@ impl<'a> JointHistogram<'a> {
             let total = content.sum(..)?;
             for (axis, edges) in edges.iter().enumerate() {
                 let mut lanes = content.moveaxis_mut(axis, -1)?;
-                crate::ufuncs::DIVIDE.update(&mut lanes, crate::diff(edges, 0)?)?;
+                crate::ufuncs::DIVIDE.update(&mut lanes, widths(edges)?)?;
             }
             content = crate::divide(content, total)?;
         }

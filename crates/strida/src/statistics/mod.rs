@@ -1,6 +1,7 @@
 //! Summaries of arrays, and comparisons of whole arrays.
 
 mod average;
+mod between;
 mod bincount;
 mod bins;
 mod close;

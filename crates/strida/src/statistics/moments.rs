@@ -1,17 +1,18 @@
-//! Sums, means and variances, with NumPy's options.
+//! Sums, means and other summaries, with NumPy's options.
+
+mod spread;
 
 use strida_dtype::{Kind, ensure};
 
-use super::is_exact;
 use super::nan::{nan_mask, replaced};
 use crate::args::{Kept, one_axis};
+use crate::precision::{retry_on_overflow, shrunk};
 use crate::reductions::{mean_dtypes, per_element};
 use crate::running::running;
 use crate::ufunc::Reduce;
-use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY, SQUARE};
+use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY};
 use crate::{
     Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, IntoDType, Result, Scalar, Ufunc, asarray,
-    keepdims,
 };
 
 /// The range of the values: the largest less the smallest, in their own dtype.
@@ -65,7 +66,7 @@ pub struct Statistic<'a> {
 }
 
 impl<'a> Statistic<'a> {
-    /// Starts a summary along one axis, several, `..` for all, or [`keepdims`].
+    /// Starts a summary along one axis, several, `..` for all, or [`keepdims`](crate::keepdims).
     pub fn new(array: &'a ArrayRef, axes: impl IntoAxes) -> Self {
         Self {
             array,
@@ -159,6 +160,20 @@ impl<'a> Statistic<'a> {
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
     pub fn mean(&self) -> Result<Array> {
         self.checked.clone()?;
+        retry_on_overflow(self.working_dtype(), &|| self.plain_mean(), &|| self.scaled_mean())
+    }
+
+    /// The mean of values that are first made so small that their sum cannot overflow.
+    pub(crate) fn scaled_mean(&self) -> Result<Array> {
+        let factor = 2.0 * self.array.size().next_power_of_two() as f64;
+        let small = shrunk(self.array, factor)?;
+        crate::multiply(
+            Statistic { array: &small, dtype: None, ..self.clone() }.plain_mean()?,
+            factor,
+        )
+    }
+
+    fn plain_mean(&self) -> Result<Array> {
         let nans = self.nans_of_moment()?;
         let (wide, result) = match &self.dtype {
             Some(dtype) => (dtype.clone(), dtype.native()),
@@ -167,43 +182,6 @@ impl<'a> Statistic<'a> {
         let count = self.count(nans.as_deref(), &self.axes)?;
         let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
         per_element(sum, &count, result)
-    }
-
-    /// The variance: the mean of the squared distances from the mean.
-    pub fn var(&self) -> Result<Array> {
-        self.checked.clone()?;
-        let (nans, kept) = (self.nans_of_moment()?, keepdims(self.axes.clone()));
-        let (nans, dtype) = (nans.as_deref(), self.moment_dtype());
-        let count = self.count(nans, &kept)?;
-        let mut distances = match self.center {
-            Some(center) => crate::subtract(self.array, center)?,
-            None => {
-                let sum = self.total(&replaced(self.array, nans, 0)?, &kept, dtype.clone())?;
-                crate::subtract(self.array, quotient(sum, &count)?)?
-            }
-        };
-        if nans.is_some() {
-            let filled = replaced(&distances, nans, 0)?.into_owned()?;
-            distances = filled.into_astype(self.array.dtype().native())?;
-        }
-        let sum = self.total(&squared(distances)?, &self.axes, dtype)?;
-        let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };
-        let freedom = match self.ddof {
-            0.0 => count,
-            ddof => crate::maximum(crate::subtract(count, ddof)?, 0)?,
-        };
-        let mut variance = quotient(sum, &freedom)?;
-        if nans.is_some() {
-            crate::copyto_with(&mut variance, f64::NAN, crate::Casting::Unsafe, freedom.equal(0)?)?;
-        }
-        Ok(variance)
-    }
-
-    /// The standard deviation: the square root of the variance.
-    pub fn std(&self) -> Result<Array> {
-        let variance = self.var()?;
-        let dtype = variance.dtype().clone();
-        crate::sqrt(variance)?.into_astype(&dtype)
     }
 
     fn fold(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
@@ -260,8 +238,8 @@ impl<'a> Statistic<'a> {
         self.mask.into_iter().fold(reduce, Reduce::mask)
     }
 
-    fn moment_dtype(&self) -> Option<DType> {
-        self.dtype.clone().or_else(|| is_exact(self.array.dtype()).then(DType::of::<f64>))
+    fn working_dtype(&self) -> &DType {
+        self.dtype.as_ref().unwrap_or(self.array.dtype())
     }
 
     /// Which elements to leave out as NaN, if any can be.
@@ -294,21 +272,5 @@ impl<'a> Statistic<'a> {
             (Some(nans), None) => crate::subtract(taken, count_nonzero(nans, axes.clone())?),
             (Some(nans), Some(_)) => crate::subtract(taken, self.total(nans, axes, None)?),
         }
-    }
-}
-
-/// `sum / count`, in the dtype of the sum.
-fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
-    let dtype = sum.dtype().clone();
-    crate::divide(sum, count)?.into_astype(dtype)
-}
-
-/// The squared magnitudes.
-fn squared(mut values: Array) -> Result<Array> {
-    match values.dtype().kind() {
-        Kind::Complex => crate::add(crate::square(values.real()?)?, crate::square(values.imag()?)?),
-        Kind::Float | Kind::Int | Kind::UInt => SQUARE.update_unary(&mut values).map(|()| values),
-        Kind::Object => crate::multiply(&values, crate::conjugate(&values)?),
-        _ => crate::multiply(&values, &values),
     }
 }

@@ -3,7 +3,7 @@
 use strida_dtype::{Kind, ensure};
 
 use super::Statistic;
-use crate::{Array, ArrayLike, ArrayRef, Axes, CowArray, IntoAxes, Result, asarray};
+use crate::{Array, ArrayLike, ArrayRef, Axes, CowArray, IntoAxes, Number, Result, asarray, c128};
 
 /// Which elements are NaN, or `None` if the dtype has no such value.
 pub(super) fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
@@ -70,21 +70,31 @@ nan_forms! {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn nanargmax(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
-    let axis = axis.into_axes();
-    contenders(&asarray(&array)?, &axis, f64::NEG_INFINITY)?.argmax(axis)
+    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmax, f64::NEG_INFINITY)
 }
 
 /// As [`nanargmax`], for the smallest element.
 pub fn nanargmin(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
-    let axis = axis.into_axes();
-    contenders(&asarray(&array)?, &axis, f64::INFINITY)?.argmin(axis)
+    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmin, f64::INFINITY)
 }
 
-/// `array` with `loser` for each NaN.
-fn contenders<'a>(array: &'a ArrayRef, axis: &Axes, loser: f64) -> Result<CowArray<'a>> {
-    let nans = nan_mask(array)?.filter(|nans| !nans.is_empty());
-    if let Some(nans) = &nans {
-        ensure!(!super::any(nans.all(axis.clone())?)?, Value, "All-NaN slice encountered");
-    }
-    replaced(array, nans.as_deref(), loser)
+/// What `search` finds in `array` with `loser` for each NaN.
+fn position(
+    array: &ArrayRef,
+    axis: &Axes,
+    search: fn(&ArrayRef, Axes) -> Result<Array>,
+    loser: f64,
+) -> Result<Array> {
+    let nans = match nan_mask(array)? {
+        Some(nans) if nans.any(..)?.item()? => nans,
+        _ => return search(array, axis.clone()),
+    };
+    ensure!(!super::any(nans.all(axis.clone())?)?, Value, "All-NaN slice encountered");
+    let loser = match array.dtype().kind() {
+        Kind::Complex => Number::from(c128::new(loser, loser)),
+        _ => loser.into(),
+    };
+    let found = search(&crate::r#where(&nans, loser, array)?, axis.clone())?;
+    // A NaN is found only where all the others tie with it, and then the first of those is meant.
+    crate::maximum(found, nans.argmin(axis.clone())?)
 }

@@ -6,12 +6,14 @@
 use strida_dtype::{Kind, ensure, err};
 
 use super::average::aligned;
+use super::between::between;
 use super::rows::Rows;
 use super::{QuantileMethod, any};
-use crate::array::try_vec;
+use crate::array::{try_collect, try_vec};
+use crate::precision::{is_wide, linearly, magnitude, retry_on_overflow};
 use crate::{
-    Arg, Array, ArrayLike, ArrayRef, Axes, Casting, DType, IntoAxes, Order, Result, asarray, s,
-    take, take_along_axis,
+    Arg, Array, ArrayLike, ArrayRef, Axes, Casting, DType, IntoAxes, Order, Result, asarray,
+    keepdims, s, take, take_along_axis,
 };
 
 /// The middle value, or the mean of the middle two. It is NaN if there is a NaN, or no element.
@@ -27,8 +29,10 @@ pub fn median(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
 fn middle(array: &ArrayRef, axes: &Axes) -> Result<Array> {
     let mut rows = Rows::new(array, axes)?;
     let (low, high) = (rows.len().saturating_sub(1) / 2, rows.len() / 2);
-    rows.partition(vec![low, high])?;
-    let medians = rows.values.slice_axis(1, low..=high)?.mean(1)?;
+    rows.partition(&[&[low, high]])?;
+    let middles = rows.values.slice_axis(1, low..=high)?;
+    let mean = |middles: &ArrayRef| middles.mean(1);
+    let medians = if is_wide(&middles)? { linearly(&middles, &mean)? } else { mean(&middles)? };
     rows.finish(medians, &[])
 }
 
@@ -201,8 +205,8 @@ impl<'a> Quantile<'a> {
             Some(weights) => self.weighted(&mut rows, weights, fractions, round)?,
             None => {
                 let (n, method) = (rows.len() as f64, self.method);
-                let place = |&q: &f64| method.position(n, q, round).clamp(0.0, n - 1.0);
-                self.estimate(&mut rows, &fractions.iter().map(place).collect::<Vec<_>>(), q)?
+                let place = |&q: &f64| Ok(method.position(n, q, round).clamp(0.0, n - 1.0));
+                self.estimate(&mut rows, &try_collect(fractions.iter().map(place))?, q)?
             }
         };
         rows.finish(values, given.shape())
@@ -211,14 +215,14 @@ impl<'a> Quantile<'a> {
     /// The values at `places`, with one row for each of those.
     fn estimate(&self, rows: &mut Rows, places: &[f64], q: &Arg<'_>) -> Result<Array> {
         let (q_dtype, last) = (q.to_array()?.dtype().native(), rows.len() - 1);
-        let below: Vec<usize> = places.iter().map(|&place| place as usize).collect();
+        let below = try_collect(places.iter().map(|&place| Ok(place as usize)))?;
         let only_ends = self.method == QuantileMethod::Linear && super::is_exact(&q_dtype);
         if self.method.is_discrete() || only_ends {
-            rows.partition(below.clone())?;
+            rows.partition(&[&below])?;
             return take(rows.values.t(), &below, 0);
         }
-        let above: Vec<usize> = below.iter().map(|&place| last.min(place + 1)).collect();
-        rows.partition([&*below, &*above].concat())?;
+        let above = try_collect(below.iter().map(|&place| Ok(last.min(place + 1))))?;
+        rows.partition(&[&below, &above])?;
         let (low, high) = (take(rows.values.t(), &below, 0)?, take(rows.values.t(), &above, 0)?);
         if q.number().is_some() {
             let share = places[0].fract();
@@ -226,12 +230,12 @@ impl<'a> Quantile<'a> {
         }
         let shares = if q_dtype.kind() == Kind::Object && self.method == QuantileMethod::Linear {
             // In their own arithmetic, fractions stay exact.
-            let whole: Array = below.iter().map(|&place| place as i64).collect();
+            let whole = asarray(&places)?.map(|place: f64| place as i64)?;
             crate::subtract(crate::multiply(q.to_array()?.ravel()?, last)?, whole)?
         } else {
             let precision =
                 if q_dtype.kind() == Kind::Float { q_dtype } else { DType::of::<f64>() };
-            places.iter().map(|place| place.fract()).collect::<Array>().astype(precision)?
+            asarray(&places)?.map(f64::fract)?.into_astype(precision)?
         };
         let shares = shares.into_expand_dims(1)?;
         between(&low, &high, &shares.to_arg()?, &crate::subtract(1, &shares)?.to_arg()?)
@@ -251,7 +255,10 @@ impl<'a> Quantile<'a> {
         let order = crate::argsort(&rows.values, 1)?;
         rows.values = take_along_axis(&rows.values, &order, 1)?;
         let weights = take_along_axis(weights, &order, 1)?;
-        let sums = weights.astype_with(DType::of::<f64>(), Order::C, Casting::Unsafe)?.cumsum(1)?;
+        let weights = weights.astype_with(DType::of::<f64>(), Order::C, Casting::Unsafe)?;
+        let sums = retry_on_overflow(weights.dtype(), &|| weights.cumsum(1), &|| {
+            crate::divide(&weights, magnitude(&weights, keepdims(1))?)?.cumsum(1)
+        })?;
 
         let shape = [order.shape()[0], fractions.len()];
         let mut places = try_vec(strida_layout::checked_size(&shape)?)?;
@@ -272,13 +279,4 @@ fn check_range(q: &ArrayRef, name: &str, most: f64) -> Result<()> {
         Some(bad) => Err(err!(Value, "{name} must be in the range [0, {most}], unlike {bad}")),
         None => Ok(()),
     }
-}
-
-/// The point `share` of the way from `low` to `high`, where `rest` is the remainder of the way.
-/// It is measured from the nearer end, so that both ends are exact.
-fn between(low: &ArrayRef, high: &ArrayRef, share: &Arg<'_>, rest: &Arg<'_>) -> Result<Array> {
-    let gap = crate::subtract(high, low)?;
-    let from_low = crate::add(low, crate::multiply(&gap, share)?)?;
-    let from_high = crate::subtract(high, crate::multiply(gap, rest)?)?;
-    crate::r#where(crate::less(share, 0.5)?, from_low, from_high)
 }

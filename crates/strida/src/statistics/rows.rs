@@ -3,6 +3,8 @@
 use strida_dtype::Kind;
 use strida_layout::Dims;
 
+use crate::array::try_vec;
+use crate::order::partition_at;
 use crate::{Array, ArrayRef, Axes, Casting, Result, copyto_with};
 
 /// A copy of an array, with one row for each result.
@@ -36,15 +38,17 @@ impl Rows {
         self.len() > 0 && (kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta))
     }
 
-    /// Puts the right values at `places`, and a missing value last if there is one.
-    pub(super) fn partition(&mut self, mut places: Vec<usize>) -> Result<()> {
+    /// Puts the right values at the places in `lists`, and a missing value last if there is one.
+    pub(super) fn partition(&mut self, lists: &[&[usize]]) -> Result<()> {
         if self.values.is_empty() {
             return Ok(());
         }
+        let mut places = try_vec(lists.iter().map(|list| list.len()).sum::<usize>() + 1)?;
+        places.extend(lists.iter().copied().flatten());
         places.extend(self.can_be_missing().then(|| self.len() - 1));
         places.sort_unstable();
         places.dedup();
-        self.values.partition(places, 1)
+        partition_at(&mut self.values, &places, 1)
     }
 
     /// Gives `results`, whose last axis goes over the rows, their missing values and their shape.

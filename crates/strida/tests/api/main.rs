@@ -11,6 +11,7 @@ mod fusion;
 mod generalized;
 mod indexing;
 mod indexing_numpy;
+mod intermediates;
 mod interop;
 mod layouts;
 mod methods;
