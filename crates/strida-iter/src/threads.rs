@@ -81,8 +81,8 @@ pub fn threads_for(nanoseconds: f32) -> usize {
 
 /// Covers `0..tasks` with calls of `work` on up to `threads` threads.
 ///
-/// The workers' floating-point flags are raised on the caller. If several ranges fail, the error is
-/// that of the first.
+/// The workers compute in the caller's floating-point mode, and their flags are raised on the
+/// caller. If several ranges fail, the error is that of the first.
 #[doc(hidden)]
 pub fn split(
     tasks: usize,

@@ -1,4 +1,4 @@
-//! Floating-point status flags: divide, overflow, underflow and invalid.
+//! Floating-point status flags (divide, overflow, underflow and invalid), and the threads' modes.
 //!
 //! Flags come from two places. The hardware sets its own, which are read only while someone
 //! [watches](Watch), because that costs about as much as a small call. Kernels [`raise`] the rest:
@@ -177,6 +177,39 @@ fn keep(counted: FpFlags) {
     raise(take_hardware() & counted);
 }
 
+/// How a thread rounds, and whether it flushes subnormal numbers to zero.
+///
+/// strida never chooses a mode. It only gives the threads that help a caller the caller's.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mode(u64);
+
+impl Mode {
+    /// This thread's mode.
+    pub fn current() -> Self {
+        Self(register::mode())
+    }
+
+    /// Runs `work` in this mode, and then restores the thread's own, even on a panic.
+    pub fn scope<R>(self, work: impl FnOnce() -> R) -> R {
+        struct Restore(Mode);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                self.0.install();
+            }
+        }
+        let _restore = Restore(Self::current());
+        self.install();
+        work()
+    }
+
+    fn install(self) {
+        if self != Self::current() {
+            register::set_mode(self.0);
+        }
+    }
+}
+
 /// Reads the hardware's flags and clears them. Writing the register is the slow part, so that
 /// happens only if a flag is set.
 #[inline]
@@ -207,8 +240,19 @@ mod register {
 
     pub(super) fn write(status: u64) {
         let status = status as u32;
-        // SAFETY: the value differs from the one just read in its status bits alone.
+        // SAFETY: the mode in the value is one that a thread of this process is running in.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const status, options(nostack)) };
+    }
+
+    /// All of MXCSR but its six status bits.
+    const MODE: u64 = !0x3f;
+
+    pub(super) fn mode() -> u64 {
+        read() & MODE
+    }
+
+    pub(super) fn set_mode(mode: u64) {
+        write(read() & !MODE | mode);
     }
 }
 
@@ -231,6 +275,18 @@ mod register {
         // SAFETY: the register holds status bits alone, and no modes.
         unsafe { asm!("msr fpsr, {}", in(reg) status, options(nostack)) };
     }
+
+    pub(super) fn mode() -> u64 {
+        let mode: u64;
+        // SAFETY: this only reads the control register.
+        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nostack, preserves_flags)) };
+        mode
+    }
+
+    pub(super) fn set_mode(mode: u64) {
+        // SAFETY: the mode is one that a thread of this process is running in.
+        unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack, preserves_flags)) };
+    }
 }
 
 /// Other targets, such as WebAssembly, report only what software raises.
@@ -243,4 +299,6 @@ mod register {
     }
 
     pub(super) fn write(_: u64) {}
+
+    pub(super) use {read as mode, write as set_mode};
 }

@@ -1,27 +1,42 @@
 //! Runs ranges of tasks on rayon's threads and the caller's.
+//!
+//! The caller posts its job on a board, asks the pool for helpers, and takes ranges itself. When
+//! none are left it takes the job down, which waits for the helpers that are at work on it. One that
+//! starts later finds the board empty.
+//!
+//! A rayon scope would not do. While that waits, its thread runs other jobs of the pool, and they
+//! would see the caller's error state and other thread-local settings, and set its flags.
 
+use std::any::Any;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use strida_dtype::{Error, Result};
-use strida_kernel::fp::{self, FpFlags, Watch};
+use strida_kernel::fp::{self, FpFlags, Mode, Watch};
 
 /// More ranges than threads, so that one that starts late just takes fewer.
 const RANGES_PER_THREAD: usize = 8;
 /// Going to sleep and being woken takes longer than the others' last ranges usually do.
 const SPINS_BEFORE_SLEEP: usize = 4000;
 
+thread_local! {
+    /// Cloned into each helper that this thread asks for, so its count says how many are pending.
+    static PENDING: Arc<()> = Arc::default();
+}
+
 struct Job<'a> {
     work: &'a (dyn Fn(Range<usize>) -> Result<()> + Sync),
     tasks: usize,
     step: usize,
     next: AtomicUsize,
-    helpers_left: AtomicUsize,
+    mode: Mode,
     watching: bool,
     flags: AtomicU8,
     failure: Mutex<Option<(usize, Error)>>,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 impl Job<'_> {
@@ -42,19 +57,48 @@ impl Job<'_> {
         }
     }
 
-    fn lead<'s>(&'s self, scope: &Scope<'s>) {
-        for _ in 0..self.helpers_left.load(Relaxed) {
-            scope.spawn(|_| {
-                let watch = Watch::start(self.watching);
-                self.take_ranges();
-                self.flags.fetch_or(watch.finish().bits(), Relaxed);
-                self.helpers_left.fetch_sub(1, Relaxed);
-            });
+    fn help(&self) {
+        let watch = Watch::start(self.watching);
+        let work = AssertUnwindSafe(|| self.mode.scope(|| self.take_ranges()));
+        if let Err(payload) = catch_unwind(work) {
+            *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+        }
+        self.flags.fetch_or(watch.finish().bits(), Relaxed);
+    }
+
+    /// Does the job with `helpers` threads of `pool`, or else of the pool that this thread is in.
+    fn lead(&self, helpers: usize, pool: Option<&ThreadPool>, pending: &Arc<()>) {
+        // SAFETY: helpers use the job only while they hold the board's lock. Dropping `board` takes
+        // the job down under that lock, before this returns or unwinds.
+        let job = unsafe { std::mem::transmute::<&Self, &'static Job<'static>>(self) };
+        let board = Board(Arc::new(RwLock::new(Some(job))));
+        for _ in 0..helpers {
+            let (board, pending) = (board.0.clone(), pending.clone());
+            let helper = move || {
+                drop(pending);
+                if let Ok(posted) = board.try_read() {
+                    posted.iter().for_each(|job| job.help());
+                }
+            };
+            match pool {
+                Some(pool) => pool.spawn(helper),
+                None => rayon::spawn(helper),
+            }
         }
         self.take_ranges();
-        (0..SPINS_BEFORE_SLEEP)
-            .take_while(|_| self.helpers_left.load(Relaxed) > 0)
-            .for_each(|_| std::hint::spin_loop());
+    }
+}
+
+/// Where helpers find a job, until this is dropped.
+struct Board(Arc<RwLock<Option<&'static Job<'static>>>>);
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        let soon = (0..SPINS_BEFORE_SLEEP).find_map(|_| {
+            std::hint::spin_loop();
+            self.0.try_write().ok()
+        });
+        *soon.unwrap_or_else(|| self.0.write().unwrap_or_else(PoisonError::into_inner)) = None;
     }
 }
 
@@ -71,7 +115,9 @@ pub(super) fn split(
         pool.as_ref().map_or(0, |pool| pool.current_num_threads())
     };
     let helpers = available.min(threads - 1);
-    if helpers == 0 {
+    // In a pool whose threads are all busy, helpers would pile up without end.
+    let pending = PENDING.try_with(Arc::clone).unwrap_or_default();
+    if helpers == 0 || Arc::strong_count(&pending) > 4 * super::MAX_THREADS {
         return work(0..tasks);
     }
     let job = Job {
@@ -79,14 +125,15 @@ pub(super) fn split(
         tasks,
         step: tasks.div_ceil(threads * RANGES_PER_THREAD),
         next: AtomicUsize::new(0),
-        helpers_left: AtomicUsize::new(helpers),
+        mode: Mode::current(),
         watching: fp::is_watching(),
         flags: AtomicU8::new(0),
         failure: Mutex::new(None),
+        panic: Mutex::new(None),
     };
-    match pool {
-        Some(pool) => pool.in_place_scope(|scope| job.lead(scope)),
-        None => rayon::in_place_scope(|scope| job.lead(scope)),
+    job.lead(helpers, pool.as_deref(), &pending);
+    if let Some(payload) = job.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        resume_unwind(payload);
     }
     fp::raise(FpFlags::from_bits(job.flags.into_inner()));
     job.failure

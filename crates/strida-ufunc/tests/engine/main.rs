@@ -1,6 +1,7 @@
 //! Tests of the engine under hard use, through loops made from closures.
 
 mod faulty;
+mod thread_state;
 mod threads;
 
 use strida_dtype::Result;
