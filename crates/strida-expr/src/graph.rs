@@ -75,7 +75,8 @@ enum Key<'a> {
     Operand(usize, &'a Layout, &'a DType),
     Number(Class, Option<i128>, [u64; 2]),
     Call(usize, Ids),
-    Cast(usize, DType),
+    /// With the alignment, in which equal dtypes may differ.
+    Cast(usize, DType, usize),
 }
 
 impl<'a> Graph<'a> {
@@ -251,12 +252,16 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// The value as a step that needs `dtype` can read it. A packed record equals the C struct with
+    /// the same fields, but is aligned for it only once it has been copied.
     fn as_dtype(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
-        if self.nodes[id].dtype == *dtype { Ok(id) } else { self.converted(id, dtype, name) }
+        let own = &self.nodes[id].dtype;
+        let suits = own == dtype && own.alignment() >= dtype.alignment();
+        if suits { Ok(id) } else { self.converted(id, dtype, name) }
     }
 
     fn converted(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
-        self.once(Key::Cast(id, dtype.clone()), |graph| {
+        self.once(Key::Cast(id, dtype.clone(), dtype.alignment()), |graph| {
             let Node { layout, dtype: own, .. } = &graph.nodes[id];
             let action = Action::Cast(Transfer::new((own, true), (dtype, true), layout.size())?);
             let output = (layout.like(own.itemsize(), dtype.itemsize(), Order::K)?, dtype.clone());

@@ -120,7 +120,9 @@ impl<'g> Program<'g> {
 
         let mut program = Self::default();
         let mut located: Vec<Option<Location>> = vec![None; graph.nodes.len()];
-        let mut free: FxHashMap<&DType, Vec<usize>> = FxHashMap::default();
+        // Equal dtypes may differ in alignment, and then cannot share a register.
+        let key = |dtype: &'g DType| (dtype, dtype.alignment());
+        let mut free: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for index in steps {
             let (step, mut operands) = (&graph.steps[index], SmallVec::new());
             for &id in &step.inputs {
@@ -129,7 +131,7 @@ impl<'g> Program<'g> {
             }
             for id in step.outputs.clone() {
                 let dtype = &graph.nodes[id].dtype;
-                let register = free.get_mut(dtype).and_then(Vec::pop).unwrap_or_else(|| {
+                let register = free.get_mut(&key(dtype)).and_then(Vec::pop).unwrap_or_else(|| {
                     program.registers.push(dtype);
                     program.registers.len() - 1
                 });
@@ -139,7 +141,7 @@ impl<'g> Program<'g> {
                 if last_reader[id] <= index
                     && let Some(Location::Register(register)) = located[id].take()
                 {
-                    free.entry(program.registers[register]).or_default().push(register);
+                    free.entry(key(program.registers[register])).or_default().push(register);
                 }
             }
             program.instructions.push(Instruction { step: index, operands });
