@@ -106,7 +106,7 @@ fn streams() -> Vec<Row> {
         }),
         Row::new(
             ("stream", "int64 // 7, 1e5"),
-            |data| Ok(vec![data.between(-1e12, 1e12, &[K100], "i8")?]),
+            |data| Ok(vec![data.between(-1e12, 1e12, &[K100], "int64")?]),
             "a // 7",
             |x| strida::floor_divide(&x[0], 7),
         )

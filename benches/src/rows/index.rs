@@ -8,7 +8,7 @@ use crate::data::Data;
 use crate::row::{Row, typed, view};
 
 fn positions(data: &mut Data, bound: usize, len: usize) -> strida::Result<Array> {
-    data.between(0.0, bound as f64, &[len], "i8")
+    data.between(0.0, bound as f64, &[len], "int64")
 }
 
 pub(super) fn masked(name: (&'static str, &str), len: usize, dtype: &'static str) -> Row {

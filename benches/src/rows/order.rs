@@ -47,7 +47,7 @@ pub(super) fn rows() -> Vec<Row> {
         sort("sort, 99991", (&[ODD], "f8", 1.0)),
         sort("sort, 1e6, float32", (&[M1], "f4", 1.0)),
         sort("sort, 99991, int32", (&[ODD], "i4", 1e9)),
-        sort("sort, 99991, int64", (&[ODD], "i8", 1e18)),
+        sort("sort, 99991, int64", (&[ODD], "int64", 1e18)),
         sort("sort, 99991, int16", (&[ODD], "i2", 3e4)),
         sort("sort, 1e6 of 19 values, int32", (&[M1], "i4", 10.0)),
         sort("sort, 20000 rows of 7", (&[20_000, 7], "f8", 1.0)),
@@ -79,17 +79,20 @@ pub(super) fn rows() -> Vec<Row> {
             |a| strida::argpartition(a, 50_000, -1)?.slice(strida::s![50_000..=50_000])?.copy(),
         ),
         uniform("unique, 99991", (&[ODD], "f8", 1.0), "np.unique(a)", |a| strida::unique(a)),
-        uniform("unique, 99991 of 199 values, int64", (&[ODD], "i8", 100.0), "np.unique(a)", |a| {
-            strida::unique(a)
-        }),
+        uniform(
+            "unique, 99991 of 199 values, int64",
+            (&[ODD], "int64", 100.0),
+            "np.unique(a)",
+            |a| strida::unique(a),
+        ),
         searchsorted("searchsorted, 99991 in 1e6", M1),
         searchsorted("searchsorted, 99991 in 100", 100),
         Row::new(
             ("variant", "isin, 99991 in 1000, int64"),
             |data| {
                 Ok(vec![
-                    data.between(0.0, 1e4, &[ODD], "i8")?,
-                    data.between(0.0, 1e4, &[1000], "i8")?,
+                    data.between(0.0, 1e4, &[ODD], "int64")?,
+                    data.between(0.0, 1e4, &[1000], "int64")?,
                 ])
             },
             "np.isin(a, b)",

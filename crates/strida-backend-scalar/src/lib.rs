@@ -14,6 +14,7 @@
 
 mod arg_reduce;
 mod bfloat16;
+mod long_double;
 mod matmul;
 mod numeric;
 mod promote;
@@ -45,6 +46,7 @@ pub fn install() {
 fn register() -> Result<()> {
     numeric::register()?;
     bfloat16::register(generated::numeric::LOOPS.iter().map(numeric::entry::Entry::op))?;
+    long_double::register()?;
     arg_reduce::register()?;
     matmul::register()?;
     time::register()?;

@@ -7,7 +7,8 @@
 //! - A family of dtypes with parameters implements [`Descriptor`].
 //! - Names, promotions and casting rules go into the [`Registry`].
 //!
-//! The built-in dtypes use these same traits and calls: [numbers](numeric_dtypes) and [`bf16`],
+//! The built-in dtypes use these same traits and calls: [numbers](numeric_dtypes), [`bf16`],
+//! [`LongDouble`],
 //! [strings](DType::unicode), [dates](time), [raw bytes](DType::void) and [records](RecordBuilder).
 //!
 //! ```
@@ -45,8 +46,10 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 #[doc(hidden)]
-pub use builtin::{FieldType, bf16_from_f64, f16_from_f64, struct_dtype, struct_field};
-pub use builtin::{RecordBuilder, c64, c128, numeric_dtypes};
+pub use builtin::{
+    Extended, FieldType, Soft, bf16_from_f64, f16_from_f64, struct_dtype, struct_field,
+};
+pub use builtin::{LongDouble, RecordBuilder, c64, c128, numeric_dtypes};
 pub use casting::{CastKey, Casting, can_cast, cast_safety};
 #[doc(hidden)]
 pub use casting::{check_cast, find_cast_rule};

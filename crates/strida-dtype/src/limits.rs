@@ -1,8 +1,11 @@
 //! The ranges and precisions of numeric dtypes.
 
-use crate::{DType, Result, err};
+use crate::{DType, Element, LongDouble, Result, err};
 
 /// The limits of a binary floating-point format, under the names that `numpy.finfo` gives them.
+///
+/// Values are given as the nearest `f64`. The range of a [`LongDouble`] may be beyond that, so it
+/// has its own `MAX` and `MIN_POSITIVE`.
 ///
 /// ```
 /// use strida_dtype::{DType, finfo};
@@ -15,6 +18,7 @@ use crate::{DType, Result, err};
 pub struct FloatInfo {
     nexp: u8,
     nmant: u8,
+    bits: u8,
 }
 
 impl FloatInfo {
@@ -24,17 +28,24 @@ impl FloatInfo {
     pub const SINGLE: Self = Self::ieee::<8, 23>();
     /// The format of float64.
     pub const DOUBLE: Self = Self::ieee::<11, 52>();
+    /// The format of longdouble on this platform.
+    pub const LONG_DOUBLE: Self = LongDouble::FLOAT_INFO.unwrap();
+
+    /// A format with 15 bits of exponent that takes `bits` in memory.
+    pub(crate) const fn extended(nmant: u8, bits: u8) -> Self {
+        Self { nexp: 15, nmant, bits }
+    }
 
     /// A format in the manner of IEEE 754, with a sign and the given numbers of exponent and stored
     /// mantissa bits. Neither may exceed float64's.
     pub const fn ieee<const EXPONENT: u8, const MANTISSA: u8>() -> Self {
         const { assert!(2 <= EXPONENT && EXPONENT <= 11 && 1 <= MANTISSA && MANTISSA <= 52) };
-        Self { nexp: EXPONENT, nmant: MANTISSA }
+        Self { nexp: EXPONENT, nmant: MANTISSA, bits: 1 + EXPONENT + MANTISSA }
     }
 
-    /// The number of bits in all.
+    /// The number of bits in all, with any padding.
     pub fn bits(self) -> u32 {
-        1 + self.nexp() + self.nmant()
+        self.bits.into()
     }
 
     /// The number of bits in the exponent.
@@ -89,20 +100,20 @@ impl FloatInfo {
 
     /// The number of decimal digits that can be relied on.
     pub fn precision(self) -> u32 {
-        (1_u64 << self.nmant).ilog10()
+        (1_u128 << self.nmant).ilog10()
     }
 
     /// Ten to the power of minus the [precision](Self::precision), rounded to this format.
     pub fn resolution(self) -> f64 {
-        let exact = 1.0 / 10_u64.pow(self.precision()) as f64;
+        let exact = 1.0 / 10_u128.pow(self.precision()) as f64;
         let gap = power_of_two((exact.log2().floor() as i32).max(self.minexp())) * self.eps();
         (exact / gap).round_ties_even() * gap
     }
 }
 
-/// Exact for normal results, which `powi` does not promise.
+/// Exact for normal results, which `powi` does not promise. Others are zero or infinite.
 fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
+    f64::from_bits(((exponent + 1023).clamp(0, 2047) as u64) << 52)
 }
 
 /// The range of an integer dtype, as `numpy.iinfo`.

@@ -101,7 +101,7 @@ impl Registry {
     }
 
     pub(crate) fn parse_with_parameters(&self, text: &str) -> Option<Result<DType>> {
-        // Parsers run outside the lock, since a record's parser reads its fields' dtypes.
+        // Parsers run outside the lock, since one may read other dtypes.
         let parsers = self.parsers.read().unwrap_or_else(PoisonError::into_inner).clone();
         parsers.iter().find_map(|parser| parser(text))
     }

@@ -170,7 +170,8 @@ fn _arange<'py>(
         );
     }
     let dtype = wanted.map_or_else(|| strida::result_type(&dtypes, []), Ok)?;
-    if dtype.kind() == Kind::Object {
+    // A longdouble is no `Number`, so such bounds are stepped through as objects are.
+    if dtype.kind() == Kind::Object || dtypes.iter().any(strida_dtype::Extended::is_part_of) {
         let range = glue!(py, _objects.arange)?.call1((start, stop, step))?;
         return array_as(&range, Some(&dtype));
     }

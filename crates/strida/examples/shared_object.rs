@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     // A loop that is not declared reorderable folds from the left.
     assert_eq!(a.sum(0)?.to_string(), "bananana");
     assert_eq!(ADD.accumulate(&picked).run()?.to_string(), "[na naba nabana]");
-    assert_eq!((&picked * array![1_u8, 2, 3]).astype("i8")?.to_vec::<i64>()?, [2, 4, 6]);
+    assert_eq!((&picked * array![1_u8, 2, 3]).astype("int64")?.to_vec::<i64>()?, [2, 4, 6]);
     assert_eq!((picked.lazy() + &picked).min(0)?.to_string(), "baba");
     assert_eq!(strida::unique(&a)?.to_string(), "[ba na]");
 

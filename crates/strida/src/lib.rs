@@ -80,8 +80,8 @@ pub use series::*;
 pub use shape::*;
 pub use statistics::*;
 pub use strida_dtype::{
-    Casting, Complex, DType, Element, Error, ErrorKind, Number, Result, Scalar, bf16, c64, c128,
-    can_cast, f16, promote_types, record, result_type,
+    Casting, Complex, DType, Element, Error, ErrorKind, LongDouble, Number, Result, Scalar, bf16,
+    c64, c128, can_cast, f16, promote_types, record, result_type,
 };
 pub use strida_iter::threads::{num_threads, set_num_threads};
 pub use strida_iter::{buffer_size, set_buffer_size};

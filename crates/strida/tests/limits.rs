@@ -45,7 +45,7 @@ fn assert_too_many(len: usize) -> Result<()> {
         strida::arange(0, len as i64, 1),
         strida::arange(0.0, 1.0, 1.0 / len as f64),
         strida::linspace(0.0, 1.0, len),
-        strida::indices([len], "i8"),
+        strida::indices([len], "int64"),
         strida::tri((len, 1), 0, "f8"),
         strida::repeat(&pair, len as i64, 0),
         strida::repeat(&pair, array![1, len as i64], 0),

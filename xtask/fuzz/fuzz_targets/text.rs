@@ -8,7 +8,7 @@ use strida_io::{LoadTxtOptions, read_txt};
 use strida_iter::Items;
 
 const DTYPES: [&str; 12] =
-    ["f8", "f4", "i1", "u8", "?", "c16", "U", "S3", "M8", "m8[s]", "i4,U2,f8", "(2,)i2,S"];
+    ["f8", "f4", "i1", "uint64", "?", "c16", "U", "S3", "M8", "m8[s]", "i4,U2,f8", "(2,)i2,S"];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let [dtype, low, high, text @ ..] = bytes else { return };

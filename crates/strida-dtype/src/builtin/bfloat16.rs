@@ -8,7 +8,6 @@ use half::bf16;
 use crate::text::{parse_float, write_float};
 use crate::{
     CastKey, Casting, DType, Element, FloatInfo, Kind, Number, Registry, Result, StorageOf,
-    numeric_dtypes,
 };
 
 const FORMAT: FloatInfo = FloatInfo::ieee::<8, 7>();
@@ -21,7 +20,7 @@ impl Element for bf16 {
     const TEXT_WIDTH: Option<usize> = f32::TEXT_WIDTH;
 
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        write_float(self.to_f64(), FORMAT, out)
+        write_float(self.to_f64().into(), FORMAT, out)
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -55,7 +54,7 @@ pub fn bf16_from_f64(x: f64) -> bf16 {
 }
 
 pub(super) fn register(registry: &Registry) -> Result<()> {
-    let (own, dtypes) = (DType::of::<bf16>(), numeric_dtypes());
+    let (own, dtypes) = (DType::of::<bf16>(), super::rules::numbers());
     registry.add_name(bf16::NAME, own.clone())?;
     // Beside other dtypes it stands where float16 does, but neither of the two holds the other.
     let half = DType::of::<half::f16>();

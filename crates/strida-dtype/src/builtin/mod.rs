@@ -1,6 +1,7 @@
 //! The dtypes that NumPy has, written against the same traits and registry as anybody's.
 
 mod bfloat16;
+mod long_double;
 mod numbers;
 mod raw;
 mod record;
@@ -9,7 +10,9 @@ mod strings;
 mod times;
 
 pub use bfloat16::bf16_from_f64;
+pub use long_double::{Extended, LongDouble, Soft};
 pub use numbers::{c64, c128, f16_from_f64, numeric_dtypes};
+pub(crate) use record::comma;
 pub use record::{FieldType, RecordBuilder, struct_dtype, struct_field};
 
 use crate::{Registry, Result};

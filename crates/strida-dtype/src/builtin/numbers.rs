@@ -119,18 +119,18 @@ integer! {
 }
 
 macro_rules! float {
-    ($($ty:ty: $name:literal, $code:literal, $format:ident, $narrow:expr;)+) => {$(
+    ($($ty:ty: $name:literal, $code:literal, $format:ident, $narrow:expr, $read:expr;)+) => {$(
         impl Element for $ty {
             numeric!($name, $code, Float);
             const STORAGE: StorageOf<Self> = StorageOf::numbers::<Self>();
             const FLOAT_INFO: Option<FloatInfo> = Some(FloatInfo::$format);
 
             fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-                write_float((*self).into(), FloatInfo::$format, out)
+                write_float(f64::from(*self).into(), FloatInfo::$format, out)
             }
 
             fn parse(text: &str) -> Result<Self> {
-                parse_float(text, $name).map($narrow)
+                parse_float(text, $name).map($read)
             }
 
             fn compare(&self, other: &Self) -> Option<Ordering> {
@@ -148,10 +148,11 @@ macro_rules! float {
     )+};
 }
 
+// Text is read straight into a float32: by way of float64, `7.038531e-26` would be rounded twice.
 float! {
-    f16: "float16", "f2", HALF, f16_from_f64;
-    f32: "float32", "f4", SINGLE, |x| x as f32;
-    f64: "float64", "f8", DOUBLE, |x| x;
+    f16: "float16", "f2", HALF, f16_from_f64, f16_from_f64;
+    f32: "float32", "f4", SINGLE, |x| x as f32, |x| x;
+    f64: "float64", "f8", DOUBLE, |x| x, |x| x;
 }
 
 macro_rules! complex {
@@ -162,11 +163,11 @@ macro_rules! complex {
             const FLOAT_INFO: Option<FloatInfo> = Some(FloatInfo::$format);
 
             fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-                write_complex(Number::from(*self).to_complex(), FloatInfo::$format, out)
+                write_complex([self.re, self.im].map(|x| f64::from(x).into()), FloatInfo::$format, out)
             }
 
             fn parse(text: &str) -> Result<Self> {
-                Self::from_number(parse_complex(text, $name)?.into())
+                parse_complex(text, $name)
             }
 
             fn compare(&self, other: &Self) -> Option<Ordering> {
@@ -223,7 +224,7 @@ fn integer_from<T: Element + TryFrom<i128>>(number: Number) -> Result<T> {
         .map_err(|_| err!(Overflow, "the number {number} is out of bounds for {}", T::NAME))
 }
 
-fn not_real(number: Number, name: &str) -> crate::Error {
+pub(super) fn not_real(number: Number, name: &str) -> crate::Error {
     err!(DType, "cannot convert the complex number {number} to {name}; take its real part first")
 }
 

@@ -1,9 +1,12 @@
 //! The names, casting rules and promotions of the numeric dtypes.
 
-use crate::{CastKey, Casting, Class, DType, Kind, Registry, Result, numeric_dtypes};
+use crate::{
+    CastKey, Casting, Class, Complex, DType, Extended, Kind, LongDouble, Registry, Result,
+    numeric_dtypes,
+};
 
-/// NumPy's letters and C-flavoured names, in the order of [`numeric_dtypes`], on a 64-bit Unix.
-const ALIASES: [&str; 14] = [
+/// NumPy's letters and C-flavoured names, in the order of [`numbers`], on a 64-bit Unix.
+const ALIASES: [&str; 16] = [
     "? bool_",
     "b byte",
     "B ubyte",
@@ -18,13 +21,26 @@ const ALIASES: [&str; 14] = [
     "d float double",
     "F csingle",
     "D complex cdouble",
+    "",
+    "",
 ];
 
+/// NumPy's numeric dtypes, in the order in which promotion tries them.
+pub(super) fn numbers() -> Vec<DType> {
+    numeric_dtypes().into_iter().chain(Extended::dtypes().into_iter().flatten()).collect()
+}
+
 pub(super) fn register(registry: &Registry) -> Result<()> {
-    let dtypes = numeric_dtypes();
+    for name in ["g", "longdouble"] {
+        registry.add_name(name, DType::of::<LongDouble>())?;
+    }
+    for name in ["G", "clongdouble"] {
+        registry.add_name(name, DType::of::<Complex<LongDouble>>())?;
+    }
+    let dtypes = numbers();
     for (index, (a, aliases)) in dtypes.iter().zip(ALIASES).enumerate() {
         let (name, type_str) = (a.name(), a.type_str());
-        for name in aliases.split(' ').chain([&name, &type_str[1..]]) {
+        for name in aliases.split_whitespace().chain([&name, &type_str[1..]]) {
             registry.add_name(name, a.clone())?;
         }
         for b in dtypes.iter().filter(|&b| b != a) {
@@ -39,8 +55,8 @@ pub(super) fn register(registry: &Registry) -> Result<()> {
 }
 
 pub(super) fn common(a: &DType, b: &DType) -> Class {
-    let common = numeric_dtypes().into_iter().find(|to| is_safe(a, to) && is_safe(b, to));
-    common.expect("complex128 holds all").class()
+    let common = numbers().into_iter().find(|to| is_safe(a, to) && is_safe(b, to));
+    common.expect("the widest complex dtype holds all").class()
 }
 
 pub(super) fn safety(from: &DType, to: &DType) -> Casting {

@@ -6,7 +6,7 @@ use std::fmt;
 use crate::text::write_bytes_literal;
 use crate::{
     CastKey, Casting, Class, DType, Descriptor, Item, ItemMut, Kind, Number, Registry, Result,
-    Storage, ensure, err, numeric_dtypes,
+    Storage, ensure, err,
 };
 
 /// The width given to a dtype that does not state how long its text can be.
@@ -128,7 +128,9 @@ impl<const UNIT: usize> Text<UNIT> {
             let own_rule = matches!(to.kind(), Kind::Void | Kind::Object);
             (!own_rule && to.string_len().is_none()).then_some(Casting::Unsafe)
         })?;
-        numeric_dtypes().iter().try_for_each(|n| registry.add_promotion(n.class(), class, class))
+        super::rules::numbers()
+            .iter()
+            .try_for_each(|n| registry.add_promotion(n.class(), class, class))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::text::parse_integer;
 use crate::time::{BaseUnit, CivilTime, NAT, TimeUnit, parse_datetime, write_datetime};
 use crate::{
     CastKey, Casting, Class, DType, Descriptor, Element, Item, ItemMut, Kind, Number, Registry,
-    Result, Storage, ensure, numeric_dtypes,
+    Result, Storage, ensure,
 };
 
 /// A count of ticks: since 1970 if `DATE`, and otherwise a duration.
@@ -58,7 +58,7 @@ impl<const DATE: bool> Time<DATE> {
         registry.add_cast_rule(CastKey::Between(class, class), |from, to| {
             Some(from.time_unit()?.safety(to.time_unit()?, Self::kind()))
         })?;
-        for number in numeric_dtypes() {
+        for number in super::rules::numbers() {
             let safety = match number.kind() {
                 Kind::UInt if !DATE && number.itemsize() == 8 => Casting::SameKind,
                 Kind::Bool | Kind::Int | Kind::UInt if !DATE => Casting::Safe,

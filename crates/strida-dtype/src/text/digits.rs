@@ -6,7 +6,9 @@
 //! `f64` only, and breaks ties upward where NumPy takes the even digit.
 
 use std::cmp::Ordering;
+use std::f64::consts::LOG10_2;
 
+use super::Decoded;
 use super::natural::Natural;
 use crate::FloatInfo;
 
@@ -28,21 +30,21 @@ pub(super) struct Digits {
 }
 
 /// `value / scale` is what remains to be written, in units of the next digit.
-struct Remainder {
-    value: Natural,
-    scale: Natural,
-    below: Natural,
-    above: Natural,
+struct Remainder<const LIMBS: usize> {
+    value: Natural<LIMBS>,
+    scale: Natural<LIMBS>,
+    below: Natural<LIMBS>,
+    above: Natural<LIMBS>,
     /// Reading rounds half to even, so an even float owns its midpoints.
     owns_midpoints: bool,
 }
 
-impl Remainder {
-    fn new(x: f64, format: FloatInfo) -> Self {
-        let (mantissa, exponent, _) = num_traits::Float::integer_decode(x);
-        let top = i32::from(exponent) + mantissa.ilog2() as i32;
+impl<const LIMBS: usize> Remainder<LIMBS> {
+    fn new(x: Decoded, format: FloatInfo) -> Self {
+        let Decoded { mantissa, exponent, .. } = x;
+        let top = exponent + mantissa.ilog2() as i32;
         let last = top.max(format.minexp()) - format.nmant() as i32;
-        let mantissa = mantissa.unbounded_shr((last - i32::from(exponent)).max(0) as u32);
+        let mantissa = mantissa.unbounded_shr((last - exponent).max(0) as u32);
         // Just below a power of two, floats are twice as dense.
         let lopsided = mantissa.is_power_of_two() && top > format.minexp();
         let (up, down) = (last.max(0) as u32, (-last).max(0) as u32);
@@ -75,17 +77,24 @@ impl Remainder {
     }
 }
 
-/// The digits of the finite, non-negative `x`, which is a value of `format`.
-pub(super) fn digits(x: f64, format: FloatInfo, cutoff: Cutoff) -> Digits {
-    if x == 0.0 {
+/// The digits of the finite `x`, which is a value of `format`.
+pub(super) fn digits(x: Decoded, format: FloatInfo, cutoff: Cutoff) -> Digits {
+    // Room for 2^1076 or 2^16496, and the few decimal places by which the fractions can exceed it.
+    let is_narrow = format.nexp() <= FloatInfo::DOUBLE.nexp();
+    if is_narrow { generate::<20>(x, format, cutoff) } else { generate::<264>(x, format, cutoff) }
+}
+
+fn generate<const LIMBS: usize>(x: Decoded, format: FloatInfo, cutoff: Cutoff) -> Digits {
+    if x.near() == 0.0 {
         return Digits { text: "0".into(), exponent: 0 };
     }
     let places = |count: usize| i64::from(i32::try_from(count).unwrap_or(i32::MAX));
     // This is the first digit's place or the one above it.
-    let mut exponent = (x.log10() + 1e-9).floor() as i64;
+    let logarithm = (x.mantissa as f64).log10() + f64::from(x.exponent) * LOG10_2;
+    let mut exponent = (logarithm + 1e-9).floor() as i64;
     let lowest = cutoff.most.filter(|_| cutoff.fractional).map_or(i64::MIN, |most| -places(most));
     exponent = exponent.max(lowest);
-    let mut rest = Remainder::new(x, format);
+    let mut rest = Remainder::<LIMBS>::new(x, format);
     rest.times_power_of_ten(-exponent, cutoff.unique);
     if exponent > lowest && rest.value.compare(&rest.scale).is_lt() {
         rest.times_power_of_ten(1, cutoff.unique);

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::Decoded;
 use super::digits::{Cutoff, Digits, digits};
-use crate::{FloatInfo, c128};
+use crate::FloatInfo;
 
 /// What to do with trailing zeros and a trailing decimal point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub enum Trim {
 
 /// The options of NumPy's `format_float_positional` and `format_float_scientific`.
 ///
-/// Values are passed as `f64`, with the [`FloatInfo`] of the dtype that they came from.
+/// Values are passed with the [`FloatInfo`] of the dtype that they came from.
 #[derive(Clone, Copy, Debug)]
 pub struct FloatStyle {
     /// The most digits to write.
@@ -62,8 +63,8 @@ impl Default for FloatStyle {
 
 impl FloatStyle {
     /// `x` with no exponent, such as `123.45`.
-    pub fn positional(&self, x: f64, format: FloatInfo) -> String {
-        if !x.is_finite() {
+    pub fn positional(&self, x: Decoded, format: FloatInfo) -> String {
+        if !x.near().is_finite() {
             return self.non_finite(x);
         }
         let Digits { mut text, exponent } = self.digits(x, format, self.fractional, 0);
@@ -82,8 +83,8 @@ impl FloatStyle {
     }
 
     /// `x` with one digit before the point and an exponent, such as `1.2345e+02`.
-    pub fn scientific(&self, x: f64, format: FloatInfo) -> String {
-        if !x.is_finite() {
+    pub fn scientific(&self, x: Decoded, format: FloatInfo) -> String {
+        if !x.near().is_finite() {
             return self.non_finite(x);
         }
         let Digits { text, exponent } = self.digits(x, format, false, 1);
@@ -95,14 +96,19 @@ impl FloatStyle {
         text
     }
 
-    fn digits(&self, x: f64, format: FloatInfo, fractional: bool, extra: usize) -> Digits {
+    fn digits(&self, x: Decoded, format: FloatInfo, fractional: bool, extra: usize) -> Digits {
         let more = |count: Option<usize>| count.map(|count| count.saturating_add(extra));
         let (least, most) = (more(self.min_digits), more(self.precision));
-        digits(x.abs(), format, Cutoff { unique: self.unique, fractional, least, most })
+        digits(x, format, Cutoff { unique: self.unique, fractional, least, most })
     }
 
     /// Joins the parts, and also returns the number of digits after the point.
-    fn assemble(&self, x: f64, (whole, fraction): (&str, &str), counted: usize) -> (String, usize) {
+    fn assemble(
+        &self,
+        x: Decoded,
+        (whole, fraction): (&str, &str),
+        counted: usize,
+    ) -> (String, usize) {
         let sign = self.sign_of(x);
         let mut text = String::with_capacity(32);
         pad(&mut text, ' ', self.pad_left.saturating_sub(sign.len() + whole.len()));
@@ -124,22 +130,22 @@ impl FloatStyle {
         (text, fraction)
     }
 
-    fn sign_of(&self, x: f64) -> &'static str {
-        match (x.is_sign_negative(), self.sign) {
+    fn sign_of(&self, x: Decoded) -> &'static str {
+        match (x.near().is_sign_negative(), self.sign) {
             (true, _) => "-",
             (false, true) => "+",
             (false, false) => "",
         }
     }
 
-    fn non_finite(&self, x: f64) -> String {
-        if x.is_nan() { "nan".into() } else { format!("{}inf", self.sign_of(x)) }
+    fn non_finite(&self, x: Decoded) -> String {
+        if x.near().is_nan() { "nan".into() } else { format!("{}inf", self.sign_of(x)) }
     }
 
     /// Positional while the dtype's precision covers every digit before the point.
-    fn scalar(self, x: f64, format: FloatInfo) -> String {
-        let places = if format.bits() == 64 { 16 } else { format.precision().max(3) };
-        if x == 0.0 || (1e-4..10_u64.pow(places) as f64).contains(&x.abs()) {
+    fn scalar(self, x: Decoded, format: FloatInfo) -> String {
+        let places = if format.bits() >= 64 { 16 } else { format.precision().max(3) };
+        if x.near() == 0.0 || (1e-4..10_u64.pow(places) as f64).contains(&x.near().abs()) {
             self.positional(x, format)
         } else {
             Self { trim: Trim::Point, ..self }.scientific(x, format)
@@ -152,19 +158,23 @@ fn pad(text: &mut String, fill: char, width: usize) {
 }
 
 /// Writes a float as NumPy's `str` of a scalar does.
-pub fn write_float(x: f64, format: FloatInfo, out: &mut dyn Write) -> fmt::Result {
+pub fn write_float(x: Decoded, format: FloatInfo, out: &mut dyn Write) -> fmt::Result {
     out.write_str(
         &FloatStyle { trim: Trim::LeaveOneZero, ..FloatStyle::default() }.scalar(x, format),
     )
 }
 
 /// Writes a complex number as NumPy's `str` of a scalar does.
-pub fn write_complex(z: c128, format: FloatInfo, out: &mut dyn Write) -> fmt::Result {
+pub fn write_complex(
+    [re, im]: [Decoded; 2],
+    format: FloatInfo,
+    out: &mut dyn Write,
+) -> fmt::Result {
     let style = FloatStyle { trim: Trim::Point, ..FloatStyle::default() };
-    if z.re.to_bits() == 0 {
-        return write!(out, "{}j", style.scalar(z.im, format));
+    if re.near().to_bits() == 0 {
+        return write!(out, "{}j", style.scalar(im, format));
     }
-    let plus = if z.im.is_nan() { "+" } else { "" };
-    let imaginary = FloatStyle { sign: true, ..style }.scalar(z.im, format);
-    write!(out, "({}{plus}{imaginary}j)", style.scalar(z.re, format))
+    let plus = if im.near().is_nan() { "+" } else { "" };
+    let imaginary = FloatStyle { sign: true, ..style }.scalar(im, format);
+    write!(out, "({}{plus}{imaginary}j)", style.scalar(re, format))
 }

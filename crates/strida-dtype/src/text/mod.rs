@@ -1,11 +1,13 @@
 //! Numbers and strings to and from text, spelled as NumPy and Python spell them.
 
+mod decoded;
 mod digits;
 mod float;
 mod literal;
 mod natural;
 mod number;
 
+pub use decoded::Decoded;
 pub use float::{FloatStyle, Trim, write_complex, write_float};
 pub(crate) use literal::write_bytes_literal;
 pub use literal::{quoted, write_literal};

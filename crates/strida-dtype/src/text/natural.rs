@@ -1,25 +1,23 @@
-//! Just enough big-integer arithmetic to generate the digits of any `f64`.
+//! Just enough big-integer arithmetic to generate the digits of any float.
 
 use std::cmp::Ordering;
 
-/// Room for 2^1076 and the few decimal places by which digit generation can exceed it.
-const LIMBS: usize = 20;
-
 /// An unsigned integer, least significant limb first. Limbs from `len` on are zero.
 #[derive(Clone)]
-pub(super) struct Natural {
+pub(super) struct Natural<const LIMBS: usize> {
     limbs: [u64; LIMBS],
     len: usize,
 }
 
-impl Natural {
+impl<const LIMBS: usize> Natural<LIMBS> {
     /// `value` times two to the power `shift`.
-    pub(super) fn shifted(value: u64, shift: u32) -> Self {
-        let (index, wide) = (shift as usize / 64, u128::from(value) << (shift % 64));
+    pub(super) fn shifted(value: u128, shift: u32) -> Self {
+        let (index, within) = (shift as usize / 64, shift % 64);
         let mut limbs = [0; LIMBS];
-        limbs[index] = wide as u64;
-        limbs[index + 1] = (wide >> 64) as u64;
-        let mut natural = Self { limbs, len: index + 2 };
+        limbs[index] = (value << within) as u64;
+        limbs[index + 1] = (value << within >> 64) as u64;
+        limbs[index + 2] = value.unbounded_shr(128 - within) as u64;
+        let mut natural = Self { limbs, len: index + 3 };
         natural.trim();
         natural
     }

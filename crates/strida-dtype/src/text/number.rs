@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+use std::str::FromStr;
 
-use crate::{Error, Result, c128, err};
+use crate::{Complex, Error, Result, err};
 
 /// Reads a decimal integer for the dtype `name`.
 pub(crate) fn parse_integer<T: TryFrom<i128>>(text: &str, name: &str) -> Result<T> {
@@ -19,30 +20,31 @@ pub(crate) fn parse_integer<T: TryFrom<i128>>(text: &str, name: &str) -> Result<
 }
 
 /// Reads a real number for the dtype `name`. One that is too large gives infinity.
-pub(crate) fn parse_float(text: &str, name: &str) -> Result<f64> {
+pub(crate) fn parse_float<T: FromStr>(text: &str, name: &str) -> Result<T> {
     bare(text).and_then(|bare| bare.parse().ok()).ok_or_else(|| unreadable(text, name, "-1.5e3"))
 }
 
 /// Reads a complex number for the dtype `name`.
-pub(crate) fn parse_complex(text: &str, name: &str) -> Result<c128> {
+pub(crate) fn parse_complex<T: FromStr>(text: &str, name: &str) -> Result<Complex<T>> {
     let inner = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
     let z = bare(inner.unwrap_or(text)).and_then(|bare| complex(&bare));
     z.ok_or_else(|| unreadable(text, name, "1.5-2j"))
 }
 
-fn complex(text: &str) -> Option<c128> {
+fn complex<T: FromStr>(text: &str) -> Option<Complex<T>> {
+    let read = |re: &str, im: &str| Some(Complex::new(re.parse().ok()?, im.parse().ok()?));
     let Some(parts) = text.strip_suffix(['j', 'J']) else {
-        return text.parse::<f64>().ok().map(c128::from);
+        return read(text, "0");
     };
     let signs = parts.rmatch_indices(['+', '-']).map(|(at, _)| parts.split_at(at));
     let (real, imaginary) =
         { signs }.find(|(real, _)| !real.ends_with(['e', 'E'])).unwrap_or(("", parts));
     let im = match imaginary {
-        "" | "+" => 1.0,
-        "-" => -1.0,
-        digits => digits.parse().ok()?,
+        "" | "+" => "1",
+        "-" => "-1",
+        digits => digits,
     };
-    Some(c128::new(if real.is_empty() { 0.0 } else { real.parse().ok()? }, im))
+    read(if real.is_empty() { "0" } else { real }, im)
 }
 
 /// Removes surrounding space, and underscores, each of which must stand between two digits.

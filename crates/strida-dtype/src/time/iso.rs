@@ -1,10 +1,9 @@
 //! Datetimes as ISO 8601 text.
 
 use std::fmt;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::unit::SECOND;
-use super::{BaseUnit, CivilTime};
+use super::{BaseUnit, CivilTime, clock};
 use crate::{Result, ensure, err};
 
 /// Writes as much of `time` as `unit` resolves.
@@ -49,7 +48,8 @@ impl fmt::Display for CivilTime {
 
 /// Reads ISO 8601 text, and finds the unit of its last part. NaT and the empty text give `None`.
 ///
-/// A time with a zone is converted to UTC. `now` and `today` read the clock, in UTC as well.
+/// A time with a zone is converted to UTC. `now` reads the clock, in UTC as well, and `today`
+/// is the local date.
 ///
 /// ```
 /// use strida_dtype::time::{BaseUnit, parse_datetime};
@@ -62,20 +62,13 @@ pub fn parse_datetime(text: &str) -> Result<Option<(CivilTime, BaseUnit)>> {
     let is = |word| text.eq_ignore_ascii_case(word);
     let parsed = match () {
         () if is("") || is("nat") => return Ok(None),
-        () if is("now") => now().map(|now| (now, BaseUnit::Second)),
-        () if is("today") => now().and_then(|now| Ok((now.at(0, 0, 0, 0)?, BaseUnit::Day))),
+        () if is("now") => clock::now().map(|now| (now, BaseUnit::Second)),
+        () if is("today") => clock::today().map(|today| (today, BaseUnit::Day)),
         () => Reader { rest: text.trim_ascii_start(), unit: BaseUnit::Year }.datetime(),
     };
     parsed
         .map(Some)
         .map_err(|error| error.context(format_args!("cannot read {text:?} as a datetime")))
-}
-
-fn now() -> Result<CivilTime> {
-    let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
-    ensure!(has_clock, Unsupported, "this platform has no clock");
-    let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).map_err(crate::Error::other)?;
-    CivilTime::from_ticks(elapsed.as_secs() as i64, BaseUnit::Second)
 }
 
 /// The text that is left, and the unit of the last part that was read.

@@ -14,6 +14,7 @@
 //! ```
 
 mod calendar;
+mod clock;
 mod iso;
 mod rescale;
 mod unit;

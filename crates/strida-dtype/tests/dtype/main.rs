@@ -27,7 +27,7 @@ fn fixture(name: &str) -> Vec<Vec<&'static str>> {
 }
 
 fn dtype(text: &str) -> DType {
-    text.parse().unwrap()
+    DType::parse_numpy(text).unwrap()
 }
 
 /// A result as fixtures spell it.

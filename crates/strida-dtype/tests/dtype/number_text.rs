@@ -37,7 +37,7 @@ fn float_styles_match_numpy() {
             pad_right: row[9].parse().ok(),
             exp_digits: row[10].parse().unwrap(),
         };
-        let (x, format) = (row[1].parse().unwrap(), finfo(&dtype(row[0])).unwrap());
+        let (x, format) = (row[1].parse::<f64>().unwrap().into(), finfo(&dtype(row[0])).unwrap());
         [(style.positional(x, format), row[11]), (style.scientific(x, format), row[12])]
             .map(|(ours, numpy)| (row[..11].join(" "), ours, numpy))
     }));
@@ -56,7 +56,7 @@ fn long_precisions_give_the_exact_value() {
         let exact = FloatStyle { precision: Some(1100), unique: false, ..FloatStyle::default() };
         let padded = FloatStyle { min_digits: Some(1100), ..FloatStyle::default() };
         for style in [exact, padded] {
-            assert_eq!(style.positional(x, FloatInfo::DOUBLE), format!("{x:.1100}"));
+            assert_eq!(style.positional(x.into(), FloatInfo::DOUBLE), format!("{x:.1100}"));
         }
     }
 }

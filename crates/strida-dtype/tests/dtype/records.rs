@@ -34,7 +34,7 @@ fn bad_layouts_are_errors() {
         one().itemsize(3),
         one().aligned(true).itemsize(6),
         one().aligned(true).field_at("b", dtype("i4"), 5),
-        one().field_at("b", dtype("i4"), usize::MAX).field("c", dtype("i8")),
+        one().field_at("b", dtype("i4"), usize::MAX).field("c", dtype("int64")),
     ];
     assert!(bad.into_iter().all(|record| record.build().is_err()));
     for text in

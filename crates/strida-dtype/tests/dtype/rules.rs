@@ -62,7 +62,11 @@ fn spellings_match_numpy() {
         format!("{d}\t{}\t{}\t{}\t{kind}\t{size}\t{align}", d.repr(), d.name(), d.type_str())
     };
     assert_all(fixture("spelling").iter().map(|row| {
-        (row[0].into(), outcome(row[0].parse().map(facts)), crate::kept(row[1..].join("\t")))
+        (
+            row[0].into(),
+            outcome(strida_dtype::DType::parse_numpy(row[0]).map(facts)),
+            crate::kept(row[1..].join("\t")),
+        )
     }));
 }
 

@@ -103,7 +103,7 @@ fn read_type_string(text: &str) -> Result<DType> {
     if matches!(text.trim_start_matches(['|', '<', '>', '=']), "O" | "O4" | "O8" | "object") {
         return Err(pickled());
     }
-    Some(text.parse::<DType>()?).filter(DType::is_plain).ok_or_else(pickled)
+    Some(DType::parse_numpy(text)?).filter(DType::is_plain).ok_or_else(pickled)
 }
 
 fn read_record(entries: &[Literal]) -> Result<DType> {

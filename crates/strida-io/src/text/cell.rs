@@ -175,8 +175,9 @@ pub(super) fn store_plainly(text: &str, mut out: ItemMut<'_>) -> Result<()> {
         }
         Kind::Float | Kind::Complex => {
             out.parse(text)?;
-            let value = out.as_item().to_number().map(|number| number.to_complex());
-            let overflows = value.is_some_and(|z| z.is_infinite()) && !text.contains(['i', 'I']);
+            let mut parts = strida_dtype::text::Decoded::parts(out.as_item()).into_iter().flatten();
+            let overflows =
+                parts.any(|part| part.near().is_infinite()) && !text.contains(['i', 'I']);
             ensure!(!overflows, Overflow, "the number {text} is out of bounds for {dtype}");
             Ok(())
         }

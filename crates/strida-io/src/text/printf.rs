@@ -1,7 +1,7 @@
 //! The formats of Python's `%` operator.
 
-use strida_dtype::text::write_literal;
-use strida_dtype::{Item, Number, Result, ensure, err};
+use strida_dtype::text::{Decoded, FloatStyle, Trim, write_literal};
+use strida_dtype::{FloatInfo, Item, Kind, Number, Result, ensure, err};
 
 /// The greatest width or precision.
 const MAX_FIELD: usize = 10_000;
@@ -77,13 +77,21 @@ impl Conversion {
     fn number(&self, item: Item<'_>) -> Result<String> {
         let refused =
             || err!(DType, "the format %{} does not suit {}; use %s", self.kind, item.dtype());
-        let number = item.to_number().ok_or_else(refused)?;
-        let x = number.to_f64().ok_or_else(refused)?;
+        let number = item.to_number();
+        let real = match number {
+            Some(number) => number.to_f64().map(Real::Double),
+            None if item.dtype().kind() == Kind::Float => {
+                Decoded::parts(item).map(|[x, _]| Real::Long(x))
+            }
+            None => None,
+        };
+        let real = real.ok_or_else(refused)?;
+        let x = real.near();
         let (negative, digits) = match (self.kind.to_ascii_lowercase(), number) {
-            ('e' | 'f' | 'g', _) => (x.is_sign_negative() && !x.is_nan(), self.float(x.abs())),
-            (_, Number::Int(n)) => (n < 0, self.integer(n.unsigned_abs())),
+            ('e' | 'f' | 'g', _) => (x.is_sign_negative() && !x.is_nan(), self.float(real)),
+            (_, Some(Number::Int(n))) => (n < 0, self.integer(n.unsigned_abs())),
             // The number is only the nearest float, but the element's text has every digit.
-            (kind, Number::BigInt(_)) => {
+            (kind, Some(Number::BigInt(_))) => {
                 ensure!(
                     "diu".contains(kind),
                     Value,
@@ -93,9 +101,8 @@ impl Conversion {
             }
             _ => {
                 ensure!(x.is_finite(), Value, "the format %{} cannot show {x}; use %g", self.kind);
-                let whole = x.abs().trunc();
-                let small = whole < u128::MAX as f64;
-                (x <= -1.0, if small { self.integer(whole as u128) } else { format!("{whole:.0}") })
+                let whole = real.whole();
+                (x < 0.0 && whole != "0", whole.parse().map_or(whole, |small| self.integer(small)))
             }
         };
         let text = self.signed(negative, &digits);
@@ -115,13 +122,13 @@ impl Conversion {
         }
     }
 
-    fn float(&self, x: f64) -> String {
+    fn float(&self, x: Real) -> String {
         let (kind, precision) = (self.kind.to_ascii_lowercase(), self.precision.unwrap_or(6));
-        if !x.is_finite() {
-            return if x.is_nan() { "nan" } else { "inf" }.into();
+        if !x.near().is_finite() {
+            return if x.near().is_nan() { "nan" } else { "inf" }.into();
         }
         let (mut mantissa, exponent) = match kind {
-            'f' => (format!("{x:.precision$}"), None),
+            'f' => (x.positional(precision), None),
             'e' => scientific(x, precision),
             _ => general(x, precision.max(1)),
         };
@@ -156,17 +163,57 @@ impl Conversion {
     }
 }
 
-fn scientific(x: f64, decimals: usize) -> (String, Option<i32>) {
-    let mut text = format!("{x:.decimals$e}");
+/// A real number, whose size is written with its exact digits.
+#[derive(Clone, Copy)]
+enum Real {
+    Double(f64),
+    Long(Decoded),
+}
+
+impl Real {
+    fn near(self) -> f64 {
+        match self {
+            Self::Double(x) => x,
+            Self::Long(x) => x.near(),
+        }
+    }
+
+    fn style(decimals: usize) -> FloatStyle {
+        let trim = if decimals == 0 { Trim::Point } else { Trim::Keep };
+        FloatStyle { precision: Some(decimals), unique: false, trim, ..FloatStyle::default() }
+    }
+
+    fn positional(self, decimals: usize) -> String {
+        match self {
+            Self::Double(x) => format!("{:.decimals$}", x.abs()),
+            Self::Long(x) => Self::style(decimals).positional(x.abs(), FloatInfo::LONG_DOUBLE),
+        }
+    }
+
+    /// The digits before the point.
+    fn whole(self) -> String {
+        match self {
+            Self::Double(x) => format!("{:.0}", x.abs().trunc()),
+            // So many decimals that rounding the last never carries past the point.
+            Self::Long(_) => self.positional(40).split('.').take(1).collect(),
+        }
+    }
+}
+
+fn scientific(x: Real, decimals: usize) -> (String, Option<i32>) {
+    let mut text = match x {
+        Real::Double(x) => format!("{:.decimals$e}", x.abs()),
+        Real::Long(x) => Real::style(decimals).scientific(x.abs(), FloatInfo::LONG_DOUBLE),
+    };
     let exponent = text.split_off(text.find('e').unwrap_or(text.len()));
     (text, exponent.trim_start_matches('e').parse().ok())
 }
 
 /// `digits` significant digits, with an exponent only if the number is very small or large.
-fn general(x: f64, digits: usize) -> (String, Option<i32>) {
+fn general(x: Real, digits: usize) -> (String, Option<i32>) {
     match scientific(x, digits - 1) {
         (_, Some(exponent)) if (-4..digits as i32).contains(&exponent) => {
-            (format!("{x:.*}", (digits as i32 - 1 - exponent) as usize), None)
+            (x.positional((digits as i32 - 1 - exponent) as usize), None)
         }
         other => other,
     }

@@ -77,7 +77,7 @@ fn faults_are_named() {
     use ErrorKind::{DType, Format, TooLarge, Unsupported};
     assert_fails(read("'|O'", "(1,)"), Unsupported, "pickled");
     assert_fails(read("[('a', '<i4'), ('b', '|O')]", "(1,)"), Unsupported, "pickled");
-    assert_fails(read("'<f16'", "(1,)"), Unsupported, "longdouble");
+    assert_fails(read("'<f12'", "(1,)"), Unsupported, "longdouble");
     assert_fails(read("'<q9'", "(1,)"), DType, "<q9");
     assert_fails(read("'<f8'", "(-1,)"), Format, "negative");
     assert_fails(read("'<f8'", "(1.5,)"), Format, "character");

@@ -27,7 +27,7 @@ fn writes_what_numpy_writes() {
 
 #[test]
 fn the_default_format_reads_back_exactly() {
-    for text in ["f2", "f4", "f8", "c16", "i8", "u8", "bfloat16", "M8[ns]", "u1,(2,)f4"] {
+    for text in ["f2", "f4", "f8", "c16", "int64", "uint64", "bfloat16", "M8[ns]", "u1,(2,)f4"] {
         let shape = if text.contains(',') { &[3][..] } else { &[2, 3] };
         let array = patterned(shape, dtype(text), Order::C);
         let file = written(&array, &Options::new()).unwrap();

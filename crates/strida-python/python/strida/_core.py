@@ -24,9 +24,9 @@ _ALIASES = {
     "uint64": "uint uintp ulong ulonglong",
     "float16": "half",
     "float32": "single",
-    "float64": "double longdouble",
+    "float64": "double",
     "complex64": "csingle",
-    "complex128": "cdouble clongdouble",
+    "complex128": "cdouble",
     "absolute": "abs",
     "arccos": "acos",
     "arccosh": "acosh",
@@ -48,12 +48,14 @@ _NATIVE = """array asanyarray asarray ascontiguousarray asfortranarray bfloat16 
     character complex128 complex64 complexfloating datetime64 datetime_data dtype empty flatiter
     flexible float16 float32 float64 floating frompyfunc generic get_num_threads getbufsize inexact
     int16 int32 int64 int8 integer ndarray number ones promote_types result_type set_num_threads
-    setbufsize signedinteger timedelta64 ufunc uint16 uint32 uint64 uint8 unsignedinteger zeros"""
+    setbufsize signedinteger timedelta64 ufunc uint16 uint32 uint64 uint8 unsignedinteger zeros
+    longdouble clongdouble"""
 
 _names = {name: getattr(_strida, name) for name in _NATIVE.split()}
 # The functions `clip` and `where` do more than the ufuncs of those names.
 _names |= {name: func for name, func in _strida._ufuncs.items() if name not in ("clip", "where")}
 _names |= {alias: _names[name] for name, more in _ALIASES.items() for alias in more.split()}
+_names |= {_strida.dtype(code).name: _strida.dtype(code).type for code in "gG"}
 _names |= {"True_": _strida.bool(True), "False_": _strida.bool(False)}
 # The interpreter finds an attribute soonest if its name is interned.
 globals().update({sys.intern(name): value for name, value in _names.items()})

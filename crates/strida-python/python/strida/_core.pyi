@@ -32,6 +32,7 @@ from ._strida import bfloat16 as bfloat16
 from ._strida import bool as bool
 from ._strida import can_cast as can_cast
 from ._strida import character as character
+from ._strida import clongdouble as clongdouble
 from ._strida import complex64 as complex64
 from ._strida import complex128 as complex128
 from ._strida import complexfloating as complexfloating
@@ -55,6 +56,7 @@ from ._strida import int16 as int16
 from ._strida import int32 as int32
 from ._strida import int64 as int64
 from ._strida import integer as integer
+from ._strida import longdouble as longdouble
 from ._strida import ndarray as ndarray
 from ._strida import number as number
 from ._strida import ones as ones
@@ -107,7 +109,7 @@ byte = int8
 cbrt: ufunc
 cdouble = complex128
 ceil: ufunc
-clongdouble = complex128
+complex256 = clongdouble
 conj: ufunc
 conjugate: ufunc
 copysign: ufunc
@@ -126,6 +128,7 @@ exp: ufunc
 exp2: ufunc
 expm1: ufunc
 fabs: ufunc
+float128 = longdouble
 float_power: ufunc
 floor: ufunc
 floor_divide: ufunc
@@ -165,7 +168,6 @@ logical_not: ufunc
 logical_or: ufunc
 logical_xor: ufunc
 long = int64
-longdouble = float64
 longlong = int64
 matmul: ufunc
 matvec: ufunc

@@ -15,6 +15,7 @@ from ._strida import dtype, generic
 _LETTERS = dict(
     zip("b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8 c8 c16".split(), "?bBhHiIlLefdFD", strict=True)
 )
+_LETTERS |= {"f12": "g", "f16": "g", "c24": "G", "c32": "G"}
 _NUMBERS = "?bBhHiIlLqQfdgFDGOSUVMme"
 
 

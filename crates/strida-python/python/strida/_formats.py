@@ -8,7 +8,7 @@ from typing import Any
 from . import _strida
 from ._strida import dtype
 
-_CODES = {"F": "Zf", "D": "Zd"}
+_CODES = {"F": "Zf", "D": "Zd", "G": "Zg"}
 _SIZED = {"S": "s", "U": "w", "V": "x"}
 _TOKEN = re.compile(r"\s*([@=<>^!])?(?:\(([\d, ]+)\))?([@=<>^!])?(\d*)(T\{|Z?[^\s}])")
 _NAME = re.compile(r":([^:]*):")
@@ -41,6 +41,11 @@ class _Writer:
             raise ValueError(f"cannot include dtype '{own.char}' in a buffer")
         is_aligned = (self.grain | offset) % own.alignment == 0
         order = {"|": self.order, "=": "@" if is_aligned else "="}.get(own.byteorder, own.byteorder)
+        if own.char in "gG":
+            # A long double has no standard size, so only the native marks can go with it.
+            if not own.isnative:
+                raise ValueError(f"cannot include dtype '{own}' in a buffer: it is byte-swapped")
+            order = order.replace("=", "^")
         self.text += order * (order != self.order)
         self.order = order
         if own.kind in _SIZED:
@@ -81,7 +86,7 @@ class _Reader:
         if code in "bBhHiIlLqQnN":
             size = struct.calcsize(code if self.order in "@^" else "=" + code)
             code = f"{'i' if code.islower() else 'u'}{size}"
-        elif code not in ("?", "c", "e", "f", "d", "Zf", "Zd", "F", "D"):
+        elif code not in ("?", "c", "e", "f", "d", "g", "Zf", "Zd", "Zg", "F", "D", "G"):
             raise ValueError(f"'{self.text}' is not a buffer format that strida can read")
         one = dtype(order + (code[1].upper() if code[0] == "Z" else code))
         return one if count == 1 else dtype((one, (count,)))

@@ -31,6 +31,8 @@ _FORMATTER_KEYS = {
     "u": "int int_kind",
     "f": "float float_kind",
     "c": "complexfloat complex_kind",
+    "g": "longfloat float_kind",
+    "G": "longcomplexfloat complex_kind",
     "M": "datetime",
     "m": "timedelta",
     "S": "numpystr str_kind",
@@ -44,7 +46,8 @@ _UNITS = "generic Y M W D h m s ms us ns ps fs as".split()
 
 def _element_formatter(formatter: Any, dtype: Any) -> Any:
     def text(element: Any, is_object: bool) -> str | None:
-        for key in (*_FORMATTER_KEYS["O" if is_object else element.dtype.kind].split(), "all"):
+        own = _strida.dtype(object) if is_object else element.dtype
+        for key in (*_FORMATTER_KEYS[own.char if own.char in "gG" else own.kind].split(), "all"):
             if formatter.get(key) is not None:
                 result = formatter[key](element)
                 if not isinstance(result, str):
@@ -160,8 +163,9 @@ def _format_float(x: Any, scientific: bool, **style: Any) -> str:
     if least and precision and least > precision:
         raise ValueError("min_digits must be less than or equal to precision")
     style |= {flag: bool(style[flag]) for flag in ("unique", "fractional", "sign")}
-    dtype = asarray(x).dtype
-    return str(native.format_float(x, dtype if dtype.kind == "f" else "f8", scientific, style))
+    own = asarray(x)
+    x, dtype = (own[()], own.dtype) if own.dtype.kind == "f" else (x, "f8")
+    return str(native.format_float(x, dtype, scientific, style))
 
 
 def format_float_positional(

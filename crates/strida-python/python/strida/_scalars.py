@@ -6,7 +6,7 @@ import operator
 import types
 from typing import Any, cast
 
-from . import _strida
+from . import _long_double, _strida
 from ._dtype import NumPyDType
 from ._extend import extends
 from ._printoptions import has_bare_scalars
@@ -447,6 +447,7 @@ def void_over(view: Any) -> Any:
 
 for _class in (str_, bytes_, object_, void):
     _class.__module__ = "strida"
+_long_double.install()
 numbers.Number.register(number)
 numbers.Integral.register(integer)
 numbers.Real.register(floating)

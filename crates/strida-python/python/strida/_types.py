@@ -46,7 +46,10 @@ typecodes = {
     "Datetime": "Mm",
     "All": "?bhilqnpBHILQNPefdgFDGSUVOMm",
 }
-ScalarType = (*_PYTHON_SCALARS, *(_strida.dtype(code).type for code in "?bhilBHILefdFDSUVOMm"))
+ScalarType = (
+    *_PYTHON_SCALARS,
+    *dict.fromkeys(_strida.dtype(code).type for code in "?bhilBHILefdgFDGSUVOMm"),
+)
 
 
 def _dtype_or_its(value: Any) -> Any:
@@ -93,12 +96,15 @@ class finfo:
         return cls._known[kind]
 
     def _describe(self, kind: Any) -> "finfo":
-        counts, (self.minexp, self.maxexp), values = native.float_limits(kind)
+        counts, (self.minexp, self.maxexp) = native.float_limits(kind)
         self.dtype = kind
         self.bits, self.nexp, self.nmant, self.precision = counts
         self.iexp, self.machep, self.negep = self.nexp, -self.nmant, -self.nmant - 1
-        self.eps, self.epsneg, self.max, self.tiny, *small = asarray(values, kind)
-        self.smallest_subnormal, self.resolution = small
+        ldexp, one = _strida._ufuncs["ldexp"], kind.type(1)
+        powers = [self.machep, self.negep, self.minexp, self.minexp + self.machep]
+        self.eps, self.epsneg, self.tiny, self.smallest_subnormal = ldexp(one, powers)
+        self.max = ldexp(one - self.epsneg, self.maxexp)
+        self.resolution = kind.type(f"1e-{self.precision}")
         self.min, self.smallest_normal = -self.max, self.tiny
         return self
 
@@ -223,6 +229,7 @@ def min_scalar_type(a: Any, /) -> Any:
         return next(info.dtype for info in map(iinfo, codes) if info.min <= value <= info.max)
     reach = max((abs(x) for x in (value.real, value.imag) if abs(x) < float("inf")), default=0)
     limits = {"e": 65000, "f": 3.4e38} if a.dtype.kind == "f" else {"F": 3.4e38}
+    limits |= {"g": {"d": 1.7e308}, "G": {"D": 1.7e308}}.get(a.dtype.char, {})
     return next((_strida.dtype(code) for code, most in limits.items() if reach < most), a.dtype)
 
 

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from ._strida import dtype
+from ._strida import _LONG_DOUBLE_SIZE, dtype
 
 __all__: list[str] = []
 
@@ -44,7 +44,8 @@ def _define(name: str, spelling: str, *aliases: str) -> None:
     }
     members["__new__"] = _PARAMETRIC.get(spelling, _only)
     members["_is_numeric"] = spelling.startswith(("bool", "int", "uint", "bf", "float", "complex"))
-    _CLASSES[spelling] = type(name, (dtype,), members)
+    # A longdouble that is no wider than a double has the class of that.
+    _CLASSES.setdefault(spelling, type(name, (dtype,), members))
     for public in (name, *aliases):
         globals()[public] = _CLASSES[spelling]
         __all__.append(public)
@@ -57,9 +58,11 @@ for _bits, _in_c in [(8, ["Byte"]), (16, ["Short"]), (32, ["Int"]), (64, ["Long"
 _define("BFloat16DType", "bfloat16")
 _define("Float16DType", "float16")
 _define("Float32DType", "float32")
-_define("Float64DType", "float64", "LongDoubleDType")
+_define("Float64DType", "float64")
 _define("Complex64DType", "complex64")
-_define("Complex128DType", "complex128", "CLongDoubleDType")
+_define("Complex128DType", "complex128")
+_define("LongDoubleDType", f"float{8 * _LONG_DOUBLE_SIZE}")
+_define("CLongDoubleDType", f"complex{16 * _LONG_DOUBLE_SIZE}")
 _define("ObjectDType", "object")
 _define("BytesDType", "bytes")
 _define("StrDType", "str")

@@ -1,5 +1,6 @@
 //! The `dtype` class. Its rarer attributes and its compound spellings are in `_dtype.py`.
 
+mod fields;
 mod rules;
 mod spelling;
 
@@ -13,7 +14,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple, PyType, PyWeakrefReference};
 use pyo3::{IntoPyObjectExt, intern};
 use strida::{Casting, DType, can_cast};
-use strida_dtype::{ByteOrder, numeric_dtypes};
+use strida_dtype::{ByteOrder, Extended, numeric_dtypes};
 
 pub use spelling::{dtype_of, optional_dtype};
 
@@ -72,7 +73,8 @@ impl PyDType {
     pub fn wrap<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, Self>> {
         static SINGLETONS: PyOnceLock<Vec<Py<PyDType>>> = PyOnceLock::new();
         let singletons = SINGLETONS.get_or_try_init(py, || {
-            let all = numeric_dtypes().into_iter().chain([object::dtype()]);
+            let wide = Extended::dtypes().into_iter().flatten();
+            let all = numeric_dtypes().into_iter().chain([object::dtype()]).chain(wide);
             all.map(|dtype| Self::make(py, dtype).map(Bound::unbind)).collect()
         })?;
         match singletons.iter().find(|singleton| singleton.get().first.is(dtype)) {
@@ -191,9 +193,7 @@ impl PyDType {
     /// The names of the fields, or `None` if this is not a record.
     #[getter]
     fn names<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
-        let dtype = self.dtype();
-        let names = dtype.fields().map(|fields| fields.iter().map(|field| field.name()));
-        names.map(|names| PyTuple::new(py, names)).transpose()
+        fields::names(py, &self.dtype())
     }
 
     #[setter]
@@ -203,6 +203,7 @@ impl PyDType {
             raise!(PyValueError, "the names must be a sequence of strings, one for each field");
         };
         let new = old.rename_fields(names)?;
+        fields::forget_all();
         let array = self.renamable().and_then(|mut record| {
             record.latest = new.clone();
             record.array.as_ref().map(|array| array.bind(py).clone())
@@ -218,19 +219,7 @@ impl PyDType {
     /// a record.
     #[getter]
     fn fields<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyAny>>> {
-        let (dtype, all) = (self.dtype(), PyDict::new(py));
-        let Some(fields) = dtype.fields() else { return Ok(None) };
-        for field in fields {
-            let (kind, offset) = (Self::wrap(py, field.dtype())?, field.offset());
-            let entry = match field.title() {
-                Some(title) => (kind, offset, title).into_pyobject(py)?,
-                None => (kind, offset).into_pyobject(py)?,
-            };
-            for key in [Some(field.name()), field.title()].into_iter().flatten() {
-                all.set_item(key, &entry)?;
-            }
-        }
-        read_only(&all).map(Some)
+        fields::mapping(py, &self.dtype())
     }
 
     /// The dtype of the field that has this name or title.
@@ -307,6 +296,7 @@ fn read_only<'py>(all: &Bound<'py, PyDict>) -> Result<Bound<'py, PyAny>> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add_class::<PyDType>()?;
+    module.add("_LONG_DOUBLE_SIZE", size_of::<strida::LongDouble>())?;
     add_functions!(module, spelling::_record, spelling::_sub_array, spelling::_select_fields);
     add_functions!(module, rules::can_cast, rules::promote_types, rules::result_type);
     add_functions!(module, rules::datetime_data);

@@ -29,7 +29,11 @@ pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
     }
     if object.is_instance_of::<PyString>() || object.is_instance_of::<PyBytes>() {
         let text = args::word(object, "a dtype")?;
-        return Ok(if align { DType::parse_aligned(&text) } else { text.parse() }?);
+        return Ok(if align {
+            DType::parse_numpy_aligned(&text)
+        } else {
+            DType::parse_numpy(&text)
+        }?);
     }
     if let Some(dtype) = object.cast::<PyType>().ok().and_then(of_type) {
         return Ok(dtype);

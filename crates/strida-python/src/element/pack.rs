@@ -8,7 +8,7 @@ use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyMemoryView, PyString, Py
 use strida::raw::{self, Layout, OperandView, Transform};
 use strida::ufunc::ErrorState;
 use strida::{ArrayRef, Number, ViewMut};
-use strida_dtype::{Item, ItemMut, Kind};
+use strida_dtype::{Extended, Item, ItemMut, Kind};
 use strida_kernel::FpFlags;
 
 use super::number::integer;
@@ -17,6 +17,7 @@ use crate::args::is_sequence;
 use crate::coerce::{assign, assign_array};
 use crate::error::{Error, Result, raise};
 use crate::gil::report_to_python;
+use crate::glue::glue;
 use crate::ndarray::NdArray;
 use crate::object::Object;
 use crate::scalar;
@@ -112,6 +113,9 @@ pub(super) fn pack_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) ->
 fn pack_number(value: &Bound<'_, PyAny>, number: Number, mut out: ItemMut<'_>) -> Result<()> {
     let dtype = out.dtype();
     if dtype.kind().is_inexact() && matches!(number, Number::BigInt(_)) {
+        if pack_exactly(value, &mut out)? {
+            return Ok(());
+        }
         value.extract::<f64>()?;
     }
     out.set_number(number)?;
@@ -127,9 +131,22 @@ fn pack_number(value: &Bound<'_, PyAny>, number: Number, mut out: ItemMut<'_>) -
     Ok(())
 }
 
+/// Stores `value` in a longdouble if it has more digits than a `float` would keep, as text and large
+/// integers do. Says whether it did.
+fn pack_exactly(value: &Bound<'_, PyAny>, out: &mut ItemMut<'_>) -> Result<bool> {
+    if !Extended::is_part_of(out.dtype()) {
+        return Ok(false);
+    }
+    let text = glue!(value.py(), _long_double.digits)?.call1((value,))?;
+    Ok(text.extract::<Option<String>>()?.map(|text| out.parse(&text)).transpose()?.is_some())
+}
+
 /// Stores an object that is none of ours, through Python's own conversions.
 fn convert(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     let py = value.py();
+    if pack_exactly(value, &mut out)? {
+        return Ok(());
+    }
     let number = match out.dtype().kind() {
         Kind::Bool => Number::Bool(value.is_truthy()?),
         Kind::Int | Kind::UInt => integer(py.get_type::<PyInt>().call1((value,))?.cast()?),

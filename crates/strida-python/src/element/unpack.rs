@@ -5,14 +5,15 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
 use strida::ArrayRef;
 use strida::raw::OperandView;
-use strida_dtype::{Item, Kind};
+use strida_dtype::{Extended, Item, Kind};
 
 use super::{number_to_python, time};
 use crate::error::{Result, exception};
 use crate::ndarray::NdArray;
 use crate::object::Object;
 
-/// The nearest of Python's own types. A sub-array gives an array.
+/// The nearest of Python's own types. A sub-array gives an array, and a longdouble, which none of
+/// them can hold, a scalar.
 pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let dtype = item.dtype();
     if let Some(fields) = dtype.fields() {
@@ -29,6 +30,7 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
         Kind::Unicode => text(py, item),
         _ => match item.to_number() {
             Some(number) => number_to_python(py, number),
+            None if Extended::is_part_of(dtype) => crate::scalar::from_item(py, item),
             None => {
                 let bytes = item.byte_string().or(item.bytes()).unwrap_or_default();
                 bytes_of(py, bytes)

@@ -22,7 +22,7 @@ type Any<'py> = Bound<'py, PyAny>;
 /// The real part of a complex array if `imaginary` is false, and otherwise the other.
 fn part(array: &ArrayRef, imaginary: bool) -> strida::Result<View<'_>> {
     let size = array.itemsize() / 2;
-    let half: DType = format!("f{size}").parse()?;
+    let half = DType::parse_numpy(&format!("f{size}"))?;
     let half = if array.dtype().is_swapped() { half.swapped() } else { half };
     let offset = if imaginary { size } else { 0 };
     array.view().into_operand().transform(&Transform::Part(&half, offset)).map(View::from)

@@ -96,8 +96,8 @@ fn truth(py: Python<'_>, item: strida_dtype::Item<'_>) -> Result<bool> {
         let mut parts = (0..).map_while(|index| item.part(index));
         return parts.try_fold(false, |any, part| Ok(any || truth(py, part)?));
     }
-    Ok(match item.to_number() {
-        Some(number) => number.to_complex() != strida::c128::ZERO,
+    Ok(match strida_dtype::text::Decoded::parts(item) {
+        Some(parts) => parts.iter().any(|part| part.near() != 0.0),
         None => item.bytes().unwrap_or_default().iter().any(|&byte| byte != 0),
     })
 }

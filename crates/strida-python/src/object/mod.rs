@@ -148,10 +148,6 @@ pub fn install() -> Result<()> {
     for name in ["O", "O8", "object", "object_"] {
         registry().add_name(name, dtype())?;
     }
-    // As on the platforms whose C compiler makes a long double no wider than a double.
-    for (names, dtype) in [("g longdouble", "f8"), ("G clongdouble", "c16")] {
-        names.split(' ').try_for_each(|name| registry().add_name(name, dtype.parse()?))?;
-    }
     registry().add_promotion(class, None, class)?;
     register_open_cast(
         BACKEND,

@@ -1,8 +1,9 @@
 //! Arrays and floats as text, and the parameters of float formats.
 
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use strida::{DateFormat, FloatMode, PrintOptions, Sign};
-use strida_dtype::text::{FloatStyle, Trim};
+use strida_dtype::text::{Decoded, FloatStyle, Trim};
 use strida_dtype::time::TimeUnit;
 use strida_dtype::{FloatInfo, Kind};
 
@@ -69,21 +70,38 @@ impl From<Options> for PrintOptions {
     }
 }
 
+type Text<'py> = Bound<'py, PyString>;
+
+/// Raises `MemoryError` where `PyString::new` would panic.
+fn to_python<'py>(py: Python<'py>, text: &str) -> Result<Text<'py>> {
+    Ok(PyString::from_bytes(py, text.as_bytes())?)
+}
+
 #[pyfunction]
-fn array2string(a: &NdArray, options: Options, frame: [String; 3]) -> Result<String> {
+fn array2string<'py>(
+    py: Python<'py>,
+    a: &NdArray,
+    options: Options,
+    frame: [String; 3],
+) -> Result<Text<'py>> {
     let [separator, prefix, suffix] = frame;
     let options = PrintOptions::from(options).separator(separator).prefix(&prefix).suffix(&suffix);
-    Ok(options.array2string(a.array())?)
+    to_python(py, &options.array2string(a.array())?)
 }
 
 #[pyfunction]
-fn array_repr(a: &NdArray, options: Options, name: &str) -> Result<String> {
-    Ok(PrintOptions::from(options).array_repr(a.array(), name)?)
+fn array_repr<'py>(
+    py: Python<'py>,
+    a: &NdArray,
+    options: Options,
+    name: &str,
+) -> Result<Text<'py>> {
+    to_python(py, &PrintOptions::from(options).array_repr(a.array(), name)?)
 }
 
 #[pyfunction]
-fn array_str(a: &NdArray, options: Options) -> Result<String> {
-    Ok(PrintOptions::from(options).array_str(a.array())?)
+fn array_str<'py>(py: Python<'py>, a: &NdArray, options: Options) -> Result<Text<'py>> {
+    to_python(py, &PrintOptions::from(options).array_str(a.array())?)
 }
 
 /// `unit` may be "auto". `offsets` are those of a local time zone, in minutes.
@@ -123,7 +141,7 @@ struct Style {
 }
 
 #[pyfunction]
-fn format_float(x: f64, dtype: &Any<'_>, scientific: bool, style: Style) -> Result<String> {
+fn format_float(x: &Any<'_>, dtype: &Any<'_>, scientific: bool, style: Style) -> Result<String> {
     let Style { precision, unique, fractional, min_digits, sign, pad_right, .. } = style;
     let trim = match style.trim {
         '.' => Trim::Zeros,
@@ -143,18 +161,19 @@ fn format_float(x: f64, dtype: &Any<'_>, scientific: bool, style: Style) -> Resu
         exp_digits: style.exp_digits.unwrap_or(2),
     };
     let format = format_of(dtype)?;
+    let own = scalar::item_of(x).filter(|item| item.dtype().kind() == Kind::Float);
+    let x = match own.and_then(Decoded::parts) {
+        Some([real, _]) => real,
+        None => x.extract::<f64>()?.into(),
+    };
     Ok(if scientific { style.scientific(x, format) } else { style.positional(x, format) })
 }
 
-/// The counts, the exponents and the values that `finfo` shows.
+/// The counts and the exponents that `finfo` shows.
 #[pyfunction]
-fn float_limits(dtype: &Any<'_>) -> Result<([u32; 4], [i32; 2], [f64; 6])> {
+fn float_limits(dtype: &Any<'_>) -> Result<([u32; 4], [i32; 2])> {
     let f = format_of(dtype)?;
-    Ok((
-        [f.bits(), f.nexp(), f.nmant(), f.precision()],
-        [f.minexp(), f.maxexp()],
-        [f.eps(), f.epsneg(), f.max(), f.smallest_normal(), f.smallest_subnormal(), f.resolution()],
-    ))
+    Ok(([f.bits(), f.nexp(), f.nmant(), f.precision()], [f.minexp(), f.maxexp()]))
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {

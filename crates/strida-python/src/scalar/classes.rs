@@ -8,7 +8,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyTuple, PyType};
 use strida::{DType, Scalar, c128};
-use strida_dtype::Kind;
+use strida_dtype::{Extended, Kind};
 
 use super::{Layout, allocate, slots};
 use crate::error::{Result, raise};
@@ -182,8 +182,15 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     for (name, base) in ABSTRACT {
         make(module, name, &[module.getattr(base)?], 0, Vec::new())?;
     }
-    let concrete = CONCRETE.split(' ').map(|name| concrete(module, name)).collect::<Result<_>>()?;
-    if CLASSES.set(Classes { generic, concrete }).is_err() {
+    let mut all: Vec<_> =
+        CONCRETE.split(' ').map(|name| concrete(module, name)).collect::<Result<_>>()?;
+    for (name, double) in [("longdouble", "float64"), ("clongdouble", "complex128")] {
+        match Extended::dtypes() {
+            Some(_) => all.push(concrete(module, name)?),
+            None => module.add(name, module.getattr(double)?)?,
+        }
+    }
+    if CLASSES.set(Classes { generic, concrete: all }).is_err() {
         raise!(PyImportError, "strida cannot be loaded twice in one process");
     }
     let boolean = classes().of_dtype(&DType::of::<bool>()).expect("bool is in the list");

@@ -8,8 +8,8 @@ use pyo3::ffi::{self, PyObject, PyType_Slot};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyBool, PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
-use strida::{Scalar, ufuncs};
-use strida_dtype::Kind;
+use strida::{Complex, DType, Scalar, ufuncs};
+use strida_dtype::{Extended, Kind};
 use strida_ufunc::Single;
 
 use super::classes::classes;
@@ -125,10 +125,18 @@ fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) ->
         "multiply" => repeats(a) || repeats(b),
         _ => false,
     };
-    if overrides || is_for_sequence {
+    if overrides || is_for_sequence || is_left_to_object(a, b)? || is_left_to_object(b, a)? {
         return Ok(py.NotImplemented().into_bound(py));
     }
     fully(ufunc, &[a, b])
+}
+
+/// Whether `scalar` is a longdouble and `other` a mere object. Python has no number to stand in for
+/// the scalar, so a loop over objects would only call this operator again.
+fn is_left_to_object(scalar: &Any<'_>, other: &Any<'_>) -> Result<bool> {
+    Ok(item_of(scalar).is_some_and(|item| Extended::is_part_of(item.dtype()))
+        && !is_ordinary(other)
+        && glue!(scalar.py(), _protocols.is_mere_object)?.call1((other,))?.is_truthy()?)
 }
 
 /// Calls the ufunc. PyO3 is told of the GIL, so that it frees objects at once.
@@ -148,7 +156,7 @@ fn real<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
     let value = plain(scalar)?;
     match item_of(scalar).filter(|_| value.is_instance_of::<PyComplex>()) {
         Some(item) => {
-            warn_if_discarding(scalar.py(), item.dtype(), &strida::DType::of::<f64>())?;
+            warn_if_discarding(scalar.py(), item.dtype(), &DType::of::<f64>())?;
             Ok(value.getattr("real")?)
         }
         None => Ok(value),
@@ -221,7 +229,7 @@ fn compare_fully<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'
         && !is_ordinary(b)
         && glue!(a.py(), _protocols.is_mere_object)?.call1((b,))?.is_truthy()?
     {
-        return match operators::defers(a, b, false)? {
+        return match operators::defers(a, b, false)? || is_left_to_object(a, b)? {
             true => Ok(a.py().NotImplemented().into_bound(a.py())),
             false => Ok(plain(a)?.rich_compare(b, op)?),
         };
@@ -300,6 +308,12 @@ fn construct<'py>(
         }
         (0, None) => PyInt::new(py, 0).into_any(),
         (1, None) => args.get_item(0)?,
+        (2, None) if dtype.holds::<Complex<Extended>>() => {
+            let part = |index| -> Result<Extended> {
+                Ok(to_scalar(&args.get_item(index)?, &DType::of::<Extended>())?.item()?)
+            };
+            from_item(py, Scalar::new(Complex::new(part(0)?, part(1)?)).as_item())?
+        }
         (2, None) if dtype.kind() == Kind::Complex => {
             let (real, imaginary) = args.extract()?;
             PyComplex::from_doubles(py, real, imaginary).into_any()
@@ -378,7 +392,7 @@ pub fn generic() -> Vec<PyType_Slot> {
 }
 
 /// The slots of a class whose instances hold a value of `dtype`.
-pub fn concrete(dtype: &strida::DType) -> Vec<PyType_Slot> {
+pub fn concrete(dtype: &DType) -> Vec<PyType_Slot> {
     let mut slots = with_native!(dtype, slots_of()).unwrap_or_else(|| match dtype.time_unit() {
         Some(_) => table! { Py_tp_new: new, Py_tp_dealloc: free::<true> },
         None => table! { Py_tp_new: new, Py_tp_dealloc: free::<false> },

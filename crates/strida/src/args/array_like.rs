@@ -1,5 +1,6 @@
 //! Whatever can stand where an array is wanted.
 
+use std::any::TypeId;
 use std::sync::Arc;
 
 use strida_layout::{Layout, Order};
@@ -18,20 +19,56 @@ pub struct Arg<'a>(Held<'a>);
 #[derive(Clone, Debug)]
 enum Held<'a> {
     Array(&'a ArrayRef),
-    Number(Number),
+    Number(Number, Option<OwnDType>),
     // Boxed, so that the common cases stay small enough to pass in registers.
     View(Box<View<'a>>),
     Made(Arc<Array>),
 }
 
+/// Gives the dtype of a number's Rust type.
+type OwnDType = fn() -> DType;
+
+/// The dtype that a number of type `T` has when no array decides it.
+///
+/// `i32` and `f64` have none, since they are what bare literals become. Nor have the types that are
+/// not elements, such as `usize`.
+#[inline]
+fn own_dtype<T: 'static>() -> Option<OwnDType> {
+    macro_rules! first_of {
+        ($($ty:ty),+) => {
+            match TypeId::of::<T>() {
+                $(id if id == TypeId::of::<$ty>() => Some(DType::of::<$ty> as OwnDType),)+
+                _ => None,
+            }
+        };
+    }
+    first_of!(i8, i16, i64, u8, u16, u32, u64, f16, f32, c64, c128)
+}
+
 impl<'a> Arg<'a> {
+    #[inline]
+    pub(crate) fn from_number<T: Into<Number> + 'static>(number: T) -> Self {
+        Self(Held::Number(number.into(), own_dtype::<T>()))
+    }
+
+    /// Whether this is a number whose Rust type says what dtype it has when no array decides.
+    #[inline]
+    pub(crate) fn is_typed_number(&self) -> bool {
+        matches!(self.0, Held::Number(_, Some(_)))
+    }
+
+    /// The argument for a call that has no array among its values: a typed number is then strong.
+    pub(crate) fn typed(&self) -> Result<Self> {
+        if self.is_typed_number() { self.to_array().map(Self::from_cow) } else { Ok(self.clone()) }
+    }
+
     /// The argument as the engine takes it.
     #[doc(hidden)]
     #[inline(always)]
     pub fn input(&self) -> Input<'_> {
         match &self.0 {
             Held::Array(array) => Input::Operand(array.operand()),
-            Held::Number(number) => Input::Number(*number),
+            Held::Number(number, _) => Input::Number(*number),
             Held::View(view) => Input::Operand(view.operand()),
             Held::Made(array) => Input::Operand(array.operand()),
         }
@@ -48,7 +85,15 @@ impl<'a> Arg<'a> {
     #[inline]
     pub fn number(&self) -> Option<Number> {
         match self.0 {
-            Held::Number(number) => Some(number),
+            Held::Number(number, _) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// This argument with no lifetime, if it is a number.
+    pub(crate) fn detached_number(&self) -> Option<Arg<'static>> {
+        match self.0 {
+            Held::Number(number, own) => Some(Arg(Held::Number(number, own))),
             _ => None,
         }
     }
@@ -57,17 +102,20 @@ impl<'a> Arg<'a> {
     pub(crate) fn dtype(&self) -> Option<&DType> {
         match &self.0 {
             Held::Array(array) => Some(array.dtype()),
-            Held::Number(_) => None,
+            Held::Number(..) => None,
             Held::View(view) => Some(view.dtype()),
             Held::Made(array) => Some(array.dtype()),
         }
     }
 
-    /// The argument as an array. A bare number becomes a 0-d array of its default dtype.
+    /// The argument as an array. A number becomes a 0-d array of the dtype of its Rust type, but
+    /// `i32` and `f64`, the types of bare literals, give int64 and float64.
     pub fn to_array(&self) -> Result<CowArray<'a>> {
         match &self.0 {
             Held::Array(array) => Ok(array.view().into()),
-            Held::Number(number) => self.to_array_for(&number.default_dtype()),
+            Held::Number(number, own) => {
+                self.to_array_for(&own.map_or_else(|| number.default_dtype(), |own| own()))
+            }
             Held::View(view) => Ok((**view).clone().into()),
             Held::Made(array) => array.copy().map(CowArray::Owned),
         }
@@ -90,12 +138,27 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// The dtype that `args` promote to, in which bare numbers are weak.
+/// The dtype that `args` promote to, in which numbers are weak beside an array.
 pub(crate) fn common_dtype<'r, 'a: 'r>(
     args: impl IntoIterator<Item = &'r Arg<'a>> + Clone,
 ) -> Result<DType> {
     let dtypes: Vec<_> = args.clone().into_iter().filter_map(Arg::dtype).collect();
+    if are_typed_numbers(args.clone()) {
+        let typed: Vec<_> = args.into_iter().map(Arg::typed).collect::<Result<_>>()?;
+        let (dtypes, bare) =
+            (typed.iter().filter_map(Arg::dtype), typed.iter().filter_map(Arg::number));
+        return crate::result_type(dtypes, bare);
+    }
     crate::result_type(dtypes, args.into_iter().filter_map(Arg::number))
+}
+
+/// Whether `args` are all numbers, and the Rust type of one has a say in the result's dtype.
+#[inline]
+pub(crate) fn are_typed_numbers<'r, 'a: 'r>(
+    args: impl IntoIterator<Item = &'r Arg<'a>> + Clone,
+) -> bool {
+    args.clone().into_iter().all(|arg| arg.number().is_some())
+        && args.into_iter().any(Arg::is_typed_number)
 }
 
 pub trait Sealed: Send + Sync {}
@@ -105,6 +168,7 @@ pub trait Sealed: Send + Sync {}
 /// - [`Array`], [`View`], [`ViewMut`], [`CowArray`] and [`ArrayRef`], or references to them.
 ///   An owned array may have its buffer reused for the result.
 /// - A bare Rust number. It is [weak](Number): it takes on the dtype of the arrays beside it.
+///   With none beside it, it has that of its Rust type; `i32` and `f64` have int64 and float64.
 /// - A [`Scalar`], which keeps its dtype, like a 0-d array.
 /// - A string, as a 0-d Unicode array.
 /// - A slice, `Vec` or Rust array of [`Element`]s, as a 1-D array.
@@ -146,7 +210,7 @@ array_like!([] Arg<'_> => |arg| Ok(arg.clone()));
 array_like!(
     [] bool, [] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
     [] f16, [] f32, [] f64, [] c64, [] c128, [] Number
-    => |number| Ok(Arg(Held::Number(Into::into(*number))))
+    => |number| Ok(Arg::from_number(*number))
 );
 
 impl Sealed for Array {}

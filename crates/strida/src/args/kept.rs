@@ -8,15 +8,18 @@ use crate::{Arg, Array, ArrayLike, Number, Result};
 #[derive(Clone, Debug)]
 pub(crate) enum Kept {
     Number(Number),
+    /// A number whose Rust type has a dtype.
+    Typed(Arg<'static>),
     Array(Box<Array>),
 }
 
 impl Kept {
     pub(crate) fn new(value: &dyn ArrayLike) -> Result<Self> {
         let value = value.to_arg()?;
-        Ok(match value.number() {
-            Some(number) => Self::Number(number),
-            None => Self::Array(Box::new(value.to_array()?.into_owned()?)),
+        Ok(match (value.number(), value.detached_number()) {
+            (_, Some(typed)) if typed.is_typed_number() => Self::Typed(typed),
+            (Some(number), _) => Self::Number(number),
+            _ => Self::Array(Box::new(value.to_array()?.into_owned()?)),
         })
     }
 
@@ -29,6 +32,7 @@ impl Kept {
     pub(crate) fn input(&self) -> Input<'_> {
         match self {
             Self::Number(number) => Input::Number(*number),
+            Self::Typed(number) => number.input(),
             Self::Array(array) => Input::Operand(array.operand()),
         }
     }
@@ -40,6 +44,7 @@ impl ArrayLike for Kept {
     fn to_arg(&self) -> Result<Arg<'_>> {
         match self {
             Self::Number(number) => number.to_arg(),
+            Self::Typed(number) => number.to_arg(),
             Self::Array(array) => array.to_arg(),
         }
     }

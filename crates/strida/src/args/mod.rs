@@ -6,8 +6,8 @@ mod integers;
 mod kept;
 mod list;
 
-pub(crate) use array_like::common_dtype;
 pub use array_like::{Arg, ArrayLike};
+pub(crate) use array_like::{are_typed_numbers, common_dtype};
 pub(crate) use axes::one_axis;
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;
@@ -24,7 +24,7 @@ mod sealed {
     impl DTypeSpelling for &String {}
 }
 
-/// A dtype, or its name: `DType::of::<f32>()`, `a.dtype()`, `"float32"` or `">f4"`.
+/// A dtype, or its name: `DType::of::<f32>()`, `a.dtype()`, `"float32"`, `"f32"` or `">f4"`.
 pub trait IntoDType: sealed::DTypeSpelling {
     /// The dtype.
     fn into_dtype(self) -> Result<DType>;

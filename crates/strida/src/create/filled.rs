@@ -101,7 +101,7 @@ impl Builder {
     }
 
     fn fill(self, value: &Arg<'_>) -> Result<Array> {
-        let own = match value.number() {
+        let own = match value.number().filter(|_| !value.is_typed_number()) {
             Some(number) => number.default_dtype(),
             None => value.to_array()?.dtype().clone(),
         };
@@ -154,11 +154,13 @@ pub fn ones(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
     Array::builder(shape).dtype(dtype).ones()
 }
 
-/// An array filled with `value`, and of its dtype: int64 or float64 for a bare number.
+/// An array filled with `value`, and of its dtype. `i32` and `f64`, the types of bare literals,
+/// give int64 and float64.
 ///
 /// ```
 /// # use strida::prelude::*;
 /// assert_eq!(strida::full([2, 2], [1, 2])?, array![[1, 2], [1, 2]]);
+/// assert_eq!(strida::full(3, 0.5_f32)?.dtype().to_string(), "float32");
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn full(shape: impl Integers, value: impl ArrayLike) -> Result<Array> {

@@ -4,11 +4,13 @@ use strida_dtype::{Kind, ensure, err};
 use strida_layout::{Layout, Order};
 use strida_memory::OwnedOperand;
 
-use crate::{Array, DType, Element, IntoDType, Number, Result, Scalar, result_type};
+use crate::args::{are_typed_numbers, common_dtype};
+use crate::{Arg, Array, DType, Element, IntoDType, Number, Result, Scalar, result_type};
 
 /// The values from `start` up to, and without, `stop`, in steps of `step`.
 ///
-/// The dtype is int64 if all three are integers, and otherwise float64. With floats, rounding can
+/// With bare literals the dtype is int64 if all three are integers, and otherwise float64. A number
+/// of another type, such as `f32` or `u8`, brings its own. With floats, rounding can
 /// add an element: [`linspace`](crate::linspace) is the safer choice.
 ///
 /// ```
@@ -16,13 +18,28 @@ use crate::{Array, DType, Element, IntoDType, Number, Result, Scalar, result_typ
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn arange(
-    start: impl Into<Number>,
-    stop: impl Into<Number>,
-    step: impl Into<Number>,
+    start: impl Into<Number> + 'static,
+    stop: impl Into<Number> + 'static,
+    step: impl Into<Number> + 'static,
 ) -> Result<Array> {
-    let numbers = [start.into(), stop.into(), step.into()];
-    let dtypes = numbers.map(Number::default_dtype);
-    range(numbers, &result_type(dtypes.iter().chain([&DType::of::<i64>()]), [])?)
+    range_of([Arg::from_number(start), Arg::from_number(stop), Arg::from_number(step)])
+}
+
+fn range_of(bounds: [Arg<'_>; 3]) -> Result<Array> {
+    let numbers = bounds.each_ref().map(|bound| bound.number().expect("the bounds are numbers"));
+    if !are_typed_numbers(&bounds) {
+        let dtypes = numbers.map(Number::default_dtype);
+        return range(numbers, &result_type(dtypes.iter().chain([&DType::of::<i64>()]), [])?);
+    }
+    let dtype = common_dtype(&bounds)?;
+    // The last value must fit too, or the range would wrap around.
+    if let [Number::Int(start), stop, Number::Int(step)] = numbers
+        && let (len @ 1.., _) = count_steps(start.into(), stop, step.into())?
+    {
+        let last = start.saturating_add(step.saturating_mul(len as i128 - 1));
+        Scalar::from_number(last, dtype.clone())?;
+    }
+    range(numbers, &dtype)
 }
 
 /// As [`arange`], computed in `dtype`.

@@ -3,7 +3,7 @@
 use strida_dtype::{Kind, ensure, finfo};
 
 use super::ranges::counting;
-use crate::args::{Kept, common_dtype};
+use crate::args::{Kept, are_typed_numbers, common_dtype};
 use crate::precision::{is_integer, retry_on_overflow, shrunk, wide_difference};
 use crate::{Arg, Array, ArrayLike, ArrayRef, AxisInt, DType, IntoDType, Result, asarray, ufuncs};
 
@@ -116,14 +116,20 @@ impl Spaced {
     /// Values with equal ratios. Complex ones take the shorter way round zero.
     pub fn geometric(&self) -> Result<Array> {
         let (start, stop) = (self.start.clone()?, self.stop.clone()?);
+        let ends = [start.to_arg()?, stop.to_arg()?, 1.0.to_arg()?];
+        let own = if are_typed_numbers(&ends) { common_dtype(&ends)? } else { DType::of::<f64>() };
         let (start, stop) = (asarray(&start)?, asarray(&stop)?);
         let usable = start.all(..)?.item::<bool>()? && stop.all(..)?.item()?;
         ensure!(usable, Value, "a geometric sequence cannot include zero");
-        let least = self.wanted()?.unwrap_or_else(DType::of::<f64>);
-        let dtype = crate::result_type([start.dtype(), stop.dtype(), &least], [1.0.into()])?;
+        let least = self.wanted()?.unwrap_or(own);
+        let dtype = match are_typed_numbers(&ends) && self.dtype.is_none() {
+            true => least,
+            false => crate::result_type([start.dtype(), stop.dtype(), &least], [1.0.into()])?,
+        };
         // Turned so that it starts on the positive real axis, the sequence has a logarithm.
         let turn = crate::sign(start.astype(&dtype)?)?;
-        let (start, stop) = (crate::divide(start, &turn)?, crate::divide(stop, &turn)?);
+        let turned = |end: &ArrayRef| crate::divide(end.astype(&dtype)?, &turn);
+        let (start, stop) = (turned(&start)?, turned(&stop)?);
         let powers = self.between(crate::log10(&start)?, crate::log10(&stop)?)?;
         let mut values = crate::power(10.0, powers)?;
         if self.num > 0 {

@@ -1,6 +1,6 @@
 //! Finding and replacing the values that are not finite.
 
-use strida_dtype::{Kind, ensure, finfo};
+use strida_dtype::{FloatInfo, Kind, ensure, finfo};
 
 use crate::args::owned;
 use crate::{Array, ArrayLike, ArrayRef, Casting, Order, Result, asarray, copyto_with};
@@ -82,9 +82,13 @@ impl NanToNum {
         if !array.dtype().kind().is_inexact() {
             return Ok(());
         }
-        let largest = finfo(array.dtype())?.max();
-        let given = self.0.clone().into_iter().zip([0.0, largest, -largest]);
-        let values = given.map(|(given, default)| given.unwrap_or_else(|| owned(&default)));
+        let largest = match finfo(array.dtype())? {
+            FloatInfo::LONG_DOUBLE => owned(&crate::Scalar::new(crate::LongDouble::MAX)),
+            format => owned(&format.max()),
+        };
+        let defaults = [owned(&0.0), largest.clone(), largest.and_then(crate::negative)];
+        let given = self.0.clone().into_iter().zip(defaults);
+        let values = given.map(|(given, default)| given.unwrap_or(default));
         let values = values.collect::<Result<Vec<_>>>()?;
         if array.dtype().kind() == Kind::Complex {
             replace(&mut array.imag_mut()?, &values)?;

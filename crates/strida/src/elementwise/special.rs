@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use strida_dtype::{Kind, ensure};
+use strida_dtype::{Extended, Kind, ensure};
 
 use crate::{Array, ArrayLike, DType, Result, asarray};
 
@@ -24,6 +24,12 @@ pub fn i0(x: impl ArrayLike) -> Result<Array> {
     let x = asarray(&x)?;
     let (kind, double) = (x.dtype().kind(), DType::of::<f64>());
     ensure!(kind != Kind::Complex, DType, "i0 not supported for complex values");
+    ensure!(
+        !Extended::is_part_of(x.dtype()),
+        DType,
+        "i0 lacks the precision of {}; cast to float64",
+        x.dtype()
+    );
     let values = x.astype(&double)?.map(bessel_i0)?;
     values.into_astype(if kind == Kind::Float { x.dtype().native() } else { double })
 }

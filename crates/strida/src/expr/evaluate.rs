@@ -100,6 +100,7 @@ fn with_graph<R>(
     then: impl FnOnce(&Graph<'_>, &[Value]) -> Result<R>,
 ) -> Result<R> {
     backend::install();
+    let exprs = &exprs.iter().map(Expr::typed).collect::<Vec<_>>();
     let (nodes, numbers) = inputs_first(exprs);
     let leaves = nodes.iter().filter_map(|node| match &node.operation {
         Operation::Leaf(leaf) => Some(leaf.to_arg()),

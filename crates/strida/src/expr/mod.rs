@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use operands::{ExprInputs, IntoExpr};
 pub use strida_expr::{ExplainedInput, ExplainedPass, ExplainedStep, Explanation, Location};
 
-use crate::{ArrayLike, ArrayRef, DType, IntoDType, Result, Ufunc};
+use crate::{Arg, ArrayLike, ArrayRef, DType, IntoDType, Result, Ufunc};
 
 /// Elementwise operations that have not run yet. Start one with [`ArrayRef::lazy`].
 ///
@@ -71,8 +71,27 @@ impl<'a> Expr<'a> {
         value.into_expr()
     }
 
-    fn of(operation: Operation<'a>, inputs: Vec<Self>) -> Self {
+    fn of(operation: Operation<'a>, mut inputs: Vec<Self>) -> Self {
+        // As in the eager calls, numbers have their own dtypes if no array is among the values.
+        let values = match operation {
+            Operation::Where => &mut inputs[1..],
+            Operation::Clip => &mut inputs[..1],
+            _ => &mut inputs[..],
+        };
+        if values.iter().all(|value| value.number().is_some()) {
+            values.iter_mut().for_each(|value| *value = value.typed());
+        }
         Self(Arc::new(Node { operation, inputs }))
+    }
+
+    fn number(&self) -> Option<Arg<'static>> {
+        let Operation::Leaf(leaf) = &self.0.operation else { return None };
+        leaf.to_arg().ok()?.detached_number()
+    }
+
+    /// This expression, but strong if it is a number whose Rust type has a dtype.
+    fn typed(&self) -> Self {
+        self.number().and_then(|number| number.typed().ok()).map_or_else(|| self.clone(), Self::new)
     }
 
     /// A call of any ufunc with one output, on one input or a tuple of them. Its loops must be pure

@@ -5,7 +5,7 @@ use strida_layout::{broadcast_shapes, normalize_axis};
 use strida_memory::OwnedOperand;
 use strida_ufunc::reporting;
 
-use crate::args::{common_dtype, one_axis};
+use crate::args::{are_typed_numbers, common_dtype, one_axis};
 use crate::blocks::{BLOCK_BYTES, check_target, store};
 use crate::ufuncs::WHERE;
 use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, CowArray, DType, ErrorKind, IntoAxes};
@@ -38,6 +38,9 @@ pub fn select_where(
 fn choose(mut condition: CowArray<'_>, x: &Arg<'_>, y: &Arg<'_>) -> Result<Array> {
     if !condition.dtype().holds::<bool>() {
         condition = condition.astype(DType::of::<bool>())?.into();
+    }
+    if are_typed_numbers([x, y]) {
+        return choose(condition, &x.typed()?, &y.typed()?);
     }
     match WHERE.call((&condition, x, y)).run() {
         Err(error) if error.kind() == ErrorKind::NoLoop => {

@@ -3,9 +3,12 @@
 //! A binary format gets the bytes of a `.npy` file. One that people read gets the dtype, the shape
 //! and the elements in C order: `{"dtype": "<f8", "shape": [2], "data": [1.5, "nan"]}`.
 
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_bytes::ByteBuf;
-use strida_dtype::{Item, ItemMut, Kind, ensure, err};
+use strida_dtype::{DType, FloatInfo, Item, ItemMut, Kind, ensure, err, finfo};
 use strida_io::{dtype_from_text, dtype_to_text};
 use strida_layout::{Shape, checked_size};
 
@@ -13,7 +16,7 @@ use crate::io::{read_npy, write_npy};
 use crate::{Array, ArrayRef, CowArray, Number, Result, Scalar, View, ViewMut};
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Array", deny_unknown_fields)]
+#[serde(rename = "Array")]
 struct Readable<Data> {
     dtype: String,
     shape: Vec<usize>,
@@ -43,15 +46,17 @@ impl Value {
             return Self::List((0..).map_while(|at| item.part(at)).map(Self::of).collect());
         }
         let builtin = !dtype.type_str().starts_with("|V");
-        match item.to_number().filter(|_| builtin && dtype.kind().is_numeric()) {
+        if !builtin || !dtype.kind().is_numeric() {
+            return Self::text_or_bytes(item);
+        }
+        match item.to_number() {
             Some(Number::Bool(b)) => Self::Bool(b),
             Some(Number::Int(n)) => i64::try_from(n).map_or(Self::UInt(n as u64), Self::Int),
             Some(Number::Float(x)) if x.is_finite() && dtype.itemsize() < 8 => {
                 Self::Single(x as f32)
             }
             Some(Number::Float(x)) if x.is_finite() => Self::Float(x),
-            Some(_) => Self::Text(item.to_string()),
-            None => Self::text_or_bytes(item),
+            _ => Self::Text(item.to_string()),
         }
     }
 
@@ -81,6 +86,9 @@ impl Value {
             Self::Bool(b) if kind == Kind::Bool => out.set_number(b.into()),
             Self::Int(n) if counts => out.set_number(n.into()),
             Self::UInt(n) if counts => out.set_number(n.into()),
+            Self::Float(x) if kind.is_inexact() && is_near_a_tie(x) && is_single(dtype) => {
+                out.parse(&format!("{x:.14e}"))
+            }
             Self::Float(x) if kind.is_inexact() => out.set_number(x.into()),
             Self::Text(ref text) if !matches!(kind, Kind::Bool | Kind::Void) && fits(text) => {
                 out.parse(text)
@@ -90,6 +98,16 @@ impl Value {
             _ => Err(err!(Value, "the value does not fit {dtype}")),
         }
     }
+}
+
+fn is_single(dtype: &DType) -> bool {
+    finfo(dtype).is_ok_and(|format| format == FloatInfo::SINGLE)
+}
+
+/// Whether `x` lies about halfway between two float32s. A reader has then rounded the text of one of
+/// them to `x`, and only that text, which 15 digits of `x` give back, tells which.
+fn is_near_a_tie(x: f64) -> bool {
+    (x * (1.0 - 1e-15)) as f32 != (x * (1.0 + 1e-15)) as f32
 }
 
 fn store_parts(parts: &[Value], mut out: ItemMut<'_>) -> Result<()> {
@@ -152,11 +170,40 @@ impl Serialize for ArrayRef {
 
 impl<'de> Deserialize<'de> for Array {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let array = match deserializer.is_human_readable() {
-            true => Readable::deserialize(deserializer)?.into_array(),
-            false => read_npy(&ByteBuf::deserialize(deserializer)?[..]),
-        };
-        array.map_err(de::Error::custom)
+        if deserializer.is_human_readable() {
+            return deserializer.deserialize_any(EitherForm);
+        }
+        de::Visitor::visit_bytes(EitherForm, &ByteBuf::deserialize(deserializer)?)
+    }
+}
+
+/// Takes both forms. Inside `flatten` and tagged enums, serde reads a format into a buffer first,
+/// and the buffer claims to be human-readable whatever the format was.
+struct EitherForm;
+
+impl EitherForm {
+    fn readable<'de, D: Deserializer<'de>>(fields: D) -> Result<Array, D::Error> {
+        Readable::deserialize(fields)?.into_array().map_err(de::Error::custom)
+    }
+}
+
+impl<'de> de::Visitor<'de> for EitherForm {
+    type Value = Array;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array: its dtype, shape and data, or the bytes of a .npy file")
+    }
+
+    fn visit_bytes<E: de::Error>(self, file: &[u8]) -> Result<Array, E> {
+        read_npy(file).map_err(E::custom)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<Array, A::Error> {
+        Self::readable(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, fields: A) -> Result<Array, A::Error> {
+        Self::readable(SeqAccessDeserializer::new(fields))
     }
 }
 

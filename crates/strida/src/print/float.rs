@@ -1,7 +1,7 @@
 //! One notation for a set of floats, with their points lined up.
 
 use strida_dtype::FloatInfo;
-use strida_dtype::text::{FloatStyle, Trim};
+use strida_dtype::text::{Decoded, FloatStyle, Trim};
 
 use super::{FloatMode, PrintOptions, Sign, right_aligned, width};
 
@@ -35,21 +35,23 @@ impl Widths {
 
 impl FloatColumn {
     pub(super) fn fit(
-        values: &[f64],
+        values: impl Iterator<Item = Decoded> + Clone,
         format: FloatInfo,
         sign: Sign,
         options: &PrintOptions,
     ) -> Self {
-        let finite = || values.iter().copied().filter(|x| x.is_finite());
+        let near = || values.clone().map(Decoded::near);
+        let finite = || near().filter(|x| x.is_finite());
         let mut column =
             Self::unaligned(needs_exponent(finite(), format, options), format, sign, options);
-        let widths = finite().map(|x| column.finite(x)).fold(Widths::default(), Widths::including);
+        let texts = values.clone().filter(|x| x.near().is_finite()).map(|x| column.finite(x));
+        let widths = texts.fold(Widths::default(), Widths::including);
 
         let room_for_sign = sign == Sign::Space && !finite().any(f64::is_sign_negative);
         let from_point = 1 + widths.fraction + widths.exponent + usize::from(column.scientific);
         column.columns = widths.whole + usize::from(room_for_sign) + from_point;
-        if finite().count() < values.len() {
-            let signed = sign != Sign::Minus || values.contains(&f64::NEG_INFINITY);
+        if !near().all(f64::is_finite) {
+            let signed = sign != Sign::Minus || near().any(|x| x == f64::NEG_INFINITY);
             let infinity = width(&options.infstr) + usize::from(signed);
             column.columns = column.columns.max(width(&options.nanstr)).max(infinity);
         }
@@ -79,9 +81,10 @@ impl FloatColumn {
         Self { format, digits, scientific, columns: 0 }
     }
 
-    pub(super) fn text(&self, x: f64, options: &PrintOptions) -> String {
+    pub(super) fn text(&self, value: Decoded, options: &PrintOptions) -> String {
+        let x = value.near();
         if x.is_finite() {
-            return self.finite(x);
+            return self.finite(value);
         }
         let plus = if self.digits.sign { "+" } else { "" };
         let sign = if x < 0.0 { "-" } else { plus };
@@ -89,7 +92,7 @@ impl FloatColumn {
         right_aligned(format!("{sign}{name}"), self.columns)
     }
 
-    fn finite(&self, x: f64) -> String {
+    fn finite(&self, x: Decoded) -> String {
         let write = if self.scientific { FloatStyle::scientific } else { FloatStyle::positional };
         write(&self.digits, x, self.format)
     }
@@ -111,6 +114,6 @@ fn needs_exponent(
 
 /// `x` with the mantissa of `format`, in which NumPy makes these comparisons.
 fn rounded(x: f64, format: FloatInfo) -> f64 {
-    let step = 1_u64 << (f64::MANTISSA_DIGITS - 1 - format.nmant());
+    let step = 1_u64 << (f64::MANTISSA_DIGITS - 1).saturating_sub(format.nmant());
     f64::from_bits((x.to_bits() + step / 2) & !(step - 1))
 }

@@ -8,6 +8,7 @@ mod float;
 mod options;
 mod page;
 mod style;
+mod text;
 
 use std::fmt;
 
@@ -19,19 +20,20 @@ use strida_memory::Operand;
 pub use dates::DateFormat;
 pub use options::{FloatMode, PrintOptions, Sign};
 
+use self::text::{append, written};
 use crate::ArrayRef;
 
 impl PrintOptions {
     /// The elements in nested brackets, as NumPy's `array2string`.
     pub fn array2string(&self, array: &ArrayRef) -> Result<String> {
-        page::print(array.operand(), self)
+        page::print(array.operand(), self, "")
     }
 
     /// As NumPy's `array_str`, which is what `Display` gives. A 0-d array prints as a scalar does.
     pub fn array_str(&self, array: &ArrayRef) -> Result<String> {
         let array = array.operand();
         if array.ndim() > 0 {
-            return page::print(array, &self.framed(" ", "", ""));
+            return page::print(array, &self.framed(" ", "", ""), "");
         }
         if array.dtype().fields().is_none() {
             return plain_text(array.item(&[])?);
@@ -42,23 +44,21 @@ impl PrintOptions {
                 None if item.dtype().kind() == Kind::Float => plain_text(item).map(Some),
                 text => Ok(text),
             };
-        page::print(array, &self.clone().formatter(floats_in_full))
+        page::print(array, &self.clone().formatter(floats_in_full), "")
     }
 
     /// As NumPy's `array_repr`, which is what `Debug` gives with the `name` "array".
     pub fn array_repr(&self, array: &ArrayRef, name: &str) -> Result<String> {
         let (array, opening) = (array.operand(), format!("{name}("));
-        let text = opening.clone() + &page::print(array, &self.framed(", ", &opening, ")"))?;
+        let mut text = page::print(array, &self.framed(", ", &opening, ")"), &opening)?;
         let notes = self.what_elements_do_not_show(array).join(", ");
         if notes.is_empty() {
-            return Ok(text + ")");
+            return append(&mut text, &[")"]).map(|()| text);
         }
         let last_line = text.rsplit('\n').next().unwrap_or_default();
-        Ok(if width(last_line) + width(&notes) + ", )".len() <= self.linewidth {
-            format!("{text}, {notes})")
-        } else {
-            format!("{text},\n{}{notes})", " ".repeat(width(&opening)))
-        })
+        let fits = width(last_line) + width(&notes) + ", )".len() <= self.linewidth;
+        let gap = if fits { " ".into() } else { format!("\n{}", " ".repeat(width(&opening))) };
+        append(&mut text, &[",", &gap, &notes, ")"]).map(|()| text)
     }
 
     fn framed(&self, separator: &str, prefix: &str, suffix: &str) -> Self {
@@ -117,9 +117,7 @@ fn show(text: Result<String>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
 }
 
 fn plain_text(item: Item<'_>) -> Result<String> {
-    let mut text = String::new();
-    item.format(&mut text)?;
-    Ok(text)
+    written(|text| item.format(text))
 }
 
 fn width(text: &str) -> usize {
@@ -127,5 +125,8 @@ fn width(text: &str) -> usize {
 }
 
 fn right_aligned(text: String, columns: usize) -> String {
-    " ".repeat(columns.saturating_sub(width(&text))) + &text
+    match columns.saturating_sub(width(&text)) {
+        0 => text,
+        missing => " ".repeat(missing) + &text,
+    }
 }

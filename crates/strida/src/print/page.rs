@@ -5,18 +5,19 @@ use strida_layout::Shape;
 use strida_memory::Operand;
 
 use super::style::Style;
+use super::text::{append, collected};
 use super::{PrintOptions, width};
 
 /// A broadcast array can have more elements than any text could hold.
 const MAX_SHOWN: usize = 1 << 26;
 
-/// The elements of `array` in nested brackets.
-pub(super) fn print(array: &Operand, options: &PrintOptions) -> Result<String> {
+/// The elements of `array` in nested brackets, after `opening`.
+pub(super) fn print(array: &Operand, options: &PrintOptions, opening: &str) -> Result<String> {
     if array.size() == 0 {
-        return Ok("[]".into());
+        return Ok(format!("{opening}[]"));
     }
     let style = Style::fit(array.dtype(), &sample(array, options)?, array.ndim() == 0, options)?;
-    let mut page = Page { array, options, style, index: Vec::new(), text: String::new() };
+    let mut page = Page { array, options, style, index: Vec::new(), text: opening.into() };
     page.block()?;
     Ok(page.text)
 }
@@ -32,7 +33,7 @@ fn sample<'a>(array: &'a Operand, options: &PrintOptions) -> Result<Vec<Item<'a>
         "cannot print over {MAX_SHOWN} elements of shape {}; lower threshold or edgeitems",
         Shape::from(array.shape())
     );
-    let axes: Vec<Vec<usize>> = array.shape().iter().map(|len| positions(len).collect()).collect();
+    let axes = collected(array.shape().iter().map(|len| collected(positions(len).map(Ok))))?;
     let mut index = vec![0; axes.len()];
     let item = |mut rest: usize| {
         for (position, axis) in index.iter_mut().zip(&axes).rev() {
@@ -40,7 +41,7 @@ fn sample<'a>(array: &'a Operand, options: &PrintOptions) -> Result<Vec<Item<'a>
         }
         array.item(&index)
     };
-    (0..count).map(item).collect()
+    collected((0..count).map(item))
 }
 
 struct Page<'a> {
@@ -56,18 +57,20 @@ impl Page<'_> {
     /// Writes the part of the array that `index` selects.
     fn block(&mut self) -> Result<()> {
         let Some((&len, inner)) = self.array.shape()[self.index.len()..].split_first() else {
-            self.text = self.element()?;
-            return Ok(());
+            return self.push(&self.element()?);
         };
         let shown = self.options.shown(len, self.array.size());
         let indent = self.options.prefix_width + self.index.len() + 1;
-        self.text.push('[');
+        self.push("[")?;
         match inner.len() {
             0 => self.row(shown, indent)?,
             depth => self.stack(shown, indent, depth)?,
         }
-        self.text.push(']');
-        Ok(())
+        self.push("]")
+    }
+
+    fn push(&mut self, part: &str) -> Result<()> {
+        append(&mut self.text, &[part])
     }
 
     fn element(&self) -> Result<String> {
@@ -91,10 +94,10 @@ impl Page<'_> {
         let gap =
             [self.options.separator.trim_end(), &"\n".repeat(depth), &" ".repeat(indent)].concat();
         for (count, position) in shown.enumerate() {
-            self.text.push_str(if count == 0 { "" } else { &gap });
+            self.push(if count == 0 { "" } else { &gap })?;
             match position {
                 Some(position) => self.at(position, Self::block)?,
-                None => self.text.push_str("..."),
+                None => self.push("...")?,
             }
         }
         Ok(())
@@ -107,37 +110,36 @@ impl Page<'_> {
         let mut column = indent;
         for (count, position) in shown.enumerate() {
             if count > 0 {
-                self.text.push_str(separator);
+                self.push(separator)?;
                 column += width(separator);
             }
             let word =
                 position.map_or(Ok("...".into()), |at| self.at(at, |page| page.element()))?;
             let columns = word.lines().map(width).max().unwrap_or(0);
             if column > indent && column + columns + closing > *linewidth {
-                self.new_line(indent);
+                self.new_line(indent)?;
                 column = indent;
             }
-            self.word(&word, column, columns);
+            self.word(&word, column, columns)?;
             column += columns;
         }
         Ok(())
     }
 
-    fn word(&mut self, word: &str, column: usize, columns: usize) {
+    fn word(&mut self, word: &str, column: usize, columns: usize) -> Result<()> {
         let mut lines = word.lines();
         let mut last = lines.next().unwrap_or_default();
-        self.text.push_str(last);
+        self.push(last)?;
         for line in lines {
-            self.new_line(column);
-            self.text.push_str(line);
+            self.new_line(column)?;
+            self.push(line)?;
             last = line;
         }
-        self.text.push_str(&" ".repeat(columns - width(last)));
+        self.push(&" ".repeat(columns - width(last)))
     }
 
-    fn new_line(&mut self, indent: usize) {
+    fn new_line(&mut self, indent: usize) -> Result<()> {
         self.text.truncate(self.text.trim_end_matches([' ', '\t']).len());
-        self.text.push('\n');
-        self.text.push_str(&" ".repeat(indent));
+        append(&mut self.text, &["\n", &" ".repeat(indent)])
     }
 }

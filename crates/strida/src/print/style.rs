@@ -1,10 +1,14 @@
 //! How the elements of one array are written, worked out from those that are shown.
 
-use strida_dtype::text::write_literal;
-use strida_dtype::{DType, Item, Kind, Number, Result, c128, finfo, iinfo};
+use strida_dtype::text::{Decoded, write_literal};
+use strida_dtype::{DType, Item, Kind, Result, ensure, finfo, iinfo};
 
 use super::float::FloatColumn;
-use super::{PrintOptions, Sign, right_aligned, width};
+use super::text::{bracketed, collected, written};
+use super::{FloatMode, PrintOptions, Sign, right_aligned, width};
+
+/// More decimals than any float has, longdouble included.
+const MAX_PRECISION: usize = 20_000;
 
 pub(super) enum Style {
     /// The dtype's own text, at least this wide.
@@ -32,12 +36,12 @@ impl Style {
             return Ok(Self::Literal(0));
         }
         if let Some((base, _)) = dtype.sub_array() {
-            let inner: Vec<_> = items.iter().flat_map(|&item| parts(item)).collect();
+            let inner = collected(items.iter().flat_map(|&item| parts(item)).map(Ok))?;
             return Ok(Self::Block(Box::new(Self::fit(base, &inner, false, options)?)));
         }
         if let Some(fields) = dtype.fields() {
             let styles = fields.iter().enumerate().map(|(index, field)| {
-                let column: Vec<_> = items.iter().filter_map(|item| item.part(index)).collect();
+                let column = collected(items.iter().filter_map(|item| item.part(index)).map(Ok))?;
                 Self::fit(field.dtype(), &column, alone, options)
             });
             return styles.collect::<Result<_>>().map(Self::Record);
@@ -48,6 +52,12 @@ impl Style {
                 Self::for_integers(items, options.sign)?
             }
             Kind::Float | Kind::Complex => {
+                ensure!(
+                    options.floatmode != FloatMode::Fixed || options.precision <= MAX_PRECISION,
+                    TooLarge,
+                    "cannot print {} decimals; the most is {MAX_PRECISION}",
+                    options.precision
+                );
                 Self::for_floats(dtype, items, options).unwrap_or(Self::Literal(0))
             }
             Kind::Datetime | Kind::Timedelta => Self::Literal(widest(items, literal)?),
@@ -65,14 +75,13 @@ impl Style {
     /// `None` for a user's dtype that does not state its format or give its values as numbers.
     fn for_floats(dtype: &DType, items: &[Item<'_>], options: &PrintOptions) -> Option<Self> {
         let format = finfo(dtype).ok()?;
-        let values =
-            items.iter().map(|item| item.to_number().map(|n| n.to_complex()).map(|z| (z.re, z.im)));
-        let (re, im): (Vec<_>, Vec<_>) = values.collect::<Option<_>>()?;
-        let real = FloatColumn::fit(&re, format, options.sign, options);
+        items.iter().all(|&item| Decoded::parts(item).is_some()).then_some(())?;
+        let column = |part: usize, sign| {
+            FloatColumn::fit(items.iter().map(|&item| decoded(item)[part]), format, sign, options)
+        };
+        let real = column(0, options.sign);
         Some(match dtype.kind() {
-            Kind::Complex => {
-                Self::Complex(real, FloatColumn::fit(&im, format, Sign::Plus, options))
-            }
+            Kind::Complex => Self::Complex(real, column(1, Sign::Plus)),
             _ => Self::Float(real),
         })
     }
@@ -83,20 +92,19 @@ impl Style {
         {
             return Ok(text);
         }
-        let value = || item.to_number().map_or(c128::from(f64::NAN), Number::to_complex);
         Ok(match self {
             Self::Literal(columns) => right_aligned(literal(item)?, *columns),
             Self::Integer { columns, plus } => right_aligned(integer(item, *plus)?, *columns),
-            Self::Float(column) => column.text(value().re, options),
+            Self::Float(column) => column.text(decoded(item)[0], options),
             Self::Complex(re, im) => {
-                let mut text = re.text(value().re, options) + &im.text(value().im, options);
+                let [x, y] = decoded(item);
+                let mut text = re.text(x, options) + &im.text(y, options);
                 text.insert(text.trim_end().len(), 'j');
                 text
             }
             Self::Record(styles) => {
                 let texts = styles.iter().zip(parts(item)).map(|(s, part)| s.text(part, options));
-                let texts = texts.collect::<Result<Vec<_>>>()?;
-                format!("({}{})", texts.join(", "), if texts.len() == 1 { "," } else { "" })
+                bracketed(["(", if styles.len() == 1 { ",)" } else { ")" }], texts)?
             }
             Self::Block(style) => style.nested(item, 0, 0, options)?,
         })
@@ -118,7 +126,7 @@ impl Style {
             Some(index) => self.nested(block, axis + 1, position * len + index, options),
             None => Ok("...".into()),
         });
-        Ok(format!("[{}]", texts.collect::<Result<Vec<_>>>()?.join(", ")))
+        bracketed(["[", "]"], texts)
     }
 }
 
@@ -131,9 +139,11 @@ fn widest(items: &[Item<'_>], text: impl Fn(Item<'_>) -> Result<String>) -> Resu
 }
 
 fn literal(item: Item<'_>) -> Result<String> {
-    let mut text = String::new();
-    write_literal(item, &mut text)?;
-    Ok(text)
+    written(|text| write_literal(item, text))
+}
+
+fn decoded(item: Item<'_>) -> [Decoded; 2] {
+    Decoded::parts(item).unwrap_or_else(|| [f64::NAN.into(); 2])
 }
 
 fn integer(item: Item<'_>, plus: bool) -> Result<String> {

@@ -36,6 +36,9 @@ fn complex_part(dtype: &DType) -> Option<DType> {
     let part = match (dtype.kind(), dtype.itemsize()) {
         (Kind::Complex, 8) => DType::of::<f32>(),
         (Kind::Complex, 16) => DType::of::<f64>(),
+        (Kind::Complex, size) if size == 2 * size_of::<crate::LongDouble>() => {
+            DType::of::<crate::LongDouble>()
+        }
         _ => return None,
     };
     Some(if dtype.is_swapped() { part.swapped() } else { part })

@@ -166,6 +166,7 @@ impl<'a, I: Inputs, const OUT: bool> Call<'a, I, OUT> {
     /// Tells what the call would do, without doing it.
     pub fn explain(mut self) -> Result<Explanation> {
         let args = self.inputs.to_args()?;
+        let args = typed_numbers(&args)?.unwrap_or(args);
         let inputs = self.rest.complete(&args)?;
         self.rest.ufunc.engine().explain(&inputs, &self.rest.outputs, &self.rest.options)
     }
@@ -203,6 +204,12 @@ impl<I: Inputs> Call<'_, I, true> {
     }
 }
 
+/// `args` with their numbers made strong, if they are all numbers and some have a dtype.
+#[inline]
+fn typed_numbers<'a>(args: &[Arg<'a>]) -> Result<Option<SmallVec<[Arg<'a>; 3]>>> {
+    crate::args::are_typed_numbers(args).then(|| args.iter().map(Arg::typed).collect()).transpose()
+}
+
 impl Rest<'_> {
     fn complete<'i>(&mut self, args: &'i [Arg<'_>]) -> Result<SmallVec<[Input<'i>; 3]>> {
         while self.outputs.len() < self.ufunc.nout() {
@@ -212,6 +219,9 @@ impl Rest<'_> {
     }
 
     fn run(&mut self, args: &[Arg<'_>]) -> Result<()> {
+        if let Some(typed) = typed_numbers(args)? {
+            return self.run(&typed);
+        }
         let inputs = self.complete(args)?;
         self.ufunc.engine().call(&inputs, &mut self.outputs, &self.options)
     }

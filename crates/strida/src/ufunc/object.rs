@@ -137,7 +137,7 @@ impl Ufunc {
     pub(crate) fn apply_unary(&self, x: impl ArrayLike) -> Result<Array> {
         match x.donate() {
             Ok(x) => self.apply_reusing(x, 0, None),
-            Err(x) => self.engine().apply(&[x.to_arg()?.input()]).map(Array),
+            Err(x) => self.apply_args([x.to_arg()?]),
         }
     }
 
@@ -150,10 +150,16 @@ impl Ufunc {
             (Ok(a), Ok(b)) => self.apply_reusing(a, 0, Some(&b.to_arg()?)),
             (Ok(a), Err(b)) => self.apply_reusing(a, 0, Some(&b.to_arg()?)),
             (Err(a), Ok(b)) => self.apply_reusing(b, 1, Some(&a.to_arg()?)),
-            (Err(a), Err(b)) => {
-                self.engine().apply(&[a.to_arg()?.input(), b.to_arg()?.input()]).map(Array)
-            }
+            (Err(a), Err(b)) => self.apply_args([a.to_arg()?, b.to_arg()?]),
         }
+    }
+
+    #[inline(always)]
+    fn apply_args<const N: usize>(&self, args: [Arg<'_>; N]) -> Result<Array> {
+        if crate::args::are_typed_numbers(&args) {
+            return self.call(args.to_vec()).run();
+        }
+        self.engine().apply(&args.each_ref().map(Arg::input)).map(Array)
     }
 
     /// Calls the ufunc with `donor` as the input at `place`, writing over it if the result fits.

@@ -46,8 +46,8 @@ fn filled_arrays_take_their_dtype_and_order_from_the_right_place() -> strida::Re
 
 #[test]
 fn zeros_are_zero_in_a_recycled_buffer() -> strida::Result<()> {
-    drop(strida::ones(40_001, "i8")?);
-    assert_eq!(strida::zeros(40_001, "i8")?.max(..)?.item::<i64>()?, 0);
+    drop(strida::ones(40_001, "int64")?);
+    assert_eq!(strida::zeros(40_001, "int64")?.max(..)?.item::<i64>()?, 0);
     Ok(())
 }
 

@@ -49,7 +49,7 @@ fn casts_of_inputs_and_output_give_what_buffers_do() -> Result<()> {
         (&SUBTRACT, ["i4", "f8", "f8"]),
         (&DIVIDE, [">i2", "u1", ">f4"]),
         (&MULTIPLY, [">f8", "f8", "f4"]),
-        (&LESS, ["f4", "i8", "i2"]),
+        (&LESS, ["f4", "int64", "i2"]),
         (&ADD, ["u1", "i1", "i2"]),
         (&ADD, ["f2", ">f2", "f8"]),
     ];
@@ -80,9 +80,9 @@ fn an_output_may_be_the_input_that_is_not_cast() -> Result<()> {
 #[test]
 fn large_outputs_are_whole_wherever_their_lines_start() -> Result<()> {
     let len = (16 << 20) / 8 + 77;
-    let (a, b) = (numbers(&[len], 1, "i2")?, numbers(&[len], 2, "i8")?);
+    let (a, b) = (numbers(&[len], 1, "i2")?, numbers(&[len], 2, "int64")?);
     // Floats have a kernel that writes past the caches, and integers go through a buffer.
-    for (ufunc, dtype) in [(&DIVIDE, "f8"), (&SUBTRACT, "i8")] {
+    for (ufunc, dtype) in [(&DIVIDE, "f8"), (&SUBTRACT, "int64")] {
         let expected = values(&unchained(|| ufunc.call((&a, &b)).run())?);
         let mut wider = strida::zeros(len + 4, dtype)?;
         ufunc.call((&a, &b)).out(&mut wider.slice_mut(s![3..-1])?).run()?;

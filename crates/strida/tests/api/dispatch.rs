@@ -94,10 +94,10 @@ fn scalars_are_strong_and_bare_numbers_are_rounded_first() -> strida::Result<()>
 
 #[test]
 fn an_output_does_not_widen_the_loop_but_a_dtype_does() -> strida::Result<()> {
-    let (a, mut wide) = (array![100_i8], strida::zeros([2, 1], "i8")?);
+    let (a, mut wide) = (array![100_i8], strida::zeros([2, 1], "int64")?);
     ADD.call((&a, &a)).out(&mut wide).run()?;
     assert_eq!(wide.to_vec::<i64>()?, [-56, -56]);
-    assert_eq!(ADD.call((&a, &a)).dtype("i8").run()?.item::<i64>()?, 200);
+    assert_eq!(ADD.call((&a, &a)).dtype("int64").run()?.item::<i64>()?, 200);
     assert_eq!(
         ADD.call((array![1.7], 1.7)).dtype("i4").casting(Casting::Unsafe).run()?.item::<i32>()?,
         2

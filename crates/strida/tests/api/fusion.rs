@@ -34,7 +34,7 @@ fn assert_same(fused: Result<Array>, eager: Result<Array>) {
     assert_eq!(outcome(fused), outcome(eager));
 }
 
-const DTYPES: [&str; 10] = ["f8", "f8", "f4", "f2", "i4", "i1", "u8", "?", ">f8", "c8"];
+const DTYPES: [&str; 10] = ["f8", "f8", "f4", "f2", "i4", "i1", "uint64", "?", ">f8", "c8"];
 const SHAPES: [[usize; 3]; 7] =
     [[2, 3, 4], [1, 1, 301], [1, 70, 3], [3, 2, 37], [19, 1, 17], [2, 0, 3], [40, 3, 2]];
 const NUMBERS: [Number; 5] =

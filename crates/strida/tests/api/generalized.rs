@@ -89,7 +89,7 @@ proptest! {
 
 #[test]
 fn matrices_times_vectors_of_every_depth_match_the_model() -> Result<()> {
-    for (depth, dtype) in (1..80).zip(["f8", "f4", "i8", "c16", "i2"].repeat(16)) {
+    for (depth, dtype) in (1..80).zip(["f8", "f4", "int64", "c16", "i2"].repeat(16)) {
         let (xs, ys) = (numbers(&[35, depth], 1), numbers(&[depth], 2));
         let a = View::from_slice(&xs, [35, depth])?.astype(dtype)?;
         let b = View::from_slice(&ys, depth)?.astype(dtype)?;

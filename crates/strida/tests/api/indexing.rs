@@ -4,7 +4,7 @@ use strida::prelude::*;
 use strida::{ErrorKind, Result};
 
 fn ints(a: Result<Array>) -> Vec<i64> {
-    a.unwrap().astype("i8").unwrap().to_vec().unwrap()
+    a.unwrap().astype("int64").unwrap().to_vec().unwrap()
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn long_masks_and_index_arrays_agree_with_a_filter_on_threads() -> Result<()> {
             assert!(picked.operand().as_bytes()? == expected.concat(), "size {size}");
         }
     }
-    let mut a = strida::zeros(LEN, "i8")?;
+    let mut a = strida::zeros(LEN, "int64")?;
     a.set(s![&mask], &kept)?;
     assert!(a.iter::<i64>()?.enumerate().all(|(i, n)| n == if keep(i) { i as i64 } else { 0 }));
     let mut positions = vec![0; LEN];

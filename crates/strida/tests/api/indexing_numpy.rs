@@ -12,6 +12,7 @@ fn array(text: &str) -> Array {
     let [dtype, shape, layout, values] = text.split(';').collect::<Vec<_>>()[..] else {
         panic!("{text} is no array")
     };
+    let dtype = DType::parse_numpy(dtype).unwrap();
     let shape = numbers(shape);
     let mut array = if layout == "r" {
         let doubled = strida::zeros(shape.iter().map(|n| 2 * n).collect::<Vec<_>>(), dtype);
@@ -104,7 +105,7 @@ fn listed<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 
 fn shown(a: &Array) -> String {
     let axes = a.strides().iter().zip(a.shape()).filter(|&(_, &n)| n > 1 && !a.is_empty());
-    let values = a.astype("i8").unwrap().to_vec::<i64>().unwrap();
+    let values = a.astype("int64").unwrap().to_vec::<i64>().unwrap();
     let strides = listed(axes.map(|(step, _)| step));
     format!("{};{};{strides};{}", a.dtype().name(), listed(a.shape()), listed(values))
 }

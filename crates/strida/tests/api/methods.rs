@@ -175,7 +175,7 @@ fn runs_have_the_same_bits_however_they_are_read() -> Result<()> {
 
 #[test]
 fn a_bad_index_writes_nothing() -> Result<()> {
-    for (len, dtype) in [(2, "i8"), (50, "i8"), (2, "i2")] {
+    for (len, dtype) in [(2, "int64"), (50, "int64"), (2, "i2")] {
         let mut target = strida::zeros(len, "f8")?;
         let picks = array![0, 1, 0, 1, 0, 1, -1, -2, len].astype(dtype)?;
         assert_eq!(ADD.at(&mut target, s![&picks], 1.0).unwrap_err().kind(), ErrorKind::Index);

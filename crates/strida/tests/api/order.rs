@@ -50,8 +50,8 @@ fn bag(a: &ArrayRef) -> Vec<Vec<u8>> {
 }
 
 const DTYPES: [&str; 17] = [
-    "?", "i1", "u1", "i2", "f2", "bfloat16", "u4", ">i4", "f4", "i8", "u8", "f8", ">f8", "m8[s]",
-    "c8", "S13", "u1,f8",
+    "?", "i1", "u1", "i2", "f2", "bfloat16", "u4", ">i4", "f4", "int64", "uint64", "f8", ">f8",
+    "m8[s]", "c8", "S13", "u1,f8",
 ];
 
 #[test]

@@ -20,6 +20,7 @@ impl Given {
         };
         let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
         let bytes: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
+        let dtype = DType::parse_numpy(dtype).unwrap();
         Self::Array(View::from_bytes(&bytes, dtype, -1).unwrap().copy().unwrap())
     }
 
@@ -66,7 +67,7 @@ fn check(fixture: &str, expected: usize, answer: impl Fn(&[&str]) -> Result<Vec<
 #[test]
 fn casts_match_numpy() {
     check(include_str!("../generated/other_casts.tsv"), 2, |row| {
-        Ok(vec![Given::new(row[0]).arg().to_array()?.astype(row[1])?])
+        Ok(vec![Given::new(row[0]).arg().to_array()?.astype(DType::parse_numpy(row[1])?)?])
     });
 }
 
@@ -230,6 +231,6 @@ fn bfloat16_works_across_pieces_and_rounds_integers_once() -> Result<()> {
     assert_eq!(texts(odd.max(..)), ["1.2e+03"]);
 
     let above_a_tie = array![(1_i64 << 60) + (1 << 52) + 1].astype("bfloat16")?;
-    assert_eq!(above_a_tie.astype("i8")?.item::<i64>()?, (1 << 60) + (1 << 53));
+    assert_eq!(above_a_tie.astype("int64")?.item::<i64>()?, (1 << 60) + (1 << 53));
     Ok(())
 }

@@ -126,7 +126,7 @@ fn check(operations: &[Operation]) {
             let calls = fuse.wrapping_sub(FUSE.replace(usize::MAX));
             assert_eq!(a.to_vec::<Tracked>().unwrap().len(), 54);
             drop(a);
-            let outcome = outcome.map(|result| result?.astype("i8")?.to_vec::<i64>());
+            let outcome = outcome.map(|result| result?.astype("int64")?.to_vec::<i64>());
             assert!(!MISUSED.get(), "operation {index} used a dead element, at call {fuse}");
             assert_eq!(
                 ALIVE.with_borrow(HashSet::len),
@@ -153,7 +153,7 @@ fn through_creation_copies_and_casts() {
         |a, _| strida::ones_like(a),
         |a, _| a.t().copy(),
         |a, _| a.t().reshape(-1)?.into_owned(),
-        |a, _| a.astype("i8"),
+        |a, _| a.astype("int64"),
         |a, n| strida::copyto(a, n.slice(s![0])?).and_then(|()| a.copy()),
         |a, n| strida::concatenate((&*a, n, &*a), 1),
         |a, _| strida::tile(&*a, [2, 1]),
@@ -217,7 +217,7 @@ fn through_fused_expressions() {
         |a, n| ((a.lazy() + n) - (a.lazy() + 1)).eval(),
         |a, n| (a.lazy() - (Expr::new(a.slice(s![0])?) + 2)).maximum(n).eval(),
         |a, n| a.lazy().less(5).r#where(a.lazy() + &*a, n).sum(1),
-        |a, n| (n.lazy().astype(a.dtype()) + 1).astype("i8").sum(..),
+        |a, n| (n.lazy().astype(a.dtype()) + 1).astype("int64").sum(..),
         |a, n| (n.lazy().astype(a.dtype()) + 1).eval_into(a).and_then(|()| a.copy()),
         |a, _| Ok(Expr::eval_many(&[a.lazy() + 1, a.lazy() + 1 + 2])?.remove(1)),
     ]);
@@ -226,8 +226,8 @@ fn through_fused_expressions() {
 #[test]
 fn a_large_expression_keeps_its_hidden_objects_on_the_callers_thread() -> Result<()> {
     register();
-    let (n, before) = (strida::ones(50_000, "i8")?, MADE.get());
-    let through_objects = n.lazy().astype("tracked").astype("i8").sin().exp();
+    let (n, before) = (strida::ones(50_000, "int64")?, MADE.get());
+    let through_objects = n.lazy().astype("tracked").astype("int64").sin().exp();
     through_objects.eval()?;
     through_objects.sum(..)?;
     assert!(MADE.get() - before >= 4 * 50_000);
@@ -275,7 +275,7 @@ fn through_the_fields_of_records() {
         |a, _| total(&strida::sort(in_records(a)?, -1)?),
         |a, _| {
             let records = in_records(a)?;
-            strida::equal(&records, records.slice(s![0])?)?.astype("i8")
+            strida::equal(&records, records.slice(s![0])?)?.astype("int64")
         },
     ]);
 }

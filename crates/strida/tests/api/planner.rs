@@ -183,7 +183,7 @@ fn masks_with_runs_of_any_length_leave_the_rest_alone() -> strida::Result<()> {
         // Any element that is not selected would be an error.
         let exponents = Array::from_fn(len, |at| if selected[at[0]] { 1 } else { -1 })?;
         let wanted: Vec<i32> = (0..len).map(|at| if selected[at] { xs[at] } else { 7 }).collect();
-        for dtype in ["i1", "i2", "i4", "i8"] {
+        for dtype in ["i1", "i2", "i4", "int64"] {
             let (a, b) = (View::from_slice(&xs, len)?.astype(dtype)?, exponents.astype(dtype)?);
             let mut out = Array::builder([len, 2]).dtype(dtype).full(7)?;
             POWER.call((&a, &b)).mask(&mask).out(&mut out.slice_mut(s![.., 0])?).run()?;
@@ -201,7 +201,7 @@ fn masks_with_runs_of_any_length_leave_the_rest_alone() -> strida::Result<()> {
 fn a_transposed_copy_that_outgrows_the_caches_is_whole() -> strida::Result<()> {
     let (rows, columns) = (1000, 2101);
     let source = strida::arange(0, rows * columns, 1)?.into_reshape([rows, columns])?;
-    let mut wider = strida::zeros([columns, rows + 8], "i8")?;
+    let mut wider = strida::zeros([columns, rows + 8], "int64")?;
     wider.slice_mut(s![.., 3..-5])?.assign(source.t())?;
     for (column, line) in wider.as_slice::<i64>()?.chunks(rows + 8).enumerate() {
         assert!(

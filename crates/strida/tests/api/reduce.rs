@@ -148,9 +148,9 @@ fn narrow_integers_are_summed_in_full() -> strida::Result<()> {
         let narrow = ["i1", "u1", "i2", "u2", "i4", "u4", ">i2"].map(|dtype| words.astype(dtype));
         for a in narrow.into_iter().chain([Ok(bools)]) {
             let a = a?;
-            let values = a.astype("i8")?.to_vec::<i64>()?;
+            let values = a.astype("int64")?.to_vec::<i64>()?;
             let sums: Vec<i64> = values.chunks(len).map(|row| row.iter().sum()).collect();
-            assert_eq!(a.sum(1)?.astype("i8")?.to_vec::<i64>()?, sums, "{len} of {}", a.dtype());
+            assert_eq!(a.sum(1)?.astype("int64")?.to_vec::<i64>()?, sums, "{len} of {}", a.dtype());
         }
     }
     Ok(())
@@ -229,7 +229,7 @@ fn misuse_is_an_error_of_the_right_kind() -> strida::Result<()> {
 
 #[test]
 fn an_empty_input_still_gives_its_memory_order() -> strida::Result<()> {
-    let block = strida::zeros([2, 2, 1], "i8")?;
+    let block = strida::zeros([2, 2, 1], "int64")?;
     let empty = block.transpose([1, 0, 2])?.slice(s![.., .., ..0])?;
     assert_eq!(empty.sum(-1)?.strides(), [8, 16]);
     Ok(())
@@ -240,7 +240,8 @@ fn extremes_of_long_rows_are_found_wherever_they_are() -> strida::Result<()> {
     const LEN: usize = 5003;
     let shapes: [fn(usize) -> f64; 3] =
         [|i| (i * 7919 % 1009) as f64 + 1.0, |i| i as f64 + 1.0, |i| (LEN - i) as f64];
-    for (shape, dtype) in shapes.into_iter().flat_map(|s| ["f4", "f8", "i2", "i8"].map(|d| (s, d)))
+    for (shape, dtype) in
+        shapes.into_iter().flat_map(|s| ["f4", "f8", "i2", "int64"].map(|d| (s, d)))
     {
         for place in [0, 255, 256, 1030, 2047, 2048, 4000, LEN - 20, LEN - 1] {
             let mut row = Array::from_fn(LEN, |at| shape(at[0]))?.astype(dtype)?;

@@ -100,7 +100,7 @@ impl RecordBuilder {
     /// resources must overlap no other.
     pub fn build(self) -> Result<DType> {
         let aligned = self.aligned;
-        Ok(DType::new(Record { storage: self.storage()?, aligned }))
+        Ok(Record::dtype(self.storage()?, aligned))
     }
 
     pub(super) fn storage(self) -> Result<Storage> {

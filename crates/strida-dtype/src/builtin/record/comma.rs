@@ -1,24 +1,19 @@
 //! Comma strings such as `i4, (2,3)>f8, 3S5`.
 
+use crate::spelling::{self, Dialect};
 use crate::{DType, RecordBuilder, Result, ensure, err};
 
 const MARKS: [char; 4] = ['<', '>', '=', '|'];
 
-impl DType {
-    /// Reads a dtype as `parse` does, but gives the record of a comma string a C compiler's padding.
-    pub fn parse_aligned(text: &str) -> Result<Self> {
-        if is_compound(text) { parse(text, true) } else { text.parse() }
-    }
-}
-
 /// Whether `text` starts with a shape or has several entries.
-pub(super) fn is_compound(text: &str) -> bool {
+pub(crate) fn is_compound(text: &str) -> bool {
     let unmarked = text.strip_prefix(MARKS).unwrap_or(text);
     unmarked.starts_with(|c: char| c == '(' || c.is_ascii_digit()) || split_entry(text).1.is_some()
 }
 
-pub(super) fn parse(text: &str, aligned: bool) -> Result<DType> {
-    let read = |rest| entry(rest).map_err(|error| error.context(format_args!("in '{text}'")));
+pub(crate) fn parse(text: &str, dialect: Dialect, aligned: bool) -> Result<DType> {
+    let read =
+        |rest| entry(rest, dialect).map_err(|error| error.context(format_args!("in '{text}'")));
     let (first, rest) = read(text)?;
     let Some(mut rest) = rest else {
         return Ok(first);
@@ -33,7 +28,7 @@ pub(super) fn parse(text: &str, aligned: bool) -> Result<DType> {
 }
 
 /// The first entry, and what follows its comma.
-fn entry(text: &str) -> Result<(DType, Option<&str>)> {
+fn entry(text: &str, dialect: Dialect) -> Result<(DType, Option<&str>)> {
     let unmarked = text.strip_prefix(MARKS).unwrap_or(text);
     let mark = &text[..text.len() - unmarked.len()];
     let rest = unmarked.trim_start_matches(|c: char| c.is_ascii_digit() || "(), ".contains(c));
@@ -44,14 +39,14 @@ fn entry(text: &str) -> Result<(DType, Option<&str>)> {
         let lens = shape(unmarked[..unmarked.len() - inner.len()].trim())?;
         let (inner, rest) = split_entry(inner);
         ensure!(!inner.contains('('), DType, "data type '{inner}' has a second shape");
-        return Ok((entry(&format!("{mark}{inner}"))?.0.with_shape(&lens)?, rest));
+        return Ok((entry(&format!("{mark}{inner}"), dialect)?.0.with_shape(&lens)?, rest));
     }
     let repeats = unmarked[..unmarked.len() - rest.len()].trim();
     let (name, rest) = split_entry(rest);
     let name = name.trim_end();
     let name = format!("{}{name}", if name.starts_with(mark) { "" } else { mark });
     ensure!(!is_compound(&name), DType, "data type '{name}' has a second shape");
-    let (base, shape): (DType, _) = (name.parse()?, shape(repeats)?);
+    let (base, shape) = (spelling::parse(&name, dialect, false)?, shape(repeats)?);
     if base.itemsize() > 0 || shape.is_empty() {
         return Ok((base.with_shape(&shape)?, rest));
     }

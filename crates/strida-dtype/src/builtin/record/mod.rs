@@ -1,15 +1,19 @@
 //! Dtypes made of other dtypes: records and sub-arrays.
 
 mod builder;
-mod comma;
+pub(crate) mod comma;
 mod literal;
 mod rules;
 mod structs;
 mod sub_array;
 
+use std::any::Any;
 use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+
+use once_cell::race::OnceBox;
 
 pub use builder::RecordBuilder;
 pub(super) use rules::register;
@@ -27,7 +31,14 @@ struct Record {
     storage: Storage,
     /// Whether it was laid out as a C compiler would, which promotion and `repr` preserve.
     aligned: bool,
+    /// The place of each field, by name and by title. The first lookup in a wide record makes it.
+    places: OnceBox<HashMap<String, usize>>,
+    /// See [`DType::record_cache`].
+    cache: OnceBox<Box<dyn Any + Send + Sync>>,
 }
+
+/// Up to this many fields, comparing each name is faster than hashing one.
+const FEW_FIELDS: usize = 16;
 
 impl DType {
     /// A record whose fields follow each other with no padding. For other layouts, see
@@ -50,12 +61,22 @@ impl DType {
     pub fn field(&self, name: &str) -> Result<&Field> {
         let fields =
             self.fields().ok_or_else(|| err!(Key, "{self} has no fields, so no '{name}'"))?;
-        fields.iter().find(|field| field.name() == name || field.title() == Some(name)).ok_or_else(
-            || {
-                let names: Vec<_> = fields.iter().map(Field::name).collect();
-                err!(Key, "no field of name '{name}'; the fields are {names:?}")
-            },
-        )
+        let found = match self.descriptor::<Record>().filter(|_| fields.len() > FEW_FIELDS) {
+            Some(record) => record.places().get(name).map(|&place| &fields[place]),
+            None => fields.iter().find(|field| field.name() == name || field.title() == Some(name)),
+        };
+        found.ok_or_else(|| {
+            let names: Vec<_> = fields.iter().map(Field::name).collect();
+            err!(Key, "no field of name '{name}'; the fields are {names:?}")
+        })
+    }
+
+    /// One value that lives as long as this record, where a language binding keeps its own form of
+    /// the fields. `None` if this is no record, or if it holds a value of another type.
+    #[doc(hidden)]
+    pub fn record_cache<T: Any + Default + Send + Sync>(&self) -> Option<&T> {
+        let cache = &self.descriptor::<Record>()?.cache;
+        cache.get_or_init(|| Box::new(Box::new(T::default()))).downcast_ref()
     }
 
     /// A record of the same size with only the named fields, in the order given, each where it was.
@@ -121,6 +142,19 @@ impl DType {
 }
 
 impl Record {
+    fn dtype(storage: Storage, aligned: bool) -> DType {
+        DType::new(Self { storage, aligned, places: OnceBox::new(), cache: OnceBox::new() })
+    }
+
+    fn places(&self) -> &HashMap<String, usize> {
+        self.places.get_or_init(|| {
+            let keys = self.fields().iter().enumerate().flat_map(|(place, field)| {
+                field.title().into_iter().chain([field.name()]).map(move |key| (key.into(), place))
+            });
+            Box::new(keys.collect())
+        })
+    }
+
     fn fields(&self) -> &[Field] {
         self.storage.fields().unwrap_or_default()
     }
@@ -208,10 +242,7 @@ impl Descriptor for Record {
             return None;
         }
         let storage = Storage::record(fields, self.storage.size(), self.storage.align()).ok()?;
-        Some(DType::new(Self {
-            storage: storage.sealed(!self.storage.is_plain()),
-            aligned: self.aligned,
-        }))
+        Some(Self::dtype(storage.sealed(!self.storage.is_plain()), self.aligned))
     }
 }
 

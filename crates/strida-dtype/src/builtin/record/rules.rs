@@ -1,11 +1,10 @@
 //! How safe casts of records and sub-arrays are. Fields pair up by position, not by name.
 
+use super::Record;
 use super::sub_array::SubArray;
-use super::{Record, comma};
 use crate::{CastKey, Casting, Class, DType, Kind, Registry, Result, cast_safety};
 
 pub(in crate::builtin) fn register(registry: &Registry) -> Result<()> {
-    registry.add_parser(|text| comma::is_compound(text).then(|| comma::parse(text, false)));
     for class in [Class::of::<Record>(), Class::of::<SubArray>()] {
         registry.add_cast_rule(CastKey::From(class), safety)?;
         registry.add_cast_rule(CastKey::To(class), safety)?;

@@ -101,7 +101,7 @@ pub fn struct_dtype<S: Pod>(fields: Vec<Result<Field>>) -> DType {
         }
         let untyped = record.build()?;
         let aligned = !has_natural_layout(&untyped, false) && has_natural_layout(&untyped, true);
-        Ok(DType::new(Record { storage: untyped.storage().clone().held_as::<S>()?, aligned }))
+        Ok(Record::dtype(untyped.storage().clone().held_as::<S>()?, aligned))
     };
     build().unwrap_or_else(|error: crate::Error| {
         panic!("{} is not a valid record: {error}", std::any::type_name::<S>())

@@ -18,7 +18,9 @@ fn a_sliced_column_is_shared_and_outlives_its_source() -> Result<()> {
 
 #[test]
 fn every_dtype_and_layout_makes_the_round_trip() -> Result<()> {
-    for dtype in "? i1 >i2 i4 i8 u1 u2 u4 u8 f2 f4 >f8 M8[s] M8[ms] >M8[ns] m8[us]".split(' ') {
+    for dtype in
+        "? i1 >i2 i4 int64 u1 u2 u4 uint64 f2 f4 >f8 M8[s] M8[ms] >M8[ns] m8[us]".split(' ')
+    {
         for items in [s![..], s![..;-2], s![..0]] {
             let ours = array![0, 1, 2].astype(dtype)?.into_slice(items)?;
             let expected = format!("{:?}", ours.astype(ours.dtype().native())?);

@@ -6,3 +6,5 @@ mod arrow;
 mod ndarray;
 #[cfg(feature = "serde")]
 mod serde;
+#[cfg(feature = "serde")]
+mod stored;

@@ -20,7 +20,7 @@ fn json_is_readable() -> Result<()> {
 
 #[test]
 fn any_bytes_of_any_plain_dtype_survive_json() -> Result<()> {
-    let dtypes = "i1 >i4 u8 f2 f4 c8 >c16 bfloat16 S4 U2 V3 M8[ns] M8[Y] m8[s] u1,(2,)>i2,S2";
+    let dtypes = "i1 >i4 uint64 f2 f4 c8 >c16 bfloat16 S4 U2 V3 M8[ns] M8[Y] m8[s] u1,(2,)>i2,S2";
     for dtype in dtypes.split(' ') {
         let size = dtype.parse::<DType>()?.itemsize();
         let bytes: Vec<u8> = (0..6 * size)

@@ -47,7 +47,7 @@ fn joining_routines_agree_with_numpy() {
             "np.meshgrid(a, a.T)" => meshgrid([a, &a.t()]),
             "np.meshgrid(a, [1, 2], a, indexing='ij', sparse=True)" => Meshgrid::new((a, [1_i64, 2], a)).ij().sparse().run(),
             "np.indices(a.shape, 'i2')" => indices(a.shape(), "i2"),
-            "np.indices(a.shape, sparse=True)" => indices_sparse(a.shape(), "i8"),
+            "np.indices(a.shape, sparse=True)" => indices_sparse(a.shape(), "int64"),
             "np.diag(a, -1)" => diag(a, -1),
             "np.tri(a.size, 3, a.ndim - 2, a.dtype)" => tri((a.size(), 3), a.ndim() as isize - 2, a.dtype()),
             "np.tril(a, 1)" => tril(a, 1),

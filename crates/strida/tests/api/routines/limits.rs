@@ -19,7 +19,7 @@ fn huge_results_are_refused_before_any_work() -> Result<()> {
             resize(&a, n),
             pad(&a, n, PadMode::Wrap),
             tri((n, n), 0, "f8"),
-            indices([n, 2], "i8"),
+            indices([n, 2], "int64"),
             diag(&array![1], n).and_then(CowArray::into_owned),
             concatenate(vec![&long; 9], 0),
             bincount([n]),
