@@ -146,6 +146,11 @@ def test_ufuncs_have_numpys_bits(code, name):
     )
 
 
+def test_ufuncs_list_their_loops():
+    assert {"gg->g", "GG->G"} <= set(strida.add.types)
+    assert "g->g" not in strida.sin.types
+
+
 def test_exceptions_are_reported():
     huge = strida.array([strida.finfo("g").max])
     for work in (lambda: huge * 2, lambda: huge / 0, lambda: huge.astype("d")):

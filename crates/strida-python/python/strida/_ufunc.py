@@ -8,7 +8,7 @@ from . import _strida
 from ._extend import extends
 from ._strida import dtype, ufunc
 
-_TYPE_ORDER = "?bBhHiIlLefdFDmMO"
+_TYPE_ORDER = "?bBhHiIlLefdgFDGmMO"
 _OPTIONS = {"casting": "same_kind", "order": "K", "dtype": None, "subok": True, "signature": None}
 _PRODUCTS = {
     "matmul": "The product of matrices. An operand with one axis is a vector.",
