@@ -50,7 +50,7 @@ fn disguise(dtype: &DType) -> Result<DType> {
     }
     let name = dtype.name();
     ensure!(
-        name.parse::<DType>().map_or(true, |named| named == dtype.native()),
+        DType::parse_numpy(&name).map_or(true, |named| named == dtype.native()),
         DType,
         "the name '{name}' is registered for another dtype, so this one would not load as itself"
     );
@@ -70,7 +70,7 @@ fn reveal(record: DType) -> Result<DType> {
     else {
         return Ok(record);
     };
-    let Ok(dtype) = name.parse::<DType>() else { return Ok(record) };
+    let Ok(dtype) = DType::parse_numpy(name) else { return Ok(record) };
     ensure!(
         dtype.is_plain() && dtype.itemsize() == record.itemsize(),
         DType,

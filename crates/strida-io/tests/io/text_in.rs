@@ -287,7 +287,7 @@ fn no_row_of_data_is_taken_for_a_comment_or_a_blank_line() {
 
 #[test]
 fn an_underscore_makes_a_name_of_a_number() {
-    for options in [of("f8"), of("i8"), of("c8"), Options::numpy()] {
+    for options in [of("f8"), of("int64"), of("c8"), Options::numpy()] {
         assert_fails(read("1\n2021_07", &options), ErrorKind::Format, "line 2, column 1");
     }
 }
