@@ -1,6 +1,6 @@
 //! Rounding to decimal places.
 
-use strida_dtype::{Kind, finfo};
+use strida_dtype::{Extended, Kind, Scalar, finfo};
 use strida_ufunc::{Action, ErrorState};
 
 use crate::blocks::{BLOCK_BYTES, check_target, fill, part, store};
@@ -64,6 +64,7 @@ impl<'a> Round<'a> {
                 self.round_and_scale_back(&mut result).map(|()| result)
             }
             Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval()),
+            Kind::Float if Extended::is_part_of(x.dtype()) => self.long_doubles(),
             Kind::Complex => {
                 let mut result = Array::builder_like(x).dtype(x.dtype().native()).empty()?;
                 self.parts_into(&mut result).map(|()| result)
@@ -148,6 +149,19 @@ impl<'a> Round<'a> {
         let state = ErrorState::current();
         let state = if decimals > 0 { state.overflow(Action::Ignore) } else { state };
         state.scope(|| evaluate(rounded.astype(x.dtype().native())))
+    }
+
+    /// The plain formula, with a power of ten that has the precision and range of a longdouble.
+    fn long_doubles(self) -> Result<Array> {
+        const MOST_PLACES: usize = 4932;
+        let (x, places) = (self.x, self.decimals.unsigned_abs().min(MOST_PLACES));
+        let scale = Scalar::parse(&format!("1e{places}"), x.dtype().native())?;
+        let scaled = Expr::apply(self.there(), (x, &scale));
+        let back = if self.decimals < 0 { scaled.rint() * &scale } else { scaled.rint() / &scale };
+        let rounded = scaled.abs().less(2.0 / finfo(x.dtype())?.eps()).r#where(back, x);
+        let state = ErrorState::current();
+        let state = if self.decimals > 0 { state.overflow(Action::Ignore) } else { state };
+        state.scope(|| rounded.eval())
     }
 
     /// Whether the plain formula is right for all the elements: the power of ten is exact, and each

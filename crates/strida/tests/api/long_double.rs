@@ -40,6 +40,7 @@ fn nothing_goes_through_float64() -> Result<()> {
     assert_eq!(far.astype("bool")?, array![true, true, true, true]);
     // Just above a tie between two float32s, which float64 would round down to.
     assert_eq!(read(&["16777217.0000000001"])?.astype("f32")?, array![16_777_218_f32]);
+    assert_eq!(strida::round(read(&["1.26e-24", "1e4931"])?, 25)?, read(&["1.3e-24", "1e4931"])?);
     assert_eq!(strida::sin(&far).unwrap_err().kind(), ErrorKind::NoLoop);
     Ok(())
 }
