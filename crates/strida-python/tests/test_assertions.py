@@ -12,7 +12,8 @@ import strida.testing
 VALUES = """
 0; 0.0; -0.0; 1; 1.0; 1 + 1.5e-7; 1.5; True; nan; inf; -inf; 1j; None; 'a'; b'a'; 2**70
 complex(nan, 1); complex(nan, 2); complex(inf, 1); complex(inf, 2); complex(0, -0.0)
-np.float32(nan); np.float64(-0.0); [1.0]; [1, 1]; (1, 1); []; {'a': 0.0}; {'a': -0.0}; [nan]; [[1, 1]]
+np.float32(nan); np.float64(-0.0); [1.0]; [1, 1]; (1, 1); []; {'a': 0.0}; {'a': -0.0}
+[nan]; [[1, 1]]
 np.array(1.0); np.array([1, 1]); np.array([nan, 1]); np.array([nan, 2]); np.array([inf, 1])
 np.array([nan, 1], object); np.array([1, 1], object); np.array([], int); np.array(['a'])
 np.array([(nan, 1)], 'f8,i4'); np.array([(nan, 2)], 'f8,i4'); np.array([(0, 2)], 'f8,i4')

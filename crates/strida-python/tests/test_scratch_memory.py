@@ -211,6 +211,11 @@ def test_a_lack_of_memory_is_a_memory_error(work, spare):
 
 
 @on_linux
+def test_result_type_needs_memory_only_for_its_arguments():
+    assert capped(LONG, "np.result_type(*many)", 7) == 0
+
+
+@on_linux
 @pytest.mark.parametrize("spare", [0.25, 1, 4])
 def test_a_matrix_product_is_right_without_memory_to_pack_its_factors(spare):
     setup = "a, out = np.ones((100, 1000)), np.zeros((100, 100)); a[:2] @ a[:2].T"

@@ -71,7 +71,13 @@ pub fn result_type<'py>(arrays_and_dtypes: &Bound<'py, PyTuple>) -> Result<Bound
         match element::number_of(&object) {
             Some(number) if arrays_and_dtypes.len() == 1 => dtypes.push(element::own_dtype(number)),
             Some(number) => numbers.push(number),
-            None => dtypes.push(dtype_or_its(&object)?),
+            None => {
+                // A long list of arrays has few dtypes.
+                let dtype = dtype_or_its(&object)?;
+                if !dtypes.contains(&dtype) {
+                    dtypes.push(dtype);
+                }
+            }
         }
     }
     PyDType::wrap(arrays_and_dtypes.py(), &strida::result_type(&dtypes, numbers)?)

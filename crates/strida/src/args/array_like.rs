@@ -7,6 +7,7 @@ use strida_layout::{Layout, Order};
 use strida_memory::OperandView;
 use strida_ufunc::Input;
 
+use crate::array::try_vec;
 use crate::{
     Array, ArrayRef, CowArray, DType, Element, Number, Result, Scalar, View, ViewMut, c64, c128,
     f16,
@@ -142,14 +143,31 @@ impl<'a> Arg<'a> {
 pub(crate) fn common_dtype<'r, 'a: 'r>(
     args: impl IntoIterator<Item = &'r Arg<'a>> + Clone,
 ) -> Result<DType> {
-    let dtypes: Vec<_> = args.clone().into_iter().filter_map(Arg::dtype).collect();
     if are_typed_numbers(args.clone()) {
-        let typed: Vec<_> = args.into_iter().map(Arg::typed).collect::<Result<_>>()?;
-        let (dtypes, bare) =
-            (typed.iter().filter_map(Arg::dtype), typed.iter().filter_map(Arg::number));
-        return crate::result_type(dtypes, bare);
+        let mut typed = try_vec(args.clone().into_iter().count())?;
+        for arg in args {
+            typed.push(arg.typed()?);
+        }
+        return promoted(typed.iter());
     }
-    crate::result_type(dtypes, args.into_iter().filter_map(Arg::number))
+    promoted(args)
+}
+
+fn promoted<'r, 'a: 'r>(args: impl IntoIterator<Item = &'r Arg<'a>> + Clone) -> Result<DType> {
+    let bare = || args.clone().into_iter().filter_map(Arg::number);
+    let mut numbers = try_vec(bare().count())?;
+    numbers.extend(bare());
+    crate::result_type(distinct(args.into_iter().filter_map(Arg::dtype)), numbers)
+}
+
+/// Each of the dtypes once. A long list of arrays has few.
+pub(crate) fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
+    dtypes.fold(Vec::new(), |mut seen, dtype| {
+        if !seen.contains(&dtype) {
+            seen.push(dtype);
+        }
+        seen
+    })
 }
 
 /// Whether `args` are all numbers, and the Rust type of one has a say in the result's dtype.

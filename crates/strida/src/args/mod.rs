@@ -7,7 +7,7 @@ mod kept;
 mod list;
 
 pub use array_like::{Arg, ArrayLike};
-pub(crate) use array_like::{are_typed_numbers, common_dtype};
+pub(crate) use array_like::{are_typed_numbers, common_dtype, distinct};
 pub(crate) use axes::one_axis;
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;

@@ -115,7 +115,7 @@ impl Spaced {
 
     /// Values with equal ratios. Complex ones take the shorter way round zero.
     pub fn geometric(&self) -> Result<Array> {
-        let (start, stop) = (self.start.clone()?, self.stop.clone()?);
+        let (start, stop) = (Kept::of(&self.start)?, Kept::of(&self.stop)?);
         let ends = [start.to_arg()?, stop.to_arg()?, 1.0.to_arg()?];
         let own = if are_typed_numbers(&ends) { common_dtype(&ends)? } else { DType::of::<f64>() };
         let (start, stop) = (asarray(&start)?, asarray(&stop)?);

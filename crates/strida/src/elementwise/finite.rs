@@ -87,8 +87,10 @@ impl NanToNum {
             format => owned(&format.max()),
         };
         let defaults = [owned(&0.0), largest.clone(), largest.and_then(crate::negative)];
-        let given = self.0.clone().into_iter().zip(defaults);
-        let values = given.map(|(given, default)| given.unwrap_or(default));
+        let given = self.0.iter().zip(&defaults);
+        let values = given.map(|(given, default)| {
+            given.as_ref().unwrap_or(default).as_ref().map_err(Clone::clone)
+        });
         let values = values.collect::<Result<Vec<_>>>()?;
         if array.dtype().kind() == Kind::Complex {
             replace(&mut array.imag_mut()?, &values)?;
@@ -97,7 +99,7 @@ impl NanToNum {
     }
 }
 
-fn replace(part: &mut ArrayRef, values: &[Array]) -> Result<()> {
+fn replace(part: &mut ArrayRef, values: &[&Array]) -> Result<()> {
     let mut masks = vec![crate::isnan(&*part)?];
     if crate::isinf(&*part)?.any(..)?.item()? {
         masks.extend([part.equal(f64::INFINITY)?, part.equal(f64::NEG_INFINITY)?]);

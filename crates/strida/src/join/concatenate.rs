@@ -5,7 +5,7 @@ use strida_layout::{Dims, Layout, Shape, normalize_axis};
 use strida_ufunc::reporting;
 
 use super::{total, with_length};
-use crate::args::{common_dtype, one_axis};
+use crate::args::{common_dtype, distinct, one_axis};
 use crate::array::try_collect;
 use crate::create::assemble;
 use crate::{
@@ -180,16 +180,6 @@ impl Options {
         ensure!(has == needs, Shape, "the output array has shape {has}, but the result {needs}");
         parts.write(target, self.casting)
     }
-}
-
-/// Each of the dtypes once. A long list of arrays has few.
-fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
-    dtypes.fold(Vec::new(), |mut seen, dtype| {
-        if !seen.contains(&dtype) {
-            seen.push(dtype);
-        }
-        seen
-    })
 }
 
 /// A dtype that lacks a length or a unit gets the one that suits all of `arrays`.
