@@ -85,6 +85,7 @@ BODIES = [
     "return a * 2 if isinstance(a, np.ndarray) else None",
     "return repr(a + 1), f'{a * 2}', 4 in a * 2, [float(x) for x in a[0] * 2]",
     "return a == 'text', a * numpy.ma.masked_equal([1, 2, 3], 2)[0]",
+    "return bytes(a.astype('i4'))",
     "1 / (a - a); return a",
     "a + a[:, :2]; return a",
     "t = 1 / (a - a)\n with np.errstate(all='ignore'): return t[0]",

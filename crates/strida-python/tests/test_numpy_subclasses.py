@@ -100,6 +100,8 @@ def test_an_operator(name):
     np.vectorize(abs)(x), np.frompyfunc(abs, 1, 1)(x)
     np.apply_along_axis(np.sum, 0, x), np.einsum('ij,ij->i', a, x)
     np.lib.stride_tricks.sliding_window_view(x, (2, 1), subok=True)
+    np.testing.assert_array_equal(x, np.array([[3, 0], [0.5, 8]]))
+    np.testing.assert_allclose(a, desired=x)
     [float(item) for item in np.nditer(x)]
     """),
 )

@@ -217,6 +217,9 @@ class _Lazy:
         self._check_writing()
         operator.setitem(*_computed((self, index, value)))
 
+    def __bytes__(self) -> bytes:
+        return bytes(_computed(self))
+
     def __len__(self) -> int:
         return len(_model(self))
 

@@ -4,15 +4,19 @@ A subclass of NumPy's array, such as a masked array, means more than its element
 knows what. So a call that has one among its arguments is NumPy's, and so is its result.
 """
 
+import functools
+import importlib
 import operator
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ParamSpec
 
 from ._dtype import is_numpy
 from ._errstate import geterr, geterrcall
 from ._strida import generic, ndarray
 from ._ufunc import _NoValue
+
+P = ParamSpec("P")
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "add": operator.add,
@@ -84,3 +88,17 @@ def call(name: str, args: Any, kwargs: Any) -> Any:
 def operate(ufunc_name: str, left: Any, right: Any) -> Any:
     """Hands over the operator that stands for a ufunc."""
     return hand_over(OPERATORS[ufunc_name], (left, right), {})
+
+
+def assertion(own: Callable[P, None]) -> Callable[P, None]:
+    """Leaves an assertion about a subclass to the one of the same name in `numpy.testing`."""
+
+    @functools.wraps(own)
+    def either(*args: P.args, **kwargs: P.kwargs) -> None:
+        __tracebackhide__ = True
+        if any(map(is_subclass, (*args, *kwargs.values()))):
+            hand_over(getattr(importlib.import_module("numpy.testing"), own.__name__), args, kwargs)
+        else:
+            own(*args, **kwargs)
+
+    return either

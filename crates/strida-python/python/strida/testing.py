@@ -7,6 +7,7 @@ from typing import Any
 
 from ._elementwise import imag, isclose, iscomplexobj, real
 from ._errstate import errstate
+from ._numpy import assertion
 from ._shape import broadcast_arrays
 from ._strida import _ufuncs, asarray, result_type
 from ._types import isscalar
@@ -67,6 +68,7 @@ def _compare(
     )
 
 
+@assertion
 def assert_array_equal(
     actual: Any, desired: Any, err_msg: str = "", verbose: bool = True, *, strict: bool = False
 ) -> None:
@@ -74,6 +76,7 @@ def assert_array_equal(
     _compare(operator.eq, "equal", actual, desired, err_msg, strict)
 
 
+@assertion
 def assert_array_less(
     x: Any, y: Any, err_msg: str = "", verbose: bool = True, *, strict: bool = False
 ) -> None:
@@ -81,6 +84,7 @@ def assert_array_less(
     _compare(operator.lt, "strictly ordered", x, y, err_msg, strict)
 
 
+@assertion
 def assert_allclose(
     actual: Any,
     desired: Any,
@@ -105,6 +109,7 @@ def assert_allclose(
     _compare(is_close, claim, actual, desired, err_msg, strict, equal_nan)
 
 
+@assertion
 def assert_array_almost_equal(
     actual: Any, desired: Any, decimal: int = 6, err_msg: str = "", verbose: bool = True
 ) -> None:
@@ -128,6 +133,7 @@ def _parts(actual: Any, desired: Any) -> list[tuple[Any, Any]]:
     return [(real(actual), real(desired)), (x, y)]
 
 
+@assertion
 def assert_almost_equal(
     actual: Any, desired: Any, decimal: int = 7, err_msg: str = "", verbose: bool = True
 ) -> None:
@@ -147,6 +153,7 @@ def _are_same(actual: Any, desired: Any) -> bool:
     return bool(actual == desired)
 
 
+@assertion
 def assert_equal(
     actual: Any, desired: Any, err_msg: str = "", verbose: bool = True, *, strict: bool = False
 ) -> None:
