@@ -23,24 +23,29 @@ const PACKAGES: &[&str] = &[
     "xarray",
 ];
 
+/// These take minutes and test only the engine, so they run on one interpreter.
+const ONLY_ONCE: &[&str] =
+    &["--ignore=tests/test_scratch_memory.py", "--ignore=tests/test_changing_input.py"];
+
 /// Runs the tests, and then again on each interpreter in `$STRIDA_OTHER_PYTHONS`, side by side and
 /// with the same module. `args` go to pytest.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
     let package = build_module(&python, false)?;
 
-    let pytest = |python: &Path| {
+    let pytest = |python: &Path, left_out: &[&str]| {
         let mut pytest = Command::new(python);
         pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
-        shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(args))
+        shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(left_out).args(args))
     };
-    pytest(&python)?;
+    pytest(&python, &[])?;
 
     let others = env::var_os("STRIDA_OTHER_PYTHONS").unwrap_or_default();
     let others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
     thread::scope(|scope| {
-        let start =
-            |base: PathBuf| scope.spawn(move || pytest(&python::environment_on(&base, PACKAGES)?));
+        let start = |base: PathBuf| {
+            scope.spawn(move || pytest(&python::environment_on(&base, PACKAGES)?, ONLY_ONCE))
+        };
         let runs: Vec<_> = others.map(start).collect();
         runs.into_iter().try_for_each(|run| run.join().expect("the thread only runs commands"))
     })
