@@ -217,3 +217,9 @@ def test_the_systems_error_picks_the_exception(tmp_path):
     # Windows's 3 is a missing folder, but `errno` 3 is a missing process.
     error = os_error(3, "no such folder", "win32")
     assert error.errno != 3 and not isinstance(error, ProcessLookupError)
+
+
+def test_a_map_may_have_no_elements(tmp_path):
+    assert strida.memmap(tmp_path / "a", "f8", "w+", offset=4096, shape=(0, 2)).shape == (0, 2)
+    strida.save(tmp_path / "b", strida.zeros(0))
+    assert strida.load(tmp_path / "b.npy", "r+").shape == (0,)

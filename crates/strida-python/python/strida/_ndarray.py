@@ -4,7 +4,6 @@ import abc
 import copy
 import inspect
 import math
-import os
 import pickle
 import sys
 import types
@@ -250,11 +249,3 @@ class _NdArray:
     def dumps(self, /) -> bytes:
         """The array as a pickle."""
         return pickle.dumps(self, protocol=2)
-
-    def dump(self: Any, /, file: Any) -> None:
-        """Pickles the array to a path or an open file."""
-        if hasattr(file, "write"):
-            file.write(self.dumps())
-        else:
-            with open(os.fspath(file), "wb") as opened:
-                opened.write(self.dumps())

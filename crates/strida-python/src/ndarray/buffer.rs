@@ -147,7 +147,7 @@ pub fn over_bytes(
     check_plain(&dtype)?;
     let Lent { keeper, first, writeable } = borrow(exporter)?;
     let view = keeper.bind(exporter.py());
-    if !view.getattr("contiguous")?.is_truthy()? {
+    if !view.getattr("contiguous")?.is_truthy()? && view.getattr("nbytes")?.is_truthy()? {
         raise!(PyValueError, "the buffer is not contiguous");
     }
     let (len, Ok(start)) = (view.getattr("nbytes")?.extract()?, usize::try_from(offset)) else {

@@ -69,3 +69,11 @@ fn binary_formats_get_a_npy_file() {
     let tokens = [Token::Bytes(FILE.get_or_init(|| npy(&a)))];
     serde_test::assert_tokens(&Compared(a).compact(), &tokens);
 }
+
+#[test]
+fn every_float64_comes_back_from_json() -> Result<()> {
+    let array = Array::from_iter((1..2000).map(|n| f64::from(n).recip()));
+    let back: Array = serde_json::from_str(&serde_json::to_string(&array).unwrap()).unwrap();
+    assert_eq!(back.to_vec::<f64>()?, array.to_vec::<f64>()?);
+    Ok(())
+}
