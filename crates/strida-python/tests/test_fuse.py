@@ -1,6 +1,7 @@
 """A fused function gives what the plain one gives."""
 
 import collections
+import ctypes
 import types
 import warnings
 
@@ -158,3 +159,33 @@ def test_updates_and_powers_still_fuse():
 
     text = np.fuse(function).explain(np.ones(4), np.ones(4))
     assert all(name in text for name in ("square", "add", "multiply", "where", "clip"))
+
+
+@pytest.mark.parametrize(
+    "share",
+    [
+        "other = numpy.ones(4); a = np.asarray(other)[1:]",
+        "a = np.ones(4); other = numpy.asarray(a[::-1])",
+        "a = np.ones(4); other = memoryview(a); a = a[1:]",
+        "a = np.ones(4); other = numpy.from_dlpack(a)",
+        "a = np.ones(4); other = (ctypes.c_double * 4).from_address(a.ctypes.data)",
+    ],
+)
+def test_memory_that_another_library_can_write_is_not_read_late(share):
+    names = {"np": np, "numpy": numpy, "ctypes": ctypes}
+    exec(share, names)
+
+    @np.fuse
+    def doubled(a):
+        result = a * 2
+        names["other"][2] = 7.0
+        return result
+
+    assert set(doubled(names["a"]).tolist()) == {2}
+
+
+def test_an_array_fuses_again_once_its_export_is_gone():
+    a, is_traced = np.ones(4), np.fuse(lambda a: type(a) is not np.ndarray)
+    with memoryview(a):
+        assert not is_traced(a)
+    assert is_traced(a) and is_traced(np.lib.stride_tricks.sliding_window_view(a, 2))

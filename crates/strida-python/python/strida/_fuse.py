@@ -99,11 +99,16 @@ def _computed(value: Any) -> Any:
 
 
 def _lazy(trace: Trace, value: Any, is_argument: bool = False) -> Any:
-    """A stand-in for `value` if it is an array of numbers, or for each such in a tuple."""
+    """A stand-in for `value` if it is an array of numbers, or for each such in a tuple.
+
+    Memory that another library can write gets none, so it is never read late.
+    """
     if type(value) is tuple:
         return tuple(_lazy(trace, item, is_argument) for item in value)
     is_traced = type(value) is ndarray and value.ndim and value.size and value.dtype.kind in "biufc"
-    return _Lazy(trace, value, is_argument) if is_traced and trace.is_recording else value
+    if is_traced and trace.is_recording and (trace.is_dry or not value._is_exposed):
+        return _Lazy(trace, value, is_argument)
+    return value
 
 
 class _Lazy:
@@ -281,6 +286,7 @@ def fuse(function: Callable[..., Any]) -> Any:
 
     def explain(*args: Any, **kwargs: Any) -> str:
         with tracing() as trace:
+            trace.is_dry = True
             pending = _pending(call(trace, args, kwargs))
             if not pending:
                 raise ValueError("the function returns no elementwise result to explain")

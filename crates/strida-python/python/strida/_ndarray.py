@@ -86,7 +86,7 @@ class _CTypes:
 
     def __init__(self, owner: Any) -> None:
         self._owner = owner
-        self.data: int = owner._address
+        self.data: int = owner._export_address()
 
     def data_as(self, pointer_type: Any) -> Any:
         import ctypes
@@ -169,7 +169,7 @@ class _NdArray:
             descr = [("", self.dtype.str)]
         flags = self.flags
         return {
-            "data": (self._address, not flags.writeable),
+            "data": (self._export_address(), not flags.writeable),
             "strides": None if flags.c_contiguous else self.strides,
             "descr": descr,
             "typestr": self.dtype.str,

@@ -20,6 +20,8 @@ class Trace:
 
     def __init__(self) -> None:
         self.is_recording, self.thread = True, threading.get_ident()
+        # Whether the steps are only to be explained, so that their values do not matter.
+        self.is_dry = False
         self.errors, self.filters = _errstate._state.get(), warnings.filters
         self.pending = weakref.WeakValueDictionary[int, Any]()
         # Steps that nothing uses still run, since they may warn or raise.

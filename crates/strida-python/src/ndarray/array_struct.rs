@@ -10,7 +10,8 @@ use strida::DType;
 use strida::raw::Layout;
 use strida_layout::MAX_DIMS;
 
-use super::{Loan, NdArray, buffer};
+use super::exports::Loan;
+use super::{NdArray, buffer};
 use crate::error::{Result, exception};
 use crate::glue::glue;
 

@@ -9,7 +9,8 @@ use pyo3::types::PyMemoryView;
 use strida::raw::{self, Layout, Transform};
 use strida::{Array, DType, Integers, Order};
 
-use super::{Loan, NdArray};
+use super::NdArray;
+use super::exports::Loan;
 use crate::dtype::{PyDType, dtype_of};
 use crate::error::{Result, raise};
 use crate::glue::glue;

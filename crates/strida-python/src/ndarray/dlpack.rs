@@ -8,8 +8,9 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use strida::DType;
 
+use super::NdArray;
 use super::buffer::_from_address;
-use super::{Loan, NdArray};
+use super::exports::Loan;
 use crate::dtype::PyDType;
 use crate::error::{Result, exception, raise};
 

@@ -10,6 +10,7 @@ mod attributes;
 mod buffer;
 mod cycles;
 mod dlpack;
+mod exports;
 mod flat;
 pub mod index;
 mod methods;
@@ -24,7 +25,7 @@ mod views;
 
 use std::cell::UnsafeCell;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize, Ordering::Relaxed};
 
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -33,7 +34,7 @@ use strida::raw;
 use strida::{Array, ArrayRef, CowArray, View, ViewMut};
 use strida_dtype::Item;
 
-use self::revisions::{Loan, Revisions};
+use self::revisions::Revisions;
 use crate::error::{Result, raise};
 use crate::glue::instantiate;
 use crate::routines::fuse::before_change;
@@ -50,6 +51,8 @@ pub struct NdArray {
     base: Option<Py<PyAny>>,
     /// The number of views and exports that have this array as their base. The GIL orders access.
     loans: AtomicUsize,
+    /// The number of exports of this array's memory, if it is the owner; see `exports.rs`.
+    exports: AtomicU32,
     writeable: AtomicBool,
 }
 
@@ -92,8 +95,8 @@ impl NdArray {
     #[inline(always)]
     fn with(first: Memory, base: Option<Py<PyAny>>, writeable: bool) -> Self {
         let (latest, writeable) = (AtomicPtr::default(), writeable.into());
-        let (first, loans) = (first.into(), AtomicUsize::new(0));
-        Self { first, latest, revisions: OnceLock::new(), base, loans, writeable }
+        let (first, loans, exports) = (first.into(), AtomicUsize::new(0), AtomicU32::new(0));
+        Self { first, latest, revisions: OnceLock::new(), base, loans, exports, writeable }
     }
 
     #[inline(always)]

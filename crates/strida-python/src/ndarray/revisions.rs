@@ -37,22 +37,6 @@ pub struct Revisions {
     pub stores: Vec<Array>,
 }
 
-/// A reference to an array from something that points into its memory.
-pub struct Loan(Py<NdArray>);
-
-impl Loan {
-    pub fn new(array: &Bound<'_, NdArray>) -> Self {
-        array.get().loans.fetch_add(1, Relaxed);
-        Self(array.clone().unbind())
-    }
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        self.0.get().loans.fetch_sub(1, Relaxed);
-    }
-}
-
 /// Who has an array, besides the caller of one of its methods.
 #[derive(Clone, Copy, PartialEq)]
 enum Holders {
