@@ -27,8 +27,8 @@ const PACKAGES: &[&str] = &[
 const ONLY_ONCE: &[&str] =
     &["--ignore=tests/test_scratch_memory.py", "--ignore=tests/test_changing_input.py"];
 
-/// Runs the tests, and then again on each interpreter in `$STRIDA_OTHER_PYTHONS`, side by side and
-/// with the same module. `args` go to pytest.
+/// Runs the tests, and meanwhile again on each interpreter in `$STRIDA_OTHER_PYTHONS` in turn, with
+/// the same module. `args` go to pytest.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
     let package = build_module(&python, false)?;
@@ -38,16 +38,13 @@ pub fn run(args: &[String]) -> Result<()> {
         pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
         shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(left_out).args(args))
     };
-    pytest(&python, &[])?;
-
     let others = env::var_os("STRIDA_OTHER_PYTHONS").unwrap_or_default();
-    let others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
+    let mut others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
     thread::scope(|scope| {
-        let start = |base: PathBuf| {
-            scope.spawn(move || pytest(&python::environment_on(&base, PACKAGES)?, ONLY_ONCE))
-        };
-        let runs: Vec<_> = others.map(start).collect();
-        runs.into_iter().try_for_each(|run| run.join().expect("the thread only runs commands"))
+        let main = scope.spawn(|| pytest(&python, &[]));
+        let rest = others
+            .try_for_each(|base| pytest(&python::environment_on(&base, PACKAGES)?, ONLY_ONCE));
+        main.join().expect("the thread only runs a command").and(rest)
     })
 }
 
