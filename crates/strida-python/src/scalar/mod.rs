@@ -5,7 +5,6 @@
 //! header. `str_`, `bytes_` and `void`, and the attributes of all, are in `_scalars.py`.
 
 mod classes;
-mod machine;
 pub mod native;
 mod slots;
 

@@ -7,13 +7,12 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt};
 use strida::{DType, Element};
-use strida_ufunc::engine::Unexceptional;
 
 use super::Layout;
 use super::classes::{Concrete, classes};
 
 /// A float or an integer that the machine has.
-pub trait Native: Element + Unexceptional {
+pub trait Native: Element + Copy {
     /// Its scalar class and dtype.
     fn concrete() -> &'static Concrete;
 

@@ -13,9 +13,8 @@ use strida_dtype::{Extended, Kind};
 use strida_ufunc::Single;
 
 use super::classes::classes;
-use super::machine::slots_of;
-use super::native::with_native;
-use super::{Layout, allocate, from_item, item_of};
+use super::native::{Native, with_native};
+use super::{Layout, SPARES, allocate, from_item, item_of, small};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
 use crate::error::{Error, Result, exception, raise};
@@ -354,12 +353,50 @@ pub unsafe extern "C" fn free<const TIME: bool>(scalar: *mut PyObject) {
     }
 }
 
+/// The `int` or the `float` of the same value.
+unsafe extern "C" fn builtin<T: Native>(x: *mut PyObject) -> *mut PyObject {
+    // SAFETY: the interpreter passes an instance of this class or a subclass, which has its value there.
+    unsafe { (&raw const (*x.cast::<Layout>()).value).cast::<T>().read().to_python() }
+}
+
+/// As [`new`], converting a Python number that fits a `T` directly.
+unsafe extern "C" fn new_native<T: Native>(
+    class: *mut ffi::PyTypeObject,
+    args: *mut PyObject,
+    keywords: *mut PyObject,
+) -> *mut PyObject {
+    // SAFETY: the interpreter holds the GIL, and passes a type and a tuple, and a dict or null.
+    unsafe {
+        let py = Python::assume_attached();
+        if class.cast() == T::concrete().class.as_ptr()
+            && keywords.is_null()
+            && ffi::PyTuple_Size(args) == 1
+            && let Some(value) = T::read(&Borrowed::from_ptr(py, ffi::PyTuple_GetItem(args, 0)))
+        {
+            return into_raw(small(py, T::concrete(), value));
+        }
+        new(class, args, keywords)
+    }
+}
+
+unsafe extern "C" fn free_native<T: Native>(scalar: *mut PyObject) {
+    // SAFETY: the interpreter holds the GIL, and passes the last reference to a `T`. One of no
+    // subclass is a header and eight bytes.
+    unsafe {
+        let class = ffi::Py_TYPE(scalar).cast();
+        if class == T::concrete().class.as_ptr() && SPARES.keep(Python::assume_attached(), scalar) {
+            ffi::Py_DECREF(class);
+        } else {
+            free::<false>(scalar);
+        }
+    }
+}
+
 macro_rules! table {
     ($($slot:ident: $function:expr),+ $(,)?) => {
         vec![$(PyType_Slot { slot: ffi::$slot, pfunc: $function as *mut c_void }),+]
     };
 }
-pub(super) use table;
 
 /// The slots that all scalars inherit. The numbers are places in [`BINARY`] and [`UNARY`].
 pub fn generic() -> Vec<PyType_Slot> {
@@ -389,6 +426,15 @@ pub fn generic() -> Vec<PyType_Slot> {
         Py_tp_str: text,
         Py_tp_new: new,
     }
+}
+
+fn slots_of<T: Native>() -> Vec<PyType_Slot> {
+    let mut slots = table! { Py_tp_new: new_native::<T>, Py_tp_dealloc: free_native::<T> };
+    slots.extend(match T::KIND.is_integer() {
+        true => table! { Py_nb_index: builtin::<T>, Py_nb_int: builtin::<T> },
+        false => table! { Py_nb_float: builtin::<T> },
+    });
+    slots
 }
 
 /// The slots of a class whose instances hold a value of `dtype`.
