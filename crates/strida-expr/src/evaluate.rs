@@ -1,20 +1,16 @@
 //! Evaluates values of a graph.
 
-use std::sync::atomic::{AtomicU8, Ordering};
-
-use rustc_hash::FxHashMap;
 use strida_dtype::{Casting, Result, Scalar, check_cast, ensure};
-use strida_iter::engine::{Place, clashes};
 use strida_iter::{Plan, copy, duplicate};
-use strida_kernel::FpFlags;
 use strida_layout::{Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OperandView, OwnedOperand};
 use strida_ufunc::engine::collecting;
-use strida_ufunc::{ErrorState, reporting};
+use strida_ufunc::reporting;
 
 use crate::graph::{Graph, Origin, Value};
 use crate::pass::Pass;
-use crate::program::{Program, compile};
+use crate::program::compile;
+use crate::state::Evaluation;
 
 impl Graph<'_> {
     /// Computes `values`, those of one shape in one pass.
@@ -71,7 +67,7 @@ impl Graph<'_> {
         evaluation.report()
     }
 
-    /// Lends a value that no step computes.
+    /// Calls `then` with a leaf, which is a value that no step computes.
     pub(crate) fn with_leaf<R>(
         &self,
         id: usize,
@@ -84,83 +80,5 @@ impl Graph<'_> {
             Origin::Step(_) => unreachable!("a value that a step computes has a program"),
         };
         then(&OperandView::from_item(scalar.as_item()))
-    }
-}
-
-/// What the passes of one evaluation share.
-pub(crate) struct Evaluation<'g> {
-    pub(crate) graph: &'g Graph<'g>,
-    /// What earlier passes computed, and copies of operands that the output would overwrite.
-    stored: FxHashMap<usize, OwnedOperand>,
-    /// The exceptions that each step has met.
-    raised: Vec<AtomicU8>,
-}
-
-impl<'g> Evaluation<'g> {
-    pub(crate) fn new(graph: &'g Graph<'g>) -> Self {
-        let raised = graph.steps.iter().map(|_| AtomicU8::new(0)).collect();
-        Self { graph, stored: FxHashMap::default(), raised }
-    }
-
-    /// Where a value is. One that is not stored yet is at address 0.
-    pub(crate) fn place(&self, id: usize) -> Place<'_> {
-        self.stored
-            .get(&id)
-            .map_or_else(|| self.graph.nodes[id].place(), |stored| (&**stored).into())
-    }
-
-    /// Runs `programs`, the first few that were compiled together, and keeps their results.
-    pub(crate) fn store(&mut self, programs: &[Program<'_>]) -> Result<()> {
-        for program in programs {
-            let nodes = program.results.iter().map(|&(id, _)| &self.graph.nodes[id]);
-            // SAFETY: a step's layouts are dense. The pass writes every element of these fresh outputs,
-            // or it fails, and then they are dropped unread (invariant 2).
-            let made = unsafe {
-                let made =
-                    nodes.map(|node| OwnedOperand::uninit(node.layout.clone(), node.dtype.clone()));
-                let made: Vec<_> = made.collect::<Result<_>>()?;
-                let outputs: Vec<_> = made.iter().map(|output| Place::from(&**output)).collect();
-                let mapped = made.iter().all(OwnedOperand::is_recycled);
-                Pass::new(self, program, &outputs, Plan::new)?.run(mapped)?;
-                made
-            };
-            self.note_numbers(program);
-            self.stored.extend(program.results.iter().map(|&(id, _)| id).zip(made));
-        }
-        Ok(())
-    }
-
-    /// Copies the operands of `program` that `target` would overwrite before they are read.
-    fn separate(&mut self, program: &Program<'_>, target: &Operand) -> Result<()> {
-        for &id in program.inputs.iter().chain(&program.constants) {
-            if let Origin::Operand(operand) = self.graph.nodes[id].origin
-                && clashes(operand, target)
-            {
-                self.stored.insert(id, duplicate(operand, Order::K)?);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub(crate) fn note(&self, step: usize, flags: FpFlags) {
-        if !flags.is_empty() {
-            self.raised[step].fetch_or(flags.bits(), Ordering::Relaxed);
-        }
-    }
-
-    /// Notes what converting the bare numbers of `program` raised.
-    pub(crate) fn note_numbers(&self, program: &Program<'_>) {
-        for step in program.instructions.iter().map(|instruction| instruction.step) {
-            self.note(step, self.graph.steps[step].raised);
-        }
-    }
-
-    /// Reports the exceptions as the eager calls would have, in their order.
-    pub(crate) fn report(&self) -> Result<()> {
-        let raised =
-            self.raised.iter().map(|bits| FpFlags::from_bits(bits.load(Ordering::Relaxed)));
-        (self.graph.steps.iter().zip(raised).filter(|(_, flags)| !flags.is_empty()))
-            .try_for_each(|(step, flags)| ErrorState::current().report(step.name, flags))
     }
 }

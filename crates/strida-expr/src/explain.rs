@@ -7,10 +7,10 @@ use strida_iter::{Plan, PlanAxis};
 use strida_kernel::Backend;
 use strida_layout::Shape;
 
-use crate::evaluate::Evaluation;
 use crate::graph::{Action, Graph, Origin, Value};
 use crate::pass::Pass;
 use crate::program::{Instruction, Location, Program, compile};
+use crate::state::Evaluation;
 
 /// What an evaluation would do. It is read off the programs and plans that would run.
 #[derive(Clone, Debug)]

@@ -27,7 +27,7 @@ pub struct Graph<'a> {
     /// In the order that they were recorded, so each comes after those that it reads from.
     pub(crate) steps: Vec<Step<'a>>,
     /// The first value that each recorded operation gave.
-    known: FxHashMap<Key<'a>, usize>,
+    known: FxHashMap<Memo<'a>, usize>,
 }
 
 /// Values, by their number.
@@ -44,7 +44,7 @@ pub(crate) struct Node<'a> {
 #[derive(Debug)]
 pub(crate) enum Origin<'a> {
     Operand(&'a Operand),
-    /// A bare number. Steps never read one, but the scalar that it became for them.
+    /// A bare number. A step reads it as a `Scalar` of the loop's dtype.
     Number(Number),
     Scalar(Scalar),
     Step(usize),
@@ -55,7 +55,7 @@ pub(crate) struct Step<'a> {
     /// The operation that its exceptions are reported under.
     pub(crate) name: &'a str,
     pub(crate) action: Action<'a>,
-    /// They have the very dtypes that the action needs.
+    /// The inputs, already cast to the dtypes that the action needs.
     pub(crate) inputs: Ids,
     pub(crate) outputs: Range<usize>,
     /// What converting its bare numbers raised.
@@ -70,8 +70,9 @@ pub(crate) enum Action<'a> {
     Select,
 }
 
+/// Identifies an operation, so that a repeat of it can reuse the first result.
 #[derive(Debug, PartialEq, Eq, Hash)]
-enum Key<'a> {
+enum Memo<'a> {
     Operand(usize, &'a Layout, &'a DType),
     Number(Class, Option<i128>, [u64; 2]),
     Call(usize, Ids),
@@ -88,7 +89,7 @@ impl<'a> Graph<'a> {
     /// The value of an operand. Its elements are read when the graph is evaluated.
     pub fn operand(&mut self, operand: &'a Operand) -> Value {
         let (layout, dtype) = (operand.layout(), operand.dtype());
-        let key = Key::Operand(operand.as_ptr().addr(), layout, dtype);
+        let key = Memo::Operand(operand.as_ptr().addr(), layout, dtype);
         self.leaf(key, Origin::Operand(operand), layout.clone(), dtype.clone())
     }
 
@@ -96,14 +97,14 @@ impl<'a> Graph<'a> {
     pub fn number(&mut self, number: Number) -> Value {
         let whole = if let Number::Int(whole) = number { Some(whole) } else { None };
         let parts = number.to_complex();
-        let key = Key::Number(number.class(), whole, [parts.re, parts.im].map(f64::to_bits));
+        let key = Memo::Number(number.class(), whole, [parts.re, parts.im].map(f64::to_bits));
         self.leaf(key, Origin::Number(number), Layout::scalar(), number.default_dtype())
     }
 
     /// The outputs of a call of `ufunc`. It fails where the call would before it reads an element.
     pub fn apply(&mut self, ufunc: &'a Ufunc, inputs: &[Value]) -> Result<Vec<Value>> {
         let inputs = self.ids(inputs)?;
-        let key = Key::Call(std::ptr::from_ref(ufunc).addr(), inputs.clone());
+        let key = Memo::Call(std::ptr::from_ref(ufunc).addr(), inputs.clone());
         let first = self.once(key, |graph| graph.call(ufunc, &inputs))?;
         Ok((first..first + ufunc.nout()).map(Value).collect())
     }
@@ -136,7 +137,7 @@ impl<'a> Graph<'a> {
         let condition = self.as_dtype(condition, &DType::of::<bool>(), "cast")?;
         match self.apply(&builtin::WHERE, &[Value(condition), x, y]) {
             Err(error) if error.kind() == ErrorKind::NoLoop => {
-                let key = Key::Call(0, smallvec![condition, x.0, y.0]);
+                let key = Memo::Call(0, smallvec![condition, x.0, y.0]);
                 self.once(key, |graph| graph.select_by_copying(condition, [x.0, y.0])).map(Value)
             }
             outputs => Ok(outputs?[0]),
@@ -172,7 +173,7 @@ impl<'a> Graph<'a> {
         self.nodes.len() - 1
     }
 
-    fn leaf(&mut self, key: Key<'a>, origin: Origin<'a>, layout: Layout, dtype: DType) -> Value {
+    fn leaf(&mut self, key: Memo<'a>, origin: Origin<'a>, layout: Layout, dtype: DType) -> Value {
         let id = *self.known.entry(key).or_insert(self.nodes.len());
         Value(if id == self.nodes.len() { self.push(origin, layout, dtype) } else { id })
     }
@@ -184,7 +185,7 @@ impl<'a> Graph<'a> {
 
     fn once(
         &mut self,
-        key: Key<'a>,
+        key: Memo<'a>,
         make: impl FnOnce(&mut Self) -> Result<usize>,
     ) -> Result<usize> {
         if let Some(&id) = self.known.get(&key) {
@@ -261,7 +262,7 @@ impl<'a> Graph<'a> {
     }
 
     fn converted(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
-        self.once(Key::Cast(id, dtype.clone(), dtype.alignment()), |graph| {
+        self.once(Memo::Cast(id, dtype.clone(), dtype.alignment()), |graph| {
             let Node { layout, dtype: own, .. } = &graph.nodes[id];
             let action = Action::Cast(Transfer::new((own, true), (dtype, true), layout.size())?);
             let output = (layout.like(own.itemsize(), dtype.itemsize(), Order::K)?, dtype.clone());
@@ -297,7 +298,7 @@ impl Node<'_> {
         if let Origin::Step(step) = self.origin { Some(step) } else { None }
     }
 
-    /// Where it is. What is not stored is at address 0.
+    /// The node's address, layout and dtype. The address is null unless the node is stored.
     pub(crate) fn place(&self) -> Place<'_> {
         let first = match &self.origin {
             Origin::Operand(operand) => operand.as_ptr(),

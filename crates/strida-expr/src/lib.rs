@@ -30,6 +30,7 @@ mod machine;
 mod pass;
 mod program;
 mod reduce;
+mod state;
 mod store;
 
 pub use explain::{ExplainedInput, ExplainedPass, ExplainedStep, Explanation};

@@ -1,7 +1,11 @@
 //! Runs a program, one small block at a time.
 //!
-//! A program of vector kernels runs as a [`Chain`], which is faster but cannot tell which step met
-//! an exception. A stretch in which any did is done again step by step, and so is all that follows.
+//! Each block of the plan is cut into pieces that fit the registers, and every instruction runs on
+//! a piece before the next piece starts. So intermediate values stay in the first-level cache.
+//!
+//! A program of vector kernels runs as a [`Chain`], which is faster but cannot tell which step raised
+//! a floating-point exception. The flags are read after each batch of elements. If any is set, that
+//! batch is computed again step by step, and so is the rest of the pass.
 
 use std::ops::Range;
 
@@ -12,17 +16,19 @@ use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
 use strida_kernel::{Bare, Block, Context, Strided};
 
-use crate::graph::Action;
-use crate::pass::Pass;
-use crate::program::{Instruction, Location};
+use crate::graph::{Action, Graph};
+use crate::program::{Instruction, Location, Program};
+use crate::state::Evaluation;
 use crate::store::Store;
 
-/// The elements that a chain does between two looks at the exceptions.
-const STRETCH: usize = 256 * Bare::STEP;
+/// How many elements a chain computes between two reads of the floating-point flags.
+const BATCH: usize = 256 * Bare::STEP;
 
 /// One thread's state for a pass.
 pub(crate) struct Machine<'p> {
-    pass: &'p Pass<'p>,
+    evaluation: &'p Evaluation<'p>,
+    program: &'p Program<'p>,
+    block_len: usize,
     /// Where each operand's part of the current block is: the plan's inputs and outputs, then the
     /// constants, then the registers.
     slots: Vec<Strided>,
@@ -49,10 +55,17 @@ enum Work<'p> {
 }
 
 impl<'p> Machine<'p> {
+    /// A machine for results of `size` elements.
+    ///
     /// # Safety
     /// Every value that the program reads has been stored.
-    pub(crate) unsafe fn new(pass: &'p Pass<'p>, streams: bool) -> Result<Self> {
-        let Pass { evaluation, program, block_len, .. } = *pass;
+    pub(crate) unsafe fn new(
+        evaluation: &'p Evaluation<'p>,
+        program: &'p Program<'p>,
+        size: usize,
+        streams: bool,
+    ) -> Result<Self> {
+        let block_len = program.block_len(evaluation.graph, size);
         let planned = program.inputs.len() + program.results.len();
         let slot = |location: &Location| match *location {
             Location::Input(index) => index,
@@ -71,7 +84,7 @@ impl<'p> Machine<'p> {
             let own: Vec<_> = instruction.operands.iter().map(slot).collect();
             let operands: Vec<_> = own.iter().map(|&index| slots[index]).collect();
             // SAFETY: the caller's promise.
-            let work = unsafe { Work::new(pass, instruction, &operands)? };
+            let work = unsafe { Work::new(evaluation.graph, instruction, &operands)? };
             Ok(Operation { step: instruction.step, work, slots: own, operands })
         };
         let mut operations: Vec<_> =
@@ -88,9 +101,19 @@ impl<'p> Machine<'p> {
                 .map(|(id, at)| (slot(at), Store::new(&evaluation.graph.nodes[*id].dtype, streams)))
                 .collect(),
         };
-        let links = (pass.size >= Chain::FEWEST).then(|| program.links(evaluation.graph)).flatten();
+        let links = (size >= Chain::FEWEST).then(|| program.links(evaluation.graph)).flatten();
         let chain = links.map_or(Ok(None), |links| links.finish(streams))?;
-        Ok(Self { pass, slots, registers, operations, stores, streams, chain })
+        Ok(Self {
+            evaluation,
+            program,
+            block_len,
+            slots,
+            registers,
+            operations,
+            stores,
+            streams,
+            chain,
+        })
     }
 
     /// Computes a block of the plan.
@@ -98,10 +121,10 @@ impl<'p> Machine<'p> {
     /// # Safety
     /// The block has the program's inputs and results, and keeps the caller's side of `LoopFn`.
     pub(crate) unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
-        // Sets aside what was raised before, which is no step's doing.
+        // Flags that were raised earlier must not be attributed to a step.
         let _watch = Watch::start(fp::is_watching());
         let _fence = self.stores.iter().find_map(|(_, store)| store.fence());
-        let (width, capacity) = (block.inner(), self.pass.block_len);
+        let (width, capacity) = (block.inner(), self.block_len);
         let chained = self.suits_chain(block);
         // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
         unsafe {
@@ -123,20 +146,20 @@ impl<'p> Machine<'p> {
         let Some(chain) = &self.chain else { return false };
         let (output, inputs) = block.operands().split_last().expect("a program has a result");
         self.slots[..=inputs.len()].copy_from_slice(block.operands());
-        // What is done twice must not have overwritten its inputs.
+        // A batch may be computed twice, so the output must not overwrite an input.
         chain.suits(&self.slots, block.inner())
             && inputs.iter().all(|input| input.ptr != output.ptr)
     }
 
-    /// Has the chain do what it can of a row that it suits, and tells which columns those were.
+    /// Runs the chain on as much of a row as it can take, and returns the columns that are done.
     unsafe fn run_chain(&mut self, block: &Block<'_>, row: usize) -> Range<usize> {
         let Some(chain) = &mut self.chain else { return 0..0 };
         self.slots[..block.operands().len()].copy_from_slice(block.operands());
         let reach = chain.reach(&self.slots, row, block.inner());
-        for start in reach.clone().step_by(STRETCH) {
+        for start in reach.clone().step_by(BATCH) {
             // SAFETY: the caller's promise, and the links are the program's steps. If the chain
             // streams, so does the store, whose fence `run` holds.
-            unsafe { chain.run(&self.slots, row, start..reach.end.min(start + STRETCH)) };
+            unsafe { chain.run(&self.slots, row, start..reach.end.min(start + BATCH)) };
             if !fp::take().is_empty() {
                 drop(chain.fence());
                 self.chain = None;
@@ -152,8 +175,8 @@ impl<'p> Machine<'p> {
         row: usize,
         mut columns: Range<usize>,
     ) -> Result<()> {
-        let capacity = self.pass.block_len;
-        let output = block.operands()[self.pass.program.inputs.len()].at(row, columns.start);
+        let capacity = self.block_len;
+        let output = block.operands()[self.program.inputs.len()].at(row, columns.start);
         let mut lead = self.stores.first().and_then(|(_, store)| store.lead(output));
         while !columns.is_empty() {
             let count = lead.take().unwrap_or(capacity).min(capacity).min(columns.len());
@@ -181,13 +204,13 @@ impl<'p> Machine<'p> {
             }
         }
         let streamed = &block.operands()
-            [..if self.streams && rows == 1 { self.pass.program.inputs.len() } else { 0 }];
+            [..if self.streams && rows == 1 { self.program.inputs.len() } else { 0 }];
         let share = columns.div_ceil(self.operations.len().max(1));
         for (number, Operation { step, work, slots, operands }) in
             self.operations.iter_mut().enumerate()
         {
-            // Each step reads only some inputs, and memory would idle for the others. So each asks
-            // for a share of a later piece of all of them.
+            // A step reads only some inputs. To keep all the memory streams busy, each step
+            // prefetches its share of a later piece of every input.
             for input in streamed.iter().filter(|input| (1..=16).contains(&input.inner)) {
                 let start = input.at(row, column + 2 * columns + number * share);
                 (0..share * input.inner as usize)
@@ -202,10 +225,10 @@ impl<'p> Machine<'p> {
             // SAFETY: the operands are aligned and of the step's dtypes. A register is written before
             // it is read, and is no input of the step that writes it.
             let outcome = unsafe { work.run(&Block::new(operands, inner, outer)) };
-            outcome.map_err(|error| error.context(self.pass.evaluation.graph.steps[*step].name))?;
-            self.pass.evaluation.note(*step, fp::take());
+            outcome.map_err(|error| error.context(self.evaluation.graph.steps[*step].name))?;
+            self.evaluation.note(*step, fp::take());
         }
-        let outputs = &self.slots[self.pass.program.inputs.len()..];
+        let outputs = &self.slots[self.program.inputs.len()..];
         for ((source, store), &output) in self.stores.iter().zip(outputs) {
             // SAFETY: the register holds this piece of the result, and `run` ends with a fence.
             unsafe { store.run(self.slots[*source], output, columns, rows) };
@@ -218,11 +241,10 @@ impl<'p> Work<'p> {
     /// # Safety
     /// The `operands` of constants point to their elements.
     unsafe fn new(
-        pass: &Pass<'p>,
+        graph: &'p Graph<'p>,
         instruction: &Instruction,
         operands: &[Strided],
     ) -> Result<Self> {
-        let graph = pass.evaluation.graph;
         let step = &graph.steps[instruction.step];
         Ok(match &step.action {
             Action::Loop(kernel, dtypes) => {

@@ -3,20 +3,22 @@
 use strida_dtype::{DType, Result};
 use strida_iter::Plan;
 use strida_iter::engine::{Place, Request};
+use strida_memory::OwnedOperand;
 
-use crate::evaluate::Evaluation;
 use crate::machine::Machine;
 use crate::program::Program;
+use crate::state::Evaluation;
 
 /// One walk over the operands of a program.
 pub(crate) struct Pass<'e> {
     pub(crate) evaluation: &'e Evaluation<'e>,
     pub(crate) program: &'e Program<'e>,
     pub(crate) plan: Plan,
-    /// The elements of each output, and the most in one block.
-    pub(crate) size: usize,
+    /// The number of elements in each output.
+    size: usize,
+    /// The most elements in one block.
     pub(crate) block_len: usize,
-    /// Whether the outputs are better written past the caches, if their pages are mapped.
+    /// Whether streaming stores pay for the outputs, if their pages are mapped.
     streams: bool,
 }
 
@@ -46,6 +48,15 @@ impl<'e> Pass<'e> {
         Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, block_len })
     }
 
+    /// One thread's machine for this pass.
+    ///
+    /// # Safety
+    /// Every value that the program reads has been stored.
+    pub(crate) unsafe fn machine(&self, streams: bool) -> Result<Machine<'e>> {
+        // SAFETY: the caller's promise.
+        unsafe { Machine::new(self.evaluation, self.program, self.size, streams) }
+    }
+
     /// Computes the outputs. `mapped` says that their pages have most likely been touched before.
     ///
     /// # Safety
@@ -55,9 +66,32 @@ impl<'e> Pass<'e> {
         // SAFETY: the caller's promise. The plan is for this program's inputs and results.
         unsafe {
             self.plan.run_with(|| {
-                let mut machine = Machine::new(self, mapped && self.streams)?;
+                let mut machine = self.machine(mapped && self.streams)?;
                 Ok(move |block: &strida_kernel::Block<'_>| machine.run(block))
             })
         }
+    }
+}
+
+impl Evaluation<'_> {
+    /// Runs `programs`, a prefix of those that `compile` gave, and keeps their results.
+    pub(crate) fn store(&mut self, programs: &[Program<'_>]) -> Result<()> {
+        for program in programs {
+            let nodes = program.results.iter().map(|&(id, _)| &self.graph.nodes[id]);
+            // SAFETY: a step's layouts are dense. The pass writes every element of these fresh outputs,
+            // or it fails, and then they are dropped unread (invariant 2).
+            let made = unsafe {
+                let made =
+                    nodes.map(|node| OwnedOperand::uninit(node.layout.clone(), node.dtype.clone()));
+                let made: Vec<_> = made.collect::<Result<_>>()?;
+                let outputs: Vec<_> = made.iter().map(|output| Place::from(&**output)).collect();
+                let mapped = made.iter().all(OwnedOperand::is_recycled);
+                Pass::new(self, program, &outputs, Plan::new)?.run(mapped)?;
+                made
+            };
+            self.note_numbers(program);
+            self.stored.extend(program.results.iter().map(|&(id, _)| id).zip(made));
+        }
+        Ok(())
     }
 }

@@ -58,7 +58,7 @@ pub(crate) struct Program<'g> {
     pub(crate) constants: Vec<usize>,
     pub(crate) registers: Vec<&'g DType>,
     pub(crate) instructions: Vec<Instruction>,
-    /// Each value that it is for, and where that ends up.
+    /// Each result, and the location that holds it at the end.
     pub(crate) results: Vec<(usize, Location)>,
 }
 

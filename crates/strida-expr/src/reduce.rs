@@ -11,11 +11,11 @@ use strida_memory::{Operand, OwnedOperand};
 use strida_ufunc::engine::{Computed, Producer, collecting};
 use strida_ufunc::{ErrorState, ReduceOptions, Ufunc};
 
-use crate::evaluate::Evaluation;
 use crate::graph::{Graph, Node, Value};
 use crate::machine::Machine;
 use crate::pass::Pass;
 use crate::program::{Program, compile};
+use crate::state::Evaluation;
 
 impl Graph<'_> {
     /// Reduces `value` over `axes`, as [`Ufunc::reduce`] would the stored value, to the same bits.
@@ -73,7 +73,7 @@ impl Graph<'_> {
         }
     }
 
-    /// Lends the elements of `value` to a reduction, and reports what the steps met, and then it.
+    /// Runs `reduce` on `value`, then reports the steps' exceptions followed by the reduction's.
     fn with_source<R>(
         &self,
         value: Value,
@@ -140,7 +140,7 @@ unsafe impl Computed for Unstored<'_> {
 
     fn start(&self) -> Result<Box<dyn Producer + '_>> {
         // SAFETY: the earlier passes have run; an explanation starts nothing.
-        let machine = unsafe { Machine::new(&self.pass, false)? };
+        let machine = unsafe { self.pass.machine(false)? };
         let (runner, itemsize) = (self.pass.plan.runner()?, self.node.dtype.itemsize());
         Ok(Box::new(Running { runner, machine, itemsize }))
     }

@@ -5,7 +5,7 @@ use strida_iter::engine::Mover;
 use strida_kernel::cache::LINE;
 use strida_kernel::{Block, Fence, Stream, Strided};
 
-/// The copy for one output, which goes past the caches if that pays.
+/// The copy for one output, with streaming stores if they pay.
 pub(crate) struct Store {
     mover: Mover,
     stream: Option<Stream>,
