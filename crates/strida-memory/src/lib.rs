@@ -41,6 +41,7 @@
 mod allocation;
 mod block;
 mod buffer;
+mod fallible;
 mod header;
 mod operand;
 mod owned;
@@ -53,6 +54,7 @@ mod view;
 
 #[doc(hidden)]
 pub use buffer::Buffer;
+pub use fallible::{try_collect, try_vec};
 pub use header::Flags;
 pub use operand::Operand;
 pub use owned::OwnedOperand;

@@ -20,71 +20,57 @@
 //! - The objects in [`ufuncs`], such as [`ADD`](ufuncs::ADD), have the call options and methods.
 //! - [`lazy`](ArrayRef::lazy) starts an [`Expr`], which runs many operations in one pass.
 //! - Bad input gives an [`Error`]. Only operators, [`array!`] and `Clone` panic.
+//!
+//! This crate only re-exports: the arrays and ufuncs of `strida-array`, and the routines of
+//! `strida-routines`.
 
-mod args;
-mod array;
-pub mod backend;
-mod bits;
-mod blocks;
-mod create;
-pub mod dtype;
-mod einsum;
-mod elementwise;
-pub mod expr;
-#[cfg(doctest)]
-mod forbidden;
-mod generated;
-mod index;
-mod interop;
-pub mod io;
-pub mod iter;
-mod join;
 #[cfg(doctest)]
 mod manual;
-mod operators;
-mod order;
-mod precision;
-pub mod prelude;
-mod print;
-mod products;
-pub mod raw;
-mod reductions;
-mod register;
-mod running;
-mod series;
-mod shape;
-mod statistics;
-mod strings;
-pub mod ufunc;
 
-pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
-pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
-pub use bits::{BitOrder, packbits, unpackbits};
-pub use create::*;
-pub use einsum::{Einsum, einsum};
-pub use elementwise::*;
-pub use expr::Expr;
-pub use generated::functions::*;
-pub use generated::ufuncs;
-pub use index::*;
-pub use io::{load, save};
-pub use join::*;
-pub use order::*;
-pub use print::{DateFormat, FloatMode, PrintOptions, Sign};
-pub use products::{
-    cross, cross_axes, dot, inner, kron, matmul, matvec, outer, tensordot, tensordot_axes, trace,
-    trace_axes, vdot, vecdot, vecmat,
+pub use strida_array::{
+    backend, dtype, expr, io, iter, pool, precision, prelude, raw, ufunc, ufuncs,
 };
-pub use register::{register, register_family};
-pub use series::*;
-pub use shape::*;
-pub use statistics::*;
-pub use strida_dtype::{
-    Casting, Complex, DType, Element, Error, ErrorKind, LongDouble, Number, Result, Scalar, bf16,
-    c64, c128, can_cast, f16, promote_types, record, result_type,
+
+// Types, traits and macros.
+pub use strida_array::{
+    Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder, Casting,
+    Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, Element, Ellipsis, Error,
+    ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info, Integers, IntoAxes,
+    IntoDType, LongDouble, Mode, NewAxis, Number, Order, PrintOptions, Result, Round, Scalar,
+    Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic, Take, Ufunc, Unique, UniqueOptions,
+    Unwritten, View, ViewMut, array, bf16, c64, c128, f16, record, s,
 };
-pub use strida_iter::threads::{num_threads, set_num_threads};
-pub use strida_iter::{buffer_size, set_buffer_size};
-pub use strida_layout::{AxisInt, Order, Slice};
-pub use strida_memory::{Flags, pool};
-pub use ufunc::Ufunc;
+
+// Functions.
+pub use strida_array::{
+    arange, arange_as, arange_time, argpartition, argpartition_with, argsort, argsort_with,
+    argwhere, array_equal, array_equal_nan, array_equiv, asarray, ascontiguousarray,
+    asfortranarray, broadcast_arrays, broadcast_shapes, buffer_size, can_cast, choose, clip,
+    compress, copyto, copyto_with, count_nonzero, dot, einsum, flatnonzero, full, full_like,
+    geomspace, inner, isin, ix_, keepdims, lexsort, linspace, linspace_open, load, logspace,
+    matmul, matvec, may_share_memory, nonzero, num_threads, ones, ones_like, partition,
+    partition_with, place, promote_types, put, put_along_axis, put_with, putmask,
+    ravel_multi_index, ravel_multi_index_with, register, register_family, repeat, result_type,
+    round, save, searchsorted, searchsorted_with, select, select_where, set_buffer_size,
+    set_num_threads, shares_memory, shares_memory_within, sort, sort_complex, sort_with, take,
+    take_along_axis, take_with, tensordot, tensordot_axes, tile, trace, trace_axes, unique,
+    unique_with, unravel_index, unravel_index_in, vdot, vecdot, vecmat, r#where, zeros, zeros_like,
+};
+include!("generated/functions.rs");
+
+// Routines.
+pub use strida_routines::{
+    BinRule, Bins, BitOrder, ConvolveMode, Covariance, Diff, Gradient, Histogram, Interp, Join,
+    JointHistogram, Meshgrid, NanToNum, Pad, PadMode, Quantile, QuantileMethod, Sections,
+    Tolerance, Trapezoid, Unwrap, Widths, allclose, angle, append, apply_along_axis, array_split,
+    average, average_with_total, bartlett, bincount, bincount_with, blackman, column_stack,
+    concatenate, convolve, corrcoef, correlate, cov, cross, cross_axes, delete, diag, diff,
+    digitize, digitize_right, dstack, ediff1d, ediff1d_with, eye, eye_offset, fill_diagonal,
+    gradient, hamming, hanning, histogram, histogram2d, hstack, i0, indices, indices_sparse,
+    insert, interp, intersect1d, intersect1d_indices, isclose, iscomplex, isneginf, isposinf,
+    isreal, kaiser, kron, median, meshgrid, nan_to_num, nanargmax, nanargmin, nancumprod,
+    nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod, nanquantile, nanstd,
+    nansum, nanvar, nonzero_bounds, outer, packbits, pad, percentile, ptp, quantile, real_if_close,
+    resize, roll, setdiff1d, setxor1d, sinc, split, stack, trapezoid, tri, tril, tril_indices,
+    trim_zeros, triu, triu_indices, union1d, unpackbits, unstack, unwrap, vander, vstack,
+};

@@ -12,7 +12,7 @@ pub fn emit() -> Vec<File> {
          /// The built-in ufuncs, each with this expression as its first input.\n\
          impl<'a> Expr<'a> {{\n{methods}}}\n"
     );
-    vec![File::new("crates/strida/src/generated/lazy.rs", text)]
+    vec![File::new("crates/strida-array/src/generated/lazy.rs", text)]
 }
 
 fn methods(ufunc: &Ufunc) -> String {

@@ -20,17 +20,22 @@ pub fn emit() -> Vec<File> {
         "//! NumPy's ufuncs as objects, for call options and methods.\n\n\
          use strida_ufunc::builtin;\n\nuse crate::Ufunc;\n\
          pub use crate::products::{{GENERALIZED, MATMUL, MATVEC, VECDOT, VECMAT}};\n\n{}{listing}",
-        all(facade_static)
+        all(array_static)
     );
     let functions = format!(
         "//! NumPy's elementwise ufuncs as plain functions.\n\n\
          use super::ufuncs;\nuse crate::{{Array, ArrayLike, Result}};\n\n{}",
         all(function)
     );
+    let names = UFUNCS.iter().filter(|ufunc| !ufunc.has_own_functions());
+    let names = names.flat_map(|ufunc| [&ufunc.name].into_iter().chain(ufunc.aliases));
+    let names: String = names.map(|name| format!("{},", identifier(name))).collect();
+    let exports = format!("pub use strida_array::{{{names}}};\n");
     vec![
         File::new("crates/strida-ufunc/src/generated/builtin.rs", engine),
-        File::new("crates/strida/src/generated/ufuncs.rs", objects),
-        File::new("crates/strida/src/generated/functions.rs", functions),
+        File::new("crates/strida-array/src/generated/ufuncs.rs", objects),
+        File::new("crates/strida-array/src/generated/functions.rs", functions),
+        File::new("crates/strida/src/generated/functions.rs", exports),
     ]
 }
 
@@ -60,7 +65,7 @@ fn engine_static(ufunc: &Ufunc) -> String {
     format!("/// {doc}\npub static {}: Ufunc = Ufunc::new({spec});\n", name.to_uppercase())
 }
 
-fn facade_static(Ufunc { name, doc, .. }: &Ufunc) -> String {
+fn array_static(Ufunc { name, doc, .. }: &Ufunc) -> String {
     let name = name.to_uppercase();
     format!("/// {doc}\npub static {name}: Ufunc = Ufunc::builtin(&builtin::{name});\n")
 }

@@ -93,7 +93,7 @@ pub fn _sub_array<'py>(
     base: &Bound<'py, PyDType>,
     shape: &Bound<'py, PyAny>,
 ) -> Result<Bound<'py, PyDType>> {
-    PyDType::wrap(base.py(), &base.get().dtype().with_shape(&args::integers(shape)?.shape()?)?)
+    PyDType::wrap(base.py(), &base.get().dtype().with_shape(&args::integers(shape)?.to_shape()?)?)
 }
 
 #[pyfunction]

@@ -48,7 +48,7 @@ impl NdArray {
         order: Option<&Any<'py>>,
     ) -> Result<Bound<'py, Self>> {
         let py = class.py();
-        let shape = args::integers(shape)?.shape()?;
+        let shape = args::integers(shape)?.to_shape()?;
         let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
         let dense = Layout::contiguous(&shape, dtype.itemsize(), create::new_order(order)?)?;
         let strided = strides.map(|strides| {
@@ -79,7 +79,7 @@ impl NdArray {
     fn set_shape(&self, shape: &Any<'_>) -> Result<()> {
         warn_of_setting(shape.py(), "shape", "reshape")?;
         let (shape, array) = (args::integers(shape)?, self.array());
-        let shape = shape.shape_for(array.size())?;
+        let shape = shape.to_shape_for(array.size())?;
         if array.layout().reshape(&shape, array.itemsize(), Order::C)?.is_none() {
             raise!(
                 PyAttributeError,

@@ -170,7 +170,7 @@ pub fn over_bytes(
 }
 
 fn layout_of(shape: Vec<isize>, strides: Option<Vec<isize>>, dtype: &DType) -> Result<Layout> {
-    let shape = shape.shape()?;
+    let shape = shape.to_shape()?;
     Ok(match strides {
         Some(strides) => Layout::new(&shape, &strides),
         None => Layout::contiguous(&shape, dtype.itemsize(), Order::C),

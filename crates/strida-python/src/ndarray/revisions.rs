@@ -203,7 +203,7 @@ impl NdArray {
         if new_shape.is_empty() || new_shape.get_item(0)?.is_none() {
             return Ok(());
         }
-        let shape = args::spread_integers(new_shape)?.shape()?;
+        let shape = args::spread_integers(new_shape)?.to_shape()?;
         super::before_change()?;
         let (holders, own) = (holders(slf)?, slf.get());
         let array = own.array().view();

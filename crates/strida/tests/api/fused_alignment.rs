@@ -1,9 +1,9 @@
 //! A fused loop gets its operands aligned for its own dtype.
 
+use strida::backend::{Block, Context};
 use strida::prelude::*;
 use strida::ufunc::Loop;
 use strida::{Error, ErrorKind, Result, Ufunc};
-use strida_kernel::{Block, Context};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]

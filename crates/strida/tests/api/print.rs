@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use strida::dtype::{Kind, StorageOf};
 use strida::prelude::*;
 use strida::{Element, Error, ErrorKind, FloatMode, PrintOptions, Sign};
-use strida_dtype::{Kind, StorageOf};
 
 pub fn recorded_array(header: &str, hex: &str) -> Array {
     let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();

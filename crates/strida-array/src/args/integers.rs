@@ -1,0 +1,103 @@
+//! Lists of integers: shapes, axes and positions.
+
+use strida_dtype::ensure;
+use strida_layout::{Dims, Shape, infer_shape};
+use strida_memory::try_collect;
+
+use crate::{AxisInt, Result};
+
+pub trait Sealed {
+    /// The integers, stored inline if they are few.
+    fn signed(&self) -> Dims<isize>;
+}
+
+/// One integer or several: `3`, `[2, 3]`, `(n, -1)`, `a.shape()`, a `Vec`, or `()` for none.
+///
+/// The integers may be `i32`, `i64`, `isize` or `usize`, and a tuple may mix them. The methods are
+/// how your own function reads them:
+///
+/// ```
+/// use strida::{Integers, prelude::*};
+///
+/// fn checkerboard(shape: impl Integers) -> strida::Result<Array> {
+///     Array::from_fn(shape.to_shape()?, |at| at.iter().sum::<usize>() % 2 == 1)
+/// }
+///
+/// assert_eq!(checkerboard((2, 2))?, array![[false, true], [true, false]]);
+/// assert!(checkerboard(-1).is_err());
+/// assert_eq!(*(2, -1).to_shape_for(6)?, [2, 3]);
+/// assert_eq!([1, -2].to_isizes()?, [1, -2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub trait Integers: Sealed {
+    /// The integers as they were given. It is an error if there is no memory for so many.
+    fn to_isizes(&self) -> Result<Vec<isize>>;
+
+    /// The integers as a shape. A negative one is an error.
+    fn to_shape(&self) -> Result<Shape> {
+        as_shape(&self.signed())
+    }
+
+    /// The integers as a shape for `size` elements, in which one length may be -1.
+    fn to_shape_for(&self, size: usize) -> Result<Shape> {
+        Ok(infer_shape(&self.signed(), size)?)
+    }
+}
+
+fn as_shape(lengths: &[isize]) -> Result<Shape> {
+    ensure!(
+        lengths.iter().all(|&len| len >= 0),
+        Value,
+        "negative dimensions are not allowed, as in {lengths:?}"
+    );
+    Ok(lengths.iter().map(|&len| len as usize).collect())
+}
+
+macro_rules! integers {
+    ($([$($generics:tt)*] $ty:ty => |$this:pat_param| $values:expr;)+) => {$(
+        impl<$($generics)*> Sealed for $ty {
+            #[inline]
+            fn signed(&self) -> Dims<isize> {
+                let $this = self;
+                $values.into_iter().collect()
+            }
+        }
+
+        impl<$($generics)*> Integers for $ty {
+            fn to_isizes(&self) -> Result<Vec<isize>> {
+                let $this = self;
+                try_collect($values.into_iter().map(Ok))
+            }
+        }
+    )+};
+}
+
+impl<T: Integers + ?Sized> Sealed for &T {
+    #[inline]
+    fn signed(&self) -> Dims<isize> {
+        (**self).signed()
+    }
+}
+
+impl<T: Integers + ?Sized> Integers for &T {
+    fn to_isizes(&self) -> Result<Vec<isize>> {
+        (**self).to_isizes()
+    }
+}
+
+integers! {
+    [] i32 => |n| [n.to_isize()];
+    [] i64 => |n| [n.to_isize()];
+    [] isize => |n| [n.to_isize()];
+    [] usize => |n| [n.to_isize()];
+    [I: AxisInt] [I] => |all| all.iter().map(|n| n.to_isize());
+    [I: AxisInt, const N: usize] [I; N] => |all| all.map(I::to_isize);
+    [I: AxisInt] Vec<I> => |all| all.iter().map(|n| n.to_isize());
+    [] Shape => |all| all.iter().map(|n| n.to_isize());
+    [] () => |()| [0; 0];
+    [A: AxisInt] (A,) => |(a,)| [a.to_isize()];
+    [A: AxisInt, B: AxisInt] (A, B) => |(a, b)| [a.to_isize(), b.to_isize()];
+    [A: AxisInt, B: AxisInt, C: AxisInt] (A, B, C) => |(a, b, c)| [a.to_isize(), b.to_isize(), c.to_isize()];
+    [A: AxisInt, B: AxisInt, C: AxisInt, D: AxisInt] (A, B, C, D)
+        => |(a, b, c, d)| [a.to_isize(), b.to_isize(), c.to_isize(), d.to_isize()];
+}

@@ -1,0 +1,51 @@
+//! The array types.
+
+mod access;
+mod array_ref;
+mod cow;
+mod info;
+mod methods;
+mod owned;
+mod reshape;
+mod transforms;
+mod view;
+
+pub use array_ref::ArrayRef;
+pub use cow::CowArray;
+pub use info::Info;
+pub use owned::Array;
+pub(crate) use transforms::view_methods;
+pub use view::{View, ViewMut};
+
+/// Makes a type format and compare as, and lend, the [`ArrayRef`] that it dereferences to.
+macro_rules! like_array_ref {
+    ($($ty:ty),+) => {$(
+        impl std::fmt::Display for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(&**self, f)
+            }
+        }
+
+        impl std::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Debug::fmt(&**self, f)
+            }
+        }
+
+        /// As for [`ArrayRef`].
+        impl<R: AsRef<ArrayRef> + ?Sized> PartialEq<R> for $ty {
+            #[track_caller]
+            fn eq(&self, other: &R) -> bool {
+                **self == *other
+            }
+        }
+
+        impl AsRef<ArrayRef> for $ty {
+            fn as_ref(&self) -> &ArrayRef {
+                self
+            }
+        }
+    )+};
+}
+
+like_array_ref!(Array, View<'_>, ViewMut<'_>, CowArray<'_>);

@@ -1,0 +1,46 @@
+//! Whether two whole arrays are equal.
+
+use crate::{ArrayLike, ArrayRef, ErrorKind, Result, asarray};
+
+/// Whether the two have the same shape and equal elements. Their dtypes may differ.
+///
+/// ```
+/// assert!(strida::array_equal([1, 2], [1.0, 2.0])? && !strida::array_equal([1, 1], 1)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn array_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    all_equal(&asarray(&a)?, &asarray(&b)?, false)
+}
+
+/// As [`array_equal`], with NaN equal to NaN and NaT to NaT: NumPy's `equal_nan=True`.
+pub fn array_equal_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    all_equal(&asarray(&a)?, &asarray(&b)?, true)
+}
+
+/// Whether the two broadcast together, and then have equal elements.
+pub fn array_equiv(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    match crate::broadcast_arrays(&[&asarray(&a)?, &asarray(&b)?]) {
+        Ok(both) => all_equal(&both[0], &both[1], false),
+        Err(error) if error.kind() == ErrorKind::Broadcast => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
+    if a.shape() != b.shape() {
+        return Ok(false);
+    }
+    let equal = match a.equal(b) {
+        // What cannot be compared, such as text and numbers, differs.
+        Err(error) if error.kind() == ErrorKind::NoLoop => return Ok(a.is_empty()),
+        equal => equal?,
+    };
+    if equal.all(..)?.item()? {
+        return Ok(true);
+    }
+    if !equal_nan {
+        return Ok(false);
+    }
+    let both_missing = crate::logical_and(a.not_equal(a)?, b.not_equal(b)?)?;
+    crate::logical_or(equal, both_missing)?.all(..)?.item()
+}

@@ -1,0 +1,78 @@
+//! Arithmetic in float64 on integers that have more digits than it holds.
+//!
+//! Such an integer is the sum of the nearest float and a small residual, and both are exact.
+
+use crate::ufuncs::SUBTRACT;
+use crate::{Arg, Array, ArrayRef, DType, Number, Result};
+
+/// Float64 holds every integer up to this size.
+const LIMIT: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// Whether this is an array of integers, or a bare integer that makes one.
+pub(crate) fn is_integer(value: &Arg<'_>) -> bool {
+    match value.number() {
+        Some(number) => number.default_dtype().kind().is_integer(),
+        None => value.dtype().is_some_and(|dtype| dtype.kind().is_integer()),
+    }
+}
+
+/// Whether these are integers, and one is so large that a cast to float64 may round it.
+pub fn exceeds_float64(array: &ArrayRef) -> Result<bool> {
+    if !array.dtype().kind().is_integer() || array.itemsize() < 8 || array.is_empty() {
+        return Ok(false);
+    }
+    if array.dtype().holds::<i64>()
+        && array.flags().c_contiguous()
+        && let Ok(dense) = array.as_slice::<i64>()
+    {
+        return Ok(dense.iter().fold(0, |bits, n| bits | n.unsigned_abs()) >= LIMIT);
+    }
+    let size = |end: Array| end.item_as::<f64>().map(f64::abs);
+    Ok(size(array.max(..)?)?.max(size(array.min(..)?)?) >= LIMIT as f64)
+}
+
+/// The [`integer_difference`], if both are integers and one [exceeds float64](exceeds_float64).
+pub fn large_integer_difference(a: &Arg<'_>, b: &Arg<'_>) -> Result<Option<Array>> {
+    let wide = |value: &Arg<'_>| match value.number().and_then(Number::to_f64) {
+        Some(number) => Ok(number.abs() >= LIMIT as f64),
+        None => exceeds_float64(&value.to_array()?),
+    };
+    let applies = is_integer(a) && is_integer(b) && (wide(a)? || wide(b)?);
+    applies.then(|| integer_difference(&a.to_array()?, &b.to_array()?)).transpose()
+}
+
+/// What each integer loses in a cast to float64.
+fn residual(integers: &ArrayRef) -> Result<Array> {
+    let lost = |exact: i128| (exact - exact as f64 as i128) as f64;
+    match integers.dtype().native() {
+        dtype if dtype.holds::<i64>() => integers.map(|n: i64| lost(n.into())),
+        dtype if dtype.holds::<u64>() => integers.map(|n: u64| lost(n.into())),
+        _ => crate::zeros(integers.shape(), DType::of::<f64>()),
+    }
+}
+
+/// Applies `function`, which is linear and takes float64, to `integers` without rounding them: to
+/// the nearest floats and to the residuals, whose results it adds.
+pub fn apply_linear(
+    integers: &ArrayRef,
+    function: &dyn Fn(&ArrayRef) -> Result<Array>,
+) -> Result<Array> {
+    crate::add(function(&integers.astype(DType::of::<f64>())?)?, function(&residual(integers)?)?)
+}
+
+/// `a - b` of integers, as float64. It does not wrap, and nearby values keep their distance.
+///
+/// ```
+/// use strida::{precision::integer_difference, prelude::*};
+///
+/// let gap = integer_difference(&array![u64::MAX - 3], &array![u64::MAX])?;
+/// assert_eq!(gap.to_vec::<f64>()?, [-3.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn integer_difference(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
+    let rough = SUBTRACT.call((a, b)).dtype(DType::of::<f64>()).run()?;
+    if !exceeds_float64(a)? && !exceeds_float64(b)? {
+        return Ok(rough);
+    }
+    crate::add(rough, crate::subtract(residual(a)?, residual(b)?)?)
+}

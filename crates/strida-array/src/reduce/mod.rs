@@ -1,0 +1,8 @@
+//! Sums, means and the other reductions that are methods of arrays.
+
+mod methods;
+mod running;
+mod statistic;
+
+pub(crate) use methods::mean_of;
+pub use statistic::{Statistic, count_nonzero};

@@ -1,0 +1,290 @@
+//! Sums, means and other summaries, with NumPy's options.
+
+mod spread;
+
+use strida_dtype::{Kind, ensure};
+
+use super::methods::{mean_dtypes, per_element};
+use super::running::running;
+use crate::precision::{retry_on_overflow, scale_down};
+use crate::ufunc::Reduce;
+use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY};
+use crate::{
+    Arg, Array, ArrayLike, ArrayRef, Axes, CowArray, DType, IntoAxes, IntoDType, Result, Scalar,
+    Ufunc, asarray,
+};
+
+/// The number of elements that cast to true, as int64.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::count_nonzero(array![[0, 2], [3, 4]], 1)?, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
+    let (array, axes) = (asarray(&array)?, axes.into_axes());
+    if axes.listed().is_none() && !axes.keepdims() {
+        return Array::from_scalar(&Scalar::new(strida_index::count_true(array.operand())? as i64));
+    }
+    if array.dtype().holds::<bool>() {
+        return array.sum(axes);
+    }
+    array.astype(DType::of::<bool>())?.sum(axes)
+}
+
+/// A sum, mean, variance or other summary, with options. One value can give several of them.
+///
+/// ```
+/// use strida::{Statistic, prelude::*};
+///
+/// let a = array![[1.0, 3.0, f64::NAN], [2.0, 4.0, 6.0]];
+/// let sample = Statistic::new(&a, 1).skip_nan().ddof(1).var()?;
+/// assert_eq!(sample.to_vec::<f64>()?, [2.0, 4.0]);
+/// assert_eq!(Statistic::new(&a, ..).mask(&a.greater(3)?).mean()?.item::<f64>()?, 5.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a statistic is not computed until one is named"]
+pub struct Statistic<'a> {
+    array: &'a ArrayRef,
+    axes: Axes,
+    dtype: Option<DType>,
+    mask: Option<&'a ArrayRef>,
+    initial: Option<Arg<'static>>,
+    center: Option<&'a ArrayRef>,
+    ddof: f64,
+    skip_nan: bool,
+    /// A bad option, which computing reports.
+    checked: Result<()>,
+}
+
+impl<'a> Statistic<'a> {
+    /// Starts a summary along one axis, several, `..` for all, or [`keepdims`](crate::keepdims).
+    pub fn new(array: &'a ArrayRef, axes: impl IntoAxes) -> Self {
+        Self {
+            array,
+            axes: axes.into_axes(),
+            dtype: None,
+            mask: None,
+            initial: None,
+            center: None,
+            ddof: 0.0,
+            skip_nan: false,
+            checked: Ok(()),
+        }
+    }
+
+    /// Accumulates in `dtype`, and gives the result in it.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.checked = self.checked.and(dtype.into_dtype().map(|dtype| self.dtype = Some(dtype)));
+        self
+    }
+
+    /// Takes only the elements where `mask`, a bool array, is true: NumPy's `where`.
+    pub fn mask(mut self, mask: &'a ArrayRef) -> Self {
+        self.mask = Some(mask);
+        self
+    }
+
+    /// Leaves out NaNs, as `nansum` and its kin do.
+    pub fn skip_nan(mut self) -> Self {
+        self.skip_nan = true;
+        self
+    }
+
+    /// Starts a sum, product, minimum or maximum from `value`.
+    pub fn initial(mut self, value: impl ArrayLike) -> Self {
+        self.checked = self.checked.and(Arg::owned(&value).map(|value| self.initial = Some(value)));
+        self
+    }
+
+    /// Divides a variance by the count less `ddof`. The default is 0; a sample's variance takes 1.
+    pub fn ddof(mut self, ddof: impl Into<f64>) -> Self {
+        self.ddof = ddof.into();
+        self
+    }
+
+    /// Takes a variance about `center`, which must broadcast to the array: NumPy's `mean`.
+    pub fn center(mut self, center: &'a ArrayRef) -> Self {
+        self.center = Some(center);
+        self
+    }
+
+    /// The sum.
+    pub fn sum(&self) -> Result<Array> {
+        self.fold(&ADD, 0)
+    }
+
+    /// The product.
+    pub fn prod(&self) -> Result<Array> {
+        self.fold(&MULTIPLY, 1)
+    }
+
+    /// The running sums along one axis. Elements that are left out count as zero.
+    pub fn cumsum(&self) -> Result<Array> {
+        self.running(&ADD, 0)
+    }
+
+    /// The running products along one axis. Elements that are left out count as one.
+    pub fn cumprod(&self) -> Result<Array> {
+        self.running(&MULTIPLY, 1)
+    }
+
+    /// The smallest element.
+    pub fn min(&self) -> Result<Array> {
+        self.extreme(&MINIMUM, &FMIN, f64::INFINITY)
+    }
+
+    /// The largest element.
+    pub fn max(&self) -> Result<Array> {
+        self.extreme(&MAXIMUM, &FMAX, f64::NEG_INFINITY)
+    }
+
+    /// Whether any element casts to true.
+    pub fn any(&self) -> Result<Array> {
+        self.truth(&LOGICAL_OR)
+    }
+
+    /// Whether all elements cast to true.
+    pub fn all(&self) -> Result<Array> {
+        self.truth(&LOGICAL_AND)
+    }
+
+    /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
+    pub fn mean(&self) -> Result<Array> {
+        self.checked.clone()?;
+        retry_on_overflow(self.working_dtype(), &|| self.plain_mean(), &|| self.scaled_mean())
+    }
+
+    /// The mean of values that are first made so small that their sum cannot overflow.
+    pub(super) fn scaled_mean(&self) -> Result<Array> {
+        let factor = 2.0 * self.array.size().next_power_of_two() as f64;
+        let small = scale_down(self.array, factor)?;
+        crate::multiply(
+            Statistic { array: &small, dtype: None, ..self.clone() }.plain_mean()?,
+            factor,
+        )
+    }
+
+    fn plain_mean(&self) -> Result<Array> {
+        let nans = self.nans_of_moment()?;
+        let (wide, result) = match &self.dtype {
+            Some(dtype) => (dtype.clone(), dtype.native()),
+            None => mean_dtypes(self.array.dtype()),
+        };
+        let count = self.count(nans.as_deref(), &self.axes)?;
+        let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
+        per_element(sum, &count, result)
+    }
+
+    fn fold(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
+        self.checked.clone()?;
+        self.started(ufunc, &replaced(self.array, self.nans()?.as_deref(), identity)?)
+    }
+
+    fn running(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
+        self.checked.clone()?;
+        ensure!(self.initial.is_none(), Value, "running totals take no initial value");
+        let mut values = replaced(self.array, self.nans()?.as_deref(), identity)?;
+        if let Some(mask) = self.mask {
+            values = crate::r#where(mask.broadcast_to(values.shape())?, &values, identity)?.into();
+        }
+        running(ufunc, &values, self.axes.single()?, self.dtype.as_ref())
+    }
+
+    fn extreme(&self, plain: &Ufunc, skipping: &Ufunc, loser: f64) -> Result<Array> {
+        self.checked.clone()?;
+        if !self.skip_nan || self.array.dtype().kind() != Kind::Object {
+            return self.started(if self.skip_nan { skipping } else { plain }, self.array);
+        }
+        // Objects are only compared, and no comparison tells which of two is the NaN.
+        let nans = self.array.not_equal(self.array)?;
+        let mut result = self.started(plain, &replaced(self.array, Some(&nans), loser)?)?;
+        if self.initial.is_none() {
+            result.set([nans.all(self.axes.clone())?], f64::NAN)?;
+        }
+        Ok(result)
+    }
+
+    fn truth(&self, ufunc: &Ufunc) -> Result<Array> {
+        self.checked.clone()?;
+        self.reduce(ufunc, self.array, &self.axes, Some(DType::of::<bool>())).run()
+    }
+
+    fn started(&self, ufunc: &Ufunc, values: &ArrayRef) -> Result<Array> {
+        let reduce = self.reduce(ufunc, values, &self.axes, self.dtype.clone());
+        self.initial.iter().fold(reduce, Reduce::initial).run()
+    }
+
+    fn total(&self, values: &ArrayRef, axes: &Axes, dtype: Option<DType>) -> Result<Array> {
+        self.reduce(&ADD, values, axes, dtype).run()
+    }
+
+    fn reduce<'r>(
+        &'r self,
+        ufunc: &'r Ufunc,
+        values: &'r ArrayRef,
+        axes: &Axes,
+        dtype: Option<DType>,
+    ) -> Reduce<'r> {
+        let reduce = dtype.into_iter().fold(ufunc.reduce(values).axes(axes.clone()), Reduce::dtype);
+        self.mask.into_iter().fold(reduce, Reduce::mask)
+    }
+
+    fn working_dtype(&self) -> &DType {
+        self.dtype.as_ref().unwrap_or(self.array.dtype())
+    }
+
+    /// Which elements to leave out as NaN, if any can be.
+    fn nans(&self) -> Result<Option<Array>> {
+        if self.skip_nan { nan_mask(self.array) } else { Ok(None) }
+    }
+
+    fn nans_of_moment(&self) -> Result<Option<Array>> {
+        let nans = self.nans()?;
+        if let (Some(_), Some(dtype)) = (&nans, &self.dtype) {
+            ensure!(dtype.kind().is_inexact(), DType, "the dtype must be inexact, not {dtype}");
+        }
+        Ok(nans)
+    }
+
+    /// How many elements go into each result. It is 0-d if that is the same for all.
+    fn count(&self, nans: Option<&ArrayRef>, axes: &Axes) -> Result<Array> {
+        let shape = self.array.shape();
+        let taken = match self.mask {
+            Some(mask) => count_nonzero(mask.broadcast_to(shape)?, axes.clone())?,
+            None => {
+                let resolve = if nans.is_some() { Axes::resolve_reduced } else { Axes::resolve };
+                let reduced = resolve(axes, shape.len())?;
+                let count: usize = reduced.iter().map(|axis| shape[axis]).product();
+                Array::from_scalar(&Scalar::new(count as i64))?
+            }
+        };
+        match (nans, self.mask) {
+            (None, _) => Ok(taken),
+            (Some(nans), None) => crate::subtract(taken, count_nonzero(nans, axes.clone())?),
+            (Some(nans), Some(_)) => crate::subtract(taken, self.total(nans, axes, None)?),
+        }
+    }
+}
+
+/// Which elements are NaN, or `None` if the dtype has no such value.
+fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
+    match array.dtype().kind() {
+        Kind::Float | Kind::Complex => crate::isnan(array).map(Some),
+        Kind::Object => array.not_equal(array).map(Some),
+        _ => Ok(None),
+    }
+}
+
+/// `array` with `value` in place of its NaNs.
+fn replaced<'a>(
+    array: &'a ArrayRef,
+    nans: Option<&ArrayRef>,
+    value: impl ArrayLike,
+) -> Result<CowArray<'a>> {
+    match nans {
+        Some(nans) if nans.any(..)?.item()? => crate::r#where(nans, value, array).map(Into::into),
+        _ => Ok(array.into()),
+    }
+}

@@ -1,0 +1,118 @@
+//! Repeating whole arrays, or each of their elements.
+
+use strida_dtype::{ensure, err};
+use strida_layout::{Dims, Layout, checked_size, normalize_axis};
+use strida_memory::try_vec;
+
+use crate::{
+    Array, ArrayLike, ArrayRef, Casting, DType, Integers, IntoAxes, Order, Result, asarray, zeros,
+};
+
+/// From this many elements for each count, copying run by run beats gathering.
+const LONG_RUN: usize = 128;
+
+/// The whole array, repeated `reps` times along each axis. Both are aligned at their last axis.
+///
+/// ```
+/// assert_eq!(strida::tile([1, 2], [2, 2])?.shape(), [2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn tile(array: impl ArrayLike, reps: impl Integers) -> Result<Array> {
+    tiled(&asarray(&array)?, &reps.to_shape()?)
+}
+
+fn tiled(array: &ArrayRef, reps: &[usize]) -> Result<Array> {
+    let array = array.atleast_nd(reps.len())?;
+    if reps.iter().all(|&count| count == 1) {
+        return array.copy_in(Order::K);
+    }
+    let reps = std::iter::repeat_n(&1, array.ndim() - reps.len()).chain(reps);
+    let factors = reps.zip(array.shape()).map(|(&count, &len)| [(1, count), (len, len)]);
+    stretched(&array, &factors.collect::<Vec<_>>())
+}
+
+/// Sees each axis as two, broadcasts each of those from its first length to its second, and makes
+/// one axis of them again.
+fn stretched(array: &ArrayRef, axes: &[[(usize, usize); 2]]) -> Result<Array> {
+    let lengths = axes.iter().map(|[outer, inner]| checked_length(outer.1.checked_mul(inner.1)));
+    let shape = lengths.collect::<Result<Dims<_>>>()?;
+    if checked_size(&shape)? == 0 {
+        return zeros(&*shape, array.dtype());
+    }
+    // Without the axes of length 1, there cannot be too many.
+    let (from, to): (Dims<_>, Dims<_>) =
+        axes.iter().flatten().copied().filter(|&(_, to)| to != 1).unzip();
+    array.reshape(&*from)?.broadcast_to(&*to)?.copy()?.into_reshape(&*shape)
+}
+
+/// Each position along `axis`, repeated: all equally often, or each by its own count. With `..` for
+/// the axis, the array is flattened first.
+///
+/// ```
+/// assert_eq!(strida::repeat([7, 8], 2, 0)?.to_vec::<i32>()?, [7, 7, 8, 8]);
+/// assert_eq!(strida::repeat([7, 8], [0, 3], 0)?.to_vec::<i32>()?, [8, 8, 8]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn repeat(array: impl ArrayLike, counts: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
+    let counts = counts.to_arg()?.to_array_for(&DType::of::<i64>())?;
+    repeated(&asarray(&array)?, &counts, axis.into_axes().single()?)
+}
+
+fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<Array> {
+    let array =
+        if axis.is_some() { array.atleast_1d()?.into() } else { array.reshape(array.size())? };
+    let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
+    ensure!(counts.ndim() <= 1, Shape, "counts must have at most one axis, not {}", counts.ndim());
+    let counts = counts.astype_with(DType::of::<i64>(), Order::C, Casting::SameKind)?;
+    let (counts, len) = (counts.as_slice::<i64>()?, array.shape()[axis]);
+    let least = counts.iter().copied().min().unwrap_or(0);
+    ensure!(least >= 0, Value, "repeats may not contain negative values, such as {least}");
+    let length = |count: i64| usize::try_from(count).unwrap_or(usize::MAX);
+    if let [count] = *counts {
+        let mut axes: Vec<_> = array.shape().iter().map(|&len| [(len, len), (1, 1)]).collect();
+        axes[axis][1].1 = length(count);
+        return stretched(&array, &axes);
+    }
+    let given = counts.len();
+    ensure!(given == len, Broadcast, "{given} counts do not match an axis of length {len}");
+    let mut shape = Dims::from_slice(array.shape());
+    shape[axis] =
+        checked_length(counts.iter().copied().map(length).try_fold(0, usize::checked_add))?;
+    let layout = Layout::contiguous(&shape, array.itemsize(), Order::C)?;
+    if layout.is_empty() {
+        return zeros(&*shape, array.dtype());
+    }
+    if layout.size() / len < LONG_RUN {
+        return crate::take(&array, sources(counts, shape[axis])?, axis);
+    }
+    Array::from_parts(layout, array.dtype(), |mut rest| {
+        for (at, &count) in counts.iter().enumerate() {
+            let (run, after) = rest.split_at(axis, count as usize)?;
+            run.assign(&array.slice_axis(axis, at..=at)?)?;
+            rest = after;
+        }
+        Ok(())
+    })
+}
+
+/// For each position of the result, the one that it is a copy of.
+fn sources(counts: &[i64], total: usize) -> Result<Vec<i64>> {
+    // Short runs are written at a fixed length and then overwritten, which takes no branch.
+    const SHORT: usize = 4;
+    let (mut sources, mut end) = (try_vec(total + SHORT)?, 0);
+    sources.resize(total + SHORT, 0);
+    for (source, &count) in (0..).zip(counts) {
+        sources[end..end + SHORT].fill(source);
+        if count as usize > SHORT {
+            sources[end..end + count as usize].fill(source);
+        }
+        end += count as usize;
+    }
+    sources.truncate(total);
+    Ok(sources)
+}
+
+fn checked_length(len: Option<usize>) -> Result<usize> {
+    len.filter(|&len| isize::try_from(len).is_ok())
+        .ok_or_else(|| err!(TooLarge, "an axis of the result would be longer than {}", isize::MAX))
+}

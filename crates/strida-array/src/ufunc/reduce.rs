@@ -1,0 +1,168 @@
+//! A reduction with options.
+
+use strida_expr::{Graph, Value};
+use strida_layout::AxisSet;
+use strida_memory::Operand;
+use strida_ufunc::{Initial, ReduceOptions};
+
+use super::{Explanation, Ufunc};
+use crate::{
+    Arg, Array, ArrayLike, ArrayRef, Axes, DType, Expr, IntoAxes, IntoDType, Result, keepdims,
+};
+
+/// A reduction by a ufunc, with its options. Start one with [`Ufunc::reduce`].
+#[derive(Clone, Debug)]
+#[must_use = "a reduction does nothing until it is run"]
+pub struct Reduce<'a> {
+    ufunc: &'a Ufunc,
+    input: Source<'a>,
+    axes: Axes,
+    start: Result<Start>,
+    mask: Option<&'a ArrayRef>,
+    dtype: Option<Result<DType>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Array(&'a ArrayRef),
+    Expr(&'a Expr<'a>),
+}
+
+#[derive(Clone, Debug)]
+enum Start {
+    Identity,
+    First,
+    Value(Arg<'static>),
+}
+
+impl Ufunc {
+    /// Starts a reduction of `input`, by default along axis 0, as in NumPy.
+    ///
+    /// The accumulator is the left operand. Sums and products of small integers are taken in 64
+    /// bits, and float sums are at least as accurate as pairwise summation along any axis.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(BITWISE_OR.reduce(&a).axes(1).run()?, array![3, 7]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn reduce<'a>(&'a self, input: &'a ArrayRef) -> Reduce<'a> {
+        Reduce::new(self, Source::Array(input))
+    }
+}
+
+impl Expr<'_> {
+    /// Starts a reduction by `ufunc`, as [`Ufunc::reduce`]. The elements are combined as they are
+    /// computed, to the bits that the stored ones would give.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let a = array![[1, 2], [3, -4]];
+    /// let all_positive = a.lazy().greater(0).reduce(&LOGICAL_AND).axes(1).run()?;
+    /// assert_eq!(all_positive.to_vec::<bool>()?, [true, false]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn reduce<'a>(&'a self, ufunc: &'a Ufunc) -> Reduce<'a> {
+        Reduce::new(ufunc, Source::Expr(self))
+    }
+}
+
+impl<'a> Reduce<'a> {
+    fn new(ufunc: &'a Ufunc, input: Source<'a>) -> Self {
+        let (axes, start) = (0.into_axes(), Ok(Start::Identity));
+        Self { ufunc, input, axes, start, mask: None, dtype: None }
+    }
+
+    /// Sets the axes to reduce: one, several, or `..` for all.
+    pub fn axes(mut self, axes: impl IntoAxes) -> Self {
+        self.axes = if self.axes.keepdims() { keepdims(axes) } else { axes.into_axes() };
+        self
+    }
+
+    /// Keeps the reduced axes in the result, with length 1.
+    pub fn keepdims(mut self) -> Self {
+        self.axes = keepdims(self.axes);
+        self
+    }
+
+    /// Starts from `value`, and not from the ufunc's identity.
+    pub fn initial(mut self, value: impl ArrayLike) -> Self {
+        self.start = Arg::owned(&value).map(Start::Value);
+        self
+    }
+
+    /// Starts from the first element, even if the ufunc has an identity: NumPy's `initial=None`.
+    pub fn no_initial(mut self) -> Self {
+        self.start = Ok(Start::First);
+        self
+    }
+
+    /// Takes only the elements where `mask`, a bool array, is true: NumPy's `where`.
+    pub fn mask(mut self, mask: &'a ArrayRef) -> Self {
+        self.mask = Some(mask);
+        self
+    }
+
+    /// Computes in `dtype`.
+    pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
+        self.dtype = Some(dtype.into_dtype());
+        self
+    }
+
+    /// Runs the reduction.
+    pub fn run(self) -> Result<Array> {
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.reduce(input, axes, options),
+            Elements::Fused(graph, value) => graph.reduce(ufunc, value, axes, options),
+        })
+        .map(Array)
+    }
+
+    /// Runs the reduction into `target`, whose dtype takes part in promotion: NumPy's `out`.
+    pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
+        let target = target.operand_mut();
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.reduce_into(input, axes, target, options),
+            Elements::Fused(graph, value) => graph.reduce_into(ufunc, value, axes, target, options),
+        })
+    }
+
+    /// Tells what the reduction would do, without doing it.
+    pub fn explain(self) -> Result<Explanation> {
+        self.with_options(|ufunc, input, axes, options| match input {
+            Elements::Stored(input) => ufunc.explain_reduce(input, axes, None, options),
+            Elements::Fused(graph, value) => graph.explain_reduce(ufunc, value, axes, options),
+        })
+    }
+
+    fn with_options<R>(
+        self,
+        then: impl FnOnce(&strida_ufunc::Ufunc, Elements<'_>, AxisSet, &ReduceOptions<'_>) -> Result<R>,
+    ) -> Result<R> {
+        let (start, mut options) = (self.start?, ReduceOptions::default());
+        options.initial = match &start {
+            Start::Identity => Initial::Identity,
+            Start::First => Initial::First,
+            Start::Value(value) => Initial::Value(value.input()),
+        };
+        options.keepdims = self.axes.keepdims();
+        options.mask = self.mask.map(ArrayRef::operand);
+        options.dtype = self.dtype.transpose()?;
+        let run = |input: Elements<'_>, ndim| {
+            then(self.ufunc.engine(), input, self.axes.resolve_reduced(ndim)?, &options)
+        };
+        match self.input {
+            Source::Array(array) => run(Elements::Stored(array.operand()), array.ndim()),
+            Source::Expr(expr) => expr.with_value(|graph, value| {
+                run(Elements::Fused(graph, value), graph.shape(value)?.len())
+            }),
+        }
+    }
+}
+
+/// The input as the engine takes it.
+enum Elements<'a> {
+    Stored(&'a Operand),
+    Fused(&'a Graph<'a>, Value),
+}

@@ -1,0 +1,54 @@
+//! NumPy's routines for [strida](https://docs.rs/strida)'s arrays: joining, padding, grids, series,
+//! statistics and sets.
+//!
+//! They are written in safe Rust, on the documented API of the crates below, as an outside library
+//! would be. Programs depend on `strida`, which re-exports them, and the examples spell names as
+//! they do.
+//!
+//! ```
+//! use strida_array::array;
+//! use strida_routines::{concatenate, diff, median};
+//!
+//! let times = concatenate((array![0, 1, 4], [9, 16]), 0)?;
+//! assert_eq!(median(diff(times, 0)?, ..)?.item::<f64>()?, 4.0);
+//! # Ok::<(), strida_array::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod bits;
+mod convert;
+mod elementwise;
+mod join;
+mod products;
+mod series;
+mod sets;
+mod shape;
+mod statistics;
+mod tapers;
+
+pub use bits::{BitOrder, packbits, unpackbits};
+pub use elementwise::{
+    NanToNum, angle, i0, iscomplex, isneginf, isposinf, isreal, nan_to_num, real_if_close, sinc,
+};
+pub use join::{
+    Join, Meshgrid, Pad, PadMode, Sections, Widths, append, apply_along_axis, array_split,
+    column_stack, concatenate, delete, diag, dstack, eye, eye_offset, fill_diagonal, hstack,
+    indices, indices_sparse, insert, meshgrid, pad, split, stack, tri, tril, tril_indices, triu,
+    triu_indices, unstack, vander, vstack,
+};
+pub use products::{cross, cross_axes, kron, outer};
+pub use series::{
+    ConvolveMode, Diff, Gradient, Trapezoid, Unwrap, convolve, correlate, diff, ediff1d,
+    ediff1d_with, gradient, trapezoid, unwrap,
+};
+pub use sets::{intersect1d, intersect1d_indices, setdiff1d, setxor1d, union1d};
+pub use shape::{nonzero_bounds, resize, roll, trim_zeros};
+pub use statistics::{
+    BinRule, Bins, Covariance, Histogram, Interp, JointHistogram, Quantile, QuantileMethod,
+    Tolerance, allclose, average, average_with_total, bincount, bincount_with, corrcoef, cov,
+    digitize, digitize_right, histogram, histogram2d, interp, isclose, median, nanargmax,
+    nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod,
+    nanquantile, nanstd, nansum, nanvar, percentile, ptp, quantile,
+};
+pub use tapers::{bartlett, blackman, hamming, hanning, kaiser};

@@ -1,0 +1,117 @@
+//! Comparing arrays within a tolerance.
+
+use strida_array::precision::large_integer_difference;
+use strida_array::ufunc::{Action, ErrorState};
+use strida_array::{
+    Arg, Array, ArrayLike, Number, Result, absolute, add, equal, isfinite, isnan, less_equal,
+    logical_and, logical_or, multiply, result_type, subtract,
+};
+use strida_dtype::Kind;
+
+/// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
+/// options.
+pub fn isclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
+    Tolerance::new().isclose(a, b)
+}
+
+/// Whether [`isclose`] holds everywhere.
+///
+/// ```
+/// assert!(strida::allclose([0.1 + 0.2, 1e10], [0.3, 1.000001e10])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn allclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+    Tolerance::new().allclose(a, b)
+}
+
+/// How close is close: `|a - b| <= atol + rtol |b|`.
+///
+/// ```
+/// let loose = strida::Tolerance::new().rtol(0).atol(0.5).equal_nan(true);
+/// assert!(loose.allclose([1.0, f64::NAN], [1.4, f64::NAN])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "a tolerance does nothing until it is used"]
+pub struct Tolerance {
+    rtol: Result<Arg<'static>>,
+    atol: Result<Arg<'static>>,
+    equal_nan: bool,
+}
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self { rtol: Arg::owned(&1e-5), atol: Arg::owned(&1e-8), equal_nan: false }
+    }
+}
+
+impl Tolerance {
+    /// NumPy's defaults: an `rtol` of 1e-5, an `atol` of 1e-8, and NaN close to nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the part that is relative to the second array.
+    pub fn rtol(self, rtol: impl ArrayLike) -> Self {
+        Self { rtol: Arg::owned(&rtol), ..self }
+    }
+
+    /// Sets the absolute part.
+    pub fn atol(self, atol: impl ArrayLike) -> Self {
+        Self { atol: Arg::owned(&atol), ..self }
+    }
+
+    /// Whether NaN counts as close to NaN.
+    pub fn equal_nan(self, equal_nan: bool) -> Self {
+        Self { equal_nan, ..self }
+    }
+
+    /// Where the two are close.
+    pub fn isclose(&self, a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
+        self.compare(&a.to_arg()?, &b.to_arg()?)
+    }
+
+    /// Whether the two are close everywhere.
+    pub fn allclose(&self, a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
+        self.isclose(a, b)?.all(..)?.item()
+    }
+
+    fn compare(&self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
+        let distance = large_integer_difference(a, b)?;
+        let (rtol, atol, b) = (&self.rtol.clone()?, &self.atol.clone()?, inexact(b)?);
+        let b = &b.to_arg()?;
+        // The difference of two infinities is no fault here.
+        ErrorState::current().invalid(Action::Ignore).scope(|| {
+            let scaled = multiply(absolute(b)?, rtol)?;
+            let limit = add(scaled, atol)?;
+            // A limit that is made of bare numbers is as weak as they are.
+            let is_weak = |part: &Arg<'_>| part.number().is_some() && !part.is_typed_number();
+            let stays_weak = b.number().is_some() && is_weak(rtol) && is_weak(atol);
+            let number = stays_weak.then(|| limit.item::<f64>().ok()).flatten();
+            let limit = number.as_ref().map_or_else(|| limit.to_arg(), f64::to_arg)?;
+            if let Some(distance) = distance {
+                return logical_or(distance.abs()?.less_equal(limit)?, distance.equal(0)?);
+            }
+            let near = less_equal(absolute(subtract(a, b)?)?, limit)?;
+            let near = logical_and(near, isfinite(b)?)?;
+            let close = logical_or(near, equal(a, b)?)?;
+            if self.equal_nan { logical_or(close, both_nan(a, b)?) } else { Ok(close) }
+        })
+    }
+}
+
+/// `value` in a dtype in which differences and magnitudes cannot wrap around.
+fn inexact<'a>(value: &Arg<'a>) -> Result<Box<dyn ArrayLike + 'a>> {
+    if let Some(number) = value.number() {
+        return Ok(Box::new(number.to_f64().map_or(number, Number::Float)));
+    }
+    let array = value.to_array()?;
+    if array.dtype().kind().is_inexact() || array.dtype().kind() == Kind::Timedelta {
+        return Ok(Box::new(array));
+    }
+    Ok(Box::new(array.astype(result_type([array.dtype()], [Number::Float(1.0)])?)?))
+}
+
+fn both_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
+    logical_and(isnan(a)?, isnan(b)?)
+}

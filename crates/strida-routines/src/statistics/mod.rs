@@ -1,0 +1,55 @@
+//! Summaries of arrays, and comparisons of whole arrays.
+
+mod average;
+mod between;
+mod bincount;
+mod bins;
+mod close;
+mod covariance;
+mod digitize;
+mod histogram;
+mod interp;
+mod joint;
+mod method;
+mod nan;
+mod ptp;
+mod quantile;
+mod samples;
+
+pub use average::{average, average_with_total};
+pub use bincount::{bincount, bincount_with};
+pub use bins::{BinRule, Bins};
+pub use close::{Tolerance, allclose, isclose};
+pub use covariance::{Covariance, corrcoef, cov};
+pub use digitize::{digitize, digitize_right};
+pub use histogram::{Histogram, histogram};
+pub use interp::{Interp, interp};
+pub use joint::{JointHistogram, histogram2d};
+pub use method::QuantileMethod;
+pub use nan::{
+    nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum,
+    nanvar,
+};
+pub use ptp::ptp;
+pub use quantile::{Quantile, median, nanmedian, nanpercentile, nanquantile, percentile, quantile};
+
+use strida_array::{Array, ArrayRef, Casting, CowArray, DType, Result};
+use strida_dtype::Kind;
+
+use crate::convert::dense;
+
+/// Real numbers, in a form that lends a `&[f64]`.
+fn floats(array: &ArrayRef) -> Result<CowArray<'_>> {
+    let is_object = array.dtype().kind() == Kind::Object;
+    dense(array, &DType::of::<f64>(), if is_object { Casting::Unsafe } else { Casting::Safe })
+}
+
+/// Whether the dtype counts whole units, so that its means are taken in float64.
+fn is_exact(dtype: &DType) -> bool {
+    matches!(dtype.kind(), Kind::Bool | Kind::Int | Kind::UInt)
+}
+
+/// Whether any element of a bool array is true.
+fn any(truths: Array) -> Result<bool> {
+    truths.any(..)?.item()
+}

@@ -1,0 +1,58 @@
+//! The elements that go into each order statistic, as the rows of a matrix.
+
+use strida_array::{Array, ArrayRef, Axes, Casting, Result, copyto_with};
+use strida_dtype::Kind;
+use strida_memory::try_vec;
+
+/// A copy of an array, with one row for each result.
+pub(super) struct Samples {
+    pub(super) values: Array,
+    /// The shape of the results.
+    pub(super) shape: Vec<usize>,
+}
+
+impl Samples {
+    pub(super) fn new(array: &ArrayRef, axes: &Axes) -> Result<Self> {
+        let (reduced, lengths) = (axes.resolve(array.ndim())?, array.shape());
+        let kept = (0..array.ndim()).filter(|&axis| !reduced.contains(axis));
+        let order: Vec<usize> = kept.clone().chain(reduced.iter()).collect();
+        let count: usize = kept.map(|axis| lengths[axis]).product();
+        let len: usize = reduced.iter().map(|axis| lengths[axis]).product();
+        let values = array.transpose(&*order)?.copy()?.into_reshape([count, len])?;
+        let length = |axis| match reduced.contains(axis) {
+            true => axes.keepdims().then_some(1),
+            false => Some(lengths[axis]),
+        };
+        Ok(Self { values, shape: (0..array.ndim()).filter_map(length).collect() })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.values.shape()[1]
+    }
+
+    fn can_be_missing(&self) -> bool {
+        let kind = self.values.dtype().kind();
+        self.len() > 0 && (kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta))
+    }
+
+    /// Puts the right values at the places in `lists`, and a missing value last if there is one.
+    pub(super) fn partition(&mut self, lists: &[&[usize]]) -> Result<()> {
+        if self.values.is_empty() {
+            return Ok(());
+        }
+        let mut places: Vec<usize> =
+            try_vec(lists.iter().map(|list| list.len()).sum::<usize>() + 1)?;
+        places.extend(lists.iter().copied().flatten());
+        places.extend(self.can_be_missing().then(|| self.len() - 1));
+        self.values.partition(places, 1)
+    }
+
+    /// Gives `results`, whose last axis goes over the rows, their missing values and their shape.
+    pub(super) fn finish(self, mut results: Array, leading: &[usize]) -> Result<Array> {
+        if self.can_be_missing() {
+            let last = self.values.index_axis(1, -1)?;
+            copyto_with(&mut results, &last, Casting::Unsafe, last.not_equal(&last)?)?;
+        }
+        results.into_reshape([leading, &self.shape].concat())
+    }
+}
