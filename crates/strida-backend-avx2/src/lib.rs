@@ -4,8 +4,10 @@
 //! architecture, and [`install`] does nothing on a processor that cannot run them.
 
 #[cfg(target_arch = "x86_64")]
-#[doc(hidden)]
-pub mod isa;
+mod isa;
+
+#[cfg(target_arch = "x86_64")]
+pub use isa::Avx2;
 
 use strida_kernel::Backend;
 
@@ -21,7 +23,7 @@ pub fn install() {
         static ONCE: std::sync::Once = std::sync::Once::new();
         ONCE.call_once(|| {
             strida_backend_scalar::install();
-            strida_simd::kernels::register_all::<isa::Bytes>(
+            strida_simd::backend::register_all::<isa::Bytes>(
                 isa,
                 BACKEND,
                 strida_backend_scalar::BACKEND,

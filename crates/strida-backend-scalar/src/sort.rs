@@ -2,8 +2,7 @@
 
 use strida_dtype::time::TimeUnit;
 use strida_dtype::{DType, Result, bf16, c64, c128, f16};
-use strida_kernel::{Key, Op, Sort, SortKey};
-use strida_simd::sort::{Key as _, split_portably};
+use strida_kernel::{Key, Op, SortKey};
 
 use crate::BACKEND;
 
@@ -30,22 +29,9 @@ pub(crate) fn register() -> Result<()> {
         ("V1".parse()?, SortKey::unsigned(1)),
         ("U1".parse()?, SortKey::unsigned(4)),
     ];
-    // SAFETY: a `SortKey` is only data, and the kernels are portable and safe.
-    unsafe {
-        for (dtype, key) in keys {
-            strida_kernel::register(BACKEND, Op::ONLY, Key::Classes(&[dtype.class()]), key)?;
-        }
-        strida_kernel::register(
-            BACKEND,
-            Op::ONLY,
-            Key::Size(4),
-            Sort::new(i32::sort_portably, split_portably),
-        )?;
-        strida_kernel::register(
-            BACKEND,
-            Op::ONLY,
-            Key::Size(8),
-            Sort::new(i64::sort_portably, split_portably),
-        )
+    for (dtype, key) in keys {
+        // SAFETY: a `SortKey` is only data.
+        unsafe { strida_kernel::register(BACKEND, Op::ONLY, Key::Classes(&[dtype.class()]), key)? };
     }
+    strida_simd::backend::register_portable_sorts(BACKEND)
 }

@@ -70,7 +70,8 @@ impl fmt::Display for CastKey {
     }
 }
 
-/// The rule for a cast between two dtypes, whose own byte orders are native.
+/// The registered rule that serves a cast between two dtypes in native byte order, and the level
+/// that it needs. The cast's loop is in the kernel table under the same key.
 pub fn find_cast_rule(from: &DType, to: &DType) -> Option<(CastKey, Casting)> {
     let (a, b) = (from.class(), to.class());
     [CastKey::Between(a, b), CastKey::From(a), CastKey::To(b)]
@@ -85,7 +86,7 @@ pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
     }
     // Arrays can have the generic time unit, so a cast to it is judged as it stands.
     let to = if to.time_unit().is_some() { to.clone() } else { to.complete_for(from) };
-    if from.same_but_for_order(&to) {
+    if from.eq_ignore_byte_order(&to) {
         return Some(if *from == to { Casting::No } else { Casting::Equiv });
     }
     let unswapped = |dtype: &DType| if dtype.is_swapped() { dtype.native() } else { dtype.clone() };
@@ -98,7 +99,14 @@ pub fn can_cast(from: &DType, to: &DType, casting: Casting) -> bool {
     from.is(to) || cast_safety(from, to).is_some_and(|needed| needed <= casting)
 }
 
-/// Fails unless `casting` allows a cast.
+/// As [`can_cast`], with an error that names the level which the cast needs.
+///
+/// ```
+/// use strida_dtype::{Casting, DType, check_cast};
+///
+/// let error = check_cast(&DType::of::<f64>(), &DType::of::<f32>(), Casting::Safe).unwrap_err();
+/// assert!(error.to_string().ends_with("that takes 'same_kind'"));
+/// ```
 #[inline]
 pub fn check_cast(from: &DType, to: &DType, casting: Casting) -> Result<()> {
     if from.is(to) {

@@ -150,7 +150,8 @@ impl DType {
         &*self.shared().descriptor
     }
 
-    #[doc(hidden)]
+    /// How an element sits in memory, and how code that manages raw elements makes, copies and
+    /// drops one.
     #[inline]
     pub fn storage(&self) -> &Storage {
         &self.shared().storage
@@ -195,8 +196,8 @@ impl DType {
         (self.storage().swap_unit() > 1).then_some(order)
     }
 
-    /// Whether the element itself, as opposed to its fields, is in the other byte order.
-    #[doc(hidden)]
+    /// Whether the element itself is in the other byte order. A record never is, whatever its
+    /// fields are: see [`is_native`](Self::is_native).
     #[inline]
     pub fn is_swapped(&self) -> bool {
         self.shared().swapped
@@ -272,8 +273,8 @@ impl DType {
         needs.try_fold(first?, |all, next| self.class().common(&all, &next?))
     }
 
-    /// Whether [`complete_for_values`](Self::complete_for_values) looks at items of `source`.
-    #[doc(hidden)]
+    /// Whether [`complete_for_values`](Self::complete_for_values) needs the items of `source`. If
+    /// not, the dtype of a cast is known before the elements are.
     pub fn depends_on_values_of(&self, source: &DType) -> Result<bool> {
         let sample = crate::Scalar::zeroed(source.clone())?;
         Ok(self.behaviour().complete_for_value(sample.as_item()).is_some())
@@ -304,7 +305,6 @@ impl DType {
     }
 
     /// Fails unless this dtype [holds](Self::holds) `T`.
-    #[doc(hidden)]
     #[inline]
     pub fn check_holds<T: Element>(&self) -> Result<()> {
         ensure!(
@@ -323,18 +323,24 @@ impl DType {
         self.0.addr().get()
     }
 
-    /// Whether the two are one and the same value, which implies that they are equal.
-    #[doc(hidden)]
+    /// Whether the two are clones of one value, like `Arc::ptr_eq`. It takes one comparison and
+    /// implies that they are equal, but equal dtypes need not pass it.
     #[inline]
     pub fn is(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 
-    /// Whether the two have the same class and parameters, whatever their byte orders.
+    /// Whether the two have the same class and parameters, so that a copy or a byte swap converts
+    /// one to the other. The byte orders of a record's fields count as parameters.
     ///
-    /// A descriptor's `eq` is safe code, so the storage is compared as well.
-    #[doc(hidden)]
-    pub fn same_but_for_order(&self, other: &Self) -> bool {
+    /// ```
+    /// use strida_dtype::DType;
+    ///
+    /// let float = DType::of::<f32>();
+    /// assert!(float != float.swapped() && float.eq_ignore_byte_order(&float.swapped()));
+    /// ```
+    pub fn eq_ignore_byte_order(&self, other: &Self) -> bool {
+        // A descriptor's `eq` is safe code and may lie, so the storage is compared as well.
         self.class() == other.class()
             && self.storage().is_interchangeable(other.storage())
             && self.behaviour().same_as(other.behaviour())
@@ -368,7 +374,7 @@ impl PartialEq for DType {
         self.is(other)
             || (self.class() == other.class()
                 && self.is_swapped() == other.is_swapped()
-                && self.same_but_for_order(other))
+                && self.eq_ignore_byte_order(other))
     }
 }
 

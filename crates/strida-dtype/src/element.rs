@@ -94,7 +94,10 @@ pub(crate) fn dtype_of<T: Element>() -> DType {
     DType::new(Described::<T>(PhantomData))
 }
 
-/// Copies the element at `from`.
+/// Reads a copy of the element at `from`, for loops over raw memory that have checked the dtype.
+///
+/// Unlike a read of the pointer, it turns any non-zero byte into a valid `bool`, clones an element
+/// that owns resources, and takes a plain one from any address.
 ///
 /// # Safety
 /// `from` points to an element of a dtype that [holds](DType::holds) `T`, which is aligned if it
@@ -114,7 +117,8 @@ pub unsafe fn read_element<T: Element>(from: *const u8) -> T {
     }
 }
 
-/// Replaces the element at `to`, which may be uninitialised if it is plain.
+/// Stores `value` at `to`, and drops the element that was there. A plain element may be
+/// uninitialised or misaligned.
 ///
 /// # Safety
 /// As for [`read_element`], and `to` is writable.

@@ -154,8 +154,15 @@ impl From<strida_layout::LayoutError> for Error {
     }
 }
 
-/// Builds an [`Error`] from the name of a kind and a format string.
-#[doc(hidden)]
+/// Builds an [`Error`] from the name of an [`ErrorKind`] and the arguments of `format!`.
+///
+/// ```
+/// use strida_dtype::{ErrorKind, err};
+///
+/// let window = 0;
+/// let error = err!(Value, "the window must be at least 1, not {window}");
+/// assert_eq!(error.kind(), ErrorKind::Value);
+/// ```
 #[macro_export]
 macro_rules! err {
     ($kind:ident, $($message:tt)+) => {
@@ -163,8 +170,17 @@ macro_rules! err {
     };
 }
 
-/// Returns an [`Error`] unless a condition holds.
-#[doc(hidden)]
+/// Returns an [`Error`] from the enclosing function unless a condition holds. The arguments after
+/// the condition are those of [`err!`], and are evaluated only on failure.
+///
+/// ```
+/// fn half(len: usize) -> strida_dtype::Result<usize> {
+///     strida_dtype::ensure!(len % 2 == 0, Shape, "the length must be even, not {len}");
+///     Ok(len / 2)
+/// }
+///
+/// assert_eq!(half(3).unwrap_err().to_string(), "the length must be even, not 3");
+/// ```
 #[macro_export]
 macro_rules! ensure {
     ($condition:expr, $($error:tt)+) => {

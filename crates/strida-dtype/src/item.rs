@@ -69,8 +69,8 @@ impl<'a> Item<'a> {
         Some(Item { ptr: self.ptr.wrapping_add(offset), dtype })
     }
 
-    /// The part that has `dtype` and starts at `offset`.
-    #[doc(hidden)]
+    /// The part that has `dtype` and starts `offset` bytes in, however deeply it is nested. It is
+    /// an error unless the storage [allows that view](crate::Storage::can_view_as).
     pub fn part_at(self, dtype: &'a DType, offset: usize) -> Result<Item<'a>> {
         check_part(self.dtype, dtype, offset)?;
         Ok(Item { ptr: self.ptr.wrapping_add(offset), dtype })
@@ -214,8 +214,8 @@ impl<'a> ItemMut<'a> {
         Some(ItemMut { ptr: self.ptr.wrapping_add(offset), dtype })
     }
 
-    /// The part that has `dtype` and starts at `offset`.
-    #[doc(hidden)]
+    /// The part that has `dtype` and starts `offset` bytes in, however deeply it is nested. It is
+    /// an error unless the storage [allows that view](crate::Storage::can_view_as).
     pub fn into_part_at(self, dtype: &'a DType, offset: usize) -> Result<ItemMut<'a>> {
         check_part(self.dtype, dtype, offset)?;
         Ok(ItemMut { ptr: self.ptr.wrapping_add(offset), dtype })
@@ -257,7 +257,7 @@ fn check_bytes(bytes: &[u8], dtype: &DType) -> Result<()> {
 
 fn check_part(whole: &DType, part: &DType, offset: usize) -> Result<()> {
     ensure!(
-        whole.storage().admits(part, offset),
+        whole.storage().can_view_as(part, offset),
         DType,
         "{whole} has no {part} at offset {offset}"
     );

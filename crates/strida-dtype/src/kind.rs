@@ -63,8 +63,8 @@ impl Kind {
         self.rank() <= Self::Complex.rank()
     }
 
-    /// The place in the tower bool, integer, float, complex, anything else.
-    #[doc(hidden)]
+    /// The order in promotion: 0 for bool, 1 for integers, 2 for floats, 3 for complex numbers and
+    /// 4 for anything else. A weak number takes on a dtype whose rank is at least its own.
     pub fn rank(self) -> u8 {
         match self {
             Self::Bool => 0,

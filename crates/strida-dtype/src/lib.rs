@@ -38,7 +38,6 @@ mod registry;
 mod scalar;
 mod spelling;
 mod storage;
-#[doc(hidden)]
 pub mod text;
 pub mod time;
 
@@ -46,19 +45,16 @@ pub use half::{bf16, f16};
 pub use num_complex::Complex;
 
 #[doc(hidden)]
+pub use builtin::{Extended, Soft, struct_dtype, struct_field};
 pub use builtin::{
-    Extended, FieldType, Soft, bf16_from_f64, f16_from_f64, struct_dtype, struct_field,
+    LongDouble, RecordBuilder, bf16_from_f64, c64, c128, f16_from_f64, long_double_dtypes,
+    numeric_dtypes,
 };
-pub use builtin::{LongDouble, RecordBuilder, c64, c128, numeric_dtypes};
-pub use casting::{CastKey, Casting, can_cast, cast_safety};
-#[doc(hidden)]
-pub use casting::{check_cast, find_cast_rule};
+pub use casting::{CastKey, Casting, can_cast, cast_safety, check_cast, find_cast_rule};
 pub use class::Class;
 pub use descriptor::Descriptor;
 pub use dtype::DType;
-pub use element::Element;
-#[doc(hidden)]
-pub use element::{assign_element, read_element};
+pub use element::{Element, assign_element, read_element};
 pub use error::{Error, ErrorKind, Result};
 pub use field::Field;
 pub use item::{Item, ItemMut};
@@ -66,8 +62,8 @@ pub use kind::{ByteOrder, Kind};
 pub use limits::{FloatInfo, IntInfo, finfo, iinfo};
 pub use number::Number;
 pub use promotion::{common_class, promote_types, result_type};
-pub use registry::{Registry, registry};
 #[doc(hidden)]
-pub use registry::{advance_epoch, epoch};
+pub use registry::advance_epoch;
+pub use registry::{Registry, epoch, registry};
 pub use scalar::Scalar;
 pub use storage::{Storage, StorageOf};

@@ -152,8 +152,8 @@ pub fn finfo(dtype: &DType) -> Result<FloatInfo> {
 }
 
 impl DType {
-    /// Whether this is a floating-point type too narrow to add up in. A fixed-point one is not.
-    #[doc(hidden)]
+    /// Whether this is a real floating-point type narrower than float32, such as float16 or
+    /// bfloat16. Sums and products of such types should accumulate in float32.
     #[inline]
     pub fn is_half_size_float(&self) -> bool {
         self.kind() == crate::Kind::Float

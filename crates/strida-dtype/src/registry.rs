@@ -83,19 +83,16 @@ impl Registry {
     }
 
     /// Whether [`add_name`](Self::add_name) would find a duplicate.
-    #[doc(hidden)]
     pub fn has_name(&self, name: &str) -> bool {
         self.names.get(name).is_some()
     }
 
     /// Whether [`add_promotion`](Self::add_promotion) would find a duplicate.
-    #[doc(hidden)]
     pub fn has_promotion(&self, a: Class, b: Class) -> bool {
         self.promotions.get(&promotion_key(a, Some(b))).is_some()
     }
 
     /// Whether [`add_cast_rule`](Self::add_cast_rule) would find a duplicate.
-    #[doc(hidden)]
     pub fn has_cast_rule(&self, key: CastKey) -> bool {
         self.casts.get(&key).is_some()
     }
@@ -148,8 +145,19 @@ impl<K: Eq + Hash, V: Clone> Table<K, V> {
 
 static EPOCH: AtomicU64 = AtomicU64::new(1);
 
-/// A count of registrations of every kind. A cache reads it before it looks anything up, and its
-/// entry is valid while the count stays the same.
+/// A number that grows with each registration of a name, a rule, a promoter or a kernel.
+///
+/// To cache the result of a look-up, read this number first and store it with the result. The
+/// result is valid while the number stays the same.
+///
+/// ```
+/// use strida_dtype::{DType, epoch, registry};
+///
+/// let before = epoch();
+/// registry().add_name("pixel", DType::of::<u8>())?;
+/// assert!(epoch() > before);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[inline]
 pub fn epoch() -> u64 {
     EPOCH.load(Ordering::Acquire)

@@ -96,7 +96,6 @@ impl DType {
     }
 
     /// As [`parse_numpy`](Self::parse_numpy), with the padding of [`parse_aligned`](Self::parse_aligned).
-    #[doc(hidden)]
     pub fn parse_numpy_aligned(text: &str) -> Result<Self> {
         parse(text, Dialect::NumPy, true)
     }
@@ -111,7 +110,7 @@ pub(crate) fn parse(text: &str, dialect: Dialect, aligned: bool) -> Result<DType
         _ => (None, text),
     };
     let is_rust = dialect == Dialect::Rust;
-    if let Some((_, bits, bytes)) = AMBIGUOUS.iter().find(|(bare, ..)| is_rust && *bare == text) {
+    if let Some((_, bits, bytes)) = AMBIGUOUS.iter().find(|(code, ..)| is_rust && *code == text) {
         return Err(err!(
             DType,
             "data type '{text}' is ambiguous; write '{bits}' for Rust's {text}, \

@@ -40,7 +40,6 @@ mod text;
 pub use atomic::AtomicFile;
 #[cfg(feature = "mmap")]
 pub use map::{MapMode, create_npy, create_raw, flush, map_file, map_npy, map_raw};
-#[doc(hidden)]
 pub use npy::descr::{dtype_from_text, dtype_to_text};
 pub use npy::{NpyHeader, load, read_npy, save, write_npy};
 #[cfg(feature = "npz")]

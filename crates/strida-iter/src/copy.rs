@@ -38,7 +38,7 @@ fn copy_unplanned(target: &mut Operand, source: &Operand) -> bool {
         }
     }
     let (dtype, count, flags) = (target.dtype(), target.size(), target.flags());
-    let simple = dtype.is(source.dtype()) && dtype.is_plain() && !dtype.storage().has_parts();
+    let simple = dtype.is(source.dtype()) && dtype.is_plain() && !dtype.has_parts();
     if !(simple && flags.writeable() && flags.c_contiguous() && (1..=UNPLANNED).contains(&count)) {
         return false;
     }

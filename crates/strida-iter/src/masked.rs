@@ -56,9 +56,8 @@ impl Compactor {
     pub(crate) fn new(dtypes: &[DType], inputs: usize) -> Option<Self> {
         let mut sizes = [0; MOST_OPERANDS];
         for (size, dtype) in sizes.get_mut(..dtypes.len())?.iter_mut().zip(dtypes) {
-            let simple = dtype.is_plain()
-                && !dtype.storage().has_parts()
-                && dtype.alignment() <= align_of::<u128>();
+            let simple =
+                dtype.is_plain() && !dtype.has_parts() && dtype.alignment() <= align_of::<u128>();
             *size = Some(dtype.itemsize())
                 .filter(|size| simple && matches!(size, 1 | 2 | 4 | 8 | 16))?;
         }

@@ -5,7 +5,7 @@
 //! and every index is a constant, so the axes reach memory only once, in their final place.
 
 use crate::Layout;
-use crate::shape::INLINE_DIMS;
+use crate::dims::INLINE_DIMS;
 
 /// Up to four axes, none of them empty. Each method gives `None` for anything else.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,8 +4,9 @@ use alloc::boxed::Box;
 use alloc::vec;
 use core::fmt;
 
+use crate::dims::INLINE_DIMS;
 use crate::error::refuse;
-use crate::shape::{INLINE_DIMS, Tuple};
+use crate::shape::Tuple;
 use crate::{AxisInt, Dims, LayoutError, Result, checked_size};
 
 /// The shape of an array, and the distance in bytes between neighbours along each axis.
@@ -118,7 +119,12 @@ impl Layout {
     }
 
     /// The axes from the largest absolute stride to the smallest. Ties keep their order.
-    #[doc(hidden)]
+    ///
+    /// ```
+    /// let layout = strida_layout::Layout::new(&[2, 3, 4], &[4, -32, 8])?;
+    /// assert_eq!(*layout.axes_by_stride(), [1, 2, 0]);
+    /// # Ok::<(), strida_layout::LayoutError>(())
+    /// ```
     pub fn axes_by_stride(&self) -> Dims<usize> {
         let strides = self.strides();
         let mut axes: Dims<usize> = (0..strides.len()).collect();

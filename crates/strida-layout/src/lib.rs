@@ -29,6 +29,7 @@ extern crate alloc;
 mod axis;
 mod broadcast;
 mod dense;
+mod dims;
 mod error;
 mod extent;
 mod few;
@@ -43,11 +44,12 @@ mod slice;
 
 pub use axis::{AxisInt, AxisSet, normalize_axis, normalize_index};
 pub use broadcast::broadcast_shapes;
+pub use dims::{Dims, DimsIntoIter};
 pub use error::{LayoutError, LayoutErrorKind, Result};
 #[doc(hidden)]
 pub use few::FewAxes;
 pub use layout::Layout;
 pub use order::Order;
 pub use overlap::{Region, may_overlap, overlaps};
-pub use shape::{Dims, MAX_DIMS, Shape, checked_size, infer_shape};
+pub use shape::{MAX_DIMS, Shape, checked_size, infer_shape};
 pub use slice::{Slice, SliceItem};

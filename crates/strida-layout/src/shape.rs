@@ -3,20 +3,11 @@
 use core::fmt;
 use core::ops::Deref;
 
-use smallvec::SmallVec;
-
-use crate::Result;
 use crate::error::refuse;
+use crate::{Dims, Result};
 
 /// The largest number of dimensions that a layout can have.
 pub const MAX_DIMS: usize = 64;
-
-/// The number of dimensions that are stored without allocating.
-pub(crate) const INLINE_DIMS: usize = 4;
-
-/// One value per axis.
-#[doc(hidden)]
-pub type Dims<T> = SmallVec<[T; INLINE_DIMS]>;
 
 /// The length of each axis. It dereferences to a slice, and prints as a Python tuple.
 ///

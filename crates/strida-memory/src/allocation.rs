@@ -8,9 +8,9 @@ use crate::pool;
 /// From this size on, data starts on a cache line, so that no vector straddles two.
 const LINE_ALIGNED_FROM: usize = 512;
 const CACHE_LINE: usize = 64;
-/// From this size on, untouched pages from the system beat clearing a recycled block.
+/// From this size on, fresh zero pages from the system are cheaper than clearing a recycled block.
 const LAZY_ZERO_FROM: usize = 32 << 20;
-/// Free in an offset between two aligned addresses.
+/// A flag in the lowest bit of `Allocation::skip`, which is otherwise always even.
 const RECYCLED: usize = 1;
 
 /// Aligned bytes that go back to the pool, if they are many, when dropped.

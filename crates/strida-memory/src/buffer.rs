@@ -22,7 +22,7 @@ impl Buffer {
     /// their padding alone. Other elements are uninitialised unless `zeroed`.
     #[inline(always)]
     pub fn allocate(dtype: &DType, count: usize, zeroed: bool) -> Result<(Self, *mut u8)> {
-        let zeroed = zeroed || dtype.storage().has_parts();
+        let zeroed = zeroed || dtype.has_parts();
         let allocation =
             Allocation::new(count.saturating_mul(dtype.itemsize()), dtype.alignment(), zeroed)?;
         let first = allocation.as_ptr();

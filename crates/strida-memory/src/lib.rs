@@ -21,8 +21,8 @@
 //! 1. **In bounds.** Every element that an operand's layout reaches lies in one live allocation.
 //!    A layout is checked against its buffer once, with overflow-checked arithmetic, and a derived
 //!    view reaches only bytes that its source does.
-//! 2. **Initialised.** Every element is initialised, padding included. The one exception is a fresh
-//!    output inside the engine, which is dropped unread unless it gets written in full.
+//! 2. **Initialised.** Every element is initialised, padding included. The one exception is an
+//!    output from [`OwnedOperand::uninit`], which is dropped unread unless it gets written in full.
 //! 3. **Shared means frozen.** While safe code holds an `&Operand`, nothing writes its elements.
 //! 4. **Exclusive.** If an operand is flagged writeable, its elements do not overlap each other, and
 //!    `&mut Operand` is the only way to them. Operands from `from_raw_parts` may overlap others, so

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result, ensure};
 use strida_layout::{FewAxes, Layout, Order, Shape};
 
@@ -48,11 +49,11 @@ impl OwnedOperand {
 
     /// A few numbers of all zero bytes in C order, or `None` if it takes [`zeroed`](Self::zeroed).
     ///
-    /// So few are cleared sooner than the allocator's way to zeroed memory is taken.
+    /// For small buffers, `memset` is faster than `calloc`.
     #[doc(hidden)]
     #[inline(always)]
     pub fn few_zeroed(axes: FewAxes, dtype: &DType) -> Option<Self> {
-        let is_simple = dtype.is_plain() && !dtype.storage().has_parts();
+        let is_simple = dtype.is_plain() && !dtype.has_parts();
         let count = axes.size().filter(|&count| count <= 1024 && is_simple)?;
         let axes = axes.packed(dtype.itemsize())?;
         let (buffer, first) = Buffer::allocate(dtype, count, false).ok()?;
@@ -61,12 +62,32 @@ impl OwnedOperand {
         Some(Self { header: Header::of_few(first, axes, dtype, OWNER)?, buffer })
     }
 
-    /// A fresh output. Elements that own resources and records are initialised; others are not.
+    /// A result that is about to be written in full, so that clearing it would be wasted.
+    ///
+    /// Elements that own resources hold their default value, and records are zeroed. Others are
+    /// uninitialised. The operand may be dropped at any point, written or not.
+    ///
+    /// ```
+    /// use strida_dtype::DType;
+    /// use strida_layout::{Layout, Order};
+    /// use strida_memory::OwnedOperand;
+    ///
+    /// let layout = Layout::contiguous(&[3], 4, Order::C)?;
+    /// // SAFETY: the layout is dense, and all three elements are written before any is read.
+    /// let squares = unsafe {
+    ///     let mut result = OwnedOperand::uninit(layout, DType::of::<u32>())?;
+    ///     let first = result.as_mut_ptr()?.cast::<u32>();
+    ///     (0..3).for_each(|i| first.add(i).write((i * i) as u32));
+    ///     result
+    /// };
+    /// assert_eq!(squares.as_slice::<u32>()?, [0, 1, 4]);
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
     ///
     /// # Safety
     /// `layout` is dense for `dtype`, with no negative strides, as those from `Layout::contiguous`,
-    /// `permuted` and `like` are. No element is read before it is written (invariant 2).
-    #[doc(hidden)]
+    /// `permuted` and `like` are. No element is read or lent as a slice before it is written
+    /// (invariant 2).
     #[inline]
     pub unsafe fn uninit(layout: Layout, dtype: DType) -> Result<Self> {
         Self::allocate(layout, dtype, false)
@@ -122,8 +143,25 @@ impl OwnedOperand {
     }
 
     /// Takes over `words`, without a copy, as the bytes of elements of a plain `dtype`.
-    #[doc(hidden)]
-    pub fn from_words(mut words: Vec<u128>, layout: Layout, dtype: DType) -> Result<Self> {
+    ///
+    /// It suits a reader that grows a buffer as data arrives. The type of the words only sets the
+    /// alignment, and spare bytes at the end are ignored.
+    ///
+    /// ```
+    /// use strida_dtype::DType;
+    /// use strida_layout::{Layout, Order};
+    /// use strida_memory::OwnedOperand;
+    ///
+    /// let layout = Layout::contiguous(&[3], 2, Order::C)?;
+    /// let three = OwnedOperand::from_words(vec![u64::MAX], layout, DType::of::<i16>())?;
+    /// assert_eq!(three.as_slice::<i16>()?, [-1; 3]);
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    pub fn from_words<W: Pod + Send + Sync>(
+        mut words: Vec<W>,
+        layout: Layout,
+        dtype: DType,
+    ) -> Result<Self> {
         check_plain(&dtype)?;
         let bytes = (words.as_mut_ptr().cast(), size_of_val(&*words));
         let header = Header::within(bytes, 0, layout, dtype, OWNER)?;

@@ -1,11 +1,12 @@
 //! The pool of freed buffers.
 //!
 //! Memory fresh from the system costs a page fault for each page, which takes longer than most
-//! arithmetic on it. So freed buffers of 128 KiB or more are kept for reuse, up to a limit. The
-//! pool is emptied before an allocation fails. A `Vec`'s memory and foreign memory never enter it.
+//! arithmetic on it. So freed buffers of 128 KiB or more are kept for reuse, up to a limit that
+//! starts at 256 MiB. The pool is emptied before an allocation fails. A `Vec`'s memory and foreign
+//! memory never enter it.
 //!
 //! Of a buffer that is larger than the limit, Linux lets the pool keep the first pages, to start the
-//! next such buffer with. For that, buffers above [`DEFAULT_LIMIT`] come straight from the system and
+//! next such buffer with. For that, buffers above the default limit come straight from the system and
 //! not from the global allocator, unless the pool is off.
 
 use std::collections::VecDeque;
@@ -14,8 +15,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::block::RawBlock;
 
-/// The limit that a process starts with: 256 MiB.
-pub const DEFAULT_LIMIT: usize = 256 << 20;
+/// The limit that a process starts with.
+const DEFAULT_LIMIT: usize = 256 << 20;
 pub(crate) const SMALLEST: usize = 128 << 10;
 /// Bounds the search for a fit.
 const MOST_BLOCKS: usize = 64;
@@ -68,7 +69,7 @@ pub fn clear() {
     lock().shrink_to(0);
 }
 
-/// Whether a fresh block had better be a mapping, of which the pool can keep a part.
+/// Whether a fresh block should be a mapping, so that the pool can later keep a part of it.
 pub(crate) fn wants_mapping(size: usize) -> bool {
     size > DEFAULT_LIMIT && limit() > 0
 }

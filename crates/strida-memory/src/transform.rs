@@ -143,7 +143,8 @@ fn restrided(source: &Layout, wanted: Layout, dtype: &DType) -> Result<Layout> {
 
 /// Storage does not tell apart dtypes that hold one Rust type, so a whole element keeps its dtype.
 fn admits(whole: &DType, view: &DType, offset: usize) -> bool {
-    whole.storage().admits(view, offset) && (whole.is_plain() || whole.has_parts() || whole == view)
+    whole.storage().can_view_as(view, offset)
+        && (whole.is_plain() || whole.has_parts() || whole == view)
 }
 
 fn check_private(allowed: bool, from: &DType, to: &DType) -> Result<()> {

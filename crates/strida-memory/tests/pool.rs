@@ -25,7 +25,7 @@ fn marked(size: usize) -> Result<(OwnedOperand, bool)> {
 fn the_start_of_an_oversized_buffer_is_kept_within_the_limit() -> Result<()> {
     let recycled = |size| marked(size).map(|(_, recycled)| recycled);
     assert!(!recycled(300 * MIB)?);
-    assert_eq!(pool::held(), pool::DEFAULT_LIMIT);
+    assert_eq!(pool::held(), 256 * MIB);
     let (grown, was_kept) = marked(701 * MIB + 5)?;
     assert!(was_kept && pool::held() == 0);
     drop(grown);
@@ -33,7 +33,7 @@ fn the_start_of_an_oversized_buffer_is_kept_within_the_limit() -> Result<()> {
     // What is kept is not zero, so it must not show in zeros.
     let layout = Layout::contiguous(&[300 * MIB], 1, Order::C)?;
     let zeros = OwnedOperand::zeroed_with(layout, DType::of::<u8>())?;
-    assert_eq!((zeros.as_bytes()?[0], pool::held()), (0, pool::DEFAULT_LIMIT));
+    assert_eq!((zeros.as_bytes()?[0], pool::held()), (0, 256 * MIB));
 
     pool::set_limit(101 * MIB);
     drop(zeros);

@@ -171,7 +171,7 @@ fn _arange<'py>(
     }
     let dtype = wanted.map_or_else(|| strida::result_type(&dtypes, []), Ok)?;
     // A longdouble is no `Number`, so such bounds are stepped through as objects are.
-    if dtype.kind() == Kind::Object || dtypes.iter().any(strida_dtype::Extended::is_part_of) {
+    if dtype.kind() == Kind::Object || dtypes.iter().any(DType::is_long_double) {
         let range = glue!(py, _objects.arange)?.call1((start, stop, step))?;
         return array_as(&range, Some(&dtype));
     }

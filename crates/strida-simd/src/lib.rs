@@ -19,8 +19,8 @@
 //!
 //! # Stability
 //!
-//! The traits are for bounds. Only strida's own backends implement them, and any release may give
-//! them more required items.
+//! Code that uses the traits as bounds keeps compiling. A [backend] that implements them should pin
+//! this crate's version, since a new kernel may need a new operation.
 //!
 //! # Inlining
 //!
@@ -29,21 +29,17 @@
 //! `#[inline(always)]`, closures included. Keep vectors out of the closures given to `std`
 //! (`array::map`, `Iterator::fold`), which may be compiled without the instruction set.
 
-#[doc(hidden)]
-pub mod drive;
+pub mod backend;
+mod drive;
 mod isa;
-#[doc(hidden)]
-pub mod kernels;
+mod kernels;
 pub mod math;
-#[doc(hidden)]
-pub mod ops;
-#[doc(hidden)]
-pub mod sort;
+mod ops;
+mod sort;
 
 mod generated {
     pub(crate) mod kernels;
 }
 
-#[doc(hidden)]
-pub use isa::packed;
+use isa::packed;
 pub use isa::{Float, Int, Isa, Mask, Operand, Portable, Real, Vector, portable};

@@ -175,7 +175,7 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
             name == "left_shift"
         ),
         _ if among(name, COMPARISONS) && "ilfd".contains(ty.letter) => {
-            format!(".or_held::<B, {}>()", step(name, ty)?)
+            format!(".or_scalar_in_register::<B, {}>()", step(name, ty)?)
         }
         _ => String::new(),
     };

@@ -76,9 +76,10 @@ struct Unpooled(Box<dyn Contender>);
 
 impl Unpooled {
     fn scope<R>(work: impl FnOnce() -> R) -> R {
+        let limit = pool::limit();
         pool::set_limit(0);
         let result = work();
-        pool::set_limit(pool::DEFAULT_LIMIT);
+        pool::set_limit(limit);
         result
     }
 }

@@ -1,6 +1,6 @@
 //! Rounding to decimal places.
 
-use strida_dtype::{Extended, Kind, Scalar, finfo};
+use strida_dtype::{Kind, Scalar, finfo};
 use strida_ufunc::{Action, ErrorState};
 
 use crate::blocks::{BLOCK_BYTES, check_target, fill, part, store};
@@ -64,7 +64,7 @@ impl<'a> Round<'a> {
                 self.round_and_scale_back(&mut result).map(|()| result)
             }
             Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval()),
-            Kind::Float if Extended::is_part_of(x.dtype()) => self.long_doubles(),
+            Kind::Float if x.dtype().is_long_double() => self.long_doubles(),
             Kind::Complex => {
                 let mut result = Array::builder_like(x).dtype(x.dtype().native()).empty()?;
                 self.parts_into(&mut result).map(|()| result)

@@ -91,7 +91,7 @@ pub fn sort_complex(a: impl ArrayLike) -> Result<Array> {
     match sorted.dtype().kind() {
         strida_dtype::Kind::Complex => Ok(sorted),
         kind if kind.is_integer() && sorted.itemsize() <= 2 => sorted.astype("complex64"),
-        _ if strida_dtype::Extended::is_part_of(sorted.dtype()) => sorted.astype("clongdouble"),
+        _ if sorted.dtype().is_long_double() => sorted.astype("clongdouble"),
         _ => sorted.astype("complex128"),
     }
 }

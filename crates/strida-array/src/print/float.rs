@@ -69,15 +69,13 @@ impl FloatColumn {
 
     fn unaligned(scientific: bool, format: FloatInfo, sign: Sign, options: &PrintOptions) -> Self {
         let fixed = options.floatmode == FloatMode::Fixed;
-        let digits = FloatStyle {
-            precision: (options.floatmode != FloatMode::Unique).then_some(options.precision),
-            unique: !fixed,
-            // Every digit before the point is shown, even where fewer would identify the value.
-            min_digits: (!scientific && !fixed).then_some(0),
-            trim: if fixed { Trim::Keep } else { Trim::Zeros },
-            sign: sign == Sign::Plus,
-            ..FloatStyle::default()
-        };
+        let mut digits = FloatStyle::default();
+        digits.precision = (options.floatmode != FloatMode::Unique).then_some(options.precision);
+        digits.unique = !fixed;
+        // Every digit before the point is shown, even where fewer would identify the value.
+        digits.min_digits = (!scientific && !fixed).then_some(0);
+        digits.trim = if fixed { Trim::Keep } else { Trim::Zeros };
+        digits.sign = sign == Sign::Plus;
         Self { format, digits, scientific, columns: 0 }
     }
 

@@ -32,7 +32,7 @@ impl Style {
         alone: bool,
         options: &PrintOptions,
     ) -> Result<Self> {
-        if dtype.storage().is_hollow() {
+        if dtype.has_too_many_empty_parts() {
             return Ok(Self::Literal(0));
         }
         if let Some((base, _)) = dtype.sub_array() {

@@ -4,7 +4,8 @@ use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
 use strida_simd::{
-    Float, Operand, Vector, comparisons, lanes, methods, operator, operators, register,
+    Float, Operand, Vector, binary_operators, comparison_methods, lane_access_methods,
+    register_type, unary_methods, unary_operator,
 };
 
 use super::{Avx2, I32, I64, M32, M64, call, stream};
@@ -19,16 +20,16 @@ macro_rules! float {
      $add:ident, $sub:ident, $mul:ident, $div:ident, $fma:ident, $sqrt:ident, $round:ident,
      $cmp:ident, $blend:ident, $xor:ident, $andnot:ident, $max:ident, $min:ident,
      { $($resizing:tt)* }) => {
-        register! {
+        register_type! {
             #[doc = concat!("A vector of `", stringify!($lane), "`.")]
             $name($raw) on Avx2
         }
 
         // SAFETY: it and its mask are each one register and the token, which has no bytes.
         unsafe impl Vector for $name {
-            lanes!([$lane; $lanes] on Avx2, $mask);
+            lane_access_methods!([$lane; $lanes] on Avx2, $mask);
             stream!();
-            comparisons!(|a, b| {
+            comparison_methods!(|a, b| {
                 eq => call!($mask, avx.$cmp::<_CMP_EQ_OQ>(a, b)),
                 ne => call!($mask, avx.$cmp::<_CMP_NEQ_UQ>(a, b)),
                 lt => call!($mask, avx.$cmp::<_CMP_LT_OQ>(a, b)),
@@ -41,13 +42,13 @@ macro_rules! float {
             }
         }
 
-        operators!($name, with f64, |a, b| {
+        binary_operators!($name, with f64, |a, b| {
             Add::add => call!(Self, avx.$add(a, b)),
             Sub::sub => call!(Self, avx.$sub(a, b)),
             Mul::mul => call!(Self, avx.$mul(a, b)),
             Div::div => call!(Self, avx.$div(a, b)),
         });
-        operator!($name, Neg::neg, |x| call!(Self, avx.$xor(x, x.constant(-0.0))));
+        unary_operator!($name, Neg::neg, |x| call!(Self, avx.$xor(x, x.constant(-0.0))));
 
         impl Float for $name {
             type Bits = $bits;
@@ -62,8 +63,8 @@ macro_rules! float {
                 Self::new(self.isa, self.isa.avx.$min(self.raw, other.raw))
             }
 
-            methods!(|x| -> $bits { to_bits => $bits::new(x.isa, must_cast(x.raw)) });
-            methods!(|x| -> Self {
+            unary_methods!(|x| -> $bits { to_bits => $bits::new(x.isa, must_cast(x.raw)) });
+            unary_methods!(|x| -> Self {
                 sqrt => call!(Self, avx.$sqrt(x)),
                 abs => call!(Self, avx.$andnot(x.constant(-0.0), x)),
                 round_ties_even => call!(Self, avx.$round::<NEAREST>(x)),
@@ -116,7 +117,7 @@ float! {
     _mm256_round_pd, _mm256_cmp_pd, _mm256_blendv_pd, _mm256_xor_pd, _mm256_andnot_pd,
     _mm256_max_pd, _mm256_min_pd,
     {
-        methods!(|x| -> [F64; 2] { widen => [x, x] });
+        unary_methods!(|x| -> [F64; 2] { widen => [x, x] });
 
         #[inline(always)]
         fn narrow([x, _]: [F64; 2]) -> Self {

@@ -3,23 +3,26 @@
 use std::arch::x86_64::__m256i;
 
 use bytemuck::must_cast;
-use strida_simd::{Float, Int, Vector, comparisons, lanes, operator, operators, register};
+use strida_simd::{
+    Float, Int, Vector, binary_operators, comparison_methods, lane_access_methods, register_type,
+    unary_operator,
+};
 
 use super::{Avx2, F32, F64, M32, M64, call, stream};
 
 macro_rules! int {
     ($name:ident[$lane:ty; $lanes:literal], $float:ty, $mask:ident,
      $add:ident, $sub:ident, $eq:ident, $gt:ident, $left:ident, $right:ident) => {
-        register! {
+        register_type! {
             #[doc = concat!("A vector of `", stringify!($lane), "`.")]
             $name(__m256i) on Avx2
         }
 
         // SAFETY: it and its mask are each one register and the token, which has no bytes.
         unsafe impl Vector for $name {
-            lanes!([$lane; $lanes] on Avx2, $mask);
+            lane_access_methods!([$lane; $lanes] on Avx2, $mask);
             stream!();
-            comparisons!(|a, b| {
+            comparison_methods!(|a, b| {
                 eq => $mask::new(a.isa, must_cast(a.isa.avx2.$eq(a.raw, b.raw))),
                 lt => $mask::new(a.isa, must_cast(a.isa.avx2.$gt(b.raw, a.raw))),
                 le => !b.lt(a),
@@ -31,14 +34,14 @@ macro_rules! int {
             }
         }
 
-        operators!($name, with i64, |a, b| {
+        binary_operators!($name, with i64, |a, b| {
             Add::add => call!(Self, avx2.$add(a, b)),
             Sub::sub => call!(Self, avx2.$sub(a, b)),
             BitAnd::bitand => call!(Self, avx2._mm256_and_si256(a, b)),
             BitOr::bitor => call!(Self, avx2._mm256_or_si256(a, b)),
             BitXor::bitxor => call!(Self, avx2._mm256_xor_si256(a, b)),
         });
-        operator!($name, Shl::shl, |x, count: u32| {
+        unary_operator!($name, Shl::shl, |x, count: u32| {
             call!(Self, avx2.$left(x, x.constant(count.into())))
         });
 
@@ -65,12 +68,12 @@ int! {
     _mm256_cmpeq_epi64, _mm256_cmpgt_epi64, _mm256_sllv_epi64, _mm256_srlv_epi64
 }
 
-operator!(I32, Shr::shr, |x, count: u32| {
+unary_operator!(I32, Shr::shr, |x, count: u32| {
     call!(Self, avx2._mm256_srav_epi32(x, x.constant(count.into())))
 });
 
 // AVX2 lacks this shift. Flipping and subtracting the shifted sign bit extends it.
-operator!(I64, Shr::shr, |x, count: u32| {
+unary_operator!(I64, Shr::shr, |x, count: u32| {
     let sign = x.constant(i64::MIN).shr_logical(count);
     (x.shr_logical(count) ^ sign) - sign
 });

@@ -11,13 +11,15 @@ use std::arch::x86_64::*;
 use half::f16;
 use strida_simd::Isa;
 
-pub use float::{F32, F64};
-pub use int::{I32, I64};
-pub use mask::{M32, M64};
-pub use packed::Bytes;
+use float::{F32, F64};
+use int::{I32, I64};
+use mask::{M32, M64};
+pub(crate) use packed::Bytes;
 
 pulp::simd_type!({
     /// Proof that the processor has AVX2, FMA and F16C, and the scalar extensions of their time.
+    ///
+    /// Get one from [`Isa::detect`], to run algorithms that are generic over [`Isa`].
     pub struct Avx2 {
         pub(crate) sse: f!("sse"),
         pub(crate) sse2: f!("sse2"),

@@ -4,14 +4,13 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 
 use bytemuck::{Pod, must_cast};
-use raw_cpuid::CpuId;
 use strida_kernel::Block;
-use strida_simd::packed::{Integer, Kernel, Packed, read_bits};
-use strida_simd::{by_lane, operator, operators, register};
+use strida_simd::backend::{Integer, Kernel, Packed, read_bits};
+use strida_simd::{binary_operators, methods_by_lane_type, register_type, unary_operator};
 
 use super::Avx2;
 
-register! {
+register_type! {
     /// 32 bytes.
     Bytes(__m256i) on Avx2
 }
@@ -28,12 +27,12 @@ macro_rules! avx2 {
     }};
 }
 
-operators!(Bytes, |a, b| {
+binary_operators!(Bytes, |a, b| {
     BitAnd::bitand => avx2!(a, _mm256_and_si256(a.raw, b.raw)),
     BitOr::bitor => avx2!(a, _mm256_or_si256(a.raw, b.raw)),
     BitXor::bitxor => avx2!(a, _mm256_xor_si256(a.raw, b.raw)),
 });
-operator!(Bytes, Not::not, |x| x ^ Bytes::new(x.isa, must_cast([u64::MAX; 4])));
+unary_operator!(Bytes, Not::not, |x| x ^ Bytes::new(x.isa, must_cast([u64::MAX; 4])));
 
 /// The order of quarters that undoes an operation that packs within each part.
 const UNMIX: i32 = 0b11_01_10_00;
@@ -71,14 +70,6 @@ unsafe impl Packed for Bytes {
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
         // SAFETY: the caller vouches for the instruction set and for the block (invariant 8).
         unsafe { K::run::<Self>(Avx2::new_unchecked(), block) }
-    }
-
-    /// Zen 5 gains a tenth by it. On Zen 4 those kernels take a fifth longer than a plain loop.
-    fn prefetching_pays() -> bool {
-        const ZEN_5: u8 = 0x1a;
-        let cpu = CpuId::new();
-        cpu.get_vendor_info().is_some_and(|vendor| vendor.as_str() == "AuthenticAMD")
-            && cpu.get_feature_info().is_some_and(|features| features.family_id() == ZEN_5)
     }
 
     #[inline(always)]
@@ -164,7 +155,7 @@ unsafe impl Packed for Bytes {
         Self::new(isa, raw)
     }
 
-    by_lane! {
+    methods_by_lane_type! {
         avx2, |a, b|
         add {
             (1, _) => _mm256_add_epi8, (2, _) => _mm256_add_epi16,

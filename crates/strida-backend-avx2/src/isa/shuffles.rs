@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use bytemuck::must_cast;
-use strida_simd::kernels::compress::Shuffles;
+use strida_simd::backend::Shuffles;
 
 use super::Avx2;
 

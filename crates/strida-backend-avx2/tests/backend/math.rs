@@ -3,7 +3,7 @@
 #[path = "../../../strida-simd/tests/math/agreement.rs"]
 mod agreement;
 
-use strida_backend_avx2::isa::Avx2;
+use strida_backend_avx2::Avx2;
 use strida_simd::Isa;
 
 use agreement::primitives;

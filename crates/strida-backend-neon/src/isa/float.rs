@@ -4,7 +4,8 @@ use std::arch::aarch64::*;
 
 use bytemuck::must_cast;
 use strida_simd::{
-    Float, Operand, Vector, comparisons, lanes, methods, operator, operators, register,
+    Float, Operand, Vector, binary_operators, comparison_methods, lane_access_methods,
+    register_type, unary_methods, unary_operator,
 };
 
 use super::{I32, I64, M32, M64, Neon, call};
@@ -14,15 +15,15 @@ macro_rules! float {
      $add:ident, $sub:ident, $mul:ident, $div:ident, $fma:ident, $sqrt:ident, $neg:ident,
      $abs:ident, $nearest:ident, $floor:ident, $ceil:ident, $trunc:ident,
      $eq:ident, $lt:ident, $le:ident, $select:ident, { $($resizing:tt)* }) => {
-        register! {
+        register_type! {
             #[doc = concat!("A vector of `", stringify!($lane), "`.")]
             $name($raw) on Neon
         }
 
         // SAFETY: it and its mask are each one register and the token, which has no bytes.
         unsafe impl Vector for $name {
-            lanes!([$lane; $lanes] on Neon, $mask);
-            comparisons!(|a, b| {
+            lane_access_methods!([$lane; $lanes] on Neon, $mask);
+            comparison_methods!(|a, b| {
                 eq => call!($mask, $eq(a, b)),
                 lt => call!($mask, $lt(a, b)),
                 le => call!($mask, $le(a, b)),
@@ -34,19 +35,19 @@ macro_rules! float {
             }
         }
 
-        operators!($name, with f64, |a, b| {
+        binary_operators!($name, with f64, |a, b| {
             Add::add => call!(Self, $add(a, b)),
             Sub::sub => call!(Self, $sub(a, b)),
             Mul::mul => call!(Self, $mul(a, b)),
             Div::div => call!(Self, $div(a, b)),
         });
-        operator!($name, Neg::neg, |x| call!(Self, $neg(x)));
+        unary_operator!($name, Neg::neg, |x| call!(Self, $neg(x)));
 
         impl Float for $name {
             type Bits = $bits;
 
-            methods!(|x| -> $bits { to_bits => $bits::new(x.isa, must_cast(x.raw)) });
-            methods!(|x| -> Self {
+            unary_methods!(|x| -> $bits { to_bits => $bits::new(x.isa, must_cast(x.raw)) });
+            unary_methods!(|x| -> Self {
                 sqrt => call!(Self, $sqrt(x)),
                 abs => call!(Self, $abs(x)),
                 round_ties_even => call!(Self, $nearest(x)),
@@ -96,7 +97,7 @@ float! {
     vaddq_f64, vsubq_f64, vmulq_f64, vdivq_f64, vfmaq_f64, vsqrtq_f64, vnegq_f64, vabsq_f64,
     vrndnq_f64, vrndmq_f64, vrndpq_f64, vrndq_f64, vceqq_f64, vcltq_f64, vcleq_f64, vbslq_f64,
     {
-        methods!(|x| -> [F64; 2] { widen => [x, x] });
+        unary_methods!(|x| -> [F64; 2] { widen => [x, x] });
 
         #[inline(always)]
         fn narrow([x, _]: [F64; 2]) -> Self {

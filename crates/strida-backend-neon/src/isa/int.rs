@@ -3,7 +3,10 @@
 use std::arch::aarch64::{int32x4_t, int64x2_t};
 
 use bytemuck::must_cast;
-use strida_simd::{Int, Vector, comparisons, lanes, operator, operators, register};
+use strida_simd::{
+    Int, Vector, binary_operators, comparison_methods, lane_access_methods, register_type,
+    unary_operator,
+};
 
 use super::{M32, M64, Neon, call};
 
@@ -11,15 +14,15 @@ macro_rules! int {
     ($name:ident($raw:ty)[$lane:ty; $lanes:literal], $mask:ident,
      $add:ident, $sub:ident, $and:ident, $or:ident, $xor:ident,
      $eq:ident, $lt:ident, $le:ident, $select:ident, $shift:ident, $unsigned_shift:ident) => {
-        register! {
+        register_type! {
             #[doc = concat!("A vector of `", stringify!($lane), "`.")]
             $name($raw) on Neon
         }
 
         // SAFETY: it and its mask are each one register and the token, which has no bytes.
         unsafe impl Vector for $name {
-            lanes!([$lane; $lanes] on Neon, $mask);
-            comparisons!(|a, b| {
+            lane_access_methods!([$lane; $lanes] on Neon, $mask);
+            comparison_methods!(|a, b| {
                 eq => call!($mask, $eq(a, b)),
                 lt => call!($mask, $lt(a, b)),
                 le => call!($mask, $le(a, b)),
@@ -31,7 +34,7 @@ macro_rules! int {
             }
         }
 
-        operators!($name, with i64, |a, b| {
+        binary_operators!($name, with i64, |a, b| {
             Add::add => call!(Self, $add(a, b)),
             Sub::sub => call!(Self, $sub(a, b)),
             BitAnd::bitand => call!(Self, $and(a, b)),
@@ -40,8 +43,8 @@ macro_rules! int {
         });
 
         // NEON shifts right by shifting left a negative distance.
-        operator!($name, Shl::shl, |x, count: u32| call!(Self, $shift(x, x.constant(count.into()))));
-        operator!($name, Shr::shr, |x, count: u32| {
+        unary_operator!($name, Shl::shl, |x, count: u32| call!(Self, $shift(x, x.constant(count.into()))));
+        unary_operator!($name, Shr::shr, |x, count: u32| {
             call!(Self, $shift(x, x.constant(-i64::from(count))))
         });
 

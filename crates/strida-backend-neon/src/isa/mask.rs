@@ -3,23 +3,23 @@
 use std::arch::aarch64::{uint32x4_t, uint64x2_t, vaddvq_u32, vmaxvq_u32, vminvq_u32};
 
 use bytemuck::must_cast;
-use strida_simd::{Mask, methods, operator, operators, register};
+use strida_simd::{Mask, binary_operators, register_type, unary_methods, unary_operator};
 
 use super::{Neon, call};
 
 macro_rules! mask {
     ($name:ident($raw:ty), $weights:expr, $and:ident, $or:ident, $xor:ident) => {
-        register! {
+        register_type! {
             /// The result of a comparison.
             $name($raw) on Neon
         }
 
-        operators!($name, |a, b| {
+        binary_operators!($name, |a, b| {
             BitAnd::bitand => call!(Self, $and(a, b)),
             BitOr::bitor => call!(Self, $or(a, b)),
             BitXor::bitxor => call!(Self, $xor(a, b)),
         });
-        operator!($name, Not::not, |mask| mask ^ Self::new(mask.isa, must_cast([u64::MAX; 2])));
+        unary_operator!($name, Not::not, |mask| mask ^ Self::new(mask.isa, must_cast([u64::MAX; 2])));
 
         impl Mask for $name {
             #[inline(always)]
@@ -29,7 +29,7 @@ macro_rules! mask {
                 unsafe { vaddvq_u32(must_cast(weighted.raw)) }
             }
 
-            methods!(|mask| -> bool {
+            unary_methods!(|mask| -> bool {
                 // SAFETY: the token inside the mask proves NEON.
                 any => unsafe { vmaxvq_u32(must_cast(mask.raw)) != 0 },
                 // SAFETY: the token inside the mask proves NEON.

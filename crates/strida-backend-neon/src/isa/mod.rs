@@ -11,12 +11,14 @@ use std::arch::aarch64::*;
 use half::f16;
 use strida_simd::Isa;
 
-pub use float::{F32, F64};
-pub use int::{I32, I64};
-pub use mask::{M32, M64};
-pub use packed::Bytes;
+use float::{F32, F64};
+use int::{I32, I64};
+use mask::{M32, M64};
+pub(crate) use packed::Bytes;
 
 /// Proof that the processor has NEON.
+///
+/// Get one from [`Isa::detect`], to run algorithms that are generic over [`Isa`].
 #[derive(Clone, Copy, Debug)]
 pub struct Neon(pub(crate) pulp::aarch64::Neon);
 

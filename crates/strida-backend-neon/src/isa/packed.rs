@@ -4,12 +4,12 @@ use std::arch::aarch64::*;
 
 use bytemuck::{Pod, must_cast};
 use strida_kernel::Block;
-use strida_simd::packed::{Integer, Kernel, Packed, read_bits};
-use strida_simd::{by_lane, operator, operators, register};
+use strida_simd::backend::{Integer, Kernel, Packed, read_bits};
+use strida_simd::{binary_operators, methods_by_lane_type, register_type, unary_operator};
 
 use super::Neon;
 
-register! {
+register_type! {
     /// 16 bytes.
     Bytes(uint8x16_t) on Neon
 }
@@ -23,12 +23,12 @@ macro_rules! neon {
     }};
 }
 
-operators!(Bytes, |a, b| {
+binary_operators!(Bytes, |a, b| {
     BitAnd::bitand => neon!(vandq_u8(a, b)),
     BitOr::bitor => neon!(vorrq_u8(a, b)),
     BitXor::bitxor => neon!(veorq_u8(a, b)),
 });
-operator!(Bytes, Not::not, |x| neon!(vmvnq_u8(x)));
+unary_operator!(Bytes, Not::not, |x| neon!(vmvnq_u8(x)));
 
 impl Bytes {
     #[inline(always)]
@@ -143,7 +143,7 @@ unsafe impl Packed for Bytes {
         }
     }
 
-    by_lane! {
+    methods_by_lane_type! {
         neon, |a, b|
         add { (1, _) => vaddq_u8, (2, _) => vaddq_u16, (4, _) => vaddq_u32, (8, _) => vaddq_u64, }
         sub { (1, _) => vsubq_u8, (2, _) => vsubq_u16, (4, _) => vsubq_u32, (8, _) => vsubq_u64, }

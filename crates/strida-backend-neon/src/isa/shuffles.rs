@@ -3,7 +3,7 @@
 use std::arch::aarch64::*;
 
 use bytemuck::must_cast;
-use strida_simd::kernels::compress::Shuffles;
+use strida_simd::backend::Shuffles;
 
 use super::Neon;
 

@@ -6,7 +6,7 @@ mod math;
 #[path = "../../../strida-backend-scalar/tests/backend/suite/mod.rs"]
 mod suite;
 
-use strida_backend_neon::isa::Neon;
+use strida_backend_neon::Neon;
 use strida_simd::Isa;
 
 fn backend() -> Option<strida_kernel::Backend> {

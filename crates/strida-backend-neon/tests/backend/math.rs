@@ -3,7 +3,7 @@
 #[path = "../../../strida-simd/tests/math/agreement.rs"]
 mod agreement;
 
-use strida_backend_neon::isa::Neon;
+use strida_backend_neon::Neon;
 use strida_simd::Isa;
 
 use agreement::primitives;

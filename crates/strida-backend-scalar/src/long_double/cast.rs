@@ -29,20 +29,22 @@ pub(super) fn register([real, complex]: &[DType; 2]) -> Result<()> {
 }
 
 fn read(item: Item<'_>) -> Result<Complex<Extended>> {
-    match item.dtype().time_unit() {
-        Some(_) => Complex::from_number(item.get::<i64>()?.into()),
-        None => Extended::parts(item)
-            .map(Ok)
-            .or_else(|| item.to_number().map(Complex::from_number))
-            .unwrap_or_else(|| Err(err!(DType, "{} is not a number", item.dtype()))),
+    let dtype = item.dtype();
+    match dtype.kind() {
+        Kind::Float if dtype.is_long_double() => Ok(Complex::new(item.get()?, Extended::default())),
+        Kind::Complex if dtype.is_long_double() => item.get(),
+        _ if dtype.time_unit().is_some() => Complex::from_number(item.get::<i64>()?.into()),
+        _ => Complex::from_number(
+            item.to_number().ok_or_else(|| err!(DType, "{dtype} is not a number"))?,
+        ),
     }
 }
 
 fn write(z: Complex<Extended>, out: &mut ItemMut<'_>) -> Result<()> {
-    let (dtype, re, im) = (out.dtype(), z.re.soft(), z.im.soft());
+    let (dtype, [re, im]) = (out.dtype(), [z.re, z.im].map(|x| Soft::from_bits(x.to_bits())));
     match dtype.kind() {
-        Kind::Float if Extended::is_part_of(dtype) => out.set(z.re),
-        Kind::Complex if Extended::is_part_of(dtype) => out.set(z),
+        Kind::Float if dtype.is_long_double() => out.set(z.re),
+        Kind::Complex if dtype.is_long_double() => out.set(z),
         Kind::Bool => out.set(!re.is_zero() || !im.is_zero()),
         Kind::Float => out.set_number(narrowed(re, dtype)?.into()),
         Kind::Complex => {

@@ -8,7 +8,7 @@ mod complex;
 mod real;
 
 use rustc_apfloat::{Float, Round};
-use strida_dtype::{Complex, DType, Element, Extended, Result};
+use strida_dtype::{Complex, DType, Element, Extended, Result, Soft};
 use strida_kernel::{FpFlags, Loop, Op, register_loop};
 
 use self::complex::Pair;
@@ -19,7 +19,7 @@ use crate::BACKEND;
 const REORDERABLE: [&str; 7] = ["add", "multiply", "maximum", "minimum", "fmax", "fmin", "hypot"];
 
 pub(crate) fn register() -> Result<()> {
-    let Some(dtypes) = Extended::dtypes() else { return Ok(()) };
+    let Some(dtypes) = strida_dtype::long_double_dtypes() else { return Ok(()) };
     cast::register(&dtypes)?;
     register_real(&dtypes[0])?;
     register_complex()
@@ -155,11 +155,11 @@ impl Value for Real {
     type Stored = Extended;
 
     fn load(stored: Extended) -> Self {
-        Self(stored.soft())
+        Self(Soft::from_bits(stored.to_bits()))
     }
 
     fn store(self) -> Extended {
-        Extended::from_soft(self.0)
+        Extended::from_bits(self.0.to_bits())
     }
 }
 

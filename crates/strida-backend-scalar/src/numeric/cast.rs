@@ -13,9 +13,9 @@
 use bytemuck::Pod;
 use strida_dtype::{Complex, f16, f16_from_f64};
 use strida_kernel::FpFlags;
-use strida_simd::drive::rounding_errors;
 
 use super::each::{Bool, Flagged, flag_if};
+use super::via_float32::rounding_errors;
 
 #[inline]
 pub(crate) fn convert<A: Source, B: Target>(value: A) -> Flagged<B> {

@@ -2,7 +2,7 @@
 
 use strida_kernel::FpFlags;
 use strida_simd::portable::One;
-use strida_simd::{Float, math, ops};
+use strida_simd::{Float, backend, math};
 
 use super::each::Flagged;
 
@@ -31,7 +31,7 @@ one_lane! {
         sin(x) cos(x) tan(x) arcsin(x) arccos(x) arctan(x) arctan2(y, x)
         sinh(x) cosh(x) tanh(x) arcsinh(x) arccosh(x) arctanh(x)
     }
-    ops::power { power(x, y) }
+    backend { power(x, y) }
 }
 
 pub(crate) use power as float_power;

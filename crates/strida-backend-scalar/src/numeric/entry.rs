@@ -1,9 +1,10 @@
 //! A row of the generated list, and the loop that it stands for.
 
 use strida_kernel::{FpFlags, Loop, Op};
-use strida_simd::drive::{Halved, Signature};
+use strida_simd::backend::Signature;
 
 use super::each::Function;
+use super::via_float32::ViaFloat32;
 
 pub(crate) struct Entry {
     op: Op,
@@ -51,7 +52,7 @@ impl Entry {
         // SAFETY: `new` checked the sizes, and every bit pattern is a valid element.
         let kernel = unsafe {
             if self.function.halved {
-                Halved::around(self.signature, self.function.run)
+                ViaFloat32::around(self.signature, self.function.run)
             } else {
                 self.signature.raw_loop(self.function.run)
             }

@@ -5,10 +5,10 @@
 
 use strida_dtype::f16;
 use strida_kernel::FpFlags;
-use strida_simd::drive::rounding_errors;
 
 use super::each::{Flagged, flag_if, functions};
 use super::real;
+use super::via_float32::rounding_errors;
 
 functions! {
     on f16;

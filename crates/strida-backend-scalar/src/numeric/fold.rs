@@ -5,7 +5,7 @@
 use bytemuck::Pod;
 use strida_dtype::Result;
 use strida_kernel::{At, Block, Key, Op, Scan, Segments, Strided, register};
-use strida_simd::drive::Signature;
+use strida_simd::backend::Signature;
 
 use crate::BACKEND;
 

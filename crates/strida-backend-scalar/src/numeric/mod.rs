@@ -16,6 +16,7 @@ pub(crate) mod mixed;
 pub(crate) mod real;
 mod reduce;
 pub(crate) mod select;
+mod via_float32;
 
 use strida_dtype::Result;
 use strida_kernel::{register_cast_loop, register_loop};

@@ -1,7 +1,7 @@
 //! What a number becomes beside a time: a count of ticks in sums and comparisons, and a factor in
 //! products. The common dtype would be wrong for both, and would let dates compare with durations.
 
-use strida_dtype::{Class, Extended, Kind, common_class};
+use strida_dtype::{Class, DType, Kind, common_class};
 
 use super::{class, datetime, timedelta};
 use crate::promote::{COMPARISONS, EXTREMES, claim};
@@ -27,7 +27,7 @@ fn divisor(given: Class) -> Class {
     match given.kind() {
         Kind::Int | Kind::UInt => class::<i64>(),
         // There is no loop with the precision of a longdouble.
-        Kind::Float if given.dtype().is_some_and(Extended::is_part_of) => given,
+        Kind::Float if given.dtype().is_some_and(DType::is_long_double) => given,
         Kind::Float => class::<f64>(),
         _ => given,
     }

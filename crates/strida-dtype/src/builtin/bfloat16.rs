@@ -44,10 +44,17 @@ impl Element for bf16 {
     }
 }
 
-/// The nearest bfloat16, rounded once: the step to `f32` rounds to odd, so that its last bit
-/// remembers whether anything was dropped.
+/// The nearest bfloat16, ties to even, with no double rounding.
+///
+/// ```
+/// use strida_dtype::{bf16, bf16_from_f64};
+///
+/// let above_a_tie = 1.0 + 2_f64.powi(-8) + 2_f64.powi(-40);
+/// assert_eq!(bf16_from_f64(above_a_tie), bf16::ONE + bf16::EPSILON);
+/// ```
 #[inline]
 pub fn bf16_from_f64(x: f64) -> bf16 {
+    // The step to `f32` rounds to odd: its last bit records whether anything was dropped.
     let near = x as f32;
     let toward_zero = near.to_bits() - u32::from(f64::from(near).abs() > x.abs());
     bf16::from_f32(f32::from_bits(toward_zero | u32::from(f64::from(near) != x)))

@@ -56,6 +56,7 @@ type Bits = [u32; 3];
 type Bits = u128;
 
 const SIZE: usize = size_of::<Bits>();
+const USED_BITS: u128 = u128::MAX >> (128 - Soft::BITS);
 const FORMAT: FloatInfo = FloatInfo::extended(Soft::PRECISION as u8 - 1, 8 * SIZE as u8);
 
 /// C's `long double`, the element of NumPy's `longdouble`. `Complex<LongDouble>` is that of
@@ -79,6 +80,20 @@ unsafe impl Zeroable for Extended {}
 // SAFETY: as for `Zeroable`.
 unsafe impl Pod for Extended {}
 
+/// The real and the complex dtype of [`LongDouble`], unless it is just `f64` on this platform.
+pub fn long_double_dtypes() -> Option<[DType; 2]> {
+    (size_of::<LongDouble>() == SIZE).then(|| [Extended::dtype(), Complex::<Extended>::dtype()])
+}
+
+impl DType {
+    /// Whether this is one of the [`long_double_dtypes`], in either byte order. Their values do
+    /// not fit a [`Number`].
+    #[inline]
+    pub fn is_long_double(&self) -> bool {
+        self.storage().is_type::<Extended>() || self.storage().is_type::<Complex<Extended>>()
+    }
+}
+
 impl Extended {
     /// The largest finite value.
     pub const MAX: Self = Self::normal(0x7ffe, u128::MAX);
@@ -94,43 +109,36 @@ impl Extended {
         unsafe { std::mem::transmute_copy(&bits) }
     }
 
-    /// The real and the complex dtype, if the platform's `long double` is wider than a `double`.
-    #[doc(hidden)]
-    pub fn dtypes() -> Option<[DType; 2]> {
-        (size_of::<LongDouble>() == SIZE).then(|| [Self::dtype(), Complex::<Self>::dtype()])
-    }
-
-    /// Whether `dtype` is the real or the complex dtype, in either byte order.
-    #[doc(hidden)]
-    #[inline]
-    pub fn is_part_of(dtype: &DType) -> bool {
-        dtype.storage().is_type::<Self>() || dtype.storage().is_type::<Complex<Self>>()
-    }
-
     /// The value of an element of either dtype.
-    #[doc(hidden)]
-    pub fn parts(item: Item<'_>) -> Option<Complex<Self>> {
+    pub(crate) fn parts(item: Item<'_>) -> Option<Complex<Self>> {
         match item.dtype().kind() {
-            _ if !Self::is_part_of(item.dtype()) => None,
+            _ if !item.dtype().is_long_double() => None,
             Kind::Complex => item.get().ok(),
             _ => Some(Complex::new(item.get().ok()?, Self::default())),
         }
     }
 
-    #[doc(hidden)]
-    pub fn soft(self) -> Soft {
+    /// The bits of the value, without padding: 80 in x87's format, or 128 in IEEE's.
+    pub fn to_bits(self) -> u128 {
         let mut bits = 0_u128;
         bytes_of_mut(&mut bits)[..SIZE].copy_from_slice(bytes_of(&self));
-        Soft::from_bits(bits & (u128::MAX >> (128 - Soft::BITS)))
+        bits & USED_BITS
     }
 
-    #[doc(hidden)]
-    pub fn from_soft(value: Soft) -> Self {
-        bytemuck::pod_read_unaligned(&bytes_of(&value.to_bits())[..SIZE])
+    /// The value with these [bits](Self::to_bits). Any higher ones are ignored.
+    pub fn from_bits(bits: u128) -> Self {
+        bytemuck::pod_read_unaligned(&bytes_of(&(bits & USED_BITS))[..SIZE])
+    }
+
+    pub(crate) fn soft(self) -> Soft {
+        Soft::from_bits(self.to_bits())
+    }
+
+    fn from_soft(value: Soft) -> Self {
+        Self::from_bits(value.to_bits())
     }
 
     /// The nearest `f64`.
-    #[doc(hidden)]
     pub fn to_f64(self) -> f64 {
         let near: Double = self.soft().convert(&mut false).value;
         f64::from_bits(near.to_bits() as u64)

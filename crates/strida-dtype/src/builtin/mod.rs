@@ -10,10 +10,10 @@ mod strings;
 mod times;
 
 pub use bfloat16::bf16_from_f64;
-pub use long_double::{Extended, LongDouble, Soft};
+pub use long_double::{Extended, LongDouble, Soft, long_double_dtypes};
 pub use numbers::{c64, c128, f16_from_f64, numeric_dtypes};
 pub(crate) use record::comma;
-pub use record::{FieldType, RecordBuilder, struct_dtype, struct_field};
+pub use record::{RecordBuilder, struct_dtype, struct_field};
 
 use crate::{Registry, Result};
 

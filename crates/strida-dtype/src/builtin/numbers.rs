@@ -228,12 +228,17 @@ pub(super) fn not_real(number: Number, name: &str) -> crate::Error {
     err!(DType, "cannot convert the complex number {number} to {name}; take its real part first")
 }
 
-/// The nearest float16, rounded once.
+/// The nearest float16, ties to even, with no double rounding.
 ///
-/// Going through `f32` would round twice, unless that first step rounds to odd: then the last bit
-/// remembers whether anything was dropped.
+/// ```
+/// use strida_dtype::{f16, f16_from_f64};
+///
+/// let above_a_tie = 1.0 + 2_f64.powi(-11) + 2_f64.powi(-40);
+/// assert_eq!(f16_from_f64(above_a_tie), f16::ONE + f16::EPSILON);
+/// ```
 #[inline]
 pub fn f16_from_f64(x: f64) -> f16 {
+    // The step to `f32` rounds to odd: its last bit records whether anything was dropped.
     const DROPPED: u64 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
     let bits = x.to_bits();
     let sticky = if bits & DROPPED == 0 { 0 } else { DROPPED + 1 };

@@ -1,8 +1,7 @@
 //! The names, casting rules and promotions of the numeric dtypes.
 
 use crate::{
-    CastKey, Casting, Class, Complex, DType, Extended, Kind, LongDouble, Registry, Result,
-    numeric_dtypes,
+    CastKey, Casting, Class, Complex, DType, Kind, LongDouble, Registry, Result, numeric_dtypes,
 };
 
 /// NumPy's letters and C-flavoured names, in the order of [`numbers`], on a 64-bit Unix.
@@ -27,7 +26,7 @@ const ALIASES: [&str; 16] = [
 
 /// NumPy's numeric dtypes, in the order in which promotion tries them.
 pub(super) fn numbers() -> Vec<DType> {
-    numeric_dtypes().into_iter().chain(Extended::dtypes().into_iter().flatten()).collect()
+    numeric_dtypes().into_iter().chain(super::long_double_dtypes().into_iter().flatten()).collect()
 }
 
 pub(super) fn register(registry: &Registry) -> Result<()> {

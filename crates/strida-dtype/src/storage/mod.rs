@@ -20,6 +20,25 @@ const MAX_AXES: usize = 64;
 const MOST_EMPTY_VALUES: usize = 1000;
 
 /// The size, alignment and ownership of one element.
+///
+/// A [`Descriptor`](crate::Descriptor) builds one. Code that manages raw elements of any dtype gets
+/// it from [`DType::storage`], and takes each element through [`init`](Self::init),
+/// [`assign`](Self::assign) and [`drop_elements`](Self::drop_elements).
+///
+/// ```
+/// use std::mem::MaybeUninit;
+/// use strida_dtype::DType;
+///
+/// let (dtype, mut slot) = (DType::of::<f64>(), MaybeUninit::<f64>::uninit());
+/// let (storage, element) = (dtype.storage(), slot.as_mut_ptr().cast());
+/// // SAFETY: the slot has the dtype's size and alignment, and the source is such an element.
+/// unsafe {
+///     storage.init(element);
+///     storage.assign(std::ptr::from_ref(&2.5_f64).cast(), element);
+///     assert_eq!(slot.assume_init(), 2.5);
+///     storage.drop_elements(element, 1);
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Storage {
     size: usize,
@@ -29,7 +48,7 @@ pub struct Storage {
     /// How many values and brackets the element's text has, roughly.
     values: usize,
     /// Set unless the element is plain: the alignment that its resources must always have.
-    anchor: Option<usize>,
+    resource_align: Option<usize>,
     rust_type: Option<TypeId>,
     hooks: Option<Hooks>,
     parts: Parts,
@@ -71,7 +90,7 @@ impl Storage {
             swap_unit: 1,
             depth: 0,
             values: 1,
-            anchor: None,
+            resource_align: None,
             rust_type: None,
             hooks: None,
             parts: Parts::None,
@@ -96,15 +115,18 @@ impl Storage {
             );
         }
         let depth = Self::depth_above(fields.iter().map(Field::dtype))?;
-        let anchor = resources::anchor_of(&fields)?;
-        let whole = Self::untyped(Some(size), align.max(anchor.unwrap_or(0)))?;
+        let resource_align = resources::resource_align_of(&fields)?;
+        let whole = Self::untyped(Some(size), align.max(resource_align.unwrap_or(0)))?;
         let values = fields.iter().map(|f| f.dtype.storage().values).fold(1, usize::saturating_add);
-        Ok(Self { depth, values, anchor, parts: Parts::Fields(fields.into()), ..whole })
+        Ok(Self { depth, values, resource_align, parts: Parts::Fields(fields.into()), ..whole })
     }
 
     /// This record, for a view whose padding may hold resources: its bytes are then private too.
     pub(crate) fn sealed(self, sealed: bool) -> Self {
-        Self { anchor: self.anchor.or((sealed && self.size > 0).then_some(1)), ..self }
+        Self {
+            resource_align: self.resource_align.or((sealed && self.size > 0).then_some(1)),
+            ..self
+        }
     }
 
     /// A C-ordered block of `base` elements. Together with any blocks inside it, it may have
@@ -127,11 +149,17 @@ impl Storage {
         let size = shape.iter().try_fold(base.itemsize(), |size, &len| size.checked_mul(len));
         let depth = Self::depth_above([&base])?;
         let block = Self::untyped(size, base.alignment())?;
-        let Self { values, anchor, .. } = *base.storage();
+        let Self { values, resource_align, .. } = *base.storage();
         // With no elements there is nothing to own, however many empty rows there are.
-        let anchor = anchor.filter(|_| !shape.contains(&0));
+        let resource_align = resource_align.filter(|_| !shape.contains(&0));
         let values = shape.iter().fold(values, |values, &len| values.saturating_mul(len.max(1)));
-        Ok(Self { depth, values, anchor, parts: Parts::SubArray(base, shape.into()), ..block })
+        Ok(Self {
+            depth,
+            values,
+            resource_align,
+            parts: Parts::SubArray(base, shape.into()),
+            ..block
+        })
     }
 
     fn depth_above<'a>(parts: impl IntoIterator<Item = &'a DType>) -> Result<usize> {
@@ -171,12 +199,11 @@ impl Storage {
 
     /// The alignment that an element has even in a packed record.
     pub(crate) fn least_align(&self) -> usize {
-        self.anchor.unwrap_or(1)
+        self.resource_align.unwrap_or(1)
     }
 
     /// Whether the element takes no bytes, and yet has too many parts to visit them all.
-    #[doc(hidden)]
-    pub fn is_hollow(&self) -> bool {
+    pub(crate) fn has_too_many_empty_parts(&self) -> bool {
         self.size == 0 && self.values > MOST_EMPTY_VALUES
     }
 
@@ -192,18 +219,17 @@ impl Storage {
 
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.anchor.is_none()
+        self.resource_align.is_none()
     }
 
     /// Whether this is a record or a sub-array.
-    #[doc(hidden)]
     #[inline]
-    pub fn has_parts(&self) -> bool {
+    pub(crate) fn has_parts(&self) -> bool {
         !matches!(self.parts, Parts::None)
     }
 
-    /// Whether this storage was made from the Rust type `T`.
-    #[doc(hidden)]
+    /// Whether this storage was made from the Rust type `T`. Unlike [`DType::holds`], it ignores
+    /// the byte order.
     #[inline]
     pub fn is_type<T: 'static>(&self) -> bool {
         self.rust_type == Some(TypeId::of::<T>())
@@ -232,7 +258,6 @@ impl Storage {
     }
 
     /// The size of the pieces whose bytes a change of byte order reverses; 1 if there are none.
-    #[doc(hidden)]
     pub fn swap_unit(&self) -> usize {
         self.swap_unit
     }
@@ -313,7 +338,7 @@ impl<T: 'static> From<StorageOf<T>> for Storage {
             swap_unit: typed.swap_unit,
             depth: 0,
             values: 1,
-            anchor: typed.hooks.map(|_| align_of::<T>()),
+            resource_align: typed.hooks.map(|_| align_of::<T>()),
             rust_type: Some(TypeId::of::<T>()),
             hooks: typed.hooks,
             parts: Parts::None,

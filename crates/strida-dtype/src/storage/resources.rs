@@ -10,8 +10,10 @@ use super::{Parts, Storage};
 use crate::{Field, Result, ensure};
 
 /// The alignment that the resources in a record need, if it has any and they are soundly placed.
-pub(super) fn anchor_of(fields: &[Field]) -> Result<Option<usize>> {
-    let Some(anchor) = fields.iter().filter_map(|field| field.dtype.storage().anchor).max() else {
+pub(super) fn resource_align_of(fields: &[Field]) -> Result<Option<usize>> {
+    let Some(resource_align) =
+        fields.iter().filter_map(|field| field.dtype.storage().resource_align).max()
+    else {
         return Ok(None);
     };
     let mut by_offset: Vec<_> = fields.iter().collect();
@@ -35,7 +37,7 @@ pub(super) fn anchor_of(fields: &[Field]) -> Result<Option<usize>> {
         }
         furthest = furthest.filter(|before| end(before) >= end(field)).or(Some(field));
     }
-    Ok(Some(anchor))
+    Ok(Some(resource_align))
 }
 
 /// Drops the parts `next..end` of adjacent elements, numbered through all of them. As a guard, it
@@ -102,10 +104,9 @@ impl Storage {
         }
     }
 
-    /// Whether the bytes of an element from `offset` on may be seen as an element of `view`: each
-    /// resource as what it is, and plain data only where this has a plain part.
-    #[doc(hidden)]
-    pub fn admits(&self, view: &crate::DType, offset: usize) -> bool {
+    /// Whether the bytes of an element from `offset` on may be viewed as an element of `view`.
+    /// Each resource must be viewed as its own type, and plain data only where this has a plain part.
+    pub fn can_view_as(&self, view: &crate::DType, offset: usize) -> bool {
         let Some(end) = offset.checked_add(view.itemsize()).filter(|&end| end <= self.size) else {
             return false;
         };
@@ -117,18 +118,19 @@ impl Storage {
         }
         match (&self.parts, view.fields().filter(|_| !view.is_plain())) {
             (_, Some(seen)) => {
-                seen.iter().all(|field| self.admits(&field.dtype, offset + field.offset))
+                seen.iter().all(|field| self.can_view_as(&field.dtype, offset + field.offset))
             }
             (Parts::Fields(fields), _) => fields.iter().any(|field| {
-                field.offset <= offset && field.dtype.storage().admits(view, offset - field.offset)
+                field.offset <= offset
+                    && field.dtype.storage().can_view_as(view, offset - field.offset)
             }),
             (Parts::SubArray(base, _), _) if self.part_count() > 0 => {
                 let size = base.itemsize();
-                base.storage().admits(view, offset.checked_rem(size).unwrap_or(0))
+                base.storage().can_view_as(view, offset.checked_rem(size).unwrap_or(0))
                     || view.sub_array().is_some_and(|(seen, _)| {
-                        // Its elements lie on ours, and the first stands for all.
+                        // The view's elements line up with ours, so checking the first is enough.
                         let on_ours = seen.itemsize() == size && end.checked_rem(size) == Some(0);
-                        on_ours && base.storage().admits(seen, 0)
+                        on_ours && base.storage().can_view_as(seen, 0)
                     })
             }
             _ => false,
@@ -139,7 +141,6 @@ impl Storage {
     ///
     /// # Safety
     /// `to` is writable for one element, and aligned if the element owns resources.
-    #[doc(hidden)]
     pub unsafe fn init(&self, to: *mut u8) {
         // SAFETY: the caller's promise. Owning parts overlap nothing, so each is made once, and
         // the guard holds just those that were.
@@ -163,7 +164,6 @@ impl Storage {
     /// # Safety
     /// `from` holds an element and `to` is writable. If elements own resources, both are aligned
     /// and `to` holds an element too.
-    #[doc(hidden)]
     #[inline]
     pub unsafe fn assign(&self, from: *const u8, to: *mut u8) {
         // SAFETY: the caller's promise.
@@ -180,14 +180,13 @@ impl Storage {
     ///
     /// # Safety
     /// As for `assign`.
-    #[doc(hidden)]
     pub unsafe fn assign_parts(&self, from: *const u8, to: *mut u8) {
         // SAFETY: the caller's promise, and each part lies inside both elements.
         unsafe {
             if !self.has_parts() {
                 return self.assign(from, to);
             }
-            let count = if self.is_hollow() { 0 } else { self.part_count() };
+            let count = if self.has_too_many_empty_parts() { 0 } else { self.part_count() };
             for (part, offset) in (0..count).map(|index| self.part(index)) {
                 part.assign_parts(from.add(offset), to.add(offset));
             }
@@ -198,7 +197,6 @@ impl Storage {
     ///
     /// # Safety
     /// The caller owns them, and does not use them again.
-    #[doc(hidden)]
     #[inline]
     pub unsafe fn drop_elements(&self, first: *mut u8, count: usize) {
         match self.hooks {

@@ -4,7 +4,7 @@ use rustc_apfloat::Float;
 
 use crate::{Complex, Extended, Item, Soft};
 
-/// A binary float of any format.
+/// The exact value of a binary float of any format, from an `f64` or a [`LongDouble`](crate::LongDouble).
 #[derive(Clone, Copy, Debug)]
 pub struct Decoded {
     near: f64,

@@ -22,8 +22,10 @@ pub enum Trim {
 
 /// The options of NumPy's `format_float_positional` and `format_float_scientific`.
 ///
-/// Values are passed with the [`FloatInfo`] of the dtype that they came from.
+/// Start from the default, and set fields. Values are passed with the [`FloatInfo`] of the dtype
+/// that they came from.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct FloatStyle {
     /// The most digits to write.
     pub precision: Option<usize>,

@@ -10,9 +10,9 @@ use crate::{Complex, Error, Result, err};
 pub(crate) fn parse_integer<T: TryFrom<i128>>(text: &str, name: &str) -> Result<T> {
     let too_large = || err!(Overflow, "the number {} is out of bounds for {name}", text.trim());
     let unreadable = || unreadable(text, name, "-12");
-    let bare = bare(text).ok_or_else(unreadable)?;
-    let all_digits = || bare.bytes().skip(1).all(|byte| byte.is_ascii_digit());
-    match bare.parse::<i128>() {
+    let cleaned = clean(text).ok_or_else(unreadable)?;
+    let all_digits = || cleaned.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+    match cleaned.parse::<i128>() {
         Ok(n) => T::try_from(n).map_err(|_| too_large()),
         Err(e) if matches!(e.kind(), PosOverflow | NegOverflow) && all_digits() => Err(too_large()),
         Err(_) => Err(unreadable()),
@@ -21,13 +21,15 @@ pub(crate) fn parse_integer<T: TryFrom<i128>>(text: &str, name: &str) -> Result<
 
 /// Reads a real number for the dtype `name`. One that is too large gives infinity.
 pub(crate) fn parse_float<T: FromStr>(text: &str, name: &str) -> Result<T> {
-    bare(text).and_then(|bare| bare.parse().ok()).ok_or_else(|| unreadable(text, name, "-1.5e3"))
+    clean(text)
+        .and_then(|cleaned| cleaned.parse().ok())
+        .ok_or_else(|| unreadable(text, name, "-1.5e3"))
 }
 
 /// Reads a complex number for the dtype `name`.
 pub(crate) fn parse_complex<T: FromStr>(text: &str, name: &str) -> Result<Complex<T>> {
     let inner = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let z = bare(inner.unwrap_or(text)).and_then(|bare| complex(&bare));
+    let z = clean(inner.unwrap_or(text)).and_then(|cleaned| complex(&cleaned));
     z.ok_or_else(|| unreadable(text, name, "1.5-2j"))
 }
 
@@ -48,7 +50,7 @@ fn complex<T: FromStr>(text: &str) -> Option<Complex<T>> {
 }
 
 /// Removes surrounding space, and underscores, each of which must stand between two digits.
-fn bare(text: &str) -> Option<Cow<'_, str>> {
+fn clean(text: &str) -> Option<Cow<'_, str>> {
     let text = text.trim();
     if !text.contains('_') {
         return Some(text.into());

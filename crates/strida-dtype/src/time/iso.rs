@@ -6,7 +6,16 @@ use super::unit::SECOND;
 use super::{BaseUnit, CivilTime, clock};
 use crate::{Result, ensure, err};
 
-/// Writes as much of `time` as `unit` resolves.
+/// Writes `time` as ISO 8601 text, down to `unit`.
+///
+/// ```
+/// use strida_dtype::time::{BaseUnit, CivilTime, write_datetime};
+///
+/// let mut text = String::new();
+/// write_datetime(CivilTime::from_ticks(90, BaseUnit::Minute)?, BaseUnit::Hour, &mut text)?;
+/// assert_eq!(text, "1970-01-01T01");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn write_datetime(time: CivilTime, unit: BaseUnit, out: &mut dyn fmt::Write) -> fmt::Result {
     write!(out, "{:04}", time.year())?;
     let parts = [
@@ -28,7 +37,6 @@ pub fn write_datetime(time: CivilTime, unit: BaseUnit, out: &mut dyn fmt::Write)
 
 impl CivilTime {
     /// The longest of a day, a minute, a second and its decimal parts that shows this exactly.
-    #[doc(hidden)]
     pub fn exact_unit(self) -> BaseUnit {
         let exact = |unit: &BaseUnit| i128::from(self.attosecond()) % unit.attoseconds() == 0;
         match (self.hour(), self.minute(), self.second(), self.attosecond()) {

@@ -21,9 +21,7 @@ mod unit;
 
 pub use calendar::CivilTime;
 pub use iso::parse_datetime;
-#[doc(hidden)]
 pub use iso::write_datetime;
-#[doc(hidden)]
 pub use rescale::Rescale;
 pub use unit::{BaseUnit, TimeUnit};
 

@@ -5,6 +5,15 @@ use super::{CivilTime, NAT, TimeUnit, floor_div_rem, narrow};
 use crate::{Kind, Result, ensure, err};
 
 /// A change of unit, worked out once for many values. It rounds toward the past.
+///
+/// ```
+/// use strida_dtype::Kind;
+/// use strida_dtype::time::{BaseUnit, Rescale};
+///
+/// let to_hours = Rescale::new(BaseUnit::Minute.into(), BaseUnit::Hour.into(), Kind::Timedelta)?;
+/// assert_eq!((to_hours.apply(90)?, to_hours.apply(-90)?), (1, -2));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Rescale {
     from: TimeUnit,

@@ -139,14 +139,14 @@ impl TimeUnit {
         self.base.attoseconds() * i128::from(self.count)
     }
 
-    /// The longest unit in which values of all `dtypes` are whole. One with no unit is generic.
-    #[doc(hidden)]
+    /// The longest unit in which values of all `dtypes` are whole numbers. A dtype with no unit
+    /// counts as generic. It fails if a duration in months or years meets a unit of fixed length.
     pub fn common<'a>(dtypes: impl IntoIterator<Item = &'a DType> + Clone) -> Result<Self> {
         let mut all = DType::datetime(Self::GENERIC);
         for dtype in dtypes.clone() {
             all = DType::datetime(Self::of_pair(&all, dtype)?);
         }
-        // A duration of months that came early has not met the shorter units yet.
+        // A duration in months must also be checked against the units that came after it.
         dtypes.into_iter().try_fold(Self::GENERIC, |_, dtype| Self::of_pair(&all, dtype))
     }
 

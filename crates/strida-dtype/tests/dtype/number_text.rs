@@ -26,17 +26,16 @@ fn text_is_read_as_numpy_casts_it() {
 fn float_styles_match_numpy() {
     assert_all(fixture("float_styles").iter().flat_map(|row| {
         let trims = [Trim::Keep, Trim::Zeros, Trim::LeaveOneZero, Trim::Point];
-        let style = FloatStyle {
-            precision: row[2].parse().ok(),
-            unique: row[3] == "True",
-            min_digits: row[4].parse().ok(),
-            trim: trims["k.0-".find(row[5]).unwrap()],
-            sign: row[6] == "True",
-            pad_left: row[7].parse().unwrap(),
-            fractional: row[8] == "True",
-            pad_right: row[9].parse().ok(),
-            exp_digits: row[10].parse().unwrap(),
-        };
+        let mut style = FloatStyle::default();
+        style.precision = row[2].parse().ok();
+        style.unique = row[3] == "True";
+        style.min_digits = row[4].parse().ok();
+        style.trim = trims["k.0-".find(row[5]).unwrap()];
+        style.sign = row[6] == "True";
+        style.pad_left = row[7].parse().unwrap();
+        style.fractional = row[8] == "True";
+        style.pad_right = row[9].parse().ok();
+        style.exp_digits = row[10].parse().unwrap();
         let (x, format) = (row[1].parse::<f64>().unwrap().into(), finfo(&dtype(row[0])).unwrap());
         [(style.positional(x, format), row[11]), (style.scientific(x, format), row[12])]
             .map(|(ours, numpy)| (row[..11].join(" "), ours, numpy))
@@ -53,8 +52,8 @@ fn every_float16_survives_text() {
 #[test]
 fn long_precisions_give_the_exact_value() {
     for x in [5e-324, f64::MIN_POSITIVE, 0.1, f64::MAX] {
-        let exact = FloatStyle { precision: Some(1100), unique: false, ..FloatStyle::default() };
-        let padded = FloatStyle { min_digits: Some(1100), ..FloatStyle::default() };
+        let [mut exact, mut padded] = [FloatStyle::default(); 2];
+        (exact.precision, exact.unique, padded.min_digits) = (Some(1100), false, Some(1100));
         for style in [exact, padded] {
             assert_eq!(style.positional(x.into(), FloatInfo::DOUBLE), format!("{x:.1100}"));
         }

@@ -10,12 +10,26 @@ use super::literal::{Literal, malformed};
 
 const TAG: &str = "strida:";
 
-/// A text that [`dtype_from_text`] reads: the `descr`, without quotes if it is a type string.
+/// A plain dtype as text that [`dtype_from_text`] reads back, for storing in a file format.
+///
+/// It is the `descr` of a `.npy` header, without quotes if that is a type string. Unlike the
+/// dtype's `Display`, it states every byte order, so it means the same on any machine.
+///
+/// ```
+/// use strida_io::{dtype_from_text, dtype_to_text};
+///
+/// let record = ">i2,u1".parse()?;
+/// let text = dtype_to_text(&record)?;
+/// assert_eq!(text, "[('f0', '>i2'), ('f1', '|u1')]");
+/// assert_eq!(dtype_from_text(&text)?, record);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn dtype_to_text(dtype: &DType) -> Result<String> {
     Ok(write(dtype)?.trim_matches('\'').into())
 }
 
-/// The plain dtype of a `descr` list or tuple, a type string or a name.
+/// Reads what [`dtype_to_text`] writes: a `descr` list or tuple, or a type string. The name of a
+/// plain dtype works too.
 pub fn dtype_from_text(text: &str) -> Result<DType> {
     // A type string may start with a shape, but only a literal goes on with a quote or a list.
     let is_literal = text.trim_start_matches('(').starts_with(['[', '\'']);

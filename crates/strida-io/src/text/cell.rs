@@ -131,7 +131,7 @@ pub(super) fn store_as_numpy(text: &str, mut out: ItemMut<'_>) -> Result<()> {
         Kind::UInt if text.starts_with('-') => Err(refused()),
         // A coefficient must stand before the `j`.
         Kind::Complex if text.contains('J') || text.starts_with('j') => Err(refused()),
-        Kind::Complex if ["+j", "-j", "(j"].iter().any(|bare| text.contains(bare)) => {
+        Kind::Complex if ["+j", "-j", "(j"].iter().any(|unit| text.contains(unit)) => {
             Err(refused())
         }
         _ => out.parse(text),

@@ -25,7 +25,7 @@ pub(super) fn leaves(dtype: &DType) -> Result<Vec<Leaf>> {
 }
 
 fn add_leaves(dtype: &DType, offset: usize, all: &mut Vec<Leaf>) -> Result<()> {
-    ensure!(!dtype.storage().is_hollow(), TooLarge, "{dtype} has too many parts of no size");
+    ensure!(!dtype.has_too_many_empty_parts(), TooLarge, "{dtype} has too many parts of no size");
     if let Some((base, shape)) = dtype.sub_array() {
         let count: usize = shape.iter().product();
         return (0..count).try_for_each(|at| add_leaves(base, offset + at * base.itemsize(), all));

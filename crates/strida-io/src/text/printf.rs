@@ -179,8 +179,10 @@ impl Real {
     }
 
     fn style(decimals: usize) -> FloatStyle {
-        let trim = if decimals == 0 { Trim::Point } else { Trim::Keep };
-        FloatStyle { precision: Some(decimals), unique: false, trim, ..FloatStyle::default() }
+        let mut style = FloatStyle::default();
+        (style.precision, style.unique) = (Some(decimals), false);
+        style.trim = if decimals == 0 { Trim::Point } else { Trim::Keep };
+        style
     }
 
     fn positional(self, decimals: usize) -> String {

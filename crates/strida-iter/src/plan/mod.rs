@@ -100,7 +100,7 @@ pub fn buffer_reason(place: &Place<'_>, wanted: &DType) -> Option<BufferReason> 
     if place.dtype == wanted {
         // Equal dtypes may differ in alignment, as a packed record and a C struct do.
         (!Place { dtype: wanted, ..*place }.is_aligned()).then_some(BufferReason::Misaligned)
-    } else if place.dtype.same_but_for_order(wanted) {
+    } else if place.dtype.eq_ignore_byte_order(wanted) {
         Some(BufferReason::ByteOrder)
     } else {
         Some(BufferReason::Cast)

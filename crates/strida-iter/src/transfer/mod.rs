@@ -52,7 +52,7 @@ impl Transfer {
             return Parts::new((from, from_aligned), (to, to_aligned), count)
                 .map(|parts| Self(Steps::Parts(parts)));
         }
-        if from == to || from.same_but_for_order(to) {
+        if from == to || from.eq_ignore_byte_order(to) {
             return Ok(Self(Steps::Move(Mover::new(
                 from,
                 from.is_swapped() != to.is_swapped(),

@@ -74,7 +74,7 @@ impl Parts {
         let [source, target] =
             [from.0, to.0].map(|dtype| dtype.sub_array().unwrap_or((dtype, &[])));
         let blank = || Scalar::zeroed(to.0.clone()).map(Arc::new);
-        if to.0.storage().is_hollow() {
+        if to.0.has_too_many_empty_parts() {
             return Ok(Self { steps: Vec::new(), blank: None, block });
         }
         if source.1.contains(&0) || target.1.contains(&0) {

@@ -14,7 +14,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple, PyType, PyWeakrefReference};
 use pyo3::{IntoPyObjectExt, intern};
 use strida::{Casting, DType, can_cast};
-use strida_dtype::{ByteOrder, Extended, numeric_dtypes};
+use strida_dtype::{ByteOrder, numeric_dtypes};
 
 pub use spelling::{dtype_of, optional_dtype};
 
@@ -73,7 +73,7 @@ impl PyDType {
     pub fn wrap<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, Self>> {
         static SINGLETONS: PyOnceLock<Vec<Py<PyDType>>> = PyOnceLock::new();
         let singletons = SINGLETONS.get_or_try_init(py, || {
-            let wide = Extended::dtypes().into_iter().flatten();
+            let wide = strida_dtype::long_double_dtypes().into_iter().flatten();
             let all = numeric_dtypes().into_iter().chain([object::dtype()]).chain(wide);
             all.map(|dtype| Self::make(py, dtype).map(Bound::unbind)).collect()
         })?;

@@ -8,7 +8,7 @@ use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyMemoryView, PyString, Py
 use strida::raw::{self, Layout, OperandView, Transform};
 use strida::ufunc::ErrorState;
 use strida::{ArrayRef, Number, ViewMut};
-use strida_dtype::{Extended, Item, ItemMut, Kind};
+use strida_dtype::{Item, ItemMut, Kind};
 use strida_kernel::FpFlags;
 
 use super::number::integer;
@@ -134,7 +134,7 @@ fn pack_number(value: &Bound<'_, PyAny>, number: Number, mut out: ItemMut<'_>) -
 /// Stores `value` in a longdouble if it has more digits than a `float` would keep, as text and large
 /// integers do. Says whether it did.
 fn pack_exactly(value: &Bound<'_, PyAny>, out: &mut ItemMut<'_>) -> Result<bool> {
-    if !Extended::is_part_of(out.dtype()) {
+    if !out.dtype().is_long_double() {
         return Ok(false);
     }
     let text = glue!(value.py(), _long_double.digits)?.call1((value,))?;

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString, PyTuple};
 use strida::ArrayRef;
 use strida::raw::OperandView;
-use strida_dtype::{Extended, Item, Kind};
+use strida_dtype::{Item, Kind};
 
 use super::{number_to_python, time};
 use crate::error::{Result, exception};
@@ -30,7 +30,7 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
         Kind::Unicode => text(py, item),
         _ => match item.to_number() {
             Some(number) => number_to_python(py, number),
-            None if Extended::is_part_of(dtype) => crate::scalar::from_item(py, item),
+            None if dtype.is_long_double() => crate::scalar::from_item(py, item),
             None => {
                 let bytes = item.byte_string().or(item.bytes()).unwrap_or_default();
                 bytes_of(py, bytes)

@@ -142,7 +142,7 @@ fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bou
     let (name, size) = (array.dtype().name(), array.itemsize() as isize);
     let stem = name.trim_end_matches(char::is_numeric);
     let known = TYPES.iter().find(|(_, known)| *known == stem);
-    if strida_dtype::Extended::is_part_of(array.dtype()) {
+    if array.dtype().is_long_double() {
         raise!(PyBufferError, "DLPack has no longdouble; cast to float64 or complex128");
     }
     let Some(&(code, _)) = known.filter(|_| array.dtype().is_native()) else {
@@ -195,7 +195,7 @@ fn dtype_of(tensor: &Tensor) -> Option<DType> {
     let (_, stem) = TYPES.iter().find(|(code, _)| *code == tensor.code && tensor.lanes == 1)?;
     let dtype: DType = format!("{stem}{}", tensor.bits).parse().or_else(|_| stem.parse()).ok()?;
     // DLPack's float128 is IEEE's, which a longdouble need not be.
-    let is_longdouble = strida_dtype::Extended::is_part_of(&dtype);
+    let is_longdouble = dtype.is_long_double();
     (dtype.itemsize() * 8 == usize::from(tensor.bits) && !is_longdouble).then_some(dtype)
 }
 

@@ -325,7 +325,7 @@ impl NdArray {
     /// The scalar for one of this array's elements. A record's is a view of it.
     #[inline(always)]
     fn scalar_at<'py>(parent: &Bound<'py, Self>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-        if !item.dtype().storage().has_parts() || item.dtype().fields().is_none() {
+        if !item.dtype().has_parts() || item.dtype().fields().is_none() {
             return scalar::from_item(parent.py(), item);
         }
         Self::record_at(parent, item)

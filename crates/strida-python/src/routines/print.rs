@@ -149,24 +149,23 @@ fn format_float(x: &Any<'_>, dtype: &Any<'_>, scientific: bool, style: Style) ->
         '-' => Trim::Point,
         _ => Trim::Keep,
     };
-    let style = FloatStyle {
-        precision,
-        unique,
-        fractional,
-        min_digits,
-        trim,
-        sign,
-        pad_left: style.pad_left.unwrap_or(0),
-        pad_right,
-        exp_digits: style.exp_digits.unwrap_or(2),
-    };
+    let mut digits = FloatStyle::default();
+    digits.precision = precision;
+    digits.unique = unique;
+    digits.fractional = fractional;
+    digits.min_digits = min_digits;
+    digits.trim = trim;
+    digits.sign = sign;
+    digits.pad_left = style.pad_left.unwrap_or(0);
+    digits.pad_right = pad_right;
+    digits.exp_digits = style.exp_digits.unwrap_or(2);
     let format = format_of(dtype)?;
     let own = scalar::item_of(x).filter(|item| item.dtype().kind() == Kind::Float);
     let x = match own.and_then(Decoded::parts) {
         Some([real, _]) => real,
         None => x.extract::<f64>()?.into(),
     };
-    Ok(if scientific { style.scientific(x, format) } else { style.positional(x, format) })
+    Ok(if scientific { digits.scientific(x, format) } else { digits.positional(x, format) })
 }
 
 /// The counts and the exponents that `finfo` shows.

@@ -8,7 +8,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyTuple, PyType};
 use strida::{DType, Scalar, c128};
-use strida_dtype::{Extended, Kind};
+use strida_dtype::Kind;
 
 use super::{Layout, allocate, slots};
 use crate::error::{Result, raise};
@@ -185,7 +185,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let mut all: Vec<_> =
         CONCRETE.split(' ').map(|name| concrete(module, name)).collect::<Result<_>>()?;
     for (name, double) in [("longdouble", "float64"), ("clongdouble", "complex128")] {
-        match Extended::dtypes() {
+        match strida_dtype::long_double_dtypes() {
             Some(_) => all.push(concrete(module, name)?),
             None => module.add(name, module.getattr(double)?)?,
         }

@@ -133,7 +133,7 @@ fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) ->
 /// Whether `scalar` is a longdouble and `other` a mere object. Python has no number to stand in for
 /// the scalar, so a loop over objects would only call this operator again.
 fn is_left_to_object(scalar: &Any<'_>, other: &Any<'_>) -> Result<bool> {
-    Ok(item_of(scalar).is_some_and(|item| Extended::is_part_of(item.dtype()))
+    Ok(item_of(scalar).is_some_and(|item| item.dtype().is_long_double())
         && !is_ordinary(other)
         && glue!(scalar.py(), _protocols.is_mere_object)?.call1((other,))?.is_truthy()?)
 }

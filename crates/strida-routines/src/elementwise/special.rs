@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use strida_array::{Array, ArrayLike, DType, Result, asarray, divide, multiply, sin, r#where};
-use strida_dtype::{Extended, Kind, ensure};
+use strida_dtype::{Kind, ensure};
 
 /// `sin(πx) / πx`, which is 1 at zero.
 pub fn sinc(x: impl ArrayLike) -> Result<Array> {
@@ -24,7 +24,7 @@ pub fn i0(x: impl ArrayLike) -> Result<Array> {
     let (kind, double) = (x.dtype().kind(), DType::of::<f64>());
     ensure!(kind != Kind::Complex, DType, "i0 not supported for complex values");
     ensure!(
-        !Extended::is_part_of(x.dtype()),
+        !x.dtype().is_long_double(),
         DType,
         "i0 lacks the precision of {}; cast to float64",
         x.dtype()

@@ -1,17 +1,11 @@
 //! A kernel for whole registers of a contiguous row, with its types erased.
 
-use std::ops::Range;
-
 use strida_kernel::{Bare, Block, Stream, Strided};
 
 use super::Signature;
 use super::buffer::Buffer;
 
 type BlockFn = unsafe fn(&Block<'_>);
-
-/// The bytes of operands that most likely come from the last-level cache, where some processors'
-/// prefetching is timid. Asking for them is a loss when they are nearer, and when they are farther.
-const MIDDLE_DISTANCE: Range<usize> = 2 << 20..7 << 20;
 
 /// The kernels that all loops of an instruction set use.
 #[derive(Clone, Copy)]
@@ -21,8 +15,6 @@ pub(crate) struct Shared {
     pub(crate) widen: BlockFn,
     pub(crate) narrow: BlockFn,
     pub(crate) half_lanes: usize,
-    /// Whether to use [`Body::prefetching`].
-    pub(crate) prefetches: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -36,8 +28,6 @@ pub(crate) struct Body {
     pub(crate) by_scalar: BlockFn,
     /// `kernel`, writing past the caches, if that was compiled.
     pub(crate) streaming: Option<BlockFn>,
-    /// `kernel`, asking for its operands ahead of itself, if that was compiled.
-    pub(crate) prefetching: Option<BlockFn>,
     /// The elements in a step: a power of two, up to 32.
     pub(crate) lanes: usize,
     /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 32.
@@ -66,7 +56,6 @@ impl Body {
             kernel,
             by_scalar: kernel,
             streaming: None,
-            prefetching: None,
             lanes,
             copies: lanes,
             halved,
@@ -91,12 +80,6 @@ impl Body {
         unsafe {
             if self.halved {
                 self.run_halved(shared, operands, count);
-            } else if count >= MIDDLE_DISTANCE.start / (4 * Bare::WIDEST)
-                && shared.prefetches
-                && let Some(kernel) = self.prefetching
-                && MIDDLE_DISTANCE.contains(&footprint(operands, count))
-            {
-                kernel(&Block::new(operands, count, 1));
             } else {
                 let kernel = if operands[1].inner == 0 { self.by_scalar } else { self.kernel };
                 kernel(&Block::new(operands, count, 1));
@@ -133,14 +116,4 @@ impl Body {
             }
         }
     }
-}
-
-/// The bytes in `count` elements of each distinct operand, which is contiguous or a scalar.
-#[inline(never)]
-fn footprint(operands: &[Strided], count: usize) -> usize {
-    let is_new =
-        |&index: &usize| operands[..index].iter().all(|other| other.ptr != operands[index].ptr);
-    let steps =
-        (0..operands.len()).filter(is_new).map(|index| operands[index].inner.unsigned_abs());
-    count.saturating_mul(steps.sum())
 }

@@ -2,11 +2,9 @@
 
 mod body;
 mod buffer;
-mod halved;
 mod signature;
 mod vectorized;
 
 pub(crate) use body::{Body, Shared};
-pub use halved::{Halved, rounding_errors};
 pub use signature::Signature;
 pub(crate) use vectorized::Vectorized;

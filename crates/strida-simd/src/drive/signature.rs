@@ -10,7 +10,17 @@ const LETTERS: &[u8; 14] = b"?bBhHiIlLefdFD";
 const SIZES: [usize; 14] = [1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8, 8, 16];
 const HALF: u8 = 9;
 
-/// Up to four numeric dtypes, inputs first.
+/// The dtypes of a numeric loop with up to four operands, inputs first.
+///
+/// It is a constant, so a backend's table of loops can check each function's item sizes when it
+/// is compiled.
+///
+/// ```
+/// use strida_simd::backend::Signature;
+///
+/// const LESS: Signature = Signature::parse("dd->?");
+/// const { assert!(LESS.inputs() == 2 && LESS.has_sizes([8, 8, 1, 0])) };
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Signature {
     types: [u8; 4],
@@ -20,6 +30,9 @@ pub struct Signature {
 
 impl Signature {
     /// Reads NumPy's notation, such as `dd->?`.
+    ///
+    /// # Panics
+    /// On more than four operands, or a letter that is not one of `?bBhHiIlLefdFD`.
     pub const fn parse(text: &str) -> Self {
         let mut signature = Self { types: [0; 4], inputs: 0, operands: 0 };
         let mut rest = text.as_bytes();
@@ -48,12 +61,13 @@ impl Signature {
         if operand < self.operands as usize { SIZES[self.types[operand] as usize] } else { 0 }
     }
 
-    /// Whether these are the item sizes.
+    /// Whether these are the item sizes, with zeros past the last operand.
     pub const fn has_sizes(self, [a, b, c, d]: [usize; 4]) -> bool {
         self.size(0) == a && self.size(1) == b && self.size(2) == c && self.size(3) == d
     }
 
-    pub(super) const fn is_half(self, operand: usize) -> bool {
+    /// Whether an operand is float16.
+    pub const fn is_half(self, operand: usize) -> bool {
         self.types[operand] == HALF
     }
 
@@ -68,7 +82,7 @@ impl Signature {
         self
     }
 
-    /// Lends the operands' classes to `then`.
+    /// Calls `then` with the operands' classes.
     pub fn with_classes<R>(self, then: impl FnOnce(&[Class]) -> R) -> R {
         static CLASSES: LazyLock<[Class; 14]> =
             LazyLock::new(|| numeric_dtypes().map(|dtype| dtype.class()));

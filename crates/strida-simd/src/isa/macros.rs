@@ -1,10 +1,9 @@
 //! Shorthands for the instruction-set layers, whose impls are mostly one expression each.
 
 /// Implements binary operators on a vector or mask from one expression each. The right operand is
-/// the same type, or the constant type named after `with`.
-#[doc(hidden)]
+/// the same type, or the constant type named after `with`. See the [example](crate::backend).
 #[macro_export]
-macro_rules! operators {
+macro_rules! binary_operators {
     ($type:ty, |$a:ident, $b:ident| { $($trait:ident::$method:ident => $body:expr),* $(,)? }) => {$(
         impl ::core::ops::$trait for $type {
             type Output = Self;
@@ -18,7 +17,7 @@ macro_rules! operators {
     ($type:ty, with $constant:ty, |$a:ident, $b:ident| {
         $($trait:ident::$method:ident => $body:expr),* $(,)?
     }) => {
-        $crate::operators!($type, |$a, $b| { $($trait::$method => $body),* });
+        $crate::binary_operators!($type, |$a, $b| { $($trait::$method => $body),* });
         $(impl ::core::ops::$trait<$constant> for $type {
             type Output = Self;
             #[inline(always)]
@@ -29,10 +28,10 @@ macro_rules! operators {
     };
 }
 
-/// Implements one operator that has no vector on its right: `-`, `!` or a shift.
-#[doc(hidden)]
+/// Implements one operator that has no vector on its right: `-`, `!` or a shift. See the
+/// [example](crate::backend).
 #[macro_export]
-macro_rules! operator {
+macro_rules! unary_operator {
     ($type:ty, $trait:ident::$method:ident, |$a:ident $(, $b:ident: $right:ty)?| $body:expr) => {
         impl ::core::ops::$trait$(<$right>)? for $type {
             type Output = Self;
@@ -46,9 +45,16 @@ macro_rules! operator {
 }
 
 /// Writes the methods of a trait impl that take only `self`, from one expression each.
-#[doc(hidden)]
+///
+/// ```
+/// # trait Lanes { fn any(self) -> bool; fn all(self) -> bool; }
+/// impl Lanes for u8 {
+///     strida_simd::unary_methods!(|bits| -> bool { any => bits != 0, all => bits == 0xff });
+/// }
+/// assert!(1.any() && !1.all());
+/// ```
 #[macro_export]
-macro_rules! methods {
+macro_rules! unary_methods {
     (|$a:ident| -> $output:ty { $($method:ident => $body:expr),* $(,)? }) => {$(
         #[inline(always)]
         fn $method(self) -> $output {
@@ -58,10 +64,10 @@ macro_rules! methods {
     )*};
 }
 
-/// Writes the comparisons of a `Vector` impl, from one expression each.
-#[doc(hidden)]
+/// Writes the comparisons of a [`Vector`](crate::Vector) impl, from one expression each, as in
+/// `|a, b| { eq => .., lt => .. }`. A constant on the right has been broadcast to `b`.
 #[macro_export]
-macro_rules! comparisons {
+macro_rules! comparison_methods {
     (|$a:ident, $b:ident| { $($method:ident => $body:expr),* $(,)? }) => {$(
         #[inline(always)]
         fn $method(self, other: impl $crate::Operand<Self>) -> Self::Mask {
@@ -72,9 +78,11 @@ macro_rules! comparisons {
 }
 
 /// Declares a type that holds one register and the token that proves that it may be used.
-#[doc(hidden)]
+///
+/// It has the fields `isa` and `raw`, and `new(isa, raw)`, all private to the calling crate. See
+/// the [example](crate::backend).
 #[macro_export]
-macro_rules! register {
+macro_rules! register_type {
     ($(#[$doc:meta])* $name:ident($raw:ty) on $isa:ty) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
@@ -92,10 +100,12 @@ macro_rules! register {
     };
 }
 
-/// Writes the part of a `Vector` impl that only moves lanes in and out of a [`register!`].
-#[doc(hidden)]
+/// Writes the part of a [`Vector`](crate::Vector) impl that only moves lanes in and out of a
+/// [`register_type!`], as in `[f32; 4] on Neon, M32`, where the last type is the mask.
+///
+/// The calling crate needs `bytemuck` with its `must_cast` feature.
 #[macro_export]
-macro_rules! lanes {
+macro_rules! lane_access_methods {
     ([$lane:ty; $lanes:literal] on $isa:ty, $mask:ty) => {
         type Isa = $isa;
         type Lane = $lane;
@@ -124,17 +134,19 @@ macro_rules! lanes {
     };
 }
 
-/// Writes the methods of a `Packed` impl that take two registers. Each `(size, signed)` has a block,
-/// or an intrinsic for the macro `$call` to call.
-#[doc(hidden)]
+/// Writes the methods of a [`Packed`](crate::backend::Packed) impl that take two registers and
+/// depend on the lane type, as in `call, |a, b| add { (1, _) => add_bytes, (_, true) => { .. }, }`.
+///
+/// Each pattern matches the lane's `(size, signed)`. It leads to a block, or to the name of an
+/// intrinsic, which becomes `call!(intrinsic(a, b))` with the caller's own macro.
 #[macro_export]
-macro_rules! by_lane {
+macro_rules! methods_by_lane_type {
     ($call:ident, |$a:ident, $b:ident| $($method:ident { $($lane:pat => $how:tt,)+ })+) => {$(
         #[inline(always)]
-        fn $method<T: $crate::packed::Integer>(self, $b: Self) -> Self {
+        fn $method<T: $crate::backend::Integer>(self, $b: Self) -> Self {
             let $a = self;
             $(if const { matches!((T::SIZE, T::SIGNED), $lane) } {
-                $crate::by_lane!(@ $call $a $b $how)
+                $crate::methods_by_lane_type!(@ $call $a $b $how)
             } else)+ {
                 unreachable!("no such lane")
             }

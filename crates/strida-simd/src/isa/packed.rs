@@ -66,12 +66,6 @@ pub unsafe trait Packed:
     /// The processor has the instruction set, and the block keeps the contract of `K`.
     unsafe fn enter<K: Kernel>(block: &Block<'_>);
 
-    /// Whether this processor reads long rows from its last-level cache faster if it is asked for
-    /// them ahead. That is only claimed where it was measured.
-    fn prefetching_pays() -> bool {
-        false
-    }
-
     /// The token of the instruction set.
     fn isa(self) -> Self::Isa;
 
@@ -213,7 +207,7 @@ pub unsafe trait Packed:
 }
 
 /// The [shuffle](Packed::shuffle) that takes byte `i` from `i & keep ^ flip`.
-pub const fn byte_pattern(keep: u8, flip: u8) -> [u8; 16] {
+pub(crate) const fn byte_pattern(keep: u8, flip: u8) -> [u8; 16] {
     let (mut pattern, mut i) = ([0; 16], 0);
     while i < 16 {
         pattern[i] = (i as u8 & keep ^ flip) & 15;
@@ -222,7 +216,8 @@ pub const fn byte_pattern(keep: u8, flip: u8) -> [u8; 16] {
     pattern
 }
 
-/// Reads the element at `from + index * step` into the low bytes of a number.
+/// Reads the element at `from + index * step` into the low bytes of a number. An instruction set
+/// with no gather builds [`Packed::gather`] from this.
 ///
 /// # Safety
 /// That element is valid for reading, and has at most eight bytes.

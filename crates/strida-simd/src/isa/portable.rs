@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::{Float, Int, Isa, Mask, Operand, Vector};
-use crate::{comparisons, methods, operator, operators};
+use crate::{binary_operators, comparison_methods, unary_methods, unary_operator};
 
 /// The instruction set that every processor has.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,8 +83,8 @@ impl Isa for Portable {
 }
 
 impl Mask for bool {
-    methods!(|mask| -> u32 { bitmask => mask as u32 });
-    methods!(|mask| -> bool { any => mask, all => mask });
+    unary_methods!(|mask| -> u32 { bitmask => mask as u32 });
+    unary_methods!(|mask| -> bool { any => mask, all => mask });
 }
 
 // SAFETY: it is a transparent `Pod`, and its mask is a `bool`.
@@ -94,9 +94,9 @@ unsafe impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
     type Array = [T; 1];
     type Mask = bool;
 
-    methods!(|_x| -> Portable { isa => Portable });
-    methods!(|x| -> [T; 1] { to_array => [x.0] });
-    comparisons!(|a, b| { eq => a.0 == b.0, lt => a.0 < b.0, le => a.0 <= b.0 });
+    unary_methods!(|_x| -> Portable { isa => Portable });
+    unary_methods!(|x| -> [T; 1] { to_array => [x.0] });
+    comparison_methods!(|a, b| { eq => a.0 == b.0, lt => a.0 < b.0, le => a.0 <= b.0 });
 
     #[inline(always)]
     fn splat(_: Portable, lane: T) -> Self {
@@ -116,20 +116,20 @@ unsafe impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
 
 macro_rules! float_and_bits {
     ($float:ty, $int:ty, $unsigned:ty) => {
-        operators!(One<$float>, with f64, |a, b| {
+        binary_operators!(One<$float>, with f64, |a, b| {
             Add::add => One(a.0 + b.0),
             Sub::sub => One(a.0 - b.0),
             Mul::mul => One(a.0 * b.0),
             Div::div => One(a.0 / b.0),
         });
-        operator!(One<$float>, Neg::neg, |x| One(-x.0));
+        unary_operator!(One<$float>, Neg::neg, |x| One(-x.0));
 
         impl Float for One<$float> {
             type Bits = One<$int>;
 
-            methods!(|x| -> One<$int> { to_bits => One(x.0.to_bits() as $int) });
-            methods!(|x| -> [One<f64>; 2] { widen => [One(x.0 as f64); 2] });
-            methods!(|x| -> Self {
+            unary_methods!(|x| -> One<$int> { to_bits => One(x.0.to_bits() as $int) });
+            unary_methods!(|x| -> [One<f64>; 2] { widen => [One(x.0 as f64); 2] });
+            unary_methods!(|x| -> Self {
                 sqrt => One(x.0.sqrt()),
                 abs => One(x.0.abs()),
                 round_ties_even => One(x.0.round_ties_even()),
@@ -156,15 +156,15 @@ macro_rules! float_and_bits {
             }
         }
 
-        operators!(One<$int>, with i64, |a, b| {
+        binary_operators!(One<$int>, with i64, |a, b| {
             Add::add => One(a.0.wrapping_add(b.0)),
             Sub::sub => One(a.0.wrapping_sub(b.0)),
             BitAnd::bitand => One(a.0 & b.0),
             BitOr::bitor => One(a.0 | b.0),
             BitXor::bitxor => One(a.0 ^ b.0),
         });
-        operator!(One<$int>, Shl::shl, |x, count: u32| One(x.0 << count));
-        operator!(One<$int>, Shr::shr, |x, count: u32| One(x.0 >> count));
+        unary_operator!(One<$int>, Shl::shl, |x, count: u32| One(x.0 << count));
+        unary_operator!(One<$int>, Shr::shr, |x, count: u32| One(x.0 >> count));
 
         impl Int for One<$int> {
             #[inline(always)]

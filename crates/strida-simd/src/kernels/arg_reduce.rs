@@ -18,7 +18,7 @@ use crate::ops::{Neutral, all_set, combine, integer, real, words_set};
 use crate::packed::{Integer, Kernel, Packed};
 use crate::{Float, Real, Vector};
 
-/// Rows with fewer elements than this get a lane each. Longer ones fill a register.
+/// ArgOfRows with fewer elements than this get a lane each. Longer ones fill a register.
 const SHORT: usize = 32;
 /// The bytes of a chunk.
 const CHUNK: usize = 2048;
@@ -104,7 +104,7 @@ pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
         DType::of::<T>().class()
     }
     fn kernel<B: Packed, G: Goal>() -> ArgReduce {
-        ArgReduce::new(B::enter::<Rows<G>>, B::enter::<Columns<G>>)
+        ArgReduce::new(B::enter::<ArgOfRows<G>>, B::enter::<Columns<G>>)
     }
     macro_rules! both {
         ($goal:ident<$($type:ty),+>) => {
@@ -154,9 +154,9 @@ fn contest<G: Goal, B: Packed>(mut best: B, count: usize, next: impl Fn(usize) -
 }
 
 /// [`ArgReduce::rows`].
-struct Rows<G>(PhantomData<G>);
+struct ArgOfRows<G>(PhantomData<G>);
 
-impl<G: Goal> Kernel for Rows<G> {
+impl<G: Goal> Kernel for ArgOfRows<G> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count) = (block.split(), block.inner());
@@ -300,10 +300,10 @@ impl<G: Goal> Kernel for Columns<G> {
         const { assert!(B::BYTES <= ArgReduce::NARROWEST) };
         let ([input, output], size) = (block.split(), G::Lane::SIZE);
         let (bytes, rows) = (block.inner() * size, block.outer());
-        let mut held = MaybeUninit::<[u8; ArgReduce::WIDEST]>::uninit();
-        let held = held.as_mut_ptr().cast::<u8>();
+        let mut running = MaybeUninit::<[u8; ArgReduce::WIDEST]>::uninit();
+        let running = running.as_mut_ptr().cast::<u8>();
         // SAFETY: the contract of `ArgReduce::columns` (invariants 1, 2 and 8). Every register is
-        // inside its row, and has a place of its own in `held`, which the first group writes before
+        // inside its row, and has a place of its own in `running`, which the first group writes before
         // any other reads it.
         unsafe {
             (0..block.inner()).for_each(|column| output.at(0, column).cast::<i64>().write(0));
@@ -311,7 +311,7 @@ impl<G: Goal> Kernel for Columns<G> {
                 for place in (0..bytes).step_by(B::BYTES) {
                     // The last register may overlap the one before, and finds the same winners there.
                     let at = place.min(bytes - B::BYTES);
-                    let before = if first == 1 { input.ptr.add(at) } else { held.add(place) };
+                    let before = if first == 1 { input.ptr.add(at) } else { running.add(place) };
                     let (best, count) = (G::Element::load(isa, before, 0), GROUP.min(rows - first));
                     let next = inlined(
                         #[inline(always)]
@@ -334,7 +334,7 @@ impl<G: Goal> Kernel for Columns<G> {
                         }
                     }
                     let (best, winner) = contest::<G, B>(best, count, next);
-                    best.store(held.add(place));
+                    best.store(running.add(place));
                     if words_set(winner) != 0 {
                         let mut numbers = [0; ArgReduce::NARROWEST];
                         winner.store(numbers.as_mut_ptr());

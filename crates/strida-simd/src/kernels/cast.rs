@@ -79,11 +79,11 @@ cast! {
     /// Between floats. The hardware raises the errors.
     Reformat<A: [Stored], R: [Stored]>, lane 4, |isa, input, output, _flags| {
         let first: B = A::load(isa, input, 0);
-        if const { R::HELD == 8 } {
+        if const { R::LANE_BYTES == 8 } {
             let [low, high] = first.floats::<f32>().widen();
             B::of(low).store(output);
             B::of(high).store(output.add(B::BYTES));
-        } else if const { A::HELD == 8 } {
+        } else if const { A::LANE_BYTES == 8 } {
             let (mut low, mut high) = (first, A::load::<B>(isa, input, 1));
             if const { size_of::<R>() == 2 } {
                 (low, high) = (sticky(low, 29), sticky(high, 29));
@@ -99,14 +99,14 @@ cast! {
     /// From floats to integers.
     Truncate<A: [Stored], R: [Integer + Stored]>, lane if R::SIZE == 8 { 4 } else { R::SIZE }, |isa, input, output, flags| {
         if const { R::SIZE == 8 } {
-            let [low, high] = if const { A::HELD == 8 } {
+            let [low, high] = if const { A::LANE_BYTES == 8 } {
                 [A::load::<B>(isa, input, 0).as_vector(), A::load::<B>(isa, input, 1).as_vector()]
             } else {
                 A::load::<B>(isa, input, 0).floats::<f32>().widen()
             };
             to_int64::<R, B>(low, flags).store(output);
             to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
-        } else if const { A::HELD > R::SIZE } && all_fit_int32::<A, B>(isa, input, A::HELD / R::SIZE) {
+        } else if const { A::LANE_BYTES > R::SIZE } && all_fit_int32::<A, B>(isa, input, A::LANE_BYTES / R::SIZE) {
             shrink::<A, R, B, false>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
         } else {
             shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
@@ -223,7 +223,7 @@ fn within<V: Float>(x: V, limit: f64, flags: &mut FpFlags) -> V {
 unsafe fn all_fit_int32<A: Stored, B: Packed>(isa: B::Isa, row: *const u8, count: usize) -> bool {
     // Of a float64, the upper half tells.
     let (mut most, limit) = (B::splat::<u8>(isa, 0), TWO_32 / 2.0);
-    let (magnitude, limit) = if const { A::HELD == 8 } {
+    let (magnitude, limit) = if const { A::LANE_BYTES == 8 } {
         (most.constant::<u64>((i32::MAX as u64) << 32), limit.to_bits() >> 32)
     } else {
         (most.constant::<i32>(i32::MAX as u64), (limit as f32).to_bits().into())
@@ -238,7 +238,7 @@ unsafe fn all_fit_int32<A: Stored, B: Packed>(isa: B::Isa, row: *const u8, count
 /// As [`to_int32`], for lanes that [fit](all_fit_int32).
 #[inline(always)]
 fn fitting_to_int32<A: Stored, B: Packed>(x: B) -> B {
-    if const { A::HELD == 8 } {
+    if const { A::LANE_BYTES == 8 } {
         B::of(x.floats::<f64>().trunc() + SHIFTER)
     } else {
         B::of(x.isa().f32_to_i32(x.as_vector()))
@@ -261,7 +261,7 @@ fn lowered<V: Float, B: Packed<Isa = V::Isa>>(x: V, half: f64, unsigned: bool) -
 #[inline(always)]
 fn to_int32<A: Stored, R: Integer, B: Packed>(x: B, flags: &mut FpFlags) -> B {
     let (half, unsigned) = (TWO_32 / 2.0, R::SIZE == 4 && !R::SIGNED);
-    let (whole, upper): (B, B) = if const { A::HELD == 8 } {
+    let (whole, upper): (B, B) = if const { A::LANE_BYTES == 8 } {
         let (x, upper) = lowered(x.floats::<f64>(), half, unsigned);
         (B::of(within(x, half, flags) + SHIFTER), upper)
     } else {

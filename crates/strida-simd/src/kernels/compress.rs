@@ -10,7 +10,7 @@ use strida_kernel::{Backend, Compress, Key, Nonzero, Op, register};
 
 use crate::Isa;
 
-/// What an instruction set adds to [`Isa`] for these kernels.
+/// What an instruction set adds to [`Isa`] for the [`Compress`] and [`Nonzero`] kernels.
 ///
 /// # Safety
 /// The kernels compute addresses from what the operations return, so each must be as documented.

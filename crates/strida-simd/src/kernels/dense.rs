@@ -2,9 +2,7 @@
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
-use strida_kernel::cache::{LINE, prefetch_near};
 use strida_kernel::{Block, FpFlags, fp};
 
 use crate::Vector;
@@ -70,11 +68,9 @@ const fn output_of(sizes: [usize; 4]) -> usize {
 ///
 /// The row is a whole number of steps. Each operand is contiguous, or is an input with a stride of
 /// zero that points to `STEPS` steps of copies: so one loop serves scalars on either side.
-///
-/// Unless `AHEAD` is zero, it asks for the operands that many bytes before it gets to them.
-pub(crate) struct Dense<S, const STEPS: usize = 1, const AHEAD: usize = 0>(PhantomData<S>);
+pub(crate) struct Dense<S, const STEPS: usize = 1>(PhantomData<S>);
 
-impl<S: Step, const STEPS: usize, const AHEAD: usize> Kernel for Dense<S, STEPS, AHEAD> {
+impl<S: Step, const STEPS: usize> Kernel for Dense<S, STEPS> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let last = const { output_of(S::SIZES) };
@@ -86,9 +82,6 @@ impl<S: Step, const STEPS: usize, const AHEAD: usize> Kernel for Dense<S, STEPS,
             let mut left = block.inner();
             if const { STEPS > 1 } {
                 while left >= STEPS * lanes {
-                    if const { AHEAD > 0 } {
-                        cursor.prefetch(last, AHEAD..AHEAD + STEPS * B::BYTES);
-                    }
                     for at in (0..STEPS).map(|step| step * lanes) {
                         let ([a, b, c], [i, j, k, _]) = (cursor.inputs, S::SIZES);
                         let inputs = [
@@ -114,9 +107,9 @@ impl<S: Step, const STEPS: usize, const AHEAD: usize> Kernel for Dense<S, STEPS,
 }
 
 /// [`Dense`] for two inputs, of which the second has a stride of zero and is loaded only once.
-pub(crate) struct HeldScalar<S>(PhantomData<S>);
+pub(crate) struct ScalarInRegister<S>(PhantomData<S>);
 
-impl<S: Step> Kernel for HeldScalar<S> {
+impl<S: Step> Kernel for ScalarInRegister<S> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         // A step has one to eight registers of the scalar.
@@ -154,15 +147,6 @@ impl Cursor {
             inputs: [a.ptr, b.ptr, c.ptr],
             output: operand(output).ptr,
             jumps: [a.inner * lanes, b.inner * lanes, c.inner * lanes],
-        }
-    }
-
-    /// Asks for a range of the bytes that follow, in the first `inputs` and in the output.
-    #[inline(always)]
-    fn prefetch(&self, inputs: usize, bytes: Range<usize>) {
-        for at in bytes.step_by(LINE) {
-            self.inputs[..inputs].iter().for_each(|input| prefetch_near(input.wrapping_add(at)));
-            prefetch_near(self.output.wrapping_add(at));
         }
     }
 

@@ -9,9 +9,9 @@ use strida_kernel::{
 
 use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
-use super::dense::{Dense, HeldScalar, Step, Streaming, sizes};
+use super::dense::{Dense, ScalarInRegister, Step, Streaming, sizes};
 use super::moves::{Fence, Stream};
-use super::reduce::{Few, Groups, Onto, Rows};
+use super::reduce::{Few, Groups, Onto, ReduceRows};
 use super::stored::Stored;
 use crate::drive::{Body, Shared, Signature, Vectorized};
 use crate::ops::Neutral;
@@ -23,7 +23,6 @@ pub(super) fn shared<B: Packed>() -> Shared {
         widen: B::enter::<Dense<Reformat<f16, f32>>>,
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
-        prefetches: B::prefetching_pays(),
     }
 }
 
@@ -57,9 +56,8 @@ impl Entry {
         Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
     }
 
-    /// An unrolled entry, with two more kernels for long rows. One prefetches. The other writes past
-    /// the caches by itself, which other loops do through a buffer, whose bursts of stores do not
-    /// overlap the arithmetic.
+    /// An unrolled entry, with a second kernel that makes streaming stores itself. Other loops
+    /// stream from a buffer, which is slower, since the stores then do not overlap the arithmetic.
     pub(crate) const fn streaming<B: Packed, S: Step>(
         op: &'static str,
         signature: &str,
@@ -67,8 +65,7 @@ impl Entry {
     ) -> Self {
         let entry = Self::unrolled::<B, S, 4>(op, signature, cost);
         assert!(!entry.body.halved);
-        let (streaming, ahead) = (B::enter::<Dense<Streaming<S>, 2>>, B::enter::<Dense<S, 4, 768>>);
-        let body = Body { streaming: Some(streaming), prefetching: Some(ahead), ..entry.body };
+        let body = Body { streaming: Some(B::enter::<Dense<Streaming<S>, 2>>), ..entry.body };
         Self { body, ..entry }
     }
 
@@ -95,9 +92,9 @@ impl Entry {
     }
 
     /// Adds a kernel that keeps a scalar second input in a register, for a step of many loads.
-    pub(crate) const fn or_held<B: Packed, S: Step>(self) -> Self {
+    pub(crate) const fn or_scalar_in_register<B: Packed, S: Step>(self) -> Self {
         assert!(self.body.signature.has_sizes(S::SIZES) && self.body.lanes == B::BYTES / S::LANE);
-        Self { body: Body { by_scalar: B::enter::<HeldScalar<S>>, ..self.body }, ..self }
+        Self { body: Body { by_scalar: B::enter::<ScalarInRegister<S>>, ..self.body }, ..self }
     }
 
     /// Has strided rows and tails of at least `count` elements go through buffers, and not to the
@@ -150,11 +147,11 @@ impl Reduction {
         letter: &str,
     ) -> Self {
         let signature = Signature::parse(letter);
-        assert!(signature.has_sizes([T::HELD, 0, 0, 0]));
+        assert!(signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
         Self {
             op,
             signature,
-            kernel: Reduce::new(B::enter::<Rows<T, Op, TREE>>, B::enter::<Groups<T, Op>>)
+            kernel: Reduce::new(B::enter::<ReduceRows<T, Op, TREE>>, B::enter::<Groups<T, Op>>)
                 .with_few(B::enter::<Few<T, Op>>)
                 .with_onto(B::enter::<Onto<T, Op>>),
         }

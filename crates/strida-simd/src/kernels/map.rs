@@ -36,7 +36,7 @@ pub(crate) struct Map<T, Op>(PhantomData<(T, Op)>);
 
 impl<T: Stored, Op: Lanewise> Step for Map<T, Op> {
     const SIZES: [usize; 4] = sizes(Op::INPUTS, size_of::<T>(), size_of::<T>());
-    const LANE: usize = T::HELD;
+    const LANE: usize = T::LANE_BYTES;
 
     #[inline(always)]
     unsafe fn step<B: Packed>(

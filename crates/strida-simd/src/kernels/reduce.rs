@@ -14,18 +14,18 @@ use crate::ops::{Neutral, combine};
 use crate::packed::{Kernel, Packed};
 
 /// [`Reduce::rows`]. Without `TREE`, the operation gives the same in any order.
-pub(crate) struct Rows<T, Op, const TREE: bool>(PhantomData<(T, Op)>);
+pub(crate) struct ReduceRows<T, Op, const TREE: bool>(PhantomData<(T, Op)>);
 
-impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
+impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for ReduceRows<T, Op, TREE> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count) = (block.split(), block.inner());
         // SAFETY: the contract of `Reduce::rows` (invariants 1, 2 and 8).
         unsafe {
-            if count < Reduce::LANES || count * T::HELD < B::BYTES {
+            if count < Reduce::LANES || count * T::LANE_BYTES < B::BYTES {
                 // The narrowest rows take longer to branch on their width than to combine.
                 let (rows, dense) =
-                    (block.outer(), |width| Strided::dense(input.ptr, T::HELD, width));
+                    (block.outer(), |width| Strided::dense(input.ptr, T::LANE_BYTES, width));
                 let known = TREE && rows >= Reduce::LANES && input.outer == dense(count).outer;
                 return match count {
                     2 if known => short_rows::<T, Op, B, TREE>(isa, dense(2), output, 2, rows),
@@ -35,12 +35,12 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for Rows<T, Op, TREE> {
                 };
             }
             for row in 0..block.outer() {
-                let (start, registers) = (input.at(row, 0), count * T::HELD / B::BYTES);
+                let (start, registers) = (input.at(row, 0), count * T::LANE_BYTES / B::BYTES);
                 let register = inlined(
                     #[inline(always)]
                     |index| T::load(isa, start, index),
                 );
-                let last = T::load(isa, start.add(count * T::HELD - B::BYTES), 0);
+                let last = T::load(isa, start.add(count * T::LANE_BYTES - B::BYTES), 0);
                 let quick = match registers {
                     0..4 => None,
                     _ => Op::shortcut(
@@ -93,7 +93,7 @@ unsafe fn short_rows<T: Stored, Op: Neutral, B: Packed, const TREE: bool>(
         unsafe {
             let column = inlined(
                 #[inline(always)]
-                |index| T::clean(B::gather::<T>(isa, start.add(index * T::HELD), step)),
+                |index| T::clean(B::gather::<T>(isa, start.add(index * T::LANE_BYTES), step)),
             );
             let mut sums: B = Op::neutral(isa);
             if TREE {
@@ -103,7 +103,7 @@ unsafe fn short_rows<T: Stored, Op: Neutral, B: Packed, const TREE: bool>(
                     sums = combine::<Op, B>(sums, column(index));
                 }
             }
-            if taken == lanes && T::HELD >= 4 && output.outer == T::HELD as isize {
+            if taken == lanes && T::LANE_BYTES >= 4 && output.outer == T::LANE_BYTES as isize {
                 sums.store(output.at(row, 0));
             } else {
                 scatter::<T, B>(sums, output.offset(row, 0), taken);
@@ -122,7 +122,9 @@ unsafe fn scatter<T: Stored, B: Packed>(register: B, column: Strided, count: usi
     let slots = (&raw const register).cast::<u8>();
     for row in 0..count {
         // SAFETY: the caller's promise.
-        unsafe { slots.add(row * slot::<T>()).copy_to_nonoverlapping(column.at(row, 0), T::HELD) };
+        unsafe {
+            slots.add(row * slot::<T>()).copy_to_nonoverlapping(column.at(row, 0), T::LANE_BYTES)
+        };
     }
 }
 
@@ -133,7 +135,7 @@ impl<T: Stored, Op: Neutral> Kernel for Few<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(B::BYTES <= Reduce::NARROWEST) };
-        let ([input, output], bytes) = (block.split(), block.inner() * T::HELD);
+        let ([input, output], bytes) = (block.split(), block.inner() * T::LANE_BYTES);
         for at in (0..bytes).step_by(B::BYTES) {
             // The last register moves back to fit.
             let at = at.min(bytes - B::BYTES);
@@ -158,7 +160,7 @@ impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(2 * B::BYTES <= Reduce::NARROWEST) };
-        let ([input, stack], end) = (block.split(), block.inner() * T::HELD - 2 * B::BYTES);
+        let ([input, stack], end) = (block.split(), block.inner() * T::LANE_BYTES - 2 * B::BYTES);
         // SAFETY: the contract of `Reduce::onto`; both registers are inside each row (invariants 1,
         // 2 and 8).
         unsafe {
@@ -190,12 +192,12 @@ pub(crate) struct Groups<T, Op>(PhantomData<(T, Op)>);
 impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
-        let ([input, output], bytes) = (block.split(), block.inner() * T::HELD);
+        let ([input, output], bytes) = (block.split(), block.inner() * T::LANE_BYTES);
         // SAFETY: the contract of `Reduce::groups`; every register is inside its row (invariants 1,
         // 2 and 8).
         unsafe {
             if bytes < B::BYTES {
-                return narrow_groups(block, T::HELD, B::BYTES, B::enter::<Self>);
+                return narrow_groups(block, T::LANE_BYTES, B::BYTES, B::enter::<Self>);
             }
             for group in 0..block.outer() {
                 let (from, to) = (input.at(Reduce::GROUP * group, 0), output.at(group, 0));

@@ -10,7 +10,7 @@ use crate::packed::{Integer, Packed};
 /// An element type of arrays.
 pub(crate) trait Stored: Pod {
     /// The bytes that an element takes in a register.
-    const HELD: usize = size_of::<Self>();
+    const LANE_BYTES: usize = size_of::<Self>();
 
     /// Makes bools 0 or 1, and leaves everything else.
     #[inline(always)]
@@ -66,9 +66,9 @@ impl Stored for Bool {
     }
 }
 
-/// Held as float32.
+/// A float16 is a float32 while it is in a register.
 impl Stored for f16 {
-    const HELD: usize = 4;
+    const LANE_BYTES: usize = 4;
 
     #[inline(always)]
     unsafe fn load<B: Packed>(isa: B::Isa, row: *const u8, index: usize) -> B {
@@ -109,23 +109,23 @@ pub(super) unsafe fn load_as<T: Integer + Stored, W: Integer, B: Packed>(
 pub(super) fn shrink<W: Stored, T: Stored, B: Packed, const MASKS: bool>(
     mut source: impl FnMut(usize) -> B,
 ) -> B {
-    if const { W::HELD <= T::HELD } {
+    if const { W::LANE_BYTES <= T::LANE_BYTES } {
         return source(0);
     }
-    let mut count = W::HELD / T::HELD;
+    let mut count = W::LANE_BYTES / T::LANE_BYTES;
     let mut registers = [source(0); 8];
     let mut index = 1;
     while index < count {
         registers[index] = source(index);
         index += 1;
     }
-    if const { W::HELD >= 8 } {
+    if const { W::LANE_BYTES >= 8 } {
         halve::<B, 8, MASKS>(&mut registers, &mut count);
     }
-    if const { W::HELD >= 4 && T::HELD < 4 } {
+    if const { W::LANE_BYTES >= 4 && T::LANE_BYTES < 4 } {
         halve::<B, 4, MASKS>(&mut registers, &mut count);
     }
-    if const { T::HELD < 2 } {
+    if const { T::LANE_BYTES < 2 } {
         halve::<B, 2, MASKS>(&mut registers, &mut count);
     }
     registers[0]

@@ -76,16 +76,16 @@ pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
     if const { B::BYTES > 16 } {
         x = combine::<Op, B>(x, x.swap_parts());
     }
-    if const { T::HELD <= 8 } {
+    if const { T::LANE_BYTES <= 8 } {
         x = combine::<Op, B>(x, x.exchange::<8>());
     }
-    if const { T::HELD <= 4 } {
+    if const { T::LANE_BYTES <= 4 } {
         x = combine::<Op, B>(x, x.exchange::<4>());
     }
-    if const { T::HELD <= 2 } {
+    if const { T::LANE_BYTES <= 2 } {
         x = combine::<Op, B>(x, x.exchange::<2>());
     }
-    if const { T::HELD == 1 } {
+    if const { T::LANE_BYTES == 1 } {
         x = combine::<Op, B>(x, x.exchange::<1>());
     }
     // If only the first lane were used, the compiler would fill the others with whatever is cheapest.
@@ -105,7 +105,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
     row: *const u8,
     count: usize,
 ) -> B {
-    let group = Reduce::LANES * T::HELD;
+    let group = Reduce::LANES * T::LANE_BYTES;
     let (width, groups) = (group / B::BYTES, count / Reduce::LANES);
     let mut stack = MaybeUninit::<[[T; Reduce::LANES]; 56]>::uninit();
     let bottom = stack.as_mut_ptr().cast::<u8>();
@@ -144,7 +144,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
             top = top.sub(group);
             merge_from::<T, Op, B>(top, lanes);
         }
-        let (tail, words) = (row.add(groups * group), count % Reduce::LANES * T::HELD / 4);
+        let (tail, words) = (row.add(groups * group), count % Reduce::LANES * T::LANE_BYTES / 4);
         if words != 0 {
             for (lane, sum) in lanes.iter_mut().enumerate() {
                 let (from, left) = (
@@ -188,7 +188,7 @@ pub(super) unsafe fn unordered<T: Stored, Op: Neutral, B: Packed>(
 ) -> B {
     /// Read at an offset, this is the mask of a register's last bytes.
     static EDGE: [[u8; 32]; 2] = [[0; 32], [!0; 32]];
-    let bytes = count * T::HELD;
+    let bytes = count * T::LANE_BYTES;
     let (registers, rest) = (bytes / B::BYTES, bytes % B::BYTES);
     // SAFETY: the loads are of the row's whole registers, of its last bytes, and of the table.
     unsafe {

@@ -4,8 +4,8 @@ use strida_kernel::FpFlags;
 
 use crate::{Float, Mask, math};
 
-/// `x` to the power `y`, which is `x * x`, `sqrt(x)`, `1 / x` or `x` wherever that is the same
-/// number and can raise no error. Each lane chooses for itself, so the bits do not depend on
+/// The `power` ufunc: [`math::power`], but `x * x`, `sqrt(x)`, `1 / x` or `x` wherever that is the
+/// same number and can raise no error. Each lane chooses for itself, so the bits do not depend on
 /// whether the exponent is a scalar.
 #[inline(always)]
 pub fn power<V: Float>(x: V, y: V, flags: &mut FpFlags) -> V {

@@ -3,7 +3,7 @@
 //! That takes about as long as three splits, and does the work of up to eleven. Neighbouring
 //! buckets are then joined into runs that just fill a network.
 
-use super::Key;
+use super::Sortable;
 use crate::Isa;
 use crate::packed::Packed;
 
@@ -24,7 +24,7 @@ pub(super) struct Buckets<K> {
     cuts: Vec<u32>,
 }
 
-impl<K: Key> Buckets<K> {
+impl<K: Sortable> Buckets<K> {
     /// For rows of `len` keys.
     pub(super) fn new(len: usize) -> Self {
         Self { most: len.min(MOST), copy: Vec::new(), places: Vec::new(), cuts: Vec::new() }
@@ -94,7 +94,7 @@ impl<K: Key> Buckets<K> {
 }
 
 #[inline(always)]
-fn extremes<K: Key>(keys: &[K]) -> [K; 2] {
+fn extremes<K: Sortable>(keys: &[K]) -> [K; 2] {
     keys.iter().fold([keys[0]; 2], |[least, greatest], &key| [least.min(key), greatest.max(key)])
 }
 

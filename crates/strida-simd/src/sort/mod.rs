@@ -1,6 +1,6 @@
 //! A quicksort for 32- and 64-bit integers, to which the engine maps every dtype that it can.
 //!
-//! `split` divides long runs, `buckets` breaks up shorter ones at a stroke if their keys allow it,
+//! `split` divides long runs, `buckets` breaks up shorter ones in one pass if their keys allow it,
 //! and `network` sorts those that fit in the registers.
 
 mod buckets;
@@ -9,9 +9,7 @@ mod quick;
 mod split;
 
 use strida_dtype::Result;
-use strida_kernel::{Backend, Op, Sort, register};
-
-pub use split::split_portably;
+use strida_kernel::{Backend, Key, Op, Sort, register};
 
 use crate::Isa;
 use crate::packed::{Integer, Packed};
@@ -21,7 +19,7 @@ use crate::packed::{Integer, Packed};
 /// # Safety
 /// Its `SIZE` is its size, which is 4 or 8. Its order and [`above`](Self::above) are those of
 /// integers.
-pub unsafe trait Key: Integer + Ord {
+pub(crate) unsafe trait Sortable: Integer + Ord {
     /// The greatest value.
     const MAX: Self;
 
@@ -41,7 +39,7 @@ pub unsafe trait Key: Integer + Ord {
 macro_rules! key {
     ($($ty:ty),+) => {$(
         // SAFETY: it is `i32` or `i64`.
-        unsafe impl Key for $ty {
+        unsafe impl Sortable for $ty {
             const MAX: Self = Self::MAX;
 
             #[inline(always)]
@@ -70,13 +68,25 @@ macro_rules! key {
 key!(i32, i64);
 
 /// Registers the kernels for `K` as `backend`'s.
-pub(crate) fn register_for<B: Packed, K: Key>(_proof: B::Isa, backend: Backend) -> Result<()> {
+pub(crate) fn register_for<B: Packed, K: Sortable>(_proof: B::Isa, backend: Backend) -> Result<()> {
     let kernel = Sort::<K>::new(
         |keys, len| quick::sort_rows::<B, K>(detected(), keys, len),
         |keys, pivot| split::split_registers::<B, K>(detected(), keys, pivot),
     );
     // SAFETY: the kernels are safe functions, for keys of that size.
-    unsafe { register(backend, Op::ONLY, strida_kernel::Key::Size(K::SIZE), kernel) }
+    unsafe { register(backend, Op::ONLY, Key::Size(K::SIZE), kernel) }
+}
+
+/// Registers, as `backend`'s, the [`Sort`] kernels that use no vectors. The vector kernels arrange
+/// keys exactly as these do.
+pub fn register_portable_sorts(backend: Backend) -> Result<()> {
+    let narrow = Sort::new(i32::sort_portably, split::split_portably);
+    let wide = Sort::new(i64::sort_portably, split::split_portably);
+    // SAFETY: the kernels are safe functions, for keys of those sizes.
+    unsafe {
+        register(backend, Op::ONLY, Key::Size(4), narrow)?;
+        register(backend, Op::ONLY, Key::Size(8), wide)
+    }
 }
 
 fn detected<I: Isa>() -> I {

@@ -4,7 +4,7 @@
 //! network sorts every lane without a shuffle, and bitonic merges then join lanes two by two, with
 //! shuffles only in their first stages. A transposition puts the result in the order of memory.
 
-use super::Key;
+use super::Sortable;
 use crate::Isa;
 use crate::packed::Packed;
 
@@ -13,19 +13,19 @@ pub(super) const REGISTERS: usize = 16;
 /// The most keys in a network, on any instruction set.
 pub(super) const MOST_KEYS: usize = REGISTERS * 8;
 
-pub(super) const fn lanes<B: Packed, K: Key>() -> usize {
+pub(super) const fn lanes<B: Packed, K: Sortable>() -> usize {
     B::BYTES / K::SIZE
 }
 
 /// The number of keys in the smallest network that holds `len`.
 #[inline(always)]
-pub(super) fn width_for<B: Packed, K: Key>(len: usize) -> usize {
+pub(super) fn width_for<B: Packed, K: Sortable>(len: usize) -> usize {
     len.next_power_of_two().max(4 * lanes::<B, K>())
 }
 
 /// Sorts `keys`, whose number is one that [`width_for`] gives.
 #[inline(always)]
-pub(super) fn sort<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K]) {
+pub(super) fn sort<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K]) {
     match keys.len() / lanes::<B, K>() {
         4 => run::<B, K, 4, true>(isa, keys),
         8 => run::<B, K, 8, true>(isa, keys),
@@ -35,7 +35,7 @@ pub(super) fn sort<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K]) {
 
 /// Sorts each lane of the first `count` registers in `keys`. The others hold the greatest key.
 #[inline(always)]
-pub(super) fn sort_lanes<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], count: usize) {
+pub(super) fn sort_lanes<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], count: usize) {
     match count {
         ..=4 => run::<B, K, 4, false>(isa, keys),
         5..=8 => run::<B, K, 8, false>(isa, keys),
@@ -44,7 +44,7 @@ pub(super) fn sort_lanes<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], count: 
 }
 
 #[inline(never)]
-fn run<B: Packed, K: Key, const R: usize, const MERGE: bool>(isa: B::Isa, keys: &mut [K]) {
+fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool>(isa: B::Isa, keys: &mut [K]) {
     let lanes = lanes::<B, K>();
     let first = keys[..R * lanes].as_mut_ptr();
     isa.vectorize(
@@ -87,13 +87,13 @@ macro_rules! stages {
 
 impl<B: Packed, const R: usize> Network<B, R> {
     #[inline(always)]
-    fn sort_each_lane<K: Key>(&mut self) {
+    fn sort_each_lane<K: Sortable>(&mut self) {
         stages!(self.odd_even::<K>: (1, 1) (2, 2) (2, 1) (4, 4) (4, 2) (4, 1) (8, 8) (8, 4) (8, 2) (8, 1));
     }
 
     /// The stage that compares registers `GAP` apart, in merging sorted runs of `RUN`.
     #[inline(always)]
-    fn odd_even<K: Key, const RUN: usize, const GAP: usize>(&mut self) {
+    fn odd_even<K: Sortable, const RUN: usize, const GAP: usize>(&mut self) {
         if const { RUN < R } {
             for low in 0..R - GAP {
                 let same_merge = low / (2 * RUN) == (low + GAP) / (2 * RUN);
@@ -107,14 +107,14 @@ impl<B: Packed, const R: usize> Network<B, R> {
 
     /// Makes one sorted run of the sorted lanes. Sizes are in bytes of a register.
     #[inline(always)]
-    fn merge_lanes<K: Key>(&mut self) {
+    fn merge_lanes<K: Sortable>(&mut self) {
         stages!(self.merge::<K>: (4)(8)(16));
         stages!(self.transpose::<K>: (4)(8)(16));
     }
 
     /// Merges neighbouring runs that are each `SPAN` bytes wide.
     #[inline(always)]
-    fn merge<K: Key, const SPAN: usize>(&mut self) {
+    fn merge<K: Sortable, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
             // Each key meets its mirror image in the other run.
             let second = upper::<B, SPAN>(self.0[0].isa());
@@ -132,7 +132,7 @@ impl<B: Packed, const R: usize> Network<B, R> {
 
     /// The bitonic stage that compares lanes `GAP` bytes apart, within runs of `SPAN`.
     #[inline(always)]
-    fn across<K: Key, const GAP: usize, const SPAN: usize>(&mut self) {
+    fn across<K: Sortable, const GAP: usize, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= GAP && GAP < SPAN } {
             for pair in 0..R / 2 {
                 let [a, b] = turn::<B, GAP>(self.0[2 * pair], self.0[2 * pair + 1]);
@@ -144,7 +144,7 @@ impl<B: Packed, const R: usize> Network<B, R> {
 
     /// The bitonic stage that compares registers `GAP` apart.
     #[inline(always)]
-    fn down<K: Key, const GAP: usize>(&mut self) {
+    fn down<K: Sortable, const GAP: usize>(&mut self) {
         if const { GAP < R } {
             for pair in 0..R / 2 {
                 let low = pair + pair / GAP * GAP;
@@ -155,7 +155,7 @@ impl<B: Packed, const R: usize> Network<B, R> {
 
     /// One step in transposing squares of registers: pieces of `SPAN` bytes change places.
     #[inline(always)]
-    fn transpose<K: Key, const SPAN: usize>(&mut self) {
+    fn transpose<K: Sortable, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
             // With more lanes than registers, the last step only has to pair up the parts.
             let gap = if SPAN / K::SIZE < R { SPAN / K::SIZE } else { 1 };
@@ -168,7 +168,7 @@ impl<B: Packed, const R: usize> Network<B, R> {
 }
 
 #[inline(always)]
-fn ordered<B: Packed, K: Key>(a: B, b: B) -> [B; 2] {
+fn ordered<B: Packed, K: Sortable>(a: B, b: B) -> [B; 2] {
     if const { K::SIZE == 4 } {
         [a.min::<K>(b), a.max::<K>(b)]
     } else {
@@ -204,7 +204,7 @@ fn flip<B: Packed, const SPAN: usize>(x: B) -> B {
 
 /// Reverses the keys in each piece of `2 * SPAN` bytes.
 #[inline(always)]
-fn mirror<B: Packed, K: Key, const SPAN: usize>(x: B) -> B {
+fn mirror<B: Packed, K: Sortable, const SPAN: usize>(x: B) -> B {
     let x = if const { SPAN == 16 } { x.swap_parts() } else { x };
     match const { (2 * SPAN - K::SIZE) % 16 } {
         4 => x.exchange::<4>(),

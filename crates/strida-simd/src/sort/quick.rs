@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Key;
+use super::Sortable;
 use super::buckets::Buckets;
 use super::network::{self, MOST_KEYS, REGISTERS, lanes};
 use super::split::split_registers;
@@ -16,7 +16,7 @@ const SAMPLE: usize = 32;
 const TINY: usize = 4;
 
 /// The vector [`rows`](strida_kernel::Sort::rows).
-pub(super) fn sort_rows<B: Packed, K: Key>(isa: B::Isa, mut keys: &mut [K], len: usize) {
+pub(super) fn sort_rows<B: Packed, K: Sortable>(isa: B::Isa, mut keys: &mut [K], len: usize) {
     if len <= REGISTERS {
         let mut groups = keys.chunks_exact_mut(len * lanes::<B, K>());
         groups.by_ref().for_each(|rows| sort_abreast::<B, K>(isa, rows, len));
@@ -40,7 +40,7 @@ pub(super) fn sort_rows<B: Packed, K: Key>(isa: B::Isa, mut keys: &mut [K], len:
 /// Sorts rows that each fit in a network. Several are padded before the first is sorted, since a
 /// register that is loaded from fresh stores of another size must wait for them.
 #[inline]
-fn sort_padded<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], len: usize) {
+fn sort_padded<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], len: usize) {
     let width = network::width_for::<B, K>(len);
     if width == len {
         return keys.chunks_exact_mut(len).for_each(|row| network::sort::<B, K>(isa, row));
@@ -61,7 +61,7 @@ fn sort_padded<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], len: usize) {
 
 /// Sorts as many short rows as a register has lanes, one in each.
 #[inline]
-fn sort_abreast<B: Packed, K: Key>(isa: B::Isa, rows: &mut [K], len: usize) {
+fn sort_abreast<B: Packed, K: Sortable>(isa: B::Isa, rows: &mut [K], len: usize) {
     let lanes = lanes::<B, K>();
     let mut columns = [K::MAX; MOST_KEYS];
     let columns = &mut columns[..REGISTERS * lanes];
@@ -75,7 +75,7 @@ fn sort_abreast<B: Packed, K: Key>(isa: B::Isa, rows: &mut [K], len: usize) {
 }
 
 /// Finishes a row that only rises or only falls. Any other is soon told apart, as a rule.
-fn sort_if_monotonic<K: Key>(row: &mut [K]) -> bool {
+fn sort_if_monotonic<K: Sortable>(row: &mut [K]) -> bool {
     let falls = row.is_sorted_by(|a, b| a >= b);
     if falls {
         row.reverse();
@@ -85,7 +85,7 @@ fn sort_if_monotonic<K: Key>(row: &mut [K]) -> bool {
 
 /// Sorts `run`. No key before it in the row is greater than any in it, none after it is less, and
 /// none in it is less than `floor`. After `budget` splits it gives up on its pivots.
-fn quicksort<B: Packed, K: Key>(
+fn quicksort<B: Packed, K: Sortable>(
     isa: B::Isa,
     row: &mut [K],
     mut run: Range<usize>,
@@ -125,7 +125,7 @@ fn quicksort<B: Packed, K: Key>(
 
 /// Sorts the runs that `cuts` divide `keys` into.
 #[inline]
-fn sort_between<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], cuts: &[u32], budget: u32) {
+fn sort_between<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], cuts: &[u32], budget: u32) {
     // A network overlaps the next run, and would hold it up if that came straight after.
     for first in [0, 1] {
         for bounds in cuts.windows(2).skip(first).step_by(2) {
@@ -138,7 +138,7 @@ fn sort_between<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], cuts: &[u32], bu
 /// A network sorts a fixed number of keys. Neighbours of `run` make up that number: they are on
 /// the right side of it already, and stay there. The row is longer than any network.
 #[inline]
-fn sort_short<B: Packed, K: Key>(isa: B::Isa, row: &mut [K], run: Range<usize>) {
+fn sort_short<B: Packed, K: Sortable>(isa: B::Isa, row: &mut [K], run: Range<usize>) {
     if run.len() > 1 {
         let width = network::width_for::<B, K>(run.len());
         let start = run.start.min(row.len() - width);
@@ -148,7 +148,7 @@ fn sort_short<B: Packed, K: Key>(isa: B::Isa, row: &mut [K], run: Range<usize>) 
 
 /// Keys from all over, in order.
 #[inline]
-fn sample<B: Packed, K: Key>(isa: B::Isa, keys: &[K]) -> [K; SAMPLE] {
+fn sample<B: Packed, K: Sortable>(isa: B::Isa, keys: &[K]) -> [K; SAMPLE] {
     // An odd step keeps data whose period is a power of two from showing one phase only.
     let step = (keys.len() / SAMPLE - 1) | 1;
     let mut sample = std::array::from_fn(|index| keys[index * step + step / 2]);
@@ -157,7 +157,7 @@ fn sample<B: Packed, K: Key>(isa: B::Isa, keys: &[K]) -> [K; SAMPLE] {
 }
 
 #[inline]
-fn median_of_nine<K: Key>(keys: &[K]) -> K {
+fn median_of_nine<K: Sortable>(keys: &[K]) -> K {
     let step = keys.len() / 9;
     let three =
         |first: usize| [first, first + 3, first + 6].map(|index| keys[index * step + step / 2]);
@@ -165,6 +165,6 @@ fn median_of_nine<K: Key>(keys: &[K]) -> K {
 }
 
 #[inline(always)]
-fn median<K: Key>([a, b, c]: [K; 3]) -> K {
+fn median<K: Sortable>([a, b, c]: [K; 3]) -> K {
     a.min(b).max(a.max(b).min(c))
 }

@@ -5,12 +5,12 @@
 //! next block is always read beside the smaller gap, so both have room for all of it, and for the
 //! spare lanes of a register that is stored whole.
 //!
-//! Blocks have the same size on every instruction set, and their keys are dealt in order. So the
+//! Blocks have the same size on every instruction set, and their keys are distributed in order. So the
 //! arrangement does not depend on the width of a register.
 
 use std::mem::MaybeUninit;
 
-use super::Key;
+use super::Sortable;
 use super::network::lanes;
 use crate::Isa;
 use crate::packed::Packed;
@@ -18,8 +18,8 @@ use crate::packed::Packed;
 /// The bytes in a block.
 const BLOCK: usize = 256;
 
-/// Keys that are dealt together: a register of them, or just one.
-trait Hand<K>: Copy {
+/// Keys that are distributed together: a register of them, or just one.
+trait KeyGroup<K>: Copy {
     /// Their number.
     const LANES: usize = size_of::<Self>() / size_of::<K>();
 
@@ -28,7 +28,7 @@ trait Hand<K>: Copy {
     fn part(self, pivot: Self, count: usize) -> (Self, usize);
 }
 
-impl<K: Key> Hand<K> for [K; 1] {
+impl<K: Sortable> KeyGroup<K> for [K; 1] {
     #[inline(always)]
     fn part(self, pivot: Self, count: usize) -> (Self, usize) {
         (self, usize::from(self[0] >= pivot[0]) & count)
@@ -39,7 +39,7 @@ impl<K: Key> Hand<K> for [K; 1] {
 #[repr(transparent)]
 struct Register<B>(B);
 
-impl<B: Packed, K: Key> Hand<K> for Register<B> {
+impl<B: Packed, K: Sortable> KeyGroup<K> for Register<B> {
     #[inline(always)]
     fn part(self, pivot: Self, count: usize) -> (Self, usize) {
         let orders = &const { orders(B::BYTES, K::SIZE) };
@@ -76,7 +76,11 @@ const fn orders(bytes: usize, size: usize) -> Orders {
 
 /// The vector [`split`](strida_kernel::Sort::split).
 #[inline(never)]
-pub(super) fn split_registers<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], pivot: K) -> usize {
+pub(super) fn split_registers<B: Packed, K: Sortable>(
+    isa: B::Isa,
+    keys: &mut [K],
+    pivot: K,
+) -> usize {
     if keys.len() < 2 * lanes::<B, K>() {
         return split_portably(keys, pivot);
     }
@@ -88,19 +92,19 @@ pub(super) fn split_registers<B: Packed, K: Key>(isa: B::Isa, keys: &mut [K], pi
 
 /// The [`split`](strida_kernel::Sort::split) that every backend must agree with.
 #[inline(never)]
-pub fn split_portably<K: Key>(keys: &mut [K], pivot: K) -> usize {
+pub(super) fn split_portably<K: Sortable>(keys: &mut [K], pivot: K) -> usize {
     split(keys, [pivot])
 }
 
 /// Moves the keys below `pivot`, whose lanes are equal, to the front, and counts them. There must
-/// be at least two hands of keys, unless a hand is one key.
+/// be at least two groups of keys, unless a group is one key.
 #[inline(always)]
-fn split<K: Key, H: Hand<K>>(keys: &mut [K], pivot: H) -> usize {
+fn split<K: Sortable, H: KeyGroup<K>>(keys: &mut [K], pivot: H) -> usize {
     let (first, len, block) = (keys.as_mut_ptr(), keys.len(), BLOCK / K::SIZE);
     assert!(H::LANES == 1 || len >= 2 * H::LANES);
     let mut aside = MaybeUninit::<[[u8; BLOCK]; 2]>::uninit();
     let aside = aside.as_mut_ptr().cast::<K>();
-    // SAFETY: `pivot` proves the instruction set of any hand that is read (invariant 8). The gaps
+    // SAFETY: `pivot` proves the instruction set of any group that is read (invariant 8). The gaps
     // always add up to the keys that are set aside or held in registers. While keys remain to be
     // read between them, that is two blocks or more, shared as the head of this file says.
     // Afterwards they are one gap, which is exactly as large as what is left to deal.
@@ -135,12 +139,12 @@ struct Gaps<K, H> {
     pivot: H,
 }
 
-impl<K: Key, H: Hand<K>> Gaps<K, H> {
+impl<K: Sortable, H: KeyGroup<K>> Gaps<K, H> {
     /// # Safety
-    /// Each gap has room for a whole hand. Those two places are apart, or the very same.
+    /// Each gap has room for a whole group. Those two places are apart, or the very same.
     #[inline(always)]
-    unsafe fn deal(&mut self, hand: H, count: usize) {
-        let (parted, high) = hand.part(self.pivot, count);
+    unsafe fn deal(&mut self, group: H, count: usize) {
+        let (parted, high) = group.part(self.pivot, count);
         // SAFETY: the caller's promise.
         unsafe {
             self.left.cast::<H>().write_unaligned(parted);
@@ -150,10 +154,10 @@ impl<K: Key, H: Hand<K>> Gaps<K, H> {
         }
     }
 
-    /// Deals the odd keys first, so that a gap that is being filled up stays a whole number of hands.
+    /// Deals the odd keys first, so that a gap that is being filled up stays a whole number of groups.
     ///
     /// # Safety
-    /// `from` has `len` keys, and at least one hand. They are not where the gaps are written.
+    /// `from` has `len` keys, and at least one group. They are not where the gaps are written.
     #[inline(always)]
     unsafe fn deal_run(&mut self, from: *const K, len: usize) {
         let odd = len % H::LANES;
@@ -173,15 +177,15 @@ impl<K: Key, H: Hand<K>> Gaps<K, H> {
     /// `from` has a block of keys, and each gap has room for a block once that one is read.
     #[inline(always)]
     unsafe fn deal_block(&mut self, from: *const K) {
-        let mut hands = [MaybeUninit::<H>::uninit(); BLOCK / 4];
-        let hands = &mut hands[..BLOCK / size_of::<H>()];
-        // SAFETY: the caller's promise; the first loop fills every hand.
+        let mut groups = [MaybeUninit::<H>::uninit(); BLOCK / 4];
+        let groups = &mut groups[..BLOCK / size_of::<H>()];
+        // SAFETY: the caller's promise; the first loop fills every group.
         unsafe {
-            for (index, hand) in hands.iter_mut().enumerate() {
-                hand.write(from.cast::<H>().add(index).read_unaligned());
+            for (index, group) in groups.iter_mut().enumerate() {
+                group.write(from.cast::<H>().add(index).read_unaligned());
             }
-            for hand in hands {
-                self.deal(hand.assume_init(), H::LANES);
+            for group in groups {
+                self.deal(group.assume_init(), H::LANES);
             }
         }
     }

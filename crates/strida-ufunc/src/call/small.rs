@@ -26,7 +26,7 @@ pub(super) fn suits(kernel: &Loop, dtypes: &[DType], places: &[Place<'_>], count
             && dtype.alignment() <= align_of::<Room>()
             && dtype.is_plain()
             // A cast leaves the padding of a record unwritten.
-            && !dtype.storage().has_parts()
+            && !dtype.has_parts()
     };
     let walks = |(index, (place, dtype)): (usize, (&Place<'_>, &DType))| {
         let (size, dense) =

@@ -77,8 +77,10 @@ impl RecordBuilder {
         self
     }
 
-    /// Keeps the record's bytes private, for a view whose padding may hold resources.
-    #[doc(hidden)]
+    /// Makes the record not [plain](DType::is_plain), even if all its fields are.
+    ///
+    /// [`DType::select_fields`] gives such a record when it leaves out fields that own resources,
+    /// since those then lie in the padding. Use this to rebuild one from its description.
     pub fn sealed(mut self, sealed: bool) -> Self {
         self.sealed = sealed;
         self

@@ -17,7 +17,7 @@ use once_cell::race::OnceBox;
 
 pub use builder::RecordBuilder;
 pub(super) use rules::register;
-pub use structs::{FieldType, struct_dtype, struct_field};
+pub use structs::{struct_dtype, struct_field};
 
 use crate::text::write_literal;
 use crate::{
@@ -121,8 +121,8 @@ impl DType {
         }
     }
 
-    /// Whether an element may have bytes that belong to no field.
-    #[doc(hidden)]
+    /// Whether an element may have bytes that belong to no field. In a view of some fields they
+    /// hold the other fields, so an assignment must leave them alone.
     pub fn has_padding(&self) -> bool {
         let Some(fields) = self.fields() else {
             return self.sub_array().is_some_and(|(base, _)| base.has_padding());
@@ -135,9 +135,18 @@ impl DType {
     }
 
     /// Whether this is a record or a sub-array.
-    #[doc(hidden)]
+    #[inline]
     pub fn has_parts(&self) -> bool {
-        self.fields().is_some() || self.sub_array().is_some()
+        self.storage().has_parts()
+    }
+
+    /// Whether an element takes no bytes, and yet has too many parts to visit one by one, as a
+    /// sub-array of a billion empty strings does.
+    ///
+    /// Such a dtype costs nothing to make or to read from a file. Code that recurses into
+    /// [parts](Item::part) should skip it or refuse it.
+    pub fn has_too_many_empty_parts(&self) -> bool {
+        self.storage().has_too_many_empty_parts()
     }
 }
 
@@ -251,7 +260,7 @@ fn parts(item: Item<'_>) -> impl Iterator<Item = Item<'_>> {
 }
 
 fn compare_parts(a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
-    if a.dtype().storage().is_hollow() {
+    if a.dtype().has_too_many_empty_parts() {
         return Ok(Ordering::Equal);
     }
     let mut orders = parts(a).zip(parts(b)).map(|(a, b)| a.compare(b));
@@ -259,7 +268,7 @@ fn compare_parts(a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
 }
 
 fn fill_parts(mut whole: ItemMut<'_>, fill: &dyn Fn(ItemMut<'_>) -> Result<()>) -> Result<()> {
-    if whole.dtype().storage().is_hollow() {
+    if whole.dtype().has_too_many_empty_parts() {
         return Ok(());
     }
     let mut results = (0..).map_while(|index| whole.part_mut(index).map(fill));

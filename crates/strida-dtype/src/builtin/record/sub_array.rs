@@ -58,7 +58,7 @@ impl Descriptor for SubArray {
     }
 
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
-        if item.dtype().storage().is_hollow() {
+        if item.dtype().has_too_many_empty_parts() {
             return Ok(out.write_str("[...]")?);
         }
         write_nested(&self.shape, &mut parts(item), out)

@@ -2,17 +2,15 @@
 
 use std::mem::MaybeUninit;
 
-use half::f16;
-use strida_dtype::{Result, err};
+use strida_dtype::{Result, err, f16};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Strided, fp};
-
-use super::Signature;
+use strida_simd::backend::Signature;
 
 const PIECE: usize = 64;
 
 /// The errors of rounding `exact` to float16, which a conversion in software does not raise.
 #[inline]
-pub fn rounding_errors(exact: f64, rounded: f16) -> FpFlags {
+pub(crate) fn rounding_errors(exact: f64, rounded: f16) -> FpFlags {
     // Bits are compared, since comparing a NaN would raise "invalid".
     let magnitude = exact.abs().to_bits();
     if rounded.is_infinite() && magnitude < f64::INFINITY.to_bits() {
@@ -26,17 +24,17 @@ pub fn rounding_errors(exact: f64, rounded: f16) -> FpFlags {
 
 /// The data of a float16 loop.
 #[derive(Clone, Copy, Debug)]
-pub struct Halved {
+pub(crate) struct ViaFloat32 {
     signature: Signature,
     single: LoopFn,
 }
 
-impl Halved {
+impl ViaFloat32 {
     /// The loop for `signature` that runs `single`.
     ///
     /// # Safety
     /// `single` is a loop for the [widened](Signature::widened) signature that ignores its context.
-    pub unsafe fn around(signature: Signature, single: LoopFn) -> Loop {
+    pub(crate) unsafe fn around(signature: Signature, single: LoopFn) -> Loop {
         // SAFETY: `run` gives `single` float32 elements wherever the signature has float16
         // (invariant 8).
         unsafe { signature.raw_loop(run) }.with_data(Self { signature, single })
@@ -78,8 +76,8 @@ impl Halved {
 }
 
 unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
-    let halved =
-        context.data::<Halved>().ok_or_else(|| err!(Value, "a float16 loop lost its data"))?;
+    let data =
+        context.data::<ViaFloat32>().ok_or_else(|| err!(Value, "a float16 loop lost its data"))?;
     let given = block.operands();
     for row in 0..block.outer() {
         for start in (0..block.inner()).step_by(PIECE) {
@@ -87,7 +85,7 @@ unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
                 std::array::from_fn(|i| given[i.min(given.len() - 1)].offset(row, start));
             // SAFETY: the piece is part of a row of the block (invariant 1).
             unsafe {
-                halved.piece(context, &operands[..given.len()], PIECE.min(block.inner() - start))
+                data.piece(context, &operands[..given.len()], PIECE.min(block.inner() - start))
             }?;
         }
     }
