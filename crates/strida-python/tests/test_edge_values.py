@@ -33,7 +33,7 @@ def outcome(module, name, inputs):
 
 
 def differs_on_purpose(name, inputs, result):
-    """The complex cases that docs/backends.md lists, where NumPy loses the value."""
+    """The complex cases that docs/differences.md lists, where NumPy loses the value."""
     sizes = [abs(complex(x)) for x in inputs]
     if result.dtype.kind != "c":
         return False

@@ -6,7 +6,6 @@ pub struct Bar {
     pub group: &'static str,
     pub name: String,
     pub ratio: f64,
-    pub target: Option<f64>,
 }
 
 const WIDTH: usize = 820;
@@ -23,7 +22,7 @@ pub fn svg(bars: &[&Bar]) -> String {
     let mut parts = vec![
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {}" font-family="sans-serif" font-size="11">"#, bottom + 8),
         r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
-        r#"<text x="8" y="20" font-size="14" font-weight="bold">Speed relative to NumPy on one thread (black marks are targets)</text>"#.to_owned(),
+        r#"<text x="8" y="20" font-size="14" font-weight="bold">Speed relative to NumPy on one thread</text>"#.to_owned(),
     ];
     for ratio in [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0] {
         let (x, colour) = (x(ratio), if ratio == 1.0 { "#555" } else { "#ddd" });
@@ -33,7 +32,7 @@ pub fn svg(bars: &[&Bar]) -> String {
             TOP - 10
         ));
     }
-    for (place, Bar { group, name, ratio, target }) in bars.iter().enumerate() {
+    for (place, Bar { group, name, ratio }) in bars.iter().enumerate() {
         let (y, name) = (TOP + PITCH * place, name.replace('&', "&amp;").replace('<', "&lt;"));
         let (left, right) = (x(ratio.min(1.0)), x(ratio.max(1.0)));
         let (text_y, colour) = (y + 10, if *ratio < 1.0 { "#d9534f" } else { "#3b7dd8" });
@@ -45,13 +44,7 @@ pub fn svg(bars: &[&Bar]) -> String {
             r#"<rect x="{left:.1}" y="{y}" width="{:.1}" height="12" fill="{colour}"/>"#,
             right - left
         ));
-        parts.extend(target.map(|target| {
-            format!(r#"<path d="M{:.1} {y}v12" stroke="black" stroke-width="1.5"/>"#, x(target))
-        }));
-        parts.push(format!(
-            r#"<text x="{:.1}" y="{text_y}">{ratio:.2}</text>"#,
-            right.max(target.map_or(0.0, x)) + 4.0
-        ));
+        parts.push(format!(r#"<text x="{:.1}" y="{text_y}">{ratio:.2}</text>"#, right + 4.0));
     }
     parts.join("\n") + "\n</svg>\n"
 }

@@ -19,13 +19,13 @@ use python::Python;
 const USAGE: &str =
     "usage: cargo xtask bench [FILTER]... [--peers] [--variants] [--threads N] [--write]
        cargo xtask bench --scaling [FILTER]... [--threads N] [--write]
-       cargo xtask bench --calls [FILTER]...
+       cargo xtask bench --calls [FILTER]... [--write]
 
   FILTER       only rows whose group or name contains this
   --peers      also run numexpr, PyTorch and JAX
   --variants   also run the rows for other widths, sizes and dtypes
   --threads N  give every library N threads, and not one
-  --write      put the table and the chart in docs/generated
+  --write      put the results in docs/generated, and the headline in the README
   --scaling    time strida against itself: on N threads (or two), and without a filter
                also on 1e8 elements, which needs 4 GB
   --calls      time small calls through the Python package instead";
@@ -114,6 +114,7 @@ fn against_peers(options: &Options) -> Result<()> {
         print!("{}", report.add(row, measured));
     }
     print!("{}", report.summary());
+    eprint!("{}", report.shortfalls());
     if options.write {
         report.write(&generated())?;
     }

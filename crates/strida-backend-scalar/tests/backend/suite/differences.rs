@@ -1,4 +1,4 @@
-//! Where the loops differ from NumPy on purpose. `docs/backends.md` has the same list.
+//! Where the loops differ from NumPy on purpose. `docs/differences.md` lists them.
 
 use strida_kernel::FpFlags;
 
