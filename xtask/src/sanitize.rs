@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{self, output, root};
-use crate::test::cargo_test;
+use crate::test::{UNIT_AND_INTEGRATION, cargo_test};
 use crate::workspace::is_published;
 
 /// A test runs under ThreadSanitizer if its path, as in `module::name`, has one of these in it.
@@ -41,7 +41,8 @@ fn address(args: &[String]) -> Result<()> {
     let mut command = cargo_test(|name| is_published(name) && name != "strida-layout")?;
     // Checks made by calls, as opposed to inline, are much quicker to compile.
     let flags = "-Cllvm-args=-asan-instrumentation-with-call-threshold=0";
-    sanitized(command.args(["--tests", "--all-features"]), "address", flags, "asan")?;
+    command.args(UNIT_AND_INTEGRATION).arg("--all-features");
+    sanitized(&mut command, "address", flags, "asan")?;
     // Tests ask for more memory than there is, and expect an error. The second variable tells the
     // tests that cap the address space that a sanitizer needs terabytes of it.
     command.env("ASAN_OPTIONS", "allocator_may_return_null=1").env("STRIDA_SANITIZED", "1");

@@ -7,6 +7,10 @@ use anyhow::{Result, ensure};
 use crate::shell::{self, cargo, locked};
 use crate::workspace::package_args;
 
+/// Selects the tests for a sanitizer or an emulator. Doc tests and examples are safe, portable users
+/// of code that these reach too, and each would cost a link.
+pub const UNIT_AND_INTEGRATION: [&str; 3] = ["--lib", "--test", "*"];
+
 /// Runs the tests. `args` go to `cargo test`, and with any the Python tests are left out.
 pub fn run(args: &[String]) -> Result<()> {
     shell::run(rust_tests()?.args(args))?;

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use crate::shell::{self, output};
-use crate::test::cargo_test;
+use crate::test::{UNIT_AND_INTEGRATION, cargo_test};
 use crate::workspace::is_published;
 
 const TARGET: &str = "aarch64-unknown-linux-gnu";
@@ -18,16 +18,25 @@ const CROSS_TOOLS: [(&str, &str, &[&str]); 2] = [
     (
         "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER",
         "qemu-aarch64",
-        &["-L /usr/aarch64-linux-gnu"],
+        // The default processor has SVE, which glibc's `memcpy` then uses, and which is slow to
+        // emulate. This one also faults on anything newer than Armv8.0.
+        &["-cpu cortex-a72 -L /usr/aarch64-linux-gnu"],
     ),
+];
+
+/// Long tests of code that is the same on every architecture, which emulation leaves out.
+const PORTABLE: [&str; 3] = [
+    "calls_allocate_little_beyond_their_results",
+    "every_ufunc_gives_numpys_result_dtype",
+    "mixed_operations_leave_memory_flat",
 ];
 
 /// Runs the tests of the library crates. `args` go to `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
+    let is_emulated = !cfg!(target_arch = "aarch64");
     let mut command = cargo_test(is_published)?;
-    if !cfg!(target_arch = "aarch64") {
-        // Doc tests would each start the emulator, and reach no code that the others do not.
-        command.args(["--tests", "--target", TARGET]);
+    if is_emulated {
+        command.args(UNIT_AND_INTEGRATION).args(["--target", TARGET]);
         for (variable, program, options) in CROSS_TOOLS {
             if env::var_os(variable).is_none() {
                 output(Command::new(program).arg("--version")).with_context(|| {
@@ -40,5 +49,9 @@ pub fn run(args: &[String]) -> Result<()> {
             }
         }
     }
-    shell::run(command.args(args))
+    command.args(args);
+    if is_emulated && args.is_empty() {
+        command.arg("--").args(PORTABLE.iter().flat_map(|name| ["--skip", name]));
+    }
+    shell::run(&mut command)
 }

@@ -34,13 +34,29 @@ def capped(setup, work, spare):
 
 
 # Each array of `n` elements has 16 MiB.
-ARRAYS = """
-a, out, ints = np.arange(n, dtype="f8"), np.zeros(n), np.zeros(n, "i8")
-i, pairs, square = np.arange(n), np.arange(2.0 * n).reshape(2, n), out.reshape(-1, 1024)
-m, v = a.reshape(square.shape), np.arange(1024.0)
-mask, bits, third = np.ones(n, bool), np.arange(n, dtype="u1"), np.arange(n, dtype="f4")
-bits &= 1
-"""
+ARRAYS = {
+    "a": "np.arange(n, dtype='f8')",
+    "out": "np.zeros(n)",
+    "ints": "np.zeros(n, 'i8')",
+    "i": "np.arange(n)",
+    "pairs": "np.arange(2.0 * n).reshape(2, n)",
+    "square": "out.reshape(-1, 1024)",
+    "m": "a.reshape(-1, 1024)",
+    "v": "np.arange(1024.0)",
+    "mask": "np.ones(n, bool)",
+    "bits": "np.arange(n, dtype='u1'); bits &= 1",
+    "third": "np.arange(n, dtype='f4')",
+}
+
+
+def arrays_for(work, n):
+    """Code that makes only the arrays that `work` needs. Making all takes longer than most work."""
+    setup = ""
+    for name, value in reversed(ARRAYS.items()):
+        if name in compile(setup + work, "work", "exec").co_names:
+            setup = f"{name} = {value}\n{setup}"
+    return f"n = {n}\n{setup}"
+
 
 INTO_OUT = lines("""
     np.round(a, -1, out=a)
@@ -88,7 +104,7 @@ INTO_OUT = lines("""
 @on_linux
 @pytest.mark.parametrize("work", INTO_OUT)
 def test_out_needs_no_second_array(work):
-    assert capped("n = 2**21" + ARRAYS, work, 14) == 0
+    assert capped(arrays_for(work, 2**21), work, 14) == 0
 
 
 def evaluated(module, setup, work):
@@ -99,7 +115,8 @@ def evaluated(module, setup, work):
 
 @pytest.mark.parametrize("work", INTO_OUT)
 def test_out_that_is_filled_in_blocks_has_the_values_of_numpy(work):
-    ours, theirs = (evaluated(module, "n = 2**20" + ARRAYS, work) for module in (strida, numpy))
+    setup = arrays_for(work, 2**20)
+    ours, theirs = (evaluated(module, setup, work) for module in (strida, numpy))
     numpy.testing.assert_allclose(
         ours, theirs, rtol=1e-7 if "third" in work else 1e-14, strict=True
     )
@@ -118,7 +135,7 @@ def test_out_that_is_filled_in_blocks_has_the_values_of_numpy(work):
 )
 def test_out_may_overlap_the_input(work):
     fresh = work.partition(", out=")[0] + ")"
-    setup = "n = 2**19" + ARRAYS
+    setup = arrays_for(work, 2**19)
     numpy.testing.assert_allclose(evaluated(strida, setup, work), evaluated(numpy, setup, fresh))
 
 
