@@ -55,7 +55,7 @@ mod strings;
 pub mod ufunc;
 
 pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
-pub use array::{Array, ArrayRef, CowArray, Info, View, ViewMut};
+pub use array::{ArcArray, Array, ArrayRef, CowArray, Info, View, ViewMut};
 #[doc(hidden)]
 pub use create::Nested;
 pub use create::{

@@ -25,7 +25,7 @@ macro_rules! for_each_operand {
     ($each:ident! $($args:tt)*) => {
         for_each_operand!(@types $each ($($args)*)
             Array, &Array, &ArrayRef, &mut ArrayRef, View<'_>, &View<'_>, ViewMut<'_>, &ViewMut<'_>,
-            CowArray<'_>, &CowArray<'_>
+            CowArray<'_>, &CowArray<'_>, $crate::ArcArray, &$crate::ArcArray
         );
     };
     (@types $each:ident $args:tt $($ty:ty),+) => {$($each!($args $ty);)+};

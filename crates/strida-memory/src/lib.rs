@@ -49,6 +49,7 @@ mod owned;
 #[cfg_attr(not(target_os = "linux"), path = "pages/elsewhere.rs")]
 mod pages;
 pub mod pool;
+mod shared;
 mod transform;
 mod view;
 
@@ -58,5 +59,6 @@ pub use fallible::{try_collect, try_vec};
 pub use header::Flags;
 pub use operand::Operand;
 pub use owned::OwnedOperand;
+pub use shared::SharedOperand;
 pub use transform::Transform;
 pub use view::{OperandView, OperandViewMut};

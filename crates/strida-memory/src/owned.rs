@@ -16,8 +16,8 @@ const OWNER: u8 = Flags::READ_WRITE | Flags::OWNS_DATA;
 
 /// An operand that keeps its memory alive.
 pub struct OwnedOperand {
-    header: Header,
-    buffer: Buffer,
+    pub(crate) header: Header,
+    pub(crate) buffer: Buffer,
 }
 
 deref_to_operand!(OwnedOperand, DerefMut);

@@ -40,7 +40,7 @@ use crate::operand::deref_to_operand;
 /// ```
 #[derive(Clone)]
 pub struct OperandView<'a> {
-    header: Header,
+    pub(crate) header: Header,
     borrow: PhantomData<&'a [u8]>,
 }
 

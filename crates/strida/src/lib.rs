@@ -33,12 +33,12 @@ pub use strida_array::{
 
 // Types, traits and macros.
 pub use strida_array::{
-    Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder, Casting,
-    Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, Element, Ellipsis, Error,
-    ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info, Integers, IntoAxes,
-    IntoDType, LongDouble, Mode, NewAxis, Number, Order, PrintOptions, Result, Round, Scalar,
-    Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic, Take, Ufunc, Unique, UniqueOptions,
-    Unwritten, View, ViewMut, array, bf16, c64, c128, f16, record, s,
+    ArcArray, Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder,
+    Casting, Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, Element, Ellipsis,
+    Error, ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info, Integers,
+    IntoAxes, IntoDType, LongDouble, Mode, NewAxis, Number, Order, PrintOptions, Result, Round,
+    Scalar, Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic, Take, Ufunc, Unique,
+    UniqueOptions, Unwritten, View, ViewMut, array, bf16, c64, c128, f16, record, s,
 };
 
 // Functions.

@@ -245,7 +245,7 @@ macro_rules! array_like {
     )+};
 }
 
-array_like!([] ArrayRef, [] View<'_>, [] ViewMut<'_>, [] CowArray<'_> => |array| Ok(Arg(Source::Array(array))));
+array_like!([] ArrayRef, [] crate::ArcArray, [] View<'_>, [] ViewMut<'_>, [] CowArray<'_> => |array| Ok(Arg(Source::Array(array))));
 array_like!([T: ArrayLike + ?Sized] &T, [T: ArrayLike + ?Sized] &mut T => |inner| (**inner).to_arg());
 array_like!([T: Element] [T], [T: Element] Vec<T>, [T: Element, const N: usize] [T; N] => |data| from_slice(data));
 array_like!([] Scalar => |scalar| Ok(from_view(OperandView::from_item(scalar.as_item()))));

@@ -7,6 +7,7 @@ mod info;
 mod methods;
 mod owned;
 mod reshape;
+mod shared;
 mod transforms;
 mod view;
 
@@ -14,6 +15,7 @@ pub use array_ref::ArrayRef;
 pub use cow::CowArray;
 pub use info::Info;
 pub use owned::Array;
+pub use shared::ArcArray;
 pub(crate) use transforms::view_methods;
 pub use view::{View, ViewMut};
 
@@ -48,4 +50,4 @@ macro_rules! like_array_ref {
     )+};
 }
 
-like_array_ref!(Array, View<'_>, ViewMut<'_>, CowArray<'_>);
+like_array_ref!(Array, ArcArray, View<'_>, ViewMut<'_>, CowArray<'_>);

@@ -1,7 +1,7 @@
-//! The methods that make views, each in its five forms.
+//! The methods that make views, for each array type.
 //!
 //! `ArrayRef` has a shared and a mutable form. `View` repeats the shared one with its own lifetime,
-//! so that chains outlive their temporaries, and `ViewMut` and `Array` have a consuming one.
+//! so that chains outlive their temporaries, and the other types have a consuming one.
 
 use strida_layout::normalize_axis;
 use strida_memory::Transform;
@@ -42,6 +42,7 @@ macro_rules! view_methods {
         )+}
 
         view_methods!(@consuming ViewMut<'_>; $($name $($life)?, $consuming($($arg: $ty),*) $array, $transform;)+);
+        view_methods!(@consuming $crate::ArcArray; $($name $($life)?, $consuming($($arg: $ty),*) $array, $transform;)+);
         view_methods!(@consuming Array; $($name $($life)?, $consuming($($arg: $ty),*) $array, $transform;)+);
     };
     (@consuming $owner:ty; $(

@@ -79,7 +79,8 @@ index_from!(
 );
 index_from!([] bool => |truth| Source::Bool(truth));
 index_from!(
-    [] &'a ArrayRef, [] &'a Array, [] &'a View<'_>, [] &'a ViewMut<'_>, [] &'a CowArray<'_>
+    [] &'a ArrayRef, [] &'a Array, [] &'a View<'_>, [] &'a ViewMut<'_>, [] &'a CowArray<'_>,
+    [] &'a crate::ArcArray
     => |array| Source::Borrowed(array)
 );
 index_from!([] Array, [] View<'a>, [] CowArray<'a> => |array| Source::shared(array));

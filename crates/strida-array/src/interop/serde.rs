@@ -217,4 +217,4 @@ macro_rules! serialize_as_array_ref {
     )+};
 }
 
-serialize_as_array_ref!(Array, View<'_>, ViewMut<'_>, CowArray<'_>);
+serialize_as_array_ref!(Array, crate::ArcArray, View<'_>, ViewMut<'_>, CowArray<'_>);
