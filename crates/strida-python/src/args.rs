@@ -5,8 +5,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString, PyTuple};
 use pyo3::{Borrowed, ffi};
 use strida::{Axes, Casting, IntoAxes, Order};
-use strida_layout::{FewAxes, MAX_DIMS};
+use strida_layout::{Dims, MAX_DIMS};
 
+use crate::capi::Rest;
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::type_name;
 use crate::scalar::native::Native;
@@ -39,24 +40,6 @@ pub fn integer(object: &Bound<'_, PyAny>) -> Result<isize> {
 #[inline(always)]
 pub fn small_integer(object: &Bound<'_, PyAny>) -> Option<isize> {
     i64::from_weaker(object).or_else(|| i64::from_own(object))?.try_into().ok()
-}
-
-/// A shape of a few positive integers, as one or as a tuple, with no strides yet. If the `size` is
-/// known, the shape must have it, and one length may be -1.
-#[inline(always)]
-pub fn few_axes(object: &Bound<'_, PyAny>, size: Option<usize>) -> Option<FewAxes> {
-    let (mut axes, mut unknown, items) = (FewAxes::default(), None, Items::of(object));
-    for axis in 0..items.len() {
-        let len = match small_integer(&items.get(axis))? {
-            -1 if unknown.replace(axis).is_none() => 1,
-            len => len.try_into().ok()?,
-        };
-        axes = axes.and(len, 0)?;
-    }
-    if let Some(axis) = unknown {
-        axes = axes.with_len(axis, size? / axes.size()?)?;
-    }
-    (size.is_none() || axes.size() == size).then_some(axes)
 }
 
 /// The items of exactly a tuple, or any other object as the only one.
@@ -98,30 +81,63 @@ pub fn is_sequence(object: &Bound<'_, PyAny>) -> bool {
     unsafe { ffi::PySequence_Check(object.as_ptr()) == 1 && object.len().is_ok() }
 }
 
-/// One integer or a sequence of them, such as a shape.
-pub fn integers(object: &Bound<'_, PyAny>) -> Result<Vec<isize>> {
-    let one = |object: &Bound<'_, PyAny>| {
-        integer(object).map_err(|error| match error.is::<PyOverflowError>(object.py()) {
-            true => exception!(PyValueError, "Maximum allowed dimension exceeded"),
-            false => error,
-        })
-    };
-    if object.is_exact_instance_of::<PyInt>() || !is_sequence(object) {
-        return Ok(vec![one(object)?]);
-    }
-    let len = object.len()?;
+/// One length of a shape, or one axis.
+#[inline(always)]
+fn dimension(object: &Bound<'_, PyAny>) -> Result<isize> {
+    integer(object).map_err(|error| match error.is::<PyOverflowError>(object.py()) {
+        true => exception!(PyValueError, "Maximum allowed dimension exceeded"),
+        false => error,
+    })
+}
+
+#[inline(always)]
+fn check_ndim(len: usize) -> Result<()> {
     if len > MAX_DIMS {
         raise!(
             PyValueError,
             "maximum supported dimension for an ndarray is currently {MAX_DIMS}, found {len}"
         );
     }
-    object.try_iter()?.take(len).map(|item| one(&item?)).collect()
+    Ok(())
+}
+
+/// One integer or a sequence of them, such as a shape. A few take no allocation.
+#[inline(always)]
+pub fn dims(object: &Bound<'_, PyAny>) -> Result<Dims<isize>> {
+    let (items, mut all) = (Items::of(object), Dims::new());
+    if items.tuple_len.is_none() && !object.is_exact_instance_of::<PyInt>() && is_sequence(object) {
+        return dims_of_sequence(object);
+    }
+    check_ndim(items.len())?;
+    for place in 0..items.len() {
+        all.push(dimension(&items.get(place))?);
+    }
+    Ok(all)
+}
+
+fn dims_of_sequence(object: &Bound<'_, PyAny>) -> Result<Dims<isize>> {
+    let len = object.len()?;
+    check_ndim(len)?;
+    object.try_iter()?.take(len).map(|item| dimension(&item?)).collect()
+}
+
+/// As [`dims`], in the form that the functions of `strida` take.
+pub fn integers(object: &Bound<'_, PyAny>) -> Result<Vec<isize>> {
+    dims(object).map(|all| all.to_vec())
 }
 
 /// The integers of a method that takes them as one argument or as several, like `reshape`.
-pub fn spread_integers(args: &Bound<'_, PyTuple>) -> Result<Vec<isize>> {
-    if args.len() == 1 { integers(&args.get_item(0)?) } else { integers(args) }
+#[inline(always)]
+pub fn spread_integers(args: Rest<'_, '_>) -> Result<Dims<isize>> {
+    if let Some(only) = args.only() {
+        return dims(&only);
+    }
+    check_ndim(args.iter().len())?;
+    let mut all = Dims::new();
+    for arg in args.iter() {
+        all.push(dimension(&arg)?);
+    }
+    Ok(all)
 }
 
 /// The `axis` and `keepdims` of a reduction: `None` for all axes, an integer, or a tuple.

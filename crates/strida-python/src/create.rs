@@ -3,9 +3,10 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use strida::raw::OwnedOperand;
-use strida::{Array, Builder, DType, Number, Order};
+use strida::{Array, Builder, DType, Integers, Number, Order};
 use strida_dtype::Kind;
 
+use crate::capi::Get;
 use crate::coerce::{Value, array_as};
 use crate::dtype::optional_dtype;
 use crate::element::number_of;
@@ -77,14 +78,7 @@ fn make<'py>(
     }
     let (order, mut dtype) =
         (new_order(order)?, optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>));
-    // The zero of a built-in number is all zero bytes.
-    if (name != "ones" && order == Order::C && dtype.kind().is_numeric())
-        && let Some(axes) = args::few_axes(shape, None)
-        && let Some(made) = OwnedOperand::few_zeroed(axes, &dtype)
-    {
-        return Ok(NdArray::own(py, made.into())?.into_any());
-    }
-    let mut shape = args::integers(shape)?;
+    let mut shape = args::dims(shape)?;
     // In Fortran order, the axes of a sub-array are the slowest.
     while let Some((base, lens)) = dtype.sub_array().filter(|_| order == Order::F) {
         shape.extend(lens.iter().map(|&len| len as isize));
@@ -92,8 +86,13 @@ fn make<'py>(
     }
     let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
     let elements = if dtype.is_plain() { size } else { 0 };
-    let made =
-        compute_sized(py, elements, || finish(Array::builder(shape).dtype(dtype).order(order)))?;
+    let made = compute_sized(py, elements, || {
+        // The zero of a built-in number is all zero bytes.
+        if name != "ones" && dtype.kind().is_numeric() {
+            return OwnedOperand::zeroed(&shape[..].to_shape()?, dtype, order).map(Array::from);
+        }
+        finish(Array::builder(&shape[..]).dtype(dtype).order(order))
+    })?;
     Ok(NdArray::own(py, made)?.into_any())
 }
 

@@ -12,6 +12,7 @@ use strida::ErrorKind;
 use strida_dtype::text::NotAscii;
 use strida_layout::LayoutError;
 
+use crate::gil::attach;
 use crate::glue::glue;
 
 /// What every binding returns: `?` takes the errors of both the engine and PyO3.
@@ -96,7 +97,7 @@ impl From<LayoutError> for Error {
 impl From<strida::Error> for Error {
     #[cold]
     fn from(error: strida::Error) -> Self {
-        Python::attach(|py| from_source(py, &error).unwrap_or_else(|| from_kind(py, &error)))
+        attach(|py| from_source(py, &error).unwrap_or_else(|| from_kind(py, &error)))
     }
 }
 
@@ -146,4 +147,21 @@ fn from_kind(py: Python<'_>, error: &strida::Error) -> Error {
         _ => PyValueError::new_err,
     };
     class(message).into()
+}
+
+/// Collects `items`, with a `MemoryError` where `collect` would abort.
+///
+/// Making an item may take small allocations, which cannot fail. So it stops while some room is left.
+pub fn try_collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let is_short = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(1 << 20).is_err();
+    let (mut all, expected) = (Vec::new(), items.size_hint().0);
+    for item in items {
+        let is_full = all.try_reserve(expected.saturating_sub(all.len()).max(1)).is_err();
+        if is_full || (all.len() % 1024 == 1023 && is_short()) {
+            drop(all);
+            return Err(exception!(PyMemoryError, "cannot allocate a list of so many items"));
+        }
+        all.push(item?);
+    }
+    Ok(all)
 }

@@ -11,10 +11,10 @@ use strida_kernel::FpFlags;
 use crate::error::{Error, Result, raise};
 use crate::glue::glue;
 
-/// Fewer elements than this are done sooner than another thread could take the GIL.
-const WORTH_RELEASING: usize = 4096;
+/// Below this many elements, releasing the GIL would take longer than the work.
+const RELEASE_FROM: usize = 4096;
 
-const MOST_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 
 thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
@@ -54,6 +54,15 @@ pub fn install() {
     strida_iter::threads::set_gate(|| RELEASED.get());
 }
 
+/// Runs `work` with the GIL, and with PyO3 told of it; see [`capi`](crate::capi).
+///
+/// Unlike `Python::attach`, this also works while the interpreter shuts down and frees its objects.
+#[inline(always)]
+pub fn attach<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    // SAFETY: only a running interpreter calls into this module.
+    unsafe { Python::attach_unchecked(work) }
+}
+
 /// Runs `work`, which reads or writes `arrays`. The GIL is released if they are large and none of
 /// them holds objects.
 pub fn compute<T: Send>(
@@ -61,7 +70,10 @@ pub fn compute<T: Send>(
     arrays: &[&ArrayRef],
     work: impl FnOnce() -> strida::Result<T> + Send,
 ) -> Result<T> {
-    compute_sized(py, elements_of(arrays.iter().copied()), work)
+    match elements_of(arrays.iter().copied()) {
+        0 => attach(|_| compute_sized(py, 0, work)),
+        elements => compute_sized(py, elements, work),
+    }
 }
 
 /// A bound on the size of the broadcast of `arrays`, or 0 if any of them holds objects.
@@ -88,7 +100,7 @@ pub fn compute_sized<T: Send>(
     work: impl FnOnce() -> strida::Result<T> + Send,
 ) -> Result<T> {
     report_to_python();
-    if elements < WORTH_RELEASING {
+    if elements < RELEASE_FROM {
         return Ok(work()?);
     }
     let _computing = Computing::new(py);
@@ -101,7 +113,7 @@ pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Resul
         let _computing = Computing::new(py);
         work(py)
     };
-    Ok(with_released(false, || nested(|| Python::attach(counted)))?)
+    Ok(with_released(false, || nested(|| attach(counted)))?)
 }
 
 /// Runs Python code that may come back here, as an array that holds itself does. Our stack frames
@@ -114,8 +126,8 @@ pub fn nested<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         }
     }
     let leave = Leave(DEPTH.replace(DEPTH.get() + 1));
-    if leave.0 >= MOST_NESTING {
-        raise!(PyRecursionError, "objects inside arrays nest more than {MOST_NESTING} deep");
+    if leave.0 >= MAX_NESTING {
+        raise!(PyRecursionError, "objects inside arrays nest more than {MAX_NESTING} deep");
     }
     work()
 }

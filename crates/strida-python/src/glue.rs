@@ -56,22 +56,3 @@ fn discards(from: &DType, to: &DType) -> bool {
 pub fn type_name(object: &Bound<'_, PyAny>) -> String {
     object.get_type().name().map_or_else(|_| "?".into(), |name| name.to_string())
 }
-
-/// Calls `tp_new` of a `#[pyclass]` for one of its Python subclasses, without `__new__`.
-///
-/// # Safety
-/// `class` is `T` or a subclass of it.
-pub unsafe fn instantiate<'py, T>(
-    class: &Bound<'py, pyo3::types::PyType>,
-    value: PyClassInitializer<T>,
-) -> PyResult<Bound<'py, T>>
-where
-    T: pyo3::PyClass,
-{
-    let py = class.py();
-    // SAFETY: the caller's promise. This is what PyO3's own `#[new]` expands to.
-    unsafe {
-        let made = pyo3::impl_::pymethods::tp_new_impl::<_, T>(py, value, class.as_type_ptr())?;
-        Ok(Bound::from_owned_ptr(py, made).cast_into_unchecked())
-    }
-}

@@ -8,14 +8,15 @@
 #![allow(missing_debug_implementations, reason = "nothing here is public to Rust")]
 
 mod args;
+mod capi;
 mod coerce;
 mod create;
 mod dtype;
 mod element;
 mod error;
+mod free_list;
 mod gil;
 mod glue;
-mod interpose;
 mod ndarray;
 mod object;
 mod reserve;
@@ -24,7 +25,6 @@ mod scalar;
 mod settings;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod shutdown;
-mod spares;
 mod ufunc;
 
 use pyo3::prelude::*;

@@ -89,6 +89,13 @@ impl ArcArray {
         }
     }
 
+    /// Another view of the same memory, as one more of its owners. The `into_*` methods are the
+    /// same steps by name.
+    #[inline(always)]
+    pub fn transform(&self, transform: &Transform<'_>) -> Result<Self> {
+        self.0.transform(transform).map(Self)
+    }
+
     /// `view` without its lifetime, as one more owner of this array's memory. It is read-only, so
     /// [`make_mut`](Self::make_mut) copies it.
     ///

@@ -12,6 +12,7 @@ use strida_dtype::Kind;
 use strida_layout::{Dims, Shape, checked_size};
 
 use super::{Request, assign_array, foreign};
+use crate::capi::Get;
 use crate::dtype::PyDType;
 use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
 use crate::error::{Result, raise};
@@ -21,7 +22,7 @@ use crate::object::{self, Object};
 use crate::scalar;
 
 /// No machine has the memory for more elements, and walking them would never end.
-const MOST_ELEMENTS: usize = 1 << 40;
+const MAX_ELEMENTS: usize = 1 << 40;
 
 /// How many objects are walked between two looks for Ctrl-C.
 const BETWEEN_SIGNALS: usize = 1024;
@@ -132,7 +133,7 @@ pub fn build(
     wanted: Option<&DType>,
     request: &Request<'_>,
 ) -> Result<Array> {
-    let mut discovery = Discovery::new(wanted, request.most_dims);
+    let mut discovery = Discovery::new(wanted, request.max_dims);
     let mut nodes = Vec::new();
     discovery.visit(object, 0, 0, &mut nodes)?;
     let order = if request.order == Order::F { Order::F } else { Order::C };
@@ -259,7 +260,7 @@ impl<'a> Discovery<'a> {
 
     fn grow(&mut self, len: usize) -> Result<()> {
         self.shape.push(len);
-        if checked_size(&self.shape)? > MOST_ELEMENTS {
+        if checked_size(&self.shape)? > MAX_ELEMENTS {
             raise!(PyMemoryError, "the sequences nest to a shape too large for memory");
         }
         Ok(())

@@ -8,6 +8,7 @@ use strida_layout::MAX_DIMS;
 use super::{Request, foreign};
 use crate::add_functions;
 use crate::args::{self, Flag, Given};
+use crate::capi::Get;
 use crate::create::like_dispatch;
 use crate::dtype::optional_dtype;
 use crate::error::{Result, raise};
@@ -38,8 +39,7 @@ fn with_ndmin<'py>(array: Bound<'py, NdArray>, ndmin: isize, order: Order) -> Re
     let layout = strida::raw::Layout::new(&shape, &strides)?;
     // SAFETY: axes of length 1 reach no further elements.
     let view = unsafe { strida::raw::view(source.as_ptr(), layout, source.dtype().clone()) };
-    // SAFETY: as above.
-    Ok(unsafe { NdArray::view_of(&array, view) }?.into_any())
+    Ok(NdArray::derive(&array, |_| Ok(view))?.into_any())
 }
 
 /// Makes an array from nested sequences, or from anything that offers one.
@@ -78,7 +78,7 @@ fn array<'py>(
     let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
     let copy = args::copy_mode(&copy, Some(true))?;
     let request =
-        Request { dtype: dtype.as_ref(), copy, order, subok: subok.0, most_dims: ndmax as usize };
+        Request { dtype: dtype.as_ref(), copy, order, subok: subok.0, max_dims: ndmax as usize };
     let made = request.convert(object)?;
     if made.get().array().ndim() > ndmax as usize {
         raise!(PyValueError, "object too deep for desired array");

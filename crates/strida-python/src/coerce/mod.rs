@@ -13,10 +13,11 @@ use strida_layout::MAX_DIMS;
 pub use discover::complete_dtype;
 pub use functions::register;
 
+use crate::capi::Get;
 use crate::dtype::same_metadata;
 use crate::element::{number_of, pack};
 use crate::error::{Result, raise};
-use crate::gil::compute;
+use crate::gil::{attach, compute_sized};
 use crate::glue::warn_if_discarding;
 use crate::ndarray::NdArray;
 use crate::scalar;
@@ -65,7 +66,6 @@ impl<'py> Value<'py> {
     }
 
     /// The value as the functions of `strida` take it.
-    #[allow(dead_code)]
     pub fn arg(&self) -> Result<Arg<'_>> {
         Ok(match self {
             Self::Array(array) => array.get().array().to_arg(),
@@ -84,12 +84,12 @@ pub struct Request<'a> {
     /// Whether a subclass stays one.
     pub subok: bool,
     /// Sequences nested deeper than this are elements.
-    pub most_dims: usize,
+    pub max_dims: usize,
 }
 
 impl Default for Request<'_> {
     fn default() -> Self {
-        Self { dtype: None, copy: None, order: Order::K, subok: true, most_dims: MAX_DIMS }
+        Self { dtype: None, copy: None, order: Order::K, subok: true, max_dims: MAX_DIMS }
     }
 }
 
@@ -100,7 +100,7 @@ impl Request<'_> {
         }
         if self.copy != Some(false)
             && self.order != Order::F
-            && let Some(array) = numbers::build(object, self.dtype, self.most_dims)?
+            && let Some(array) = numbers::build(object, self.dtype, self.max_dims)?
         {
             return NdArray::own(object.py(), array);
         }
@@ -162,9 +162,8 @@ impl Request<'_> {
         let elements =
             if source.dtype().is_plain() && dtype.is_plain() { source.size() } else { 0 };
         let order = self.order;
-        let copy = crate::gil::compute_sized(py, elements, || {
-            source.astype_with(dtype, order, Casting::Unsafe)
-        })?;
+        let copy =
+            compute_sized(py, elements, || source.astype_with(dtype, order, Casting::Unsafe))?;
         if self.subok { NdArray::like(array, copy) } else { NdArray::own(py, copy) }
     }
 }
@@ -180,8 +179,10 @@ pub fn assign(target: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
         let one = strida::raw::OperandView::from_item(one.as_item());
         return assign_array(py, target, ArrayRef::from_operand(&one));
     }
-    let source = value_for(value, target.dtype(), target.ndim())?;
-    assign_array(py, target, source.get().array())
+    attach(|_| {
+        let source = value_for(value, target.dtype(), target.ndim())?;
+        assign_array(py, target, source.get().array())
+    })
 }
 
 /// One element of `dtype`.
@@ -201,17 +202,17 @@ pub fn value_for<'py>(
     if let Some((array, _)) = discover::as_array(value, Some(dtype), None)? {
         return Ok(array);
     }
-    let most_dims = if dtype.kind() == Kind::Object { ndim } else { MAX_DIMS };
-    Request { dtype: Some(dtype), most_dims, ..Request::default() }.convert(value)
+    let max_dims = if dtype.kind() == Kind::Object { ndim } else { MAX_DIMS };
+    Request { dtype: Some(dtype), max_dims, ..Request::default() }.convert(value)
 }
 
 /// Copies and casts `source` into `target`, with NumPy's warnings.
 pub fn assign_array(py: Python<'_>, target: &mut ArrayRef, source: &ArrayRef) -> Result<()> {
     warn_if_discarding(py, source.dtype(), target.dtype())?;
     if !target.dtype().is_plain() || !source.dtype().is_plain() {
-        return compute(py, &[], || target.assign(source));
+        return attach(|_| compute_sized(py, 0, || target.assign(source)));
     }
-    crate::gil::compute_sized(py, target.size(), || match source.dtype().is(target.dtype()) {
+    compute_sized(py, target.size(), || match source.dtype().is(target.dtype()) {
         // Only a cast has anything to report.
         true => strida_iter::copy(target.operand_mut(), source.operand(), Casting::No),
         false => target.assign(source),

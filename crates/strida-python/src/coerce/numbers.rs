@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 use strida::raw::OwnedOperand;
 use strida::{Array, DType};
-use strida_layout::{Dims, FewAxes};
+use strida_layout::Dims;
 
 use super::foreign;
 use crate::error::Result;
@@ -18,38 +18,38 @@ use crate::scalar::native::{Native, with_native};
 type Any<'py> = Bound<'py, PyAny>;
 
 /// Deeper lists are rare, and one that holds itself has no end.
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// A walk over more elements than this looks for Ctrl-C between its rows.
 const LONG: usize = 1 << 16;
 
-/// The array in C order, if `object` is such a nest and has at most `most_dims` axes.
-pub fn build(object: &Any<'_>, wanted: Option<&DType>, most_dims: usize) -> Result<Option<Array>> {
+/// The array in C order, if `object` is such nested lists and has at most `max_dims` axes.
+pub fn build(object: &Any<'_>, wanted: Option<&DType>, max_dims: usize) -> Result<Option<Array>> {
     let (mut shape, mut first) = (Dims::new(), object.clone());
-    while let Some(len) = len_of(&first).filter(|_| shape.len() < most_dims.min(DEEPEST)) {
+    while let Some(len) = len_of(&first).filter(|_| shape.len() < max_dims.min(MAX_DEPTH)) {
         shape.push(len);
         let Some(item) = item_of(&first, 0) else { return Ok(None) };
         first = item;
     }
-    let nest = &Nest { object, shape: &shape, first: &first, interrupt: OnceCell::new() };
+    let lists = &NestedLists { object, shape: &shape, first: &first, interrupt: OnceCell::new() };
     let mut built = match wanted {
-        Some(dtype) => with_native!(dtype, build_as(nest)).flatten(),
-        None => build_as::<i64>(nest).or_else(|| build_as::<f64>(nest)),
+        Some(dtype) => with_native!(dtype, build_as(lists)).flatten(),
+        None => build_as::<i64>(lists).or_else(|| build_as::<f64>(lists)),
     };
     if built.is_none()
         && !shape.is_empty()
         && let Some(dtype) = foreign::scalar_dtype(&first)?
         && wanted.is_none_or(|wanted| wanted.is(&dtype))
     {
-        built = with_native!(&dtype, build_from_numpy(nest)).flatten();
+        built = with_native!(&dtype, build_from_numpy(lists)).flatten();
     }
-    match nest.interrupt.get() {
+    match lists.interrupt.get() {
         Some(error) => Err(error.clone_ref(object.py()).into()),
         None => Ok(built),
     }
 }
 
-struct Nest<'a, 'py> {
+struct NestedLists<'a, 'py> {
     object: &'a Any<'py>,
     shape: &'a [usize],
     first: &'a Any<'py>,
@@ -72,40 +72,34 @@ fn item_of<'py>(sequence: &Any<'py>, index: usize) -> Option<Any<'py>> {
     }
 }
 
-fn build_as<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
-    build_with(nest, T::read)
+fn build_as<T: Native>(lists: &NestedLists<'_, '_>) -> Option<Array> {
+    build_with(lists, T::read)
 }
 
 /// From NumPy's scalars, all of the class of the first, whose dtype is that of `T`.
-fn build_from_numpy<T: Native>(nest: &Nest<'_, '_>) -> Option<Array> {
-    build_with(nest, |object| {
-        (object.get_type_ptr() == nest.first.get_type_ptr()).then_some(())?;
+fn build_from_numpy<T: Native>(lists: &NestedLists<'_, '_>) -> Option<Array> {
+    build_with(lists, |object| {
+        (object.get_type_ptr() == lists.first.get_type_ptr()).then_some(())?;
         // SAFETY: the value has the size of a `T`, and any bytes are one.
         foreign::with_value(object, size_of::<T>(), |at| unsafe { at.cast::<T>().read_unaligned() })
     })
 }
 
 fn build_with<T: Native>(
-    nest: &Nest<'_, '_>,
+    lists: &NestedLists<'_, '_>,
     read: impl Fn(&Any<'_>) -> Option<T> + Copy,
 ) -> Option<Array> {
-    read(nest.first).filter(|_| nest.interrupt.get().is_none())?;
-    let dtype = DType::of::<T>();
-    let few = nest.shape.iter().try_fold(FewAxes::default(), |axes, &len| axes.and(len, 0));
-    let mut array =
-        Array::from(match few.and_then(|axes| OwnedOperand::few_zeroed(axes, &dtype)) {
-            Some(small) => small,
-            None => OwnedOperand::zeroed(nest.shape, dtype, strida::Order::C).ok()?,
-        });
-    fill(array.operand_mut().as_slice_mut::<T>().ok()?, nest.shape, nest.object, nest, read)?;
-    Some(array)
+    read(lists.first).filter(|_| lists.interrupt.get().is_none())?;
+    let mut array = OwnedOperand::zeroed(lists.shape, DType::of::<T>(), strida::Order::C).ok()?;
+    fill(array.as_slice_mut::<T>().ok()?, lists.shape, lists.object, lists, read)?;
+    Some(array.into())
 }
 
 fn fill<T: Native>(
     out: &mut [T],
     shape: &[usize],
     object: &Any<'_>,
-    nest: &Nest<'_, '_>,
+    lists: &NestedLists<'_, '_>,
     read: impl Fn(&Any<'_>) -> Option<T> + Copy,
 ) -> Option<()> {
     let Some((&len, inner)) = shape.split_first() else {
@@ -126,8 +120,8 @@ fn fill<T: Native>(
     let is_long = out.len() > LONG && !inner.is_empty();
     out.chunks_exact_mut(out.len() / len).enumerate().try_for_each(|(index, part)| {
         if is_long && (part.len() >= 64 || index % 64 == 0) {
-            object.py().check_signals().map_err(|error| nest.interrupt.set(error)).ok()?;
+            object.py().check_signals().map_err(|error| lists.interrupt.set(error)).ok()?;
         }
-        fill(part, inner, &item_of(object, index)?, nest, read)
+        fill(part, inner, &item_of(object, index)?, lists, read)
     })
 }

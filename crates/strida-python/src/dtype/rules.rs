@@ -5,6 +5,7 @@ use pyo3::types::{PyBytes, PyString, PyTuple, PyType};
 use strida::{Casting, DType};
 
 use super::{PyDType, dtype_of};
+use crate::capi::Get;
 use crate::error::{Result, raise};
 use crate::glue::glue;
 use crate::ndarray::NdArray;

@@ -6,6 +6,7 @@ use strida::{DType, Integers, c128};
 use strida_dtype::RecordBuilder;
 
 use super::PyDType;
+use crate::capi::Get;
 use crate::error::Result;
 use crate::glue::glue;
 use crate::{args, scalar};

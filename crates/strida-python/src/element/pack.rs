@@ -14,6 +14,7 @@ use strida_kernel::FpFlags;
 use super::number::integer;
 use super::{number_of, time};
 use crate::args::is_sequence;
+use crate::capi::Get;
 use crate::coerce::{assign, assign_array};
 use crate::error::{Error, Result, raise};
 use crate::gil::report_to_python;

@@ -9,6 +9,7 @@ use strida_dtype::{Item, Kind};
 
 use super::{number_to_python, time};
 use crate::error::{Result, exception};
+use crate::gil::attach;
 use crate::ndarray::NdArray;
 use crate::object::Object;
 
@@ -90,7 +91,7 @@ pub(super) fn tuple_of<'py>(
 pub fn to_list<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAny>> {
     match crate::scalar::native::lists(py, array) {
         Some(lists) => Ok(lists?),
-        None => nest(py, array.shape(), &mut array.items()),
+        None => attach(|_| nest(py, array.shape(), &mut array.items())),
     }
 }
 

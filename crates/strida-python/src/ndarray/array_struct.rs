@@ -10,10 +10,17 @@ use strida::DType;
 use strida::raw::Layout;
 use strida_layout::MAX_DIMS;
 
-use super::exports::Loan;
+use super::exports::ExportGuard;
 use super::{NdArray, buffer};
+use crate::capi::{Get, Member, members};
 use crate::error::{Result, exception};
+use crate::gil::attach;
 use crate::glue::glue;
+
+pub const MEMBERS: &[Member] = members! {
+    /// The array interface as a capsule.
+    get "__array_struct__" => export,
+};
 
 const C_CONTIGUOUS: c_int = 0x1;
 const F_CONTIGUOUS: c_int = 0x2;
@@ -41,54 +48,49 @@ struct Interface {
 struct Export {
     interface: Interface,
     _axes: Vec<isize>,
-    _kept: (Loan, Py<PyAny>),
+    _kept: (ExportGuard, Py<PyAny>),
 }
 
 unsafe extern "C" fn release(capsule: *mut ffi::PyObject) {
     // SAFETY: the capsule owns an `Export`, and is destroyed once.
     let export =
         unsafe { Box::from_raw(ffi::PyCapsule_GetPointer(capsule, null()).cast::<Export>()) };
-    Python::attach(|_| drop(export));
+    attach(|_| drop(export));
 }
 
-#[pymethods]
-impl NdArray {
-    /// The array interface as a capsule.
-    #[getter]
-    fn __array_struct__<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, PyAny>> {
-        super::before_change()?;
-        // Without a description, a reader would lose a time's unit and a record's fields.
-        let descr = glue!(slf.py(), _exchange.struct_descr)?.call1((slf,))?;
-        let array = slf.get().array();
-        let flags = [
-            (array.flags().c_contiguous(), C_CONTIGUOUS),
-            (array.flags().f_contiguous(), F_CONTIGUOUS),
-            (array.flags().aligned(), ALIGNED),
-            (!array.dtype().is_swapped(), NOT_SWAPPED),
-            (slf.get().is_writeable(), WRITEABLE),
-            (true, HAS_DESCR),
-        ];
-        let lens = array.shape().iter().map(|&len| len as isize);
-        let axes: Vec<_> = lens.chain(array.strides().iter().copied()).collect();
-        let interface = Interface {
-            two: 2,
-            ndim: array.ndim() as c_int,
-            kind: array.dtype().kind().code() as c_char,
-            itemsize: array.itemsize() as c_int,
-            flags: flags.iter().map(|&(on, bit)| c_int::from(on) * bit).sum(),
-            shape: axes.as_ptr(),
-            strides: axes[array.ndim()..].as_ptr(),
-            data: array.as_ptr().cast_mut().cast(),
-            descr: descr.as_ptr(),
-        };
-        let kept = (Loan::new(slf), descr.unbind());
-        let export = Box::into_raw(Box::new(Export { interface, _axes: axes, _kept: kept }));
-        // SAFETY: the capsule takes over the box; if there is none, the box is still ours.
-        unsafe {
-            let capsule = ffi::PyCapsule_New(export.cast(), null(), Some(release));
-            let capsule = Bound::from_owned_ptr_or_err(slf.py(), capsule);
-            Ok(capsule.inspect_err(|_| drop(Box::from_raw(export)))?)
-        }
+fn export<'py>(object: &Bound<'py, NdArray>) -> Result<Bound<'py, PyAny>> {
+    super::before_change()?;
+    // Without a description, a reader would lose a time's unit and a record's fields.
+    let descr = glue!(object.py(), _exchange.struct_descr)?.call1((object,))?;
+    let array = object.get().array();
+    let flags = [
+        (array.flags().c_contiguous(), C_CONTIGUOUS),
+        (array.flags().f_contiguous(), F_CONTIGUOUS),
+        (array.flags().aligned(), ALIGNED),
+        (!array.dtype().is_swapped(), NOT_SWAPPED),
+        (object.get().is_writeable(), WRITEABLE),
+        (true, HAS_DESCR),
+    ];
+    let lens = array.shape().iter().map(|&len| len as isize);
+    let axes: Vec<_> = lens.chain(array.strides().iter().copied()).collect();
+    let interface = Interface {
+        two: 2,
+        ndim: array.ndim() as c_int,
+        kind: array.dtype().kind().code() as c_char,
+        itemsize: array.itemsize() as c_int,
+        flags: flags.iter().map(|&(on, bit)| c_int::from(on) * bit).sum(),
+        shape: axes.as_ptr(),
+        strides: axes[array.ndim()..].as_ptr(),
+        data: array.as_ptr().cast_mut().cast(),
+        descr: descr.as_ptr(),
+    };
+    let kept = (ExportGuard::new(object), descr.unbind());
+    let export = Box::into_raw(Box::new(Export { interface, _axes: axes, _kept: kept }));
+    // SAFETY: the capsule takes over the box; if there is none, the box is still ours.
+    unsafe {
+        let capsule = ffi::PyCapsule_New(export.cast(), null(), Some(release));
+        let capsule = Bound::from_owned_ptr_or_err(object.py(), capsule);
+        Ok(capsule.inspect_err(|_| drop(Box::from_raw(export)))?)
     }
 }
 
@@ -118,7 +120,7 @@ pub fn view<'py>(owner: &Bound<'py, PyAny>, dtype: DType) -> Result<Option<Bound
         let layout = Layout::new(shape, std::slice::from_raw_parts(it.strides, shape.len()))?;
         buffer::adopt(owner.clone().unbind(), (it.data.cast(), false), layout, dtype, owner)
     }?;
-    super::allocate::allocate(owner.py(), || array).map(Some)
+    array.into_object(owner.py()).map(Some)
 }
 
 /// What the capsule of an `__array_struct__` says, by the keys of `__array_interface__`. The

@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use pyo3::exceptions::PyDeprecationWarning;
 use pyo3::prelude::*;
 use pyo3::types::{PyTuple, PyType};
-use strida::raw::{Layout, Transform};
-use strida::{Array, ArrayRef, DType, Integers, Order, View};
+use strida::raw::{Layout, OwnedOperand, Transform};
+use strida::{Array, DType, Integers, Order};
 use strida_dtype::Kind;
 
 use super::flat::FlatIter;
 use super::{NdArray, buffer};
+use crate::capi::{Get, Member, members};
 use crate::coerce::assign;
 use crate::dtype::{PyDType, dtype_of, optional_dtype};
 use crate::error::{Result, raise};
@@ -18,14 +19,82 @@ use crate::glue::{glue, warn};
 use crate::{args, create};
 
 type Any<'py> = Bound<'py, PyAny>;
+type Nd<'py> = Bound<'py, NdArray>;
+type Optional<'a, 'py> = Option<&'a Any<'py>>;
 
-/// The real part of a complex array if `imaginary` is false, and otherwise the other.
-fn part(array: &ArrayRef, imaginary: bool) -> strida::Result<View<'_>> {
-    let size = array.itemsize() / 2;
-    let half = DType::parse_numpy(&format!("f{size}"))?;
-    let half = if array.dtype().is_swapped() { half.swapped() } else { half };
-    let offset = if imaginary { size } else { 0 };
-    array.view().into_operand().transform(&Transform::Part(&half, offset)).map(View::from)
+pub const MEMBERS: &[Member] = members! {
+    /// An N-dimensional array of elements of one dtype.
+    new "ndarray($cls, shape, dtype=None, buffer=None, offset=0, strides=None, order=None)" => new,
+    /// The length of each axis.
+    get "shape" => shape,
+    set "shape" => set_shape,
+    /// The step along each axis, in bytes.
+    get "strides" => strides,
+    /// The type of the elements.
+    get "dtype" => PyDType::of_array,
+    set "dtype" => set_dtype,
+    /// The number of axes.
+    get "ndim" => |array: &Nd| Result::Ok(array.get().array().ndim()),
+    /// The number of elements.
+    get "size" => |array: &Nd| Result::Ok(array.get().array().size()),
+    /// The size of one element in bytes.
+    get "itemsize" => |array: &Nd| Result::Ok(array.get().array().itemsize()),
+    /// The bytes that a copy of the elements would take.
+    get "nbytes" => |array: &Nd| Result::Ok(array.get().array().nbytes()),
+    /// The object whose memory this array shares, or `None`.
+    get "base" => base,
+    /// Facts about the memory.
+    get "flags" => flags,
+    /// A view with the axes in reverse order.
+    get "T" => transposed,
+    /// A view with the last two axes exchanged.
+    get "mT" => matrix_transposed,
+    /// A view of the real parts.
+    get "real" => real,
+    set "real" => set_real,
+    /// A view of the imaginary parts. For a real array, read-only zeros.
+    get "imag" => imag,
+    set "imag" => set_imag,
+    /// An iterator over the elements in C order, which can also be indexed.
+    get "flat" => flat,
+    set "flat" => set_flat,
+    /// The address of the first element.
+    get "_address" => address,
+    /// Whether the array is C-contiguous, Fortran-contiguous, owning, writeable and aligned.
+    def unattached "_flag_values($self)" => flag_values,
+    def "_set_writeable($self, writeable)" => set_writeable,
+    /// A view of `array` with this array's class, whose `__array_finalize__` sees this array.
+    def "_view_like($self, array)" => view_like,
+};
+
+fn new<'py>(
+    class: &Bound<'py, PyType>,
+    shape: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+    buffer: Optional<'_, 'py>,
+    offset: isize,
+    strides: Optional<'_, 'py>,
+    order: Optional<'_, 'py>,
+) -> Result<Nd<'py>> {
+    let py = class.py();
+    let shape = args::integers(shape)?.to_shape()?;
+    let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
+    let dense = Layout::contiguous(&shape, dtype.itemsize(), create::new_order(order)?)?;
+    let strided =
+        strides.map(|strides| Result::Ok(Layout::new(&shape, &args::integers(strides)?)?));
+    let made = match (buffer, strided.transpose()?) {
+        (Some(buffer), layout) => {
+            buffer::over_bytes(buffer, dtype, layout.unwrap_or(dense), offset)?
+        }
+        (None, layout) => {
+            let mut fresh = OwnedOperand::zeroed_with(dense, dtype)?;
+            if let Some(layout) = layout {
+                fresh = fresh.transform(&Transform::Strided(&shape, layout.strides()))?;
+            }
+            NdArray::owning(fresh.into())
+        }
+    };
+    made.into_class(class, py.None().bind(py))
 }
 
 fn warn_of_setting(py: Python<'_>, attribute: &str, method: &str) -> Result<()> {
@@ -33,220 +102,137 @@ fn warn_of_setting(py: Python<'_>, attribute: &str, method: &str) -> Result<()> 
     warn(&py.get_type::<PyDeprecationWarning>(), &message)
 }
 
-#[pymethods]
-impl NdArray {
-    #[new]
-    #[classmethod]
-    #[pyo3(signature = (shape, dtype = None, buffer = None, offset = 0, strides = None, order = None))]
-    fn new<'py>(
-        class: &Bound<'py, PyType>,
-        shape: &Any<'py>,
-        dtype: Option<&Any<'py>>,
-        buffer: Option<&Any<'py>>,
-        offset: isize,
-        strides: Option<&Any<'py>>,
-        order: Option<&Any<'py>>,
-    ) -> Result<Bound<'py, Self>> {
-        let py = class.py();
-        let shape = args::integers(shape)?.to_shape()?;
-        let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
-        let dense = Layout::contiguous(&shape, dtype.itemsize(), create::new_order(order)?)?;
-        let strided = strides.map(|strides| {
-            Ok::<_, crate::error::Error>(Layout::new(&shape, &args::integers(strides)?)?)
-        });
-        let made = match (buffer, strided.transpose()?) {
-            (Some(buffer), layout) => {
-                buffer::over_bytes(buffer, dtype, layout.unwrap_or(dense), offset)?
-            }
-            (None, layout) => {
-                let mut fresh = strida::raw::OwnedOperand::zeroed_with(dense, dtype)?;
-                if let Some(layout) = layout {
-                    fresh = fresh.transform(&Transform::Strided(&shape, layout.strides()))?;
-                }
-                Self::holding(fresh.into(), None)
-            }
-        };
-        made.into_class(class, py.None().bind(py))
-    }
+fn shape<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
+    Ok(PyTuple::new(array.py(), array.get().array().shape())?)
+}
 
-    /// The length of each axis.
-    #[getter]
-    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.array().shape())
+fn set_shape(array: &Nd<'_>, shape: &Any<'_>) -> Result<()> {
+    warn_of_setting(shape.py(), "shape", "reshape")?;
+    let (shape, old) = (args::integers(shape)?, array.get().array());
+    let shape = shape.to_shape_for(old.size())?;
+    if old.layout().reshape(&shape, old.itemsize(), Order::C)?.is_none() {
+        raise!(
+            PyAttributeError,
+            "Incompatible shape for in-place modification. Use `.reshape()` to make a copy with \
+             the desired shape."
+        );
     }
+    array.get().transform_in_place(&Transform::Reshape(&shape, Order::C))
+}
 
-    #[setter]
-    fn set_shape(&self, shape: &Any<'_>) -> Result<()> {
-        warn_of_setting(shape.py(), "shape", "reshape")?;
-        let (shape, array) = (args::integers(shape)?, self.array());
-        let shape = shape.to_shape_for(array.size())?;
-        if array.layout().reshape(&shape, array.itemsize(), Order::C)?.is_none() {
-            raise!(
-                PyAttributeError,
-                "Incompatible shape for in-place modification. Use `.reshape()` to make a copy \
-                 with the desired shape."
-            );
-        }
-        self.revise_view(|array| {
-            array
-                .view()
-                .into_operand()
-                .transform(&Transform::Reshape(&shape, Order::C))
-                .map(View::from)
-        })
+fn strides<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
+    Ok(PyTuple::new(array.py(), array.get().array().strides())?)
+}
+
+fn set_dtype(array: &Nd<'_>, dtype: &Any<'_>) -> Result<()> {
+    warn_of_setting(dtype.py(), "dtype", "view")?;
+    array.get().transform_in_place(&Transform::Reinterpret(&dtype_of(dtype)?))
+}
+
+fn base<'py>(array: &Nd<'py>) -> Result<Option<Any<'py>>> {
+    Ok(array.get().base.as_ref().map(|base| base.bind(array.py()).clone()))
+}
+
+fn flags<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
+    Ok(glue!(array.py(), _flags.flagsobj)?.call1((array,))?)
+}
+
+fn flag_values<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
+    let (own, flags) = (array.get(), array.get().array().flags());
+    let (c, f) = (flags.c_contiguous(), flags.f_contiguous());
+    Ok(PyTuple::new(array.py(), [c, f, own.owns_data(), own.is_writeable(), flags.aligned()])?)
+}
+
+fn set_writeable(array: &Nd<'_>, writeable: bool) -> Result<()> {
+    let own = array.get();
+    if writeable && !own.is_writeable() && !own.may_become_writeable(array.py()) {
+        raise!(PyValueError, "cannot set WRITEABLE flag to True of this array");
     }
+    own.writeable.store(writeable, Relaxed);
+    Ok(())
+}
 
-    /// The step along each axis, in bytes.
-    #[getter]
-    fn strides<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.array().strides())
+fn address(array: &Nd<'_>) -> Result<usize> {
+    super::before_change()?;
+    Ok(array.get().array().as_ptr().expose_provenance())
+}
+
+fn view_like<'py>(model: &Nd<'py>, array: &Nd<'py>) -> Result<Nd<'py>> {
+    NdArray::view_with_class(array, array.get().shared().clone(), &model.get_type(), model)
+}
+
+#[inline(always)]
+pub fn transposed<'py>(array: &Nd<'py>) -> Result<Nd<'py>> {
+    NdArray::transformed(array, &Transform::Transpose)
+}
+
+fn matrix_transposed<'py>(array: &Nd<'py>) -> Result<Nd<'py>> {
+    if array.get().array().ndim() < 2 {
+        raise!(PyValueError, "matrix transpose with ndim < 2 is undefined");
     }
+    NdArray::transformed(array, &Transform::SwapAxes(-1, -2))
+}
 
-    /// The type of the elements.
-    #[getter]
-    fn dtype<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, PyDType>> {
-        PyDType::of_array(slf)
+/// The first or the second half of each element of a complex array.
+fn complex_part<'py>(array: &Nd<'py>, imaginary: bool) -> Result<Any<'py>> {
+    let dtype = array.get().array().dtype();
+    let size = dtype.itemsize() / 2;
+    let half = DType::parse_numpy(&format!("f{size}"))?;
+    let half = if dtype.is_swapped() { half.swapped() } else { half };
+    let offset = if imaginary { size } else { 0 };
+    Ok(NdArray::transformed(array, &Transform::Part(&half, offset))?.into_any())
+}
+
+fn real<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
+    match array.get().array().dtype().kind() {
+        Kind::Complex => complex_part(array, false),
+        Kind::Object => Ok(glue!(array.py(), _objects.parts)?.call1((array, "real"))?),
+        _ => Ok(array.clone().into_any()),
     }
+}
 
-    #[setter]
-    fn set_dtype(&self, dtype: &Any<'_>) -> Result<()> {
-        warn_of_setting(dtype.py(), "dtype", "view")?;
-        let dtype = dtype_of(dtype)?;
-        self.revise_view(|array| array.view_as(dtype))
+fn set_real(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
+    if array.get().array().dtype().kind() == Kind::Object {
+        raise!(PyTypeError, "the real parts of objects are no view, so they cannot be set");
     }
+    assign(&mut real(array)?.cast::<NdArray>()?.get().array_mut()?, value)
+}
 
-    /// The number of axes.
-    #[getter]
-    fn ndim(&self) -> usize {
-        self.array().ndim()
-    }
-
-    /// The number of elements.
-    #[getter]
-    fn size(&self) -> usize {
-        self.array().size()
-    }
-
-    /// The size of one element in bytes.
-    #[getter]
-    fn itemsize(&self) -> usize {
-        self.array().itemsize()
-    }
-
-    /// The bytes that a copy of the elements would take.
-    #[getter]
-    fn nbytes(&self) -> usize {
-        self.array().nbytes()
-    }
-
-    /// The object whose memory this array shares, or `None`.
-    #[getter]
-    fn base(&self) -> Option<&Py<PyAny>> {
-        self.base.as_ref()
-    }
-
-    /// Facts about the memory.
-    #[getter]
-    fn flags<'py>(slf: &Bound<'py, Self>) -> PyResult<Any<'py>> {
-        glue!(slf.py(), _flags.flagsobj)?.call1((slf,))
-    }
-
-    /// Whether the array is C-contiguous, Fortran-contiguous, owning, writeable and aligned.
-    fn _flag_values(&self) -> (bool, bool, bool, bool, bool) {
-        let flags = self.array().flags();
-        let (c, f) = (flags.c_contiguous(), flags.f_contiguous());
-        (c, f, self.owns_data(), self.is_writeable(), flags.aligned())
-    }
-
-    fn _set_writeable(&self, py: Python<'_>, writeable: bool) -> Result<()> {
-        if writeable && !self.is_writeable() && !self.may_become_writeable(py) {
-            raise!(PyValueError, "cannot set WRITEABLE flag to True of this array");
-        }
-        self.writeable.store(writeable, Relaxed);
-        Ok(())
-    }
-
-    /// The address of the first element.
-    #[getter]
-    fn _address(&self) -> Result<usize> {
-        super::before_change()?;
-        Ok(self.array().as_ptr().expose_provenance())
-    }
-
-    /// A view of `array` with this array's class, whose `__array_finalize__` sees this array.
-    fn _view_like<'py>(
-        slf: &Bound<'py, Self>,
-        array: &Bound<'py, Self>,
-    ) -> Result<Bound<'py, Self>> {
-        // SAFETY: the view is the whole of `array`.
-        unsafe { Self::sharing(array, array.get().array().view(), slf.get_type_ptr()) }
-            .into_class_of(slf)
-    }
-
-    /// A view with the axes in reverse order.
-    #[getter(T)]
-    fn transposed<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        Self::reversed_axes(slf).unwrap_or_else(|| Self::derive(slf, |array| Ok(array.t())))
-    }
-
-    /// A view with the last two axes exchanged.
-    #[getter(mT)]
-    fn matrix_transposed<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Self>> {
-        if slf.get().array().ndim() < 2 {
-            raise!(PyValueError, "matrix transpose with ndim < 2 is undefined");
-        }
-        Self::derive(slf, |array| array.swapaxes(-1, -2))
-    }
-
-    /// A view of the real parts.
-    #[getter]
-    fn real<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        match slf.get().array().dtype().kind() {
-            Kind::Complex => Ok(Self::derive(slf, |array| part(array, false))?.into_any()),
-            Kind::Object => Ok(glue!(slf.py(), _objects.parts)?.call1((slf, "real"))?),
-            _ => Ok(slf.clone().into_any()),
+fn imag<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
+    let model = array.get().array();
+    match model.dtype().kind() {
+        Kind::Complex => complex_part(array, true),
+        Kind::Object => Ok(glue!(array.py(), _objects.parts)?.call1((array, "imag"))?),
+        _ => {
+            let zeros = NdArray::like(array, Array::builder_like(model).order(Order::A).zeros()?)?;
+            zeros.get().forbid_writing();
+            Ok(zeros.into_any())
         }
     }
+}
 
-    #[setter]
-    fn set_real(slf: &Bound<'_, Self>, value: &Any<'_>) -> Result<()> {
-        if slf.get().array().dtype().kind() == Kind::Object {
-            raise!(PyTypeError, "the real parts of objects are no view, so they cannot be set");
-        }
-        assign(&mut Self::real(slf)?.cast::<Self>()?.get().array_mut()?, value)
+fn set_imag(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
+    if array.get().array().dtype().kind() != Kind::Complex {
+        raise!(PyTypeError, "array does not have imaginary part to set");
     }
+    assign(&mut imag(array)?.cast::<NdArray>()?.get().array_mut()?, value)
+}
 
-    /// A view of the imaginary parts. For a real array, read-only zeros.
-    #[getter]
-    fn imag<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        let array = slf.get().array();
-        if array.dtype().kind() == Kind::Complex {
-            return Ok(Self::derive(slf, |array| part(array, true))?.into_any());
-        }
-        if array.dtype().kind() == Kind::Object {
-            return Ok(glue!(slf.py(), _objects.parts)?.call1((slf, "imag"))?);
-        }
-        let zeros = Self::like(slf, Array::builder_like(array).order(Order::A).zeros()?)?;
-        zeros.get().forbid_writing();
-        Ok(zeros.into_any())
-    }
+fn flat<'py>(array: &Nd<'py>) -> Result<Bound<'py, FlatIter>> {
+    Ok(Bound::new(array.py(), FlatIter::new(array))?)
+}
 
-    #[setter]
-    fn set_imag(slf: &Bound<'_, Self>, value: &Any<'_>) -> Result<()> {
-        if slf.get().array().dtype().kind() != Kind::Complex {
-            raise!(PyTypeError, "array does not have imaginary part to set");
-        }
-        assign(&mut Self::imag(slf)?.cast::<Self>()?.get().array_mut()?, value)
-    }
+fn set_flat(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
+    FlatIter::new(array).__setitem__(array.py().Ellipsis().bind(array.py()), value)
+}
 
-    /// An iterator over the elements in C order, which can also be indexed.
-    #[getter]
-    fn flat(slf: &Bound<'_, Self>) -> FlatIter {
-        FlatIter::new(slf)
-    }
-
-    #[setter]
-    fn set_flat(slf: &Bound<'_, Self>, value: &Any<'_>) -> Result<()> {
-        FlatIter::new(slf).__setitem__(slf.py().Ellipsis().bind(slf.py()), value)
+/// What `ndinfo` prints.
+#[pyfunction]
+pub fn _info(array: &Nd<'_>) -> String {
+    let own = array.get();
+    match own.array_mut() {
+        Ok(view) if own.is_view || !own.latest.load(Relaxed).is_null() => view.info().to_string(),
+        Ok(_) => own.array().info().to_string(),
+        Err(_) => own.array().view().info().to_string(),
     }
 }

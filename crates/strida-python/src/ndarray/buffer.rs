@@ -10,96 +10,110 @@ use strida::raw::{self, Layout, Transform};
 use strida::{Array, DType, Integers, Order};
 
 use super::NdArray;
-use super::exports::Loan;
+use super::exports::ExportGuard;
+use crate::capi::{Get, raw_slot, slot};
 use crate::dtype::{PyDType, dtype_of};
 use crate::error::{Result, raise};
+use crate::gil::attach;
 use crate::glue::glue;
 
 type Any<'py> = Bound<'py, PyAny>;
+
+pub fn slots() -> Vec<ffi::PyType_Slot> {
+    vec![
+        slot!(Py_bf_getbuffer -> c_int, |array: NdArray; view: *mut ffi::Py_buffer, flags: c_int| {
+            // SAFETY: the interpreter passes room for a view. After a failure it must have no owner.
+            unsafe {
+                (&raw mut (*view).obj).write(null_mut());
+                attach(|_| get_buffer(array, view, flags))
+            }
+        }),
+        raw_slot!(Py_bf_releasebuffer, release_buffer),
+    ]
+}
 
 /// What an exported view points to.
 struct Export {
     format: CString,
     shape: Vec<isize>,
     strides: Vec<isize>,
-    _loan: Loan,
+    _guard: ExportGuard,
 }
 
-#[pymethods]
-impl NdArray {
-    unsafe fn __getbuffer__(
-        slf: Bound<'_, Self>,
-        view: *mut ffi::Py_buffer,
-        flags: c_int,
-    ) -> Result<()> {
-        super::before_change()?;
-        let (py, array) = (slf.py(), slf.get().array());
-        let asks = |wanted: c_int| flags & wanted == wanted;
-        let (c, f) = (array.flags().c_contiguous(), array.flags().f_contiguous());
-        if (asks(ffi::PyBUF_C_CONTIGUOUS) || !asks(ffi::PyBUF_STRIDES)) && !c {
-            raise!(PyValueError, "ndarray is not C-contiguous");
-        }
-        if (asks(ffi::PyBUF_F_CONTIGUOUS) && !f) || (asks(ffi::PyBUF_ANY_CONTIGUOUS) && !c && !f) {
-            raise!(PyValueError, "ndarray is not contiguous in the order that was asked for");
-        }
-        if asks(ffi::PyBUF_WRITABLE) && !slf.get().is_writeable() {
-            raise!(PyValueError, "buffer source array is read-only");
-        }
-        let mut format = String::new();
-        if !array.dtype().is_plain() {
-            raise!(PyValueError, "an array that holds objects cannot be a buffer");
-        }
-        if asks(ffi::PyBUF_FORMAT) {
-            let aligned = |&grain: &usize| array.layout().is_aligned(array.as_ptr().addr(), grain);
-            let grain = [16, 8, 4, 2].into_iter().find(aligned).unwrap_or(1);
-            let args = (PyDType::wrap(py, array.dtype())?, grain);
-            format = glue!(py, _exchange.buffer_format)?.call1(args)?.extract()?;
-        }
-        // Consumers compare strides exactly, even along axes of length 1.
-        let order = if c && !(f && asks(ffi::PyBUF_F_CONTIGUOUS)) { Order::C } else { Order::F };
-        let dense = Layout::contiguous(array.shape(), array.itemsize(), order)?;
-        let mut export = Box::new(Export {
-            format: CString::new(format).map_err(PyErr::from)?,
-            shape: array.shape().iter().map(|&len| len as isize).collect(),
-            strides: if (c || f) && !array.is_empty() { dense.strides() } else { array.strides() }
-                .to_vec(),
-            _loan: Loan::new(&slf),
-        });
-        let given = |wanted, values: *mut isize| {
-            if asks(wanted) && array.ndim() > 0 { values } else { null_mut() }
-        };
-        let mut filled = ffi::Py_buffer::new();
-        filled.buf = array.as_ptr().cast_mut().cast();
-        filled.len = array.nbytes().min(isize::MAX as usize) as isize;
-        filled.itemsize = array.itemsize() as isize;
-        filled.readonly = c_int::from(!slf.get().is_writeable());
-        filled.ndim = if asks(ffi::PyBUF_ND) { array.ndim() as c_int } else { 0 };
-        if asks(ffi::PyBUF_FORMAT) {
-            filled.format = export.format.as_ptr().cast_mut();
-        }
-        filled.shape = given(ffi::PyBUF_ND, export.shape.as_mut_ptr());
-        filled.strides = given(ffi::PyBUF_STRIDES, export.strides.as_mut_ptr());
-        filled.internal = Box::into_raw(export).cast();
-        filled.obj = slf.clone().into_ptr();
-        // SAFETY: the interpreter passes room for a view.
-        unsafe { view.write(filled) };
-        Ok(())
+/// # Safety
+/// `view` points to room for a `Py_buffer`.
+unsafe fn get_buffer(
+    object: &Bound<'_, NdArray>,
+    view: *mut ffi::Py_buffer,
+    flags: c_int,
+) -> Result<()> {
+    super::before_change()?;
+    let (py, array) = (object.py(), object.get().array());
+    let asks = |wanted: c_int| flags & wanted == wanted;
+    let (c, f) = (array.flags().c_contiguous(), array.flags().f_contiguous());
+    if (asks(ffi::PyBUF_C_CONTIGUOUS) || !asks(ffi::PyBUF_STRIDES)) && !c {
+        raise!(PyValueError, "ndarray is not C-contiguous");
     }
+    if (asks(ffi::PyBUF_F_CONTIGUOUS) && !f) || (asks(ffi::PyBUF_ANY_CONTIGUOUS) && !c && !f) {
+        raise!(PyValueError, "ndarray is not contiguous in the order that was asked for");
+    }
+    if asks(ffi::PyBUF_WRITABLE) && !object.get().is_writeable() {
+        raise!(PyValueError, "buffer source array is read-only");
+    }
+    let mut format = String::new();
+    if !array.dtype().is_plain() {
+        raise!(PyValueError, "an array that holds objects cannot be a buffer");
+    }
+    if asks(ffi::PyBUF_FORMAT) {
+        let aligned = |&grain: &usize| array.layout().is_aligned(array.as_ptr().addr(), grain);
+        let grain = [16, 8, 4, 2].into_iter().find(aligned).unwrap_or(1);
+        let args = (PyDType::wrap(py, array.dtype())?, grain);
+        format = glue!(py, _exchange.buffer_format)?.call1(args)?.extract()?;
+    }
+    // Consumers compare strides exactly, even along axes of length 1.
+    let order = if c && !(f && asks(ffi::PyBUF_F_CONTIGUOUS)) { Order::C } else { Order::F };
+    let dense = Layout::contiguous(array.shape(), array.itemsize(), order)?;
+    let mut export = Box::new(Export {
+        format: CString::new(format).map_err(PyErr::from)?,
+        shape: array.shape().iter().map(|&len| len as isize).collect(),
+        strides: if (c || f) && !array.is_empty() { dense.strides() } else { array.strides() }
+            .to_vec(),
+        _guard: ExportGuard::new(object),
+    });
+    let given = |wanted, values: *mut isize| {
+        if asks(wanted) && array.ndim() > 0 { values } else { null_mut() }
+    };
+    let mut filled = ffi::Py_buffer::new();
+    filled.buf = array.as_ptr().cast_mut().cast();
+    filled.len = array.nbytes().min(isize::MAX as usize) as isize;
+    filled.itemsize = array.itemsize() as isize;
+    filled.readonly = c_int::from(!object.get().is_writeable());
+    filled.ndim = if asks(ffi::PyBUF_ND) { array.ndim() as c_int } else { 0 };
+    if asks(ffi::PyBUF_FORMAT) {
+        filled.format = export.format.as_ptr().cast_mut();
+    }
+    filled.shape = given(ffi::PyBUF_ND, export.shape.as_mut_ptr());
+    filled.strides = given(ffi::PyBUF_STRIDES, export.strides.as_mut_ptr());
+    filled.internal = Box::into_raw(export).cast();
+    filled.obj = object.clone().into_ptr();
+    // SAFETY: the caller's promise.
+    unsafe { view.write(filled) };
+    Ok(())
+}
 
-    unsafe fn __releasebuffer__(&self, view: *mut ffi::Py_buffer) {
-        // SAFETY: `__getbuffer__` filled this view, which is released once.
-        drop(unsafe { Box::from_raw((*view).internal.cast::<Export>()) });
-    }
+unsafe extern "C" fn release_buffer(_: *mut ffi::PyObject, view: *mut ffi::Py_buffer) {
+    // SAFETY: `get_buffer` filled this view, which is released once.
+    attach(|_| drop(unsafe { Box::from_raw((*view).internal.cast::<Export>()) }));
 }
 
 /// Another object's memory, which stays put while `keeper` lives.
-struct Lent {
+struct ForeignMemory {
     keeper: Py<PyMemoryView>,
     first: *mut u8,
     writeable: bool,
 }
 
-fn borrow(exporter: &Any<'_>) -> Result<Lent> {
+fn borrow(exporter: &Any<'_>) -> Result<ForeignMemory> {
     let keeper = PyMemoryView::from(exporter)?;
     let mut view = ffi::Py_buffer::new();
     // SAFETY: nobody else has this memory view, so it holds the memory until it is dropped.
@@ -109,7 +123,7 @@ fn borrow(exporter: &Any<'_>) -> Result<Lent> {
         }
         let (first, writeable) = (view.buf.cast(), view.readonly == 0);
         ffi::PyBuffer_Release(&mut view);
-        Ok(Lent { keeper: keeper.unbind(), first, writeable })
+        Ok(ForeignMemory { keeper: keeper.unbind(), first, writeable })
     }
 }
 
@@ -128,7 +142,7 @@ pub(super) unsafe fn adopt(
         array = Array::from(array.into_operand().transform(&Transform::Part(&dtype, 0))?);
     }
     // Elements that overlap are read-only to the engine, but the memory may still be written.
-    Ok(NdArray::with(super::Memory::Held(array), Some(base.clone().unbind()), writeable))
+    Ok(NdArray::new(array.into_shared(), Some(base.clone().unbind()), false, writeable))
 }
 
 fn check_plain(dtype: &DType) -> Result<()> {
@@ -146,7 +160,7 @@ pub fn over_bytes(
     offset: isize,
 ) -> Result<NdArray> {
     check_plain(&dtype)?;
-    let Lent { keeper, first, writeable } = borrow(exporter)?;
+    let ForeignMemory { keeper, first, writeable } = borrow(exporter)?;
     let view = keeper.bind(exporter.py());
     if !view.getattr("contiguous")?.is_truthy()? && view.getattr("nbytes")?.is_truthy()? {
         raise!(PyValueError, "the buffer is not contiguous");
@@ -179,22 +193,22 @@ fn layout_of(shape: Vec<isize>, strides: Option<Vec<isize>>, dtype: &DType) -> R
 
 /// An array over the contiguous bytes of `exporter`.
 #[pyfunction]
-pub fn _from_bytes(
-    exporter: &Any<'_>,
+pub fn _from_bytes<'py>(
+    exporter: &Any<'py>,
     dtype: &Any<'_>,
     shape: Vec<isize>,
     strides: Option<Vec<isize>>,
     offset: isize,
-) -> Result<NdArray> {
+) -> Result<Bound<'py, NdArray>> {
     let dtype = dtype_of(dtype)?;
     let layout = layout_of(shape, strides, &dtype)?;
-    over_bytes(exporter, dtype, layout, offset)
+    over_bytes(exporter, dtype, layout, offset)?.into_object(exporter.py())
 }
 
 /// An array with the shape and strides of a buffer, whose items are of `dtype`.
 #[pyfunction]
-pub fn _from_buffer(exporter: &Any<'_>, dtype: &Any<'_>) -> Result<NdArray> {
-    let (dtype, Lent { keeper, first, writeable }) = (dtype_of(dtype)?, borrow(exporter)?);
+pub fn _from_buffer<'py>(exporter: &Any<'py>, dtype: &Any<'_>) -> Result<Bound<'py, NdArray>> {
+    let (dtype, ForeignMemory { keeper, first, writeable }) = (dtype_of(dtype)?, borrow(exporter)?);
     check_plain(&dtype)?;
     let view = keeper.bind(exporter.py());
     let itemsize: usize = view.getattr("itemsize")?.extract()?;
@@ -204,18 +218,19 @@ pub fn _from_buffer(exporter: &Any<'_>, dtype: &Any<'_>) -> Result<NdArray> {
     let strides = Some(view.getattr("strides")?.extract()?);
     let layout = layout_of(view.getattr("shape")?.extract()?, strides, &dtype)?;
     // SAFETY: this is the buffer's own layout and item size.
-    unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }
+    unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }?
+        .into_object(exporter.py())
 }
 
 /// An array at an address that `owner` vouches for, as `__array_interface__` and DLPack do.
 #[pyfunction]
-pub fn _from_address(
-    owner: &Any<'_>,
+pub fn _from_address<'py>(
+    owner: &Any<'py>,
     data: (usize, bool),
     dtype: &Any<'_>,
     shape: Vec<isize>,
     strides: Option<Vec<isize>>,
-) -> Result<NdArray> {
+) -> Result<Bound<'py, NdArray>> {
     let (dtype, (address, read_only)) = (dtype_of(dtype)?, data);
     let layout = layout_of(shape, strides, &dtype)?;
     if address == 0 && !layout.is_empty() {
@@ -223,5 +238,6 @@ pub fn _from_address(
     }
     let first = std::ptr::with_exposed_provenance_mut(address);
     // SAFETY: these protocols give nothing to check: the owner's word is all that there is.
-    unsafe { adopt(owner.clone().unbind(), (first, !read_only), layout, dtype, owner) }
+    unsafe { adopt(owner.clone().unbind(), (first, !read_only), layout, dtype, owner) }?
+        .into_object(owner.py())
 }

@@ -10,7 +10,8 @@ use strida::DType;
 
 use super::NdArray;
 use super::buffer::_from_address;
-use super::exports::Loan;
+use super::exports::ExportGuard;
+use crate::capi::Get;
 use crate::dtype::PyDType;
 use crate::error::{Result, exception, raise};
 
@@ -100,7 +101,7 @@ impl Managed for Versioned {
 
 /// What an exported tensor points into.
 struct Context {
-    _array: Loan,
+    _array: ExportGuard,
     shape: Vec<i64>,
     strides: Vec<i64>,
 }
@@ -136,9 +137,9 @@ unsafe fn capsule<M: Managed>(py: Python<'_>, managed: *mut M) -> Result<Bound<'
     }?)
 }
 
-fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bound<'py, PyAny>> {
+fn export<'py, M: Managed>(object: &Bound<'py, NdArray>, flags: u64) -> Result<Bound<'py, PyAny>> {
     super::before_change()?;
-    let array = held.get().array();
+    let array = object.get().array();
     let (name, size) = (array.dtype().name(), array.itemsize() as isize);
     let stem = name.trim_end_matches(char::is_numeric);
     let known = TYPES.iter().find(|(_, known)| *known == stem);
@@ -153,7 +154,7 @@ fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bou
         raise!(PyBufferError, "DLPack only supports strides which are a multiple of itemsize.");
     }
     let context = Box::new(Context {
-        _array: Loan::new(held),
+        _array: ExportGuard::new(object),
         shape: array.shape().iter().map(|&len| len as i64).collect(),
         strides: array.strides().iter().map(|stride| (stride / size) as i64).collect(),
     });
@@ -170,7 +171,7 @@ fn export<'py, M: Managed>(held: &Bound<'py, NdArray>, flags: u64) -> Result<Bou
     };
     let managed = Box::new(M::new(tensor, Box::into_raw(context).cast(), flags));
     // SAFETY: the tensor is new.
-    unsafe { capsule(held.py(), Box::into_raw(managed)) }
+    unsafe { capsule(object.py(), Box::into_raw(managed)) }
 }
 
 /// A capsule that shares the memory of `array`.
@@ -199,7 +200,7 @@ fn dtype_of(tensor: &Tensor) -> Option<DType> {
     (dtype.itemsize() * 8 == usize::from(tensor.bits) && !is_longdouble).then_some(dtype)
 }
 
-fn import<M: Managed>(given: &Bound<'_, PyAny>) -> Result<Option<NdArray>> {
+fn import<'py, M: Managed>(given: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, NdArray>>> {
     let (py, [fresh, used]) = (given.py(), M::NAMES.map(CStr::as_ptr));
     // SAFETY: a capsule of this name holds such a tensor, whose fields are as DLPack states.
     unsafe {
@@ -239,7 +240,7 @@ struct Imported {
 
 /// An array over the tensor in a capsule, which this uses up.
 #[pyfunction]
-pub fn _from_dlpack(capsule: &Bound<'_, PyAny>) -> Result<NdArray> {
+pub fn _from_dlpack<'py>(capsule: &Bound<'py, PyAny>) -> Result<Bound<'py, NdArray>> {
     match import::<Versioned>(capsule)? {
         Some(array) => Ok(array),
         None => import::<Legacy>(capsule)?

@@ -5,28 +5,37 @@ use std::sync::atomic::Ordering::Relaxed;
 use pyo3::prelude::*;
 
 use super::NdArray;
+use crate::capi::{Get, Member, members};
+use crate::error::Result;
+
+pub const MEMBERS: &[Member] = members! {
+    /// The address of the first element, for another library.
+    def "_export_address($self)" => export_address,
+    /// Whether the memory is another library's, or has been given to one.
+    get "_is_exposed" => is_exposed,
+};
 
 /// Set in `exports` once the address has been given out, which nobody gives back.
-const FOR_GOOD: u32 = 1 << 31;
+const FOR_EVER: u32 = 1 << 31;
 
-/// A reference to an array from an export that points into its memory.
-pub struct Loan {
+/// Keeps an array alive, and counts an export that points into its memory.
+pub struct ExportGuard {
     array: Py<NdArray>,
     owner: Py<NdArray>,
 }
 
-impl Loan {
+impl ExportGuard {
     pub fn new(array: &Bound<'_, NdArray>) -> Self {
         let owner = owner_of(array);
-        array.get().loans.fetch_add(1, Relaxed);
+        array.get().dependants.fetch_add(1, Relaxed);
         owner.get().exports.fetch_add(1, Relaxed);
         Self { array: array.clone().unbind(), owner: owner.unbind() }
     }
 }
 
-impl Drop for Loan {
+impl Drop for ExportGuard {
     fn drop(&mut self) {
-        self.array.get().loans.fetch_sub(1, Relaxed);
+        self.array.get().dependants.fetch_sub(1, Relaxed);
         self.owner.get().exports.fetch_sub(1, Relaxed);
     }
 }
@@ -40,19 +49,13 @@ fn owner_of<'py>(array: &Bound<'py, NdArray>) -> Bound<'py, NdArray> {
     owner.clone()
 }
 
-#[pymethods]
-impl NdArray {
-    /// The address of the first element, for another library.
-    fn _export_address(slf: &Bound<'_, Self>) -> crate::error::Result<usize> {
-        super::before_change()?;
-        owner_of(slf).get().exports.fetch_or(FOR_GOOD, Relaxed);
-        Ok(slf.get().array().as_ptr().expose_provenance())
-    }
+fn export_address(array: &Bound<'_, NdArray>) -> Result<usize> {
+    super::before_change()?;
+    owner_of(array).get().exports.fetch_or(FOR_EVER, Relaxed);
+    Ok(array.get().array().as_ptr().expose_provenance())
+}
 
-    /// Whether the memory is another library's, or has been given to one.
-    #[getter]
-    fn _is_exposed(slf: &Bound<'_, Self>) -> bool {
-        let owner = owner_of(slf);
-        !owner.get().owns_data() || owner.get().exports.load(Relaxed) > 0
-    }
+fn is_exposed(array: &Bound<'_, NdArray>) -> Result<bool> {
+    let owner = owner_of(array);
+    Ok(!owner.get().owns_data() || owner.get().exports.load(Relaxed) > 0)
 }

@@ -12,7 +12,8 @@ use strida_index::{Entry, Selection, flat_get, flat_set};
 use strida_layout::Dims;
 
 use super::NdArray;
-use super::index::Held;
+use super::index::{IndexEntry, selected};
+use crate::capi::Get;
 use crate::coerce::{Request, any_array, array_as, to_scalar};
 use crate::error::{Result, raise};
 use crate::gil::compute_sized;
@@ -49,7 +50,7 @@ fn deprecated(py: Python<'_>, message: &str) -> Result<()> {
     warn(&py.get_type::<PyDeprecationWarning>(), message)
 }
 
-fn only_entry<'py>(index: &Any<'py>) -> Result<Held<'py>> {
+fn only_entry<'py>(index: &Any<'py>) -> Result<IndexEntry<'py>> {
     let py = index.py();
     let index = match index.cast::<PyTuple>() {
         Ok(tuple) if tuple.is_empty() => py.Ellipsis().into_bound(py),
@@ -62,28 +63,28 @@ fn only_entry<'py>(index: &Any<'py>) -> Result<Held<'py>> {
         Err(_) => index.clone(),
     };
     let is_list = index.is_instance_of::<PyList>();
-    let held = match Held::new(&index) {
+    let parsed = match IndexEntry::new(&index) {
         Err(error) if error.is::<PyIndexError>(py) && !index.is_instance_of::<PyInt>() => {
             if !is_list || any_array(&index)?.get().array().dtype().kind() != Kind::Float {
                 raise!(PyIndexError, "{INVALID}");
             }
             deprecated(py, "Invalid non-array indices for iterator objects are deprecated")?;
-            Held::Array(array_as(&index, Some(&strida::DType::of::<i64>()))?)
+            IndexEntry::Array(array_as(&index, Some(&strida::DType::of::<i64>()))?)
         }
-        held => held?,
+        parsed => parsed?,
     };
-    Ok(match held {
-        Held::Basic(Entry::Ellipsis) => Held::Basic(Entry::Slice(Slice::FULL)),
-        Held::Basic(Entry::NewAxis) => raise!(PyIndexError, "{INVALID}"),
-        Held::Basic(Entry::Bool(truth)) => {
+    Ok(match parsed {
+        IndexEntry::Basic(Entry::Ellipsis) => IndexEntry::Basic(Entry::Slice(Slice::FULL)),
+        IndexEntry::Basic(Entry::NewAxis) => raise!(PyIndexError, "{INVALID}"),
+        IndexEntry::Basic(Entry::Bool(truth)) => {
             deprecated(py, "a 0-dimensional boolean index of a flat iterator is deprecated")?;
             let nothing = Entry::Slice(Slice::new(None, Some(0), 1));
-            Held::Basic(if truth { Entry::Integer(0) } else { nothing })
+            IndexEntry::Basic(if truth { Entry::Integer(0) } else { nothing })
         }
-        Held::Array(mask) if is_list && mask.get().array().dtype().kind() == Kind::Bool => {
+        IndexEntry::Array(mask) if is_list && mask.get().array().dtype().kind() == Kind::Bool => {
             raise!(PyIndexError, "boolean indices for iterators are not supported as a list")
         }
-        held => held,
+        parsed => parsed,
     })
 }
 
@@ -120,10 +121,10 @@ impl FlatIter {
     }
 
     fn __getitem__<'py>(&self, index: &Any<'py>) -> Result<Any<'py>> {
-        let (held, array) = (only_entry(index)?, self.array.bind(index.py()));
-        match flat_get(array.get().array().operand(), held.entry())? {
-            one @ Selection::Scalar(_) => NdArray::select(array, one),
-            many => NdArray::select(array, Selection::Copy(many.into_owned()?)),
+        let (parsed, array) = (only_entry(index)?, self.array.bind(index.py()));
+        match flat_get(array.get().array().operand(), parsed.entry())? {
+            one @ Selection::Scalar(_) => selected(array, one),
+            many => selected(array, Selection::Copy(many.into_owned()?)),
         }
     }
 
@@ -131,8 +132,8 @@ impl FlatIter {
         if index.cast::<PyTuple>().is_ok_and(|tuple| tuple.is_empty()) {
             raise!(PyIndexError, "Assigning to a flat iterator with a 0-D index is not supported");
         }
-        let (held, mut target) = (only_entry(index)?, self.array.get().array_mut()?);
-        let (entry, dtype) = (held.entry(), target.dtype().clone());
+        let (parsed, mut target) = (only_entry(index)?, self.array.get().array_mut()?);
+        let (entry, dtype) = (parsed.entry(), target.dtype().clone());
         let values = match entry {
             Entry::Integer(_) => {
                 NdArray::own(value.py(), strida::Array::from_scalar(&to_scalar(value, &dtype)?)?)?

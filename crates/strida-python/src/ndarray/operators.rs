@@ -1,40 +1,78 @@
 //! Python's operators, each of which calls a ufunc unless the other operand takes precedence.
 
-#![allow(unsafe_op_in_unsafe_fn, reason = "what `#[pymethods]` generates inside a macro")]
+use std::ffi::c_int;
 
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::PyType;
 use strida::{Number, Ufunc, ufuncs};
 
 use super::NdArray;
-use crate::coerce::foreign;
+use crate::capi::{Get, Member, members, slot};
+use crate::coerce::{any_array, foreign};
 use crate::element::number_of;
-use crate::error::Result;
+use crate::error::{Result, raise};
+use crate::gil::attach;
 use crate::glue::glue;
 use crate::ufunc::{apply, apply_into, is_ordinary};
 
 type Any<'py> = Bound<'py, PyAny>;
 
-/// The ufuncs of the binary operators that scalars have too, but for `**`.
-pub static BINARY: [&Ufunc; 12] = [
-    &ufuncs::ADD,
-    &ufuncs::SUBTRACT,
-    &ufuncs::MULTIPLY,
-    &ufuncs::DIVIDE,
-    &ufuncs::FLOOR_DIVIDE,
-    &ufuncs::REMAINDER,
-    &ufuncs::DIVMOD,
-    &ufuncs::LEFT_SHIFT,
-    &ufuncs::RIGHT_SHIFT,
-    &ufuncs::BITWISE_AND,
-    &ufuncs::BITWISE_OR,
-    &ufuncs::BITWISE_XOR,
-];
+/// The slots of the operators that scalars have too, but for `**`. They call `$binary(ufunc, a, b)`
+/// and `$unary(ufunc, x)`.
+macro_rules! arithmetic_slots {
+    ($binary:ident, $unary:ident) => {
+        arithmetic_slots!(
+            $binary: Py_nb_add ADD, Py_nb_subtract SUBTRACT, Py_nb_multiply MULTIPLY,
+            Py_nb_true_divide DIVIDE, Py_nb_floor_divide FLOOR_DIVIDE, Py_nb_remainder REMAINDER,
+            Py_nb_divmod DIVMOD, Py_nb_lshift LEFT_SHIFT, Py_nb_rshift RIGHT_SHIFT,
+            Py_nb_and BITWISE_AND, Py_nb_or BITWISE_OR, Py_nb_xor BITWISE_XOR;
+            $unary: Py_nb_negative NEGATIVE, Py_nb_positive POSITIVE, Py_nb_absolute ABSOLUTE,
+            Py_nb_invert INVERT
+        )
+    };
+    ($binary:ident: $($two:ident $of_two:ident),+; $unary:ident: $($one:ident $of_one:ident),+) => {[
+        $(slot!($two, |a: PyAny, b: PyAny| $binary(&ufuncs::$of_two, a, b)),)+
+        $(slot!($one, |x: PyAny| $unary(&ufuncs::$of_one, x)),)+
+    ]};
+}
+pub(crate) use arithmetic_slots;
 
-/// The ufuncs of the unary operators.
-pub static UNARY: [&Ufunc; 4] =
-    [&ufuncs::NEGATIVE, &ufuncs::POSITIVE, &ufuncs::ABSOLUTE, &ufuncs::INVERT];
+pub fn slots() -> Vec<ffi::PyType_Slot> {
+    macro_rules! in_place_slots {
+        ($($slot:ident $ufunc:ident),+) => {
+            [$(slot!($slot, |a: PyAny, b: PyAny| in_place(&ufuncs::$ufunc, a, b))),+]
+        };
+    }
+    let mut slots = vec![
+        slot!(Py_nb_matrix_multiply, |a: PyAny, b: PyAny| binary(&ufuncs::MATMUL, a, b)),
+        slot!(Py_nb_inplace_matrix_multiply, |a: PyAny, b: PyAny| matmul_in_place(a, b)),
+        slot!(Py_nb_power, |a: PyAny, b: PyAny, modulus: PyAny| power(a, b, modulus)),
+        slot!(Py_nb_inplace_power, |a: PyAny, b: PyAny, _modulus: PyAny| power_in_place(a, b)),
+        slot!(Py_tp_richcompare, |a: PyAny, b: PyAny; op: c_int| compare(a, b, compare_op(op))),
+    ];
+    slots.extend(arithmetic_slots!(binary, unary));
+    slots.extend(in_place_slots! {
+        Py_nb_inplace_add ADD, Py_nb_inplace_subtract SUBTRACT, Py_nb_inplace_multiply MULTIPLY,
+        Py_nb_inplace_true_divide DIVIDE, Py_nb_inplace_floor_divide FLOOR_DIVIDE,
+        Py_nb_inplace_remainder REMAINDER, Py_nb_inplace_lshift LEFT_SHIFT,
+        Py_nb_inplace_rshift RIGHT_SHIFT, Py_nb_inplace_and BITWISE_AND,
+        Py_nb_inplace_or BITWISE_OR, Py_nb_inplace_xor BITWISE_XOR
+    });
+    slots
+}
+
+// A subclass would inherit the wrapper of the slot `nb_inplace_add` as `sq_inplace_concat` too, and
+// `+=` would then give `NotImplemented` as its value where it must raise.
+pub const MEMBERS: &[Member] = members! {
+    def unattached "__iadd__($self, value, /)" => |own, other| in_place(&ufuncs::ADD, own, other),
+};
+
+/// The operator that a `tp_richcompare` is called with.
+#[inline(always)]
+pub fn compare_op(op: c_int) -> CompareOp {
+    CompareOp::from_raw(op).unwrap_or(CompareOp::Eq)
+}
 
 pub fn comparison(op: CompareOp) -> &'static Ufunc {
     match op {
@@ -70,12 +108,27 @@ fn forward<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Resu
     }
 }
 
-#[inline]
-fn reflected<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
-    if !is_ordinary(other) && foreign::is_subclass(other) {
-        return in_numpy(ufunc, other, own);
+/// `a` and `b` in a binary operator. The interpreter calls one slot for either being an array.
+#[inline(never)]
+fn binary<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+    if a.is_instance_of::<NdArray>() {
+        if is_ordinary(b) {
+            return apply(ufunc, &[a, b]);
+        }
+        let result = forward(ufunc, a, b)?;
+        if !result.is(a.py().NotImplemented()) || !b.is_instance_of::<NdArray>() {
+            return Ok(result);
+        }
     }
-    apply(ufunc, &[other, own])
+    if !is_ordinary(a) && foreign::is_subclass(a) {
+        return in_numpy(ufunc, a, b);
+    }
+    apply(ufunc, &[a, b])
+}
+
+#[inline(never)]
+fn unary<'py>(ufunc: &'static Ufunc, array: &Any<'py>) -> Result<Any<'py>> {
+    apply(ufunc, &[array])
 }
 
 /// The operator as it is with a NumPy array in the place of ours. A subclass may have redefined it.
@@ -95,18 +148,24 @@ fn in_place<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Res
 pub fn compare<'py>(own: &Any<'py>, other: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
     let py = own.py();
     forward(comparison(op), own, other).or_else(|error| {
-        let error = PyErr::from(error);
-        let no_loop = error.is_instance(py, glue!(py, exceptions._UFuncNoLoopError)?);
-        if !no_loop || !matches!(op, CompareOp::Eq | CompareOp::Ne) {
-            return Err(error.into());
-        }
-        Ok(glue!(py, _protocols.incomparable)?.call1((own, other, matches!(op, CompareOp::Ne)))?)
+        attach(|_| {
+            let error = PyErr::from(error);
+            let no_loop = error.is_instance(py, glue!(py, exceptions._UFuncNoLoopError)?);
+            if !no_loop || !matches!(op, CompareOp::Eq | CompareOp::Ne) {
+                return Err(error.into());
+            }
+            Ok(glue!(py, _protocols.incomparable)?.call1((
+                own,
+                other,
+                matches!(op, CompareOp::Ne),
+            ))?)
+        })
     })
 }
 
 /// The unary ufunc that NumPy takes for `array ** exponent`, if there is one.
-fn power_shortcut(array: &NdArray, exponent: &Any<'_>) -> Option<&'static Ufunc> {
-    let kind = array.array().dtype().kind();
+fn unary_power(array: &Any<'_>, exponent: &Any<'_>) -> Option<&'static Ufunc> {
+    let kind = array.cast::<NdArray>().ok()?.get().array().dtype().kind();
     match number_of(exponent)? {
         Number::Int(2) if kind.is_numeric() => Some(&ufuncs::SQUARE),
         Number::Int(-1) if kind.is_inexact() => Some(&ufuncs::RECIPROCAL),
@@ -115,117 +174,28 @@ fn power_shortcut(array: &NdArray, exponent: &Any<'_>) -> Option<&'static Ufunc>
     }
 }
 
-/// PyO3's in-place slots always return their left operand, which an override need not. So these
-/// are written as ordinary methods, and get their names when the module is loaded.
-macro_rules! operators {
-    ($($ufunc:ident: $forward:ident $reflected:ident $($in_place:ident)?;)+) => {
-        #[pymethods]
-        impl NdArray {$(
-            fn $forward<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-                forward(&ufuncs::$ufunc, slf, other)
-            }
-
-            fn $reflected<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-                reflected(&ufuncs::$ufunc, slf, other)
-            }
-
-            $(fn $in_place<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-                in_place(&ufuncs::$ufunc, slf, other)
-            })?
-        )+}
-
-        const IN_PLACE: &[&str] = &["ipow", "imatmul", $($(stringify!($in_place),)?)+];
-    };
+fn power<'py>(a: &Any<'py>, b: &Any<'py>, modulus: &Any<'py>) -> Result<Any<'py>> {
+    match unary_power(a, b) {
+        _ if !modulus.is_none() => not_implemented(a.py()),
+        Some(ufunc) => unary(ufunc, a),
+        None => binary(&ufuncs::POWER, a, b),
+    }
 }
 
-operators! {
-    ADD: __add__ __radd__ iadd;
-    SUBTRACT: __sub__ __rsub__ isub;
-    MULTIPLY: __mul__ __rmul__ imul;
-    DIVIDE: __truediv__ __rtruediv__ itruediv;
-    FLOOR_DIVIDE: __floordiv__ __rfloordiv__ ifloordiv;
-    REMAINDER: __mod__ __rmod__ imod;
-    DIVMOD: __divmod__ __rdivmod__;
-    MATMUL: __matmul__ __rmatmul__;
-    LEFT_SHIFT: __lshift__ __rlshift__ ilshift;
-    RIGHT_SHIFT: __rshift__ __rrshift__ irshift;
-    BITWISE_AND: __and__ __rand__ iand;
-    BITWISE_OR: __or__ __ror__ ior;
-    BITWISE_XOR: __xor__ __rxor__ ixor;
+fn power_in_place<'py>(own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
+    match unary_power(own, other) {
+        Some(ufunc) => apply_into(ufunc, &[own], own),
+        None => in_place(&ufuncs::POWER, own, other),
+    }
 }
 
-pub fn name_in_place_methods(class: &Bound<'_, PyType>) -> Result<()> {
-    for name in IN_PLACE {
-        class.setattr(format!("__{name}__"), class.getattr(name)?)?;
-        class.delattr(name)?;
+fn matmul_in_place<'py>(own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
+    if is_ordinary(other) && attach(|_| any_array(other))?.get().array().ndim() < 2 {
+        raise!(
+            PyValueError,
+            "inplace matrix multiplication requires the second operand to have at least two \
+             dimensions"
+        );
     }
-    Ok(())
-}
-
-#[pymethods]
-impl NdArray {
-    fn __pow__<'py>(
-        slf: &Bound<'py, Self>,
-        other: &Any<'py>,
-        modulus: &Any<'py>,
-    ) -> Result<Any<'py>> {
-        match power_shortcut(slf.get(), other) {
-            _ if !modulus.is_none() => not_implemented(slf.py()),
-            Some(ufunc) => apply(ufunc, &[slf]),
-            None => forward(&ufuncs::POWER, slf, other),
-        }
-    }
-
-    fn __rpow__<'py>(
-        slf: &Bound<'py, Self>,
-        other: &Any<'py>,
-        modulus: &Any<'py>,
-    ) -> Result<Any<'py>> {
-        match modulus.is_none() {
-            true => reflected(&ufuncs::POWER, slf, other),
-            false => not_implemented(slf.py()),
-        }
-    }
-
-    fn ipow<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-        match power_shortcut(slf.get(), other) {
-            Some(ufunc) => apply_into(ufunc, &[slf], slf),
-            None => in_place(&ufuncs::POWER, slf, other),
-        }
-    }
-
-    fn imatmul<'py>(slf: &Bound<'py, Self>, other: &Any<'py>) -> Result<Any<'py>> {
-        if is_ordinary(other) && crate::coerce::any_array(other)?.get().array().ndim() < 2 {
-            crate::error::raise!(
-                PyValueError,
-                "inplace matrix multiplication requires the second operand to have at least two \
-                 dimensions"
-            );
-        }
-        in_place(&ufuncs::MATMUL, slf, other)
-    }
-
-    fn __neg__<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        apply(&ufuncs::NEGATIVE, &[slf])
-    }
-
-    fn __pos__<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        apply(&ufuncs::POSITIVE, &[slf])
-    }
-
-    fn __abs__<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        apply(&ufuncs::ABSOLUTE, &[slf])
-    }
-
-    fn __invert__<'py>(slf: &Bound<'py, Self>) -> Result<Any<'py>> {
-        apply(&ufuncs::INVERT, &[slf])
-    }
-
-    fn __richcmp__<'py>(
-        slf: &Bound<'py, Self>,
-        other: &Any<'py>,
-        op: CompareOp,
-    ) -> Result<Any<'py>> {
-        compare(slf, other, op)
-    }
+    in_place(&ufuncs::MATMUL, own, other)
 }

@@ -1,18 +1,37 @@
 //! The methods that are the `reduce` of a ufunc.
 
-#![allow(unsafe_op_in_unsafe_fn, reason = "what `#[pymethods]` generates inside a macro")]
-
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyTuple};
+use pyo3::types::{PyBool, PyTuple};
 use strida::{Ufunc, ufuncs};
 
-use super::NdArray;
+use crate::capi::{Keywords, Member, Rest, members};
 use crate::error::Result;
-use crate::ufunc::{PyUfunc, plain};
+use crate::ufunc::{PyUfunc, simple};
 
 type Any<'py> = Bound<'py, PyAny>;
 type Optional<'a, 'py> = Option<&'a Any<'py>>;
+
+pub const MEMBERS: &[Member] = members! {
+    /// The sum along some axes, by default all.
+    def "sum($self, axis=None, dtype=None, out=None, *_, **kwargs)" =>
+        |a, axis, dtype, out, more, kwargs| reduce(&ufuncs::ADD, a, [axis, dtype, out], more, kwargs),
+    /// The product along some axes, by default all.
+    def "prod($self, axis=None, dtype=None, out=None, *_, **kwargs)" =>
+        |a, axis, dtype, out, more, kwargs| reduce(&ufuncs::MULTIPLY, a, [axis, dtype, out], more, kwargs),
+    /// The smallest element along some axes, by default all.
+    def "min($self, axis=None, out=None, *_, **kwargs)" =>
+        |a, axis, out, more, kwargs| reduce(&ufuncs::MINIMUM, a, [axis, None, out], more, kwargs),
+    /// The largest element along some axes, by default all.
+    def "max($self, axis=None, out=None, *_, **kwargs)" =>
+        |a, axis, out, more, kwargs| reduce(&ufuncs::MAXIMUM, a, [axis, None, out], more, kwargs),
+    /// Whether any element is true.
+    def "any($self, axis=None, out=None, *_, **kwargs)" =>
+        |a, axis, out, more, kwargs| reduce_truths(&ufuncs::LOGICAL_OR, a, [axis, out], more, kwargs),
+    /// Whether all elements are true.
+    def "all($self, axis=None, out=None, *_, **kwargs)" =>
+        |a, axis, out, more, kwargs| reduce_truths(&ufuncs::LOGICAL_AND, a, [axis, out], more, kwargs),
+};
 
 /// `ufunc.reduce(array, axis, dtype, out, *more, **keywords)`.
 #[inline(never)]
@@ -20,8 +39,8 @@ fn reduce<'py>(
     ufunc: &Ufunc,
     array: &Any<'py>,
     [axis, dtype, out]: [Optional<'_, 'py>; 3],
-    more: &Bound<'py, PyTuple>,
-    keywords: Option<&Bound<'py, PyDict>>,
+    more: Rest<'_, 'py>,
+    Keywords(keywords): Keywords<'_, 'py>,
 ) -> Result<Any<'py>> {
     let py = array.py();
     let all = py.None().into_bound(py);
@@ -30,77 +49,26 @@ fn reduce<'py>(
     let given = [Some(array), axis.or(Some(&all)), dtype, out, keepdims.as_ref()];
     if more.is_empty()
         && keywords.map_or(0, |given| given.len()) == usize::from(keepdims.is_some())
-        && let Some(result) = plain::reduce(ufunc, given)
+        && let Some(result) = simple::reduce(ufunc, given)
     {
         return result;
     }
-    let args = (array, axis, dtype, out).into_pyobject(py)?.add(more)?.cast_into::<PyTuple>()?;
+    let args = (array, axis, dtype, out).into_pyobject(py)?.add(PyTuple::new(py, more.iter())?)?;
+    let args = args.cast_into::<PyTuple>()?;
     Ok(PyUfunc::of(py, ufunc)?.call_method(intern!(py, "reduce"), args, keywords)?)
 }
 
-macro_rules! totals {
-    ($($(#[$doc:meta])* $name:ident: $ufunc:ident;)+) => {
-        #[pymethods]
-        impl NdArray {$(
-            $(#[$doc])*
-            #[pyo3(signature = (axis = None, dtype = None, out = None, *more, **keywords))]
-            #[pyo3(text_signature = "($self, /, axis=None, dtype=None, out=None, **kwargs)")]
-            fn $name<'py>(
-                slf: &Bound<'py, Self>,
-                axis: Optional<'_, 'py>,
-                dtype: Optional<'_, 'py>,
-                out: Optional<'_, 'py>,
-                more: &Bound<'py, PyTuple>,
-                keywords: Option<&Bound<'py, PyDict>>,
-            ) -> Result<Any<'py>> {
-                reduce(&ufuncs::$ufunc, slf, [axis, dtype, out], more, keywords)
-            }
-        )+}
-    };
-}
-
-totals! {
-    /// The sum along some axes, by default all.
-    sum: ADD;
-    /// The product along some axes, by default all.
-    prod: MULTIPLY;
-}
-
-/// The methods whose `dtype` is not for the caller to choose by position.
-macro_rules! choices {
-    ($($(#[$doc:meta])* $name:ident: $ufunc:ident, of_truths = $truths:literal;)+) => {
-        #[pymethods]
-        impl NdArray {$(
-            $(#[$doc])*
-            #[pyo3(signature = (axis = None, out = None, *more, **keywords))]
-            #[pyo3(text_signature = "($self, /, axis=None, out=None, **kwargs)")]
-            fn $name<'py>(
-                slf: &Bound<'py, Self>,
-                axis: Optional<'_, 'py>,
-                out: Optional<'_, 'py>,
-                more: &Bound<'py, PyTuple>,
-                keywords: Option<&Bound<'py, PyDict>>,
-            ) -> Result<Any<'py>> {
-                let dtype = $truths.then(|| truth_dtype(slf.py(), keywords)).transpose()?;
-                reduce(&ufuncs::$ufunc, slf, [axis, dtype.as_ref(), out], more, keywords)
-            }
-        )+}
-    };
-}
-
-/// `bool`, or the `dtype` that this takes out of the call's own `keywords`.
-fn truth_dtype<'py>(py: Python<'py>, keywords: Option<&Bound<'py, PyDict>>) -> Result<Any<'py>> {
-    let given = keywords.map(|all| all.call_method1("pop", ("dtype", py.None()))).transpose()?;
-    Ok(given.filter(|dtype| !dtype.is_none()).unwrap_or_else(|| py.get_type::<PyBool>().into_any()))
-}
-
-choices! {
-    /// The smallest element along some axes, by default all.
-    min: MINIMUM, of_truths = false;
-    /// The largest element along some axes, by default all.
-    max: MAXIMUM, of_truths = false;
-    /// Whether any element is true.
-    any: LOGICAL_OR, of_truths = true;
-    /// Whether all elements are true.
-    all: LOGICAL_AND, of_truths = true;
+/// As [`reduce`], with `bool` as the dtype unless the keywords have one.
+fn reduce_truths<'py>(
+    ufunc: &Ufunc,
+    array: &Any<'py>,
+    [axis, out]: [Optional<'_, 'py>; 2],
+    more: Rest<'_, 'py>,
+    keywords: Keywords<'_, 'py>,
+) -> Result<Any<'py>> {
+    let py = array.py();
+    let given = keywords.0.map(|all| all.call_method1("pop", ("dtype", py.None()))).transpose()?;
+    let given = given.filter(|dtype| !dtype.is_none());
+    let dtype = given.unwrap_or_else(|| py.get_type::<PyBool>().into_any());
+    reduce(ufunc, array, [axis, Some(&dtype), out], more, keywords)
 }

@@ -1,40 +1,47 @@
 //! Arrays that change in place: `resize`, `__setstate__`, and setting the shape or the dtype.
 //!
-//! Others may still be using an array's old memory or its old layout:
+//! Such a change makes a new *revision*: an array over the same or a new buffer, which
+//! `NdArray::latest` points to. The old one cannot always be freed at once:
 //!
-//! - Views and exports are counted exactly, in `loans`.
-//! - A call in progress, on this thread or another, has borrowed the layout and holds no loan. It
-//!   shows as one more reference to the array, or as work in the engine.
+//! - A call in progress, on this thread or another, has borrowed it. That shows only as one more
+//!   reference to the array, or as work in the engine.
+//! - An export points into its buffer, and a view needs this array to show the objects in that
+//!   buffer to the cycle collector. Both are counted exactly, in `dependants`.
 //!
-//! What an array no longer needs is freed when it is changed while there is no sign of either, and
-//! otherwise kept until the next such change, or until the array dies. Memory grows by half at least
-//! and is reused while it fits, so growing step by step takes linear time, and what is kept stays in
-//! proportion to the array.
+//! Old revisions and buffers are freed by a change that sees no sign of either, or when the array
+//! dies. A buffer grows by half at least and is reused while it fits, so growing step by step takes
+//! linear time, and what is kept stays in proportion to the array.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
-use strida::raw::{self, Layout, OwnedOperand};
-use strida::{Array, ArrayRef, DType, Integers, Order, View};
+use strida::raw::{self, Layout, OwnedOperand, Transform};
+use strida::{ArcArray, Array, ArrayRef, DType, Integers, Order, View};
 
-use super::{Memory, NdArray};
-use crate::args::{self, Flag};
+use super::{NdArray, allocate};
+use crate::args;
+use crate::capi::{Get, Member, Rest, members};
 use crate::dtype::same_metadata;
 use crate::error::{Result, raise};
 use crate::glue::glue;
 
-/// How many of the latest forms are searched for one to use again.
+pub const MEMBERS: &[Member] = members! {
+    /// Changes the shape and size in place. New elements are zero.
+    def "resize($self, *new_shape, refcheck=True)" => resize,
+    def "__setstate__($self, state)" => set_state,
+};
+
+/// How many of the latest revisions are searched for one to use again.
 const RECENT: usize = 16;
 
 /// What an array has had since it was made.
 #[derive(Default)]
 pub struct Revisions {
     #[allow(clippy::vec_box, reason = "`NdArray::latest` points into the boxes")]
-    forms: Vec<Box<Memory>>,
+    arrays: Vec<Box<ArcArray>>,
     /// Memory of one axis, with room to spare. The last is in use.
-    pub stores: Vec<Array>,
+    pub buffers: Vec<ArcArray>,
 }
 
 /// Who has an array, besides the caller of one of its methods.
@@ -51,7 +58,7 @@ fn holders(array: &Bound<'_, NdArray>) -> Result<Holders> {
     // SAFETY: the object is alive.
     let count = unsafe { pyo3::ffi::Py_REFCNT(array.as_ptr()) };
     // The caller's name for it counts once, and so does the call unless it borrows a local variable.
-    Ok(if array.get().loans.load(Relaxed) > 0 || count > 2 || names > 1 {
+    Ok(if array.get().dependants.load(Relaxed) > 0 || count > 2 || names > 1 {
         Holders::Certainly
     } else if count + names > 2 || has_weak || crate::gil::is_computing() {
         Holders::Possibly
@@ -89,35 +96,26 @@ impl NdArray {
         self.revisions.get_or_init(Box::default).lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Makes `view` the array's form. A recent form is used again.
-    ///
-    /// # Safety
-    /// The array keeps the memory of `view` alive.
-    unsafe fn revise(&self, view: View<'_>) {
-        let forms = &mut self.lock_revisions().forms;
+    /// Makes `array` the latest revision. A recent one that is the same is used again.
+    fn revise(&self, array: ArcArray) {
+        let arrays = &mut self.lock_revisions().arrays;
         let is_same = |old: &ArrayRef| {
             (old.as_ptr(), old.layout(), old.dtype())
-                == (view.as_ptr(), view.layout(), view.dtype())
-                && same_metadata(old.dtype(), view.dtype())
+                == (array.as_ptr(), array.layout(), array.dtype())
+                && same_metadata(old.dtype(), array.dtype())
         };
-        let known = (0..forms.len()).rev().take(RECENT).find(|&at| is_same(forms[at].array()));
+        let known = (0..arrays.len()).rev().take(RECENT).find(|&at| is_same(&arrays[at]));
         let place = known.unwrap_or_else(|| {
-            // SAFETY: the caller's promise.
-            forms.push(Box::new(unsafe { Memory::shared(view) }));
-            forms.len() - 1
+            arrays.push(Box::new(array));
+            arrays.len() - 1
         });
-        self.latest.store(std::ptr::from_ref::<Memory>(&forms[place]).cast_mut(), Relaxed);
+        self.latest.store(std::ptr::from_ref::<ArcArray>(&arrays[place]).cast_mut(), Relaxed);
     }
 
     /// Sees the same memory in another way, in place.
-    pub fn revise_view(
-        &self,
-        make: impl FnOnce(&ArrayRef) -> strida::Result<View<'_>>,
-    ) -> Result<()> {
+    pub fn transform_in_place(&self, transform: &Transform<'_>) -> Result<()> {
         super::before_change()?;
-        let view = make(self.array())?;
-        // SAFETY: the view borrows from this array's memory.
-        unsafe { self.revise(view) };
+        self.revise(self.shared().transform(transform)?);
         Ok(())
     }
 
@@ -125,66 +123,59 @@ impl NdArray {
     /// contiguous array `kept`, as many as fit. Any others are zero.
     ///
     /// Returns what is no longer needed, since dropping objects can run any Python code.
-    fn rehouse(
+    fn reallocate(
         &self,
         layout: Layout,
         kept: View<'_>,
         holders: Holders,
-    ) -> Result<(Revisions, Option<Memory>)> {
+    ) -> Result<(Revisions, Option<ArcArray>)> {
         if !self.owns_data() {
             raise!(PyValueError, "cannot resize this array: it does not own its data");
         }
         let (dtype, size, is_alone) =
             (kept.dtype().clone(), layout.size(), holders == Holders::None);
         let (common, bytes) = (size.min(kept.size()), size * dtype.itemsize());
-        let holds_dtype = |store: &&Array| {
-            store.dtype() == &dtype || (store.dtype().is_plain() && dtype.is_plain())
+        let holds_dtype = |buffer: &&ArcArray| {
+            buffer.dtype() == &dtype || (buffer.dtype().is_plain() && dtype.is_plain())
         };
-        let current = self
-            .lock_revisions()
-            .stores
-            .last()
-            .filter(holds_dtype)
-            .map(|store| (store.as_ptr(), store.nbytes()));
-        // Objects that are no longer elements are released with their store.
+        let current = self.lock_revisions().buffers.last().filter(holds_dtype).cloned();
+        // Objects that are no longer elements are released with their buffer.
         let drops_objects = !dtype.is_plain()
             && (kept.as_ptr() != self.array().as_ptr() || size < kept.size())
             && is_alone;
-        let fits = |&(_, room): &(_, usize)| {
-            bytes <= room && !(is_alone && bytes < room / 2) && !drops_objects
-        };
-        let (first, fresh) = match current.filter(fits) {
-            Some((first, _)) => (first, None),
+        let room = current.as_deref().unwrap_or(self.array()).nbytes();
+        let fits = bytes <= room && !(is_alone && bytes < room / 2) && !drops_objects;
+        let (buffer, is_fresh) = match current.filter(|_| fits) {
+            Some(buffer) => (buffer, false),
             None => {
-                let room = current.map_or(self.array().nbytes(), |(_, room)| room);
-                let spacious =
+                let capacity =
                     if bytes > room { size.max(room / dtype.itemsize() / 2 * 3) } else { size };
                 let zeroed = |len| OwnedOperand::zeroed(&[len], dtype.clone(), Order::C);
-                let store = Array::from(zeroed(spacious).or_else(|_| zeroed(size))?);
-                (store.as_ptr(), Some(store))
+                (Array::from(zeroed(capacity).or_else(|_| zeroed(size))?).into_shared(), true)
             }
         };
+        let first = buffer.as_ptr();
         if first != kept.as_ptr() {
-            // SAFETY: `kept` is contiguous, and the store has room for `size` elements.
+            // SAFETY: `kept` is contiguous, and the buffer has room for `size` elements.
             unsafe {
                 span(first, &dtype, 0, common)?.assign(&span(kept.as_ptr(), &dtype, 0, common)?)
             }?;
         }
-        let needs_zeros = size > common && !(fresh.is_some() && dtype.is_plain());
+        let needs_zeros = size > common && !(is_fresh && dtype.is_plain());
         let zero = needs_zeros.then(|| strida::zeros((), &dtype)).transpose()?;
         let (mut revisions, mut unused) = (self.lock_revisions(), (Revisions::default(), None));
         let empty = is_alone.then(|| strida::zeros(0, DType::of::<u8>())).transpose()?;
-        revisions.stores.extend(fresh);
+        revisions.buffers.extend(is_fresh.then(|| buffer.clone()));
         if let Some(empty) = empty {
-            let old = ..revisions.stores.len() - 1;
-            unused.0.stores = revisions.stores.drain(old).collect();
-            unused.0.forms = std::mem::take(&mut revisions.forms);
-            // SAFETY: nobody has borrowed the first form, and the GIL is held.
-            unused.1 = Some(unsafe { self.first.get().replace(Memory::Held(empty)) });
+            let old = ..revisions.buffers.len() - 1;
+            unused.0.buffers = revisions.buffers.drain(old).collect();
+            unused.0.arrays = std::mem::take(&mut revisions.arrays);
+            // SAFETY: nobody has borrowed the original, and the GIL is held.
+            unused.1 = Some(unsafe { self.original.get().replace(empty.into_shared()) });
         }
         drop(revisions);
-        // SAFETY: the layout is contiguous, and lies in the last store.
-        unsafe { self.revise(raw::view(first, layout, dtype.clone())) };
+        // SAFETY: the layout is contiguous, and lies in the buffer.
+        self.revise(unsafe { buffer.with_view(raw::view(first, layout, dtype.clone())) });
         if let Some(zero) = zero {
             // SAFETY: as above. A finaliser that resizes the array finds the reference of this call,
             // and so frees nothing.
@@ -194,40 +185,39 @@ impl NdArray {
     }
 }
 
-#[pymethods]
-impl NdArray {
-    /// Changes the shape and size in place. New elements are zero.
-    #[pyo3(signature = (*new_shape, refcheck = Flag(true)))]
-    #[pyo3(text_signature = "($self, /, *new_shape, refcheck=True)")]
-    fn resize(slf: &Bound<'_, Self>, new_shape: &Bound<'_, PyTuple>, refcheck: Flag) -> Result<()> {
-        if new_shape.is_empty() || new_shape.get_item(0)?.is_none() {
-            return Ok(());
-        }
-        let shape = args::spread_integers(new_shape)?.to_shape()?;
-        super::before_change()?;
-        let (holders, own) = (holders(slf)?, slf.get());
-        let array = own.array().view();
-        let layout = Layout::contiguous(&shape, array.itemsize(), order_of(&array)?)?;
-        if layout.size() == array.size() {
-            // SAFETY: both layouts are contiguous, and have as many elements.
-            unsafe { own.revise(raw::view(array.as_ptr(), layout, array.dtype().clone())) };
-            return Ok(());
-        }
-        if refcheck.0 && holders == Holders::Certainly && own.owns_data() {
-            raise!(
-                PyValueError,
-                "cannot resize an array that references or is referenced by another array; use \
-                 the resize function or refcheck=False"
-            );
-        }
-        own.rehouse(layout, array, holders).map(drop)
+fn resize(array: &Bound<'_, NdArray>, shape: Rest<'_, '_>, refcheck: bool) -> Result<()> {
+    if shape.iter().next().is_none_or(|first| first.is_none()) {
+        return Ok(());
     }
+    let shape = args::spread_integers(shape)?[..].to_shape()?;
+    super::before_change()?;
+    let (holders, own) = (holders(array)?, array.get());
+    let old = own.array().view();
+    let layout = Layout::contiguous(&shape, old.itemsize(), order_of(&old)?)?;
+    if layout.size() == old.size() {
+        // SAFETY: both layouts are contiguous, and have as many elements.
+        own.revise(unsafe {
+            own.shared().with_view(raw::view(old.as_ptr(), layout, old.dtype().clone()))
+        });
+        return Ok(());
+    }
+    if refcheck && holders == Holders::Certainly && own.owns_data() {
+        raise!(
+            PyValueError,
+            "cannot resize an array that references or is referenced by another array; use the \
+             resize function or refcheck=False"
+        );
+    }
+    own.reallocate(layout, old, holders).map(drop)
+}
 
-    fn __setstate__(slf: &Bound<'_, Self>, state: &Bound<'_, PyAny>) -> Result<()> {
-        let values = glue!(slf.py(), _ndarray.from_state)?.call1((state,))?.cast_into::<Self>()?;
-        super::before_change()?;
-        let (holders, values) = (holders(slf)?, values.get().array());
-        let layout = Layout::contiguous(values.shape(), values.itemsize(), order_of(values)?)?;
-        slf.get().rehouse(layout, values.view(), holders).map(drop)
+fn set_state(array: &Bound<'_, NdArray>, state: &Bound<'_, PyAny>) -> Result<()> {
+    let values = glue!(array.py(), _ndarray.from_state)?.call1((state,))?.cast_into::<NdArray>()?;
+    super::before_change()?;
+    let (holders, values) = (holders(array)?, values.get().array());
+    let layout = Layout::contiguous(values.shape(), values.itemsize(), order_of(values)?)?;
+    if !values.dtype().is_plain() {
+        allocate::track(array);
     }
+    array.get().reallocate(layout, values.view(), holders).map(drop)
 }

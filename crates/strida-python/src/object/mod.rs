@@ -16,7 +16,7 @@ pub use loops::calling;
 
 use crate::element::{number_of, number_to_python, pack, unpack};
 use crate::error::Result;
-use crate::gil::call_back;
+use crate::gil::{attach, call_back};
 
 /// A counted reference, laid out as NumPy's are. The default, a null pointer, stands for `None`.
 ///
@@ -36,7 +36,12 @@ impl Object {
 
     /// A new reference to what `item` holds, so that Python code may overwrite the element.
     pub fn read<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-        Ok(item.get::<Self>()?.into_bound(py))
+        if !item.dtype().is(&DTYPE) {
+            return Ok(item.get::<Self>()?.into_bound(py));
+        }
+        // SAFETY: the item is an object, and no code runs while its reference is in use.
+        let object = unsafe { Self::peek(item.as_ptr().cast()) };
+        Ok(object.as_ref().map_or_else(|| py.None(), |object| object.clone_ref(py)).into_bound(py))
     }
 
     /// The reference in an element, without counting it.
@@ -53,7 +58,7 @@ impl Clone for Object {
     fn clone(&self) -> Self {
         // SAFETY: `self` keeps the object alive.
         let aligned = unsafe { Self::peek(self) };
-        Self(aligned.as_ref().map(|value| Python::attach(|py| value.clone_ref(py))))
+        Self(aligned.as_ref().map(|value| attach(|py| value.clone_ref(py))))
     }
 }
 
@@ -62,7 +67,7 @@ impl Element for Object {
     const STORAGE: StorageOf<Self> = StorageOf::owning();
 
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
-        Python::attach(|py| write!(out, "{}", self.clone().into_bound(py)))
+        attach(|py| write!(out, "{}", self.clone().into_bound(py)))
     }
 
     fn dtype() -> DType {
@@ -70,9 +75,10 @@ impl Element for Object {
     }
 }
 
+static DTYPE: std::sync::LazyLock<DType> = std::sync::LazyLock::new(|| DType::new(Objects));
+
 /// The object dtype.
 pub fn dtype() -> DType {
-    static DTYPE: std::sync::LazyLock<DType> = std::sync::LazyLock::new(|| DType::new(Objects));
     DTYPE.clone()
 }
 
@@ -132,7 +138,7 @@ impl Descriptor for Objects {
     }
 
     fn to_number(&self, item: Item<'_>) -> Option<Number> {
-        Python::attach(|py| number_of(&Object::read(py, item).ok()?))
+        attach(|py| number_of(&Object::read(py, item).ok()?))
     }
 
     fn set_number(&self, number: Number, mut out: ItemMut<'_>) -> strida::Result<()> {

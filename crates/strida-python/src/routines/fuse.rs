@@ -7,10 +7,11 @@ use pyo3::prelude::*;
 use strida::{Arg, Axes, DType, Expr, Ufunc};
 
 use super::Any;
-use super::parameter::{Load, Parameter, Returned};
+use super::parameter::{Load, Parameter};
+use crate::capi::IntoPython;
 use crate::coerce::Value;
 use crate::error::{Result, raise};
-use crate::gil::compute_sized;
+use crate::gil::{attach, compute_sized};
 use crate::glue::glue;
 use crate::ufunc::PyUfunc;
 use crate::{add_functions, args};
@@ -33,7 +34,7 @@ pub fn is_tracing() -> bool {
 pub fn before_change() -> Result<()> {
     #[cold]
     fn flush() -> Result<()> {
-        Python::attach(|py| Ok(glue!(py, _trace.flush)?.call0().map(drop)?))
+        attach(|py| Ok(glue!(py, _trace.flush)?.call0().map(drop)?))
     }
     if is_tracing() { flush() } else { Ok(()) }
 }

@@ -27,14 +27,11 @@ type Any<'py> = Bound<'py, PyAny>;
 macro_rules! routines {
     ($(fn $name:ident($($arg:ident: $ty:ty),*) $body:block)+) => {
         $(
-            #[pyo3::pyfunction]
             #[allow(clippy::too_many_arguments)]
-            fn $name<'py>(
-                py: pyo3::Python<'py>,
-                $($arg: &super::Any<'py>),*
-            ) -> crate::error::Result<super::Any<'py>> {
-                use super::parameter::{Load, Parameter, Returned};
-                let mut load = Load::default();
+            fn $name<'py>($($arg: &super::Any<'py>),*) -> crate::error::Result<super::Any<'py>> {
+                use super::parameter::{Load, Parameter};
+                use crate::capi::IntoPython;
+                let (py, mut load) = ([$($arg),*][0].py(), Load::default());
                 $(let $arg = <$ty as Parameter>::take($arg)?;)*
                 $(#[allow(unused_mut)] let mut $arg = $arg.lend(&mut load)?;)*
                 crate::gil::compute_sized(py, load.elements(), move || $body)?.into_python(py)
@@ -42,9 +39,9 @@ macro_rules! routines {
         )+
 
         pub fn register(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> crate::error::Result<()> {
-            use pyo3::types::PyModuleMethods;
-            crate::add_functions!(module, $($name),+);
-            Ok(())
+            crate::capi::add_to_module(module, &[$(crate::capi::members!(
+                @def, concat!(stringify!($name), "(", $(stringify!($arg), ", ",)* "/)"), $name, ""
+            )),+])
         }
     };
 }

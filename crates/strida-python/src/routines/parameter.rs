@@ -1,38 +1,20 @@
-//! How the arguments of a routine come from Python, and how its result goes back.
+//! How the arguments of a routine come from Python.
 
 use std::str::FromStr;
 
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 use strida::{Arg, Array, ArrayRef, Axes, DType, Number, ViewMut};
 use strida_layout::Dims;
 
 use super::Any;
 use crate::args;
+use crate::capi::Get;
 use crate::coerce::{Value, any_array};
 use crate::dtype::dtype_of;
 use crate::element::number_of;
-use crate::error::{Result, exception};
+use crate::error::{Result, exception, try_collect};
 use crate::glue::type_name;
 use crate::ndarray::NdArray;
-
-/// Collects `items`, with a `MemoryError` where `collect` would abort.
-///
-/// Making an item may take small allocations, which cannot fail. So it stops while some room is left.
-pub fn try_collect<T>(items: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let is_short = || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve(1 << 20).is_err();
-    let (mut all, expected) = (Vec::new(), items.size_hint().0);
-    for item in items {
-        let is_full = all.try_reserve(expected.saturating_sub(all.len()).max(1)).is_err();
-        if is_full || (all.len() % 1024 == 1023 && is_short()) {
-            drop(all);
-            return Err(exception!(PyMemoryError, "cannot allocate a list of so many items"));
-        }
-        all.push(item?);
-    }
-    Ok(all)
-}
 
 /// Runs a builder into `out` if that was given, and otherwise gives its new array.
 pub fn run<B>(
@@ -196,7 +178,7 @@ impl<'py> Parameter<'py> for Ints {
     type Lent<'a> = &'a [isize];
 
     fn take(object: &Any<'py>) -> Result<Self> {
-        args::integers(object).map(|list| Self(Dims::from_slice(&list)))
+        args::dims(object).map(Self)
     }
 
     fn lend(&self, _: &mut Load) -> Result<&[isize]> {
@@ -229,51 +211,3 @@ plain_parameters! {
     Number => |object| number_of(object)
         .ok_or_else(|| exception!(PyTypeError, "expected a number, not {}", type_name(object)));
 }
-
-/// The result of a routine.
-pub trait Returned {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>>;
-}
-
-impl Returned for Array {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        Ok(NdArray::own(py, self)?.into_any())
-    }
-}
-
-impl Returned for () {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        Ok(py.None().into_bound(py))
-    }
-}
-
-impl<T: Returned> Returned for Option<T> {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        self.map_or_else(|| ().into_python(py), |value| value.into_python(py))
-    }
-}
-
-impl<T: Returned> Returned for Vec<T> {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        let items = try_collect(self.into_iter().map(|item| item.into_python(py)))?;
-        Ok(PyTuple::new(py, items)?.into_any())
-    }
-}
-
-impl<A: Returned, B: Returned> Returned for (A, B) {
-    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-        Ok(PyTuple::new(py, [self.0.into_python(py)?, self.1.into_python(py)?])?.into_any())
-    }
-}
-
-macro_rules! plain_results {
-    ($($ty:ty),+) => {$(
-        impl Returned for $ty {
-            fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
-                Ok(self.into_bound_py_any(py)?)
-            }
-        }
-    )+};
-}
-
-plain_results!(bool, usize, f64);

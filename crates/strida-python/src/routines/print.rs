@@ -8,6 +8,7 @@ use strida_dtype::time::TimeUnit;
 use strida_dtype::{FloatInfo, Kind};
 
 use super::{Any, when, with};
+use crate::capi::Get;
 use crate::dtype::dtype_of;
 use crate::error::Result;
 use crate::gil::{call_back, compute};
@@ -80,35 +81,35 @@ fn to_python<'py>(py: Python<'py>, text: &str) -> Result<Text<'py>> {
 #[pyfunction]
 fn array2string<'py>(
     py: Python<'py>,
-    a: &NdArray,
+    a: &Bound<'_, NdArray>,
     options: Options,
     frame: [String; 3],
 ) -> Result<Text<'py>> {
     let [separator, prefix, suffix] = frame;
     let options = PrintOptions::from(options).separator(separator).prefix(&prefix).suffix(&suffix);
-    to_python(py, &options.array2string(a.array())?)
+    to_python(py, &options.array2string(a.get().array())?)
 }
 
 #[pyfunction]
 fn array_repr<'py>(
     py: Python<'py>,
-    a: &NdArray,
+    a: &Bound<'_, NdArray>,
     options: Options,
     name: &str,
 ) -> Result<Text<'py>> {
-    to_python(py, &PrintOptions::from(options).array_repr(a.array(), name)?)
+    to_python(py, &PrintOptions::from(options).array_repr(a.get().array(), name)?)
 }
 
 #[pyfunction]
-fn array_str<'py>(py: Python<'py>, a: &NdArray, options: Options) -> Result<Text<'py>> {
-    to_python(py, &PrintOptions::from(options).array_str(a.array())?)
+fn array_str<'py>(py: Python<'py>, a: &Bound<'_, NdArray>, options: Options) -> Result<Text<'py>> {
+    to_python(py, &PrintOptions::from(options).array_str(a.get().array())?)
 }
 
 /// `unit` may be "auto". `offsets` are those of a local time zone, in minutes.
 #[pyfunction]
 fn datetime_as_string<'py>(
     py: Python<'py>,
-    dates: &NdArray,
+    dates: &Bound<'_, NdArray>,
     unit: Option<&str>,
     utc: bool,
     offsets: Option<Vec<i16>>,
@@ -119,7 +120,8 @@ fn datetime_as_string<'py>(
         Some(unit) => DateFormat::new().unit(unit.parse::<TimeUnit>()?.base()),
     };
     let format = with(when(format, utc, DateFormat::utc), offsets, DateFormat::offsets);
-    NdArray::own(py, compute(py, &[dates.array()], || format.apply(dates.array()))?)
+    let dates = dates.get().array();
+    NdArray::own(py, compute(py, &[dates], || format.apply(dates))?)
 }
 
 fn format_of(dtype: &Any<'_>) -> Result<FloatInfo> {

@@ -5,6 +5,7 @@ use pyo3::types::PyList;
 
 use super::Any;
 use super::parameter::Parameter;
+use crate::capi::Get;
 use crate::error::Result;
 use crate::ndarray::NdArray;
 use crate::{add_functions, args};

@@ -1,16 +1,16 @@
 //! NumPy's hierarchy of scalar classes.
 
-use std::ffi::{CString, c_uint};
 use std::mem::offset_of;
 use std::sync::OnceLock;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyFloat, PyTuple, PyType};
+use pyo3::types::{PyComplex, PyFloat, PyType};
 use strida::{DType, Scalar, c128};
 use strida_dtype::Kind;
 
-use super::{Layout, allocate, slots};
+use super::{ScalarObject, allocate, slots};
+use crate::capi::{Spec, leak, raw_slot};
 use crate::error::{Result, raise};
 
 /// Each abstract class below `generic`, and its base.
@@ -81,32 +81,6 @@ impl Classes {
     }
 }
 
-fn make<'py>(
-    module: &Bound<'py, PyModule>,
-    name: &str,
-    bases: &[Bound<'py, PyAny>],
-    size: usize,
-    mut slots: Vec<ffi::PyType_Slot>,
-) -> Result<Bound<'py, PyType>> {
-    let py = module.py();
-    let flags = ffi::Py_TPFLAGS_DEFAULT | ffi::Py_TPFLAGS_BASETYPE;
-    slots.push(ffi::PyType_Slot::default());
-    let mut spec = ffi::PyType_Spec {
-        name: CString::new(format!("strida.{name}")).unwrap_or_default().into_raw(),
-        basicsize: size as _,
-        itemsize: 0,
-        flags: flags as c_uint,
-        slots: slots.as_mut_ptr(),
-    };
-    let bases = PyTuple::new(py, bases)?;
-    // SAFETY: the slots end with an empty one, and the name is never freed.
-    let class = unsafe {
-        Bound::from_owned_ptr_or_err(py, ffi::PyType_FromSpecWithBases(&mut spec, bases.as_ptr()))
-    }?;
-    module.add(name, &class)?;
-    Ok(class.cast_into()?)
-}
-
 fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
     let (py, dtype) = (module.py(), name.parse::<DType>()?);
     let base = match dtype.kind() {
@@ -116,12 +90,12 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
         Kind::Complex => "complexfloating",
         _ => "generic",
     };
-    let mut bases = vec![module.getattr(base)?];
-    bases.extend((name == "float64").then(|| py.get_type::<PyFloat>().into_any()));
-    bases.extend((name == "complex128").then(|| py.get_type::<PyComplex>().into_any()));
+    let mut bases = vec![module.getattr(base)?.unbind()];
+    bases.extend((name == "float64").then(|| py.get_type::<PyFloat>().into_any().unbind()));
+    bases.extend((name == "complex128").then(|| py.get_type::<PyComplex>().into_any().unbind()));
     let is_time = dtype.time_unit().is_some();
-    let number = offset_of!(Layout, value) + dtype.itemsize().max(size_of::<u64>());
-    let size = if is_time { size_of::<Layout>() } else { number };
+    let number = offset_of!(ScalarObject, value) + dtype.itemsize().max(size_of::<u64>());
+    let size = if is_time { size_of::<ScalarObject>() } else { number };
     let parameters = match dtype.kind() {
         Kind::Bool => "value=False, /",
         Kind::Complex => "real=0, imag=0, /",
@@ -129,11 +103,11 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
         Kind::Timedelta => "value=0, /, *args",
         _ => "value=0, /",
     };
-    // The interpreter copies the text, and reads the signature from its head.
-    let text = format!("{name}({parameters})\n--\n\nOne element of dtype {name}.");
-    let (text, mut slots) = (CString::new(text).unwrap_or_default(), slots::concrete(&dtype));
-    slots.push(ffi::PyType_Slot { slot: ffi::Py_tp_doc, pfunc: text.as_ptr().cast_mut().cast() });
-    let class = make(module, name, &bases, size, slots)?;
+    // `inspect.signature` reads the parameters from the head of the docstring.
+    let doc = leak(&format!("{name}({parameters})\n--\n\nOne element of dtype {name}."));
+    let mut slots = slots::concrete(&dtype);
+    slots.push(raw_slot!(Py_tp_doc, doc));
+    let class = Spec { name, bases, size, slots, ..Spec::default() }.create(module)?;
     Ok(Concrete { class: class.unbind(), dtype, is_time })
 }
 
@@ -146,8 +120,9 @@ fn check_layouts(py: Python<'_>) -> Result<()> {
     ];
     for (sample, parts) in samples {
         let size: usize = sample.get_type().getattr("__basicsize__")?.extract()?;
-        let value = sample.as_ptr().wrapping_byte_add(offset_of!(Layout, value)).cast::<f64>();
-        let as_expected = size == offset_of!(Layout, value) + size_of_val(parts)
+        let value =
+            sample.as_ptr().wrapping_byte_add(offset_of!(ScalarObject, value)).cast::<f64>();
+        let as_expected = size == offset_of!(ScalarObject, value) + size_of_val(parts)
             // SAFETY: the object is that large.
             && unsafe { std::slice::from_raw_parts(value, parts.len()) } == parts;
         if !as_expected {
@@ -177,10 +152,11 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let py = module.py();
     check_layouts(py)?;
     crate::add_functions!(module, _blank_scalar, slots::_scalar_item);
-    let object = py.get_type::<PyAny>().into_any();
-    let generic = make(module, "generic", &[object], 0, slots::generic())?.unbind();
+    let generic = Spec { name: "generic", slots: slots::generic(), ..Spec::default() };
+    let generic = generic.create(module)?.unbind();
     for (name, base) in ABSTRACT {
-        make(module, name, &[module.getattr(base)?], 0, Vec::new())?;
+        let bases = vec![module.getattr(base)?.unbind()];
+        Spec { name, bases, ..Spec::default() }.create(module)?;
     }
     let mut all: Vec<_> =
         CONCRETE.split(' ').map(|name| concrete(module, name)).collect::<Result<_>>()?;

@@ -1,8 +1,8 @@
 //! Array scalars.
 //!
-//! `float64` is a `float` and `complex128` a `complex`, which takes multiple inheritance, so these
-//! classes are made through the C API. In every one of them the value lies right after the object's
-//! header. `str_`, `bytes_` and `void`, and the attributes of all, are in `_scalars.py`.
+//! `float64` is a `float` and `complex128` a `complex`, so in every class the value lies right after
+//! the object's header, as it does in those. `str_`, `bytes_` and `void`, and the attributes of all,
+//! are in `_scalars.py`.
 
 mod classes;
 pub mod native;
@@ -17,17 +17,16 @@ use strida_dtype::{Item, Kind};
 
 pub use classes::register;
 use classes::{Concrete, classes};
-pub use slots::{into_raw, object_slot};
 
 use crate::element::unpack;
 use crate::error::{Result, raise};
+use crate::free_list::FreeList;
 use crate::glue::glue;
 use crate::ndarray::NdArray;
-use crate::spares::Spares;
 
 /// A scalar's memory. Only a time has `unit`, and a number may be longer than `value`.
 #[repr(C)]
-struct Layout {
+struct ScalarObject {
     header: ffi::PyObject,
     value: u64,
     /// The dtype of a time, which has its unit.
@@ -56,7 +55,7 @@ pub fn dtype_of_type(class: &Bound<'_, PyType>) -> Option<&'static DType> {
 #[inline]
 pub fn item_of<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
     let concrete = classes().above(object.get_type_ptr())?;
-    let scalar = object.as_ptr().cast::<Layout>();
+    let scalar = object.as_ptr().cast::<ScalarObject>();
     // SAFETY: an instance of this class has this layout, and never changes.
     unsafe {
         let unit = if concrete.is_time { (*scalar).unit.as_deref() } else { None };
@@ -70,7 +69,7 @@ pub fn exact_item<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
         return item_of(object).filter(|_| is_exact(object));
     }
     let (float, dtype) =
-        (object.as_ptr().cast::<Layout>(), &<f64 as native::Native>::concrete().dtype);
+        (object.as_ptr().cast::<ScalarObject>(), &<f64 as native::Native>::concrete().dtype);
     // SAFETY: importing the module checked that a `float` has its value there, and it never changes.
     Some(unsafe { Item::from_raw((&raw const (*float).value).cast(), dtype) })
 }
@@ -139,7 +138,7 @@ pub fn from_item<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAn
 }
 
 /// Blocks that have room for a header and eight bytes.
-static SPARES: Spares = Spares::new();
+static FREE_LIST: FreeList = FreeList::new();
 
 /// A number of at most eight bytes.
 ///
@@ -153,9 +152,9 @@ unsafe fn small<'py, T>(
 ) -> Result<Bound<'py, PyAny>> {
     // SAFETY: an instance of this class is a header and eight bytes.
     unsafe {
-        let made = match SPARES.take(py) {
-            Some(spare) => spare.as_ptr().cast::<Layout>(),
-            None => ffi::PyObject_Malloc(std::mem::offset_of!(Layout, unit)).cast(),
+        let made = match FREE_LIST.pop(py) {
+            Some(block) => block.as_ptr().cast::<ScalarObject>(),
+            None => ffi::PyObject_Malloc(std::mem::offset_of!(ScalarObject, unit)).cast(),
         };
         if !made.is_null() {
             (&raw mut (*made).value).cast::<T>().write(value);
@@ -198,7 +197,7 @@ unsafe fn allocate<'py>(
     unsafe {
         let made = ffi::PyType_GenericAlloc(class.as_type_ptr(), 0);
         let made = Bound::from_owned_ptr_or_err(class.py(), made)?;
-        let scalar = made.as_ptr().cast::<Layout>();
+        let scalar = made.as_ptr().cast::<ScalarObject>();
         let value = (&raw mut (*scalar).value).cast::<u8>();
         value.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
         if dtype.is_swapped() {

@@ -1,5 +1,4 @@
-//! Floats and integers as Rust's own numbers, which spares the commonest work on single values every
-//! look-up by dtype.
+//! Converting floats and integers as Rust's own numbers, with no look-up by dtype.
 
 use std::sync::LazyLock;
 
@@ -8,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt};
 use strida::{DType, Element};
 
-use super::Layout;
+use super::ScalarObject;
 use super::classes::{Concrete, classes};
 
 /// A float or an integer that the machine has.
@@ -29,7 +28,7 @@ pub trait Native: Element + Copy {
     #[inline(always)]
     fn from_own(object: &Bound<'_, PyAny>) -> Option<Self> {
         let is_own = object.get_type_ptr() == Self::concrete().class.as_ptr().cast();
-        let scalar = object.as_ptr().cast::<Layout>();
+        let scalar = object.as_ptr().cast::<ScalarObject>();
         // SAFETY: an instance of this class has its value there.
         is_own.then(|| unsafe { (&raw const (*scalar).value).cast::<Self>().read() })
     }
@@ -51,7 +50,7 @@ fn fitting_int<T: TryFrom<i64>>(object: &Bound<'_, PyAny>) -> Option<T> {
 
 #[inline(always)]
 fn float(object: &Bound<'_, PyAny>) -> Option<f64> {
-    let scalar = object.cast_exact::<PyFloat>().ok()?.as_ptr().cast::<Layout>();
+    let scalar = object.cast_exact::<PyFloat>().ok()?.as_ptr().cast::<ScalarObject>();
     // SAFETY: importing the module checked that a `float` has its value there.
     Some(f64::from_bits(unsafe { (*scalar).value }))
 }
@@ -105,7 +104,7 @@ macro_rules! with_native {
 }
 pub(crate) use with_native;
 
-/// Stores `object` in `out` if it is a number that fits without ado, and says whether it did.
+/// Stores `object` in `out` if it is a number that needs no check or warning, and says whether it did.
 #[inline(always)]
 pub fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'_>) -> bool {
     #[inline(always)]

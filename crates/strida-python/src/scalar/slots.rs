@@ -1,87 +1,28 @@
 //! The C slots of the scalar classes: construction, arithmetic, comparison and hashing.
 
-use std::ffi::{c_int, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::null_mut;
+use std::ffi::c_int;
 
 use pyo3::ffi::{self, PyObject, PyType_Slot};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyBool, PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
-use strida::{Complex, DType, Scalar, ufuncs};
-use strida_dtype::{Extended, Kind};
+use strida::{Complex, DType, LongDouble, Scalar, Ufunc, ufuncs};
+use strida_dtype::Kind;
 use strida_ufunc::Single;
 
 use super::classes::classes;
 use super::native::{Native, with_native};
-use super::{Layout, SPARES, allocate, from_item, item_of, small};
+use super::{FREE_LIST, ScalarObject, allocate, from_item, item_of, small};
+use crate::capi::{self, Get, enter, raw_slot, slot};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
-use crate::error::{Error, Result, exception, raise};
-use crate::gil::report_to_python;
+use crate::error::{Result, raise};
+use crate::gil::{attach, report_to_python};
 use crate::glue::{glue, warn_if_discarding};
-use crate::ndarray::operators::{self, BINARY, UNARY};
-use crate::ufunc::is_ordinary;
+use crate::ndarray::operators::{self, arithmetic_slots, compare_op};
+use crate::ufunc::{apply, is_ordinary};
 
 type Any<'py> = Bound<'py, PyAny>;
-
-/// Runs a slot's body on its arguments, and turns a failure into a raised exception and `failed`.
-///
-/// # Safety
-/// The pointers are live objects.
-#[inline(always)]
-unsafe fn enter<const N: usize, T>(
-    objects: [*mut PyObject; N],
-    failed: T,
-    body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<T>,
-) -> T {
-    // SAFETY: the interpreter calls a slot with the GIL held.
-    let py = unsafe { Python::assume_attached() };
-    // SAFETY: the caller's promise.
-    let objects = objects.map(|object| unsafe { Borrowed::from_ptr(py, object) });
-    let outcome = catch_unwind(AssertUnwindSafe(|| body(objects.each_ref().map(|o| &**o))));
-    let bug = |_| Err(exception!(PySystemError, "an internal error in strida"));
-    outcome.unwrap_or_else(bug).unwrap_or_else(|error| {
-        restore(error);
-        failed
-    })
-}
-
-/// What a slot returns for `result`.
-#[inline(always)]
-pub fn into_raw(result: Result<Any<'_>>) -> *mut PyObject {
-    result.map(Bound::into_ptr).unwrap_or_else(|error| {
-        restore(error);
-        null_mut()
-    })
-}
-
-/// Raises `error` in the interpreter.
-#[cold]
-fn restore(error: Error) {
-    Python::attach(|py| PyErr::from(error).restore(py));
-}
-
-/// As [`enter`], for the slots that return an object.
-#[inline(always)]
-pub unsafe fn object_slot<const N: usize>(
-    objects: [*mut PyObject; N],
-    body: impl for<'py> FnOnce([&Any<'py>; N]) -> Result<Any<'py>>,
-) -> *mut PyObject {
-    // SAFETY: the caller's promise.
-    unsafe { enter(objects, null_mut(), |objects| body(objects).map(Bound::into_ptr)) }
-}
-
-/// Defines slots whose arguments are all objects.
-macro_rules! slots {
-    ($(fn $name:ident $(<const $index:ident>)? ($($arg:ident),+) $body:block)+) => {$(
-        #[inline(never)]
-        pub unsafe extern "C" fn $name $(<const $index: usize>)? ($($arg: *mut PyObject),+) -> *mut PyObject {
-            // SAFETY: the interpreter passes live objects.
-            unsafe { object_slot([$($arg),+], |[$($arg),+]| $body) }
-        }
-    )+};
-}
 
 fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
     match number_of(object) {
@@ -90,9 +31,9 @@ fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
     }
 }
 
-/// The result, if the operands are single values and the engine has a quick way with them.
-fn quickly<'py, const N: usize>(
-    ufunc: &strida::Ufunc,
+/// The result, if the operands are single values and the engine needs no full call for them.
+fn apply_to_singles<'py, const N: usize>(
+    ufunc: &Ufunc,
     operands: [&Any<'py>; N],
 ) -> Result<Option<Any<'py>>> {
     let singles = operands.map(single);
@@ -112,9 +53,9 @@ fn repeats(object: &Any<'_>) -> bool {
     has(ffi::Py_sq_repeat) && !has(ffi::Py_nb_multiply)
 }
 
-fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+fn arithmetic<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
     let (py, known) = (a.py(), is_ordinary(b));
-    if known && let Some(result) = quickly(ufunc, [a, b])? {
+    if known && let Some(result) = apply_to_singles(ufunc, [a, b])? {
         return Ok(result);
     }
     let overrides = !known && super::is_scalar(a) && operators::defers(a, b, false)?;
@@ -127,7 +68,7 @@ fn arithmetic<'py>(ufunc: &'static strida::Ufunc, a: &Any<'py>, b: &Any<'py>) ->
     if overrides || is_for_sequence || is_left_to_object(a, b)? || is_left_to_object(b, a)? {
         return Ok(py.NotImplemented().into_bound(py));
     }
-    fully(ufunc, &[a, b])
+    apply(ufunc, &[a, b])
 }
 
 /// Whether `scalar` is a longdouble and `other` a mere object. Python has no number to stand in for
@@ -138,12 +79,8 @@ fn is_left_to_object(scalar: &Any<'_>, other: &Any<'_>) -> Result<bool> {
         && glue!(scalar.py(), _protocols.is_mere_object)?.call1((other,))?.is_truthy()?)
 }
 
-/// Calls the ufunc. PyO3 is told of the GIL, so that it frees objects at once.
-fn fully<'py>(ufunc: &strida::Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
-    Python::attach(|_| crate::ufunc::apply(ufunc, operands))
-}
-
-fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+/// `scalar.item()`.
+fn to_builtin<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
     match item_of(scalar) {
         Some(item) => unpack(scalar.py(), item),
         None => Ok(scalar.call_method0("item")?),
@@ -152,7 +89,7 @@ fn plain<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
 
 /// The Python number that `int()` and `float()` convert.
 fn real<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
-    let value = plain(scalar)?;
+    let value = to_builtin(scalar)?;
     match item_of(scalar).filter(|_| value.is_instance_of::<PyComplex>()) {
         Some(item) => {
             warn_if_discarding(scalar.py(), item.dtype(), &DType::of::<f64>())?;
@@ -162,67 +99,48 @@ fn real<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
     }
 }
 
-slots! {
-    fn binary<const OP>(a, b) {
-        arithmetic(BINARY[OP], a, b)
-    }
-
-    fn power(a, b, modulus) {
-        match modulus.is_none() {
-            true => arithmetic(&ufuncs::POWER, a, b),
-            false => Ok(a.py().NotImplemented().into_bound(a.py())),
-        }
-    }
-
-    fn unary<const OP>(x) {
-        quickly(UNARY[OP], [x])?.map_or_else(|| fully(UNARY[OP], &[x]), Ok)
-    }
-
-    fn int(x) {
-        let value = real(x)?;
-        match value.is_exact_instance_of::<PyInt>() {
-            true => Ok(value),
-            false => Ok(x.py().get_type::<PyInt>().call1((value,))?),
-        }
-    }
-
-    fn float(x) {
-        let value = real(x)?;
-        match value.is_exact_instance_of::<PyFloat>() {
-            true => Ok(value),
-            false => Ok(x.py().get_type::<PyFloat>().call1((value,))?),
-        }
-    }
-
-    fn text(x) {
-        let mut text = String::new();
-        any_array(x)?.get().array().item_at(())?.format(&mut text)?;
-        Ok(PyString::new(x.py(), &text).into_any())
+fn power<'py>(a: &Any<'py>, b: &Any<'py>, modulus: &Any<'py>) -> Result<Any<'py>> {
+    match modulus.is_none() {
+        true => arithmetic(&ufuncs::POWER, a, b),
+        false => Ok(a.py().NotImplemented().into_bound(a.py())),
     }
 }
 
-#[inline(never)]
-pub unsafe extern "C" fn compare(a: *mut PyObject, b: *mut PyObject, op: c_int) -> *mut PyObject {
-    let op = CompareOp::from_raw(op).unwrap_or(CompareOp::Eq);
-    // SAFETY: the interpreter passes live objects.
-    unsafe {
-        object_slot([a, b], |[a, b]| {
-            // Even "not a time", whose Python value is `None`, differs from it.
-            if b.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
-                return Ok(PyBool::new(a.py(), matches!(op, CompareOp::Ne)).to_owned().into_any());
-            }
-            if is_ordinary(b)
-                && let Some(result) = quickly(operators::comparison(op), [a, b])?
-            {
-                return Ok(result);
-            }
-            Python::attach(|_| compare_fully(a, b, op))
-        })
+fn unary<'py>(ufunc: &Ufunc, scalar: &Any<'py>) -> Result<Any<'py>> {
+    apply_to_singles(ufunc, [scalar])?.map_or_else(|| apply(ufunc, &[scalar]), Ok)
+}
+
+/// `int(scalar)` or `float(scalar)`.
+fn convert<'py, T: pyo3::PyTypeInfo>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    let value = real(scalar)?;
+    match value.is_exact_instance_of::<T>() {
+        true => Ok(value),
+        false => Ok(scalar.py().get_type::<T>().call1((value,))?),
     }
+}
+
+fn to_str<'py>(scalar: &Any<'py>) -> Result<Bound<'py, PyString>> {
+    let mut text = String::new();
+    any_array(scalar)?.get().array().item_at(())?.format(&mut text)?;
+    Ok(PyString::new(scalar.py(), &text))
+}
+
+#[inline(always)]
+fn compare<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+    // Even "not a time", whose Python value is `None`, differs from it.
+    if b.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
+        return Ok(PyBool::new(a.py(), matches!(op, CompareOp::Ne)).to_owned().into_any());
+    }
+    if is_ordinary(b)
+        && let Some(result) = apply_to_singles(operators::comparison(op), [a, b])?
+    {
+        return Ok(result);
+    }
+    attach(|_| compare_with_any(a, b, op))
 }
 
 /// A number meets an object that is no array as Python's own number would.
-fn compare_fully<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+fn compare_with_any<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
     let is_number = item_of(a).is_some_and(|item| item.dtype().kind().is_numeric());
     if is_number
         && !is_ordinary(b)
@@ -230,29 +148,25 @@ fn compare_fully<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'
     {
         return match operators::defers(a, b, false)? || is_left_to_object(a, b)? {
             true => Ok(a.py().NotImplemented().into_bound(a.py())),
-            false => Ok(plain(a)?.rich_compare(b, op)?),
+            false => Ok(to_builtin(a)?.rich_compare(b, op)?),
         };
     }
     operators::compare(a, b, op)
 }
 
-unsafe extern "C" fn truth(x: *mut PyObject) -> c_int {
-    let is_true = |[x]: [&Any<'_>; 1]| match item_of(x).and_then(|item| item.to_number()) {
-        Some(number) => Ok(c_int::from(number.to_complex() != strida::c128::ZERO)),
-        None => Ok(any_array(x)?.is_truthy()?.into()),
-    };
-    // SAFETY: the interpreter passes a live object.
-    unsafe { enter([x], -1, is_true) }
+fn to_bool(scalar: &Any<'_>) -> Result<bool> {
+    match item_of(scalar).and_then(|item| item.to_number()) {
+        Some(number) => Ok(number.to_complex() != strida::c128::ZERO),
+        None => Ok(any_array(scalar)?.is_truthy()?),
+    }
 }
 
-pub unsafe extern "C" fn hash(x: *mut PyObject) -> ffi::Py_hash_t {
-    let hash = |[x]: [&Any<'_>; 1]| match item_of(x).is_some_and(|item| item.is_missing()) {
+fn hash(scalar: &Any<'_>) -> Result<isize> {
+    match item_of(scalar).is_some_and(|item| item.is_missing()) {
         // As with Python's NaN, each object has a hash of its own.
-        true => Ok((x.as_ptr().addr() >> 4) as isize),
-        false => Ok(plain(x)?.hash()?),
-    };
-    // SAFETY: the interpreter passes a live object.
-    unsafe { enter([x], -1, hash) }
+        true => Ok((scalar.as_ptr().addr() >> 4) as isize),
+        false => Ok(to_builtin(scalar)?.hash()?),
+    }
 }
 
 /// `scalar.item()`, for a number or a time.
@@ -264,28 +178,34 @@ pub fn _scalar_item<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
     }
 }
 
-unsafe extern "C" fn buffer(x: *mut PyObject, view: *mut ffi::Py_buffer, flags: c_int) -> c_int {
-    let export = |[x]: [&Any<'_>; 1]| {
-        let array = any_array(x)?;
-        array.get().forbid_writing();
-        // SAFETY: the interpreter passes room for a view.
-        Ok(unsafe { ffi::PyObject_GetBuffer(array.as_ptr(), view, flags) })
-    };
-    // SAFETY: the interpreter passes a live object.
-    unsafe { enter([x], -1, export) }
+/// # Safety
+/// `view` points to room for a `Py_buffer`.
+unsafe fn get_buffer(scalar: &Any<'_>, view: *mut ffi::Py_buffer, flags: c_int) -> Result<()> {
+    let array = any_array(scalar)?;
+    array.get().forbid_writing();
+    // SAFETY: the caller's promise.
+    match unsafe { ffi::PyObject_GetBuffer(array.as_ptr(), view, flags) } {
+        0 => Ok(()),
+        _ => Err(PyErr::fetch(scalar.py()).into()),
+    }
 }
 
-pub unsafe extern "C" fn new(
-    class: *mut ffi::PyTypeObject,
+unsafe extern "C" fn new(
+    class: *mut PyObject,
     args: *mut PyObject,
     keywords: *mut PyObject,
 ) -> *mut PyObject {
-    // SAFETY: the interpreter passes a type and a tuple, and a dict or null.
+    // SAFETY: the interpreter holds the GIL, and passes a type and a tuple, and a dict or null.
     unsafe {
-        object_slot([class.cast(), args], |[class, args]| {
-            let keywords = Borrowed::from_ptr_or_opt(class.py(), keywords);
+        enter(|py| {
+            let [class, args] = [class, args].map(|object| Borrowed::from_ptr(py, object));
+            let keywords = Borrowed::from_ptr_or_opt(py, keywords);
             let keywords = keywords.map(|all| all.to_owned().cast_into_unchecked::<PyDict>());
-            construct(class.cast()?, args.cast()?, keywords.filter(|all| !all.is_empty()))
+            construct(
+                &class.cast_unchecked(),
+                &args.cast_unchecked(),
+                keywords.filter(|all| !all.is_empty()),
+            )
         })
     }
 }
@@ -307,9 +227,9 @@ fn construct<'py>(
         }
         (0, None) => PyInt::new(py, 0).into_any(),
         (1, None) => args.get_item(0)?,
-        (2, None) if dtype.holds::<Complex<Extended>>() => {
-            let part = |index| -> Result<Extended> {
-                Ok(to_scalar(&args.get_item(index)?, &DType::of::<Extended>())?.item()?)
+        (2, None) if dtype.is_long_double() && dtype.kind() == Kind::Complex => {
+            let part = |index| -> Result<LongDouble> {
+                Ok(to_scalar(&args.get_item(index)?, &DType::of::<LongDouble>())?.item()?)
             };
             from_item(py, Scalar::new(Complex::new(part(0)?, part(1)?)).as_item())?
         }
@@ -340,111 +260,96 @@ fn construct<'py>(
 }
 
 /// Frees a number, or with `TIME` a time.
-pub unsafe extern "C" fn free<const TIME: bool>(scalar: *mut PyObject) {
+unsafe extern "C" fn dealloc<const TIME: bool>(scalar: *mut PyObject) {
     // SAFETY: the interpreter passes the last reference to an instance of such a class.
     unsafe {
         if TIME {
-            drop((*scalar.cast::<Layout>()).unit.take());
+            drop((*scalar.cast::<ScalarObject>()).unit.take());
         }
-        let class = ffi::Py_TYPE(scalar);
-        let free = ffi::PyType_GetSlot(class, ffi::Py_tp_free);
-        std::mem::transmute::<*mut c_void, ffi::freefunc>(free)(scalar.cast());
-        ffi::Py_DECREF(class.cast());
+        capi::free(scalar);
     }
 }
 
 /// The `int` or the `float` of the same value.
 unsafe extern "C" fn builtin<T: Native>(x: *mut PyObject) -> *mut PyObject {
     // SAFETY: the interpreter passes an instance of this class or a subclass, which has its value there.
-    unsafe { (&raw const (*x.cast::<Layout>()).value).cast::<T>().read().to_python() }
+    unsafe { (&raw const (*x.cast::<ScalarObject>()).value).cast::<T>().read().to_python() }
 }
 
 /// As [`new`], converting a Python number that fits a `T` directly.
 unsafe extern "C" fn new_native<T: Native>(
-    class: *mut ffi::PyTypeObject,
+    class: *mut PyObject,
     args: *mut PyObject,
     keywords: *mut PyObject,
 ) -> *mut PyObject {
     // SAFETY: the interpreter holds the GIL, and passes a type and a tuple, and a dict or null.
     unsafe {
         let py = Python::assume_attached();
-        if class.cast() == T::concrete().class.as_ptr()
+        if class == T::concrete().class.as_ptr()
             && keywords.is_null()
             && ffi::PyTuple_Size(args) == 1
             && let Some(value) = T::read(&Borrowed::from_ptr(py, ffi::PyTuple_GetItem(args, 0)))
         {
-            return into_raw(small(py, T::concrete(), value));
+            return enter(|py| small(py, T::concrete(), value));
         }
         new(class, args, keywords)
     }
 }
 
-unsafe extern "C" fn free_native<T: Native>(scalar: *mut PyObject) {
+unsafe extern "C" fn dealloc_native<T: Native>(scalar: *mut PyObject) {
     // SAFETY: the interpreter holds the GIL, and passes the last reference to a `T`. One of no
     // subclass is a header and eight bytes.
     unsafe {
         let class = ffi::Py_TYPE(scalar).cast();
-        if class == T::concrete().class.as_ptr() && SPARES.keep(Python::assume_attached(), scalar) {
+        if class == T::concrete().class.as_ptr()
+            && FREE_LIST.push(Python::assume_attached(), scalar)
+        {
             ffi::Py_DECREF(class);
         } else {
-            free::<false>(scalar);
+            dealloc::<false>(scalar);
         }
     }
 }
 
-macro_rules! table {
-    ($($slot:ident: $function:expr),+ $(,)?) => {
-        vec![$(PyType_Slot { slot: ffi::$slot, pfunc: $function as *mut c_void }),+]
-    };
-}
-
-/// The slots that all scalars inherit. The numbers are places in [`BINARY`] and [`UNARY`].
+/// The slots that all scalars inherit.
 pub fn generic() -> Vec<PyType_Slot> {
-    table! {
-        Py_nb_add: binary::<0>,
-        Py_nb_subtract: binary::<1>,
-        Py_nb_multiply: binary::<2>,
-        Py_nb_true_divide: binary::<3>,
-        Py_nb_floor_divide: binary::<4>,
-        Py_nb_remainder: binary::<5>,
-        Py_nb_divmod: binary::<6>,
-        Py_nb_lshift: binary::<7>,
-        Py_nb_rshift: binary::<8>,
-        Py_nb_and: binary::<9>,
-        Py_nb_or: binary::<10>,
-        Py_nb_xor: binary::<11>,
-        Py_nb_power: power,
-        Py_nb_negative: unary::<0>,
-        Py_nb_positive: unary::<1>,
-        Py_nb_absolute: unary::<2>,
-        Py_nb_invert: unary::<3>,
-        Py_nb_int: int,
-        Py_nb_float: float,
-        Py_nb_bool: truth,
-        Py_tp_richcompare: compare,
-        Py_tp_hash: hash,
-        Py_tp_str: text,
-        Py_tp_new: new,
-    }
+    let mut slots = vec![
+        slot!(Py_nb_power, |a: PyAny, b: PyAny, modulus: PyAny| power(a, b, modulus)),
+        slot!(Py_nb_int, |scalar: PyAny| convert::<PyInt>(scalar)),
+        slot!(Py_nb_float, |scalar: PyAny| convert::<PyFloat>(scalar)),
+        slot!(Py_nb_bool -> c_int, |scalar: PyAny| to_bool(scalar)),
+        slot!(Py_tp_richcompare, |a: PyAny, b: PyAny; op: c_int| compare(a, b, compare_op(op))),
+        slot!(Py_tp_hash -> isize, |scalar: PyAny| hash(scalar)),
+        slot!(Py_tp_str, |scalar: PyAny| to_str(scalar)),
+        raw_slot!(Py_tp_new, new),
+    ];
+    slots.extend(arithmetic_slots!(arithmetic, unary));
+    slots
 }
 
-fn slots_of<T: Native>() -> Vec<PyType_Slot> {
-    let mut slots = table! { Py_tp_new: new_native::<T>, Py_tp_dealloc: free_native::<T> };
+fn native_slots<T: Native>() -> Vec<PyType_Slot> {
+    let mut slots =
+        vec![raw_slot!(Py_tp_new, new_native::<T>), raw_slot!(Py_tp_dealloc, dealloc_native::<T>)];
     slots.extend(match T::KIND.is_integer() {
-        true => table! { Py_nb_index: builtin::<T>, Py_nb_int: builtin::<T> },
-        false => table! { Py_nb_float: builtin::<T> },
+        true => vec![raw_slot!(Py_nb_index, builtin::<T>), raw_slot!(Py_nb_int, builtin::<T>)],
+        false => vec![raw_slot!(Py_nb_float, builtin::<T>)],
     });
     slots
 }
 
 /// The slots of a class whose instances hold a value of `dtype`.
 pub fn concrete(dtype: &DType) -> Vec<PyType_Slot> {
-    let mut slots = with_native!(dtype, slots_of()).unwrap_or_else(|| match dtype.time_unit() {
-        Some(_) => table! { Py_tp_new: new, Py_tp_dealloc: free::<true> },
-        None => table! { Py_tp_new: new, Py_tp_dealloc: free::<false> },
-    });
-    if dtype.time_unit().is_none() {
-        slots.extend(table! { Py_bf_getbuffer: buffer });
+    if dtype.time_unit().is_some() {
+        return vec![raw_slot!(Py_tp_new, new), raw_slot!(Py_tp_dealloc, dealloc::<true>)];
     }
+    let mut slots = with_native!(dtype, native_slots()).unwrap_or_else(|| {
+        vec![raw_slot!(Py_tp_new, new), raw_slot!(Py_tp_dealloc, dealloc::<false>)]
+    });
+    slots.push(
+        slot!(Py_bf_getbuffer -> c_int, |scalar: PyAny; view: *mut ffi::Py_buffer, flags: c_int| {
+            // SAFETY: the interpreter passes room for a view.
+            unsafe { get_buffer(scalar, view, flags) }
+        }),
+    );
     slots
 }

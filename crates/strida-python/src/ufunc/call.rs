@@ -1,4 +1,8 @@
 //! Calling a ufunc.
+//!
+//! Most calls have one or two operands that are arrays, scalars or Python numbers, which override
+//! nothing. They are borrowed as they are, and go to the engine at once. Any other call is first
+//! [`Normalised`] to the form that `__array_ufunc__` gets, offered to overrides, and then converted.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyTuple};
@@ -9,10 +13,11 @@ use strida_ufunc::{CallOptions, Input, Output};
 
 use super::PyUfunc;
 use super::protocols::Normalised;
+use crate::capi::Get;
 use crate::coerce::{Value, any_array, array_as};
 use crate::element::{number_of, own_dtype};
 use crate::error::{Error, Result, raise};
-use crate::gil::{compute_sized, elements_of};
+use crate::gil::{attach, compute_sized, elements_of};
 use crate::glue::{glue, warn, warn_if_discarding};
 use crate::ndarray::NdArray;
 use crate::{object, scalar};
@@ -28,8 +33,8 @@ pub const KEYWORDS: &[&str] =
 /// Room for the 0-d views of two scalars.
 type Scalars<'a> = [Option<OperandView<'a>>; 2];
 
-/// The inputs for the engine, if each is a plain `ndarray`, a scalar or a Python number that needs
-/// no care.
+/// The inputs for the engine, if each is an `ndarray` of no subclass and without objects, a scalar,
+/// or a Python number that fits the engine's.
 #[inline(always)]
 fn direct_inputs<'a, 'b>(
     operands: &[&'a Any<'_>],
@@ -75,7 +80,7 @@ pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
     let py = operands[0].py();
     match apply_directly(ufunc, operands) {
         Some(result) => result,
-        None => run(&plain_call(&PyUfunc::of(py, ufunc)?, operands)?),
+        None => attach(|_| run(&call_without_keywords(&PyUfunc::of(py, ufunc)?, operands)?)),
     }
 }
 
@@ -95,9 +100,11 @@ pub fn apply_into<'py>(ufunc: &Ufunc, operands: &[&Any<'py>], out: &Any<'py>) ->
     if let Some(result) = apply_directly_into(ufunc, operands, out) {
         return result;
     }
-    let mut call = plain_call(&PyUfunc::of(out.py(), ufunc)?, operands)?;
-    call.outputs[0] = Some(out.clone());
-    run(&call)
+    attach(|_| {
+        let mut call = call_without_keywords(&PyUfunc::of(out.py(), ufunc)?, operands)?;
+        call.outputs[0] = Some(out.clone());
+        run(&call)
+    })
 }
 
 fn apply_directly_into<'py>(
@@ -128,7 +135,10 @@ pub fn failure(py: Python<'_>, error: strida::Error) -> Error {
     }
 }
 
-fn plain_call<'py>(ufunc: &Bound<'py, PyUfunc>, operands: &[&Any<'py>]) -> Result<Normalised<'py>> {
+fn call_without_keywords<'py>(
+    ufunc: &Bound<'py, PyUfunc>,
+    operands: &[&Any<'py>],
+) -> Result<Normalised<'py>> {
     let inputs = operands.iter().map(|&operand| operand.clone()).collect();
     Normalised::new(ufunc, "__call__", inputs, None, &[])
 }

@@ -8,8 +8,9 @@ use strida_ufunc::{Initial, Input, ReduceOptions};
 
 use super::call::{KEYWORDS, execute, failure, input_of, values};
 use super::protocols::Normalised;
-use super::{PyUfunc, plain};
+use super::{PyUfunc, simple};
 use crate::args;
+use crate::capi::Get;
 use crate::coerce::{Request, any_array, to_scalar};
 use crate::element::number_of;
 use crate::error::{Result, raise};
@@ -188,8 +189,8 @@ fn deliver<'py>(
 
 fn at(call: &Normalised<'_>) -> Result<()> {
     let (py, engine) = (call.ufunc.py(), call.engine().engine());
-    let held = super::options::output_array(&call.inputs[0])?;
-    let (mut target, index) = (held.get().array_mut()?, Index::new(&call.inputs[1])?);
+    let array = super::options::output_array(&call.inputs[0])?;
+    let (mut target, index) = (array.get().array_mut()?, Index::new(&call.inputs[1])?);
     let others = values(&call.inputs[2..], !target.dtype().is_plain())?;
     let has_objects =
         others.iter().filter_map(|other| other.array()).any(|a| !a.dtype().is_plain());
@@ -209,9 +210,9 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
-        if let Some(given) = plain::bind(slf.get(), 5, args, keywords)
+        if let Some(given) = simple::bind(slf.get(), 5, args, keywords)
             && let Some(result) =
-                plain::reduce(slf.get().inner(), given.each_ref().map(Option::as_ref))
+                simple::reduce(slf.get().inner(), given.each_ref().map(Option::as_ref))
         {
             return result;
         }
@@ -236,9 +237,9 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         keywords: Option<&Bound<'py, PyDict>>,
     ) -> Result<Any<'py>> {
-        if let Some(given) = plain::bind(slf.get(), 4, args, keywords)
+        if let Some(given) = simple::bind(slf.get(), 4, args, keywords)
             && let Some(result) =
-                plain::accumulate(slf.get().inner(), given.each_ref().map(Option::as_ref))
+                simple::accumulate(slf.get().inner(), given.each_ref().map(Option::as_ref))
         {
             return result;
         }
@@ -268,7 +269,13 @@ impl PyUfunc {
         b: Option<Any<'py>>,
     ) -> Result<Option<Any<'py>>> {
         let engine = slf.get().ufunc.engine();
-        engine.check_elementwise("at")?;
+        if let Some(signature) = engine.core_signature() {
+            let name = engine.name();
+            raise!(
+                PyTypeError,
+                "at needs an elementwise ufunc, but {name} has the signature {signature}"
+            );
+        }
         if engine.nout() != 1 || engine.nin() > 2 {
             raise!(PyValueError, "at is only for unary and binary ufuncs with a single output");
         }

@@ -4,8 +4,8 @@ mod call;
 mod generated;
 mod methods;
 mod options;
-pub mod plain;
 mod protocols;
+pub mod simple;
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ use crate::{add_functions, object};
 type Any<'py> = Bound<'py, PyAny>;
 
 /// The most inputs and outputs that a ufunc can have together.
-const MOST_OPERANDS: usize = 64;
+const MAX_OPERANDS: usize = 64;
 
 /// A function that applies element by element, with broadcasting, promotion and casting.
 #[pyclass(name = "ufunc", module = "strida", frozen, dict, weakref)]
@@ -149,11 +149,11 @@ fn frompyfunc(func: &Any<'_>, nin: isize, nout: isize, identity: Given<'_>) -> R
     if !func.is_callable() {
         raise!(PyTypeError, "function must be callable");
     }
-    if nin < 1 || nout < 1 || nin.saturating_add(nout) > MOST_OPERANDS as isize {
+    if nin < 1 || nout < 1 || nin.saturating_add(nout) > MAX_OPERANDS as isize {
         raise!(
             PyValueError,
             "Cannot construct a ufunc with {nin} inputs and {nout} outputs: it needs one of each, \
-             and can have {MOST_OPERANDS} operands"
+             and can have {MAX_OPERANDS} operands"
         );
     }
     let (nin, nout) = (nin as usize, nout as usize);

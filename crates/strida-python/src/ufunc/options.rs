@@ -8,6 +8,7 @@ use strida_ufunc::{CallOptions, CoreOptions};
 use super::PyUfunc;
 use super::protocols::Normalised;
 use crate::args;
+use crate::capi::Get;
 use crate::coerce::{Request, any_array};
 use crate::dtype::optional_dtype;
 use crate::error::{Result, raise};
@@ -78,7 +79,7 @@ impl<'py> Normalised<'py> {
     /// The given outputs as our arrays. NumPy's are seen in place.
     pub fn output_arrays(&self) -> Result<Vec<Option<Bound<'py, NdArray>>>> {
         let array = |out: &Any<'py>| match out.is_instance_of::<NdArray>() {
-            true => NdArray::stand_in(output_array(out)?),
+            true => NdArray::writeback_target(output_array(out)?),
             false => output_array(out),
         };
         self.outputs.iter().map(|out| out.as_ref().map(array).transpose()).collect()

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 
 use super::PyUfunc;
+use crate::capi::Get;
 use crate::element::number_of;
 use crate::error::Result;
 use crate::glue::glue;
@@ -71,7 +72,7 @@ impl<'py> Normalised<'py> {
             && !own.is(&array)
         {
             let mask = if is_call { self.mask()? } else { None };
-            own.get().take_over(array.get(), mask.as_ref().map(Bound::get))?;
+            own.get().resolve_writeback(array.get(), mask.as_ref().map(Get::get))?;
             array = own.clone();
         }
         let scalar = array.get().array().ndim() == 0 && !self.keeps_arrays && given.is_none();

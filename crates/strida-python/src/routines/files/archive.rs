@@ -10,6 +10,7 @@ use strida::{ArrayRef, ErrorKind, Order};
 
 use super::Nd;
 use super::stream::{BUFFER, PyFile, write_to};
+use crate::capi::Get;
 use crate::error::{Error, Result};
 use crate::gil::{call_back, compute_sized};
 use crate::ndarray::NdArray;

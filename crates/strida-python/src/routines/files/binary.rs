@@ -8,6 +8,7 @@ use strida::io::NpyHeader;
 
 use super::Nd;
 use super::stream::{PyFile, write_to};
+use crate::capi::Get;
 use crate::dtype::{PyDType, dtype_of};
 use crate::error::Result;
 use crate::gil::compute_sized;
@@ -60,8 +61,8 @@ pub fn read_npy<'py>(file: &Any<'py>) -> Result<Nd<'py>> {
 }
 
 #[pyfunction]
-pub fn write_npy(file: &Any<'_>, a: &NdArray) -> Result<()> {
-    let array = a.array();
+pub fn write_npy(file: &Any<'_>, a: &Bound<'_, NdArray>) -> Result<()> {
+    let array = a.get().array();
     write_to(file, &[array], |file| strida::io::write_npy(file, array))
 }
 
@@ -71,7 +72,7 @@ pub fn read_raw<'py>(file: &Any<'py>, dtype: &Any<'py>, count: Option<usize>) ->
 }
 
 #[pyfunction]
-pub fn write_raw(file: &Any<'_>, a: &NdArray) -> Result<()> {
-    let array = a.array();
+pub fn write_raw(file: &Any<'_>, a: &Bound<'_, NdArray>) -> Result<()> {
+    let array = a.get().array();
     write_to(file, &[array], |file| strida::io::write_raw(file, array))
 }

@@ -12,6 +12,7 @@ use strida::io::MapMode;
 
 use super::Nd;
 use super::binary::Header;
+use crate::capi::Get;
 use crate::error::Result;
 use crate::gil::compute_sized;
 use crate::ndarray::NdArray;
@@ -54,8 +55,8 @@ pub fn create_map<'py>(
 }
 
 #[pyfunction]
-pub fn flush(py: Python<'_>, a: &NdArray) -> Result<()> {
-    let array = a.array();
+pub fn flush(py: Python<'_>, a: &Bound<'_, NdArray>) -> Result<()> {
+    let array = a.get().array();
     compute_sized(py, usize::MAX, || strida::io::flush(array))
 }
 

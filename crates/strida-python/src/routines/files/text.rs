@@ -14,6 +14,7 @@ use strida_dtype::text::quoted;
 
 use super::Nd;
 use super::stream::{BUFFER, Peeking, PyFile};
+use crate::capi::Get;
 use crate::dtype::dtype_of;
 use crate::element::pack;
 use crate::error::{Error, Result, raise};
@@ -171,7 +172,7 @@ pub fn read_separated<'py>(
 #[pyfunction]
 pub fn write_txt(
     file: &Any<'_>,
-    a: &NdArray,
+    a: &Bound<'_, NdArray>,
     formats: Vec<String>,
     parts: [String; 5],
 ) -> Result<()> {
@@ -179,6 +180,6 @@ pub fn write_txt(
     let options = SaveTxtOptions::new().delimiter(delimiter).newline(newline).quote(None);
     let options = options.header(header).footer(footer).comments(comments).formats(formats);
     // Going through Python for each piece lets Ctrl-C stop a long write.
-    let (target, array) = (PyFile::new(file), a.array());
+    let (target, array) = (PyFile::new(file), a.get().array());
     compute(file.py(), &[array], || strida::io::write_txt(target, array, &options))
 }

@@ -1,7 +1,7 @@
-//! `reduce` and `accumulate` of a plain array into a new one, which nobody can override or wrap.
+//! `reduce` and `accumulate` of an `ndarray` of numbers into a new one, which nobody can override.
 //!
-//! On a few elements, putting the arguments in the form that an override gets takes longer than the
-//! work. Any other call, a faulty one too, is left to the full methods.
+//! On a few elements, normalising the arguments for an override takes longer than the work. Any
+//! other call, a faulty one too, is left to `methods.rs`.
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString, PyTuple};
@@ -12,6 +12,7 @@ use strida_ufunc::ReduceOptions;
 use super::PyUfunc;
 use super::call::failure;
 use crate::args::small_integer;
+use crate::capi::Get;
 use crate::error::Result;
 use crate::gil::compute_sized;
 use crate::ndarray::NdArray;
