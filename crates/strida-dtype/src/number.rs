@@ -1,4 +1,4 @@
-//! Bare numbers, which have a kind but no dtype.
+//! DenseKernel numbers, which have a kind but no dtype.
 
 use std::fmt;
 

@@ -4,7 +4,7 @@ use strida_dtype::{Casting, Result, Scalar, check_cast, ensure};
 use strida_iter::{Plan, copy, duplicate};
 use strida_layout::{Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OperandView, OwnedOperand};
-use strida_ufunc::engine::collecting;
+use strida_ufunc::collecting;
 use strida_ufunc::reporting;
 
 use crate::graph::{Graph, Origin, Value};

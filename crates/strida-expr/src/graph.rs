@@ -7,11 +7,11 @@ use smallvec::{SmallVec, smallvec};
 use strida_dtype::{
     Casting, Class, DType, ErrorKind, Number, Result, Scalar, check_cast, ensure, err, result_type,
 };
-use strida_iter::engine::{Place, Transfer, result_layout};
+use strida_iter::raw::{Place, Transfer, result_layout};
 use strida_kernel::{FpFlags, Loop, Registered};
 use strida_layout::{Layout, Order, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand};
-use strida_ufunc::engine::{Choice, collecting};
+use strida_ufunc::{Choice, collecting};
 use strida_ufunc::{Input, Ufunc, builtin};
 
 /// An array or a bare number in a [`Graph`]. It means nothing to any other graph.
@@ -213,7 +213,7 @@ impl<'a> Graph<'a> {
     }
 
     fn call(&mut self, ufunc: &'a Ufunc, inputs: &[usize]) -> Result<usize> {
-        let (Choice { kernel, dtypes, scalars }, raised) =
+        let (Choice { kernel, dtypes, scalars, .. }, raised) =
             collecting(|| self.choose(ufunc, inputs))?;
         let name = ufunc.name();
         let outputs = self.outputs(inputs, &dtypes[inputs.len()..]);

@@ -1,13 +1,13 @@
 //! Turns a program into the links of a chain.
 
 use smallvec::SmallVec;
-use strida_iter::engine::{Links, Slot};
+use strida_iter::fusion::{Links, Slot};
 
 use crate::graph::{Action, Graph};
 use crate::program::{Location, Program};
 
 impl Program<'_> {
-    /// The links, if every step is a bare kernel and the last one computes the only result.
+    /// The links, if every step is a dense kernel and the last one computes the only result.
     ///
     /// The chain is given the inputs, the output and the constants, in that order.
     pub(crate) fn links(&self, graph: &Graph<'_>) -> Option<Links> {
@@ -29,7 +29,7 @@ impl Program<'_> {
                 *slots.last_mut()? = Slot::Given(output, itemsize(result));
             }
             match &graph.steps[instruction.step].action {
-                Action::Loop(kernel, _) => links.push(kernel.bare()?, slots),
+                Action::Loop(kernel, _) => links.push(kernel.dense()?, slots),
                 Action::Cast(transfer) => transfer.link(&mut links, slots[0], slots[1])?,
                 Action::Select => return None,
             }

@@ -11,10 +11,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{Item, Result};
-use strida_iter::engine::{Chain, Mover, Scratch, Transferrer, blocks, is_flat, selected_runs};
+use strida_iter::fusion::Chain;
+use strida_iter::raw::{Copier, Scratch, RunningTransfer, tiles, selected_runs};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
-use strida_kernel::{Bare, Block, Context, Strided};
+use strida_kernel::{DenseKernel, Block, Context, Strided};
 
 use crate::graph::{Action, Graph};
 use crate::program::{Instruction, Location, Program};
@@ -22,7 +23,7 @@ use crate::state::Evaluation;
 use crate::store::Store;
 
 /// How many elements a chain computes between two reads of the floating-point flags.
-const BATCH: usize = 256 * Bare::STEP;
+const BATCH: usize = 256 * DenseKernel::STEP;
 
 /// One thread's state for a pass.
 pub(crate) struct Machine<'p> {
@@ -50,8 +51,8 @@ struct Operation<'p> {
 
 enum Work<'p> {
     Loop(Context<'p>),
-    Cast(Transferrer<'p>),
-    Select(Mover),
+    Cast(RunningTransfer<'p>),
+    Select(Copier),
 }
 
 impl<'p> Machine<'p> {
@@ -129,7 +130,7 @@ impl<'p> Machine<'p> {
         // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
         unsafe {
             if width <= capacity && !chained {
-                return blocks(block.outer(), width, capacity).try_for_each(
+                return tiles(block.outer(), width, capacity).try_for_each(
                     |(row, column, rows, columns)| self.piece(block, (row, column), columns, rows),
                 );
             }
@@ -220,7 +221,7 @@ impl<'p> Machine<'p> {
             for (operand, &index) in operands.iter_mut().zip(&*slots) {
                 *operand = self.slots[index];
             }
-            let flat = rows == 1 || operands.iter().all(|&operand| is_flat(operand, columns));
+            let flat = rows == 1 || operands.iter().all(|&operand| operand.is_flat(columns));
             let (inner, outer) = if flat { (columns * rows, 1) } else { (columns, rows) };
             // SAFETY: the operands are aligned and of the step's dtypes. A register is written before
             // it is read, and is no input of the step that writes it.
@@ -258,7 +259,7 @@ impl<'p> Work<'p> {
             }
             Action::Cast(transfer) => Self::Cast(transfer.start()?),
             Action::Select => {
-                Self::Select(Mover::new(&graph.nodes[step.outputs.start].dtype, false, 0))
+                Self::Select(Copier::of(&graph.nodes[step.outputs.start].dtype))
             }
         })
     }
@@ -274,11 +275,11 @@ impl<'p> Work<'p> {
                     let [from, to] = block.split();
                     transfer.run(from, to, inner, outer)
                 }
-                Self::Select(mover) => {
+                Self::Select(copier) => {
                     let [condition, x, y, to] = block.split();
-                    mover.run(y, to, inner, outer);
+                    copier.run(y, to, inner, outer);
                     selected_runs(&[x, to, condition], inner, outer, &mut |run, len, _| {
-                        mover.run(run[0], run[1], len, 1);
+                        copier.run(run[0], run[1], len, 1);
                         Ok(())
                     })
                 }

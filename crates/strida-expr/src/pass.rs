@@ -2,7 +2,7 @@
 
 use strida_dtype::{DType, Result};
 use strida_iter::Plan;
-use strida_iter::engine::{Place, Request};
+use strida_iter::raw::{Place, Request};
 use strida_memory::OwnedOperand;
 
 use crate::machine::Machine;
@@ -20,6 +20,8 @@ pub(crate) struct Pass<'e> {
     pub(crate) block_len: usize,
     /// Whether streaming stores pay for the outputs, if their pages are mapped.
     streams: bool,
+    /// The dtypes of its values that own resources.
+    pub(crate) owning: Vec<DType>,
 }
 
 impl<'e> Pass<'e> {
@@ -35,17 +37,14 @@ impl<'e> Pass<'e> {
         let places: Vec<_> = inputs.chain(outputs.iter().copied()).collect();
         let values = program.inputs.iter().chain(program.results.iter().map(|(id, _)| id));
         let dtypes: Vec<DType> = values.map(|&id| graph.nodes[id].dtype.clone()).collect();
-        let plan = planner(&Request {
-            shape: outputs[0].layout.shape(),
-            places: &places,
-            inputs: program.inputs.len(),
-            dtypes: &dtypes,
-            cost: program.cost(graph),
-        })?;
-        let plan = if program.is_plain(graph) { plan } else { plan.on_one_thread() };
+        let shape = outputs[0].layout.shape();
+        let mut request = Request::new(shape, &places, program.inputs.len(), &dtypes, program.cost(graph));
+        let owning = program.owning_dtypes(graph);
+        request.intermediates = &owning;
+        let plan = planner(&request)?;
         let size = outputs[0].layout.size();
         let block_len = program.block_len(graph, size);
-        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, block_len })
+        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, block_len, owning })
     }
 
     /// One thread's machine for this pass.

@@ -167,10 +167,10 @@ impl<'g> Program<'g> {
         (if len > WHOLE_VECTORS { len - len % WHOLE_VECTORS } else { len }).min(count).max(1)
     }
 
-    /// Whether no dtype that it meets owns resources.
-    pub(crate) fn is_plain(&self, graph: &Graph<'_>) -> bool {
-        self.dtypes(graph).all(DType::is_plain)
-            && self.constants.iter().all(|&id| graph.nodes[id].dtype.is_plain())
+    /// The dtypes that it meets and that own resources.
+    pub(crate) fn owning_dtypes(&self, graph: &Graph<'_>) -> Vec<DType> {
+        let constants = self.constants.iter().map(|&id| &graph.nodes[id].dtype);
+        self.dtypes(graph).chain(constants).filter(|dtype| !dtype.is_plain()).cloned().collect()
     }
 
     /// The rough time per element, in nanoseconds.

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use strida_dtype::{Casting, DType, Result};
-use strida_iter::engine::Runner;
+use strida_iter::fusion::{Computed, Producer, Runner};
 use strida_iter::{Plan, copy};
 use strida_kernel::Strided;
 use strida_layout::{AxisSet, Layout};
 use strida_memory::{Operand, OwnedOperand};
-use strida_ufunc::engine::{Computed, Producer, collecting};
+use strida_ufunc::collecting;
 use strida_ufunc::{ErrorState, ReduceOptions, Ufunc};
 
 use crate::graph::{Graph, Node, Value};
@@ -134,8 +134,8 @@ unsafe impl Computed for Unstored<'_> {
         self.pass.program.cost(self.pass.evaluation.graph)
     }
 
-    fn is_plain(&self) -> bool {
-        self.pass.program.is_plain(self.pass.evaluation.graph)
+    fn intermediates(&self) -> &[DType] {
+        &self.pass.owning
     }
 
     fn start(&self) -> Result<Box<dyn Producer + '_>> {

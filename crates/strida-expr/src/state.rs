@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use rustc_hash::FxHashMap;
 use strida_dtype::Result;
 use strida_iter::duplicate;
-use strida_iter::engine::{Place, clashes};
+use strida_iter::raw::{Place, clashes};
 use strida_kernel::FpFlags;
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};

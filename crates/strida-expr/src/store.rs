@@ -1,13 +1,13 @@
 //! Copies a result from its register to its output.
 
 use strida_dtype::DType;
-use strida_iter::engine::Mover;
+use strida_iter::raw::Copier;
 use strida_kernel::cache::LINE;
 use strida_kernel::{Block, Fence, Stream, Strided};
 
 /// The copy for one output, with streaming stores if they pay.
 pub(crate) struct Store {
-    mover: Mover,
+    copier: Copier,
     stream: Option<Stream>,
     itemsize: usize,
 }
@@ -16,8 +16,8 @@ impl Store {
     pub(crate) fn new(dtype: &DType, streams: bool) -> Self {
         let streams = streams && dtype.is_plain() && dtype.itemsize() > 0;
         let stream = streams.then(Stream::find).flatten();
-        let mover = Mover::new(dtype, false, 0);
-        Self { mover, stream, itemsize: dtype.itemsize() }
+        let copier = Copier::of(dtype);
+        Self { copier, stream, itemsize: dtype.itemsize() }
     }
 
     pub(crate) fn fence(&self) -> Option<Fence> {
@@ -32,7 +32,7 @@ impl Store {
     }
 
     /// # Safety
-    /// As for [`Mover::run`], with a dense source. A [`Fence`] is dropped before `to` is used again.
+    /// As for [`Copier::run`], with a dense source. A [`Fence`] is dropped before `to` is used again.
     #[inline]
     pub(crate) unsafe fn run(&self, from: Strided, to: Strided, columns: usize, rows: usize) {
         let bytes = columns * self.itemsize;
@@ -42,7 +42,7 @@ impl Store {
         unsafe {
             match self.stream {
                 Some(stream) if whole_lines => (stream.copy)(&Block::new(&[from, to], bytes, 1)),
-                _ => self.mover.run(from, to, columns, rows),
+                _ => self.copier.run(from, to, columns, rows),
             }
         }
     }

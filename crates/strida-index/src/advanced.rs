@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 use strida_dtype::{Result, ensure, err};
-use strida_iter::engine::{Place, axes_in_memory_order};
+use strida_iter::raw::{Place, axes_in_memory_order};
 use strida_layout::{Dims, Layout, MAX_DIMS, Shape, Slice, SliceItem};
 use strida_layout::{broadcast_shapes, checked_size};
 use strida_memory::Operand;

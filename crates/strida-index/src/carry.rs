@@ -7,7 +7,7 @@
 //! element, so the last value stays.
 
 use strida_dtype::{DType, Result};
-use strida_iter::engine::{Nest, Place, Transfer};
+use strida_iter::raw::{Traversal, Place, Transfer};
 use strida_kernel::Strided;
 use strida_layout::Layout;
 use strida_memory::Operand;
@@ -54,7 +54,7 @@ impl<'a> End<'a> {
 pub(crate) struct Carrier {
     direction: Direction,
     /// The loops over a sub-array, for the indexed side and the listed one.
-    nest: Nest,
+    nest: Traversal,
     /// The distance between sub-arrays on the listed side.
     step: isize,
     cost: f32,
@@ -81,7 +81,7 @@ impl Carrier {
         spacing: usize,
     ) -> Result<Self> {
         let (sub, dtype) = (indexed.place.layout, indexed.place.dtype);
-        let mut nest = Nest::broadcast(sub.shape(), &[indexed.place, listed.place]);
+        let mut nest = Traversal::broadcast(sub.shape(), &[indexed.place, listed.place]);
         nest.sort_by(0);
         nest.coalesce();
         let size = dtype.itemsize();
@@ -148,7 +148,7 @@ impl Carrier {
                 })
             }
             Method::Whole(transfer) => {
-                let mut transferrer = transfer.start()?;
+                let mut running = transfer.start()?;
                 let side = |k, first| Strided::new(first, nest.stride(0, k), nest.stride(1, k));
                 nest.for_each_from(2, 0..nest.count_from(2), |firsts| {
                     offsets.iter().enumerate().try_for_each(|(i, &offset)| {
@@ -159,7 +159,7 @@ impl Carrier {
                             Direction::Scatter => (listed, indexed),
                         };
                         // SAFETY: the caller's promise.
-                        unsafe { transferrer.run(from, to, nest.len(0), nest.len(1)) }
+                        unsafe { running.run(from, to, nest.len(0), nest.len(1)) }
                     })
                 })
             }

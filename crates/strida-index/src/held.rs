@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use strida_dtype::{DType, Result};
-use strida_iter::engine::{copy_to_fresh, shares_bytes};
+use strida_iter::raw::{copy_as, shares_bytes};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
 
@@ -20,7 +20,7 @@ impl<'a> Held<'a> {
         if operand.dtype() == dtype {
             return Ok(Self::Borrowed(operand));
         }
-        copy_to_fresh(operand, dtype, Order::K).map(Self::from)
+        copy_as(operand, dtype, Order::K).map(Self::from)
     }
 
     /// `operand` with this dtype, and C-contiguous.
@@ -28,13 +28,13 @@ impl<'a> Held<'a> {
         if operand.dtype() == dtype && operand.flags().c_contiguous() {
             return Ok(Self::Borrowed(operand));
         }
-        copy_to_fresh(operand, dtype, Order::C).map(Self::from)
+        copy_as(operand, dtype, Order::C).map(Self::from)
     }
 
     /// Makes a copy if writing to `target` could change the elements.
     pub(crate) fn keep_apart_from(&mut self, target: &Operand) -> Result<()> {
         if shares_bytes(self, target) {
-            *self = copy_to_fresh(self, self.dtype(), Order::C)?.into();
+            *self = copy_as(self, self.dtype(), Order::C)?.into();
         }
         Ok(())
     }

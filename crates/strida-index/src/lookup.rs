@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use strida_dtype::Result;
-use strida_iter::threads::threads_for;
+use strida_iter::Schedule;
 use strida_kernel::Strided;
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
@@ -145,7 +145,7 @@ fn term_for<'i>(operand: &Operand, indices: &'i Operand) -> Result<(Term<'i>, is
 /// `source[indices]`, for indices that [suit](suits).
 pub(crate) fn get(source: &Operand, indices: &Operand) -> Result<OwnedOperand> {
     let (direction, width, count) = (Direction::Gather, source.itemsize(), indices.size());
-    if !direction.moves_bytes_of(source.dtype()) || threads_for(count as f32) > 1 {
+    if !direction.moves_bytes_of(source.dtype()) || Schedule::new(count as f32).is_parallel() {
         // SAFETY: the index is made from the layout of `source` (invariant 1).
         return unsafe { in_general(source.layout(), indices)?.get(source) };
     }

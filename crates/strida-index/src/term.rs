@@ -4,7 +4,7 @@
 //! happens to the array meanwhile.
 
 use strida_dtype::{DType, Error, Result, ensure, err};
-use strida_iter::engine::copy_to_fresh;
+use strida_iter::raw::copy_as;
 use strida_kernel::Strided;
 use strida_layout::Order;
 use strida_memory::Operand;
@@ -210,7 +210,7 @@ fn readable(indices: Held<'_>) -> Result<Held<'_>> {
     let countable = dtype.kind().is_integer() || dtype.holds::<bool>();
     ensure!(countable, DType, "indices must be integers, not {dtype}");
     let dtype = Some(dtype.native()).filter(is_readable).unwrap_or_else(DType::of::<i64>);
-    copy_to_fresh(&indices, &dtype, Order::K).map(Held::from)
+    copy_as(&indices, &dtype, Order::K).map(Held::from)
 }
 
 /// The value of an integer or bool operand that has no axes.

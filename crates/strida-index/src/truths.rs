@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{Casting, DType, Result, ensure};
-use strida_iter::threads::{split, threads_for};
+use strida_iter::Schedule;
 use strida_kernel::{Key, Nonzero, Op, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand, Transform};
@@ -106,7 +106,7 @@ impl<'a> Truths<'a> {
         cost: f32,
         fill: &(dyn Fn(Range<usize>, Range<usize>) -> Result<usize> + Sync),
     ) -> Result<()> {
-        split(self.before.len() - 1, threads_for(cost * self.len() as f32), &|chunks| {
+        Schedule::new(cost * self.len() as f32).run(self.before.len() - 1, &|chunks| {
             for chunk in chunks {
                 let share = self.before[chunk]..self.before[chunk + 1];
                 let elements = chunk * CHUNK..self.len().min((chunk + 1) * CHUNK);

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{Result, err};
-use strida_iter::engine::{Nest, Place, copy_to_fresh};
-use strida_iter::threads::{split, threads_for};
+use strida_iter::raw::{Traversal, Place, copy_as};
+use strida_iter::Schedule;
 use strida_kernel::Strided;
 use strida_layout::{Dims, Layout, Order, Shape};
 use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
@@ -28,7 +28,7 @@ pub(crate) type Visit<'v> = &'v mut dyn FnMut(usize, &[isize]) -> Result<()>;
 /// The loops over the outer shape, with the index arrays as their operands.
 pub(crate) struct Loops<'t> {
     terms: &'t [Term<'t>],
-    nest: Nest,
+    nest: Traversal,
 }
 
 impl<'t> Loops<'t> {
@@ -39,7 +39,7 @@ impl<'t> Loops<'t> {
         order: impl DoubleEndedIterator<Item = usize>,
     ) -> Self {
         let places = || terms.iter().map(|term| Place::from(&*term.indices));
-        let mut nest = Nest::new(places().map(|place| place.first));
+        let mut nest = Traversal::new(places().map(|place| place.first));
         for axis in order.rev() {
             nest.push(outer[axis], places().map(|place| place.stride(axis, outer.len())));
         }
@@ -167,8 +167,8 @@ impl Advanced<'_> {
         // SAFETY: offsets in bounds lead to sub-arrays of the source (invariant 1), and each
         // position has its own in the fresh result.
         let work = |positions| unsafe { loops.carry(&carrier, positions) };
-        let threads = threads_for(carrier.cost() * loops.count() as f32);
-        match split(loops.count(), threads, &work) {
+        let schedule = Schedule::new(carrier.cost() * loops.count() as f32);
+        match schedule.touching([source.dtype()]).run(loops.count(), &work) {
             // The check names the same index whatever the order of the walk was.
             Err(error) => self.check().and(Err(error)),
             Ok(()) => Ok(result),
@@ -193,7 +193,7 @@ impl Advanced<'_> {
         let value: &Operand = if single_stride(&self.split(value.layout())?.0).is_some() {
             &value
         } else {
-            dense = copy_to_fresh(&value, value.dtype(), Order::C)?;
+            dense = copy_as(&value, value.dtype(), Order::C)?;
             &dense
         };
         let (outer, sub) = self.split(value.layout())?;

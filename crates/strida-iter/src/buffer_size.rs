@@ -5,8 +5,12 @@ use std::cell::Cell;
 use strida_dtype::{Result, ensure};
 
 /// The buffer size that a thread starts with, in elements.
-pub const DEFAULT_BUFFER_SIZE: usize = 8192;
+const DEFAULT_BUFFER_SIZE: usize = 8192;
+/// Every buffer size is a multiple of this.
+pub(crate) const SMALLEST_BUFFER: usize = 16;
 
+/// The size of the first-level data cache that tiles are cut for.
+const CACHE_BYTES: usize = 32 << 10;
 /// A few buffers of this many bytes stay in the first-level cache beside the operands.
 const BLOCK_BYTES: usize = 6144;
 
@@ -14,9 +18,9 @@ thread_local! {
     static BUFFER_SIZE: Cell<usize> = const { Cell::new(DEFAULT_BUFFER_SIZE) };
 }
 
-/// The most elements of one operand that calls on this thread will buffer at a time.
+/// The most elements of one operand that calls on this thread will buffer at a time: at first 8192.
 ///
-/// It is a ceiling: the planner mostly takes fewer, to stay in the first-level cache. Results do
+/// It is a ceiling: the executor mostly takes fewer, to stay in the first-level cache. Results do
 /// not depend on it. The buffer that turns a transposed operand round may hold more: a band of
 /// rows, each of at most a quarter as many elements. Masks, and reductions of integers, may take
 /// 256 elements at a time however small it is.
@@ -29,14 +33,24 @@ pub fn buffer_size() -> usize {
 /// As in NumPy, it must be a multiple of 16, from 16 to ten million.
 pub fn set_buffer_size(elements: usize) -> Result<usize> {
     ensure!(
-        (16..=10_000_000).contains(&elements) && elements.is_multiple_of(16),
+        (SMALLEST_BUFFER..=10_000_000).contains(&elements) && elements.is_multiple_of(SMALLEST_BUFFER),
         Value,
         "the buffer size must be a multiple of 16 from 16 to 10000000, not {elements}"
     );
     Ok(BUFFER_SIZE.replace(elements))
 }
 
-/// The elements to buffer at a time when the widest takes `itemsize` bytes.
+/// The elements that elementwise work buffers at a time, when the widest takes `itemsize` bytes.
 pub fn block_len(itemsize: usize) -> usize {
     (BLOCK_BYTES / itemsize.max(1)).clamp(1, buffer_size())
+}
+
+/// The elements of a tile that is read in place, if `tiles` of them are to stay in the cache.
+pub fn tile_len(itemsize: usize, tiles: usize) -> usize {
+    (CACHE_BYTES / tiles.max(1) / itemsize.max(1)).max(1)
+}
+
+/// As [`tile_len`], for a tile in a buffer, which [`buffer_size`] limits.
+pub fn buffer_len(itemsize: usize, tiles: usize) -> usize {
+    tile_len(itemsize, tiles).min(buffer_size())
 }

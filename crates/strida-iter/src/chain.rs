@@ -2,7 +2,7 @@
 //!
 //! A kernel that has a long block to itself reads only its own operands, and memory idles for those
 //! of the others. Pieces of a few cache lines keep all the streams going, as one fused loop would.
-//! They leave a few nanoseconds for each call, so a chain takes only [`Bare`] kernels, and only the
+//! They leave a few nanoseconds for each call, so a chain takes only [`DenseKernel`] kernels, and only the
 //! part of a row that needs no checks. Its caller does the rest in the usual way.
 
 use std::collections::BTreeSet;
@@ -11,16 +11,16 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::cache::{LINE, prefetch_near, prefetch_once};
-use strida_kernel::{Bare, Block, Fence, Stream, Strided};
+use strida_kernel::{DenseKernel, Block, Fence, Stream, Strided};
 
 use crate::buffer_size::buffer_size;
 use crate::scratch::Scratch;
-use crate::transfer::copy_sized;
+use crate::bytes::copy_sized;
 
-/// The bytes of a piece of the widest operand. A chain that asks ahead takes half, unless that is
-/// less than a step, so that its requests are spread out.
-const PIECE_BYTES: usize = Bare::STEP * Bare::WIDEST;
-/// How many bytes ahead of itself a chain asks for its operands.
+/// The bytes of a piece of the widest operand. A chain that prefetches takes half as many, but at
+/// least a step, so that the prefetches are spread out.
+const PIECE_BYTES: usize = DenseKernel::STEP * DenseKernel::WIDEST;
+/// The prefetch distance, in bytes.
 const AHEAD: usize = 2048;
 
 /// Where a kernel finds an operand, and the size of its elements.
@@ -46,8 +46,8 @@ struct Link {
     operands: Range<usize>,
     /// What the kernel counts, per element.
     units: usize,
-    /// A bit for each of its operands that it asks for ahead of time.
-    asks: u8,
+    /// A bit for each of its operands that it prefetches.
+    prefetches: u8,
 }
 
 /// The kernels of a chain that is being made.
@@ -75,14 +75,14 @@ impl Links {
     }
 
     /// Appends a kernel. Its output is the last of `slots`.
-    pub fn push(&mut self, kernel: Bare, slots: impl IntoIterator<Item = Slot>) {
+    pub fn push(&mut self, kernel: DenseKernel, slots: impl IntoIterator<Item = Slot>) {
         let first = self.slots.len();
         self.slots.extend(slots);
         self.links.push(Link {
             kernel: kernel.run,
             operands: first..self.slots.len(),
             units: 1,
-            asks: 0,
+            prefetches: 0,
         });
         self.streaming = kernel.streaming;
     }
@@ -93,7 +93,7 @@ impl Links {
         if let Slot::Given(source, _) = slots[0] {
             self.contiguous.push(source);
         }
-        self.push(Bare { run, streaming: None }, slots);
+        self.push(DenseKernel { run, streaming: None }, slots);
         self.links.last_mut().expect("a link has just been pushed").units = units;
     }
 
@@ -114,9 +114,9 @@ impl Links {
             (None, ..) => {}
         }
         self.contiguous.push(output);
-        let asks = self.share_out_prefetches(stream.map(|_| output));
-        let wanted = (if asks { PIECE_BYTES / 2 } else { PIECE_BYTES } / widest).max(Bare::STEP);
-        let piece = wanted.min(buffer_size()) / Bare::STEP * Bare::STEP;
+        let prefetches = self.share_out_prefetches(stream.map(|_| output));
+        let wanted = (if prefetches { PIECE_BYTES / 2 } else { PIECE_BYTES } / widest).max(DenseKernel::STEP);
+        let piece = wanted.min(buffer_size()) / DenseKernel::STEP * DenseKernel::STEP;
         if piece == 0 {
             return Ok(None);
         }
@@ -127,7 +127,7 @@ impl Links {
     }
 
     /// The processor cannot tell the streams apart when one kernel reads several in turn, and falls
-    /// behind when they come from memory. Then the first kernel to touch a given operand asks for a
+    /// behind when they come from memory. Then the first kernel to touch a given operand prefetches a
     /// later piece of it, unless it is the `streamed` output. Says whether they do.
     fn share_out_prefetches(&mut self, streamed: Option<usize>) -> bool {
         let mut kernels = BTreeSet::new();
@@ -139,7 +139,7 @@ impl Links {
         for link in &mut self.links {
             for (bit, slot) in self.slots[link.operands.clone()].iter().enumerate() {
                 let first = matches!(*slot, Slot::Given(index, _) if seen.insert(index));
-                link.asks |= u8::from(first) << bit;
+                link.prefetches |= u8::from(first) << bit;
             }
         }
         true
@@ -165,7 +165,7 @@ impl Chain {
     pub const SHORTEST_ROW: usize = 256;
     /// Fewer elements than this in all do not pay for making one.
     pub const FEWEST: usize = 2048;
-    const COPIES_BYTES: usize = Bare::COPIES * Bare::WIDEST;
+    const COPIES_BYTES: usize = DenseKernel::COPIES * DenseKernel::WIDEST;
 
     /// What to hold while the chain runs, and drop before anything else touches its output.
     pub fn fence(&self) -> Option<Fence> {
@@ -192,14 +192,14 @@ impl Chain {
         if !lead.is_multiple_of(size) {
             return 0..0;
         }
-        lead / size..lead / size + (width - lead / size) / Bare::STEP * Bare::STEP
+        lead / size..lead / size + (width - lead / size) / DenseKernel::STEP * DenseKernel::STEP
     }
 
     /// Runs the kernels over some columns of a row.
     ///
     /// # Safety
     /// - The chain suits the operands. `columns` lies in the row's reach, and both its ends are a
-    ///   multiple of [`Bare::STEP`] from the start of that. The caller holds the fence.
+    ///   multiple of [`DenseKernel::STEP`] from the start of that. The caller holds the fence.
     /// - Each kernel is for the dtypes in its slots, and each register is written before it is read.
     /// - The given operands keep the caller's side of `LoopFn`. If the chain streams, the output is
     ///   none of the inputs.
@@ -214,7 +214,7 @@ impl Chain {
                     let copies = place(self.registers * PIECE_BYTES + at * Self::COPIES_BYTES);
                     let ends = [given[index].offset(row, 0), Strided::dense(copies, size, 0)];
                     // SAFETY: the operand has an element, and the slot's place holds the copies.
-                    unsafe { copy_sized(size, &Block::new(&ends, Bare::COPIES, 1)) };
+                    unsafe { copy_sized(size, &Block::new(&ends, DenseKernel::COPIES, 1)) };
                     Strided::new(copies, 0, 0)
                 }
                 Slot::Given(index, _) => {
@@ -244,24 +244,24 @@ impl Chain {
         operands: &mut [Strided],
         moving: &[usize],
         (pieces, count): (usize, usize),
-        ask: impl Fn(*const u8),
+        prefetch: impl Fn(*const u8),
     ) {
         let links = &self.links[..];
         // SAFETY: the caller's promise. A link's range and bits are those of its slots.
         unsafe {
             for _ in 0..pieces {
                 for link in links {
-                    let (own, mut asks) =
-                        (operands.get_unchecked(link.operands.clone()), link.asks);
-                    while asks != 0 {
-                        let operand = own.get_unchecked(asks.trailing_zeros() as usize);
+                    let (own, mut prefetches) =
+                        (operands.get_unchecked(link.operands.clone()), link.prefetches);
+                    while prefetches != 0 {
+                        let operand = own.get_unchecked(prefetches.trailing_zeros() as usize);
                         let (mut line, end) = (operand.ptr, operand.at(0, count));
-                        // Eight lines at a time: a narrow operand's are asked for more than once.
+                        // Eight lines at a time: a narrow operand's are prefetched more than once.
                         while line < end {
-                            (0..8).for_each(|at| ask(line.wrapping_add(AHEAD + at * LINE)));
+                            (0..8).for_each(|at| prefetch(line.wrapping_add(AHEAD + at * LINE)));
                             line = line.wrapping_add(8 * LINE);
                         }
-                        asks &= asks - 1;
+                        prefetches &= prefetches - 1;
                     }
                     (link.kernel)(&Block::new(own, count * link.units, 1));
                 }

@@ -2,65 +2,33 @@
 
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{Casting, DType, Result, check_cast, ensure};
-use strida_kernel::Strided;
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand, Transform};
 
 use crate::iterators::Items;
-use crate::nest::Place;
+use crate::place::Place;
+use crate::one_block::OneBlock;
 use crate::overlap::{coincides, shares_bytes};
-use crate::plan::{Plan, Request};
+use crate::elements::{Plan, Request};
+use crate::schedule::Schedule;
 use crate::transfer::Transfer;
 
-/// A contiguous copy of so few elements would be one block on one thread, so it skips the planner.
-const UNPLANNED: usize = 4096;
+/// The time to copy one element, in nanoseconds, and the most that a cast is expected to take.
+const COPY_COST: f32 = 0.15;
+const CAST_COST: f32 = 30.0;
+
+/// Whether a transfer would stay on one thread, without looking up its loop.
+#[inline]
+fn is_cheap(from: &DType, to: &DType, count: usize) -> bool {
+    let cost = if from.is(to) && !from.has_parts() { COPY_COST } else { CAST_COST };
+    Schedule::is_short(cost * count as f32)
+}
 
 /// Copies `source` into `target`, broadcasting and casting it, as `numpy.copyto`.
 ///
 /// Leading axes of length 1 that `target` lacks are dropped. The two may overlap.
 pub fn copy(target: &mut Operand, source: &Operand, casting: Casting) -> Result<()> {
-    if copy_unplanned(target, source) {
-        return Ok(());
-    }
     checked_copy(target, source, None, casting)
-}
-
-/// Copies a few contiguous elements, or spreads one over them, if that only moves bytes. Says
-/// whether it did.
-#[inline]
-fn copy_unplanned(target: &mut Operand, source: &Operand) -> bool {
-    #[inline(always)]
-    unsafe fn spread<T: Copy>(from: *const u8, to: *mut u8, count: usize) {
-        // SAFETY: the caller gives one `T`, and room for `count`.
-        unsafe {
-            let value = from.cast::<T>().read_unaligned();
-            (0..count).for_each(|index| to.cast::<T>().add(index).write_unaligned(value));
-        }
-    }
-    let (dtype, count, flags) = (target.dtype(), target.size(), target.flags());
-    let simple = dtype.is(source.dtype()) && dtype.is_plain() && !dtype.has_parts();
-    if !(simple && flags.writeable() && flags.c_contiguous() && (1..=UNPLANNED).contains(&count)) {
-        return false;
-    }
-    let (from, to) = (source.as_ptr(), target.as_ptr().cast_mut());
-    // SAFETY: the target is `count` adjacent plain elements that may be written (invariants 1 and
-    // 4). The source is as many or one, and is read as it was before, should the two overlap.
-    unsafe {
-        match dtype.itemsize() {
-            size if source.flags().c_contiguous()
-                && source.layout().has_shape_of(target.layout()) =>
-            {
-                from.copy_to(to, count * size);
-            }
-            _ if source.ndim() > 0 => return false,
-            1 => spread::<u8>(from, to, count),
-            2 => spread::<u16>(from, to, count),
-            4 => spread::<u32>(from, to, count),
-            8 => spread::<u64>(from, to, count),
-            _ => return false,
-        }
-    }
-    true
 }
 
 /// As [`copy`], but only where `mask`, a bool operand that broadcasts to `target`, is true.
@@ -89,6 +57,16 @@ fn checked_copy(
 ) -> Result<()> {
     target.check_writeable()?;
     check_cast(source.dtype(), target.dtype(), casting)?;
+    if mask.is_none()
+        && let Some(block) = OneBlock::elements(&[Some(&*target), Some(source)], COPY_COST)
+        && block.has_shape_of(target)
+        && is_cheap(source.dtype(), target.dtype(), block.size())
+        && !source.may_overlap(target)
+    {
+        let to = (block.strides(target), target.dtype(), target.flags().aligned());
+        // SAFETY: the block is all of the target, which is writeable and apart from the source.
+        return unsafe { block.transfer((block.strides(source), source), to) };
+    }
     if source.ndim() > target.ndim() && source.shape()[0] == 1 {
         return checked_copy(
             target,
@@ -110,7 +88,7 @@ fn checked_copy(
 
 /// A new operand with the same dtype and values.
 pub fn duplicate(source: &Operand, order: Order) -> Result<OwnedOperand> {
-    copy_to_fresh(source, source.dtype(), order)
+    copy_as(source, source.dtype(), order)
 }
 
 /// A new operand with the values of `source` cast to `dtype`, as NumPy's `astype`.
@@ -126,30 +104,23 @@ pub fn cast(
         dtype.clone()
     };
     check_cast(source.dtype(), &dtype, casting)?;
-    let fresh = copy_to_fresh(source, &dtype, order)?;
+    let fresh = copy_as(source, &dtype, order)?;
     match dtype.sub_array() {
         Some(_) => fresh.transform(&Transform::Part(&dtype, 0)),
         None => Ok(fresh),
     }
 }
 
-/// As [`cast`], to exactly `dtype` and at any casting level.
-pub fn copy_to_fresh(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOperand> {
-    let (count, flags) = (source.size(), source.flags());
-    if count <= UNPLANNED && flags.c_contiguous() && (order != Order::F || source.ndim() <= 1) {
-        let transfer = Transfer::new((source.dtype(), flags.aligned()), (dtype, true), count)?;
-        let row = |first, dtype: &DType| Strided::dense(first, dtype.itemsize(), count);
-        // SAFETY: both are `count` adjacent elements, and the transfer writes all or fails.
-        return unsafe {
-            OwnedOperand::filled_like(source, dtype, |first| {
-                transfer.start()?.run(
-                    row(source.as_ptr(), source.dtype()),
-                    row(first, dtype),
-                    count,
-                    1,
-                )
-            })
-        };
+/// As [`cast`], at any casting level, and to exactly `dtype`: one that leaves its length or unit
+/// open is not completed.
+pub fn copy_as(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOperand> {
+    let keeps_c_order = source.ndim() <= 1 || source.flags().c_contiguous() && order != Order::F;
+    if let Some(block) = OneBlock::elements(&[Some(source)], COPY_COST)
+        && keeps_c_order
+        && is_cheap(source.dtype(), dtype, block.size())
+    {
+        // SAFETY: the block is all of the source. The transfer writes every element, or fails.
+        return unsafe { block.allocate(dtype, |to| block.transfer((block.strides(source), source), (to, dtype, true))) };
     }
     let layout = source.layout().like(source.itemsize(), dtype.itemsize(), order)?;
     // SAFETY: the layout is dense and of the source's shape. The copy writes every element of the
@@ -184,21 +155,15 @@ pub unsafe fn copy_in_place(
     let mut places: SmallVec<[Place<'_>; 3]> = smallvec![source.into(), target];
     places.extend(mask.map(Place::from));
     let dtypes = [source.dtype().clone(), target.dtype.clone()];
-    let request = Request {
-        shape: target.layout.shape(),
-        places: &places,
-        inputs: 1,
-        dtypes: &dtypes,
-        cost: transfer.cost(),
-    };
+    let request = Request::new(target.layout.shape(), &places, 1, &dtypes, transfer.cost());
     let plan = Plan::for_transfer(&request, &mut transfer);
     plan.spread(&|tasks| {
-        let mut transferrer = transfer.start()?;
+        let mut running = transfer.start()?;
         // SAFETY: the caller's promise, and the plan visits each element once.
         unsafe {
             plan.walk(tasks, &mut |operands, inner, outer| match *operands {
-                [from, to] => transferrer.run(from, to, inner, outer),
-                _ => transferrer.run_masked(operands, inner, outer),
+                [from, to] => running.run(from, to, inner, outer),
+                _ => running.run_masked(operands, inner, outer),
             })
         }
     })

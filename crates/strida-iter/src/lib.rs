@@ -1,8 +1,13 @@
-//! Iteration over strided operands.
+//! The executor: it runs work over strided operands.
 //!
-//! One planner serves calls, casts and copies. It broadcasts the operands, sorts and coalesces
-//! their axes, tiles where their orders clash, and buffers those that a loop cannot read in place.
-//! The result is a [`Plan`]: an immutable value that can be printed, split and run.
+//! Work has one of three shapes: elements, lanes along an axis, or stacks of sub-arrays. An
+//! algorithm says which dtypes it needs and what it costs. The executor decides on the order of the
+//! axes, on tiles, buffers and threads, and gives workers the caller's floating-point state.
+//!
+//! - A [`Job`] runs a safe closure over any of the three. Start there.
+//! - A [`Schedule`] shares out work that is not shaped by operands.
+//! - [`raw`] has the plans themselves, for kernels that take pointers and strides.
+//! - [`copy`] and [`cast`] are built on them, and [`Iter`] and its kin visit elements in C order.
 //!
 //! ```
 //! use strida_dtype::{Casting, DType};
@@ -14,42 +19,51 @@
 //!
 //! let mut swapped = OwnedOperand::zeroed(&[3, 2], DType::of::<i16>().swapped(), Order::C)?;
 //! strida_iter::copy(&mut swapped, &columns, Casting::Equiv)?;
-//! assert!(strida_iter::Iter::<i16>::new(&swapped)?.eq([1, 4, 2, 5, 3, 6]));
+//! strida_iter::Job::new().update(&mut swapped).elements(|batch| {
+//!     batch.output(0).as_slice_mut::<i16>()?.iter_mut().for_each(|value| *value *= 10);
+//!     Ok(())
+//! })?;
+//! assert!(strida_iter::Iter::<i16>::new(&swapped)?.eq([10, 40, 20, 50, 30, 60]));
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 //!
 //! Copies and byte swaps need no backend. Casts need one to be installed.
 
 mod buffer_size;
+mod bytes;
 mod chain;
 mod copy;
+mod elements;
 mod iterators;
+mod job;
+mod lanes;
 mod masked;
-mod nest;
+mod one_block;
 mod overlap;
-mod plan;
+mod place;
+pub mod raw;
 mod result_order;
+mod schedule;
 mod scratch;
+mod stacks;
 pub mod threads;
+mod tiles;
 mod transfer;
+mod traversal;
 
-pub use buffer_size::{DEFAULT_BUFFER_SIZE, buffer_size, set_buffer_size};
+pub use buffer_size::{buffer_size, set_buffer_size};
 pub use copy::{cast, copy, copy_where, duplicate};
+pub use elements::{Plan, Strategy};
 pub use iterators::{AxisIter, AxisIterMut, Broadcast, Elements, Items, Iter, IterMut, Lanes};
-pub use plan::{BufferReason, Plan, PlanAxis, Strategy};
+pub use job::{Batch, Job};
+pub use place::BufferReason;
+pub use schedule::Schedule;
+pub use traversal::PlanAxis;
 
-/// Plumbing for the crates above this one.
+/// What only `strida-expr` uses, to run the steps of a fused expression in turn on small tiles.
 #[doc(hidden)]
-pub mod engine {
-    pub use crate::buffer_size::block_len;
+pub mod fusion {
     pub use crate::chain::{Chain, Links, Slot};
-    pub use crate::copy::{copy_in_place, copy_to_fresh};
-    pub use crate::iterators::Cursor;
-    pub use crate::masked::selected_runs;
-    pub use crate::nest::{Nest, Place};
-    pub use crate::overlap::{clashes, shares_bytes};
-    pub use crate::plan::{Request, Runner, STREAM_FROM, buffer_reason};
-    pub use crate::result_order::{axes_in_memory_order, result_layout};
-    pub use crate::scratch::Scratch;
-    pub use crate::transfer::{Mover, Transfer, Transferrer, blocks, is_flat};
+    pub use crate::elements::Runner;
+    pub use crate::lanes::{Computed, Producer};
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;
 
-use crate::plan::Visitor;
+use crate::tiles::Visitor;
 
 /// The columns whose selected elements are brought together at a time.
 const PIECE: usize = 256;
@@ -15,7 +15,8 @@ const PIECE: usize = 256;
 const WORTH_A_RUN: usize = 16;
 const MOST_OPERANDS: usize = 4;
 
-/// Visits each run of elements that the mask, which is the last operand, selects.
+/// Calls `each` for every run of elements that the mask, which is the last operand, selects. It
+/// gets the other operands at the start of the run, its length, and 1 for the number of rows.
 ///
 /// # Safety
 /// The mask has an initialised byte at each of these columns and rows.
@@ -23,7 +24,7 @@ pub unsafe fn selected_runs(
     operands: &[Strided],
     columns: usize,
     rows: usize,
-    each: &mut Visitor<'_>,
+    each: &mut dyn FnMut(&[Strided], usize, usize) -> Result<()>,
 ) -> Result<()> {
     let (mask, operands) = operands.split_last().expect("a masked plan has a mask");
     let mut run = SmallVec::<[Strided; 4]>::from_slice(operands);

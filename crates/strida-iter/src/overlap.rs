@@ -3,7 +3,7 @@
 use strida_layout::overlaps;
 use strida_memory::Operand;
 
-use crate::nest::Place;
+use crate::place::Place;
 
 /// How long to search for a shared byte before assuming one. A needless copy only costs time.
 const SEARCH_LIMIT: usize = 64;

@@ -3,7 +3,7 @@
 use strida_dtype::Result;
 use strida_layout::{Dims, Layout, Order};
 
-use crate::nest::Place;
+use crate::place::Place;
 
 /// The layout that NumPy gives a result of `shape` that is computed from `sources`.
 pub fn result_layout(
@@ -35,8 +35,8 @@ pub fn result_layout(
 
 /// The axes of a broadcast shape, outermost first, in the order that `sources` have in memory.
 ///
-/// This is an insertion sort under a partial order. An operand has a say on two axes only if it
-/// moves along both, and where operands disagree, C order stands.
+/// This is an insertion sort under a partial order. An operand orders two axes only if its stride
+/// is not zero along either. Where operands disagree, the axes stay in C order.
 pub fn axes_in_memory_order(ndim: usize, sources: &[Place<'_>]) -> Dims<usize> {
     let belongs_inside = |axis, other| {
         let steps =

@@ -38,6 +38,12 @@ impl Strided {
         Self { ptr: self.at(row, column), ..self }
     }
 
+    /// Whether rows of `width` elements join up into one long row.
+    #[inline]
+    pub fn is_flat(self, width: usize) -> bool {
+        self.inner.checked_mul(width as isize) == Some(self.outer)
+    }
+
     /// The same elements, with rows and columns exchanged.
     #[inline]
     #[must_use]

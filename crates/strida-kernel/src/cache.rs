@@ -1,4 +1,6 @@
-//! Asking for memory before it is needed.
+//! Prefetch hints, for kernels that know which memory they will read next.
+//!
+//! They compile to nothing on targets other than x86-64 and 64-bit Arm.
 
 /// The bytes in a cache line.
 pub const LINE: usize = 64;
@@ -6,10 +8,10 @@ pub const LINE: usize = 64;
 /// The bytes in the smallest page.
 const PAGE: usize = 4096;
 
-/// Asks for the start of a page a little after `address`, for a reader that moves forward.
+/// Prefetches the start of a page a little after `address`, for a reader that moves forward.
 ///
 /// The processor's own prefetching stops at the end of each page, and finding the next page can
-/// take several misses. Asking for more than this one line gets in its way.
+/// take several misses. Prefetching more than this one line slows the processor's own.
 #[inline(always)]
 pub fn prefetch_page_after(address: *const u8) {
     prefetch(address.map_addr(|address| address.wrapping_add(2 * PAGE) & !(PAGE - 1)));

@@ -31,11 +31,14 @@ struct Parsed {
 }
 
 /// One of the distinct dimensions of a [`CoreSignature`].
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct CoreDimension {
+    /// Its name, or its length in digits.
     pub name: String,
+    /// Its length, if the signature gives a number.
     pub fixed: Option<usize>,
+    /// Whether it is marked `?`.
     pub optional: bool,
 }
 
@@ -51,19 +54,17 @@ impl CoreSignature {
     }
 
     /// The distinct dimensions, in order of appearance.
-    #[doc(hidden)]
     pub fn dimensions(&self) -> &[CoreDimension] {
         &self.0.dimensions
     }
 
-    /// For each operand, inputs first, its dimensions as places in that list.
-    #[doc(hidden)]
+    /// For each operand, inputs first, the positions of its dimensions in
+    /// [`dimensions`](Self::dimensions).
     pub fn operands(&self) -> &[Vec<usize>] {
         &self.0.operands
     }
 
     /// Whether the two differ in nothing but the names of their dimensions.
-    #[doc(hidden)]
     pub fn is_equivalent(&self, other: &Self) -> bool {
         let rules = |dimension: &CoreDimension| (dimension.fixed, dimension.optional);
         (self.nin(), self.operands()) == (other.nin(), other.operands())

@@ -158,7 +158,8 @@ pub fn take() -> FpFlags {
 }
 
 /// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
-#[doc(hidden)]
+///
+/// Wrap the call of a kernel in this if it may set false flags, as a comparison with NaN does.
 #[inline(always)]
 pub fn counting<R>(counted: FpFlags, work: impl FnOnce() -> R) -> R {
     let filtered = counted != FpFlags::HARDWARE && is_watching();
@@ -180,7 +181,6 @@ fn keep(counted: FpFlags) {
 /// How a thread rounds, and whether it flushes subnormal numbers to zero.
 ///
 /// strida never chooses a mode. It only gives the threads that help a caller the caller's.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode(u64);
 
@@ -210,8 +210,8 @@ impl Mode {
     }
 }
 
-/// Reads the hardware's flags and clears them. Writing the register is the slow part, so that
-/// happens only if a flag is set.
+/// Reads the hardware's flags and clears them. Writing the register is slow, so it is written
+/// only if a flag is set.
 #[inline]
 fn take_hardware() -> FpFlags {
     let status = register::read();

@@ -25,7 +25,6 @@
 
 mod backend;
 mod block;
-#[doc(hidden)]
 pub mod cache;
 mod closures;
 mod context;
@@ -38,24 +37,17 @@ mod table;
 pub use backend::{Backend, active_backend, backends};
 pub use block::{Block, Strided};
 pub use context::Context;
-#[doc(hidden)]
-pub use core_signature::CoreDimension;
-pub use core_signature::CoreSignature;
+pub use core_signature::{CoreDimension, CoreSignature};
 pub use fp::FpFlags;
 pub use kinds::arg_reduce::ArgReduce;
-#[doc(hidden)]
-pub use kinds::bare::Bare;
-#[doc(hidden)]
-pub use kinds::cast::register_open_cast_loop;
-pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast};
+pub use kinds::dense::DenseKernel;
+pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast, register_open_cast_loop};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::fold::{At, Scan, Segments};
 pub use kinds::generalized::{CoreFn, CoreOperand};
 pub use kinds::masks::{Compress, Nonzero};
 pub use kinds::matmul::{MatMul, Product};
-#[doc(hidden)]
-pub use kinds::moves::{Fence, Stream};
-pub use kinds::moves::{Swap, Transpose};
+pub use kinds::moves::{Fence, Stream, Swap, Transpose};
 pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::{Reduce, WideningReduce};
 pub use kinds::sort::{Sort, SortKey};

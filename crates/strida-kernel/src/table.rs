@@ -55,8 +55,7 @@ pub struct Registered<K> {
 }
 
 impl<K> Registered<K> {
-    /// A kernel that is held outside the table.
-    #[doc(hidden)]
+    /// Labels a kernel that stays outside the table, such as one that a single ufunc owns.
     pub fn new(backend: Backend, kernel: K) -> Self {
         Self { backend, kernel }
     }

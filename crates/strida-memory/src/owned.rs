@@ -4,7 +4,7 @@ use std::any::Any;
 
 use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::{FewAxes, Layout, Order, Shape};
+use strida_layout::{FewAxes, Layout, Order, Shape, checked_size};
 
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
@@ -93,14 +93,36 @@ impl OwnedOperand {
         Self::allocate(layout, dtype, false)
     }
 
-    /// A fresh output of `model`'s shape in C order, which `fill` is given the address of.
+    /// A new operand in C or Fortran order, whose elements `fill` writes. It gets their address.
     ///
-    /// The operand is put together only afterwards, in the caller's place: on a small call, moving
-    /// it would take as long as the arithmetic.
+    /// This is faster than [`uninit`](Self::uninit) on a few elements. The operand is put together
+    /// only afterwards, in the caller's place, since moving it would take as long as the arithmetic.
     ///
     /// # Safety
-    /// `model` is C-contiguous, and `fill` writes every element or fails (invariant 2).
-    #[doc(hidden)]
+    /// `fill` writes every element, or fails (invariant 2).
+    #[inline(always)]
+    pub unsafe fn filled(
+        shape: &[usize],
+        dtype: &DType,
+        order: Order,
+        fill: impl FnOnce(*mut u8) -> Result<()>,
+    ) -> Result<Self> {
+        let few = shape.iter().try_fold(FewAxes::default(), |few, &len| few.and(len, 0));
+        let few = few.filter(|_| order != Order::F).and_then(|few| few.packed(dtype.itemsize()));
+        let count = few.and_then(FewAxes::size).map_or_else(|| checked_size(shape), Ok)?;
+        let (buffer, first) = Buffer::allocate(dtype, count, false)?;
+        fill(first)?;
+        if let Some(header) = few.and_then(|few| Header::of_few(first, few, dtype, OWNER)) {
+            return Ok(Self { header, buffer });
+        }
+        let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
+        Ok(Self { header: Header::new(first, layout, dtype.clone(), OWNER), buffer })
+    }
+
+    /// As [`filled`](Self::filled), with the shape of `model`, in C order.
+    ///
+    /// # Safety
+    /// As for `filled`, and `model` is C-contiguous.
     #[inline(always)]
     pub unsafe fn filled_like(
         model: &Operand,
@@ -224,7 +246,6 @@ impl OwnedOperand {
     }
 
     /// Whether the memory's pages are most likely mapped already.
-    #[doc(hidden)]
     #[inline]
     pub fn is_recycled(&self) -> bool {
         matches!(&self.buffer, Buffer::Own(allocation) if allocation.is_recycled())

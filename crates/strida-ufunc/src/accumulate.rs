@@ -7,19 +7,15 @@
 
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::duplicate;
-use strida_iter::engine::{
-    Mover, Place, Scratch, Transfer, Transferrer, block_len, buffer_reason, clashes, shares_bytes,
+use strida_iter::raw::{
+    Copier, LanePlan, Place, RunningTransfer, Scratch, Transfer, block_len, clashes, shares_bytes, tile_len,
 };
-use strida_kernel::{Block, Context, Scan, Strided, fp};
+use strida_kernel::{Block, Context, Registered, Scan, Strided, fp};
 use strida_layout::{Order, normalize_axis};
 use strida_memory::{Operand, OwnedOperand};
 
-use crate::lanes::{Lanes, check_output};
 use crate::reduce::Reducer;
-use crate::{Ufunc, reporting};
-
-/// The bytes of a block that needs no buffer: it stays in the first-level cache with its input.
-const BLOCK_BYTES: usize = 16 << 10;
+use crate::{ExplainedOperand, Explanation, Ufunc, reporting};
 
 impl Ufunc {
     /// The running totals of `input` along `axis`, computed in `dtype` if one is given.
@@ -51,8 +47,8 @@ impl Ufunc {
     ) -> Result<()> {
         let (reducer, axis) =
             self.resolve_accumulation(input, axis, Some(output.dtype()), dtype)?;
-        check_output(self, "accumulate", output, input.shape())?;
-        let ready = |operand| buffer_reason(&Place::from(operand), reducer.accumulator()).is_none();
+        self.check_output("accumulate", output, input.shape())?;
+        let ready = |operand| Place::from(operand).buffer_reason(reducer.accumulator()).is_none();
         let harmless = ready(input) && ready(output) && !clashes(input, output);
         let apart = (!harmless && shares_bytes(input, output))
             .then(|| duplicate(input, Order::K))
@@ -61,6 +57,23 @@ impl Ufunc {
         reporting("accumulate", || unsafe {
             run(&reducer, apart.as_deref().unwrap_or(input), axis, output)
         })
+    }
+
+    /// Tells what [`accumulate`](Self::accumulate) would do, without doing it.
+    pub fn explain_accumulate(&self, input: &Operand, axis: isize, dtype: Option<&DType>) -> Result<Explanation> {
+        let (reducer, axis) = self.resolve_accumulation(input, axis, None, dtype)?;
+        let (total, from) = (reducer.accumulator(), Place::from(input));
+        let layout = input.layout().like(input.itemsize(), total.itemsize(), Order::K)?;
+        let plan = LanePlan::new(&[from, Place { first: std::ptr::null_mut(), layout: &layout, dtype: total }], axis);
+        let operands = vec![
+            ExplainedOperand::input(from.dtype, input.shape(), total, from.buffer_reason(total)),
+            ExplainedOperand::output(total, input.shape(), total, None),
+        ];
+        let kernel = scan_kernel(&reducer, &plan);
+        let method = format!("in sequence, {}", if kernel.is_some() { "lane by lane" } else { "row by row" });
+        let (name, dispatch) = (format!("{}.accumulate", self.name()), (reducer.dispatch, reducer.cache_hit));
+        let explanation = Explanation::new(name, dispatch, operands, method, plan.axes());
+        Ok(Explanation { backend: kernel.map_or(explanation.backend, Registered::backend), ..explanation })
     }
 
     fn resolve_accumulation(
@@ -94,6 +107,10 @@ impl Ufunc {
     }
 }
 
+fn scan_kernel(reducer: &Reducer<'_>, plan: &LanePlan) -> Option<&'static Registered<Scan>> {
+    reducer.kernel::<Scan>().filter(|_| !plan.suits_rows())
+}
+
 /// # Safety
 /// `output` has the input's shape and may be written. The two are apart, or else are the same
 /// elements, aligned and of the loop's dtype.
@@ -102,35 +119,35 @@ unsafe fn run(reducer: &Reducer<'_>, input: &Operand, axis: usize, output: &Oper
         return Ok(());
     }
     let (dtype, count) = (reducer.accumulator(), input.size());
-    let lanes = Lanes::new(input, axis, output.as_ptr().cast_mut(), output.strides());
+    let plan = LanePlan::new(&[input.into(), output.into()], axis);
     let fetch = Transfer::new((input.dtype(), input.flags().aligned()), (dtype, true), count)?;
-    let store = buffer_reason(&Place::from(output), dtype)
+    let store = Place::from(output).buffer_reason(dtype)
         .map(|_| Transfer::new((dtype, true), (output.dtype(), output.flags().aligned()), count))
         .transpose()?;
     let capacity = match store {
         // The other half leaves room for the row that is carried over.
         Some(_) => block_len(dtype.itemsize()) / 2,
-        None => BLOCK_BYTES / dtype.itemsize().max(1),
+        None => tile_len(dtype.itemsize(), 2),
     };
-    let (rows, columns) = lanes.block(capacity);
+    let (rows, columns) = plan.tile(capacity);
     let mut scanner = Scanner {
         context: Context::new(&reducer.dispatch.kernel, &reducer.dtypes, &[])?,
-        kernel: reducer.kernel::<Scan>().filter(|_| !lanes.suits_rows()).map(|kernel| **kernel),
-        in_place: buffer_reason(&Place::from(input), dtype).is_none(),
+        kernel: scan_kernel(reducer, &plan).map(|kernel| **kernel),
+        in_place: Place::from(input).buffer_reason(dtype).is_none(),
         fetch: fetch.start()?,
         store: match &store {
             Some(store) => {
                 let scratch = Scratch::new(dtype, (rows + 1) * columns)?;
-                Some((scratch, store.start()?, Mover::new(dtype, false, 0)))
+                Some((scratch, store.start()?, Copier::of(dtype)))
             }
             None => None,
         },
     };
-    lanes.for_each_span(columns, 0..lanes.spans(columns), |[from, to], columns| {
-        (0..lanes.len).step_by(rows).try_for_each(|row| {
-            let operands = [from.offset(row, 0), to.offset(row, 0)];
+    plan.for_each(columns, &mut |span, columns| {
+        (0..plan.rows()).step_by(rows).try_for_each(|row| {
+            let operands = [span[0].offset(row, 0), span[1].offset(row, 0)];
             // SAFETY: the caller's promise; the blocks of a span come in order, and fit the buffer.
-            unsafe { scanner.run(operands, columns, rows.min(lanes.len - row), row == 0) }
+            unsafe { scanner.run(operands, columns, rows.min(plan.rows() - row), row == 0) }
         })
     })
 }
@@ -140,9 +157,9 @@ struct Scanner<'a> {
     kernel: Option<Scan>,
     /// Whether the loop can read the input as it is. If not, it is cast to where its totals go.
     in_place: bool,
-    fetch: Transferrer<'a>,
+    fetch: RunningTransfer<'a>,
     /// For an output that the loop cannot write. The buffer's first row has the totals so far.
-    store: Option<(Scratch, Transferrer<'a>, Mover)>,
+    store: Option<(Scratch, RunningTransfer<'a>, Copier)>,
 }
 
 impl Scanner<'_> {
@@ -174,9 +191,9 @@ impl Scanner<'_> {
                 Some(Scan(scan)) => fp::counting(self.context.kernel().flags(), || scan(&block)),
                 None => self.context.run(&block)?,
             }
-            if let Some((_, store, mover)) = &mut self.store {
+            if let Some((_, store, copier)) = &mut self.store {
                 transfer(store, [totals, to], columns, rows)?;
-                mover.run(totals.offset(rows - 1, 0), before, columns, 1);
+                copier.run(totals.offset(rows - 1, 0), before, columns, 1);
             }
         }
         Ok(())
@@ -186,9 +203,9 @@ impl Scanner<'_> {
 /// Transfers a block along the direction in which its source is denser.
 ///
 /// # Safety
-/// As for [`Transferrer::run`].
+/// As for [`RunningTransfer::run`].
 unsafe fn transfer(
-    transfer: &mut Transferrer<'_>,
+    transfer: &mut RunningTransfer<'_>,
     [from, to]: [Strided; 2],
     columns: usize,
     rows: usize,

@@ -1,25 +1,23 @@
 //! The positions of extremes.
 //!
-//! An [`ArgReduce`] kernel searches a block at a time, in place or in a buffer. Winners from
-//! different blocks, or from different threads, meet by the dtype's own order, which also does the
+//! An [`ArgReduce`] kernel searches a tile at a time, in place or in a buffer. Winners from
+//! different tiles, or from different threads, meet by the dtype's own order, which also does the
 //! whole search for a dtype that has no kernel.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
 use strida_dtype::{Casting, DType, Item, Result, can_cast, ensure};
-use strida_iter::engine::{Place, Scratch, Transfer, buffer_reason};
-use strida_iter::threads::{split, threads_for};
-use strida_iter::{buffer_size, duplicate};
+use strida_iter::duplicate;
+use strida_iter::raw::{Buffering, LanePlan, OneBlock, Place, Scratch, Source, StackBuffer, TileBuffer, buffer_len};
 use strida_kernel::{ArgReduce, Block, FpFlags, Key, Op, Strided, find, fp};
-use strida_layout::{Dims, Layout, Order, Shape, normalize_axis};
+use strida_layout::{Dims, Layout, Order, Shape, Slice, normalize_axis};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
-use crate::lanes::Lanes;
-
-const BUFFER_BYTES: usize = 16 << 10;
 /// The elements in a task that is read in place.
 const TASK_LEN: usize = 16 << 10;
+/// The most bytes that are copied at a time, to put the elements of several axes in C order.
+const FLATTENED_BYTES: usize = 1 << 20;
 
 /// The position along `axis` of the first missing value (NaN) or else of the first largest one, as
 /// `int64`. With no axis, it is the position among all the elements in C order.
@@ -57,79 +55,107 @@ fn arg_reduce(
     let layout = Layout::contiguous(&shape, size_of::<i64>(), Order::C)?;
     // SAFETY: the layout is dense, and the search writes every element or fails (invariant 2).
     let mut result = unsafe { OwnedOperand::uninit(layout, DType::of::<i64>()) }?;
-    let flatten = Transform::Reshape(&[input.size()], Order::C);
     match axis.filter(|_| input.ndim() > 0) {
-        _ if result.size() == 0 || search_unplanned(input, axis, &mut result, goal.0)? => {}
+        _ if result.size() == 0 || search_block(input, axis, &mut result, goal.0)? => {}
         Some(axis) => search(input, axis, &mut result, goal)?,
-        None if input.ndim() == 1 => search(input, 0, &mut result, goal)?,
-        None if input.layout().reshape(&[input.size()], input.itemsize(), Order::C)?.is_some() => {
-            search(&input.view().transform(&flatten)?, 0, &mut result, goal)?;
-        }
-        None => search(&duplicate(input, Order::C)?.transform(&flatten)?, 0, &mut result, goal)?,
+        None => _ = search_flattened(input, &mut result, goal)?,
     }
     Ok(result)
 }
 
-/// Searches a small C-contiguous `input` along its last axis or all of them, if one call of a kernel
-/// does that, and says whether it did. `result` is as for [`search`].
-fn search_unplanned(
-    input: &Operand,
-    axis: Option<usize>,
-    result: &mut Operand,
-    op: Op,
-) -> Result<bool> {
-    let (dtype, flags, rows) = (input.dtype(), input.flags(), result.size());
-    let simple = input.size() <= TASK_LEN
-        && axis.is_none_or(|axis| axis + 1 == input.ndim())
-        && flags.c_contiguous()
-        && flags.aligned()
-        && !dtype.is_swapped();
-    let kernel = simple.then(|| find::<ArgReduce>(op, Key::Classes(&[dtype.class()]))).flatten();
-    let Some(kernel) = kernel else { return Ok(false) };
-    let width = input.size() / rows;
-    let operands = [
-        Strided::dense(input.as_ptr(), dtype.itemsize(), width),
-        Strided::dense(result.as_mut_ptr()?, size_of::<i64>(), 1),
-    ];
-    // SAFETY: the input is that many rows, none empty, as the kernel needs them, and the result has
-    // an element for each.
-    fp::counting(FpFlags::NONE, || unsafe { (kernel.rows)(&Block::new(&operands, width, rows)) });
+/// The rough time that a kernel takes for one element, in nanoseconds.
+fn kernel_cost(dtype: &DType) -> f32 {
+    0.02 * dtype.itemsize() as f32
+}
+
+/// Searches `input` if that is one block, and says whether it did. `result` is as for [`search`].
+fn search_block(input: &Operand, axis: Option<usize>, result: &mut Operand, op: Op) -> Result<bool> {
+    let (dtype, axes) = (input.dtype(), axis.map_or(0..input.ndim(), |axis| axis..axis + 1));
+    let Some(block) = OneBlock::lanes(input, axes, kernel_cost(dtype)) else { return Ok(false) };
+    let (from, mut buffer) = (block.strides(input), StackBuffer::new());
+    let in_place = input.flags().aligned() && from.inner == dtype.itemsize() as isize;
+    let suits = !dtype.is_swapped() && (in_place || block.fits_buffer(dtype));
+    let Some(kernel) = suits.then(|| find::<ArgReduce>(op, Key::Classes(&[dtype.class()]))).flatten() else {
+        return Ok(false);
+    };
+    // SAFETY: the rows are not empty, and are as the kernel needs them or else fit the buffer. The
+    // result has an element for each.
+    unsafe {
+        let values = if in_place { from } else { block.fetch(input, from, dtype, &mut buffer)? };
+        let operands = [values, Strided::dense(result.as_mut_ptr()?, size_of::<i64>(), 1)];
+        fp::counting(FpFlags::NONE, || (kernel.rows)(&Block::new(&operands, block.columns(), block.rows())));
+    }
     Ok(true)
+}
+
+/// Searches all the elements in C order, and gives the winner that it writes to `result`.
+///
+/// If the axes do not merge, a large input is halved until its parts are small enough to copy.
+fn search_flattened(input: &Operand, result: &mut Operand, goal: Goal) -> Result<usize> {
+    let flatten = Transform::Reshape(&[input.size()], Order::C);
+    let outermost = input.shape().iter().position(|&len| len > 1).unwrap_or(0);
+    if input.layout().reshape(&[input.size()], input.itemsize(), Order::C)?.is_some() {
+        search(&input.view().transform(&flatten)?, 0, result, goal)?;
+    } else if input.size().saturating_mul(input.itemsize()) <= FLATTENED_BYTES {
+        search(&duplicate(input, Order::C)?.transform(&flatten)?, 0, result, goal)?;
+    } else {
+        let len = input.shape()[outermost];
+        let mut half = |part: Slice| search_flattened(&input.view().transform(&Transform::SliceAxis(outermost, part))?, result, goal);
+        let earlier = half(Slice::from(..(len / 2) as isize))?;
+        let later = half(Slice::from((len / 2) as isize..))? + input.size() / len * (len / 2);
+        let winner = if beats(flat_item(input, later)?, flat_item(input, earlier)?, goal.1)? { later } else { earlier };
+        result.as_slice_mut::<i64>()?[0] = winner as i64;
+    }
+    Ok(result.as_slice::<i64>()?[0] as usize)
+}
+
+fn flat_item(input: &Operand, mut position: usize) -> Result<Item<'_>> {
+    let mut index = Dims::from_slice(input.shape());
+    for len in index.iter_mut().rev() {
+        (*len, position) = (position % *len, position / *len);
+    }
+    input.item(&index)
+}
+
+/// Whether an element wins against the best of those before it.
+fn beats(later: Item<'_>, best: Item<'_>, wins: Ordering) -> Result<bool> {
+    Ok(!best.is_missing() && (later.is_missing() || later.compare(best)? == wins))
 }
 
 /// `result` is a C-contiguous `int64` with an element for each position of the other axes.
 fn search(input: &Operand, axis: usize, result: &mut Operand, goal: Goal) -> Result<()> {
     let mut shape = Dims::from_slice(input.shape());
     shape[axis] = 1;
-    let layout = Layout::contiguous(&shape, size_of::<i64>(), Order::C)?;
-    let lanes = Lanes::new(input, axis, result.as_mut_ptr()?, layout.strides());
-    let search = Search::new(input, lanes, goal)?;
-    let (rows, spans) = (search.lanes.len, search.lanes.spans(search.columns));
-    let each = if search.kernel.is_some() { 0.02 * input.itemsize() as f32 } else { 10.0 };
-    let threads =
-        if input.dtype().is_plain() { threads_for(each * input.size() as f32) } else { 1 };
-    if threads == 1 || spans >= 4 * threads {
-        // SAFETY: the lanes are those of the input and the result, and each task has its own.
-        return split(spans, threads, &|spans| unsafe { search.run(0..rows, spans, 0) });
+    let (layout, dtype) = (Layout::contiguous(&shape, size_of::<i64>(), Order::C)?, DType::of::<i64>());
+    let plan_into = |first| LanePlan::new(&[input.into(), Place { first, layout: &layout, dtype: &dtype }], axis);
+    let plan = plan_into(result.as_mut_ptr()?);
+    let search = &Search::new(input, &plan, goal)?;
+    let each = if search.kernel.is_some() { kernel_cost(input.dtype()) } else { 10.0 };
+    let (rows, schedule) = (plan.rows(), Source::from(input).schedule(input.dtype(), each * input.size() as f32));
+    if schedule.is_filled_by(plan.spans(search.columns) / 2) {
+        return plan.run(search.columns, schedule, || {
+            let mut memory = search.start(rows)?;
+            // SAFETY: the span lies in the input and the result, and no other task has it.
+            Ok(move |span: &[Strided], columns| unsafe { search.run(&mut memory, [span[0], span[1]], 0..rows, columns) })
+        });
     }
     // There are too few columns to share, so each thread takes some rows, into a result of its own.
-    let (share, bytes) = (rows.div_ceil(threads), result.size() * size_of::<i64>());
+    let (share, bytes) = (rows.div_ceil(schedule.threads()), result.size() * size_of::<i64>());
     let parts = rows.div_ceil(share);
-    let partials = Scratch::new(result.dtype(), parts * result.size())?;
-    let lanes = Lanes::new(input, axis, partials.as_ptr(), layout.strides());
-    let search = Search { lanes, ..search };
+    let partials = Scratch::new(&dtype, parts * result.size())?;
+    let plan = plan_into(partials.as_ptr());
+    let of_part = |to: Strided, part: usize| Strided { ptr: to.ptr.wrapping_add(part * bytes), ..to };
     // SAFETY: each part has its own copy of the result in the scratch, and all are written before
     // they are merged into the first.
     unsafe {
-        split(parts, threads, &|mut parts| {
-            parts.try_for_each(|part| {
-                search.run(part * share..rows.min((part + 1) * share), 0..spans, part * bytes)
+        schedule.for_each(0..parts, &|part| {
+            let (mut memory, own) = (search.start(share)?, part * share..rows.min((part + 1) * share));
+            plan.for_each(search.columns, &mut |span, columns| {
+                search.run(&mut memory, [span[0], of_part(span[1], part)], own.clone(), columns)
             })
         })?;
-        search.lanes.for_each_span(search.columns, 0..spans, |[from, to], columns| {
-            (1..parts).try_for_each(|part| {
-                search.merge(from, Strided { ptr: to.ptr.add(part * bytes), ..to }, 0, to, columns)
-            })
+        plan.for_each(search.columns, &mut |span, columns| {
+            (1..parts).try_for_each(|part| search.merge(span[0], of_part(span[1], part), 0, span[1], columns))
         })?;
         partials.as_ptr().copy_to_nonoverlapping(result.as_mut_ptr()?, bytes);
     }
@@ -137,105 +163,92 @@ fn search(input: &Operand, axis: usize, result: &mut Operand, goal: Goal) -> Res
 }
 
 struct Search<'a> {
-    lanes: Lanes,
     dtype: &'a DType,
     wins: Ordering,
     kernel: Option<ArgReduce>,
-    /// Whether the kernel gets each column of the input as a row.
-    turned: bool,
-    /// The way into a buffer, and its dtype, if the kernel cannot read the input in place.
-    buffer: Option<(Transfer, DType)>,
-    /// The size of a block.
+    /// Whether the kernel gets each lane of the input as a row.
+    by_lane: bool,
+    /// Set if the kernel cannot read the input in place.
+    buffering: Option<Buffering<'a>>,
+    /// The size of a tile.
     rows: usize,
     columns: usize,
 }
 
+/// One thread's buffer for a tile, and for the winners of a tile that is not the first.
+type Memory<'a> = (Option<TileBuffer<'a>>, Vec<i64>);
+
 impl<'a> Search<'a> {
-    fn new(input: &'a Operand, lanes: Lanes, (op, wins): Goal) -> Result<Self> {
+    fn new(input: &'a Operand, plan: &LanePlan, (op, wins): Goal) -> Result<Self> {
         let (dtype, single) = (input.dtype(), DType::of::<f32>());
         let half = dtype.is_half_size_float() && can_cast(dtype, &single, Casting::Safe);
         let wanted = if half { single } else { dtype.native() };
         let kernel = find::<ArgReduce>(op, Key::Classes(&[wanted.class()])).map(|kernel| **kernel);
-        let (size, width, steps) = (wanted.itemsize().max(1), lanes.width(), lanes.input());
-        let ready = buffer_reason(&Place::from(input), &wanted).is_none();
-        let capacity = (BUFFER_BYTES / size).clamp(1, buffer_size());
+        let (size, steps) = (wanted.itemsize().max(1), plan.plane(0));
+        let (len, width) = (plan.rows(), plan.columns());
+        let ready = Place::from(input).buffer_reason(&wanted).is_none();
+        let capacity = buffer_len(size, 2);
         let widest = match ready && steps.inner == size as isize {
             true => ArgReduce::WIDEST / size,
-            // Tall blocks have fewer winners to merge.
-            false => (capacity / lanes.len).max(128).min(ArgReduce::WIDEST / size).min(capacity),
+            // Tall tiles have fewer winners to merge.
+            false => (capacity / len).max(128).min(ArgReduce::WIDEST / size).min(capacity),
         };
         let span = even_span(width, widest, ArgReduce::NARROWEST.div_ceil(size));
-        let span = span.filter(|_| !lanes.is_inner());
-        let turned = span.is_none();
-        let in_place = ready && size as isize == if turned { steps.outer } else { steps.inner };
-        let transfer = (kernel.is_some() && !in_place)
-            .then(|| Transfer::new((dtype, input.flags().aligned()), (&wanted, true), input.size()))
-            .transpose()?;
-        let (rows, columns) = match (span, transfer.is_some()) {
-            (None, false) => (lanes.len, (TASK_LEN / lanes.len).clamp(1, width)),
-            (None, true) => lanes.block(capacity),
-            (Some(span), false) => (lanes.len, span),
-            (Some(span), true) => ((capacity / span).min(lanes.len), span),
+        let span = span.filter(|_| !plan.is_inner());
+        let by_lane = span.is_none();
+        let in_place = ready && size as isize == if by_lane { steps.outer } else { steps.inner };
+        let buffering = (kernel.is_some() && !in_place).then(|| Source::from(input).buffering(&wanted, input.size()));
+        let (rows, columns) = match (span, buffering.is_some()) {
+            (None, false) => (len, (TASK_LEN / len).clamp(1, width)),
+            (None, true) => plan.tile(capacity),
+            (Some(span), false) => (len, span),
+            (Some(span), true) => ((capacity / span).min(len), span),
         };
-        let buffer = transfer.map(|transfer| (transfer, wanted));
-        Ok(Self { lanes, dtype, wins, kernel, turned, buffer, rows, columns })
+        Ok(Self { dtype, wins, kernel, by_lane, buffering: buffering.transpose()?, rows, columns })
     }
 
-    /// Searches some rows of some spans, and writes the winners `shift` bytes into the output.
+    /// One thread's memory for searching up to `rows` rows of a span.
+    fn start(&self, rows: usize) -> Result<Memory<'_>> {
+        let buffer = self.buffering.as_ref().map(|buffering| buffering.start(self.rows * self.columns));
+        Ok((buffer.transpose()?, vec![0; if rows > self.rows { self.columns } else { 0 }]))
+    }
+
+    /// Searches some rows of a span.
     ///
     /// # Safety
-    /// The rows are in the input and not empty, and nothing else uses that part of the output.
-    unsafe fn run(&self, rows: Range<usize>, spans: Range<usize>, shift: usize) -> Result<()> {
-        let mut buffer = match &self.buffer {
-            Some((transfer, dtype)) => {
-                Some((transfer.start()?, Scratch::new(dtype, self.rows * self.columns)?))
-            }
-            None => None,
-        };
-        let mut spare = vec![0_i64; if rows.len() > self.rows { self.columns } else { 0 }];
+    /// The rows are in the input and not empty, and `memory` was made for so many. Nothing else uses
+    /// that part of the output.
+    unsafe fn run(&self, (buffer, spare): &mut Memory<'_>, [from, to]: [Strided; 2], rows: Range<usize>, columns: usize) -> Result<()> {
         let spare = Strided::dense(spare.as_mut_ptr().cast(), size_of::<i64>(), 0);
-        self.lanes.for_each_span(self.columns, spans, |[from, to], columns| {
-            let to = Strided { ptr: to.ptr.wrapping_add(shift), ..to };
-            for row in rows.clone().step_by(self.rows) {
-                let (mut block, height) = (from.offset(row, 0), self.rows.min(rows.end - row));
-                // SAFETY: the caller's promise; a block fits the buffer, and its winners the spare row.
-                unsafe {
-                    if let Some((transfer, scratch)) = &mut buffer {
-                        block = if self.turned {
-                            transfer.run(
-                                block.transposed(),
-                                scratch.rows(height),
-                                height,
-                                columns,
-                            )?;
-                            scratch.rows(height).transposed()
-                        } else {
-                            transfer.run(block, scratch.rows(columns), columns, height)?;
-                            scratch.rows(columns)
-                        };
-                    }
-                    let found = if row == rows.start { to } else { spare };
-                    self.search_block([block, found], columns, height)?;
-                    if row > rows.start {
-                        self.merge(from, spare, row, to, columns)?;
-                    } else if row > 0 {
-                        (0..columns).for_each(|column| *winner(to, column) += row as i64);
-                    }
+        for row in rows.clone().step_by(self.rows) {
+            let (tile, height) = (from.offset(row, 0), self.rows.min(rows.end - row));
+            // SAFETY: the caller's promise; a tile fits the buffer, and its winners the spare row.
+            unsafe {
+                let tile = match buffer {
+                    Some(buffer) if self.by_lane => buffer.fetch_lanes(tile, columns, height)?,
+                    Some(buffer) => buffer.fetch(tile, columns, height)?,
+                    None => tile,
+                };
+                self.search_tile([tile, if row == rows.start { to } else { spare }], columns, height)?;
+                if row > rows.start {
+                    self.merge(from, spare, row, to, columns)?;
+                } else if row > 0 {
+                    (0..columns).for_each(|column| *winner(to, column) += row as i64);
                 }
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     /// # Safety
-    /// The block is not empty, and is as the kernel needs it.
-    unsafe fn search_block(
+    /// The tile is not empty, and is as the kernel needs it.
+    unsafe fn search_tile(
         &self,
         [from, to]: [Strided; 2],
         columns: usize,
         rows: usize,
     ) -> Result<()> {
-        // SAFETY: the caller's promise. With no kernel, the block lies in the input.
+        // SAFETY: the caller's promise. With no kernel, the tile lies in the input.
         unsafe {
             let Some(kernel) = self.kernel else {
                 return self.search_by_order(from, to, columns, rows);
@@ -243,7 +256,7 @@ impl<'a> Search<'a> {
             let run = |kernel: unsafe fn(&Block<'_>), operands: [Strided; 2], inner, outer| {
                 fp::counting(FpFlags::NONE, || kernel(&Block::new(&operands, inner, outer)));
             };
-            if self.turned {
+            if self.by_lane {
                 run(kernel.rows, [from.transposed(), to.transposed()], rows, columns);
             } else {
                 run(kernel.columns, [from, to], columns, rows);
@@ -253,7 +266,7 @@ impl<'a> Search<'a> {
     }
 
     /// # Safety
-    /// The block lies in the input and is not empty, and `to` has room for its winners.
+    /// The tile lies in the input and is not empty, and `to` has room for its winners.
     unsafe fn search_by_order(
         &self,
         from: Strided,
@@ -306,9 +319,7 @@ impl<'a> Search<'a> {
     /// Both are elements of the input.
     unsafe fn beats(&self, later: *const u8, best: *const u8) -> Result<bool> {
         // SAFETY: the caller's promise (invariants 1 to 3).
-        let (later, best) =
-            unsafe { (Item::from_raw(later, self.dtype), Item::from_raw(best, self.dtype)) };
-        Ok(!best.is_missing() && (later.is_missing() || later.compare(best)? == self.wins))
+        unsafe { beats(Item::from_raw(later, self.dtype), Item::from_raw(best, self.dtype), self.wins) }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use strida_dtype::{Casting, DType, Number, Result, Scalar, check_cast, ensure, err};
 use strida_index::{Entry, Prepared, Walk};
-use strida_iter::engine::{
-    Nest, Place, Scratch, Transfer, Transferrer, block_len, buffer_reason, copy_to_fresh,
+use strida_iter::raw::{
+    Traversal, Place, Scratch, Transfer, RunningTransfer, block_len, copy_as,
     shares_bytes,
 };
 use strida_iter::{buffer_size, copy, duplicate};
@@ -81,7 +81,7 @@ impl Ufunc {
                 || (values.size() <= buffer_size() && !is_ready(values, &dtypes[1]))
         };
         let copied =
-            values.filter(must_copy).map(|values| copy_to_fresh(values, &dtypes[1], Order::K));
+            values.filter(must_copy).map(|values| copy_as(values, &dtypes[1], Order::K));
         let copied = copied.transpose()?;
         let values = copied.as_deref().or(values);
         let context = Context::new(&dispatch.kernel, &dtypes, &[])?;
@@ -104,7 +104,7 @@ impl Ufunc {
 }
 
 fn is_ready(operand: &Operand, dtype: &DType) -> bool {
-    buffer_reason(&Place::from(operand), dtype).is_none()
+    Place::from(operand).buffer_reason(dtype).is_none()
 }
 
 /// The shortcut for a contiguous row and contiguous `i64` indices, which `kernel` reads in place.
@@ -173,9 +173,9 @@ unsafe fn update_walk(
         (target.as_ptr().cast_mut(), values.map_or(std::ptr::null(), Operand::as_ptr));
     let place =
         |first: *const u8, layout| Place { first: first.cast_mut(), layout, dtype: &dtypes[0] };
-    let mut listed = Nest::broadcast(outer.shape(), &[place(first, &outer)]);
+    let mut listed = Traversal::broadcast(outer.shape(), &[place(first, &outer)]);
     let mut within =
-        Nest::broadcast(sub.shape(), &[place(base, walk.sub_array()), place(first, &sub)]);
+        Traversal::broadcast(sub.shape(), &[place(base, walk.sub_array()), place(first, &sub)]);
     listed.coalesce();
     within.sort_by(0);
     within.coalesce();
@@ -225,7 +225,7 @@ fn staging(operand: &Operand, dtype: &DType, inward: bool) -> Result<Option<Tran
 }
 
 struct Stage<'a> {
-    transfer: Transferrer<'a>,
+    transfer: RunningTransfer<'a>,
     scratch: Scratch,
 }
 
@@ -269,19 +269,19 @@ impl Updater<'_> {
     }
 
     /// # Safety
-    /// From `firsts`, the loops of `nest` reach a sub-array of the target and its values.
-    unsafe fn run_nest(&mut self, nest: &Nest, firsts: [*mut u8; 2]) -> Result<()> {
+    /// From `firsts`, the loops of `loops` reach a sub-array of the target and its values.
+    unsafe fn run_nest(&mut self, loops: &Traversal, firsts: [*mut u8; 2]) -> Result<()> {
         let mut run = |firsts: &[*mut u8]| {
-            let rows = [0, 1].map(|i| Strided::new(firsts[i], nest.stride(0, i), 0));
-            (0..nest.len(0)).step_by(self.capacity).try_for_each(|column| {
-                let len = self.capacity.min(nest.len(0) - column);
+            let rows = [0, 1].map(|i| Strided::new(firsts[i], loops.stride(0, i), 0));
+            (0..loops.len(0)).step_by(self.capacity).try_for_each(|column| {
+                let len = self.capacity.min(loops.len(0) - column);
                 // SAFETY: the caller's promise.
                 unsafe { self.run_row(rows.map(|row| row.offset(0, column)), len) }
             })
         };
-        match nest.depth() {
+        match loops.depth() {
             0 | 1 => run(&firsts),
-            _ => nest.starting_at(&firsts).for_each_from(1, 0..nest.count_from(1), run),
+            _ => loops.starting_at(&firsts).for_each_from(1, 0..loops.count_from(1), run),
         }
     }
 

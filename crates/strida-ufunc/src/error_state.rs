@@ -201,7 +201,15 @@ impl Default for ErrorState {
     }
 }
 
-/// Runs `work`, and then reports the exceptions that it met under the name `operation`.
+/// Runs `work`, and then reports the exceptions that it met under the name `operation`, as this
+/// thread's [`ErrorState`] says. It gives an algorithm of your own the error handling of a ufunc.
+///
+/// ```
+/// use strida_kernel::{FpFlags, fp};
+///
+/// let outcome = strida_ufunc::reporting("ratio", || Ok(fp::raise(FpFlags::INTEGER_DIVIDE)));
+/// assert!(outcome.unwrap_err().to_string().contains("divide by zero encountered in ratio"));
+/// ```
 #[inline(always)]
 pub fn reporting<R>(operation: impl fmt::Display, work: impl FnOnce() -> Result<R>) -> Result<R> {
     let (result, flags) = collecting(work)?;
@@ -211,7 +219,8 @@ pub fn reporting<R>(operation: impl fmt::Display, work: impl FnOnce() -> Result<
     Ok(result)
 }
 
-/// Runs `work`, and gives those of its exceptions that the error state may care about.
+/// Runs `work`, and gives those of its exceptions that the error state may care about, for the
+/// caller to [report](ErrorState::report) later.
 #[inline(always)]
 pub fn collecting<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, FpFlags)> {
     let watch = Watch::start(WATCHES.get());

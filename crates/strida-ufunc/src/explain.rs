@@ -7,6 +7,8 @@ use strida_iter::{BufferReason, PlanAxis, Strategy};
 use strida_kernel::Backend;
 use strida_layout::Shape;
 
+use crate::dispatch::Dispatch;
+
 /// How dispatch came to its loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,7 +41,7 @@ pub struct ExplainedOperand {
     pub buffered: Option<BufferReason>,
 }
 
-/// What a call or a reduction would do. It is read off the plan that would run.
+/// What a call or a method would do. It is read off the plan that would run.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -62,6 +64,36 @@ pub struct Explanation {
     /// The axes after coalescing, outermost first. In a reduction, the output has stride 0 along
     /// those that are reduced.
     pub axes: Vec<PlanAxis>,
+}
+
+impl ExplainedOperand {
+    pub(crate) fn input(dtype: &DType, shape: &[usize], loop_dtype: &DType, buffered: Option<BufferReason>) -> Self {
+        let (class, shape, loop_dtype) = (dtype.class(), shape.to_vec(), loop_dtype.clone());
+        Self { is_output: false, class, dtype: dtype.clone(), shape, loop_dtype, buffered }
+    }
+
+    pub(crate) fn output(dtype: &DType, shape: &[usize], loop_dtype: &DType, buffered: Option<BufferReason>) -> Self {
+        Self { is_output: true, ..Self::input(dtype, shape, loop_dtype, buffered) }
+    }
+}
+
+impl Explanation {
+    pub(crate) fn new(
+        operation: String,
+        (dispatch, cache_hit): (&Dispatch, bool),
+        operands: Vec<ExplainedOperand>,
+        method: String,
+        axes: Vec<PlanAxis>,
+    ) -> Self {
+        let strategy = match operands.iter().any(|operand| operand.buffered.is_some()) {
+            true => Strategy::Buffered,
+            false if axes.len() <= 1 => Strategy::Single,
+            false => Strategy::Strided,
+        };
+        let (kernel, backend) = (dispatch.kernel.to_string(), dispatch.kernel.backend());
+        let resolution = dispatch.resolution;
+        Self { operation, operands, resolution, cache_hit, kernel, backend, strategy, method, axes }
+    }
 }
 
 impl fmt::Display for ExplainedOperand {

@@ -1,7 +1,7 @@
 //! Universal functions over strided operands.
 //!
 //! A call goes through three steps. Dispatch picks a loop from the operands' classes, through a
-//! cache. The loop resolves the dtypes that it will run on. The planner of `strida-iter` then walks
+//! cache. The loop resolves the dtypes that it will run on. The executor of `strida-iter` then walks
 //! the operands, casting those that need it.
 //!
 //! This crate has no loops of its own: call `install()` of a backend first.
@@ -27,29 +27,16 @@ mod error_state;
 mod explain;
 mod generalized;
 mod generated;
-mod lanes;
 mod reduce;
 mod spec;
 mod ufunc;
 
 pub use arg_reduce::{argmax, argmin};
-#[doc(hidden)]
-pub use call::Single;
-pub use call::{CallOptions, Input, Output};
-#[doc(hidden)]
-pub use error_state::reporting;
-pub use error_state::{Action, ErrorState, FpException, FpReport};
+pub use call::{CallOptions, Choice, Input, Output, Single};
+pub use error_state::{Action, ErrorState, FpException, FpReport, collecting, reporting};
 pub use explain::{ExplainedOperand, Explanation, Resolution};
-pub use generalized::CoreOptions;
+pub use generalized::{CoreLengths, CoreOptions};
 pub use generated::builtin;
 pub use reduce::{Initial, ReduceOptions};
 pub use spec::{Promotion, Spec};
 pub use ufunc::Ufunc;
-
-/// Plumbing for the crates above this one.
-#[doc(hidden)]
-pub mod engine {
-    pub use crate::call::{Choice, Operator, Unexceptional};
-    pub use crate::error_state::collecting;
-    pub use crate::reduce::{Computed, Producer};
-}

@@ -1,10 +1,13 @@
 //! What a ufunc is, apart from its loops.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
 
-use strida_dtype::Number;
+use strida_dtype::{Number, Result};
 use strida_kernel::{CoreSignature, Op};
 
+use crate::CoreLengths;
 use crate::generalized::product::Form;
 
 /// A ufunc's own rule for inputs that no loop takes as they are.
@@ -39,6 +42,18 @@ pub struct Spec {
     pub(crate) widens: bool,
     pub(crate) promotion: Promotion,
     pub(crate) core: Core,
+    pub(crate) compute_dimensions: Option<ComputeDimensions>,
+}
+
+type LengthRule = dyn Fn(&mut CoreLengths<'_>) -> Result<()> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct ComputeDimensions(pub(crate) Arc<LengthRule>);
+
+impl fmt::Debug for ComputeDimensions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ComputeDimensions")
+    }
 }
 
 /// What a ufunc's loops work on.
@@ -79,6 +94,7 @@ impl Spec {
             widens: false,
             promotion: Promotion::Safe,
             core: Core::Elements,
+            compute_dimensions: None,
         }
     }
 
@@ -86,6 +102,31 @@ impl Spec {
     pub fn generalized(name: impl Into<String>, signature: CoreSignature) -> Self {
         let (nin, nout) = (signature.nin(), signature.nout());
         Self { core: Core::SubArrays(signature), ..Self::new(name, nin, nout) }
+    }
+
+    /// A generalised ufunc whose loops are those with this signature that backends register for `op`.
+    pub fn generalized_for_op(op: Op, signature: CoreSignature) -> Self {
+        let (nin, nout) = (signature.nin(), signature.nout());
+        Self { core: Core::SubArrays(signature), ..Self::for_op(op, nin, nout) }
+    }
+
+    /// Gives a generalised ufunc a rule for its core dimensions, as NumPy's `process_core_dims`.
+    ///
+    /// Each call runs `rule` once the operands have given their lengths. It sets those of the
+    /// dimensions that only outputs have, and may refuse the others with an error. A raw loop must
+    /// still be sound for any lengths, since it can be added to a ufunc that has no such rule.
+    ///
+    /// ```
+    /// let convolve = strida_ufunc::Spec::generalized("convolve", "(m),(n)->(p)".parse()?)
+    ///     .computed_dimensions(|lens| lens.set("p", (lens.get("m")? + lens.get("n")?).saturating_sub(1)));
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    #[must_use]
+    pub fn computed_dimensions(
+        self,
+        rule: impl Fn(&mut CoreLengths<'_>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { compute_dimensions: Some(ComputeDimensions(Arc::new(rule))), ..self }
     }
 
     pub(crate) const fn for_product(op: Op, form: Form) -> Self {

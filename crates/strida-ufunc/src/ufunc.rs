@@ -8,6 +8,8 @@ use strida_dtype::{Class, Number, Result, advance_epoch, ensure};
 use strida_kernel::{
     Backend, Loop, Promoter, Registered, find_all, register_loop, register_promoter,
 };
+use strida_layout::Shape;
+use strida_memory::Operand;
 
 use crate::Spec;
 use crate::dispatch::Cache;
@@ -17,17 +19,17 @@ use crate::spec::Core;
 pub struct Ufunc {
     pub(crate) spec: Spec,
     pub(crate) cache: Cache,
-    own_loops: RwLock<Vec<Held<Loop>>>,
-    own_promoters: RwLock<Vec<Held<Promoter>>>,
+    own_loops: RwLock<Vec<KernelRef<Loop>>>,
+    own_promoters: RwLock<Vec<KernelRef<Promoter>>>,
 }
 
 /// A kernel from the shared table, or one that lives only as long as its ufunc.
-pub(crate) enum Held<K: 'static> {
+pub(crate) enum KernelRef<K: 'static> {
     Table(&'static Registered<K>),
     Own(Arc<Registered<K>>),
 }
 
-impl<K> Clone for Held<K> {
+impl<K> Clone for KernelRef<K> {
     fn clone(&self) -> Self {
         match self {
             Self::Table(kernel) => Self::Table(kernel),
@@ -36,7 +38,7 @@ impl<K> Clone for Held<K> {
     }
 }
 
-impl<K> Deref for Held<K> {
+impl<K> Deref for KernelRef<K> {
     type Target = Registered<K>;
 
     #[inline]
@@ -81,7 +83,7 @@ impl Ufunc {
 
     /// The classes of each loop, inputs first, with the backend that would run it.
     pub fn loops(&self) -> Vec<(Vec<Class>, Backend)> {
-        self.held_loops()
+        self.all_loops()
             .iter()
             .map(|kernel| (kernel.classes().to_vec(), kernel.backend()))
             .collect()
@@ -96,19 +98,32 @@ impl Ufunc {
         self.check_against(&own, &kernel)?;
         match self.spec.op {
             Some(op) => register_loop(Backend::USER, op, kernel)?,
-            None => own.push(Held::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
+            None => own.push(KernelRef::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
         }
         self.invalidate();
         Ok(())
     }
 
-    /// Fails if [`add_loop`](Self::add_loop) would.
-    #[doc(hidden)]
+    /// Fails if [`add_loop`](Self::add_loop) would, so that several loops can be added all or none.
     pub fn check_new_loop(&self, kernel: &Loop) -> Result<()> {
         self.check_against(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner), kernel)
     }
 
-    fn check_against(&self, own: &[Held<Loop>], kernel: &Loop) -> Result<()> {
+    /// Fails unless `output` can take the result of `method`, which has `shape`.
+    pub(crate) fn check_output(&self, method: &str, output: &Operand, shape: &[usize]) -> Result<()> {
+        output.check_writeable()?;
+        ensure!(
+            output.shape() == shape,
+            Shape,
+            "{}: the output has shape {}, but {method} gives {}",
+            self.name(),
+            Shape::from(output.shape()),
+            Shape::from(shape)
+        );
+        Ok(())
+    }
+
+    fn check_against(&self, own: &[KernelRef<Loop>], kernel: &Loop) -> Result<()> {
         let (name, nin, nout) = (self.name(), self.nin(), self.nout());
         ensure!(
             self.fits(kernel),
@@ -130,8 +145,8 @@ impl Ufunc {
         match self.spec.op {
             Some(op) => register_promoter(op, promoter),
             None => {
-                let held = Held::Own(Arc::new(Registered::new(Backend::USER, promoter)));
-                self.own_promoters.write().unwrap_or_else(PoisonError::into_inner).push(held);
+                let own = KernelRef::Own(Arc::new(Registered::new(Backend::USER, promoter)));
+                self.own_promoters.write().unwrap_or_else(PoisonError::into_inner).push(own);
             }
         }
         self.invalidate();
@@ -158,13 +173,13 @@ impl Ufunc {
         }
     }
 
-    fn with_table<K: strida_kernel::KernelKind>(&self, own: &[Held<K>]) -> Vec<Held<K>> {
+    fn with_table<K: strida_kernel::KernelKind>(&self, own: &[KernelRef<K>]) -> Vec<KernelRef<K>> {
         self.spec
             .op
-            .map_or_else(|| own.to_vec(), |op| find_all(op).into_iter().map(Held::Table).collect())
+            .map_or_else(|| own.to_vec(), |op| find_all(op).into_iter().map(KernelRef::Table).collect())
     }
 
-    pub(crate) fn held_loops(&self) -> Vec<Held<Loop>> {
+    pub(crate) fn all_loops(&self) -> Vec<KernelRef<Loop>> {
         let mut loops =
             self.with_table(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner));
         loops.retain(|kernel| self.fits(kernel) && self.has_core_of(kernel));
@@ -176,7 +191,7 @@ impl Ufunc {
         loops
     }
 
-    pub(crate) fn held_promoters(&self) -> Vec<Held<Promoter>> {
+    pub(crate) fn all_promoters(&self) -> Vec<KernelRef<Promoter>> {
         self.with_table(&self.own_promoters.read().unwrap_or_else(PoisonError::into_inner))
     }
 }

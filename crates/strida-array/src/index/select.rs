@@ -1,6 +1,6 @@
 //! Routines that choose by a condition.
 
-use strida_iter::engine::{Place, result_layout};
+use strida_iter::raw::{Place, result_layout};
 use strida_layout::{broadcast_shapes, normalize_axis};
 use strida_memory::OwnedOperand;
 use strida_ufunc::reporting;

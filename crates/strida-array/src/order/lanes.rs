@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use strida_iter::engine::copy_to_fresh;
+use strida_iter::raw::copy_as;
 use strida_iter::threads::{split, threads_for};
 use strida_layout::normalize_axis;
 use strida_memory::{Transform, try_collect};
@@ -24,7 +24,7 @@ pub(super) fn dense<'a>(array: &'a ArrayRef, dtype: &DType) -> Result<CowArray<'
     if array.flags().c_contiguous() && array.dtype() == dtype {
         return Ok(array.view().into());
     }
-    Ok(Array::from(copy_to_fresh(array.operand(), dtype, Order::C)?).into())
+    Ok(Array::from(copy_as(array.operand(), dtype, Order::C)?).into())
 }
 
 /// A dense array whose rows are the lanes along `axis`.
@@ -59,7 +59,7 @@ pub(super) fn change_rows(
             })
         }
         _ => {
-            let mut buffer = copy_to_fresh(array.operand(), &array.dtype().native(), Order::C)?;
+            let mut buffer = copy_as(array.operand(), &array.dtype().native(), Order::C)?;
             change(buffer.as_bytes_mut()?)?;
             strida_iter::copy(array.operand_mut(), &buffer, Casting::Equiv)
         }

@@ -1,6 +1,6 @@
 //! An array's elements along one axis.
 
-use strida_iter::engine::axes_in_memory_order;
+use strida_iter::raw::axes_in_memory_order;
 
 use crate::{Array, ArrayRef, CowArray, Order, Result, View};
 

@@ -1,7 +1,7 @@
 //! Values that repeat for as long as they are needed, and evenly spaced positions.
 
 use strida_dtype::{DType, Result};
-use strida_iter::engine::copy_to_fresh;
+use strida_iter::raw::copy_as;
 use strida_layout::{Order, Slice};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
@@ -26,7 +26,7 @@ pub(super) fn with_cycled(
         _ if given >= wanted => flat,
         _ => {
             let rows = flat.transform(&Transform::Broadcast(&[wanted.div_ceil(given), given]))?;
-            repeated = copy_to_fresh(&rows, dtype, Order::C)?;
+            repeated = copy_as(&rows, dtype, Order::C)?;
             repeated.view().transform(&Transform::Reshape(&[repeated.size()], Order::C))?
         }
     };

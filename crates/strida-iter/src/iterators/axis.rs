@@ -8,7 +8,7 @@ use strida_layout::{Dims, Layout, normalize_axis};
 use strida_memory::{OperandView, OperandViewMut, Transform};
 
 use super::Cursor;
-use crate::nest::Place;
+use crate::place::Place;
 
 /// The sub-arrays at each position of one axis.
 #[derive(Clone, Debug)]

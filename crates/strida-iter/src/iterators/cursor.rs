@@ -1,44 +1,45 @@
 //! The addresses of one operand's elements, in C order.
 
-use crate::nest::{Nest, Odometer, Place};
+use crate::place::Place;
+use crate::traversal::{Odometer, Traversal};
 
 /// Yields the address of each element.
 #[derive(Clone, Debug)]
-pub struct Cursor {
+pub(crate) struct Cursor {
     next: *mut u8,
     step: isize,
     left_in_row: usize,
     rows_left: usize,
-    rows: Box<(Nest, Odometer)>,
+    rows: Box<(Traversal, Odometer)>,
 }
 
-// SAFETY: a cursor only computes addresses; whoever reads or writes them answers for that.
+// SAFETY: a cursor only computes addresses. The iterators that use them hold the borrow.
 unsafe impl Send for Cursor {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Cursor {}
 
 impl Cursor {
     /// The addresses of `place`, which must broadcast to `shape`.
-    pub fn new(place: Place<'_>, shape: &[usize]) -> Self {
-        let mut nest = Nest::broadcast(shape, &[place]);
-        nest.coalesce();
-        let rows_left = if nest.len(0) == 0 { 0 } else { nest.count_from(1) };
-        let (step, odometer) = (nest.stride(0, 0), Odometer::at(&nest, 1, 0));
+    pub(crate) fn new(place: Place<'_>, shape: &[usize]) -> Self {
+        let mut loops = Traversal::broadcast(shape, &[place]);
+        loops.coalesce();
+        let rows_left = if loops.len(0) == 0 { 0 } else { loops.count_from(1) };
+        let (step, odometer) = (loops.stride(0, 0), Odometer::at(&loops, 1, 0));
         Self {
             next: place.first,
             step,
             left_in_row: 0,
             rows_left,
-            rows: Box::new((nest, odometer)),
+            rows: Box::new((loops, odometer)),
         }
     }
 
     #[inline]
     fn start_row(&mut self) -> Option<()> {
         self.rows_left = self.rows_left.checked_sub(1)?;
-        let (nest, odometer) = &mut *self.rows;
-        (self.next, self.left_in_row) = (odometer.pointers[0], nest.len(0));
-        odometer.advance(nest);
+        let (loops, odometer) = &mut *self.rows;
+        (self.next, self.left_in_row) = (odometer.pointers[0], loops.len(0));
+        odometer.advance(loops);
         Some(())
     }
 }

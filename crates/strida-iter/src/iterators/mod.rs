@@ -7,5 +7,5 @@ mod elements;
 
 pub use axis::{AxisIter, AxisIterMut, Lanes};
 pub use broadcast::{Broadcast, Elements};
-pub use cursor::Cursor;
+use cursor::Cursor;
 pub use elements::{Items, Iter, IterMut};

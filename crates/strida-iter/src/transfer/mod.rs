@@ -1,16 +1,20 @@
-//! Gets elements from one dtype and place to another: a copy, a byte swap, a cast, or a chain.
+//! Gets elements from one dtype and place to another.
+//!
+//! Within one dtype that is a copy or a byte swap ([`copier`]). Records and sub-arrays go field by
+//! field ([`parts`]). Anything else is a cast loop, which needs aligned elements in native order, so
+//! a copy into a buffer may come before it, and one out of a buffer after it.
 
-mod mover;
+mod copier;
 mod parts;
 
-pub use mover::Mover;
-pub(crate) use mover::copy_sized;
+pub use copier::Copier;
 use strida_dtype::{DType, Result};
 use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided, find_cast};
 
-use self::mover::COLUMN_RUN;
 use self::parts::Parts;
 use crate::buffer_size::block_len;
+use crate::bytes::COLUMN_RUN;
+use crate::tiles::tiles;
 use crate::chain::{Links, Slot};
 use crate::masked::{Compactor, selected_runs};
 use crate::scratch::Scratch;
@@ -25,17 +29,16 @@ pub struct Transfer(Steps);
 
 #[derive(Clone, Debug)]
 enum Steps {
-    Move(Mover),
+    Move(Copier),
     Cast(CastSteps),
     Parts(Parts),
 }
 
-/// A cast loop needs aligned elements in native order, so a move may come before it and after it.
 #[derive(Clone, Debug)]
 struct CastSteps {
-    before: Option<Mover>,
+    before: Option<Copier>,
     kernel: &'static Registered<Cast>,
-    after: Option<Mover>,
+    after: Option<Copier>,
     dtypes: [DType; 2],
     block: usize,
 }
@@ -53,14 +56,14 @@ impl Transfer {
                 .map(|parts| Self(Steps::Parts(parts)));
         }
         if from == to || from.eq_ignore_byte_order(to) {
-            return Ok(Self(Steps::Move(Mover::new(
+            return Ok(Self(Steps::Move(Copier::new(
                 from,
                 from.is_swapped() != to.is_swapped(),
                 count,
             ))));
         }
         let tidy = |dtype: &DType, aligned: bool| {
-            (!aligned || dtype.is_swapped()).then(|| Mover::new(dtype, dtype.is_swapped(), count))
+            (!aligned || dtype.is_swapped()).then(|| Copier::new(dtype, dtype.is_swapped(), count))
         };
         let dtypes =
             [from, to].map(|dtype| if dtype.is_swapped() { dtype.native() } else { dtype.clone() });
@@ -69,7 +72,7 @@ impl Transfer {
             kernel: find_cast(&dtypes[0], &dtypes[1])?,
             // A loop writes whole elements, and the padding of a view of some fields holds the others.
             after: if to.has_padding() {
-                Some(Mover::sparing_padding(to))
+                Some(Copier::sparing_padding(to))
             } else {
                 tidy(to, to_aligned)
             },
@@ -80,25 +83,26 @@ impl Transfer {
 
     /// Makes a plain copy's transposes write around the caches, and says whether it could.
     pub(crate) fn stream_transposes(&mut self) -> bool {
-        if let Steps::Move(mover) = &mut self.0 { mover.stream_transposes() } else { false }
+        if let Steps::Move(copier) = &mut self.0 { copier.stream_transposes() } else { false }
     }
 
-    /// Appends the transfer to a chain, if it is made of bare kernels.
+    /// Appends the transfer to a chain, if it is made of dense kernels.
+    #[doc(hidden)]
     pub fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
         let steps = match &self.0 {
-            Steps::Move(mover) => return mover.link(links, from, to),
+            Steps::Move(copier) => return copier.link(links, from, to),
             Steps::Cast(steps) => steps,
             Steps::Parts(_) => return None,
         };
-        let kernel = steps.kernel.bare()?;
-        let mut staged = |mover: &Option<Mover>, dtype: &DType| {
-            mover.as_ref().map(|_| links.register(dtype.itemsize()))
+        let kernel = steps.kernel.dense()?;
+        let mut staged = |copier: &Option<Copier>, dtype: &DType| {
+            copier.as_ref().map(|_| links.register(dtype.itemsize()))
         };
         let source = staged(&steps.before, &steps.dtypes[0]).unwrap_or(from);
         let target = staged(&steps.after, &steps.dtypes[1]).unwrap_or(to);
-        steps.before.as_ref().map_or(Some(()), |mover| mover.link(links, from, source))?;
+        steps.before.as_ref().map_or(Some(()), |copier| copier.link(links, from, source))?;
         links.push(kernel, [source, target]);
-        steps.after.as_ref().map_or(Some(()), |mover| mover.link(links, target, to))
+        steps.after.as_ref().map_or(Some(()), |copier| copier.link(links, target, to))
     }
 
     /// The hardware flags that count, if there is a cast loop.
@@ -124,13 +128,13 @@ impl Transfer {
     }
 
     /// Readies the transfer to run.
-    pub fn start(&self) -> Result<Transferrer<'_>> {
-        Ok(Transferrer(match &self.0 {
-            Steps::Move(mover) => Running::Move(mover),
+    pub fn start(&self) -> Result<RunningTransfer<'_>> {
+        Ok(RunningTransfer(match &self.0 {
+            Steps::Move(copier) => Running::Move(copier),
             Steps::Parts(parts) => Running::Parts(parts, parts.start()?),
             Steps::Cast(steps) => {
-                let scratch = |mover: &Option<Mover>, dtype| {
-                    mover
+                let scratch = |copier: &Option<Copier>, dtype| {
+                    copier
                         .as_ref()
                         .map(|_| Scratch::new(dtype, steps.block).map(Box::new))
                         .transpose()
@@ -148,13 +152,13 @@ impl Transfer {
 
 /// A [`Transfer`] with its working memory.
 #[derive(Debug)]
-pub struct Transferrer<'a>(Running<'a>);
+pub struct RunningTransfer<'a>(Running<'a>);
 
 #[derive(Debug)]
 enum Running<'a> {
-    Move(&'a Mover),
+    Move(&'a Copier),
     Cast(RunningCast<'a>),
-    Parts(&'a Parts, Vec<Transferrer<'a>>),
+    Parts(&'a Parts, Vec<RunningTransfer<'a>>),
 }
 
 #[derive(Debug)]
@@ -165,11 +169,11 @@ struct RunningCast<'a> {
     after: Option<Box<Scratch>>,
 }
 
-impl Transferrer<'_> {
+impl RunningTransfer<'_> {
     /// Transfers `outer` rows of `inner` elements.
     ///
     /// # Safety
-    /// As for [`Mover::run`], with the dtypes and alignments that the transfer was made for; the
+    /// As for [`Copier::run`], with the dtypes and alignments that the transfer was made for; the
     /// destination's elements are distinct.
     #[inline(always)]
     pub unsafe fn run(
@@ -183,7 +187,7 @@ impl Transferrer<'_> {
         unsafe {
             match &mut self.0 {
                 Running::Parts(parts, running) => parts.run(running, [from, to], inner, outer)?,
-                Running::Move(mover) => mover.run(from, to, inner, outer),
+                Running::Move(copier) => copier.run(from, to, inner, outer),
                 // With no scratch, both ends are aligned and native, as the loop needs.
                 Running::Cast(cast @ RunningCast { before: None, after: None, .. }) => {
                     cast.convert(from, to, inner, outer)?
@@ -208,7 +212,7 @@ impl Transferrer<'_> {
         // SAFETY: the caller's promise.
         unsafe {
             let compactor = match &self.0 {
-                Running::Move(mover) if mover.run_masked(&Block::new(operands, inner, outer)) => {
+                Running::Move(copier) if copier.run_masked(&Block::new(operands, inner, outer)) => {
                     return Ok(());
                 }
                 Running::Cast(cast) => Compactor::new(&cast.steps.dtypes, 1),
@@ -225,18 +229,18 @@ impl Transferrer<'_> {
 
 impl RunningCast<'_> {
     unsafe fn run(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
-        for (row, column, rows, columns) in blocks(outer, inner, self.steps.block) {
+        for (row, column, rows, columns) in tiles(outer, inner, self.steps.block) {
             let (from, to) = (from.offset(row, column), to.offset(row, column));
             let source = self.before.as_ref().map_or(from, |scratch| scratch.rows(columns));
             let target = self.after.as_ref().map_or(to, |scratch| scratch.rows(columns));
             // SAFETY: a block fits the scratch, which is written before it is read.
             unsafe {
-                if let Some(mover) = &self.steps.before {
-                    mover.run(from, source, columns, rows);
+                if let Some(copier) = &self.steps.before {
+                    copier.run(from, source, columns, rows);
                 }
                 self.convert(source, target, columns, rows)?;
-                if let Some(mover) = &self.steps.after {
-                    mover.run(target, to, columns, rows);
+                if let Some(copier) = &self.steps.after {
+                    copier.run(target, to, columns, rows);
                 }
             }
         }
@@ -245,13 +249,13 @@ impl RunningCast<'_> {
 
     #[inline(always)]
     unsafe fn convert(&self, from: Strided, to: Strided, inner: usize, outer: usize) -> Result<()> {
-        let flat = is_flat(from, inner) && is_flat(to, inner);
+        let flat = from.is_flat(inner) && to.is_flat(inner);
         let (inner, outer) = if flat { (inner * outer, 1) } else { (inner, outer) };
         // SAFETY: the caller's promise; a flat block has the same elements as one long row, and a
         // turned one as the block.
         unsafe {
-            // The order shows in which error is reported, but a bare kernel has none.
-            if inner >= SHORT_ROW || outer <= inner || self.steps.kernel.bare().is_none() {
+            // The order decides which error is reported first, but a dense kernel cannot fail.
+            if inner >= SHORT_ROW || outer <= inner || self.steps.kernel.dense().is_none() {
                 return self.context.run(&Block::new(&[from, to], inner, outer));
             }
             (0..outer).step_by(COLUMN_RUN).try_for_each(|row| {
@@ -262,24 +266,3 @@ impl RunningCast<'_> {
     }
 }
 
-/// Whether each row of `width` elements starts where the one before would have gone on.
-#[inline]
-pub fn is_flat(operand: Strided, width: usize) -> bool {
-    operand.inner.checked_mul(width as isize) == Some(operand.outer)
-}
-
-/// Covers `outer` rows of `inner` with blocks of at most `capacity` elements, as
-/// `(row, column, rows, columns)`: whole rows where they fit, and pieces of one row otherwise.
-pub fn blocks(
-    outer: usize,
-    inner: usize,
-    capacity: usize,
-) -> impl Iterator<Item = (usize, usize, usize, usize)> {
-    let columns = inner.clamp(1, capacity);
-    let rows = capacity / columns;
-    (0..outer).step_by(rows).flat_map(move |row| {
-        (0..inner)
-            .step_by(columns)
-            .map(move |column| (row, column, rows.min(outer - row), columns.min(inner - column)))
-    })
-}

@@ -12,7 +12,8 @@ use std::sync::Arc;
 use strida_dtype::{CastKey, DType, Result, Scalar, find_cast_rule};
 use strida_kernel::Strided;
 
-use super::{Transfer, Transferrer, blocks};
+use super::{Transfer, RunningTransfer};
+use crate::tiles::tiles;
 use crate::buffer_size::block_len;
 
 #[derive(Clone, Debug)]
@@ -91,20 +92,20 @@ impl Parts {
         self.steps.iter().map(|step| repeats(step) * (step.transfer.cost() + 0.3)).sum()
     }
 
-    pub(super) fn start(&self) -> Result<Vec<Transferrer<'_>>> {
+    pub(super) fn start(&self) -> Result<Vec<RunningTransfer<'_>>> {
         self.steps.iter().map(|step| step.transfer.start()).collect()
     }
 
     /// # Safety
-    /// As for [`Transferrer::run`]; `running` came from [`start`](Self::start).
+    /// As for [`RunningTransfer::run`]; `running` came from [`start`](Self::start).
     pub(super) unsafe fn run(
         &self,
-        running: &mut [Transferrer<'_>],
+        running: &mut [RunningTransfer<'_>],
         ends: [Strided; 2],
         inner: usize,
         outer: usize,
     ) -> Result<()> {
-        for (row, column, rows, columns) in blocks(outer, inner, self.block) {
+        for (row, column, rows, columns) in tiles(outer, inner, self.block) {
             let ends = ends.map(|end| end.offset(row, column));
             // SAFETY: the caller's promise, and every part lies inside its element.
             unsafe {
@@ -154,9 +155,9 @@ fn shifted(ends: [Strided; 2], offsets: [usize; 2]) -> [Strided; 2] {
 /// Runs `part` at every position of `axes`.
 ///
 /// # Safety
-/// As for [`Transferrer::run`], at each of those positions.
+/// As for [`RunningTransfer::run`], at each of those positions.
 unsafe fn repeat(
-    part: &mut Transferrer<'_>,
+    part: &mut RunningTransfer<'_>,
     axes: &[Axis],
     ends: [Strided; 2],
     columns: usize,

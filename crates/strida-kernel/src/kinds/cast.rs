@@ -71,7 +71,6 @@ pub fn register_open_cast(
 ///
 /// # Safety
 /// `kernel` is sound for every pair of dtypes that the rule for `key` allows, whatever its classes.
-#[doc(hidden)]
 pub unsafe fn register_open_cast_loop(backend: Backend, key: CastKey, kernel: Loop) -> Result<()> {
     // SAFETY: the caller's promise.
     unsafe { register(backend, Op::ONLY, Key::Cast(key), Cast(kernel)) }

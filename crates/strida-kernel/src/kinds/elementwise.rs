@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
 
 use crate::{
-    Backend, Bare, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
+    Backend, DenseKernel, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
 };
 
 /// The function of a [`Loop`].
@@ -50,7 +50,7 @@ pub struct Loop {
     cost: f32,
     reorderable: bool,
     twin: Option<Backend>,
-    bare: Option<Bare>,
+    dense: Option<DenseKernel>,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
 }
@@ -80,7 +80,7 @@ impl Loop {
             cost: 0.2,
             reorderable: false,
             twin: None,
-            bare: None,
+            dense: None,
             checked: false,
         }
     }
@@ -172,22 +172,20 @@ impl Loop {
         self
     }
 
-    /// Offers the core of this loop to callers that can keep its contract.
+    /// Offers this loop's [`DenseKernel`] to callers that can keep its contract.
     ///
     /// # Safety
-    /// `bare` is sound for all dtypes of the loop's classes, and this CPU can run it.
-    #[doc(hidden)]
+    /// `dense` is sound for all dtypes of the loop's classes, and this CPU can run it.
     #[must_use]
-    pub unsafe fn with_bare(mut self, bare: Option<Bare>) -> Self {
-        self.bare = bare;
+    pub unsafe fn with_dense(mut self, dense: Option<DenseKernel>) -> Self {
+        self.dense = dense;
         self
     }
 
-    /// What was given to [`with_bare`](Self::with_bare).
-    #[doc(hidden)]
+    /// What was given to [`with_dense`](Self::with_dense).
     #[inline]
-    pub fn bare(&self) -> Option<Bare> {
-        self.bare
+    pub fn dense(&self) -> Option<DenseKernel> {
+        self.dense
     }
 
     /// The backend that was given to [`twin_of`](Self::twin_of).
@@ -234,14 +232,12 @@ impl Loop {
 
     /// The raw function, for a loop that hands part of its block to this one and counts the
     /// hardware's flags for both.
-    #[doc(hidden)]
     #[inline]
     pub fn function(&self) -> LoopFn {
         self.function
     }
 
-    /// Whether the loop wants to see constant inputs before it runs.
-    #[doc(hidden)]
+    /// Whether the loop has a [`Prepare`] step, and so wants to be told of constant inputs.
     #[inline]
     pub fn prepares(&self) -> bool {
         self.prepare.is_some()

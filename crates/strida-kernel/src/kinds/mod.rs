@@ -1,7 +1,7 @@
 //! The kinds of kernel that the engine asks for, one signature each.
 
 pub(crate) mod arg_reduce;
-pub(crate) mod bare;
+pub(crate) mod dense;
 pub(crate) mod cast;
 pub(crate) mod elementwise;
 pub(crate) mod fold;

@@ -8,17 +8,15 @@ use crate::{Block, KernelKind, Key, Op, find};
 
 /// Copies a block whose source is contiguous down its columns (`outer` is the item size) and whose
 /// destination is contiguous along its rows (`inner` is the item size).
+///
+/// Memory yields a few adjacent cache lines much faster than as many scattered ones, so the
+/// executor's blocks are several lines tall, and a kernel does well to read them in that order.
 #[derive(Clone, Copy, Debug)]
 pub struct Transpose(pub unsafe fn(&Block<'_>));
 
 impl Transpose {
     /// The operation of a second kernel, for destinations that no cache can hold.
     pub const STREAMING: Op = Op::new("streaming");
-
-    /// The bytes of each source column that are best read together: memory yields a few adjacent
-    /// lines much faster than as many scattered ones.
-    #[doc(hidden)]
-    pub const BAND: usize = 4 * LINE;
 }
 
 impl KernelKind for Transpose {
@@ -33,8 +31,8 @@ impl KernelKind for Swap {
     const NAME: &'static str = "byte swap";
 }
 
-/// Stores that go past the caches, for a caller that writes a large output in small pieces.
-#[doc(hidden)]
+/// Non-temporal stores, which bypass the caches, for a caller that writes a large output in small
+/// pieces.
 #[derive(Clone, Copy, Debug)]
 pub struct Stream {
     /// Copies one row of `inner` bytes, a whole number of lines, to the start of a line.
@@ -66,7 +64,6 @@ impl KernelKind for Stream {
 }
 
 /// Ends a series of streamed stores when it is dropped. That costs as much as hundreds of stores.
-#[doc(hidden)]
 #[derive(Debug)]
 #[must_use]
 pub struct Fence(unsafe fn(&Block<'_>));

@@ -1,6 +1,6 @@
 //! A kernel for whole registers of a contiguous row, with its types erased.
 
-use strida_kernel::{Bare, Block, Stream, Strided};
+use strida_kernel::{DenseKernel, Block, Stream, Strided};
 
 use super::Signature;
 use super::buffer::Buffer;
@@ -65,9 +65,9 @@ impl Body {
     }
 
     /// The kernel, if it needs no help on whole steps.
-    pub(super) fn bare(&self) -> Option<Bare> {
+    pub(super) fn dense(&self) -> Option<DenseKernel> {
         (!self.halved && !self.divides)
-            .then_some(Bare { run: self.kernel, streaming: self.streaming })
+            .then_some(DenseKernel { run: self.kernel, streaming: self.streaming })
     }
 
     /// Runs the kernel over `count` elements.

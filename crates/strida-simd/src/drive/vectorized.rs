@@ -28,7 +28,7 @@ impl Vectorized {
     /// The processor has the kernels' instruction set, and `portable` is for the body's signature.
     pub(crate) unsafe fn replacing(portable: &'static Loop, body: Body, shared: Shared) -> Loop {
         // SAFETY: the caller's promise.
-        let kernel = unsafe { body.signature.raw_loop(run).with_bare(body.bare()) };
+        let kernel = unsafe { body.signature.raw_loop(run).with_dense(body.dense()) };
         let kernel = kernel.with_data(Self { body, shared, portable }).with_flags(portable.flags());
         if portable.is_reorderable() { kernel.reorderable() } else { kernel }
     }

@@ -3,7 +3,7 @@
 use half::f16;
 use strida_dtype::{CastKey, Result, err};
 use strida_kernel::{
-    Backend, Bare, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
+    Backend, DenseKernel, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
     register_loop,
 };
 
@@ -52,7 +52,7 @@ impl Entry {
     ) -> Self {
         let (kernel, lanes) = (B::enter::<Dense<S, STEPS>>, B::BYTES / S::LANE);
         let body = Body::new(Signature::parse(signature), S::SIZES, kernel, lanes);
-        assert!(STEPS * lanes <= Bare::COPIES);
+        assert!(STEPS * lanes <= DenseKernel::COPIES);
         Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
     }
 

@@ -41,7 +41,7 @@ const COLUMNS_AHEAD: usize = 32;
 
 /// A [`Transpose`] for elements of `T`'s size.
 ///
-/// It crosses the block in [bands](Transpose::BAND), and goes down a band in strips that are one
+/// It crosses the block in bands four lines tall, and goes down a band in strips that are one
 /// line of the destination wide.
 ///
 /// A tile is as wide as a register, and 16 bytes tall. Each part of a register loads a piece of a
@@ -58,7 +58,7 @@ impl<T: Integer> Kernel for Turn<T> {
             // SAFETY: the caller's promise.
             return unsafe { one_by_one::<T>(from, to, columns, rows) };
         }
-        let (strip, band) = (LINE / T::SIZE, Transpose::BAND / T::SIZE);
+        let (strip, band) = (LINE / T::SIZE, 4 * LINE / T::SIZE);
         for top in (0..rows).step_by(band) {
             for left in (0..columns).step_by(strip) {
                 // Neither side is walked in an order that the processor foresees.

@@ -9,6 +9,7 @@ use crate::Ufunc;
 
 /// What a call with no options would run.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Choice<'a> {
     /// The loop.
     pub kernel: &'a Registered<Loop>,
@@ -19,8 +20,7 @@ pub struct Choice<'a> {
 }
 
 impl Ufunc {
-    /// Resolves a call with no options. It reads no element.
-    #[doc(hidden)]
+    /// Resolves a call with no options, for a caller that runs the loop itself. It reads no element.
     pub fn choose(&self, inputs: &[Input<'_>]) -> Result<Choice<'_>> {
         self.check_elementwise("running a loop directly")?;
         let outputs: Vec<_> = (0..self.nout()).map(|_| Output::New).collect();

@@ -1,18 +1,17 @@
 //! Calling a ufunc.
+//!
+//! A call that is [one block](block) runs at once. Any other is [resolved](resolve), which makes
+//! every check and gives every error, and then [planned].
 
+mod block;
 mod choice;
-mod direct;
 mod planned;
 mod resolve;
 mod singles;
-mod small;
-mod unexceptional;
-
-pub use singles::Single;
-pub use unexceptional::{Operator, Unexceptional};
 
 pub use choice::Choice;
 pub(crate) use resolve::Resolved;
+pub use singles::Single;
 use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
@@ -111,17 +110,27 @@ pub struct CallOptions<'a> {
     pub core: Option<Box<CoreOptions>>,
 }
 
+impl CallOptions<'_> {
+    const DEFAULT: Self = Self {
+        mask: None,
+        dtype: None,
+        signature: Vec::new(),
+        casting: Casting::SameKind,
+        order: Order::K,
+        core: None,
+    };
+
+    /// Whether the inputs alone choose the loop, and it runs on all their elements.
+    #[inline]
+    fn is_unconstrained(&self) -> bool {
+        self.mask.is_none() && self.dtype.is_none() && self.signature.is_empty() && self.core.is_none()
+    }
+}
+
 impl Default for CallOptions<'_> {
     #[inline]
     fn default() -> Self {
-        Self {
-            mask: None,
-            dtype: None,
-            signature: Vec::new(),
-            casting: Casting::SameKind,
-            order: Order::K,
-            core: None,
-        }
+        Self::DEFAULT
     }
 }
 
@@ -129,21 +138,25 @@ impl Ufunc {
     /// Calls a ufunc that has one output, with no options.
     #[inline(always)]
     pub fn apply(&self, inputs: &[Input<'_>]) -> Result<OwnedOperand> {
+        self.apply_casting(inputs, Casting::SameKind)
+    }
+
+    /// The usual kinds of input each have their own copy of the code, in which the others' is gone.
+    #[inline(always)]
+    fn apply_casting(&self, inputs: &[Input<'_>], casting: Casting) -> Result<OwnedOperand> {
         match inputs {
-            [Input::Operand(x)] => direct::unary(self, x),
-            [Input::Operand(a), Input::Operand(b)] => direct::binary(self, a, b),
-            [a @ Input::Operand(array), b @ Input::Number(_)]
-            | [a @ Input::Number(_), b @ Input::Operand(array)] => {
-                direct::with_number(self, [a, b], array)
-            }
-            _ => self.apply_planned(inputs),
+            [Input::Operand(x)] => block::unary(self, x, casting),
+            [Input::Operand(a), Input::Operand(b)] => block::binary(self, a, b, casting),
+            [a, b] => block::apply(self, [a, b], casting),
+            [a, b, c] => block::apply(self, [a, b, c], casting),
+            _ => self.apply_planned(inputs, casting),
         }
     }
 
     #[inline(never)]
-    fn apply_planned(&self, inputs: &[Input<'_>]) -> Result<OwnedOperand> {
+    pub(crate) fn apply_planned(&self, inputs: &[Input<'_>], casting: Casting) -> Result<OwnedOperand> {
         let mut outputs = [Output::New];
-        self.call_planned(inputs, &mut outputs, &CallOptions::default())?;
+        self.call_planned(inputs, &mut outputs, &CallOptions { casting, ..CallOptions::DEFAULT })?;
         let [output] = outputs;
         Ok(output.into_made().expect("the call allocated its output"))
     }
@@ -155,15 +168,18 @@ impl Ufunc {
         outputs: &mut [Output<'_>],
         options: &CallOptions<'_>,
     ) -> Result<()> {
-        let unconstrained = options.mask.is_none()
-            && options.dtype.is_none()
-            && options.signature.is_empty()
-            && options.core.is_none();
-        let done = match (inputs, &mut *outputs) {
-            ([a], [Output::Given(out)]) if unconstrained => direct::into(self, [a], out)?,
-            ([a, b], [Output::Given(out)]) if unconstrained => direct::into(self, [a, b], out)?,
-            _ => false,
-        };
+        let casting = options.casting;
+        let done = options.is_unconstrained()
+            && match (inputs, &mut *outputs) {
+                ([a], [Output::Given(out)]) => block::apply_into(self, [a], out, casting)?,
+                ([a, b], [Output::Given(out)]) => block::apply_into(self, [a, b], out, casting)?,
+                ([a, b, c], [Output::Given(out)]) => block::apply_into(self, [a, b, c], out, casting)?,
+                (_, [output @ Output::New]) if options.order == Order::K => {
+                    *output = Output::Made(self.apply_casting(inputs, casting)?);
+                    true
+                }
+                _ => false,
+            };
         if done { Ok(()) } else { self.call_planned(inputs, outputs, options) }
     }
 
@@ -205,8 +221,8 @@ impl Ufunc {
     }
 
     /// Whether a call may write its one result over `donor`, which `inputs` names as output 0: that
-    /// is, whether the result would have its very dtype, shape and memory order.
-    #[doc(hidden)]
+    /// is, whether the result would have its very dtype, shape and memory order. Operators use this
+    /// to recycle a temporary.
     pub fn can_reuse(&self, inputs: &[Input<'_>], donor: &Operand) -> bool {
         let (flags, shape) = (donor.flags(), donor.shape());
         let fits = |operand: &Operand| {

@@ -2,13 +2,12 @@
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result, ensure};
-use strida_iter::engine::{Place, Request, clashes, result_layout, shares_bytes};
+use strida_iter::raw::{Place, Request, clashes, result_layout, shares_bytes};
 use strida_iter::{Plan, duplicate};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::resolve::{Arg, Resolved};
-use super::small;
 use crate::{ExplainedOperand, Explanation};
 
 type Places<'a> = SmallVec<[Place<'a>; 4]>;
@@ -32,16 +31,9 @@ impl Resolved<'_, '_> {
         let places =
             self.places(made.iter().map(|output| Place::from(&**output)), mask_copy.as_deref());
         let mapped = made.iter().all(OwnedOperand::is_recycled);
-        let (kernel, count) = (&self.dispatch.kernel, places[self.inputs.len()].layout.size());
         // SAFETY: the loop resolved these dtypes. Given outputs were checked to be writeable and are
         // borrowed mutably by the caller; overlaps have just been removed.
-        let ran = unsafe {
-            if self.options.mask.is_none() && small::suits(kernel, &self.dtypes, &places, count) {
-                small::run(kernel, &self.dtypes, &places, count)
-            } else {
-                self.plan(&places)?.run(kernel, &self.dtypes, mapped)
-            }
-        };
+        let ran = unsafe { self.plan(&places)?.run(&self.dispatch.kernel, &self.dtypes, mapped) };
         ran.map_err(|error| error.context(self.ufunc.name()))
     }
 
@@ -54,30 +46,17 @@ impl Resolved<'_, '_> {
             new.iter().map(|(layout, dtype)| Place { first: std::ptr::null_mut(), layout, dtype });
         let places = self.places(unallocated, None);
         let plan = self.plan(&places)?;
-        let describe =
-            |(index, (place, loop_dtype)): (usize, (&Place<'_>, &DType))| ExplainedOperand {
-                is_output: index >= self.inputs.len(),
-                class: self.classes[..self.inputs.len()]
-                    .get(index)
-                    .copied()
-                    .flatten()
-                    .unwrap_or(place.dtype.class()),
-                dtype: place.dtype.clone(),
-                shape: place.layout.shape().to_vec(),
-                loop_dtype: loop_dtype.clone(),
-                buffered: plan.buffers().find(|buffer| buffer.0 == index).map(|buffer| buffer.1),
-            };
-        Ok(Explanation {
-            operation: self.ufunc.name().to_owned(),
-            operands: places.iter().zip(&*self.dtypes).enumerate().map(describe).collect(),
-            resolution: self.dispatch.resolution,
-            cache_hit: self.cache_hit,
-            kernel: self.dispatch.kernel.to_string(),
-            backend: self.dispatch.kernel.backend(),
-            strategy: plan.strategy(),
-            method: plan.to_string(),
-            axes: plan.axes(),
-        })
+        let describe = |(index, (place, loop_dtype)): (usize, (&Place<'_>, &DType))| {
+            let buffered = plan.buffers().find(|buffer| buffer.0 == index).map(|buffer| buffer.1);
+            let own = ExplainedOperand::output(place.dtype, place.layout.shape(), loop_dtype, buffered);
+            match self.classes[..self.inputs.len()].get(index) {
+                Some(class) => ExplainedOperand { is_output: false, class: class.unwrap_or(own.class), ..own },
+                None => own,
+            }
+        };
+        let operands = places.iter().zip(&*self.dtypes).enumerate().map(describe).collect();
+        let (name, dispatch) = (self.ufunc.name().to_owned(), (self.dispatch, self.cache_hit));
+        Ok(Explanation::new(name, dispatch, operands, plan.to_string(), plan.axes()))
     }
 
     /// The layout and dtype of each output that was not given.
@@ -134,6 +113,6 @@ impl Resolved<'_, '_> {
 
     fn plan(&self, places: &[Place<'_>]) -> Result<Plan> {
         let (inputs, cost) = (self.inputs.len(), self.dispatch.kernel.cost());
-        Plan::new(&Request { shape: &self.shape, places, inputs, dtypes: &self.dtypes, cost })
+        Plan::new(&Request::new(&self.shape, places, inputs, &self.dtypes, cost))
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use strida_dtype::{
     Casting, Class, DType, ErrorKind, Kind, Number, Result, Scalar, check_cast, ensure,
 };
-use strida_iter::engine::Place;
+use strida_iter::raw::Place;
 use strida_kernel::fp::{self, FpFlags};
 use strida_layout::{Layout, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand};
@@ -24,6 +24,11 @@ pub(crate) enum Arg<'a> {
 }
 
 impl Arg<'_> {
+    /// The array that the caller gave, if that is what this is.
+    pub(crate) fn operand(&self) -> Option<&Operand> {
+        if let Self::Borrowed(operand) = self { Some(operand) } else { None }
+    }
+
     pub(crate) fn place(&self) -> Place<'_> {
         static SCALAR: Layout = Layout::scalar();
         match self {
@@ -55,7 +60,7 @@ impl<'a> Resolved<'_, 'a> {
     /// Checks the casts, converts bare numbers, and finds the shape.
     fn take_operands(&mut self, inputs: &[Input<'a>]) -> Result<()> {
         for (index, (input, dtype)) in inputs.iter().zip(&*self.dtypes).enumerate() {
-            let casting = self.ufunc.casting_of(index, dtype, self.options);
+            let casting = self.ufunc.casting_of(index, dtype, self.options.casting);
             self.inputs.push(match *input {
                 Input::Operand(operand) => {
                     check_cast(operand.dtype(), dtype, casting).map(|()| Arg::Borrowed(operand))?
@@ -196,11 +201,11 @@ impl Ufunc {
     }
 
     /// Anything has a truth value, so the casting level does not apply to a condition.
-    fn casting_of(&self, input: usize, dtype: &DType, options: &CallOptions<'_>) -> Casting {
+    pub(super) fn casting_of(&self, input: usize, dtype: &DType, asked: Casting) -> Casting {
         match self.spec.promotion {
             Promotion::Logical if dtype.kind() == Kind::Bool => Casting::Unsafe,
             Promotion::Where if input == 0 => Casting::Unsafe,
-            _ => options.casting,
+            _ => asked,
         }
     }
 }
@@ -211,15 +216,15 @@ fn adopts(number: Number, dtype: &DType) -> bool {
     number.class().kind().rank() <= dtype.kind().rank()
 }
 
-/// Puts a weak number into `slot` as an element of `dtype`, if the slot is free and that takes no
-/// error and no report. Returns its address.
+/// Puts a weak number into `slot` as an element of `dtype`, if that takes no error and no report.
+/// Returns its address.
 #[inline]
 pub(super) fn store_fitting(
     number: &Number,
     dtype: &DType,
     slot: &mut Option<Scalar>,
 ) -> Option<*const u8> {
-    if slot.is_some() || !adopts(*number, dtype) {
+    if !adopts(*number, dtype) {
         return None;
     }
     let scalar = slot.insert(Scalar::zeroed(dtype.clone()).ok()?);

@@ -6,7 +6,7 @@ use strida_kernel::{Block, Context, FpFlags, Strided, fp};
 use super::resolve::store_fitting;
 use crate::{Ufunc, reporting};
 
-/// One value.
+/// An input of [`Ufunc::apply_to_singles`].
 #[derive(Clone, Copy, Debug)]
 pub enum Single<'a> {
     /// An element, which keeps its dtype.
@@ -19,7 +19,6 @@ impl Ufunc {
     /// The result for one or two numbers, or `None` if it takes a full call to get it or its error.
     ///
     /// Unlike a call, this reports integers that wrap around as an overflow.
-    #[doc(hidden)]
     #[inline]
     pub fn apply_to_singles<const N: usize>(
         &self,
@@ -32,7 +31,7 @@ impl Ufunc {
             Single::Item(item) => Some(item.dtype().class()),
             Single::Number(number) => Some(number.class()),
         });
-        let Ok((dispatch, _)) = self.dispatch(&key) else { return Ok(None) };
+        let Some(dispatch) = self.try_dispatch(&key) else { return Ok(None) };
         let Some(dtypes) = &dispatch.dtypes else { return Ok(None) };
         let mut converted = [const { None }; N];
         let mut operands = [Strided::new(std::ptr::null(), 0, 0); 3];

@@ -8,37 +8,19 @@ use dashmap::DashMap;
 use once_cell::sync::OnceCell;
 use strida_dtype::Class;
 
-use super::{Dispatch, Key, ShortKey};
+use super::{Classes, Dispatch};
 
 const SLOTS: usize = 32;
 
-struct Slots([AtomicPtr<Dispatch>; SLOTS]);
-
-impl Slots {
-    const fn new() -> Self {
-        Self([const { AtomicPtr::new(ptr::null_mut()) }; SLOTS])
-    }
-
-    #[inline(always)]
-    fn of(&self, addresses: impl IntoIterator<Item = usize>) -> &AtomicPtr<Dispatch> {
-        let mixed = addresses
-            .into_iter()
-            .fold(0_u64, |hash, address| hash.rotate_left(23) ^ address as u64);
-        &self.0[(mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize]
-    }
-}
-
 pub(crate) struct Cache {
     /// Each is null, or points into `Store::entries`.
-    slots: Slots,
-    /// The same, found by dtypes and not by classes, which saves a step.
-    shortcuts: Slots,
+    slots: [AtomicPtr<Dispatch>; SLOTS],
     store: OnceCell<Store>,
 }
 
 #[derive(Default)]
 pub(super) struct Store {
-    latest: DashMap<Key, Arc<Dispatch>>,
+    latest: DashMap<Classes, Arc<Dispatch>>,
     /// Every entry ever made. A running call may still use a stale one, so none is dropped before
     /// the ufunc is. Only a registration makes entries stale, so there are few.
     entries: Mutex<Vec<Arc<Dispatch>>>,
@@ -46,7 +28,7 @@ pub(super) struct Store {
 
 impl Cache {
     pub(crate) const fn new() -> Self {
-        Self { slots: Slots::new(), shortcuts: Slots::new(), store: OnceCell::new() }
+        Self { slots: [const { AtomicPtr::new(ptr::null_mut()) }; SLOTS], store: OnceCell::new() }
     }
 
     /// Whether any search has begun.
@@ -58,39 +40,20 @@ impl Cache {
         self.store.get_or_init(Store::default)
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, key: &[Option<Class>]) -> &AtomicPtr<Dispatch> {
-        self.slots.of(key.iter().map(|class| class.map_or(1, Class::address)))
+        let addresses = key.iter().map(|class| class.map_or(1, Class::address));
+        let mixed = addresses.fold(0_u64, |hash, address| hash.rotate_left(23) ^ address as u64);
+        &self.slots[(mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize]
     }
 
+    /// The entry for `key`, if it is in its slot.
     #[inline(always)]
-    fn read(&self, slot: &AtomicPtr<Dispatch>) -> Option<&Dispatch> {
-        // SAFETY: a slot points into `entries`, which lives as long as `self` and never shrinks.
-        unsafe { slot.load(Ordering::Acquire).as_ref() }
-    }
-
-    /// The entry in the slot of `key`, which may be another key's, or stale.
-    #[inline(always)]
-    pub(super) fn by_dtypes(&self, key: ShortKey) -> Option<&Dispatch> {
-        self.read(self.shortcuts.of(key))
-    }
-
-    #[inline]
     pub(super) fn recent(&self, key: &[Option<Class>], epoch: u64) -> Option<&Dispatch> {
-        let entry =
-            self.read(self.slot(key)).filter(|entry| entry.epoch == epoch && *entry.key == *key)?;
-        self.offer(entry);
-        Some(entry)
-    }
-
-    /// Gives the entry its shortcut's slot. It writes only on a change, so that threads which all
-    /// make the same call share the cache line.
-    #[inline]
-    fn offer(&self, entry: &Dispatch) {
-        let ((key, most), entry) = (entry.shortcut, ptr::from_ref(entry).cast_mut());
-        if most > 0 && self.shortcuts.of(key).load(Ordering::Relaxed) != entry {
-            self.shortcuts.of(key).store(entry, Ordering::Release);
-        }
+        // SAFETY: a slot points into `entries`, which lives as long as `self` and never shrinks.
+        let entry = unsafe { self.slot(key).load(Ordering::Acquire).as_ref() }?;
+        let same = entry.key.len() == key.len() && std::iter::zip(key, &*entry.key).all(|(a, b)| a == b);
+        (same & (entry.epoch == epoch)).then_some(entry)
     }
 
     pub(super) fn get(
@@ -112,7 +75,6 @@ impl Cache {
 
     fn publish(&self, entry: &Arc<Dispatch>) -> &Dispatch {
         self.slot(&entry.key).store(Arc::as_ptr(entry).cast_mut(), Ordering::Release);
-        self.offer(entry);
         // SAFETY: the entry is in `entries`, which lives as long as `self` and never shrinks.
         unsafe { &*Arc::as_ptr(entry) }
     }

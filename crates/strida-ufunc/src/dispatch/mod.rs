@@ -4,55 +4,24 @@ mod cache;
 mod search;
 
 pub(crate) use cache::Cache;
-use smallvec::SmallVec;
+use once_cell::sync::OnceCell;
 use strida_dtype::{Class, DType, Result, epoch};
-use strida_iter::threads::SPLIT_FROM;
-use strida_kernel::{KernelKind, Loop, Op, Registered, find};
+use strida_kernel::{KernelKind, Key, Loop, Op, Registered, find};
 
-use crate::ufunc::Held;
+use crate::reduce::BlockReducer;
+use crate::ufunc::KernelRef;
 use crate::{Resolution, Ufunc};
 
 /// The dispatcher's answer for one tuple of classes.
 pub(crate) struct Dispatch {
-    key: Key,
+    key: Classes,
     epoch: u64,
-    pub(crate) kernel: Held<Loop>,
+    pub(crate) kernel: KernelRef<Loop>,
     /// The loop's dtypes, if they are the same for every call.
     pub(crate) dtypes: Option<Vec<DType>>,
     pub(crate) resolution: Resolution,
-    /// The key under which [`Ufunc::shortcut`] finds this entry, and the most elements that it then
-    /// serves; 0 if it serves none.
-    shortcut: (ShortKey, usize),
-}
-
-/// For each of at most two inputs, the address of its dtype or, for a bare number, of its class.
-type ShortKey = [usize; 2];
-
-/// A loop of one output that runs on its inputs' own dtypes.
-#[derive(Clone, Copy)]
-pub(crate) struct Shortcut<'a> {
-    pub(crate) kernel: &'a Loop,
-    pub(crate) dtypes: &'a [DType],
-}
-
-/// Larger outputs go to the planner, which may write them around the cache.
-const MOST_ELEMENTS: usize = 1 << 18;
-
-fn shortcut_of(key: &[Option<Class>], kernel: &Loop) -> Option<(ShortKey, usize)> {
-    let simple = key.len() <= 2 && kernel.classes().len() == key.len() + 1 && !kernel.prepares();
-    let simple = simple && kernel.core_signature().is_none();
-    let mut short = [0; 2];
-    for ((part, given), dtype) in
-        short.iter_mut().zip(key).zip(kernel.fixed_dtypes().filter(|_| simple)?)
-    {
-        let given = (*given)?;
-        *part = if given.is_weak() {
-            given.address()
-        } else {
-            (dtype.class() == given).then(|| dtype.address())?
-        };
-    }
-    Some((short, MOST_ELEMENTS.min((SPLIT_FROM / kernel.cost()) as usize)))
+    /// Under the key of one class taken twice: how an array of that class is reduced as one block.
+    pub(crate) block_reducer: OnceCell<Option<BlockReducer>>,
 }
 
 impl Dispatch {
@@ -66,38 +35,33 @@ impl Dispatch {
     ) -> Option<&'static Registered<K>> {
         let classes = [dtype.class()];
         let kernel =
-            find::<K>(op.filter(|_| dtype.is_plain())?, strida_kernel::Key::Classes(&classes))?;
+            find::<K>(op.filter(|_| dtype.is_plain())?, Key::Classes(&classes))?;
         let speaks = kernel.backend().priority() >= self.kernel.backend().priority();
         (speaks || self.kernel.twin() == Some(kernel.backend())).then_some(kernel)
     }
 }
 
 /// The class of each input, followed by the classes that an explicit signature asks for, if any.
-type Key = SmallVec<[Option<Class>; 6]>;
+type Classes = Box<[Option<Class>]>;
 
 impl Ufunc {
-    /// The loop for a call of `size` elements, if one like it has been dispatched and needs no plan.
-    #[inline(always)]
-    pub(crate) fn shortcut(&self, key: ShortKey, size: usize) -> Option<Shortcut<'_>> {
-        let entry = self.cache.by_dtypes(key)?;
-        let (own, most) = entry.shortcut;
-        let serves = (own[0] == key[0])
-            & (own[1] == key[1])
-            & (entry.epoch == epoch())
-            & (size.wrapping_sub(1) < most);
-        Some(Shortcut {
-            kernel: &entry.kernel,
-            dtypes: entry.dtypes.as_deref().filter(|_| serves)?,
-        })
-    }
-
     /// The loop for `key`, and whether it came from the cache.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn dispatch(&self, key: &[Option<Class>]) -> Result<(&Dispatch, bool)> {
         match self.cache.recent(key, epoch()) {
             Some(hit) => Ok((hit, true)),
             None => self.dispatch_slowly(key),
         }
+    }
+
+    /// As [`dispatch`](Self::dispatch), for a caller that leaves errors to be found again later.
+    #[inline(always)]
+    pub(crate) fn try_dispatch(&self, key: &[Option<Class>]) -> Option<&Dispatch> {
+        #[cold]
+        fn slowly<'a>(ufunc: &'a Ufunc, key: &[Option<Class>]) -> Option<&'a Dispatch> {
+            ufunc.dispatch_slowly(key).ok().map(|(dispatch, _)| dispatch)
+        }
+        self.cache.recent(key, epoch()).or_else(|| slowly(self, key))
     }
 
     #[inline(never)]
@@ -111,9 +75,8 @@ impl Ufunc {
         let (inputs, signature) = key.split_at(self.nin());
         let inputs: Vec<Class> = inputs.iter().flatten().copied().collect();
         let (kernel, resolution) = search::find_loop(self, &inputs, signature)?;
-        let (dtypes, shortcut) =
-            (kernel.fixed_dtypes(), shortcut_of(key, &kernel).unwrap_or_default());
-        let dispatch = Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, shortcut };
+        let (dtypes, block_reducer) = (kernel.fixed_dtypes(), OnceCell::new());
+        let dispatch = Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, block_reducer };
         Ok((self.cache.insert(store, dispatch), false))
     }
 }

@@ -9,20 +9,20 @@ use strida_dtype::{
 };
 use strida_kernel::{Loop, active_backend};
 
-use crate::ufunc::Held;
+use crate::ufunc::KernelRef;
 use crate::{Promotion, Resolution, Ufunc};
 
-struct Candidates(Vec<Held<Loop>>);
+struct Candidates(Vec<KernelRef<Loop>>);
 
 pub(super) fn find_loop(
     ufunc: &Ufunc,
     given: &[Class],
     signature: &[Option<Class>],
-) -> Result<(Held<Loop>, Resolution)> {
+) -> Result<(KernelRef<Loop>, Resolution)> {
     if ufunc.spec.op.is_some() {
         active_backend().map_err(|error| error.context(ufunc.name()))?;
     }
-    let mut loops = ufunc.held_loops();
+    let mut loops = ufunc.all_loops();
     loops.retain(|kernel| {
         std::iter::zip(signature, kernel.classes())
             .all(|(wanted, class)| wanted.is_none_or(|wanted| wanted == *class))
@@ -39,7 +39,7 @@ pub(super) fn find_loop(
     if let Some(kernel) = candidates.exact(&inputs) {
         return Ok((kernel, how(Resolution::Exact)));
     }
-    for promoter in ufunc.held_promoters().iter().rev() {
+    for promoter in ufunc.all_promoters().iter().rev() {
         if let Some(kernel) =
             promoter.promote(&inputs)?.and_then(|classes| candidates.smallest_safe(&classes))
         {
@@ -58,11 +58,11 @@ pub(super) fn find_loop(
 }
 
 impl Candidates {
-    fn exact(&self, inputs: &[Class]) -> Option<Held<Loop>> {
+    fn exact(&self, inputs: &[Class]) -> Option<KernelRef<Loop>> {
         self.0.iter().find(|kernel| kernel.inputs() == inputs).cloned()
     }
 
-    fn by_rule(&self, rule: Promotion, inputs: &[Class]) -> Option<Held<Loop>> {
+    fn by_rule(&self, rule: Promotion, inputs: &[Class]) -> Option<KernelRef<Loop>> {
         let boolean = DType::of::<bool>().class();
         let all = |test: fn(Kind) -> bool| inputs.iter().all(|class| test(class.kind()));
         match (rule, inputs) {
@@ -90,7 +90,7 @@ impl Candidates {
         }
     }
 
-    fn promoted(&self, inputs: &[Class]) -> Option<Held<Loop>> {
+    fn promoted(&self, inputs: &[Class]) -> Option<KernelRef<Loop>> {
         let common = common_of(inputs);
         // A weak number takes on the others' dtype. Next to one with parameters, such as a unit, it
         // is rather the plain number of a mixed loop.
@@ -113,7 +113,7 @@ impl Candidates {
     /// The first loop, in NumPy's order of types, that every input casts to safely. A loop that
     /// brings in a dtype from outside that order comes last, so that registering one changes
     /// nobody else's results.
-    fn smallest_safe(&self, inputs: &[Class]) -> Option<Held<Loop>> {
+    fn smallest_safe(&self, inputs: &[Class]) -> Option<KernelRef<Loop>> {
         let order = numeric_dtypes().map(|dtype| dtype.class());
         let safe = |from: Class, to: Class| {
             from == to
@@ -132,7 +132,7 @@ impl Candidates {
                 && (objects_allowed || !has_object(kernel.inputs()))
                 && std::iter::zip(inputs, kernel.inputs()).all(|(&from, &to)| safe(from, to))
         });
-        let rank = |kernel: &&Held<Loop>| {
+        let rank = |kernel: &&KernelRef<Loop>| {
             let foreign = kernel
                 .inputs()
                 .iter()
@@ -148,7 +148,7 @@ impl Candidates {
 
     /// A signature that the inputs do not reach safely means the loop that is all of its dtype, or
     /// else the only one that matches. The casting level then decides whether the call may go on.
-    fn forced(&self, signature: &[Option<Class>], nin: usize) -> Option<Held<Loop>> {
+    fn forced(&self, signature: &[Option<Class>], nin: usize) -> Option<KernelRef<Loop>> {
         let uniform = signature.iter().rev().find_map(|&class| self.exact(&vec![class?; nin]));
         uniform.or_else(|| self.0.first().filter(|_| self.0.len() == 1).cloned())
     }

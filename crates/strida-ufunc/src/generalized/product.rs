@@ -7,20 +7,19 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
-use strida_iter::engine::{Mover, Place, buffer_reason, copy_in_place};
-use strida_iter::threads::{split, threads_for};
+use strida_iter::Schedule;
+use strida_iter::raw::{Access, Copier, OneBlock, Place, StackOperand, StackPlan};
 use strida_kernel::{
     Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
     fp,
 };
-use strida_layout::{Dims, Layout, Order};
-use strida_memory::OwnedOperand;
+use strida_layout::{Layout, Order};
+use strida_memory::{Operand, OwnedOperand};
 
-use super::compact::StandIn;
 use super::sums::Arithmetic;
 use crate::builtin::{ADD, CONJUGATE, MULTIPLY};
-use crate::ufunc::Held;
-use crate::{Spec, Ufunc};
+use crate::ufunc::KernelRef;
+use crate::{Input, Spec, Ufunc, reporting};
 
 /// The matrix product, `(n?,k),(k,m?)->(n?,m?)`.
 pub static MATMUL: Ufunc = Ufunc::new(Spec::for_product(Op::new("matmul"), Form::MatMul));
@@ -54,21 +53,21 @@ impl Form {
     }
 
     /// The loops that follow from those of `multiply` and `add`.
-    pub(crate) fn loops(self) -> Vec<Held<Loop>> {
-        let (adds, conjugates) = (ADD.held_loops(), CONJUGATE.held_loops());
+    pub(crate) fn loops(self) -> Vec<KernelRef<Loop>> {
+        let (adds, conjugates) = (ADD.all_loops(), CONJUGATE.all_loops());
         let keeps_to =
-            |kernel: &Held<Loop>, class| kernel.classes().iter().all(|&own| own == class);
-        let derive = |multiply: Held<Loop>| {
+            |kernel: &KernelRef<Loop>, class| kernel.classes().iter().all(|&own| own == class);
+        let derive = |multiply: KernelRef<Loop>| {
             let class = Some(multiply.classes()[0]).filter(|&class| keeps_to(&multiply, class))?;
             let among =
-                |loops: &[Held<Loop>]| loops.iter().find(|own| keeps_to(own, class)).cloned();
+                |loops: &[KernelRef<Loop>]| loops.iter().find(|own| keeps_to(own, class)).cloned();
             let conjugate = among(&conjugates).filter(|_| self.conjugates());
             self.derive(class, Arithmetic { multiply, add: among(&adds)?, conjugate }).ok()
         };
-        MULTIPLY.held_loops().into_iter().filter_map(derive).collect()
+        MULTIPLY.all_loops().into_iter().filter_map(derive).collect()
     }
 
-    fn derive(self, class: Class, arithmetic: Arithmetic) -> Result<Held<Loop>> {
+    fn derive(self, class: Class, arithmetic: Arithmetic) -> Result<KernelRef<Loop>> {
         let single = DType::of::<f32>();
         let widened = class.dtype().is_some_and(|dtype| {
             dtype.is_half_size_float() && can_cast(dtype, &single, Casting::Safe)
@@ -88,7 +87,7 @@ impl Form {
         let recipe =
             Recipe { form: self, kernel: kernel.map(|kernel| **kernel), widened, arithmetic };
         // It has no cost for the caller to split by, since it splits its own work more finely.
-        Ok(Held::Own(Arc::new(Registered::new(backend, derived.with_cost(0.0).with_data(recipe)))))
+        Ok(KernelRef::Own(Arc::new(Registered::new(backend, derived.with_cost(0.0).with_data(recipe)))))
     }
 
     fn conjugates(self) -> bool {
@@ -140,58 +139,82 @@ unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>])
     }
 }
 
-/// One product of two matrices or vectors into a new result in C order, if the loop is `matmul`'s,
-/// has a kernel, and can read them in place. Matching shapes with the signature would take several
-/// times as long as a small product. Anything else, errors included, is left to that.
-///
-/// # Safety
-/// The places are valid operands, and the context's loop resolved its dtypes.
-pub(super) unsafe fn unstacked(
-    context: &Context<'_>,
-    [left, right]: [Place<'_>; 2],
-) -> Option<Result<OwnedOperand>> {
-    let (recipe, dtypes) = (context.data::<Recipe>()?, context.dtypes());
-    let kernel = recipe.kernel.filter(|_| recipe.form == Form::MatMul && !recipe.widened)?;
-    let (rows, depth, down, along) = match (left.layout.shape(), left.layout.strides()) {
-        (&[depth], &[along]) => (None, depth, 0, along),
-        (&[rows, depth], &[down, along]) => (Some(rows), depth, down, along),
-        _ => return None,
-    };
-    let (columns, second) = match (right.layout.shape(), right.layout.strides()) {
-        (&[len], &[down]) if len == depth => (None, Strided::new(right.first, 0, down)),
-        (&[len, columns], &[down, across]) if len == depth => {
-            (Some(columns), Strided::new(right.first, across, down))
+impl Form {
+    /// Calls `ufunc`, which has this form, into a new result. One small product whose kernel can read
+    /// the factors in place is one block, and is also one panel.
+    pub(crate) fn apply(self, ufunc: &Ufunc, [left, right]: [&Operand; 2], casting: Casting) -> Result<OwnedOperand> {
+        let planned = || ufunc.apply_planned(&[Input::Operand(left), Input::Operand(right)], casting);
+        let Some((mut product, is_matrix)) = self.unstacked(left, right) else { return planned() };
+        let Product { rows, depth, columns, .. } = product;
+        let is_ready = |operand: &Operand, dtype| operand.dtype().is(dtype) && operand.flags().aligned();
+        if let Some(dispatch) = ufunc.try_dispatch(&[left, right].map(|operand| Some(operand.dtype().class())))
+            && let Some(dtypes @ [a, b, dtype]) = dispatch.dtypes.as_deref()
+            && OneBlock::admits(rows.saturating_mul(depth).saturating_mul(columns), cost(1, dtype.itemsize()))
+            && is_ready(left, a)
+            && is_ready(right, b)
+            && !dispatch.kernel.prepares()
+            && let Some(&Recipe { kernel: Some(MatMul(kernel)), widened: false, form, .. }) =
+                Context::new(&dispatch.kernel, dtypes, &[])?.data()
+            && form == self
+        {
+            let fill = |first: *mut u8| {
+                product.matrices[2] = Strided::dense(first, dtype.itemsize(), columns);
+                // SAFETY: the factors are of the kernel's dtype, no length is zero, and the result is new.
+                let run = || unsafe { kernel(&product) };
+                reporting(ufunc.name(), || {
+                    fp::counting(dispatch.kernel.flags(), run);
+                    Ok(())
+                })
+            };
+            // SAFETY: the kernel writes every element.
+            return unsafe {
+                match is_matrix {
+                    [true, true] => OwnedOperand::filled(&[rows, columns], dtype, Order::C, fill),
+                    [false, false] => OwnedOperand::filled(&[], dtype, Order::C, fill),
+                    _ => OwnedOperand::filled(&[rows * columns], dtype, Order::C, fill),
+                }
+            };
         }
-        _ => return None,
-    };
-    let lens = [rows.unwrap_or(1), depth, columns.unwrap_or(1)];
-    let ready = |index: usize, place| buffer_reason(place, &dtypes[index]).is_none();
-    if lens.contains(&0) || !ready(0, &left) || !ready(1, &right) {
-        return None;
+        planned()
     }
-    let (shape, size) =
-        (rows.into_iter().chain(columns).collect::<Dims<_>>(), dtypes[2].itemsize());
-    // SAFETY: the caller's promise and the checks above give the contract of `MatMul`. The layout is
-    // dense, and the kernel writes all of it.
-    let run = || unsafe {
-        let layout = Layout::contiguous(&shape, size, Order::C)?;
-        let result = OwnedOperand::uninit(layout, dtypes[2].clone())?;
-        let target = Strided::dense(result.as_ptr(), size, lens[2]);
-        let product = Product::new([Strided::new(left.first, along, down), second, target], lens);
-        fp::counting(context.kernel().flags(), || in_panels(kernel, &product, size))?;
-        Ok(result)
-    };
-    Some(run())
+
+    /// The product of factors that have no stack and agree in length, still without its result, and
+    /// whether each is a matrix.
+    #[inline(always)]
+    fn unstacked(self, left: &Operand, right: &Operand) -> Option<(Product, [bool; 2])> {
+        let (rows, depth, first) = match (left.shape(), left.strides()) {
+            (&[depth], &[along]) => (1, depth, Strided::new(left.as_ptr(), along, 0)),
+            (&[rows, depth], &[down, along]) => (rows, depth, Strided::new(left.as_ptr(), along, down)),
+            _ => return None,
+        };
+        let (len, columns, second) = match (right.shape(), right.strides()) {
+            (&[len], &[down]) => (len, 1, Strided::new(right.as_ptr(), 0, down)),
+            (&[len, columns], &[down, across]) => (len, columns, Strided::new(right.as_ptr(), across, down)),
+            _ => return None,
+        };
+        let is_matrix = [left.ndim() == 2, right.ndim() == 2];
+        let suits = self == Self::MatMul || is_matrix == [self == Self::MatVec, self == Self::VecMat];
+        let mut product = Product::new([first, second, first], [rows, depth, columns]);
+        product.conjugate = self.conjugates();
+        (suits && len == depth).then_some((product, is_matrix))
+    }
+}
+
+/// The rough time of one multiplication, in nanoseconds. Products with a `short` side are bound by
+/// memory, and the others by arithmetic.
+#[inline(always)]
+fn cost(short: usize, itemsize: usize) -> f32 {
+    itemsize as i32 as f32 * if short < 8 { 0.03 } else { 0.006 }
 }
 
 /// # Safety
 /// The product's results may be written, and are of `dtype`.
 unsafe fn fill_with_zeros(product: &Product, dtype: &DType) -> Result<()> {
     let zero = ADD.identity_as(dtype).map_or_else(|| Scalar::zeroed(dtype.clone()), Ok)?;
-    let (from, mover) = (Strided::new(zero.as_item().as_ptr(), 0, 0), Mover::new(dtype, false, 0));
+    let (from, copier) = (Strided::new(zero.as_item().as_ptr(), 0, 0), Copier::of(dtype));
     for index in 0..product.count {
         // SAFETY: the caller's promise.
-        unsafe { mover.run(from, product.at(index)[2], product.columns, product.rows) };
+        unsafe { copier.run(from, product.at(index)[2], product.columns, product.rows) };
     }
     Ok(())
 }
@@ -208,10 +231,8 @@ unsafe fn in_panels(MatMul(kernel): MatMul, product: &Product, itemsize: usize) 
         (PANEL_WORK / depth.saturating_mul(short)).max(if short == 1 { PANEL / 4 } else { PANEL });
     let len = long.div_ceil((long / least).max(1)).next_multiple_of(16);
     let panels = long.div_ceil(len);
-    // Products with a short side are bound by memory, and the others by arithmetic.
-    let each = itemsize as f32 * if short < 8 { 0.03 } else { 0.006 };
-    let cost = each * count as f32 * long as f32 * short as f32 * depth as f32;
-    split(count * panels, threads_for(cost), &|mut tasks| {
+    let multiplications = count as f32 * long as f32 * short as f32 * depth as f32;
+    Schedule::new(cost(short, itemsize) * multiplications).run(count * panels, &|mut tasks| {
         while !tasks.is_empty() {
             let (mut part, start) = (*product, tasks.start % panels * len);
             part.count = if panels == 1 { tasks.len() } else { 1 };
@@ -243,22 +264,20 @@ unsafe fn through_single(kernel: MatMul, product: &Product, dtype: &DType) -> Re
             &[step, matrix.outer, matrix.inner],
         )
     };
-    // SAFETY: the caller's promise covers those layouts. The kernel writes all of the fresh result
-    // before it is read.
+    let layouts = [layout(0)?, layout(1)?, layout(2)?];
+    let operands = [0, 1, 2].map(|index| {
+        let place = Place { first: product.matrices[index].ptr, layout: &layouts[index], dtype };
+        match index {
+            2 => StackOperand::new(place, 2, &single, Access::Write).dense(),
+            _ => StackOperand::new(place, 2, &single, Access::Read),
+        }
+    });
+    // SAFETY: the caller's promise covers those layouts, and the plan gives them as float32.
     unsafe {
-        let widen = |index: usize| {
-            let (first, layout) = (product.matrices[index].ptr, layout(index)?);
-            StandIn::cast(&Place { first, layout: &layout, dtype }, &single)
-        };
-        let dense = Layout::contiguous(&[count, rows, columns], single.itemsize(), Order::C)?;
-        let copies = [widen(0)?, widen(1)?, OwnedOperand::uninit(dense, single.clone())?.into()];
-        let places = copies.each_ref().map(StandIn::place);
-        let mut wide = *product;
-        wide.matrices =
-            places.map(|place| Strided::new(place.first, place.stride(2, 3), place.stride(1, 3)));
-        wide.steps = places.map(|place| place.stride(0, 3));
-        in_panels(kernel, &wide, single.itemsize())?;
-        let target = Place { first: product.matrices[2].ptr, layout: &layout(2)?, dtype };
-        copy_in_place(target, &copies[2].elements, None)
+        StackPlan::new(&[count], &operands, 0.0)?.run(&|count, operands| {
+            let mut wide = Form::MatMul.product(count, operands);
+            wide.conjugate = product.conjugate;
+            in_panels(kernel, &wide, single.itemsize())
+        })
     }
 }

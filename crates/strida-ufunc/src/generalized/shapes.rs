@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 use strida_dtype::{Result, ensure, err};
-use strida_iter::engine::{Place, axes_in_memory_order};
+use strida_iter::raw::{Place, axes_in_memory_order};
 use strida_kernel::CoreSignature;
 use strida_layout::{
     Dims, Layout, MAX_DIMS, Order, Shape, broadcast_shapes, checked_size, normalize_axis,
 };
 
 use super::CoreOptions;
+use crate::spec::ComputeDimensions;
 
 /// The shapes of a call that agrees with its signature.
 pub(super) struct Shapes {
@@ -37,11 +38,35 @@ impl Axes {
     }
 }
 
-/// The layout of an operand, parted into its stack and what the loop sees.
-pub(super) struct Parted {
-    pub(super) stack: Layout,
-    pub(super) shape: Dims<usize>,
-    pub(super) strides: Dims<isize>,
+/// The lengths of a generalised ufunc's core dimensions in one call, for the function that
+/// [computes](crate::Spec::computed_dimensions) some from the others.
+#[derive(Debug)]
+pub struct CoreLengths<'a> {
+    signature: &'a CoreSignature,
+    lens: &'a mut [Option<usize>],
+    absent: &'a [bool],
+}
+
+impl CoreLengths<'_> {
+    fn position(&self, name: &str) -> Result<usize> {
+        let position = self.signature.dimensions().iter().position(|dimension| dimension.name == name);
+        position.ok_or_else(|| err!(Value, "the signature has no core dimension {name}"))
+    }
+
+    /// The length of the dimension `name`. An optional one that is absent has length 1.
+    pub fn get(&self, name: &str) -> Result<usize> {
+        let position = self.position(name)?;
+        let len = if self.absent[position] { Some(1) } else { self.lens[position] };
+        len.ok_or_else(|| err!(Value, "no operand has given the core dimension {name} a length"))
+    }
+
+    /// Sets the length of the dimension `name`. It fails if an operand has given it another.
+    pub fn set(&mut self, name: &str, len: usize) -> Result<()> {
+        let position = self.position(name)?;
+        let known = if self.absent[position] { 1 } else { *self.lens[position].get_or_insert(len) };
+        ensure!(known == len, Shape, "the core dimension {name} has length {known}, but must have {len}");
+        Ok(())
+    }
 }
 
 impl Shapes {
@@ -50,6 +75,7 @@ impl Shapes {
         signature: &CoreSignature,
         given: &[Option<&[usize]>],
         options: &CoreOptions,
+        compute: Option<&ComputeDimensions>,
     ) -> Result<Self> {
         check_options(signature, options)?;
         let rules = Rules { signature, options, absent: absent_dimensions(signature, given) };
@@ -59,6 +85,9 @@ impl Shapes {
             shape.map(|shape| rules.given(index, shape, &mut lens)).transpose()
         });
         let known: SmallVec<[_; 3]> = known.collect::<Result<_>>()?;
+        if let Some(ComputeDimensions(compute)) = compute {
+            compute(&mut CoreLengths { signature, lens: &mut lens, absent: &rules.absent })?;
+        }
         let stacks: SmallVec<[_; 3]> = known.iter().flatten().map(Axes::stack).collect();
         let stack = broadcast_shapes(stacks.iter().map(|stack| &stack[..]))?;
         let size = checked_size(&stack)?;
@@ -80,27 +109,22 @@ impl Shapes {
         Ok(Self { signature: signature.clone(), lens, operands, stack })
     }
 
-    pub(super) fn shape_of(&self, operand: usize) -> &[usize] {
-        &self.operands[operand].shape
-    }
-
     /// The number of combinations of positions along the core dimensions.
     pub(super) fn work(&self) -> f32 {
         self.lens.iter().flatten().map(|&len| len as f32).product()
     }
 
-    /// `layout` has the shape of that operand.
-    pub(super) fn part(&self, operand: usize, layout: &Layout) -> Result<Parted> {
+    /// The `layout` of an operand, with its stack first and then the core dimensions as the loop sees
+    /// them.
+    pub(super) fn core_last(&self, operand: usize, layout: &Layout) -> Result<Layout> {
         let (axes, steps) = (&self.operands[operand], layout.strides());
-        let stack: Dims<isize> = axes.stacked().map(|axis| steps[axis]).collect();
-        let mut core = axes.core.iter();
-        let (shape, strides) = (self.signature.operands()[operand].iter())
-            .map(|&dimension| {
-                self.lens[dimension].and_then(|len| Some((len, steps[*core.next()?])))
-            })
-            .map(|present| present.unwrap_or((1, 0)))
-            .unzip();
-        Ok(Parted { stack: Layout::new(&axes.stack(), &stack)?, shape, strides })
+        let mut present = axes.core.iter();
+        let core = self.signature.operands()[operand].iter().map(|&dimension| {
+            self.lens[dimension].and_then(|len| Some((len, steps[*present.next()?]))).unwrap_or((1, 0))
+        });
+        let stack = axes.stacked().map(|axis| (axes.shape[axis], steps[axis]));
+        let (shape, strides): (Dims<_>, Dims<_>) = stack.chain(core).unzip();
+        Ok(Layout::new(&shape, &strides)?)
     }
 
     /// The layout of a new output. By default its sub-arrays are in C order, and its stack follows
@@ -124,14 +148,12 @@ impl Shapes {
         }
         let mut outermost_first: Dims<usize> = axes.stacked().collect();
         if outermost_first.len() > 1 {
-            let parted =
-                inputs.iter().enumerate().map(|(index, input)| self.part(index, input.layout));
-            let parted: Vec<_> = parted.collect::<Result<_>>()?;
-            let stacks: Vec<_> = inputs
-                .iter()
-                .zip(&parted)
-                .map(|(input, own)| Place { layout: &own.stack, ..*input })
-                .collect();
+            let stack_of = |(input, axes): (&Place<'_>, &Axes)| {
+                let strides: Dims<isize> = axes.stacked().map(|axis| input.layout.strides()[axis]).collect();
+                Layout::new(&axes.stack(), &strides)
+            };
+            let layouts: Vec<_> = inputs.iter().zip(&self.operands).map(stack_of).collect::<Result<_, _>>()?;
+            let stacks: Vec<_> = inputs.iter().zip(&layouts).map(|(input, layout)| Place { layout, ..*input }).collect();
             let order = axes_in_memory_order(self.stack.len(), &stacks);
             outermost_first = order.iter().map(|&place| outermost_first[place]).collect();
         }

@@ -1,17 +1,17 @@
 //! Matrix products from elementwise loops alone.
 
 use strida_dtype::{DType, Result, ensure};
-use strida_iter::engine::{Mover, Scratch, block_len};
+use strida_iter::raw::{Copier, Scratch, block_len};
 use strida_kernel::{Block, Context, Loop, Product, Strided};
 
-use crate::ufunc::Held;
+use crate::ufunc::KernelRef;
 
 /// The loops of one class.
 pub(super) struct Arithmetic {
-    pub(super) multiply: Held<Loop>,
-    pub(super) add: Held<Loop>,
+    pub(super) multiply: KernelRef<Loop>,
+    pub(super) add: KernelRef<Loop>,
     /// Set if the left factor is to be conjugated, and the class can be.
-    pub(super) conjugate: Option<Held<Loop>>,
+    pub(super) conjugate: Option<KernelRef<Loop>>,
 }
 
 impl Arithmetic {
@@ -39,7 +39,7 @@ impl Arithmetic {
         let height = (capacity / width).min(product.depth);
         let (terms, conjugates) =
             (Scratch::new(&dtypes[2], width * height)?, Scratch::new(&dtypes[0], height)?);
-        let mover = Mover::new(&dtypes[2], false, 0);
+        let copier = Copier::of(&dtypes[2]);
 
         // Adds up `columns` elements of one row of a result.
         let sum_row = |left: Strided, right: Strided, total: Strided, columns: usize| {
@@ -60,7 +60,7 @@ impl Arithmetic {
                         rows,
                     ))?;
                     let skip = usize::from(first == 0);
-                    mover.run(terms, total, columns, skip);
+                    copier.run(terms, total, columns, skip);
                     add.run(&Block::new(
                         &[total, terms.offset(skip, 0), total],
                         columns,

@@ -5,14 +5,14 @@
 //! that of [`Reduce`]'s `pairs`, whatever the size of the pieces.
 
 use strida_dtype::{DType, Result};
-use strida_iter::engine::{Mover, Scratch};
+use strida_iter::raw::{Copier, Scratch};
 use strida_kernel::{Block, Context, Reduce, Strided, fp};
 
 /// A reorderable loop, and the kernel that speeds it up if there is one.
 pub(super) struct Combiner<'a> {
     pub(super) context: Context<'a>,
     pub(super) kernel: Option<Reduce>,
-    pub(super) mover: Mover,
+    pub(super) copier: Copier,
 }
 
 impl Combiner<'_> {
@@ -104,7 +104,7 @@ impl<'a> Cascade<'a> {
                 top -= 1;
                 combiner.combine([self.slot(top), rows, self.slot(top)], width, 1)?;
             } else if count == 1 {
-                combiner.mover.run(rows, target, width, 1);
+                combiner.copier.run(rows, target, width, 1);
             }
             while left > 1 {
                 let dense = rows.inner == work.inner;

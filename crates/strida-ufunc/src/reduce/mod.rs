@@ -2,29 +2,32 @@
 //!
 //! A reorderable loop is reduced by a [tree], which is as accurate as pairwise summation along
 //! every axis. Any other loop is folded [in sequence](sequence), with the accumulator on the left.
+//! A small tree is [one block](block), and needs no plan.
 
+mod axes;
+mod block;
 mod cascade;
-mod direct;
-mod elements;
 mod pass;
 mod reduceat;
 mod resolve;
 mod sequence;
-mod source;
 mod tree;
 mod worker;
 
-pub use elements::{Computed, Producer};
+pub(crate) use block::BlockReducer;
 pub(crate) use resolve::Reducer;
 use strida_dtype::{Casting, DType, Result, Scalar, ensure};
-use strida_iter::engine::{axes_in_memory_order, copy_to_fresh};
-use strida_iter::{Strategy, copy};
+use strida_iter::copy;
+use strida_iter::fusion::Computed;
+use strida_iter::raw::{Place, Source, axes_in_memory_order, copy_as};
 use strida_layout::{AxisSet, Dims, Layout, Order, Shape, Slice};
 use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
 
+use self::axes::{Axes, INPUT};
 use crate::{ExplainedOperand, Explanation, Input, Ufunc, reporting};
-use elements::Elements;
-use source::{Axes, INPUT};
+
+/// The most bytes of a result that is computed aside, and then cast into an output.
+const TEMPORARY_BYTES: usize = 4 << 20;
 
 /// The value that a reduction starts from.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,7 +59,7 @@ pub struct ReduceOptions<'a> {
 /// A reduction that is known to be valid.
 struct Reduction<'a> {
     reducer: Reducer<'a>,
-    input: Elements<'a>,
+    input: Source<'a>,
     mask: Option<&'a Operand>,
     reduced: AxisSet,
     /// The layout of the result, in the loop's dtype.
@@ -72,20 +75,19 @@ struct Reduction<'a> {
 
 impl Ufunc {
     /// Reduces `input` over `axes`.
+    #[inline]
     pub fn reduce(
         &self,
         input: &Operand,
         axes: AxisSet,
         options: &ReduceOptions<'_>,
     ) -> Result<OwnedOperand> {
-        reporting("reduce", || {
-            let reducer =
-                self.wide_reducer("reduce", input.dtype(), None, options.dtype.as_ref())?;
-            match direct::reduce(self, &reducer, input, axes, options) {
-                Some(result) => result,
-                None => self.check_reduction(reducer, input.into(), axes, None, options)?.run(),
-            }
-        })
+        block::reduce(self, input, axes, options)
+    }
+
+    #[inline(never)]
+    fn reduce_planned(&self, input: &Operand, axes: AxisSet, options: &ReduceOptions<'_>) -> Result<OwnedOperand> {
+        reporting("reduce", || self.resolve_reduction(input.into(), axes, None, options)?.run())
     }
 
     /// As [`reduce`](Self::reduce), into `output`, which may overlap the input. Its dtype takes part
@@ -108,7 +110,6 @@ impl Ufunc {
         output: &mut Operand,
         options: &ReduceOptions<'_>,
     ) -> Result<()> {
-        const BLOCK_BYTES: usize = 4 << 20;
         let reduction = self.resolve_reduction(input.into(), axes, Some(output), options)?;
         let bytes = output.size().saturating_mul(reduction.reducer.accumulator().itemsize());
         let is_apart =
@@ -116,7 +117,7 @@ impl Ufunc {
         let kept =
             (0..input.ndim()).filter(|&axis| !axes.contains(axis) && input.shape()[axis] > 1);
         let outermost = kept.max_by_key(|&axis| input.strides()[axis].unsigned_abs());
-        let Some(axis) = outermost.filter(|_| bytes > BLOCK_BYTES && is_apart()) else {
+        let Some(axis) = outermost.filter(|_| bytes > TEMPORARY_BYTES && is_apart()) else {
             return copy(output, &reduction.run()?, Casting::Unsafe);
         };
         let dropped = axes.iter().filter(|&other| other < axis && !options.keepdims).count();
@@ -171,7 +172,7 @@ impl Ufunc {
 
     fn resolve_reduction<'a>(
         &'a self,
-        input: Elements<'a>,
+        input: Source<'a>,
         reduced: AxisSet,
         output: Option<&Operand>,
         options: &ReduceOptions<'a>,
@@ -182,18 +183,8 @@ impl Ufunc {
             output.map(Operand::dtype),
             options.dtype.as_ref(),
         )?;
-        self.check_reduction(reducer, input, reduced, output, options)
-    }
-
-    fn check_reduction<'a>(
-        &'a self,
-        reducer: Reducer<'a>,
-        input: Elements<'a>,
-        reduced: AxisSet,
-        output: Option<&Operand>,
-        options: &ReduceOptions<'a>,
-    ) -> Result<Reduction<'a>> {
-        let (name, ndim) = (self.name(), input.ndim());
+        let (name, shape) = (self.name(), input.place().layout.shape());
+        let ndim = shape.len();
         if let Some(last) = reduced.iter().next_back() {
             strida_layout::normalize_axis(last as isize, ndim)?;
         }
@@ -209,21 +200,15 @@ impl Ufunc {
                 "{name}: the mask must be of dtype bool, not {}",
                 mask.dtype()
             );
-            mask.layout().broadcast_to(input.shape())?;
+            mask.layout().broadcast_to(shape)?;
         }
         let (layout, steps) =
-            result_layout(input, reduced, options.keepdims, reducer.accumulator().itemsize())?;
+            result_layout(input.place(), reduced, options.keepdims, reducer.accumulator().itemsize())?;
         if let Some(output) = output {
-            output.check_writeable()?;
-            let (own, wanted) = (Shape::from(output.shape()), Shape::from(layout.shape()));
-            ensure!(
-                *own == *wanted,
-                Shape,
-                "{name}: the output has shape {own}, but the reduction gives {wanted}"
-            );
+            self.check_output("the reduction", output, layout.shape())?;
         }
 
-        let is_empty = reduced.iter().any(|axis| input.shape()[axis] == 0);
+        let is_empty = reduced.iter().any(|axis| shape[axis] == 0);
         let identity = self.identity_as(reducer.accumulator());
         let seed = match options.initial {
             // Objects need not add to a number, so they meet the identity only if they must.
@@ -236,7 +221,7 @@ impl Ufunc {
             }
         };
         if seed.is_none() {
-            let shape = Shape::from(input.shape());
+            let shape = Shape::from(shape);
             ensure!(
                 !is_empty,
                 Value,
@@ -267,7 +252,7 @@ fn initial_as(value: Input<'_>, reducer: &Reducer<'_>) -> Result<Scalar> {
     match value {
         Input::Number(number) => Scalar::from_number(number, dtype.clone()),
         Input::Operand(operand) if operand.ndim() == 0 => {
-            copy_to_fresh(operand, dtype, Order::C)?.item(&[])?.to_scalar()
+            copy_as(operand, dtype, Order::C)?.item(&[])?.to_scalar()
         }
         _ => Err(strida_dtype::err!(
             Value,
@@ -278,20 +263,20 @@ fn initial_as(value: Input<'_>, reducer: &Reducer<'_>) -> Result<Scalar> {
 
 /// The result's layout, which keeps the input's memory order, and its step along each input axis.
 fn result_layout(
-    input: Elements<'_>,
+    input: Place<'_>,
     reduced: AxisSet,
     keepdims: bool,
     itemsize: usize,
 ) -> Result<(Layout, Dims<isize>)> {
-    let axes = || 0..input.ndim();
+    let layout = input.layout;
+    let axes = || 0..layout.ndim();
     let shape: Dims<usize> =
-        axes().map(|axis| if reduced.contains(axis) { 1 } else { input.shape()[axis] }).collect();
+        axes().map(|axis| if reduced.contains(axis) { 1 } else { layout.shape()[axis] }).collect();
     // An empty input counts as contiguous, but its strides still tell an order.
-    let layout = input.place.layout;
-    let full = match layout.is_c_contiguous(input.dtype().itemsize()) && !layout.is_empty() {
+    let full = match layout.is_c_contiguous(input.dtype.itemsize()) && !layout.is_empty() {
         true => Layout::contiguous(&shape, itemsize, Order::C)?,
         false => {
-            Layout::permuted(&shape, itemsize, &axes_in_memory_order(input.ndim(), &[input.place]))?
+            Layout::permuted(&shape, itemsize, &axes_in_memory_order(layout.ndim(), &[input]))?
         }
     };
     let steps: Dims<isize> =
@@ -306,6 +291,10 @@ fn result_layout(
 }
 
 impl Reduction<'_> {
+    fn is_empty(&self) -> bool {
+        self.input.place().layout.is_empty()
+    }
+
     fn uses_tree(&self) -> bool {
         !self.in_sequence
             && self.reducer.is_reorderable()
@@ -313,7 +302,7 @@ impl Reduction<'_> {
     }
 
     fn axes(&self, result: *mut u8) -> Axes {
-        Axes::new(self.input.place, self.mask, self.reduced, result, &self.steps)
+        Axes::new(self.input.place(), self.mask, self.reduced, result, &self.steps)
     }
 
     fn run(&self) -> Result<OwnedOperand> {
@@ -322,20 +311,20 @@ impl Reduction<'_> {
         // The axes were made for this input, mask and result, and the result is apart from them.
         let result = unsafe {
             let mut result = OwnedOperand::uninit(self.layout.clone(), dtype.clone())?;
-            let by_tree = self.input.size() > 0 && self.uses_tree();
+            let by_tree = !self.is_empty() && self.uses_tree();
             if let Some(seed) = self.seed.as_ref().filter(|_| !by_tree) {
                 copy(&mut result, &OperandView::from_item(seed.as_item()), Casting::No)?;
             }
             let axes = self.axes(result.as_mut_ptr()?);
             if by_tree {
                 tree::reduce(self, axes)?;
-            } else if self.input.size() > 0 {
+            } else if !self.is_empty() {
                 sequence::reduce(self, &axes)?;
             }
             result
         };
         match &self.reducer.narrowed {
-            Some(narrow) => copy_to_fresh(&result, narrow, Order::K),
+            Some(narrow) => copy_as(&result, narrow, Order::K),
             None => Ok(result),
         }
     }
@@ -344,53 +333,26 @@ impl Reduction<'_> {
         let mut axes = self.axes(std::ptr::null_mut());
         let mut buffered = self.input.buffer_reason(&self.reducer.dtypes[1]);
         let mut backend = self.reducer.dispatch.kernel.backend();
-        let method = if self.uses_tree() && self.input.size() > 0 {
+        let method = if self.uses_tree() && !self.is_empty() {
             let pass = tree::first_pass(self, &mut axes)?;
             (buffered, backend) = (buffered.or(pass.buffered), pass.backend.unwrap_or(backend));
             pass.words
         } else {
             "in sequence".to_owned()
         };
-        let operand = |is_output, dtype: &DType, shape: &[usize], loop_dtype: &DType, buffered| {
-            ExplainedOperand {
-                is_output,
-                class: dtype.class(),
-                dtype: dtype.clone(),
-                shape: shape.to_vec(),
-                loop_dtype: loop_dtype.clone(),
-                buffered,
-            }
-        };
         let result = self.reducer.narrowed.as_ref().unwrap_or(self.reducer.accumulator());
         let mut described: Vec<_> =
-            [&axes.kept, &axes.reduced].into_iter().flat_map(|nest| nest.describe()).collect();
+            [&axes.kept, &axes.reduced].into_iter().flat_map(|loops| loops.describe()).collect();
         described.sort_by_key(|axis| std::cmp::Reverse(axis.strides[INPUT].unsigned_abs()));
         described
             .iter_mut()
             .for_each(|axis| axis.strides.truncate(2 + usize::from(self.mask.is_some())));
-        Ok(Explanation {
-            operation: format!("{}.reduce", ufunc.name()),
-            operands: vec![
-                operand(
-                    false,
-                    self.input.dtype(),
-                    self.input.shape(),
-                    &self.reducer.dtypes[1],
-                    buffered,
-                ),
-                operand(true, result, self.layout.shape(), self.reducer.accumulator(), None),
-            ],
-            resolution: self.reducer.dispatch.resolution,
-            cache_hit: self.reducer.cache_hit,
-            kernel: self.reducer.dispatch.kernel.to_string(),
-            backend,
-            strategy: match (buffered, described.len()) {
-                (Some(_), _) => Strategy::Buffered,
-                (None, 0 | 1) => Strategy::Single,
-                (None, _) => Strategy::Strided,
-            },
-            method,
-            axes: described,
-        })
+        let (input, dtypes) = (self.input.place(), &self.reducer.dtypes);
+        let operands = vec![
+            ExplainedOperand::input(input.dtype, input.layout.shape(), &dtypes[1], buffered),
+            ExplainedOperand::output(result, self.layout.shape(), &dtypes[0], None),
+        ];
+        let (name, dispatch) = (format!("{}.reduce", ufunc.name()), (self.reducer.dispatch, self.reducer.cache_hit));
+        Ok(Explanation { backend, ..Explanation::new(name, dispatch, operands, method, described) })
     }
 }

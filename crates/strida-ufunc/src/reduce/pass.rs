@@ -1,21 +1,18 @@
 //! The plan for reducing one axis by the [tree](super::tree), and its split into tasks.
 
 use strida_dtype::{DType, Kind, Result, Scalar};
-use strida_iter::buffer_size;
-use strida_iter::threads::{num_threads, split, threads_for};
+use strida_iter::raw::{Buffering, LanePlan, Source, buffer_len, tile_len};
+use strida_iter::{Schedule, buffer_size};
 use strida_kernel::{Block, Reduce, Strided, WideningReduce};
 
 use super::Reduction;
+use super::axes::{Axes, INPUT, MASK, RESULT, Window};
 use super::cascade::Combiner;
-use super::elements::{Feed, Origin};
-use super::source::{Axes, INPUT, RESULT, Window};
 use super::worker::Worker;
 
 const LANES: usize = Reduce::LANES;
-/// The bytes of a buffer, and of a row of partial results: a few stay in the first-level cache.
-const BUFFER_BYTES: usize = 8 << 10;
-/// The bytes in a piece that is read in place.
-const PIECE_BYTES: usize = 32 << 10;
+/// So many buffers and rows of partial results share the first-level cache.
+const BUFFERS: usize = 4;
 /// The bytes of a row from which the processor foresees the reads by itself.
 const LONG_ROW: usize = 2 << 10;
 /// The bytes that narrow rows of whole numbers are joined up to.
@@ -28,8 +25,8 @@ const SMALL_TASK: usize = 64;
 pub(super) const PARTS: usize = 32;
 
 /// The elements that a pass reads.
-pub(super) struct Source<'a> {
-    origin: Origin<'a>,
+pub(super) struct PassInput<'a> {
+    source: Source<'a>,
     /// Whether the loop can read them as they are.
     ready: bool,
     /// A kernel that can, if the loop cannot.
@@ -38,7 +35,7 @@ pub(super) struct Source<'a> {
     filler: Option<&'a Scalar>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> PassInput<'a> {
     pub(super) fn of(reduction: &'a Reduction<'_>) -> Self {
         let Reduction { input, mask, identity, reducer, .. } = reduction;
         let ready = mask.is_none() && input.buffer_reason(reducer.accumulator()).is_none();
@@ -46,11 +43,11 @@ impl<'a> Source<'a> {
         let readable =
             !ready && unmasked && !dtype.is_swapped() && input.buffer_reason(dtype).is_none();
         let widening = readable.then(|| reducer.widening(dtype)).flatten();
-        Self { origin: input.origin, ready, widening, filler: mask.and(identity.as_ref()) }
+        Self { source: *input, ready, widening, filler: mask.and(identity.as_ref()) }
     }
 
     pub(super) fn ready(dtype: &'a DType) -> Self {
-        Self { origin: Origin::stored(dtype), ready: true, widening: None, filler: None }
+        Self { source: Source::scratch(dtype), ready: true, widening: None, filler: None }
     }
 }
 
@@ -76,11 +73,11 @@ fn lanes_for(dtype: &DType, rows: usize, columns: usize) -> usize {
 /// The plan for reducing one axis.
 pub(super) struct Pass<'a> {
     pub(super) combiner: &'a Combiner<'a>,
-    axes: Axes,
+    plan: LanePlan,
     pub(super) seed: Option<&'a Scalar>,
     pub(super) filler: Option<&'a Scalar>,
     /// Set if the elements go through a buffer.
-    pub(super) transfer: Option<Feed<'a>>,
+    pub(super) buffering: Option<Buffering<'a>>,
     /// Whether the reduced axis is the faster one.
     pub(super) inner: bool,
     /// The kernel that reduces many columns in one call, unless a cascade takes them.
@@ -91,22 +88,22 @@ pub(super) struct Pass<'a> {
     pub(super) lanes: usize,
     /// The most joined rows that the cascade takes at a time.
     pub(super) piece: usize,
-    pub(super) threads: usize,
+    pub(super) schedule: Schedule,
 }
 
 impl<'a> Pass<'a> {
     pub(super) fn new(
         combiner: &'a Combiner<'a>,
-        source: &Source<'a>,
+        input: &PassInput<'a>,
         mut axes: Axes,
         seed: Option<&'a Scalar>,
     ) -> Result<Self> {
         widen_columns(&mut axes);
-        let (n, m) = (axes.reduced.len(0), axes.kept.len(0));
-        let (down, across) = (axes.reduced.stride(0, INPUT), axes.kept.stride(0, INPUT));
-        let (dtype, count) = (combiner.dtype(), n * axes.kept.count_from(0));
-        let size = dtype.itemsize().max(1);
-        let inner = m == 1 || (n > 1 && down.unsigned_abs() < across.unsigned_abs());
+        let plan = LanePlan::from_loops(&axes.reduced, axes.kept);
+        let (n, m, inner) = (plan.rows(), plan.columns(), plan.is_inner());
+        let Strided { inner: across, outer: down, .. } = plan.plane(INPUT);
+        let (source, dtype, count) = (input.source, combiner.dtype(), n * plan.count());
+        let (size, cost) = (dtype.itemsize().max(1), combiner.context.kernel().cost() / 2.0);
         let lanes = match () {
             () if n < LANES || (!inner && m >= LANES) => 1,
             () => lanes_for(dtype, n, if inner { 1 } else { m }),
@@ -117,95 +114,63 @@ impl<'a> Pass<'a> {
             (false, true) => across == size as isize && down == (m * size) as isize,
             (false, false) => true,
         };
-        let widening = source.widening.filter(|_| {
+        let widening = input.widening.filter(|_| {
             inner
                 && n >= WideningReduce::SHORTEST
-                && down == source.origin.dtype.itemsize() as isize
-                && (count / n >= PARTS || num_threads() <= WIDENING_GAIN)
+                && down == source.dtype().itemsize() as isize
+                && (plan.count() >= PARTS || source.schedule(dtype, 2.0 * cost * count as f32).threads() <= WIDENING_GAIN)
         });
-        let in_place = (source.ready && dense) || widening.is_some();
-        let transfer = (!in_place).then(|| source.origin.feed(dtype, count)).transpose()?;
-        let cost =
-            combiner.context.kernel().cost() / 2.0 + transfer.as_ref().map_or(0.0, Feed::cost);
-        let threads = if dtype.is_plain() && source.origin.is_plain() {
-            threads_for(cost * count as f32)
-        } else {
-            1
-        };
+        let in_place = (input.ready && dense) || widening.is_some();
+        let buffering = (!in_place).then(|| source.buffering(dtype, count)).transpose()?;
+        let cost = cost + buffering.as_ref().map_or(0.0, Buffering::cost);
+        let schedule = source.schedule(dtype, cost * count as f32);
 
-        let buffer = (BUFFER_BYTES / size).min(buffer_size()).max(LANES).max(lanes);
+        let (cached, buffer) = (tile_len(size, 1), buffer_len(size, BUFFERS).max(LANES).max(lanes));
         // Wide rows are fetched a whole group at a time, which takes a larger buffer.
         let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
-        let few_columns = threads > 1 && axes.kept.count_from(0) < PARTS;
+        let few_columns = schedule.is_parallel() && plan.count() < PARTS;
         let whole = use_kernel && !few_columns && (in_place || n <= buffer);
         let whole_columns = match widening {
             Some(WideningReduce(kernel)) => Some(kernel),
             None => combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows),
         };
         let span = match (whole_columns.is_some(), lanes > 1) {
-            (true, _) if in_place => (4 * PIECE_BYTES / size / n).clamp(1, buffer),
+            (true, _) if in_place => (4 * cached / n).clamp(1, buffer),
             (true, _) => buffer / n,
             (false, true) if inner => 1,
             (false, true) => m,
-            (false, false) if in_place => (2 * BUFFER_BYTES / size).max(1),
+            (false, false) if in_place => tile_len(size, 2),
             (false, false) => group_buffer / Reduce::GROUP,
         }
         .min(m);
         let fitting = if in_place {
             // Only short rows need the kernel that takes several groups, and asks for the next.
             let rows =
-                if span * size >= LONG_ROW { 0 } else { PIECE_BYTES / size / (lanes * span) };
+                if span * size >= LONG_ROW { 0 } else { cached / (lanes * span) };
             rows.max(Reduce::GROUP)
         } else {
             (buffer / (lanes * span)).max(if lanes == 1 { Reduce::GROUP } else { 1 })
         };
         let piece = 1 << fitting.max(1).ilog2();
-        Ok(Self {
-            combiner,
-            axes,
-            seed,
-            filler: source.filler,
-            transfer,
-            inner,
-            whole_columns,
-            span,
-            lanes,
-            piece,
-            threads,
-        })
+        let filler = input.filler;
+        Ok(Self { combiner, plan, seed, filler, buffering, inner, whole_columns, span, lanes, piece, schedule })
     }
 
     pub(super) fn rows(&self) -> usize {
-        self.axes.reduced.len(0)
+        self.plan.rows()
     }
 
     /// # Safety
     /// The axes describe valid input elements, a mask if there is a filler, and a writable result.
     pub(super) unsafe fn run(&self) -> Result<()> {
-        let Axes { kept, reduced } = &self.axes;
-        let (m, per_plane) = (kept.len(0), kept.len(0).div_ceil(self.span));
-        let tasks = per_plane * kept.count_from(1);
-        let share_columns = self.whole_columns.is_none() && tasks < 2 * self.threads;
-        split(tasks, if share_columns { 1 } else { self.threads }, &|tasks| {
+        // With too few spans for the threads, each span's rows are shared out instead.
+        let in_parts = self.whole_columns.is_none() && !self.schedule.is_filled_by(self.plan.spans(self.span));
+        self.plan.run(self.span, if in_parts { Schedule::SERIAL } else { self.schedule }, || {
             let mut worker = Worker::new(self)?;
-            let mut task = tasks.start;
-            kept.for_each_from(1, task / per_plane..tasks.end.div_ceil(per_plane), |pointers| {
-                let window = Window::new(pointers, |i| kept.stride(0, i), |i| reduced.stride(0, i));
-                let result = Strided::new(pointers[RESULT], kept.stride(0, RESULT), 0);
-                let spans = task % per_plane..per_plane.min(task % per_plane + tasks.end - task);
-                task += spans.len();
-                spans.map(|span| span * self.span).try_for_each(|column| {
-                    let (window, result) = (window.offset(0, column), result.offset(0, column));
-                    // SAFETY: the caller's promise; each task has its own part of the result.
-                    unsafe {
-                        worker.reduce(
-                            window,
-                            result,
-                            self.span.min(m - column),
-                            share_columns && self.threads > 1,
-                        )
-                    }
-                })
+            Ok(move |span: &[Strided], columns| {
+                let window = Window { input: span[INPUT], mask: span[MASK] };
+                // SAFETY: the caller's promise; each span has its own part of the result.
+                unsafe { worker.reduce(window, Strided { outer: 0, ..span[RESULT] }, columns, in_parts) }
             })
         })
     }

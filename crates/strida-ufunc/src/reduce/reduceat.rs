@@ -7,25 +7,20 @@
 //! batch, which is sorted by length; all the runs of one length are then folded together.
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, err};
-use strida_iter::engine::{Mover, Place, buffer_reason, copy_to_fresh};
-use strida_iter::{buffer_size, copy};
+use strida_iter::raw::{Copier, LanePlan, Place, Source, TileBuffer, buffer_len, copy_as, tile_len};
+use strida_iter::{BufferReason, copy};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Context, Reduce, Segments, Strided, fp};
 use strida_layout::{AxisSet, Dims, Layout, Order, Shape, Slice};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
-use super::elements::Elements;
-use super::source::{Fetcher, Window};
-use super::{Initial, ReduceOptions, Reducer};
-use crate::lanes::{Lanes, check_output};
-use crate::{Ufunc, reporting};
+use super::{Initial, ReduceOptions, Reducer, TEMPORARY_BYTES};
+use crate::{ExplainedOperand, Explanation, Ufunc, reporting};
 
 /// The longest run that is folded from the left.
 const SHORT: usize = 32;
 /// The most runs in a batch, which a byte can number.
 const BATCH: usize = 256;
-/// The bytes of the input that a batch works on at a time, so that they stay in the cache.
-const BATCH_BYTES: usize = 32 << 10;
 
 impl Ufunc {
     /// Reduces `input` along `axis` from each of `indices` to the next, and from the last to the
@@ -39,8 +34,7 @@ impl Ufunc {
     ) -> Result<OwnedOperand> {
         reporting("reduceat", || {
             let (reducer, axis, starts) = self.check_runs(input, indices, axis, None, dtype)?;
-            Runs { ufunc: self, reducer: &reducer, input, axis, starts: starts.as_slice()? }
-                .reduce()
+            Runs::new(self, &reducer, input, axis, starts.as_slice()?).reduce()
         })
     }
 
@@ -57,18 +51,36 @@ impl Ufunc {
         reporting("reduceat", || {
             let (reducer, axis, starts) =
                 self.check_runs(input, indices, axis, Some(output), dtype)?;
-            let runs =
-                Runs { ufunc: self, reducer: &reducer, input, axis, starts: starts.as_slice()? };
-            let is_like_new = output.flags().c_contiguous()
-                && buffer_reason(&Place::from(&*output), reducer.accumulator()).is_none()
-                && output.dtype().is_plain()
-                && reducer.narrowed.is_none();
-            if !is_like_new || output.size() == 0 || output.may_overlap(input) {
+            let runs = Runs::new(self, &reducer, input, axis, starts.as_slice()?);
+            if output.may_overlap(input) {
                 return copy(output, &runs.reduce()?, Casting::Unsafe);
             }
-            // SAFETY: the starts and the output's shape were checked, and it is of the loop's dtype.
+            // SAFETY: the output's shape was checked, and it is apart from the input.
             unsafe { runs.reduce_into(output) }
         })
+    }
+
+    /// Tells what [`reduceat`](Self::reduceat) would do, without doing it.
+    pub fn explain_reduceat(
+        &self,
+        input: &Operand,
+        indices: &Operand,
+        axis: isize,
+        dtype: Option<&DType>,
+    ) -> Result<Explanation> {
+        let (reducer, axis, starts) = self.check_runs(input, indices, axis, None, dtype)?;
+        let runs = Runs::new(self, &reducer, input, axis, starts.as_slice()?);
+        let (layout, dtype) = (runs.result_layout(runs.result_dtype())?, runs.result_dtype());
+        let plan = LanePlan::new(&[input.into(), Place { first: std::ptr::null_mut(), layout: &layout, dtype }], axis);
+        let (total, narrowed) = (reducer.accumulator(), reducer.narrowed.as_ref().map(|_| BufferReason::Cast));
+        let operands = vec![
+            ExplainedOperand::input(input.dtype(), input.shape(), total, runs.buffer_reason(&plan)),
+            ExplainedOperand::output(dtype, layout.shape(), total, narrowed),
+        ];
+        let walk = if plan.suits_rows() { "row by row" } else { "lane by lane" };
+        let method = format!("{} runs in batches, {walk}", starts.size());
+        let (name, dispatch) = (format!("{}.reduceat", self.name()), (reducer.dispatch, reducer.cache_hit));
+        Ok(Explanation::new(name, dispatch, operands, method, plan.axes()))
     }
 
     /// The loop, the axis and the starts of the runs.
@@ -87,7 +99,7 @@ impl Ufunc {
             .map_err(|error| error.context(format_args!("{}.reduceat", self.name())))?;
         let mut shape = Dims::from_slice(input.shape());
         shape[axis] = starts.size();
-        output.map_or(Ok(()), |output| check_output(self, "reduceat", output, &shape))?;
+        output.map_or(Ok(()), |output| self.check_output("reduceat", output, &shape))?;
         Ok((reducer, axis, starts))
     }
 }
@@ -98,7 +110,7 @@ fn checked_starts(indices: &Operand, len: usize) -> Result<OwnedOperand> {
     ensure!(indices.ndim() == 1, Value, "the indices must have one dimension, not shape {shape}");
     let whole = dtype.kind().is_integer() || dtype.kind() == Kind::Bool;
     ensure!(whole, DType, "the indices must be integers, not {dtype}");
-    let copied = copy_to_fresh(indices, &DType::of::<i64>(), Order::C)?;
+    let copied = copy_as(indices, &DType::of::<i64>(), Order::C)?;
     let starts = copied.as_slice::<i64>()?;
     let sign_if_outside = |start: i64| start | (len as i64 - 1).wrapping_sub(start);
     if starts.iter().fold(0, |signs, &start| signs | sign_if_outside(start)) >= 0 {
@@ -109,6 +121,7 @@ fn checked_starts(indices: &Operand, len: usize) -> Result<OwnedOperand> {
     Err(err!(Index, "index {index} is out of bounds; it must be in [0, {len})"))
 }
 
+#[derive(Clone, Copy)]
 struct Runs<'a> {
     ufunc: &'a Ufunc,
     reducer: &'a Reducer<'a>,
@@ -116,6 +129,8 @@ struct Runs<'a> {
     axis: usize,
     /// From [`checked_starts`].
     starts: &'a [i64],
+    /// What follows the last start: another, or the end of the axis.
+    end: i64,
 }
 
 /// Neighbouring runs, by length. Each is numbered from the batch's first.
@@ -128,80 +143,121 @@ struct Batch {
     high: usize,
 }
 
-impl Runs<'_> {
+impl<'a> Runs<'a> {
+    fn new(ufunc: &'a Ufunc, reducer: &'a Reducer<'a>, input: &'a Operand, axis: usize, starts: &'a [i64]) -> Self {
+        Self { ufunc, reducer, input, axis, starts, end: input.shape()[axis] as i64 }
+    }
+
     /// The first row of a run, and its length.
     #[inline(always)]
-    fn get(&self, run: usize, rows: usize) -> (usize, usize) {
+    fn get(&self, run: usize) -> (usize, usize) {
         let start = self.starts[run];
-        let end = self.starts.get(run + 1).copied().unwrap_or(rows as i64);
+        let end = self.starts.get(run + 1).copied().unwrap_or(self.end);
         (start as usize, (end - start).max(1) as usize)
     }
 
-    fn reduce(&self) -> Result<OwnedOperand> {
-        let (dtype, mut shape) = (self.reducer.accumulator(), Dims::from_slice(self.input.shape()));
+    fn rows(&self, start: usize, len: usize) -> Transform<'static> {
+        Transform::SliceAxis(self.axis, Slice::from(start as isize..(start + len) as isize))
+    }
+
+    fn result_dtype(&self) -> &'a DType {
+        self.reducer.narrowed.as_ref().unwrap_or(self.reducer.accumulator())
+    }
+
+    fn result_layout(&self, dtype: &DType) -> Result<Layout> {
+        let mut shape = Dims::from_slice(self.input.shape());
         shape[self.axis] = self.starts.len();
-        let layout = Layout::contiguous(&shape, dtype.itemsize(), Order::C)?;
-        // SAFETY: the layout is dense. Each run's part of the result is written, or the result is
-        // dropped unread (invariant 2).
-        let mut result = unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?;
-        if result.size() > 0 {
-            // SAFETY: the starts were checked, and the result was made for them.
-            unsafe { self.reduce_into(&mut result) }?;
-        }
-        match &self.reducer.narrowed {
-            Some(narrow) => copy_to_fresh(&result, narrow, Order::K),
-            None => Ok(result),
+        Ok(Layout::contiguous(&shape, dtype.itemsize(), Order::C)?)
+    }
+
+    fn reduce(&self) -> Result<OwnedOperand> {
+        let dtype = self.result_dtype();
+        // SAFETY: the layout is dense, and made for the runs. Each run's part of the result is written,
+        // or the result is dropped unread (invariant 2).
+        unsafe {
+            let mut result = OwnedOperand::uninit(self.result_layout(dtype)?, dtype.clone())?;
+            self.reduce_into(&mut result).map(|()| result)
         }
     }
 
+    /// Writes an output in place or, if the loop cannot, through a buffer for some runs at a time.
+    ///
     /// # Safety
-    /// The starts are in bounds. `result` has a row for each, and is of the loop's dtype.
-    unsafe fn reduce_into(&self, result: &mut Operand) -> Result<()> {
-        let Self { reducer, input, .. } = *self;
-        let dtype = reducer.accumulator();
-        let lanes = Lanes::new(input, self.axis, result.as_mut_ptr()?, result.strides());
-        let elements = Elements::from(input);
+    /// `output` has a row for each run, and is apart from the input.
+    unsafe fn reduce_into(&self, output: &mut Operand) -> Result<()> {
+        let (total, count) = (self.reducer.accumulator(), self.starts.len());
+        if output.size() == 0 {
+            return Ok(());
+        }
+        let is_ready = output.flags().c_contiguous() && Place::from(&*output).buffer_reason(total).is_none();
+        if is_ready && self.reducer.narrowed.is_none() {
+            // SAFETY: the caller's promise, and the output is of the loop's dtype.
+            return unsafe { self.fold_into(output) };
+        }
+        let row_bytes = (output.size() / count).saturating_mul(total.itemsize());
+        let step = (TEMPORARY_BYTES / row_bytes.max(1)).max(1);
+        (0..count).step_by(step).try_for_each(|first| {
+            let last = count.min(first + step);
+            let end = self.starts.get(last).copied().unwrap_or(self.end);
+            let part = Self { starts: &self.starts[first..last], end, ..*self };
+            // SAFETY: the layout is dense and made for these runs, which write all of it (invariant 2).
+            let mut totals = unsafe {
+                let mut totals = OwnedOperand::uninit(part.result_layout(total)?, total.clone())?;
+                part.fold_into(&mut totals).map(|()| totals)?
+            };
+            if let Some(narrow) = self.reducer.narrowed.as_ref().filter(|narrow| *narrow != output.dtype()) {
+                totals = copy_as(&totals, narrow, Order::K)?;
+            }
+            copy(&mut output.view_mut().transform(&self.rows(first, last - first))?, &totals, Casting::Unsafe)
+        })
+    }
+
+    /// Why the input is read through a buffer, if it is.
+    fn buffer_reason(&self, plan: &LanePlan) -> Option<BufferReason> {
+        let dtype = self.reducer.accumulator();
         // The folds jump about, which defeats the processor's prefetching. `gather` asks for the runs
         // of the first lane; if there are more, and they outgrow the cache, they are copied in order.
-        let jumps = lanes.is_inner()
-            && input.size() > lanes.len
+        let jumps = plan.is_inner()
+            && plan.count() > 1
             && dtype.is_plain()
-            && lanes.len <= SHORT.saturating_mul(self.starts.len())
-            && lanes.len.saturating_mul(dtype.itemsize()) > 16 * BATCH_BYTES;
-        let feed = (jumps || elements.buffer_reason(dtype).is_some())
-            .then(|| elements.origin.feed(dtype, input.size()))
-            .transpose()?;
-        let cached = (BATCH_BYTES / dtype.itemsize().max(1)).max(1);
-        let capacity = cached.min(buffer_size()).min(input.size());
-        let dense = feed.is_some() || lanes.input().outer == dtype.itemsize() as isize;
+            && plan.rows() <= SHORT.saturating_mul(self.starts.len())
+            && plan.rows() > 16 * tile_len(dtype.itemsize(), 1);
+        Place::from(self.input).buffer_reason(dtype).or(jumps.then_some(BufferReason::Scattered))
+    }
+
+    /// # Safety
+    /// As for [`reduce_into`](Self::reduce_into). `result` is writeable, C-contiguous and not empty, and
+    /// of the loop's dtype.
+    unsafe fn fold_into(&self, result: &mut Operand) -> Result<()> {
+        let Self { reducer, input, .. } = *self;
+        let dtype = reducer.accumulator();
+        let plan = LanePlan::new(&[input.into(), Place::from(&*result)], self.axis);
+        let buffering = self.buffer_reason(&plan).map(|_| Source::from(input).buffering(dtype, input.size()));
+        let buffering = buffering.transpose()?;
+        let (cached, capacity) = (tile_len(dtype.itemsize(), 1), buffer_len(dtype.itemsize(), 1).min(input.size()));
+        let dense = buffering.is_some() || plan.plane(0).outer == dtype.itemsize() as isize;
         let mut folder = Folder {
             context: Context::new(&reducer.dispatch.kernel, &reducer.dtypes, &[])?,
-            mover: Mover::new(dtype, false, 0),
-            short: reducer
-                .kernel::<Segments>()
-                .filter(|_| !lanes.suits_rows())
-                .map(|kernel| **kernel),
+            copier: Copier::of(dtype),
+            short: reducer.kernel::<Segments>().filter(|_| !plan.suits_rows()).map(|kernel| **kernel),
             long: (reducer.kernel::<Reduce>().map(|kernel| **kernel))
-                .filter(|_| reducer.is_reorderable() && lanes.is_inner() && dense),
-            fetcher: (feed.as_ref())
-                .map(|feed| Fetcher::new(feed, dtype, capacity, None))
-                .transpose()?,
+                .filter(|_| reducer.is_reorderable() && plan.is_inner() && dense),
+            buffer: buffering.as_ref().map(|buffering| buffering.start(capacity)).transpose()?,
         };
-        let longest =
-            if reducer.is_reorderable() && folder.long.is_none() { SHORT } else { usize::MAX };
-        let reach = match feed {
+        let longest = if reducer.is_reorderable() && folder.long.is_none() { SHORT } else { usize::MAX };
+        let reach = match buffering {
             None => usize::MAX,
-            Some(_) if lanes.is_inner() => capacity,
-            Some(_) => (capacity / lanes.width()).max(SHORT).min(capacity),
+            Some(_) if plan.is_inner() => capacity,
+            Some(_) => (capacity / plan.columns()).max(SHORT).min(capacity),
         };
         let mut batch =
             Batch { lists: [[0; BATCH]; SHORT + 1], counts: [0; SHORT + 1], low: 0, high: 0 };
         let mut first = 0;
         while first < self.starts.len() {
-            let taken = self.gather(&mut batch, first, (longest, reach), lanes.input());
+            let taken = self.gather(&mut batch, first, (longest, reach), plan.plane(0));
             let height = batch.high.saturating_sub(batch.low).max(1);
-            let columns = match feed {
-                None if lanes.suits_rows() => cached / 4,
+            let columns = match buffering {
+                None if plan.suits_rows() => cached / 4,
                 None => cached / height,
                 Some(_) => capacity / height,
             }
@@ -209,10 +265,11 @@ impl Runs<'_> {
             if taken == 0 {
                 self.reduce_alone(first, result)?;
             } else {
-                lanes.for_each_span(columns, 0..lanes.spans(columns), |[from, to], columns| {
+                plan.for_each(columns, &mut |span, columns| {
+ let (from, to) = (span[0], span[1]);
                     // SAFETY: the caller's promise, and the batch's rows of a span fit the buffer.
                     unsafe {
-                        let from = folder.fetch(from, &batch, columns, lanes.is_inner())?;
+                        let from = folder.fetch(from, &batch, columns, plan.is_inner())?;
                         folder.fold(self, first, &batch, [from, to.offset(first, 0)], columns)
                     }
                 })?;
@@ -231,11 +288,11 @@ impl Runs<'_> {
         (longest, reach): (usize, usize),
         lane: Strided,
     ) -> usize {
-        let (rows, most) = (self.input.shape()[self.axis], BATCH.min(self.starts.len() - first));
+        let most = BATCH.min(self.starts.len() - first);
         let (mut low, mut high, mut taken) = (usize::MAX, 0, 0);
         batch.counts.fill(0);
         while taken < most {
-            let (start, len) = self.get(first + taken, rows);
+            let (start, len) = self.get(first + taken);
             let (lower, higher) = (low.min(start), high.max(start + len));
             if len > longest || higher - lower > reach {
                 break;
@@ -253,31 +310,27 @@ impl Runs<'_> {
 
     /// Reduces a run that fits no batch.
     fn reduce_alone(&self, run: usize, result: &mut Operand) -> Result<()> {
-        let rows = |start: usize, len: usize| {
-            let (start, end) = (start as isize, (start + len) as isize);
-            Transform::SliceAxis(self.axis, Slice::new(Some(start), Some(end), 1))
-        };
-        let (start, len) = self.get(run, self.input.shape()[self.axis]);
-        let input = self.input.view().transform(&rows(start, len))?;
+        let (start, len) = self.get(run);
+        let input = self.input.view().transform(&self.rows(start, len))?;
         let dtype = Some(self.reducer.accumulator().clone());
         let options = ReduceOptions { keepdims: true, initial: Initial::First, mask: None, dtype };
         let mut reduction = self.ufunc.resolve_reduction(
-            Elements::from(&*input),
+            Source::from(&*input),
             AxisSet::single(self.axis),
             None,
             &options,
         )?;
         reduction.in_sequence = len <= SHORT;
-        copy(&mut result.view_mut().transform(&rows(run, 1))?, &reduction.run()?, Casting::Unsafe)
+        copy(&mut result.view_mut().transform(&self.rows(run, 1))?, &reduction.run()?, Casting::Unsafe)
     }
 }
 
 struct Folder<'a> {
     context: Context<'a>,
-    mover: Mover,
+    copier: Copier,
     short: Option<Segments>,
     long: Option<Reduce>,
-    fetcher: Option<Fetcher<'a>>,
+    buffer: Option<TileBuffer<'a>>,
 }
 
 impl Folder<'_> {
@@ -292,18 +345,14 @@ impl Folder<'_> {
         columns: usize,
         inner: bool,
     ) -> Result<Strided> {
-        let Some(fetcher) = &mut self.fetcher else { return Ok(input) };
-        let (input, rows) = (input.offset(batch.low, 0), batch.high - batch.low);
-        let window = Window { input, mask: input };
-        // SAFETY: the caller's promise; with no filler, the mask is not read.
-        let held = unsafe {
-            match inner {
-                true => fetcher.fetch(window.transposed(), rows, columns)?.transposed(),
-                false => fetcher.fetch(window, columns, rows)?,
-            }
+        let Some(buffer) = &mut self.buffer else { return Ok(input) };
+        let (tile, rows) = (input.offset(batch.low, 0), batch.high - batch.low);
+        // SAFETY: the caller's promise.
+        let fetched = unsafe {
+            if inner { buffer.fetch_lanes(tile, columns, rows)? } else { buffer.fetch(tile, columns, rows)? }
         };
-        let above = held.outer.wrapping_mul(batch.low as isize).wrapping_neg();
-        Ok(Strided { ptr: held.ptr.wrapping_offset(above), ..held })
+        let above = fetched.outer.wrapping_mul(batch.low as isize).wrapping_neg();
+        Ok(Strided { ptr: fetched.ptr.wrapping_offset(above), ..fetched })
     }
 
     /// # Safety
@@ -316,7 +365,7 @@ impl Folder<'_> {
         [from, to]: [Strided; 2],
         columns: usize,
     ) -> Result<()> {
-        let (flags, rows) = (self.context.kernel().flags(), runs.input.shape()[runs.axis]);
+        let flags = self.context.kernel().flags();
         for (len, &count) in batch.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
             let picked = &batch.lists[len][..count];
             if let Some(Segments(fold)) = self.short.filter(|_| len > 0) {
@@ -327,7 +376,7 @@ impl Folder<'_> {
                 continue;
             }
             for run in picked.iter().map(|&run| usize::from(run)) {
-                let (start, len) = runs.get(first + run, rows);
+                let (start, len) = runs.get(first + run);
                 // SAFETY: the caller's promise.
                 unsafe { self.fold_one(from.offset(start, 0), to.offset(run, 0), columns, len) }?;
             }
@@ -353,7 +402,7 @@ impl Folder<'_> {
                 return Ok(());
             }
             let total = Strided { outer: 0, ..to };
-            self.mover.run(from, total, columns, 1);
+            self.copier.run(from, total, columns, 1);
             self.context.run(&Block::new(&[total, from.offset(1, 0), total], columns, len - 1))
         }
     }

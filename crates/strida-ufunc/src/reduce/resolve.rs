@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use strida_dtype::{Class, DType, Kind, Result, Scalar, ensure};
-use strida_iter::engine::copy_to_fresh;
+use strida_iter::raw::copy_as;
 use strida_kernel::{KernelKind, Key, Op, Reduce, Registered, WideningReduce, find_in};
 use strida_layout::Order;
 use strida_memory::OperandView;
@@ -144,7 +144,7 @@ impl Ufunc {
             // A cast turns -1 into all ones, and serves dtypes that have one but no `from_number`.
             let plain = Scalar::from_number(identity, identity.default_dtype()).ok()?;
             let cast =
-                copy_to_fresh(&OperandView::from_item(plain.as_item()), dtype, Order::C).ok()?;
+                copy_as(&OperandView::from_item(plain.as_item()), dtype, Order::C).ok()?;
             cast.item(&[]).ok()?.to_scalar().ok()
         })
     }

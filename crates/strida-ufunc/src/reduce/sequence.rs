@@ -4,12 +4,11 @@
 //! accumulator as both first input and output, one call folds a whole block.
 
 use strida_dtype::Result;
-use strida_iter::engine::{block_len, selected_runs};
+use strida_iter::raw::{block_len, selected_runs};
 use strida_kernel::{Block, Context, Strided};
 
 use super::Reduction;
-use super::elements::Feed;
-use super::source::{Axes, Fetcher, RESULT, Window};
+use super::axes::{Axes, RESULT, Window};
 
 /// # Safety
 /// `axes` are those of the reduction, whose input is not empty. The result is writable, and holds
@@ -19,15 +18,13 @@ pub(super) unsafe fn reduce(
     Axes { kept, reduced }: &Axes,
 ) -> Result<()> {
     let (input, dtypes) = (reduction.input, &*reduction.reducer.dtypes);
-    let transfer_to = |dtype| input.origin.feed(dtype, input.size());
-    let capacity = block_len(dtypes[0].itemsize().max(dtypes[1].itemsize())).min(input.size());
-    let staged = input.buffer_reason(&dtypes[1]).map(|_| transfer_to(&dtypes[1])).transpose()?;
-    let mut fetcher = staged
-        .as_ref()
-        .map(|transfer| Fetcher::new(transfer, &dtypes[1], capacity, None))
-        .transpose()?;
-    let unseeded = reduction.seed.is_none().then(|| transfer_to(&dtypes[0])).transpose()?;
-    let mut starter = unseeded.as_ref().map(Feed::start).transpose()?;
+    let count = input.place().layout.size();
+    let capacity = block_len(dtypes[0].itemsize().max(dtypes[1].itemsize())).min(count);
+    let buffering = input.buffer_reason(&dtypes[1]).map(|_| input.buffering(&dtypes[1], count)).transpose()?;
+    let mut buffer = buffering.as_ref().map(|buffering| buffering.start(capacity)).transpose()?;
+    // With no seed, the first row is cast straight into the result.
+    let unseeded = reduction.seed.is_none().then(|| input.buffering(&dtypes[0], count)).transpose()?;
+    let mut starter = unseeded.as_ref().map(|buffering| buffering.start(0)).transpose()?;
     let context = Context::new(&reduction.reducer.dispatch.kernel, dtypes, &[])?;
 
     let (width, height) = (kept.len(0), reduced.len(0));
@@ -48,14 +45,12 @@ pub(super) unsafe fn reduce(
                     // is written, from the seed or here, before the loop reads it. Blocks fit the buffer.
                     unsafe {
                         starter.take().map_or(Ok(()), |starter| {
-                            starter.run(window.input, total, columns, 1)
+                            starter.fetch_into(window.input, total, columns, 1)
                         })?;
-                        let step = if fetcher.is_some() { capacity / columns } else { height };
+                        let step = if buffer.is_some() { capacity / columns } else { height };
                         for row in (first..height).step_by(step) {
                             let (window, rows) = (window.offset(row, 0), step.min(height - row));
-                            let values = fetcher
-                                .as_mut()
-                                .map_or(Ok(window.input), |f| f.fetch(window, columns, rows))?;
+                            let values = buffer.as_mut().map_or(Ok(window.input), |buffer| buffer.fetch(window.input, columns, rows))?;
                             let mut fold = |operands: &[Strided], inner, outer| {
                                 context.run(&Block::new(operands, inner, outer))
                             };

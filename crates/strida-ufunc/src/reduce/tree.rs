@@ -13,19 +13,19 @@
 
 use strida_dtype::Result;
 use strida_iter::BufferReason;
-use strida_iter::engine::{Mover, Nest, Scratch};
+use strida_iter::raw::{Copier, Traversal, Scratch};
 use strida_kernel::{Backend, Context, Reduce};
 
 use super::Reduction;
 use super::cascade::Combiner;
-use super::pass::{Pass, Source};
-use super::source::{Axes, INPUT, MASK, RESULT};
+use super::axes::{Axes, INPUT, MASK, RESULT};
+use super::pass::{Pass, PassInput};
 
 /// # Safety
 /// `axes` are those of the reduction, whose input is not empty, and the result is writable.
 pub(super) unsafe fn reduce(reduction: &Reduction<'_>, mut axes: Axes) -> Result<()> {
     let combiner = combiner(reduction)?;
-    let mut source = Source::of(reduction);
+    let mut source = PassInput::of(reduction);
     let mut _partials = None;
     loop {
         longest_first(&mut axes);
@@ -38,7 +38,7 @@ pub(super) unsafe fn reduce(reduction: &Reduction<'_>, mut axes: Axes) -> Result
         let (now, next) = split_off_pass(&axes, partials.as_ptr(), combiner.dtype().itemsize());
         // SAFETY: as above, and the scratch has an element for each position of the other axes.
         unsafe { Pass::new(&combiner, &source, now, None)?.run()? };
-        (axes, source, _partials) = (next, Source::ready(combiner.dtype()), Some(partials));
+        (axes, source, _partials) = (next, PassInput::ready(combiner.dtype()), Some(partials));
     }
 }
 
@@ -58,16 +58,14 @@ pub(super) fn first_pass(reduction: &Reduction<'_>, axes: &mut Axes) -> Result<S
     } else {
         axes.clone()
     };
-    let pass = Pass::new(&combiner, &Source::of(reduction), first, None)?;
+    let pass = Pass::new(&combiner, &PassInput::of(reduction), first, None)?;
     let mut words =
         format!("pairwise tree along the {} axis", if pass.inner { "inner" } else { "outer" });
     if passes > 1 {
         words += &format!(", in the first of {passes} passes");
     }
-    if pass.threads > 1 {
-        words += &format!(", on {} threads", pass.threads);
-    }
-    let buffered = pass.transfer.is_some().then_some(BufferReason::Scattered);
+    words += &pass.schedule.to_string();
+    let buffered = pass.buffering.is_some().then_some(BufferReason::Scattered);
     Ok(Summary {
         words,
         buffered,
@@ -80,7 +78,7 @@ fn combiner<'a>(reduction: &'a Reduction<'_>) -> Result<Combiner<'a>> {
     Ok(Combiner {
         context: Context::new(&reducer.dispatch.kernel, &reducer.dtypes, &[])?,
         kernel: reducer.kernel::<Reduce>().map(|kernel| **kernel),
-        mover: Mover::new(reducer.accumulator(), false, 0),
+        copier: Copier::of(reducer.accumulator()),
     })
 }
 
@@ -105,17 +103,17 @@ fn split_off_pass(
         .map(|axis| (kept, axis))
         .chain((1..reduced.depth()).map(|axis| (reduced, axis)))
         .collect();
-    others.sort_by_key(|(nest, axis)| nest.stride(*axis, INPUT).unsigned_abs());
-    let empty = |firsts: [*mut u8; 3]| Axes { kept: Nest::new(firsts), reduced: Nest::new(firsts) };
+    others.sort_by_key(|(loops, axis)| loops.stride(*axis, INPUT).unsigned_abs());
+    let empty = |firsts: [*mut u8; 3]| Axes { kept: Traversal::new(firsts), reduced: Traversal::new(firsts) };
     let mut now = empty([kept.first(INPUT), partials, kept.first(MASK)]);
     let mut next = empty([partials, kept.first(RESULT), std::ptr::null_mut()]);
     now.reduced.push(reduced.len(0), [reduced.stride(0, INPUT), 0, reduced.stride(0, MASK)]);
     let mut step = itemsize as isize;
-    for (nest, axis) in others {
-        let len = nest.len(axis);
-        now.kept.push(len, [nest.stride(axis, INPUT), step, nest.stride(axis, MASK)]);
-        let later = if std::ptr::eq(nest, kept) { &mut next.kept } else { &mut next.reduced };
-        later.push(len, [step, nest.stride(axis, RESULT), 0]);
+    for (loops, axis) in others {
+        let len = loops.len(axis);
+        now.kept.push(len, [loops.stride(axis, INPUT), step, loops.stride(axis, MASK)]);
+        let later = if std::ptr::eq(loops, kept) { &mut next.kept } else { &mut next.reduced };
+        later.push(len, [step, loops.stride(axis, RESULT), 0]);
         step *= len as isize;
     }
     now.kept.coalesce();

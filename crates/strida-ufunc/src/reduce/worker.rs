@@ -3,18 +3,17 @@
 use std::ops::Range;
 
 use strida_dtype::Result;
-use strida_iter::engine::Scratch;
-use strida_iter::threads::split;
+use strida_iter::raw::{Scratch, TileBuffer};
 use strida_kernel::{Block, Reduce, Strided};
 
+use super::axes::Window;
 use super::cascade::Cascade;
 use super::pass::{PARTS, Pass};
-use super::source::{Fetcher, Window};
 
 /// One thread's working memory for a pass.
 pub(super) struct Worker<'a> {
     pass: &'a Pass<'a>,
-    fetcher: Option<Fetcher<'a>>,
+    buffer: Option<TileBuffer<'a>>,
     cascade: Option<Cascade<'a>>,
 }
 
@@ -32,15 +31,12 @@ impl<'a> Worker<'a> {
         } else {
             pass.piece.min(joined) * width
         };
-        let fetcher = pass
-            .transfer
-            .as_ref()
-            .map(|transfer| Fetcher::new(transfer, pass.combiner.dtype(), buffered, pass.filler));
+        let buffer = pass.buffering.as_ref().map(|buffering| buffering.start(buffered));
         let cascade = pass
             .whole_columns
             .is_none()
             .then(|| Cascade::new(pass.combiner, joined, width, pass.piece));
-        Ok(Self { pass, fetcher: fetcher.transpose()?, cascade: cascade.transpose()? })
+        Ok(Self { pass, buffer: buffer.transpose()?, cascade: cascade.transpose()? })
     }
 
     /// Reduces `columns` columns of `window` into `result`.
@@ -89,7 +85,7 @@ impl<'a> Worker<'a> {
                     columns,
                     1,
                 )?,
-                None if total.ptr != result.ptr => combiner.mover.run(total, result, columns, 1),
+                None if total.ptr != result.ptr => combiner.copier.run(total, result, columns, 1),
                 None => {}
             }
         }
@@ -104,7 +100,7 @@ impl<'a> Worker<'a> {
         columns: usize,
     ) -> Option<unsafe fn(&Block<'_>)> {
         let size = self.pass.combiner.dtype().itemsize();
-        let suits = self.fetcher.is_none()
+        let suits = self.buffer.is_none()
             && (1..Reduce::LANES).contains(&self.pass.rows())
             && [window.input.inner, result.inner] == [size as isize; 2]
             && columns * size >= Reduce::NARROWEST;
@@ -112,10 +108,9 @@ impl<'a> Worker<'a> {
     }
 
     unsafe fn fetch(&mut self, window: Window, columns: usize, rows: usize) -> Result<Strided> {
+        let Some(buffer) = &mut self.buffer else { return Ok(window.input) };
         // SAFETY: the caller's promise.
-        self.fetcher
-            .as_mut()
-            .map_or(Ok(window.input), |fetcher| unsafe { fetcher.fetch(window, columns, rows) })
+        unsafe { window.fetch(buffer, self.pass.filler, columns, rows) }
     }
 
     /// `rows` rows of the window, seen as joined rows.
@@ -174,7 +169,7 @@ impl<'a> Worker<'a> {
         let count = joined.div_ceil(len);
         let partials = Scratch::new(pass.combiner.dtype(), count * width)?;
         let shared = &Shared(window, partials.rows(width));
-        split(count, pass.threads, &|parts| {
+        pass.schedule.run(count, &|parts| {
             let (mut worker, Shared(window, partials)) = (Worker::new(pass)?, shared);
             // SAFETY: the caller's promise, and each part has its own row of the scratch.
             parts.into_iter().try_for_each(|part| unsafe {
@@ -183,7 +178,7 @@ impl<'a> Worker<'a> {
                     part * len..joined.min((part + 1) * len),
                     columns,
                 )?;
-                pass.combiner.mover.run(total, partials.offset(part, 0), width, 1);
+                pass.combiner.copier.run(total, partials.offset(part, 0), width, 1);
                 Ok(())
             })
         })?;

@@ -81,7 +81,7 @@ enum Layer {
         #[serde(flatten)]
         inner: Inner,
     },
-    Bare(Array),
+    DenseKernel(Array),
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -106,7 +106,7 @@ fn an_array_comes_back_from_inside_flatten_and_enums() -> Result<()> {
     for array in [array![[1_u8, 2], [3, 4]], strida::arange(0, 5000, 1)?] {
         let inner = || Inner { weights: array.clone() };
         let all = (
-            [Layer::Dense { inner: inner() }, Layer::Bare(array.clone())],
+            [Layer::Dense { inner: inner() }, Layer::DenseKernel(array.clone())],
             Either::Values(array.clone()),
             Spread { own: array.clone(), inner: inner() },
         );

@@ -1,69 +1,48 @@
-//! The loop nest that walks several operands together, and the stages that simplify it.
+//! Nested loops that visit several operands together, and the steps that simplify them.
+//!
+//! Every shape of work starts from a [`Traversal`]: its axes are sorted into memory order, turned
+//! to run forward, and coalesced. An [`Odometer`] then steps through the positions.
 
+use std::fmt;
 use std::ops::Range;
 
 use smallvec::SmallVec;
-use strida_dtype::{DType, Result};
-use strida_layout::{Dims, Layout};
-use strida_memory::Operand;
+use strida_dtype::Result;
+use strida_layout::Dims;
 
-/// Where an operand is, or would be: planning never touches its memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Place<'a> {
-    /// The address of the first element.
-    pub first: *mut u8,
-    /// The shape and strides.
-    pub layout: &'a Layout,
-    /// The dtype.
-    pub dtype: &'a DType,
-}
-
-impl Place<'_> {
-    /// The step along `axis` of a broadcast shape with `ndim` axes.
-    #[inline]
-    pub fn stride(&self, axis: usize, ndim: usize) -> isize {
-        match (axis + self.layout.ndim()).checked_sub(ndim) {
-            Some(own) if self.layout.shape()[own] != 1 => self.layout.strides()[own],
-            _ => 0,
-        }
-    }
-
-    /// Whether every element is aligned.
-    #[inline]
-    pub fn is_aligned(&self) -> bool {
-        self.layout.is_aligned(self.first.addr(), self.dtype.alignment())
-    }
-}
-
-impl<'a> From<&'a Operand> for Place<'a> {
-    #[inline]
-    fn from(operand: &'a Operand) -> Self {
-        Self {
-            first: operand.as_ptr().cast_mut(),
-            layout: operand.layout(),
-            dtype: operand.dtype(),
-        }
-    }
-}
+use crate::place::Place;
 
 /// One address per operand.
 pub(crate) type Pointers = SmallVec<[*mut u8; 4]>;
 
 /// Nested loops, innermost first, each with a length and one stride per operand.
+///
+/// ```
+/// use strida_iter::raw::{Place, Traversal};
+/// use strida_layout::Order;
+/// use strida_memory::OwnedOperand;
+///
+/// let columns = OwnedOperand::from_vec(vec![0_i32; 6], &[2, 3], Order::F)?;
+/// let mut loops = Traversal::broadcast(&[2, 3], &[Place::from(&*columns)]);
+/// loops.sort_by(0);
+/// loops.coalesce();
+/// assert_eq!((loops.depth(), loops.len(0), loops.stride(0, 0)), (1, 6, 4));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub struct Nest {
+pub struct Traversal {
     lens: Dims<usize>,
     /// Axis by axis: the strides of axis `k` are `strides[k * operands..][..operands]`.
     strides: SmallVec<[isize; 12]>,
     firsts: Pointers,
 }
 
-// SAFETY: a nest only computes addresses; whoever reads or writes them answers for that.
-unsafe impl Send for Nest {}
+// SAFETY: a traversal only computes addresses. Each function that uses them is `unsafe`.
+unsafe impl Send for Traversal {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Nest {}
+unsafe impl Sync for Traversal {}
 
-impl Nest {
+impl Traversal {
     /// No loops yet: one position, at `firsts`.
     pub fn new(firsts: impl IntoIterator<Item = *mut u8>) -> Self {
         Self { lens: Dims::new(), strides: SmallVec::new(), firsts: firsts.into_iter().collect() }
@@ -71,11 +50,11 @@ impl Nest {
 
     /// The loops over `shape` in C order. The operands must broadcast to it.
     pub fn broadcast(shape: &[usize], places: &[Place<'_>]) -> Self {
-        let mut nest = Self::new(places.iter().map(|place| place.first));
+        let mut loops = Self::new(places.iter().map(|place| place.first));
         for (axis, &len) in shape.iter().enumerate().rev() {
-            nest.push(len, places.iter().map(|place| place.stride(axis, shape.len())));
+            loops.push(len, places.iter().map(|place| place.stride(axis, shape.len())));
         }
-        nest
+        loops
     }
 
     /// The same loops, from other first addresses.
@@ -161,7 +140,7 @@ impl Nest {
         }
     }
 
-    /// Turns round the loops in which no operand runs forward.
+    /// Reverses the loops in which no operand runs forward.
     pub fn run_forward(&mut self) {
         let operands = self.operands();
         for (&len, strides) in self.lens.iter().zip(self.strides.chunks_exact_mut(operands.max(1)))
@@ -175,7 +154,7 @@ impl Nest {
         }
     }
 
-    /// Merges each loop into the one inside it where every operand just carries on.
+    /// Merges each pair of neighbouring loops that every operand crosses without a gap.
     pub fn coalesce(&mut self) {
         for axis in (1..self.depth()).rev() {
             let len = self.lens[axis - 1] as isize;
@@ -191,6 +170,28 @@ impl Nest {
         let (operands, outer) = (self.operands(), self.lens.remove(axis));
         self.lens[axis - 1] *= outer;
         self.strides.drain(axis * operands..(axis + 1) * operands);
+    }
+
+    /// The loops inside `axis`, and some `steps` of that one, which starts at `firsts`.
+    pub(crate) fn inner_part(&self, axis: usize, steps: Range<usize>, firsts: &[*mut u8]) -> Self {
+        let skip = |operand| self.stride(axis, operand).wrapping_mul(steps.start as isize);
+        let mut part = Self::new(firsts.iter().enumerate().map(|(operand, first)| first.wrapping_offset(skip(operand))));
+        for own in 0..self.depth().min(axis + 1) {
+            let len = if own == axis { steps.len() } else { self.lens[own] };
+            part.push(len, self.strides_of(own).iter().copied());
+        }
+        part
+    }
+
+    pub(crate) fn firsts(&self) -> &[*mut u8] {
+        &self.firsts
+    }
+
+    /// Gives an operand another first address, and other strides, innermost first.
+    pub(crate) fn replace(&mut self, operand: usize, first: *mut u8, strides: impl Iterator<Item = isize>) {
+        let own = self.strides.iter_mut().skip(operand).step_by(self.firsts.len());
+        own.zip(strides).for_each(|(own, stride)| *own = stride);
+        self.firsts[operand] = first;
     }
 
     /// Calls `each` with the operands' addresses at a range of the positions of the loops from
@@ -213,7 +214,7 @@ impl Nest {
     }
 }
 
-/// A position in the loops of a nest, from some axis outward.
+/// A position in a traversal, from some axis outward.
 #[derive(Clone, Debug)]
 pub(crate) struct Odometer {
     from: usize,
@@ -222,13 +223,13 @@ pub(crate) struct Odometer {
 }
 
 impl Odometer {
-    pub(crate) fn at(nest: &Nest, from: usize, mut position: usize) -> Self {
+    pub(crate) fn at(loops: &Traversal, from: usize, mut position: usize) -> Self {
         let mut odometer =
-            Self { from, index: Dims::new(), pointers: Pointers::from_slice(&nest.firsts) };
-        for axis in from..nest.depth() {
-            let len = nest.len(axis).max(1);
+            Self { from, index: Dims::new(), pointers: Pointers::from_slice(&loops.firsts) };
+        for axis in from..loops.depth() {
+            let len = loops.len(axis).max(1);
             odometer.index.push(position % len);
-            odometer.shift(nest, axis, (position % len) as isize);
+            odometer.shift(loops, axis, (position % len) as isize);
             position /= len;
         }
         odometer
@@ -236,22 +237,51 @@ impl Odometer {
 
     /// Goes to the next position, or from the last one back to the first.
     #[inline]
-    pub(crate) fn advance(&mut self, nest: &Nest) {
-        for axis in self.from..nest.depth() {
+    pub(crate) fn advance(&mut self, loops: &Traversal) {
+        for axis in self.from..loops.depth() {
             let index = &mut self.index[axis - self.from];
-            if *index + 1 < nest.len(axis) {
+            if *index + 1 < loops.len(axis) {
                 *index += 1;
-                return self.shift(nest, axis, 1);
+                return self.shift(loops, axis, 1);
             }
             let back = -(std::mem::take(index) as isize);
-            self.shift(nest, axis, back);
+            self.shift(loops, axis, back);
         }
     }
 
     #[inline]
-    fn shift(&mut self, nest: &Nest, axis: usize, steps: isize) {
-        for (pointer, stride) in self.pointers.iter_mut().zip(nest.strides_of(axis)) {
+    fn shift(&mut self, loops: &Traversal, axis: usize, steps: isize) {
+        for (pointer, stride) in self.pointers.iter_mut().zip(loops.strides_of(axis)) {
             *pointer = pointer.wrapping_offset(stride * steps);
         }
     }
 }
+
+/// One axis of a plan, after sorting and coalescing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanAxis {
+    /// The number of steps.
+    pub len: usize,
+    /// Each operand's step, in bytes.
+    pub strides: Vec<isize>,
+}
+
+impl Traversal {
+    /// The axes, outermost first.
+    pub fn describe(&self) -> Vec<PlanAxis> {
+        let strides =
+            |axis| (0..self.operands()).map(|operand| self.stride(axis, operand)).collect();
+        (0..self.depth())
+            .rev()
+            .map(|axis| PlanAxis { len: self.len(axis), strides: strides(axis) })
+            .collect()
+    }
+}
+
+impl fmt::Display for PlanAxis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} steps of {:?} bytes", self.len, self.strides)
+    }
+}
+

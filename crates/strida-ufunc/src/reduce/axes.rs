@@ -1,25 +1,23 @@
-//! The axes of a reduction, and the fetching of its elements.
+//! The axes of a reduction.
 
-use strida_dtype::{DType, Result, Scalar};
-use strida_iter::engine::{Mover, Nest, Place, Scratch};
+use strida_dtype::{Result, Scalar};
+use strida_iter::raw::{Place, TileBuffer, Traversal};
 use strida_kernel::Strided;
 use strida_layout::AxisSet;
 use strida_memory::Operand;
 
-use super::elements::{Feed, Reader};
-
-/// The places of the operands in a reduction's nests. With no mask, its pointer is null.
+/// The places of the operands in a reduction's traversals. With no mask, its pointer is null.
 pub(super) const INPUT: usize = 0;
 pub(super) const RESULT: usize = 1;
 pub(super) const MASK: usize = 2;
 
-/// The loops of a reduction. Both nests start at the operands' first elements.
+/// The loops of a reduction. Both traversals start at the operands' first elements.
 #[derive(Clone, Debug)]
 pub(super) struct Axes {
     /// In the input's memory order, and coalesced.
-    pub(super) kept: Nest,
+    pub(super) kept: Traversal,
     /// In index order, and coalesced.
-    pub(super) reduced: Nest,
+    pub(super) reduced: Traversal,
 }
 
 impl Axes {
@@ -32,10 +30,10 @@ impl Axes {
     ) -> Self {
         let (mask, ndim) = (mask.map(Place::from), input.layout.ndim());
         let firsts = [input.first, result, mask.map_or(std::ptr::null_mut(), |mask| mask.first)];
-        let mut axes = Self { kept: Nest::new(firsts), reduced: Nest::new(firsts) };
+        let mut axes = Self { kept: Traversal::new(firsts), reduced: Traversal::new(firsts) };
         for axis in (0..ndim).rev() {
-            let nest = if reduced.contains(axis) { &mut axes.reduced } else { &mut axes.kept };
-            nest.push(
+            let loops = if reduced.contains(axis) { &mut axes.reduced } else { &mut axes.kept };
+            loops.push(
                 input.layout.shape()[axis],
                 [
                     input.layout.strides()[axis],
@@ -76,46 +74,25 @@ impl Window {
     pub(super) fn transposed(self) -> Self {
         Self { input: self.input.transposed(), mask: self.mask.transposed() }
     }
-}
 
-/// One thread's buffer for elements that the loop cannot read where they are.
-pub(super) struct Fetcher<'a> {
-    reader: Reader<'a>,
-    scratch: Scratch,
-    /// What masked-out elements become.
-    filler: Option<(&'a Scalar, Mover)>,
-}
-
-impl<'a> Fetcher<'a> {
-    pub(super) fn new(
-        feed: &'a Feed<'_>,
-        dtype: &DType,
-        len: usize,
-        filler: Option<&'a Scalar>,
-    ) -> Result<Self> {
-        let filler = filler.map(|filler| (filler, Mover::new(dtype, false, 0)));
-        Ok(Self { reader: feed.start()?, scratch: Scratch::new(dtype, len)?, filler })
-    }
-
-    /// Packs `rows` rows of `columns` elements into the buffer, in the loop's dtype.
+    /// The window's elements in `buffer`, with `filler` for those that are masked out.
     ///
     /// # Safety
     /// They lie within the input and, if there is a filler, the mask; and they fit the buffer.
+    #[inline]
     pub(super) unsafe fn fetch(
-        &mut self,
-        window: Window,
+        self,
+        buffer: &mut TileBuffer<'_>,
+        filler: Option<&Scalar>,
         columns: usize,
         rows: usize,
     ) -> Result<Strided> {
-        let buffer = self.scratch.rows(columns);
-        // SAFETY: the caller's promise; the buffer is apart from the input.
+        // SAFETY: the caller's promise.
         unsafe {
-            let Some((filler, mover)) = &self.filler else {
-                return self.reader.run(window.input, buffer, columns, rows).map(|()| buffer);
-            };
-            mover.run(Strided::new(filler.as_item().as_ptr(), 0, 0), buffer, columns * rows, 1);
-            self.reader.run_masked(&[window.input, buffer, window.mask], columns, rows)?;
+            match filler {
+                Some(filler) => buffer.fetch_masked([self.input, self.mask], filler, columns, rows),
+                None => buffer.fetch(self.input, columns, rows),
+            }
         }
-        Ok(buffer)
     }
 }

@@ -7,9 +7,9 @@
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;
 
-use super::{Plan, Request, SHORT_REPEATED_ROW, SHORT_ROW};
+use super::{PACK_FROM, Plan, Request, SHORT_REPEATED_ROW, SHORT_ROW};
 use crate::buffer_size::block_len;
-use crate::transfer::{Transferrer, is_flat};
+use crate::transfer::{RunningTransfer};
 
 /// How an input's row is broken: into `parts` pieces of `width` elements, `step` bytes apart.
 #[derive(Clone, Copy, Debug)]
@@ -23,10 +23,10 @@ impl Fold {
     /// Transfers `rows` broken rows into whole ones.
     ///
     /// # Safety
-    /// As for [`Transferrer::run`], with `from` the start of such rows.
+    /// As for [`RunningTransfer::run`], with `from` the start of such rows.
     pub(super) unsafe fn gather(
         self,
-        transfer: &mut Transferrer<'_>,
+        transfer: &mut RunningTransfer<'_>,
         from: Strided,
         to: Strided,
         rows: usize,
@@ -40,15 +40,15 @@ impl Fold {
 }
 
 impl Plan {
-    /// Folds the nest if that pays, and then tells how each input's row is broken, if it is.
+    /// Folds the two axes if that pays, and then tells how each input's row is broken, if it is.
     pub(super) fn fold(&mut self, request: &Request<'_>) -> Vec<Option<Fold>> {
-        let (width, parts) = (self.nest.len(0), self.nest.len(1));
-        if width >= SHORT_ROW || self.nest.len(2) < 32 || self.masked {
+        let (width, parts) = (self.loops.len(0), self.loops.len(1));
+        if width >= SHORT_ROW || self.loops.len(2) < PACK_FROM || self.masked {
             return Vec::new();
         }
         let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
         let fits = (1..SHORT_REPEATED_ROW.min(block_len(widest) / 8)).contains(&(width * parts));
-        let whole = |operand| is_flat(self.steps(operand), width);
+        let whole = |operand| self.steps(operand).is_flat(width);
         if !(fits
             && request.dtypes.iter().all(DType::is_plain)
             && (self.inputs..request.dtypes.len()).all(whole))
@@ -56,11 +56,11 @@ impl Plan {
             return Vec::new();
         }
         let broken = |input| {
-            (!whole(input)).then(|| Fold { width, parts, step: self.nest.stride(1, input) })
+            (!whole(input)).then(|| Fold { width, parts, step: self.loops.stride(1, input) })
         };
         let folds = (0..self.inputs).map(broken).collect();
-        self.nest.merge_inward(1);
-        self.task = (self.nest.len(1), self.nest.len(0));
+        self.loops.merge_inward(1);
+        self.task = (self.loops.len(1), self.loops.len(0));
         folds
     }
 }

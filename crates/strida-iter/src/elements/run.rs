@@ -9,7 +9,8 @@ use strida_kernel::{Block, Context, Loop, Strided};
 use super::{Buffer, Fold, Plan, STREAM_FROM};
 use crate::masked::Compactor;
 use crate::scratch::Scratch;
-use crate::transfer::{Transferrer, blocks};
+use crate::tiles::tiles;
+use crate::transfer::RunningTransfer;
 
 type Operands = SmallVec<[Strided; 4]>;
 
@@ -20,9 +21,8 @@ impl Plan {
     /// # Safety
     /// - `dtypes` are the ones that were planned for, and `kernel` resolved them (invariant 8).
     /// - The places that were planned are still valid operands, the outputs writeable (invariant 4).
-    /// - No output [clashes](crate::engine::clashes) with an input, or shares bytes with the mask
+    /// - No output [clashes](crate::raw::clashes) with an input, or shares bytes with the mask
     ///   or another output.
-    #[doc(hidden)]
     pub unsafe fn run(&self, kernel: &Loop, dtypes: &[DType], mapped: bool) -> Result<()> {
         let constants: SmallVec<[_; 4]> = if kernel.prepares() {
             // SAFETY: the caller's promise.
@@ -65,7 +65,6 @@ impl Plan {
     ///
     /// # Safety
     /// As for `run`, and the function keeps the loop's side of `LoopFn`.
-    #[doc(hidden)]
     pub unsafe fn run_with<W>(&self, start: impl Fn() -> Result<W> + Sync) -> Result<()>
     where
         W: FnMut(&Block<'_>) -> Result<()>,
@@ -94,14 +93,14 @@ impl Plan {
 
     /// The one value of an input that never moves and is read in place.
     unsafe fn constant<'a>(&self, input: usize, dtype: &'a DType) -> Option<Item<'a>> {
-        let still = (0..self.nest.depth()).all(|axis| self.nest.stride(axis, input) == 0);
+        let still = (0..self.loops.depth()).all(|axis| self.loops.stride(axis, input) == 0);
         let in_place = self.buffers.iter().all(|buffer| buffer.operand != input);
         // SAFETY: the input has an element, of the loop's dtype.
-        (still && in_place && self.nest.count_from(0) > 0)
-            .then(|| unsafe { Item::from_raw(self.nest.first(input), dtype) })
+        (still && in_place && self.loops.count_from(0) > 0)
+            .then(|| unsafe { Item::from_raw(self.loops.first(input), dtype) })
     }
 
-    /// Whether the loop itself had better write around the caches.
+    /// Whether the loop should use non-temporal stores.
     #[doc(hidden)]
     pub fn streams(&self, dtypes: &[DType]) -> bool {
         self.outgrows_caches(dtypes)
@@ -110,11 +109,11 @@ impl Plan {
 
     /// Writing around the caches pays for a large output in long rows that is not also read.
     fn outgrows_caches(&self, dtypes: &[DType]) -> bool {
-        let (size, output) = (dtypes[self.inputs].itemsize(), self.nest.first(self.inputs));
-        self.nest.count_from(0).saturating_mul(size) >= STREAM_FROM
-            && self.nest.len(0).saturating_mul(size) >= 4096
+        let (size, output) = (dtypes[self.inputs].itemsize(), self.loops.first(self.inputs));
+        self.loops.count_from(0).saturating_mul(size) >= STREAM_FROM
+            && self.loops.len(0).saturating_mul(size) >= 4096
             && !self.masked
-            && (0..self.inputs).all(|input| self.nest.first(input) != output)
+            && (0..self.inputs).all(|input| self.loops.first(input) != output)
     }
 }
 
@@ -140,17 +139,17 @@ impl Runner<'_> {
         work: &mut Work<'_>,
     ) -> Result<()> {
         let plan = self.plan;
-        let (width, height) = (plan.nest.len(0), plan.nest.len(1));
+        let (width, height) = (plan.loops.len(0), plan.loops.len(1));
         while !range.is_empty() {
             let (line, column) = (range.start / width, range.start % width);
             let (plane, row) = (line / height, line % height);
             let columns = range.len().min(width - column);
             let rows = if columns == width { (range.len() / width).min(height - row) } else { 1 };
             to.outer = to.inner * columns as isize;
-            plan.nest.for_each_from(2, plane..plane + 1, |firsts| {
+            plan.loops.for_each_from(2, plane..plane + 1, |firsts| {
                 let input = |i| Strided { ptr: firsts[i], ..plan.steps(i) }.offset(row, column);
                 let operands: Operands = (0..plan.inputs).map(input).chain([to]).collect();
-                // SAFETY: the caller's promise; the block lies within the nest.
+                // SAFETY: the caller's promise; the block lies within the operands.
                 unsafe { self.run(&Block::new(&operands, columns, rows), work) }
             })?;
             (range.start, to) = (range.start + rows * columns, to.offset(rows, 0));
@@ -171,7 +170,7 @@ impl Runner<'_> {
         let mut operands = Operands::from_slice(block.operands());
         let capacity =
             if plan.packed { whole_vectors(plan.block, block.inner()) } else { plan.block };
-        for (row, column, rows, columns) in blocks(block.outer(), block.inner(), capacity) {
+        for (row, column, rows, columns) in tiles(block.outer(), block.inner(), capacity) {
             for (operand, whole) in operands.iter_mut().zip(block.operands()) {
                 *operand = whole.offset(row, column);
             }
@@ -208,7 +207,7 @@ fn whole_vectors(capacity: usize, width: usize) -> usize {
 #[derive(Debug)]
 struct Stage<'a> {
     operand: usize,
-    transfer: Transferrer<'a>,
+    transfer: RunningTransfer<'a>,
     scratch: Scratch,
     fold: Option<Fold>,
     /// The source, columns and rows of what the buffer holds.

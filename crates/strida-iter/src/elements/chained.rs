@@ -14,14 +14,14 @@ impl Plan {
     pub(super) fn may_chain(&self, kernel: &Loop) -> bool {
         let all_count = |flags: FpFlags| flags == FpFlags::HARDWARE;
         !(self.buffers.is_empty() || self.packed || self.tiled || self.masked)
-            && kernel.bare().is_some()
-            && self.nest.len(0) >= Chain::SHORTEST_ROW
-            && self.nest.count_from(0) >= Chain::FEWEST
+            && kernel.dense().is_some()
+            && self.loops.len(0) >= Chain::SHORTEST_ROW
+            && self.loops.count_from(0) >= Chain::FEWEST
             // A buffer converts a scalar or a repeated row once, and a chain would each time.
             && self.buffers.iter().all(|buffer| {
                 let steps = self.steps(buffer.operand);
                 steps.inner != 0
-                    && (steps.outer != 0 || self.nest.len(1) == 1 || self.nest.len(0) > self.block)
+                    && (steps.outer != 0 || self.loops.len(1) == 1 || self.loops.len(0) > self.block)
             })
             // A chain cannot tell which of its kernels set a flag.
             && (!fp::is_watching()
@@ -65,7 +65,7 @@ impl Plan {
         })
     }
 
-    /// The inputs' transfers, the loop, and the output's transfer, if all of them are bare.
+    /// The inputs' transfers, the loop, and the output's transfer, if all of them have dense kernels.
     fn links(&self, kernel: &Loop, dtypes: &[DType]) -> Option<Links> {
         let mut links = Links::new(0);
         let given = |(index, dtype): (usize, &DType)| Slot::Given(index, dtype.itemsize());
@@ -83,7 +83,7 @@ impl Plan {
                 stored = Some((&buffer.transfer, register, own));
             }
         }
-        links.push(kernel.bare()?, slots);
+        links.push(kernel.dense()?, slots);
         stored.map_or(Some(()), |(transfer, from, to)| transfer.link(&mut links, from, to))?;
         Some(links)
     }

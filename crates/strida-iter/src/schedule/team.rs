@@ -17,6 +17,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use strida_dtype::{Error, Result};
 use strida_kernel::fp::{self, FpFlags, Mode, Watch};
 
+use crate::threads::{MAX_THREADS, num_threads};
+
 /// More ranges than threads, so that one that starts late just takes fewer.
 const RANGES_PER_THREAD: usize = 8;
 /// Going to sleep and being woken takes longer than the others' last ranges usually do.
@@ -27,7 +29,7 @@ thread_local! {
     static PENDING: Arc<()> = Arc::default();
 }
 
-struct Job<'a> {
+struct Work<'a> {
     work: &'a (dyn Fn(Range<usize>) -> Result<()> + Sync),
     tasks: usize,
     step: usize,
@@ -39,7 +41,7 @@ struct Job<'a> {
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-impl Job<'_> {
+impl Work<'_> {
     fn take_ranges(&self) {
         loop {
             let start = self.next.fetch_add(self.step, Relaxed);
@@ -70,7 +72,7 @@ impl Job<'_> {
     fn lead(&self, helpers: usize, pool: Option<&ThreadPool>, pending: &Arc<()>) {
         // SAFETY: helpers use the job only while they hold the board's lock. Dropping `board` takes
         // the job down under that lock, before this returns or unwinds.
-        let job = unsafe { std::mem::transmute::<&Self, &'static Job<'static>>(self) };
+        let job = unsafe { std::mem::transmute::<&Self, &'static Work<'static>>(self) };
         let board = Board(Arc::new(RwLock::new(Some(job))));
         for _ in 0..helpers {
             let (board, pending) = (board.0.clone(), pending.clone());
@@ -90,7 +92,7 @@ impl Job<'_> {
 }
 
 /// Where helpers find a job, until this is dropped.
-struct Board(Arc<RwLock<Option<&'static Job<'static>>>>);
+struct Board(Arc<RwLock<Option<&'static Work<'static>>>>);
 
 impl Drop for Board {
     fn drop(&mut self) {
@@ -117,10 +119,10 @@ pub(super) fn split(
     let helpers = available.min(threads - 1);
     // In a pool whose threads are all busy, helpers would pile up without end.
     let pending = PENDING.try_with(Arc::clone).unwrap_or_default();
-    if helpers == 0 || Arc::strong_count(&pending) > 4 * super::MAX_THREADS {
+    if helpers == 0 || Arc::strong_count(&pending) > 4 * MAX_THREADS {
         return work(0..tasks);
     }
-    let job = Job {
+    let job = Work {
         work,
         tasks,
         step: tasks.div_ceil(threads * RANGES_PER_THREAD),
@@ -151,7 +153,7 @@ fn own_pool() -> Option<Arc<ThreadPool>> {
     if cfg!(target_family = "wasm") {
         return None;
     }
-    let (process, size) = (std::process::id(), super::num_threads().max(2) - 1);
+    let (process, size) = (std::process::id(), num_threads().max(2) - 1);
     let mut slot = POOL.try_lock().ok()?;
     if slot.as_ref().is_some_and(|(owner, _)| *owner != process) {
         std::mem::forget(slot.take());

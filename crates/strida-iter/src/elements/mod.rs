@@ -1,6 +1,6 @@
-//! The planner.
+//! The plan for elementwise work.
 //!
-//! Planning goes through named stages, each of which only rearranges the loop nest:
+//! Planning goes through named stages, each of which only rearranges the [`Traversal`]:
 //!
 //! 1. **Broadcast.** An operand gets stride 0 along the axes that it lacks.
 //! 2. **Sort.** The axes go in the first output's memory order, and run forward where they can.
@@ -20,25 +20,29 @@ mod run;
 
 use std::ops::Range;
 
-pub use describe::{BufferReason, PlanAxis, Strategy};
+pub use describe::Strategy;
 pub use run::Runner;
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::cache::LINE;
-use strida_kernel::{Strided, Transpose};
+use strida_kernel::Strided;
 
 use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
 use crate::masked::selected_runs;
-use crate::nest::{Nest, Place};
-use crate::threads::{self, threads_for};
-use crate::transfer::{Transfer, is_flat};
+use crate::place::{BufferReason, Place};
+use crate::schedule::Schedule;
+use crate::tiles::Visitor;
+use crate::traversal::Traversal;
+use crate::transfer::{Transfer};
 
 /// An output of this many bytes outgrows the caches, so it is better written around them.
-pub const STREAM_FROM: usize = 16 << 20;
+const STREAM_FROM: usize = 16 << 20;
 
 /// Fewer elements than this stay in the cache however they are walked.
-const TILE_FROM: usize = 4096;
+pub(crate) const TILE_FROM: usize = 4096;
+/// Fewer rows than this are not worth packing, however short they are.
+pub(crate) const PACK_FROM: usize = 32;
 /// The rows of a tile, which is one task.
 const TILE_ROWS: usize = 256;
 /// Rows shorter than this cost more to start than to compute, so they are packed into long ones.
@@ -51,8 +55,9 @@ const SHORT_SPREAD_BYTES: usize = 512;
 /// The elements in one task of a plan that is split over threads.
 const TASK_LEN: usize = 4096;
 
-/// What to plan.
+/// Elementwise work, for [`Plan::new`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Request<'a> {
     /// The shape that every operand broadcasts to. Outputs have exactly this shape.
     pub shape: &'a [usize],
@@ -64,12 +69,22 @@ pub struct Request<'a> {
     pub dtypes: &'a [DType],
     /// The loop's rough time per element, in nanoseconds.
     pub cost: f32,
+    /// The dtypes of any other values that the loop makes.
+    pub intermediates: &'a [DType],
+}
+
+impl<'a> Request<'a> {
+    /// A request with these fields, and no intermediate values.
+    #[inline]
+    pub fn new(shape: &'a [usize], places: &'a [Place<'a>], inputs: usize, dtypes: &'a [DType], cost: f32) -> Self {
+        Self { shape, places, inputs, dtypes, cost, intermediates: &[] }
+    }
 }
 
 /// How an elementwise operation walks its operands.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    nest: Nest,
+    loops: Traversal,
     inputs: usize,
     masked: bool,
     buffers: SmallVec<[Buffer; 0]>,
@@ -80,7 +95,7 @@ pub struct Plan {
     tiled: bool,
     /// The rows and columns of one task.
     task: (usize, usize),
-    threads: usize,
+    schedule: Schedule,
 }
 
 /// An operand that goes through a buffer.
@@ -95,21 +110,8 @@ struct Buffer {
     fold: Option<Fold>,
 }
 
-/// Why a loop on `wanted` cannot use `place` as it is, if it cannot.
-pub fn buffer_reason(place: &Place<'_>, wanted: &DType) -> Option<BufferReason> {
-    if place.dtype == wanted {
-        // Equal dtypes may differ in alignment, as a packed record and a C struct do.
-        (!Place { dtype: wanted, ..*place }.is_aligned()).then_some(BufferReason::Misaligned)
-    } else if place.dtype.eq_ignore_byte_order(wanted) {
-        Some(BufferReason::ByteOrder)
-    } else {
-        Some(BufferReason::Cast)
-    }
-}
-
 impl Plan {
-    /// Plans a loop.
-    #[doc(hidden)]
+    /// Plans a loop. It touches no element, and fails if an operand has no cast to its dtype.
     pub fn new(request: &Request<'_>) -> Result<Self> {
         let mut plan = Self::unbuffered(request, true);
         let folds = plan.fold(request);
@@ -126,36 +128,29 @@ impl Plan {
         Ok(plan)
     }
 
-    /// The same plan, kept on the caller's thread.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn on_one_thread(self) -> Self {
-        Self { threads: 1, ..self }
-    }
-
-    /// Plans a transfer, which sees to dtypes, alignment and the mask by itself.
+    /// Plans a transfer, which handles dtypes, alignment and the mask itself.
     pub(crate) fn for_transfer(request: &Request<'_>, transfer: &mut Transfer) -> Self {
         let mut plan = Self { masked: false, ..Self::unbuffered(request, true) };
-        let bytes = plan.nest.count_from(0).saturating_mul(request.dtypes[1].itemsize());
-        let lines_up = plan.nest.stride(1, 1) % LINE as isize == 0;
+        let bytes = plan.loops.count_from(0).saturating_mul(request.dtypes[1].itemsize());
+        let lines_up = plan.loops.stride(1, 1) % LINE as isize == 0;
         if plan.tiled && bytes >= STREAM_FROM && lines_up && transfer.stream_transposes() {
             // That kernel reads down the source's columns, so it wants them long.
-            plan.task = (plan.nest.len(1), 256);
+            plan.task = (plan.loops.len(1), 256);
         }
         plan.split(request, 0.0);
         plan
     }
 
     fn unbuffered(request: &Request<'_>, may_tile: bool) -> Self {
-        let mut nest = Nest::broadcast(request.shape, request.places);
-        nest.sort_by(request.inputs);
-        nest.run_forward();
-        nest.coalesce();
+        let mut loops = Traversal::broadcast(request.shape, request.places);
+        loops.sort_by(request.inputs);
+        loops.run_forward();
+        loops.coalesce();
         let across = (0..request.inputs)
             .filter(|_| may_tile)
-            .find_map(|input| fast_axis_across(&nest, input));
+            .find_map(|input| fast_axis_across(&loops, input));
         if let Some(axis) = across {
-            nest.move_inward(axis, 1);
+            loops.move_inward(axis, 1);
         }
         Self {
             inputs: request.inputs,
@@ -165,21 +160,21 @@ impl Plan {
             block: 0,
             tiled: across.is_some(),
             task: if across.is_some() {
-                tile(nest.len(0))
+                tile(loops.len(0))
             } else {
-                (nest.len(1).max(1), nest.len(0).max(1))
+                (loops.len(1).max(1), loops.len(0).max(1))
             },
-            threads: 1,
-            nest,
+            schedule: Schedule::SERIAL,
+            loops,
         }
     }
 
     fn buffer(&mut self, request: &Request<'_>, folds: &[Option<Fold>]) -> Result<()> {
-        let count = self.nest.count_from(0);
+        let count = self.loops.count_from(0);
         let plain = request.dtypes.iter().all(DType::is_plain);
         let widest = request.dtypes.iter().map(DType::itemsize).max().unwrap_or(1);
         // A tile is buffered in bands that are as tall as a few lines of the operand across it.
-        let band = self.task.1 * (Transpose::BAND / widest.max(1)).max(4);
+        let band = self.task.1 * (4 * LINE / widest.max(1)).max(4);
         self.block = if self.tiled { band } else { block_len(widest) }.min(count.max(1));
         self.packed = !folds.is_empty() || (plain && !self.masked && self.pays_to_pack(request));
         for (operand, (place, wanted)) in request.places.iter().zip(request.dtypes).enumerate() {
@@ -188,12 +183,12 @@ impl Plan {
                 () if plain && !self.masked && self.is_crossed(steps, wanted) => {
                     Some(BufferReason::Transposed)
                 }
-                () if fold.is_some() || (self.packed && !is_flat(steps, self.nest.len(0))) => {
+                () if fold.is_some() || (self.packed && !steps.is_flat(self.loops.len(0))) => {
                     Some(BufferReason::ShortRows)
                 }
                 () => None,
             };
-            if let Some(reason) = buffer_reason(place, wanted).or(for_speed) {
+            if let Some(reason) = place.buffer_reason(wanted).or(for_speed) {
                 let (own, buffered) = ((place.dtype, place.is_aligned()), (wanted, true));
                 let (from, to) =
                     if operand < self.inputs { (own, buffered) } else { (buffered, own) };
@@ -216,32 +211,26 @@ impl Plan {
     }
 
     fn pays_to_pack(&self, request: &Request<'_>) -> bool {
-        let (width, rows) = (self.nest.len(0), self.nest.len(1));
+        let (width, rows) = (self.loops.len(0), self.loops.len(1));
         let limit = |(operand, dtype): (usize, &DType)| match self.steps(operand) {
-            steps if is_flat(steps, width) || steps.outer == 0 => SHORT_REPEATED_ROW,
+            steps if steps.is_flat(width) || steps.outer == 0 => SHORT_REPEATED_ROW,
             steps if steps.inner == 0 || self.is_crossed(steps, dtype) => {
                 (SHORT_SPREAD_BYTES / dtype.itemsize().max(1)).max(SHORT_ROW)
             }
             _ => SHORT_ROW,
         };
         // A packed block is made of whole rows.
-        rows >= 32
+        rows >= PACK_FROM
             && width <= (self.block / 2).min(self.task.1)
             && request.dtypes.iter().enumerate().all(|operand| width < limit(operand))
     }
 
     fn split(&mut self, request: &Request<'_>, extra_cost: f32) {
-        // Elements that own resources may be tied to the caller's thread, as Python's objects are.
-        let plain = request
-            .places
-            .iter()
-            .map(|place| place.dtype)
-            .chain(request.dtypes)
-            .all(DType::is_plain);
-        let cost = (request.cost + extra_cost) * self.nest.count_from(0) as f32;
-        self.threads = if plain { threads_for(cost) } else { 1 };
-        if self.threads > 1 && !self.tiled {
-            let columns = self.nest.len(0).clamp(1, TASK_LEN);
+        let dtypes = request.places.iter().map(|place| place.dtype).chain(request.dtypes);
+        let cost = (request.cost + extra_cost) * self.loops.count_from(0) as f32;
+        self.schedule = Schedule::new(cost).touching(dtypes.chain(request.intermediates));
+        if self.schedule.is_parallel() && !self.tiled {
+            let columns = self.loops.len(0).clamp(1, TASK_LEN);
             self.task = (TASK_LEN / columns, columns);
         }
     }
@@ -249,21 +238,21 @@ impl Plan {
     /// An operand's first element, and its steps along the two innermost axes.
     fn steps(&self, operand: usize) -> Strided {
         Strided::new(
-            self.nest.first(operand),
-            self.nest.stride(0, operand),
-            self.nest.stride(1, operand),
+            self.loops.first(operand),
+            self.loops.stride(0, operand),
+            self.loops.stride(1, operand),
         )
     }
 
     /// The number of tasks down and across the two innermost axes.
     fn grid(&self) -> (usize, usize) {
-        (self.nest.len(1).div_ceil(self.task.0), self.nest.len(0).div_ceil(self.task.1))
+        (self.loops.len(1).div_ceil(self.task.0), self.loops.len(0).div_ceil(self.task.1))
     }
 
     /// Has `work` cover all the tasks, on as many threads as were planned.
     pub(crate) fn spread(&self, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
         let (down, across) = self.grid();
-        threads::split(self.nest.count_from(2) * down * across, self.threads, work)
+        self.schedule.run(self.loops.count_from(2) * down * across, work)
     }
 
     /// Calls `each` with the operands, columns and rows of the blocks that make up `tasks`.
@@ -286,12 +275,12 @@ impl Plan {
         if tasks.is_empty() {
             return Ok(());
         }
-        let ((down, across), (height, width)) = (self.grid(), (self.nest.len(1), self.nest.len(0)));
+        let ((down, across), (height, width)) = (self.grid(), (self.loops.len(1), self.loops.len(0)));
         let per_plane = down * across;
         let mut operands: SmallVec<[Strided; 4]> =
-            (0..self.nest.operands()).map(|i| self.steps(i)).collect();
+            (0..self.loops.operands()).map(|i| self.steps(i)).collect();
         let mut task = tasks.start;
-        self.nest.for_each_from(2, task / per_plane..tasks.end.div_ceil(per_plane), |plane| {
+        self.loops.for_each_from(2, task / per_plane..tasks.end.div_ceil(per_plane), |plane| {
             let end = tasks.end.min((task / per_plane + 1) * per_plane);
             while task < end {
                 let (y, x) = (task % per_plane / across, task % across);
@@ -317,9 +306,6 @@ impl Plan {
     }
 }
 
-/// Takes the operands of a block, its columns and its rows.
-pub(crate) type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> + 'a;
-
 /// The rows and columns of a tile, for rows of `width`.
 ///
 /// Wide tiles keep the other operands' rows long, which the processor prefetches well. At the
@@ -331,10 +317,10 @@ fn tile(width: usize) -> (usize, usize) {
 
 /// The axis along which `input` is fastest, if the inner axis would touch a new cache line of it
 /// with every element.
-fn fast_axis_across(nest: &Nest, input: usize) -> Option<usize> {
-    let step = |axis| nest.stride(axis, input).unsigned_abs();
-    if step(0) < LINE || nest.len(0) < SHORT_ROW || nest.count_from(0) < TILE_FROM {
+fn fast_axis_across(loops: &Traversal, input: usize) -> Option<usize> {
+    let step = |axis| loops.stride(axis, input).unsigned_abs();
+    if step(0) < LINE || loops.len(0) < SHORT_ROW || loops.count_from(0) < TILE_FROM {
         return None;
     }
-    (1..nest.depth()).filter(|&axis| (1..LINE).contains(&step(axis))).min_by_key(|&axis| step(axis))
+    (1..loops.depth()).filter(|&axis| (1..LINE).contains(&step(axis))).min_by_key(|&axis| step(axis))
 }

@@ -1,0 +1,154 @@
+//! Strided copies and byte swaps, with a loop for each common item size.
+
+use std::mem::MaybeUninit;
+
+use strida_kernel::{Block, Strided};
+
+/// Rows shorter than this are walked column by column, so that the inner loop is the long one.
+const SHORT_ROW: usize = 8;
+/// The rows that such a walk covers at a time, so that they stay in the cache between columns.
+pub(crate) const COLUMN_RUN: usize = 256;
+
+/// Calls `each` with the source and destination of every element, in whatever order is fastest.
+#[inline(always)]
+pub(crate) fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
+    let rows = |from: Strided, to: Strided, inner, outer| {
+        for row in 0..outer {
+            // Unrolled by four, since advancing the pointers costs as much as a copy.
+            let one = |column| each(from.at(row, column), to.at(row, column));
+            (0..inner / 4).for_each(|group| (0..4).for_each(|at| one(4 * group + at)));
+            (inner / 4 * 4..inner).for_each(one);
+        }
+    };
+    let ([from, to], inner, outer) = (block.split(), block.inner(), block.outer());
+    let by_column = inner < SHORT_ROW && outer > inner;
+    let run = if by_column { COLUMN_RUN } else { outer.max(1) };
+    for start in (0..outer).step_by(run) {
+        let (from, to, len) = (from.offset(start, 0), to.offset(start, 0), run.min(outer - start));
+        let (from, to, inner, outer) = if by_column {
+            (from.transposed(), to.transposed(), len, inner)
+        } else {
+            (from, to, inner, len)
+        };
+        rows(from, to, inner, outer);
+    }
+}
+
+/// As [`copy_sized`], but a contiguous row is copied as one wide element.
+#[inline]
+pub(crate) unsafe fn copy_bytes(size: usize, block: &Block<'_>) {
+    let [from, to] = block.split();
+    // SAFETY: as for `copy_sized`.
+    unsafe {
+        if from.inner == size as isize && to.inner == size as isize {
+            let rows = [from.transposed(), to.transposed()];
+            return copy_sized(block.inner() * size, &Block::new(&rows, block.outer(), 1));
+        }
+        copy_sized(size, block)
+    }
+}
+
+/// # Safety
+/// The block is `[source, destination]`, with elements of `size` bytes. The source is initialised,
+/// the destination is writable, and they do not overlap.
+pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            0 => {}
+            1 => copy_fixed::<1>(block),
+            2 => copy_fixed::<2>(block),
+            4 => copy_fixed::<4>(block),
+            8 => copy_fixed::<8>(block),
+            16 => copy_fixed::<16>(block),
+            3 => copy_ends::<2>(size, block),
+            5..8 => copy_ends::<4>(size, block),
+            9..16 => copy_ends::<8>(size, block),
+            17..=32 => copy_ends::<16>(size, block),
+            33..=64 => copy_ends::<32>(size, block),
+            _ => for_each(block, |from, to| from.copy_to_nonoverlapping(to, size)),
+        }
+    }
+}
+
+unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
+    let [from, to] = block.split();
+    // SAFETY: as for `copy_sized`, and a row that is filled has at least one piece.
+    unsafe {
+        match block.inner() * N {
+            bytes if from.inner != 0 || to.inner != N as isize || bytes < 4.max(2 * N) => {
+                for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
+            }
+            ..8 => fill::<N, 4>(block),
+            8..16 => fill::<N, 8>(block),
+            16..32 => fill::<N, 16>(block),
+            _ => fill::<N, 32>(block),
+        }
+    }
+}
+
+/// Fills each row with its one element of `N` bytes, in pieces of which the last may overlap.
+///
+/// # Safety
+/// As for [`copy_sized`]. The target's rows are contiguous and at least a `PIECE` long, and that is
+/// a multiple of `N`.
+#[inline(always)]
+unsafe fn fill<const N: usize, const PIECE: usize>(block: &Block<'_>) {
+    let ([from, to], last) = (block.split(), block.inner() * N - PIECE);
+    for row in 0..block.outer() {
+        // SAFETY: the caller's promise, and there are more than enough copies for a piece.
+        unsafe {
+            let copies = [from.at(row, 0).cast::<MaybeUninit<[u8; N]>>().read(); 32];
+            let piece = copies.as_ptr().cast::<MaybeUninit<[u8; PIECE]>>().read();
+            let put = |at| to.at(row, 0).add(at).cast::<MaybeUninit<[u8; PIECE]>>().write(piece);
+            (0..last).step_by(PIECE).for_each(put);
+            put(last);
+        }
+    }
+}
+
+/// Elements that are not selected are copied to a local, which is cheaper than a mispredicted branch.
+pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
+    let mut discarded = MaybeUninit::<[u8; N]>::uninit();
+    let discard = discarded.as_mut_ptr().cast::<u8>();
+    let Ok(()) = block.try_for_each(|[from, to, mask]| {
+        // SAFETY: as for `copy_sized`, and the mask is initialised bytes.
+        unsafe {
+            from.copy_to_nonoverlapping(
+                std::hint::select_unpredictable(mask.read() != 0, to, discard),
+                N,
+            )
+        };
+        Ok::<(), std::convert::Infallible>(())
+    });
+}
+
+/// Copies elements of `N` to `2 * N` bytes as their first `N` and their last `N`, with no call.
+unsafe fn copy_ends<const N: usize>(size: usize, block: &Block<'_>) {
+    // SAFETY: as for `copy_sized`, and `size >= N`.
+    for_each(block, |from, to| unsafe {
+        from.copy_to_nonoverlapping(to, N);
+        from.add(size - N).copy_to_nonoverlapping(to.add(size - N), N);
+    });
+}
+
+pub(crate) unsafe fn swap_sized(size: usize, block: &Block<'_>) {
+    #[inline(always)]
+    unsafe fn swap_as<T>(block: &Block<'_>, swap: fn(T) -> T) {
+        // SAFETY: as for `copy_sized`.
+        for_each(block, |from, to| unsafe {
+            to.cast::<T>().write_unaligned(swap(from.cast::<T>().read_unaligned()))
+        });
+    }
+    // SAFETY: as for `copy_sized`.
+    unsafe {
+        match size {
+            2 => swap_as(block, u16::swap_bytes),
+            4 => swap_as(block, u32::swap_bytes),
+            8 => swap_as(block, u64::swap_bytes),
+            _ => for_each(block, |from, to| {
+                (0..size).for_each(|i| to.add(i).write(from.add(size - 1 - i).read()))
+            }),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Reductions that are [one block](OneBlock), and so need no plan.
+//!
+//! Each row of the block is a lane, and one call of [`Reduce::rows`] reduces them all. Lanes that
+//! the kernel cannot read in place are first gathered on the stack. The bits must be those of the
+//! [tree](super::tree), so this follows its rules: lanes run forward in memory, and two reduced
+//! axes merge if they can, and otherwise take a pass each, the longer first.
+
+use strida_dtype::{DType, Result, Scalar};
+use strida_iter::raw::{OneBlock, StackBuffer, axes_in_memory_order, tile_len};
+use strida_kernel::{Block, Context, Loop, Reduce, Strided, fp};
+use strida_layout::{AxisSet, Dims, Order};
+use strida_memory::{Operand, OwnedOperand};
+
+use super::{Initial, ReduceOptions};
+use crate::ufunc::KernelRef;
+use crate::{Ufunc, reporting};
+
+/// What reduces the arrays of one dtype. The dispatch cache keeps it.
+pub(crate) struct BlockReducer {
+    kernel: KernelRef<Loop>,
+    dtypes: [DType; 3],
+    rows: unsafe fn(&Block<'_>),
+    identity: Option<Scalar>,
+}
+
+impl BlockReducer {
+    #[inline(always)]
+    fn find<'a>(ufunc: &'a Ufunc, input: &DType) -> Option<&'a Self> {
+        if (ufunc.nin(), ufunc.nout()) != (2, 1) {
+            return None;
+        }
+        let dispatch = ufunc.try_dispatch(&[Some(input.class()); 2])?;
+        dispatch.block_reducer.get_or_init(|| Self::new(ufunc, input.class().dtype()?)).as_ref()
+    }
+
+    #[cold]
+    fn new(ufunc: &Ufunc, input: &DType) -> Option<Self> {
+        let reducer = ufunc.wide_reducer("reduce", input, None, None).ok()?;
+        let simple = reducer.narrowed.is_none() && reducer.dispatch.dtypes.is_some();
+        (simple && ufunc.spec.reorderable && reducer.is_reorderable()).then_some(())?;
+        Some(Self {
+            kernel: reducer.dispatch.kernel.clone(),
+            dtypes: std::array::from_fn(|index| reducer.dtypes[index].clone()),
+            rows: reducer.kernel::<Reduce>()?.rows,
+            identity: ufunc.identity_as(reducer.accumulator()),
+        })
+    }
+
+    /// # Safety
+    /// `values` has contiguous rows of the loop's dtype, and `totals` has room for one of each.
+    #[inline(always)]
+    unsafe fn reduce_rows(&self, values: Strided, totals: *mut u8, columns: usize, rows: usize) {
+        let operands = [values, Strided::dense(totals, self.dtypes[0].itemsize(), 1)];
+        // SAFETY: the caller's promise.
+        fp::counting(self.kernel.flags(), || unsafe { (self.rows)(&Block::new(&operands, columns, rows)) });
+    }
+}
+
+/// What is done with the rows of a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rows {
+    /// Each has its own result.
+    Kept,
+    /// They follow each other at the step of their elements, and so make one lane.
+    Merged,
+    /// Their results are reduced in a second pass.
+    Reduced,
+}
+
+/// The block of the first pass, where the input is in it, and what becomes of its rows.
+#[inline(always)]
+fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>, Strided, Rows)> {
+    let (first, last) = (axes.iter().next()?, axes.iter().next_back()?);
+    let (mut along, mut rows) = (first..last + 1, Rows::Kept);
+    if along.len() != axes.len() {
+        return None;
+    }
+    if let (&[height, width], &[down, across], 0, 1) = (input.shape(), input.strides(), first, last)
+        && !input.flags().c_contiguous()
+    {
+        let (lens, steps) = ([height, width], [down.unsigned_abs(), across.unsigned_abs()]);
+        let inner = usize::from(height == 1 || width > 1 && steps[1] <= steps[0]);
+        let merges = lens[1 - inner] == 1 || steps[inner].checked_mul(lens[inner]) == Some(steps[1 - inner]);
+        let axis = if merges || lens[inner] >= lens[1 - inner] { inner } else { 1 - inner };
+        (along, rows) = (axis..axis + 1, if merges { Rows::Merged } else { Rows::Reduced });
+    }
+    let block = OneBlock::lanes(input, along, cost)?;
+    let (mut from, n, m) = (block.strides(input), block.columns(), block.rows());
+    // Many long lanes that interleave are combined row by row, which is another tree.
+    let interleave = from.inner.unsigned_abs() >= from.outer.unsigned_abs();
+    if rows != Rows::Merged && interleave && n.min(m) >= Reduce::LANES {
+        return None;
+    }
+    if from.inner < 0 {
+        from = Strided { inner: -from.inner, ..from.offset(0, n - 1) };
+    }
+    if from.outer < 0 && rows != Rows::Kept {
+        from = Strided { outer: -from.outer, ..from.offset(m - 1, 0) };
+    }
+    Some((block, from, rows))
+}
+
+/// Reduces `input`, by a plan unless it is one block.
+pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &ReduceOptions<'_>) -> Result<OwnedOperand> {
+    let planned = || ufunc.reduce_planned(input, axes, options);
+    let simple = options.mask.is_none() && !matches!(options.initial, Initial::Value(_));
+    let Some(reducer) = simple.then(|| BlockReducer::find(ufunc, input.dtype())).flatten() else {
+        return planned();
+    };
+    let Some((block, from, rows)) = first_pass(input, axes, reducer.kernel.cost()) else {
+        return planned();
+    };
+    let (dtype, n, m) = (&reducer.dtypes[0], block.columns(), block.rows());
+    let size = dtype.itemsize();
+    let in_place = input.dtype().is(dtype) && input.flags().aligned() && from.inner == size as isize;
+    // The results should still be in the cache when the identity joins them.
+    let fits = match in_place && rows != Rows::Reduced {
+        true => m == 1 || m <= tile_len(size, 1),
+        false => block.fits_buffer(dtype),
+    };
+    if !fits || options.dtype.as_ref().is_some_and(|asked| !asked.is(dtype)) {
+        return planned();
+    }
+    let seed = reducer.identity.as_ref().filter(|_| matches!(options.initial, Initial::Identity));
+    // SAFETY: `from` has the block's elements of the input. They are contiguous rows of the loop's
+    // dtype, or else fit the buffers. The kernel writes an element of the result for each row that is
+    // kept, and the loop then has exactly its input as its output.
+    let fill = |totals: *mut u8| unsafe {
+        reporting("reduce", || {
+            let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
+            let mut values = if in_place { from } else { block.fetch(input, from, dtype, &mut gathered)? };
+            let (columns, count) = match rows {
+                Rows::Kept => (n, m),
+                Rows::Merged => (n * m, 1),
+                Rows::Reduced => {
+                    reducer.reduce_rows(values, partials.as_mut_ptr(), n, m);
+                    values = Strided::dense(partials.as_mut_ptr(), size, m);
+                    (m, 1)
+                }
+            };
+            reducer.reduce_rows(values, totals, columns, count);
+            let Some(seed) = seed else { return Ok(()) };
+            let totals = Strided::dense(totals, size, 0);
+            let operands = [Strided::new(seed.as_item().as_ptr(), 0, 0), totals, totals];
+            Context::new(&reducer.kernel, &reducer.dtypes, &[])?.run(&Block::new(&operands, count, 1))
+        })
+    };
+    // SAFETY: the result has an element for each row that is kept, or else one.
+    unsafe {
+        if axes.len() == input.ndim() && !options.keepdims {
+            return OwnedOperand::filled(&[], dtype, Order::C, fill);
+        }
+        let (shape, order) = result_shape(input, axes, options.keepdims);
+        OwnedOperand::filled(&shape, dtype, order, fill)
+    }
+}
+
+#[inline(always)]
+fn result_shape(input: &Operand, axes: AxisSet, keepdims: bool) -> (Dims<usize>, Order) {
+    let len = |(axis, &len): (usize, &usize)| if axes.contains(axis) { keepdims.then_some(1) } else { Some(len) };
+    let by_column = keepdims
+        && input.ndim() == 2
+        && !input.flags().c_contiguous()
+        && axes_in_memory_order(2, &[input.into()])[0] == 1;
+    (input.shape().iter().enumerate().filter_map(len).collect(), if by_column { Order::F } else { Order::C })
+}
