@@ -1,4 +1,8 @@
 //! Writes a result into a given array block by block, so that no second array of its size is made.
+//!
+//! The target is halved along its outermost axis until a part is small enough. The caller computes each
+//! part from its ranges with whole-array functions, which is why this is not a `Job` of the executor:
+//! those batches do not tell where they lie.
 
 use std::ops::Range;
 

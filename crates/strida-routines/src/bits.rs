@@ -3,11 +3,11 @@
 use std::str::FromStr;
 
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Error, IntoAxes, Result, asarray, zeros,
+    Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Result, asarray, zeros,
 };
 use strida_dtype::{Kind, ensure, err};
-
-use crate::convert::dense;
+use strida_iter::Job;
+use strida_layout::normalize_axis;
 
 /// Which end of a byte the first of its eight elements is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,8 +33,8 @@ impl FromStr for BitOrder {
 }
 
 impl BitOrder {
-    /// Turns a byte from this order to the little one, or back.
-    fn turn(self, byte: u8) -> u8 {
+    /// Converts a byte from this bit order to little, or back.
+    fn convert(self, byte: u8) -> u8 {
         if self == Self::Big { byte.reverse_bits() } else { byte }
     }
 }
@@ -57,12 +57,11 @@ pub fn packbits(array: impl ArrayLike, axis: impl IntoAxes, order: BitOrder) -> 
 fn packed(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Array> {
     let (dtype, kind) = (array.dtype(), array.dtype().kind());
     ensure!(kind == Kind::Bool || kind.is_integer(), DType, "cannot pack the bits of {dtype}");
-    let truths = dense(array, &DType::of::<bool>(), Casting::Unsafe)?;
     let length = |len: usize| len.div_ceil(8);
-    by_lanes(&truths.view_as(DType::of::<u8>())?, axis, length, |bits, bytes| {
+    by_lanes(array, DType::of::<bool>(), axis, length, |bits, bytes| {
         for (byte, bits) in bytes.iter_mut().zip(bits.chunks(8)) {
             let little = bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit != 0));
-            *byte = order.turn(little);
+            *byte = order.convert(little);
         }
     })
 }
@@ -76,30 +75,38 @@ fn unpacked(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Ar
     let dtype = array.dtype();
     ensure!(dtype.holds::<u8>(), DType, "only uint8 can be unpacked into bits, not {dtype}");
     let length = |len: usize| len.saturating_mul(8);
-    by_lanes(array, axis, length, |bytes, bits| {
+    by_lanes(array, DType::of::<u8>(), axis, length, |bytes, bits| {
         for (&byte, bits) in bytes.iter().zip(bits.as_chunks_mut::<8>().0) {
-            let little = order.turn(byte);
+            let little = order.convert(byte);
             *bits = std::array::from_fn(|place| little >> place & 1);
         }
     })
 }
 
-/// Bytes whose lanes `convert` writes from those of `bytes`, and whose `length` follows from theirs.
+/// Bytes whose lanes `convert` writes from those of `array`, seen as a `dtype` of one byte. `length`
+/// gives the length of the new lanes from that of the old.
 fn by_lanes(
-    bytes: &ArrayRef,
+    array: &ArrayRef,
+    dtype: DType,
     axis: Option<isize>,
     length: impl Fn(usize) -> usize,
-    convert: impl Fn(&[u8], &mut [u8]),
+    convert: impl Fn(&[u8], &mut [u8]) + Sync,
 ) -> Result<Array> {
-    let lanes: CowArray<'_> = match axis {
-        Some(axis) => bytes.atleast_1d()?.moveaxis(axis, -1)?.into(),
-        None => bytes.ravel()?,
-    };
-    let (lanes, last) = (dense(&lanes, bytes.dtype(), Casting::No)?, lanes.ndim() - 1);
-    let (from, to) = (lanes.shape()[last], length(lanes.shape()[last]));
-    let mut result = zeros([&lanes.shape()[..last], &[to]].concat(), bytes.dtype())?;
-    let targets = result.as_slice_mut::<u8>()?.chunks_exact_mut(to.max(1));
-    lanes.as_slice::<u8>()?.chunks_exact(from.max(1)).zip(targets).for_each(|(a, b)| convert(a, b));
-    let result = result.into_moveaxis(-1, axis.unwrap_or(0))?;
-    if result.flags().c_contiguous() { Ok(result) } else { result.copy() }
+    let array = if axis.is_some() { array.atleast_1d()?.into() } else { array.ravel()? };
+    let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
+    let (mut shape, from) = (array.shape().to_vec(), array.shape()[axis]);
+    let to = length(from);
+    shape[axis] = to;
+    let mut result = zeros(shape, DType::of::<u8>())?;
+    if result.is_empty() {
+        return Ok(result);
+    }
+    let job = Job::new().read_as(array.operand(), dtype).write(result.operand_mut());
+    job.casting(Casting::Unsafe).cost(0.5).lanes(axis as isize, |batch| {
+        let sources = batch.input(0).as_bytes()?.chunks_exact(from);
+        let targets = batch.output(0).as_bytes_mut()?.chunks_exact_mut(to);
+        sources.zip(targets).for_each(|(source, target)| convert(source, target));
+        Ok(())
+    })?;
+    Ok(result)
 }

@@ -196,7 +196,7 @@ fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
     })
 }
 
-/// Whether `args` are all numbers, and the Rust type of one has a say in the result's dtype.
+/// Whether `args` are all numbers, and the Rust type of one decides the result's dtype.
 #[inline]
 pub(crate) fn are_typed_numbers<'r, 'a: 'r>(
     args: impl IntoIterator<Item = &'r Arg<'a>> + Clone,

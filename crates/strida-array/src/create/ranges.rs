@@ -63,7 +63,7 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
     let element = |number| Array::from_scalar(&Scalar::from_number(number, dtype.native())?);
     let mut values = if len > 2 && *dtype == DType::of::<i64>() {
         let (first, second) = (i64::from_number(start)?, i64::from_number(second)?);
-        // Baseline x86-64 has no vector multiplication of this width.
+        // A running sum vectorises on baseline x86-64, which has no 64-bit vector multiplication.
         let (mut next, step) = (first, second.wrapping_sub(first));
         filled(len, |_| {
             let value = next;
@@ -71,7 +71,7 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
             value
         })?
     } else if len > 2 {
-        // float16 cannot count far, so its steps are taken in float32.
+        // float16 holds integers exactly only up to 2048, so its steps are taken in float32.
         let small = dtype.is_half_size_float();
         let work = if small { DType::of::<f32>() } else { dtype.native() };
         let (first, second) = (element(start)?.astype(&work)?, element(second)?.astype(&work)?);

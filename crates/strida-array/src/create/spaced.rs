@@ -1,4 +1,8 @@
 //! A given number of values between two ends.
+//!
+//! Value `i` is `start + i * step`, and the last is set to `stop`. If the distance overflows, the ends
+//! are scaled down first. Integers between integers are stepped exactly, with a carried remainder.
+//! Logarithmic and geometric spacings are powers of a linear one.
 
 use strida_dtype::{Kind, ensure, finfo};
 
@@ -127,7 +131,7 @@ impl Spaced {
             true => least,
             false => crate::result_type([start.dtype(), stop.dtype(), &least], [1.0.into()])?,
         };
-        // Turned so that it starts on the positive real axis, the sequence has a logarithm.
+        // Dividing by the sign of `start` puts it on the positive real axis, where it has a logarithm.
         let turn = crate::sign(start.astype(&dtype)?)?;
         let turned = |end: &ArrayRef| crate::divide(end.astype(&dtype)?, &turn);
         let (start, stop) = (turned(&start)?, turned(&stop)?);
@@ -223,7 +227,7 @@ fn linear(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result
     ensure!(num >= 0, Value, "the number of samples must not be negative, but is {num}");
     let dtype = fractional_dtype(start, stop)?;
     if finfo(&dtype).is_ok_and(|float| num as f64 * float.eps() > 2.0) {
-        // The dtype cannot count so far.
+        // The dtype cannot hold every count exactly, so the steps are taken in float64.
         let (start, stop) = (scale_down(start, 1.0)?, scale_down(stop, 1.0)?);
         return stepped(&start.to_arg()?, &stop.to_arg()?, num, endpoint)?.into_astype(dtype);
     }

@@ -1,4 +1,7 @@
 //! Sums of products in Einstein's notation.
+//!
+//! `einsum` is a method of arrays, and `dot` runs large products through the same contraction, so both
+//! are here and not among the routines.
 
 mod contraction;
 mod subscripts;

@@ -1,4 +1,9 @@
 //! Rounding to decimal places.
+//!
+//! Floats are multiplied by a power of ten, rounded and divided again. That formula fails if the power
+//! is not exact or the product has no fraction left, so a first pass checks for both. If either
+//! applies, a fused expression computes in a wider dtype and keeps the large values as they are.
+//! Beyond 22 places, a float is rounded by way of its decimal digits.
 
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_ufunc::{Action, ErrorState};
@@ -60,7 +65,7 @@ impl<'a> Round<'a> {
             kind if kind.is_integer() => self.integers(),
             _ if decimals == 0 => RINT.apply_unary(x),
             Kind::Float if self.scales_safely()? => {
-                let mut result = self.there().apply_binary(x, self.scale())?;
+                let mut result = self.scaling().apply_binary(x, self.scale())?;
                 self.round_and_scale_back(&mut result).map(|()| result)
             }
             Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval()),
@@ -71,7 +76,7 @@ impl<'a> Round<'a> {
             }
             _ => {
                 let mut result = x.astype(x.dtype().native())?;
-                self.there().update(&mut result, self.scale())?;
+                self.scaling().update(&mut result, self.scale())?;
                 self.round_and_scale_back(&mut result).map(|()| result)
             }
         }
@@ -97,7 +102,7 @@ impl<'a> Round<'a> {
             }
             _ if decimals == 0 => RINT.call(x).out(target).run(),
             Kind::Float if target.dtype() == x.dtype() && self.scales_safely()? => {
-                self.there().call((x, self.scale())).out(target).run()?;
+                self.scaling().call((x, self.scale())).out(target).run()?;
                 self.round_and_scale_back(target)
             }
             Kind::Float if is_binary_float(x) => self.floats(|rounded| rounded.eval_into(target)),
@@ -141,7 +146,7 @@ impl<'a> Round<'a> {
             let scale = self.scale();
             let scaled = if decimals < 0 { &wide / scale } else { &wide * scale };
             let back = if decimals < 0 { scaled.rint() * scale } else { scaled.rint() / scale };
-            // From here on, the last place of a float is worth more than the last decimal.
+            // A scaled value of this size has no fraction, so there is nothing to round.
             let limit = 2.0 / finfo(&work)?.eps();
             scaled.abs().less(limit).r#where(back, wide)
         };
@@ -156,7 +161,7 @@ impl<'a> Round<'a> {
         const MOST_PLACES: usize = 4932;
         let (x, places) = (self.x, self.decimals.unsigned_abs().min(MOST_PLACES));
         let scale = Scalar::parse(&format!("1e{places}"), x.dtype().native())?;
-        let scaled = Expr::apply(self.there(), (x, &scale));
+        let scaled = Expr::apply(self.scaling(), (x, &scale));
         let back = if self.decimals < 0 { scaled.rint() * &scale } else { scaled.rint() / &scale };
         let rounded = scaled.abs().less(2.0 / finfo(x.dtype())?.eps()).r#where(back, x);
         let state = ErrorState::current();
@@ -190,8 +195,8 @@ impl<'a> Round<'a> {
         (0..self.decimals.unsigned_abs().min(309)).fold(1.0, |power, _| power * 10.0)
     }
 
-    /// What applies the scale so that the last decimal becomes the units.
-    fn there(self) -> &'static Ufunc {
+    /// The ufunc that applies the scale, so that the last decimal becomes the units digit.
+    fn scaling(self) -> &'static Ufunc {
         if self.decimals < 0 { &DIVIDE } else { &MULTIPLY }
     }
 

@@ -1,4 +1,7 @@
 //! Turns expressions into the engine's graph, and runs that.
+//!
+//! An `Expr` is a tree with shared nodes. They are listed inputs first, without recursion, and each is
+//! recorded once in a `Graph`, which resolves dtypes and shapes as an eager call would.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -174,8 +177,8 @@ fn clip(graph: &mut Graph<'_>, [mut x, low, high]: [Value; 3]) -> Result<Value> 
     if graph.as_number(x).is_some() {
         x = graph.cast(x, &dtype, Casting::No)?;
     }
-    let bites = |bound, above| !is_beyond(graph.as_number(bound), &dtype, above);
-    let bounds = (bites(low, false), bites(high, true));
+    let is_active = |bound, above| !is_beyond(graph.as_number(bound), &dtype, above);
+    let bounds = (is_active(low, false), is_active(high, true));
     let mut call = |ufunc: &'static Ufunc, inputs: &[Value]| {
         graph.apply(ufunc.engine(), inputs).map(|outputs| outputs[0])
     };

@@ -1,4 +1,7 @@
 //! Taking each element from one of several arrays.
+//!
+//! `choose` stacks one block of all the choices at a time, and takes from that stack, so its temporary
+//! memory does not grow with the result.
 
 use std::ops::Range;
 

@@ -50,7 +50,7 @@ fn choose(mut condition: CowArray<'_>, x: &Arg<'_>, y: &Arg<'_>) -> Result<Array
     }
 }
 
-/// Serves every dtype: it copies all of the second choice, and then some of the first.
+/// `where` for dtypes with no loop: copies all of the second choice, and the first through the mask.
 fn choose_by_copying(condition: &ArrayRef, choices: [&Arg<'_>; 2]) -> Result<Array> {
     let dtype = Arg::common_dtype(choices)?;
     let (x, y) = (choices[0].to_array_for(&dtype)?, choices[1].to_array_for(&dtype)?);
@@ -127,7 +127,7 @@ impl<'a> Compress<'a> {
         };
         let count = |part: &ArrayRef| strida_index::count_true(part.operand());
         if count(&condition.slice_axis(0, shape[axis]..)?)? > 0 {
-            // That names the position that is out of bounds.
+            // The condition is true beyond the axis. `run` gives the error that names the position.
             return store(target, &self.run()?, Casting::SameKind);
         }
         shape[axis] = count(condition)?;

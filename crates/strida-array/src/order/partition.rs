@@ -1,11 +1,9 @@
 //! `partition` and `argpartition`.
 
-use strida_dtype::ensure;
-use strida_layout::normalize_axis;
-use strida_memory::try_collect;
+use strida_order::SortOptions;
 
-use super::sort::{SortOptions, as_rows_along, copy_along};
-use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Result, asarray};
+use super::sort::copy_along;
+use crate::{Array, ArrayLike, ArrayRef, AxisInt, Integers, IntoAxes, Result, asarray};
 
 /// A copy in which each place in `kth` holds what sorting would put there, with nothing greater
 /// before it and nothing less after it. Negative places count from the end, and `..` flattens.
@@ -18,7 +16,7 @@ use crate::{Array, ArrayLike, ArrayRef, Axes, AxisInt, Integers, IntoAxes, Resul
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.to_isizes()?, &axis.into_axes(), &SortOptions::new())
+    partition_with(a, kth, axis, &SortOptions::new())
 }
 
 /// As [`partition`], with options. A stable or descending one sorts in full.
@@ -28,7 +26,9 @@ pub fn partition_with(
     axis: impl IntoAxes,
     options: &SortOptions,
 ) -> Result<Array> {
-    parted(&asarray(&a)?, &kth.to_isizes()?, &axis.into_axes(), options)
+    let (mut copy, axis) = copy_along(&asarray(&a)?, &axis.into_axes())?;
+    copy.partition_with(kth, axis, options)?;
+    Ok(copy)
 }
 
 /// The positions, as `int64`, that would [`partition`] `a`.
@@ -41,7 +41,7 @@ pub fn partition_with(
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.to_isizes()?, &axis.into_axes(), &SortOptions::new())
+    argpartition_with(a, kth, axis, &SortOptions::new())
 }
 
 /// As [`argpartition`], with options. A stable or descending one sorts in full.
@@ -51,13 +51,14 @@ pub fn argpartition_with(
     axis: impl IntoAxes,
     options: &SortOptions,
 ) -> Result<Array> {
-    positions(&asarray(&a)?, &kth.to_isizes()?, &axis.into_axes(), options)
+    let (a, axis) = (asarray(&a)?, axis.into_axes().single()?);
+    strida_order::argpartition(a.operand(), &kth.to_isizes()?, axis, options).map(Array)
 }
 
 impl ArrayRef {
     /// As [`partition`], in place.
     pub fn partition(&mut self, kth: impl Integers, axis: impl AxisInt) -> Result<()> {
-        in_place(self, &kth.to_isizes()?, axis.to_isize(), &SortOptions::new())
+        self.partition_with(kth, axis, &SortOptions::new())
     }
 
     /// As [`partition_with`], in place.
@@ -67,38 +68,6 @@ impl ArrayRef {
         axis: impl AxisInt,
         options: &SortOptions,
     ) -> Result<()> {
-        in_place(self, &kth.to_isizes()?, axis.to_isize(), options)
+        strida_order::partition(self.operand_mut(), &kth.to_isizes()?, axis.to_isize(), options)
     }
-}
-
-fn parted(a: &ArrayRef, kth: &[isize], axes: &Axes, options: &SortOptions) -> Result<Array> {
-    let (mut copy, axis) = copy_along(a, axes)?;
-    in_place(&mut copy, kth, axis as isize, options)?;
-    Ok(copy)
-}
-
-fn in_place(a: &mut ArrayRef, kth: &[isize], axis: isize, options: &SortOptions) -> Result<()> {
-    let axis = normalize_axis(axis, a.ndim())?;
-    let places = places(kth, a, axis)?;
-    options.request_for(&places).in_place(a, axis)
-}
-
-fn positions(a: &ArrayRef, kth: &[isize], axes: &Axes, options: &SortOptions) -> Result<Array> {
-    let lanes = as_rows_along(a, axes)?;
-    let places = places(kth, &lanes.0, lanes.0.ndim() - 1)?;
-    options.request_for(&places).positions(&lanes)
-}
-
-/// `kth` in ascending order, each once. As in NumPy, it goes unread if the array is empty.
-fn places(kth: &[isize], array: &ArrayRef, axis: usize) -> Result<Vec<usize>> {
-    let len = array.shape()[axis];
-    let place = |&k: &isize| -> Result<usize> {
-        let place = if k < 0 { len.wrapping_add_signed(k) } else { k as usize };
-        ensure!(place < len, Value, "kth(={k}) out of bounds ({len})");
-        Ok(place)
-    };
-    let mut places = try_collect(if array.is_empty() { &[] } else { kth }.iter().map(place))?;
-    places.sort_unstable();
-    places.dedup();
-    Ok(places)
 }

@@ -107,7 +107,7 @@ impl PrintOptions {
 
     /// Makes these the [current](Self::current) options of this thread.
     pub fn set_current(self) {
-        // A thread that is ending has no options any more.
+        // This fails only while the thread's locals are being destroyed.
         let _ = CURRENT.try_with(|current| current.replace(self));
     }
 

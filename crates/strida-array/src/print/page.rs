@@ -84,7 +84,7 @@ impl Page<'_> {
         result
     }
 
-    /// Blocks below one another, the further apart the more axes they have.
+    /// Writes blocks below one another, with one more blank line between them for each axis.
     fn stack(
         &mut self,
         shown: impl Iterator<Item = Option<usize>>,
@@ -103,7 +103,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    /// Elements side by side, wrapped. One of several lines keeps its lines below each other.
+    /// Writes elements side by side, and wraps. The lines of a multi-line element stay aligned.
     fn row(&mut self, shown: impl Iterator<Item = Option<usize>>, indent: usize) -> Result<()> {
         let PrintOptions { separator, linewidth, suffix_width, .. } = self.options;
         let closing = self.index.len() + width(separator.trim_end()).max(1) + suffix_width;

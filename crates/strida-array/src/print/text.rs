@@ -27,7 +27,7 @@ pub(super) fn bracketed(
     append(&mut all, &[close]).map(|()| all)
 }
 
-/// What `write` writes.
+/// The text that `write` produces.
 pub(super) fn written(write: impl FnOnce(&mut dyn fmt::Write) -> Result<()>) -> Result<String> {
     struct Growing(Result<String>);
 

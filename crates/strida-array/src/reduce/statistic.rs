@@ -1,4 +1,7 @@
 //! Sums, means and other summaries, with NumPy's options.
+//!
+//! Each is one or two ufunc reductions. Skipping NaNs replaces them with the identity, and takes them
+//! off the count.
 
 mod spread;
 

@@ -42,7 +42,7 @@ impl<V: Element, F> Registration<V, F> {
             let test = move |(a, b): (V, V)| Ok(holds.contains(&order(&a, &b)?));
             self.pending.on_values.push(OnValues::test(ufunc, move || quiet(Loop::try_map(test))));
         }
-        // Elements that own resources can tell equal ones apart, so the first of those must win.
+        // Equal elements that own resources can still be distinguished, so the first must win a tie.
         let is_plain = self.pending.stored.is_plain();
         for (ufunc, side, missing_wins) in EXTREMA {
             let make = move || {

@@ -59,7 +59,7 @@ impl Pending {
     }
 
     fn try_commit(mut self) -> Result<()> {
-        /// Of two threads that register the same thing, one must find it there before it starts.
+        /// Makes checking and registering one step, so that a duplicate from another thread is refused.
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
         self.failure.take().map_or(Ok(()), Err)?;
@@ -75,7 +75,7 @@ impl Pending {
         self.check_rules()?;
         self.check_loops()?;
 
-        // Loops go first, so that no call takes a cast to another dtype's loop for want of them.
+        // Loops go first, so that no call in between sees the casts and picks another dtype's loop.
         self.loops.into_iter().try_for_each(|(ufunc, kernel)| ufunc.add_loop(kernel))?;
         self.promoters.into_iter().for_each(|(ufunc, promoter)| ufunc.add_promoter(promoter));
         for (kernel, safety) in self.casts {

@@ -39,7 +39,7 @@ fn stretched(array: &ArrayRef, axes: &[[(usize, usize); 2]]) -> Result<Array> {
     if checked_size(&shape)? == 0 {
         return zeros(&*shape, array.dtype());
     }
-    // Without the axes of length 1, there cannot be too many.
+    // Dropping the axes of length 1 keeps the number of axes within the limit.
     let (from, to): (Dims<_>, Dims<_>) =
         axes.iter().flatten().copied().filter(|&(_, to)| to != 1).unzip();
     array.reshape(&*from)?.broadcast_to(&*to)?.copy()?.into_reshape(&*shape)

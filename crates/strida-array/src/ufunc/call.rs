@@ -47,12 +47,12 @@ inputs! {
 #[must_use = "a call does nothing until it is run"]
 pub struct Call<'a, I, const OUT: bool = false> {
     inputs: I,
-    rest: Rest<'a>,
+    state: CallState<'a>,
 }
 
 /// All of a call but its inputs, so that running it is not generic.
 #[derive(Debug)]
-struct Rest<'a> {
+struct CallState<'a> {
     ufunc: &'a Ufunc,
     outputs: SmallVec<[Output<'a>; 1]>,
     options: CallOptions<'a>,
@@ -72,7 +72,7 @@ impl Ufunc {
     pub fn call<I: Inputs>(&self, inputs: I) -> Call<'_, I> {
         Call {
             inputs,
-            rest: Rest {
+            state: CallState {
                 ufunc: self,
                 outputs: SmallVec::new(),
                 options: CallOptions::default(),
@@ -86,47 +86,47 @@ impl<'a, I: Inputs, const OUT: bool> Call<'a, I, OUT> {
     /// Writes the next output into `target`. It may be of another dtype, and larger than the
     /// inputs' broadcast shape.
     pub fn out(mut self, target: &'a mut ArrayRef) -> Call<'a, I, true> {
-        self.rest.outputs.push(Output::Given(target.operand_mut()));
-        Call { inputs: self.inputs, rest: self.rest }
+        self.state.outputs.push(Output::Given(target.operand_mut()));
+        Call { inputs: self.inputs, state: self.state }
     }
 
     /// Leaves the next output to be allocated, so that a later one can be given.
     pub fn new_out(mut self) -> Self {
-        self.rest.outputs.push(Output::New);
+        self.state.outputs.push(Output::New);
         self
     }
 
     /// Computes only where `mask`, a bool array, is true: NumPy's `where`. Elsewhere a given output
     /// keeps its values, and a new one is zero.
     pub fn mask(mut self, mask: &'a ArrayRef) -> Self {
-        self.rest.options.mask = Some(mask.operand());
+        self.state.options.mask = Some(mask.operand());
         self
     }
 
     /// Computes in the loop whose output is of `dtype`.
     pub fn dtype(mut self, dtype: impl IntoDType) -> Self {
         match dtype.into_dtype() {
-            Ok(dtype) => self.rest.options.dtype = Some(dtype),
-            Err(error) => self.rest.failure = Some(error),
+            Ok(dtype) => self.state.options.dtype = Some(dtype),
+            Err(error) => self.state.failure = Some(error),
         }
         self
     }
 
     /// Picks the loop by the dtype of each operand, inputs first; `None` leaves one open.
     pub fn signature(mut self, dtypes: impl IntoIterator<Item = impl Into<Option<DType>>>) -> Self {
-        self.rest.options.signature = dtypes.into_iter().map(Into::into).collect();
+        self.state.options.signature = dtypes.into_iter().map(Into::into).collect();
         self
     }
 
     /// Sets which casts may be made. The default is [`Casting::SameKind`].
     pub fn casting(mut self, casting: Casting) -> Self {
-        self.rest.options.casting = casting;
+        self.state.options.casting = casting;
         self
     }
 
     /// Sets the memory order of new outputs. The default, [`Order::K`], follows the inputs.
     pub fn order(mut self, order: Order) -> Self {
-        self.rest.options.order = order;
+        self.state.options.order = order;
         self
     }
 
@@ -134,40 +134,40 @@ impl<'a, I: Inputs, const OUT: bool> Call<'a, I, OUT> {
     /// left out if they have none.
     pub fn axes(mut self, axes: impl IntoIterator<Item = impl Integers>) -> Self {
         let axes = axes.into_iter().map(|own| own.signed().to_vec()).collect();
-        self.rest.options.core.get_or_insert_default().axes = Some(axes);
+        self.state.options.core.get_or_insert_default().axes = Some(axes);
         self
     }
 
     /// For a generalised ufunc with a single core dimension, sets its axis in every operand.
     pub fn axis(mut self, axis: impl AxisInt) -> Self {
-        self.rest.options.core.get_or_insert_default().axis = Some(axis.to_isize());
+        self.state.options.core.get_or_insert_default().axis = Some(axis.to_isize());
         self
     }
 
     /// For a generalised ufunc whose outputs have no core dimensions, keeps those of the inputs in
     /// them, with length 1.
     pub fn keepdims(mut self) -> Self {
-        self.rest.options.core.get_or_insert_default().keepdims = true;
+        self.state.options.core.get_or_insert_default().keepdims = true;
         self
     }
 
     pub(super) fn only_if(mut self, check: Result<()>) -> Self {
-        self.rest.failure = check.err();
+        self.state.failure = check.err();
         self
     }
 
     /// Runs the call, and returns the outputs that were not given.
     pub fn run_all(mut self) -> Result<Vec<Array>> {
-        self.rest.run(&self.inputs.to_args()?)?;
-        Ok(self.rest.made().collect())
+        self.state.run(&self.inputs.to_args()?)?;
+        Ok(self.state.made().collect())
     }
 
     /// Tells what the call would do, without doing it.
     pub fn explain(mut self) -> Result<Explanation> {
         let args = self.inputs.to_args()?;
         let args = typed_numbers(&args)?.unwrap_or(args);
-        let inputs = self.rest.complete(&args)?;
-        self.rest.ufunc.engine().explain(&inputs, &self.rest.outputs, &self.rest.options)
+        let inputs = self.state.complete(&args)?;
+        self.state.ufunc.engine().explain(&inputs, &self.state.outputs, &self.state.options)
     }
 }
 
@@ -183,7 +183,7 @@ impl<I: Inputs> Call<'_, I, false> {
     }
 
     fn run_exactly<const N: usize>(self) -> Result<[Array; N]> {
-        let (name, nout) = (self.rest.ufunc.name(), self.rest.ufunc.nout());
+        let (name, nout) = (self.state.ufunc.name(), self.state.ufunc.nout());
         let wrong = || err!(Value, "{name} has {nout} outputs, not {N}; use run_all");
         if nout == N { self.run_all()?.try_into().map_err(|_| wrong()) } else { Err(wrong()) }
     }
@@ -192,14 +192,14 @@ impl<I: Inputs> Call<'_, I, false> {
 impl<I: Inputs> Call<'_, I, true> {
     /// Runs a call whose outputs were all given.
     pub fn run(mut self) -> Result<()> {
-        let (name, nout) = (self.rest.ufunc.name(), self.rest.ufunc.nout());
-        let given = self.rest.outputs.iter().filter_map(Output::given).count();
+        let (name, nout) = (self.state.ufunc.name(), self.state.ufunc.nout());
+        let given = self.state.outputs.iter().filter_map(Output::given).count();
         ensure!(
             given >= nout,
             Value,
             "{name} has {nout} outputs, but {given} were given; use run_all to get the rest"
         );
-        self.rest.run(&self.inputs.to_args()?)
+        self.state.run(&self.inputs.to_args()?)
     }
 }
 
@@ -209,7 +209,7 @@ fn typed_numbers<'a>(args: &[Arg<'a>]) -> Result<Option<SmallVec<[Arg<'a>; 3]>>>
     crate::args::are_typed_numbers(args).then(|| args.iter().map(Arg::typed).collect()).transpose()
 }
 
-impl Rest<'_> {
+impl CallState<'_> {
     fn complete<'i>(&mut self, args: &'i [Arg<'_>]) -> Result<SmallVec<[Input<'i>; 3]>> {
         while self.outputs.len() < self.ufunc.nout() {
             self.outputs.push(Output::New);

@@ -1,4 +1,7 @@
 //! Joining arrays along an axis.
+//!
+//! Every join first views its arguments with the axes that it needs, and is then a concatenation. The
+//! result takes the memory order that the parts agree on, and each part is copied straight into it.
 
 use strida_array::{
     Arg, Array, ArrayLike, ArrayList, ArrayRef, AxisInt, Casting, CowArray, DType, ErrorKind,
@@ -53,12 +56,12 @@ pub fn hstack(arrays: impl ArrayList) -> Result<Array> {
 
 /// The arrays joined along axis 2, after [`atleast_3d`](ArrayRef::atleast_3d).
 pub fn dstack(arrays: impl ArrayList) -> Result<Array> {
-    Join::new(arrays, How::Depth).run()
+    Join::new(arrays, JoinKind::Depth).run()
 }
 
 /// The arrays joined along axis 1. Vectors count as columns.
 pub fn column_stack(arrays: impl ArrayList) -> Result<Array> {
-    Join::new(arrays, How::Columns).run()
+    Join::new(arrays, JoinKind::Columns).run()
 }
 
 /// A copy of `array` with `values` after it along `axis`, or with `..`, after its flattened form.
@@ -83,13 +86,13 @@ pub struct Join<L> {
 
 #[derive(Clone, Debug)]
 struct Options {
-    how: Result<How>,
+    kind: Result<JoinKind>,
     dtype: Option<Result<DType>>,
     casting: Casting,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum How {
+enum JoinKind {
     Flat,
     Along(isize),
     Stack(isize),
@@ -100,30 +103,34 @@ enum How {
 }
 
 impl<L: ArrayList> Join<L> {
-    fn new(arrays: L, how: How) -> Self {
-        Self { arrays, options: Options { how: Ok(how), dtype: None, casting: Casting::SameKind } }
+    fn new(arrays: L, kind: JoinKind) -> Self {
+        Self {
+            arrays,
+            options: Options { kind: Ok(kind), dtype: None, casting: Casting::SameKind },
+        }
     }
 
     /// Starts a [`concatenate`].
     pub fn along(arrays: L, axis: impl IntoAxes) -> Self {
-        let mut join = Self::new(arrays, How::Flat);
-        join.options.how = axis.into_axes().single().map(|axis| axis.map_or(How::Flat, How::Along));
+        let mut join = Self::new(arrays, JoinKind::Flat);
+        join.options.kind =
+            axis.into_axes().single().map(|axis| axis.map_or(JoinKind::Flat, JoinKind::Along));
         join
     }
 
     /// Starts a [`stack`].
     pub fn stack(arrays: L, axis: impl AxisInt) -> Self {
-        Self::new(arrays, How::Stack(axis.to_isize()))
+        Self::new(arrays, JoinKind::Stack(axis.to_isize()))
     }
 
     /// Starts a [`vstack`].
     pub fn vstack(arrays: L) -> Self {
-        Self::new(arrays, How::Vertical)
+        Self::new(arrays, JoinKind::Vertical)
     }
 
     /// Starts an [`hstack`].
     pub fn hstack(arrays: L) -> Self {
-        Self::new(arrays, How::Horizontal)
+        Self::new(arrays, JoinKind::Horizontal)
     }
 
     /// Sets the dtype of the result.
@@ -151,9 +158,9 @@ impl<L: ArrayList> Join<L> {
 
 impl Options {
     fn run(self, args: &[Arg<'_>]) -> Result<Array> {
-        let how = self.how?;
-        let arrays = how.arrays(args)?;
-        let parts = Parts::new(&arrays, how)?;
+        let kind = self.kind?;
+        let arrays = kind.arrays(args)?;
+        let parts = Parts::new(&arrays, kind)?;
         let dtype = match self.dtype {
             Some(dtype) => completed(&dtype?, &arrays)?,
             None => result_type(distinct(arrays.iter().map(|array| array.dtype())), [])?,
@@ -165,13 +172,13 @@ impl Options {
 
     fn run_into(self, args: &[Arg<'_>], target: &mut ArrayRef) -> Result<()> {
         ensure!(self.dtype.is_none(), DType, "a join takes a target or a dtype, but not both");
-        let how = self.how?;
-        let mut arrays = how.arrays(args)?;
+        let kind = self.kind?;
+        let mut arrays = kind.arrays(args)?;
         // Writing one part must not spoil a later one.
         for array in arrays.iter_mut().filter(|array| may_share_memory(array, target)) {
             *array = array.copy()?.into();
         }
-        let parts = Parts::new(&arrays, how)?;
+        let parts = Parts::new(&arrays, kind)?;
         let (has, needs) = (Shape::from(target.shape()), &parts.shape);
         ensure!(has == *needs, Shape, "the output array has shape {has}, but the result {needs}");
         target.assign_parts(|whole| parts.write(whole, self.casting))
@@ -195,7 +202,7 @@ fn completed(dtype: &DType, arrays: &[CowArray<'_>]) -> Result<DType> {
     if each.iter().all(|own| own == dtype) { Ok(dtype.clone()) } else { result_type(&each, []) }
 }
 
-impl How {
+impl JoinKind {
     fn arrays<'a>(self, args: &[Arg<'a>]) -> Result<Vec<CowArray<'a>>> {
         ensure!(!args.is_empty(), Value, "need at least one array to concatenate");
         let arrays = try_collect(args.iter().map(Arg::to_array))?;
@@ -244,8 +251,8 @@ struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    fn new(arrays: &'a [CowArray<'_>], how: How) -> Result<Self> {
-        if matches!(how, How::Stack(_)) {
+    fn new(arrays: &'a [CowArray<'_>], kind: JoinKind) -> Result<Self> {
+        if matches!(kind, JoinKind::Stack(_)) {
             let first = arrays[0].shape();
             if let Some(other) = arrays.iter().find(|array| array.shape() != first) {
                 let (first, other) = (Shape::from(first), Shape::from(other.shape()));
@@ -253,8 +260,8 @@ impl<'a> Parts<'a> {
                 return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
             }
         }
-        let views = try_collect(arrays.iter().map(|array| how.part(array)))?;
-        let axis = how.axis(views[0].ndim())?;
+        let views = try_collect(arrays.iter().map(|array| kind.part(array)))?;
+        let axis = kind.axis(views[0].ndim())?;
         let shape = match axis {
             Some(axis) => joined_shape(&views, axis)?,
             None => Shape::from([total(views.iter().map(|view| view.size()))?]),

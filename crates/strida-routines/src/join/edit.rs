@@ -1,4 +1,7 @@
 //! Copies with positions inserted or left out.
+//!
+//! One position, or one run of them, takes three block copies. Scattered positions become a mask over
+//! the axis, through which the elements are gathered or scattered.
 
 use strida_array::raw::Entry;
 use strida_array::{

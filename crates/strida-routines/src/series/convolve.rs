@@ -1,4 +1,7 @@
 //! Convolution and correlation of vectors, by direct sums.
+//!
+//! Where the vectors overlap fully, the sums are one `vecdot` over sliding windows, or for a few taps a
+//! fused sum of shifted views. Each partial overlap at the ends is a dot product of its own.
 
 use std::ops::Range;
 use std::str::FromStr;
@@ -77,7 +80,7 @@ fn convolved(a: &ArrayRef, v: &ArrayRef, mode: ConvolveMode, late: bool) -> Resu
     let dtype = promote_types(a.dtype(), v.dtype())?;
     let (long, short) = if v.size() > a.size() { (v, a) } else { (a, v) };
     let long = dense(long, &dtype, Casting::Unsafe)?;
-    // The dot products conjugate their first operand, which undoes this.
+    // `vecdot` conjugates its first operand, so the taps are conjugated here to cancel that.
     let taps = conjugated(short.flipud()?.astype_with(&dtype, Order::C, Casting::Unsafe)?)?;
     let (n, k) = (long.size(), taps.size());
     let (before, after) = match mode {
@@ -89,7 +92,7 @@ fn convolved(a: &ArrayRef, v: &ArrayRef, mode: ConvolveMode, late: bool) -> Resu
     let whole = n - k + 1;
     let mut result = zeros(before + whole + after, &dtype)?;
     slide(&long, &taps, &mut result.slice_axis_mut(0, before..before + whole)?)?;
-    // Padding with zeros would serve here too, but for infinite taps.
+    // Padding with zeros would be simpler, but an infinite tap times zero is NaN.
     let mut partial = |place: usize, of_taps: Range<usize>, of_long: Range<usize>| {
         let parts = (taps.slice_axis(0, of_taps)?, long.slice_axis(0, of_long)?);
         VECDOT.call(parts).out(&mut result.index_axis_mut(0, place)?).run()

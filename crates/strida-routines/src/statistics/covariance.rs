@@ -1,4 +1,7 @@
 //! Covariance and correlation matrices.
+//!
+//! The variables are copied into the rows of a matrix, centred, and multiplied with their conjugate
+//! transpose. If that overflows, it is done again with each row scaled by a power of two.
 
 use strida_array::precision::{
     exceeds_float64, integer_difference, magnitude, retry_on_overflow, retry_out_of_range,

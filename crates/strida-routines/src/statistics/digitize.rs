@@ -3,7 +3,7 @@
 use strida_array::{Array, ArrayLike, ArrayRef, Result, Side, asarray, searchsorted, subtract};
 use strida_dtype::{Kind, ensure};
 
-use super::histogram::steps;
+use super::histogram::any_neighbours;
 
 /// For each value, the number of its bin: `i` where `bins[i - 1] <= x < bins[i]`. The edges may
 /// also decrease.
@@ -25,11 +25,11 @@ fn bin_numbers(values: &ArrayRef, bins: &ArrayRef, side: Side) -> Result<Array> 
     let is_real = [values, bins].iter().all(|array| array.dtype().kind() != Kind::Complex);
     ensure!(is_real, DType, "complex numbers have no bins");
     ensure!(bins.ndim() == 1, Shape, "the edges of bins must be 1-d, not {}-d", bins.ndim());
-    if !steps(bins, ArrayRef::greater)? {
+    if !any_neighbours(bins, ArrayRef::greater)? {
         return searchsorted(bins, values, side);
     }
     ensure!(
-        !steps(bins, ArrayRef::less)?,
+        !any_neighbours(bins, ArrayRef::less)?,
         Value,
         "bins must be monotonically increasing or decreasing"
     );

@@ -1,4 +1,8 @@
 //! Sorting values into bins.
+//!
+//! Values are counted a block at a time. Among equal bins, a multiplication estimates the bin, and a
+//! comparison with its edges confirms it; other bins are found by binary search. An extra slot at each
+//! end takes the values outside, so that counting needs no branch.
 
 use strida_array::precision::{retry_on_overflow, scale_down};
 use strida_array::ufuncs::ADD;
@@ -178,7 +182,7 @@ fn even_edges(
     let precision = if own_range { dtype.clone() } else { DType::of::<f64>() };
     let first = Scalar::from_number(low, precision)?;
     let edges = linspace(first, high, count.saturating_add(1))?.into_astype(&dtype)?;
-    let distinct = !steps(&edges, ArrayRef::greater_equal)?;
+    let distinct = !any_neighbours(&edges, ArrayRef::greater_equal)?;
     ensure!(
         distinct,
         Value,
@@ -190,15 +194,15 @@ fn even_edges(
 fn checked_edges(edges: Array) -> Result<Array> {
     ensure!(edges.ndim() == 1, Shape, "the edges of bins must be 1d, not {}d", edges.ndim());
     ensure!(
-        !steps(&edges, ArrayRef::greater)?,
+        !any_neighbours(&edges, ArrayRef::greater)?,
         Value,
         "the edges of bins must increase monotonically"
     );
     Ok(edges)
 }
 
-/// Whether some element compares so with the next.
-pub(super) fn steps<'a>(
+/// Whether `compare` holds between some element and the next.
+pub(super) fn any_neighbours<'a>(
     edges: &'a ArrayRef,
     compare: impl Fn(&ArrayRef, View<'a>) -> Result<Array>,
 ) -> Result<bool> {

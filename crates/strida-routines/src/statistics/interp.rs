@@ -1,4 +1,8 @@
 //! Piecewise linear interpolation.
+//!
+//! Each `x` first tries the segment of the one before, and otherwise takes a binary search. The value
+//! is `slope * (x - x0) + y0`, with other formulas only where that is not finite. Positions are
+//! float64, or `i128` for integers that float64 would round.
 
 use strida_array::precision::exceeds_float64;
 use strida_array::{

@@ -79,6 +79,6 @@ fn position(
         _ => loser.into(),
     };
     let found = search(&r#where(&nans, loser, array)?, axis.clone())?;
-    // A NaN is found only where all the others tie with it, and then the first of those is meant.
+    // A replaced NaN wins only if all the numbers tie with it. The first number is then the answer.
     maximum(found, nans.argmin(axis.clone())?)
 }

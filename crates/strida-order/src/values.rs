@@ -1,43 +1,42 @@
 //! Sorts and partitions elements of one word in place, as integers.
+//!
+//! Each batch of rows is encoded into integers of the same order, sorted, and decoded while it is
+//! still in the cache. The encoding is one-to-one, so every bit survives, those of NaNs too. The
+//! kernels take 32 and 64 bits; smaller words are widened in short rows, and counted in long ones.
 
 use bytemuck::{Pod, cast_slice_mut};
+use strida_dtype::{Casting, Result};
+use strida_iter::{Job, Schedule};
 use strida_kernel::SortKey;
-use strida_memory::try_vec;
+use strida_layout::Order;
+use strida_memory::{Operand, try_vec};
 
-use super::integers::{Integer, Sorter};
-use super::lanes::{change_rows, for_batches, threads_to_sort};
-use crate::{ArrayRef, Result};
+use crate::options::Goal;
+use crate::sorter::{Integer, Sorter, sort_cost};
 
-/// What to do to each row.
-#[derive(Clone, Copy)]
-pub(super) enum Goal<'a> {
-    Ascending,
-    Descending,
-    /// Settle these places, which ascend.
-    Places(&'a [usize]),
-}
-
-/// Rearranges the rows of `array`, which is not empty. Its elements are single words of `key`.
-pub(super) fn arrange(array: &mut ArrayRef, key: SortKey, goal: Goal<'_>) -> Result<()> {
-    let rows = Rows { key, goal, len: array.shape()[array.ndim() - 1] };
-    change_rows(array, &|bytes| match key.size() {
-        1 => rows.narrow::<i8>(cast_slice_mut(bytes), |word| word as i8),
-        2 => rows.narrow::<i16>(cast_slice_mut(bytes), |word| word as i16),
-        4 => rows.wide::<i32>(cast_slice_mut(bytes)),
-        _ => rows.wide::<i64>(cast_slice_mut(bytes)),
+/// Rearranges the lanes along `axis`, which are not empty. The elements are single words of `key`.
+pub(crate) fn arrange(
+    operand: &mut Operand,
+    axis: usize,
+    key: SortKey,
+    goal: Goal<'_>,
+) -> Result<()> {
+    let len = operand.shape()[axis];
+    Job::new().update(operand).cost(sort_cost(len)).lanes(axis as isize, |batch| {
+        WordSort { key, goal, len, schedule: batch.schedule() }.run(batch.output(0))
     })
 }
 
 /// A [`SortKey`]'s mapping, for words in the top bits of a `K`.
 #[derive(Clone, Copy)]
-struct Code<K> {
+struct Encoding<K> {
     fold: K,
     offset: K,
     back: K,
     last: K,
 }
 
-impl<K: Integer> Code<K> {
+impl<K: Integer> Encoding<K> {
     fn new(key: SortKey) -> Self {
         let (fold, offset) = key.encoding();
         let [fold, offset, back, last] =
@@ -66,29 +65,43 @@ impl<K: Integer> Code<K> {
 }
 
 #[derive(Clone, Copy)]
-struct Rows<'a> {
+struct WordSort<'a> {
     key: SortKey,
     goal: Goal<'a>,
     len: usize,
+    schedule: Schedule,
 }
 
-impl Rows<'_> {
-    fn wide<K: Integer>(self, words: &mut [K]) -> Result<()> {
-        let (sorter, threads) = (Sorter::find()?, threads_to_sort(words.len(), self.len));
-        for_batches(words, self.len, threads, &|_, batch, threads| {
-            self.batch(sorter, batch, threads)
-        })
+impl WordSort<'_> {
+    /// Rearranges dense, native rows.
+    fn run(self, rows: &mut Operand) -> Result<()> {
+        // A dtype may ask for less alignment than the integer of its size has.
+        if !rows.as_ptr().addr().is_multiple_of(self.key.size()) {
+            let mut aligned = strida_iter::duplicate(rows, Order::C)?;
+            self.words(aligned.as_bytes_mut()?)?;
+            return strida_iter::copy(rows, &aligned, Casting::No);
+        }
+        self.words(rows.as_bytes_mut()?)
     }
 
-    fn batch<K: Integer>(self, sorter: Sorter<K>, words: &mut [K], threads: usize) -> Result<()> {
-        let code = Code::<K>::new(self.key);
+    fn words(self, bytes: &mut [u8]) -> Result<()> {
+        match self.key.size() {
+            1 => self.narrow::<i8>(cast_slice_mut(bytes), |word| word as i8),
+            2 => self.narrow::<i16>(cast_slice_mut(bytes), |word| word as i16),
+            4 => self.wide::<i32>(cast_slice_mut(bytes)),
+            _ => self.wide::<i64>(cast_slice_mut(bytes)),
+        }
+    }
+
+    fn wide<K: Integer>(self, words: &mut [K]) -> Result<()> {
+        let (sorter, code) = (Sorter::find()?, Encoding::<K>::new(self.key));
         if !code.changes_nothing() {
             words.iter_mut().for_each(|word| *word = code.encode(*word));
         }
         if let Goal::Places(places) = self.goal {
             words.chunks_exact_mut(self.len).for_each(|row| sorter.select(row, places));
         } else {
-            sorter.sort(words, self.len, threads)?;
+            sorter.sort(words, self.len, self.schedule)?;
         }
         if let Goal::Descending = self.goal {
             for row in words.chunks_exact_mut(self.len) {
@@ -103,27 +116,23 @@ impl Rows<'_> {
     }
 
     /// Words of one or two bytes are counted if the row is long, and widened if it is short.
-    fn narrow<T: Pod + Send + Into<i32>>(
+    fn narrow<T: Pod + Into<i32>>(
         self,
         words: &mut [T],
-        truncate: impl Fn(i32) -> T + Copy + Sync,
+        truncate: impl Fn(i32) -> T + Copy,
     ) -> Result<()> {
-        let (sorter, threads) = (Sorter::find()?, threads_to_sort(words.len(), self.len));
         let (bits, spare) = (8 * size_of::<T>(), 32 - 8 * size_of::<T>());
-        for_batches(words, self.len, threads, &|_, batch, _| {
-            if self.len >= 1 << bits {
-                return batch
-                    .chunks_exact_mut(self.len)
-                    .try_for_each(|row| self.count(row, truncate));
-            }
-            let mut wide: Vec<i32> = try_vec(batch.len())?;
-            wide.extend(batch.iter().map(|&word| word.into() << spare));
-            self.batch(sorter, &mut wide, 1)?;
-            batch.iter_mut().zip(wide).for_each(|(word, wide)| *word = truncate(wide >> spare));
-            Ok(())
-        })
+        if self.len >= 1 << bits {
+            return words.chunks_exact_mut(self.len).try_for_each(|row| self.count(row, truncate));
+        }
+        let mut wide: Vec<i32> = try_vec(words.len())?;
+        wide.extend(words.iter().map(|&word| word.into() << spare));
+        self.wide(&mut wide)?;
+        words.iter_mut().zip(wide).for_each(|(word, wide)| *word = truncate(wide >> spare));
+        Ok(())
     }
 
+    /// A counting sort.
     fn count<T: Pod + Into<i32>>(self, row: &mut [T], truncate: impl Fn(i32) -> T) -> Result<()> {
         let (values, spare) = (1 << (8 * size_of::<T>()), 32 - 8 * size_of::<T>());
         let bin = |word: i32| word as usize & (values - 1);
@@ -131,7 +140,7 @@ impl Rows<'_> {
         counts.resize(values, 0_usize);
         row.iter().for_each(|&word| counts[bin(word.into())] += 1);
 
-        let (code, mut at) = (Code::<i32>::new(self.key), 0);
+        let (code, mut at) = (Encoding::<i32>::new(self.key), 0);
         let reversed = if let Goal::Descending = self.goal { code.last >> spare } else { i32::MIN };
         let least = i32::MIN >> spare;
         for place in least..-least {

@@ -2,15 +2,14 @@
 //!
 //! The sorts of `std` may panic on an inconsistent order, and cannot stop at an error.
 
+use strida_dtype::Result;
 use strida_memory::try_vec;
-
-use crate::Result;
 
 /// Whether the first position must come before the second.
 type Precedes<'a> = &'a dyn Fn(i64, i64) -> Result<bool>;
 
 /// Sorts `positions`. Unless it fails, they are the same ones afterwards, whatever `precedes` says.
-pub(super) fn merge_sort(positions: &mut [i64], precedes: Precedes<'_>) -> Result<()> {
+pub(crate) fn merge_sort(positions: &mut [i64], precedes: Precedes<'_>) -> Result<()> {
     sort(positions, &mut try_vec(positions.len() / 2)?, precedes)
 }
 

@@ -1,11 +1,10 @@
-//! A stable sort of positions by words of one or two bytes, one byte at a time.
+//! A stable radix sort of positions by words of one or two bytes, least significant byte first.
 
+use strida_dtype::Result;
 use strida_memory::try_vec;
 
-use crate::Result;
-
 /// Replaces ranks, whose 48 or 56 `spare` low bits are zero, with the positions that sort them.
-pub(super) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
+pub(crate) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
     let (mut low, mut high, mut other) = ([0; 256], [0; 256], try_vec(row.len())?);
     let packed = |(rank, position): (&i64, i64)| rank ^ i64::MIN | position;
     if spare == 48 {

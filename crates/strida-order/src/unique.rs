@@ -1,18 +1,21 @@
-//! `unique`.
+//! The distinct elements or slices.
+//!
+//! The records are sorted, and each that differs from the one before starts a group. Elements of one
+//! word are sorted themselves, unless their positions are asked for.
 
-use strida_dtype::Kind;
-use strida_index::Mode;
-use strida_layout::normalize_axis;
+use strida_dtype::{DType, Kind, Result, Scalar, c128};
+use strida_index::{Entry, Mode};
+use strida_layout::{AxisInt, Order, normalize_axis};
+use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
+use strida_ufunc::{Input, builtin};
 
-use super::columns::{Columns, word_key};
-use super::lanes::dense;
-use super::positions::positions;
-use super::values::Goal;
-use crate::{
-    Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Result, asarray, c128, sort, zeros,
-};
+use crate::columns::{Columns, word_key};
+use crate::dense::{Dense, reshaped, zeros};
+use crate::options::{Goal, SortOptions};
+use crate::positions::positions;
+use crate::sort::sort;
 
-/// What [`unique_with`] compares, and what it gives besides the values.
+/// What to compare when finding distinct values, and what to give besides the values.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct UniqueOptions {
@@ -55,62 +58,62 @@ impl UniqueOptions {
     }
 }
 
-/// The result of [`unique_with`]. The parts that were asked for are `int64`.
+/// The distinct values, with the other parts that were asked for. Those are `int64`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Unique {
+pub struct Unique<A = OwnedOperand> {
     /// The distinct values, sorted.
-    pub values: Array,
+    pub values: A,
     /// Where each of them first occurs.
-    pub index: Option<Array>,
+    pub index: Option<A>,
     /// Which of them each element is, in the array's shape; with an axis, which each slice is.
-    pub inverse: Option<Array>,
+    pub inverse: Option<A>,
     /// How often each of them occurs.
-    pub counts: Option<Array>,
+    pub counts: Option<A>,
 }
 
-/// The distinct elements, sorted. All NaNs count as one.
+impl<A> Unique<A> {
+    /// The same result with each part converted, as to another type of array.
+    pub fn map<B>(self, convert: impl Fn(A) -> B) -> Unique<B> {
+        let [index, inverse, counts] =
+            [self.index, self.inverse, self.counts].map(|part| part.map(&convert));
+        Unique { values: convert(self.values), index, inverse, counts }
+    }
+}
+
+/// The distinct elements, or slices along an axis, sorted.
 ///
 /// ```
-/// assert_eq!(strida::unique([3, 1, 3, 2, 1])?.to_vec::<i32>()?, [1, 2, 3]);
-/// # Ok::<(), strida::Error>(())
+/// # use {strida_layout::Order, strida_memory::OwnedOperand, strida_order::UniqueOptions};
+/// # strida_backend_scalar::install();
+/// let votes = OwnedOperand::from_vec(vec![3, 1, 3, 3], &[4], Order::C)?;
+/// let found = strida_order::unique(&votes, &UniqueOptions::new().counts(true))?;
+/// assert_eq!(found.values.as_slice::<i32>()?, [1, 3]);
+/// assert_eq!(found.counts.unwrap().as_slice::<i64>()?, [1, 3]);
+/// # Ok::<(), strida_dtype::Error>(())
 /// ```
-pub fn unique(a: impl ArrayLike) -> Result<Array> {
-    Ok(unique_with(a, &UniqueOptions::new())?.values)
-}
-
-/// As [`unique`], with options.
-///
-/// ```
-/// # use strida::{UniqueOptions, prelude::*};
-/// let rows = array![[1, 0], [0, 5], [1, 0]];
-/// let found = strida::unique_with(&rows, &UniqueOptions::new().axis(0).counts(true))?;
-/// assert_eq!(found.values.to_vec::<i32>()?, [0, 5, 1, 0]);
-/// assert_eq!(found.counts.unwrap().to_vec::<i64>()?, [1, 2]);
-/// # Ok::<(), strida::Error>(())
-/// ```
-pub fn unique_with(a: impl ArrayLike, options: &UniqueOptions) -> Result<Unique> {
-    distinct(&asarray(&a)?, options)
-}
-
-fn distinct(a: &ArrayRef, options: &UniqueOptions) -> Result<Unique> {
+pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
     let axis = options.axis.map(|axis| normalize_axis(axis, a.ndim())).transpose()?;
-    let Some(axis) = axis.filter(|_| a.ndim() > 1) else {
-        let in_order = !(options.index || options.inverse) && word_key(a.dtype()).is_some();
-        let all = if in_order { sort(a, ..)?.into() } else { dense(a, a.dtype())? };
-        let mut found = of_slices(&all.reshape(a.size())?, in_order, options)?;
-        found.inverse = found.inverse.map(|inverse| inverse.into_reshape(a.shape())).transpose()?;
-        return Ok(found);
-    };
-    let slices = a.moveaxis(axis, 0)?;
-    let mut found = of_slices(&dense(&slices, a.dtype())?, false, options)?;
-    found.values = found.values.into_moveaxis(0, axis)?;
-    Ok(found)
+    if let Some(axis) = axis.filter(|_| a.ndim() > 1) {
+        let (axis, front) = (&[axis as isize], &[0]);
+        let slices = Dense::new(a.view().transform(&Transform::MoveAxes(axis, front))?)?;
+        let found = of_slices(&slices, false, options)?;
+        let values = found.values.transform(&Transform::MoveAxes(front, axis))?;
+        return Ok(Unique { values, ..found });
+    }
+    if !(options.index || options.inverse) && word_key(a.dtype()).is_some() {
+        let mut all = reshaped(strida_iter::duplicate(a, Order::C)?, &[a.size()])?;
+        sort(&mut all, 0, &SortOptions::new())?;
+        return of_slices(&Dense::Copied(all), true, options);
+    }
+    let found = of_slices(&Dense::Borrowed(Dense::new(a.view())?.flat()?), false, options)?;
+    let inverse = found.inverse.map(|inverse| reshaped(inverse, a.shape())).transpose()?;
+    Ok(Unique { inverse, ..found })
 }
 
-/// The distinct slices along the first axis of a dense array, which may be `in_order` already.
-fn of_slices(a: &ArrayRef, in_order: bool, options: &UniqueOptions) -> Result<Unique> {
-    let (len, mut flat) = (a.shape()[0], a.reshape(a.size())?);
+/// The distinct slices along the first axis, which may be `in_order` already.
+fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<Unique> {
+    let (len, mut flat) = (a.shape()[0], Dense::Borrowed(a.flat()?));
     let has_parts = a.ndim() > 1 || a.dtype().fields().is_some();
     let missing = match options.distinct_nan {
         true => Missing::Distinct,
@@ -118,9 +121,9 @@ fn of_slices(a: &ArrayRef, in_order: bool, options: &UniqueOptions) -> Result<Un
         false => Missing::Equal,
     };
     if missing == Missing::EqualInParts && has_complex(a.dtype()) {
-        let mut keys = flat.copy()?;
+        let mut keys = strida_iter::duplicate(&flat, Order::C)?;
         unify_nans(&mut keys)?;
-        flat = CowArray::Owned(keys);
+        flat = Dense::Copied(keys);
     }
     let columns = Columns::of(&flat, a.size() / len.max(1))?;
     let order = (!in_order).then(|| positions(&columns, &[len], Goal::Ascending)).transpose()?;
@@ -129,33 +132,28 @@ fn of_slices(a: &ArrayRef, in_order: bool, options: &UniqueOptions) -> Result<Un
 
     let firsts = firsts(&columns, len, order, missing)?;
     if in_order && !options.counts {
-        let values = strida_index::compress(firsts.operand(), a.operand(), None)?.into();
+        let values = strida_index::compress(&firsts, a, None)?;
         return Ok(Unique { values, index: None, inverse: None, counts: None });
     }
-    let starts = Array::from(strida_index::flatnonzero(firsts.operand())?);
+    let starts = strida_index::flatnonzero(&firsts)?;
     let bounds = starts.as_slice::<i64>()?;
     let group = |index: usize| {
         bounds[index] as usize..bounds.get(index + 1).map_or(len, |&end| end as usize)
     };
     let index =
         order.map(|_| listed(bounds.len(), |index| record(bounds[index] as usize))).transpose()?;
-    let values = strida_index::take(
-        a.operand(),
-        index.as_ref().unwrap_or(&starts).operand(),
-        Some(0),
-        Mode::Raise,
-    )?;
+    let values = strida_index::take(a, index.as_ref().unwrap_or(&starts), Some(0), Mode::Raise)?;
     let inverse = || {
-        let mut inverse = zeros(len, DType::of::<i64>())?;
+        let mut inverse = zeros::<i64>(&[len])?;
         let (slots, mut next) = (inverse.as_slice_mut::<i64>()?, 0);
         for place in 0..len {
             next += usize::from(bounds.get(next) == Some(&(place as i64)));
             slots[record(place)] = next as i64 - 1;
         }
-        Ok::<_, crate::Error>(inverse)
+        Ok::<_, strida_dtype::Error>(inverse)
     };
     Ok(Unique {
-        values: values.into(),
+        values,
         index: index.filter(|_| options.index),
         inverse: options.inverse.then(inverse).transpose()?,
         counts: options
@@ -185,13 +183,20 @@ fn has_complex(dtype: &DType) -> bool {
 }
 
 /// Gives every complex NaN, in fields too, NaN for both its parts, so that all of them tie.
-fn unify_nans(array: &mut ArrayRef) -> Result<()> {
-    let dtype = array.dtype().clone();
+fn unify_nans(keys: &mut Operand) -> Result<()> {
+    let dtype = keys.dtype().clone();
     if dtype.kind() == Kind::Complex {
-        return array.set([crate::isnan(&*array)?], c128::new(f64::NAN, f64::NAN));
+        let nans = builtin::ISNAN.apply(&[Input::Operand(keys)])?;
+        let nan = Scalar::from_number(c128::new(f64::NAN, f64::NAN), dtype)?;
+        return strida_index::set(
+            keys,
+            &[Entry::Array(&nans)],
+            &OperandView::from_item(nan.as_item()),
+        );
     }
-    let mut fields = dtype.fields().into_iter().flatten();
-    fields.try_for_each(|field| unify_nans(&mut array.field_mut(field.name())?))
+    dtype.fields().into_iter().flatten().try_for_each(|field| {
+        unify_nans(&mut keys.view_mut().transform(&Transform::Part(field.dtype(), field.offset()))?)
+    })
 }
 
 /// For each place in sorted order, whether its record differs from the one before. With no `order`,
@@ -201,11 +206,12 @@ fn firsts(
     len: usize,
     order: Option<&[i64]>,
     missing: Missing,
-) -> Result<Array> {
-    let mut result = crate::ones(len, DType::of::<bool>())?;
-    let Some((_, later)) = result.as_slice_mut::<bool>()?.split_first_mut() else {
+) -> Result<OwnedOperand> {
+    let mut result = zeros::<bool>(&[len])?;
+    let Some((head, later)) = result.as_slice_mut::<bool>()?.split_first_mut() else {
         return Ok(result);
     };
+    *head = true;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
     if let Some(words) = columns.single() {
         let distinct = missing == Missing::Distinct;
@@ -232,8 +238,8 @@ fn firsts(
     Ok(result)
 }
 
-fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<Array> {
-    let mut list = zeros(len, DType::of::<i64>())?;
+fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedOperand> {
+    let mut list = zeros::<i64>(&[len])?;
     list.as_slice_mut::<i64>()?
         .iter_mut()
         .enumerate()

@@ -7,43 +7,61 @@
 
 use std::ops::Range;
 
-use strida_dtype::err;
+use strida_dtype::{Result, err};
+use strida_iter::Schedule;
+use strida_memory::OwnedOperand;
 
-use super::columns::{Column, Columns, Level, Words, extremes_of};
-use super::integers::Sorter;
-use super::lanes::{for_batches, threads_to_sort};
-use super::merge::merge_sort;
-use super::radix::radix_sort;
-use super::values::Goal;
-use crate::{Array, DType, Result, zeros};
+use crate::columns::{Column, Columns, Level, Words, extremes_of};
+use crate::dense::zeros;
+use crate::merge::merge_sort;
+use crate::options::Goal;
+use crate::radix::radix_sort;
+use crate::sorter::{Sorter, sort_cost};
 
+/// The positions in a batch of short rows, which stays in the cache from one pass to the next.
+const BATCH: usize = 2048;
 /// Rows of one- or two-byte words that are this long are sorted by their digits.
 const RADIX_FROM: usize = 256;
 
 /// For each row of records in `shape`, the positions in it that reach `goal`.
-pub(super) fn positions(columns: &Columns<'_>, shape: &[usize], goal: Goal<'_>) -> Result<Array> {
-    let mut result = zeros(shape, DType::of::<i64>())?;
+pub(crate) fn positions(
+    columns: &Columns<'_>,
+    shape: &[usize],
+    goal: Goal<'_>,
+) -> Result<OwnedOperand> {
+    let mut result = zeros::<i64>(shape)?;
     let (all, len) = (result.as_slice_mut::<i64>()?, shape[shape.len() - 1]);
     if all.is_empty() || len == 1 {
         return Ok(result);
     }
     let sorter = Sorter::find()?;
-    let threads = if columns.are_words() { threads_to_sort(2 * all.len(), len) } else { 1 };
+    let cost = 2.0 * all.len() as f32 * sort_cost(len);
+    let schedule = if columns.are_words() { Schedule::new(cost) } else { Schedule::SERIAL };
     let (descending, bits) = (matches!(goal, Goal::Descending), (len - 1).ilog2() + 1);
-    for_batches(all, len, threads, &|first, batch, threads| {
-        let row = Row { columns, sorter, descending, bits, threads, first, pending: Vec::new() };
+    // The rows of a batch share one packing, which shows in how a partition arranges them. So these
+    // batches go by position alone, unlike those of a `Job`.
+    let step = (BATCH / len).max(1) * len;
+    // The batches share the threads if there are enough of them. Otherwise each in turn gets all.
+    let (outer, schedule) = match all.len().div_ceil(step) >= schedule.threads() {
+        true => (schedule, Schedule::SERIAL),
+        false => (Schedule::SERIAL, schedule),
+    };
+    outer.for_each(all.chunks_mut(step).zip((0..).step_by(step)), &|(batch, first)| {
+        let row =
+            RowSort { columns, sorter, descending, bits, schedule, first, pending: Vec::new() };
         row.arrange(batch, len, goal)
     })?;
     Ok(result)
 }
 
-struct Row<'a> {
+/// The state of sorting one row of a batch after another.
+struct RowSort<'a> {
     columns: &'a Columns<'a>,
     sorter: Sorter<i64>,
     descending: bool,
     /// The bits that a position takes.
     bits: u32,
-    threads: usize,
+    schedule: Schedule,
     /// The record at position 0.
     first: usize,
     /// Runs that tie in all columns before some level. Their positions ascend.
@@ -75,7 +93,7 @@ impl Packing {
     }
 }
 
-impl Row<'_> {
+impl RowSort<'_> {
     /// Fills this row and those after it in `batch`. All of them are packed and sorted by their
     /// first column together, which is what makes short rows fast.
     fn arrange(mut self, batch: &mut [i64], len: usize, goal: Goal<'_>) -> Result<()> {
@@ -100,7 +118,7 @@ impl Row<'_> {
         if let (Goal::Places(places), None) = (goal, next) {
             return self.each(batch, len, |row, order| row.select(order, packing, places));
         }
-        self.sorter.sort(batch, len, self.threads)?;
+        self.sorter.sort(batch, len, self.schedule)?;
         let again = if packing.lossy { Some((0, 0)) } else { next };
         self.each(batch, len, |row, order| {
             row.unpack_sorted(order, 0, again)?;
@@ -155,7 +173,12 @@ impl Row<'_> {
             return Ok(());
         };
         let len = order.len();
-        self.sorter.sort(order, len, self.threads.min(threads_to_sort(len, len)))?;
+        let own = || Schedule::new(len as f32 * sort_cost(len));
+        self.sorter.sort(
+            order,
+            len,
+            if self.schedule.is_parallel() { own() } else { Schedule::SERIAL },
+        )?;
         self.unpack_sorted(order, start, if packing.lossy { Some(level) } else { next })
     }
 

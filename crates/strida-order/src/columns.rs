@@ -1,36 +1,39 @@
 //! What records are ordered by: columns of words, or of elements that only their dtype can compare.
 //!
 //! A *record* here is what is sorted as a whole: an element, or for `unique` along an axis a slice.
+//! Its dtype is taken apart once into columns, from the most significant on. A number is one word, a
+//! string a series of words, and a structure the columns of its fields. A complex number has two more
+//! columns in front, which say whether each part is NaN.
+//!
+//! The *rank* of a word is an `i64` with the same order, so that one algorithm serves every word.
 
 use std::cmp::Ordering;
 
-use strida_dtype::{Item, Kind, ensure, err};
+use strida_dtype::{DType, Item, Kind, Result, ensure, err};
 use strida_kernel::{Key, Op, SortKey, find};
-
-use crate::{ArrayRef, DType, Result, backend};
+use strida_memory::Operand;
 
 /// The key of `dtype`, if it is plain and a whole number of words.
 fn sort_key(dtype: &DType) -> Option<SortKey> {
-    backend::install();
     let key = **find::<SortKey>(Op::ONLY, Key::Classes(&[dtype.class()]))?;
     (dtype.is_plain() && dtype.itemsize().is_multiple_of(key.size())).then_some(key)
 }
 
 /// The key of `dtype`, if an element is one word.
-pub(super) fn word_key(dtype: &DType) -> Option<SortKey> {
+pub(crate) fn word_key(dtype: &DType) -> Option<SortKey> {
     sort_key(dtype).filter(|key| key.size() == dtype.itemsize())
 }
 
 /// The least and the greatest of `ranks`.
 #[inline]
-pub(super) fn extremes_of(ranks: impl Iterator<Item = i64>) -> (i64, i64) {
+pub(crate) fn extremes_of(ranks: impl Iterator<Item = i64>) -> (i64, i64) {
     ranks
         .fold((i64::MAX, i64::MIN), |(least, greatest), rank| (least.min(rank), greatest.max(rank)))
 }
 
 /// One word of each record.
 #[derive(Clone, Copy)]
-pub(super) struct Words<'a> {
+pub(crate) struct Words<'a> {
     bytes: &'a [u8],
     step: usize,
     key: SortKey,
@@ -39,14 +42,14 @@ pub(super) struct Words<'a> {
 
 impl<'a> Words<'a> {
     /// The elements of a dense `array` that is not empty, if each is one word.
-    pub(super) fn of(array: &'a ArrayRef) -> Option<Self> {
-        let (key, bytes) = (word_key(array.dtype())?, array.operand().as_bytes().ok()?);
+    pub(crate) fn of(array: &'a Operand) -> Option<Self> {
+        let (key, bytes) = (word_key(array.dtype())?, array.as_bytes().ok()?);
         Some(Self { bytes, step: key.size(), key, swapped: array.dtype().is_swapped() })
     }
 
     /// An integer in the order of the words, which is the same for those that tie.
     #[inline(always)]
-    pub(super) fn rank(&self, record: usize) -> i64 {
+    pub(crate) fn rank(&self, record: usize) -> i64 {
         let bytes = &self.bytes[record * self.step..];
         match self.key.size() {
             8 => self.rank_of::<8>(bytes),
@@ -58,13 +61,13 @@ impl<'a> Words<'a> {
 
     /// Gives `visit` each of `slots`, with the ranks from record `first` on.
     #[inline(always)]
-    pub(super) fn each_rank<T>(
+    pub(crate) fn each_rank<T>(
         self,
         first: usize,
         slots: &mut [T],
         visit: impl FnMut(&mut T, i64),
     ) {
-        // A word that is not at the start of its record has no successor after the last.
+        // After the last record, the offset of a word that is not its first lies beyond the bytes.
         let words = Self { bytes: self.bytes.get(first * self.step..).unwrap_or(&[]), ..self };
         match self.key.size() {
             8 => words.each_sized::<8, T>(slots, visit),
@@ -81,7 +84,7 @@ impl<'a> Words<'a> {
                 |(record, slot)| visit(slot, self.rank_of::<N>(&self.bytes[record * self.step..]));
             return slots.iter_mut().enumerate().for_each(each);
         }
-        // The same, with no check of bounds, and with what does not vary known to the compiler.
+        // For adjacent native words, this form has no bounds checks and vectorises.
         let (words, native) =
             (&self.bytes.as_chunks::<N>().0[..slots.len()], Self { swapped: false, ..self });
         let pairs = slots.iter_mut().zip(words);
@@ -93,7 +96,7 @@ impl<'a> Words<'a> {
     }
 
     /// Fills `ranks` from record `first` on, and gives the least and the greatest.
-    pub(super) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
+    pub(crate) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
         let (mut least, mut greatest) = extremes_of(std::iter::empty());
         self.each_rank(first, ranks, |slot, rank| {
             (*slot, least, greatest) = (rank, least.min(rank), greatest.max(rank));
@@ -111,7 +114,7 @@ impl<'a> Words<'a> {
         self.key.rank(self.word::<N>(bytes))
     }
 
-    /// That word, in the top bits.
+    /// The word that `bytes` start with, in the top bits.
     #[inline(always)]
     fn word<const N: usize>(&self, bytes: &[u8]) -> i64 {
         let mut padded = [0; 8];
@@ -124,18 +127,18 @@ impl<'a> Words<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn is_missing(&self, rank: i64) -> bool {
+    pub(crate) fn is_missing(&self, rank: i64) -> bool {
         rank > self.key.last()
     }
 
     /// The rank in descending order, in which missing values still come last.
     #[inline(always)]
-    pub(super) fn reversed(&self, rank: i64) -> i64 {
+    pub(crate) fn reversed(&self, rank: i64) -> i64 {
         if self.is_missing(rank) { rank } else { self.key.last().wrapping_sub(rank) ^ i64::MIN }
     }
 
     /// The number of low bits that are zero in every rank.
-    pub(super) fn spare_bits(&self) -> u32 {
+    pub(crate) fn spare_bits(&self) -> u32 {
         64 - 8 * self.key.size() as u32
     }
 
@@ -147,7 +150,7 @@ impl<'a> Words<'a> {
 
 /// One element of each record.
 #[derive(Clone, Copy)]
-pub(super) enum Items<'a> {
+pub(crate) enum Items<'a> {
     Plain {
         bytes: &'a [u8],
         step: usize,
@@ -155,7 +158,7 @@ pub(super) enum Items<'a> {
     },
     /// Whole elements, or one field of each.
     Owning {
-        flat: &'a ArrayRef,
+        flat: &'a Operand,
         step: usize,
         first: usize,
         field: Option<usize>,
@@ -169,14 +172,14 @@ impl<'a> Items<'a> {
                 Item::from_bytes(&bytes[record * step..][..dtype.itemsize()], dtype)
             }
             Self::Owning { flat, step, first, field } => {
-                let whole = flat.operand().item(&[record * step + first])?;
+                let whole = flat.item(&[record * step + first])?;
                 Ok(field.and_then(|index| whole.part(index)).unwrap_or(whole))
             }
         }
     }
 
     /// The order of two records. Missing values come last in either direction.
-    pub(super) fn compare(self, a: usize, b: usize, descending: bool) -> Result<Ordering> {
+    pub(crate) fn compare(self, a: usize, b: usize, descending: bool) -> Result<Ordering> {
         let (a, b) = (self.get(a)?, self.get(b)?);
         if descending && a.is_missing() == b.is_missing() { b.compare(a) } else { a.compare(b) }
     }
@@ -184,7 +187,7 @@ impl<'a> Items<'a> {
 
 /// One step in comparing two records.
 #[derive(Clone, Copy)]
-pub(super) enum Column<'a> {
+pub(crate) enum Column<'a> {
     Words(Words<'a>),
     /// Whether the word is a missing value.
     Missing(Words<'a>),
@@ -224,22 +227,22 @@ impl Column<'_> {
 }
 
 /// The place of a column: its series, and its index in that.
-pub(super) type Level = (usize, usize);
+pub(crate) type Level = (usize, usize);
 
 /// Columns from the most significant on, as series of like ones that lie side by side.
 #[derive(Default)]
-pub(super) struct Columns<'a>(Vec<(Column<'a>, usize)>);
+pub(crate) struct Columns<'a>(Vec<(Column<'a>, usize)>);
 
 impl<'a> Columns<'a> {
     /// The columns of `flat`, which is dense, has one axis, and has `width` elements to a record.
-    pub(super) fn of(flat: &'a ArrayRef, width: usize) -> Result<Self> {
+    pub(crate) fn of(flat: &'a Operand, width: usize) -> Result<Self> {
         let mut columns = Self::default();
         columns.push(flat, width)?;
         Ok(columns)
     }
 
     /// As [`of`](Self::of), for single elements, with the fields named in `first` before the others.
-    pub(super) fn by_fields(flat: &'a ArrayRef, first: Option<&[String]>) -> Result<Self> {
+    pub(crate) fn by_fields(flat: &'a Operand, first: Option<&[String]>) -> Result<Self> {
         let Some(names) = first else { return Self::of(flat, 1) };
         let dtype = flat.dtype();
         let fields = dtype
@@ -258,9 +261,9 @@ impl<'a> Columns<'a> {
                 .push(rest.remove(at.ok_or_else(|| err!(Value, "duplicate field name: {name}"))?));
         }
         let mut columns = Self::default();
-        for (index, field) in chosen.into_iter().chain(rest).filter(|_| !flat.is_empty()) {
+        for (index, field) in chosen.into_iter().chain(rest).filter(|_| flat.size() > 0) {
             if dtype.is_plain() {
-                let bytes = &flat.operand().as_bytes()?[field.offset()..];
+                let bytes = &flat.as_bytes()?[field.offset()..];
                 columns.push_plain(bytes, dtype.itemsize(), field.dtype(), 1)?;
             } else {
                 let items = Items::Owning { flat, step: 1, first: 0, field: Some(index) };
@@ -271,17 +274,12 @@ impl<'a> Columns<'a> {
     }
 
     /// Adds less significant columns, as [`of`](Self::of) makes them.
-    pub(super) fn push(&mut self, flat: &'a ArrayRef, width: usize) -> Result<()> {
-        if flat.is_empty() {
+    pub(crate) fn push(&mut self, flat: &'a Operand, width: usize) -> Result<()> {
+        if flat.size() == 0 {
             return Ok(());
         }
         if flat.dtype().is_plain() {
-            self.push_plain(
-                flat.operand().as_bytes()?,
-                width * flat.itemsize(),
-                flat.dtype(),
-                width,
-            )
+            self.push_plain(flat.as_bytes()?, width * flat.itemsize(), flat.dtype(), width)
         } else {
             self.push_series(
                 Column::Items(Items::Owning { flat, step: width, first: 0, field: None }),
@@ -346,7 +344,7 @@ impl<'a> Columns<'a> {
     }
 
     /// The column at `level`, and the level after it if there is one.
-    pub(super) fn at(&self, (series, index): Level) -> Option<(Column<'a>, Option<Level>)> {
+    pub(crate) fn at(&self, (series, index): Level) -> Option<(Column<'a>, Option<Level>)> {
         let &(first, count) = self.0.get(series)?;
         let next = if index + 1 < count { (series, index + 1) } else { (series + 1, 0) };
         Some((first.shifted(index), (next.0 < self.0.len()).then_some(next)))
@@ -357,23 +355,23 @@ impl<'a> Columns<'a> {
     }
 
     /// The only column, if there is just one and it is of words.
-    pub(super) fn single(&self) -> Option<Words<'a>> {
+    pub(crate) fn single(&self) -> Option<Words<'a>> {
         if let [(Column::Words(words), 1)] = self.0[..] { Some(words) } else { None }
     }
 
-    /// Whether no dtype's own comparison is called, which might not be welcome on another thread.
-    pub(super) fn are_words(&self) -> bool {
+    /// Whether no dtype's own comparison is called, so that other threads may do the work.
+    pub(crate) fn are_words(&self) -> bool {
         self.0.iter().all(|(column, _)| !matches!(column, Column::Items(_)))
     }
 
     /// The order of record `a` and record `b` of `other`, whose dtype is the same.
-    pub(super) fn compare(&self, a: usize, other: &Columns<'a>, b: usize) -> Result<Ordering> {
+    pub(crate) fn compare(&self, a: usize, other: &Columns<'a>, b: usize) -> Result<Ordering> {
         let mut orders = self.iter().zip(other.iter()).map(|(x, y)| x.compare(a, y, b));
         orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(Ordering::Equal))
     }
 
     /// Whether any part of a record is NaN or the like.
-    pub(super) fn has_missing(&self, record: usize) -> Result<bool> {
+    pub(crate) fn has_missing(&self, record: usize) -> Result<bool> {
         let mut parts = self.iter().map(|column| column.is_missing(record));
         parts.find(|missing| !matches!(missing, Ok(false))).unwrap_or(Ok(false))
     }

@@ -1,23 +1,28 @@
-//! Sorts and selects integers with the backend's kernels.
+//! Sorts and selects integers with the backend's two kernels: one sorts, and one splits at a pivot.
+//!
+//! Selection is quickselect for several places at once, with pivots estimated from a sorted sample.
+//! After `2 log₂ n` splits it sorts what is left, which bounds the worst case. A parallel sort splits
+//! at estimated medians until there are pieces for all the threads, and then sorts each piece.
 
 use std::ops::{BitAnd, BitXor, Shr};
 
 use bytemuck::Pod;
-use strida_dtype::err;
+use strida_dtype::{Result, err};
+use strida_iter::Schedule;
 use strida_kernel::{Key, Op, Sort, find};
-
-use super::lanes::in_parallel;
-use crate::{Result, backend};
 
 /// Selection sorts a run of this many keys or fewer.
 const SHORT: usize = 128;
 /// The most keys that a pivot is chosen from.
 const SAMPLE: usize = 512;
-/// Each thread gets about this many pieces of a sort, which evens out their sizes.
-const PIECES_PER_THREAD: usize = 2;
+
+/// The time, in nanoseconds, that sorting takes for each element of a row of `len`.
+pub(crate) fn sort_cost(len: usize) -> f32 {
+    0.2 * len.max(2).ilog2() as f32
+}
 
 /// A type that the kernels sort.
-pub(super) trait Integer:
+pub(crate) trait Integer:
     Pod + Ord + Send + Sync + BitAnd<Output = Self> + BitXor<Output = Self> + Shr<usize, Output = Self>
 {
     /// The top bits of `wide`.
@@ -49,25 +54,26 @@ integer!(i32, i64);
 
 /// The best kernels for `K`.
 #[derive(Clone, Copy)]
-pub(super) struct Sorter<K>(Sort<K>);
+pub(crate) struct Sorter<K>(Sort<K>);
 
 impl<K: Integer> Sorter<K> {
-    pub(super) fn find() -> Result<Self> {
-        backend::install();
+    pub(crate) fn find() -> Result<Self> {
         let found = find::<Sort<K>>(Op::ONLY, Key::Size(size_of::<K>()));
-        found.map(|sort| Self(**sort)).ok_or_else(|| err!(NoLoop, "no backend can sort"))
+        found
+            .map(|sort| Self(**sort))
+            .ok_or_else(|| err!(NoLoop, "no backend that can sort is installed"))
     }
 
     /// Sorts each row of `len` keys.
-    pub(super) fn sort(self, keys: &mut [K], len: usize, threads: usize) -> Result<()> {
-        if threads == 1 {
+    pub(crate) fn sort(self, keys: &mut [K], len: usize, schedule: Schedule) -> Result<()> {
+        if !schedule.is_parallel() {
             (self.0.rows)(keys, len);
             return Ok(());
         }
         let mut pieces: Vec<_> = keys.chunks_exact_mut(len).collect();
-        while pieces.len() < threads * PIECES_PER_THREAD {
+        while !schedule.is_filled_by(pieces.len()) {
             let mut cuts: Vec<_> = pieces.into_iter().map(|piece| (piece, 0)).collect();
-            in_parallel(cuts.iter_mut(), threads, &|(piece, cut)| {
+            schedule.for_each(&mut cuts, &|(piece, cut)| {
                 if piece.len() > SHORT {
                     *cut = (self.0.split)(piece, self.estimate(piece, piece.len() / 2, false));
                 }
@@ -76,7 +82,7 @@ impl<K: Integer> Sorter<K> {
             let halves = cuts.into_iter().map(|(piece, cut)| piece.split_at_mut(cut));
             pieces = halves.flat_map(<[_; 2]>::from).collect();
         }
-        in_parallel(pieces.into_iter(), threads, &|piece| {
+        schedule.for_each(pieces, &|piece| {
             self.sort_one(piece);
             Ok(())
         })
@@ -87,13 +93,13 @@ impl<K: Integer> Sorter<K> {
     }
 
     /// Moves the keys up to `limit` to the front, and counts them.
-    pub(super) fn split_after(self, keys: &mut [K], limit: K) -> usize {
+    pub(crate) fn split_after(self, keys: &mut [K], limit: K) -> usize {
         limit.successor().map_or(keys.len(), |pivot| (self.0.split)(keys, pivot))
     }
 
     /// Puts in place the keys that sorting would put at `places`, which ascend, with none greater
     /// before them and none less after them.
-    pub(super) fn select(self, keys: &mut [K], places: &[usize]) {
+    pub(crate) fn select(self, keys: &mut [K], places: &[usize]) {
         self.select_within(keys, 0, places, 2 * keys.len().max(1).ilog2());
     }
 

@@ -1,0 +1,51 @@
+//! What a sort or a partition is asked to do.
+
+/// How to sort or partition. The default is ascending, and not stable.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SortOptions {
+    pub(crate) stable: bool,
+    descending: bool,
+    pub(crate) fields: Option<Vec<String>>,
+}
+
+impl SortOptions {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether elements that tie, such as `0.0` and `-0.0`, must keep their order.
+    pub fn stable(self, stable: bool) -> Self {
+        Self { stable, ..self }
+    }
+
+    /// Whether the greatest element comes first. NaN and NaT still come last.
+    pub fn descending(self, descending: bool) -> Self {
+        Self { descending, ..self }
+    }
+
+    /// The fields of a record to compare first, as NumPy's `order`. The others then break ties.
+    pub fn fields(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { fields: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// The goal of a partition about `places`, or with `None` of a sort. Selection is neither stable
+    /// nor descending, so those partitions sort in full.
+    pub(crate) fn goal<'a>(&self, places: Option<&'a [usize]>) -> Goal<'a> {
+        match places {
+            _ if self.descending => Goal::Descending,
+            Some(places) if !self.stable => Goal::Places(places),
+            _ => Goal::Ascending,
+        }
+    }
+}
+
+/// What to do to each row.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal<'a> {
+    Ascending,
+    Descending,
+    /// Put at these places, which ascend, what sorting would put there.
+    Places(&'a [usize]),
+}

@@ -1,0 +1,259 @@
+//! Binary search for many values at once.
+//!
+//! Words are searched without branches, and a few hundred searches take each step together, so that
+//! their cache misses overlap. If there are many values, all the ranks are computed first. If there
+//! are few, and the sorted operand would need a copy or a cast, only the elements that the searches
+//! look at are fetched. Other dtypes take a plain bisection by their columns.
+
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+
+use strida_dtype::{Casting, DType, Kind, Result, ensure, promote_types};
+use strida_index::Mode;
+use strida_iter::Job;
+use strida_layout::{Order, Shape};
+use strida_memory::{Operand, OwnedOperand, Transform};
+
+use crate::columns::{Columns, Words, word_key};
+use crate::dense::{Dense, to_int64, zeros};
+
+/// The searches that advance together, so that their loads from memory overlap.
+const INTERLEAVED: usize = 256;
+/// About how many elements are fetched in each round of a search by samples.
+const SAMPLES: usize = 32;
+
+/// Which place [`searchsorted`] gives among elements that tie with a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// Before the first.
+    #[default]
+    Left,
+    /// After the last.
+    Right,
+}
+
+impl Side {
+    /// Whether a value goes after an element, given the element's order relative to the value.
+    fn is_past(self, element: Ordering) -> bool {
+        if self == Self::Left { element.is_lt() } else { element.is_le() }
+    }
+}
+
+/// The places where `values` would go in `a`, which has one axis. It ascends, or does so in the order
+/// of the positions `sorter`.
+///
+/// Both are promoted to one dtype. Signed integers and `uint64` are compared exactly.
+///
+/// ```
+/// # use {strida_layout::Order, strida_memory::OwnedOperand, strida_order::Side};
+/// # strida_backend_scalar::install();
+/// let edges = OwnedOperand::from_vec(vec![0, 10, 20], &[3], Order::C)?;
+/// let values = OwnedOperand::from_vec(vec![10.0, 12.5], &[2], Order::C)?;
+/// let places = strida_order::searchsorted(&edges, &values, Side::Left, None)?;
+/// assert_eq!(places.as_slice::<i64>()?, [1, 2]);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn searchsorted(
+    a: &Operand,
+    values: &Operand,
+    side: Side,
+    sorter: Option<&Operand>,
+) -> Result<OwnedOperand> {
+    let dtype = promote_types(a.dtype(), values.dtype())?;
+    let (shape, len) = (Shape::from(a.shape()), a.size());
+    ensure!(a.ndim() == 1, Value, "the array to search must have one axis, not shape {shape}");
+    sorter.map(|sorter| check_sorter(sorter, len)).transpose()?;
+    let integers = a.dtype().kind().is_integer() && values.dtype().kind().is_integer();
+    if integers && !dtype.kind().is_integer() {
+        return across_signs(a, values, side, sorter);
+    }
+    let in_place = sorter.is_none() && a.flags().c_contiguous() && *a.dtype() == dtype;
+    if !in_place && are_few_keys(values.size(), len) {
+        let values = Dense::cast(values.view(), &dtype)?;
+        let is_word = sorter.is_none() && *a.dtype() == dtype && word_key(&dtype).is_some();
+        return match is_word && values.size() == 1 {
+            true => one_word(a, &values, side),
+            false => by_samples(a, &values, side, sorter),
+        };
+    }
+    let sorter = sorter.map(|sorter| checked_positions(sorter, len)).transpose()?;
+    let sorter = sorter.as_ref().map(|sorter| sorter.as_slice::<i64>()).transpose()?;
+    let mut result = zeros::<i64>(values.shape())?;
+    if len == 0 || values.size() == 0 {
+        return Ok(result);
+    }
+    let a = Dense::cast(a.view(), &dtype)?;
+    let record = |place: usize| sorter.map_or(place, |sorter| sorter[place] as usize);
+    match Words::of(&a) {
+        // Ranking the whole array pays once each element would be looked at about once.
+        Some(a) if values.size().saturating_mul(len.ilog2() as usize + 1) >= len => {
+            let mut ranks = zeros::<i64>(&[len])?;
+            let ranks = ranks.as_slice_mut::<i64>()?;
+            if sorter.is_some() {
+                (0..).zip(&mut *ranks).for_each(|(place, rank)| *rank = a.rank(record(place)));
+            } else {
+                a.fill(0, ranks, false);
+            }
+            by_ranks(len, |place| ranks[place], (values, &dtype), side, &mut result)?;
+        }
+        Some(a) => {
+            by_ranks(len, |place| a.rank(record(place)), (values, &dtype), side, &mut result)?
+        }
+        None => {
+            let values = Dense::cast(values.view(), &dtype)?;
+            let flat = values.flat()?;
+            let (a, values) = (Columns::of(&a, 1)?, Columns::of(&flat, 1)?);
+            for (value, place) in result.as_slice_mut::<i64>()?.iter_mut().enumerate() {
+                let is_before =
+                    |place| Ok(side.is_past(a.compare(record(place), &values, value)?));
+                *place = bisect(len, is_before)? as i64;
+            }
+        }
+    }
+    Ok(result)
+}
+
+/// Searches signed integers for `uint64`, or the reverse, which would both promote to `float64`.
+fn across_signs(
+    a: &Operand,
+    values: &Operand,
+    side: Side,
+    sorter: Option<&Operand>,
+) -> Result<OwnedOperand> {
+    let (dtype, end) = match a.dtype().kind() {
+        Kind::UInt => (DType::of::<u64>(), 0),
+        _ => (DType::of::<i64>(), a.size() as i64),
+    };
+    let bits = to_int64(values)?;
+    let mut places =
+        searchsorted(a, &bits.view().transform(&Transform::Reinterpret(&dtype))?, side, sorter)?;
+    // A value with the top bit set does not fit the dtype of `a`, and lies beyond one of its ends.
+    let pairs = places.as_slice_mut::<i64>()?.iter_mut().zip(bits.as_slice::<i64>()?);
+    pairs.filter(|(_, bits)| **bits < 0).for_each(|(place, _)| *place = end);
+    Ok(places)
+}
+
+/// Whether fetching what `keys` searches look at is cheaper than converting all `len` elements.
+fn are_few_keys(keys: usize, len: usize) -> bool {
+    keys > 0 && keys.max(SAMPLES).saturating_mul(16 * len.max(1).ilog2() as usize + 1) < len
+}
+
+/// Searches for a single value of the array's own dtype, reading each element where it lies.
+fn one_word(a: &Operand, value: &Dense<'_>, side: Side) -> Result<OwnedOperand> {
+    let flat = value.flat()?;
+    let key = flat.item(&[0])?;
+    let is_before = |place| Ok(side.is_past(a.item(&[place])?.compare(key)?));
+    OwnedOperand::from_vec(vec![bisect(a.size(), is_before)? as i64], value.shape(), Order::C)
+}
+
+/// Searches without reading all of `a`. Each round fetches and converts evenly spaced samples of
+/// the range that is left to each of `values`, and narrows it to that between two samples.
+fn by_samples(
+    a: &Operand,
+    values: &Dense<'_>,
+    side: Side,
+    sorter: Option<&Operand>,
+) -> Result<OwnedOperand> {
+    let (len, flat) = (a.size(), values.flat()?);
+    let (keys, each) = (Columns::of(&flat, 1)?, SAMPLES.div_ceil(flat.size()));
+    let mut result = zeros::<i64>(values.shape())?;
+    let mut positions = zeros::<i64>(&[flat.size() * each])?;
+    // Each answer is one of `width` places from its start on, and at most `len`.
+    let (starts, mut width) = (result.as_slice_mut::<i64>()?, len + 1);
+    while width > 1 {
+        width = width.div_ceil(each + 1);
+        let position = |start: i64, nth: usize| start as usize + (nth + 1) * width - 1;
+        for (own, &start) in positions.as_slice_mut::<i64>()?.chunks_exact_mut(each).zip(&*starts) {
+            for (nth, slot) in own.iter_mut().enumerate() {
+                *slot = position(start, nth).min(len - 1) as i64;
+            }
+        }
+        let take =
+            |from: &Operand, at: &Operand| strida_index::take(from, at, Some(0), Mode::Raise);
+        let samples = match sorter {
+            Some(sorter) => take(a, &*checked_positions(&*take(sorter, &positions)?, len)?)?,
+            None => take(a, &positions)?,
+        };
+        let samples = Dense::cast(samples.view(), values.dtype())?;
+        let samples = Columns::of(&samples, 1)?;
+        for (key, start) in starts.iter_mut().enumerate() {
+            let passed = bisect(each, |nth| {
+                let inside = position(*start, nth) < len;
+                Ok(inside && side.is_past(samples.compare(key * each + nth, &keys, key)?))
+            })?;
+            *start += (passed * width) as i64;
+        }
+    }
+    Ok(result)
+}
+
+fn check_sorter(sorter: &Operand, len: usize) -> Result<()> {
+    let (dtype, shape) = (sorter.dtype(), Shape::from(sorter.shape()));
+    ensure!(sorter.ndim() == 1, DType, "the sorter must have one axis, not shape {shape}");
+    ensure!(dtype.kind().is_integer(), DType, "the sorter must only contain integers, not {dtype}");
+    ensure!(sorter.size() == len, Value, "the sorter must have {len} elements, not shape {shape}");
+    Ok(())
+}
+
+/// Some or all of a sorter, as `int64`.
+fn checked_positions(sorter: &Operand, len: usize) -> Result<OwnedOperand> {
+    let sorter = to_int64(sorter)?;
+    for &position in sorter.as_slice::<i64>()? {
+        let inside = (position as u64) < len as u64;
+        ensure!(inside, Value, "sorter index {position} is out of range for {len} elements");
+    }
+    Ok(sorter)
+}
+
+/// The number of leading places, of `len`, that `is_before` holds for.
+fn bisect(len: usize, is_before: impl Fn(usize) -> Result<bool>) -> Result<usize> {
+    let (mut start, mut end) = (0, len);
+    while start < end {
+        let middle = start.midpoint(end);
+        if is_before(middle)? { start = middle + 1 } else { end = middle }
+    }
+    Ok(start)
+}
+
+/// Searches `len` ranks, at least one, for `values` cast to a dtype of single words.
+fn by_ranks(
+    len: usize,
+    rank: impl Fn(usize) -> i64 + Sync,
+    (values, dtype): (&Operand, &DType),
+    side: Side,
+    result: &mut Operand,
+) -> Result<()> {
+    let job = Job::new().read_as(values, dtype.clone()).write(result).casting(Casting::Unsafe);
+    job.cost((len.ilog2() + 2) as f32).elements(|batch| {
+        let values = Words::of(batch.input(0)).expect("the values have the dtype that is searched");
+        for (index, places) in batch.output(0).as_slice_mut()?.chunks_mut(INTERLEAVED).enumerate() {
+            let mut bounds = [0; INTERLEAVED];
+            let bounds = &mut bounds[..places.len()];
+            values.fill(index * INTERLEAVED, bounds, false);
+            places.fill(0);
+            match side {
+                Side::Left => descend(len, places, bounds, |place, bound| rank(place) < bound),
+                Side::Right => descend(len, places, bounds, |place, bound| rank(place) <= bound),
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Moves each of `places` from 0 to the first place that is not before its bound, without branches.
+#[inline]
+fn descend(
+    mut len: usize,
+    places: &mut [i64],
+    bounds: &[i64],
+    is_before: impl Fn(usize, i64) -> bool,
+) {
+    while len > 0 {
+        let step = len.div_ceil(2) as i64;
+        for (place, &bound) in places.iter_mut().zip(bounds) {
+            let further = *place + step;
+            *place = select_unpredictable(is_before(further as usize - 1, bound), further, *place);
+        }
+        len /= 2;
+    }
+}
