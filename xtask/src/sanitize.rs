@@ -54,8 +54,8 @@ fn thread(args: &[String]) -> Result<()> {
     let sysroot = output(Command::new("rustc").args(["--print", "sysroot"]))?;
     let sources = Path::new(sysroot.trim()).join("lib/rustlib/src/rust/library");
     ensure!(sources.is_dir(), "ThreadSanitizer needs `rustup component add rust-src`");
-    let mut command = cargo_test(|name| ["strida", "strida-ufunc"].contains(&name))?;
-    command.args(["-Zbuild-std", "--no-default-features", "--features", "strida/threads"]);
+    let mut command = cargo_test(|name| ["strida-array", "strida-ufunc"].contains(&name))?;
+    command.args(["-Zbuild-std", "--no-default-features", "--features", "strida-array/threads"]);
     sanitized(command.args(["--test", "api", "--test", "engine"]), "thread", "", "tsan")?;
     shell::run(command.args(args).arg("--").args(THREADED)).context("under ThreadSanitizer")
 }

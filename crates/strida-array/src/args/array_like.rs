@@ -180,9 +180,9 @@ impl<'a> Arg<'a> {
 }
 
 fn promoted<'r, 'a: 'r>(args: impl IntoIterator<Item = &'r Arg<'a>> + Clone) -> Result<DType> {
-    let bare = || args.clone().into_iter().filter_map(Arg::number);
-    let mut numbers = try_vec(bare().count())?;
-    numbers.extend(bare());
+    let given = || args.clone().into_iter().filter_map(Arg::number);
+    let mut numbers = try_vec(given().count())?;
+    numbers.extend(given());
     crate::result_type(distinct(args.into_iter().filter_map(Arg::dtype)), numbers)
 }
 

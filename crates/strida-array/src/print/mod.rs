@@ -75,8 +75,8 @@ impl PrintOptions {
         }
         if empty || !defaults.contains(dtype) {
             let name = dtype.to_string();
-            let bare = dtype.fields().is_some() || name.chars().all(char::is_alphanumeric);
-            notes.push(format!("dtype={}", if bare { name } else { quoted(&name) }));
+            let is_unquoted = dtype.fields().is_some() || name.chars().all(char::is_alphanumeric);
+            notes.push(format!("dtype={}", if is_unquoted { name } else { quoted(&name) }));
         }
         notes
     }

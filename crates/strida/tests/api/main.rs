@@ -1,32 +1,4 @@
-//! Tests of the public API, one module per topic.
+//! Tests of the facade as a whole.
 
-mod arrays;
-mod chains;
-mod choices;
-mod dispatch;
-mod error_state;
-mod faulty_dtypes;
-mod files;
-mod fused_alignment;
-mod fusion;
-mod generalized;
-mod indexing;
-mod indexing_numpy;
-mod intermediates;
-mod interop;
-mod layouts;
-mod long_double;
-mod methods;
-mod methods_numpy;
-mod order;
-mod order_numpy;
-mod other_dtypes;
-mod owning;
-mod planner;
-mod print;
-mod reduce;
-mod register;
-mod routines;
+mod exports;
 mod scripts;
-mod spellings;
-mod std_traits;

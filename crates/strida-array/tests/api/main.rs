@@ -1,0 +1,30 @@
+//! Tests of the array crate, one module per topic. Most name items as programs do, through `strida`.
+
+mod arguments;
+mod arrays;
+mod chains;
+mod dispatch;
+mod error_state;
+mod faulty_dtypes;
+mod files;
+mod fused_alignment;
+mod fusion;
+mod generalized;
+mod indexing;
+mod indexing_numpy;
+mod interop;
+mod layouts;
+mod long_double;
+mod methods;
+mod methods_numpy;
+mod order;
+mod order_numpy;
+mod other_dtypes;
+mod owning;
+mod parts;
+mod planner;
+mod print;
+mod reduce;
+mod register;
+mod spellings;
+mod std_traits;
