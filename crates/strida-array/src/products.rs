@@ -59,6 +59,12 @@ pub fn vecmat(vector: impl ArrayLike, matrix: impl ArrayLike) -> Result<Array> {
 /// ```
 pub fn dot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
+    if let (1 | 2, 1 | 2) = (a.ndim(), b.ndim())
+        && a.shape().last() == b.shape().first()
+        && !is_large(&a, &b)
+    {
+        return matmul(&*a, &*b);
+    }
     contract_last("dot", &a, &b, if b.ndim() > 1 { -2 } else { -1 })
 }
 

@@ -12,10 +12,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use strida_dtype::{Item, Result};
 use strida_iter::fusion::Chain;
-use strida_iter::raw::{Copier, Scratch, RunningTransfer, tiles, selected_runs};
+use strida_iter::raw::{Copier, RunningTransfer, Scratch, selected_runs, tiles};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
-use strida_kernel::{DenseKernel, Block, Context, Strided};
+use strida_kernel::{Block, Context, DenseKernel, Strided};
 
 use crate::graph::{Action, Graph};
 use crate::program::{Instruction, Location, Program};
@@ -258,9 +258,7 @@ impl<'p> Work<'p> {
                 Self::Loop(Context::new(kernel, dtypes, &constants)?)
             }
             Action::Cast(transfer) => Self::Cast(transfer.start()?),
-            Action::Select => {
-                Self::Select(Copier::of(&graph.nodes[step.outputs.start].dtype))
-            }
+            Action::Select => Self::Select(Copier::of(&graph.nodes[step.outputs.start].dtype)),
         })
     }
 

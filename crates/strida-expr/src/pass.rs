@@ -38,13 +38,22 @@ impl<'e> Pass<'e> {
         let values = program.inputs.iter().chain(program.results.iter().map(|(id, _)| id));
         let dtypes: Vec<DType> = values.map(|&id| graph.nodes[id].dtype.clone()).collect();
         let shape = outputs[0].layout.shape();
-        let mut request = Request::new(shape, &places, program.inputs.len(), &dtypes, program.cost(graph));
+        let mut request =
+            Request::new(shape, &places, program.inputs.len(), &dtypes, program.cost(graph));
         let owning = program.owning_dtypes(graph);
         request.intermediates = &owning;
         let plan = planner(&request)?;
         let size = outputs[0].layout.size();
         let block_len = program.block_len(graph, size);
-        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, block_len, owning })
+        Ok(Self {
+            evaluation,
+            program,
+            streams: plan.streams(&dtypes),
+            plan,
+            size,
+            block_len,
+            owning,
+        })
     }
 
     /// One thread's machine for this pass.

@@ -7,7 +7,7 @@
 //! element, so the last value stays.
 
 use strida_dtype::{DType, Result};
-use strida_iter::raw::{Traversal, Place, Transfer};
+use strida_iter::raw::{Place, Transfer, Traversal};
 use strida_kernel::Strided;
 use strida_layout::Layout;
 use strida_memory::Operand;

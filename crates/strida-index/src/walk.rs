@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{Result, err};
-use strida_iter::raw::{Traversal, Place, copy_as};
 use strida_iter::Schedule;
+use strida_iter::raw::{Place, Traversal, copy_as};
 use strida_kernel::Strided;
 use strida_layout::{Dims, Layout, Order, Shape};
 use strida_memory::{Operand, OperandView, OwnedOperand, Transform};

@@ -33,7 +33,8 @@ pub fn buffer_size() -> usize {
 /// As in NumPy, it must be a multiple of 16, from 16 to ten million.
 pub fn set_buffer_size(elements: usize) -> Result<usize> {
     ensure!(
-        (SMALLEST_BUFFER..=10_000_000).contains(&elements) && elements.is_multiple_of(SMALLEST_BUFFER),
+        (SMALLEST_BUFFER..=10_000_000).contains(&elements)
+            && elements.is_multiple_of(SMALLEST_BUFFER),
         Value,
         "the buffer size must be a multiple of 16 from 16 to 10000000, not {elements}"
     );

@@ -11,11 +11,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_kernel::cache::{LINE, prefetch_near, prefetch_once};
-use strida_kernel::{DenseKernel, Block, Fence, Stream, Strided};
+use strida_kernel::{Block, DenseKernel, Fence, Stream, Strided};
 
 use crate::buffer_size::buffer_size;
-use crate::scratch::Scratch;
 use crate::bytes::copy_sized;
+use crate::scratch::Scratch;
 
 /// The bytes of a piece of the widest operand. A chain that prefetches takes half as many, but at
 /// least a step, so that the prefetches are spread out.
@@ -115,7 +115,8 @@ impl Links {
         }
         self.contiguous.push(output);
         let prefetches = self.share_out_prefetches(stream.map(|_| output));
-        let wanted = (if prefetches { PIECE_BYTES / 2 } else { PIECE_BYTES } / widest).max(DenseKernel::STEP);
+        let wanted = (if prefetches { PIECE_BYTES / 2 } else { PIECE_BYTES } / widest)
+            .max(DenseKernel::STEP);
         let piece = wanted.min(buffer_size()) / DenseKernel::STEP * DenseKernel::STEP;
         if piece == 0 {
             return Ok(None);

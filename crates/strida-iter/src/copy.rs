@@ -5,11 +5,11 @@ use strida_dtype::{Casting, DType, Result, check_cast, ensure};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand, Transform};
 
+use crate::elements::{Plan, Request};
 use crate::iterators::Items;
-use crate::place::Place;
 use crate::one_block::OneBlock;
 use crate::overlap::{coincides, shares_bytes};
-use crate::elements::{Plan, Request};
+use crate::place::Place;
 use crate::schedule::Schedule;
 use crate::transfer::Transfer;
 
@@ -120,7 +120,11 @@ pub fn copy_as(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOpe
         && is_cheap(source.dtype(), dtype, block.size())
     {
         // SAFETY: the block is all of the source. The transfer writes every element, or fails.
-        return unsafe { block.allocate(dtype, |to| block.transfer((block.strides(source), source), (to, dtype, true))) };
+        return unsafe {
+            block.allocate(dtype, |to| {
+                block.transfer((block.strides(source), source), (to, dtype, true))
+            })
+        };
     }
     let layout = source.layout().like(source.itemsize(), dtype.itemsize(), order)?;
     // SAFETY: the layout is dense and of the source's shape. The copy writes every element of the

@@ -120,16 +120,28 @@ impl<'a> Job<'a> {
     /// Runs `work` over the lanes along `axis`, which each operand counts among its own axes. Their
     /// lengths along it may differ, and the other axes broadcast. Each operand of a batch has the
     /// shape `[count, len]`.
-    pub fn lanes(self, axis: isize, work: impl Fn(&mut Batch<'_>) -> Result<()> + Sync) -> Result<()> {
+    pub fn lanes(
+        self,
+        axis: isize,
+        work: impl Fn(&mut Batch<'_>) -> Result<()> + Sync,
+    ) -> Result<()> {
         self.run(&|_, layout| Ok((with_axis_last(layout, axis)?, 1)), &work)
     }
 
     /// Runs `work` over sub-arrays. `cores` has a number for each operand, in the order in which they
     /// were added: so many of its last axes make a sub-array, and the others broadcast. Each operand
     /// of a batch has the shape `[count, ...]`.
-    pub fn stacks(self, cores: &[usize], work: impl Fn(&mut Batch<'_>) -> Result<()> + Sync) -> Result<()> {
+    pub fn stacks(
+        self,
+        cores: &[usize],
+        work: impl Fn(&mut Batch<'_>) -> Result<()> + Sync,
+    ) -> Result<()> {
         let (given, wanted) = (cores.len(), self.operands.len());
-        ensure!(given == wanted, Value, "the job has {wanted} operands, but {given} numbers of core axes");
+        ensure!(
+            given == wanted,
+            Value,
+            "the job has {wanted} operands, but {given} numbers of core axes"
+        );
         self.run(&|index, layout| Ok((layout.clone(), cores[index])), &work)
     }
 
@@ -144,15 +156,21 @@ impl<'a> Job<'a> {
             let copy = copies.iter().find(|(own, _)| *own == index);
             copy.map_or(self.operands[index].operand, |(_, copy)| &**copy)
         };
-        let arranged = (0..self.operands.len()).map(|index| arrange(index, operand(index).layout()));
+        let arranged =
+            (0..self.operands.len()).map(|index| arrange(index, operand(index).layout()));
         let arranged: SmallVec<[_; 3]> = arranged.collect::<Result<_>>()?;
         let (mut operands, mut largest) = (SmallVec::<[StackOperand<'_>; 3]>::new(), 1);
         for (index, ((layout, core), declared)) in arranged.iter().zip(&self.operands).enumerate() {
             let ndim = layout.ndim();
-            ensure!(*core <= ndim, Shape, "operand {index} has {ndim} dimensions, but needs at least {core}");
+            ensure!(
+                *core <= ndim,
+                Shape,
+                "operand {index} has {ndim} dimensions, but needs at least {core}"
+            );
             largest = layout.shape()[ndim - core..].iter().product::<usize>().max(largest);
             let place = Place { layout, ..Place::from(operand(index)) };
-            operands.push(StackOperand::new(place, *core, &declared.dtype, declared.access).dense());
+            operands
+                .push(StackOperand::new(place, *core, &declared.dtype, declared.access).dense());
         }
         let stack = broadcast_shapes(operands.iter().map(StackOperand::stack))?;
         for (operand, declared) in operands.iter().zip(&self.operands) {
@@ -174,7 +192,8 @@ impl<'a> Job<'a> {
     fn check_and_separate(&self) -> Result<Vec<(usize, OwnedOperand)>> {
         let mut copies = Vec::new();
         for (index, Declared { operand, dtype, access }) in self.operands.iter().enumerate() {
-            let complete = dtype.sub_array().is_none() && dtype.complete_for(operand.dtype()) == *dtype;
+            let complete =
+                dtype.sub_array().is_none() && dtype.complete_for(operand.dtype()) == *dtype;
             ensure!(complete, DType, "an algorithm cannot see its elements as {dtype}");
             let others = self.operands.iter().enumerate().filter(|(other, _)| *other != index);
             let mut outputs = others.filter(|(_, other)| other.access != Access::Read);
@@ -205,12 +224,20 @@ impl<'a> Job<'a> {
         let (mut inputs, mut outputs) = (SmallVec::<[_; 2]>::new(), SmallVec::<[_; 2]>::new());
         for (operand, Declared { dtype, access, .. }) in chunk.iter().zip(&self.operands) {
             let shape: Dims<usize> = [count].iter().chain(operand.shape).copied().collect();
-            let (layout, dtype) = (Layout::contiguous(&shape, dtype.itemsize(), Order::C)?, dtype.clone());
+            let (layout, dtype) =
+                (Layout::contiguous(&shape, dtype.itemsize(), Order::C)?, dtype.clone());
             // SAFETY: the caller's promise. Outputs overlap nothing (invariants 1 to 4).
             unsafe {
                 match access {
-                    Access::Read => inputs.push(OperandView::from_raw_parts(operand.ptr, layout, dtype)),
-                    _ => outputs.push(OperandViewMut::from_raw_parts(operand.ptr, layout, dtype, true)),
+                    Access::Read => {
+                        inputs.push(OperandView::from_raw_parts(operand.ptr, layout, dtype))
+                    }
+                    _ => outputs.push(OperandViewMut::from_raw_parts(
+                        operand.ptr,
+                        layout,
+                        dtype,
+                        true,
+                    )),
                 }
             }
         }
@@ -221,7 +248,8 @@ impl<'a> Job<'a> {
 
 fn with_axis_last(layout: &Layout, axis: isize) -> Result<Layout> {
     let axis = normalize_axis(axis, layout.ndim())?;
-    let (mut shape, mut strides) = (Dims::from_slice(layout.shape()), Dims::from_slice(layout.strides()));
+    let (mut shape, mut strides) =
+        (Dims::from_slice(layout.shape()), Dims::from_slice(layout.strides()));
     shape[axis..].rotate_left(1);
     strides[axis..].rotate_left(1);
     Ok(Layout::new(&shape, &strides)?)

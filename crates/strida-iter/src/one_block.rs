@@ -76,7 +76,8 @@ impl<'a> OneBlock<'a> {
     /// Empty work is not.
     #[inline(always)]
     pub fn admits(count: usize, cost: f32) -> bool {
-        static ALWAYS_PLAN: LazyLock<bool> = LazyLock::new(|| std::env::var_os("STRIDA_ALWAYS_PLAN").is_some());
+        static ALWAYS_PLAN: LazyLock<bool> =
+            LazyLock::new(|| std::env::var_os("STRIDA_ALWAYS_PLAN").is_some());
         count.wrapping_sub(1) < MOST_ELEMENTS
             && Schedule::is_short(count as i32 as f32 * cost)
             && !(cfg!(debug_assertions) && *ALWAYS_PLAN)
@@ -85,7 +86,10 @@ impl<'a> OneBlock<'a> {
     /// The block for elementwise work on operands that broadcast together. `None` among them stands
     /// for a constant.
     #[inline(always)]
-    pub fn elements<const N: usize>(operands: &[Option<&'a Operand>; N], cost: f32) -> Option<Self> {
+    pub fn elements<const N: usize>(
+        operands: &[Option<&'a Operand>; N],
+        cost: f32,
+    ) -> Option<Self> {
         let mut model: Option<&Operand> = None;
         let mut contiguous = true;
         for operand in operands {
@@ -94,7 +98,9 @@ impl<'a> OneBlock<'a> {
                     contiguous &= operand.flags().c_contiguous()
                         & (operand.layout().has_shape_of(model.layout()) | (operand.ndim() == 0));
                 }
-                (Some(operand), _) => (model, contiguous) = (Some(operand), operand.flags().c_contiguous()),
+                (Some(operand), _) => {
+                    (model, contiguous) = (Some(operand), operand.flags().c_contiguous())
+                }
                 (None, _) => {}
             }
         }
@@ -200,7 +206,11 @@ impl<'a> OneBlock<'a> {
     /// # Safety
     /// `fill` writes every element of the block that it is given, or fails (invariant 2).
     #[inline(always)]
-    pub unsafe fn allocate(&self, dtype: &DType, fill: impl FnOnce(Strided) -> Result<()>) -> Result<OwnedOperand> {
+    pub unsafe fn allocate(
+        &self,
+        dtype: &DType,
+        fill: impl FnOnce(Strided) -> Result<()>,
+    ) -> Result<OwnedOperand> {
         let (Self { rows, columns, .. }, size) = (*self, dtype.itemsize());
         // SAFETY: the caller's promise. The result is dense, with the block's rows one after another.
         unsafe {
@@ -223,7 +233,11 @@ impl<'a> OneBlock<'a> {
     /// `from` has the block's rows and columns within `source`. `to` is as the destination of
     /// [`RunningTransfer::run`](crate::raw::RunningTransfer::run).
     #[inline(always)]
-    pub(crate) unsafe fn transfer(&self, (from, source): (Strided, &Operand), to: (Strided, &DType, bool)) -> Result<()> {
+    pub(crate) unsafe fn transfer(
+        &self,
+        (from, source): (Strided, &Operand),
+        to: (Strided, &DType, bool),
+    ) -> Result<()> {
         #[inline(never)]
         unsafe fn by_transfer(
             (from, source): (Strided, &Operand),
@@ -238,7 +252,10 @@ impl<'a> OneBlock<'a> {
         let (Self { rows, columns, .. }, dtype) = (*self, to.1);
         // SAFETY: the caller's promise.
         unsafe {
-            if (rows == 1 || self.size() <= FEW_TO_COPY) && source.dtype().is(dtype) && is_bytes(dtype) {
+            if (rows == 1 || self.size() <= FEW_TO_COPY)
+                && source.dtype().is(dtype)
+                && is_bytes(dtype)
+            {
                 copy_bytes(dtype.itemsize(), &Block::new(&[from, to.0], columns, rows));
                 return Ok(());
             }
@@ -262,7 +279,13 @@ impl<'a> OneBlock<'a> {
     /// `from` has the block's rows and columns within `operand`, as its [strides](Self::strides) do,
     /// and the block [fits the buffer](Self::fits_buffer).
     #[inline(always)]
-    pub unsafe fn fetch(&self, operand: &Operand, from: Strided, dtype: &DType, buffer: &mut StackBuffer) -> Result<Strided> {
+    pub unsafe fn fetch(
+        &self,
+        operand: &Operand,
+        from: Strided,
+        dtype: &DType,
+        buffer: &mut StackBuffer,
+    ) -> Result<Strided> {
         let to = Strided::dense(buffer.as_mut_ptr(), dtype.itemsize(), self.columns);
         // SAFETY: the caller's promise.
         unsafe { self.transfer((from, operand), (to, dtype, true)) }.map(|()| to)

@@ -96,4 +96,3 @@ impl fmt::Display for BufferReason {
         })
     }
 }
-

@@ -60,4 +60,3 @@ pub fn set_gate(is_open: fn() -> bool) {
 pub(crate) fn gate_is_open() -> bool {
     GATE.get().is_none_or(|is_open| is_open())
 }
-

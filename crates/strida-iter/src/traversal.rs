@@ -175,7 +175,9 @@ impl Traversal {
     /// The loops inside `axis`, and some `steps` of that one, which starts at `firsts`.
     pub(crate) fn inner_part(&self, axis: usize, steps: Range<usize>, firsts: &[*mut u8]) -> Self {
         let skip = |operand| self.stride(axis, operand).wrapping_mul(steps.start as isize);
-        let mut part = Self::new(firsts.iter().enumerate().map(|(operand, first)| first.wrapping_offset(skip(operand))));
+        let mut part = Self::new(
+            firsts.iter().enumerate().map(|(operand, first)| first.wrapping_offset(skip(operand))),
+        );
         for own in 0..self.depth().min(axis + 1) {
             let len = if own == axis { steps.len() } else { self.lens[own] };
             part.push(len, self.strides_of(own).iter().copied());
@@ -188,7 +190,12 @@ impl Traversal {
     }
 
     /// Gives an operand another first address, and other strides, innermost first.
-    pub(crate) fn replace(&mut self, operand: usize, first: *mut u8, strides: impl Iterator<Item = isize>) {
+    pub(crate) fn replace(
+        &mut self,
+        operand: usize,
+        first: *mut u8,
+        strides: impl Iterator<Item = isize>,
+    ) {
         let own = self.strides.iter_mut().skip(operand).step_by(self.firsts.len());
         own.zip(strides).for_each(|(own, stride)| *own = stride);
         self.firsts[operand] = first;
@@ -284,4 +291,3 @@ impl fmt::Display for PlanAxis {
         write!(f, "{} steps of {:?} bytes", self.len, self.strides)
     }
 }
-

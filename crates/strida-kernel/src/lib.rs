@@ -40,8 +40,10 @@ pub use context::Context;
 pub use core_signature::{CoreDimension, CoreSignature};
 pub use fp::FpFlags;
 pub use kinds::arg_reduce::ArgReduce;
+pub use kinds::cast::{
+    Cast, find_cast, register_cast, register_cast_loop, register_open_cast, register_open_cast_loop,
+};
 pub use kinds::dense::DenseKernel;
-pub use kinds::cast::{Cast, find_cast, register_cast, register_cast_loop, register_open_cast, register_open_cast_loop};
 pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::fold::{At, Scan, Segments};
 pub use kinds::generalized::{CoreFn, CoreOperand};

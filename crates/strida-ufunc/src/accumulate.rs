@@ -8,7 +8,8 @@
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::duplicate;
 use strida_iter::raw::{
-    Copier, LanePlan, Place, RunningTransfer, Scratch, Transfer, block_len, clashes, shares_bytes, tile_len,
+    Copier, LanePlan, Place, RunningTransfer, Scratch, Transfer, block_len, clashes, shares_bytes,
+    tile_len,
 };
 use strida_kernel::{Block, Context, Registered, Scan, Strided, fp};
 use strida_layout::{Order, normalize_axis};
@@ -60,20 +61,35 @@ impl Ufunc {
     }
 
     /// Tells what [`accumulate`](Self::accumulate) would do, without doing it.
-    pub fn explain_accumulate(&self, input: &Operand, axis: isize, dtype: Option<&DType>) -> Result<Explanation> {
+    pub fn explain_accumulate(
+        &self,
+        input: &Operand,
+        axis: isize,
+        dtype: Option<&DType>,
+    ) -> Result<Explanation> {
         let (reducer, axis) = self.resolve_accumulation(input, axis, None, dtype)?;
         let (total, from) = (reducer.accumulator(), Place::from(input));
         let layout = input.layout().like(input.itemsize(), total.itemsize(), Order::K)?;
-        let plan = LanePlan::new(&[from, Place { first: std::ptr::null_mut(), layout: &layout, dtype: total }], axis);
+        let plan = LanePlan::new(
+            &[from, Place { first: std::ptr::null_mut(), layout: &layout, dtype: total }],
+            axis,
+        );
         let operands = vec![
             ExplainedOperand::input(from.dtype, input.shape(), total, from.buffer_reason(total)),
             ExplainedOperand::output(total, input.shape(), total, None),
         ];
         let kernel = scan_kernel(&reducer, &plan);
-        let method = format!("in sequence, {}", if kernel.is_some() { "lane by lane" } else { "row by row" });
-        let (name, dispatch) = (format!("{}.accumulate", self.name()), (reducer.dispatch, reducer.cache_hit));
+        let method = format!(
+            "in sequence, {}",
+            if kernel.is_some() { "lane by lane" } else { "row by row" }
+        );
+        let (name, dispatch) =
+            (format!("{}.accumulate", self.name()), (reducer.dispatch, reducer.cache_hit));
         let explanation = Explanation::new(name, dispatch, operands, method, plan.axes());
-        Ok(Explanation { backend: kernel.map_or(explanation.backend, Registered::backend), ..explanation })
+        Ok(Explanation {
+            backend: kernel.map_or(explanation.backend, Registered::backend),
+            ..explanation
+        })
     }
 
     fn resolve_accumulation(
@@ -121,7 +137,8 @@ unsafe fn run(reducer: &Reducer<'_>, input: &Operand, axis: usize, output: &Oper
     let (dtype, count) = (reducer.accumulator(), input.size());
     let plan = LanePlan::new(&[input.into(), output.into()], axis);
     let fetch = Transfer::new((input.dtype(), input.flags().aligned()), (dtype, true), count)?;
-    let store = Place::from(output).buffer_reason(dtype)
+    let store = Place::from(output)
+        .buffer_reason(dtype)
         .map(|_| Transfer::new((dtype, true), (output.dtype(), output.flags().aligned()), count))
         .transpose()?;
     let capacity = match store {

@@ -9,7 +9,9 @@ use std::ops::Range;
 
 use strida_dtype::{Casting, DType, Item, Result, can_cast, ensure};
 use strida_iter::duplicate;
-use strida_iter::raw::{Buffering, LanePlan, OneBlock, Place, Scratch, Source, StackBuffer, TileBuffer, buffer_len};
+use strida_iter::raw::{
+    Buffering, LanePlan, OneBlock, Place, Scratch, Source, StackBuffer, TileBuffer, buffer_len,
+};
 use strida_kernel::{ArgReduce, Block, FpFlags, Key, Op, Strided, find, fp};
 use strida_layout::{Dims, Layout, Order, Shape, Slice, normalize_axis};
 use strida_memory::{Operand, OwnedOperand, Transform};
@@ -69,13 +71,20 @@ fn kernel_cost(dtype: &DType) -> f32 {
 }
 
 /// Searches `input` if that is one block, and says whether it did. `result` is as for [`search`].
-fn search_block(input: &Operand, axis: Option<usize>, result: &mut Operand, op: Op) -> Result<bool> {
+fn search_block(
+    input: &Operand,
+    axis: Option<usize>,
+    result: &mut Operand,
+    op: Op,
+) -> Result<bool> {
     let (dtype, axes) = (input.dtype(), axis.map_or(0..input.ndim(), |axis| axis..axis + 1));
     let Some(block) = OneBlock::lanes(input, axes, kernel_cost(dtype)) else { return Ok(false) };
     let (from, mut buffer) = (block.strides(input), StackBuffer::new());
     let in_place = input.flags().aligned() && from.inner == dtype.itemsize() as isize;
     let suits = !dtype.is_swapped() && (in_place || block.fits_buffer(dtype));
-    let Some(kernel) = suits.then(|| find::<ArgReduce>(op, Key::Classes(&[dtype.class()]))).flatten() else {
+    let Some(kernel) =
+        suits.then(|| find::<ArgReduce>(op, Key::Classes(&[dtype.class()]))).flatten()
+    else {
         return Ok(false);
     };
     // SAFETY: the rows are not empty, and are as the kernel needs them or else fit the buffer. The
@@ -83,7 +92,9 @@ fn search_block(input: &Operand, axis: Option<usize>, result: &mut Operand, op: 
     unsafe {
         let values = if in_place { from } else { block.fetch(input, from, dtype, &mut buffer)? };
         let operands = [values, Strided::dense(result.as_mut_ptr()?, size_of::<i64>(), 1)];
-        fp::counting(FpFlags::NONE, || (kernel.rows)(&Block::new(&operands, block.columns(), block.rows())));
+        fp::counting(FpFlags::NONE, || {
+            (kernel.rows)(&Block::new(&operands, block.columns(), block.rows()))
+        });
     }
     Ok(true)
 }
@@ -100,10 +111,20 @@ fn search_flattened(input: &Operand, result: &mut Operand, goal: Goal) -> Result
         search(&duplicate(input, Order::C)?.transform(&flatten)?, 0, result, goal)?;
     } else {
         let len = input.shape()[outermost];
-        let mut half = |part: Slice| search_flattened(&input.view().transform(&Transform::SliceAxis(outermost, part))?, result, goal);
+        let mut half = |part: Slice| {
+            search_flattened(
+                &input.view().transform(&Transform::SliceAxis(outermost, part))?,
+                result,
+                goal,
+            )
+        };
         let earlier = half(Slice::from(..(len / 2) as isize))?;
         let later = half(Slice::from((len / 2) as isize..))? + input.size() / len * (len / 2);
-        let winner = if beats(flat_item(input, later)?, flat_item(input, earlier)?, goal.1)? { later } else { earlier };
+        let winner = if beats(flat_item(input, later)?, flat_item(input, earlier)?, goal.1)? {
+            later
+        } else {
+            earlier
+        };
         result.as_slice_mut::<i64>()?[0] = winner as i64;
     }
     Ok(result.as_slice::<i64>()?[0] as usize)
@@ -126,17 +147,23 @@ fn beats(later: Item<'_>, best: Item<'_>, wins: Ordering) -> Result<bool> {
 fn search(input: &Operand, axis: usize, result: &mut Operand, goal: Goal) -> Result<()> {
     let mut shape = Dims::from_slice(input.shape());
     shape[axis] = 1;
-    let (layout, dtype) = (Layout::contiguous(&shape, size_of::<i64>(), Order::C)?, DType::of::<i64>());
-    let plan_into = |first| LanePlan::new(&[input.into(), Place { first, layout: &layout, dtype: &dtype }], axis);
+    let (layout, dtype) =
+        (Layout::contiguous(&shape, size_of::<i64>(), Order::C)?, DType::of::<i64>());
+    let plan_into = |first| {
+        LanePlan::new(&[input.into(), Place { first, layout: &layout, dtype: &dtype }], axis)
+    };
     let plan = plan_into(result.as_mut_ptr()?);
     let search = &Search::new(input, &plan, goal)?;
     let each = if search.kernel.is_some() { kernel_cost(input.dtype()) } else { 10.0 };
-    let (rows, schedule) = (plan.rows(), Source::from(input).schedule(input.dtype(), each * input.size() as f32));
+    let (rows, schedule) =
+        (plan.rows(), Source::from(input).schedule(input.dtype(), each * input.size() as f32));
     if schedule.is_filled_by(plan.spans(search.columns) / 2) {
         return plan.run(search.columns, schedule, || {
             let mut memory = search.start(rows)?;
             // SAFETY: the span lies in the input and the result, and no other task has it.
-            Ok(move |span: &[Strided], columns| unsafe { search.run(&mut memory, [span[0], span[1]], 0..rows, columns) })
+            Ok(move |span: &[Strided], columns| unsafe {
+                search.run(&mut memory, [span[0], span[1]], 0..rows, columns)
+            })
         });
     }
     // There are too few columns to share, so each thread takes some rows, into a result of its own.
@@ -144,18 +171,22 @@ fn search(input: &Operand, axis: usize, result: &mut Operand, goal: Goal) -> Res
     let parts = rows.div_ceil(share);
     let partials = Scratch::new(&dtype, parts * result.size())?;
     let plan = plan_into(partials.as_ptr());
-    let of_part = |to: Strided, part: usize| Strided { ptr: to.ptr.wrapping_add(part * bytes), ..to };
+    let of_part =
+        |to: Strided, part: usize| Strided { ptr: to.ptr.wrapping_add(part * bytes), ..to };
     // SAFETY: each part has its own copy of the result in the scratch, and all are written before
     // they are merged into the first.
     unsafe {
         schedule.for_each(0..parts, &|part| {
-            let (mut memory, own) = (search.start(share)?, part * share..rows.min((part + 1) * share));
+            let (mut memory, own) =
+                (search.start(share)?, part * share..rows.min((part + 1) * share));
             plan.for_each(search.columns, &mut |span, columns| {
                 search.run(&mut memory, [span[0], of_part(span[1], part)], own.clone(), columns)
             })
         })?;
         plan.for_each(search.columns, &mut |span, columns| {
-            (1..parts).try_for_each(|part| search.merge(span[0], of_part(span[1], part), 0, span[1], columns))
+            (1..parts).try_for_each(|part| {
+                search.merge(span[0], of_part(span[1], part), 0, span[1], columns)
+            })
         })?;
         partials.as_ptr().copy_to_nonoverlapping(result.as_mut_ptr()?, bytes);
     }
@@ -197,7 +228,8 @@ impl<'a> Search<'a> {
         let span = span.filter(|_| !plan.is_inner());
         let by_lane = span.is_none();
         let in_place = ready && size as isize == if by_lane { steps.outer } else { steps.inner };
-        let buffering = (kernel.is_some() && !in_place).then(|| Source::from(input).buffering(&wanted, input.size()));
+        let buffering = (kernel.is_some() && !in_place)
+            .then(|| Source::from(input).buffering(&wanted, input.size()));
         let (rows, columns) = match (span, buffering.is_some()) {
             (None, false) => (len, (TASK_LEN / len).clamp(1, width)),
             (None, true) => plan.tile(capacity),
@@ -209,7 +241,8 @@ impl<'a> Search<'a> {
 
     /// One thread's memory for searching up to `rows` rows of a span.
     fn start(&self, rows: usize) -> Result<Memory<'_>> {
-        let buffer = self.buffering.as_ref().map(|buffering| buffering.start(self.rows * self.columns));
+        let buffer =
+            self.buffering.as_ref().map(|buffering| buffering.start(self.rows * self.columns));
         Ok((buffer.transpose()?, vec![0; if rows > self.rows { self.columns } else { 0 }]))
     }
 
@@ -218,7 +251,13 @@ impl<'a> Search<'a> {
     /// # Safety
     /// The rows are in the input and not empty, and `memory` was made for so many. Nothing else uses
     /// that part of the output.
-    unsafe fn run(&self, (buffer, spare): &mut Memory<'_>, [from, to]: [Strided; 2], rows: Range<usize>, columns: usize) -> Result<()> {
+    unsafe fn run(
+        &self,
+        (buffer, spare): &mut Memory<'_>,
+        [from, to]: [Strided; 2],
+        rows: Range<usize>,
+        columns: usize,
+    ) -> Result<()> {
         let spare = Strided::dense(spare.as_mut_ptr().cast(), size_of::<i64>(), 0);
         for row in rows.clone().step_by(self.rows) {
             let (tile, height) = (from.offset(row, 0), self.rows.min(rows.end - row));
@@ -229,7 +268,11 @@ impl<'a> Search<'a> {
                     Some(buffer) => buffer.fetch(tile, columns, height)?,
                     None => tile,
                 };
-                self.search_tile([tile, if row == rows.start { to } else { spare }], columns, height)?;
+                self.search_tile(
+                    [tile, if row == rows.start { to } else { spare }],
+                    columns,
+                    height,
+                )?;
                 if row > rows.start {
                     self.merge(from, spare, row, to, columns)?;
                 } else if row > 0 {
@@ -319,7 +362,9 @@ impl<'a> Search<'a> {
     /// Both are elements of the input.
     unsafe fn beats(&self, later: *const u8, best: *const u8) -> Result<bool> {
         // SAFETY: the caller's promise (invariants 1 to 3).
-        unsafe { beats(Item::from_raw(later, self.dtype), Item::from_raw(best, self.dtype), self.wins) }
+        unsafe {
+            beats(Item::from_raw(later, self.dtype), Item::from_raw(best, self.dtype), self.wins)
+        }
     }
 }
 

@@ -1,17 +1,29 @@
 //! Unbuffered updates in place, where a repeated index takes effect each time.
+//!
+//! The index gives the offsets of the target's sub-arrays, in order, so the work stays on one thread.
+//! Single elements of the loop's dtype go to an [`At`] kernel, a block of offsets at a time. Otherwise
+//! the loop runs on each sub-array in turn, through buffers where it needs casts.
 
 use strida_dtype::{Casting, DType, Number, Result, Scalar, check_cast, ensure, err};
 use strida_index::{Entry, Prepared, Walk};
 use strida_iter::raw::{
-    Traversal, Place, Scratch, Transfer, RunningTransfer, block_len, copy_as,
-    shares_bytes,
+    Buffering, Place, RunningTransfer, Scratch, Source, TileBuffer, Transfer, Traversal, block_len,
+    copy_as, shares_bytes,
 };
 use strida_iter::{buffer_size, copy, duplicate};
-use strida_kernel::{At, Block, Context, Key, Strided, find, fp};
+use strida_kernel::{At, Block, Context, Key, Registered, Strided, find, fp};
 use strida_layout::{Layout, Order, Shape};
 use strida_memory::{Operand, OperandView};
 
-use crate::{Input, Ufunc, reporting};
+use crate::dispatch::Dispatch;
+use crate::{ExplainedOperand, Explanation, Input, Ufunc, reporting};
+
+/// The loop of an update, with its dtypes, and the kernel that speeds it up if there is one.
+struct Update<'a> {
+    dispatch: (&'a Dispatch, bool),
+    dtypes: Vec<DType>,
+    kernel: Option<&'static Registered<At>>,
+}
 
 impl Ufunc {
     /// Computes `target[i] = self(target[i], values[i])` for each place `i` that `index` selects,
@@ -25,6 +37,72 @@ impl Ufunc {
         index: &[Entry<'_>],
         values: Option<Input<'_>>,
     ) -> Result<()> {
+        let dtype = target.dtype().clone();
+        self.with_values(&dtype, values, |values| {
+            target.check_writeable()?;
+            reporting(self.name(), || self.update(target, index, values))
+        })
+    }
+
+    /// Tells what [`at`](Self::at) would do, without doing it.
+    pub fn explain_at(
+        &self,
+        target: &Operand,
+        index: &[Entry<'_>],
+        values: Option<Input<'_>>,
+    ) -> Result<Explanation> {
+        self.with_values(target.dtype(), values, |values| {
+            let Update { dispatch, dtypes, kernel } = self.resolve_update(target, values)?;
+            let walk = Prepared::new(target.layout(), index)?.walk(target)?;
+            let (_, within) = loops_of(target, &walk, values)?;
+            let describe = |(index, (operand, dtype)): (usize, (&Operand, &DType))| {
+                let describe = if index < self.nin() {
+                    ExplainedOperand::input
+                } else {
+                    ExplainedOperand::output
+                };
+                describe(
+                    operand.dtype(),
+                    operand.shape(),
+                    dtype,
+                    Place::from(operand).buffer_reason(dtype),
+                )
+            };
+            let operands = [target]
+                .into_iter()
+                .chain(values)
+                .chain([target])
+                .zip(&dtypes)
+                .enumerate()
+                .map(describe)
+                .collect();
+            let (unit, shape) = (
+                if within.depth() == 0 { "element" } else { "sub-array" },
+                Shape::from(walk.shape()),
+            );
+            let method =
+                format!("in sequence, {unit} by {unit}, over a selection of shape {shape}");
+            let explanation = Explanation::new(
+                format!("{}.at", self.name()),
+                dispatch,
+                operands,
+                method,
+                within.describe(),
+            );
+            let backend = kernel
+                .filter(|_| within.depth() == 0)
+                .map_or(explanation.backend, Registered::backend);
+            Ok(Explanation { backend, ..explanation })
+        })
+    }
+
+    /// Checks that the ufunc takes these values, and gives them to `then` as an operand.
+    fn with_values<R>(
+        &self,
+        target: &DType,
+        values: Option<Input<'_>>,
+        then: impl FnOnce(Option<&Operand>) -> Result<R>,
+    ) -> Result<R> {
         let (name, nin) = (self.name(), self.nin());
         self.check_elementwise("at")?;
         ensure!(
@@ -34,19 +112,14 @@ impl Ufunc {
         );
         let wanted = if nin == 2 { "needs" } else { "takes no" };
         ensure!(values.is_some() == (nin == 2), Value, "{name}.at {wanted} values");
-        target.check_writeable()?;
-        let (scalar, view);
-        let values: Option<&Operand> = match values {
-            None => None,
-            Some(Input::Operand(values)) => Some(values),
+        match values {
+            None => then(None),
+            Some(Input::Operand(values)) => then(Some(values)),
             Some(Input::Number(number)) => {
-                scalar = self.strong_scalar(number, target.dtype())?;
-                view = OperandView::from_item(scalar.as_item());
-                Some(&view)
+                then(Some(&OperandView::from_item(self.strong_scalar(number, target)?.as_item())))
             }
-            Some(Input::Output(_)) => return Err(err!(Value, "{name}.at has no outputs to read")),
-        };
-        reporting(name, || self.update(target, index, values))
+            Some(Input::Output(_)) => Err(err!(Value, "{name}.at has no outputs to read")),
+        }
     }
 
     /// Wrapping arithmetic and extrema give the same in the target's own integers as in 64 bits, and
@@ -64,29 +137,34 @@ impl Ufunc {
         Scalar::from_number(number, number.default_dtype())
     }
 
+    fn resolve_update(&self, target: &Operand, values: Option<&Operand>) -> Result<Update<'_>> {
+        let inputs: Vec<_> =
+            [target].into_iter().chain(values).map(|operand| operand.dtype().native()).collect();
+        let key: Vec<_> = inputs.iter().map(|dtype| Some(dtype.class())).collect();
+        let dispatch = self.dispatch(&key)?;
+        let dtypes = dispatch.0.kernel.resolve(&inputs, &[Some(inputs[0].clone())])?;
+        check_cast(&dtypes[inputs.len()], target.dtype(), Casting::Unsafe)?;
+        let uniform = dtypes.len() == 3 && dtypes.iter().all(|dtype| is_ready(target, dtype));
+        let kernel = dispatch.0.companion::<At>(self.spec.op.filter(|_| uniform), &dtypes[0]);
+        Ok(Update { dispatch, dtypes, kernel })
+    }
+
     fn update(
         &self,
         target: &mut Operand,
         index: &[Entry<'_>],
         values: Option<&Operand>,
     ) -> Result<()> {
-        let given = std::iter::once(&*target).chain(values);
-        let inputs: Vec<_> = given.map(|operand| operand.dtype().native()).collect();
-        let key: Vec<_> = inputs.iter().map(|dtype| Some(dtype.class())).collect();
-        let (dispatch, _) = self.dispatch(&key)?;
-        let dtypes = dispatch.kernel.resolve(&inputs, &[Some(inputs[0].clone())])?;
-        check_cast(&dtypes[inputs.len()], target.dtype(), Casting::Unsafe)?;
+        let Update { dispatch: (dispatch, _), dtypes, kernel } =
+            self.resolve_update(target, values)?;
         let must_copy = |values: &&Operand| {
             shares_bytes(values, target)
                 || (values.size() <= buffer_size() && !is_ready(values, &dtypes[1]))
         };
-        let copied =
-            values.filter(must_copy).map(|values| copy_as(values, &dtypes[1], Order::K));
+        let copied = values.filter(must_copy).map(|values| copy_as(values, &dtypes[1], Order::K));
         let copied = copied.transpose()?;
         let values = copied.as_deref().or(values);
         let context = Context::new(&dispatch.kernel, &dtypes, &[])?;
-        let uniform = dtypes.len() == 3 && dtypes.iter().all(|dtype| is_ready(target, dtype));
-        let kernel = dispatch.companion::<At>(self.spec.op.filter(|_| uniform), &dtypes[0]);
         let kernel = kernel.map(|kernel| **kernel);
 
         if let (Some(kernel), &[Entry::Array(indices)], Some(values)) = (kernel, index, values)
@@ -107,7 +185,7 @@ fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     Place::from(operand).buffer_reason(dtype).is_none()
 }
 
-/// The shortcut for a contiguous row and contiguous `i64` indices, which `kernel` reads in place.
+/// Updates a contiguous row at contiguous `i64` indices, which `kernel` reads in place of offsets.
 /// Returns false, with the target unchanged, if it does not apply or an index is out of bounds.
 fn update_row(
     kernel: At,
@@ -151,6 +229,36 @@ fn update_row(
     Ok(signs >= 0)
 }
 
+/// The loops over the values of the selected sub-arrays, and those within one sub-array of the target
+/// and of the values.
+fn loops_of(
+    target: &Operand,
+    walk: &Walk<'_>,
+    values: Option<&Operand>,
+) -> Result<(Traversal, Traversal)> {
+    let scalar = Layout::scalar();
+    let given = values.map_or(&scalar, Operand::layout);
+    let (outer, sub) = walk.split(given).map_err(|_| {
+        let (own, wanted) = (Shape::from(given.shape()), Shape::from(walk.shape()));
+        err!(
+            Broadcast,
+            "values of shape {own} do not broadcast to the {wanted} that the index selects"
+        )
+    })?;
+    let first = values.map_or(std::ptr::null(), Operand::as_ptr);
+    let place =
+        |first: *const u8, layout| Place { first: first.cast_mut(), layout, dtype: target.dtype() };
+    let mut listed = Traversal::broadcast(outer.shape(), &[place(first, &outer)]);
+    let mut within = Traversal::broadcast(
+        sub.shape(),
+        &[place(target.as_ptr(), walk.sub_array()), place(first, &sub)],
+    );
+    listed.coalesce();
+    within.sort_by(0);
+    within.coalesce();
+    Ok((listed, within))
+}
+
 /// # Safety
 /// `walk` is for `target`, which is writeable and apart from `values`. `kernel` is for its dtype.
 unsafe fn update_walk(
@@ -160,38 +268,26 @@ unsafe fn update_walk(
     walk: &Walk<'_>,
     values: Option<&Operand>,
 ) -> Result<()> {
-    let (dtypes, scalar) = (context.dtypes(), Layout::scalar());
-    let given = values.map_or(&scalar, Operand::layout);
-    let (outer, sub) = walk.split(given).map_err(|_| {
-        let (own, wanted) = (Shape::from(given.shape()), Shape::from(walk.shape()));
-        err!(
-            Broadcast,
-            "values of shape {own} do not broadcast to the {wanted} that the index selects"
-        )
-    })?;
-    let (base, first) =
-        (target.as_ptr().cast_mut(), values.map_or(std::ptr::null(), Operand::as_ptr));
-    let place =
-        |first: *const u8, layout| Place { first: first.cast_mut(), layout, dtype: &dtypes[0] };
-    let mut listed = Traversal::broadcast(outer.shape(), &[place(first, &outer)]);
-    let mut within =
-        Traversal::broadcast(sub.shape(), &[place(base, walk.sub_array()), place(first, &sub)]);
-    listed.coalesce();
-    within.sort_by(0);
-    within.coalesce();
-
+    let (dtypes, base, (listed, within)) =
+        (context.dtypes(), target.as_ptr().cast_mut(), loops_of(target, walk, values)?);
     let capacity = block_len(dtypes.iter().map(DType::itemsize).max().unwrap_or(1));
-    let output = &dtypes[dtypes.len() - 1];
-    let transfers = [
-        staging(target, &dtypes[0], true)?,
-        values.map_or(Ok(None), |values| staging(values, &dtypes[1], true))?,
-        staging(target, output, false)?,
-    ];
-    let stage = |i: usize, dtype| {
-        transfers[i].as_ref().map(|transfer| Stage::new(transfer, dtype, capacity)).transpose()
+    let (bufferings, output) = (
+        [buffering(Some(target), &dtypes[0])?, buffering(values, &dtypes[1])?],
+        &dtypes[dtypes.len() - 1],
+    );
+    let store = (!is_ready(target, output))
+        .then(|| {
+            Transfer::new((output, true), (target.dtype(), target.flags().aligned()), target.size())
+        })
+        .transpose()?;
+    let start = |input: usize| {
+        bufferings[input].as_ref().map(|buffering| buffering.start(capacity)).transpose()
     };
-    let stages = [stage(0, &dtypes[0])?, stage(1, &dtypes[1])?, stage(2, output)?];
-    let mut updater = Updater { context, stages, capacity };
+    let store = match &store {
+        Some(store) => Some((Scratch::new(output, capacity)?, store.start()?)),
+        None => None,
+    };
+    let mut updater = Updater { context, buffers: [start(0)?, start(1)?], store, capacity };
 
     walk.for_each_block(&mut |mut position, mut offsets| {
         while !offsets.is_empty() {
@@ -206,7 +302,8 @@ unsafe fn update_walk(
                     match kernel.filter(|_| within.depth() == 0) {
                         Some(kernel) => updater.run_kernel(kernel, base, now, values),
                         None => now.iter().enumerate().try_for_each(|(place, &offset)| {
-                            updater.run_nest(&within, [base.offset(offset), values.at(0, place)])
+                            updater
+                                .run_sub_array(&within, [base.offset(offset), values.at(0, place)])
                         }),
                     }
                 }
@@ -217,28 +314,17 @@ unsafe fn update_walk(
     })
 }
 
-/// The transfer between `operand` and a buffer of `dtype`, if the loop cannot use it in place.
-fn staging(operand: &Operand, dtype: &DType, inward: bool) -> Result<Option<Transfer>> {
-    let (own, buffer) = ((operand.dtype(), operand.flags().aligned()), (dtype, true));
-    let (from, to) = if inward { (own, buffer) } else { (buffer, own) };
-    (!is_ready(operand, dtype)).then(|| Transfer::new(from, to, operand.size())).transpose()
-}
-
-struct Stage<'a> {
-    transfer: RunningTransfer<'a>,
-    scratch: Scratch,
-}
-
-impl<'a> Stage<'a> {
-    fn new(transfer: &'a Transfer, dtype: &DType, len: usize) -> Result<Self> {
-        Ok(Self { transfer: transfer.start()?, scratch: Scratch::new(dtype, len)? })
-    }
+fn buffering<'a>(input: Option<&'a Operand>, dtype: &DType) -> Result<Option<Buffering<'a>>> {
+    let input = input.filter(|input| !is_ready(input, dtype));
+    input.map(|input| Source::from(input).buffering(dtype, input.size())).transpose()
 }
 
 struct Updater<'a> {
     context: &'a Context<'a>,
-    /// The buffers for the target's old elements, for the values, and for the new elements.
-    stages: [Option<Stage<'a>>; 3],
+    /// For the target's old elements and for the values, if the loop cannot read them in place.
+    buffers: [Option<TileBuffer<'a>>; 2],
+    /// For the new elements, if the loop cannot write them in place.
+    store: Option<(Scratch, RunningTransfer<'a>)>,
     capacity: usize,
 }
 
@@ -246,9 +332,8 @@ impl Updater<'_> {
     /// # Safety
     /// `row` has `len` elements of that input, and they fit a buffer.
     unsafe fn fetch(&mut self, input: usize, row: Strided, len: usize) -> Result<Strided> {
-        let Some(Stage { transfer, scratch }) = &mut self.stages[input] else { return Ok(row) };
         // SAFETY: the caller's promise.
-        unsafe { transfer.run(row, scratch.rows(len), len, 1) }.map(|()| scratch.rows(len))
+        self.buffers[input].as_mut().map_or(Ok(row), |buffer| unsafe { buffer.fetch(row, len, 1) })
     }
 
     /// # Safety
@@ -270,7 +355,7 @@ impl Updater<'_> {
 
     /// # Safety
     /// From `firsts`, the loops of `loops` reach a sub-array of the target and its values.
-    unsafe fn run_nest(&mut self, loops: &Traversal, firsts: [*mut u8; 2]) -> Result<()> {
+    unsafe fn run_sub_array(&mut self, loops: &Traversal, firsts: [*mut u8; 2]) -> Result<()> {
         let mut run = |firsts: &[*mut u8]| {
             let rows = [0, 1].map(|i| Strided::new(firsts[i], loops.stride(0, i), 0));
             (0..loops.len(0)).step_by(self.capacity).try_for_each(|column| {
@@ -288,16 +373,14 @@ impl Updater<'_> {
     /// # Safety
     /// The rows have `len` elements, which fit a buffer, and those of the target are distinct.
     unsafe fn run_row(&mut self, [target, values]: [Strided; 2], len: usize) -> Result<()> {
-        let output = self.stages[2].as_ref().map_or(target, |stage| stage.scratch.rows(len));
+        let output = self.store.as_ref().map_or(target, |(scratch, _)| scratch.rows(len));
         let count = self.context.dtypes().len();
         // SAFETY: the caller's promise. The output is exactly the first input, or apart from it.
         unsafe {
             let mut operands = [self.fetch(0, target, len)?, self.fetch(1, values, len)?, output];
             operands[count - 1] = output;
             self.context.run(&Block::new(&operands[..count], len, 1))?;
-            self.stages[2]
-                .as_mut()
-                .map_or(Ok(()), |stage| stage.transfer.run(output, target, len, 1))
+            self.store.as_mut().map_or(Ok(()), |(_, store)| store.run(output, target, len, 1))
         }
     }
 }

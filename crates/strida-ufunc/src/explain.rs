@@ -67,12 +67,22 @@ pub struct Explanation {
 }
 
 impl ExplainedOperand {
-    pub(crate) fn input(dtype: &DType, shape: &[usize], loop_dtype: &DType, buffered: Option<BufferReason>) -> Self {
+    pub(crate) fn input(
+        dtype: &DType,
+        shape: &[usize],
+        loop_dtype: &DType,
+        buffered: Option<BufferReason>,
+    ) -> Self {
         let (class, shape, loop_dtype) = (dtype.class(), shape.to_vec(), loop_dtype.clone());
         Self { is_output: false, class, dtype: dtype.clone(), shape, loop_dtype, buffered }
     }
 
-    pub(crate) fn output(dtype: &DType, shape: &[usize], loop_dtype: &DType, buffered: Option<BufferReason>) -> Self {
+    pub(crate) fn output(
+        dtype: &DType,
+        shape: &[usize],
+        loop_dtype: &DType,
+        buffered: Option<BufferReason>,
+    ) -> Self {
         Self { is_output: true, ..Self::input(dtype, shape, loop_dtype, buffered) }
     }
 }

@@ -110,7 +110,12 @@ impl Ufunc {
     }
 
     /// Fails unless `output` can take the result of `method`, which has `shape`.
-    pub(crate) fn check_output(&self, method: &str, output: &Operand, shape: &[usize]) -> Result<()> {
+    pub(crate) fn check_output(
+        &self,
+        method: &str,
+        output: &Operand,
+        shape: &[usize],
+    ) -> Result<()> {
         output.check_writeable()?;
         ensure!(
             output.shape() == shape,
@@ -174,9 +179,10 @@ impl Ufunc {
     }
 
     fn with_table<K: strida_kernel::KernelKind>(&self, own: &[KernelRef<K>]) -> Vec<KernelRef<K>> {
-        self.spec
-            .op
-            .map_or_else(|| own.to_vec(), |op| find_all(op).into_iter().map(KernelRef::Table).collect())
+        self.spec.op.map_or_else(
+            || own.to_vec(),
+            |op| find_all(op).into_iter().map(KernelRef::Table).collect(),
+        )
     }
 
     pub(crate) fn all_loops(&self) -> Vec<KernelRef<Loop>> {

@@ -6,7 +6,7 @@ use strida_index::Entry;
 use strida_layout::Dims;
 
 use super::call::Sealed;
-use super::{Call, Inputs, Ufunc};
+use super::{Call, Explanation, Inputs, Ufunc};
 use crate::{
     Arg, Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Indices, IntoDType, Result,
 };
@@ -111,6 +111,16 @@ impl Ufunc {
         self.update_at(target, &index.entries(), None)
     }
 
+    /// Tells what [`at`](Self::at) would do, without doing it.
+    pub fn explain_at(
+        &self,
+        target: &ArrayRef,
+        index: impl Indices,
+        values: impl ArrayLike,
+    ) -> Result<Explanation> {
+        self.engine().explain_at(target.operand(), &index.entries(), Some(values.to_arg()?.input()))
+    }
+
     fn update_at(
         &self,
         target: &mut ArrayRef,
@@ -156,6 +166,12 @@ impl Accumulate<'_> {
             dtype.transpose()?.as_ref(),
         )
     }
+
+    /// Tells what [`run`](Self::run) would do, without doing it.
+    pub fn explain(self) -> Result<Explanation> {
+        let Along { ufunc, input, axis, dtype } = self.0;
+        ufunc.engine().explain_accumulate(input.operand(), axis, dtype.transpose()?.as_ref())
+    }
 }
 
 impl<I: ArrayLike> ReduceAt<'_, I> {
@@ -180,6 +196,17 @@ impl<I: ArrayLike> ReduceAt<'_, I> {
             axis,
             target,
             dtype.as_ref(),
+        )
+    }
+
+    /// Tells what [`run`](Self::run) would do, without doing it.
+    pub fn explain(self) -> Result<Explanation> {
+        let (Along { ufunc, input, axis, dtype }, indices) = (self.0, crate::asarray(&self.1)?);
+        ufunc.engine().explain_reduceat(
+            input.operand(),
+            indices.operand(),
+            axis,
+            dtype.transpose()?.as_ref(),
         )
     }
 }

@@ -27,6 +27,6 @@ pub use reduce::Reduce;
 pub use strida_iter::{BufferReason, PlanAxis, Strategy};
 pub use strida_kernel::{CoreSignature, Loop, Promoter};
 pub use strida_ufunc::{
-    Action, ErrorState, ExplainedOperand, Explanation, FpException, FpReport, Promotion,
-    Resolution, Spec,
+    Action, CoreLengths, ErrorState, ExplainedOperand, Explanation, FpException, FpReport,
+    Promotion, Resolution, Spec,
 };

@@ -9,7 +9,7 @@ use strida_kernel::Strided;
 
 use super::{PACK_FROM, Plan, Request, SHORT_REPEATED_ROW, SHORT_ROW};
 use crate::buffer_size::block_len;
-use crate::transfer::{RunningTransfer};
+use crate::transfer::RunningTransfer;
 
 /// How an input's row is broken: into `parts` pieces of `width` elements, `step` bytes apart.
 #[derive(Clone, Copy, Debug)]

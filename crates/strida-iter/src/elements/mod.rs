@@ -24,8 +24,8 @@ pub use describe::Strategy;
 pub use run::Runner;
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
-use strida_kernel::cache::LINE;
 use strida_kernel::Strided;
+use strida_kernel::cache::LINE;
 
 use self::fold::Fold;
 use crate::buffer_size::{block_len, buffer_size};
@@ -33,8 +33,8 @@ use crate::masked::selected_runs;
 use crate::place::{BufferReason, Place};
 use crate::schedule::Schedule;
 use crate::tiles::Visitor;
+use crate::transfer::Transfer;
 use crate::traversal::Traversal;
-use crate::transfer::{Transfer};
 
 /// An output of this many bytes outgrows the caches, so it is better written around them.
 const STREAM_FROM: usize = 16 << 20;
@@ -76,7 +76,13 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// A request with these fields, and no intermediate values.
     #[inline]
-    pub fn new(shape: &'a [usize], places: &'a [Place<'a>], inputs: usize, dtypes: &'a [DType], cost: f32) -> Self {
+    pub fn new(
+        shape: &'a [usize],
+        places: &'a [Place<'a>],
+        inputs: usize,
+        dtypes: &'a [DType],
+        cost: f32,
+    ) -> Self {
         Self { shape, places, inputs, dtypes, cost, intermediates: &[] }
     }
 }
@@ -275,7 +281,8 @@ impl Plan {
         if tasks.is_empty() {
             return Ok(());
         }
-        let ((down, across), (height, width)) = (self.grid(), (self.loops.len(1), self.loops.len(0)));
+        let ((down, across), (height, width)) =
+            (self.grid(), (self.loops.len(1), self.loops.len(0)));
         let per_plane = down * across;
         let mut operands: SmallVec<[Strided; 4]> =
             (0..self.loops.operands()).map(|i| self.steps(i)).collect();
@@ -322,5 +329,7 @@ fn fast_axis_across(loops: &Traversal, input: usize) -> Option<usize> {
     if step(0) < LINE || loops.len(0) < SHORT_ROW || loops.count_from(0) < TILE_FROM {
         return None;
     }
-    (1..loops.depth()).filter(|&axis| (1..LINE).contains(&step(axis))).min_by_key(|&axis| step(axis))
+    (1..loops.depth())
+        .filter(|&axis| (1..LINE).contains(&step(axis)))
+        .min_by_key(|&axis| step(axis))
 }

@@ -67,7 +67,11 @@ impl<'a> Source<'a> {
 
 impl<'a> From<&'a dyn Computed> for Source<'a> {
     fn from(computed: &'a dyn Computed) -> Self {
-        let place = Place { first: std::ptr::null_mut(), layout: computed.layout(), dtype: computed.dtype() };
+        let place = Place {
+            first: std::ptr::null_mut(),
+            layout: computed.layout(),
+            dtype: computed.dtype(),
+        };
         Self { place, aligned: true, computed: Some(computed) }
     }
 }
@@ -89,7 +93,8 @@ impl Buffering<'_> {
     /// One thread's buffer, for tiles of up to `capacity` elements.
     pub fn start(&self, capacity: usize) -> Result<TileBuffer<'_>> {
         let converts = *self.source.dtype() != self.dtype;
-        let computing = self.source.computed.map(|computed| Computing::new(computed, converts).map(Box::new));
+        let computing =
+            self.source.computed.map(|computed| Computing::new(computed, converts).map(Box::new));
         Ok(TileBuffer {
             transfer: self.transfer.start()?,
             computing: computing.transpose()?,
@@ -123,7 +128,12 @@ impl TileBuffer<'_> {
     /// # Safety
     /// As for [`fetch`](Self::fetch).
     #[inline]
-    pub unsafe fn fetch_lanes(&mut self, tile: Strided, columns: usize, rows: usize) -> Result<Strided> {
+    pub unsafe fn fetch_lanes(
+        &mut self,
+        tile: Strided,
+        columns: usize,
+        rows: usize,
+    ) -> Result<Strided> {
         // SAFETY: the caller's promise.
         unsafe { self.fetch(tile.transposed(), rows, columns) }.map(Strided::transposed)
     }
@@ -141,7 +151,8 @@ impl TileBuffer<'_> {
         columns: usize,
         rows: usize,
     ) -> Result<Strided> {
-        let (buffer, blank) = (self.scratch.rows(columns), Strided::new(filler.as_item().as_ptr(), 0, 0));
+        let (buffer, blank) =
+            (self.scratch.rows(columns), Strided::new(filler.as_item().as_ptr(), 0, 0));
         let operands = [tile, buffer, mask];
         // SAFETY: the caller's promise, and the buffer is apart from the source.
         unsafe {
@@ -162,7 +173,13 @@ impl TileBuffer<'_> {
     /// The tile lies within the source, which is still valid. `to` is aligned, and otherwise as the
     /// destination of [`RunningTransfer::run`].
     #[inline]
-    pub unsafe fn fetch_into(&mut self, tile: Strided, to: Strided, columns: usize, rows: usize) -> Result<()> {
+    pub unsafe fn fetch_into(
+        &mut self,
+        tile: Strided,
+        to: Strided,
+        columns: usize,
+        rows: usize,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
             match &mut self.computing {

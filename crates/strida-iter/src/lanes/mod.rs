@@ -135,7 +135,12 @@ impl LanePlan {
 
     /// Covers the lanes with spans of up to `width` columns. `start` makes one thread's function,
     /// which gets each operand at the start of a span, and the span's width.
-    pub fn run<W>(&self, width: usize, schedule: Schedule, start: impl Fn() -> Result<W> + Sync) -> Result<()>
+    pub fn run<W>(
+        &self,
+        width: usize,
+        schedule: Schedule,
+        start: impl Fn() -> Result<W> + Sync,
+    ) -> Result<()>
     where
         W: FnMut(&[Strided], usize) -> Result<()>,
     {
@@ -143,7 +148,11 @@ impl LanePlan {
     }
 
     /// As [`run`](Self::run), on the caller's thread and in order.
-    pub fn for_each(&self, width: usize, each: &mut dyn FnMut(&[Strided], usize) -> Result<()>) -> Result<()> {
+    pub fn for_each(
+        &self,
+        width: usize,
+        each: &mut dyn FnMut(&[Strided], usize) -> Result<()>,
+    ) -> Result<()> {
         self.visit(width, 0..self.spans(width), each)
     }
 
@@ -154,18 +163,23 @@ impl LanePlan {
         each: &mut dyn FnMut(&[Strided], usize) -> Result<()>,
     ) -> Result<()> {
         let per_plane = self.columns().div_ceil(width).max(1);
-        let mut span: SmallVec<[Strided; 4]> = (0..self.down.len()).map(|operand| self.plane(operand)).collect();
-        self.others.for_each_from(1, spans.start / per_plane..spans.end.div_ceil(per_plane), |firsts| {
-            let first = spans.start % per_plane;
-            let count = (per_plane - first).min(spans.len());
-            spans.start += count;
-            (first..first + count).map(|index| index * width).try_for_each(|column| {
-                for (operand, &ptr) in span.iter_mut().zip(firsts) {
-                    *operand = Strided { ptr, ..*operand }.offset(0, column);
-                }
-                each(&span, width.min(self.columns() - column))
-            })
-        })
+        let mut span: SmallVec<[Strided; 4]> =
+            (0..self.down.len()).map(|operand| self.plane(operand)).collect();
+        self.others.for_each_from(
+            1,
+            spans.start / per_plane..spans.end.div_ceil(per_plane),
+            |firsts| {
+                let first = spans.start % per_plane;
+                let count = (per_plane - first).min(spans.len());
+                spans.start += count;
+                (first..first + count).map(|index| index * width).try_for_each(|column| {
+                    for (operand, &ptr) in span.iter_mut().zip(firsts) {
+                        *operand = Strided { ptr, ..*operand }.offset(0, column);
+                    }
+                    each(&span, width.min(self.columns() - column))
+                })
+            },
+        )
     }
 
     /// The axes, those of the lanes included, in the first operand's memory order.

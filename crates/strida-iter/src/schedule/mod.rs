@@ -63,7 +63,11 @@ impl Schedule {
     #[inline]
     #[must_use]
     pub fn touching<'a>(self, dtypes: impl IntoIterator<Item = &'a DType>) -> Self {
-        if self.is_parallel() && dtypes.into_iter().all(DType::is_plain) { self } else { Self::SERIAL }
+        if self.is_parallel() && dtypes.into_iter().all(DType::is_plain) {
+            self
+        } else {
+            Self::SERIAL
+        }
     }
 
     /// The most threads that will run tasks at once.
@@ -86,7 +90,11 @@ impl Schedule {
 
     /// Covers `0..tasks` with calls of `work`. If several ranges fail, the error is the first one's.
     #[inline]
-    pub fn run(self, tasks: usize, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
+    pub fn run(
+        self,
+        tasks: usize,
+        work: &(dyn Fn(Range<usize>) -> Result<()> + Sync),
+    ) -> Result<()> {
         #[cfg(feature = "threads")]
         if self.threads.min(tasks) > 1 && gate_is_open() {
             return team::split(tasks, self.threads.min(tasks), work);
@@ -105,10 +113,13 @@ impl Schedule {
         }
         let mut slots = Vec::new();
         for task in tasks {
-            slots.try_reserve(1).map_err(|_| err!(OutOfMemory, "cannot allocate a list of tasks"))?;
+            slots
+                .try_reserve(1)
+                .map_err(|_| err!(OutOfMemory, "cannot allocate a list of tasks"))?;
             slots.push(Mutex::new(Some(task)));
         }
-        let take = |slot: &Mutex<Option<T>>| slot.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let take =
+            |slot: &Mutex<Option<T>>| slot.lock().unwrap_or_else(PoisonError::into_inner).take();
         self.run(slots.len(), &|range| slots[range].iter().filter_map(take).try_for_each(work))
     }
 }

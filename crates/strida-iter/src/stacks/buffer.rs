@@ -31,7 +31,11 @@ impl ChunkBuffer {
                 (Access::Write, false) => OwnedOperand::uninit(layout()?, dtype.clone())?,
                 (Access::Write, true) => OwnedOperand::zeroed_with(layout()?, dtype.clone())?,
                 _ => {
-                    let view = OperandView::from_raw_parts(part.first, part.layout.clone(), part.dtype.clone());
+                    let view = OperandView::from_raw_parts(
+                        part.first,
+                        part.layout.clone(),
+                        part.dtype.clone(),
+                    );
                     copy_as(&view, dtype, order)?
                 }
             }

@@ -95,8 +95,10 @@ impl<'a> StackOperand<'a> {
     /// The layout of its part of `chunk`, in which it is operand number `index`.
     fn layout_in(&self, chunk: &Traversal, index: usize) -> Result<Layout> {
         let (axes, (shape, strides)) = ((0..chunk.depth()).rev(), self.core());
-        let shape: Dims<_> = axes.clone().map(|axis| chunk.len(axis)).chain(shape.iter().copied()).collect();
-        let strides: Dims<_> = axes.map(|axis| chunk.stride(axis, index)).chain(strides.iter().copied()).collect();
+        let shape: Dims<_> =
+            axes.clone().map(|axis| chunk.len(axis)).chain(shape.iter().copied()).collect();
+        let strides: Dims<_> =
+            axes.map(|axis| chunk.stride(axis, index)).chain(strides.iter().copied()).collect();
         Ok(Layout::new(&shape, &strides)?)
     }
 }
@@ -121,19 +123,26 @@ impl<'a> StackPlan<'a> {
         for (axis, &len) in stack.iter().enumerate().rev() {
             loops.push(len, operands.iter().map(|operand| operand.stride(axis, stack.len())));
         }
-        loops.sort_by(operands.iter().position(|operand| operand.access != Access::Read).unwrap_or(0));
+        loops.sort_by(
+            operands.iter().position(|operand| operand.access != Access::Read).unwrap_or(0),
+        );
         loops.coalesce();
         let dtypes = operands.iter().flat_map(|operand| [operand.place.dtype, operand.dtype]);
         let schedule = Schedule::new(cost * count as f32).touching(dtypes);
-        let buffered = operands.iter().map(|operand| operand.place.buffer_reason(operand.dtype)).collect();
+        let buffered =
+            operands.iter().map(|operand| operand.place.buffer_reason(operand.dtype)).collect();
         let mut plan = Self { operands, loops, cut: (0, 1), buffered, schedule };
         plan.cut(plan.capacity(count));
         // The first chunk is the longest, so an operand that is dense in that one is dense in all.
         let mut first = None;
         for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.dense) {
-            let layout = operand.layout_in(first.get_or_insert_with(|| plan.chunk(0, plan.loops.firsts())), index)?;
+            let layout = operand.layout_in(
+                first.get_or_insert_with(|| plan.chunk(0, plan.loops.firsts())),
+                index,
+            )?;
             let scattered = !layout.is_c_contiguous(operand.place.dtype.itemsize());
-            plan.buffered[index] = plan.buffered[index].or(scattered.then_some(BufferReason::Scattered));
+            plan.buffered[index] =
+                plan.buffered[index].or(scattered.then_some(BufferReason::Scattered));
         }
         Ok(plan)
     }
@@ -156,7 +165,8 @@ impl<'a> StackPlan<'a> {
                 let step = self.loops.stride(0, index).unsigned_abs();
                 if (1..operand.bytes()).contains(&step) { 4 * LINE / step } else { 1 }
             };
-            wanted = self.operands.iter().enumerate().map(sharing).fold(tile_len(bytes, 1), usize::max);
+            wanted =
+                self.operands.iter().enumerate().map(sharing).fold(tile_len(bytes, 1), usize::max);
             // A broadcast operand is cast again for each chunk, which must be large enough to pay for that.
             wanted = wanted.max(repeated.saturating_mul(8) / bytes.max(1));
         }
@@ -208,19 +218,28 @@ impl<'a> StackPlan<'a> {
     /// # Safety
     /// The places are still valid operands. Those that are written are writeable (invariant 4) and
     /// overlap no other, and `work` does with each what its [`Access`] says.
-    pub unsafe fn run(&self, work: &(dyn Fn(usize, &[CoreOperand<'_>]) -> Result<()> + Sync)) -> Result<()> {
+    pub unsafe fn run(
+        &self,
+        work: &(dyn Fn(usize, &[CoreOperand<'_>]) -> Result<()> + Sync),
+    ) -> Result<()> {
         if self.loops.count_from(0) == 0 {
             return Ok(());
         }
         let (axis, pieces) = self.cut;
         self.schedule.run(self.chunks(), &|mut tasks: Range<usize>| {
-            self.loops.for_each_from(axis + 1, tasks.start / pieces..tasks.end.div_ceil(pieces), |firsts| {
-                let first = tasks.start % pieces;
-                let count = (pieces - first).min(tasks.len());
-                tasks.start += count;
-                // SAFETY: the caller's promise, and chunks do not overlap.
-                (first..first + count).try_for_each(|piece| unsafe { self.run_chunk(self.chunk(piece, firsts), work) })
-            })
+            self.loops.for_each_from(
+                axis + 1,
+                tasks.start / pieces..tasks.end.div_ceil(pieces),
+                |firsts| {
+                    let first = tasks.start % pieces;
+                    let count = (pieces - first).min(tasks.len());
+                    tasks.start += count;
+                    // SAFETY: the caller's promise, and chunks do not overlap.
+                    (first..first + count).try_for_each(|piece| unsafe {
+                        self.run_chunk(self.chunk(piece, firsts), work)
+                    })
+                },
+            )
         })
     }
 
@@ -232,17 +251,26 @@ impl<'a> StackPlan<'a> {
         work: &dyn Fn(usize, &[CoreOperand<'_>]) -> Result<()>,
     ) -> Result<()> {
         let (depth, mut buffers) = (chunk.depth(), Vec::new());
-        for (index, operand) in self.operands.iter().enumerate().filter(|(index, _)| self.buffered[*index].is_some()) {
+        for (index, operand) in
+            self.operands.iter().enumerate().filter(|(index, _)| self.buffered[*index].is_some())
+        {
             let (first, layout) = (chunk.first(index), operand.layout_in(&chunk, index)?);
             // SAFETY: the caller's promise, and the place is a part of the operand.
-            let buffer = unsafe { ChunkBuffer::new(Place { first, layout: &layout, ..operand.place }, operand) }?;
+            let buffer = unsafe {
+                ChunkBuffer::new(Place { first, layout: &layout, ..operand.place }, operand)
+            }?;
             chunk.replace(index, buffer.first(), buffer.strides()[..depth].iter().rev().copied());
             buffers.push((index, first, layout, buffer));
         }
         chunk.coalesce();
         let mut operands = SmallVec::<[CoreOperand<'_>; 4]>::new();
         for (index, (shape, strides)) in self.operands.iter().map(StackOperand::core).enumerate() {
-            operands.push(CoreOperand::new(chunk.first(index), chunk.stride(0, index), shape, strides));
+            operands.push(CoreOperand::new(
+                chunk.first(index),
+                chunk.stride(0, index),
+                shape,
+                strides,
+            ));
         }
         for (index, .., buffer) in &buffers {
             operands[*index].strides = &buffer.strides()[depth..];
@@ -255,7 +283,13 @@ impl<'a> StackPlan<'a> {
             let operand = &self.operands[*index];
             if operand.access != Access::Read {
                 // SAFETY: the caller's promise. `work` has written the buffer, which has this shape.
-                unsafe { copy_in_place(Place { first: *first, layout, ..operand.place }, buffer.elements(), None) }?;
+                unsafe {
+                    copy_in_place(
+                        Place { first: *first, layout, ..operand.place },
+                        buffer.elements(),
+                        None,
+                    )
+                }?;
             }
         }
         Ok(())

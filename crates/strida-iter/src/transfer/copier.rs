@@ -1,7 +1,7 @@
 //! Moves elements between layouts and byte orders without looking at their values.
 
 use strida_dtype::DType;
-use strida_kernel::{DenseKernel, Block, Key, Op, Strided, Swap, Transpose, find};
+use strida_kernel::{Block, DenseKernel, Key, Op, Strided, Swap, Transpose, find};
 
 use crate::bytes::{copy_bytes, copy_masked, for_each, swap_sized};
 use crate::chain::{Links, Slot};
@@ -54,7 +54,8 @@ impl Copier {
     /// Appends the move to a chain, if it is a byte swap of whole elements that a backend does.
     pub(super) fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
         let size = self.dtype.itemsize();
-        let whole = self.swap && self.dtype.storage().swap_unit() == size && size <= DenseKernel::WIDEST;
+        let whole =
+            self.swap && self.dtype.storage().swap_unit() == size && size <= DenseKernel::WIDEST;
         let run = self.kernel.filter(|_| whole)?;
         links.push_move(run, 1, [from, to]);
         Some(())
@@ -143,4 +144,3 @@ impl Copier {
         }
     }
 }
-

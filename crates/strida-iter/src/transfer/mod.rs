@@ -14,10 +14,10 @@ use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided,
 use self::parts::Parts;
 use crate::buffer_size::block_len;
 use crate::bytes::COLUMN_RUN;
-use crate::tiles::tiles;
 use crate::chain::{Links, Slot};
 use crate::masked::{Compactor, selected_runs};
 use crate::scratch::Scratch;
+use crate::tiles::tiles;
 
 /// A cast takes rows shorter than this by columns: starting a vector loop for each costs more.
 const SHORT_ROW: usize = 24;
@@ -265,4 +265,3 @@ impl RunningCast<'_> {
         }
     }
 }
-

@@ -12,9 +12,9 @@ use std::sync::Arc;
 use strida_dtype::{CastKey, DType, Result, Scalar, find_cast_rule};
 use strida_kernel::Strided;
 
-use super::{Transfer, RunningTransfer};
-use crate::tiles::tiles;
+use super::{RunningTransfer, Transfer};
 use crate::buffer_size::block_len;
+use crate::tiles::tiles;
 
 #[derive(Clone, Debug)]
 pub(super) struct Parts {

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
 
 use crate::{
-    Backend, DenseKernel, Block, Context, CoreFn, CoreSignature, FpFlags, KernelKind, Key, Op, register,
+    Backend, Block, Context, CoreFn, CoreSignature, DenseKernel, FpFlags, KernelKind, Key, Op,
+    register,
 };
 
 /// The function of a [`Loop`].

@@ -1,8 +1,8 @@
 //! The kinds of kernel that the engine asks for, one signature each.
 
 pub(crate) mod arg_reduce;
-pub(crate) mod dense;
 pub(crate) mod cast;
+pub(crate) mod dense;
 pub(crate) mod elementwise;
 pub(crate) mod fold;
 pub(crate) mod generalized;

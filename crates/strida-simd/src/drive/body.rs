@@ -1,6 +1,6 @@
 //! A kernel for whole registers of a contiguous row, with its types erased.
 
-use strida_kernel::{DenseKernel, Block, Stream, Strided};
+use strida_kernel::{Block, DenseKernel, Stream, Strided};
 
 use super::Signature;
 use super::buffer::Buffer;

@@ -3,7 +3,7 @@
 use half::f16;
 use strida_dtype::{CastKey, Result, err};
 use strida_kernel::{
-    Backend, DenseKernel, Cast, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
+    Backend, Cast, DenseKernel, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
     register_loop,
 };
 

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use strida_kernel::cache::{LINE, prefetch};
-use strida_kernel::{Block, Strided, Transpose};
+use strida_kernel::{Block, Strided};
 
 use crate::packed::{Integer, Kernel, Packed, byte_pattern};
 use crate::{Isa, Vector};

@@ -60,7 +60,8 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         let dispatch = ufunc.try_dispatch(&classes)?;
         let (kernel, dtypes) = (&**dispatch.kernel, dispatch.dtypes.as_deref()?.get(..=N)?);
         let block = OneBlock::elements(&operands, kernel.cost())?;
-        let (mut strides, mut in_place) = ([Strided::new(std::ptr::null(), 0, 0); MOST_OPERANDS], true);
+        let (mut strides, mut in_place) =
+            ([Strided::new(std::ptr::null(), 0, 0); MOST_OPERANDS], true);
         for index in 0..N {
             let dtype = &dtypes[index];
             if let Input::Number(number) = inputs[index] {
@@ -119,9 +120,11 @@ unsafe fn convert_and_run(
     // SAFETY: the caller's promise. An input that is not ready fits its buffer.
     unsafe {
         for (index, dtype) in dtypes[..nin].iter().enumerate() {
-            let is_constant = strides[index].inner == 0 && (strides[index].outer == 0 || block.rows() == 1);
+            let is_constant =
+                strides[index].inner == 0 && (strides[index].outer == 0 || block.rows() == 1);
             if let Some(operand) = operands[index].filter(|operand| !is_ready(operand, dtype)) {
-                strides[index] = block.fetch(operand, strides[index], dtype, &mut buffers[index])?;
+                strides[index] =
+                    block.fetch(operand, strides[index], dtype, &mut buffers[index])?;
             }
             constants[index] = is_constant.then(|| Item::from_raw(strides[index].ptr, dtype));
         }
@@ -131,7 +134,11 @@ unsafe fn convert_and_run(
 }
 
 #[inline(always)]
-fn apply_inline<const N: usize>(ufunc: &Ufunc, inputs: [&Input<'_>; N], casting: Casting) -> Result<OwnedOperand> {
+fn apply_inline<const N: usize>(
+    ufunc: &Ufunc,
+    inputs: [&Input<'_>; N],
+    casting: Casting,
+) -> Result<OwnedOperand> {
     let mut scalars = [const { None }; N];
     let Some(call) = BlockCall::new(ufunc, (inputs, None), casting, &mut scalars) else {
         return ufunc.apply_planned(&inputs.map(|input| *input), casting);
@@ -147,7 +154,11 @@ fn apply_inline<const N: usize>(ufunc: &Ufunc, inputs: [&Input<'_>; N], casting:
 }
 
 /// Calls a ufunc into a new output.
-pub(super) fn apply<const N: usize>(ufunc: &Ufunc, inputs: [&Input<'_>; N], casting: Casting) -> Result<OwnedOperand> {
+pub(super) fn apply<const N: usize>(
+    ufunc: &Ufunc,
+    inputs: [&Input<'_>; N],
+    casting: Casting,
+) -> Result<OwnedOperand> {
     apply_inline(ufunc, inputs, casting)
 }
 
@@ -157,7 +168,12 @@ pub(super) fn unary(ufunc: &Ufunc, x: &Operand, casting: Casting) -> Result<Owne
 }
 
 /// As [`apply`], on two arrays.
-pub(super) fn binary(ufunc: &Ufunc, a: &Operand, b: &Operand, casting: Casting) -> Result<OwnedOperand> {
+pub(super) fn binary(
+    ufunc: &Ufunc,
+    a: &Operand,
+    b: &Operand,
+    casting: Casting,
+) -> Result<OwnedOperand> {
     if let Core::Product(form) = ufunc.spec.core {
         return form.apply(ufunc, [a, b], casting);
     }
@@ -172,7 +188,8 @@ pub(super) fn apply_into<const N: usize>(
     casting: Casting,
 ) -> Result<bool> {
     let (mut scalars, output) = ([const { None }; N], &*output);
-    let is_safe = |input: &&Input<'_>| !matches!(input, Input::Operand(operand) if clashes(operand, output));
+    let is_safe =
+        |input: &&Input<'_>| !matches!(input, Input::Operand(operand) if clashes(operand, output));
     if let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), casting, &mut scalars)
         && output.flags().writeable()
         && is_ready(output, &call.dtypes[N])

@@ -123,7 +123,10 @@ impl CallOptions<'_> {
     /// Whether the inputs alone choose the loop, and it runs on all their elements.
     #[inline]
     fn is_unconstrained(&self) -> bool {
-        self.mask.is_none() && self.dtype.is_none() && self.signature.is_empty() && self.core.is_none()
+        self.mask.is_none()
+            && self.dtype.is_none()
+            && self.signature.is_empty()
+            && self.core.is_none()
     }
 }
 
@@ -154,7 +157,11 @@ impl Ufunc {
     }
 
     #[inline(never)]
-    pub(crate) fn apply_planned(&self, inputs: &[Input<'_>], casting: Casting) -> Result<OwnedOperand> {
+    pub(crate) fn apply_planned(
+        &self,
+        inputs: &[Input<'_>],
+        casting: Casting,
+    ) -> Result<OwnedOperand> {
         let mut outputs = [Output::New];
         self.call_planned(inputs, &mut outputs, &CallOptions { casting, ..CallOptions::DEFAULT })?;
         let [output] = outputs;
@@ -173,7 +180,9 @@ impl Ufunc {
             && match (inputs, &mut *outputs) {
                 ([a], [Output::Given(out)]) => block::apply_into(self, [a], out, casting)?,
                 ([a, b], [Output::Given(out)]) => block::apply_into(self, [a, b], out, casting)?,
-                ([a, b, c], [Output::Given(out)]) => block::apply_into(self, [a, b, c], out, casting)?,
+                ([a, b, c], [Output::Given(out)]) => {
+                    block::apply_into(self, [a, b, c], out, casting)?
+                }
                 (_, [output @ Output::New]) if options.order == Order::K => {
                     *output = Output::Made(self.apply_casting(inputs, casting)?);
                     true

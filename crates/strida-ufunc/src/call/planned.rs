@@ -48,9 +48,12 @@ impl Resolved<'_, '_> {
         let plan = self.plan(&places)?;
         let describe = |(index, (place, loop_dtype)): (usize, (&Place<'_>, &DType))| {
             let buffered = plan.buffers().find(|buffer| buffer.0 == index).map(|buffer| buffer.1);
-            let own = ExplainedOperand::output(place.dtype, place.layout.shape(), loop_dtype, buffered);
+            let own =
+                ExplainedOperand::output(place.dtype, place.layout.shape(), loop_dtype, buffered);
             match self.classes[..self.inputs.len()].get(index) {
-                Some(class) => ExplainedOperand { is_output: false, class: class.unwrap_or(own.class), ..own },
+                Some(class) => {
+                    ExplainedOperand { is_output: false, class: class.unwrap_or(own.class), ..own }
+                }
                 None => own,
             }
         };

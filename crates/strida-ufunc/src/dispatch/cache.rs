@@ -44,7 +44,8 @@ impl Cache {
     fn slot(&self, key: &[Option<Class>]) -> &AtomicPtr<Dispatch> {
         let addresses = key.iter().map(|class| class.map_or(1, Class::address));
         let mixed = addresses.fold(0_u64, |hash, address| hash.rotate_left(23) ^ address as u64);
-        &self.slots[(mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize]
+        &self.slots
+            [(mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - SLOTS.ilog2())) as usize]
     }
 
     /// The entry for `key`, if it is in its slot.
@@ -52,7 +53,8 @@ impl Cache {
     pub(super) fn recent(&self, key: &[Option<Class>], epoch: u64) -> Option<&Dispatch> {
         // SAFETY: a slot points into `entries`, which lives as long as `self` and never shrinks.
         let entry = unsafe { self.slot(key).load(Ordering::Acquire).as_ref() }?;
-        let same = entry.key.len() == key.len() && std::iter::zip(key, &*entry.key).all(|(a, b)| a == b);
+        let same =
+            entry.key.len() == key.len() && std::iter::zip(key, &*entry.key).all(|(a, b)| a == b);
         (same & (entry.epoch == epoch)).then_some(entry)
     }
 

@@ -34,8 +34,7 @@ impl Dispatch {
         dtype: &DType,
     ) -> Option<&'static Registered<K>> {
         let classes = [dtype.class()];
-        let kernel =
-            find::<K>(op.filter(|_| dtype.is_plain())?, Key::Classes(&classes))?;
+        let kernel = find::<K>(op.filter(|_| dtype.is_plain())?, Key::Classes(&classes))?;
         let speaks = kernel.backend().priority() >= self.kernel.backend().priority();
         (speaks || self.kernel.twin() == Some(kernel.backend())).then_some(kernel)
     }
@@ -76,7 +75,8 @@ impl Ufunc {
         let inputs: Vec<Class> = inputs.iter().flatten().copied().collect();
         let (kernel, resolution) = search::find_loop(self, &inputs, signature)?;
         let (dtypes, block_reducer) = (kernel.fixed_dtypes(), OnceCell::new());
-        let dispatch = Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, block_reducer };
+        let dispatch =
+            Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, block_reducer };
         Ok((self.cache.insert(store, dispatch), false))
     }
 }

@@ -73,11 +73,18 @@ impl<'a> Resolved<'_, 'a> {
     /// that was given. It cannot if that overlaps an input.
     fn new_layouts(&self, shapes: &Shapes) -> Result<SmallVec<[Option<Layout>; 1]>> {
         let inputs: Places<'_> = self.inputs.iter().map(|input| input.place()).collect();
-        let overlaps = |output| self.inputs.iter().filter_map(|input| input.operand()).any(|input| shares_bytes(input, output));
+        let overlaps = |output| {
+            self.inputs
+                .iter()
+                .filter_map(|input| input.operand())
+                .any(|input| shares_bytes(input, output))
+        };
         let layout = |(output, index): (&Option<&'a Operand>, usize)| {
             let itemsize = self.dtypes[index].itemsize();
             Ok(match *output {
-                Some(given) if overlaps(given) => Some(given.layout().like(given.itemsize(), itemsize, Order::K)?),
+                Some(given) if overlaps(given) => {
+                    Some(given.layout().like(given.itemsize(), itemsize, Order::K)?)
+                }
                 Some(_) => None,
                 None => Some(shapes.new_layout(index, &inputs, self.options.order, itemsize)?),
             })
@@ -92,21 +99,36 @@ impl<'a> Resolved<'_, 'a> {
         new: impl Iterator<Item = Option<Place<'p>>>,
         then: impl FnOnce(&[Place<'_>], &StackPlan<'_>) -> Result<R>,
     ) -> Result<R> {
-        let outputs = new.zip(&self.outputs).filter_map(|(new, given)| new.or(given.map(Place::from)));
-        let places: Places<'_> = self.inputs.iter().map(|input| input.place()).chain(outputs).collect();
-        let layouts = places.iter().enumerate().map(|(index, place)| shapes.core_last(index, place.layout));
+        let outputs =
+            new.zip(&self.outputs).filter_map(|(new, given)| new.or(given.map(Place::from)));
+        let places: Places<'_> =
+            self.inputs.iter().map(|input| input.place()).chain(outputs).collect();
+        let layouts =
+            places.iter().enumerate().map(|(index, place)| shapes.core_last(index, place.layout));
         let layouts: SmallVec<[_; 3]> = layouts.collect::<Result<_>>()?;
         let operand = |(index, layout)| {
             let access = if index < self.inputs.len() { Access::Read } else { Access::Write };
             let core: &Vec<usize> = &signature.operands()[index];
-            StackOperand::new(Place { layout, ..places[index] }, core.len(), &self.dtypes[index], access)
+            StackOperand::new(
+                Place { layout, ..places[index] },
+                core.len(),
+                &self.dtypes[index],
+                access,
+            )
         };
         let operands: SmallVec<[_; 3]> = layouts.iter().enumerate().map(operand).collect();
-        then(&places, &StackPlan::new(&shapes.stack, &operands, self.dispatch.kernel.cost() * shapes.work())?)
+        then(
+            &places,
+            &StackPlan::new(&shapes.stack, &operands, self.dispatch.kernel.cost() * shapes.work())?,
+        )
     }
 
     /// Runs the call, and puts the outputs that it had to allocate into `made`.
-    pub(crate) fn run_core(&self, signature: &CoreSignature, made: &mut SmallVec<[OwnedOperand; 1]>) -> Result<()> {
+    pub(crate) fn run_core(
+        &self,
+        signature: &CoreSignature,
+        made: &mut SmallVec<[OwnedOperand; 1]>,
+    ) -> Result<()> {
         let (shapes, nin) = (self.shapes(signature)?, self.inputs.len());
         self.check_outputs_apart()?;
         let allocate = |(layout, dtype): (Option<Layout>, &DType)| {
@@ -117,19 +139,25 @@ impl<'a> Resolved<'_, 'a> {
         let new = self.new_layouts(&shapes)?.into_iter().zip(&self.dtypes[nin..]).map(allocate);
         let new: SmallVec<[_; 1]> = new.collect::<Result<_>>()?;
         let context = Context::new(&self.dispatch.kernel, &self.dtypes, &[])?;
-        self.with_plan((signature, &shapes), new.iter().map(|new| new.as_deref().map(Place::from)), |places, plan| {
-            if places[nin..].iter().all(|output| output.layout.is_empty()) {
-                return Ok(());
-            }
-            // SAFETY: the loop resolved the dtypes, and has this signature, which the shapes agree
-            // with. The outputs are writeable, and overlap nothing.
-            unsafe { plan.run(&|count, operands| context.run_core(count, operands)) }
-        })
+        self.with_plan(
+            (signature, &shapes),
+            new.iter().map(|new| new.as_deref().map(Place::from)),
+            |places, plan| {
+                if places[nin..].iter().all(|output| output.layout.is_empty()) {
+                    return Ok(());
+                }
+                // SAFETY: the loop resolved the dtypes, and has this signature, which the shapes agree
+                // with. The outputs are writeable, and overlap nothing.
+                unsafe { plan.run(&|count, operands| context.run_core(count, operands)) }
+            },
+        )
         .map_err(|error| error.context(self.ufunc.name()))?;
         for (result, given) in new.into_iter().zip(&self.outputs) {
             match (result, *given) {
                 // SAFETY: a given output is writeable and borrowed mutably, and the result is new.
-                (Some(result), Some(given)) => unsafe { copy_in_place(given.into(), &result, None)? },
+                (Some(result), Some(given)) => unsafe {
+                    copy_in_place(given.into(), &result, None)?
+                },
                 (result, _) => made.extend(result),
             }
         }
@@ -144,8 +172,14 @@ impl<'a> Resolved<'_, 'a> {
         });
         self.with_plan((signature, &shapes), unallocated, |places, plan| {
             let describe = |(index, place): (usize, &Place<'_>)| {
-                let describe = if index < nin { ExplainedOperand::input } else { ExplainedOperand::output };
-                describe(place.dtype, place.layout.shape(), &self.dtypes[index], plan.buffers()[index])
+                let describe =
+                    if index < nin { ExplainedOperand::input } else { ExplainedOperand::output };
+                describe(
+                    place.dtype,
+                    place.layout.shape(),
+                    &self.dtypes[index],
+                    plan.buffers()[index],
+                )
             };
             let operands = places.iter().enumerate().map(describe).collect();
             let method = format!("{signature} over a stack of shape {}{plan}", shapes.stack);

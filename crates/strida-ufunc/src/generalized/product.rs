@@ -87,7 +87,10 @@ impl Form {
         let recipe =
             Recipe { form: self, kernel: kernel.map(|kernel| **kernel), widened, arithmetic };
         // It has no cost for the caller to split by, since it splits its own work more finely.
-        Ok(KernelRef::Own(Arc::new(Registered::new(backend, derived.with_cost(0.0).with_data(recipe)))))
+        Ok(KernelRef::Own(Arc::new(Registered::new(
+            backend,
+            derived.with_cost(0.0).with_data(recipe),
+        ))))
     }
 
     fn conjugates(self) -> bool {
@@ -142,14 +145,25 @@ unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>])
 impl Form {
     /// Calls `ufunc`, which has this form, into a new result. One small product whose kernel can read
     /// the factors in place is one block, and is also one panel.
-    pub(crate) fn apply(self, ufunc: &Ufunc, [left, right]: [&Operand; 2], casting: Casting) -> Result<OwnedOperand> {
-        let planned = || ufunc.apply_planned(&[Input::Operand(left), Input::Operand(right)], casting);
+    pub(crate) fn apply(
+        self,
+        ufunc: &Ufunc,
+        [left, right]: [&Operand; 2],
+        casting: Casting,
+    ) -> Result<OwnedOperand> {
+        let planned =
+            || ufunc.apply_planned(&[Input::Operand(left), Input::Operand(right)], casting);
         let Some((mut product, is_matrix)) = self.unstacked(left, right) else { return planned() };
         let Product { rows, depth, columns, .. } = product;
-        let is_ready = |operand: &Operand, dtype| operand.dtype().is(dtype) && operand.flags().aligned();
-        if let Some(dispatch) = ufunc.try_dispatch(&[left, right].map(|operand| Some(operand.dtype().class())))
+        let is_ready =
+            |operand: &Operand, dtype| operand.dtype().is(dtype) && operand.flags().aligned();
+        if let Some(dispatch) =
+            ufunc.try_dispatch(&[left, right].map(|operand| Some(operand.dtype().class())))
             && let Some(dtypes @ [a, b, dtype]) = dispatch.dtypes.as_deref()
-            && OneBlock::admits(rows.saturating_mul(depth).saturating_mul(columns), cost(1, dtype.itemsize()))
+            && OneBlock::admits(
+                rows.saturating_mul(depth).saturating_mul(columns),
+                cost(1, dtype.itemsize()),
+            )
             && is_ready(left, a)
             && is_ready(right, b)
             && !dispatch.kernel.prepares()
@@ -184,16 +198,21 @@ impl Form {
     fn unstacked(self, left: &Operand, right: &Operand) -> Option<(Product, [bool; 2])> {
         let (rows, depth, first) = match (left.shape(), left.strides()) {
             (&[depth], &[along]) => (1, depth, Strided::new(left.as_ptr(), along, 0)),
-            (&[rows, depth], &[down, along]) => (rows, depth, Strided::new(left.as_ptr(), along, down)),
+            (&[rows, depth], &[down, along]) => {
+                (rows, depth, Strided::new(left.as_ptr(), along, down))
+            }
             _ => return None,
         };
         let (len, columns, second) = match (right.shape(), right.strides()) {
             (&[len], &[down]) => (len, 1, Strided::new(right.as_ptr(), 0, down)),
-            (&[len, columns], &[down, across]) => (len, columns, Strided::new(right.as_ptr(), across, down)),
+            (&[len, columns], &[down, across]) => {
+                (len, columns, Strided::new(right.as_ptr(), across, down))
+            }
             _ => return None,
         };
         let is_matrix = [left.ndim() == 2, right.ndim() == 2];
-        let suits = self == Self::MatMul || is_matrix == [self == Self::MatVec, self == Self::VecMat];
+        let suits =
+            self == Self::MatMul || is_matrix == [self == Self::MatVec, self == Self::VecMat];
         let mut product = Product::new([first, second, first], [rows, depth, columns]);
         product.conjugate = self.conjugates();
         (suits && len == depth).then_some((product, is_matrix))

@@ -49,7 +49,8 @@ pub struct CoreLengths<'a> {
 
 impl CoreLengths<'_> {
     fn position(&self, name: &str) -> Result<usize> {
-        let position = self.signature.dimensions().iter().position(|dimension| dimension.name == name);
+        let position =
+            self.signature.dimensions().iter().position(|dimension| dimension.name == name);
         position.ok_or_else(|| err!(Value, "the signature has no core dimension {name}"))
     }
 
@@ -64,7 +65,11 @@ impl CoreLengths<'_> {
     pub fn set(&mut self, name: &str, len: usize) -> Result<()> {
         let position = self.position(name)?;
         let known = if self.absent[position] { 1 } else { *self.lens[position].get_or_insert(len) };
-        ensure!(known == len, Shape, "the core dimension {name} has length {known}, but must have {len}");
+        ensure!(
+            known == len,
+            Shape,
+            "the core dimension {name} has length {known}, but must have {len}"
+        );
         Ok(())
     }
 }
@@ -120,7 +125,9 @@ impl Shapes {
         let (axes, steps) = (&self.operands[operand], layout.strides());
         let mut present = axes.core.iter();
         let core = self.signature.operands()[operand].iter().map(|&dimension| {
-            self.lens[dimension].and_then(|len| Some((len, steps[*present.next()?]))).unwrap_or((1, 0))
+            self.lens[dimension]
+                .and_then(|len| Some((len, steps[*present.next()?])))
+                .unwrap_or((1, 0))
         });
         let stack = axes.stacked().map(|axis| (axes.shape[axis], steps[axis]));
         let (shape, strides): (Dims<_>, Dims<_>) = stack.chain(core).unzip();
@@ -149,11 +156,17 @@ impl Shapes {
         let mut outermost_first: Dims<usize> = axes.stacked().collect();
         if outermost_first.len() > 1 {
             let stack_of = |(input, axes): (&Place<'_>, &Axes)| {
-                let strides: Dims<isize> = axes.stacked().map(|axis| input.layout.strides()[axis]).collect();
+                let strides: Dims<isize> =
+                    axes.stacked().map(|axis| input.layout.strides()[axis]).collect();
                 Layout::new(&axes.stack(), &strides)
             };
-            let layouts: Vec<_> = inputs.iter().zip(&self.operands).map(stack_of).collect::<Result<_, _>>()?;
-            let stacks: Vec<_> = inputs.iter().zip(&layouts).map(|(input, layout)| Place { layout, ..*input }).collect();
+            let layouts: Vec<_> =
+                inputs.iter().zip(&self.operands).map(stack_of).collect::<Result<_, _>>()?;
+            let stacks: Vec<_> = inputs
+                .iter()
+                .zip(&layouts)
+                .map(|(input, layout)| Place { layout, ..*input })
+                .collect();
             let order = axes_in_memory_order(self.stack.len(), &stacks);
             outermost_first = order.iter().map(|&place| outermost_first[place]).collect();
         }

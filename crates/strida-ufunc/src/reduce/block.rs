@@ -52,7 +52,9 @@ impl BlockReducer {
     unsafe fn reduce_rows(&self, values: Strided, totals: *mut u8, columns: usize, rows: usize) {
         let operands = [values, Strided::dense(totals, self.dtypes[0].itemsize(), 1)];
         // SAFETY: the caller's promise.
-        fp::counting(self.kernel.flags(), || unsafe { (self.rows)(&Block::new(&operands, columns, rows)) });
+        fp::counting(self.kernel.flags(), || unsafe {
+            (self.rows)(&Block::new(&operands, columns, rows))
+        });
     }
 }
 
@@ -80,7 +82,8 @@ fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>
     {
         let (lens, steps) = ([height, width], [down.unsigned_abs(), across.unsigned_abs()]);
         let inner = usize::from(height == 1 || width > 1 && steps[1] <= steps[0]);
-        let merges = lens[1 - inner] == 1 || steps[inner].checked_mul(lens[inner]) == Some(steps[1 - inner]);
+        let merges =
+            lens[1 - inner] == 1 || steps[inner].checked_mul(lens[inner]) == Some(steps[1 - inner]);
         let axis = if merges || lens[inner] >= lens[1 - inner] { inner } else { 1 - inner };
         (along, rows) = (axis..axis + 1, if merges { Rows::Merged } else { Rows::Reduced });
     }
@@ -101,7 +104,12 @@ fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>
 }
 
 /// Reduces `input`, by a plan unless it is one block.
-pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &ReduceOptions<'_>) -> Result<OwnedOperand> {
+pub(super) fn reduce(
+    ufunc: &Ufunc,
+    input: &Operand,
+    axes: AxisSet,
+    options: &ReduceOptions<'_>,
+) -> Result<OwnedOperand> {
     let planned = || ufunc.reduce_planned(input, axes, options);
     let simple = options.mask.is_none() && !matches!(options.initial, Initial::Value(_));
     let Some(reducer) = simple.then(|| BlockReducer::find(ufunc, input.dtype())).flatten() else {
@@ -112,7 +120,8 @@ pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &Re
     };
     let (dtype, n, m) = (&reducer.dtypes[0], block.columns(), block.rows());
     let size = dtype.itemsize();
-    let in_place = input.dtype().is(dtype) && input.flags().aligned() && from.inner == size as isize;
+    let in_place =
+        input.dtype().is(dtype) && input.flags().aligned() && from.inner == size as isize;
     // The results should still be in the cache when the identity joins them.
     let fits = match in_place && rows != Rows::Reduced {
         true => m == 1 || m <= tile_len(size, 1),
@@ -128,7 +137,8 @@ pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &Re
     let fill = |totals: *mut u8| unsafe {
         reporting("reduce", || {
             let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
-            let mut values = if in_place { from } else { block.fetch(input, from, dtype, &mut gathered)? };
+            let mut values =
+                if in_place { from } else { block.fetch(input, from, dtype, &mut gathered)? };
             let (columns, count) = match rows {
                 Rows::Kept => (n, m),
                 Rows::Merged => (n * m, 1),
@@ -142,7 +152,8 @@ pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &Re
             let Some(seed) = seed else { return Ok(()) };
             let totals = Strided::dense(totals, size, 0);
             let operands = [Strided::new(seed.as_item().as_ptr(), 0, 0), totals, totals];
-            Context::new(&reducer.kernel, &reducer.dtypes, &[])?.run(&Block::new(&operands, count, 1))
+            Context::new(&reducer.kernel, &reducer.dtypes, &[])?
+                .run(&Block::new(&operands, count, 1))
         })
     };
     // SAFETY: the result has an element for each row that is kept, or else one.
@@ -157,10 +168,15 @@ pub(super) fn reduce(ufunc: &Ufunc, input: &Operand, axes: AxisSet, options: &Re
 
 #[inline(always)]
 fn result_shape(input: &Operand, axes: AxisSet, keepdims: bool) -> (Dims<usize>, Order) {
-    let len = |(axis, &len): (usize, &usize)| if axes.contains(axis) { keepdims.then_some(1) } else { Some(len) };
+    let len = |(axis, &len): (usize, &usize)| {
+        if axes.contains(axis) { keepdims.then_some(1) } else { Some(len) }
+    };
     let by_column = keepdims
         && input.ndim() == 2
         && !input.flags().c_contiguous()
         && axes_in_memory_order(2, &[input.into()])[0] == 1;
-    (input.shape().iter().enumerate().filter_map(len).collect(), if by_column { Order::F } else { Order::C })
+    (
+        input.shape().iter().enumerate().filter_map(len).collect(),
+        if by_column { Order::F } else { Order::C },
+    )
 }

@@ -86,7 +86,12 @@ impl Ufunc {
     }
 
     #[inline(never)]
-    fn reduce_planned(&self, input: &Operand, axes: AxisSet, options: &ReduceOptions<'_>) -> Result<OwnedOperand> {
+    fn reduce_planned(
+        &self,
+        input: &Operand,
+        axes: AxisSet,
+        options: &ReduceOptions<'_>,
+    ) -> Result<OwnedOperand> {
         reporting("reduce", || self.resolve_reduction(input.into(), axes, None, options)?.run())
     }
 
@@ -202,8 +207,12 @@ impl Ufunc {
             );
             mask.layout().broadcast_to(shape)?;
         }
-        let (layout, steps) =
-            result_layout(input.place(), reduced, options.keepdims, reducer.accumulator().itemsize())?;
+        let (layout, steps) = result_layout(
+            input.place(),
+            reduced,
+            options.keepdims,
+            reducer.accumulator().itemsize(),
+        )?;
         if let Some(output) = output {
             self.check_output("the reduction", output, layout.shape())?;
         }
@@ -352,7 +361,8 @@ impl Reduction<'_> {
             ExplainedOperand::input(input.dtype, input.layout.shape(), &dtypes[1], buffered),
             ExplainedOperand::output(result, self.layout.shape(), &dtypes[0], None),
         ];
-        let (name, dispatch) = (format!("{}.reduce", ufunc.name()), (self.reducer.dispatch, self.reducer.cache_hit));
+        let (name, dispatch) =
+            (format!("{}.reduce", ufunc.name()), (self.reducer.dispatch, self.reducer.cache_hit));
         Ok(Explanation { backend, ..Explanation::new(name, dispatch, operands, method, described) })
     }
 }

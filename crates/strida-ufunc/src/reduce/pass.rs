@@ -118,7 +118,8 @@ impl<'a> Pass<'a> {
             inner
                 && n >= WideningReduce::SHORTEST
                 && down == source.dtype().itemsize() as isize
-                && (plan.count() >= PARTS || source.schedule(dtype, 2.0 * cost * count as f32).threads() <= WIDENING_GAIN)
+                && (plan.count() >= PARTS
+                    || source.schedule(dtype, 2.0 * cost * count as f32).threads() <= WIDENING_GAIN)
         });
         let in_place = (input.ready && dense) || widening.is_some();
         let buffering = (!in_place).then(|| source.buffering(dtype, count)).transpose()?;
@@ -145,15 +146,26 @@ impl<'a> Pass<'a> {
         .min(m);
         let fitting = if in_place {
             // Only short rows need the kernel that takes several groups, and asks for the next.
-            let rows =
-                if span * size >= LONG_ROW { 0 } else { cached / (lanes * span) };
+            let rows = if span * size >= LONG_ROW { 0 } else { cached / (lanes * span) };
             rows.max(Reduce::GROUP)
         } else {
             (buffer / (lanes * span)).max(if lanes == 1 { Reduce::GROUP } else { 1 })
         };
         let piece = 1 << fitting.max(1).ilog2();
         let filler = input.filler;
-        Ok(Self { combiner, plan, seed, filler, buffering, inner, whole_columns, span, lanes, piece, schedule })
+        Ok(Self {
+            combiner,
+            plan,
+            seed,
+            filler,
+            buffering,
+            inner,
+            whole_columns,
+            span,
+            lanes,
+            piece,
+            schedule,
+        })
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -164,13 +176,16 @@ impl<'a> Pass<'a> {
     /// The axes describe valid input elements, a mask if there is a filler, and a writable result.
     pub(super) unsafe fn run(&self) -> Result<()> {
         // With too few spans for the threads, each span's rows are shared out instead.
-        let in_parts = self.whole_columns.is_none() && !self.schedule.is_filled_by(self.plan.spans(self.span));
+        let in_parts =
+            self.whole_columns.is_none() && !self.schedule.is_filled_by(self.plan.spans(self.span));
         self.plan.run(self.span, if in_parts { Schedule::SERIAL } else { self.schedule }, || {
             let mut worker = Worker::new(self)?;
             Ok(move |span: &[Strided], columns| {
                 let window = Window { input: span[INPUT], mask: span[MASK] };
                 // SAFETY: the caller's promise; each span has its own part of the result.
-                unsafe { worker.reduce(window, Strided { outer: 0, ..span[RESULT] }, columns, in_parts) }
+                unsafe {
+                    worker.reduce(window, Strided { outer: 0, ..span[RESULT] }, columns, in_parts)
+                }
             })
         })
     }

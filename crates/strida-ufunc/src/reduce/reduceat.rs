@@ -7,7 +7,9 @@
 //! batch, which is sorted by length; all the runs of one length are then folded together.
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, err};
-use strida_iter::raw::{Copier, LanePlan, Place, Source, TileBuffer, buffer_len, copy_as, tile_len};
+use strida_iter::raw::{
+    Copier, LanePlan, Place, Source, TileBuffer, buffer_len, copy_as, tile_len,
+};
 use strida_iter::{BufferReason, copy};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Context, Reduce, Segments, Strided, fp};
@@ -71,15 +73,20 @@ impl Ufunc {
         let (reducer, axis, starts) = self.check_runs(input, indices, axis, None, dtype)?;
         let runs = Runs::new(self, &reducer, input, axis, starts.as_slice()?);
         let (layout, dtype) = (runs.result_layout(runs.result_dtype())?, runs.result_dtype());
-        let plan = LanePlan::new(&[input.into(), Place { first: std::ptr::null_mut(), layout: &layout, dtype }], axis);
-        let (total, narrowed) = (reducer.accumulator(), reducer.narrowed.as_ref().map(|_| BufferReason::Cast));
+        let plan = LanePlan::new(
+            &[input.into(), Place { first: std::ptr::null_mut(), layout: &layout, dtype }],
+            axis,
+        );
+        let (total, narrowed) =
+            (reducer.accumulator(), reducer.narrowed.as_ref().map(|_| BufferReason::Cast));
         let operands = vec![
             ExplainedOperand::input(input.dtype(), input.shape(), total, runs.buffer_reason(&plan)),
             ExplainedOperand::output(dtype, layout.shape(), total, narrowed),
         ];
         let walk = if plan.suits_rows() { "row by row" } else { "lane by lane" };
         let method = format!("{} runs in batches, {walk}", starts.size());
-        let (name, dispatch) = (format!("{}.reduceat", self.name()), (reducer.dispatch, reducer.cache_hit));
+        let (name, dispatch) =
+            (format!("{}.reduceat", self.name()), (reducer.dispatch, reducer.cache_hit));
         Ok(Explanation::new(name, dispatch, operands, method, plan.axes()))
     }
 
@@ -144,7 +151,13 @@ struct Batch {
 }
 
 impl<'a> Runs<'a> {
-    fn new(ufunc: &'a Ufunc, reducer: &'a Reducer<'a>, input: &'a Operand, axis: usize, starts: &'a [i64]) -> Self {
+    fn new(
+        ufunc: &'a Ufunc,
+        reducer: &'a Reducer<'a>,
+        input: &'a Operand,
+        axis: usize,
+        starts: &'a [i64],
+    ) -> Self {
         Self { ufunc, reducer, input, axis, starts, end: input.shape()[axis] as i64 }
     }
 
@@ -189,7 +202,8 @@ impl<'a> Runs<'a> {
         if output.size() == 0 {
             return Ok(());
         }
-        let is_ready = output.flags().c_contiguous() && Place::from(&*output).buffer_reason(total).is_none();
+        let is_ready =
+            output.flags().c_contiguous() && Place::from(&*output).buffer_reason(total).is_none();
         if is_ready && self.reducer.narrowed.is_none() {
             // SAFETY: the caller's promise, and the output is of the loop's dtype.
             return unsafe { self.fold_into(output) };
@@ -205,10 +219,16 @@ impl<'a> Runs<'a> {
                 let mut totals = OwnedOperand::uninit(part.result_layout(total)?, total.clone())?;
                 part.fold_into(&mut totals).map(|()| totals)?
             };
-            if let Some(narrow) = self.reducer.narrowed.as_ref().filter(|narrow| *narrow != output.dtype()) {
+            if let Some(narrow) =
+                self.reducer.narrowed.as_ref().filter(|narrow| *narrow != output.dtype())
+            {
                 totals = copy_as(&totals, narrow, Order::K)?;
             }
-            copy(&mut output.view_mut().transform(&self.rows(first, last - first))?, &totals, Casting::Unsafe)
+            copy(
+                &mut output.view_mut().transform(&self.rows(first, last - first))?,
+                &totals,
+                Casting::Unsafe,
+            )
         })
     }
 
@@ -232,19 +252,25 @@ impl<'a> Runs<'a> {
         let Self { reducer, input, .. } = *self;
         let dtype = reducer.accumulator();
         let plan = LanePlan::new(&[input.into(), Place::from(&*result)], self.axis);
-        let buffering = self.buffer_reason(&plan).map(|_| Source::from(input).buffering(dtype, input.size()));
+        let buffering =
+            self.buffer_reason(&plan).map(|_| Source::from(input).buffering(dtype, input.size()));
         let buffering = buffering.transpose()?;
-        let (cached, capacity) = (tile_len(dtype.itemsize(), 1), buffer_len(dtype.itemsize(), 1).min(input.size()));
+        let (cached, capacity) =
+            (tile_len(dtype.itemsize(), 1), buffer_len(dtype.itemsize(), 1).min(input.size()));
         let dense = buffering.is_some() || plan.plane(0).outer == dtype.itemsize() as isize;
         let mut folder = Folder {
             context: Context::new(&reducer.dispatch.kernel, &reducer.dtypes, &[])?,
             copier: Copier::of(dtype),
-            short: reducer.kernel::<Segments>().filter(|_| !plan.suits_rows()).map(|kernel| **kernel),
+            short: reducer
+                .kernel::<Segments>()
+                .filter(|_| !plan.suits_rows())
+                .map(|kernel| **kernel),
             long: (reducer.kernel::<Reduce>().map(|kernel| **kernel))
                 .filter(|_| reducer.is_reorderable() && plan.is_inner() && dense),
             buffer: buffering.as_ref().map(|buffering| buffering.start(capacity)).transpose()?,
         };
-        let longest = if reducer.is_reorderable() && folder.long.is_none() { SHORT } else { usize::MAX };
+        let longest =
+            if reducer.is_reorderable() && folder.long.is_none() { SHORT } else { usize::MAX };
         let reach = match buffering {
             None => usize::MAX,
             Some(_) if plan.is_inner() => capacity,
@@ -266,7 +292,7 @@ impl<'a> Runs<'a> {
                 self.reduce_alone(first, result)?;
             } else {
                 plan.for_each(columns, &mut |span, columns| {
- let (from, to) = (span[0], span[1]);
+                    let (from, to) = (span[0], span[1]);
                     // SAFETY: the caller's promise, and the batch's rows of a span fit the buffer.
                     unsafe {
                         let from = folder.fetch(from, &batch, columns, plan.is_inner())?;
@@ -321,7 +347,11 @@ impl<'a> Runs<'a> {
             &options,
         )?;
         reduction.in_sequence = len <= SHORT;
-        copy(&mut result.view_mut().transform(&self.rows(run, 1))?, &reduction.run()?, Casting::Unsafe)
+        copy(
+            &mut result.view_mut().transform(&self.rows(run, 1))?,
+            &reduction.run()?,
+            Casting::Unsafe,
+        )
     }
 }
 
@@ -349,7 +379,11 @@ impl Folder<'_> {
         let (tile, rows) = (input.offset(batch.low, 0), batch.high - batch.low);
         // SAFETY: the caller's promise.
         let fetched = unsafe {
-            if inner { buffer.fetch_lanes(tile, columns, rows)? } else { buffer.fetch(tile, columns, rows)? }
+            if inner {
+                buffer.fetch_lanes(tile, columns, rows)?
+            } else {
+                buffer.fetch(tile, columns, rows)?
+            }
         };
         let above = fetched.outer.wrapping_mul(batch.low as isize).wrapping_neg();
         Ok(Strided { ptr: fetched.ptr.wrapping_offset(above), ..fetched })

@@ -143,8 +143,7 @@ impl Ufunc {
         Scalar::from_number(identity, dtype.clone()).ok().or_else(|| {
             // A cast turns -1 into all ones, and serves dtypes that have one but no `from_number`.
             let plain = Scalar::from_number(identity, identity.default_dtype()).ok()?;
-            let cast =
-                copy_as(&OperandView::from_item(plain.as_item()), dtype, Order::C).ok()?;
+            let cast = copy_as(&OperandView::from_item(plain.as_item()), dtype, Order::C).ok()?;
             cast.item(&[]).ok()?.to_scalar().ok()
         })
     }

@@ -20,10 +20,12 @@ pub(super) unsafe fn reduce(
     let (input, dtypes) = (reduction.input, &*reduction.reducer.dtypes);
     let count = input.place().layout.size();
     let capacity = block_len(dtypes[0].itemsize().max(dtypes[1].itemsize())).min(count);
-    let buffering = input.buffer_reason(&dtypes[1]).map(|_| input.buffering(&dtypes[1], count)).transpose()?;
+    let buffering =
+        input.buffer_reason(&dtypes[1]).map(|_| input.buffering(&dtypes[1], count)).transpose()?;
     let mut buffer = buffering.as_ref().map(|buffering| buffering.start(capacity)).transpose()?;
     // With no seed, the first row is cast straight into the result.
-    let unseeded = reduction.seed.is_none().then(|| input.buffering(&dtypes[0], count)).transpose()?;
+    let unseeded =
+        reduction.seed.is_none().then(|| input.buffering(&dtypes[0], count)).transpose()?;
     let mut starter = unseeded.as_ref().map(|buffering| buffering.start(0)).transpose()?;
     let context = Context::new(&reduction.reducer.dispatch.kernel, dtypes, &[])?;
 
@@ -50,7 +52,9 @@ pub(super) unsafe fn reduce(
                         let step = if buffer.is_some() { capacity / columns } else { height };
                         for row in (first..height).step_by(step) {
                             let (window, rows) = (window.offset(row, 0), step.min(height - row));
-                            let values = buffer.as_mut().map_or(Ok(window.input), |buffer| buffer.fetch(window.input, columns, rows))?;
+                            let values = buffer.as_mut().map_or(Ok(window.input), |buffer| {
+                                buffer.fetch(window.input, columns, rows)
+                            })?;
                             let mut fold = |operands: &[Strided], inner, outer| {
                                 context.run(&Block::new(operands, inner, outer))
                             };

@@ -13,12 +13,12 @@
 
 use strida_dtype::Result;
 use strida_iter::BufferReason;
-use strida_iter::raw::{Copier, Traversal, Scratch};
+use strida_iter::raw::{Copier, Scratch, Traversal};
 use strida_kernel::{Backend, Context, Reduce};
 
 use super::Reduction;
-use super::cascade::Combiner;
 use super::axes::{Axes, INPUT, MASK, RESULT};
+use super::cascade::Combiner;
 use super::pass::{Pass, PassInput};
 
 /// # Safety
@@ -104,7 +104,10 @@ fn split_off_pass(
         .chain((1..reduced.depth()).map(|axis| (reduced, axis)))
         .collect();
     others.sort_by_key(|(loops, axis)| loops.stride(*axis, INPUT).unsigned_abs());
-    let empty = |firsts: [*mut u8; 3]| Axes { kept: Traversal::new(firsts), reduced: Traversal::new(firsts) };
+    let empty = |firsts: [*mut u8; 3]| Axes {
+        kept: Traversal::new(firsts),
+        reduced: Traversal::new(firsts),
+    };
     let mut now = empty([kept.first(INPUT), partials, kept.first(MASK)]);
     let mut next = empty([partials, kept.first(RESULT), std::ptr::null_mut()]);
     now.reduced.push(reduced.len(0), [reduced.stride(0, INPUT), 0, reduced.stride(0, MASK)]);

@@ -7,7 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use strida_dtype::Result;
-use strida_iter::threads::split;
+use strida_iter::Schedule;
+use strida_iter::threads::set_num_threads;
 use strida_kernel::fp::{FpFlags, Watch};
 use strida_ufunc::{Action, ErrorState, FpException};
 
@@ -18,7 +19,8 @@ fn pool(threads: usize) -> rayon::ThreadPool {
 /// Splits two tasks so that the caller runs `own` while a helper runs `helpers`.
 fn beside_a_helper(own: impl Fn() + Sync, helpers: impl Fn() + Sync) -> Result<()> {
     let (caller, began) = (thread::current().id(), [(); 2].map(|()| AtomicBool::new(false)));
-    split(2, 2, &|_| {
+    set_num_threads(4)?;
+    Schedule::new(f32::MAX).run(2, &|_| {
         let is_helper = thread::current().id() != caller;
         began[usize::from(is_helper)].store(true, SeqCst);
         while !began[usize::from(!is_helper)].load(SeqCst) {

@@ -89,7 +89,7 @@ fn on_a_worker(task: impl Fn() + Sync) -> Result<FpFlags> {
     let (caller, ran) = (thread::current().id(), AtomicBool::new(false));
     for _ in 0..100_000 {
         let watch = Watch::start(true);
-        strida_iter::threads::split(64, THREADS, &|_| {
+        strida_iter::Schedule::new(f32::MAX).run(64, &|_| {
             if thread::current().id() == caller {
                 thread::yield_now();
             } else {
