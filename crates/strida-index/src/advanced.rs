@@ -1,7 +1,7 @@
 //! An index with arrays in it, reduced to a sum of terms.
 //!
 //! Integers and slices make a view. Each index array, and each mask by way of its true positions,
-//! becomes a [`Term`] over some of that view's axes; the axes that are left form the *sub-array*.
+//! becomes a [`IndexArray`] over some of that view's axes; the axes that are left form the *sub-array*.
 //! The terms broadcast together to the *outer* shape, and at each of its positions the sum of their
 //! offsets says where one sub-array starts.
 
@@ -13,18 +13,18 @@ use strida_layout::{broadcast_shapes, checked_size};
 use strida_memory::Operand;
 
 use crate::Entry;
+use crate::counted::CountedMask;
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::term::Term;
-use crate::truths::Truths;
+use crate::index_array::IndexArray;
 
-pub(crate) type Terms<'a> = SmallVec<[Term<'a>; 2]>;
+pub(crate) type IndexArrays<'a> = SmallVec<[IndexArray<'a>; 2]>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Advanced<'a> {
     /// The offset that the integers and slices add.
     pub(crate) offset: isize,
-    pub(crate) terms: Terms<'a>,
+    pub(crate) terms: IndexArrays<'a>,
     pub(crate) sub: Layout,
     /// The result's shape: the sub-array's, with the outer axes put in at `outer_axes`.
     pub(crate) shape: Shape,
@@ -35,7 +35,7 @@ impl<'a> Advanced<'a> {
     /// The terms must broadcast to `outer`, whose axes go before axis `place` of the sub-array.
     pub(crate) fn new(
         (offset, sub): (isize, Layout),
-        terms: Terms<'a>,
+        terms: IndexArrays<'a>,
         outer: &[usize],
         place: usize,
     ) -> Result<Self> {
@@ -52,14 +52,18 @@ impl<'a> Advanced<'a> {
     }
 
     /// One term, whose axes go before axis `place` of the sub-array.
-    pub(crate) fn single(term: Term<'a>, sub: Layout, place: usize) -> Result<Self> {
+    pub(crate) fn single(term: IndexArray<'a>, sub: Layout, place: usize) -> Result<Self> {
         let outer = Shape::from(term.indices.shape());
-        Self::new((0, sub), Terms::from_iter([term]), &outer, place)
+        Self::new((0, sub), IndexArrays::from_iter([term]), &outer, place)
     }
 
     /// Positions in all of `layout`, counted in C order.
-    pub(crate) fn flat(layout: &Layout, indices: Held<'a>, mode: crate::Mode) -> Result<Self> {
-        let term = Term::new(indices, Flattened::new(layout.shape(), layout.strides()), 0)?;
+    pub(crate) fn flat(
+        layout: &Layout,
+        indices: CowOperand<'a>,
+        mode: crate::Mode,
+    ) -> Result<Self> {
+        let term = IndexArray::new(indices, Flattened::new(layout.shape(), layout.strides()), 0)?;
         Self::single(term.with_mode(mode), Layout::scalar(), 0)
     }
 
@@ -67,7 +71,7 @@ impl<'a> Advanced<'a> {
     pub(crate) fn parse(layout: &Layout, entries: &[Entry<'a>]) -> Result<Self> {
         let (offset, view) = layout.slice(&view_items(entries))?;
         let skipped = layout.ndim() - entries.iter().map(|entry| entry.axes()).sum::<usize>();
-        let (mut terms, mut bools) = (Terms::new(), Dims::<[usize; 1]>::new());
+        let (mut terms, mut bools) = (IndexArrays::new(), Dims::<[usize; 1]>::new());
         let (mut kept, mut place) = (Dims::<usize>::new(), None);
         // The next axis of the array, and of the view.
         let (mut axis, mut seen) = (0, 0);
@@ -160,11 +164,11 @@ fn are_adjacent(entries: &[Entry<'_>]) -> bool {
     !after.any(|is| is)
 }
 
-fn array_term<'a>(layout: &Layout, array: &'a Operand, axis: usize) -> Result<Term<'a>> {
+fn array_term<'a>(layout: &Layout, array: &'a Operand, axis: usize) -> Result<IndexArray<'a>> {
     let axes = axis..axis + Entry::Array(array).axes();
     let along = Flattened::new(&layout.shape()[axes.clone()], &layout.strides()[axes.clone()]);
     if !array.dtype().holds::<bool>() {
-        return Term::new(Held::Borrowed(array), along, axis);
+        return IndexArray::new(CowOperand::Borrowed(array), along, axis);
     }
     for (axis, &given) in axes.zip(array.shape()) {
         let len = layout.shape()[axis];
@@ -176,7 +180,7 @@ fn array_term<'a>(layout: &Layout, array: &'a Operand, axis: usize) -> Result<Te
              but size of corresponding boolean axis is {given}"
         );
     }
-    Term::new(Truths::new(array)?.positions()?.into(), along, axis)
+    IndexArray::new(CountedMask::new(array)?.positions()?.into(), along, axis)
 }
 
 fn outer_shape<'s>(shapes: impl Iterator<Item = &'s [usize]> + Clone) -> Result<Shape> {

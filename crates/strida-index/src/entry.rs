@@ -1,12 +1,10 @@
 //! What an index is made of.
 
-use std::str::FromStr;
-
-use strida_dtype::{Error, Kind, Result, err};
+use strida_dtype::{Kind, Result, err};
 use strida_layout::{Slice, SliceItem};
 use strida_memory::Operand;
 
-use crate::term::only_index;
+use crate::index_array::only_index;
 
 /// One entry of an index: what stands between two commas in NumPy.
 #[derive(Clone, Copy, Debug)]
@@ -75,32 +73,6 @@ impl From<SliceItem> for Entry<'_> {
             SliceItem::Ellipsis => Self::Ellipsis,
             SliceItem::NewAxis => Self::NewAxis,
             _ => unreachable!("the crates are pinned to each other, so {item:?} is known"),
-        }
-    }
-}
-
-/// What [`take`](crate::take) and its kin do with an index that is out of bounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Mode {
-    /// It is an error.
-    #[default]
-    Raise,
-    /// It is taken modulo the length.
-    Wrap,
-    /// The nearest position is used, which for every negative index is the first.
-    Clip,
-}
-
-impl FromStr for Mode {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "raise" => Ok(Self::Raise),
-            "wrap" => Ok(Self::Wrap),
-            "clip" => Ok(Self::Clip),
-            _ => Err(err!(Value, "the mode must be 'clip', 'raise' or 'wrap', not '{name}'")),
         }
     }
 }

@@ -26,21 +26,26 @@
 
 mod advanced;
 mod ahead;
-mod carry;
+mod counted;
+mod cow;
 mod entry;
 mod flatten;
-mod held;
+mod gather;
+mod index_array;
 mod lookup;
 mod mask;
+mod mode;
 mod moves;
+mod offsets;
+mod one_array;
 mod pair;
 mod prepared;
 mod routines;
-mod term;
-mod truths;
+mod subarrays;
 mod walk;
 
-pub use entry::{Entry, Mode};
+pub use entry::Entry;
+pub use mode::Mode;
 pub use prepared::{Path, Prepared, Selection, get, set};
 pub use routines::along_axis::{put_along_axis, take_along_axis};
 pub use routines::conditions::{compress, place, putmask};
@@ -49,5 +54,4 @@ pub use routines::coordinates::{
 };
 pub use routines::flat::{flat_get, flat_set};
 pub use routines::take::{put, take};
-#[doc(hidden)]
 pub use walk::Walk;

@@ -1,24 +1,14 @@
-//! The path of one index array: a single loop reads each index, checks it, and moves a run of bytes.
-//!
-//! For an operand with one axis, [`get`] and [`set`] go straight to that loop, since planning would
-//! take longer than a short index does.
+//! The loop for one index array: it reads each index, checks it, and moves a run of bytes.
 
 use std::ops::Range;
 
 use strida_dtype::Result;
-use strida_iter::Schedule;
 use strida_kernel::Strided;
-use strida_layout::{Layout, Order};
-use strida_memory::{Operand, OwnedOperand};
 
 use crate::Mode;
-use crate::advanced::Advanced;
 use crate::ahead::{is_far, looking_ahead};
-use crate::carry::Direction;
-use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::moves::{Move, with_move};
-use crate::term::{Stored, Term, is_readable, with_stored};
+use crate::index_array::{IndexArray, IndexInt, with_index_type};
+use crate::moves::{Direction, Move, with_move};
 
 /// Moves runs of `width` bytes between a table and evenly spaced places.
 pub(crate) struct Lookup {
@@ -30,7 +20,7 @@ pub(crate) struct Lookup {
 
 impl Lookup {
     /// Whether a look-up can go by `term`.
-    pub(crate) fn serves(term: &Term<'_>) -> bool {
+    pub(crate) fn serves(term: &IndexArray<'_>) -> bool {
         term.mode == Mode::Raise && term.along.stride().is_some()
     }
 
@@ -40,7 +30,7 @@ impl Lookup {
     /// and the destination's are writable and apart from them.
     pub(crate) unsafe fn run(
         &self,
-        term: &Term<'_>,
+        term: &IndexArray<'_>,
         step: isize,
         positions: Range<usize>,
     ) -> Result<()> {
@@ -48,7 +38,7 @@ impl Lookup {
         let indices = Strided::new(term.indices.as_ptr(), step, 0);
         let sides = [indices, Strided::new(self.table, stride, 0), self.listed];
         let way = (self.direction, is_far(&[(term.along.size(), stride)]));
-        with_stored!(term.indices.dtype(), I => {
+        with_index_type!(term.indices.dtype(), I => {
             let locate = term.locator::<I>();
             // SAFETY: the caller's promise, and `I` is the type of the indices (invariant 7).
             unsafe { with_move!(self.width, look_up(way, locate, sides, positions)) }
@@ -58,7 +48,7 @@ impl Lookup {
 }
 
 #[inline(never)]
-unsafe fn look_up<I: Stored>(
+unsafe fn look_up<I: IndexInt>(
     run: impl Move,
     (direction, far): (Direction, bool),
     locate: impl Fn(I) -> Option<u64>,
@@ -89,7 +79,7 @@ unsafe fn look_up<I: Stored>(
 /// Gives `visit` each position's places in the table and in the list. The index that leads there is
 /// checked after it was read for that.
 #[inline(always)]
-unsafe fn each_entry<I: Stored>(
+unsafe fn each_entry<I: IndexInt>(
     locate: impl Fn(I) -> Option<u64>,
     [indices, table, listed]: [Strided; 3],
     far: bool,
@@ -111,72 +101,4 @@ unsafe fn each_entry<I: Stored>(
             Ok(())
         },
     )
-}
-
-/// Whether `indices` can go straight to the loop, for an operand with this layout.
-#[inline]
-pub(crate) fn suits(layout: &Layout, indices: &Operand) -> bool {
-    layout.ndim() == 1
-        && indices.ndim() > 0
-        && step(indices).is_some()
-        && is_readable(indices.dtype())
-}
-
-/// The step from each element to the next in C order, where that is plain to see.
-#[inline]
-fn step(operand: &Operand) -> Option<isize> {
-    match *operand.strides() {
-        [] => Some(0),
-        [stride] => Some(stride),
-        _ => operand.flags().c_contiguous().then(|| operand.itemsize() as isize),
-    }
-}
-
-/// The same index, for the cases that need planning after all.
-pub(crate) fn in_general<'i>(layout: &Layout, indices: &'i Operand) -> Result<Advanced<'i>> {
-    Advanced::flat(layout, Held::Borrowed(indices), Mode::Raise)
-}
-
-fn term_for<'i>(operand: &Operand, indices: &'i Operand) -> Result<(Term<'i>, isize)> {
-    let along = Flattened::new(operand.shape(), operand.strides());
-    Ok((Term::new(Held::Borrowed(indices), along, 0)?, step(indices).expect("the indices suit")))
-}
-
-/// `source[indices]`, for indices that [suit](suits).
-pub(crate) fn get(source: &Operand, indices: &Operand) -> Result<OwnedOperand> {
-    let (direction, width, count) = (Direction::Gather, source.itemsize(), indices.size());
-    if !direction.moves_bytes_of(source.dtype()) || Schedule::new(count as f32).is_parallel() {
-        // SAFETY: the index is made from the layout of `source` (invariant 1).
-        return unsafe { in_general(source.layout(), indices)?.get(source) };
-    }
-    let (term, step) = term_for(source, indices)?;
-    let layout = Layout::contiguous(indices.shape(), width, Order::C)?;
-    // SAFETY: the term is made from the layout of `source` (invariant 1). The loop writes every
-    // element of the result, or it is dropped unread (invariant 2).
-    unsafe {
-        let result = OwnedOperand::uninit(layout, source.dtype().clone())?;
-        let (table, listed) =
-            (source.as_ptr().cast_mut(), Strided::dense(result.as_ptr(), width, 0));
-        Lookup { direction, width, table, listed }.run(&term, step, 0..count)?;
-        Ok(result)
-    }
-}
-
-/// `target[indices] = value`, for indices that [suit](suits).
-pub(crate) fn set(target: &mut Operand, indices: &Operand, value: &Operand) -> Result<()> {
-    let (direction, table) = (Direction::Scatter, target.as_mut_ptr()?);
-    let (term, index_step) = term_for(target, indices)?;
-    let is_ready = value.dtype() == target.dtype()
-        && direction.moves_bytes_of(value.dtype())
-        && (value.ndim() == 0 || value.shape() == indices.shape())
-        && !value.may_overlap(target)
-        && !indices.may_overlap(target);
-    let Some(value_step) = step(value).filter(|_| is_ready && term.is_plainly_in_bounds()) else {
-        // SAFETY: the index is made from the layout of `target` (invariant 1).
-        return unsafe { in_general(target.layout(), indices)?.set(target, value) };
-    };
-    let (width, listed) = (target.itemsize(), Strided::new(value.as_ptr(), value_step, 0));
-    // SAFETY: the term is made from the layout of `target` (invariant 1), which is writeable, and
-    // the value has an element of its dtype for each index and is apart from it.
-    unsafe { Lookup { direction, width, table, listed }.run(&term, index_step, 0..indices.size()) }
 }

@@ -5,20 +5,21 @@ use strida_kernel::{Compress, Key, Op, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
-use crate::carry::{Carrier, Direction, End};
+use crate::counted::{CountedMask, KERNEL_FROM};
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::truths::{KERNEL_FROM, Truths};
+use crate::moves::Direction;
+use crate::subarrays::{Side, SubarrayCopier};
 
 /// The elements of `source` where a mask of as many elements is true, both in C order.
-pub(crate) fn get(source: &Operand, truths: &Truths<'_>) -> Result<OwnedOperand> {
+pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOperand> {
     let size = source.itemsize();
     let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
     let Some(compress) = kernel_for(source) else {
         // SAFETY: the fresh result has an element for each true one (invariants 1 and 4).
-        unsafe { carry(Direction::Gather, source, truths, &result, size as isize) }?;
+        unsafe { copy(Direction::Gather, source, truths, &result, size as isize) }?;
         return Ok(result);
     };
     assert_eq!(source.size(), truths.len(), "the mask covers the operand");
@@ -41,7 +42,7 @@ fn kernel_for(source: &Operand) -> Option<Compress> {
 }
 
 /// Assigns one value, or one for each true element of a mask that is apart from `target`.
-pub(crate) fn set(target: &mut Operand, truths: &Truths<'_>, value: &Operand) -> Result<()> {
+pub(crate) fn set(target: &mut Operand, truths: &CountedMask<'_>, value: &Operand) -> Result<()> {
     target.check_writeable()?;
     let (given, wanted) = (value.size(), truths.total());
     ensure!(
@@ -57,30 +58,30 @@ pub(crate) fn set(target: &mut Operand, truths: &Truths<'_>, value: &Operand) ->
         "boolean array indexing assignment cannot assign {given} input values to the {wanted} \
          output values where the mask is true"
     );
-    let mut value = Held::as_dtype(value, target.dtype())?;
+    let mut value = CowOperand::as_dtype(value, target.dtype())?;
     value.keep_apart_from(target)?;
     let step = if given == 1 { 0 } else { value.strides()[0] };
     // SAFETY: the checks above (invariants 1, 4 and 7).
-    unsafe { carry(Direction::Scatter, target, truths, &value, step) }
+    unsafe { copy(Direction::Scatter, target, truths, &value, step) }
 }
 
 /// # Safety
 /// `listed` has an element of the same dtype every `step` bytes, for each true one. The destination
 /// is writable, and apart from the source.
-unsafe fn carry(
+unsafe fn copy(
     direction: Direction,
     indexed: &Operand,
-    truths: &Truths<'_>,
+    truths: &CountedMask<'_>,
     listed: &Operand,
     step: isize,
 ) -> Result<()> {
     assert_eq!(indexed.size(), truths.len(), "the mask covers the operand");
     let (along, scalar) = (Flattened::new(indexed.shape(), indexed.strides()), Layout::scalar());
-    let ends = [indexed, listed].map(|operand| End::new(operand, 0, &scalar));
-    let carrier = Carrier::new(direction, ends, step, truths.total(), 0)?;
-    truths.for_each_chunk(carrier.cost() / 2.0, &|elements, share| {
+    let ends = [indexed, listed].map(|operand| Side::new(operand, 0, &scalar));
+    let copier = SubarrayCopier::new(direction, ends, step, truths.total(), 0)?;
+    truths.for_each_chunk(copier.cost() / 2.0, &|elements, share| {
         // SAFETY: the offsets are those of elements (invariant 1), the numbers stay inside the
         // share, and no two chunks write the same element (invariant 4).
-        truths.visit((elements, share), &along, &mut |start, at| unsafe { carrier.run(start, at) })
+        truths.visit((elements, share), &along, &mut |start, at| unsafe { copier.run(start, at) })
     })
 }

@@ -1,5 +1,23 @@
 //! Copies of a run of bytes whose length is fixed for a whole loop.
 
+use strida_dtype::DType;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    /// From the offsets to the evenly spaced places.
+    Gather,
+    /// The other way.
+    Scatter,
+}
+
+impl Direction {
+    /// Whether elements may move whole, as bytes. A target's padding may hold other fields.
+    #[inline]
+    pub(crate) fn moves_bytes_of(self, dtype: &DType) -> bool {
+        dtype.is_plain() && !(self == Self::Scatter && dtype.has_padding())
+    }
+}
+
 /// A way to copy a run. Each has its own instance of a loop, so that short runs cost no call.
 pub(crate) trait Move: Copy {
     /// The bytes in a run.

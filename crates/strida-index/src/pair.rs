@@ -8,14 +8,13 @@ use strida_dtype::Result;
 use strida_kernel::Strided;
 
 use crate::ahead::{is_far, looking_ahead};
-use crate::carry::Direction;
+use crate::index_array::{IndexArray, IndexInt};
 use crate::lookup::Lookup;
-use crate::moves::{Move, with_move};
-use crate::term::{Stored, Term};
+use crate::moves::{Direction, Move, with_move};
 
 impl Lookup {
     /// Whether a look-up can go by both `terms`.
-    pub(crate) fn serves_both(terms: &[Term<'_>; 2]) -> bool {
+    pub(crate) fn serves_both(terms: &[IndexArray<'_>; 2]) -> bool {
         let dtype = terms[0].indices.dtype();
         terms.iter().all(|term| Self::serves(term) && term.indices.dtype() == dtype)
             && (dtype.holds::<i64>() || dtype.holds::<i32>())
@@ -25,7 +24,7 @@ impl Lookup {
     /// As for [`run`](Self::run), with two terms that the look-up [serves](Self::serves_both).
     pub(crate) unsafe fn run_both(
         &self,
-        terms: &[Term<'_>; 2],
+        terms: &[IndexArray<'_>; 2],
         steps: [isize; 2],
         positions: Range<usize>,
     ) -> Result<()> {
@@ -43,10 +42,10 @@ impl Lookup {
 /// # Safety
 /// As for [`Lookup::run_both`], and the indices are of the type `I`.
 #[inline(never)]
-unsafe fn look_up<I: Stored>(
+unsafe fn look_up<I: IndexInt>(
     run: impl Move,
     lookup: &Lookup,
-    terms: &[Term<'_>; 2],
+    terms: &[IndexArray<'_>; 2],
     steps: [isize; 2],
     positions: Range<usize>,
     _: I,
@@ -56,7 +55,7 @@ unsafe fn look_up<I: Stored>(
         .each_ref()
         .map(|term| (term.along.size(), term.along.stride().expect("a look-up serves the term")));
     let indices = [0, 1].map(|k| Strided::new(terms[k].indices.as_ptr(), steps[k], 0));
-    let locators = terms.each_ref().map(Term::locator::<I>);
+    let locators = terms.each_ref().map(IndexArray::locator::<I>);
     // SAFETY: each term has an index for each position.
     let index = |k: usize, i| unsafe { indices[k].at(0, i).cast::<I>().read_unaligned() };
     let rough = |k: usize, i| (index(k, i).get() as isize).wrapping_mul(axes[k].1);

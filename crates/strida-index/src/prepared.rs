@@ -6,10 +6,10 @@ use strida_iter::duplicate;
 use strida_layout::{Layout, Order, Shape, SliceItem, normalize_index};
 use strida_memory::{Operand, OperandView, OperandViewMut, OwnedOperand};
 
-use crate::advanced::{Advanced, Terms};
-use crate::carry::Direction;
-use crate::truths::Truths;
-use crate::{Entry, Walk, lookup, mask};
+use crate::advanced::{Advanced, IndexArrays};
+use crate::counted::CountedMask;
+use crate::moves::Direction;
+use crate::{Entry, Walk, mask, one_array};
 
 /// The way that an index is carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,7 +66,7 @@ enum Plan<'i> {
     Scalar(isize),
     View(isize, Layout),
     Mask(&'i Operand),
-    /// An index array that [suits](lookup::suits) a look-up.
+    /// An index array that [suits](one_array::suits) a look-up.
     OneArray(&'i Operand),
     Advanced(Box<Advanced<'i>>),
 }
@@ -119,7 +119,7 @@ impl<'i> Prepared<'i> {
         Ok(match &self.plan {
             Plan::Scalar(_) => Shape::from([]),
             Plan::View(_, layout) => layout.shape().into(),
-            Plan::Mask(mask) => [crate::count_true(mask)?].into(),
+            Plan::Mask(mask) => [CountedMask::new(mask)?.total()].into(),
             Plan::OneArray(indices) => indices.shape().into(),
             Plan::Advanced(index) => index.shape.clone(),
         })
@@ -141,18 +141,17 @@ impl<'i> Prepared<'i> {
 
     /// The places that the index selects in `target`, on any path. Every index has been checked,
     /// and index arrays that overlap `target` have been copied.
-    #[doc(hidden)]
     pub fn walk(&self, target: &Operand) -> Result<Walk<'i>> {
         self.check_layout(target)?;
-        let whole = |view| Advanced::new(view, Terms::new(), &[], 0);
+        let whole = |view| Advanced::new(view, IndexArrays::new(), &[], 0);
         let index = match &self.plan {
             Plan::Scalar(offset) => whole((*offset, Layout::scalar()))?,
             Plan::View(offset, layout) => whole((*offset, layout.clone()))?,
             Plan::Mask(mask) => {
-                let positions = Truths::new(mask)?.positions()?;
+                let positions = CountedMask::new(mask)?.positions()?;
                 Advanced::flat(&self.layout, positions.into(), crate::Mode::Raise)?
             }
-            Plan::OneArray(indices) => lookup::in_general(&self.layout, indices)?,
+            Plan::OneArray(indices) => one_array::in_general(&self.layout, indices)?,
             Plan::Advanced(index) => (**index).clone(),
         };
         Walk::new(index, target)
@@ -186,7 +185,7 @@ impl<'i> Plan<'i> {
 
     fn with_arrays(layout: &Layout, index: &[Entry<'i>]) -> Result<Self> {
         if let [Entry::Array(array)] = *index {
-            if lookup::suits(layout, array) {
+            if one_array::suits(layout, array) {
                 return Ok(Self::OneArray(array));
             }
             if array.dtype().holds::<bool>() && array.shape() == layout.shape() {
@@ -216,8 +215,8 @@ impl<'i> Plan<'i> {
                     layout.clone(),
                     dtype.clone(),
                 )),
-                Self::Mask(mask) => Selection::Copy(mask::get(source, &Truths::new(mask)?)?),
-                Self::OneArray(indices) => Selection::Copy(lookup::get(source, indices)?),
+                Self::Mask(mask) => Selection::Copy(mask::get(source, &CountedMask::new(mask)?)?),
+                Self::OneArray(indices) => Selection::Copy(one_array::get(source, indices)?),
                 Self::Advanced(index) => Selection::Copy(index.get(source)?),
             }
         })
@@ -229,9 +228,9 @@ impl<'i> Plan<'i> {
         let (first, dtype) = (target.as_mut_ptr()?, target.dtype());
         let (offset, layout) = match self {
             Self::Mask(mask) => {
-                return mask::set(target, &Truths::apart_from(mask, target)?, value);
+                return mask::set(target, &CountedMask::apart_from(mask, target)?, value);
             }
-            Self::OneArray(indices) => return lookup::set(target, indices, value),
+            Self::OneArray(indices) => return one_array::set(target, indices, value),
             // SAFETY: the caller's promise.
             Self::Advanced(index) => return unsafe { index.set(target, value) },
             Self::View(offset, layout) => (*offset, layout.clone()),

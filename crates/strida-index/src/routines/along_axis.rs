@@ -6,7 +6,7 @@ use strida_memory::{Operand, OwnedOperand};
 
 use super::cycle::spaced;
 use crate::advanced::Advanced;
-use crate::held::Held;
+use crate::cow::CowOperand;
 use crate::{Entry, Mode};
 
 /// From each lane along `axis`, the elements at the matching lane of `indices`.
@@ -45,7 +45,7 @@ fn with_index<R>(
     ensure!(dtype.kind().is_integer(), Index, "the indices must be integers, not {dtype}");
     ensure!(given == ndim, Shape, "the indices must have {ndim} dimensions here, not {given}");
     let Some(axis) = axis else {
-        return run(&Advanced::flat(layout, Held::Borrowed(indices), Mode::Raise)?);
+        return run(&Advanced::flat(layout, CowOperand::Borrowed(indices), Mode::Raise)?);
     };
     let every_position = |along: usize| {
         let len = |other| if other == along { layout.shape()[along] } else { 1 };

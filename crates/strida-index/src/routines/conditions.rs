@@ -5,7 +5,7 @@ use strida_layout::Shape;
 use strida_memory::{Operand, OwnedOperand};
 
 use super::cycle::with_cycled;
-use crate::truths::Truths;
+use crate::counted::CountedMask;
 use crate::{Mode, mask, take};
 
 /// The slices along `axis`, or the elements in C order, where `condition` is true.
@@ -18,7 +18,7 @@ pub fn compress(
 ) -> Result<OwnedOperand> {
     let shape = condition.shape();
     ensure!(shape.len() == 1, Shape, "a condition must have one axis, not {}", Shape::from(shape));
-    let truths = Truths::new(condition)?;
+    let truths = CountedMask::new(condition)?;
     let flat = axis.is_none() || (source.ndim() == 1 && matches!(axis, Some(0 | -1)));
     if flat && truths.len() == source.size() {
         return mask::get(source, &truths);
@@ -33,7 +33,7 @@ pub fn putmask(target: &mut Operand, mask: &Operand, values: &Operand) -> Result
     check_operands(target, mask, values)?;
     let (dtype, shape) = (target.dtype().clone(), Shape::from(target.shape()));
     with_cycled(values, &dtype, &shape, &mut |values| {
-        let truths = Truths::apart_from(mask, target)?;
+        let truths = CountedMask::apart_from(mask, target)?;
         let chosen = (values.ndim() > 0).then(|| mask::get(values, &truths)).transpose()?;
         mask::set(target, &truths, chosen.as_deref().unwrap_or(values))
     })
@@ -44,7 +44,7 @@ pub fn putmask(target: &mut Operand, mask: &Operand, values: &Operand) -> Result
 /// All three count in C order. The values repeat as needed, and must cast safely.
 pub fn place(target: &mut Operand, mask: &Operand, values: &Operand) -> Result<()> {
     check_operands(target, mask, values)?;
-    let (truths, dtype) = (Truths::apart_from(mask, target)?, target.dtype().clone());
+    let (truths, dtype) = (CountedMask::apart_from(mask, target)?, target.dtype().clone());
     let wanted = truths.total();
     ensure!(values.size() > 0 || wanted == 0, Value, "cannot place {wanted} values from none");
     with_cycled(values, &dtype, &[wanted], &mut |values| mask::set(target, &truths, values))

@@ -5,24 +5,24 @@ use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
 use crate::Mode;
-use crate::advanced::Terms;
+use crate::advanced::IndexArrays;
+use crate::counted::{CountedMask, fresh_positions};
+use crate::cow::CowOperand;
 use crate::flatten::{Divisor, Flattened};
-use crate::held::Held;
-use crate::term::Term;
-use crate::truths::{Truths, fresh_positions};
-use crate::walk::Loops;
+use crate::index_array::IndexArray;
+use crate::offsets::Offsets;
 
 /// The number of elements that cast to true.
 pub fn count_true(source: &Operand) -> Result<usize> {
     if source.flags().f_contiguous() && !source.flags().c_contiguous() {
         return count_true(&source.view().transform(&Transform::Transpose)?);
     }
-    Truths::new(source).map(|truths| truths.total())
+    CountedMask::new(source).map(|truths| truths.total())
 }
 
 /// The positions, in C order, of the elements that cast to true.
 pub fn flatnonzero(source: &Operand) -> Result<OwnedOperand> {
-    Truths::new(source)?.positions()
+    CountedMask::new(source)?.positions()
 }
 
 /// For each axis, the coordinates of the elements that cast to true, in C order.
@@ -63,10 +63,12 @@ pub fn ravel_multi_index(
     let counted = counted_in(shape, order)?;
     let term = |(axis, (&indices, &mode))| {
         let along = Flattened::new(&shape[axis..=axis], &counted.strides()[axis..=axis]);
-        Ok(Term::new(Held::Borrowed(indices), along, axis)?.with_mode(mode).without_negatives())
+        Ok(IndexArray::new(CowOperand::Borrowed(indices), along, axis)?
+            .with_mode(mode)
+            .without_negatives())
     };
     let terms = coordinates.iter().zip(modes.iter().cycle()).enumerate().map(term);
-    let terms: Terms<'_> = terms.collect::<Result<_>>()?;
+    let terms: IndexArrays<'_> = terms.collect::<Result<_>>()?;
     sum_of(&terms, &broadcast_shapes(coordinates.iter().map(|indices| indices.shape()))?)
 }
 
@@ -77,7 +79,7 @@ pub fn unravel_index(
     order: Order,
 ) -> Result<Vec<OwnedOperand>> {
     let along = Flattened::new(&[counted_in(shape, order)?.size()], &[1]);
-    let term = Term::new(Held::Borrowed(indices), along, 0)?.without_negatives();
+    let term = IndexArray::new(CowOperand::Borrowed(indices), along, 0)?.without_negatives();
     ensure!(
         !shape.is_empty() || indices.ndim() == 0,
         Value,
@@ -99,11 +101,11 @@ fn counted_in(shape: &[usize], order: Order) -> Result<Layout> {
 }
 
 /// The offsets that `terms`, which broadcast to `shape`, add up to.
-fn sum_of(terms: &[Term<'_>], shape: &[usize]) -> Result<OwnedOperand> {
+fn sum_of(terms: &[IndexArray<'_>], shape: &[usize]) -> Result<OwnedOperand> {
     // SAFETY: the loops visit every position, or the result is dropped unread (invariant 2).
     let result = unsafe { fresh_positions(shape, Order::C) }?;
     let to = first_of(&result);
-    let outcome = Loops::in_c_order(terms, shape).run(0..result.size(), &mut |start, offsets| {
+    let outcome = Offsets::in_c_order(terms, shape).run(0..result.size(), &mut |start, offsets| {
         // SAFETY: the loops have as many positions as the contiguous result (invariant 1).
         (start..).zip(offsets).for_each(|(i, &sum)| unsafe { to.add(i).write(sum as i64) });
         Ok(())

@@ -5,8 +5,8 @@ use strida_iter::raw::copy_as;
 use strida_layout::{Order, Slice};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
-use crate::held::Held;
-use crate::truths::fresh_positions;
+use crate::counted::fresh_positions;
+use crate::cow::CowOperand;
 
 /// Calls `then` with an operand that broadcasts to `shape`: the elements of `values` in C order,
 /// over and over, cast to `dtype`. If there are no values, it is not called.
@@ -16,7 +16,7 @@ pub(super) fn with_cycled(
     shape: &[usize],
     then: &mut dyn FnMut(&Operand) -> Result<()>,
 ) -> Result<()> {
-    let (values, wanted) = (Held::dense(values, dtype)?, shape.iter().product::<usize>());
+    let (values, wanted) = (CowOperand::dense(values, dtype)?, shape.iter().product::<usize>());
     let given = values.size();
     let flat = values.view().transform(&Transform::Reshape(&[given], Order::C))?;
     let repeated;

@@ -5,9 +5,9 @@ use strida_layout::{Layout, Shape, Slice, normalize_index};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::cycle::spaced;
+use crate::counted::CountedMask;
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::truths::Truths;
 use crate::{Entry, Mode, Selection, put, take};
 
 /// `source.flat[index]`: a scalar for an integer, and otherwise a copy.
@@ -36,7 +36,7 @@ pub fn flat_set(target: &mut Operand, index: Entry<'_>, values: &Operand) -> Res
     put(target, &positions, values, Mode::Raise)
 }
 
-fn positions<'i>(layout: &Layout, index: Entry<'i>) -> Result<Held<'i>> {
+fn positions<'i>(layout: &Layout, index: Entry<'i>) -> Result<CowOperand<'i>> {
     let size = layout.size();
     let sliced = |slice: Slice| -> Result<OwnedOperand> {
         let (start, count, step) = slice.resolve(size)?;
@@ -53,13 +53,13 @@ fn positions<'i>(layout: &Layout, index: Entry<'i>) -> Result<Held<'i>> {
                 "a mask of shape {} does not match a flat iterator of shape ({size},)",
                 Shape::from(mask.shape())
             );
-            Truths::new(mask)?.positions()
+            CountedMask::new(mask)?.positions()
         }
-        Entry::Array(indices) => return Ok(Held::Borrowed(indices)),
+        Entry::Array(indices) => return Ok(CowOperand::Borrowed(indices)),
         Entry::NewAxis | Entry::Bool(_) => Err(err!(
             Index,
             "only integers, slices, an ellipsis and integer or boolean arrays are valid flat indices"
         )),
     };
-    positions.map(Held::from)
+    positions.map(CowOperand::from)
 }

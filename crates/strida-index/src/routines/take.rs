@@ -7,9 +7,9 @@ use strida_memory::{Operand, OwnedOperand};
 use super::cycle::with_cycled;
 use crate::Mode;
 use crate::advanced::{Advanced, axes_of};
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::term::Term;
+use crate::index_array::IndexArray;
 
 /// The elements at `indices` along `axis`, or in the flattened operand, as a C-contiguous copy.
 ///
@@ -28,7 +28,7 @@ pub fn take(
     axis: Option<isize>,
     mode: Mode,
 ) -> Result<OwnedOperand> {
-    let (layout, indices) = (source.layout(), Held::Borrowed(indices));
+    let (layout, indices) = (source.layout(), CowOperand::Borrowed(indices));
     // An operand with no axes counts as having one.
     let axis = axis.map(|axis| normalize_axis(axis, layout.ndim().max(1))).transpose()?;
     let index = match axis.filter(|_| layout.ndim() > 0) {
@@ -36,7 +36,7 @@ pub fn take(
         Some(axis) => {
             let along = Flattened::new(&[layout.shape()[axis]], &[layout.strides()[axis]]);
             let sub = axes_of(layout, (0..layout.ndim()).filter(|&other| other != axis))?;
-            Advanced::single(Term::new(indices, along, axis)?.with_mode(mode), sub, axis)?
+            Advanced::single(IndexArray::new(indices, along, axis)?.with_mode(mode), sub, axis)?
         }
     };
     // As in NumPy, indices go unread if an axis before theirs is empty.
@@ -52,7 +52,7 @@ pub fn take(
 /// A bad index writes nothing, and neither do empty values.
 pub fn put(target: &mut Operand, indices: &Operand, values: &Operand, mode: Mode) -> Result<()> {
     target.check_writeable()?;
-    let index = Advanced::flat(target.layout(), Held::Borrowed(indices), mode)?;
+    let index = Advanced::flat(target.layout(), CowOperand::Borrowed(indices), mode)?;
     let possible = target.size() > 0 || indices.size() == 0;
     ensure!(possible, Index, "cannot replace elements of an empty array");
     let dtype = target.dtype().clone();

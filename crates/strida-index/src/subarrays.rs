@@ -6,14 +6,14 @@
 //! about that, it goes between strips of the sub-array. All keep the order of the writes to any one
 //! element, so the last value stays.
 
-use strida_dtype::{DType, Result};
+use strida_dtype::Result;
 use strida_iter::raw::{Place, Transfer, Traversal};
 use strida_kernel::Strided;
 use strida_layout::Layout;
 use strida_memory::Operand;
 
 use crate::lookup::Lookup;
-use crate::moves::{Move, with_move};
+use crate::moves::{Direction, Move, with_move};
 
 /// A loop of fewer steps than this is better not made the inner one.
 const SHORT_LOOP: usize = 12;
@@ -21,29 +21,13 @@ const SHORT_LOOP: usize = 12;
 /// The steps of a strip: enough to fill cache lines, and few enough for their lines to stay.
 const STRIP: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    /// From the offsets to the evenly spaced places.
-    Gather,
-    /// The other way.
-    Scatter,
-}
-
-impl Direction {
-    /// Whether elements may move whole, as bytes. A target's padding may hold other fields.
-    #[inline]
-    pub(crate) fn moves_bytes_of(self, dtype: &DType) -> bool {
-        dtype.is_plain() && !(self == Self::Scatter && dtype.has_padding())
-    }
-}
-
 /// The first sub-array on one side.
-pub(crate) struct End<'a> {
+pub(crate) struct Side<'a> {
     place: Place<'a>,
     aligned: bool,
 }
 
-impl<'a> End<'a> {
+impl<'a> Side<'a> {
     pub(crate) fn new(operand: &'a Operand, offset: isize, layout: &'a Layout) -> Self {
         let first = operand.as_ptr().cast_mut().wrapping_offset(offset);
         let place = Place { first, layout, dtype: operand.dtype() };
@@ -51,10 +35,10 @@ impl<'a> End<'a> {
     }
 }
 
-pub(crate) struct Carrier {
+pub(crate) struct SubarrayCopier {
     direction: Direction,
     /// The loops over a sub-array, for the indexed side and the listed one.
-    nest: Traversal,
+    loops: Traversal,
     /// The distance between sub-arrays on the listed side.
     step: isize,
     cost: f32,
@@ -70,29 +54,29 @@ enum Method {
     Whole(Transfer),
 }
 
-impl Carrier {
-    /// For `count` sub-arrays, on the indexed side at least `spacing` bytes apart. The indexed end
+impl SubarrayCopier {
+    /// For `count` sub-arrays, on the indexed side at least `spacing` bytes apart. The indexed side
     /// comes first, and both have the same shape and dtype.
     pub(crate) fn new(
         direction: Direction,
-        [indexed, listed]: [End<'_>; 2],
+        [indexed, listed]: [Side<'_>; 2],
         step: isize,
         count: usize,
         spacing: usize,
     ) -> Result<Self> {
         let (sub, dtype) = (indexed.place.layout, indexed.place.dtype);
-        let mut nest = Traversal::broadcast(sub.shape(), &[indexed.place, listed.place]);
-        nest.sort_by(0);
-        nest.coalesce();
+        let mut loops = Traversal::broadcast(sub.shape(), &[indexed.place, listed.place]);
+        loops.sort_by(0);
+        loops.coalesce();
         let size = dtype.itemsize();
-        let adjacent = (0..2).all(|side| nest.stride(0, side) == size as isize);
-        let (width, outside) = if adjacent { (size * nest.len(0), 1) } else { (size, 0) };
-        let nearer = spacing < nest.stride(outside, 0).unsigned_abs();
+        let adjacent = (0..2).all(|side| loops.stride(0, side) == size as isize);
+        let (width, outside) = if adjacent { (size * loops.len(0), 1) } else { (size, 0) };
+        let nearer = spacing < loops.stride(outside, 0).unsigned_abs();
         let by_runs =
-            nest.count_from(outside) <= count.min(SHORT_LOOP) || (nearer && count >= SHORT_LOOP);
+            loops.count_from(outside) <= count.min(SHORT_LOOP) || (nearer && count >= SHORT_LOOP);
         let crossed = nearer
-            && nest.stride(outside, 1).unsigned_abs() < step.unsigned_abs()
-            && nest.len(outside) >= SHORT_LOOP;
+            && loops.stride(outside, 1).unsigned_abs() < step.unsigned_abs()
+            && loops.len(outside) >= SHORT_LOOP;
         let method = if crossed && direction.moves_bytes_of(dtype) {
             Method::Strips { width, outside }
         } else if by_runs && direction.moves_bytes_of(dtype) {
@@ -101,12 +85,11 @@ impl Carrier {
             let end = (dtype, indexed.aligned && listed.aligned);
             Method::Whole(Transfer::new(end, end, sub.size().saturating_mul(count))?)
         };
-        // Hooks stay on the caller's thread, where they may count on a lock that it holds.
-        let cost = if dtype.is_plain() { 1.0 + 0.05 * (size * sub.size()) as f32 } else { 0.0 };
-        Ok(Self { direction, nest, step, cost, method })
+        let cost = 1.0 + 0.05 * (size * sub.size()) as f32;
+        Ok(Self { direction, loops, step, cost, method })
     }
 
-    /// The time per sub-array that threads could share, in nanoseconds.
+    /// The rough time per sub-array, in nanoseconds.
     pub(crate) fn cost(&self) -> f32 {
         self.cost
     }
@@ -114,9 +97,10 @@ impl Carrier {
     /// The same work as a look-up, if each sub-array is a single run of bytes.
     pub(crate) fn as_lookup(&self) -> Option<Lookup> {
         let Method::Runs { width, outside } = self.method else { return None };
-        let (table, listed) = (self.nest.first(0), Strided::new(self.nest.first(1), self.step, 0));
+        let (table, listed) =
+            (self.loops.first(0), Strided::new(self.loops.first(1), self.step, 0));
         let direction = self.direction;
-        (self.nest.depth() <= outside).then_some(Lookup { direction, width, table, listed })
+        (self.loops.depth() <= outside).then_some(Lookup { direction, width, table, listed })
     }
 
     /// Moves the sub-arrays at `offsets`, which are those numbered from `start` on.
@@ -125,22 +109,24 @@ impl Carrier {
     /// Those sub-arrays exist on both sides, the source's are initialised, and the destination's
     /// are writable, valid if they own resources, and apart from the source's.
     pub(crate) unsafe fn run(&self, start: usize, offsets: &[isize]) -> Result<()> {
-        let nest = &self.nest;
+        let loops = &self.loops;
         let listed = |first: *mut u8| Strided::new(first, self.step, 0).offset(0, start);
         match &self.method {
             &Method::Runs { width, outside } => {
-                nest.for_each_from(outside, 0..nest.count_from(outside), |firsts| {
+                loops.for_each_from(outside, 0..loops.count_from(outside), |firsts| {
                     let (indexed, listed) = (firsts[0], listed(firsts[1]));
                     // SAFETY: the caller's promise.
-                    unsafe { with_move!(width, carry(self.direction, indexed, offsets, listed)) };
+                    unsafe {
+                        with_move!(width, copy_runs(self.direction, indexed, offsets, listed))
+                    };
                     Ok(())
                 })
             }
             &Method::Strips { width, outside } => {
-                let (len, planes) = (nest.len(outside), nest.count_from(outside + 1));
-                nest.for_each_from(outside + 1, 0..planes, |firsts| {
-                    let indexed = Strided::new(firsts[0], 0, nest.stride(outside, 0));
-                    let listed = Strided { outer: nest.stride(outside, 1), ..listed(firsts[1]) };
+                let (len, planes) = (loops.len(outside), loops.count_from(outside + 1));
+                loops.for_each_from(outside + 1, 0..planes, |firsts| {
+                    let indexed = Strided::new(firsts[0], 0, loops.stride(outside, 0));
+                    let listed = Strided { outer: loops.stride(outside, 1), ..listed(firsts[1]) };
                     let sides = [indexed, listed];
                     // SAFETY: the caller's promise.
                     unsafe { with_move!(width, by_strips(self.direction, sides, offsets, len)) };
@@ -149,8 +135,8 @@ impl Carrier {
             }
             Method::Whole(transfer) => {
                 let mut running = transfer.start()?;
-                let side = |k, first| Strided::new(first, nest.stride(0, k), nest.stride(1, k));
-                nest.for_each_from(2, 0..nest.count_from(2), |firsts| {
+                let side = |k, first| Strided::new(first, loops.stride(0, k), loops.stride(1, k));
+                loops.for_each_from(2, 0..loops.count_from(2), |firsts| {
                     offsets.iter().enumerate().try_for_each(|(i, &offset)| {
                         let indexed = side(0, firsts[0].wrapping_offset(offset));
                         let listed = side(1, listed(firsts[1]).at(0, i));
@@ -159,7 +145,7 @@ impl Carrier {
                             Direction::Scatter => (listed, indexed),
                         };
                         // SAFETY: the caller's promise.
-                        unsafe { running.run(from, to, nest.len(0), nest.len(1)) }
+                        unsafe { running.run(from, to, loops.len(0), loops.len(1)) }
                     })
                 })
             }
@@ -168,7 +154,7 @@ impl Carrier {
 }
 
 #[inline(never)]
-unsafe fn carry(
+unsafe fn copy_runs(
     run: impl Move,
     direction: Direction,
     indexed: *mut u8,
@@ -177,7 +163,7 @@ unsafe fn carry(
 ) {
     let pairs = offsets.iter().enumerate();
     let pairs = pairs.map(|(i, &offset)| (indexed.wrapping_offset(offset), listed.at(0, i)));
-    // SAFETY: as for `Carrier::run`.
+    // SAFETY: as for `SubarrayCopier::run`.
     unsafe {
         match direction {
             Direction::Gather => pairs.for_each(|(indexed, listed)| run.run(indexed, listed)),
@@ -203,7 +189,7 @@ unsafe fn by_strips(
                 Direction::Scatter => (listed.offset(first, i), indexed),
             };
             for row in 0..STRIP.min(len - first) {
-                // SAFETY: as for `Carrier::run`.
+                // SAFETY: as for `SubarrayCopier::run`.
                 unsafe { run.run(from.at(row, 0), to.at(row, 0)) };
             }
         }

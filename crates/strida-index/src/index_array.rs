@@ -10,12 +10,17 @@ use strida_layout::Order;
 use strida_memory::Operand;
 
 use crate::Mode;
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::walk::BLOCK;
+
+/// The most offsets that are worked out at a time. They stay in L1 beside the data.
+pub(crate) const BLOCK: usize = 512;
+
+/// Is given the number of a block's first position, and the block's offsets.
+pub(crate) type Visit<'v> = &'v mut dyn FnMut(usize, &[isize]) -> Result<()>;
 
 /// The type of an index as it is stored.
-pub(crate) trait Stored: Copy {
+pub(crate) trait IndexInt: Copy {
     /// The value. One past the range of `i64` comes out as the largest, which is in no bounds.
     fn get(self) -> i64;
 
@@ -25,9 +30,9 @@ pub(crate) trait Stored: Copy {
     }
 }
 
-macro_rules! stored_as_is {
+macro_rules! index_int {
     ($($int:ty),*) => {$(
-        impl Stored for $int {
+        impl IndexInt for $int {
             #[inline(always)]
             fn get(self) -> i64 {
                 self.into()
@@ -35,9 +40,9 @@ macro_rules! stored_as_is {
         }
     )*};
 }
-stored_as_is!(i8, u8, i16, u16, i32, u32, i64);
+index_int!(i8, u8, i16, u16, i32, u32, i64);
 
-impl Stored for u64 {
+impl IndexInt for u64 {
     #[inline(always)]
     fn get(self) -> i64 {
         self.min(i64::MAX as u64) as i64
@@ -49,9 +54,9 @@ impl Stored for u64 {
 }
 
 /// Evaluates `$body` with `$I` as the type of a native integer `$dtype`.
-macro_rules! with_stored {
+macro_rules! with_index_type {
     ($dtype:expr, $I:ident => $body:expr) => {
-        with_stored!(@arms $dtype, $I, $body; (1, true) = i8, (1, false) = u8, (2, true) = i16,
+        with_index_type!(@arms $dtype, $I, $body; (1, true) = i8, (1, false) = u8, (2, true) = i16,
             (2, false) = u16, (4, true) = i32, (4, false) = u32, (_, true) = i64, (_, false) = u64)
     };
     (@arms $dtype:expr, $I:ident, $body:expr; $($key:pat_param = $int:ty),*) => {
@@ -60,13 +65,13 @@ macro_rules! with_stored {
         }
     };
 }
-pub(crate) use with_stored;
+pub(crate) use with_index_type;
 
 /// An array of positions along some flattened axes.
 #[derive(Clone, Debug)]
-pub(crate) struct Term<'a> {
-    /// Integers of 1, 2, 4 or 8 bytes in native order, which [`with_stored`] relies on.
-    pub(crate) indices: Held<'a>,
+pub(crate) struct IndexArray<'a> {
+    /// Integers of 1, 2, 4 or 8 bytes in native order, which [`with_index_type`] relies on.
+    pub(crate) indices: CowOperand<'a>,
     pub(crate) along: Flattened,
     pub(crate) mode: Mode,
     /// The axis to name in an error.
@@ -75,8 +80,8 @@ pub(crate) struct Term<'a> {
     from_end: i64,
 }
 
-impl<'a> Term<'a> {
-    pub(crate) fn new(indices: Held<'a>, along: Flattened, axis: usize) -> Result<Self> {
+impl<'a> IndexArray<'a> {
+    pub(crate) fn new(indices: CowOperand<'a>, along: Flattened, axis: usize) -> Result<Self> {
         let (indices, from_end) = (readable(indices)?, along.size() as i64);
         Ok(Self { indices, along, mode: Mode::Raise, axis, from_end })
     }
@@ -92,7 +97,7 @@ impl<'a> Term<'a> {
 
     /// The position that an index stands for under [`Mode::Raise`], if it has one.
     #[inline(always)]
-    pub(crate) fn locator<I: Stored>(&self) -> impl Fn(I) -> Option<u64> + Copy + use<I> {
+    pub(crate) fn locator<I: IndexInt>(&self) -> impl Fn(I) -> Option<u64> + Copy + use<I> {
         let (len, from_end) = (self.along.size() as u64, self.from_end);
         move |index| match index.get() as u64 {
             position if position < len => Some(position),
@@ -108,7 +113,7 @@ impl<'a> Term<'a> {
         let (indices, last) = (&*self.indices, self.along.size() as i64 - 1);
         let margins = |index: i64| index.wrapping_add(self.from_end) | last.wrapping_sub(index);
         (indices.flags().c_contiguous() || indices.flags().f_contiguous())
-            && with_stored!(indices.dtype(), I => {
+            && with_index_type!(indices.dtype(), I => {
                 // SAFETY: that many of `I` are adjacent there (invariants 1 and 2).
                 let read = |i| unsafe { indices.as_ptr().cast::<I>().add(i).read_unaligned() };
                 (0..indices.size()).fold(0, |signs, i| signs | margins(read(i).get())) >= 0
@@ -133,7 +138,7 @@ impl<'a> Term<'a> {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         let add = |stride, sums: &mut [isize]| unsafe {
-            with_stored!(self.indices.dtype(), I => self.add_as::<I>(indices, width, stride, sums))
+            with_index_type!(self.indices.dtype(), I => self.add_as::<I>(indices, width, stride, sums))
         };
         if let Some(stride) = self.along.stride() {
             return add(stride, offsets);
@@ -146,7 +151,7 @@ impl<'a> Term<'a> {
         Ok(())
     }
 
-    unsafe fn add_as<I: Stored>(
+    unsafe fn add_as<I: IndexInt>(
         &self,
         indices: Strided,
         width: usize,
@@ -178,7 +183,7 @@ impl<'a> Term<'a> {
 fn seldom() {}
 
 #[inline(never)]
-unsafe fn add_located<I: Stored>(
+unsafe fn add_located<I: IndexInt>(
     indices: Strided,
     width: usize,
     stride: isize,
@@ -195,14 +200,16 @@ unsafe fn add_located<I: Stored>(
     Ok(())
 }
 
-/// Whether [`with_stored`] can read indices of this dtype.
+/// Whether [`with_index_type`] can read indices of this dtype.
 #[inline]
 pub(crate) fn is_readable(dtype: &DType) -> bool {
-    dtype.kind().is_integer() && dtype.is_native() && with_stored!(dtype, I => dtype.holds::<I>())
+    dtype.kind().is_integer()
+        && dtype.is_native()
+        && with_index_type!(dtype, I => dtype.holds::<I>())
 }
 
 /// Makes indices [readable](is_readable). Bools count as 0 and 1.
-fn readable(indices: Held<'_>) -> Result<Held<'_>> {
+fn readable(indices: CowOperand<'_>) -> Result<CowOperand<'_>> {
     let dtype = indices.dtype();
     if is_readable(dtype) {
         return Ok(indices);
@@ -210,7 +217,7 @@ fn readable(indices: Held<'_>) -> Result<Held<'_>> {
     let countable = dtype.kind().is_integer() || dtype.holds::<bool>();
     ensure!(countable, DType, "indices must be integers, not {dtype}");
     let dtype = Some(dtype.native()).filter(is_readable).unwrap_or_else(DType::of::<i64>);
-    copy_as(&indices, &dtype, Order::K).map(Held::from)
+    copy_as(&indices, &dtype, Order::K).map(CowOperand::from)
 }
 
 /// The value of an integer or bool operand that has no axes.
@@ -218,7 +225,7 @@ pub(crate) fn only_index(operand: &Operand) -> Result<isize> {
     if operand.dtype().holds::<bool>() {
         return operand.item(&[])?.get::<bool>().map(isize::from);
     }
-    let held = readable(Held::Borrowed(operand))?;
-    let index = with_stored!(held.dtype(), I => held.item(&[])?.get::<I>()?.exact());
+    let indices = readable(CowOperand::Borrowed(operand))?;
+    let index = with_index_type!(indices.dtype(), I => indices.item(&[])?.get::<I>()?.exact());
     isize::try_from(index).map_err(|_| err!(Index, "index {index} is out of bounds for any axis"))
 }

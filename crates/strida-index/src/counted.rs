@@ -14,9 +14,9 @@ use strida_kernel::{Key, Nonzero, Op, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
+use crate::cow::CowOperand;
 use crate::flatten::Flattened;
-use crate::held::Held;
-use crate::walk::Visit;
+use crate::index_array::Visit;
 
 const CHUNK: usize = 1 << 16;
 /// The elements of a mask whose offsets are worked out at a time.
@@ -40,39 +40,39 @@ fn mark_true_parts(
         return starts.try_for_each(|start| mark(base, start));
     }
     let values = records.view().transform(&Transform::Part(part, offset))?;
-    let own = Held::dense(&values, &DType::of::<bool>())?;
+    let own = CowOperand::dense(&values, &DType::of::<bool>())?;
     strida_iter::copy_where(truths, &own, &own, Casting::No)
 }
 
 /// A counted mask.
-pub(crate) struct Truths<'a> {
+pub(crate) struct CountedMask<'a> {
     /// C-contiguous bools.
-    mask: Held<'a>,
+    mask: CowOperand<'a>,
     /// The number of true elements before each chunk, and then in all.
     before: SmallVec<[usize; 4]>,
     nonzero: Nonzero,
 }
 
-impl<'a> Truths<'a> {
+impl<'a> CountedMask<'a> {
     /// Counts the elements of `condition` that cast to true, or the records with such a part.
     pub(crate) fn new(condition: &'a Operand) -> Result<Self> {
         if condition.dtype().fields().is_some() {
             let mut truths =
                 OwnedOperand::zeroed(condition.shape(), DType::of::<bool>(), Order::C)?;
             mark_true_parts(&mut truths, condition, condition.dtype(), 0)?;
-            return Ok(Self::count(Held::Copied(truths.into())));
+            return Ok(Self::count(CowOperand::Copied(truths.into())));
         }
-        Ok(Self::count(Held::dense(condition, &DType::of::<bool>())?))
+        Ok(Self::count(CowOperand::dense(condition, &DType::of::<bool>())?))
     }
 
     /// As [`new`](Self::new), for use while `target` is written.
     pub(crate) fn apart_from(condition: &'a Operand, target: &Operand) -> Result<Self> {
-        let mut mask = Held::dense(condition, &DType::of::<bool>())?;
+        let mut mask = CowOperand::dense(condition, &DType::of::<bool>())?;
         mask.keep_apart_from(target)?;
         Ok(Self::count(mask))
     }
 
-    fn count(mask: Held<'a>) -> Self {
+    fn count(mask: CowOperand<'a>) -> Self {
         let (len, mut total, mut before) = (mask.size(), 0, smallvec![0]);
         for start in (0..len).step_by(CHUNK) {
             // SAFETY: the chunk lies inside the contiguous mask (invariants 1 and 2).
@@ -224,7 +224,7 @@ mod tests {
         let (first, layout) = (bytes.as_mut_ptr(), Layout::new(&[200], &[1]).unwrap());
         // SAFETY: the bytes outlive the view, which lends no reference to them.
         let mask = unsafe { OperandView::from_raw_parts(first, layout, DType::of::<bool>()) };
-        let truths = Truths::new(&mask).unwrap();
+        let truths = CountedMask::new(&mask).unwrap();
 
         // SAFETY: there are 200 bytes.
         let fill = |byte| unsafe { first.write_bytes(byte, 200) };

@@ -9,12 +9,12 @@ use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
 
 #[derive(Clone, Debug)]
-pub(crate) enum Held<'a> {
+pub(crate) enum CowOperand<'a> {
     Borrowed(&'a Operand),
     Copied(Arc<OwnedOperand>),
 }
 
-impl<'a> Held<'a> {
+impl<'a> CowOperand<'a> {
     /// `operand` with this dtype, cast unsafely if it has another.
     pub(crate) fn as_dtype(operand: &'a Operand, dtype: &DType) -> Result<Self> {
         if operand.dtype() == dtype {
@@ -40,13 +40,13 @@ impl<'a> Held<'a> {
     }
 }
 
-impl From<OwnedOperand> for Held<'_> {
+impl From<OwnedOperand> for CowOperand<'_> {
     fn from(operand: OwnedOperand) -> Self {
         Self::Copied(Arc::new(operand))
     }
 }
 
-impl Deref for Held<'_> {
+impl Deref for CowOperand<'_> {
     type Target = Operand;
 
     #[inline]
