@@ -11,10 +11,19 @@ use crate::workspace::package_args;
 /// of code that these reach too, and each would cost a link.
 pub const UNIT_AND_INTEGRATION: [&str; 3] = ["--lib", "--test", "*"];
 
-/// Runs the tests. `args` go to `cargo test`, and with any the Python tests are left out.
+/// The variable that makes a build with debug assertions plan all work, however small.
+pub const ALWAYS_PLAN: &str = "STRIDA_ALWAYS_PLAN";
+
+/// Runs the tests, and the unit and integration tests again with all work planned. `args` go to `cargo test`, and with any there is only that one run.
 pub fn run(args: &[String]) -> Result<()> {
     shell::run(rust_tests()?.args(args))?;
-    if args.is_empty() { crate::test_python::run(args) } else { Ok(()) }
+    if !args.is_empty() {
+        return Ok(());
+    }
+    // The backends' suites call kernels directly, and planning does allocate.
+    let skipped = ["--", "--skip", "suite::", "--skip", "calls_allocate_little"];
+    shell::run(rust_tests()?.args(UNIT_AND_INTEGRATION).args(skipped).env(ALWAYS_PLAN, "1"))?;
+    crate::test_python::run(args)
 }
 
 /// A `cargo test` command for all that needs no Python. Tasks that start from it share one build.

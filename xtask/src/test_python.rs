@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use crate::python;
 use crate::shell::{self, cargo, locked, root, target_dir};
+use crate::test::ALWAYS_PLAN;
 
 /// What the tests import, besides NumPy.
 const PACKAGES: &[&str] = &[
@@ -28,22 +29,24 @@ const ONLY_ONCE: &[&str] =
     &["--ignore=tests/test_scratch_memory.py", "--ignore=tests/test_changing_input.py"];
 
 /// Runs the tests, and meanwhile again on each interpreter in `$STRIDA_OTHER_PYTHONS` in turn, with
-/// the same module. `args` go to pytest.
+/// the same module. On the first of those, the engine plans all work, however small. `args` go to pytest.
 pub fn run(args: &[String]) -> Result<()> {
     let python = python::environment(PACKAGES)?;
     let package = build_module(&python, false)?;
 
-    let pytest = |python: &Path, left_out: &[&str]| {
+    let pytest = |python: &Path, left_out: &[&str], planned: bool| {
         let mut pytest = Command::new(python);
         pytest.current_dir(&package).env("PYTHONPATH", package.join("python"));
+        pytest.envs(planned.then_some((ALWAYS_PLAN, "1")));
         shell::run(pytest.args(["-m", "pytest", "--quiet"]).args(left_out).args(args))
     };
     let others = env::var_os("STRIDA_OTHER_PYTHONS").unwrap_or_default();
-    let mut others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
+    let others = env::split_paths(&others).filter(|base| !base.as_os_str().is_empty());
     thread::scope(|scope| {
-        let main = scope.spawn(|| pytest(&python, &[]));
-        let rest = others
-            .try_for_each(|base| pytest(&python::environment_on(&base, PACKAGES)?, ONLY_ONCE));
+        let main = scope.spawn(|| pytest(&python, &[], false));
+        let rest = others.enumerate().try_for_each(|(index, base)| {
+            pytest(&python::environment_on(&base, PACKAGES)?, ONLY_ONCE, index == 0)
+        });
         main.join().expect("the thread only runs a command").and(rest)
     })
 }

@@ -30,6 +30,23 @@ pub(super) fn rows() -> Vec<Row> {
         mixed(variant("int16 add, 99991"), ODD, ["i2", "i2"]),
         mixed(variant("int16 + float32, 99991"), ODD, ["i2", "f4"]),
         mixed(variant("big-endian int16 + float32, 99991"), ODD, [">i2", "f4"]),
+        Row::new(
+            variant("a[:, 0] + a[:, 1], n = 8"),
+            one(&[8, 3], "f8"),
+            "a[:, 0] + a[:, 1]",
+            |x| strida::add(x[0].slice(s![.., 0])?, x[0].slice(s![.., 1])?),
+        ),
+        Row::new(variant("a[:, 0].sum(), n = 8"), one(&[8, 3], "f8"), "a[:, 0].sum()", |x| {
+            x[0].slice(s![.., 0])?.sum(..)
+        })
+        .within(1e-14),
+        Row::new(
+            variant("a[:, 0] @ a[:, 1], n = 8"),
+            one(&[8, 3], "f8"),
+            "a[:, 0] @ a[:, 1]",
+            |x| strida::dot(x[0].slice(s![.., 0])?, x[0].slice(s![.., 1])?),
+        )
+        .within(1e-14),
         mixed(variant("int32 + float64, n = 8"), 8, ["i4", "f8"]),
         cast(variant("int64 to float64, 99991"), ODD, ["int64", "float64"]),
         cast(variant("float32 to uint8, 99991"), ODD, ["float32", "uint8"]),

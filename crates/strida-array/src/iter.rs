@@ -1,10 +1,11 @@
 //! Iterators over elements and sub-arrays. All go in C order, whatever the order in memory.
 //!
-//! Whole-array functions are much faster; these are for what those cannot say.
+//! Whole-array functions are much faster; these are for what those cannot say. For a whole new
+//! algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
 
 use std::iter::FusedIterator;
 
-pub use strida_iter::{Broadcast, Elements, Items, Iter, IterMut};
+pub use strida_iter::{Batch, Broadcast, Elements, Items, Iter, IterMut, Job, Schedule};
 
 use crate::{ArrayRef, AxisInt, Element, Result, View, ViewMut};
 

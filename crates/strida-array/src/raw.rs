@@ -22,7 +22,7 @@
 use std::any::Any;
 
 pub use strida_index::Entry;
-pub use strida_layout::Layout;
+pub use strida_layout::{Layout, normalize_axis};
 pub use strida_memory::{Operand, OperandView, OperandViewMut, OwnedOperand, Transform};
 
 use crate::{Array, DType, View, ViewMut};

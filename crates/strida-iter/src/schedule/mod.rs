@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use strida_dtype::{DType, Result, err};
 
-use crate::threads::{gate_is_open, num_threads};
+use crate::threads::{MAX_THREADS, gate_is_open, num_threads};
 
 /// The work, in nanoseconds, that a thread must be given to earn back the cost of waking it.
 const WORTH_A_THREAD: f32 = 60_000.0;
@@ -49,7 +49,9 @@ impl Schedule {
         if Self::is_short(nanoseconds) || !gate_is_open() {
             return Self::SERIAL;
         }
-        Self { threads: num_threads().min((nanoseconds / WORTH_A_THREAD) as usize).max(1) }
+        // Converting a float that is out of range would raise the "invalid" flag.
+        let paid_for = (nanoseconds / WORTH_A_THREAD).min(MAX_THREADS as f32) as usize;
+        Self { threads: num_threads().min(paid_for).max(1) }
     }
 
     /// Whether work is too short for threads, however many there are.
