@@ -3,8 +3,11 @@
 //! Whole-array functions are much faster; these are for what those cannot say. For a whole new
 //! algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
 
+mod plan;
+
 use std::iter::FusedIterator;
 
+pub use plan::{IterPlan, map_axes};
 pub use strida_iter::{Batch, Broadcast, Elements, Items, Iter, IterMut, Job, Schedule};
 
 use crate::{ArrayRef, AxisInt, Element, Result, View, ViewMut};

@@ -84,6 +84,9 @@ np.sort_complex(v), np.sort_complex(z), np.sort_complex(m), np.intersect1d(a, v,
 np.mgrid[np.float32(0) : np.float32(1) : np.float32(0.5)], np.mgrid[np.float32(0) : np.float32(1) : np.float32(0.5),]
 np.piecewise(m, [m < 1, m > 4], [np.negative, 9, lambda y: y / 2]), np.piecewise(3, [True, False], [1, 2]), np.piecewise(v[:2], [True, False], [7])
 np.piecewise(m, [m < 1], [])
+np.piecewise(m, [m < 1], [lambda y: 1 / 0])
+np.piecewise(m.astype('u1'), [m > 99], [-1])
+np.piecewise(m, [m > 99, m < 1], [lambda y: 1 / 0, lambda y, by, plus: y * by + plus], 2, plus=1)
 np.apply_over_axes(np.sum, a, [0, -1]), np.apply_over_axes(np.cumsum, m, 1)
 np.vectorize(lambda p, q=1: p if p > q else q)(v, q=[[2], [4]]), np.vectorize(divmod)(v, 2), np.vectorize(str)(v * 30), np.vectorize(abs)(-2)
 np.vectorize(lambda p, q: p + sum(q), 'f', excluded={1})(s, [1, 2]), np.vectorize(otypes=[int])(abs)([]), np.vectorize(abs, cache=True)(m)

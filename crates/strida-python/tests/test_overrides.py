@@ -110,6 +110,23 @@ def test_moments_go_through_a_subclasses_ufuncs(method, dtype, options):
     numpy.testing.assert_allclose(numpy.asarray(result), expected, rtol=1e-6, strict=True)
 
 
+@pytest.mark.parametrize("name", ["ptp", "nanmin", "nanmax"])
+def test_extremes_go_through_a_subclasses_ufuncs(name):
+    def calls(np):
+        class Watched(np.ndarray):
+            def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
+                seen.append(ufunc.__name__)
+                plain = map(np.asarray, inputs)
+                return np.asarray(getattr(ufunc, method)(*plain, **keywords)).view(Watched)
+
+        seen = []
+        return getattr(np, name)(np.array([[1, 7], [5, 2]]).view(Watched), 0).tolist(), seen
+
+    steps = ["maximum", "minimum", "subtract"] if name == "ptp" else ["f" + name[3:]]
+    result, seen = calls(strida)
+    assert result == calls(numpy)[0] and seen[: len(steps)] == steps
+
+
 def test_numpys_ufuncs_keep_our_scalars_but_its_own_arrays():
     four = strida.float64(4)
     assert type(numpy.sqrt(four)) is type(numpy.divide(numpy.int64(1), four)) is strida.float64

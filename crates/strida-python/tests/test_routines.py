@@ -147,6 +147,10 @@ np.isdtype(v.dtype, 'integral'), np.isdtype(np.float32, ('bool', np.float64))
 np.isdtype('f4', 'numeric')
 [np.isscalar(x) for x in (1, 'a', v[0], v, np.array(1), None)], np.iterable(np.array(1))
 [str(np.min_scalar_type(x)) for x in (0, -129, 2**40, 1.5, 1e39, 1j, v)], np.common_type(v, z)
+[str(np.min_scalar_type(x)) for x in (np.float16(65504), complex('inf'), np.array(1e300, '>f8'), np.nan, True, 2**70)]
+np.array([2**60, -1]).astype('f8', casting='same_value'), n.astype('f2', casting='same_value')
+np.array([2**53 + 1]).astype('f8', casting='same_value')
+m.astype('u1', casting='same_value')
 np.__array_api_version__, v.__array_namespace__() is np, np.__array_namespace_info__().capabilities()
 list(np.__array_namespace_info__().dtypes(kind='integral'))
 """

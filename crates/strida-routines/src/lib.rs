@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod bits;
+mod casts;
 mod convert;
 mod elementwise;
 mod join;
@@ -28,14 +29,16 @@ mod statistics;
 mod tapers;
 
 pub use bits::{BitOrder, packbits, unpackbits};
+pub use casts::{check_same_values, exact_cast, min_scalar_type};
 pub use elementwise::{
-    NanToNum, angle, i0, iscomplex, isneginf, isposinf, isreal, nan_to_num, real_if_close, sinc,
+    NanToNum, Piece, angle, i0, iscomplex, isneginf, isposinf, isreal, nan_to_num, piecewise,
+    real_if_close, sinc,
 };
 pub use join::{
-    Join, Meshgrid, Pad, PadMode, Sections, Widths, append, apply_along_axis, array_split,
-    column_stack, concatenate, delete, diag, dstack, eye, eye_offset, fill_diagonal, hstack,
-    indices, indices_sparse, insert, meshgrid, pad, split, stack, tri, tril, tril_indices, triu,
-    triu_indices, unstack, vander, vstack,
+    Blocks, Join, Meshgrid, Pad, PadMode, Sections, Widths, append, apply_along_axis, array_split,
+    block, column_stack, concatenate, delete, diag, dsplit, dstack, eye, eye_offset, fill_diagonal,
+    hsplit, hstack, indices, indices_sparse, insert, meshgrid, pad, split, stack, tri, tril,
+    tril_indices, triu, triu_indices, unstack, vander, vsplit, vstack,
 };
 pub use products::{cross, cross_axes, kron, outer};
 pub use series::{

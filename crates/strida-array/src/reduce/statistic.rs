@@ -159,6 +159,41 @@ impl<'a> Statistic<'a> {
         retry_on_overflow(self.working_dtype(), &|| self.plain_mean(), &|| self.scaled_mean())
     }
 
+    /// How many elements go into each result, as int64. It is 0-d if there is no mask and no NaN to
+    /// skip, since all results then have the same count.
+    ///
+    /// ```
+    /// # use strida::{Statistic, prelude::*};
+    /// let a = array![[1.0, f64::NAN], [2.0, 4.0]];
+    /// assert_eq!(Statistic::new(&a, 0).skip_nan().count()?, array![2, 1]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn count(&self) -> Result<Array> {
+        self.checked.clone()?;
+        self.count_along(self.nans()?.as_deref(), &self.axes)
+    }
+
+    /// The array with `value` in place of the elements that are left out. It is copied only if need
+    /// be. Use it for a summary that has no method here.
+    ///
+    /// ```
+    /// # use strida::{Statistic, prelude::*};
+    /// let a = array![3.0, f64::NAN, 4.0];
+    /// let sides = Statistic::new(&a, 0).skip_nan().filled(0)?;
+    /// assert_eq!(HYPOT.reduce(&sides).run()?.item::<f64>()?, 5.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn filled(&self, value: impl ArrayLike) -> Result<CowArray<'a>> {
+        self.checked.clone()?;
+        let values = replaced(self.array, self.nans()?.as_deref(), &value)?;
+        match self.mask {
+            Some(mask) => {
+                Ok(crate::r#where(mask.broadcast_to(values.shape())?, &values, value)?.into())
+            }
+            None => Ok(values),
+        }
+    }
+
     /// The mean of values that are first made so small that their sum cannot overflow.
     pub(super) fn scaled_mean(&self) -> Result<Array> {
         let factor = 2.0 * self.array.size().next_power_of_two() as f64;
@@ -175,7 +210,7 @@ impl<'a> Statistic<'a> {
             Some(dtype) => (dtype.clone(), dtype.native()),
             None => mean_dtypes(self.array.dtype()),
         };
-        let count = self.count(nans.as_deref(), &self.axes)?;
+        let count = self.count_along(nans.as_deref(), &self.axes)?;
         let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
         per_element(sum, &count, result)
     }
@@ -188,11 +223,7 @@ impl<'a> Statistic<'a> {
     fn running(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
         self.checked.clone()?;
         ensure!(self.initial.is_none(), Value, "running totals take no initial value");
-        let mut values = replaced(self.array, self.nans()?.as_deref(), identity)?;
-        if let Some(mask) = self.mask {
-            values = crate::r#where(mask.broadcast_to(values.shape())?, &values, identity)?.into();
-        }
-        running(ufunc, &values, self.axes.single()?, self.dtype.as_ref())
+        running(ufunc, &self.filled(identity)?, self.axes.single()?, self.dtype.as_ref())
     }
 
     fn extreme(&self, plain: &Ufunc, skipping: &Ufunc, loser: f64) -> Result<Array> {
@@ -252,7 +283,7 @@ impl<'a> Statistic<'a> {
     }
 
     /// How many elements go into each result. It is 0-d if that is the same for all.
-    fn count(&self, nans: Option<&ArrayRef>, axes: &Axes) -> Result<Array> {
+    fn count_along(&self, nans: Option<&ArrayRef>, axes: &Axes) -> Result<Array> {
         let shape = self.array.shape();
         let taken = match self.mask {
             Some(mask) => count_nonzero(mask.broadcast_to(shape)?, axes.clone())?,

@@ -14,6 +14,7 @@ mod generalized;
 mod indexing;
 mod indexing_numpy;
 mod interop;
+mod iter_plan;
 mod layouts;
 mod long_double;
 mod methods;

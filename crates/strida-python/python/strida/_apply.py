@@ -51,13 +51,17 @@ def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **kw: Any) -> An
     x, masks = asanyarray(x), asarray(condlist, bool)
     if masks.ndim == 0 or (x.ndim and not isinstance(condlist[0], list | ndarray)):
         masks = masks[None]
-    count, listed = len(masks), list(masks)
-    if len(funclist) not in (count, count + 1):
-        raise ValueError(f"with {count} conditions, {count} or {count + 1} functions are expected")
-    result = same_class(_strida.zeros(x.shape, x.dtype), x)
-    for mask, piece in zip([*listed, ~masks.any(0)], funclist, strict=False):
-        if not callable(piece):
-            result[mask] = piece
-        elif mask.any():
-            result[mask] = piece(x[mask], *args, **kw)
-    return result
+
+    def stored(values: Any, shape: tuple[int, ...]) -> Any:
+        """`values` as an assignment through a mask converts them, which a subclass may decide."""
+        slots = same_class(_strida.zeros(shape, x.dtype), x)
+        slots[_strida.ones(shape[:1], bool)] = values
+        return slots
+
+    def converted(piece: Any) -> Any:
+        if callable(piece):
+            return lambda part: stored(piece(same_class(part, x), *args, **kw), part.shape)
+        return stored(piece, asarray(piece, x.dtype if x.dtype.kind in "OV" else None).shape)
+
+    pieces = list(map(converted, funclist))
+    return same_class(native.piecewise(asarray(x), list(map(asarray, masks)), pieces), x)

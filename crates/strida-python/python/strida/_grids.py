@@ -7,7 +7,6 @@ from . import _strida
 from ._create import arange
 from ._dispatch import deliver, dispatch, native, same_class, writable
 from ._protocols import create_like
-from ._shape import broadcast_arrays
 from ._strida import array, asanyarray, asarray
 
 __all__ = [
@@ -216,14 +215,7 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
     """The coordinates of a grid, from those along each axis."""
     if indexing not in ("xy", "ij"):
         raise ValueError("Valid values for `indexing` are 'xy' and 'ij'.")
-    axes = list(range(len(xi)))
-    if indexing == "xy":
-        axes[:2] = axes[1::-1]
-    grids: Any = [
-        asanyarray(x).reshape([-1 if place == axis else 1 for place in range(len(xi))])
-        for x, axis in zip(xi, axes, strict=True)
-    ]
-    grids = grids if sparse else broadcast_arrays(*grids, subok=True)
+    grids = native.meshgrid([asanyarray(x).reshape(-1) for x in xi], indexing == "ij", bool(sparse))
     return tuple(grid.copy() if copy else grid for grid in grids)
 
 
@@ -292,7 +284,7 @@ class _Joiner:
             missing = max(ndmin - part.ndim, 0)
             before = min(place if place >= 0 else missing + place + 1, missing)
             parts.append(part.reshape((1,) * before + part.shape + (1,) * (missing - before)))
-        return same_class(native.join(parts, axis, False, None, None, "same_kind"), *parts)
+        return same_class(native.join(parts, "concatenate", axis, None, None, "same_kind"), *parts)
 
 
 class _IndexExpression:

@@ -7,7 +7,7 @@ from . import _strida
 from ._axes import normalize_axis_index, normalize_axis_tuple, one_axis
 from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
 from ._methods import positions
-from ._shape import atleast_1d, atleast_2d, atleast_3d
+from ._protocols import leaves
 from ._strida import array, asanyarray, asarray
 
 __all__ = [
@@ -45,18 +45,20 @@ def _listed(arrays: Any) -> list[Any]:
 
 
 def _join(
+    how: str,
     arrays: list[Any],
-    axis: Any,
+    axis: Any = None,
     out: Any = None,
     dtype: Any = None,
     casting: Any = "same_kind",
-    new_axis: bool = False,
 ) -> Any:
+    if how != "concatenate":
+        arrays = list(map(asanyarray, arrays))
     if out is None:
-        return first_class(native.join(arrays, axis, new_axis, None, dtype, casting), *arrays)
+        return first_class(native.join(arrays, how, axis, None, dtype, casting), *arrays)
     if dtype is not None:
         raise TypeError("concatenate() only takes `out` or `dtype` as an argument, not both.")
-    native.join(arrays, axis, new_axis, writable(out), None, casting)
+    native.join(arrays, how, axis, writable(out), None, casting)
     return out
 
 
@@ -65,7 +67,7 @@ def concatenate(
     arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
 ) -> Any:
     """Joins arrays along an axis that they have, or flattened if `axis` is None."""
-    return _join(_listed(arrays), one_axis(axis), out, dtype, casting)
+    return _join("concatenate", _listed(arrays), one_axis(axis), out, dtype, casting)
 
 
 concat = concatenate
@@ -76,66 +78,52 @@ def stack(
     arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
 ) -> Any:
     """Joins arrays of one shape along a new axis."""
-    parts = [asanyarray(a) for a in _listed(arrays)]
-    return _join(parts, operator.index(axis), out, dtype, casting, True)
+    return _join("stack", _listed(arrays), operator.index(axis), out, dtype, casting)
 
 
 @dispatch("*tup")
 def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
     """Joins arrays as rows."""
-    return _join([atleast_2d(a) for a in _listed(tup)], 0, None, dtype, casting)
+    return _join("vstack", _listed(tup), dtype=dtype, casting=casting)
 
 
 @dispatch("*tup")
 def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
     """Joins arrays side by side, and vectors end to end."""
-    parts = [atleast_1d(a) for a in _listed(tup)]
-    return _join(parts, 0 if parts and parts[0].ndim == 1 else 1, None, dtype, casting)
+    return _join("hstack", _listed(tup), dtype=dtype, casting=casting)
 
 
 @dispatch("*tup")
 def dstack(tup: Any) -> Any:
     """Joins arrays along their third axis."""
-    return _join([atleast_3d(a) for a in _listed(tup)], 2)
+    return _join("dstack", _listed(tup))
 
 
 @dispatch("*tup")
 def column_stack(tup: Any) -> Any:
     """Joins vectors as columns, and matrices side by side."""
-    return _join([a.reshape(-1, 1) if a.ndim < 2 else a for a in map(asanyarray, _listed(tup))], 1)
+    return _join("column_stack", _listed(tup))
 
 
-def _survey(nest: Any) -> tuple[int, int]:
-    """How deep the lists go, and the most axes that a block has."""
-    if isinstance(nest, tuple):
+def _as_blocks(item: Any) -> Any:
+    if isinstance(item, tuple):
         raise TypeError("block takes nested lists, not tuples")
-    if not isinstance(nest, list):
-        return 0, asanyarray(nest).ndim
-    depths, ranks = zip(*map(_survey, nest), strict=True) if nest else ((0,), (0,))
-    if len(set(depths)) > 1:
-        raise ValueError("List depths are mismatched.")
-    return depths[0] + 1, max(ranks)
+    return list(map(_as_blocks, item)) if isinstance(item, list) else asanyarray(item)
 
 
 @dispatch("**arrays")
 def block(arrays: Any) -> Any:
     """Assembles an array from nested lists of blocks. The innermost lists join the last axis."""
-    depth, rank = _survey(arrays)
-
-    def assemble(nest: Any, left: int) -> Any:
-        if left == 0:
-            return array(nest, copy=None if depth else True, subok=True, ndmin=max(depth, rank))
-        if not nest:
-            raise ValueError("a list of blocks cannot be empty")
-        return _join([assemble(part, left - 1) for part in nest], -left)
-
-    return assemble(arrays, depth)
+    blocks = _as_blocks(arrays)
+    if not isinstance(blocks, list):
+        return array(blocks, subok=True)
+    return first_class(native.block(blocks), *leaves(blocks))
 
 
 @dispatch("arr values")
 def append(arr: Any, values: Any, axis: Any = None) -> Any:
     """A copy with `values` at the end of an axis, by default of the flattened array."""
-    return _join([asanyarray(arr), asanyarray(values)], axis)
+    return _join("append", [arr, values], axis)
 
 
 @dispatch("x")
@@ -146,48 +134,44 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
     return tuple(native.moveaxis(asanyarray(x), axis, 0))
 
 
-def _cut(ary: Any, cuts: Any, axis: int, even: bool) -> list[Any]:
-    is_count = asarray(cuts).ndim == 0
-    if is_count and even and cuts == 0:
-        raise ZeroDivisionError("cannot split into 0 sections")
-    return list(native.split(asanyarray(ary), int(cuts) if is_count else list(cuts), axis, even))
+def _split(how: str, ary: Any, cuts: Any, axis: int = 0) -> list[Any]:
+    sections = int(cuts) if asarray(cuts).ndim == 0 else list(cuts)
+    try:
+        return list(native.split(asanyarray(ary), how, sections, axis))
+    except ValueError as error:
+        if "number of sections" in str(error) and how != "array_split" and cuts == 0:
+            raise ZeroDivisionError("cannot split into 0 sections") from None
+        raise
 
 
 @dispatch("ary indices_or_sections")
 def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
     """Views between the given positions, or that many views of nearly equal length."""
-    return _cut(ary, indices_or_sections, axis, False)
+    return _split("array_split", ary, indices_or_sections, axis)
 
 
 @dispatch("ary indices_or_sections")
 def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
     """Views between the given positions, or that many views of equal length."""
-    return _cut(ary, indices_or_sections, axis, True)
-
-
-def _split_with(ary: Any, cuts: Any, axis: int, least: int) -> list[Any]:
-    ary = asanyarray(ary)
-    if ary.ndim < least:
-        raise ValueError(f"this split only works on arrays of {least} or more dimensions")
-    return _cut(ary, cuts, min(axis, ary.ndim - 1), True)
+    return _split("split", ary, indices_or_sections, axis)
 
 
 @dispatch("ary indices_or_sections")
 def hsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
     """As `split`, between columns."""
-    return _split_with(ary, indices_or_sections, 1, 1)
+    return _split("hsplit", ary, indices_or_sections)
 
 
 @dispatch("ary indices_or_sections")
 def vsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
     """As `split`, between rows."""
-    return _split_with(ary, indices_or_sections, 0, 2)
+    return _split("vsplit", ary, indices_or_sections)
 
 
 @dispatch("ary indices_or_sections")
 def dsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
     """As `split`, along the third axis."""
-    return _split_with(ary, indices_or_sections, 2, 3)
+    return _split("dsplit", ary, indices_or_sections)
 
 
 @dispatch("A reps")

@@ -1,10 +1,9 @@
 """The methods of `ndarray` that summarise, order and select."""
 
-import math
 import operator
 from typing import Any
 
-from . import _moments, _numpy, _strida
+from . import _numpy, _stepwise, _strida
 from ._axes import one_axis
 from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
@@ -41,21 +40,11 @@ def mask_of(where: Any) -> Any:
     return asarray(where, bool)
 
 
-def _fewest(a: Any, axis: Any, mask: Any) -> Any:
-    """The least number of elements that go into any one result."""
-    if mask is not None:
-        counts = native.count_nonzero(native.broadcast_to(mask, a.shape, False), axis, False)
-        return counts.min() if counts.size else math.inf
-    if axis is None:
-        return a.size
-    return math.prod(a.shape[one] for one in (axis if isinstance(axis, tuple) else (axis,)))
-
-
 def _check_count(a: Any, axis: Any, mask: Any, most: Any, message: str) -> None:
     if mask is None and most == 0 and a.size:
         return
     try:
-        too_few = _fewest(a, axis, mask) <= most
+        too_few = (native.count(a, axis, False, mask, False) <= most).any()
     except (IndexError, TypeError):
         return  # The routine itself says what is wrong with the axis.
     if too_few:
@@ -96,7 +85,7 @@ def _spread(
     _check_count(a, axis, mask, ddof, "Degrees of freedom <= 0 for slice")
     dtype, mean = _moment_dtype(dtype, out), value_or(mean, None)
     if has_ufuncs_of_its_own(a):
-        variance = _moments.variance(a, axis, dtype, out, keep, mask, ddof, mean)
+        variance = _stepwise.variance(a, axis, dtype, out, keep, mask, ddof, mean)
         return _ufuncs["sqrt"](variance, out=out) if root else variance
     if root and a.dtype.hasobject:
         variance = _spread(a, False, axis, dtype, out, ddof, keep, where=where, mean=mean)
@@ -205,7 +194,7 @@ class _Summaries:
         mask, keep = mask_of(where), value_or(keepdims, False)
         _check_count(self, axis, mask, 0, "Mean of empty slice")
         if has_ufuncs_of_its_own(self):
-            return _moments.mean(self, axis, dtype, out, keep, mask)
+            return _stepwise.mean(self, axis, dtype, out, keep, mask)
         result = native.mean(self, axis, keep, _moment_dtype(dtype, out), mask, False)
         return _summary(result, out, self)
 

@@ -8,6 +8,7 @@ from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn
 from ._errstate import errstate
 from ._methods import delivered_position, mask_of
 from ._out import summarised_in_halves
+from ._protocols import has_ufuncs_of_its_own
 from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
 from ._ufunc import _NoValue
 
@@ -31,11 +32,6 @@ __all__ = [
 
 def _nans(a: Any) -> Any:
     return _ufuncs["not_equal"](a, a, dtype=bool)
-
-
-def _replaced(a: Any, value: int) -> Any:
-    a = asarray(a)
-    return native.select_where(_nans(a), value, a) if a.dtype.kind in "fcO" else a
 
 
 def _skipping(
@@ -68,8 +64,8 @@ def _fold(name: str, identity: int) -> Any:
     ) -> Any:
         if initial is None:
             # That asks for no starting value at all, which only the ufunc can do.
-            more = given(keepdims=keepdims, where=where)
-            return getattr(_replaced(a, identity), name)(axis, dtype, out, initial=None, **more)
+            method = getattr(native.fill_nan(asarray(a), identity), name)
+            return method(axis, dtype, out, initial=None, **given(keepdims=keepdims, where=where))
         if out is not None and summarised_in_halves(
             fold, a, axis, out, keepdims, dtype=dtype, initial=initial, where=where
         ):
@@ -90,7 +86,7 @@ def _running(name: str, identity: int) -> Any:
             target[...] = a
             native.copyto(target, identity, "same_kind", _nans(target))
             return getattr(target, name)(axis, None, out)
-        return getattr(_replaced(a, identity), name)(axis, dtype, out)
+        return getattr(native.fill_nan(a, identity), name)(axis, dtype, out)
 
     return _named(running, name, f"with {identity} for each NaN")
 
@@ -104,8 +100,12 @@ def _extreme(name: str) -> Any:
         initial: Any = _NoValue,
         where: Any = _NoValue,
     ) -> Any:
-        a, more = asanyarray(a), given(keepdims=keepdims, initial=initial, where=where)
-        if a.dtype.kind != "O":
+        a = asanyarray(a)
+        # Only a ufunc call can promote with `out`, take `initial=None`, or be overridden.
+        if a.dtype.kind != "O" and (
+            out is not None or initial is None or any(map(has_ufuncs_of_its_own, (a, where)))
+        ):
+            more = given(keepdims=keepdims, initial=initial, where=where)
             result = _ufuncs[f"f{name}"].reduce(a, axis, None, out, **more)
         else:
             result = _skipping(name, a, axis, None, out, keepdims, initial, where)
@@ -129,8 +129,7 @@ def _position(name: str) -> Any:
 def _check_moment(a: Any, axis: Any, out: Any, mask: Any, most: Any, message: str) -> None:
     if out is not None and writable(out).dtype.kind not in "fc" + a.dtype.kind:
         raise TypeError("If a is inexact, then out must be inexact")
-    counts = _ufuncs["add"].reduce(~_nans(a), axis, where=True if mask is None else mask)
-    if (counts <= most).any():
+    if (native.count(a, axis, False, mask, True) <= most).any():
         warn(message)
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _protocols, _strida
+from ._dispatch import native
 from ._extend import extends
 from ._strida import array, asanyarray, asarray, ndarray
 
@@ -68,11 +69,7 @@ def uncounted_references(a: Any) -> tuple[int, bool]:
 
 def check_same_value(source: Any, cast: Any) -> Any:
     """`cast`, if it has the very values of `source`."""
-    if source.dtype.kind not in "biufc" or cast.dtype.kind not in "biufc":
-        raise ValueError("'same_value' casting is only for numbers")
-    before, after = asarray(source, object), asarray(cast, object)
-    if True in asarray((before != after) & ((before == before) | (after == after))):
-        raise ValueError(f"could not cast 'same_value' from {source.dtype} to {cast.dtype}")
+    native.check_same_values(source, cast)
     return cast
 
 

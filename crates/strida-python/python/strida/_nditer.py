@@ -7,7 +7,7 @@ from typing import Any
 from . import _strida
 from ._dispatch import native, warn
 from ._protocols import find_wrapper
-from ._walk import Operand, axis_order, backward_axes, coalesced, common_shape, flag_set, mask_among
+from ._walk import Operand, flag_set, mask_among
 
 _FLAGS = """buffered c_index common_dtype copy_if_overlap delay_bufalloc external_loop f_index
     grow_inner growinner multi_index ranged reduce_ok refs_ok zerosize_ok"""
@@ -112,23 +112,23 @@ class nditer:
             raise ValueError("Each entry of op_axes, and itershape, must have the same size")
         ndim = max(ranks or (one.array.ndim for one in given), default=0)
         views = [one.aligned(ndim) for one in given]
-        self._shape = common_shape([*views, _strida.empty((1,) * ndim)], itershape)
+        self._plan = native.Plan(views, [-1] * ndim if itershape is None else itershape, order)
+        self._shape: tuple[int, ...] = tuple(self._plan.shape())
         if self.itersize == 0 and "zerosize_ok" not in self._flags:
             raise ValueError("Iteration of zero-sized operands is not enabled")
-        self._order: list[int] = axis_order(views, ndim, order)
         self._choose_dtypes(given)
         model = find_wrapper(one.array for one in given if one.reads)
         for one in operands:
             if one.array is None:
                 if one.reads and self._flags & {"buffered", "delay_bufalloc"} == {"buffered"}:
                     raise ValueError("An allocated operand that is read needs DELAY_BUFALLOC")
-                one.allocate(self._shape, self._order, model)
+                one.allocate(self._plan, model)
             one.prepare(casting, "buffered" in self._flags, self._overlaps(one))
             self._check(one, one.aligned(ndim).shape)
         shapes = [one.aligned(ndim).shape for one in operands]
         self._mask = mask_among(operands, shapes, "buffered" in self._flags)
-        may_flip = order == "K" and len(given) == len(operands)
-        self._flipped = backward_axes([one.aligned(ndim) for one in given]) if may_flip else []
+        if order == "K" and len(given) == len(operands):
+            self._plan = self._plan.follow_directions([one.aligned(ndim) for one in given])
         self._reduces = any(
             o.writes and own != self._shape for o, own in zip(operands, shapes, strict=True)
         )
@@ -169,9 +169,9 @@ class nditer:
             native.broadcast_to(one.aligned(len(self._shape)), self._shape, one.writes)
             for one in self._operands
         ]
-        views = [native.flip(view, tuple(self._flipped)).transpose(self._order) for view in views]
-        self._views = coalesced(views)
-        self._lengths = views[0].shape if self.has_multi_index else self._views[0].shape
+        self._views = self._plan.views(views)
+        unmerged = tuple(self._shape[axis] for axis in self._plan.axes())
+        self._lengths = unmerged if self.has_multi_index else self._views[0].shape
         for one, view in zip(self._operands, self._views, strict=True):
             if "contig" in one.flags and view.shape[-1] > 1 and view.strides[-1] != view.itemsize:
                 if "buffered" not in self._flags:
@@ -327,9 +327,8 @@ class nditer:
         for one in self._operands:
             own = one.axes or [None] * (ndim - one.array.ndim) + list(range(one.array.ndim))
             one.axes = own[:i] + own[i + 1 :]
-        self._order = [axis - (axis > i) for axis in self._order if axis != i]
-        self._flipped = [axis - (axis > i) for axis in self._flipped if axis != i]
-        self._shape = self._shape[:i] + self._shape[i + 1 :]
+        self._plan = self._plan.without_axis(i)
+        self._shape = tuple(self._plan.shape())
         self._range = (0, self.itersize)
         self._arrange()
 
@@ -371,24 +370,15 @@ class nditer:
             raise ValueError("Iterator is past the end")
         return self._shape if self.has_multi_index or not self._shape else self._lengths[::-1]
 
-    def _mirrored(self, index: Any) -> list[int]:
-        pairs = enumerate(zip(index, self._shape, strict=True))
-        return [n - 1 - at if axis in self._flipped else at for axis, (at, n) in pairs]
-
     def _coordinates(self, tracked: bool) -> list[int]:
         if not tracked or self._delayed:
             raise ValueError("Iterator is not tracking that index, or has yet to be reset")
-        walked = _unravel(self.iterindex, [self._shape[axis] for axis in self._order])
-        return self._mirrored([walked[self._order.index(axis)] for axis in range(len(walked))])
+        return list(self._plan.index_at(self.iterindex))
 
     def _seek(self, index: Any, tracked: bool) -> None:
         if not tracked or "buffered" in self._flags or len(index) != len(self._shape):
             raise ValueError("Iterator cannot go to that index: it is not tracked, or is buffered")
-        if not all(0 <= at < n for at, n in zip(index, self._shape, strict=True)):
-            raise IndexError(f"index {index} is out of bounds for shape {self._shape}")
-        index = self._mirrored(index)
-        lengths = [self._shape[axis] for axis in self._order]
-        self.iterindex = _ravel([index[axis] for axis in self._order], lengths)
+        self.iterindex = self._plan.position_of(index)
 
     @property
     def multi_index(self) -> tuple[int, ...]:

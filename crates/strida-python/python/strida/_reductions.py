@@ -3,6 +3,7 @@
 from types import GeneratorType
 from typing import Any
 
+from . import _stepwise
 from ._axes import along, normalize_axis_index
 from ._dispatch import deliver, dispatch, given, native, receiver, value_or
 from ._out import summarised_in_halves
@@ -129,8 +130,9 @@ def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue) -> 
     if out is not None and summarised_in_halves(ptp, a, axis, out, keepdims):
         return out
     keep = value_or(keepdims, False)
-    ends = [_ufuncs[func].reduce(a, axis, None, None, keep) for func in ("maximum", "minimum")]
-    return _ufuncs["subtract"](*ends, out=out)
+    if type(a) is not ndarray or a.dtype.hasobject or out is not None:
+        return _stepwise.ptp(a, axis, out, keep)
+    return deliver(native.ptp(a, axis, keep))
 
 
 @dispatch("a where out")

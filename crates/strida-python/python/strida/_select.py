@@ -126,7 +126,7 @@ def nonzero(a: Any) -> Any:
 @dispatch("a")
 def flatnonzero(a: Any) -> Any:
     """The positions of the true elements in the flattened array."""
-    return native.nonzero(asarray(a).ravel())[0]
+    return native.flatnonzero(a)
 
 
 @dispatch("a")

@@ -166,30 +166,27 @@ def expand_dims(a: Any, axis: Any) -> Any:
     return native.expand_dims(asanyarray(a), axis)
 
 
-def _at_least(arrays: tuple[Any, ...], new_axes: list[Any]) -> Any:
-    results = [
-        native.expand_dims(a, new_axes[a.ndim]) if a.ndim < len(new_axes) else a
-        for a in map(asanyarray, arrays)
-    ]
+def _at_least(arrays: tuple[Any, ...], ndim: int) -> Any:
+    results = [native.atleast(a, ndim) if a.ndim < ndim else a for a in map(asanyarray, arrays)]
     return results[0] if len(results) == 1 else tuple(results)
 
 
 @dispatch("arys")
 def atleast_1d(*arys: Any) -> Any:
     """Each argument as an array with at least one axis."""
-    return _at_least(arys, [0])
+    return _at_least(arys, 1)
 
 
 @dispatch("arys")
 def atleast_2d(*arys: Any) -> Any:
     """Each argument as an array with at least two axes. A vector becomes a row."""
-    return _at_least(arys, [(0, 1), 0])
+    return _at_least(arys, 2)
 
 
 @dispatch("arys")
 def atleast_3d(*arys: Any) -> Any:
     """Each argument as an array with at least three axes."""
-    return _at_least(arys, [(0, 1, 2), (0, 2), 2])
+    return _at_least(arys, 3)
 
 
 @dispatch("m")
@@ -199,23 +196,16 @@ def flip(m: Any, axis: Any = None) -> Any:
     return flipped if flipped.ndim else flipped[()]
 
 
-def _flip_one(m: Any, axis: int) -> Any:
-    m = asanyarray(m)
-    if m.ndim <= axis:
-        raise ValueError(f"Input must be >= {axis + 1}-d.")
-    return native.flip(m, axis)
-
-
 @dispatch("m")
 def flipud(m: Any) -> Any:
     """A view with the rows in reverse order."""
-    return _flip_one(m, 0)
+    return native.flipud(asanyarray(m))
 
 
 @dispatch("m")
 def fliplr(m: Any) -> Any:
     """A view with the columns in reverse order."""
-    return _flip_one(m, 1)
+    return native.fliplr(asanyarray(m))
 
 
 @dispatch("m")

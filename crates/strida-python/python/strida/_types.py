@@ -220,17 +220,7 @@ def common_type(*arrays: Any) -> Any:
 @dispatch("a")
 def min_scalar_type(a: Any, /) -> Any:
     """The smallest dtype of its kind whose range holds a scalar. An array keeps its dtype."""
-    a = asarray(a)
-    if a.ndim or a.dtype.kind not in "iufc":
-        return a.dtype
-    value = a.item()
-    if a.dtype.kind in "iu":
-        codes = "BHIL" if value >= 0 else "bhil"
-        return next(info.dtype for info in map(iinfo, codes) if info.min <= value <= info.max)
-    reach = max((abs(x) for x in (value.real, value.imag) if abs(x) < float("inf")), default=0)
-    limits = {"e": 65000, "f": 3.4e38} if a.dtype.kind == "f" else {"F": 3.4e38}
-    limits |= {"g": {"d": 1.7e308}, "G": {"D": 1.7e308}}.get(a.dtype.char, {})
-    return next((_strida.dtype(code) for code, most in limits.items() if reach < most), a.dtype)
+    return native.min_scalar_type(a)
 
 
 def mintypecode(typechars: Any, typeset: str = "GDFgdf", default: str = "d") -> str:

@@ -1,4 +1,4 @@
-"""The operands of an `nditer`, and the order in which it visits their elements."""
+"""The operands of an `nditer`: their flags, casts and copies."""
 
 from typing import Any
 
@@ -76,28 +76,11 @@ class Operand:
             if array.ndim > ndim:
                 raise ValueError("input operand has more dimensions than the axis remapping allows")
             return native.expand_dims(array, range(ndim - array.ndim))
-        used = [axis for axis in self.axes if axis is not None]
-        if len(set(used)) < len(used) or any(axis >= array.ndim for axis in used):
-            raise ValueError(f"op_axes {self.axes} do not fit an array of {array.ndim} dimensions")
-        rest = [axis for axis in range(array.ndim) if axis not in used]
-        if any(array.shape[axis] == 0 for axis in rest):
-            raise ValueError("op_axes leave out an axis of length 0")
-        view = array.transpose(rest + used)[(0,) * len(rest) + (...,)]
-        return native.expand_dims(view, [at for at, axis in enumerate(self.axes) if axis is None])
+        return native.map_axes(array, self.axes)
 
-    def allocate(self, shape: tuple[int, ...], order: list[int], model: Any) -> None:
+    def allocate(self, plan: Any, model: Any) -> None:
         """Makes the array, laid out so that the iteration goes through it in sequence."""
-        axes = range(len(shape)) if self.axes is None else self.axes
-        slowest_first = [at for at in order if axes[at] is not None]
-        own = [axes[at] for at in slowest_first]
-        if sorted(own) != list(range(len(own))):
-            raise ValueError(
-                f"op_axes {self.axes} leave a gap in an automatically allocated output"
-            )
-        array = _strida.zeros([shape[at] for at in slowest_first], self.dtype)
-        if own != sorted(own):
-            axes = [*map(own.index, sorted(own)), *range(len(own), array.ndim)]
-            array = array.transpose(axes).copy("K")
+        array = plan.zeros(range(len(plan.axes())) if self.axes is None else self.axes, self.dtype)
         plain = "no_subtype" in self.flags or not isinstance(model, ndarray)
         self.array = array if plain else model._view_like(array)
 
@@ -153,55 +136,3 @@ def mask_among(operands: list[Operand], shapes: list[Any], buffered: bool) -> in
     if mask.writes and any(shape != shapes[masks[0]] for shape in shapes):
         raise ValueError("The ARRAYMASK cannot be the result of a reduction")
     return masks[0]
-
-
-def common_shape(views: list[Any], itershape: Any) -> tuple[int, ...]:
-    """The shape of the iteration. A negative length in `itershape` is left to the operands."""
-    shapes = [view.shape for view in views]
-    forced = [1 if length < 0 else length for length in itershape or ()]
-    shape: tuple[int, ...] = native.broadcast_shapes([*shapes, forced])
-    if any(0 <= want != got for want, got in zip(itershape or (), shape, strict=False)):
-        raise ValueError(f"operands of shapes {shapes} do not fit the requested shape {itershape}")
-    return shape
-
-
-def _steps(view: Any) -> list[int]:
-    return [step * (length > 1) for length, step in zip(view.shape, view.strides, strict=True)]
-
-
-def axis_order(views: list[Any], ndim: int, order: str) -> list[int]:
-    """The axes from slowest to fastest. "K" follows memory, and C order where that is mixed."""
-    if order != "K":
-        fortran = order == "F" or (order == "A" and all(view.flags.f_contiguous for view in views))
-        return list(range(ndim))[:: -1 if fortran else 1]
-    steps = [list(map(abs, _steps(view))) for view in views]
-    axes: list[int] = []
-    for axis in reversed(range(ndim)):
-        place = 0
-        for at, other in enumerate(axes):
-            faster = [own[axis] < own[other] for own in steps if own[axis] and own[other]]
-            if faster and not all(faster):
-                break
-            place = at + 1 if faster else place
-        axes.insert(place, axis)
-    return axes
-
-
-def backward_axes(views: list[Any]) -> list[int]:
-    """The axes along which every operand that moves at all moves down in memory."""
-    by_axis = zip(*map(_steps, views), strict=True)
-    return [axis for axis, steps in enumerate(by_axis) if min(steps) < 0 and max(steps) <= 0]
-
-
-def coalesced(views: list[Any]) -> list[Any]:
-    """Views of one shape, with neighbouring axes merged wherever all of them allow it."""
-    shape, steps = views[0].shape, [view.strides for view in views]
-    lengths: list[int] = []
-    previous = 0
-    for axis in (axis for axis, length in enumerate(shape) if length != 1):
-        if lengths and all(own[previous] == own[axis] * shape[axis] for own in steps):
-            lengths[-1] *= shape[axis]
-        else:
-            lengths.append(shape[axis])
-        previous = axis
-    return [view.reshape([0] if 0 in shape else lengths or [1]) for view in views]

@@ -3,8 +3,9 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use strida::Array;
+use strida::{Array, DType};
 
+use crate::dtype::PyDType;
 use crate::error::{Result, try_collect};
 use crate::ndarray::NdArray;
 
@@ -25,6 +26,12 @@ impl<T> IntoPython for Bound<'_, T> {
 impl IntoPython for Array {
     fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
         Ok(NdArray::own(py, self)?.into_any())
+    }
+}
+
+impl IntoPython for DType {
+    fn into_python(self, py: Python<'_>) -> Result<Any<'_>> {
+        Ok(PyDType::wrap(py, &self)?.into_any())
     }
 }
 

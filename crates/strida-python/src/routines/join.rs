@@ -2,7 +2,7 @@
 
 use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode, Spaced};
 
-use super::parameter::{In, Ints, Out, Word, run};
+use super::parameter::{In, Ints, NestedList, Out, Word, run};
 use super::{routines, when, with};
 use crate::coerce::Value;
 
@@ -12,17 +12,22 @@ fn pairs(flat: &[isize]) -> Vec<(isize, isize)> {
 
 routines! {
     fn join(
-        arrays: Vec<Value>, axis: Option<isize>, new_axis: bool, out: Option<Out>,
+        arrays: Vec<Value>, how: String, axis: Option<isize>, out: Option<Out>,
         dtype: Option<DType>, casting: Word<Casting>
     ) {
-        let join = match axis {
-            Some(axis) if new_axis => Join::stack(arrays, axis),
-            Some(axis) => Join::along(arrays, axis),
-            None => Join::along(arrays, ..),
+        let join = match (how.as_str(), axis) {
+            ("dstack", _) => return strida::dstack(arrays).map(Some),
+            ("column_stack", _) => return strida::column_stack(arrays).map(Some),
+            ("vstack", _) => Join::vstack(arrays),
+            ("hstack", _) => Join::hstack(arrays),
+            ("stack", Some(axis)) => Join::stack(arrays, axis),
+            (_, Some(axis)) => Join::along(arrays, axis),
+            (_, None) => Join::along(arrays, ..),
         };
         let join = with(join, dtype, Join::dtype).casting(casting);
         run(join, out.as_mut(), Join::run, Join::run_into)
     }
+    fn block(blocks: NestedList) { strida::block(blocks) }
     fn delete(a: In, positions: In, axis: Axes) { strida::delete(a, positions, axis) }
     fn insert(a: In, positions: In, values: In, axis: Axes) {
         strida::insert(a, positions, values, axis)

@@ -9,6 +9,8 @@ pub mod fuse;
 mod join;
 mod order;
 mod parameter;
+mod piecewise;
+mod plan;
 mod print;
 mod products;
 mod select;
@@ -55,6 +57,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         fuse::register,
         join::register,
         order::register,
+        piecewise::register,
+        plan::register,
         print::register,
         products::register,
         select::register,

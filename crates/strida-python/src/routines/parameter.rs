@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use pyo3::prelude::*;
-use strida::{Arg, Array, ArrayRef, Axes, DType, Number, ViewMut};
-use strida_layout::Dims;
+use pyo3::types::PyList;
+use strida::{Arg, Array, ArrayRef, Axes, Blocks, DType, Number, ViewMut};
+use strida_layout::{Dims, MAX_DIMS};
 
 use super::Any;
 use crate::args;
@@ -140,6 +141,42 @@ impl<'py, T: Parameter<'py>> Parameter<'py> for Vec<T> {
 
     fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>> {
         try_collect(self.iter().map(|value| value.lend(load)))
+    }
+}
+
+/// An array, or a list of such arguments.
+pub enum NestedList<'py> {
+    Array(In<'py>),
+    List(Vec<Self>),
+}
+
+impl<'py> NestedList<'py> {
+    fn take_at(object: &Any<'py>, depth: usize) -> Result<Self> {
+        if !object.is_instance_of::<PyList>() {
+            return In::take(object).map(Self::Array);
+        }
+        if depth == MAX_DIMS {
+            return Err(exception!(PyValueError, "lists can be nested at most {MAX_DIMS} deep"));
+        }
+        try_collect(object.try_iter()?.map(|item| Self::take_at(&item?, depth + 1))).map(Self::List)
+    }
+}
+
+impl<'py> Parameter<'py> for NestedList<'py> {
+    type Lent<'a>
+        = Blocks<'a>
+    where
+        Self: 'a;
+
+    fn take(object: &Any<'py>) -> Result<Self> {
+        Self::take_at(object, 0)
+    }
+
+    fn lend(&self, load: &mut Load) -> Result<Blocks<'_>> {
+        match self {
+            Self::Array(array) => array.lend(load).map(Blocks::from),
+            Self::List(items) => items.lend(load).map(Blocks::from),
+        }
     }
 }
 

@@ -33,6 +33,7 @@ routines! {
         strida::copyto_with(&mut a, source, casting, mask)
     }
     fn nonzero(a: In) { strida::nonzero(a) }
+    fn flatnonzero(a: In) { strida::flatnonzero(a) }
     fn argwhere(a: In) { strida::argwhere(a) }
     fn ravel_multi_index(
         coordinates: Vec<In>, shape: Ints, modes: Vec<Word<Mode>>, order: Word<Order>

@@ -47,6 +47,11 @@ routines! {
             _ => of.max(),
         }
     }
+    fn count(a: In, axes: Axes, keep: bool, mask: Option<In>, skip_nan: bool) {
+        let of = with(Statistic::new(a, kept(axes, keep)), mask, Statistic::mask);
+        when(of, skip_nan, Statistic::skip_nan).count()
+    }
+    fn ptp(a: In, axes: Axes, keep: bool) { strida::ptp(a, kept(axes, keep)) }
     fn nanargmax(a: In, axes: Axes, keep: bool) { strida::nanargmax(a, kept(axes, keep)) }
     fn nanargmin(a: In, axes: Axes, keep: bool) { strida::nanargmin(a, kept(axes, keep)) }
     fn argmax(a: In, axes: Axes, keep: bool) { a.argmax(kept(axes, keep)) }

@@ -2,9 +2,10 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
+use strida::{ArrayRef, Meshgrid, Statistic};
 
-use super::Any;
 use super::parameter::Parameter;
+use super::{Any, when};
 use crate::capi::Get;
 use crate::error::Result;
 use crate::ndarray::NdArray;
@@ -71,21 +72,59 @@ fn einsum_alone<'py>(a: &Nd<'py>, subscripts: &str) -> Result<Nd<'py>> {
 }
 
 #[pyfunction]
-fn split<'py>(a: &Nd<'py>, cuts: &Any<'py>, axis: isize, even: bool) -> Result<Any<'py>> {
+fn flipud<'py>(a: &Nd<'py>) -> Result<Nd<'py>> {
+    NdArray::derive(a, ArrayRef::flipud)
+}
+
+#[pyfunction]
+fn fliplr<'py>(a: &Nd<'py>) -> Result<Nd<'py>> {
+    NdArray::derive(a, ArrayRef::fliplr)
+}
+
+#[pyfunction]
+fn atleast<'py>(a: &Nd<'py>, ndim: usize) -> Result<Nd<'py>> {
+    NdArray::derive(a, |a| if ndim == 3 { a.atleast_3d() } else { a.atleast_nd(ndim) })
+}
+
+#[pyfunction]
+fn fill_nan<'py>(a: &Nd<'py>, value: i32) -> Result<Nd<'py>> {
+    let array = a.get().array();
+    let fill = || Statistic::new(array, ..).skip_nan().filled(value);
+    let filled = crate::gil::compute(a.py(), &[array], fill)?;
+    NdArray::derive(a, |_| Ok(filled))
+}
+
+#[pyfunction]
+fn meshgrid<'py>(vectors: Vec<Nd<'py>>, ij: bool, sparse: bool) -> Result<Vec<Nd<'py>>> {
+    let grid = Meshgrid::new(vectors.iter().map(|x| x.get().array()).collect::<Vec<_>>());
+    let grid = when(when(grid, ij, Meshgrid::ij), sparse, Meshgrid::sparse);
+    vectors.iter().zip(grid.views()?).map(|(x, view)| NdArray::derive(x, |_| Ok(view))).collect()
+}
+
+#[pyfunction]
+fn split<'py>(a: &Nd<'py>, how: &str, cuts: &Any<'py>, axis: isize) -> Result<Any<'py>> {
     let sections: strida::Sections = match cuts.is_instance_of::<PyList>() {
         true => Vec::<isize>::take(cuts)?.into(),
         false => isize::take(cuts)?.into(),
     };
-    let split = if even { strida::split } else { strida::array_split };
+    let array = a.get().array();
+    let parts = match how {
+        "hsplit" => strida::hsplit(array, sections),
+        "vsplit" => strida::vsplit(array, sections),
+        "dsplit" => strida::dsplit(array, sections),
+        "split" => strida::split(array, sections, axis),
+        _ => strida::array_split(array, sections, axis),
+    };
     let views = PyList::empty(a.py());
-    for part in split(a.get().array(), sections, axis)? {
+    for part in parts? {
         views.append(NdArray::derive(a, |_| Ok(part))?)?;
     }
     Ok(views.into_any())
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, moveaxis, expand_dims, flip, rot90, diagonal);
+    add_functions!(module, moveaxis, expand_dims, flip, flipud, fliplr, rot90, diagonal, atleast);
     add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close, einsum_alone);
+    add_functions!(module, fill_nan, meshgrid);
     Ok(())
 }

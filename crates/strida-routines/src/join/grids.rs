@@ -75,7 +75,7 @@ fn grids<'a>(vectors: &[Arg<'a>], ij: bool, sparse: bool) -> Result<Vec<CowArray
             CowArray::Owned(array) => array.into_reshape(&*lengths)?.into(),
         };
         Ok(match line {
-            line if sparse => line,
+            line if sparse || line.shape() == shape => line,
             CowArray::View(view) => view.broadcast_to(&*shape)?.into(),
             CowArray::Owned(array) => array.broadcast_to(&*shape)?.copy()?.into(),
         })

@@ -1,6 +1,7 @@
 //! Routines that make arrays out of others: joining, splitting, editing and padding.
 
 mod apply;
+mod block;
 mod concatenate;
 mod edit;
 mod grids;
@@ -9,11 +10,12 @@ mod split;
 mod triangles;
 
 pub use apply::apply_along_axis;
+pub use block::{Blocks, block};
 pub use concatenate::{Join, append, column_stack, concatenate, dstack, hstack, stack, vstack};
 pub use edit::{delete, insert};
 pub use grids::{Meshgrid, indices, indices_sparse, meshgrid};
 pub use pad::{Pad, PadMode, Widths, pad};
-pub use split::{Sections, array_split, split, unstack};
+pub use split::{Sections, array_split, dsplit, hsplit, split, unstack, vsplit};
 pub use triangles::{
     diag, eye, eye_offset, fill_diagonal, tri, tril, tril_indices, triu, triu_indices, vander,
 };

@@ -56,6 +56,53 @@ pub fn array_split(
     cut(array, &sections.into().0, axis.to_isize(), false)
 }
 
+/// As [`split`], between the columns of a matrix, or the elements of a vector.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2, 3], [4, 5, 6]];
+/// assert_eq!(strida::hsplit(&a, [1])?[1], array![[2, 3], [5, 6]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn hsplit(array: &ArrayRef, sections: impl Into<Sections>) -> Result<Vec<View<'_>>> {
+    require_axes("hsplit", array, 1)?;
+    split(array, sections, usize::from(array.ndim() > 1))
+}
+
+/// As [`split`], between the rows of an array with at least two axes.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::vsplit(&array![[1, 2], [3, 4]], 2)?[1], array![[3, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn vsplit(array: &ArrayRef, sections: impl Into<Sections>) -> Result<Vec<View<'_>>> {
+    require_axes("vsplit", array, 2)?;
+    split(array, sections, 0)
+}
+
+/// As [`split`], along axis 2.
+///
+/// ```
+/// let image = strida::zeros([4, 5, 3], "u1")?;
+/// assert_eq!(strida::dsplit(&image, 3)?[0].shape(), [4, 5, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn dsplit(array: &ArrayRef, sections: impl Into<Sections>) -> Result<Vec<View<'_>>> {
+    require_axes("dsplit", array, 3)?;
+    split(array, sections, 2)
+}
+
+fn require_axes(name: &str, array: &ArrayRef, least: usize) -> Result<()> {
+    let ndim = array.ndim();
+    ensure!(
+        ndim >= least,
+        Shape,
+        "{name} only works on arrays of {least} or more dimensions, not {ndim}"
+    );
+    Ok(())
+}
+
 /// A view for each position along `axis`, without that axis: the reverse of [`stack`](crate::stack).
 pub fn unstack(array: &ArrayRef, axis: impl AxisInt) -> Result<Vec<View<'_>>> {
     ensure!(array.ndim() > 0, Shape, "a zero-dimensional array cannot be unstacked");

@@ -3,3 +3,4 @@
 mod choices;
 mod intermediates;
 mod numpy;
+mod pieces;

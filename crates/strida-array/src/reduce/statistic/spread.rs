@@ -64,7 +64,7 @@ impl Statistic<'_> {
     fn plain_spread(&self, root: bool) -> Result<Array> {
         let nans = self.nans_of_moment()?;
         let nans = nans.as_deref();
-        let count = self.count(nans, &keepdims(self.axes.clone()))?;
+        let count = self.count_along(nans, &keepdims(self.axes.clone()))?;
         let mut distances = self.distances(nans, &count)?;
         if nans.is_some() {
             let filled = replaced(&distances, nans, 0)?.into_owned()?;

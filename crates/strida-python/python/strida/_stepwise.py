@@ -1,19 +1,19 @@
-"""The mean and the variance out of ufunc calls, for a subclass that overrides those.
+"""Summaries as one ufunc call after another, for a class that overrides those calls.
 
-Such a class, one of quantities with units say, must see every step to get its result right.
+Such a class, one of quantities with units say, must see every step to get its result right, so the
+native routines cannot serve it.
 """
 
 from typing import Any
 
 from ._dispatch import native
-from ._strida import _ufuncs, asarray
+from ._strida import _ufuncs
 
 
 def _count(a: Any, axis: Any, keepdims: Any, mask: Any) -> Any:
-    taken = native.broadcast_to(asarray(True) if mask is None else mask, a.shape, False)
-    counts = native.count_nonzero(taken, axis, keepdims)
+    counts = native.count(a, axis, keepdims, mask, False)
     # A Python number is weak, and leaves the dtype of the sum as it is.
-    return counts.item(0) if mask is None and counts.size else counts
+    return counts.item() if mask is None else counts
 
 
 def _share(total: Any, count: Any, out: Any) -> Any:
@@ -44,3 +44,9 @@ def variance(
     total = _sum(_ufuncs["multiply"](distances, distances), axis, dtype, keepdims, mask)
     freedom = _count(a, axis, keepdims, mask) - ddof
     return _share(total, freedom * (freedom > 0), out)
+
+
+def ptp(a: Any, axis: Any, out: Any, keepdims: Any) -> Any:
+    """As `strida.ptp`."""
+    ends = [_ufuncs[func].reduce(a, axis, None, None, keepdims) for func in ("maximum", "minimum")]
+    return _ufuncs["subtract"](*ends, out=out)
