@@ -25,7 +25,8 @@ const CROSS_TOOLS: [(&str, &str, &[&str]); 2] = [
 ];
 
 /// Long tests of code that is the same on every architecture, which emulation leaves out.
-const PORTABLE: [&str; 3] = [
+const PORTABLE: [&str; 4] = [
+    "portable_512::",
     "calls_allocate_little_beyond_their_results",
     "every_ufunc_gives_numpys_result_dtype",
     "mixed_operations_leave_memory_flat",

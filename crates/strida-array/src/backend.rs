@@ -1,7 +1,7 @@
 //! The kernels behind the ufuncs, and how to add or replace them.
 //!
 //! The built-in backends install themselves before the first lookup. The best one that the CPU
-//! supports wins, loop by loop, unless the environment variable `STRIDA_BACKEND` names another.
+//! supports wins, loop by loop, unless the environment variable `STRIDA_BACKEND` names a lower one.
 
 use std::sync::Once;
 
@@ -19,6 +19,8 @@ pub fn install() {
         strida_backend_scalar::install();
         #[cfg(target_arch = "x86_64")]
         strida_backend_avx2::install();
+        #[cfg(target_arch = "x86_64")]
+        strida_backend_avx512::install();
         #[cfg(target_arch = "aarch64")]
         strida_backend_neon::install();
     });

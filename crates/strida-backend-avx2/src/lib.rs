@@ -12,7 +12,7 @@ pub use isa::Avx2;
 use strida_kernel::Backend;
 
 /// This backend.
-pub const BACKEND: Backend = Backend::new("avx2", 100);
+pub const BACKEND: Backend = Backend::new("avx2", 99);
 
 /// Registers the loops, if the processor has AVX2, FMA and F16C. Calls after the first do nothing.
 ///

@@ -10,8 +10,9 @@ use crate::table;
 
 /// A named source of kernels. Where several offer the same kernel, the highest priority wins.
 ///
-/// The scalar backend has priority 0, and the vector backends 100. If the environment variable
-/// `STRIDA_BACKEND` names a backend, only that one and those of priority 0 or less are used.
+/// The scalar backend has priority 0, and the vector backends up to 100. If the environment variable
+/// `STRIDA_BACKEND` names a backend, only that one, those of a lower priority and those of priority
+/// 0 or less are used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Backend {
     name: &'static str,
@@ -44,8 +45,17 @@ impl Backend {
 
     /// Whether `STRIDA_BACKEND` lets this backend's kernels run.
     pub fn is_enabled(self) -> bool {
-        self.priority <= 0
-            || FORCED.as_deref().is_none_or(|name| self.name.eq_ignore_ascii_case(name))
+        self.is_within(table::ceiling())
+    }
+
+    /// Whether `STRIDA_BACKEND` names this backend.
+    pub(crate) fn is_named(self) -> bool {
+        FORCED.as_deref().is_some_and(|name| self.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether this backend may run, if the one that `STRIDA_BACKEND` names has priority `ceiling`.
+    pub(crate) fn is_within(self, ceiling: i32) -> bool {
+        FORCED.is_none() || self.priority <= 0 || self.priority < ceiling || self.is_named()
     }
 }
 
@@ -72,7 +82,7 @@ pub fn active_backend() -> Result<Backend> {
             err!(NoLoop, "no backend is installed; call install() of a backend crate, such as strida-backend-scalar")
         });
     };
-    all.iter().copied().find(|backend| backend.name.eq_ignore_ascii_case(forced)).ok_or_else(|| {
+    all.iter().copied().find(|backend| backend.is_named()).ok_or_else(|| {
         let names: Vec<_> = all.iter().map(|backend| backend.name).collect();
         err!(
             Value,

@@ -1,6 +1,6 @@
 //! A loop, readied for one call.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::fmt;
 
 use strida_dtype::{DType, Item, Result};
@@ -62,9 +62,7 @@ impl<'a> Context<'a> {
     /// What was given to [`Loop::with_data`], if it is a `T`.
     #[inline]
     pub fn data<T: Any>(&self) -> Option<&'a T> {
-        let (id, data) = self.kernel.data.as_ref()?;
-        // SAFETY: `id` is the type of the data. Asking the data itself would cost a virtual call.
-        (*id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&**data).cast::<T>() })
+        self.kernel.data()
     }
 
     /// What the loop [prepared](Loop::with_prepare) for this call, if it is a `T`.

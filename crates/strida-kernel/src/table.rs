@@ -78,7 +78,6 @@ impl<K> Deref for Registered<K> {
 #[derive(Clone, Copy)]
 struct Entry {
     backend: Backend,
-    enabled: bool,
     registered: &'static (dyn Any + Send + Sync),
 }
 
@@ -93,6 +92,8 @@ struct Shelf {
 struct Table {
     shelves: FxHashMap<(TypeId, Op), Shelf>,
     backends: Vec<Backend>,
+    /// The priority of the backend that `STRIDA_BACKEND` names, once that has registered a kernel.
+    ceiling: i32,
 }
 
 static TABLE: Lazy<RwLock<Table>> = Lazy::new(RwLock::default);
@@ -136,6 +137,9 @@ fn insert(
     let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
     if key.is_some() && !table.backends.contains(&backend) {
         table.backends.push(backend);
+        if backend.is_named() {
+            table.ceiling = backend.priority();
+        }
     }
     let Shelf { slots, by_key } = table.shelves.entry(shelf).or_default();
     let index = key.map_or(slots.len(), |key| *by_key.entry(key.code()).or_insert(slots.len()));
@@ -146,10 +150,7 @@ fn insert(
     let is_new = slot.iter().all(|entry| entry.backend.name() != backend.name());
     if is_new {
         let place = slot.partition_point(|entry| entry.backend.priority() >= backend.priority());
-        slot.insert(
-            place,
-            Entry { backend, enabled: backend.is_enabled(), registered: Box::leak(kernel) },
-        );
+        slot.insert(place, Entry { backend, registered: Box::leak(kernel) });
         advance_epoch();
     }
     is_new
@@ -158,17 +159,18 @@ fn insert(
 fn slot(
     shelf: (TypeId, Op),
     key: Key<'_>,
-    wanted: &dyn Fn(&Entry) -> bool,
+    wanted: &dyn Fn(Backend, &Table) -> bool,
 ) -> Option<&'static (dyn Any + Send + Sync)> {
     let table = table();
     let shelf = table.shelves.get(&shelf)?;
     let slot = &shelf.slots[*shelf.by_key.get(&key.code())?];
-    slot.iter().find(|entry| wanted(entry)).map(|entry| entry.registered)
+    slot.iter().find(|entry| wanted(entry.backend, &table)).map(|entry| entry.registered)
 }
 
 /// The best kernel of kind `K` for `op` and `key`.
 pub fn find<K: KernelKind>(op: Op, key: Key<'_>) -> Option<&'static Registered<K>> {
-    slot((TypeId::of::<K>(), op), key, &|entry| entry.enabled)?.downcast_ref()
+    slot((TypeId::of::<K>(), op), key, &|owner, table| owner.is_within(table.ceiling))?
+        .downcast_ref()
 }
 
 /// The kernel of one backend, whether or not it is the best.
@@ -177,17 +179,23 @@ pub fn find_in<K: KernelKind>(
     op: Op,
     key: Key<'_>,
 ) -> Option<&'static Registered<K>> {
-    slot((TypeId::of::<K>(), op), key, &|entry| entry.backend == backend)?.downcast_ref()
+    slot((TypeId::of::<K>(), op), key, &|owner, _| owner == backend)?.downcast_ref()
 }
 
 /// The best kernel of kind `K` for each key that `op` has, in order of first registration.
 pub fn find_all<K: KernelKind>(op: Op) -> Vec<&'static Registered<K>> {
     let table = table();
     let slots = table.shelves.get(&(TypeId::of::<K>(), op)).map_or(&[][..], |shelf| &shelf.slots);
-    let best = slots.iter().filter_map(|slot| slot.iter().find(|entry| entry.enabled));
+    let best = slots
+        .iter()
+        .filter_map(|slot| slot.iter().find(|entry| entry.backend.is_within(table.ceiling)));
     best.filter_map(|entry| entry.registered.downcast_ref()).collect()
 }
 
 pub(crate) fn backends() -> Vec<Backend> {
     table().backends.clone()
+}
+
+pub(crate) fn ceiling() -> i32 {
+    table().ceiling
 }

@@ -33,8 +33,11 @@
 //! bits. [`Signature`], [`power`] and [`register_portable_sorts`] are what the two kinds share.
 
 pub use crate::drive::Signature;
+pub use crate::isa::Table;
+pub use crate::isa::orders::{COMPRESS_ORDER_BYTES, compress_order, partition_order};
 pub use crate::kernels::compress::Shuffles;
 pub use crate::kernels::register_all;
+pub use crate::kernels::wide::register_wide;
 pub use crate::ops::power::power;
 pub use crate::packed::{Integer, Kernel, Packed, read_bits};
 pub use crate::sort::register_portable_sorts;

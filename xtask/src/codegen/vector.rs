@@ -42,16 +42,45 @@ pub(crate) struct Lists<B>(PhantomData<B>);
 pub fn emit() -> Vec<File> {
     let all =
         || UFUNCS.iter().flat_map(|ufunc| ufunc.loops().into_iter().map(move |each| (ufunc, each)));
-    let loops = all().filter_map(|(ufunc, signature)| entry(ufunc, &signature));
-    let loops: String = loops.chain(casts().filter_map(|(from, to)| cast(from, to))).collect();
+    let loops = all().filter_map(|(ufunc, signature)| {
+        Some((gains_from_width(ufunc, &signature), entry(ufunc, &signature)?))
+    });
+    let casts =
+        casts().filter_map(|(from, to)| Some((cast_gains_from_width(from, to), cast(from, to)?)));
+    let (mut wide, mut other) = (String::new(), String::new());
+    for (gains, line) in loops.chain(casts) {
+        *if gains { &mut wide } else { &mut other } += &line;
+    }
     let reductions: String =
         all().filter_map(|(ufunc, signature)| reduction(ufunc, &signature)).collect();
     let text = format!(
         "{HEAD}\n#[rustfmt::skip]\nimpl<B: Packed> Lists<B> {{\n    \
-         pub(crate) const LOOPS: &[Entry] = &[\n{loops}    ];\n\n    \
+         pub(crate) const WIDE_LOOPS: &[Entry] = &[\n{wide}    ];\n\n    \
+         pub(crate) const OTHER_LOOPS: &[Entry] = &[\n{other}    ];\n\n    \
          pub(crate) const REDUCTIONS: &[Reduction] = &[\n{reductions}    ];\n}}\n"
     );
     vec![File::new("crates/strida-simd/src/generated/kernels.rs", text)]
+}
+
+/// Whether the loop is faster with AVX-512 than with AVX2, by enough to be worth compiling twice.
+/// The example `gain` of `strida-backend-avx512` measures that.
+fn gains_from_width(ufunc: &Ufunc, signature: &Signature) -> bool {
+    let ty = signature.inputs[signature.inputs.len() - 1];
+    match synonym(ufunc.name, ty) {
+        "where" | "positive" => ty.size >= 4,
+        name if name.starts_with("logical_") => false,
+        name if ty.letter == 'e' => !among(name, TESTS) && !among(name, "negative absolute"),
+        _ if matches!(ty.kind, Kind::Float | Kind::Complex) => true,
+        "floor_divide" | "remainder" => true,
+        "left_shift" | "right_shift" => ty.size != 4,
+        name if among(name, COMPARISONS) => "il".contains(ty.letter),
+        name => ty.size == 8 && among(name, INTEGER_MAPS),
+    }
+}
+
+/// The same for a cast.
+fn cast_gains_from_width(from: Type, to: Type) -> bool {
+    from.kind == Kind::Float || to.kind == Kind::Float || to.size == 8
 }
 
 /// The ufunc whose operation does the work of `name` on `ty`.

@@ -2,11 +2,12 @@
 
 use std::arch::asm;
 use std::arch::x86_64::*;
+use std::mem::transmute_copy;
 
 use bytemuck::{Pod, must_cast};
 use strida_kernel::Block;
-use strida_simd::backend::{Integer, Kernel, Packed, read_bits};
-use strida_simd::{binary_operators, methods_by_lane_type, register_type, unary_operator};
+use strida_simd::backend::{Integer, Kernel, Packed, partition_order, read_bits};
+use strida_simd::{Float, binary_operators, methods_by_lane_type, register_type, unary_operator};
 
 use super::Avx2;
 
@@ -65,6 +66,8 @@ impl Bytes {
 // SAFETY: the operations are the documented ones, and only detection makes the token.
 unsafe impl Packed for Bytes {
     type Isa = Avx2;
+    /// Each lane has all bits set or none.
+    type Mask = Self;
 
     #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
@@ -95,12 +98,12 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    unsafe fn load_words(self, from: *const u8, words: isize) -> Self {
-        let places = Self::new(self.isa, must_cast([0_i32, 1, 2, 3, 4, 5, 6, 7]));
-        let wanted = self.constant::<i32>(words as u64).gt::<i32>(places);
+    unsafe fn load_first(self, from: *const u8, bytes: isize) -> Self {
+        let places = Self::new(self.isa, must_cast([0_i32, 4, 8, 12, 16, 20, 24, 28]));
+        let wanted = self.constant::<i32>(bytes as u64).gt::<i32>(places);
         // SAFETY: the instruction reads only the wanted words, which the caller vouches for.
         let loaded = unsafe { _mm256_maskload_epi32(from.cast(), wanted.raw) };
-        wanted.select(Self::new(self.isa, loaded), self)
+        Self::select::<u32>(wanted, Self::new(self.isa, loaded), self)
     }
 
     #[inline(always)]
@@ -156,7 +159,7 @@ unsafe impl Packed for Bytes {
     }
 
     methods_by_lane_type! {
-        avx2, |a, b|
+        avx2, |a, b| -> Self;
         add {
             (1, _) => _mm256_add_epi8, (2, _) => _mm256_add_epi16,
             (4, _) => _mm256_add_epi32, (8, _) => _mm256_add_epi64,
@@ -180,12 +183,12 @@ unsafe impl Packed for Bytes {
         max {
             (1, true) => _mm256_max_epi8, (2, true) => _mm256_max_epi16, (4, true) => _mm256_max_epi32,
             (1, false) => _mm256_max_epu8, (2, false) => _mm256_max_epu16, (4, false) => _mm256_max_epu32,
-            (8, _) => { a.gt::<T>(b).select(a, b) },
+            (8, _) => { Self::select::<T>(a.gt::<T>(b), a, b) },
         }
         min {
             (1, true) => _mm256_min_epi8, (2, true) => _mm256_min_epi16, (4, true) => _mm256_min_epi32,
             (1, false) => _mm256_min_epu8, (2, false) => _mm256_min_epu16, (4, false) => _mm256_min_epu32,
-            (8, _) => { a.gt::<T>(b).select(b, a) },
+            (8, _) => { Self::select::<T>(a.gt::<T>(b), b, a) },
         }
         eq {
             (1, _) => _mm256_cmpeq_epi8, (2, _) => _mm256_cmpeq_epi16,
@@ -201,7 +204,7 @@ unsafe impl Packed for Bytes {
         shl { (4, _) => _mm256_sllv_epi32, (8, _) => _mm256_sllv_epi64, }
         shr {
             (4, true) => _mm256_srav_epi32, (4, false) => _mm256_srlv_epi32, (8, false) => _mm256_srlv_epi64,
-            (8, true) => { (a ^ a.is_negative::<T>()).shr::<u64>(b) ^ a.is_negative::<T>() },
+            (8, true) => { (a ^ a.signs::<T>()).shr::<u64>(b) ^ a.signs::<T>() },
         }
     }
 
@@ -216,8 +219,42 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    fn select(self, yes: Self, no: Self) -> Self {
-        avx2!(self, _mm256_blendv_epi8(no.raw, yes.raw, self.raw))
+    fn select<T>(mask: Self, yes: Self, no: Self) -> Self {
+        avx2!(mask, _mm256_blendv_epi8(no.raw, yes.raw, mask.raw))
+    }
+
+    #[inline(always)]
+    fn from_mask<T>(_: Avx2, mask: Self) -> Self {
+        mask
+    }
+
+    #[inline(always)]
+    fn of_mask<V: Float<Isa = Avx2>>(mask: V::Mask) -> Self {
+        const { assert!(size_of::<V::Mask>() == Self::BYTES) };
+        // SAFETY: by the contract of `Vector`, the mask is one register and the token.
+        unsafe { transmute_copy(&mask) }
+    }
+
+    #[inline(always)]
+    fn mask_bits<T>(mask: Self) -> u64 {
+        let (avx, avx2) = (mask.isa.avx, mask.isa.avx2);
+        let bits = match const { size_of::<T>() } {
+            1 => avx2._mm256_movemask_epi8(mask.raw),
+            2 => avx2._mm256_movemask_epi8(Self::narrow_masks(mask, mask, 2).raw) & 0xffff,
+            4 => avx._mm256_movemask_ps(must_cast(mask.raw)),
+            _ => avx._mm256_movemask_pd(must_cast(mask.raw)),
+        };
+        bits.cast_unsigned().into()
+    }
+
+    #[inline(always)]
+    fn narrow_masks(first: Self, next: Self, _: usize) -> Self {
+        avx2!(first, _mm256_permute4x64_epi64::<UNMIX>(_mm256_packs_epi16(first.raw, next.raw)))
+    }
+
+    #[inline(always)]
+    fn any<T>(mask: Self) -> bool {
+        Self::mask_bits::<u8>(mask) != 0
     }
 
     #[inline(always)]
@@ -239,31 +276,18 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    fn narrow_masks(self, next: Self) -> Self {
-        avx2!(self, _mm256_permute4x64_epi64::<UNMIX>(_mm256_packs_epi16(self.raw, next.raw)))
-    }
-
-    #[inline(always)]
     fn shuffle(self, pattern: [u8; 16]) -> Self {
         avx2!(self, _mm256_shuffle_epi8(self.raw, must_cast([pattern; 2])))
     }
 
     #[inline(always)]
-    fn permute(self, order: Self) -> Self {
+    fn partition<T: Integer>(self, chosen: u64) -> Self {
+        let order = partition_order::<Self, T>(self.isa, chosen);
         avx2!(_mm256_permutevar8x32_epi32(self, order))
     }
 
     #[inline(always)]
-    fn mask_bits<T: Integer>(self) -> usize {
-        if const { T::SIZE == 4 } {
-            self.isa.avx._mm256_movemask_ps(must_cast(self.raw)) as usize
-        } else {
-            self.isa.avx._mm256_movemask_pd(must_cast(self.raw)) as usize
-        }
-    }
-
-    #[inline(always)]
-    fn swap_parts(self) -> Self {
+    fn swap_parts<const SPAN: usize>(self) -> Self {
         avx2!(self, _mm256_permute4x64_epi64::<0b01_00_11_10>(self.raw))
     }
 

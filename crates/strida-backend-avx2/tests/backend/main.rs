@@ -9,6 +9,8 @@ mod suite;
 use strida_backend_avx2::Avx2;
 use strida_simd::Isa;
 
+const EXTENT: suite::Extent = suite::Extent::Vector(32);
+
 fn backend() -> Option<strida_kernel::Backend> {
     strida_backend_avx2::install();
     Avx2::detect().map(|_| strida_backend_avx2::BACKEND)

@@ -1,11 +1,12 @@
 //! A register without a lane type.
 
 use std::arch::aarch64::*;
+use std::mem::transmute_copy;
 
 use bytemuck::{Pod, must_cast};
 use strida_kernel::Block;
-use strida_simd::backend::{Integer, Kernel, Packed, read_bits};
-use strida_simd::{binary_operators, methods_by_lane_type, register_type, unary_operator};
+use strida_simd::backend::{Integer, Kernel, Packed, partition_order, read_bits};
+use strida_simd::{Float, binary_operators, methods_by_lane_type, register_type, unary_operator};
 
 use super::Neon;
 
@@ -54,13 +55,15 @@ impl Bytes {
     /// Doubles the size of the lanes in the low half.
     #[inline(always)]
     fn widen<T: Integer>(self) -> Self {
-        self.zip::<T>(self.is_negative::<T>())[0]
+        self.zip::<T>(self.signs::<T>())[0]
     }
 }
 
 // SAFETY: the operations are the documented ones, and only detection makes the token.
 unsafe impl Packed for Bytes {
     type Isa = Neon;
+    /// Each lane has all bits set or none.
+    type Mask = Self;
 
     #[target_feature(enable = "neon")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
@@ -93,11 +96,11 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    unsafe fn load_words(self, from: *const u8, words: isize) -> Self {
+    unsafe fn load_first(self, from: *const u8, bytes: isize) -> Self {
         let old: [u32; 4] = must_cast(self.raw);
         let word = |index: isize| {
-            if index < words {
-                // SAFETY: the caller vouches for the words below `words`.
+            if 4 * index < bytes {
+                // SAFETY: the caller vouches for the words below `bytes`.
                 unsafe { read_bits::<u32>(from, index, 4) as u32 }
             } else {
                 old[index as usize]
@@ -144,7 +147,7 @@ unsafe impl Packed for Bytes {
     }
 
     methods_by_lane_type! {
-        neon, |a, b|
+        neon, |a, b| -> Self;
         add { (1, _) => vaddq_u8, (2, _) => vaddq_u16, (4, _) => vaddq_u32, (8, _) => vaddq_u64, }
         sub { (1, _) => vsubq_u8, (2, _) => vsubq_u16, (4, _) => vsubq_u32, (8, _) => vsubq_u64, }
         mul {
@@ -157,12 +160,12 @@ unsafe impl Packed for Bytes {
         max {
             (1, true) => vmaxq_s8, (2, true) => vmaxq_s16, (4, true) => vmaxq_s32,
             (1, false) => vmaxq_u8, (2, false) => vmaxq_u16, (4, false) => vmaxq_u32,
-            (8, _) => { a.gt::<T>(b).select(a, b) },
+            (8, _) => { Self::select::<T>(a.gt::<T>(b), a, b) },
         }
         min {
             (1, true) => vminq_s8, (2, true) => vminq_s16, (4, true) => vminq_s32,
             (1, false) => vminq_u8, (2, false) => vminq_u16, (4, false) => vminq_u32,
-            (8, _) => { a.gt::<T>(b).select(b, a) },
+            (8, _) => { Self::select::<T>(a.gt::<T>(b), b, a) },
         }
         eq { (1, _) => vceqq_u8, (2, _) => vceqq_u16, (4, _) => vceqq_u32, (8, _) => vceqq_u64, }
         gt {
@@ -205,8 +208,51 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    fn select(self, yes: Self, no: Self) -> Self {
-        neon!(vbslq_u8(self, yes, no))
+    fn select<T>(mask: Self, yes: Self, no: Self) -> Self {
+        neon!(vbslq_u8(mask, yes, no))
+    }
+
+    #[inline(always)]
+    fn from_mask<T>(_: Neon, mask: Self) -> Self {
+        mask
+    }
+
+    #[inline(always)]
+    fn of_mask<V: Float<Isa = Neon>>(mask: V::Mask) -> Self {
+        const { assert!(size_of::<V::Mask>() == Self::BYTES) };
+        // SAFETY: by the contract of `Vector`, the mask is one register and the token.
+        unsafe { transmute_copy(&mask) }
+    }
+
+    // Each lane that is set becomes its bit, and the lanes are added up.
+    #[inline(always)]
+    fn mask_bits<T>(mask: Self) -> u64 {
+        let weights: [u32; 4] = match const { size_of::<T>() } {
+            1 => must_cast([0x8040_2010_0804_0201_u64; 2]),
+            2 => must_cast([1_u16, 2, 4, 8, 16, 32, 64, 128]),
+            4 => [1, 2, 4, 8],
+            _ => [1, 0, 2, 0],
+        };
+        let bits = (mask & Self::from_lanes(mask.isa, weights)).raw;
+        // SAFETY: the intrinsics need only NEON, which the token inside a register proves.
+        unsafe {
+            match const { size_of::<T>() } {
+                1 => vaddvq_u16(must_cast(vzip1q_u8(bits, vextq_u8::<8>(bits, bits)))).into(),
+                2 => vaddvq_u16(must_cast(bits)).into(),
+                _ => vaddvq_u32(must_cast(bits)).into(),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn narrow_masks(first: Self, next: Self, _: usize) -> Self {
+        first.narrow::<2>(next)
+    }
+
+    #[inline(always)]
+    fn any<T>(mask: Self) -> bool {
+        // SAFETY: the intrinsic needs only NEON, which the token inside a register proves.
+        unsafe { vmaxvq_u32(must_cast(mask.raw)) != 0 }
     }
 
     #[inline(always)]
@@ -220,32 +266,20 @@ unsafe impl Packed for Bytes {
     }
 
     #[inline(always)]
-    fn narrow_masks(self, next: Self) -> Self {
-        self.narrow::<2>(next)
-    }
-
-    #[inline(always)]
     fn shuffle(self, pattern: [u8; 16]) -> Self {
         let pattern = Self::from_lanes(self.isa, pattern);
         neon!(vqtbl1q_u8(self, pattern))
     }
 
     #[inline(always)]
-    fn permute(self, order: Self) -> Self {
+    fn partition<T: Integer>(self, chosen: u64) -> Self {
+        let order = partition_order::<Self, T>(self.isa, chosen);
         neon!(vqtbl1q_u8(self, order))
     }
 
     #[inline(always)]
-    fn mask_bits<T: Integer>(self) -> usize {
-        let weights: [u32; 4] = if const { T::SIZE == 4 } { [1, 2, 4, 8] } else { [1, 0, 2, 0] };
-        let weighted = self & Self::from_lanes(self.isa, weights);
-        // SAFETY: the intrinsic needs only NEON, which the token inside a register proves.
-        unsafe { vaddvq_u32(must_cast(weighted.raw)) as usize }
-    }
-
-    #[inline(always)]
-    fn swap_parts(self) -> Self {
-        self
+    fn swap_parts<const SPAN: usize>(self) -> Self {
+        unreachable!("the register has one part")
     }
 
     #[inline(always)]

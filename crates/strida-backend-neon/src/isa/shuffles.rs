@@ -2,13 +2,15 @@
 
 use std::arch::aarch64::*;
 
-use bytemuck::must_cast;
-use strida_simd::backend::Shuffles;
+use bytemuck::{must_cast, pod_read_unaligned};
+use strida_simd::backend::{COMPRESS_ORDER_BYTES, Shuffles, compress_order};
 
 use super::Neon;
 
 // SAFETY: the operations are the documented ones.
 unsafe impl Shuffles for Neon {
+    const GROUP_BYTES: [usize; 5] = COMPRESS_ORDER_BYTES;
+
     #[inline(always)]
     unsafe fn assume() -> Self {
         // SAFETY: the caller's promise.
@@ -31,7 +33,8 @@ unsafe impl Shuffles for Neon {
     }
 
     #[inline(always)]
-    fn add_bytes(self, first: i64, bytes: [u8; 8]) -> [i64; 8] {
+    fn positions(self, first: i64, chosen: u8) -> [i64; 8] {
+        let bytes: [u8; 8] = pod_read_unaligned(compress_order::<1>(chosen.into()));
         // SAFETY: the intrinsics need only NEON, which the token proves.
         unsafe {
             let (first, halves) = (vdupq_n_u64(first as u64), vmovl_u8(must_cast(bytes)));
@@ -46,19 +49,18 @@ unsafe impl Shuffles for Neon {
     }
 
     #[inline(always)]
-    unsafe fn shuffle<const N: usize>(self, from: *const u8, order: &[u8; N], to: *mut u8) {
-        let order = order.as_ptr();
-        // SAFETY: each arm touches `N` bytes of each of the three, and the token proves NEON.
+    unsafe fn compress_store<const SIZE: usize>(self, from: *const u8, chosen: u64, to: *mut u8) {
+        let order = compress_order::<SIZE>(chosen).as_ptr();
+        // SAFETY: each arm touches a group of each of the three, and the token proves NEON.
         unsafe {
-            match N {
-                8 => vst1_u8(to, vtbl1_u8(vld1_u8(from), vld1_u8(order))),
-                16 => vst1q_u8(to, vqtbl1q_u8(vld1q_u8(from), vld1q_u8(order))),
-                32 => {
+            match SIZE {
+                1 => vst1_u8(to, vtbl1_u8(vld1_u8(from), vld1_u8(order))),
+                2 => vst1q_u8(to, vqtbl1q_u8(vld1q_u8(from), vld1q_u8(order))),
+                _ => {
                     let data = vld1q_u8_x2(from);
                     vst1q_u8(to, vqtbl2q_u8(data, vld1q_u8(order)));
                     vst1q_u8(to.add(16), vqtbl2q_u8(data, vld1q_u8(order.add(16))));
                 }
-                _ => unreachable!("a shuffle has 8, 16 or 32 bytes"),
             }
         }
     }

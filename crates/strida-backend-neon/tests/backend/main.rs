@@ -9,6 +9,8 @@ mod suite;
 use strida_backend_neon::Neon;
 use strida_simd::Isa;
 
+const EXTENT: suite::Extent = suite::Extent::Vector(16);
+
 fn backend() -> Option<strida_kernel::Backend> {
     strida_backend_neon::install();
     Neon::detect().map(|_| strida_backend_neon::BACKEND)

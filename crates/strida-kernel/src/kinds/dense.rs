@@ -25,7 +25,7 @@ impl DenseKernel {
     /// So many elements make whole registers and whole cache lines, whatever their size.
     pub const STEP: usize = 64;
     /// So many elements fill the widest step that a kernel takes.
-    pub const COPIES: usize = 32;
+    pub const COPIES: usize = 64;
     /// The largest item size.
     pub const WIDEST: usize = 16;
 }

@@ -50,7 +50,7 @@ pub struct Loop {
     flags: FpFlags,
     cost: f32,
     reorderable: bool,
-    twin: Option<Backend>,
+    twins: SmallVec<[Backend; 2]>,
     dense: Option<DenseKernel>,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
@@ -80,7 +80,7 @@ impl Loop {
             flags: FpFlags::HARDWARE,
             cost: 0.2,
             reorderable: false,
-            twin: None,
+            twins: SmallVec::new(),
             dense: None,
             checked: false,
         }
@@ -166,10 +166,11 @@ impl Loop {
     }
 
     /// Declares that this loop gives the very bits of `backend`'s, so that the methods may go on
-    /// using that backend's kernels where this one's has none.
+    /// using that backend's kernels where this one's has none. Call it once for each such backend,
+    /// best first.
     #[must_use]
     pub fn twin_of(mut self, backend: Backend) -> Self {
-        self.twin = Some(backend);
+        self.twins.push(backend);
         self
     }
 
@@ -189,10 +190,24 @@ impl Loop {
         self.dense
     }
 
-    /// The backend that was given to [`twin_of`](Self::twin_of).
+    /// The last backend that was given to [`twin_of`](Self::twin_of).
     #[inline]
     pub fn twin(&self) -> Option<Backend> {
-        self.twin
+        self.twins.last().copied()
+    }
+
+    /// All the backends that were given to [`twin_of`](Self::twin_of).
+    #[inline]
+    pub fn twins(&self) -> &[Backend] {
+        &self.twins
+    }
+
+    /// What was given to [`with_data`](Self::with_data), if it is a `T`.
+    #[inline]
+    pub fn data<T: Any>(&self) -> Option<&T> {
+        let (id, data) = self.data.as_ref()?;
+        // SAFETY: `id` is the type of the data. Asking the data itself would cost a virtual call.
+        (*id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&**data).cast::<T>() })
     }
 
     /// The classes of the operands, inputs first.

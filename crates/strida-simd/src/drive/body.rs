@@ -28,9 +28,9 @@ pub(crate) struct Body {
     pub(crate) by_scalar: BlockFn,
     /// `kernel`, writing past the caches, if that was compiled.
     pub(crate) streaming: Option<BlockFn>,
-    /// The elements in a step: a power of two, up to 32.
+    /// The elements in a step: a power of two, up to 64.
     pub(crate) lanes: usize,
-    /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 32.
+    /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 64.
     pub(crate) copies: usize,
     /// Whether the kernel takes float32 where the signature has float16.
     pub(crate) halved: bool,

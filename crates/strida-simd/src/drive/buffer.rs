@@ -5,11 +5,11 @@ use std::mem::MaybeUninit;
 use strida_kernel::Strided;
 
 /// Room for a piece of a row.
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Buffer(MaybeUninit<[u8; Self::BYTES]>);
 
 impl Buffer {
-    /// At least the 512 bytes of 32 complex128. Four of these stay under a page of stack.
+    /// At least the 512 bytes of the largest step. Four of these stay under a page of stack.
     pub(super) const BYTES: usize = 768;
 
     pub(super) const fn new() -> Self {

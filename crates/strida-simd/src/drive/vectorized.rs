@@ -5,6 +5,7 @@
 //! - Other tails, and strided rows, go to the portable loop. If that is much slower than the body,
 //!   they are copied into buffers instead, and padded with copies of their last element, which
 //!   raise no error of their own.
+//! - If a backend with narrower registers has the same loop, short rows with a tail go to that one.
 //! - A streamed output is written past the caches, by the body or else through a buffer.
 
 use strida_dtype::{Result, err};
@@ -19,17 +20,32 @@ pub(crate) struct Vectorized {
     body: Body,
     shared: Shared,
     portable: &'static Loop,
+    narrower: Option<&'static Self>,
+    /// The shortest row with a tail that is not left to `narrower`.
+    shortest: usize,
 }
 
 impl Vectorized {
     /// The loop that runs `body` where it can and `portable` elsewhere, with the same properties.
+    /// If `narrower` is a vector loop too, its body takes the short rows that would have a tail. An
+    /// element takes about `cost` nanoseconds.
     ///
     /// # Safety
-    /// The processor has the kernels' instruction set, and `portable` is for the body's signature.
-    pub(crate) unsafe fn replacing(portable: &'static Loop, body: Body, shared: Shared) -> Loop {
+    /// The processor has the kernels' instruction set, and both loops are for the body's signature.
+    pub(crate) unsafe fn replacing(
+        portable: &'static Loop,
+        narrower: Option<&'static Loop>,
+        body: Body,
+        shared: Shared,
+        cost: f32,
+    ) -> Loop {
         // SAFETY: the caller's promise.
         let kernel = unsafe { body.signature.raw_loop(run).with_dense(body.dense()) };
-        let kernel = kernel.with_data(Self { body, shared, portable }).with_flags(portable.flags());
+        let narrower = narrower.and_then(Loop::data);
+        // A tail costs as much as many cheap steps.
+        let shortest = narrower.map_or(0, |_| body.lanes * if cost < 1.0 { 32 } else { 4 });
+        let this = Self { body, shared, portable, narrower, shortest };
+        let kernel = kernel.with_data(this).with_flags(portable.flags()).with_cost(cost);
         if portable.is_reorderable() { kernel.reorderable() } else { kernel }
     }
 
@@ -98,7 +114,7 @@ impl Vectorized {
         for ((input, buffer), size) in operands[..output].iter_mut().zip(scalars).zip(body.sizes) {
             in_place |= input.ptr == target;
             if input.inner == 0 {
-                // SAFETY: the input has an element, and the copies are at most 32 of 16 bytes.
+                // SAFETY: the input has an element, and an entry keeps its copies within 512 bytes.
                 input.ptr = unsafe { buffer.splat(input.ptr, size, body.copies) };
             }
         }
@@ -166,7 +182,8 @@ impl Vectorized {
     #[inline(never)]
     unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
         let (body, output) = (&self.body, given.len() - 1);
-        let piece = (Buffer::BYTES / body.sizes.into_iter().fold(1, usize::max)) & !31;
+        let widest = body.sizes.into_iter().fold(1, usize::max);
+        let piece = (Buffer::BYTES / widest) & !(body.lanes.max(32) - 1);
         let mut buffers = [const { Buffer::new() }; 4];
         let mut operands = [given[0]; 4];
         for start in (0..count).step_by(piece) {
@@ -209,6 +226,8 @@ unsafe fn has_no_reciprocal(element: *const u8, size: usize) -> bool {
 unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     let this =
         context.data::<Vectorized>().ok_or_else(|| err!(Value, "a vector loop lost its data"))?;
+    let short = block.inner() < this.shortest && block.inner() & (this.body.lanes - 1) != 0;
+    let this = this.narrower.filter(|_| short).unwrap_or(this);
     let (body, operands) = (&this.body, block.operands());
     let plain = block.outer() == 1
         && block.inner() & (body.lanes - 1) == 0

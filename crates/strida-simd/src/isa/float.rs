@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, bytes_of};
 
 use super::{Int, Isa, Operand, Vector};
 
@@ -31,6 +31,23 @@ impl Real for f64 {
     #[inline(always)]
     fn from_f64(value: f64) -> Self {
         value
+    }
+}
+
+/// 128 rows of three numbers, each padded to 32 bytes.
+#[derive(Debug)]
+#[repr(align(32))]
+pub struct Table(pub [[f64; 4]; 128]);
+
+impl Table {
+    pub(crate) const fn of(rows: &[[f64; 3]; 128]) -> Self {
+        let (mut padded, mut at) = ([[0.0; 4]; 128], 0);
+        while at < rows.len() {
+            let [a, b, c] = rows[at];
+            padded[at] = [a, b, c, 0.0];
+            at += 1;
+        }
+        Self(padded)
     }
 }
 
@@ -103,6 +120,24 @@ pub trait Float:
     #[inline(always)]
     fn below_or(self, other: Self) -> Self {
         Self::select(self.lt(other), self, other)
+    }
+
+    /// The three columns of `table`, in the rows that the low seven bits of each lane name. Plain
+    /// loads are faster than gather instructions.
+    #[inline(always)]
+    fn look_up(table: &Table, rows: Self::Bits) -> [Self; 3] {
+        let (isa, rows) = (rows.isa(), Self::from_bits(rows).to_array());
+        let [mut first, mut second, mut third] = [rows; 3];
+        for lane in 0..Self::LANES {
+            let low_byte =
+                if cfg!(target_endian = "little") { 0 } else { size_of::<Self::Lane>() - 1 };
+            let row =
+                &table.0[usize::from(bytes_of(&rows.as_ref()[lane])[low_byte]) % table.0.len()];
+            first.as_mut()[lane] = Real::from_f64(row[0]);
+            second.as_mut()[lane] = Real::from_f64(row[1]);
+            third.as_mut()[lane] = Real::from_f64(row[2]);
+        }
+        [Self::from_array(isa, first), Self::from_array(isa, second), Self::from_array(isa, third)]
     }
 
     /// Where the lane is NaN.

@@ -135,15 +135,16 @@ macro_rules! lane_access_methods {
 }
 
 /// Writes the methods of a [`Packed`](crate::backend::Packed) impl that take two registers and
-/// depend on the lane type, as in `call, |a, b| add { (1, _) => add_bytes, (_, true) => { .. }, }`.
+/// depend on the lane type, as in
+/// `call, |a, b| -> Self; add { (1, _) => add_bytes, (_, true) => { .. }, }`.
 ///
 /// Each pattern matches the lane's `(size, signed)`. It leads to a block, or to the name of an
 /// intrinsic, which becomes `call!(intrinsic(a, b))` with the caller's own macro.
 #[macro_export]
 macro_rules! methods_by_lane_type {
-    ($call:ident, |$a:ident, $b:ident| $($method:ident { $($lane:pat => $how:tt,)+ })+) => {$(
+    ($call:ident, |$a:ident, $b:ident| -> $output:ty; $($method:ident { $($lane:pat => $how:tt,)+ })+) => {$(
         #[inline(always)]
-        fn $method<T: $crate::backend::Integer>(self, $b: Self) -> Self {
+        fn $method<T: $crate::backend::Integer>(self, $b: Self) -> $output {
             let $a = self;
             $(if const { matches!((T::SIZE, T::SIGNED), $lane) } {
                 $crate::methods_by_lane_type!(@ $call $a $b $how)

@@ -2,6 +2,7 @@
 
 mod float;
 mod macros;
+pub mod orders;
 pub mod packed;
 pub mod portable;
 mod vector;
@@ -10,7 +11,7 @@ use std::fmt::Debug;
 
 use half::f16;
 
-pub use float::{Float, Real};
+pub use float::{Float, Real, Table};
 pub use portable::Portable;
 pub use vector::{Int, Mask, Operand, Vector};
 

@@ -7,7 +7,10 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use bytemuck::Pod;
 use strida_kernel::Block;
 
-use super::{Float, Isa, Real, Vector};
+use super::{Float, Isa, Mask, Real, Vector};
+
+/// The most bytes in a register.
+pub(crate) const WIDEST: usize = 64;
 
 /// An integer type, as the lanes of a [`Packed`].
 pub trait Integer: Pod {
@@ -39,8 +42,8 @@ pub trait Kernel {
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>);
 }
 
-/// A register of the size of [`Isa::F32`], in one or two *parts* of 16 bytes. Each operation says
-/// what its lanes are. Arithmetic wraps, and a *mask* has all bits of a lane set or none.
+/// A register of the size of [`Isa::F32`], in one, two or four *parts* of 16 bytes. Each operation
+/// says what its lanes are. Arithmetic wraps.
 ///
 /// # Safety
 /// Kernels compute addresses from `BYTES` and from what the operations return, so each must be as
@@ -57,8 +60,21 @@ pub unsafe trait Packed:
     /// The instruction set.
     type Isa: Isa;
 
-    /// The size: 16 or 32.
+    /// One truth value for each lane. It may be a register or a set of bits, so a mask has a meaning
+    /// only beside lanes of the size that it was made for.
+    type Mask: Copy
+        + BitAnd<Output = Self::Mask>
+        + BitOr<Output = Self::Mask>
+        + BitXor<Output = Self::Mask>
+        + Not<Output = Self::Mask>;
+
+    /// The size: 16, 32 or 64.
     const BYTES: usize = size_of::<Self>();
+
+    /// Whether [`load_first`](Self::load_first) and [`store_first`](Self::store_first) take any
+    /// number of bytes, and cost about what whole moves do. A register of 64 bytes needs this, since
+    /// it is wider than the narrowest rows that kernels are given.
+    const MASKED_MOVES: bool = false;
 
     /// Runs `K` in a function that has the instruction set enabled.
     ///
@@ -78,11 +94,13 @@ pub unsafe trait Packed:
     /// `from` is valid for reading `BYTES` bytes.
     unsafe fn load(isa: Self::Isa, from: *const u8) -> Self;
 
-    /// Reads the first `words` lanes of four bytes, and takes the others from `self`.
+    /// Reads the first `bytes` bytes, and takes the others from `self`. That number may be negative
+    /// or pass the register's end. Without [`MASKED_MOVES`](Self::MASKED_MOVES) it is a multiple of
+    /// four.
     ///
     /// # Safety
-    /// `from` is valid for reading that many, unless `words` is not positive.
-    unsafe fn load_words(self, from: *const u8, words: isize) -> Self;
+    /// `from` is valid for reading those of the bytes that a register has.
+    unsafe fn load_first(self, from: *const u8, bytes: isize) -> Self;
 
     /// Reads lanes of the larger type `W` from as many elements of `T`.
     ///
@@ -107,6 +125,16 @@ pub unsafe trait Packed:
         unsafe { to.cast::<Self>().write_unaligned(self) }
     }
 
+    /// Writes the first `bytes` bytes, and touches no others.
+    ///
+    /// # Safety
+    /// The register has that many, and `to` is valid for writing them.
+    #[inline(always)]
+    unsafe fn store_first(self, to: *mut u8, bytes: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { to.copy_from_nonoverlapping((&raw const self).cast(), bytes) }
+    }
+
     /// The sums.
     fn add<T: Integer>(self, other: Self) -> Self;
     /// The differences.
@@ -122,31 +150,48 @@ pub unsafe trait Packed:
     /// The smaller lanes.
     fn min<T: Integer>(self, other: Self) -> Self;
     /// The mask of equal lanes.
-    fn eq<T: Integer>(self, other: Self) -> Self;
+    fn eq<T: Integer>(self, other: Self) -> Self::Mask;
     /// The mask of the lanes where `self` is greater.
-    fn gt<T: Integer>(self, other: Self) -> Self;
+    fn gt<T: Integer>(self, other: Self) -> Self::Mask;
     /// Shifts lanes of 32 or 64 bits left. Counts have no sign, and may pass the width.
     fn shl<T: Integer>(self, counts: Self) -> Self;
     /// As [`shl`](Self::shl), to the right. The sign of a signed `T` is copied.
     fn shr<T: Integer>(self, counts: Self) -> Self;
 
-    /// `yes` where the mask `self` is set, and `no` elsewhere.
-    fn select(self, yes: Self, no: Self) -> Self;
+    /// Lanes of `T`'s size: from `yes` where `mask` is set, and from `no` elsewhere.
+    fn select<T>(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    /// Lanes of `T`'s size, with all bits set where `mask` is, and none elsewhere.
+    fn from_mask<T>(isa: Self::Isa, mask: Self::Mask) -> Self;
+    /// The result of comparing vectors, as a mask of lanes of their size.
+    fn of_mask<V: Float<Isa = Self::Isa>>(mask: V::Mask) -> Self::Mask;
+    /// Bit `i` says whether lane `i`, of `T`'s size, is set. The higher bits are zero.
+    fn mask_bits<T>(mask: Self::Mask) -> u64;
+    /// Joins two masks of lanes of `size` bytes into one of lanes half as large.
+    fn narrow_masks(first: Self::Mask, next: Self::Mask, size: usize) -> Self::Mask;
+
+    /// Whether some lane of `T`'s size is set.
+    #[inline(always)]
+    fn any<T>(mask: Self::Mask) -> bool {
+        Self::mask_bits::<T>(mask) != 0
+    }
+
+    /// Whether every lane of `T`'s size is set.
+    #[inline(always)]
+    fn all<T>(mask: Self::Mask) -> bool {
+        !Self::any::<T>(!mask)
+    }
 
     /// The low half of every lane of `SIZE` bytes, from `self` and then from `next`.
     fn narrow<const SIZE: usize>(self, next: Self) -> Self;
-    /// As [`narrow`](Self::narrow), for masks of any size.
-    fn narrow_masks(self, next: Self) -> Self;
 
     /// In each part, byte `i` becomes the one at `pattern[i]`, which is below 16.
     fn shuffle(self, pattern: [u8; 16]) -> Self;
-    /// Moves words of four bytes anywhere. In a register of two parts, each word of `order` is the
-    /// index of a word; in a register of one, each byte is the index of a byte.
-    fn permute(self, order: Self) -> Self;
-    /// One bit for each lane of a mask, whose lanes have 32 or 64 bits.
-    fn mask_bits<T: Integer>(self) -> usize;
-    /// The parts in the opposite order.
-    fn swap_parts(self) -> Self;
+    /// Puts the lanes of 32 or 64 bits whose bit is set in `chosen` first, in order, and the others
+    /// last, in reverse order. `chosen` has no higher bits. An instruction set with no compression
+    /// builds this from [`partition_order`](crate::backend::partition_order).
+    fn partition<T: Integer>(self, chosen: u64) -> Self;
+    /// Exchanges neighbouring pieces of `SPAN` bytes, which is 16 or 32 and less than a register.
+    fn swap_parts<const SPAN: usize>(self) -> Self;
     /// In each part, lanes from `self` and `other` in turn: the first halves, and the second.
     fn zip<T: Integer>(self, other: Self) -> [Self; 2];
 
@@ -158,15 +203,37 @@ pub unsafe trait Packed:
 
     /// The mask of the lanes that are zero.
     #[inline(always)]
-    fn is_zero<T: Integer>(self) -> Self {
+    fn is_zero<T: Integer>(self) -> Self::Mask {
         self.eq::<T>(self.constant::<u8>(0))
     }
 
-    /// The mask of the lanes below zero.
+    /// Whether all bits are zero.
     #[inline(always)]
-    fn is_negative<T: Integer>(self) -> Self {
+    fn is_clear(self) -> bool {
+        self.as_vector::<<Self::Isa as Isa>::I32>().eq(0).all()
+    }
+
+    /// All bits set in the lanes below zero, and none in the others.
+    #[inline(always)]
+    fn signs<T: Integer>(self) -> Self {
         let zero = self.constant::<u8>(0);
-        if T::SIGNED { zero.gt::<T>(self) } else { zero }
+        if T::SIGNED { Self::from_mask::<T>(self.isa(), zero.gt::<T>(self)) } else { zero }
+    }
+
+    /// The mask of the last `count` bytes, which are at most a register's.
+    #[inline(always)]
+    fn last_bytes(isa: Self::Isa, count: usize) -> Self::Mask {
+        let countdown = &const {
+            let (mut bytes, mut at) = ([0_u8; WIDEST], 0);
+            while at < Self::BYTES {
+                bytes[at] = (Self::BYTES - 1 - at) as u8;
+                at += 1;
+            }
+            bytes
+        };
+        // SAFETY: the table is as large as any register.
+        let countdown = unsafe { Self::load(isa, countdown.as_ptr()) };
+        Self::splat::<i8>(isa, count as u64).gt::<i8>(countdown)
     }
 
     /// Moves the byte at each position `i` of a part to `i ^ BITS`.
@@ -195,14 +262,6 @@ pub unsafe trait Packed:
         const { assert!(size_of::<V>() == Self::BYTES) };
         // SAFETY: as in `as_vector`.
         unsafe { transmute_copy(&vector) }
-    }
-
-    /// The bits of a mask of floats.
-    #[inline(always)]
-    fn of_mask<V: Float<Isa = Self::Isa>>(mask: V::Mask) -> Self {
-        const { assert!(size_of::<V::Mask>() == Self::BYTES) };
-        // SAFETY: as in `as_vector`.
-        unsafe { transmute_copy(&mask) }
     }
 }
 

@@ -14,11 +14,11 @@ use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
 
 use super::stored::{Bool, Stored};
 use super::tree::{fold_lanes, inlined, pairs_of_eight, unordered};
-use crate::ops::{Neutral, all_set, combine, integer, real, words_set};
-use crate::packed::{Integer, Kernel, Packed};
+use crate::ops::{Neutral, all_set, combine, integer, real};
+use crate::packed::{Integer, Kernel, Packed, WIDEST};
 use crate::{Float, Real, Vector};
 
-/// ArgOfRows with fewer elements than this get a lane each. Longer ones fill a register.
+/// Rows with fewer elements than this get a lane each, as do those that fill no register.
 const SHORT: usize = 32;
 /// The bytes of a chunk.
 const CHUNK: usize = 2048;
@@ -28,7 +28,7 @@ const GROUP: usize = 16;
 const SETTLED: usize = 128;
 
 /// What is searched for, among elements of one type.
-trait Goal {
+pub(super) trait Goal {
     type Element: Stored;
     /// The integer of the element's size.
     type Lane: Integer;
@@ -36,11 +36,11 @@ trait Goal {
     type Best: Neutral;
 
     /// The mask of the lanes where `later` wins against an earlier `best`.
-    fn beats<B: Packed>(later: B, best: B) -> B;
+    fn beats<B: Packed>(later: B, best: B) -> B::Mask;
 
     /// The mask of some of the lanes where `later` does not win: those that one instruction finds.
     #[inline(always)]
-    fn loses<B: Packed>(later: B, best: B) -> B {
+    fn loses<B: Packed>(later: B, best: B) -> B::Mask {
         !Self::beats(later, best)
     }
 
@@ -51,8 +51,8 @@ trait Goal {
     }
 }
 
-struct Whole<T, const MAX: bool>(PhantomData<T>);
-struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
+pub(super) struct Whole<T, const MAX: bool>(PhantomData<T>);
+pub(super) struct Floating<T, Lane, const MAX: bool>(PhantomData<(T, Lane)>);
 
 macro_rules! goals {
     ($($max:literal $best:ident $worst:ident, |$a:ident, $b:ident| $whole:expr, $loses:ident;)+) => {$(
@@ -62,14 +62,14 @@ macro_rules! goals {
             type Best = integer::$best<T>;
 
             #[inline(always)]
-            fn beats<B: Packed>($a: B, $b: B) -> B {
+            fn beats<B: Packed>($a: B, $b: B) -> B::Mask {
                 $whole
             }
 
             #[inline(always)]
             fn is_final<B: Packed>(best: B) -> bool {
                 let ultimate = T::clean(integer::$worst::<T>::neutral::<B>(best.isa()));
-                words_set(Self::beats(ultimate, best)) == 0
+                !B::any::<T>(Self::beats(ultimate, best))
             }
         }
 
@@ -79,13 +79,13 @@ macro_rules! goals {
             type Best = real::$best<T>;
 
             #[inline(always)]
-            fn beats<B: Packed>(later: B, best: B) -> B {
+            fn beats<B: Packed>(later: B, best: B) -> B::Mask {
                 let (later, best) = (later.floats::<T>(), best.floats::<T>());
                 B::of_mask::<T::Vector<B::Isa>>(!(later.$loses(best) | best.is_nan()))
             }
 
             #[inline(always)]
-            fn loses<B: Packed>(later: B, best: B) -> B {
+            fn loses<B: Packed>(later: B, best: B) -> B::Mask {
                 B::of_mask::<T::Vector<B::Isa>>(later.floats::<T>().$loses(best.floats::<T>()))
             }
         }
@@ -148,7 +148,8 @@ fn contest<G: Goal, B: Packed>(mut best: B, count: usize, next: impl Fn(usize) -
         let (later, one) = (next(index), best.constant::<G::Lane>(1));
         let wins = G::beats(later, best);
         number = number.add::<G::Lane>(one);
-        (best, winner) = (wins.select(later, best), wins.select(number, winner));
+        best = B::select::<G::Lane>(wins, later, best);
+        winner = B::select::<G::Lane>(wins, number, winner);
     }
     (best, winner)
 }
@@ -160,14 +161,29 @@ impl<G: Goal> Kernel for ArgOfRows<G> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count) = (block.split(), block.inner());
-        // SAFETY: the contract of `ArgReduce::rows`; `SHORT` elements fill a register (invariants
+        // SAFETY: the contract of `ArgReduce::rows`, and the other rows fill a register (invariants
         // 1, 2 and 8).
         unsafe {
-            if count < SHORT {
+            if count < SHORT.max(B::BYTES / G::Lane::SIZE) {
                 return short_rows::<G, B>(isa, input, output, count, block.outer());
             }
-            for row in 0..block.outer() {
-                let found = long_row::<G, B>(isa, input.at(row, 0), count * G::Lane::SIZE);
+            ArgOfLongRows::<G>::run::<B>(isa, block);
+        }
+    }
+}
+
+/// [`ArgReduce::rows`], for rows that fill a register.
+pub(super) struct ArgOfLongRows<G>(PhantomData<G>);
+
+impl<G: Goal> Kernel for ArgOfLongRows<G> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([input, output], bytes) = (block.split(), block.inner() * G::Lane::SIZE);
+        for row in 0..block.outer() {
+            // SAFETY: the contract of `ArgReduce::rows` (invariants 1, 2 and 8), and the rows are
+            // that long.
+            unsafe {
+                let found = long_row::<G, B>(isa, input.at(row, 0), bytes);
                 output.at(row, 0).cast::<i64>().write((found / G::Lane::SIZE) as i64);
             }
         }
@@ -175,7 +191,7 @@ impl<G: Goal> Kernel for ArgOfRows<G> {
 }
 
 /// # Safety
-/// The contract of [`ArgReduce::rows`], and `width` is below [`SHORT`].
+/// The contract of [`ArgReduce::rows`], and `width` fits in a byte.
 #[inline(always)]
 unsafe fn short_rows<G: Goal, B: Packed>(
     isa: B::Isa,
@@ -233,7 +249,7 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
             );
             let dismissed = len == CHUNK
                 && !climbs
-                && all_set(
+                && all_set::<G::Lane, B>(
                     0..CHUNK / B::BYTES,
                     #[inline(always)]
                     |index| G::loses(register(index), best),
@@ -254,7 +270,7 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                         unordered::<G::Element, G::Best, B>(isa, row.add(at), len / G::Lane::SIZE)
                     }
                 };
-                climbs = at == 0 || words_set(G::beats(lanes, best)) != 0;
+                climbs = at == 0 || B::any::<G::Lane>(G::beats(lanes, best));
                 if climbs {
                     (best, start) = (fold_lanes::<G::Element, G::Best, B>(lanes), at);
                     if G::is_final(best) {
@@ -265,7 +281,7 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
             at += len;
         }
         while start + 4 * B::BYTES <= bytes
-            && all_set(
+            && all_set::<G::Lane, B>(
                 0..4,
                 #[inline(always)]
                 |index| G::beats(best, G::Element::load(isa, row.add(start), index)),
@@ -276,11 +292,9 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
         loop {
             let at = start.min(bytes - B::BYTES);
             let equal = !G::beats(best, G::Element::load(isa, row.add(at), 0));
-            let words = words_set(equal);
-            if words != 0 {
-                let word = 4 * words.trailing_zeros() as usize;
-                let clear = (word..word + 3).take_while(|&byte| byte_of(&equal, byte) == 0);
-                return at + word + if G::Lane::SIZE < 4 { clear.count() } else { 0 };
+            if B::any::<G::Lane>(equal) {
+                return at
+                    + G::Lane::SIZE * B::mask_bits::<G::Lane>(equal).trailing_zeros() as usize;
             }
             // Only a row that changed meanwhile can lack its own extreme.
             if at == bytes - B::BYTES {
@@ -297,48 +311,57 @@ struct Columns<G>(PhantomData<G>);
 impl<G: Goal> Kernel for Columns<G> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
-        const { assert!(B::BYTES <= ArgReduce::NARROWEST) };
+        const { assert!(B::BYTES <= ArgReduce::NARROWEST || B::MASKED_MOVES) };
         let ([input, output], size) = (block.split(), G::Lane::SIZE);
         let (bytes, rows) = (block.inner() * size, block.outer());
+        // The bytes of a row that a register holds. Its other lanes stay zero, and never win.
+        let width =
+            if const { B::BYTES <= ArgReduce::NARROWEST } { B::BYTES } else { B::BYTES.min(bytes) };
         let mut running = MaybeUninit::<[u8; ArgReduce::WIDEST]>::uninit();
         let running = running.as_mut_ptr().cast::<u8>();
         // SAFETY: the contract of `ArgReduce::columns` (invariants 1, 2 and 8). Every register is
         // inside its row, and has a place of its own in `running`, which the first group writes before
         // any other reads it.
         unsafe {
+            let load = inlined(
+                #[inline(always)]
+                |from: *const u8| match const { B::BYTES <= ArgReduce::NARROWEST } {
+                    true => G::Element::load::<B>(isa, from, 0),
+                    false => G::Element::load_first(B::splat::<u8>(isa, 0), from, width),
+                },
+            );
             (0..block.inner()).for_each(|column| output.at(0, column).cast::<i64>().write(0));
             for first in (1..rows).step_by(GROUP) {
                 for place in (0..bytes).step_by(B::BYTES) {
                     // The last register may overlap the one before, and finds the same winners there.
-                    let at = place.min(bytes - B::BYTES);
+                    let at = place.min(bytes - width);
                     let before = if first == 1 { input.ptr.add(at) } else { running.add(place) };
-                    let (best, count) = (G::Element::load(isa, before, 0), GROUP.min(rows - first));
+                    let (best, count) = (load(before), GROUP.min(rows - first));
                     let next = inlined(
                         #[inline(always)]
-                        |row| G::Element::load::<B>(isa, input.at(first + row, 0).add(at), 0),
+                        |row| load(input.at(first + row, 0).add(at)),
                     );
                     // Far down the columns few groups have a winner, and a tree tells that sooner.
                     if first > SETTLED && count == GROUP {
                         let lower = inlined(
                             #[inline(always)]
-                            |row| next(8 + row),
+                            |row: usize| next(8 + row),
                         );
                         let halves = [
                             pairs_of_eight::<G::Best, B>(next),
                             pairs_of_eight::<G::Best, B>(lower),
                         ];
-                        if words_set(G::beats(combine::<G::Best, B>(halves[0], halves[1]), best))
-                            == 0
-                        {
+                        let leader = combine::<G::Best, B>(halves[0], halves[1]);
+                        if !B::any::<G::Lane>(G::beats(leader, best)) {
                             continue;
                         }
                     }
                     let (best, winner) = contest::<G, B>(best, count, next);
                     best.store(running.add(place));
-                    if words_set(winner) != 0 {
-                        let mut numbers = [0; ArgReduce::NARROWEST];
+                    if !winner.is_clear() {
+                        let mut numbers = [0; WIDEST];
                         winner.store(numbers.as_mut_ptr());
-                        record(&numbers[..B::BYTES], size, first - 1, output.offset(0, at / size));
+                        record(&numbers[..width], size, first - 1, output.offset(0, at / size));
                     }
                 }
             }

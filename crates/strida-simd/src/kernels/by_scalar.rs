@@ -68,7 +68,7 @@ impl<T: Integer, const LEFT: bool> WithScalar for Shift<T, LEFT> {
         if LEFT {
             x.shl::<u32>(x.constant::<u32>(self.0)) & x.constant::<T>(!0 << self.0)
         } else {
-            shift_right::<T, B>(x ^ x.is_negative::<T>(), self.0) ^ x.is_negative::<T>()
+            shift_right::<T, B>(x ^ x.signs::<T>(), self.0) ^ x.signs::<T>()
         }
     }
 }
@@ -103,9 +103,9 @@ impl<T: Integer, const REST: bool> WithScalar for Divide<T, REST> {
             let zero = x.constant::<T>(0);
             // Negating the minimum gives its magnitude without a sign, which is what is needed.
             let (y, below) = if self.negative {
-                (zero.sub::<T>(x), x.gt::<T>(zero))
+                (zero.sub::<T>(x), B::from_mask::<T>(x.isa(), x.gt::<T>(zero)))
             } else {
-                (x, zero.gt::<T>(x))
+                (x, x.signs::<T>())
             };
             shift_right::<T, B>(high_product::<T, B>(y ^ below, self.factor), self.shift) ^ below
         } else {

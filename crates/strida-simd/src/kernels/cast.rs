@@ -40,7 +40,7 @@ macro_rules! cast {
 cast! {
     /// Between integers, or from bools.
     Resize<A: [Integer + Stored], R: [Integer + Stored]>, lane R::SIZE, |isa, input, output, _flags| {
-        shrink::<A, R, B, false>(#[inline(always)] |index| load_as::<A, R, B>(isa, input, index)).store(output)
+        shrink::<A, R, B>(#[inline(always)] |index| load_as::<A, R, B>(isa, input, index)).store(output)
     }
 }
 
@@ -107,9 +107,9 @@ cast! {
             to_int64::<R, B>(low, flags).store(output);
             to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
         } else if const { A::LANE_BYTES > R::SIZE } && all_fit_int32::<A, B>(isa, input, A::LANE_BYTES / R::SIZE) {
-            shrink::<A, R, B, false>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
+            shrink::<A, R, B>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
         } else {
-            shrink::<A, R, B, false>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
+            shrink::<A, R, B>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
         }
     }
 }
@@ -170,8 +170,8 @@ fn all_small<A: Integer, B: Packed>(a: B, b: B) -> bool {
 /// Makes 64-bit integers exact in float64, without changing the float32 that they round to.
 #[inline(always)]
 fn to_odd<A: Integer, B: Packed>(x: B) -> B {
-    let small = (x ^ x.is_negative::<A>()).shr::<u64>(x.constant::<u64>(52)).is_zero::<u64>();
-    small.select(x, sticky(x, 11))
+    let small = (x ^ x.signs::<A>()).shr::<u64>(x.constant::<u64>(52)).is_zero::<u64>();
+    B::select::<u64>(small, x, sticky(x, 11))
 }
 
 /// From 64-bit lanes that hold values of `A`.
@@ -248,13 +248,16 @@ fn fitting_to_int32<A: Stored, B: Packed>(x: B) -> B {
 #[cold]
 fn rarely() {}
 
-/// Takes `half` from the lanes that are at least that, if `unsigned`, and gives their mask.
+/// Takes `half` from the lanes that are at least that, if `unsigned`, and sets all bits of those.
 #[inline(always)]
 fn lowered<V: Float, B: Packed<Isa = V::Isa>>(x: V, half: f64, unsigned: bool) -> (V, B) {
     if !unsigned {
         return (x, B::splat::<u8>(x.isa(), 0));
     }
-    (V::select(x.ge(half), x - half, x), B::of_mask::<V>(x.ge(half)))
+    (
+        V::select(x.ge(half), x - half, x),
+        B::from_mask::<V::Lane>(x.isa(), B::of_mask::<V>(x.ge(half))),
+    )
 }
 
 /// The results are in lanes as wide as those that hold `A`.

@@ -52,7 +52,7 @@ impl Entry {
     ) -> Self {
         let (kernel, lanes) = (B::enter::<Dense<S, STEPS>>, B::BYTES / S::LANE);
         let body = Body::new(Signature::parse(signature), S::SIZES, kernel, lanes);
-        assert!(STEPS * lanes <= DenseKernel::COPIES);
+        assert!(STEPS * lanes <= DenseKernel::COPIES && STEPS * lanes * S::SIZES[0] <= 512);
         Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
     }
 
@@ -103,29 +103,36 @@ impl Entry {
         Self { body: Body { buffered_from: count, ..self.body }, ..self }
     }
 
+    /// The loop of `backend` for the same operation and dtypes.
+    fn counterpart(&self, backend: Backend) -> Option<&'static Loop> {
+        let found: Option<&Loop> = self.body.signature.with_classes(|classes| match *classes {
+            [from, to] if self.op.is_empty() => {
+                find_in::<Cast>(backend, Op::ONLY, Key::Cast(CastKey::Between(from, to)))
+                    .map(|cast| &***cast)
+            }
+            _ => find_in::<Loop>(backend, Op::new(self.op), Key::Classes(classes))
+                .map(|kernel| &**kernel),
+        });
+        found.filter(|found| found.inputs().len() == self.body.signature.inputs())
+    }
+
     /// # Safety
     /// The processor has the instruction set of this entry and of `shared`.
     pub(super) unsafe fn register(
         &self,
         backend: Backend,
+        narrower: Option<Backend>,
         portable: Backend,
         shared: Shared,
     ) -> Result<()> {
         let op = if self.op.is_empty() { Op::ONLY } else { Op::new(self.op) };
-        let base: Option<&Loop> = self.body.signature.with_classes(|classes| match *classes {
-            [from, to] if op == Op::ONLY => {
-                find_in::<Cast>(portable, op, Key::Cast(CastKey::Between(from, to)))
-                    .map(|cast| &***cast)
-            }
-            _ => find_in::<Loop>(portable, op, Key::Classes(classes)).map(|kernel| &**kernel),
-        });
-        let base = base.filter(|base| base.inputs().len() == self.body.signature.inputs());
-        let base =
-            base.ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
-        // SAFETY: the caller's promise, and `base` is for the same classes (invariant 8).
-        let kernel = unsafe { Vectorized::replacing(base, self.body, shared) }
-            .with_cost(self.cost)
-            .twin_of(portable);
+        let base = self
+            .counterpart(portable)
+            .ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
+        let short = narrower.and_then(|narrower| self.counterpart(narrower));
+        // SAFETY: the caller's promise, and both loops are for the same classes (invariant 8).
+        let kernel = unsafe { Vectorized::replacing(base, short, self.body, shared, self.cost) };
+        let kernel = narrower.into_iter().chain([portable]).fold(kernel, Loop::twin_of);
         if op == Op::ONLY {
             register_cast_loop(backend, kernel)
         } else {

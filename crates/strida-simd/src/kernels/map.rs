@@ -5,31 +5,11 @@ use std::marker::PhantomData;
 use strida_kernel::FpFlags;
 
 use super::dense::{Step, sizes};
-use super::stored::{Stored, load_as, shrink};
-use crate::ops::Lanewise;
+use super::stored::{Stored, load_as, shrink, shrink_masks};
 use crate::ops::complex::swap_parts;
+use crate::ops::{Lanewise, Predicate};
 use crate::packed::{Integer, Packed};
 use crate::{Real, math};
-
-/// Applies `Op` to the `index`th register of each input.
-///
-/// # Safety
-/// The inputs have that many elements.
-#[inline(always)]
-unsafe fn apply<T: Stored, Op: Lanewise, B: Packed>(
-    isa: B::Isa,
-    inputs: [*const u8; 3],
-    index: usize,
-    flags: &mut FpFlags,
-) -> B {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let a = T::load(isa, inputs[0], index);
-        let b = if const { Op::INPUTS > 1 } { T::load(isa, inputs[1], index) } else { a };
-        let c = if const { Op::INPUTS > 2 } { T::load(isa, inputs[2], index) } else { a };
-        Op::apply([a, b, c], flags)
-    }
-}
 
 /// All operands are of `T`.
 pub(crate) struct Map<T, Op>(PhantomData<(T, Op)>);
@@ -46,14 +26,19 @@ impl<T: Stored, Op: Lanewise> Step for Map<T, Op> {
         flags: &mut FpFlags,
     ) {
         // SAFETY: a step is one register of each operand.
-        unsafe { T::store(apply::<T, Op, B>(isa, inputs, 0, flags), output) }
+        unsafe {
+            let a = T::load(isa, inputs[0], 0);
+            let b = if const { Op::INPUTS > 1 } { T::load(isa, inputs[1], 0) } else { a };
+            let c = if const { Op::INPUTS > 2 } { T::load(isa, inputs[2], 0) } else { a };
+            T::store(Op::apply::<B>([a, b, c], flags), output);
+        }
     }
 }
 
 /// The inputs are of `T`, and `Op`'s masks become bools.
 pub(crate) struct Test<T, Op>(PhantomData<(T, Op)>);
 
-impl<T: Stored, Op: Lanewise> Step for Test<T, Op> {
+impl<T: Stored, Op: Predicate> Step for Test<T, Op> {
     const SIZES: [usize; 4] = sizes(Op::INPUTS, size_of::<T>(), 1);
     const LANE: usize = 1;
 
@@ -62,15 +47,20 @@ impl<T: Stored, Op: Lanewise> Step for Test<T, Op> {
         isa: B::Isa,
         inputs: [*const u8; 3],
         output: *mut u8,
-        flags: &mut FpFlags,
+        _: &mut FpFlags,
     ) {
-        // SAFETY: a step is one register of bools, and `shrink` asks for no more elements.
+        // SAFETY: a step is one register of bools, and `shrink_masks` asks for no more elements.
         unsafe {
-            let mask = shrink::<T, u8, B, true>(
+            let mask = shrink_masks::<T, B>(
                 #[inline(always)]
-                |index| apply::<T, Op, B>(isa, inputs, index, flags),
+                |index| {
+                    let a = T::load(isa, inputs[0], index);
+                    let b =
+                        if const { Op::INPUTS > 1 } { T::load(isa, inputs[1], index) } else { a };
+                    Op::test::<B>([a, b])
+                },
             );
-            (mask & mask.constant::<u8>(1)).store(output);
+            (B::from_mask::<u8>(isa, mask) & B::splat::<u8>(isa, 1)).store(output);
         }
     }
 }
@@ -91,7 +81,7 @@ impl<T: Integer<Wide: Stored> + Stored, Op: Lanewise> Step for Widened<T, Op> {
     ) {
         // SAFETY: a step is one register of `T`, and `shrink` asks for no more elements.
         unsafe {
-            shrink::<T::Wide, T, B, false>(
+            shrink::<T::Wide, T, B>(
                 #[inline(always)]
                 |index| {
                     let b = load_as::<T, T::Wide, B>(isa, b, index);
@@ -120,7 +110,7 @@ impl<T: Integer + Stored> Step for Select<T> {
         // SAFETY: a step is one register of `T`, and as many bools.
         unsafe {
             let unset = load_as::<u8, T, B>(isa, condition, 0).is_zero::<T>();
-            unset.select(T::load(isa, no, 0), T::load(isa, yes, 0)).store(output);
+            B::select::<T>(unset, T::load(isa, no, 0), T::load(isa, yes, 0)).store(output);
         }
     }
 }

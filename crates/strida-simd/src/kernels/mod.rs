@@ -18,6 +18,7 @@ mod moves;
 pub(crate) mod reduce;
 pub(crate) mod stored;
 mod tree;
+pub(crate) mod wide;
 mod widening;
 
 use strida_dtype::Result;
@@ -41,7 +42,9 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
     sort::register_for::<B, i64>(isa, backend)?;
     // SAFETY: the token proves the instruction set (invariant 8).
     unsafe {
-        Lists::<B>::LOOPS.iter().try_for_each(|entry| entry.register(backend, portable, shared))?;
+        for entry in Lists::<B>::WIDE_LOOPS.iter().chain(Lists::<B>::OTHER_LOOPS) {
+            entry.register(backend, None, portable, shared)?;
+        }
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
         arg_reduce::register::<B>(backend)?;
         widening::register::<B>(backend)?;

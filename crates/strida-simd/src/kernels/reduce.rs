@@ -34,13 +34,28 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for ReduceRows<T, Op, TREE
                     _ => short_rows::<T, Op, B, TREE>(isa, input, output, count, rows),
                 };
             }
+            LongRows::<T, Op, TREE>::run::<B>(isa, block);
+        }
+    }
+}
+
+/// [`ReduceRows`], for rows of at least [`Reduce::LANES`] elements that fill a register.
+pub(crate) struct LongRows<T, Op, const TREE: bool>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for LongRows<T, Op, TREE> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([input, output], count) = (block.split(), block.inner());
+        let bytes = count * T::LANE_BYTES;
+        // SAFETY: the contract of `Reduce::rows` (invariants 1, 2 and 8), and the rows are that long.
+        unsafe {
             for row in 0..block.outer() {
-                let (start, registers) = (input.at(row, 0), count * T::LANE_BYTES / B::BYTES);
+                let (start, registers) = (input.at(row, 0), bytes / B::BYTES);
                 let register = inlined(
                     #[inline(always)]
                     |index| T::load(isa, start, index),
                 );
-                let last = T::load(isa, start.add(count * T::LANE_BYTES - B::BYTES), 0);
+                let last = T::load(isa, start.add(bytes - B::BYTES), 0);
                 let quick = match registers {
                     0..4 => None,
                     _ => Op::shortcut(
@@ -159,19 +174,25 @@ pub(crate) struct Onto<T, Op>(PhantomData<(T, Op)>);
 impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
-        const { assert!(2 * B::BYTES <= Reduce::NARROWEST) };
-        let ([input, stack], end) = (block.split(), block.inner() * T::LANE_BYTES - 2 * B::BYTES);
+        const { assert!(B::BYTES <= Reduce::NARROWEST) };
+        let ([input, stack], bytes) = (block.split(), block.inner() * T::LANE_BYTES);
+        // Registers go in pairs, which overlap in a row that is narrower than two.
+        let always_apart = const { 2 * B::BYTES <= Reduce::NARROWEST };
+        let gap = if always_apart { B::BYTES } else { B::BYTES.min(bytes - B::BYTES) };
+        let end = bytes - B::BYTES - gap;
         // SAFETY: the contract of `Reduce::onto`; both registers are inside each row (invariants 1,
         // 2 and 8).
         unsafe {
             let merged = inlined(
                 #[inline(always)]
                 |at| {
-                    let second = at + B::BYTES;
-                    let mut sums =
-                        [eight::<T, Op, B>(isa, input, at), eight::<T, Op, B>(isa, input, second)];
+                    let mut sums = [
+                        eight::<T, Op, B>(isa, input, at),
+                        eight::<T, Op, B>(isa, input, at + gap),
+                    ];
                     for level in (0..block.outer()).rev() {
-                        merge_from::<T, Op, B>(stack.at(level, 0).add(at), &mut sums);
+                        merge_from::<T, Op, B>(stack.at(level, 0).add(at), &mut sums[..1]);
+                        merge_from::<T, Op, B>(stack.at(level, 0).add(at + gap), &mut sums[1..]);
                     }
                     sums
                 },
@@ -181,7 +202,8 @@ impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
             for at in (0..end).step_by(2 * B::BYTES) {
                 stack.ptr.add(at).cast::<[B; 2]>().write_unaligned(merged(at));
             }
-            stack.ptr.add(end).cast::<[B; 2]>().write_unaligned(last);
+            last[0].store(stack.ptr.add(end));
+            last[1].store(stack.ptr.add(end + gap));
         }
     }
 }
@@ -196,6 +218,17 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
         // SAFETY: the contract of `Reduce::groups`; every register is inside its row (invariants 1,
         // 2 and 8).
         unsafe {
+            if const { B::MASKED_MOVES } && bytes < B::BYTES {
+                for group in 0..block.outer() {
+                    let rows = input.offset(Reduce::GROUP * group, 0);
+                    pairs_of_eight::<Op, B>(
+                        #[inline(always)]
+                        |row| T::load_first(Op::neutral(isa), rows.at(row, 0), bytes),
+                    )
+                    .store_first(output.at(group, 0), bytes);
+                }
+                return;
+            }
             if bytes < B::BYTES {
                 return narrow_groups(block, T::LANE_BYTES, B::BYTES, B::enter::<Self>);
             }

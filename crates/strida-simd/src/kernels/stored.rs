@@ -28,6 +28,16 @@ pub(crate) trait Stored: Pod {
         Self::clean(unsafe { B::load(isa, row.add(index * B::BYTES)) })
     }
 
+    /// Reads the first `bytes` bytes of a register, and takes the others from `fill`.
+    ///
+    /// # Safety
+    /// `from` has that many, and `B` has [`Packed::MASKED_MOVES`].
+    #[inline(always)]
+    unsafe fn load_first<B: Packed>(fill: B, from: *const u8, bytes: usize) -> B {
+        // SAFETY: the caller's promise.
+        Self::clean(unsafe { fill.load_first(from, bytes as isize) })
+    }
+
     /// # Safety
     /// `to` can take the elements of a register.
     #[inline(always)]
@@ -104,11 +114,9 @@ pub(super) unsafe fn load_as<T: Integer + Stored, W: Integer, B: Packed>(
 }
 
 /// One register of lanes of `T`'s size, from the low bits of as many of `source`'s registers of
-/// `W`'s size as that takes. With `MASKS`, the lanes are masks.
+/// `W`'s size as that takes.
 #[inline(always)]
-pub(super) fn shrink<W: Stored, T: Stored, B: Packed, const MASKS: bool>(
-    mut source: impl FnMut(usize) -> B,
-) -> B {
+pub(super) fn shrink<W: Stored, T: Stored, B: Packed>(mut source: impl FnMut(usize) -> B) -> B {
     if const { W::LANE_BYTES <= T::LANE_BYTES } {
         return source(0);
     }
@@ -120,28 +128,44 @@ pub(super) fn shrink<W: Stored, T: Stored, B: Packed, const MASKS: bool>(
         index += 1;
     }
     if const { W::LANE_BYTES >= 8 } {
-        halve::<B, 8, MASKS>(&mut registers, &mut count);
+        halve::<B, 8>(&mut registers, &mut count);
     }
     if const { W::LANE_BYTES >= 4 && T::LANE_BYTES < 4 } {
-        halve::<B, 4, MASKS>(&mut registers, &mut count);
+        halve::<B, 4>(&mut registers, &mut count);
     }
     if const { T::LANE_BYTES < 2 } {
-        halve::<B, 2, MASKS>(&mut registers, &mut count);
+        halve::<B, 2>(&mut registers, &mut count);
     }
     registers[0]
 }
 
 #[inline(always)]
-fn halve<B: Packed, const SIZE: usize, const MASKS: bool>(
-    registers: &mut [B; 8],
-    count: &mut usize,
-) {
+fn halve<B: Packed, const SIZE: usize>(registers: &mut [B; 8], count: &mut usize) {
     *count /= 2;
     let mut index = 0;
     while index < *count {
-        let (first, next) = (registers[2 * index], registers[2 * index + 1]);
-        registers[index] =
-            if MASKS { first.narrow_masks(next) } else { first.narrow::<SIZE>(next) };
+        registers[index] = registers[2 * index].narrow::<SIZE>(registers[2 * index + 1]);
         index += 1;
     }
+}
+
+/// One mask of bytes, from as many of `source`'s masks of lanes of `W`'s size as that takes.
+#[inline(always)]
+pub(super) fn shrink_masks<W: Stored, B: Packed>(source: impl Fn(usize) -> B::Mask) -> B::Mask {
+    let mut masks = [source(0); 8];
+    let mut index = 1;
+    while index < W::LANE_BYTES {
+        masks[index] = source(index);
+        index += 1;
+    }
+    if const { W::LANE_BYTES >= 8 } {
+        let [a, b, c, d, e, f, g, h] = masks;
+        (masks[0], masks[1]) = (B::narrow_masks(a, b, 8), B::narrow_masks(c, d, 8));
+        (masks[2], masks[3]) = (B::narrow_masks(e, f, 8), B::narrow_masks(g, h, 8));
+    }
+    if const { W::LANE_BYTES >= 4 } {
+        let [a, b, c, d, ..] = masks;
+        (masks[0], masks[1]) = (B::narrow_masks(a, b, 4), B::narrow_masks(c, d, 4));
+    }
+    if const { W::LANE_BYTES >= 2 } { B::narrow_masks(masks[0], masks[1], 2) } else { masks[0] }
 }

@@ -9,11 +9,11 @@ use crate::ops::{Neutral, combine};
 use crate::packed::Packed;
 
 /// The most registers that hold one group of [`Reduce::LANES`] elements.
-const WIDEST: usize = 16;
+const MOST_REGISTERS: usize = 16;
 
 /// Lets a closure that is bound to a name have `#[inline(always)]`, which only arguments may.
 #[inline(always)]
-pub(super) fn inlined<B, F: Fn(usize) -> B>(closure: F) -> F {
+pub(super) fn inlined<A, B, F: Fn(A) -> B>(closure: F) -> F {
     closure
 }
 
@@ -73,8 +73,11 @@ pub(super) fn pairs_of_few<Op: Neutral, B: Packed>(
 /// so none raises an error of its own.
 #[inline(always)]
 pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
+    if const { B::BYTES > 32 } {
+        x = combine::<Op, B>(x, x.swap_parts::<32>());
+    }
     if const { B::BYTES > 16 } {
-        x = combine::<Op, B>(x, x.swap_parts());
+        x = combine::<Op, B>(x, x.swap_parts::<16>());
     }
     if const { T::LANE_BYTES <= 8 } {
         x = combine::<Op, B>(x, x.exchange::<8>());
@@ -109,9 +112,9 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
     let (width, groups) = (group / B::BYTES, count / Reduce::LANES);
     let mut stack = MaybeUninit::<[[T; Reduce::LANES]; 56]>::uninit();
     let bottom = stack.as_mut_ptr().cast::<u8>();
-    let mut lanes: [B; WIDEST] = [Op::neutral(isa); WIDEST];
+    let mut lanes: [B; MOST_REGISTERS] = [Op::neutral(isa); MOST_REGISTERS];
     let lanes = &mut lanes[..width];
-    // SAFETY: every load is of a whole group before the tail, of the tail's own words, or of a group
+    // SAFETY: every load is of a whole group before the tail, of the tail's own bytes, or of a group
     // that was pushed. The stack has a group for each bit set in the count of leaves, which is
     // below 2^54 since a leaf has 512 bytes or more.
     unsafe {
@@ -144,14 +147,12 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
             top = top.sub(group);
             merge_from::<T, Op, B>(top, lanes);
         }
-        let (tail, words) = (row.add(groups * group), count % Reduce::LANES * T::LANE_BYTES / 4);
-        if words != 0 {
+        let (tail, bytes) = (row.add(groups * group), count % Reduce::LANES * T::LANE_BYTES);
+        if bytes != 0 {
             for (lane, sum) in lanes.iter_mut().enumerate() {
-                let (from, left) = (
-                    tail.wrapping_add(lane * B::BYTES),
-                    words as isize - (lane * B::BYTES / 4) as isize,
-                );
-                *sum = combine::<Op, B>(*sum, Op::neutral::<B>(isa).load_words(from, left));
+                let at = lane * B::BYTES;
+                let (from, left) = (tail.wrapping_add(at), bytes as isize - at as isize);
+                *sum = combine::<Op, B>(*sum, Op::neutral::<B>(isa).load_first(from, left));
             }
         }
     }
@@ -186,18 +187,16 @@ pub(super) unsafe fn unordered<T: Stored, Op: Neutral, B: Packed>(
     row: *const u8,
     count: usize,
 ) -> B {
-    /// Read at an offset, this is the mask of a register's last bytes.
-    static EDGE: [[u8; 32]; 2] = [[0; 32], [!0; 32]];
     let bytes = count * T::LANE_BYTES;
     let (registers, rest) = (bytes / B::BYTES, bytes % B::BYTES);
-    // SAFETY: the loads are of the row's whole registers, of its last bytes, and of the table.
+    // SAFETY: the loads are of the row's whole registers, and of its last bytes.
     unsafe {
         let leaf = inlined(
             #[inline(always)]
             |index| T::load::<B>(isa, row, index),
         );
-        let fresh = B::load(isa, EDGE.as_ptr().cast::<u8>().add(32 - B::BYTES + rest));
-        let mut sum = fresh.select(T::load(isa, row.add(bytes - B::BYTES), 0), Op::neutral(isa));
+        let last = T::load(isa, row.add(bytes - B::BYTES), 0);
+        let mut sum = B::select::<u8>(B::last_bytes(isa, rest), last, Op::neutral(isa));
         let mut index = 0;
         while index + 4 <= registers {
             sum = combine::<Op, B>(sum, pairs_of_four::<Op, B>(leaf, index));

@@ -35,20 +35,18 @@ pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
     }
 }
 
-struct Sum<T>(PhantomData<T>);
+/// A [`WideningReduce`].
+pub(super) struct Sum<T>(PhantomData<T>);
 
 impl<T: Integer + Stored> Kernel for Sum<T> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], count, lanes) = (block.split(), block.inner(), B::BYTES / 8);
-        const { assert!(B::BYTES <= 32 && B::BYTES / 8 <= WideningReduce::SHORTEST) };
-        // Read at an offset, this is the mask of a register's last lanes.
-        let edge = [[0; 4], [u64::MAX; 4]];
+        const { assert!(B::BYTES / 8 <= WideningReduce::SHORTEST) };
+        let fresh = B::from_mask::<u8>(isa, B::last_bytes(isa, count % lanes * 8));
         // SAFETY: the contract of `WideningReduce` (invariants 1, 2 and 8). The loads are of whole
-        // registers of the row, of its last elements, and of the table.
+        // registers of the row, and of its last elements.
         unsafe {
-            let fresh =
-                B::load(isa, edge.as_ptr().cast::<u64>().add(4 - lanes + count % lanes).cast());
             for row in 0..block.outer() {
                 let start = input.at(row, 0);
                 let last = start.add((count - lanes) * T::SIZE);

@@ -11,7 +11,8 @@ use super::generated::log_table::LOG_TABLE;
 use super::polynomial::{horner, polynomial};
 use super::rare::{Scalar, mend_with, raise, unusual};
 use super::width::{Format, LEAST_MANTISSA, Whole};
-use crate::{Float, Int, Mask, Real};
+use crate::backend::Table;
+use crate::{Float, Int, Mask};
 
 /// `x` to the power `y`. It is exact where the result is a normal float.
 #[inline(always)]
@@ -84,7 +85,7 @@ fn precise_power<V: Float>(x: V, y: V) -> (V, V) {
 #[inline(always)]
 fn log_in_parts<V: Float>(x: V) -> (V, V) {
     let (k, mantissa) = x.decompose();
-    let [c, log_c, log_c_tail] = table_row(mantissa);
+    let [c, log_c, log_c_tail] = table_row(x);
     let (k, [ln_2, ln_2_tail]) = (k.value(), LN_2_SHORT.of::<V>());
     let r = mantissa.mul_add(c, -1.0);
     let constant = k.mul_add(ln_2, log_c);
@@ -97,19 +98,10 @@ fn log_in_parts<V: Float>(x: V) -> (V, V) {
     (sum, (quadratic - sum) + tail)
 }
 
-/// Each lane's row of [`LOG_TABLE`]. Plain loads are faster than gather instructions.
+/// The row of [`LOG_TABLE`] for the mantissa of each lane.
 #[inline(always)]
-fn table_row<V: Float>(mantissa: V) -> [V; 3] {
-    let offset = mantissa.to_bits() - mantissa.constant(LEAST_MANTISSA).to_bits();
-    let rows = V::from_bits(offset.shr_logical(V::FRACTION - 7)).to_array();
-    let [mut first, mut second, mut third] = [rows; 3];
-    for lane in 0..V::LANES {
-        let row: f64 = rows.as_ref()[lane].into();
-        let row = &LOG_TABLE[row.to_bits() as usize % LOG_TABLE.len()];
-        first.as_mut()[lane] = Real::from_f64(row[0]);
-        second.as_mut()[lane] = Real::from_f64(row[1]);
-        third.as_mut()[lane] = Real::from_f64(row[2]);
-    }
-    let isa = mantissa.isa();
-    [V::from_array(isa, first), V::from_array(isa, second), V::from_array(isa, third)]
+fn table_row<V: Float>(x: V) -> [V; 3] {
+    static TABLE: Table = Table::of(&LOG_TABLE);
+    let offset = x.to_bits() - x.constant(LEAST_MANTISSA).to_bits();
+    V::look_up(&TABLE, offset.shr_logical(V::FRACTION - 7))
 }

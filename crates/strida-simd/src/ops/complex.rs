@@ -60,21 +60,25 @@ fn divide<T: Real, B: Packed>(a: B, b: B) -> B {
     }
     let (zero, one) = (B::of_mask::<T::Vector<B::Isa>>(zero), B::of(a.floats::<T>().constant(1.0)));
     // The compiler must not see through the selections, or it may divide the other lanes too.
-    let [a_or_one, b_or_one, zero_or_one] =
-        black_box([zero.select(one, a), zero.select(one, b), one & !zero]);
+    let [a_or_one, b_or_one, zero_or_one] = black_box([
+        B::select::<T>(zero, one, a),
+        B::select::<T>(zero, one, b),
+        one & !B::from_mask::<T>(a.isa(), zero),
+    ]);
     let pole = B::of(a.floats::<T>() / zero_or_one.floats::<T>());
-    zero.select(pole, smith::<T, B>(a_or_one, b_or_one, tall))
+    B::select::<T>(zero, pole, smith::<T, B>(a_or_one, b_or_one, tall))
 }
 
 /// `tall` has the numbers of `b` whose imaginary part is the larger.
 #[inline(always)]
-fn smith<T: Real, B: Packed>(a: B, b: B, tall: B) -> B {
-    let (large, small) = spread::<T, B>(tall.select(swap_parts::<T, B>(b), b));
+fn smith<T: Real, B: Packed>(a: B, b: B, tall: B::Mask) -> B {
+    let (large, small) = spread::<T, B>(B::select::<T>(tall, swap_parts::<T, B>(b), b));
     let (large, small) = (large.floats::<T>(), small.floats::<T>());
     let ratio = small / large;
     let scale = large.constant(1.0) / (large + small * ratio);
     let (a, signs) =
-        (tall.select(swap_parts::<T, B>(a), a), swap_parts::<T, B>(real_signs::<T, B>(a)));
+        (B::select::<T>(tall, swap_parts::<T, B>(a), a), swap_parts::<T, B>(real_signs::<T, B>(a)));
+    let tall = B::from_mask::<T>(a.isa(), tall);
     let cross = B::of(swap_parts::<T, B>(a).floats::<T>() * ratio) ^ signs & !tall;
     B::of(((a ^ signs & tall).floats::<T>() + cross.floats::<T>()) * scale)
 }

@@ -29,7 +29,7 @@ pub(super) fn plain_extreme<T: Real, B: Packed, const GREATEST: bool>(
         let (chunk, before) = (at..(at + CHUNK).min(count & !3), best);
         at = chunk.end;
         if !climbs
-            && all_set(
+            && all_set::<T, B>(
                 chunk.clone(),
                 #[inline(always)]
                 |index| {

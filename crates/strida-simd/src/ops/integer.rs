@@ -1,6 +1,6 @@
 //! Operations on integers, and on bools that are 0 or 1.
 
-use super::{Neutral, lanewise, same, words_set};
+use super::{Neutral, lanewise, predicates, same};
 use crate::packed::{Integer, Packed};
 
 lanewise! {
@@ -11,8 +11,8 @@ lanewise! {
     Square(a) = a.mul::<T>(a);
     Negative(a) = a.constant::<T>(0).sub::<T>(a);
     Positive(a) = a;
-    Absolute(a) = (a ^ a.is_negative::<T>()).sub::<T>(a.is_negative::<T>());
-    Sign(a) = a.is_negative::<T>() | a.is_zero::<T>().add::<T>(a.constant::<T>(1));
+    Absolute(a) = (a ^ a.signs::<T>()).sub::<T>(a.signs::<T>());
+    Sign(a) = a.signs::<T>() | B::from_mask::<T>(a.isa(), a.is_zero::<T>()).add::<T>(a.constant::<T>(1));
     Maximum(a, b) = a.max::<T>(b);
     Minimum(a, b) = a.min::<T>(b);
     Clip(x, low, high) = x.max::<T>(low).min::<T>(high);
@@ -28,7 +28,10 @@ lanewise! {
     ClearSign(a) = a & !a.constant::<T>(1 << (8 * T::SIZE - 1));
     LeftShift(a, count) = a.shl::<T::Wide>(count);
     RightShift(a, count) = a.shr::<T::Wide>(count);
+}
 
+predicates! {
+    <T: Integer, B> from same, to same;
     Equal(a, b) = a.eq::<T>(b);
     NotEqual(a, b) = !a.eq::<T>(b);
     Less(a, b) = b.gt::<T>(a);
@@ -40,8 +43,8 @@ lanewise! {
     LogicalXor(a, b) = a.is_zero::<T>() ^ b.is_zero::<T>();
     LogicalNot(a) = a.is_zero::<T>();
     NonZero(a) = !a.is_zero::<T>();
-    Isnan(a) = a.constant::<T>(0);
-    Isfinite(a) = a.constant::<T>(!0);
+    Isnan(a) = !a.eq::<T>(a);
+    Isfinite(a) = a.eq::<T>(a);
 }
 
 const fn lowest<T: Integer>() -> u64 {
@@ -58,7 +61,7 @@ macro_rules! neutrals {
 
             $(#[inline(always)]
             fn is_decided<B: Packed>($lanes: B) -> bool {
-                words_set($deciding) != 0
+                $deciding
             })?
         }
     )+};
@@ -72,6 +75,6 @@ neutrals! {
     BitwiseAnd = !0;
     BitwiseOr = 0;
     BitwiseXor = 0;
-    Any = 0, until |lanes| lanes;
-    All = 1, until |lanes| lanes.is_zero::<T>();
+    Any = 0, until |lanes| !lanes.is_clear();
+    All = 1, until |lanes| B::any::<T>(lanes.is_zero::<T>());
 }

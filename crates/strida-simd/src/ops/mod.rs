@@ -15,7 +15,6 @@ use std::ops::Range;
 use strida_kernel::FpFlags;
 
 use crate::packed::Packed;
-use crate::{Isa, Mask, Vector};
 
 /// An operation on the corresponding lanes of one to three registers.
 pub(crate) trait Lanewise {
@@ -23,6 +22,14 @@ pub(crate) trait Lanewise {
 
     /// The registers past the inputs are ignored.
     fn apply<B: Packed>(inputs: [B; 3], flags: &mut FpFlags) -> B;
+}
+
+/// A test of the corresponding lanes of one or two registers.
+pub(crate) trait Predicate {
+    const INPUTS: usize;
+
+    /// The register past the inputs is ignored.
+    fn test<B: Packed>(inputs: [B; 2]) -> B::Mask;
 }
 
 /// An operation of two inputs that reductions may use.
@@ -50,21 +57,16 @@ pub(crate) trait Neutral: Lanewise {
     }
 }
 
-/// A bit for each four bytes of a mask that are not all clear.
+/// Whether the masks of a range, of lanes of `T`'s size, are set throughout. Its length is a multiple
+/// of four, and not zero.
 #[inline(always)]
-pub(crate) fn words_set<B: Packed>(mask: B) -> u32 {
-    mask.as_vector::<<B::Isa as Isa>::I32>().ne(0).bitmask()
-}
-
-/// Whether the masks of a range, whose length is a multiple of four and not zero, are set throughout.
-#[inline(always)]
-pub(crate) fn all_set<B: Packed>(range: Range<usize>, mask: impl Fn(usize) -> B) -> bool {
+pub(crate) fn all_set<T, B: Packed>(range: Range<usize>, mask: impl Fn(usize) -> B::Mask) -> bool {
     let (mut all, mut at) = (mask(range.start), range.start);
     while at < range.end {
         all = all & ((mask(at) & mask(at + 1)) & (mask(at + 2) & mask(at + 3)));
         at += 4;
     }
-    words_set(!all) == 0
+    B::all::<T>(all)
 }
 
 /// An operation of two inputs that raises nothing in software.
@@ -92,6 +94,25 @@ macro_rules! lanewise {
     )+};
 }
 use lanewise;
+
+/// Declares tests, as [`lanewise!`] does operations.
+macro_rules! predicates {
+    (<$type:ident: $bound:path, $packed:ident> from $from:expr, to $to:expr;
+     $($name:ident($($input:ident),+) = $body:expr;)+) => {$(
+        pub(crate) struct $name<$type>(std::marker::PhantomData<$type>);
+
+        impl<$type: $bound> $crate::ops::Predicate for $name<$type> {
+            const INPUTS: usize = [$(stringify!($input)),+].len();
+
+            #[inline(always)]
+            fn test<$packed: Packed>([$($input,)+ ..]: [$packed; 2]) -> $packed::Mask {
+                $(let $input = $from($input);)+
+                $to($body)
+            }
+        }
+    )+};
+}
+use predicates;
 
 #[inline(always)]
 fn same<B>(register: B) -> B {

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::extreme::plain_extreme;
-use super::{Neutral, lanewise, power::power, remainder};
+use super::{Neutral, lanewise, power::power, predicates, remainder};
 use crate::packed::Packed;
 use crate::{Float, Real, Vector, math};
 
@@ -71,8 +71,8 @@ lanewise! {
     Arctanh(x) = math::arctanh(x, flags);
 }
 
-lanewise! {
-    <T: Real, B> _flags, from B::floats::<T>, to B::of_mask::<T::Vector<B::Isa>>;
+predicates! {
+    <T: Real, B> from B::floats::<T>, to B::of_mask::<T::Vector<B::Isa>>;
     Equal(a, b) = a.eq(b);
     NotEqual(a, b) = a.ne(b);
     Less(a, b) = a.lt(b);

@@ -6,12 +6,14 @@
 
 use super::Sortable;
 use crate::Isa;
-use crate::packed::Packed;
+use crate::packed::{Packed, WIDEST};
 
 /// The most registers in a network.
 pub(super) const REGISTERS: usize = 16;
 /// The most keys in a network, on any instruction set.
-pub(super) const MOST_KEYS: usize = REGISTERS * 8;
+pub(super) const MOST_KEYS: usize = REGISTERS * WIDEST / 4;
+/// A network of fewer than four registers is only compiled if four hold more keys than this.
+pub(super) const SMALL: usize = 32;
 
 pub(super) const fn lanes<B: Packed, K: Sortable>() -> usize {
     B::BYTES / K::SIZE
@@ -20,13 +22,14 @@ pub(super) const fn lanes<B: Packed, K: Sortable>() -> usize {
 /// The number of keys in the smallest network that holds `len`.
 #[inline(always)]
 pub(super) fn width_for<B: Packed, K: Sortable>(len: usize) -> usize {
-    len.next_power_of_two().max(4 * lanes::<B, K>())
+    len.next_power_of_two().max(SMALL.min(4 * lanes::<B, K>()))
 }
 
 /// Sorts `keys`, whose number is one that [`width_for`] gives.
 #[inline(always)]
 pub(super) fn sort<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K]) {
     match keys.len() / lanes::<B, K>() {
+        2 if const { 4 * lanes::<B, K>() > SMALL } => run::<B, K, 2, true>(isa, keys),
         4 => run::<B, K, 4, true>(isa, keys),
         8 => run::<B, K, 8, true>(isa, keys),
         _ => run::<B, K, 16, true>(isa, keys),
@@ -60,13 +63,7 @@ fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool>(isa: B::Isa, k
                 net.merge_lanes::<K>();
             }
             // The transposition leaves this many runs of keys, whose registers take turns.
-            let runs = if !MERGE {
-                1
-            } else if lanes <= R {
-                lanes
-            } else {
-                2
-            };
+            let runs = if MERGE { Network::<B, R>::gap(lanes) } else { 1 };
             for index in 0..R {
                 let at = (index % runs * (R / runs) + index / runs) * lanes;
                 // SAFETY: `runs` divides `R`, so these are the places of the loads in another order.
@@ -86,6 +83,14 @@ macro_rules! stages {
 }
 
 impl<B: Packed, const R: usize> Network<B, R> {
+    /// The distance between the registers that the transposition mixes when it moves pieces of
+    /// `keys` keys. Each step exchanges one bit of a key's lane with one of its register. With more
+    /// lanes than registers, the bits of the register come round again.
+    #[inline(always)]
+    const fn gap(keys: usize) -> usize {
+        1 << (keys.ilog2() % R.ilog2())
+    }
+
     #[inline(always)]
     fn sort_each_lane<K: Sortable>(&mut self) {
         stages!(self.odd_even::<K>: (1, 1) (2, 2) (2, 1) (4, 4) (4, 2) (4, 1) (8, 8) (8, 4) (8, 2) (8, 1));
@@ -108,8 +113,8 @@ impl<B: Packed, const R: usize> Network<B, R> {
     /// Makes one sorted run of the sorted lanes. Sizes are in bytes of a register.
     #[inline(always)]
     fn merge_lanes<K: Sortable>(&mut self) {
-        stages!(self.merge::<K>: (4)(8)(16));
-        stages!(self.transpose::<K>: (4)(8)(16));
+        stages!(self.merge::<K>: (4)(8)(16)(32));
+        stages!(self.transpose::<K>: (4)(8)(16)(32));
     }
 
     /// Merges neighbouring runs that are each `SPAN` bytes wide.
@@ -117,13 +122,14 @@ impl<B: Packed, const R: usize> Network<B, R> {
     fn merge<K: Sortable, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
             // Each key meets its mirror image in the other run.
-            let second = upper::<B, SPAN>(self.0[0].isa());
+            let second = upper::<B, K, SPAN>(self.0[0].isa());
             for low in 0..R / 2 {
                 let (a, b) = (self.0[low], mirror::<B, K, SPAN>(self.0[R - 1 - low]));
                 let swap = a.gt::<K>(b) ^ second;
-                self.0[low] = swap.select(b, a);
-                self.0[R - 1 - low] = mirror::<B, K, SPAN>(swap.select(a, b));
+                self.0[low] = B::select::<K>(swap, b, a);
+                self.0[R - 1 - low] = mirror::<B, K, SPAN>(B::select::<K>(swap, a, b));
             }
+            self.across::<K, 16, SPAN>();
             self.across::<K, 8, SPAN>();
             self.across::<K, 4, SPAN>();
             stages!(self.down::<K>: (8)(4)(2)(1));
@@ -135,9 +141,9 @@ impl<B: Packed, const R: usize> Network<B, R> {
     fn across<K: Sortable, const GAP: usize, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= GAP && GAP < SPAN } {
             for pair in 0..R / 2 {
-                let [a, b] = turn::<B, GAP>(self.0[2 * pair], self.0[2 * pair + 1]);
+                let [a, b] = turn::<B, K, GAP>(self.0[2 * pair], self.0[2 * pair + 1]);
                 let [a, b] = ordered::<B, K>(a, b);
-                [self.0[2 * pair], self.0[2 * pair + 1]] = turn::<B, GAP>(a, b);
+                [self.0[2 * pair], self.0[2 * pair + 1]] = turn::<B, K, GAP>(a, b);
             }
         }
     }
@@ -157,11 +163,11 @@ impl<B: Packed, const R: usize> Network<B, R> {
     #[inline(always)]
     fn transpose<K: Sortable, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
-            // With more lanes than registers, the last step only has to pair up the parts.
-            let gap = if SPAN / K::SIZE < R { SPAN / K::SIZE } else { 1 };
+            let gap = Self::gap(SPAN / K::SIZE);
             for pair in 0..R / 2 {
                 let low = pair + pair / gap * gap;
-                [self.0[low], self.0[low + gap]] = turn::<B, SPAN>(self.0[low], self.0[low + gap]);
+                [self.0[low], self.0[low + gap]] =
+                    turn::<B, K, SPAN>(self.0[low], self.0[low + gap]);
             }
         }
     }
@@ -173,23 +179,23 @@ fn ordered<B: Packed, K: Sortable>(a: B, b: B) -> [B; 2] {
         [a.min::<K>(b), a.max::<K>(b)]
     } else {
         let swap = a.gt::<K>(b);
-        [swap.select(b, a), swap.select(a, b)]
+        [B::select::<K>(swap, b, a), B::select::<K>(swap, a, b)]
     }
 }
 
-/// The mask of every second piece of `SPAN` bytes.
+/// The mask of the keys in every second piece of `SPAN` bytes.
 #[inline(always)]
-fn upper<B: Packed, const SPAN: usize>(isa: B::Isa) -> B {
+fn upper<B: Packed, K: Sortable, const SPAN: usize>(isa: B::Isa) -> B::Mask {
     let bytes = &const {
-        let (mut bytes, mut at) = ([0_u8; 32], 0);
-        while at < 32 {
-            bytes[at] = if at & SPAN == 0 { 0 } else { u8::MAX };
+        let (mut bytes, mut at) = ([0_u8; WIDEST], 0);
+        while at < WIDEST {
+            bytes[at] = (at & SPAN == 0) as u8;
             at += 1;
         }
         bytes
     };
-    // SAFETY: no register has more than 32 bytes.
-    unsafe { B::load(isa, bytes.as_ptr()) }
+    // SAFETY: the table is as large as any register.
+    unsafe { B::load(isa, bytes.as_ptr()) }.is_zero::<K>()
 }
 
 /// Exchanges neighbouring pieces of `SPAN` bytes.
@@ -198,14 +204,15 @@ fn flip<B: Packed, const SPAN: usize>(x: B) -> B {
     match SPAN {
         4 => x.exchange::<4>(),
         8 => x.exchange::<8>(),
-        _ => x.swap_parts(),
+        _ => x.swap_parts::<SPAN>(),
     }
 }
 
 /// Reverses the keys in each piece of `2 * SPAN` bytes.
 #[inline(always)]
 fn mirror<B: Packed, K: Sortable, const SPAN: usize>(x: B) -> B {
-    let x = if const { SPAN == 16 } { x.swap_parts() } else { x };
+    let x = if const { SPAN >= 32 } { x.swap_parts::<32>() } else { x };
+    let x = if const { SPAN >= 16 } { x.swap_parts::<16>() } else { x };
     match const { (2 * SPAN - K::SIZE) % 16 } {
         4 => x.exchange::<4>(),
         8 => x.exchange::<8>(),
@@ -215,10 +222,10 @@ fn mirror<B: Packed, K: Sortable, const SPAN: usize>(x: B) -> B {
 
 /// Transposes squares of two by two pieces of `SPAN` bytes.
 #[inline(always)]
-fn turn<B: Packed, const SPAN: usize>(a: B, b: B) -> [B; 2] {
+fn turn<B: Packed, K: Sortable, const SPAN: usize>(a: B, b: B) -> [B; 2] {
     if const { SPAN == 8 } {
         return a.zip::<u64>(b);
     }
-    let second = upper::<B, SPAN>(a.isa());
-    [second.select(flip::<B, SPAN>(b), a), second.select(b, flip::<B, SPAN>(a))]
+    let second = upper::<B, K, SPAN>(a.isa());
+    [B::select::<K>(second, flip::<B, SPAN>(b), a), B::select::<K>(second, b, flip::<B, SPAN>(a))]
 }

@@ -1,5 +1,6 @@
 //! Chooses pivots, and sends each run to the method that suits its length.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::Sortable;
@@ -11,7 +12,7 @@ use crate::packed::Packed;
 /// Runs this long take their pivot from a sorted sample, and shorter ones from nine keys.
 const SAMPLE_FROM: usize = 512;
 /// The keys in a sample, which fill a network on every instruction set.
-const SAMPLE: usize = 32;
+const SAMPLE: usize = network::SMALL;
 /// A lone run this short is not worth filling registers for.
 const TINY: usize = 4;
 
@@ -46,7 +47,9 @@ fn sort_padded<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], len: usize) 
         return keys.chunks_exact_mut(len).for_each(|row| network::sort::<B, K>(isa, row));
     }
     // Sorting leaves the padding where it is, for the next rows.
-    let mut padded = [K::MAX; 2 * MOST_KEYS];
+    let mut room = [MaybeUninit::uninit(); 2 * MOST_KEYS];
+    let most = (keys.len() / len * width).min(2 * REGISTERS * lanes::<B, K>().max(8));
+    let padded = padding::<K>(&mut room[..most.max(width)]);
     for rows in keys.chunks_mut(padded.len() / width * len) {
         let padded = &mut padded[..rows.len() / len * width];
         for (padded, row) in padded.chunks_exact_mut(width).zip(rows.chunks_exact(len)) {
@@ -59,12 +62,20 @@ fn sort_padded<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], len: usize) 
     }
 }
 
+/// Fills `room` with the greatest key.
+#[inline(always)]
+fn padding<K: Sortable>(room: &mut [MaybeUninit<K>]) -> &mut [K] {
+    room.fill(MaybeUninit::new(K::MAX));
+    // SAFETY: every element has just been written.
+    unsafe { room.assume_init_mut() }
+}
+
 /// Sorts as many short rows as a register has lanes, one in each.
 #[inline]
 fn sort_abreast<B: Packed, K: Sortable>(isa: B::Isa, rows: &mut [K], len: usize) {
     let lanes = lanes::<B, K>();
-    let mut columns = [K::MAX; MOST_KEYS];
-    let columns = &mut columns[..REGISTERS * lanes];
+    let mut room = [MaybeUninit::uninit(); MOST_KEYS];
+    let columns = padding::<K>(&mut room[..REGISTERS * lanes]);
     for (index, column) in columns.chunks_exact_mut(lanes).take(len).enumerate() {
         column.iter_mut().enumerate().for_each(|(row, key)| *key = rows[row * len + index]);
     }

@@ -42,36 +42,10 @@ struct Register<B>(B);
 impl<B: Packed, K: Sortable> KeyGroup<K> for Register<B> {
     #[inline(always)]
     fn part(self, pivot: Self, count: usize) -> (Self, usize) {
-        let orders = &const { orders(B::BYTES, K::SIZE) };
         let spare = (1 << lanes::<B, K>()) - (1 << count);
-        let low = pivot.0.gt::<K>(self.0).mask_bits::<K>() | spare;
-        // SAFETY: no register has more than the 32 bytes of an order.
-        let order = unsafe { B::load(self.0.isa(), orders.0[low].as_ptr()) };
-        (Self(self.0.permute(order)), lanes::<B, K>() - low.count_ones() as usize)
+        let low = B::mask_bits::<K>(pivot.0.gt::<K>(self.0)) | spare;
+        (Self(self.0.partition::<K>(low)), lanes::<B, K>() - low.count_ones() as usize)
     }
-}
-
-#[repr(align(32))]
-struct Orders([[u8; 32]; 256]);
-
-/// For each set of low keys of `size` in a register of `bytes`, the [`Packed::permute`] that parts it.
-const fn orders(bytes: usize, size: usize) -> Orders {
-    let (lanes, unit) = (bytes / size, if bytes == 32 { 4 } else { 1 });
-    let (mut table, mut low) = ([[0; 32]; 256], 0);
-    while low < 1 << lanes {
-        let (mut byte, mut front, mut back) = (0, 0, bytes);
-        while byte < bytes {
-            let is_low = low >> (byte / size) & 1 == 1;
-            table[low][if is_low { front } else { back - size } + byte % size] =
-                (byte / unit) as u8;
-            byte += unit;
-            if byte % size == 0 {
-                (front, back) = if is_low { (front + size, back) } else { (front, back - size) };
-            }
-        }
-        low += 1;
-    }
-    Orders(table)
 }
 
 /// The vector [`split`](strida_kernel::Sort::split).

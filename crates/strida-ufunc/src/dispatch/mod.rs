@@ -6,7 +6,7 @@ mod search;
 pub(crate) use cache::Cache;
 use once_cell::sync::OnceCell;
 use strida_dtype::{Class, DType, Result, epoch};
-use strida_kernel::{KernelKind, Key, Loop, Op, Registered, find};
+use strida_kernel::{KernelKind, Key, Loop, Op, Registered, find, find_in};
 
 use crate::reduce::BlockReducer;
 use crate::ufunc::KernelRef;
@@ -26,17 +26,21 @@ pub(crate) struct Dispatch {
 
 impl Dispatch {
     /// A kernel of `op` that does what repeating this loop on `dtype` would. If the loop has
-    /// replaced a backend's, that backend's kernels no longer speak for it, unless it is a vector
-    /// backend's twin of a portable loop.
+    /// replaced a backend's, that backend's kernels no longer speak for it, unless it is their twin.
     pub(crate) fn companion<K: KernelKind>(
         &self,
         op: Option<Op>,
         dtype: &DType,
     ) -> Option<&'static Registered<K>> {
-        let classes = [dtype.class()];
-        let kernel = find::<K>(op.filter(|_| dtype.is_plain())?, Key::Classes(&classes))?;
-        let speaks = kernel.backend().priority() >= self.kernel.backend().priority();
-        (speaks || self.kernel.twin() == Some(kernel.backend())).then_some(kernel)
+        let (op, classes) = (op.filter(|_| dtype.is_plain())?, [dtype.class()]);
+        let key = Key::Classes(&classes);
+        let (best, twins) = (find::<K>(op, key)?, self.kernel.twins());
+        if best.backend().priority() >= self.kernel.backend().priority()
+            || twins.contains(&best.backend())
+        {
+            return Some(best);
+        }
+        twins.iter().filter(|twin| twin.is_enabled()).find_map(|&twin| find_in::<K>(twin, op, key))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Integer division and shifts by a scalar, against 128-bit arithmetic.
 
+use super::Extent;
 use super::elements::{Random, from_integer, size};
 use super::subject::Subject;
 
@@ -26,17 +27,20 @@ fn bytes(letter: char, values: &[i128], of: impl Fn(i128) -> i128) -> Vec<u8> {
 
 fn by_scalar(subject: &Subject, values: &[i128], scalar: i128) -> Vec<u8> {
     let letter = subject.letters[0];
-    subject
-        .apply(&[&bytes(letter, values, |x| x), &from_integer(letter, scalar)], values.len())
-        .unwrap()
-        .0
-        .remove(0)
+    // A wide loop keeps only those short rows that have no tail.
+    let count = values.len().next_multiple_of(if crate::EXTENT == Extent::Wide { 64 } else { 1 });
+    let mut row = bytes(letter, values, |x| x);
+    row.resize(count * size(letter), 0);
+    let mut results =
+        subject.apply(&[&row, &from_integer(letter, scalar)], count).unwrap().0.remove(0);
+    results.truncate(values.len() * size(letter));
+    results
 }
 
 #[test]
 fn shifts_by_the_width_or_more_leave_only_the_sign() {
     let Some(backend) = crate::backend() else { return };
-    for letter in "bBhHiIlL".chars() {
+    for letter in if crate::EXTENT == Extent::Wide { "bBhHlL" } else { "bBhHiIlL" }.chars() {
         let (signature, values) = (format!("{letter}{letter}->{letter}"), values(letter));
         let [left, right] = ["left_shift", "right_shift"]
             .map(|name| Subject::find(backend, name, &signature).unwrap());

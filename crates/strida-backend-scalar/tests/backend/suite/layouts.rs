@@ -2,14 +2,15 @@
 
 use strida_kernel::{Block, FpFlags, Strided};
 
+use super::Extent;
 use super::arena::{Arena, Grid, Place};
 use super::elements::{Random, real, same, show, size};
 use super::fixture;
 use super::subject::Subject;
 
 const POOL: usize = 150;
-/// Long enough to stream.
-const LONG: usize = 1700;
+/// Long enough to stream, and for a wide loop to keep the row.
+const LONG: usize = if matches!(crate::EXTENT, Extent::Wide) { 2100 } else { 1700 };
 
 /// Inputs, and the answers to them. Each column repeats, so that a run can start anywhere.
 struct Pool {
@@ -159,7 +160,8 @@ fn for_each_loop(mut test: impl FnMut(&mut Bench, &Subject, &Subject)) {
             count += 1;
         }
     }
-    assert!(count > 500, "{backend} has only {count} loops");
+    let fewest = if crate::EXTENT == Extent::Wide { 300 } else { 500 };
+    assert!(count > fewest, "{backend} has only {count} loops");
 }
 
 #[test]
@@ -196,6 +198,7 @@ fn strided_reversed_stacked_in_place_and_streamed_rows() {
             Layout { steps: [Some(-1); 4], ..Layout::of(37) },
             Layout { steps: [Some(2); 4], more_rows: 2, ..Layout::of(5) },
             Layout { more_rows: 2, ..Layout::of(35) },
+            Layout::of(64).stepping(0, 2),
             Layout { more_rows: 9, ..Layout::of(1) },
             Layout {
                 streaming: true,
@@ -205,7 +208,9 @@ fn strided_reversed_stacked_in_place_and_streamed_rows() {
         ];
         layouts.extend(all.map(|operand| Layout::of(33 + 100 * operand).stepping(operand, 3)));
         for input in (0..subject.inputs).filter(|&input| subject.letters[input] == output) {
-            layouts.push(Layout { in_place: Some(input), ..Layout::of(77) });
+            layouts.extend(
+                [64, 77].map(|columns| Layout { in_place: Some(input), ..Layout::of(columns) }),
+            );
             layouts.push(Layout { in_place: Some(input), ..Layout::of(9).stepping(input, -2) });
             if subject.name == "add" {
                 layouts.push(Layout {
@@ -225,7 +230,7 @@ fn a_scalar_in_any_position() {
     for_each_loop(|bench, subject, oracle| {
         for input in 0..subject.inputs {
             let pool = Pool::new(oracle, 23, Some(input), &mut bench.random);
-            for columns in [2, 8, 67] {
+            for columns in [2, 8, 64, 67] {
                 bench.check(
                     subject,
                     &pool,

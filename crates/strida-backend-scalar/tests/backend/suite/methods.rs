@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 use strida_dtype::Item;
 use strida_kernel::{ArgReduce, At, Block, KernelKind, Key, Op, Scan, Segments, Strided, find_in};
 
+use super::Extent;
 use super::arena::{Arena, Grid, Place};
 use super::elements::{LETTERS, Random, dtype, same, size};
 use super::fixture;
@@ -46,7 +47,8 @@ fn arg_reductions_find_the_first_nan_or_extreme() {
     for (letter, (op, wins)) in LETTERS.chars().flat_map(|letter| goals.map(|goal| (letter, goal)))
     {
         let Some(kernel) = kernel::<ArgReduce>(op, letter) else {
-            assert!(crate::backend().is_none() || "eFD".contains(letter), "{letter} has no {op}");
+            let lacking = if crate::EXTENT == Extent::Wide { "?bBhHILeFD" } else { "eFD" };
+            assert!(crate::backend().is_none() || lacking.contains(letter), "{letter} has no {op}");
             continue;
         };
         let size = size(letter);
@@ -61,6 +63,7 @@ fn arg_reductions_find_the_first_nan_or_extreme() {
             (6200 / size, 1),
             (32 / size + 1, 17),
             (32 / size, 300),
+            (64 / size + 1, 150),
         ];
         for (columns, rows) in short.chain(long) {
             let place = [Place::Last, Place::After(0)][random.below(2)];

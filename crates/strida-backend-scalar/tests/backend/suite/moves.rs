@@ -30,7 +30,7 @@ fn places(index: usize) -> [Place; 2] {
 
 #[test]
 fn swaps_reverse_the_bytes_of_each_element() {
-    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let Some(backend) = super::complete_vector_backend() else { return };
     let mut arenas = [Arena::new(), Arena::new()];
     for size in [2, 4, 8] {
         let swap = find_in::<Swap>(backend, Op::ONLY, Key::Size(size)).unwrap();
@@ -48,7 +48,7 @@ fn swaps_reverse_the_bytes_of_each_element() {
 
 #[test]
 fn transposes_copy_every_element() {
-    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let Some(backend) = super::complete_vector_backend() else { return };
     let mut arenas = [Arena::new(), Arena::new()];
     let lengths = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 70];
     for size in [1, 2, 4, 8] {
@@ -69,7 +69,7 @@ fn transposes_copy_every_element() {
 
 #[test]
 fn streaming_transposes_copy_every_element_wherever_the_lines_start() {
-    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let Some(backend) = super::complete_vector_backend() else { return };
     for size in [1, 2, 4, 8] {
         let transpose =
             find_in::<Transpose>(backend, Transpose::STREAMING, Key::Size(size)).unwrap();

@@ -3,13 +3,11 @@
 use strida_dtype::ErrorKind;
 use strida_kernel::FpFlags;
 
+use super::Extent;
 use super::differences::Case;
 use super::elements::{parse, parts, real, same, show, size};
 use super::fixture::{self, Recorded};
 use super::subject::Subject;
-
-/// A whole step of every vector loop, and a tail.
-const COPIES: usize = 33;
 
 /// The functions that meet a bound, and do not copy the last bit of the platform's library.
 fn is_approximate(subject: &Subject) -> bool {
@@ -106,7 +104,12 @@ fn mismatches(subject: &Subject, recorded: &Recorded, copies: usize) -> Vec<Stri
 #[test]
 fn values_and_errors_are_numpys() {
     let Some(backend) = crate::backend() else { return };
-    let copies = if backend.priority() > 0 { COPIES } else { 1 };
+    // A whole step of every vector loop, and a tail if the backend takes it.
+    let copies = match crate::EXTENT {
+        Extent::Scalar => 1,
+        Extent::Vector(bytes) => bytes.max(32) + 1,
+        Extent::Wide => 64,
+    };
     let mut found = Vec::new();
     for recorded in fixture::loops() {
         let portable = Subject::portable(recorded.name, recorded.signature);

@@ -3,6 +3,7 @@
 use strida_kernel::fp::Watch;
 use strida_kernel::{Block, FpFlags, Key, Op, Reduce, find_in};
 
+use super::Extent;
 use super::arena::{Arena, Grid, Place};
 use super::elements::{LETTERS, Random, dtype, from_f64, real, same, size};
 use super::fixture;
@@ -105,7 +106,10 @@ fn for_each_kernel(mut test: impl FnMut(&Reduce, &mut Tree)) {
     let find = |name, letter| {
         find_in::<Reduce>(backend, Op::new(name), Key::Classes(&[dtype(letter).class()]))
     };
-    assert!(find("add", 'f').is_some() && find("maximum", 'h').is_some());
+    assert!(
+        find("add", 'f').is_some()
+            && find("maximum", if crate::EXTENT == Extent::Wide { 'i' } else { 'h' }).is_some()
+    );
     for (name, letter) in
         NAMES.split_whitespace().flat_map(|name| LETTERS.chars().map(move |letter| (name, letter)))
     {
@@ -139,7 +143,10 @@ fn rows_follow_the_tree() {
         let short =
             short.chain((2..=4).flat_map(|columns| (17..=20).map(move |rows| (columns, rows))));
         let long = (16..=130).chain([255, 256, 400, 1023, 1950]).map(|columns| (columns, 1));
-        for (columns, rows) in short.chain(long) {
+        // A wide backend starts at rows of 2048 bytes.
+        let wide = (0..if crate::EXTENT == Extent::Wide { 80 } else { 0 })
+            .map(|more| (2048 / size - 1 + more * more % 131 + more / 70 * 1500, 1 + more % 2));
+        for (columns, rows) in short.chain(long).chain(wide) {
             let place = place(random.below(64), size);
             let from = Grid {
                 rows,
