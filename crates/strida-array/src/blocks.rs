@@ -1,8 +1,9 @@
 //! Writes a result into a given array block by block, so that no second array of its size is made.
 //!
-//! The target is halved along its outermost axis until a part is small enough. The caller computes each
-//! part from its ranges with whole-array functions, which is why this is not a `Job` of the executor:
-//! those batches do not tell where they lie.
+//! The target is halved along its outermost axis until a part is small enough, and the caller computes
+//! each part from its ranges. This serves only what a `Job` of the executor cannot do. `take` must
+//! know where a part lies, which a batch does not tell. `choose` may have any number of operands, and a
+//! batch holds a buffer for each.
 
 use std::ops::Range;
 

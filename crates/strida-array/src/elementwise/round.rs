@@ -6,9 +6,10 @@
 //! Beyond 22 places, a float is rounded by way of its decimal digits.
 
 use strida_dtype::{Kind, Scalar, finfo};
+use strida_iter::Job;
 use strida_ufunc::{Action, ErrorState};
 
-use crate::blocks::{BLOCK_BYTES, check_target, fill, part, store};
+use crate::blocks::{check_target, store};
 use crate::ufuncs::{DIVIDE, MULTIPLY, RINT};
 use crate::{
     Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, Element, Expr, Order, Result, Ufunc,
@@ -62,7 +63,10 @@ impl<'a> Round<'a> {
         let Self { x, decimals } = self;
         match x.dtype().kind() {
             kind if kind.is_integer() && decimals >= 0 => x.copy_in(Order::K),
-            kind if kind.is_integer() => self.integers(),
+            kind if kind.is_integer() => {
+                let mut result = Array::builder(x.shape()).dtype(x.dtype()).empty()?;
+                self.integers_into(&mut result, false).map(|()| result)
+            }
             _ if decimals == 0 => RINT.apply_unary(x),
             Kind::Float if self.scales_safely()? => {
                 let mut result = self.scaling().apply_binary(x, self.scale())?;
@@ -89,17 +93,14 @@ impl<'a> Round<'a> {
             return store(target, &self.run()?, Casting::SameKind);
         }
         check_target(target, x.shape(), x.dtype(), Casting::SameKind)?;
-        // Writing one block, or the real parts, must not spoil what is still to be read.
+        // Writing the real parts must not overwrite imaginary parts that are still to be read.
         let is_same = (x.as_ptr(), x.strides(), x.dtype())
             == (target.as_ptr(), target.strides(), target.dtype());
         let is_safe = is_same || !crate::may_share_memory(x, target);
         let has_parts = target.dtype().kind() == Kind::Complex && is_safe;
         match kind {
             _ if kind.is_integer() && decimals >= 0 => target.assign(x),
-            _ if kind.is_integer() => {
-                let most = if is_safe { BLOCK_BYTES / size_of::<i64>() } else { usize::MAX };
-                fill(target, most, &|ranges| Round { x: &part(x, ranges)?, ..self }.integers())
-            }
+            _ if kind.is_integer() => self.integers_into(target, is_same),
             _ if decimals == 0 => RINT.call(x).out(target).run(),
             Kind::Float if target.dtype() == x.dtype() && self.scales_safely()? => {
                 self.scaling().call((x, self.scale())).out(target).run()?;
@@ -114,6 +115,20 @@ impl<'a> Round<'a> {
     fn parts_into(self, target: &mut ArrayRef) -> Result<()> {
         Round { x: &self.x.real()?, ..self }.run_into(&mut target.real_mut()?)?;
         Round { x: &self.x.imag()?, ..self }.run_into(&mut target.imag_mut()?)
+    }
+
+    /// Rounds integers a batch at a time. If `in_place`, `target` is `x` itself.
+    fn integers_into(self, target: &mut ArrayRef, in_place: bool) -> Result<()> {
+        let job = match in_place {
+            true => Job::new().update(target.operand_mut()),
+            false => Job::new().read(self.x.operand()).write(target.operand_mut()),
+        };
+        // A cost of 0 keeps the job on this thread, whose error state applies to the cast.
+        job.cost(0.0).elements(|batch| {
+            let x = if in_place { batch.output(0) } else { batch.input(0) };
+            let rounded = Round { x: ArrayRef::from_operand(x), ..self }.integers()?;
+            ArrayRef::from_operand_mut(batch.output(0)).assign(rounded)
+        })
     }
 
     /// The nearest multiples of a power of ten.

@@ -19,7 +19,8 @@ use super::{Bins, any, floats};
 use crate::bincount_with;
 use crate::series::gaps;
 
-/// The values are converted this many at a time, so that the copies stay in the cache.
+/// The values are converted this many at a time, so that the copies stay in the cache. The number
+/// also fixes the order in which weights are added, which the batches of a `Job` would not.
 const BLOCK: usize = 8192;
 
 /// The number of values in each bin, and the edges of the bins. [`Histogram`] has the options.
