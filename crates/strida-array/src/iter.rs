@@ -1,6 +1,6 @@
 //! Iterators over elements and sub-arrays. All go in C order, whatever the order in memory.
 //!
-//! Whole-array functions are much faster; these are for what those cannot say. For a whole new
+//! Whole-array functions are much faster; use these where no such function fits. For a whole new
 //! algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
 
 mod plan;

@@ -135,7 +135,8 @@ fn contract(
     a_axes: &[isize],
     b_axes: &[isize],
 ) -> Result<Array> {
-    let ((a_summed, a_kept), (b_summed, b_kept)) = (part_axes(a, a_axes)?, part_axes(b, b_axes)?);
+    let ((a_summed, a_kept), (b_summed, b_kept)) =
+        (partition_axes(a, a_axes)?, partition_axes(b, b_axes)?);
     let lens = |array: &ArrayRef, axes: &[usize]| -> Shape {
         axes.iter().map(|&axis| array.shape()[axis]).collect()
     };
@@ -165,7 +166,7 @@ fn is_large(a: &ArrayRef, b: &ArrayRef) -> bool {
 }
 
 /// The given axes, and the others.
-fn part_axes(array: &ArrayRef, axes: &[isize]) -> Result<(Dims<usize>, Dims<usize>)> {
+fn partition_axes(array: &ArrayRef, axes: &[isize]) -> Result<(Dims<usize>, Dims<usize>)> {
     let chosen = AxisSet::from_axes(axes, array.ndim())?;
     let given =
         axes.iter().map(|&axis| normalize_axis(axis, array.ndim())).collect::<Result<_, _>>()?;

@@ -2,7 +2,8 @@
 
 use strida_array::{Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Order, Result, asarray};
 
-/// `array` as `dtype`, C-contiguous and aligned, so that it lends a slice. It is copied only if need be.
+/// `array` as `dtype`, C-contiguous and aligned, so that `as_slice` works. It is copied only if
+/// need be.
 pub(crate) fn dense<'a>(
     array: &'a ArrayRef,
     dtype: &DType,

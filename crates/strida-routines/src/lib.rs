@@ -26,7 +26,7 @@ mod series;
 mod sets;
 mod shape;
 mod statistics;
-mod tapers;
+mod windows;
 
 pub use bits::{BitOrder, packbits, unpackbits};
 pub use casts::{check_same_values, exact_cast, min_scalar_type};
@@ -54,4 +54,4 @@ pub use statistics::{
     nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod,
     nanquantile, nanstd, nansum, nanvar, percentile, ptp, quantile,
 };
-pub use tapers::{bartlett, blackman, hamming, hanning, kaiser};
+pub use windows::{bartlett, blackman, hamming, hanning, kaiser};

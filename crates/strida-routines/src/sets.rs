@@ -45,7 +45,7 @@ pub fn setxor1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     sort(concatenate([filtered(&a, &b, true)?, filtered(&b, &a, true)?], 0)?, 0)
 }
 
-/// The distinct values of `a` that are in `b` or, with `invert`, are not.
+/// The distinct values of `a` that are in `b`, or with `invert`, that are not in `b`.
 fn filtered(a: &ArrayRef, b: &ArrayRef, invert: bool) -> Result<Array> {
     let values = unique(a)?;
     let found = isin(&values, b)?;

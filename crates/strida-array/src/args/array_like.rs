@@ -1,4 +1,4 @@
-//! Whatever can stand where an array is wanted.
+//! The types that functions accept as arrays.
 
 use std::any::TypeId;
 use std::sync::Arc;
@@ -84,7 +84,7 @@ impl<'a> Arg<'a> {
         matches!(self.0, Source::Number(_, Some(_)))
     }
 
-    /// The argument for a call that has no array among its values: a typed number is then strong.
+    /// Turns a typed number into a 0-d array, for a call that has no array to take a dtype from.
     pub(crate) fn typed(&self) -> Result<Self> {
         if self.is_typed_number() { self.to_array().map(Self::from_cow) } else { Ok(self.clone()) }
     }
@@ -186,7 +186,7 @@ fn promoted<'r, 'a: 'r>(args: impl IntoIterator<Item = &'r Arg<'a>> + Clone) -> 
     crate::result_type(distinct(args.into_iter().filter_map(Arg::dtype)), numbers)
 }
 
-/// Each of the dtypes once. A long list of arrays has few.
+/// The distinct dtypes. A linear search suffices, since even a long list of arrays has few.
 fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
     dtypes.fold(Vec::new(), |mut seen, dtype| {
         if !seen.contains(&dtype) {

@@ -138,7 +138,7 @@ impl ArrayRef {
 
     /// Overwrites every element, as `a[...] = value` does in NumPy.
     ///
-    /// The value is broadcast. An array is cast whatever may be lost; a bare number must fit.
+    /// The value is broadcast. An array is cast unsafely; a bare number must fit.
     ///
     /// ```
     /// # use strida::prelude::*;

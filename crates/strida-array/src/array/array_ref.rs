@@ -183,7 +183,7 @@ impl<R: AsRef<ArrayRef> + ?Sized> PartialEq<R> for ArrayRef {
     }
 }
 
-/// A copy in the same memory order. It panics if the memory cannot be had.
+/// A copy in the same memory order. It panics if the allocation fails.
 impl ToOwned for ArrayRef {
     type Owned = Array;
 

@@ -19,7 +19,7 @@ pub use shared::ArcArray;
 pub(crate) use transforms::view_methods;
 pub use view::{View, ViewMut};
 
-/// Makes a type format and compare as, and lend, the [`ArrayRef`] that it dereferences to.
+/// Implements `Display`, `Debug`, `PartialEq` and `AsRef` by forwarding to [`ArrayRef`].
 macro_rules! like_array_ref {
     ($($ty:ty),+) => {$(
         impl std::fmt::Display for $ty {

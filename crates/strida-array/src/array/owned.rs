@@ -108,7 +108,7 @@ impl Borrow<ArrayRef> for Array {
     }
 }
 
-/// It panics if the memory cannot be had; [`ArrayRef::copy_in`] does not.
+/// It panics if the allocation fails; [`ArrayRef::copy_in`] does not.
 impl Clone for Array {
     fn clone(&self) -> Self {
         (**self).to_owned()

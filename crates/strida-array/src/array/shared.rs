@@ -125,7 +125,7 @@ impl ArcArray {
     /// ```
     ///
     /// # Safety
-    /// The memory may be written: it is no read-only mapping, for one. While the view writes or
+    /// The memory may be written: for example, it is not a read-only mapping. While the view writes or
     /// lends the elements, no reference to them is alive, such as one from
     /// [`as_slice`](ArrayRef::as_slice), and no other thread is at work on them.
     #[inline]

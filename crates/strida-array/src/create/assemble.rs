@@ -48,7 +48,7 @@ impl Unwritten<'_> {
         Ok(Self { view: self.view.into_reshape(shape)?, assigned: self.assigned })
     }
 
-    /// Writes `value`, which is broadcast, and cast whatever may be lost.
+    /// Writes `value`, which is broadcast, and cast unsafely.
     pub fn assign(mut self, value: &ArrayRef) -> Result<()> {
         strida_iter::copy(self.view.operand_mut(), value.operand(), Casting::Unsafe)?;
         self.assigned.set(self.assigned.get() + self.view.size());

@@ -78,7 +78,8 @@ impl Builder {
     /// An array of zeros.
     pub fn zeros(self) -> Result<Array> {
         let mut array = self.empty()?;
-        // A number's zero need not be all zero bytes, nor an object's the default value.
+        // Zero bytes may not be the zero of a user's number type, and an object's default value is
+        // not 0.
         let is_number = array.dtype().kind().is_numeric() || !array.dtype().is_plain();
         if is_number {
             let mut zero = Scalar::zeroed(array.dtype().clone())?;

@@ -104,7 +104,7 @@ fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Numb
         number.to_f64().ok_or_else(|| err!(DType, "a range needs real numbers, not {number}"))
     };
     let (from, span, by) = (real(start)?, real(stop)? - real(start)?, real(step)?);
-    // A quotient that underflows still says which way the step points.
+    // If the quotient underflows to zero, its sign decides between one element and none.
     let steps = if span / by == 0.0 && span != 0.0 {
         f64::from(u8::from((span / by).is_sign_positive()))
     } else {

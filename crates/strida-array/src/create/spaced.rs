@@ -1,8 +1,9 @@
 //! A given number of values between two ends.
 //!
-//! Value `i` is `start + i * step`, and the last is set to `stop`. If the distance overflows, the ends
-//! are scaled down first. Integers between integers are stepped exactly, with a carried remainder.
-//! Logarithmic and geometric spacings are powers of a linear one.
+//! Value `i` is `start + i * step`, and the last is set to `stop`. If the distance overflows, the
+//! ends are scaled down first. An integer result between integer ends is computed exactly, by
+//! carrying the remainder of each step. Logarithmic and geometric spacings are powers of a linear
+//! one.
 
 use strida_dtype::{Kind, ensure, finfo};
 
@@ -91,7 +92,9 @@ impl Spaced {
             return self.finish(self.between(start, stop)?);
         }
         self.finish(match integer_ends(&start.to_arg()?, &stop.to_arg()?)? {
-            Some([start, stop]) if self.num > 0 => whole(&start, &stop, self.num, self.endpoint)?,
+            Some([start, stop]) if self.num > 0 => {
+                integer_steps(&start, &stop, self.num, self.endpoint)?
+            }
             _ => crate::floor(self.between(start, stop)?)?,
         })
     }
@@ -166,7 +169,7 @@ fn integer_ends<'a>(start: &Arg<'a>, stop: &Arg<'a>) -> Result<Option<[crate::Co
 }
 
 /// `num` evenly spaced integers, at least one, rounded down exactly. They are given modulo 2⁶⁴.
-fn whole(start: &ArrayRef, stop: &ArrayRef, num: isize, endpoint: bool) -> Result<Array> {
+fn integer_steps(start: &ArrayRef, stop: &ArrayRef, num: isize, endpoint: bool) -> Result<Array> {
     let shape = crate::broadcast_shapes([start.shape(), stop.shape()])?;
     let mut values = crate::zeros([&[num as usize], &shape[..]].concat(), DType::of::<i64>())?;
     let bits = |end: &ArrayRef| end.broadcast_to(&shape)?.astype(DType::of::<i64>());
@@ -192,7 +195,7 @@ fn whole(start: &ArrayRef, stop: &ArrayRef, num: isize, endpoint: bool) -> Resul
     if shape.len() < 2 {
         return Ok(values);
     }
-    // The memory order is that of floats between the same ends.
+    // Give the result the memory order that a float result for the same ends would have.
     let model = linear(&start.to_arg()?, &stop.to_arg()?, num, endpoint)?;
     let mut ordered = Array::builder_like(&model).dtype(values.dtype()).empty()?;
     ordered.assign(values).map(|()| ordered)

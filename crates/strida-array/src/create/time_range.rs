@@ -54,7 +54,7 @@ fn range([start, stop, step]: [&Arg<'_>; 3], dtype: &DType) -> Result<Array> {
     if dtype.is_native() { Ok(values) } else { values.astype(values.dtype().swapped()) }
 }
 
-/// One argument as a time of `dtype`, whose unit may be open.
+/// One argument as a time of `dtype`, whose unit may be generic.
 fn single(value: &Arg<'_>, dtype: &DType) -> Result<Array> {
     let value = value.to_array_for(dtype)?;
     let (given, kind) = (value.dtype(), value.dtype().kind());

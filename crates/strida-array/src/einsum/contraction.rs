@@ -1,8 +1,8 @@
 //! The order in which sums and products are taken, and the memory that they may use.
 //!
-//! Each term first loses the labels that are its alone, as sums. Terms are then multiplied two at a
-//! time, the pair with the smallest product first. A pair is one stacked matrix product, so no
-//! array with an axis for every label is ever made.
+//! Each term is first summed over the labels that neither the output nor another term has. Terms
+//! are then multiplied two at a time, the pair with the smallest product first. A pair is one
+//! stacked matrix product, so no array with an axis for every label is ever made.
 //!
 //! A step may still need a large temporary: an intermediate result, or a copy of a term that has
 //! another dtype or whose axes do not merge, as those of sliding windows do not. Then one label of
@@ -179,7 +179,8 @@ impl<'a> Contraction<'a> {
         self.terms.len() == 1 + usize::from(step.right.is_some())
     }
 
-    /// A label to cut, if `step` needs too large a temporary. Its result may count as one.
+    /// A label to cut, if `step` needs too large a temporary. The result of the step may be such a
+    /// temporary.
     fn label_to_cut(&self, step: &Step, result_is_temporary: bool) -> Result<Option<Label>> {
         let bytes = |groups: [&[Label]; 3]| {
             size(groups.into_iter().flatten(), &self.lengths).saturating_mul(self.dtype.itemsize())
@@ -198,7 +199,8 @@ impl<'a> Contraction<'a> {
         if bytes(largest) <= TEMPORARY_BYTES {
             return Ok(None);
         }
-        // Each half of a summed label makes a whole result, which had better be small.
+        // Cutting a summed label makes a full-size result for each half, so that result must be
+        // small.
         let result = bytes([&self.output, &[], &[]]);
         let is_cheap = |label: &Label| result <= TEMPORARY_BYTES || self.output.contains(label);
         let labels = largest.into_iter().flatten().filter(|label| self.lengths[label] > 1);

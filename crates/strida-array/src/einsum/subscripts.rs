@@ -7,7 +7,7 @@ use strida_dtype::{ensure, err};
 
 use crate::Result;
 
-/// What names an axis.
+/// The name of an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Label {
     /// One of the axes that `...` stands for. They are counted from the last, as they broadcast.

@@ -10,7 +10,7 @@ use crate::{CowArray, Order, Result, View};
 
 pub(super) type Lengths = BTreeMap<Label, usize>;
 
-/// The length of each label. An axis of length 1 gives way to any other.
+/// The length of each label. An axis of length 1 is broadcast to any other length.
 pub(super) fn lengths(operands: &[View<'_>], labels: &[Vec<Label>]) -> Result<Lengths> {
     let mut lengths = Lengths::new();
     for (index, (operand, labels)) in operands.iter().zip(labels).enumerate() {

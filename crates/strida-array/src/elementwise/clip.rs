@@ -1,4 +1,4 @@
-//! Holding values between bounds.
+//! Limiting values to a range.
 
 use strida_dtype::iinfo;
 
@@ -26,8 +26,9 @@ impl Sealed for Option<Arg<'_>> {
     }
 }
 
-/// `x` held between two bounds, either of which may be `None`. NaN passes through, and where `low`
-/// is above `high`, the result is `high`. A bare integer that no element can pass is no bound.
+/// `x` limited to the range between two bounds, either of which may be `None`. NaN passes through,
+/// and where `low` is above `high`, the result is `high`. A bare integer outside the range of the
+/// dtype is ignored.
 ///
 /// ```
 /// # use strida::prelude::*;
@@ -57,7 +58,7 @@ fn clip_array(x: &ArrayRef, low: Option<Arg<'_>>, high: Option<Arg<'_>>) -> Resu
         (Some(low), None) => MAXIMUM.apply_binary(x, low),
         (None, Some(high)) => MINIMUM.apply_binary(x, high),
         (Some(low), Some(high)) => match CLIP.call((x, &low, &high)).run() {
-            // A dtype needs only `maximum` and `minimum`.
+            // For a dtype with no `clip` loop, use `maximum` and `minimum`.
             Err(error) if error.kind() == crate::ErrorKind::NoLoop => MAXIMUM
                 .apply_binary(x, low)
                 .and_then(|raised| MINIMUM.apply_binary(raised, high))

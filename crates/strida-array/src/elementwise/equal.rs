@@ -31,7 +31,7 @@ fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
         return Ok(false);
     }
     let equal = match a.equal(b) {
-        // What cannot be compared, such as text and numbers, differs.
+        // Elements that cannot be compared, such as text and numbers, count as different.
         Err(error) if error.kind() == ErrorKind::NoLoop => return Ok(a.is_empty()),
         equal => equal?,
     };

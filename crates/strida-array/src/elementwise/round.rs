@@ -165,7 +165,8 @@ impl<'a> Round<'a> {
             let limit = 2.0 / finfo(&work)?.eps();
             scaled.abs().less(limit).r#where(back, wide)
         };
-        // What overflows when it is scaled up is not used, and no result is much larger than `x`.
+        // With positive decimals, only the scaling can overflow, and those elements are taken from
+        // `x` instead.
         let state = ErrorState::current();
         let state = if decimals > 0 { state.overflow(Action::Ignore) } else { state };
         state.scope(|| evaluate(rounded.astype(x.dtype().native())))
@@ -206,7 +207,7 @@ impl<'a> Round<'a> {
 
     /// Ten to the power of the number of places, whichever side of the point they are on.
     fn scale(self) -> f64 {
-        // The power overflows after 308 steps.
+        // The power is infinite from 10^309 on, so further steps change nothing.
         (0..self.decimals.unsigned_abs().min(309)).fold(1.0, |power, _| power * 10.0)
     }
 
@@ -241,7 +242,7 @@ fn round_far(x: f64, decimals: isize) -> f64 {
         19.. => return x,
         _ if decimals > 0 => format!("{x:.*}", decimals as usize),
         _ => {
-            // Floats of this size are whole, and their digits are moved behind the point.
+            // A float of this size is an integer. Its digits are split at the place to round to.
             let (whole, places) = (format!("{:01$.0}", x.abs(), 400), decimals.unsigned_abs());
             let (units, rest) = whole.split_at(whole.len() - places);
             let units: u128 = units.parse().expect("there are at most 21 digits");

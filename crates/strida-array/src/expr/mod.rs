@@ -89,7 +89,7 @@ impl<'a> Expr<'a> {
         leaf.to_arg().ok()?.detached_number()
     }
 
-    /// This expression, but strong if it is a number whose Rust type has a dtype.
+    /// This expression, with a typed number turned into a 0-d array of its own dtype.
     fn typed(&self) -> Self {
         self.number().and_then(|number| number.typed().ok()).map_or_else(|| self.clone(), Self::new)
     }
@@ -139,15 +139,15 @@ impl<'a> Expr<'a> {
         Self::of(Operation::Where, (self, x, y).into_exprs())
     }
 
-    /// The elements held between two bounds, as [`clip`](crate::clip).
+    /// The elements limited to a range, as [`clip`](crate::clip).
     pub fn clip(&self, low: impl IntoExpr<'a>, high: impl IntoExpr<'a>) -> Self {
         Self::of(Operation::Clip, (self, low, high).into_exprs())
     }
 
     /// The elements cast to `dtype`, as [`ArrayRef::astype`].
     ///
-    /// The dtype may not leave open what only the elements can tell, such as the unit of datetimes
-    /// that are read from text.
+    /// The dtype must state any parameter that would otherwise be inferred from the elements, such
+    /// as the unit of datetimes that are read from text.
     pub fn astype(&self, dtype: impl IntoDType) -> Self {
         Self::of(Operation::Cast(dtype.into_dtype()), vec![self.clone()])
     }

@@ -1,4 +1,4 @@
-//! Rust's operators on expressions. On the left may stand an expression, an `f64` or an `i64`.
+//! Rust's operators on expressions. The left operand is an expression, an `f64` or an `i64`.
 
 use std::ops;
 

@@ -29,8 +29,8 @@ impl ArrayRef {
 
     /// NumPy's `a[index] = value`, for any index.
     ///
-    /// The value is broadcast. An array is cast whatever may be lost; a bare number must fit. Where
-    /// an index repeats, the last value stays. A bad index writes nothing.
+    /// The value is broadcast. An array is cast unsafely; a bare number must fit. Where an index
+    /// repeats, the last value stays. A bad index writes nothing.
     ///
     /// ```
     /// # use strida::prelude::*;
@@ -76,7 +76,8 @@ impl ArrayRef {
     }
 }
 
-// Through `DerefMut`, the array would be borrowed before its arguments, which often read it.
+// These methods are repeated so that `a.set(s![a.less(0)?], 0)` compiles: `DerefMut` would borrow
+// `a` mutably before the arguments are evaluated.
 macro_rules! repeat_set {
     ($($ty:ty),+) => {$(
         impl $ty {

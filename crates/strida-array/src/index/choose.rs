@@ -64,7 +64,7 @@ impl<'a, L: ArrayList> Choose<'a, L> {
     }
 
     /// Chooses the elements of `target`, which has the shape of the result: NumPy's `out`. They are
-    /// cast whatever may be lost. A bad pick writes nothing.
+    /// cast unsafely. A bad pick writes nothing.
     pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
         choose_into(self.picks, &self.choices.to_list()?, self.mode, target)
     }
@@ -114,22 +114,22 @@ impl<'a> Choices<'a> {
     /// Stacks a block of all the choices at a time, and takes from that.
     fn write(&self, target: &mut ArrayRef) -> Result<()> {
         // Smaller blocks would cost more to set up than to copy.
-        const LEAST: usize = 256;
+        const MIN_BLOCK: usize = 256;
         let (count, shape) = (self.arrays.len(), self.picks.shape());
         let rows = |picks: View<'_>| {
             ravel_multi_index_with([Index::from(picks)], count, &[self.mode], Order::C)
         };
-        let most = (BLOCK_BYTES / self.dtype.itemsize().max(1) / count).max(LEAST);
+        let most = (BLOCK_BYTES / self.dtype.itemsize().max(1) / count).max(MIN_BLOCK);
         if self.picks.size() > most {
             rows(self.picks.min(..)?.view())?;
             rows(self.picks.max(..)?.view())?;
         }
-        let spread = try_collect(self.arrays.iter().map(|one| one.broadcast_to(shape)))?;
+        let broadcast = try_collect(self.arrays.iter().map(|one| one.broadcast_to(shape)))?;
         fill(target, most, &|ranges| {
             let shape: Vec<_> = [count].into_iter().chain(ranges.iter().map(Range::len)).collect();
             let layout = Layout::contiguous(&shape, self.dtype.itemsize(), Order::C)?;
             let stacked = Array::from_parts(layout, &self.dtype, |mut rest| {
-                for choice in &spread {
+                for choice in &broadcast {
                     let (slot, after) = rest.split_at(0, 1)?;
                     slot.assign(&part(choice, ranges)?)?;
                     rest = after;

@@ -57,11 +57,11 @@ pub const Ellipsis: Index<'static> = Index(Source::Basic(SliceItem::Ellipsis));
 pub const NewAxis: Index<'static> = Index(Source::Basic(SliceItem::NewAxis));
 
 macro_rules! index_from {
-    ($([$($generics:tt)*] $ty:ty),+ => |$value:pat_param| $held:expr) => {$(
+    ($([$($generics:tt)*] $ty:ty),+ => |$value:pat_param| $source:expr) => {$(
         impl<'a, $($generics)*> From<$ty> for Index<'a> {
             #[inline]
             fn from($value: $ty) -> Self {
-                Self($held)
+                Self($source)
             }
         }
     )+};

@@ -15,7 +15,8 @@ use strida_layout::{Layout, Shape};
 
 use crate::{Array, Casting, DType, Error, Order, Result, raw};
 
-/// The types whose elements have the same bytes on both sides. The first of a dtype's is used.
+/// The types whose elements have the same bytes on both sides. If several match a dtype, the first
+/// is used.
 static TYPES: [(DataType, &str); 20] = [
     (DataType::Int8, "i1"),
     (DataType::Int16, "i2"),

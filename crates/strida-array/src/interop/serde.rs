@@ -31,7 +31,7 @@ enum Value {
     Int(i64),
     UInt(u64),
     Float(f64),
-    /// Written in fewer digits than its `f64` would be.
+    /// Serialised as an `f32`, which takes fewer digits than the same value as an `f64`.
     #[serde(skip_deserializing)]
     Single(f32),
     Text(String),
@@ -104,8 +104,8 @@ fn is_single(dtype: &DType) -> bool {
     finfo(dtype).is_ok_and(|format| format == FloatInfo::SINGLE)
 }
 
-/// Whether `x` lies about halfway between two float32s. A reader has then rounded the text of one of
-/// them to `x`, and only that text, which 15 digits of `x` give back, tells which.
+/// Whether `x` lies about halfway between two float32s. Rounding `x` to float32 could then pick the
+/// wrong one. The original decimal text decides, and printing `x` with 15 digits recovers it.
 fn is_near_a_tie(x: f64) -> bool {
     (x * (1.0 - 1e-15)) as f32 != (x * (1.0 + 1e-15)) as f32
 }

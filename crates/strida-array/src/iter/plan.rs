@@ -165,8 +165,8 @@ impl IterPlan {
     }
 }
 
-/// A view with an axis for each of `axes`: the one of `array` that it names, or a new one of length 1.
-/// Any other axis of `array` is held at position 0. This is NumPy's `op_axes`.
+/// A view with an axis for each of `axes`: the one of `array` that it names, or a new one of length
+/// 1. Any other axis of `array` is fixed at position 0. This is NumPy's `op_axes`.
 ///
 /// ```
 /// # use strida::prelude::*;

@@ -45,7 +45,7 @@ fn retry(
         outcome => return outcome,
     };
     match scaled() {
-        // A user's dtype need not mix with float64.
+        // A user's dtype may have no loop with float64, so it cannot be scaled.
         Err(error) if error.kind() == ErrorKind::NoLoop => plain(),
         outcome => outcome?.into_astype(model.dtype()),
     }
@@ -63,7 +63,8 @@ pub fn widen_half(array: &ArrayRef) -> Result<CowArray<'_>> {
     }
 }
 
-/// `values / factor`, in at least double precision. A power of two changes no digit.
+/// `values / factor`, in at least double precision. The division is exact if `factor` is a power of
+/// two.
 pub fn scale_down(values: impl ArrayLike, factor: f64) -> Result<Array> {
     crate::divide(values, Scalar::new(factor))
 }

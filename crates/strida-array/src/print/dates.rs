@@ -55,7 +55,8 @@ impl DateFormat {
         Self { detail: Detail::Unit(unit), ..self }
     }
 
-    /// Shows each date to the day, the minute, the second or finer: the least that loses nothing.
+    /// Shows each date to the day, the minute, the second or finer: the coarsest of those that
+    /// shows it exactly.
     pub fn shortest(self) -> Self {
         Self { detail: Detail::Shortest, ..self }
     }

@@ -1,12 +1,12 @@
 //! Arrays as text, as NumPy prints them.
 //!
-//! Printing takes two passes over the elements that are shown. The first fits a `Style` to them,
-//! so that they all get the same notation and width. The second sets them in brackets and lines.
+//! Printing takes two passes over the elements that are shown. The first fits a `Style` to them, so
+//! that they all get the same notation and width. The second lays them out in brackets and lines.
 
+mod brackets;
 mod dates;
 mod float;
 mod options;
-mod page;
 mod style;
 mod text;
 
@@ -26,14 +26,14 @@ use crate::ArrayRef;
 impl PrintOptions {
     /// The elements in nested brackets, as NumPy's `array2string`.
     pub fn array2string(&self, array: &ArrayRef) -> Result<String> {
-        page::print(array.operand(), self, "")
+        brackets::print(array.operand(), self, "")
     }
 
     /// As NumPy's `array_str`, which is what `Display` gives. A 0-d array prints as a scalar does.
     pub fn array_str(&self, array: &ArrayRef) -> Result<String> {
         let array = array.operand();
         if array.ndim() > 0 {
-            return page::print(array, &self.framed(" ", "", ""), "");
+            return brackets::print(array, &self.framed(" ", "", ""), "");
         }
         if array.dtype().fields().is_none() {
             return plain_text(array.item(&[])?);
@@ -44,13 +44,13 @@ impl PrintOptions {
                 None if item.dtype().kind() == Kind::Float => plain_text(item).map(Some),
                 text => Ok(text),
             };
-        page::print(array, &self.clone().formatter(floats_in_full), "")
+        brackets::print(array, &self.clone().formatter(floats_in_full), "")
     }
 
     /// As NumPy's `array_repr`, which is what `Debug` gives with the `name` "array".
     pub fn array_repr(&self, array: &ArrayRef, name: &str) -> Result<String> {
         let (array, opening) = (array.operand(), format!("{name}("));
-        let mut text = page::print(array, &self.framed(", ", &opening, ")"), &opening)?;
+        let mut text = brackets::print(array, &self.framed(", ", &opening, ")"), &opening)?;
         let notes = self.what_elements_do_not_show(array).join(", ");
         if notes.is_empty() {
             return append(&mut text, &[")"]).map(|()| text);

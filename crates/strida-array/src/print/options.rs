@@ -1,4 +1,4 @@
-//! What can be chosen about printing.
+//! The options for printing.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -8,7 +8,7 @@ use strida_dtype::{Item, Result};
 
 type Formatter = Arc<dyn Fn(Item<'_>) -> Result<Option<String>> + Send + Sync>;
 
-/// More than the 1074 decimals that a float64 can have.
+/// The largest precision, which exceeds the 1074 decimals that a float64 can have.
 const MAX_PRECISION: usize = 10_000;
 
 thread_local! {

@@ -4,7 +4,7 @@ use strida_dtype::text::{Decoded, write_literal};
 use strida_dtype::{DType, Item, Kind, Result, ensure, finfo, iinfo};
 
 use super::float::FloatColumn;
-use super::text::{bracketed, collected, written};
+use super::text::{bracketed, try_collect, written};
 use super::{FloatMode, PrintOptions, Sign, right_aligned, width};
 
 /// More decimals than any float has, longdouble included.
@@ -36,12 +36,12 @@ impl Style {
             return Ok(Self::Literal(0));
         }
         if let Some((base, _)) = dtype.sub_array() {
-            let inner = collected(items.iter().flat_map(|&item| parts(item)).map(Ok))?;
+            let inner = try_collect(items.iter().flat_map(|&item| parts(item)).map(Ok))?;
             return Ok(Self::Block(Box::new(Self::fit(base, &inner, false, options)?)));
         }
         if let Some(fields) = dtype.fields() {
             let styles = fields.iter().enumerate().map(|(index, field)| {
-                let column = collected(items.iter().filter_map(|item| item.part(index)).map(Ok))?;
+                let column = try_collect(items.iter().filter_map(|item| item.part(index)).map(Ok))?;
                 Self::fit(field.dtype(), &column, alone, options)
             });
             return styles.collect::<Result<_>>().map(Self::Record);

@@ -29,9 +29,9 @@ pub(super) fn bracketed(
 
 /// The text that `write` produces.
 pub(super) fn written(write: impl FnOnce(&mut dyn fmt::Write) -> Result<()>) -> Result<String> {
-    struct Growing(Result<String>);
+    struct FallibleString(Result<String>);
 
-    impl fmt::Write for Growing {
+    impl fmt::Write for FallibleString {
         fn write_str(&mut self, part: &str) -> fmt::Result {
             let text = self.0.as_mut().map_err(|_| fmt::Error)?;
             append(text, &[part]).map_err(|error| {
@@ -41,13 +41,13 @@ pub(super) fn written(write: impl FnOnce(&mut dyn fmt::Write) -> Result<()>) -> 
         }
     }
 
-    let mut text = Growing(Ok(String::new()));
+    let mut text = FallibleString(Ok(String::new()));
     let outcome = write(&mut text);
     text.0.and_then(|text| outcome.map(|()| text))
 }
 
 /// The `values` in a list, or their first error.
-pub(super) fn collected<T>(values: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+pub(super) fn try_collect<T>(values: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut all = Vec::new();
     all.try_reserve_exact(values.size_hint().0).map_err(|_| out_of_memory())?;
     for value in values {

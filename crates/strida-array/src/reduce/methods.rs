@@ -126,10 +126,10 @@ pub(crate) fn mean_of(
     per_element(total.axes(axes).dtype(sum).run()?, &Scalar::new(count as i64), result)
 }
 
-/// `total` over a `count` of int64, in the dtype `result` if there is a cast to that.
+/// `total / count`, cast to `result` if such a cast exists. `count` is int64.
 pub(super) fn per_element(total: Array, count: &dyn ArrayLike, result: DType) -> Result<Array> {
     let mean = match DIVIDE.apply_binary(&total, count) {
-        // A user's dtype may divide by its own kind alone, which a bare number can become.
+        // A user's dtype may have no loop with int64. A weak count takes on that dtype instead.
         Err(error) if error.kind() == crate::ErrorKind::NoLoop => {
             let count = crate::asarray(count)?.item::<i64>().or(Err(error))?;
             DIVIDE.apply_binary(total, count)

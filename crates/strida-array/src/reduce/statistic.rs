@@ -35,7 +35,7 @@ pub fn count_nonzero(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array
     array.astype(DType::of::<bool>())?.sum(axes)
 }
 
-/// A sum, mean, variance or other summary, with options. One value can give several of them.
+/// A sum, mean, variance or other summary, with options. One builder can compute several summaries.
 ///
 /// ```
 /// use strida::{Statistic, prelude::*};
@@ -57,7 +57,7 @@ pub struct Statistic<'a> {
     center: Option<&'a ArrayRef>,
     ddof: f64,
     skip_nan: bool,
-    /// A bad option, which computing reports.
+    /// The first error in an option. It is returned when a summary is computed.
     checked: Result<()>,
 }
 
@@ -145,12 +145,12 @@ impl<'a> Statistic<'a> {
 
     /// Whether any element casts to true.
     pub fn any(&self) -> Result<Array> {
-        self.truth(&LOGICAL_OR)
+        self.logical(&LOGICAL_OR)
     }
 
     /// Whether all elements cast to true.
     pub fn all(&self) -> Result<Array> {
-        self.truth(&LOGICAL_AND)
+        self.logical(&LOGICAL_AND)
     }
 
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
@@ -185,7 +185,7 @@ impl<'a> Statistic<'a> {
     /// ```
     pub fn filled(&self, value: impl ArrayLike) -> Result<CowArray<'a>> {
         self.checked.clone()?;
-        let values = replaced(self.array, self.nans()?.as_deref(), &value)?;
+        let values = replace_nans(self.array, self.nans()?.as_deref(), &value)?;
         match self.mask {
             Some(mask) => {
                 Ok(crate::r#where(mask.broadcast_to(values.shape())?, &values, value)?.into())
@@ -211,13 +211,17 @@ impl<'a> Statistic<'a> {
             None => mean_dtypes(self.array.dtype()),
         };
         let count = self.count_along(nans.as_deref(), &self.axes)?;
-        let sum = self.total(&replaced(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
+        let sum =
+            self.total(&replace_nans(self.array, nans.as_deref(), 0)?, &self.axes, Some(wide))?;
         per_element(sum, &count, result)
     }
 
     fn fold(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
         self.checked.clone()?;
-        self.started(ufunc, &replaced(self.array, self.nans()?.as_deref(), identity)?)
+        self.reduce_from_initial(
+            ufunc,
+            &replace_nans(self.array, self.nans()?.as_deref(), identity)?,
+        )
     }
 
     fn running(&self, ufunc: &Ufunc, identity: i32) -> Result<Array> {
@@ -226,26 +230,28 @@ impl<'a> Statistic<'a> {
         running(ufunc, &self.filled(identity)?, self.axes.single()?, self.dtype.as_ref())
     }
 
-    fn extreme(&self, plain: &Ufunc, skipping: &Ufunc, loser: f64) -> Result<Array> {
+    fn extreme(&self, plain: &Ufunc, skipping: &Ufunc, fill: f64) -> Result<Array> {
         self.checked.clone()?;
         if !self.skip_nan || self.array.dtype().kind() != Kind::Object {
-            return self.started(if self.skip_nan { skipping } else { plain }, self.array);
+            return self
+                .reduce_from_initial(if self.skip_nan { skipping } else { plain }, self.array);
         }
-        // Objects are only compared, and no comparison tells which of two is the NaN.
+        // `fmin` and `fmax` cannot recognise a NaN among objects, so the NaNs are replaced first.
         let nans = self.array.not_equal(self.array)?;
-        let mut result = self.started(plain, &replaced(self.array, Some(&nans), loser)?)?;
+        let mut result =
+            self.reduce_from_initial(plain, &replace_nans(self.array, Some(&nans), fill)?)?;
         if self.initial.is_none() {
             result.set([nans.all(self.axes.clone())?], f64::NAN)?;
         }
         Ok(result)
     }
 
-    fn truth(&self, ufunc: &Ufunc) -> Result<Array> {
+    fn logical(&self, ufunc: &Ufunc) -> Result<Array> {
         self.checked.clone()?;
         self.reduce(ufunc, self.array, &self.axes, Some(DType::of::<bool>())).run()
     }
 
-    fn started(&self, ufunc: &Ufunc, values: &ArrayRef) -> Result<Array> {
+    fn reduce_from_initial(&self, ufunc: &Ufunc, values: &ArrayRef) -> Result<Array> {
         let reduce = self.reduce(ufunc, values, &self.axes, self.dtype.clone());
         self.initial.iter().fold(reduce, Reduce::initial).run()
     }
@@ -312,7 +318,7 @@ fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
 }
 
 /// `array` with `value` in place of its NaNs.
-fn replaced<'a>(
+fn replace_nans<'a>(
     array: &'a ArrayRef,
     nans: Option<&ArrayRef>,
     value: impl ArrayLike,

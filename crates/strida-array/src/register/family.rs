@@ -55,8 +55,8 @@ pub fn register_family<D: Descriptor, V: Element>() -> Registration<V, Family<D>
 }
 
 impl<V: Element, D: Descriptor> Registration<V, Family<D>> {
-    /// Has a [`DType`] be parsed from whatever `D` is. If that reads what [`Descriptor::name`]
-    /// writes, arrays of the family survive `save` and `load`.
+    /// Lets a [`DType`] be parsed from any text that parses as a `D`. If that parser reads what
+    /// [`Descriptor::name`] writes, arrays of the family survive `save` and `load`.
     pub fn parse_names(mut self) -> Self
     where
         D: FromStr,
@@ -100,7 +100,7 @@ impl<V: Element, D: Descriptor> Registration<V, Family<D>> {
         let f = Arc::new(f);
         let make = move || Loop::unary(shared(&f, |f, a| f(a)));
         let rule = move |given: &[DType]| rule(member(&given[0])?).map(DType::new);
-        self.pending.on_values.push(OnValues::new(ufunc, make, Rule::Derived(Arc::new(rule))));
+        self.pending.value_loops.push(ValueLoop::new(ufunc, make, Rule::Derived(Arc::new(rule))));
         self
     }
 
@@ -113,14 +113,18 @@ impl<V: Element, D: Descriptor> Registration<V, Family<D>> {
     ) -> Self {
         let rule =
             move |given: &[DType]| rule(member(&given[0])?, member(&given[1])?).map(DType::new);
-        self.pending.on_values.push(OnValues::new(ufunc, binary(f), Rule::Derived(Arc::new(rule))));
+        self.pending.value_loops.push(ValueLoop::new(
+            ufunc,
+            binary(f),
+            Rule::Derived(Arc::new(rule)),
+        ));
         self
     }
 
     /// Adds a loop whose inputs and output all have the [common](Descriptor::common) dtype of the
     /// inputs, as in subtraction. By default, different members have none, and the call fails.
     pub fn alike(mut self, ufunc: &Ufunc, f: impl Fn(V, V) -> V + Send + Sync + 'static) -> Self {
-        self.pending.on_values.push(OnValues::alike(ufunc, binary(f)));
+        self.pending.value_loops.push(ValueLoop::alike(ufunc, binary(f)));
         self
     }
 
@@ -132,7 +136,7 @@ impl<V: Element, D: Descriptor> Registration<V, Family<D>> {
         f: impl Fn(V, V) -> V + Send + Sync + 'static,
     ) -> Self {
         let make = binary(f);
-        self.pending.on_values.push(OnValues::alike(ufunc, move || make().reorderable()));
+        self.pending.value_loops.push(ValueLoop::alike(ufunc, move || make().reorderable()));
         self
     }
 }
@@ -143,7 +147,7 @@ fn member<D: Descriptor>(dtype: &DType) -> Result<&D> {
         .ok_or_else(|| err!(DType, "{dtype} is no {} dtype; cast it to one", D::class_name()))
 }
 
-/// A closure that calls `f` through `call`, and that does not borrow it.
+/// A closure that owns a clone of `f`, and passes it to `call` with the arguments.
 fn shared<F, A, R, C: Fn(&F, A) -> R>(f: &Arc<F>, call: C) -> impl Fn(A) -> R + use<F, A, R, C> {
     let f = Arc::clone(f);
     move |arguments| call(&f, arguments)
@@ -155,38 +159,39 @@ fn binary<V: Element>(f: impl Fn(V, V) -> V + Send + Sync + 'static) -> impl Fn(
 }
 
 /// A loop over the stored type, and the rule that makes it one over a class.
-pub(super) struct OnValues {
+pub(super) struct ValueLoop {
     ufunc: Ufunc,
     make: Box<dyn Fn() -> Loop>,
     rule: Rule,
 }
 
-type Derive = dyn Fn(&[DType]) -> Result<DType> + Send + Sync;
+type DeriveOutput = dyn Fn(&[DType]) -> Result<DType> + Send + Sync;
 
 #[derive(Clone)]
 enum Rule {
     /// The inputs and the output have the inputs' common dtype.
-    Alike,
+    Common,
     /// The inputs have their common dtype, and the output is a bool.
-    Test,
+    Comparison,
     /// The inputs stay as they are, and this gives the output's dtype.
-    Derived(Arc<Derive>),
+    Derived(Arc<DeriveOutput>),
 }
 
-impl OnValues {
+impl ValueLoop {
     fn new(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static, rule: Rule) -> Self {
         Self { ufunc: ufunc.clone(), make: Box::new(make), rule }
     }
 
     pub(super) fn alike(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static) -> Self {
-        Self::new(ufunc, make, Rule::Alike)
+        Self::new(ufunc, make, Rule::Common)
     }
 
-    pub(super) fn test(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static) -> Self {
-        Self::new(ufunc, make, Rule::Test)
+    pub(super) fn comparison(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static) -> Self {
+        Self::new(ufunc, make, Rule::Comparison)
     }
 
-    /// Adds the loop over the class and, if plain numbers are allowed, one for each mix with them.
+    /// Adds the loop over the class and, if plain numbers are allowed, one for each combination of
+    /// inputs that are plain.
     pub(super) fn lift(self, pending: &mut Pending) -> Result<()> {
         let (class, stored) = (pending.class, pending.stored.class());
         if class == stored {
@@ -194,21 +199,23 @@ impl OnValues {
             return Ok(());
         }
         let nin = (self.make)().inputs().len();
-        let mixes = if pending.plain.is_some() { (1 << nin) - 1 } else { 1 };
-        for mix in 0..mixes {
-            let plain: Vec<_> =
-                (0..nin).map(|i| pending.plain.clone().filter(|_| mix >> i & 1 == 1)).collect();
+        let combinations = if pending.plain.is_some() { (1 << nin) - 1 } else { 1 };
+        for combination in 0..combinations {
+            let plain: Vec<_> = (0..nin)
+                .map(|i| pending.plain.clone().filter(|_| combination >> i & 1 == 1))
+                .collect();
             let inputs = plain.iter().map(|plain| if plain.is_some() { stored } else { class });
             let output =
-                if let Rule::Test = self.rule { DType::of::<bool>().class() } else { class };
+                if let Rule::Comparison = self.rule { DType::of::<bool>().class() } else { class };
             let kernel = (self.make)().for_classes(&inputs.chain([output]).collect::<Vec<_>>())?;
-            let mix = Mix { class, stored: pending.stored.clone(), plain, rule: self.rule.clone() };
+            let resolver =
+                Resolver { class, stored: pending.stored.clone(), plain, rule: self.rule.clone() };
             pending.loops.push((
                 self.ufunc.clone(),
-                kernel.with_resolver(move |given, _| mix.resolve(given)),
+                kernel.with_resolver(move |given, _| resolver.resolve(given)),
             ));
         }
-        if mixes > 1 {
+        if combinations > 1 {
             pending.promoters.push((self.ufunc, numbers_as(stored, class)));
         }
         Ok(())
@@ -224,7 +231,7 @@ fn numbers_as(stored: Class, family: Class) -> Promoter {
 }
 
 /// The resolver of one loop.
-struct Mix {
+struct Resolver {
     class: Class,
     stored: DType,
     /// For each input that is a plain number, the member that it counts as.
@@ -232,7 +239,7 @@ struct Mix {
     rule: Rule,
 }
 
-impl Mix {
+impl Resolver {
     fn resolve(&self, given: &[DType]) -> Result<Vec<DType>> {
         let member =
             |(plain, given): (&Option<DType>, &DType)| plain.as_ref().unwrap_or(given).clone();
@@ -250,7 +257,7 @@ impl Mix {
                     .iter()
                     .try_fold(dtypes[0].clone(), |a, b| self.class.common(&a, b))?;
                 dtypes.fill(common.clone());
-                if let Rule::Test = rule { DType::of::<bool>() } else { common }
+                if let Rule::Comparison = rule { DType::of::<bool>() } else { common }
             }
         };
         for (dtype, plain) in dtypes.iter_mut().zip(&self.plain) {

@@ -68,7 +68,8 @@ pub struct Registration<V, F = ()> {
 impl<V: Element, F> Registration<V, F> {
     /// Adds a cast to the dtype of `U`, which `level` and looser levels allow.
     ///
-    /// A safe cast also lends the loops of `U`, and makes it the common dtype of the two.
+    /// With a safe cast, ufuncs can also use the loops of `U`, and `U` becomes the common dtype of
+    /// the two.
     pub fn cast_to<U: Element>(
         self,
         level: Casting,

@@ -6,7 +6,7 @@ use strida_dtype::err;
 use strida_kernel::FpFlags;
 
 use super::Registration;
-use super::family::OnValues;
+use super::family::ValueLoop;
 use crate::ufunc::Loop;
 use crate::ufuncs::{
     CLIP, EQUAL, FMAX, FMIN, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MAXIMUM, MINIMUM, NOT_EQUAL,
@@ -23,7 +23,8 @@ static COMPARISONS: [(&Ufunc, &[Option<Ordering>]); 6] = [
     (&GREATER_EQUAL, &[Some(Greater), Some(Equal)]),
 ];
 
-/// Each extremum, the side that it takes, and whether a missing value wins.
+/// Each ufunc for a minimum or maximum, the ordering that it selects, and whether it propagates a
+/// missing value.
 static EXTREMA: [(&Ufunc, Ordering, bool); 4] = [
     (&MINIMUM, Less, true),
     (&MAXIMUM, Greater, true),
@@ -40,7 +41,9 @@ impl<V: Element, F> Registration<V, F> {
         let quiet = |kernel: Loop| kernel.with_flags(FpFlags::NONE);
         for (ufunc, holds) in COMPARISONS {
             let test = move |(a, b): (V, V)| Ok(holds.contains(&order(&a, &b)?));
-            self.pending.on_values.push(OnValues::test(ufunc, move || quiet(Loop::try_map(test))));
+            self.pending
+                .value_loops
+                .push(ValueLoop::comparison(ufunc, move || quiet(Loop::try_map(test))));
         }
         // Equal elements that own resources can still be distinguished, so the first must win a tie.
         let is_plain = self.pending.stored.is_plain();
@@ -50,10 +53,10 @@ impl<V: Element, F> Registration<V, F> {
                     quiet(Loop::try_map(move |(a, b): (V, V)| pick(a, b, side, missing_wins)));
                 if is_plain { kernel.reorderable() } else { kernel }
             };
-            self.pending.on_values.push(OnValues::alike(ufunc, make));
+            self.pending.value_loops.push(ValueLoop::alike(ufunc, make));
         }
         let clip = |(x, low, high): (V, V, V)| pick(pick(x, low, Greater, true)?, high, Less, true);
-        self.pending.on_values.push(OnValues::alike(&CLIP, move || quiet(Loop::try_map(clip))));
+        self.pending.value_loops.push(ValueLoop::alike(&CLIP, move || quiet(Loop::try_map(clip))));
         self
     }
 }

@@ -1,4 +1,4 @@
-//! A registration with its types erased, which is checked as a whole before any of it is made.
+//! A type-erased registration. All of it is checked before any of it is registered.
 
 use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use strida_dtype::{CastKey, Class, ensure, registry};
 use strida_kernel::{Backend, register_cast};
 
-use super::family::OnValues;
+use super::family::ValueLoop;
 use crate::ufunc::{Loop, Promoter};
 use crate::{Casting, DType, Error, Result, Ufunc, backend};
 
@@ -22,11 +22,11 @@ pub(super) struct Pending {
     pub(super) names: Vec<(String, DType)>,
     pub(super) parser: Option<Parser>,
     pub(super) casts: Vec<(Loop, Safety)>,
-    /// Another class, and the one that it has in common with this.
+    /// Pairs of another class and the class that it promotes to with this one.
     pub(super) promotions: Vec<(Class, Class)>,
     pub(super) loops: Vec<(Ufunc, Loop)>,
-    /// Loops over the stored type, which have yet to be made loops over the class.
-    pub(super) on_values: Vec<OnValues>,
+    /// Loops over the stored type, which `commit` turns into loops over the class.
+    pub(super) value_loops: Vec<ValueLoop>,
     pub(super) promoters: Vec<(Ufunc, Promoter)>,
     failure: Option<Error>,
 }
@@ -42,7 +42,7 @@ impl Pending {
             casts: Vec::new(),
             promotions: Vec::new(),
             loops: Vec::new(),
-            on_values: Vec::new(),
+            value_loops: Vec::new(),
             promoters: Vec::new(),
             failure: None,
         }
@@ -63,7 +63,7 @@ impl Pending {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
         self.failure.take().map_or(Ok(()), Err)?;
-        std::mem::take(&mut self.on_values)
+        std::mem::take(&mut self.value_loops)
             .into_iter()
             .try_for_each(|each| each.lift(&mut self))?;
         backend::install();

@@ -8,7 +8,7 @@ use crate::{
     Array, ArrayLike, ArrayRef, Casting, DType, Integers, IntoAxes, Order, Result, asarray, zeros,
 };
 
-/// From this many elements for each count, copying run by run beats gathering.
+/// If the average run has at least this many elements, copying each run is faster than a gather.
 const LONG_RUN: usize = 128;
 
 /// The whole array, repeated `reps` times along each axis. Both are aligned at their last axis.
@@ -28,12 +28,12 @@ fn tiled(array: &ArrayRef, reps: &[usize]) -> Result<Array> {
     }
     let reps = std::iter::repeat_n(&1, array.ndim() - reps.len()).chain(reps);
     let factors = reps.zip(array.shape()).map(|(&count, &len)| [(1, count), (len, len)]);
-    stretched(&array, &factors.collect::<Vec<_>>())
+    broadcast_and_merge(&array, &factors.collect::<Vec<_>>())
 }
 
-/// Sees each axis as two, broadcasts each of those from its first length to its second, and makes
-/// one axis of them again.
-fn stretched(array: &ArrayRef, axes: &[[(usize, usize); 2]]) -> Result<Array> {
+/// Splits each axis into an outer and an inner one, broadcasts both, and merges them again. Each
+/// pair is a length before and after broadcasting.
+fn broadcast_and_merge(array: &ArrayRef, axes: &[[(usize, usize); 2]]) -> Result<Array> {
     let lengths = axes.iter().map(|[outer, inner]| checked_length(outer.1.checked_mul(inner.1)));
     let shape = lengths.collect::<Result<Dims<_>>>()?;
     if checked_size(&shape)? == 0 {
@@ -71,7 +71,7 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
     if let [count] = *counts {
         let mut axes: Vec<_> = array.shape().iter().map(|&len| [(len, len), (1, 1)]).collect();
         axes[axis][1].1 = length(count);
-        return stretched(&array, &axes);
+        return broadcast_and_merge(&array, &axes);
     }
     let given = counts.len();
     ensure!(given == len, Broadcast, "{given} counts do not match an axis of length {len}");
@@ -95,9 +95,10 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
     })
 }
 
-/// For each position of the result, the one that it is a copy of.
+/// The source position for each position of the result.
 fn sources(counts: &[i64], total: usize) -> Result<Vec<i64>> {
-    // Short runs are written at a fixed length and then overwritten, which takes no branch.
+    // Each run writes at least `SHORT` entries, and the next run overwrites the excess. This avoids
+    // a branch on the length of short runs.
     const SHORT: usize = 4;
     let (mut sources, mut end) = (try_vec(total + SHORT)?, 0);
     sources.resize(total + SHORT, 0);

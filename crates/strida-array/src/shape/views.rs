@@ -24,7 +24,7 @@ view_methods! {
     fn real, real_mut, into_real() = |array| real_part(complex_part(array.dtype()).as_ref());
 }
 
-/// Gives `ndim` back, if the array has that many axes.
+/// Returns `ndim`, or an error if the array has fewer axes.
 fn needs_axes(array: &ArrayRef, ndim: usize) -> Result<usize> {
     let has = array.ndim();
     ensure!(has >= ndim, Shape, "the array must be at least {ndim}-dimensional, but it is {has}");

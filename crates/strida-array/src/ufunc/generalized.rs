@@ -9,7 +9,7 @@ use strida_memory::OperandView;
 use super::{CoreSignature, Loop, Ufunc};
 use crate::{Casting, DType, Result, Scalar, View, ViewMut, raw};
 
-type OverViews = Box<dyn Fn(&[View<'_>], &mut [ViewMut<'_>]) -> Result<()> + Send + Sync>;
+type ViewFn = Box<dyn Fn(&[View<'_>], &mut [ViewMut<'_>]) -> Result<()> + Send + Sync>;
 
 impl Ufunc {
     /// A generalised ufunc with one loop, for operands of `dtypes`, inputs first. See [`core_loop`].
@@ -52,19 +52,19 @@ pub fn core_loop(
     f: impl Fn(&[View<'_>], &mut [ViewMut<'_>]) -> Result<()> + Send + Sync + 'static,
 ) -> Result<Loop> {
     let (inputs, outputs) = classes.split_at(signature.nin().min(classes.len()));
-    let f: OverViews = Box::new(f);
-    // SAFETY: `over_views` goes by the context's dtypes and the operands' shapes alone.
-    let kernel = unsafe { Loop::from_raw_core(signature, inputs, outputs, over_views) }?;
+    let f: ViewFn = Box::new(f);
+    // SAFETY: `call_with_views` goes by the context's dtypes and the operands' shapes alone.
+    let kernel = unsafe { Loop::from_raw_core(signature, inputs, outputs, call_with_views) }?;
     Ok(kernel.with_data(f).with_cost(2.0))
 }
 
-unsafe fn over_views(
+unsafe fn call_with_views(
     context: &Context<'_>,
     count: usize,
     operands: &[CoreOperand<'_>],
 ) -> Result<()> {
     let kernel = context.kernel();
-    let f = (context.data::<OverViews>()).ok_or_else(|| {
+    let f = (context.data::<ViewFn>()).ok_or_else(|| {
         err!(Value, "the closure of the loop {kernel} was replaced by other data")
     })?;
     let (nin, dtypes) = (kernel.inputs().len(), context.dtypes());

@@ -14,15 +14,15 @@ use crate::{
 /// Running totals by a ufunc, with their options. Start them with [`Ufunc::accumulate`].
 #[derive(Clone, Debug)]
 #[must_use = "an accumulation does nothing until it is run"]
-pub struct Accumulate<'a>(Along<'a>);
+pub struct Accumulate<'a>(AxisOptions<'a>);
 
 /// A reduction over runs, with its options. Start one with [`Ufunc::reduceat`].
 #[derive(Clone, Debug)]
 #[must_use = "a reduction does nothing until it is run"]
-pub struct ReduceAt<'a, I>(Along<'a>, I);
+pub struct ReduceAt<'a, I>(AxisOptions<'a>, I);
 
 #[derive(Clone, Debug)]
-struct Along<'a> {
+struct AxisOptions<'a> {
     ufunc: &'a Ufunc,
     input: &'a ArrayRef,
     axis: isize,
@@ -40,7 +40,7 @@ impl Ufunc {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn accumulate<'a>(&'a self, input: &'a ArrayRef) -> Accumulate<'a> {
-        Accumulate(Along { ufunc: self, input, axis: 0, dtype: None })
+        Accumulate(AxisOptions { ufunc: self, input, axis: 0, dtype: None })
     }
 
     /// Starts a reduction of `input` from each of `indices` to the next, and from the last to the
@@ -152,13 +152,13 @@ impl Accumulate<'_> {
 
     /// Computes the totals.
     pub fn run(self) -> Result<Array> {
-        let Along { ufunc, input, axis, dtype } = self.0;
+        let AxisOptions { ufunc, input, axis, dtype } = self.0;
         ufunc.engine().accumulate(input.operand(), axis, dtype.transpose()?.as_ref()).map(Array)
     }
 
     /// Computes the totals into `target`, whose dtype takes part in promotion: NumPy's `out`.
     pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
-        let Along { ufunc, input, axis, dtype } = self.0;
+        let AxisOptions { ufunc, input, axis, dtype } = self.0;
         ufunc.engine().accumulate_into(
             input.operand(),
             axis,
@@ -169,7 +169,7 @@ impl Accumulate<'_> {
 
     /// Tells what [`run`](Self::run) would do, without doing it.
     pub fn explain(self) -> Result<Explanation> {
-        let Along { ufunc, input, axis, dtype } = self.0;
+        let AxisOptions { ufunc, input, axis, dtype } = self.0;
         ufunc.engine().explain_accumulate(input.operand(), axis, dtype.transpose()?.as_ref())
     }
 }
@@ -179,7 +179,8 @@ impl<I: ArrayLike> ReduceAt<'_, I> {
 
     /// Runs the reduction.
     pub fn run(self) -> Result<Array> {
-        let (Along { ufunc, input, axis, dtype }, indices) = (self.0, crate::asarray(&self.1)?);
+        let (AxisOptions { ufunc, input, axis, dtype }, indices) =
+            (self.0, crate::asarray(&self.1)?);
         ufunc
             .engine()
             .reduceat(input.operand(), indices.operand(), axis, dtype.transpose()?.as_ref())
@@ -188,7 +189,8 @@ impl<I: ArrayLike> ReduceAt<'_, I> {
 
     /// Runs the reduction into `target`, whose dtype takes part in promotion: NumPy's `out`.
     pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
-        let (Along { ufunc, input, axis, dtype }, indices) = (self.0, crate::asarray(&self.1)?);
+        let (AxisOptions { ufunc, input, axis, dtype }, indices) =
+            (self.0, crate::asarray(&self.1)?);
         let (target, dtype) = (target.operand_mut(), dtype.transpose()?);
         ufunc.engine().reduceat_into(
             input.operand(),
@@ -201,7 +203,8 @@ impl<I: ArrayLike> ReduceAt<'_, I> {
 
     /// Tells what [`run`](Self::run) would do, without doing it.
     pub fn explain(self) -> Result<Explanation> {
-        let (Along { ufunc, input, axis, dtype }, indices) = (self.0, crate::asarray(&self.1)?);
+        let (AxisOptions { ufunc, input, axis, dtype }, indices) =
+            (self.0, crate::asarray(&self.1)?);
         ufunc.engine().explain_reduceat(
             input.operand(),
             indices.operand(),

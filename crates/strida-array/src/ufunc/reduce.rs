@@ -17,7 +17,7 @@ pub struct Reduce<'a> {
     ufunc: &'a Ufunc,
     input: Source<'a>,
     axes: Axes,
-    start: Result<Start>,
+    initial: Result<InitialValue>,
     mask: Option<&'a ArrayRef>,
     dtype: Option<Result<DType>>,
 }
@@ -29,7 +29,7 @@ enum Source<'a> {
 }
 
 #[derive(Clone, Debug)]
-enum Start {
+enum InitialValue {
     Identity,
     First,
     Value(Arg<'static>),
@@ -54,7 +54,7 @@ impl Ufunc {
 
 impl Expr<'_> {
     /// Starts a reduction by `ufunc`, as [`Ufunc::reduce`]. The elements are combined as they are
-    /// computed, to the bits that the stored ones would give.
+    /// computed, and the result has the same bits as a reduction of the stored elements.
     ///
     /// ```
     /// # use strida::prelude::*;
@@ -70,8 +70,8 @@ impl Expr<'_> {
 
 impl<'a> Reduce<'a> {
     fn new(ufunc: &'a Ufunc, input: Source<'a>) -> Self {
-        let (axes, start) = (0.into_axes(), Ok(Start::Identity));
-        Self { ufunc, input, axes, start, mask: None, dtype: None }
+        let (axes, initial) = (0.into_axes(), Ok(InitialValue::Identity));
+        Self { ufunc, input, axes, initial, mask: None, dtype: None }
     }
 
     /// Sets the axes to reduce: one, several, or `..` for all.
@@ -88,13 +88,13 @@ impl<'a> Reduce<'a> {
 
     /// Starts from `value`, and not from the ufunc's identity.
     pub fn initial(mut self, value: impl ArrayLike) -> Self {
-        self.start = Arg::owned(&value).map(Start::Value);
+        self.initial = Arg::owned(&value).map(InitialValue::Value);
         self
     }
 
     /// Starts from the first element, even if the ufunc has an identity: NumPy's `initial=None`.
     pub fn no_initial(mut self) -> Self {
-        self.start = Ok(Start::First);
+        self.initial = Ok(InitialValue::First);
         self
     }
 
@@ -140,11 +140,11 @@ impl<'a> Reduce<'a> {
         self,
         then: impl FnOnce(&strida_ufunc::Ufunc, Elements<'_>, AxisSet, &ReduceOptions<'_>) -> Result<R>,
     ) -> Result<R> {
-        let (start, mut options) = (self.start?, ReduceOptions::default());
-        options.initial = match &start {
-            Start::Identity => Initial::Identity,
-            Start::First => Initial::First,
-            Start::Value(value) => Initial::Value(value.input()),
+        let (initial, mut options) = (self.initial?, ReduceOptions::default());
+        options.initial = match &initial {
+            InitialValue::Identity => Initial::Identity,
+            InitialValue::First => Initial::First,
+            InitialValue::Value(value) => Initial::Value(value.input()),
         };
         options.keepdims = self.axes.keepdims();
         options.mask = self.mask.map(ArrayRef::operand);

@@ -71,7 +71,7 @@ impl NanToNum {
     /// A copy with the replacements. The parts of complex numbers are treated separately.
     pub fn apply(&self, array: impl ArrayLike) -> Result<Array> {
         let mut array = match array.try_into_array() {
-            // Memory that the array does not own, such as a mapped file, is not ours to change.
+            // Reuse only memory that the array owns. A mapped file, for example, must not change.
             Ok(array) if array.flags().owns_data() && array.flags().writeable() => array,
             Ok(array) => array.copy_in(Order::K)?,
             Err(array) => asarray(&array)?.copy_in(Order::K)?,

@@ -35,7 +35,7 @@ pub fn i0(x: impl ArrayLike) -> Result<Array> {
 
 /// Sums the power series or, where that is long, the asymptotic one. Neither has a negative term.
 pub(crate) fn bessel_i0(x: f64) -> f64 {
-    /// From here on, the asymptotic terms fall below the last bit before they grow again.
+    /// From this `x` on, the asymptotic series reaches full precision before it diverges.
     const FAR: f64 = 20.0;
     let x = x.abs();
     if !x.is_finite() {

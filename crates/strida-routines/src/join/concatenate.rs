@@ -174,7 +174,7 @@ impl Options {
         ensure!(self.dtype.is_none(), DType, "a join takes a target or a dtype, but not both");
         let kind = self.kind?;
         let mut arrays = kind.arrays(args)?;
-        // Writing one part must not spoil a later one.
+        // Copy the parts that overlap the target, so that none is overwritten before it is read.
         for array in arrays.iter_mut().filter(|array| may_share_memory(array, target)) {
             *array = array.copy()?.into();
         }
@@ -185,7 +185,7 @@ impl Options {
     }
 }
 
-/// Each of the dtypes once. A long list of arrays has few.
+/// The distinct dtypes. A linear search suffices, since even a long list of arrays has few.
 fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
     let mut seen = Vec::new();
     for dtype in dtypes {
@@ -269,21 +269,22 @@ impl<'a> Parts<'a> {
         Ok(Self { views, axis, shape })
     }
 
-    /// The axes of the result, outermost first. One moves out past another only if every part that
-    /// extends along both has them that way round.
+    /// The axes of the result, outermost first. This is an insertion sort from C order. An axis
+    /// moves outside another only if it has the larger stride in every part that is longer than 1
+    /// along both.
     fn memory_order(&self) -> Vec<usize> {
         let is_outside = |axis: usize, other: usize| {
-            let voters =
+            let spanning =
                 self.views.iter().filter(|v| v.shape()[axis] != 1 && v.shape()[other] != 1);
-            voters
+            spanning
                 .map(|v| v.strides()[axis].unsigned_abs() > v.strides()[other].unsigned_abs())
                 .reduce(|all, next| all && next)
         };
         let mut order = Vec::new();
         for axis in 0..self.shape.len() {
-            let verdicts =
+            let comparisons =
                 (0..axis).rev().filter_map(|at| Some((at, is_outside(axis, order[at])?)));
-            let place = verdicts.take_while(|&(_, outside)| outside).last();
+            let place = comparisons.take_while(|&(_, outside)| outside).last();
             order.insert(place.map_or(axis, |(at, _)| at), axis);
         }
         order

@@ -134,7 +134,7 @@ fn listed(entry: Entry<'_>, len: usize) -> Result<(Vec<isize>, bool)> {
 
 fn integers(list: &ArrayRef) -> Result<Vec<isize>> {
     ensure!(list.dtype().kind().is_integer(), Index, "positions cannot be {}", list.dtype());
-    // Positions beyond `isize` are out of bounds, and must stay so.
+    // A position that does not fit `isize` must not wrap around into the valid range.
     let lowest = if list.dtype().kind() == strida_dtype::Kind::UInt { 0 } else { i64::MIN };
     let wide = list.astype_with(DType::of::<i64>(), Order::C, Casting::Unsafe)?;
     let narrow =

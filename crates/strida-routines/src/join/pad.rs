@@ -1,8 +1,9 @@
 //! Padding the edges of an array.
 //!
 //! The axes are padded in turn, each across the padding of those before it, which fills the
-//! corners. The far side of an axis is the near side of its flipped view, so each mode is written
-//! once. Periodic modes copy from what is already filled, and so double their reach at each step.
+//! corners. The end of an axis is padded as the start of its flipped view, so each mode is written
+//! for one side only. Periodic modes copy from what is already filled, so the filled length doubles
+//! at each step.
 
 use std::str::FromStr;
 
@@ -181,10 +182,10 @@ impl<'a> Pad<'a> {
         };
         let values = values.broadcast_to([ndim, 2])?;
         if self.mode == PadMode::Constant {
-            return self.framed(&widths, &values);
+            return self.pad_constant(&widths, &values);
         }
         let blank = Array::builder(()).dtype(array.dtype()).empty()?;
-        let mut padded = self.framed(&widths, &blank.broadcast_to([ndim, 2])?)?;
+        let mut padded = self.pad_constant(&widths, &blank.broadcast_to([ndim, 2])?)?;
         for (axis, side) in (0..ndim).flat_map(|axis| [(axis, 0), (axis, 1)]) {
             let mut band = band(&mut padded, array.shape(), &widths, axis + 1)?;
             if side == 1 {
@@ -199,8 +200,8 @@ impl<'a> Pad<'a> {
         Ok(padded)
     }
 
-    /// The array in a frame, which has one of `values` on each side of each axis.
-    fn framed(&self, widths: &[[usize; 2]], values: &ArrayRef) -> Result<Array> {
+    /// The array padded with constants. `values` has one for each side of each axis.
+    fn pad_constant(&self, widths: &[[usize; 2]], values: &ArrayRef) -> Result<Array> {
         let (array, shape) = (self.array, self.padded_shape(widths)?);
         let layout = Layout::contiguous(&shape, array.itemsize(), super::order_like(array))?;
         Array::from_parts(layout, array.dtype(), |mut inside| {
@@ -253,8 +254,8 @@ impl<'a> Pad<'a> {
             PadMode::Maximum => near.max(keepdims(0))?.into(),
             PadMode::Minimum => near.min(keepdims(0))?.into(),
             PadMode::Mean | PadMode::Median if exceeds_float64(&near)? => {
-                // Float64 would round these, so the statistic is that of their offsets. An even
-                // origin leaves ties to round as they would have.
+                // Float64 would round these integers, so take the statistic of their offsets from
+                // an origin. The origin is even, so that ties still round to even.
                 let origin = left_shift(right_shift(near.min(keepdims(0))?, 1)?, 1)?;
                 let offsets = integer_difference(&near, &origin)?;
                 let middle = match self.mode {

@@ -67,7 +67,8 @@ pub fn tri(
 fn triangle([rows, columns]: [usize; 2], k: isize, dtype: &DType) -> Result<Array> {
     let mut matrix = zeros([rows, columns], dtype)?;
     if !matrix.is_empty() {
-        // Each row is a window on one line of ones and then zeros, a step left of the row above.
+        // Each row is a sliding window over one vector of ones followed by zeros, and starts one
+        // element before the row above.
         let mut line = zeros(rows + columns - 1, DType::of::<bool>())?;
         line.slice_axis_mut(0, ..k.saturating_add(rows as isize).max(0))?.assign(true)?;
         matrix.assign(line.astype(dtype)?.sliding_window_view(columns, 0)?.flipud()?)?;

@@ -16,7 +16,8 @@ use strida_layout::Shape;
 
 use crate::convert::dense;
 
-/// Up to this many floats in the shorter vector, a fused sum of shifted copies beats dot products.
+/// Up to this many floats in the shorter vector, a fused sum of shifted copies is faster than dot
+/// products.
 const FEW_TAPS: usize = 12;
 
 /// Which shifts of two vectors, of lengths `n` and `k ≤ n`, a [`convolve`] or [`correlate`] takes.

@@ -79,7 +79,8 @@ impl<'a> Gradient<'a> {
         let f = fractional(self.f)?;
         retry_on_overflow(f.dtype(), &|| self.slopes(&f, axis, &self.spacing, false), &|| {
             let (spacing, factor) = self.spacing.scaled_down()?;
-            // The samples shrink further than the spacing, so that the slopes shrink too.
+            // The samples are scaled down more than the spacing, so that the slopes get smaller
+            // too.
             let slopes = self.slopes(&scale_down(&f, HEADROOM * factor)?, axis, &spacing, true)?;
             multiply(slopes, HEADROOM)
         })
@@ -94,7 +95,7 @@ impl<'a> Gradient<'a> {
     ) -> Result<Array> {
         let (len, order) = (f.shape()[axis], self.edge_order);
         let mut result = Array::builder_like(f).dtype(f.dtype().native()).empty()?;
-        let lanes = Lanes { f: &f.moveaxis(axis, -1)?, gaps: Gaps::new(spacing, len)?, relative };
+        let lanes = Stencil { f: &f.moveaxis(axis, -1)?, gaps: Gaps::new(spacing, len)?, relative };
         let mut slopes = result.moveaxis_mut(axis, -1)?;
         lanes.inside(&mut slopes.slice_axis_mut(-1, 1..len - 1)?)?;
         for (end, outer) in [(0, [0, 1, 2]), (len - 1, [len - 1, len - 2, len.wrapping_sub(3)])] {
@@ -152,21 +153,21 @@ impl Gaps {
     }
 }
 
-/// Samples along the last axis.
-struct Lanes<'a> {
+/// The finite differences of samples along the last axis.
+struct Stencil<'a> {
     f: &'a ArrayRef,
     gaps: Gaps,
-    /// Whether three samples are measured from the middle one before they are weighted. The weights
-    /// add up to zero, so this only keeps a large offset from swamping the slope.
+    /// Whether the middle sample is subtracted from all three before they are weighted. The weights
+    /// sum to zero, so the slope is the same, but a large offset no longer costs precision.
     relative: bool,
 }
 
-impl Lanes<'_> {
+impl Stencil<'_> {
     fn samples(&self, range: Range<usize>) -> Result<Expr<'_>> {
         self.f.slice_axis(-1, range).map(Expr::new)
     }
 
-    fn measured<'e>(&self, [first, middle, last]: [Expr<'e>; 3]) -> [Expr<'e>; 3] {
+    fn centred<'e>(&self, [first, middle, last]: [Expr<'e>; 3]) -> [Expr<'e>; 3] {
         match self.relative {
             true => [first - &middle, Expr::new(0.0), last - &middle],
             false => [first, middle, last],
@@ -183,7 +184,7 @@ impl Lanes<'_> {
                 let (a, b) = (gaps.slice_axis(0, ..-1)?, gaps.slice_axis(0, 1..)?);
                 let (a, b) = (Expr::new(a), Expr::new(b));
                 let both = &a + &b;
-                let [before, at, after] = self.measured([before?, at?, after?]);
+                let [before, at, after] = self.centred([before?, at?, after?]);
                 -&b / (&a * &both) * before + (&b - &a) / (&a * &b) * at + &a / (&b * &both) * after
             }
         };
@@ -210,7 +211,7 @@ impl Lanes<'_> {
         let (a, b) = (a * 1.0, gap(1)? * 1.0);
         let both = &a + &b;
         let weights = [-(&a + &both) / (&a * &both), &both / (&a * &b), -&a / (&b * &both)];
-        let [outer, middle, inner] = self.measured([sample(0)?, sample(1)?, sample(2)?]);
+        let [outer, middle, inner] = self.centred([sample(0)?, sample(1)?, sample(2)?]);
         let inwards = &weights[0] * outer + &weights[1] * middle + &weights[2] * inner;
         if from_start { inwards } else { -inwards }.eval()
     }

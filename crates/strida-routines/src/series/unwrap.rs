@@ -55,7 +55,8 @@ impl<'a> Unwrap<'a> {
     pub fn run(self) -> Result<Array> {
         let (phases, axis) = (self.phases, normalize_axis(self.axis, self.phases.ndim())?);
         let dtype = result_type([phases.dtype()], [self.period])?;
-        // Jumps need not fit a small or unsigned dtype, and turns add up poorly in a small float.
+        // Compute in a wide dtype: a jump can overflow a small or unsigned integer, and a sum of
+        // periods loses precision in a small float.
         let wide = if dtype.kind().is_integer() {
             Scalar::from_number(self.period, dtype.clone())?;
             phases.astype(DType::of::<i64>())?.into()
@@ -79,7 +80,7 @@ impl<'a> Unwrap<'a> {
         };
         let mut least = subtract(remainder(add(&jumps, half)?, period)?, half)?;
         if half.to_f64() == Some(exact_half) {
-            // Half a turn up is as short as half a turn down, so it keeps its direction.
+            // A jump of exactly half a period keeps its sign.
             let upwards = logical_and(least.equal(-exact_half)?, jumps.greater(0)?)?;
             least.set([upwards], half)?;
         }

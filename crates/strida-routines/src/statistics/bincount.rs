@@ -35,7 +35,7 @@ fn count(values: &ArrayRef, weights: Option<&ArrayRef>, minlength: isize) -> Res
     if values.is_empty() {
         return zeros(minlength, DType::of::<i64>());
     }
-    // A negative value is the largest of all when it is seen as unsigned.
+    // Viewed as unsigned, a negative value exceeds all others, so one maximum also detects it.
     let largest = values.view_as(DType::of::<u64>())?.max(..)?.item::<u64>()? as i64;
     ensure!(largest >= 0, Value, "bincount takes no negative values, such as {largest}");
     let (bins, values) =
@@ -59,7 +59,8 @@ fn count(values: &ArrayRef, weights: Option<&ArrayRef>, minlength: isize) -> Res
     Ok(sums)
 }
 
-/// The bin of a value that was in range when it was first read. Another thread may have written it.
+/// The bin for `value`. The range is checked again, since another thread may have changed the
+/// value.
 #[inline]
 pub(super) fn bin<T>(bins: &mut [T], value: i64) -> Result<&mut T> {
     bins.get_mut(value as usize).ok_or_else(changed)

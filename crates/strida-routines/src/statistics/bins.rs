@@ -15,10 +15,10 @@ use crate::{diff, ptp, quantile};
 /// The bins of a [`histogram`](crate::histogram): a number of equal ones (`10`), a [`BinRule`] that
 /// chooses that number, or their edges (`[0.0, 1.0, 5.0]`, `&edges`).
 #[derive(Clone, Debug)]
-pub struct Bins(pub(super) Choice);
+pub struct Bins(pub(super) BinSpec);
 
 #[derive(Clone, Debug)]
-pub(super) enum Choice {
+pub(super) enum BinSpec {
     Count(isize),
     Rule(BinRule),
     Edges(Result<Array>),
@@ -34,12 +34,12 @@ macro_rules! bins_from {
     )+};
 }
 
-bins_from!([] i32, [] i64, [] isize, [] usize => |count| Choice::Count(count.to_isize()));
-bins_from!([] BinRule => |rule| Choice::Rule(rule));
+bins_from!([] i32, [] i64, [] isize, [] usize => |count| BinSpec::Count(count.to_isize()));
+bins_from!([] BinRule => |rule| BinSpec::Rule(rule));
 bins_from!(
     [] Array, [] &Array, [] &ArrayRef, [] View<'_>, [] &View<'_>, [] &CowArray<'_>,
     [T: Element, const N: usize] [T; N], [T: Element] &[T], [T: Element] Vec<T>
-    => |edges| Choice::Edges(to_owned_array(&edges))
+    => |edges| BinSpec::Edges(to_owned_array(&edges))
 );
 
 /// A rule that chooses the number of equal bins from the `n` values.

@@ -24,7 +24,7 @@ pub fn allclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
     Tolerance::new().allclose(a, b)
 }
 
-/// How close is close: `|a - b| <= atol + rtol |b|`.
+/// The tolerances of a comparison: `|a - b| <= atol + rtol |b|`.
 ///
 /// ```
 /// let loose = strida::Tolerance::new().rtol(0).atol(0.5).equal_nan(true);
@@ -80,11 +80,11 @@ impl Tolerance {
         let distance = large_integer_difference(a, b)?;
         let (rtol, atol, b) = (&self.rtol.clone()?, &self.atol.clone()?, inexact(b)?);
         let b = &b.to_arg()?;
-        // The difference of two infinities is no fault here.
+        // `inf - inf` must not be reported as an invalid operation.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
             let scaled = multiply(absolute(b)?, rtol)?;
             let limit = add(scaled, atol)?;
-            // A limit that is made of bare numbers is as weak as they are.
+            // A limit that is computed from weak numbers only must stay weak.
             let is_weak = |part: &Arg<'_>| part.number().is_some() && !part.is_typed_number();
             let stays_weak = b.number().is_some() && is_weak(rtol) && is_weak(atol);
             let number = stays_weak.then(|| limit.item::<f64>().ok()).flatten();

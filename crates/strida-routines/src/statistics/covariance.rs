@@ -119,7 +119,8 @@ impl<'a> Covariance<'a> {
         })
     }
 
-    /// The covariances over the products of the standard deviations, held between -1 and 1.
+    /// The covariances over the products of the standard deviations, clipped to the range from -1
+    /// to 1.
     pub fn corrcoef(&self) -> Result<Array> {
         let dtype = self.result_dtype()?;
         let of = |data| correlations(self.covariances(data)?);
@@ -137,7 +138,8 @@ impl<'a> Covariance<'a> {
         if rows[0].shape()[0] == 0 {
             return zeros([0, 0], DType::of::<f64>());
         }
-        // A shift changes no covariance, and spares large integers from being rounded.
+        // Subtracting each row's first value leaves the covariances as they are, and keeps large
+        // integers exact in float64.
         let shifted = |part: View<'a>| match exceeds_float64(&part)? {
             true => integer_difference(&part, &part.slice_axis(1, ..1)?).map(CowArray::from),
             false => Ok(part.into()),
@@ -146,7 +148,7 @@ impl<'a> Covariance<'a> {
         Join::vstack(rows).dtype(dtype).casting(Casting::Unsafe).run()
     }
 
-    /// The same, with each row divided by its magnitude, and a column of those.
+    /// As `data`, with each row divided by its magnitude. Also returns the magnitudes, as a column.
     fn scaled_data(&self, dtype: &DType) -> Result<(Array, Array)> {
         let data = self.data(dtype)?;
         let scale = magnitude(&data, keepdims(1))?;
@@ -210,10 +212,10 @@ fn correlations(mut matrix: Array) -> Result<Array> {
     let deviations = sqrt(matrix.diagonal(0, 0, 1)?.real()?)?;
     DIVIDE.update(&mut matrix, deviations.expand_dims(1)?)?;
     DIVIDE.update(&mut matrix, deviations)?;
-    let hold = |part: &mut ArrayRef| part.clip(-1, 1).and_then(|held| part.assign(held));
-    hold(&mut matrix.real_mut()?)?;
+    let clamp = |part: &mut ArrayRef| part.clip(-1, 1).and_then(|clamped| part.assign(clamped));
+    clamp(&mut matrix.real_mut()?)?;
     if matrix.dtype().kind() == Kind::Complex {
-        hold(&mut matrix.imag_mut()?)?;
+        clamp(&mut matrix.imag_mut()?)?;
     }
     Ok(matrix)
 }

@@ -14,7 +14,7 @@ use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
 
 use super::bincount::bin;
-use super::bins::Choice;
+use super::bins::BinSpec;
 use super::{Bins, any, floats};
 use crate::bincount_with;
 use crate::series::gaps;
@@ -84,7 +84,7 @@ impl<'a> Histogram<'a> {
     /// The content of each bin, and the edges.
     pub fn run(self) -> Result<(Array, Array)> {
         let (weights, density) = (self.weights, self.density);
-        let is_even = !matches!(self.bins.0, Choice::Edges(_));
+        let is_even = !matches!(self.bins.0, BinSpec::Edges(_));
         let (values, edges) = self.prepare()?;
         let weights = weights.map(ArrayRef::ravel).transpose()?;
         // There is one more slot at each end, for the values outside.
@@ -95,12 +95,12 @@ impl<'a> Histogram<'a> {
         for start in (0..values.size()).step_by(BLOCK) {
             let block = values.slice_axis(0, start..start + BLOCK)?;
             let places = match &even {
-                Some(even) => even_places(&block.astype(edges.dtype())?, even.as_slice()?)?,
-                None => searched_places(&block, &edges)?,
+                Some(even) => uniform_slots(&block.astype(edges.dtype())?, even.as_slice()?)?,
+                None => searched_slots(&block, &edges)?,
             };
             match &weights {
                 Some(weights) => {
-                    tally(&mut slots, &places, &weights.slice_axis(0, start..start + BLOCK)?)?
+                    add_weights(&mut slots, &places, &weights.slice_axis(0, start..start + BLOCK)?)?
                 }
                 None => {
                     let counts = slots.as_slice_mut::<i64>()?;
@@ -135,11 +135,11 @@ impl<'a> Histogram<'a> {
         }
         let own_range = self.range.is_none() && !values.is_empty();
         let edges = match self.bins.0 {
-            Choice::Edges(edges) => checked_edges(edges?)?,
-            Choice::Count(count) => {
+            BinSpec::Edges(edges) => checked_edges(edges?)?,
+            BinSpec::Count(count) => {
                 even_edges(&values, span(&values, self.range)?, own_range, count)?
             }
-            Choice::Rule(rule) => {
+            BinSpec::Rule(rule) => {
                 ensure!(self.weights.is_none(), DType, "no rule chooses bins for weighted data");
                 let [low, high] = span(&values, self.range)?;
                 let inside = logical_and(values.greater_equal(low)?, values.less_equal(high)?)?;
@@ -211,7 +211,7 @@ pub(super) fn any_neighbours<'a>(
 }
 
 /// For each value, 1 more than its bin, found by division. Values outside get 0.
-fn even_places(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
+fn uniform_slots(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
     let (bins, values) = (edges.len() - 1, floats(values)?);
     let (low, high) = (edges[0], edges[bins]);
     let scale = bins as f64 / (high - low);
@@ -229,7 +229,7 @@ fn even_places(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
 }
 
 /// For each value, 1 more than its bin, found by search. Values outside get a slot at either end.
-pub(super) fn searched_places(values: &ArrayRef, edges: &ArrayRef) -> Result<Array> {
+pub(super) fn searched_slots(values: &ArrayRef, edges: &ArrayRef) -> Result<Array> {
     let places = searchsorted(edges, values, Side::Right)?;
     if edges.is_empty() {
         return Ok(places);
@@ -237,7 +237,7 @@ pub(super) fn searched_places(values: &ArrayRef, edges: &ArrayRef) -> Result<Arr
     subtract(places, values.equal(edges.slice_axis(0, -1..)?)?.view_as("u1")?)
 }
 
-fn tally(slots: &mut ArrayRef, places: &ArrayRef, weights: &ArrayRef) -> Result<()> {
+fn add_weights(slots: &mut ArrayRef, places: &ArrayRef, weights: &ArrayRef) -> Result<()> {
     // A bin's weights are summed in double precision, unless there are more bins than weights.
     if weights.dtype().kind() == Kind::Float && slots.size() <= BLOCK {
         let sums = bincount_with(places, Some(weights), slots.size())?;

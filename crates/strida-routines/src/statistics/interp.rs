@@ -135,7 +135,7 @@ fn are_few_keys(keys: usize, len: usize) -> bool {
     keys > 0 && keys.max(32).saturating_mul(16 * len.max(1).ilog2() as usize + 1) < len
 }
 
-/// Integers of either sign, in C order.
+/// Signed or unsigned integers as `i128`, in C order.
 fn exact(integers: &ArrayRef) -> Result<Vec<i128>> {
     let mut all = try_vec(integers.size())?;
     match integers.dtype().kind() {
@@ -214,7 +214,8 @@ impl<X: Abscissa> Curve<'_, X> {
             return y;
         }
         if y0.is_finite() && y1.is_finite() && x1.half_minus(x0).is_finite() {
-            // The slope or a difference overflowed. A weighted mean needs neither.
+            // The slope or a difference overflowed. Use a weighted mean of the two ends, which
+            // computes neither.
             let share = match run.is_finite() {
                 true => x.minus(x0) / run,
                 false => x.half_minus(x0) / x1.half_minus(x0),

@@ -7,8 +7,8 @@ use strida_array::{
 use strida_dtype::ensure;
 use strida_layout::{Shape, checked_size};
 
-use super::bins::Choice;
-use super::histogram::{searched_places, widths};
+use super::bins::BinSpec;
+use super::histogram::{searched_slots, widths};
 use crate::{Bins, Histogram, bincount_with};
 
 /// How many of the points `(x, y)` fall in each cell of a grid, as float64, and the edges along
@@ -28,7 +28,7 @@ pub fn histogram2d(
     let (x, y, bins) = (asarray(&x)?, asarray(&y)?, bins.into());
     let same = match &bins.0 {
         // `clone` would panic if there is no memory for the edges.
-        Choice::Edges(Ok(edges)) => edges.into(),
+        BinSpec::Edges(Ok(edges)) => edges.into(),
         _ => bins.clone(),
     };
     let (counts, edges) = JointHistogram::new().axis(&x, same).axis(&y, bins).run()?;
@@ -87,7 +87,7 @@ impl<'a> JointHistogram<'a> {
             let shape = Shape::from(coordinates.shape());
             ensure!(*shape == [count], Shape, "coordinates of shape {shape} for {count} points");
             let own = histogram.edges()?;
-            places.push(searched_places(coordinates, &own)?);
+            places.push(searched_slots(coordinates, &own)?);
             edges.push(own);
         }
         // There is one more slot at each end of each axis, for the points outside.

@@ -1,7 +1,6 @@
 //! Summaries of arrays, and comparisons of whole arrays.
 
 mod average;
-mod between;
 mod bincount;
 mod bins;
 mod close;
@@ -10,6 +9,7 @@ mod digitize;
 mod histogram;
 mod interp;
 mod joint;
+mod lerp;
 mod method;
 mod nan;
 mod ptp;
@@ -38,13 +38,13 @@ use strida_dtype::Kind;
 
 use crate::convert::dense;
 
-/// Real numbers, in a form that lends a `&[f64]`.
+/// Real numbers as contiguous float64, so that `as_slice` works.
 fn floats(array: &ArrayRef) -> Result<CowArray<'_>> {
     let is_object = array.dtype().kind() == Kind::Object;
     dense(array, &DType::of::<f64>(), if is_object { Casting::Unsafe } else { Casting::Safe })
 }
 
-/// Whether the dtype counts whole units, so that its means are taken in float64.
+/// Whether the dtype is bool or an integer, whose means are taken in float64.
 fn is_exact(dtype: &DType) -> bool {
     matches!(dtype.kind(), Kind::Bool | Kind::Int | Kind::UInt)
 }

@@ -58,12 +58,12 @@ pub fn nanargmin(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
     position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmin, f64::INFINITY)
 }
 
-/// What `search` finds in `array` with `loser` for each NaN.
+/// Applies `search` to `array` with its NaNs replaced by `fill`.
 fn position(
     array: &ArrayRef,
     axis: &Axes,
     search: fn(&ArrayRef, Axes) -> Result<Array>,
-    loser: f64,
+    fill: f64,
 ) -> Result<Array> {
     let nans = match array.dtype().kind() {
         Kind::Float | Kind::Complex => isnan(array)?,
@@ -74,11 +74,11 @@ fn position(
         return search(array, axis.clone());
     }
     ensure!(!super::any(nans.all(axis.clone())?)?, Value, "All-NaN slice encountered");
-    let loser = match array.dtype().kind() {
-        Kind::Complex => Number::from(c128::new(loser, loser)),
-        _ => loser.into(),
+    let fill = match array.dtype().kind() {
+        Kind::Complex => Number::from(c128::new(fill, fill)),
+        _ => fill.into(),
     };
-    let found = search(&r#where(&nans, loser, array)?, axis.clone())?;
+    let found = search(&r#where(&nans, fill, array)?, axis.clone())?;
     // A replaced NaN wins only if all the numbers tie with it. The first number is then the answer.
     maximum(found, nans.argmin(axis.clone())?)
 }

@@ -13,7 +13,7 @@ use strida_dtype::{Kind, ensure, err};
 use strida_memory::{try_collect, try_vec};
 
 use super::average::aligned;
-use super::between::between;
+use super::lerp::lerp;
 use super::samples::Samples;
 use super::{QuantileMethod, any};
 
@@ -131,13 +131,13 @@ impl<'a> Quantile<'a> {
         if self.method != QuantileMethod::Linear || self.weights.is_some() {
             return self.quantile(0.5);
         }
-        self.skipping(&|of| middle(of.array, &of.axes))
+        self.without_missing(&|of| middle(of.array, &of.axes))
     }
 
     /// The quantiles at `q`, from 0 to 1.
     pub fn quantile(&self, q: impl ArrayLike) -> Result<Array> {
         let q = q.to_arg()?;
-        self.skipping(&|of| of.at(&q))
+        self.without_missing(&|of| of.at(&q))
     }
 
     /// The quantiles at `q`, from 0 to 100.
@@ -149,9 +149,9 @@ impl<'a> Quantile<'a> {
         }
     }
 
-    /// Applies `statistic` to what is left of the rows. Those with equally many elements left make
-    /// a matrix, and go together.
-    fn skipping(&self, statistic: &dyn Fn(&Quantile<'_>) -> Result<Array>) -> Result<Array> {
+    /// Applies `statistic` to each row without its NaNs. Rows with the same number of remaining
+    /// elements are computed together, as one matrix.
+    fn without_missing(&self, statistic: &dyn Fn(&Quantile<'_>) -> Result<Array>) -> Result<Array> {
         let kind = self.array.dtype().kind();
         let can_lack =
             kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta | Kind::Object);
@@ -227,11 +227,12 @@ impl<'a> Quantile<'a> {
         rows.partition(&[&below, &above])?;
         let (low, high) = (take(rows.values.t(), &below, 0)?, take(rows.values.t(), &above, 0)?);
         if q.number().is_some() {
-            let share = places[0].fract();
-            return between(&low, &high, &share.to_arg()?, &(1.0 - share).to_arg()?);
+            let fraction = places[0].fract();
+            return lerp(&low, &high, &fraction.to_arg()?, &(1.0 - fraction).to_arg()?);
         }
-        let shares = if q_dtype.kind() == Kind::Object && self.method == QuantileMethod::Linear {
-            // In their own arithmetic, fractions stay exact.
+        let remainders = if q_dtype.kind() == Kind::Object && self.method == QuantileMethod::Linear
+        {
+            // Compute with the objects themselves, so that a Python `Fraction` stays exact.
             let whole = asarray(&places)?.map(|place: f64| place as i64)?;
             subtract(multiply(q.to_array()?.ravel()?, last)?, whole)?
         } else {
@@ -239,8 +240,8 @@ impl<'a> Quantile<'a> {
                 if q_dtype.kind() == Kind::Float { q_dtype } else { DType::of::<f64>() };
             asarray(&places)?.map(f64::fract)?.into_astype(precision)?
         };
-        let shares = shares.into_expand_dims(1)?;
-        between(&low, &high, &shares.to_arg()?, &subtract(1, &shares)?.to_arg()?)
+        let remainders = remainders.into_expand_dims(1)?;
+        lerp(&low, &high, &remainders.to_arg()?, &subtract(1, &remainders)?.to_arg()?)
     }
 
     fn weighted(

@@ -35,7 +35,8 @@ impl Samples {
         self.len() > 0 && (kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta))
     }
 
-    /// Puts the right values at the places in `lists`, and a missing value last if there is one.
+    /// Partitions each row about the positions in `lists`. If a row has a NaN or NaT, it ends with
+    /// one.
     pub(super) fn partition(&mut self, lists: &[&[usize]]) -> Result<()> {
         if self.values.is_empty() {
             return Ok(());
@@ -47,7 +48,8 @@ impl Samples {
         self.values.partition(places, 1)
     }
 
-    /// Gives `results`, whose last axis goes over the rows, their missing values and their shape.
+    /// Sets the result of each row that has a NaN or NaT to that value, and reshapes the results.
+    /// Their last axis goes over the rows.
     pub(super) fn finish(self, mut results: Array, leading: &[usize]) -> Result<Array> {
         if self.can_be_missing() {
             let last = self.values.index_axis(1, -1)?;

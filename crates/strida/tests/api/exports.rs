@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-/// The names that the `lib.rs` of a crate beside this one exports, but for hidden ones and globs.
-fn exported(name: &str) -> BTreeSet<String> {
+/// The names that a file of a crate beside this one exports, but for hidden ones and globs.
+fn exported(name: &str, file: &str) -> BTreeSet<String> {
     let source =
-        fs::read_to_string(format!("{}/../{name}/src/lib.rs", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        fs::read_to_string(format!("{}/../{name}/src/{file}.rs", env!("CARGO_MANIFEST_DIR")))
+            .unwrap();
     let code: Vec<_> = source.lines().filter(|line| !line.starts_with("//")).collect();
     let code = code.join(" ");
     let shown = code.split(';').filter(|item| !item.contains("doc(hidden)"));
@@ -21,10 +22,24 @@ fn exported(name: &str) -> BTreeSet<String> {
 
 #[test]
 fn every_item_of_the_array_and_routine_crates_is_re_exported() {
-    let facade = exported("strida");
+    let facade = exported("strida", "lib");
     for (name, known) in [("strida-array", "ArrayRef"), ("strida-routines", "concatenate")] {
-        let own = exported(name);
+        let own = exported(name, "lib");
         let missing: Vec<_> = own.difference(&facade).collect();
+        assert!(own.contains(known) && missing.is_empty(), "{missing:?} of {name} are missing");
+    }
+}
+
+#[test]
+fn every_item_of_the_dtype_and_kernel_crates_is_re_exported() {
+    // `backend` has functions of these names, which install the backends first.
+    let wrapped = ["active_backend", "backends"];
+    for (name, module, known) in
+        [("strida-dtype", "dtype", "DType"), ("strida-kernel", "backend", "Loop")]
+    {
+        let (own, shown) = (exported(name, "lib"), exported("strida-array", module));
+        let missing: Vec<_> =
+            own.difference(&shown).filter(|it| !wrapped.contains(&it.as_str())).collect();
         assert!(own.contains(known) && missing.is_empty(), "{missing:?} of {name} are missing");
     }
 }

@@ -2,7 +2,7 @@
 
 use strida_dtype::Kind;
 
-use super::{Statistic, replaced};
+use super::{Statistic, replace_nans};
 use crate::precision::{
     integer_difference, magnitude, retry_on_overflow, retry_out_of_range, widen_half,
 };
@@ -35,12 +35,14 @@ impl Statistic<'_> {
             let dtype = self.dtype.clone().map_or_else(common, Ok)?;
             return if dtype.is_half_size_float() { spread.into_astype(dtype) } else { Ok(spread) };
         }
-        // The root of a variance that underflows may well be in range.
+        // A variance can underflow although its square root is in range, so `std` also retries
+        // then.
         let retry = if root { retry_out_of_range } else { retry_on_overflow };
         retry(self.working_dtype(), &|| self.plain_spread(root), &|| self.scaled_spread(root))
     }
 
-    /// The spread of each lane, by way of one whose largest value is about 1.
+    /// Scales each lane so that its largest value is about 1, computes its spread, and scales that
+    /// back.
     fn scaled_spread(&self, root: bool) -> Result<Array> {
         let taken = |values: &ArrayRef| match self.mask {
             Some(mask) => crate::r#where(mask, values.broadcast_to(self.array.shape())?, 0),
@@ -65,12 +67,12 @@ impl Statistic<'_> {
         let nans = self.nans_of_moment()?;
         let nans = nans.as_deref();
         let count = self.count_along(nans, &keepdims(self.axes.clone()))?;
-        let mut distances = self.distances(nans, &count)?;
+        let mut deviations = self.deviations(nans, &count)?;
         if nans.is_some() {
-            let filled = replaced(&distances, nans, 0)?.into_owned()?;
-            distances = filled.into_astype(self.array.dtype().native())?;
+            let filled = replace_nans(&deviations, nans, 0)?.into_owned()?;
+            deviations = filled.into_astype(self.array.dtype().native())?;
         }
-        let sum = self.total(&squared(distances)?, &self.axes, self.moment_dtype())?;
+        let sum = self.total(&squared(deviations)?, &self.axes, self.moment_dtype())?;
         let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };
         let freedom = match self.ddof {
             0.0 => count,
@@ -85,7 +87,7 @@ impl Statistic<'_> {
     }
 
     /// Each element less the center of its lane.
-    fn distances(&self, nans: Option<&ArrayRef>, count: &ArrayRef) -> Result<Array> {
+    fn deviations(&self, nans: Option<&ArrayRef>, count: &ArrayRef) -> Result<Array> {
         let (array, kind) = (self.array, self.array.dtype().kind());
         let integers = kind.is_integer() && self.dtype.as_ref().is_none_or(DType::holds::<f64>);
         let mean = |values: &ArrayRef| {
@@ -96,7 +98,7 @@ impl Statistic<'_> {
                 return integer_difference(array, center);
             }
             Some(center) => return crate::subtract(array, center),
-            None => mean(&replaced(array, nans, 0)?)?,
+            None => mean(&replace_nans(array, nans, 0)?)?,
         };
         if !integers || !center.iter::<f64>()?.any(|mean| mean.abs() >= LARGE_MEAN) {
             return crate::subtract(array, center);

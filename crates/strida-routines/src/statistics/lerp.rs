@@ -1,4 +1,4 @@
-//! The points between two order statistics.
+//! Linear interpolation between two order statistics.
 
 use strida_array::precision::{apply_linear, exceeds_float64, scale_down};
 use strida_array::ufunc::{Action, ErrorState};
@@ -9,26 +9,26 @@ use strida_array::{
 
 use crate::stack;
 
-/// The point `share` of the way from `low` to `high`, where `rest` is the remainder of the way.
-pub(super) fn between(
+/// `low + (high - low) * fraction`, where `complement` is `1 - fraction`.
+pub(super) fn lerp(
     low: &ArrayRef,
     high: &ArrayRef,
-    share: &Arg<'_>,
-    rest: &Arg<'_>,
+    fraction: &Arg<'_>,
+    complement: &Arg<'_>,
 ) -> Result<Array> {
     let line = |low: &ArrayRef, high: &ArrayRef| {
-        from_nearer_end(low, high, &subtract(high, low)?, share, rest)
+        from_nearer_end(low, high, &subtract(high, low)?, fraction, complement)
     };
     let kind = low.dtype().kind();
     if kind.is_inexact() {
         let quiet = ErrorState::current().overflow(Action::Ignore).invalid(Action::Ignore);
-        return quiet.scope(|| between_floats(low, high, share, rest));
+        return quiet.scope(|| lerp_floats(low, high, fraction, complement));
     }
     if !kind.is_integer() {
         return line(low, high);
     }
     // The gap between two integers need not fit their dtype.
-    let dtype = Arg::common_dtype([&low.to_arg()?, share])?;
+    let dtype = Arg::common_dtype([&low.to_arg()?, fraction])?;
     if dtype.holds::<f64>() && (exceeds_float64(low)? || exceeds_float64(high)?) {
         let ends = stack([low, high], 0)?;
         return apply_linear(&ends, &|ends| line(&ends.index_axis(0, 0)?, &ends.index_axis(0, 1)?));
@@ -41,29 +41,31 @@ fn from_nearer_end(
     low: &ArrayRef,
     high: &ArrayRef,
     gap: &ArrayRef,
-    share: &Arg<'_>,
-    rest: &Arg<'_>,
+    fraction: &Arg<'_>,
+    complement: &Arg<'_>,
 ) -> Result<Array> {
-    let from_low = add(low, multiply(gap, share)?)?;
-    let from_high = subtract(high, multiply(gap, rest)?)?;
-    r#where(less(share, 0.5)?, from_low, from_high)
+    let from_low = add(low, multiply(gap, fraction)?)?;
+    let from_high = subtract(high, multiply(gap, complement)?)?;
+    r#where(less(fraction, 0.5)?, from_low, from_high)
 }
 
-fn between_floats(
+fn lerp_floats(
     low: &ArrayRef,
     high: &ArrayRef,
-    share: &Arg<'_>,
-    rest: &Arg<'_>,
+    fraction: &Arg<'_>,
+    complement: &Arg<'_>,
 ) -> Result<Array> {
     let gap = subtract(high, low)?;
-    let (points, finite) = (from_nearer_end(low, high, &gap, share, rest)?, isfinite(gap)?);
+    let (points, finite) =
+        (from_nearer_end(low, high, &gap, fraction, complement)?, isfinite(gap)?);
     if finite.all(..)?.item()? {
         return Ok(points);
     }
-    // A weighted mean needs no gap. An end without weight is left out, since it may be infinite.
+    // Where `high - low` is not finite, use a weighted mean. An end of weight 0 is left out, since
+    // `inf * 0` is NaN.
     let part = |end: &ArrayRef, weight: &Arg<'_>| {
         r#where(equal(weight, 0)?, 0, multiply(scale_down(end, 1.0)?, weight)?)
     };
-    let means = add(part(low, rest)?, part(high, share)?)?.into_astype(points.dtype())?;
+    let means = add(part(low, complement)?, part(high, fraction)?)?.into_astype(points.dtype())?;
     r#where(finite, points, means)
 }

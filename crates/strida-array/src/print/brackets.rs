@@ -1,14 +1,14 @@
-//! Sets elements in brackets and lines.
+//! Lays out elements in nested brackets, and wraps the lines.
 
 use strida_dtype::{Item, Result, ensure};
 use strida_layout::Shape;
 use strida_memory::Operand;
 
 use super::style::Style;
-use super::text::{append, collected};
+use super::text::{append, try_collect};
 use super::{PrintOptions, width};
 
-/// A broadcast array can have more elements than any text could hold.
+/// The most elements that are printed. A broadcast array can have more than fit in memory as text.
 const MAX_SHOWN: usize = 1 << 26;
 
 /// The elements of `array` in nested brackets, after `opening`.
@@ -17,9 +17,9 @@ pub(super) fn print(array: &Operand, options: &PrintOptions, opening: &str) -> R
         return Ok(format!("{opening}[]"));
     }
     let style = Style::fit(array.dtype(), &sample(array, options)?, array.ndim() == 0, options)?;
-    let mut page = Page { array, options, style, index: Vec::new(), text: opening.into() };
-    page.block()?;
-    Ok(page.text)
+    let mut printer = Printer { array, options, style, index: Vec::new(), text: opening.into() };
+    printer.block()?;
+    Ok(printer.text)
 }
 
 /// The elements that will be shown.
@@ -33,7 +33,7 @@ fn sample<'a>(array: &'a Operand, options: &PrintOptions) -> Result<Vec<Item<'a>
         "cannot print over {MAX_SHOWN} elements of shape {}; lower threshold or edgeitems",
         Shape::from(array.shape())
     );
-    let axes = collected(array.shape().iter().map(|len| collected(positions(len).map(Ok))))?;
+    let axes = try_collect(array.shape().iter().map(|len| try_collect(positions(len).map(Ok))))?;
     let mut index = vec![0; axes.len()];
     let item = |mut rest: usize| {
         for (position, axis) in index.iter_mut().zip(&axes).rev() {
@@ -41,10 +41,10 @@ fn sample<'a>(array: &'a Operand, options: &PrintOptions) -> Result<Vec<Item<'a>
         }
         array.item(&index)
     };
-    collected((0..count).map(item))
+    try_collect((0..count).map(item))
 }
 
-struct Page<'a> {
+struct Printer<'a> {
     array: &'a Operand,
     options: &'a PrintOptions,
     style: Style,
@@ -53,7 +53,7 @@ struct Page<'a> {
     text: String,
 }
 
-impl Page<'_> {
+impl Printer<'_> {
     /// Writes the part of the array that `index` selects.
     fn block(&mut self) -> Result<()> {
         let Some((&len, inner)) = self.array.shape()[self.index.len()..].split_first() else {
@@ -114,7 +114,7 @@ impl Page<'_> {
                 column += width(separator);
             }
             let word =
-                position.map_or(Ok("...".into()), |at| self.at(at, |page| page.element()))?;
+                position.map_or(Ok("...".into()), |at| self.at(at, |printer| printer.element()))?;
             let columns = word.lines().map(width).max().unwrap_or(0);
             if column > indent && column + columns + closing > *linewidth {
                 self.new_line(indent)?;

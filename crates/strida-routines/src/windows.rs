@@ -15,7 +15,7 @@ use crate::elementwise::bessel_i0;
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn bartlett(len: impl AxisInt) -> Result<Array> {
-    taper(len.to_isize(), |places| subtract(1, places))
+    window(len.to_isize(), |places| subtract(1, places))
 }
 
 /// The Hann window: a raised cosine, with zeros at its ends.
@@ -38,11 +38,11 @@ pub fn kaiser(len: impl AxisInt, beta: impl Into<f64>) -> Result<Array> {
     let beta = beta.into();
     let peak = bessel_i0(beta);
     let height = |x: f64| bessel_i0(beta * (1.0 - x * x).sqrt()) / peak;
-    taper(len.to_isize(), |places| places.map(height))
+    window(len.to_isize(), |places| places.map(height))
 }
 
 fn cosines(len: isize, weights: &[f64]) -> Result<Array> {
-    taper(len, |places| {
+    window(len, |places| {
         (1..).zip(&weights[1..]).try_fold(full((), weights[0])?, |sum, (k, &weight)| {
             let wave = cos(multiply(&places, PI * f64::from(k))?)?;
             add(sum, multiply(wave, weight)?)
@@ -51,7 +51,7 @@ fn cosines(len: isize, weights: &[f64]) -> Result<Array> {
 }
 
 /// `heights` is given each sample's distance from the middle, which is 1 at the ends.
-fn taper(len: isize, heights: impl FnOnce(Array) -> Result<Array>) -> Result<Array> {
+fn window(len: isize, heights: impl FnOnce(Array) -> Result<Array>) -> Result<Array> {
     if len <= 1 {
         return ones(len.max(0), DType::of::<f64>());
     }
