@@ -139,6 +139,13 @@ def test_out_may_overlap_the_input(work):
     numpy.testing.assert_allclose(evaluated(strida, setup, work), evaluated(numpy, setup, fresh))
 
 
+def test_rounding_integers_into_out_warns_once():
+    out = strida.zeros(2**18, "f2")
+    with pytest.warns(RuntimeWarning, match="overflow encountered in cast") as caught:
+        strida.arange(2**18).round(-1, out)
+    assert len(caught) == 1 and out[[14, 15, 25, -1]].tolist() == [10, 20, 20, numpy.inf]
+
+
 def test_a_bad_index_leaves_out_as_it_was():
     n = 2**17
     a, out, picks = strida.ones(n), strida.zeros(n), strida.zeros(n, int)

@@ -7,7 +7,7 @@
 
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_iter::Job;
-use strida_ufunc::{Action, ErrorState};
+use strida_ufunc::{Action, ErrorState, reporting};
 
 use crate::blocks::{check_target, store};
 use crate::ufuncs::{DIVIDE, MULTIPLY, RINT};
@@ -123,11 +123,13 @@ impl<'a> Round<'a> {
             true => Job::new().update(target.operand_mut()),
             false => Job::new().read(self.x.operand()).write(target.operand_mut()),
         };
-        // A cost of 0 keeps the job on this thread, whose error state applies to the cast.
-        job.cost(0.0).elements(|batch| {
-            let x = if in_place { batch.output(0) } else { batch.input(0) };
-            let rounded = Round { x: ArrayRef::from_operand(x), ..self }.integers()?;
-            ArrayRef::from_operand_mut(batch.output(0)).assign(rounded)
+        // The batches use the engine's casts, which report nothing, so an overflow is reported once.
+        reporting("cast", || {
+            job.cost(5.0).elements(|batch| {
+                let x = if in_place { batch.output(0) } else { batch.input(0) };
+                let rounded = Round { x: ArrayRef::from_operand(x), ..self }.integers()?;
+                strida_iter::copy(batch.output(0), rounded.operand(), Casting::Unsafe)
+            })
         })
     }
 
@@ -141,12 +143,14 @@ impl<'a> Round<'a> {
             (units + u64::from(rest + units % 2 > unit / 2)).wrapping_mul(unit)
         };
         let signed = move |n: i64| (nearest(n.unsigned_abs()) as i64).wrapping_mul(n.signum());
-        let x = self.x;
-        match x.dtype().kind() {
-            Kind::UInt => x.astype(DType::of::<u64>())?.map(nearest),
-            _ => x.astype(DType::of::<i64>())?.map(signed),
-        }?
-        .into_astype(x.dtype())
+        let cast = |x: &ArrayRef, dtype: &DType| {
+            strida_iter::cast(x.operand(), dtype, Order::C, Casting::Unsafe).map(Array::from)
+        };
+        let rounded = match self.x.dtype().kind() {
+            Kind::UInt => cast(self.x, &DType::of::<u64>())?.map(nearest),
+            _ => cast(self.x, &DType::of::<i64>())?.map(signed),
+        }?;
+        cast(&rounded, self.x.dtype())
     }
 
     /// Calls `evaluate` on the rounded floats.
