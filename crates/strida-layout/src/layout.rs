@@ -6,8 +6,8 @@ use core::fmt;
 
 use crate::dims::INLINE_DIMS;
 use crate::error::refuse;
-use crate::shape::Tuple;
-use crate::{AxisInt, Dims, LayoutError, Result, checked_size};
+use crate::shape::{Tuple, check_size};
+use crate::{AxisInt, Dims, LayoutError, Result};
 
 /// The shape of an array, and the distance in bytes between neighbours along each axis.
 ///
@@ -25,12 +25,28 @@ use crate::{AxisInt, Dims, LayoutError, Result, checked_size};
 /// assert_eq!(image.extent(1), -4..3);
 /// # Ok::<(), strida_layout::LayoutError>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Layout(Storage);
+
+impl Clone for Layout {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        #[cold]
+        fn copy<T: Copy>(values: &[T]) -> Box<[T]> {
+            values.into()
+        }
+        Self(match self.0 {
+            Storage::Inline { ndim, shape, strides } => Storage::Inline { ndim, shape, strides },
+            Storage::Boxed { ref shape, ref strides } => {
+                Storage::Boxed { shape: copy(shape), strides: copy(strides) }
+            }
+        })
+    }
+}
 
 /// A layout is inline whenever it can be, with zeros in the unused places, so that the derived
 /// comparison is right.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 enum Storage {
     Inline { ndim: Rank, shape: [usize; INLINE_DIMS], strides: [isize; INLINE_DIMS] },
     Boxed { shape: Box<[usize]>, strides: Box<[isize]> },
@@ -65,7 +81,7 @@ impl Layout {
     /// # Errors
     ///
     /// If the two differ in length, or the layout is too large.
-    #[inline]
+    #[inline(always)]
     pub fn new(shape: &[usize], strides: &[isize]) -> Result<Self> {
         if shape.len() != strides.len() {
             refuse!(
@@ -75,7 +91,8 @@ impl Layout {
                 Tuple(strides)
             );
         }
-        Self::from_axes(shape.len(), shape.iter().copied().zip(strides.iter().copied())).validated()
+        check_limits(shape, strides)?;
+        Ok(Self::from_axes(shape.len(), shape.iter().copied().zip(strides.iter().copied())))
     }
 
     /// The number of axes.
@@ -106,16 +123,6 @@ impl Layout {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.shape().contains(&0)
-    }
-
-    /// No more than the first `len` positions of the first axis, if that takes no allocation.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn truncated(&self, len: usize) -> Option<Self> {
-        let Storage::Inline { ndim, shape: [first, b, c, d], strides } = self.0 else {
-            return None;
-        };
-        Some(Self(Storage::Inline { ndim, shape: [len.min(first), b, c, d], strides }))
     }
 
     /// The axes from the largest absolute stride to the smallest. Ties keep their order.
@@ -149,19 +156,13 @@ impl Layout {
         }
     }
 
-    /// For axes whose size and span have been checked.
-    #[inline(always)]
-    pub(crate) fn of_few(crate::FewAxes { ndim, shape, strides }: crate::FewAxes) -> Self {
-        Self(Storage::Inline { ndim: RANKS[ndim], shape, strides })
-    }
-
     #[inline]
     const fn inline(ndim: Rank) -> Self {
         Self(Storage::Inline { ndim, shape: [0; INLINE_DIMS], strides: [0; INLINE_DIMS] })
     }
 
     /// Collects `ndim` axes. The caller upholds the invariant, or calls [`Self::validated`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_axes(ndim: usize, axes: impl IntoIterator<Item = Axis>) -> Self {
         let mut layout = Self::zeroed(ndim);
         let (shape, strides) = layout.parts_mut();
@@ -172,25 +173,22 @@ impl Layout {
     }
 
     /// A layout whose lengths and strides are all zero, to be filled in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn zeroed(ndim: usize) -> Self {
         if ndim <= INLINE_DIMS {
             return Self::inline(RANKS[ndim]);
         }
+        Self::boxed(ndim)
+    }
+
+    fn boxed(ndim: usize) -> Self {
         Self(Storage::Boxed { shape: vec![0; ndim].into(), strides: vec![0; ndim].into() })
     }
 
     /// Checks the invariant.
     #[inline]
     pub(crate) fn validated(self) -> Result<Self> {
-        checked_size(self.shape())?;
-        let span = self.axes().try_fold(0_usize, |span, (len, stride)| {
-            span.checked_add(stride.unsigned_abs().checked_mul(len.saturating_sub(1))?)
-        });
-        if span.is_none_or(|span| isize::try_from(span).is_err()) {
-            refuse!(TooLarge, "{self} spans more bytes than fit an isize");
-        }
-        Ok(self)
+        check_limits(self.shape(), self.strides()).map(|()| self)
     }
 
     #[inline]
@@ -245,6 +243,24 @@ impl Layout {
         let (shape, strides) = self.parts_mut();
         (shape[number], strides[number]) = axis;
     }
+}
+
+/// Checks the invariant of a layout with these axes.
+#[inline(always)]
+fn check_limits(shape: &[usize], strides: &[isize]) -> Result<()> {
+    check_size(shape)?;
+    let mut span = 0_usize;
+    for (len, stride) in shape.iter().zip(strides) {
+        span = span.saturating_add(stride.unsigned_abs().saturating_mul(len.saturating_sub(1)));
+    }
+    if isize::try_from(span).is_err() {
+        let (shape, strides) = (Tuple(shape), Tuple(strides));
+        refuse!(
+            TooLarge,
+            "shape {shape} with strides {strides} spans more bytes than fit an isize"
+        );
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Layout {

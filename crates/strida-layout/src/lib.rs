@@ -32,7 +32,6 @@ mod dense;
 mod dims;
 mod error;
 mod extent;
-mod few;
 mod layout;
 mod order;
 mod overlap;
@@ -46,8 +45,6 @@ pub use axis::{AxisInt, AxisSet, normalize_axis, normalize_index};
 pub use broadcast::broadcast_shapes;
 pub use dims::{Dims, DimsIntoIter};
 pub use error::{LayoutError, LayoutErrorKind, Result};
-#[doc(hidden)]
-pub use few::FewAxes;
 pub use layout::Layout;
 pub use order::Order;
 pub use overlap::{Region, may_overlap, overlaps};

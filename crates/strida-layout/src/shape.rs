@@ -89,9 +89,12 @@ pub(crate) fn check_ndim(ndim: usize) -> Result<()> {
 }
 
 /// `unit` times the lengths that are not zero, if that fits an `isize`.
-#[inline]
+#[inline(always)]
 pub(crate) fn nonzero_product(shape: &[usize], unit: usize) -> Option<usize> {
-    let product = shape.iter().try_fold(unit, |product, &len| product.checked_mul(len.max(1)))?;
+    let mut product = unit;
+    for &len in shape {
+        product = product.checked_mul(len.max(1))?;
+    }
     isize::try_from(product).is_ok().then_some(product)
 }
 
@@ -103,11 +106,18 @@ pub(crate) fn nonzero_product(shape: &[usize], unit: usize) -> Option<usize> {
 /// As in NumPy, a length of zero does not excuse the others.
 #[inline]
 pub fn checked_size(shape: &[usize]) -> Result<usize> {
+    let product = check_size(shape)?;
+    Ok(if shape.contains(&0) { 0 } else { product })
+}
+
+/// Fails as [`checked_size`] does, and gives the product of the lengths that are not zero.
+#[inline(always)]
+pub(crate) fn check_size(shape: &[usize]) -> Result<usize> {
     check_ndim(shape.len())?;
     let Some(product) = nonzero_product(shape, 1) else {
         refuse!(TooLarge, "shape {} is too large: its lengths multiply past isize", Tuple(shape));
     };
-    Ok(if shape.contains(&0) { 0 } else { product })
+    Ok(product)
 }
 
 /// The shape that holds `size` elements, where one length may be `-1` for "whatever is left".
@@ -117,13 +127,15 @@ pub fn checked_size(shape: &[usize]) -> Result<usize> {
 /// assert!(strida_layout::infer_shape(&[4, -1], 6).is_err());
 /// # Ok::<(), strida_layout::LayoutError>(())
 /// ```
+#[inline]
 pub fn infer_shape(lengths: &[isize], size: usize) -> Result<Shape> {
     let given = Tuple(lengths);
     let unknown = lengths.iter().position(|&len| len == -1);
     if lengths.iter().enumerate().any(|(axis, &len)| len < 0 && Some(axis) != unknown) {
         refuse!(Shape, "shape {given} may have one length of -1, and no other negative length");
     }
-    let mut shape: Shape = lengths.iter().map(|len| len.unsigned_abs()).collect();
+    let mut shape = Shape(Dims::from_elem(0, lengths.len()));
+    shape.0.iter_mut().zip(lengths).for_each(|(len, given)| *len = given.unsigned_abs());
     let known = checked_size(&shape)?;
     match unknown {
         None if known == size => {}

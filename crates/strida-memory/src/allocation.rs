@@ -28,8 +28,13 @@ impl Allocation {
     pub fn new(size: usize, align: usize, zeroed: bool) -> Result<Self> {
         if size < LINE_ALIGNED_FROM
             && align <= BASE_ALIGN
-            && let Some(block) = RawBlock::new(size, zeroed)
+            && let Some(block) = RawBlock::new(size, false)
         {
+            if zeroed {
+                // For small buffers, `memset` is faster than `calloc`.
+                // SAFETY: the block has `size` bytes.
+                unsafe { block.start().write_bytes(0, size) };
+            }
             return Ok(Self { block: std::mem::ManuallyDrop::new(block), skip: 0 });
         }
         Self::padded(size, align.max(CACHE_LINE), zeroed)

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::{Dims, FewAxes, Layout, Order};
+use strida_layout::{Dims, Layout, Order};
 
 /// Facts about an operand's memory, as NumPy's `flags`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +20,12 @@ impl Flags {
     /// The access of an operand that may be written.
     pub(crate) const READ_WRITE: u8 = Self::WRITEABLE | Self::MUTABLE;
     const ACCESS: u8 = Self::READ_WRITE | Self::OWNS_DATA;
+
+    #[inline(always)]
+    pub(crate) fn new(c_contiguous: bool, f_contiguous: bool, aligned: bool, access: u8) -> Self {
+        let order = (u8::from(c_contiguous) * Self::C) | (u8::from(f_contiguous) * Self::F);
+        Self(order | (u8::from(aligned) * Self::ALIGNED) | access)
+    }
 
     #[inline]
     pub(crate) fn has(self, bits: u8) -> bool {
@@ -70,13 +76,20 @@ impl fmt::Debug for Flags {
 }
 
 /// The address of the first element, and how to find and read the others.
-#[derive(Clone)]
 pub(crate) struct Header {
     pub(crate) ptr: *mut u8,
     pub(crate) layout: Layout,
     pub(crate) dtype: DType,
     pub(crate) size: usize,
     pub(crate) flags: Flags,
+}
+
+impl Clone for Header {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        let dtype = self.dtype.clone();
+        Self { layout: self.layout.clone(), dtype, ..*self }
+    }
 }
 
 // SAFETY: elements are `Send + Sync`, and the types around a header enforce invariants 3 and 4.
@@ -91,22 +104,7 @@ impl Header {
         let c = layout.is_c_contiguous(itemsize);
         let f = if layout.ndim() <= 1 { c } else { layout.is_f_contiguous(itemsize) };
         let aligned = layout.is_aligned(ptr.addr(), dtype.alignment());
-        let flags = (u8::from(c) * Flags::C)
-            | (u8::from(f) * Flags::F)
-            | (u8::from(aligned) * Flags::ALIGNED);
-        Self { ptr, layout, dtype, size, flags: Flags(flags | access) }
-    }
-
-    /// As [`new`](Self::new), or `None` if the axes are too large.
-    #[inline(always)]
-    pub(crate) fn of_few(ptr: *mut u8, axes: FewAxes, dtype: &DType, access: u8) -> Option<Self> {
-        let (c, f) = axes.contiguity(dtype.itemsize());
-        let aligned = (ptr.addr() | axes.stride_bits()) & (dtype.alignment() - 1) == 0;
-        let flags = (u8::from(c) * Flags::C)
-            | (u8::from(f) * Flags::F)
-            | (u8::from(aligned) * Flags::ALIGNED);
-        let (size, layout) = (axes.size()?, axes.layout()?);
-        Some(Self { ptr, layout, dtype: dtype.clone(), size, flags: Flags(flags | access) })
+        Self { ptr, layout, dtype, size, flags: Flags::new(c, f, aligned, access) }
     }
 
     /// A header for aligned memory at `ptr` that is laid out just as `self` is.
@@ -114,25 +112,6 @@ impl Header {
     pub(crate) fn relocated(&self, ptr: *mut u8, dtype: DType, access: u8) -> Self {
         let flags = Flags(self.flags.0 & !Flags::ACCESS | Flags::ALIGNED | access);
         Self { ptr, layout: self.layout.clone(), dtype, size: self.size, flags }
-    }
-
-    /// A read-only header for `rows` of the first axis, if it can have the flags of this one.
-    #[inline(always)]
-    pub(crate) fn rows(&self, rows: std::ops::Range<usize>) -> Option<Self> {
-        let (&len, inner) = self.layout.shape().split_first()?;
-        // A single row may be contiguous or aligned where several are not.
-        let c_order = self.flags.has(Flags::C) && !self.flags.has(Flags::F);
-        if rows.len() < 2 || rows.end > len || !(inner.is_empty() || c_order) {
-            return None;
-        }
-        let layout = self.layout.truncated(rows.len())?;
-        Some(Self {
-            ptr: self.ptr.wrapping_offset(rows.start as isize * self.layout.strides()[0]),
-            size: rows.len() * inner.iter().product::<usize>(),
-            layout,
-            dtype: self.dtype.clone(),
-            flags: Flags(self.flags.0 & !Flags::ACCESS),
-        })
     }
 
     /// A header for `layout` inside `len` bytes at `start`, with its first element at `offset`.

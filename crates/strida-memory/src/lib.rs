@@ -43,6 +43,7 @@ mod block;
 mod buffer;
 mod fallible;
 mod header;
+mod low_rank;
 mod operand;
 mod owned;
 #[cfg_attr(target_os = "linux", path = "pages/linux.rs")]

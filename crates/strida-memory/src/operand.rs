@@ -150,13 +150,6 @@ impl Operand {
         OperandView::new(self.header().clone().with_access(0))
     }
 
-    /// A quick view of some `rows` of the first axis, or `None` if it takes a full slice.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn rows(&self, rows: std::ops::Range<usize>) -> Option<OperandView<'_>> {
-        self.header().rows(rows).map(OperandView::new)
-    }
-
     /// A view of the whole that is writeable if this operand is.
     #[inline]
     pub fn view_mut(&mut self) -> OperandViewMut<'_> {

@@ -4,10 +4,11 @@ use std::any::Any;
 
 use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result, ensure};
-use strida_layout::{FewAxes, Layout, Order, Shape, checked_size};
+use strida_layout::{Layout, Order, Shape, checked_size};
 
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
+use crate::low_rank::Axes;
 use crate::operand::deref_to_operand;
 use crate::view::check_plain;
 use crate::{Operand, Transform};
@@ -27,6 +28,16 @@ impl OwnedOperand {
     ///
     /// A sub-array dtype adds its axes to the shape, as in NumPy.
     pub fn zeroed(shape: &[usize], dtype: DType, order: Order) -> Result<Self> {
+        let mut axes = Axes::default();
+        if order == Order::C
+            && dtype.is_plain()
+            && !dtype.has_parts()
+            && let Some(size) = axes.pack(shape, dtype.itemsize())
+            && let Ok((buffer, ptr)) = Buffer::allocate(&dtype, size, true)
+            && let Some((layout, size, flags)) = axes.describe(ptr, &dtype, OWNER)
+        {
+            return Ok(Self { header: Header { ptr, layout, dtype, size, flags }, buffer });
+        }
         let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
         Self::zeroed_with(layout, dtype)
     }
@@ -45,21 +56,6 @@ impl OwnedOperand {
             }
             None => Ok(whole),
         }
-    }
-
-    /// A few numbers of all zero bytes in C order, or `None` if it takes [`zeroed`](Self::zeroed).
-    ///
-    /// For small buffers, `memset` is faster than `calloc`.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn few_zeroed(axes: FewAxes, dtype: &DType) -> Option<Self> {
-        let is_simple = dtype.is_plain() && !dtype.has_parts();
-        let count = axes.size().filter(|&count| count <= 1024 && is_simple)?;
-        let axes = axes.packed(dtype.itemsize())?;
-        let (buffer, first) = Buffer::allocate(dtype, count, false).ok()?;
-        // SAFETY: the buffer has room for `count` plain elements, which this initialises (invariant 2).
-        unsafe { first.write_bytes(0, count * dtype.itemsize()) };
-        Some(Self { header: Header::of_few(first, axes, dtype, OWNER)?, buffer })
     }
 
     /// A result that is about to be written in full, so that clearing it would be wasted.
@@ -107,12 +103,15 @@ impl OwnedOperand {
         order: Order,
         fill: impl FnOnce(*mut u8) -> Result<()>,
     ) -> Result<Self> {
-        let few = shape.iter().try_fold(FewAxes::default(), |few, &len| few.and(len, 0));
-        let few = few.filter(|_| order != Order::F).and_then(|few| few.packed(dtype.itemsize()));
-        let count = few.and_then(FewAxes::size).map_or_else(|| checked_size(shape), Ok)?;
+        let mut axes = Axes::default();
+        let packed = if order == Order::F { None } else { axes.pack(shape, dtype.itemsize()) };
+        let count = packed.map_or_else(|| checked_size(shape), Ok)?;
         let (buffer, first) = Buffer::allocate(dtype, count, false)?;
         fill(first)?;
-        if let Some(header) = few.and_then(|few| Header::of_few(first, few, dtype, OWNER)) {
+        if packed.is_some()
+            && let Some((layout, size, flags)) = axes.describe(first, dtype, OWNER)
+        {
+            let header = Header { ptr: first, layout, dtype: dtype.clone(), size, flags };
             return Ok(Self { header, buffer });
         }
         let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
@@ -238,11 +237,7 @@ impl OwnedOperand {
 
     /// As [`transform`](Self::transform), but on an error the operand stays as it was.
     pub fn transform_in_place(&mut self, transform: &Transform<'_>) -> Result<()> {
-        self.header = transform.apply(&self.header, self.header.access())?;
-        if transform.may_repeat_elements() && check_distinct(self.layout(), self.dtype()).is_err() {
-            self.header.set_access(self.header.access() & Flags::OWNS_DATA);
-        }
-        Ok(())
+        transform.apply_in_place(&mut self.header)
     }
 
     /// Whether the memory's pages are most likely mapped already.

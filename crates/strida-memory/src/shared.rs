@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use strida_dtype::Result;
 
 use crate::buffer::Buffer;
-use crate::header::{Flags, Header, check_distinct};
+use crate::header::Header;
 use crate::operand::deref_to_operand;
 use crate::{Operand, OperandView, OwnedOperand, Transform};
 
@@ -32,7 +32,6 @@ use crate::{Operand, OperandView, OwnedOperand, Transform};
 /// assert_eq!(row.as_slice::<i32>()?, [4, 3]);
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct SharedOperand {
     header: Header,
     buffer: SharedBuffer,
@@ -44,12 +43,14 @@ impl SharedOperand {
     /// Another view of the same memory. If its elements may overlap, it is read-only for good.
     #[inline]
     pub fn transform(&self, transform: &Transform<'_>) -> Result<Self> {
-        let mut header = transform.apply(&self.header, self.header.access())?;
-        if transform.may_repeat_elements() && check_distinct(&header.layout, &header.dtype).is_err()
-        {
-            header.set_access(header.access() & Flags::OWNS_DATA);
-        }
-        Ok(Self { header, buffer: self.buffer.clone() })
+        let mut view = self.clone();
+        view.transform_in_place(transform).map(|()| view)
+    }
+
+    /// As [`transform`](Self::transform), in place. On an error the operand stays as it was.
+    #[inline(always)]
+    pub fn transform_in_place(&mut self, transform: &Transform<'_>) -> Result<()> {
+        transform.apply_in_place(&mut self.header)
     }
 
     /// `view` without its lifetime, as one more owner of this operand's memory. It is read-only.
@@ -58,10 +59,16 @@ impl SharedOperand {
     /// The elements of `view` lie in the memory that this operand keeps alive.
     #[inline(always)]
     pub unsafe fn with_view(&self, view: OperandView<'_>) -> Self {
-        Self { header: view.header, buffer: self.buffer.clone() }
+        Self { header: view.header, buffer: SharedBuffer::from_arc(self.buffer.share()) }
+    }
+
+    #[inline(never)]
+    fn replace_with(&mut self, source: &Self) {
+        *self = source.clone();
     }
 
     /// The number of operands that own the memory, this one included.
+    #[inline]
     pub fn ref_count(&self) -> usize {
         self.buffer.arc().map_or(1, |arc| Arc::strong_count(&arc))
     }
@@ -80,6 +87,24 @@ impl SharedOperand {
             Ok(buffer) => Ok(OwnedOperand { header, buffer }),
             Err(buffer) => Err(Self { header, buffer }),
         }
+    }
+}
+
+impl Clone for SharedOperand {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        let arc = self.buffer.share();
+        Self { header: self.header.clone(), buffer: SharedBuffer::from_arc(arc) }
+    }
+
+    /// If the two already share their memory, this leaves its count alone.
+    #[inline(always)]
+    fn clone_from(&mut self, source: &Self) {
+        let ours = *self.buffer.shared.get_mut();
+        if ours.is_null() || ours != source.buffer.shared.load(Ordering::Acquire) {
+            return self.replace_with(source);
+        }
+        self.header = source.header.clone();
     }
 }
 
@@ -114,6 +139,12 @@ impl SharedBuffer {
         Self { inline: MaybeUninit::uninit(), shared: Arc::into_raw(arc).cast_mut().into() }
     }
 
+    /// One more count of the buffer.
+    #[inline(always)]
+    fn share(&self) -> Arc<Buffer> {
+        Arc::clone(&self.arc().unwrap_or_else(|| self.move_to_arc()))
+    }
+
     #[cold]
     fn move_to_arc(&self) -> ManuallyDrop<Arc<Buffer>> {
         // SAFETY: nobody writes `inline`. The copy is `MaybeUninit`, so it owns nothing by itself.
@@ -133,13 +164,6 @@ impl SharedBuffer {
             // SAFETY: `inline` holds the buffer, and `this` is not dropped.
             None => Ok(unsafe { this.inline.assume_init_read() }),
         }
-    }
-}
-
-impl Clone for SharedBuffer {
-    #[inline(always)]
-    fn clone(&self) -> Self {
-        Self::from_arc(Arc::clone(&self.arc().unwrap_or_else(|| self.move_to_arc())))
     }
 }
 

@@ -3,7 +3,8 @@
 use strida_dtype::{DType, Result, ensure, err};
 use strida_layout::{Layout, Order, Shape, Slice, SliceItem};
 
-use crate::header::{Header, expand_sub_array};
+use crate::header::{Flags, Header, check_distinct, expand_sub_array};
+use crate::low_rank;
 
 /// A view-making step. Each reaches only bytes that its source does, which is why applying one is
 /// safe where taking any layout would not be.
@@ -54,6 +55,23 @@ pub enum Transform<'a> {
 impl Transform<'_> {
     pub(crate) fn may_repeat_elements(&self) -> bool {
         matches!(self, Self::Broadcast(_) | Self::Windows(..) | Self::Strided(..))
+    }
+
+    /// Changes the header of an owner. If elements may then overlap, it becomes read-only for good.
+    #[inline(always)]
+    pub(crate) fn apply_in_place(&self, header: &mut Header) -> Result<()> {
+        match low_rank::transform(header, self) {
+            Some(()) => Ok(()),
+            None => self.replace(header),
+        }
+    }
+
+    fn replace(&self, header: &mut Header) -> Result<()> {
+        *header = self.apply(header, header.access())?;
+        if self.may_repeat_elements() && check_distinct(&header.layout, &header.dtype).is_err() {
+            header.set_access(header.access() & Flags::OWNS_DATA);
+        }
+        Ok(())
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use strida_dtype::{DType, Element, Item, Result, ensure};
-use strida_layout::{FewAxes, Layout, Slice};
+use strida_layout::{Layout, Slice};
 
 use crate::Transform;
 use crate::header::{Flags, Header, check_distinct, dtype_of, expand_sub_array};
@@ -129,16 +129,6 @@ impl<'a> OperandView<'a> {
     #[inline]
     pub unsafe fn from_raw_parts(first: *const u8, layout: Layout, dtype: DType) -> Self {
         Self::new(Header::new(first.cast_mut(), layout, dtype, 0))
-    }
-
-    /// As [`from_raw_parts`](Self::from_raw_parts), or `None` if the axes are too large.
-    ///
-    /// # Safety
-    /// As there.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub unsafe fn from_few_axes(first: *const u8, axes: FewAxes, dtype: &DType) -> Option<Self> {
-        Some(Self::new(Header::of_few(first.cast_mut(), axes, dtype, 0)?))
     }
 
     /// Another view of the same memory.

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use strida::raw::OwnedOperand;
-use strida::{Array, Builder, DType, Integers, Number, Order};
+use strida::{Array, Builder, DType, Number, Order};
 use strida_dtype::Kind;
 
 use crate::capi::Get;
@@ -11,7 +11,7 @@ use crate::coerce::{Value, array_as};
 use crate::dtype::optional_dtype;
 use crate::element::number_of;
 use crate::error::{Result, raise};
-use crate::gil::compute_sized;
+use crate::gil::{RELEASE_FROM, compute_sized};
 use crate::glue::glue;
 use crate::ndarray::NdArray;
 use crate::{add_functions, args};
@@ -59,6 +59,18 @@ macro_rules! filled {
     };
 }
 
+/// A shape of a few small integers, with too few elements to release the GIL for.
+#[inline(always)]
+fn short_shape<'a>(object: &Any<'_>, room: &'a mut [usize; 4]) -> Option<&'a [usize]> {
+    let (items, mut size) = (args::Items::of(object), 1_usize);
+    let shape = room.get_mut(..items.len())?;
+    for (axis, len) in shape.iter_mut().enumerate() {
+        *len = args::small_integer(&items.get(axis))?.try_into().ok()?;
+        size = size.saturating_mul(*len);
+    }
+    (size < RELEASE_FROM).then_some(shape)
+}
+
 #[inline(always)]
 fn make<'py>(
     name: &str,
@@ -78,7 +90,14 @@ fn make<'py>(
     }
     let (order, mut dtype) =
         (new_order(order)?, optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>));
-    let mut shape = args::dims(shape)?;
+    // The zero of a built-in number is all zero bytes.
+    if name != "ones"
+        && dtype.kind().is_numeric()
+        && let Some(shape) = short_shape(shape, &mut [0; _])
+    {
+        return Ok(NdArray::own(py, OwnedOperand::zeroed(shape, dtype, order)?.into())?.into_any());
+    }
+    let mut shape = args::integers(shape)?;
     // In Fortran order, the axes of a sub-array are the slowest.
     while let Some((base, lens)) = dtype.sub_array().filter(|_| order == Order::F) {
         shape.extend(lens.iter().map(|&len| len as isize));
@@ -86,13 +105,8 @@ fn make<'py>(
     }
     let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
     let elements = if dtype.is_plain() { size } else { 0 };
-    let made = compute_sized(py, elements, || {
-        // The zero of a built-in number is all zero bytes.
-        if name != "ones" && dtype.kind().is_numeric() {
-            return OwnedOperand::zeroed(&shape[..].to_shape()?, dtype, order).map(Array::from);
-        }
-        finish(Array::builder(&shape[..]).dtype(dtype).order(order))
-    })?;
+    let made =
+        compute_sized(py, elements, || finish(Array::builder(shape).dtype(dtype).order(order)))?;
     Ok(NdArray::own(py, made)?.into_any())
 }
 

@@ -36,6 +36,13 @@ macro_rules! raise {
 }
 pub(crate) use raise;
 
+/// The exception that a failed call of the C API has set.
+#[cold]
+#[inline(never)]
+pub fn fetch(py: Python<'_>) -> Error {
+    PyErr::fetch(py).into()
+}
+
 impl Error {
     /// Whether the exception is an instance of `T`.
     pub fn is<T: pyo3::PyTypeInfo>(&self, py: Python<'_>) -> bool {

@@ -12,7 +12,7 @@ use crate::error::{Error, Result, raise};
 use crate::glue::glue;
 
 /// Below this many elements, releasing the GIL would take longer than the work.
-const RELEASE_FROM: usize = 4096;
+pub const RELEASE_FROM: usize = 4096;
 
 const MAX_NESTING: usize = 100;
 

@@ -32,8 +32,20 @@ use crate::{Array, ArrayRef, Integers, Order, Result, View, ViewMut};
 ///
 /// A binding for a language whose views see each other's writes uses
 /// [`view_mut_unchecked`](Self::view_mut_unchecked) instead.
-#[derive(Clone)]
 pub struct ArcArray(pub(crate) SharedOperand);
+
+impl Clone for ArcArray {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    /// If the two already share their memory, this leaves its count alone, which is faster.
+    #[inline(always)]
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
 
 impl Array {
     /// This array as one whose clones share its memory. It neither copies nor allocates.
@@ -45,6 +57,7 @@ impl Array {
 
 impl ArcArray {
     /// The number of arrays that own the memory, this one included.
+    #[inline]
     pub fn ref_count(&self) -> usize {
         self.0.ref_count()
     }
@@ -89,11 +102,12 @@ impl ArcArray {
         }
     }
 
-    /// Another view of the same memory, as one more of its owners. The `into_*` methods are the
-    /// same steps by name.
+    /// Changes how the memory is seen. The `into_*` methods are the same steps by name.
+    ///
+    /// On an error the array stays as it was.
     #[inline(always)]
-    pub fn transform(&self, transform: &Transform<'_>) -> Result<Self> {
-        self.0.transform(transform).map(Self)
+    pub fn transform_in_place(&mut self, transform: &Transform<'_>) -> Result<()> {
+        self.0.transform_in_place(transform)
     }
 
     /// `view` without its lifetime, as one more owner of this array's memory. It is read-only, so

@@ -2,6 +2,11 @@
 //!
 //! Most arrays are instances of `ndarray` itself that hold numbers. They cannot be part of a cycle,
 //! so the collector is not told of them, and their memory goes to a free list.
+//!
+//! A loop that slices an array makes and drops a view at each step, and the two atomic changes to
+//! the count of the memory would be a quarter of that. So a dead view keeps its count while it is on
+//! its free list, for the next view of the same memory. The list is emptied whenever an array gives
+//! up memory that is shared, so it never keeps memory alive.
 
 use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
@@ -9,48 +14,109 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use pyo3::prelude::*;
 use pyo3::{PyTypeInfo, ffi};
+use strida::ArcArray;
 
-use super::NdArray;
+use super::{NdArray, State};
 use crate::capi::{self, Get, Instance, raw_slot, table_slot};
-use crate::error::Result;
+use crate::error::{Result, fetch};
 use crate::free_list::FreeList;
 use crate::gil::attach;
 
 static FREE_LIST: FreeList = FreeList::new();
+/// Objects that still hold an array, but no `State`.
+static DEAD_VIEWS: FreeList = FreeList::new();
 
 pub fn slots() -> Vec<ffi::PyType_Slot> {
     let weak_references = ffi::PyMemberDef {
         name: c"__weaklistoffset__".as_ptr(),
         type_code: ffi::Py_T_PYSSIZET,
-        offset: offset_of!(Instance<NdArray>, value.weak_references) as _,
+        offset: offset_of!(Instance<NdArray>, value.state.weak_references) as _,
         flags: ffi::Py_READONLY,
         doc: std::ptr::null(),
     };
     vec![raw_slot!(Py_tp_dealloc, dealloc), table_slot(ffi::Py_tp_members, vec![weak_references])]
 }
 
-/// A new instance of `ndarray` itself, with the value that `make` gives. It must not panic.
-#[inline(always)]
-pub fn allocate(py: Python<'_>, make: impl FnOnce() -> NdArray) -> Result<Bound<'_, NdArray>> {
-    let class = NdArray::type_object_raw(py);
-    // SAFETY: the memory is that of an untracked instance, and gets its value before anything runs.
-    unsafe {
-        let object = match FREE_LIST.pop(py) {
-            Some(block) => ffi::PyObject_Init(block.as_ptr(), class),
-            None => ffi::PyObject_GC_New::<ffi::PyObject>(class),
+/// A new instance of `ndarray` itself that has no `State` yet, and an array only if `HAS_ARRAY`.
+///
+/// The two are written in place, one after the other, since moving them together takes longer.
+pub struct Uninit<'py, const HAS_ARRAY: bool>(*mut ffi::PyObject, Python<'py>);
+
+impl<'py> Uninit<'py, false> {
+    #[inline(always)]
+    pub fn new(py: Python<'py>) -> Result<Self> {
+        let class = NdArray::type_object_raw(py);
+        // SAFETY: a block on the list is the memory of an untracked instance.
+        let object = unsafe {
+            match FREE_LIST.pop(py) {
+                Some(block) => ffi::PyObject_Init(block.as_ptr(), class),
+                None => ffi::PyObject_GC_New::<ffi::PyObject>(class),
+            }
         };
-        let object = Bound::from_owned_ptr_or_err(py, object)?.cast_into_unchecked::<NdArray>();
-        value_of(object.as_ptr()).write(make());
-        if object.get().is_tracked.load(Relaxed) {
-            ffi::PyObject_GC_Track(object.as_ptr().cast());
+        if object.is_null() { Err(fetch(py)) } else { Ok(Self(object, py)) }
+    }
+
+    #[inline(always)]
+    pub fn with_array(self, array: ArcArray) -> Uninit<'py, true> {
+        // SAFETY: the object has room for an array, and holds none.
+        unsafe { array_of(self.0).write(array) };
+        Uninit(self.0, self.1)
+    }
+}
+
+impl<'py> Uninit<'py, true> {
+    #[inline(always)]
+    pub fn with_clone_of(source: &Bound<'py, NdArray>) -> Result<Self> {
+        let py = source.py();
+        let Some(block) = DEAD_VIEWS.pop(py) else {
+            return Ok(Uninit::new(py)?.with_array(source.get().shared().clone()));
+        };
+        // SAFETY: a block on this list is the memory of an untracked instance, and holds an array.
+        unsafe {
+            (*array_of(block.as_ptr())).clone_from(source.get().shared());
+            Ok(Self(ffi::PyObject_Init(block.as_ptr(), NdArray::type_object_raw(py)), py))
         }
-        Ok(object)
+    }
+
+    #[inline(always)]
+    pub fn finish(self, mut state: State) -> Bound<'py, NdArray> {
+        let is_tracked = *state.is_tracked.get_mut();
+        // SAFETY: this completes the object, which is not tracked yet and has one reference.
+        unsafe {
+            (&raw mut (*value_of(self.0)).state).write(state);
+            if is_tracked {
+                ffi::PyObject_GC_Track(self.0.cast());
+            }
+            Bound::from_owned_ptr(self.1, self.0).cast_into_unchecked()
+        }
+    }
+}
+
+/// Frees the dead views, each of which shares the memory of an array that is alive.
+#[inline(never)]
+pub fn free_dead_views(py: Python<'_>) {
+    while let Some(block) = DEAD_VIEWS.pop(py) {
+        // SAFETY: a block on this list is the memory of an untracked instance, and holds an array.
+        unsafe {
+            array_of(block.as_ptr()).drop_in_place();
+            recycle(py, block.as_ptr());
+        }
+    }
+}
+
+/// # Safety
+/// `block` is the memory of an untracked instance of `ndarray` itself, and holds no value.
+#[inline(always)]
+unsafe fn recycle(py: Python<'_>, block: *mut ffi::PyObject) {
+    if !FREE_LIST.push(py, block) {
+        // SAFETY: the caller's promise.
+        unsafe { ffi::PyObject_GC_Del(block.cast()) }
     }
 }
 
 /// Tells the collector of an array that has come to hold objects.
 pub fn track(array: &Bound<'_, NdArray>) {
-    array.get().is_tracked.store(true, Relaxed);
+    array.get().state.is_tracked.store(true, Relaxed);
     // SAFETY: the object is complete, and is tracked once.
     unsafe {
         if ffi::PyObject_GC_IsTracked(array.as_ptr()) == 0 {
@@ -64,18 +130,27 @@ fn value_of(object: *mut ffi::PyObject) -> *mut NdArray {
     object.wrapping_byte_add(offset_of!(Instance<NdArray>, value)).cast()
 }
 
+#[inline(always)]
+fn array_of(object: *mut ffi::PyObject) -> *mut ArcArray {
+    object.wrapping_byte_add(offset_of!(Instance<NdArray>, value.original)).cast()
+}
+
 impl NdArray {
     /// Whether freeing the array runs no Python code, and frees no other object.
     #[inline(always)]
     fn is_simple_to_free(&self) -> bool {
         let is_last_holder = |base: &Py<PyAny>| {
             // SAFETY: the base is alive.
-            !self.is_view || unsafe { ffi::Py_REFCNT(base.as_ptr()) } == 1
+            !self.state.is_view || unsafe { ffi::Py_REFCNT(base.as_ptr()) } == 1
         };
-        self.weak_references.load(Relaxed).is_null()
-            && self.revisions.get().is_none()
+        self.state.weak_references.load(Relaxed).is_null()
+            && self.state.revisions.get().is_none()
             && self.original().dtype().kind().is_numeric()
-            && self.base.as_ref().map_or_else(|| self.owns_data(), |base| !is_last_holder(base))
+            && self
+                .state
+                .base
+                .as_ref()
+                .map_or_else(|| self.owns_data(), |base| !is_last_holder(base))
     }
 }
 
@@ -89,9 +164,14 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
             return dealloc_without_deep_recursion(object);
         }
         ffi::PyObject_GC_UnTrack(object.cast());
-        value.drop_in_place();
-        if !FREE_LIST.push(py, object) {
-            ffi::PyObject_GC_Del(object.cast());
+        let is_view = (*value).state.is_view;
+        (&raw mut (*value).state).drop_in_place();
+        if !(is_view && DEAD_VIEWS.push(py, object)) {
+            if !is_view && (*array_of(object)).ref_count() > 1 {
+                free_dead_views(py);
+            }
+            array_of(object).drop_in_place();
+            recycle(py, object);
         }
         ffi::Py_DECREF(class.cast());
     }
@@ -120,10 +200,13 @@ unsafe fn dealloc_without_deep_recursion(object: *mut ffi::PyObject) {
         DEPTH.set(depth + 1);
         let mut next = Some(object);
         while let Some(object) = next {
-            if !(*value_of(object)).weak_references.load(Relaxed).is_null() {
+            if !(*value_of(object)).state.weak_references.load(Relaxed).is_null() {
                 ffi::PyObject_ClearWeakRefs(object);
             }
-            attach(|_| value_of(object).drop_in_place());
+            attach(|py| {
+                free_dead_views(py);
+                value_of(object).drop_in_place();
+            });
             capi::free(object);
             let waiting = || WAITING.try_with(|all| all.borrow_mut().pop()).ok()?;
             next = if depth == 0 { waiting() } else { None };

@@ -130,7 +130,7 @@ fn set_dtype(array: &Nd<'_>, dtype: &Any<'_>) -> Result<()> {
 }
 
 fn base<'py>(array: &Nd<'py>) -> Result<Option<Any<'py>>> {
-    Ok(array.get().base.as_ref().map(|base| base.bind(array.py()).clone()))
+    Ok(array.get().state.base.as_ref().map(|base| base.bind(array.py()).clone()))
 }
 
 fn flags<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
@@ -148,7 +148,7 @@ fn set_writeable(array: &Nd<'_>, writeable: bool) -> Result<()> {
     if writeable && !own.is_writeable() && !own.may_become_writeable(array.py()) {
         raise!(PyValueError, "cannot set WRITEABLE flag to True of this array");
     }
-    own.writeable.store(writeable, Relaxed);
+    own.state.writeable.store(writeable, Relaxed);
     Ok(())
 }
 
@@ -231,7 +231,9 @@ fn set_flat(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
 pub fn _info(array: &Nd<'_>) -> String {
     let own = array.get();
     match own.array_mut() {
-        Ok(view) if own.is_view || !own.latest.load(Relaxed).is_null() => view.info().to_string(),
+        Ok(view) if own.state.is_view || !own.state.latest.load(Relaxed).is_null() => {
+            view.info().to_string()
+        }
         Ok(_) => own.array().info().to_string(),
         Err(_) => own.array().view().info().to_string(),
     }

@@ -119,7 +119,7 @@ fn borrow(exporter: &Any<'_>) -> Result<ForeignMemory> {
     // SAFETY: nobody else has this memory view, so it holds the memory until it is dropped.
     unsafe {
         if ffi::PyObject_GetBuffer(keeper.as_ptr(), &mut view, ffi::PyBUF_RECORDS_RO) != 0 {
-            return Err(PyErr::fetch(exporter.py()).into());
+            return Err(crate::error::fetch(exporter.py()));
         }
         let (first, writeable) = (view.buf.cast(), view.readonly == 0);
         ffi::PyBuffer_Release(&mut view);
@@ -142,7 +142,8 @@ pub(super) unsafe fn adopt(
         array = Array::from(array.into_operand().transform(&Transform::Part(&dtype, 0))?);
     }
     // Elements that overlap are read-only to the engine, but the memory may still be written.
-    Ok(NdArray::new(array.into_shared(), Some(base.clone().unbind()), false, writeable))
+    let state = super::State::new(Some(base.clone().unbind()), false, !dtype.is_plain(), writeable);
+    Ok(NdArray::new(array.into_shared(), state))
 }
 
 fn check_plain(dtype: &DType) -> Result<()> {

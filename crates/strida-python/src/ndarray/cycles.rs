@@ -40,7 +40,7 @@ impl NdArray {
         &self,
         mut each: impl FnMut(*mut Object) -> Result<(), E>,
     ) -> Result<(), E> {
-        let revisions = self.revisions.get().and_then(|revisions| revisions.try_lock().ok());
+        let revisions = self.state.revisions.get().and_then(|revisions| revisions.try_lock().ok());
         let original = self.owns_data().then(|| self.original());
         // Only a contiguous array is sure to reach no element twice.
         let counts = |array: &&ArcArray| {
@@ -72,7 +72,7 @@ unsafe extern "C" fn traverse(
         let array = &(*object.cast::<Instance<NdArray>>()).value;
         let visit_all = || {
             visit(ffi::Py_TYPE(object).cast())?;
-            visit_any(&array.base)?;
+            visit_any(&array.state.base)?;
             // The engine may be moving objects. Showing fewer only puts off their collection.
             if is_computing() {
                 return Ok(());

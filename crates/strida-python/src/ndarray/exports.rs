@@ -27,23 +27,23 @@ pub struct ExportGuard {
 impl ExportGuard {
     pub fn new(array: &Bound<'_, NdArray>) -> Self {
         let owner = owner_of(array);
-        array.get().dependants.fetch_add(1, Relaxed);
-        owner.get().exports.fetch_add(1, Relaxed);
+        array.get().state.dependants.fetch_add(1, Relaxed);
+        owner.get().state.exports.fetch_add(1, Relaxed);
         Self { array: array.clone().unbind(), owner: owner.unbind() }
     }
 }
 
 impl Drop for ExportGuard {
     fn drop(&mut self) {
-        self.array.get().dependants.fetch_sub(1, Relaxed);
-        self.owner.get().exports.fetch_sub(1, Relaxed);
+        self.array.get().state.dependants.fetch_sub(1, Relaxed);
+        self.owner.get().state.exports.fetch_sub(1, Relaxed);
     }
 }
 
 /// The last array in the chain of bases.
 fn owner_of<'py>(array: &Bound<'py, NdArray>) -> Bound<'py, NdArray> {
     let (py, mut owner) = (array.py(), array);
-    while let Some(Ok(base)) = owner.get().base.as_ref().map(|base| base.cast_bound(py)) {
+    while let Some(Ok(base)) = owner.get().state.base.as_ref().map(|base| base.cast_bound(py)) {
         owner = base;
     }
     owner.clone()
@@ -51,11 +51,11 @@ fn owner_of<'py>(array: &Bound<'py, NdArray>) -> Bound<'py, NdArray> {
 
 fn export_address(array: &Bound<'_, NdArray>) -> Result<usize> {
     super::before_change()?;
-    owner_of(array).get().exports.fetch_or(FOR_EVER, Relaxed);
+    owner_of(array).get().state.exports.fetch_or(FOR_EVER, Relaxed);
     Ok(array.get().array().as_ptr().expose_provenance())
 }
 
 fn is_exposed(array: &Bound<'_, NdArray>) -> Result<bool> {
     let owner = owner_of(array);
-    Ok(!owner.get().owns_data() || owner.get().exports.load(Relaxed) > 0)
+    Ok(!owner.get().owns_data() || owner.get().state.exports.load(Relaxed) > 0)
 }

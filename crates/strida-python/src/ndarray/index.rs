@@ -86,7 +86,7 @@ fn slice_of(object: &Any<'_>) -> Result<Slice> {
     let (mut start, mut stop, mut step) = (0, 0, 0);
     // SAFETY: the callers checked that the object is a slice.
     if unsafe { ffi::PySlice_Unpack(object.as_ptr(), &mut start, &mut stop, &mut step) } < 0 {
-        return Err(PyErr::fetch(object.py()).into());
+        return Err(crate::error::fetch(object.py()));
     }
     Ok(Slice::new(Some(start), Some(stop), step))
 }

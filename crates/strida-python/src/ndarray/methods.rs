@@ -118,7 +118,7 @@ fn view<'py>(array: &Nd<'py>, dtype: Given<'py>, class: Optional<'_, 'py>) -> Re
         Some(open) if open.is_raw() => {
             source.clone().into_view_as(open.complete_for(source.dtype()))?
         }
-        Some(dtype) => source.transform(&Transform::Reinterpret(&dtype))?,
+        Some(dtype) => array.get().transform(&Transform::Reinterpret(&dtype))?,
         None => source.clone(),
     };
     let class = class.map_or_else(|| Ok(array.get_type()), |class| class.clone().cast_into())?;
@@ -174,6 +174,11 @@ fn reshape<'py>(
 fn ravel<'py>(array: &Nd<'py>, order: Optional<'_, 'py>) -> Result<Nd<'py>> {
     let (source, order) = (array.get().array(), args::order(order, Order::C)?);
     if order == Order::C && source.flags().c_contiguous() {
+        if source.shape() == [1] {
+            // The result has the stride of a new array, which a reshape to the same shape lacks.
+            let element = array.get().transform(&Transform::Reshape(&[], Order::C))?;
+            return NdArray::view_of(array, element.into_reshape(1)?);
+        }
         return NdArray::transformed(array, &Transform::Reshape(&[source.size()], Order::C));
     }
     let flat = flattened(array.py(), &in_order(source, order)?, false)?;

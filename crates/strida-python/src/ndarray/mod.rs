@@ -35,16 +35,27 @@ use pyo3::types::PyType;
 use pyo3::{ffi, intern};
 use strida::{ArcArray, Array, ArrayRef, ViewMut};
 
+use self::allocate::Uninit;
 use self::revisions::Revisions;
 use crate::capi::{Get, Spec, class, instantiate};
 use crate::error::{Result, raise};
 use crate::routines::fuse::before_change;
 use crate::{add_functions, scalar};
 
-/// The value in an `ndarray`. The GIL orders all access to its atomic fields.
+/// The value in an `ndarray`.
 pub struct NdArray {
     /// The array as it was made. Only `resize` and `__setstate__` replace it.
     original: UnsafeCell<ArcArray>,
+    state: State,
+}
+
+class!(NdArray);
+
+// SAFETY: `original` is replaced only under the GIL, and while nobody has borrowed it.
+unsafe impl Sync for NdArray {}
+
+/// What Python needs beside the array. The GIL orders all access to the atomic fields.
+struct State {
     /// The newest revision, if the array was ever changed in place; null otherwise.
     latest: AtomicPtr<ArcArray>,
     revisions: OnceLock<Box<Mutex<Revisions>>>,
@@ -62,30 +73,10 @@ pub struct NdArray {
     writeable: AtomicBool,
 }
 
-class!(NdArray);
-
-// SAFETY: `original` is replaced only under the GIL, and while nobody has borrowed it.
-unsafe impl Sync for NdArray {}
-
-impl Drop for NdArray {
+impl State {
     #[inline(always)]
-    fn drop(&mut self) {
-        // SAFETY: an array is dropped under the GIL.
-        let py = unsafe { Python::assume_attached() };
-        if let Some(base) = self.viewed_array(py) {
-            let dependants = &base.get().dependants;
-            dependants.store(dependants.load(Relaxed) - 1, Relaxed);
-        }
-        drop(self.base.take().map(|base| base.into_bound(py)));
-    }
-}
-
-impl NdArray {
-    #[inline(always)]
-    fn new(array: ArcArray, base: Option<Py<PyAny>>, is_view: bool, writeable: bool) -> Self {
+    fn new(base: Option<Py<PyAny>>, is_view: bool, is_tracked: bool, writeable: bool) -> Self {
         Self {
-            is_tracked: AtomicBool::new(!array.dtype().is_plain()),
-            original: array.into(),
             latest: AtomicPtr::default(),
             revisions: OnceLock::new(),
             base,
@@ -93,24 +84,51 @@ impl NdArray {
             dependants: AtomicUsize::new(0),
             exports: AtomicU32::new(0),
             is_view,
+            is_tracked: is_tracked.into(),
             writeable: writeable.into(),
         }
     }
 
+    /// The base, if this is a view of another `ndarray`.
     #[inline(always)]
+    fn viewed_array<'a, 'py>(&'a self, py: Python<'py>) -> Option<&'a Bound<'py, NdArray>> {
+        let base = self.base.as_ref().filter(|_| self.is_view)?;
+        // SAFETY: the base of a view is an `ndarray`.
+        Some(unsafe { base.bind(py).cast_unchecked() })
+    }
+}
+
+impl Drop for State {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: an array is dropped under the GIL.
+        let py = unsafe { Python::assume_attached() };
+        if let Some(base) = self.viewed_array(py) {
+            let dependants = &base.get().state.dependants;
+            dependants.store(dependants.load(Relaxed) - 1, Relaxed);
+        }
+        drop(self.base.take().map(|base| base.into_bound(py)));
+    }
+}
+
+impl NdArray {
+    fn new(array: ArcArray, state: State) -> Self {
+        Self { original: array.into(), state }
+    }
+
     fn owning(array: Array) -> Self {
-        let writeable = array.flags().writeable();
-        Self::new(array.into_shared(), None, false, writeable)
+        let state = State::new(None, false, !array.dtype().is_plain(), array.flags().writeable());
+        Self::new(array.into_shared(), state)
     }
 
     /// An `ndarray` that owns `array`.
     #[inline(always)]
     pub fn own(py: Python<'_>, array: Array) -> Result<Bound<'_, Self>> {
-        allocate::allocate(
-            py,
-            #[inline(always)]
-            || Self::owning(array),
-        )
+        let object = Uninit::new(py)?;
+        let (is_tracked, writeable) = (!array.dtype().is_plain(), array.flags().writeable());
+        Ok(object
+            .with_array(array.into_shared())
+            .finish(State::new(None, false, is_tracked, writeable)))
     }
 
     /// An `ndarray`, or a scalar if `array` has no axes: what ufuncs and reductions return.
@@ -133,7 +151,8 @@ impl NdArray {
 
     /// Makes an instance of `ndarray` itself.
     fn into_object(self, py: Python<'_>) -> Result<Bound<'_, Self>> {
-        allocate::allocate(py, || self)
+        let Self { original, state } = self;
+        Ok(Uninit::new(py)?.with_array(original.into_inner()).finish(state))
     }
 
     /// Makes an instance of `class`. That of a subclass gets a call of `__array_finalize__(source)`.
@@ -146,7 +165,7 @@ impl NdArray {
         if class.is(py.get_type::<Self>()) {
             return self.into_object(py);
         }
-        self.is_tracked.store(true, Relaxed);
+        self.state.is_tracked.store(true, Relaxed);
         let made = instantiate(class, self)?;
         let finalize = class.getattr(intern!(py, "__array_finalize__"))?;
         if !finalize.is_none() {
@@ -165,7 +184,7 @@ impl NdArray {
     #[inline(always)]
     fn shared(&self) -> &ArcArray {
         // SAFETY: a revision is not freed while it is borrowed; see `revisions.rs`.
-        unsafe { self.latest.load(Relaxed).as_ref() }.unwrap_or(self.original())
+        unsafe { self.state.latest.load(Relaxed).as_ref() }.unwrap_or(self.original())
     }
 
     /// The array, for reading.
@@ -185,7 +204,7 @@ impl NdArray {
 
     #[inline]
     pub fn is_writeable(&self) -> bool {
-        self.writeable.load(Relaxed)
+        self.state.writeable.load(Relaxed)
     }
 
     #[inline]
@@ -198,28 +217,20 @@ impl NdArray {
 
     /// Makes the array read-only, as the results of `broadcast_to` and `diagonal` are.
     pub fn forbid_writing(&self) {
-        self.writeable.store(false, Relaxed);
+        self.state.writeable.store(false, Relaxed);
     }
 
     /// Whether the memory may be written, whatever this array's own flag says.
     fn may_become_writeable(&self, py: Python<'_>) -> bool {
-        if !self.is_view {
+        if !self.state.is_view {
             return self.original().flags().writeable();
         }
-        std::iter::successors(self.viewed_array(py), |base| base.get().viewed_array(py))
+        std::iter::successors(self.state.viewed_array(py), |base| base.get().state.viewed_array(py))
             .any(|base| base.get().is_writeable())
     }
 
     fn owns_data(&self) -> bool {
-        self.base.is_none() && self.original().flags().owns_data()
-    }
-
-    /// The base, if this is a view of another `ndarray`.
-    #[inline(always)]
-    fn viewed_array<'a, 'py>(&'a self, py: Python<'py>) -> Option<&'a Bound<'py, Self>> {
-        let base = self.base.as_ref().filter(|_| self.is_view)?;
-        // SAFETY: the base of a view is an `ndarray`.
-        Some(unsafe { base.bind(py).cast_unchecked() })
+        self.state.base.is_none() && self.original().flags().owns_data()
     }
 }
 

@@ -58,7 +58,7 @@ fn holders(array: &Bound<'_, NdArray>) -> Result<Holders> {
     // SAFETY: the object is alive.
     let count = unsafe { pyo3::ffi::Py_REFCNT(array.as_ptr()) };
     // The caller's name for it counts once, and so does the call unless it borrows a local variable.
-    Ok(if array.get().dependants.load(Relaxed) > 0 || count > 2 || names > 1 {
+    Ok(if array.get().state.dependants.load(Relaxed) > 0 || count > 2 || names > 1 {
         Holders::Certainly
     } else if count + names > 2 || has_weak || crate::gil::is_computing() {
         Holders::Possibly
@@ -93,7 +93,11 @@ fn order_of(array: &ArrayRef) -> Result<Order> {
 
 impl NdArray {
     fn lock_revisions(&self) -> MutexGuard<'_, Revisions> {
-        self.revisions.get_or_init(Box::default).lock().unwrap_or_else(PoisonError::into_inner)
+        self.state
+            .revisions
+            .get_or_init(Box::default)
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Makes `array` the latest revision. A recent one that is the same is used again.
@@ -109,13 +113,13 @@ impl NdArray {
             arrays.push(Box::new(array));
             arrays.len() - 1
         });
-        self.latest.store(std::ptr::from_ref::<ArcArray>(&arrays[place]).cast_mut(), Relaxed);
+        self.state.latest.store(std::ptr::from_ref::<ArcArray>(&arrays[place]).cast_mut(), Relaxed);
     }
 
     /// Sees the same memory in another way, in place.
     pub fn transform_in_place(&self, transform: &Transform<'_>) -> Result<()> {
         super::before_change()?;
-        self.revise(self.shared().transform(transform)?);
+        self.revise(self.transform(transform)?);
         Ok(())
     }
 
@@ -208,7 +212,10 @@ fn resize(array: &Bound<'_, NdArray>, shape: Rest<'_, '_>, refcheck: bool) -> Re
              resize function or refcheck=False"
         );
     }
-    own.reallocate(layout, old, holders).map(drop)
+    let unused = own.reallocate(layout, old, holders)?;
+    allocate::free_dead_views(array.py());
+    drop(unused);
+    Ok(())
 }
 
 fn set_state(array: &Bound<'_, NdArray>, state: &Bound<'_, PyAny>) -> Result<()> {
@@ -219,5 +226,8 @@ fn set_state(array: &Bound<'_, NdArray>, state: &Bound<'_, PyAny>) -> Result<()>
     if !values.dtype().is_plain() {
         allocate::track(array);
     }
-    array.get().reallocate(layout, values.view(), holders).map(drop)
+    let unused = array.get().reallocate(layout, values.view(), holders)?;
+    allocate::free_dead_views(array.py());
+    drop(unused);
+    Ok(())
 }

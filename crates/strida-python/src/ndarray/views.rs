@@ -9,7 +9,8 @@ use strida::raw::{OperandView, Transform};
 use strida::{ArcArray, ArrayRef, CowArray, View};
 use strida_dtype::Item;
 
-use super::{NdArray, allocate};
+use super::allocate::Uninit;
+use super::{NdArray, State};
 use crate::capi::Get;
 use crate::error::{Result, raise};
 use crate::scalar;
@@ -20,7 +21,34 @@ impl NdArray {
     /// A view of `parent`, with its class.
     #[inline(always)]
     pub fn transformed<'py>(parent: &Nd<'py>, transform: &Transform<'_>) -> Result<Nd<'py>> {
-        Self::view_of(parent, parent.get().shared().transform(transform)?)
+        if !parent.is_exact_instance_of::<Self>() {
+            return Self::transformed_subclass(parent, transform);
+        }
+        // Moving a finished view would take as long as making it, so it is made in its object.
+        let made = Self::whole_view(parent)?;
+        // SAFETY: nobody else has seen the new object.
+        unsafe { &mut *made.get().original.get() }.transform_in_place(transform)?;
+        Ok(made)
+    }
+
+    #[inline(never)]
+    fn transformed_subclass<'py>(parent: &Nd<'py>, transform: &Transform<'_>) -> Result<Nd<'py>> {
+        Self::view_of(parent, parent.get().transform(transform)?)
+    }
+
+    /// A view of all of `parent`, which is of no subclass.
+    #[inline(never)]
+    fn whole_view<'py>(parent: &Nd<'py>) -> Result<Nd<'py>> {
+        let object = Uninit::with_clone_of(parent)?;
+        Ok(object.finish(Self::view_state(parent, parent.get_type_ptr())))
+    }
+
+    /// Another view of this array's memory.
+    #[inline(never)]
+    pub(super) fn transform(&self, transform: &Transform<'_>) -> Result<ArcArray> {
+        let mut view = self.shared().clone();
+        view.transform_in_place(transform)?;
+        Ok(view)
     }
 
     /// What `make` gives for `parent`: a view that shares its memory, or a copy. It has the class
@@ -58,45 +86,35 @@ impl NdArray {
     }
 
     /// An object of the class of `parent` for `view`, which shares the memory of `parent`.
-    #[inline(always)]
     pub(super) fn view_of<'py>(parent: &Nd<'py>, view: ArcArray) -> Result<Nd<'py>> {
-        if !parent.is_exact_instance_of::<Self>() {
-            return Self::view_with_class(parent, view, &parent.get_type(), parent);
-        }
-        allocate::allocate(
-            parent.py(),
-            #[inline(always)]
-            || Self::viewing(parent, view, parent.get_type_ptr()),
-        )
+        Self::view_with_class(parent, view, &parent.get_type(), parent)
     }
 
     /// As [`view_of`](Self::view_of), for any `class`. Its `__array_finalize__` sees `source`.
-    #[inline(never)]
     pub(super) fn view_with_class<'py>(
         parent: &Nd<'py>,
         view: ArcArray,
         class: &Bound<'py, PyType>,
         source: &Nd<'py>,
     ) -> Result<Nd<'py>> {
-        Self::viewing(parent, view, class.as_type_ptr()).into_class(class, source)
+        Self::new(view, Self::view_state(parent, class.as_type_ptr())).into_class(class, source)
     }
 
     #[inline(always)]
-    fn viewing(parent: &Nd<'_>, view: ArcArray, class: *mut ffi::PyTypeObject) -> Self {
+    fn view_state(parent: &Nd<'_>, class: *mut ffi::PyTypeObject) -> State {
         // A view of a view skips those between, unless that would change the base's class.
         let mut base = parent;
-        while let Some(further) = base.get().viewed_array(parent.py())
+        while let Some(further) = base.get().state.viewed_array(parent.py())
             && further.get_type_ptr() == class
-            && base.get().revisions.get().is_none()
+            && base.get().state.revisions.get().is_none()
         {
             base = further;
         }
         let (owner, writeable) = (base.get(), parent.get().is_writeable());
-        owner.dependants.store(owner.dependants.load(Relaxed) + 1, Relaxed);
-        let mut made = Self::new(view, Some(base.clone().into_any().unbind()), true, writeable);
+        owner.state.dependants.store(owner.state.dependants.load(Relaxed) + 1, Relaxed);
         // A view can be part of a cycle only through its base.
-        *made.is_tracked.get_mut() = owner.is_tracked.load(Relaxed);
-        made
+        let (is_tracked, base) = (owner.state.is_tracked.load(Relaxed), base.clone().into_any());
+        State::new(Some(base.unbind()), true, is_tracked, writeable)
     }
 
     /// `array` as an instance of `ndarray` itself.

@@ -186,7 +186,7 @@ unsafe fn get_buffer(scalar: &Any<'_>, view: *mut ffi::Py_buffer, flags: c_int) 
     // SAFETY: the caller's promise.
     match unsafe { ffi::PyObject_GetBuffer(array.as_ptr(), view, flags) } {
         0 => Ok(()),
-        _ => Err(PyErr::fetch(scalar.py()).into()),
+        _ => Err(crate::error::fetch(scalar.py())),
     }
 }
 

@@ -73,7 +73,6 @@ impl DType {
 
     /// One value that lives as long as this record, where a language binding keeps its own form of
     /// the fields. `None` if this is no record, or if it holds a value of another type.
-    #[doc(hidden)]
     pub fn record_cache<T: Any + Default + Send + Sync>(&self) -> Option<&T> {
         let cache = &self.descriptor::<Record>()?.cache;
         cache.get_or_init(|| Box::new(Box::new(T::default()))).downcast_ref()

@@ -1,0 +1,150 @@
+//! Headers of one to four axes, none of them empty.
+//!
+//! The general way fills a [`Layout`], loops over it for each flag, and moves it several times. For
+//! slices, transposes, reshapes and new arrays of a few axes, that takes several times as long as the
+//! arithmetic. Here the number of axes is a constant, so the loops unroll, and each field is written
+//! once. For any other case, errors included, a function gives `None` and leaves the header alone.
+
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
+use strida_dtype::DType;
+use strida_layout::{Layout, Order, SliceItem, normalize_index};
+
+use crate::Transform;
+use crate::header::{Flags, Header};
+
+const MAX_RANK: usize = 4;
+
+/// Applies a basic index without new axes, a transpose, or a reshape in C order.
+#[inline(always)]
+pub(crate) fn transform(header: &mut Header, transform: &Transform<'_>) -> Option<()> {
+    let (mut axes, layout) = (Axes::default(), &header.layout);
+    let offset = match *transform {
+        Transform::Slice(items) => axes.slice(layout, items)?,
+        Transform::Transpose => axes.transpose(layout).map(|()| 0)?,
+        // The same shape keeps its strides, even those of axes of length 1.
+        Transform::Reshape(shape, Order::C)
+            if header.flags.c_contiguous() && shape != layout.shape() =>
+        {
+            (axes.pack(shape, header.dtype.itemsize())? == header.size).then_some(0)?
+        }
+        _ => return None,
+    };
+    let first = header.ptr.wrapping_offset(offset);
+    let (layout, size, flags) = axes.describe(first, &header.dtype, header.access())?;
+    (header.ptr, header.layout, header.size, header.flags) = (first, layout, size, flags);
+    Some(())
+}
+
+#[derive(Default)]
+pub(crate) struct Axes {
+    ndim: usize,
+    shape: [usize; MAX_RANK],
+    strides: [isize; MAX_RANK],
+}
+
+impl Axes {
+    #[inline(always)]
+    fn push(&mut self, len: usize, stride: isize) -> Option<()> {
+        // With constant indices only, the axes can stay in registers.
+        for axis in 0..MAX_RANK {
+            let is_next = axis == self.ndim;
+            self.shape[axis] = select_unpredictable(is_next, len, self.shape[axis]);
+            self.strides[axis] = select_unpredictable(is_next, stride, self.strides[axis]);
+        }
+        self.ndim += 1;
+        (len > 0).then_some(())
+    }
+
+    /// The axes of `layout.slice(items)`. Returns the offset of the first element.
+    #[inline(always)]
+    fn slice(&mut self, layout: &Layout, items: &[SliceItem]) -> Option<isize> {
+        let (shape, strides, mut offset) = (layout.shape(), layout.strides(), 0);
+        for (axis, item) in items.iter().enumerate() {
+            let (len, stride) = (*shape.get(axis)?, strides[axis]);
+            let start = match *item {
+                SliceItem::Index(index) => normalize_index(index, axis, len).ok()?,
+                SliceItem::Slice(slice) => {
+                    let (start, count, step) = slice.resolve(len).ok()?;
+                    self.push(count, stride.wrapping_mul(step)).map(|()| start)?
+                }
+                _ => return None,
+            };
+            offset += start as isize * stride;
+        }
+        for axis in items.len()..shape.len() {
+            self.push(shape[axis], strides[axis])?;
+        }
+        Some(offset)
+    }
+
+    /// The axes of `layout.transposed()`.
+    #[inline(always)]
+    fn transpose(&mut self, layout: &Layout) -> Option<()> {
+        for axis in (0..layout.ndim()).rev() {
+            self.push(layout.shape()[axis], layout.strides()[axis])?;
+        }
+        Some(())
+    }
+
+    /// The axes of `shape` with no gaps, in C order. Returns the number of elements.
+    #[inline(always)]
+    pub(crate) fn pack(&mut self, shape: &[usize], itemsize: usize) -> Option<usize> {
+        let mut size = 1_usize;
+        for axis in (0..MAX_RANK).rev() {
+            let Some(&len) = shape.get(axis) else { continue };
+            (self.shape[axis], self.strides[axis]) = (len, (size * itemsize) as isize);
+            size = size.checked_mul(len)?;
+            isize::try_from(size.checked_mul(itemsize)?).ok()?;
+        }
+        self.ndim = shape.len();
+        (size > 0 && (1..=MAX_RANK).contains(&self.ndim)).then_some(size)
+    }
+
+    /// The layout, the number of elements and the flags, if the first element is at `first`.
+    #[inline(always)]
+    pub(crate) fn describe(
+        &self,
+        first: *mut u8,
+        dtype: &DType,
+        access: u8,
+    ) -> Option<(Layout, usize, Flags)> {
+        match self.ndim {
+            1 => self.describe_rank::<1>(first, dtype, access),
+            2 => self.describe_rank::<2>(first, dtype, access),
+            3 => self.describe_rank::<3>(first, dtype, access),
+            4 => self.describe_rank::<4>(first, dtype, access),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn describe_rank<const N: usize>(
+        &self,
+        first: *mut u8,
+        dtype: &DType,
+        access: u8,
+    ) -> Option<(Layout, usize, Flags)> {
+        let (itemsize, alignment) = (dtype.itemsize(), dtype.alignment());
+        let (mut c, mut f) = ((true, itemsize), (true, itemsize));
+        let (mut size, mut address_bits) = (1, first.addr());
+        for axis in 0..N {
+            c = self.adjoins(N - 1 - axis, c);
+            f = self.adjoins(axis, f);
+            size *= self.shape[axis];
+            address_bits |= if self.shape[axis] > 1 { self.strides[axis] as usize } else { 0 };
+        }
+        let (shape, strides): ([usize; N], [isize; N]) =
+            (from_fn(|axis| self.shape[axis]), from_fn(|axis| self.strides[axis]));
+        let flags = Flags::new(c.0, f.0, address_bits & (alignment - 1) == 0, access);
+        Some((Layout::new(&shape, &strides).ok()?, size, flags))
+    }
+
+    /// Extends a run without gaps by `axis`. A run is whether it still holds, and its bytes.
+    #[inline(always)]
+    fn adjoins(&self, axis: usize, (holds, bytes): (bool, usize)) -> (bool, usize) {
+        let (len, stride) = (self.shape[axis], self.strides[axis]);
+        (holds & ((len == 1) | (stride == bytes as isize)), bytes.wrapping_mul(len))
+    }
+}
