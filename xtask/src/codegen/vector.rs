@@ -172,6 +172,7 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let constructor = match name {
         "where" if ty.size <= 8 => format!("new::<B, Select<{}>>", bits(ty)),
         _ if first != ty => return None,
+        "power" if ty.kind == Kind::Float => format!("power::<B, f{}>", 8 * ty.size.max(4)),
         "floor_divide" | "remainder" if ty.is_integer() => {
             format!("dividing::<B, Divide<{}, {}>>", ty.rust, name == "remainder")
         }

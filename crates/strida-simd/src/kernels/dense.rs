@@ -129,6 +129,7 @@ impl<S: Step> Kernel for ScalarInRegister<S> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub(super) inputs: [*const u8; 3],
     pub(super) output: *mut u8,

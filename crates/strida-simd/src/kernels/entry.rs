@@ -11,8 +11,10 @@ use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, ScalarInRegister, Step, Streaming, sizes};
 use super::moves::{Fence, Stream};
+use super::powers::Powers;
 use super::reduce::{Few, Groups, Onto, ReduceRows};
 use super::stored::Stored;
+use crate::Real;
 use crate::drive::{Body, Shared, Signature, Vectorized};
 use crate::ops::Neutral;
 use crate::packed::{Integer, Packed};
@@ -67,6 +69,18 @@ impl Entry {
         assert!(!entry.body.halved);
         let body = Body { streaming: Some(B::enter::<Dense<Streaming<S>, 2>>), ..entry.body };
         Self { body, ..entry }
+    }
+
+    /// `power` of `T`, or of float16 by way of float32.
+    pub(crate) const fn power<B: Packed, T: Real>(
+        op: &'static str,
+        signature: &str,
+        cost: f32,
+    ) -> Self {
+        let (kernel, size) = (B::enter::<Powers<T>>, size_of::<T>());
+        let body =
+            Body::new(Signature::parse(signature), sizes(2, size, size), kernel, B::BYTES / size);
+        Self { op, body, cost }
     }
 
     /// A division, which leaves all but scalar divisors to the portable loop.

@@ -15,6 +15,7 @@ pub(crate) mod dense;
 pub(crate) mod entry;
 pub(crate) mod map;
 mod moves;
+mod powers;
 pub(crate) mod reduce;
 pub(crate) mod stored;
 mod tree;

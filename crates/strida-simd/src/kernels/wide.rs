@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use strida_dtype::{Class, DType, Element, Result, c64, c128, err};
 use strida_kernel::{
-    ArgReduce, Backend, Block, KernelKind, Key, Op, Reduce, Stream, WideningReduce, find_in,
+    ArgReduce, Backend, Block, KernelKind, Key, Op, Reduce, Sort, Stream, WideningReduce, find_in,
     register,
 };
 
@@ -27,6 +27,8 @@ use crate::sort;
 const LONG: usize = 2048;
 /// The same for a widening sum, in elements.
 const LONG_SUM: usize = 64;
+/// The same for a sort of 32-bit keys.
+const LONG_SORT: usize = 65;
 
 /// Registers the kernels that gain from wide registers as `backend`'s. They leave short rows to the
 /// kernels that [`register_all`](super::register_all) has given to `narrower`, and what vectors
@@ -38,7 +40,6 @@ pub fn register_wide<B: Packed<Isa: Shuffles>>(
     portable: Backend,
 ) -> Result<()> {
     compress::register_all(isa, backend)?;
-    sort::register_for::<B, i32>(isa, backend)?;
     sort::register_for::<B, i64>(isa, backend)?;
     let (shared, pair) = (entry::shared::<B>(), Pair { backend, narrower });
     // SAFETY: the token proves the instruction set (invariant 8).
@@ -47,6 +48,7 @@ pub fn register_wide<B: Packed<Isa: Shuffles>>(
             entry.register(backend, Some(narrower), portable, shared)?;
         }
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
+        pair.replace(Op::ONLY, Key::Size(4), sort_of_words::<B>)?;
         register_reductions::<B>(pair)?;
         register_widening_sums::<B>(pair)?;
         register_arg_reductions::<B>(pair)
@@ -67,10 +69,10 @@ impl Pair {
     unsafe fn replace<K: KernelKind + Copy>(
         self,
         op: Op,
-        classes: &[Class],
+        key: Key<'_>,
         widen: fn(K) -> K,
     ) -> Result<()> {
-        let (Self { backend, narrower }, key) = (self, Key::Classes(classes));
+        let Self { backend, narrower } = self;
         let narrow = find_in::<K>(narrower, op, key).ok_or_else(|| {
             err!(NoLoop, "the backend '{narrower}' lacks the {} kernel '{op}' for {key:?}", K::NAME)
         })?;
@@ -81,6 +83,16 @@ impl Pair {
 
 fn class<T: Element>() -> Class {
     DType::of::<T>().class()
+}
+
+fn sort_of_words<B: Packed>(narrow: Sort<i32>) -> Sort<i32> {
+    static SHORT: OnceLock<Sort<i32>> = OnceLock::new();
+    SHORT.get_or_init(|| narrow);
+    let rows = |keys: &mut [i32], len| match len {
+        ..LONG_SORT => (SHORT.wait().rows)(keys, len),
+        _ => sort::rows::<B, i32>(keys, len),
+    };
+    Sort::new(rows, sort::split::<B, i32>)
 }
 
 /// The function that runs `$kernel` on rows of at least `$least` elements, and `$short` on others.
@@ -116,7 +128,7 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
                     .with_onto(B::enter::<Onto<$lane, $op>>)
             };
             // SAFETY: the caller's promise, and the kernels are for that element (invariant 8).
-            unsafe { pair.replace(Op::new($name), &[class::<$element>()], widen) }?;
+            unsafe { pair.replace(Op::new($name), Key::Classes(&[class::<$element>()]), widen) }?;
         )+)+};
     }
     use integer::{Add, Maximum, Minimum, Multiply};
@@ -125,8 +137,8 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
         "add", true: f32 as f32 => real::Add<f32>, f64 as f64 => real::Add<f64>,
             c64 as c64 => real::Add<f32>, c128 as c128 => real::Add<f64>;
         "multiply", false: i64 as u64 => Multiply<u64>, u64 as u64 => Multiply<u64>;
-        "maximum", false: u8 as u8 => Maximum<u8>, i32 as i32 => Maximum<i32>, i64 as i64 => Maximum<i64>;
-        "minimum", false: u8 as u8 => Minimum<u8>, i32 as i32 => Minimum<i32>, i64 as i64 => Minimum<i64>;
+        "maximum", false: i32 as i32 => Maximum<i32>, i64 as i64 => Maximum<i64>;
+        "minimum", false: i32 as i32 => Minimum<i32>, i64 as i64 => Minimum<i64>;
         "maximum", true: f32 as f32 => real::Maximum<f32>, f64 as f64 => real::Maximum<f64>;
         "minimum", true: f32 as f32 => real::Minimum<f32>, f64 as f64 => real::Minimum<f64>;
     }
@@ -143,7 +155,7 @@ unsafe fn register_widening_sums<B: Packed>(pair: Pair) -> Result<()> {
             let widen: fn(WideningReduce) -> WideningReduce =
                 |narrow| WideningReduce(by_length!(Sum<$lane>, LONG_SUM, narrow.0));
             // SAFETY: the caller's promise, and the kernel is for those elements (invariant 8).
-            unsafe { pair.replace(Op::new("add"), &[class::<$element>(), class::<$wide>()], widen) }?;
+            unsafe { pair.replace(Op::new("add"), Key::Classes(&[class::<$element>(), class::<$wide>()]), widen) }?;
         )+};
     }
     sums!(bool as Bool => i64, i8 as i8 => i64, i16 as i16 => i64, i32 as i32 => i64);
@@ -161,7 +173,7 @@ unsafe fn register_arg_reductions<B: Packed>(pair: Pair) -> Result<()> {
                 ArgReduce::new(rows, narrow.columns)
             };
             // SAFETY: the caller's promise, and the kernels are for that element (invariant 8).
-            unsafe { pair.replace(ArgReduce::$op, &[class::<$element>()], widen) }?;
+            unsafe { pair.replace(ArgReduce::$op, Key::Classes(&[class::<$element>()]), widen) }?;
         )+)+};
     }
     searches! {

@@ -45,6 +45,7 @@ pub use area::{arccosh, arcsinh, arctanh};
 pub use exp::{exp, exp2, expm1};
 pub use hyperbolic::{cosh, sinh, tanh};
 pub use log::{log, log1p, log2, log10};
+pub(crate) use power::ordinary_powers;
 pub use power::power;
 pub use root::{cbrt, hypot};
 pub use trig::{cos, sin, tan};

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::extreme::plain_extreme;
-use super::{Neutral, lanewise, power::power, predicates, remainder};
+use super::{Neutral, lanewise, predicates, remainder};
 use crate::packed::Packed;
 use crate::{Float, Real, Vector, math};
 
@@ -52,7 +52,6 @@ lanewise! {
     Log1p(x) = math::log1p(x, flags);
     Cbrt(x) = math::cbrt(x, flags);
     Hypot(x, y) = math::hypot(x, y, flags);
-    Power(x, y) = power(x, y, flags);
     Fmod(a, b) = remainder::fmod(a, b, flags);
     Remainder(a, b) = remainder::remainder(a, b, flags);
     FloorDivide(a, b) = remainder::floor_divide(a, b, flags);

@@ -9,10 +9,19 @@ use crate::packed::Packed;
 
 /// The most keys that are dealt. They and their copy stay near the processor.
 const MOST: usize = 1 << 17;
-/// A bucket gets from this many keys to four times as many, if they are spread perfectly.
-const PER_BUCKET: usize = 4;
-/// The bytes of keys that buckets are joined up to.
-const RUN_BYTES: usize = 256;
+
+/// The sizes that suit a width of register. Wide ones split faster, and sort longer runs.
+struct Sizes {
+    /// The fewest keys that are dealt.
+    fewest: usize,
+    /// A bucket gets from this many keys to four times as many, if they are spread perfectly.
+    per_bucket: usize,
+    /// The bytes of keys that buckets are joined up to.
+    run_bytes: usize,
+}
+
+const NARROW: Sizes = Sizes { fewest: 8, per_bucket: 4, run_bytes: 256 };
+const WIDE: Sizes = Sizes { fewest: 4096, per_bucket: 8, run_bytes: 1024 };
 
 /// Room for dealing, which is taken when it is first needed.
 pub(super) struct Buckets<K> {
@@ -41,9 +50,10 @@ impl<K: Sortable> Buckets<K> {
         keys: &mut [K],
         sample: &[K],
     ) -> Option<&[u32]> {
+        let Sizes { fewest, per_bucket, run_bytes } = if B::BYTES > 32 { WIDE } else { NARROW };
         let middle = sample[sample.len() * 3 / 4].above(sample[sample.len() / 4]);
         let crowds = move |range: u64| middle <= range / 8;
-        if !(2 * PER_BUCKET..=self.most).contains(&keys.len())
+        if !(fewest..=self.most).contains(&keys.len())
             || !sample.is_sorted_by(|a, b| a < b)
             || crowds(sample[sample.len() - 1].above(sample[0]))
         {
@@ -62,14 +72,14 @@ impl<K: Sortable> Buckets<K> {
                     return None;
                 }
                 let shift =
-                    range.checked_ilog2()?.saturating_sub((keys.len() / PER_BUCKET).ilog2() - 1);
+                    range.checked_ilog2()?.saturating_sub((keys.len() / per_bucket).ilog2() - 1);
                 let count = (range >> shift) as usize + 1;
                 self.clear_counts(count)?;
                 let (copy, places) = (&self.copy[..], &mut self.places[..]);
                 let bucket = |key: K| (key.above(least) >> shift) as usize;
                 // SAFETY: every key is between the extremes, so its bucket is one of `count`.
                 copy.iter().for_each(|&key| *unsafe { places.get_unchecked_mut(bucket(key)) } += 1);
-                let cuts = lay_out(places, (RUN_BYTES / K::SIZE) as u32, &mut self.cuts);
+                let cuts = lay_out(places, (run_bytes / K::SIZE) as u32, &mut self.cuts);
                 for &key in copy {
                     // SAFETY: as above, and each bucket was given as many places as it has keys.
                     unsafe {
@@ -86,7 +96,7 @@ impl<K: Sortable> Buckets<K> {
     fn clear_counts(&mut self, count: usize) -> Option<()> {
         for (list, len) in [(&mut self.places, count), (&mut self.cuts, count + 2)] {
             list.clear();
-            list.try_reserve_exact(self.most / PER_BUCKET + 2).ok()?;
+            list.try_reserve_exact(self.most / NARROW.per_bucket + 2).ok()?;
             list.resize(len, 0);
         }
         Some(())

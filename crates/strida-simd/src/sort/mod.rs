@@ -67,14 +67,22 @@ macro_rules! key {
 
 key!(i32, i64);
 
+/// The vector [`rows`](Sort::rows), on a processor that has the instruction set.
+pub(crate) fn rows<B: Packed, K: Sortable>(keys: &mut [K], len: usize) {
+    quick::sort_rows::<B, K>(detected(), keys, len);
+}
+
+/// The vector [`split`](Sort::split), on a processor that has the instruction set.
+pub(crate) fn split<B: Packed, K: Sortable>(keys: &mut [K], pivot: K) -> usize {
+    split::split_registers::<B, K>(detected(), keys, pivot)
+}
+
 /// Registers the kernels for `K` as `backend`'s.
 pub(crate) fn register_for<B: Packed, K: Sortable>(_proof: B::Isa, backend: Backend) -> Result<()> {
-    let kernel = Sort::<K>::new(
-        |keys, len| quick::sort_rows::<B, K>(detected(), keys, len),
-        |keys, pivot| split::split_registers::<B, K>(detected(), keys, pivot),
-    );
     // SAFETY: the kernels are safe functions, for keys of that size.
-    unsafe { register(backend, Op::ONLY, Key::Size(K::SIZE), kernel) }
+    unsafe {
+        register(backend, Op::ONLY, Key::Size(K::SIZE), Sort::new(rows::<B, K>, split::<B, K>))
+    }
 }
 
 /// Registers, as `backend`'s, the [`Sort`] kernels that use no vectors. The vector kernels arrange

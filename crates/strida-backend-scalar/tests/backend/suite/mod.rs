@@ -13,6 +13,7 @@ mod masks;
 mod methods;
 mod moves;
 mod numpy;
+mod powers;
 mod reductions;
 mod sorts;
 mod subject;
