@@ -8,7 +8,7 @@
 //! | A token that proves that the processor has the instructions | [`Isa`](crate::Isa), [`Shuffles`] | conversions; selection by a mask |
 //! | Vectors of floats and of integers, and their masks | [`Vector`](crate::Vector), [`Float`](crate::Float), [`Int`](crate::Int), [`Mask`](crate::Mask) | float arithmetic and [`math`](crate::math) |
 //! | A register with no lane type | [`Packed`] | integer loops, casts, reductions, sorts and transposes |
-//! | An `install` function | | calls [`register_all`] once, if the token can be had |
+//! | An `install` function | | calls [`register_all`] or [`register_wide`] once, if the token can be had |
 //!
 //! Most methods are one intrinsic each, and this crate's macros write them:
 //!

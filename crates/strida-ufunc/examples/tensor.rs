@@ -50,7 +50,7 @@ impl Tensor {
 }
 
 fn main() -> Result<()> {
-    // The `install` of strida-backend-avx2 or -neon would give the same results, sooner.
+    // The `install` of strida-backend-avx2, -avx512 or -neon would give the same results, sooner.
     strida_backend_scalar::install();
 
     let x = Tensor::matrix(&[[1.0, 2.0], [3.0, -1.0]]);

@@ -254,7 +254,7 @@ unsafe impl Packed for Bytes {
 
     #[inline(always)]
     fn any<T>(mask: Self) -> bool {
-        Self::mask_bits::<u8>(mask) != 0
+        mask.isa.avx._mm256_testz_si256(mask.raw, mask.raw) == 0
     }
 
     #[inline(always)]

@@ -223,17 +223,11 @@ pub unsafe trait Packed:
     /// The mask of the last `count` bytes, which are at most a register's.
     #[inline(always)]
     fn last_bytes(isa: Self::Isa, count: usize) -> Self::Mask {
-        let countdown = &const {
-            let (mut bytes, mut at) = ([0_u8; WIDEST], 0);
-            while at < Self::BYTES {
-                bytes[at] = (Self::BYTES - 1 - at) as u8;
-                at += 1;
-            }
-            bytes
-        };
-        // SAFETY: the table is as large as any register.
-        let countdown = unsafe { Self::load(isa, countdown.as_ptr()) };
-        Self::splat::<i8>(isa, count as u64).gt::<i8>(countdown)
+        static EDGE: [[u8; WIDEST]; 2] = [[0; WIDEST], [!0; WIDEST]];
+        let start = WIDEST - Self::BYTES + count.min(Self::BYTES);
+        // SAFETY: a register from `start` on ends inside the table.
+        let edge = unsafe { Self::load(isa, EDGE.as_ptr().cast::<u8>().add(start)) };
+        edge.constant::<u8>(0).gt::<i8>(edge)
     }
 
     /// Moves the byte at each position `i` of a part to `i ^ BITS`.

@@ -63,7 +63,7 @@ fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool>(isa: B::Isa, k
                 net.merge_lanes::<K>();
             }
             // The transposition leaves this many runs of keys, whose registers take turns.
-            let runs = if MERGE { Network::<B, R>::gap(lanes) } else { 1 };
+            let runs = const { Network::<B, R>::gap(if MERGE { B::BYTES / K::SIZE } else { 1 }) };
             for index in 0..R {
                 let at = (index % runs * (R / runs) + index / runs) * lanes;
                 // SAFETY: `runs` divides `R`, so these are the places of the loads in another order.
@@ -86,7 +86,6 @@ impl<B: Packed, const R: usize> Network<B, R> {
     /// The distance between the registers that the transposition mixes when it moves pieces of
     /// `keys` keys. Each step exchanges one bit of a key's lane with one of its register. With more
     /// lanes than registers, the bits of the register come round again.
-    #[inline(always)]
     const fn gap(keys: usize) -> usize {
         1 << (keys.ilog2() % R.ilog2())
     }
@@ -163,7 +162,7 @@ impl<B: Packed, const R: usize> Network<B, R> {
     #[inline(always)]
     fn transpose<K: Sortable, const SPAN: usize>(&mut self) {
         if const { K::SIZE <= SPAN && SPAN < B::BYTES } {
-            let gap = Self::gap(SPAN / K::SIZE);
+            let gap = const { Self::gap(SPAN.div_ceil(K::SIZE)) };
             for pair in 0..R / 2 {
                 let low = pair + pair / gap * gap;
                 [self.0[low], self.0[low + gap]] =

@@ -1,4 +1,5 @@
 //! Tests of the facade as a whole.
 
+mod backends;
 mod exports;
 mod scripts;
