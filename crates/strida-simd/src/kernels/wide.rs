@@ -25,6 +25,8 @@ use crate::sort;
 
 /// The bytes of the shortest row that wide registers reduce faster.
 const LONG: usize = 2048;
+/// The same for a sum of floats.
+const LONG_TREE: usize = 8192;
 /// The same for a widening sum, in elements.
 const LONG_SUM: usize = 64;
 /// The same for a sort of 32-bit keys.
@@ -120,9 +122,9 @@ macro_rules! by_length {
 /// The processor has the instruction set.
 unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
     macro_rules! reductions {
-        ($($name:literal, $tree:literal: $($element:ty as $lane:ty => $op:ty),+;)+) => {$($(
+        ($($name:literal, $tree:literal, $long:ident: $($element:ty as $lane:ty => $op:ty),+;)+) => {$($(
             let widen: fn(Reduce) -> Reduce = |narrow| {
-                let rows = by_length!(LongRows<$lane, $op, $tree>, LONG / size_of::<$lane>(), narrow.rows);
+                let rows = by_length!(LongRows<$lane, $op, $tree>, $long / size_of::<$lane>(), narrow.rows);
                 Reduce::new(rows, B::enter::<Groups<$lane, $op>>)
                     .with_few(B::enter::<Few<$lane, $op>>)
                     .with_onto(B::enter::<Onto<$lane, $op>>)
@@ -133,14 +135,14 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
     }
     use integer::{Add, Maximum, Minimum, Multiply};
     reductions! {
-        "add", false: i64 as u64 => Add<u64>, u64 as u64 => Add<u64>;
-        "add", true: f32 as f32 => real::Add<f32>, f64 as f64 => real::Add<f64>,
+        "add", false, LONG: i64 as u64 => Add<u64>, u64 as u64 => Add<u64>;
+        "add", true, LONG_TREE: f32 as f32 => real::Add<f32>, f64 as f64 => real::Add<f64>,
             c64 as c64 => real::Add<f32>, c128 as c128 => real::Add<f64>;
-        "multiply", false: i64 as u64 => Multiply<u64>, u64 as u64 => Multiply<u64>;
-        "maximum", false: i32 as i32 => Maximum<i32>, i64 as i64 => Maximum<i64>;
-        "minimum", false: i32 as i32 => Minimum<i32>, i64 as i64 => Minimum<i64>;
-        "maximum", true: f32 as f32 => real::Maximum<f32>, f64 as f64 => real::Maximum<f64>;
-        "minimum", true: f32 as f32 => real::Minimum<f32>, f64 as f64 => real::Minimum<f64>;
+        "multiply", false, LONG: i64 as u64 => Multiply<u64>, u64 as u64 => Multiply<u64>;
+        "maximum", false, LONG: i32 as i32 => Maximum<i32>, i64 as i64 => Maximum<i64>;
+        "minimum", false, LONG: i32 as i32 => Minimum<i32>, i64 as i64 => Minimum<i64>;
+        "maximum", true, LONG: f32 as f32 => real::Maximum<f32>, f64 as f64 => real::Maximum<f64>;
+        "minimum", true, LONG: f32 as f32 => real::Minimum<f32>, f64 as f64 => real::Minimum<f64>;
     }
     Ok(())
 }

@@ -143,9 +143,9 @@ fn rows_follow_the_tree() {
         let short =
             short.chain((2..=4).flat_map(|columns| (17..=20).map(move |rows| (columns, rows))));
         let long = (16..=130).chain([255, 256, 400, 1023, 1950]).map(|columns| (columns, 1));
-        // A wide backend starts at rows of 2048 bytes.
+        // A wide backend starts at rows of 2048 bytes, or of 8192.
         let wide = (0..if crate::EXTENT == Extent::Wide { 80 } else { 0 })
-            .map(|more| (2048 / size - 1 + more * more % 131 + more / 70 * 1500, 1 + more % 2));
+            .map(|more| ([2048, 8192][more / 40] / size - 1 + more % 40 * 7, 1 + more % 2));
         for (columns, rows) in short.chain(long).chain(wide) {
             let place = place(random.below(64), size);
             let from = Grid {
