@@ -2,7 +2,7 @@
 
 use strida_dtype::{Kind, ensure};
 use strida_layout::{AxisSet, Dims, Shape, checked_size, normalize_axis};
-use strida_ufunc::builtin;
+use strida_ufunc::{Input, builtin};
 
 use crate::einsum::{TEMPORARY_BYTES, tensordot_in_blocks};
 use crate::{Array, ArrayLike, ArrayRef, AxisInt, Integers, Result, Ufunc, asarray};
@@ -30,6 +30,7 @@ pub static GENERALIZED: &[&Ufunc] = &[&MATMUL, &VECDOT, &MATVEC, &VECMAT];
 /// assert_eq!(strida::matmul(&a, [0.5, 1.0])?.to_vec::<f64>()?, [2.5, 5.5]);
 /// # Ok::<(), strida::Error>(())
 /// ```
+#[inline]
 pub fn matmul(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     MATMUL.apply_binary(a, b)
 }
@@ -58,14 +59,26 @@ pub fn vecmat(vector: impl ArrayLike, matrix: impl ArrayLike) -> Result<Array> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn dot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
-    let (a, b) = (asarray(&a)?, asarray(&b)?);
-    if let (1 | 2, 1 | 2) = (a.ndim(), b.ndim())
-        && a.shape().last() == b.shape().first()
-        && !is_large(&a, &b)
-    {
-        return matmul(&*a, &*b);
+    let (a, b) = (a.to_arg()?, b.to_arg()?);
+    match (a.array(), b.array()) {
+        (Some(a), Some(b)) => dot_of(a, b),
+        _ => dot_of(&a.to_array()?, &b.to_array()?),
     }
-    contract_last("dot", &a, &b, if b.ndim() > 1 { -2 } else { -1 })
+}
+
+fn dot_of(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
+    // Vectors and matrices need no rearranging.
+    if let ([.., depth], [rows, ..]) = (a.shape(), b.shape())
+        && depth == rows
+        && a.ndim().max(b.ndim()) <= 2
+        && !is_large(a, b)
+    {
+        return MATMUL
+            .engine()
+            .apply(&[Input::Operand(a.operand()), Input::Operand(b.operand())])
+            .map(Array);
+    }
+    contract_last("dot", a, b, if b.ndim() > 1 { -2 } else { -1 })
 }
 
 /// The sum of products over the last axes of both. With a scalar, it is the plain product.
@@ -161,6 +174,7 @@ fn contract(
 }
 
 /// Whether a copy of one factor, in the wider of their dtypes, would be too large a temporary.
+#[inline]
 fn is_large(a: &ArrayRef, b: &ArrayRef) -> bool {
     a.size().max(b.size()).saturating_mul(a.itemsize().max(b.itemsize())) > TEMPORARY_BYTES
 }

@@ -34,6 +34,33 @@ pub(crate) fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
     }
 }
 
+/// As [`copy_bytes`], with less to set up: for a block that is too small for the order to matter.
+#[inline(always)]
+pub(crate) unsafe fn copy_few(size: usize, [from, to]: [Strided; 2], columns: usize, rows: usize) {
+    // Loops on pointers, since the compiler would unroll counted ones, at more cost than gain.
+    #[inline(always)]
+    unsafe fn each<const N: usize>([from, to]: [Strided; 2], columns: usize, rows: usize) {
+        for row in 0..rows {
+            let (mut source, mut target, end) =
+                (from.at(row, 0), to.at(row, 0), to.at(row, columns));
+            while target != end {
+                // SAFETY: as for `copy_sized`.
+                unsafe { source.copy_to_nonoverlapping(target, N) };
+                (source, target) =
+                    (source.wrapping_offset(from.inner), target.wrapping_offset(to.inner));
+            }
+        }
+    }
+    // SAFETY: as for `copy_sized`.
+    unsafe {
+        match size {
+            8 if to.inner != 0 => each::<8>([from, to], columns, rows),
+            4 if to.inner != 0 => each::<4>([from, to], columns, rows),
+            _ => copy_bytes(size, &Block::new(&[from, to], columns, rows)),
+        }
+    }
+}
+
 /// As [`copy_sized`], but a contiguous row is copied as one wide element.
 #[inline]
 pub(crate) unsafe fn copy_bytes(size: usize, block: &Block<'_>) {

@@ -10,18 +10,17 @@ use crate::iterators::Items;
 use crate::one_block::OneBlock;
 use crate::overlap::{coincides, shares_bytes};
 use crate::place::Place;
-use crate::schedule::Schedule;
 use crate::transfer::Transfer;
 
 /// The time to copy one element, in nanoseconds, and the most that a cast is expected to take.
 const COPY_COST: f32 = 0.15;
 const CAST_COST: f32 = 30.0;
 
-/// Whether a transfer would stay on one thread, without looking up its loop.
+/// Whether a transfer is small enough to be one block, without looking up its loop.
 #[inline]
 fn is_cheap(from: &DType, to: &DType, count: usize) -> bool {
     let cost = if from.is(to) && !from.has_parts() { COPY_COST } else { CAST_COST };
-    Schedule::is_short(cost * count as f32)
+    OneBlock::admits(count, cost)
 }
 
 /// Copies `source` into `target`, broadcasting and casting it, as `numpy.copyto`.
@@ -58,7 +57,7 @@ fn checked_copy(
     target.check_writeable()?;
     check_cast(source.dtype(), target.dtype(), casting)?;
     if mask.is_none()
-        && let Some(block) = OneBlock::elements(&[Some(&*target), Some(source)], COPY_COST)
+        && let Some(block) = OneBlock::elements(&[Some(&*target), Some(source)])
         && block.has_shape_of(target)
         && is_cheap(source.dtype(), target.dtype(), block.size())
         && !source.may_overlap(target)
@@ -115,7 +114,7 @@ pub fn cast(
 /// open is not completed.
 pub fn copy_as(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOperand> {
     let keeps_c_order = source.ndim() <= 1 || source.flags().c_contiguous() && order != Order::F;
-    if let Some(block) = OneBlock::elements(&[Some(source)], COPY_COST)
+    if let Some(block) = OneBlock::elements(&[Some(source)])
         && keeps_c_order
         && is_cheap(source.dtype(), dtype, block.size())
     {

@@ -53,6 +53,9 @@ struct Declared<'a> {
     access: Access,
 }
 
+/// Gives the layout of the operand with this number with its core axes last, and how many they are.
+type Arrange<'a> = dyn Fn(usize, &Layout) -> Result<(Layout, usize)> + 'a;
+
 impl Default for Job<'_> {
     fn default() -> Self {
         Self { operands: SmallVec::new(), cost: 1.0, casting: Casting::SameKind }
@@ -145,10 +148,9 @@ impl<'a> Job<'a> {
         self.run(&|index, layout| Ok((layout.clone(), cores[index])), &work)
     }
 
-    /// `arrange` gives an operand's layout with its core axes last, and their number.
     fn run(
         &self,
-        arrange: &dyn Fn(usize, &Layout) -> Result<(Layout, usize)>,
+        arrange: &Arrange<'_>,
         work: &(dyn Fn(&mut Batch<'_>) -> Result<()> + Sync),
     ) -> Result<()> {
         let copies = self.check_and_separate()?;

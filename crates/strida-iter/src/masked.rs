@@ -24,7 +24,7 @@ pub unsafe fn selected_runs(
     operands: &[Strided],
     columns: usize,
     rows: usize,
-    each: &mut dyn FnMut(&[Strided], usize, usize) -> Result<()>,
+    each: &mut Visitor<'_>,
 ) -> Result<()> {
     let (mask, operands) = operands.split_last().expect("a masked plan has a mask");
     let mut run = SmallVec::<[Strided; 4]>::from_slice(operands);

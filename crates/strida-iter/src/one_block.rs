@@ -17,7 +17,7 @@ use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
 
 use crate::buffer_size::{SMALLEST_BUFFER, buffer_size};
-use crate::bytes::copy_bytes;
+use crate::bytes::{copy_bytes, copy_few};
 use crate::elements::{PACK_FROM, TILE_FROM};
 use crate::schedule::Schedule;
 use crate::transfer::Transfer;
@@ -25,7 +25,9 @@ use crate::transfer::Transfer;
 /// A larger output is planned, since the plan may write it around the caches.
 const MOST_ELEMENTS: usize = 1 << 18;
 /// Copying this many elements takes less time than finding a kernel that transposes them.
-const FEW_TO_COPY: usize = 256;
+const FEW_TO_TRANSPOSE: usize = 256;
+/// Copying this many takes less time than choosing a loop for them.
+const FEW_TO_COPY: usize = 16;
 
 /// Work that is one call of a kernel, on the caller's thread.
 ///
@@ -36,10 +38,10 @@ const FEW_TO_COPY: usize = 256;
 ///
 /// let matrix = OwnedOperand::from_vec(vec![0.0_f64; 6], &[2, 3], Order::C)?;
 /// let row = OwnedOperand::from_vec(vec![0.0_f64; 3], &[3], Order::C)?;
-/// if let Some(block) = OneBlock::elements(&[Some(&*matrix), Some(&*row)], 0.2) {
-///     assert_eq!((block.rows(), block.columns()), (2, 3));
-///     assert_eq!((block.strides(&row).inner, block.strides(&row).outer), (8, 0));
-/// }
+/// let block = OneBlock::elements(&[Some(&*matrix), Some(&*row)]).unwrap();
+/// assert_eq!((block.rows(), block.columns()), (2, 3));
+/// assert_eq!((block.strides(&row).inner, block.strides(&row).outer), (8, 0));
+/// assert!(!OneBlock::admits(block.size(), 1e9));
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -58,17 +60,29 @@ enum Form<'a> {
     Strided { ndim: usize, transposed: bool },
 }
 
-/// The lengths and strides of at most two axes, padded in front to two. An axis of length 1 has
-/// stride 0.
 #[inline(always)]
-fn as_matrix(operand: &Operand) -> Option<([usize; 2], [isize; 2])> {
-    let (lens, strides) = match (operand.shape(), operand.strides()) {
-        ([], _) => ([1, 1], [0, 0]),
-        (&[len], &[stride]) => ([1, len], [0, stride]),
-        (&[rows, columns], &[down, across]) => ([rows, columns], [down, across]),
-        _ => return None,
-    };
-    Some((lens, [0, 1].map(|axis| if lens[axis] == 1 { 0 } else { strides[axis] })))
+fn always_plans() -> bool {
+    static IS_SET: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("STRIDA_ALWAYS_PLAN").is_some());
+    cfg!(debug_assertions) && *IS_SET
+}
+
+/// Calls `each` on the operands that are there. A loop would not be unrolled, and unrolling lets the
+/// compiler drop the places that a caller leaves empty.
+#[inline(always)]
+fn for_each<'a, const N: usize>(
+    operands: &[Option<&'a Operand>; N],
+    mut each: impl FnMut(&'a Operand),
+) {
+    const { assert!(N <= 4, "a block has at most four operands") };
+    macro_rules! unrolled {
+        ($($index:literal)*) => {$(
+            if let Some(Some(operand)) = operands.get($index) {
+                each(operand);
+            }
+        )*};
+    }
+    unrolled!(0 1 2 3);
 }
 
 impl<'a> OneBlock<'a> {
@@ -76,83 +90,107 @@ impl<'a> OneBlock<'a> {
     /// Empty work is not.
     #[inline(always)]
     pub fn admits(count: usize, cost: f32) -> bool {
-        static ALWAYS_PLAN: LazyLock<bool> =
-            LazyLock::new(|| std::env::var_os("STRIDA_ALWAYS_PLAN").is_some());
         count.wrapping_sub(1) < MOST_ELEMENTS
             && Schedule::is_short(count as i32 as f32 * cost)
-            && !(cfg!(debug_assertions) && *ALWAYS_PLAN)
+            && !always_plans()
     }
 
-    /// The block for elementwise work on operands that broadcast together. `None` among them stands
-    /// for a constant.
-    #[inline(always)]
-    pub fn elements<const N: usize>(
-        operands: &[Option<&'a Operand>; N],
-        cost: f32,
-    ) -> Option<Self> {
-        let mut model: Option<&Operand> = None;
-        let mut contiguous = true;
-        for operand in operands {
-            match (*operand, model) {
-                (Some(operand), Some(model)) if model.ndim() > 0 => {
-                    contiguous &= operand.flags().c_contiguous()
-                        & (operand.layout().has_shape_of(model.layout()) | (operand.ndim() == 0));
-                }
-                (Some(operand), _) => {
-                    (model, contiguous) = (Some(operand), operand.flags().c_contiguous())
-                }
-                (None, _) => {}
-            }
-        }
-        let block = match contiguous {
-            true => Self { rows: 1, columns: model?.size(), form: Form::Contiguous(model?) },
-            false => Self::strided(operands)?,
-        };
-        Self::admits(block.size(), cost).then_some(block)
+    /// The largest count that [is admitted](Self::admits) at this cost, for a caller that asks often.
+    pub fn limit(cost: f32) -> usize {
+        let bits = (0..=MOST_ELEMENTS.ilog2()).rev().map(|bit| 1 << bit);
+        bits.fold(0, |count, bit| if Self::admits(count + bit, cost) { count + bit } else { count })
     }
 
+    /// The block for elementwise work on up to four operands that broadcast together. `None` among
+    /// them stands for a constant. It remains to ask whether its size [is admitted](Self::admits).
     #[inline(always)]
-    fn strided<const N: usize>(operands: &[Option<&Operand>; N]) -> Option<Self> {
-        let (mut shape, mut ndim) = ([1, 1], 0);
+    pub fn elements<const N: usize>(operands: &[Option<&'a Operand>; N]) -> Option<Self> {
+        Self::contiguous(operands).or_else(
+            #[inline(always)]
+            || Self::strided(operands),
+        )
+    }
+
+    /// The first half of [`elements`](Self::elements): each operand is 0-d or C-contiguous, and none
+    /// is broadcast otherwise. A caller that asks for each half in turn gets code of its own for each.
+    #[inline(always)]
+    pub fn contiguous<const N: usize>(operands: &[Option<&'a Operand>; N]) -> Option<Self> {
+        let (mut model, mut alike) = (None::<&Operand>, true);
+        for_each(
+            operands,
+            #[inline(always)]
+            |operand| {
+                alike &= operand.flags().c_contiguous();
+                match model {
+                    Some(model)
+                        if operand.layout().has_shape_of(model.layout()) || operand.ndim() == 0 => {
+                    }
+                    Some(model) if model.ndim() > 0 => alike = false,
+                    _ => model = Some(operand),
+                }
+            },
+        );
+        let model = model.filter(|_| alike)?;
+        Some(Self { rows: 1, columns: model.size(), form: Form::Contiguous(model) })
+    }
+
+    /// The second half of [`elements`](Self::elements): the operands have at most two axes.
+    #[inline(always)]
+    pub fn strided<const N: usize>(operands: &[Option<&Operand>; N]) -> Option<Self> {
+        let (mut rows, mut columns, mut ndim, mut agree) = (1, 1, 0, true);
         // As in `result_layout`: the order is Fortran's if all that move along both axes agree.
         let (mut by_column, mut by_row) = (false, false);
-        for operand in operands {
-            let Some(operand) = operand else { continue };
-            let (lens, [down, across]) = as_matrix(operand)?;
-            for axis in 0..2 {
-                if shape[axis] == 1 {
-                    shape[axis] = lens[axis];
-                } else if lens[axis] != 1 && lens[axis] != shape[axis] {
-                    return None;
+        for_each(
+            operands,
+            #[inline(always)]
+            |operand| {
+                let Some(([height, width], [down, across])) = operand.layout().as_matrix() else {
+                    return agree = false;
+                };
+                if width != 1 {
+                    agree &= columns == 1 || columns == width;
+                    columns = width;
                 }
-            }
-            if down != 0 && across != 0 {
-                by_column |= down.unsigned_abs() < across.unsigned_abs();
-                by_row |= down.unsigned_abs() >= across.unsigned_abs();
-            }
-            ndim = ndim.max(operand.ndim());
-        }
-        let transposed = by_column && !by_row || ndim == 2 && shape[1] == 1;
-        let [rows, columns] = if transposed { [shape[1], shape[0]] } else { shape };
+                if height != 1 {
+                    agree &= rows == 1 || rows == height;
+                    rows = height;
+                    if down != 0 && across != 0 {
+                        by_column |= down.unsigned_abs() < across.unsigned_abs();
+                        by_row |= down.unsigned_abs() >= across.unsigned_abs();
+                    }
+                }
+                ndim = ndim.max(operand.ndim());
+            },
+        );
+        let transposed = ndim == 2 && (by_column && !by_row || columns == 1);
+        let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
         // A plan would pack many rows, and tile many elements.
-        (rows == 1 || rows < PACK_FROM && rows.saturating_mul(columns) < TILE_FROM)
-            .then_some(Self { rows, columns, form: Form::Strided { ndim, transposed } })
+        let small =
+            rows == 1 || rows < PACK_FROM && columns < TILE_FROM && rows * columns < TILE_FROM;
+        (agree && ndim > 0 && small).then_some(Self {
+            rows,
+            columns,
+            form: Form::Strided { ndim, transposed },
+        })
     }
 
     /// The block whose rows are the lanes of `operand` along `axes`, in the C order of the others.
-    /// Several axes must be the last ones of a C-contiguous operand.
+    /// Several axes must be the last ones of a C-contiguous operand. It remains to ask whether its
+    /// size [is admitted](Self::admits).
     #[inline(always)]
-    pub fn lanes(operand: &'a Operand, axes: std::ops::Range<usize>, cost: f32) -> Option<Self> {
+    pub fn lanes(operand: &'a Operand, axes: std::ops::Range<usize>) -> Option<Self> {
         let (ndim, size) = (operand.ndim(), operand.size());
-        if !Self::admits(size, cost) {
-            return None;
-        }
         if operand.flags().c_contiguous() && axes.end == ndim {
             let (outer, inner) = operand.shape().split_at_checked(axes.start)?;
-            let (rows, columns) = (outer.iter().product(), inner.iter().product());
+            let (rows, columns) = if outer.is_empty() {
+                (1, size)
+            } else {
+                (outer.iter().product(), inner.iter().product())
+            };
             return Some(Self { rows, columns, form: Form::Contiguous(operand) });
         }
-        let (shape, _) = as_matrix(operand).filter(|_| axes.len() == 1 && axes.end <= ndim)?;
+        let (shape, _) =
+            operand.layout().as_matrix().filter(|_| axes.len() == 1 && axes.end <= ndim)?;
         let transposed = axes.end < ndim;
         let [rows, columns] = if transposed { [shape[1], shape[0]] } else { shape };
         Some(Self { rows, columns, form: Form::Strided { ndim, transposed } })
@@ -190,11 +228,11 @@ impl<'a> OneBlock<'a> {
     pub fn strides(&self, operand: &Operand) -> Strided {
         match self.form {
             Form::Contiguous(_) => {
-                let itemsize = if operand.ndim() == 0 { 0 } else { operand.itemsize() };
+                let itemsize = if operand.size() < self.columns { 0 } else { operand.itemsize() };
                 Strided::dense(operand.as_ptr(), itemsize, self.columns)
             }
             Form::Strided { transposed, .. } => {
-                let (_, [down, across]) = as_matrix(operand).unwrap_or_default();
+                let (_, [down, across]) = operand.layout().as_matrix().unwrap_or_default();
                 let strides = Strided::new(operand.as_ptr(), across, down);
                 if transposed { strides.transposed() } else { strides }
             }
@@ -214,7 +252,10 @@ impl<'a> OneBlock<'a> {
         let (Self { rows, columns, .. }, size) = (*self, dtype.itemsize());
         // SAFETY: the caller's promise. The result is dense, with the block's rows one after another.
         unsafe {
-            let fill = |first: *mut u8| fill(Strided::dense(first, size, columns));
+            let fill = inlined(
+                #[inline(always)]
+                |first: *mut u8| fill(Strided::dense(first, size, columns)),
+            );
             match self.form {
                 Form::Contiguous(model) => OwnedOperand::filled_like(model, dtype, fill),
                 Form::Strided { ndim: 2, transposed } => {
@@ -252,19 +293,21 @@ impl<'a> OneBlock<'a> {
         let (Self { rows, columns, .. }, dtype) = (*self, to.1);
         // SAFETY: the caller's promise.
         unsafe {
-            if (rows == 1 || self.size() <= FEW_TO_COPY)
-                && source.dtype().is(dtype)
-                && is_bytes(dtype)
-            {
-                copy_bytes(dtype.itemsize(), &Block::new(&[from, to.0], columns, rows));
-                return Ok(());
+            match source.dtype().is(dtype) && is_bytes(dtype) {
+                true if self.size() <= FEW_TO_COPY => {
+                    copy_few(dtype.itemsize(), [from, to.0], columns, rows)
+                }
+                true if rows == 1 || self.size() <= FEW_TO_TRANSPOSE => {
+                    copy_bytes(dtype.itemsize(), &Block::new(&[from, to.0], columns, rows));
+                }
+                _ => return by_transfer((from, source), to, [columns, rows]),
             }
-            by_transfer((from, source), to, [columns, rows])
+            Ok(())
         }
     }
 
     /// Whether [`fetch`](Self::fetch) has room for the block's elements as `dtype`.
-    #[inline]
+    #[inline(always)]
     pub fn fits_buffer(&self, dtype: &DType) -> bool {
         self.size().saturating_mul(dtype.itemsize()) <= size_of::<StackBuffer>()
             && (self.size() <= SMALLEST_BUFFER || self.size() <= buffer_size())
@@ -290,6 +333,12 @@ impl<'a> OneBlock<'a> {
         // SAFETY: the caller's promise.
         unsafe { self.transfer((from, operand), (to, dtype, true)) }.map(|()| to)
     }
+}
+
+/// Lets a closure that is bound to a name carry an attribute.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 /// Whether copying the bytes copies an element. A record's padding may belong to other fields.

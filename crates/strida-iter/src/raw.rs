@@ -25,6 +25,6 @@ pub use crate::place::Place;
 pub use crate::result_order::{axes_in_memory_order, result_layout};
 pub use crate::scratch::Scratch;
 pub use crate::stacks::{Access, StackOperand, StackPlan};
-pub use crate::tiles::tiles;
+pub use crate::tiles::{Visitor, tiles};
 pub use crate::transfer::{Copier, RunningTransfer, Transfer};
 pub use crate::traversal::Traversal;

@@ -4,7 +4,7 @@ use strida_dtype::Result;
 use strida_kernel::Strided;
 
 /// Takes the operands of a block, its columns and its rows.
-pub(crate) type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> + 'a;
+pub type Visitor<'a> = dyn FnMut(&[Strided], usize, usize) -> Result<()> + 'a;
 
 /// Covers `outer` rows of `inner` with tiles of at most `capacity` elements, as
 /// `(row, column, rows, columns)`: whole rows where they fit, and pieces of one row otherwise.

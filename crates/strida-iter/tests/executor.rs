@@ -19,8 +19,7 @@ fn zeros(shape: &[usize], dtype: DType) -> Result<OwnedOperand> {
 }
 
 fn values(operand: &Operand) -> Result<Vec<i64>> {
-    Ok(Iter::<i64>::new(&*cast(operand, &DType::of::<i64>(), Order::C, Casting::Unsafe)?)?
-        .collect())
+    Ok(Iter::<i64>::new(&cast(operand, &DType::of::<i64>(), Order::C, Casting::Unsafe)?)?.collect())
 }
 
 /// Operands of one shape that each need something else of the executor.
@@ -162,7 +161,7 @@ fn a_job_that_cannot_run_says_why_and_calls_nothing() -> Result<()> {
     let mut row = zeros(&[3], int.clone())?;
     assert_eq!(kind(Job::new().read(&input).write(&mut row).elements(never)), ErrorKind::Broadcast);
     assert!(Job::new().write_as(&mut row, DType::of::<f64>()).elements(never).is_err());
-    Job::new().read(&*zeros(&[0, 3], int)?).lanes(1, never)
+    Job::new().read(&zeros(&[0, 3], int)?).lanes(1, never)
 }
 
 #[test]
@@ -187,14 +186,16 @@ fn a_schedule_runs_each_task_once_on_its_threads_and_gives_the_first_error() -> 
 #[test]
 fn small_work_of_two_axes_is_one_block_unless_that_is_switched_off() -> Result<()> {
     let switched_off = cfg!(debug_assertions) && std::env::var_os("STRIDA_ALWAYS_PLAN").is_some();
-    let is_block =
-        |a: &Operand, b: &Operand| OneBlock::elements(&[Some(a), Some(b)], 0.2).is_some();
+    let is_block = |a: &Operand, b: &Operand| {
+        OneBlock::elements(&[Some(a), Some(b)])
+            .is_some_and(|block| OneBlock::admits(block.size(), 0.2))
+    };
     for matrix in layouts(&[2, 4])? {
         for other in [counting(&[])?, counting(&[4])?, counting(&[2, 1])?] {
             assert_eq!(is_block(&matrix, &other), !switched_off);
         }
-        assert!(!is_block(&matrix, &*counting(&[3])?));
-        assert!(!is_block(&matrix, &*counting(&[2, 2, 4])?));
+        assert!(!is_block(&matrix, &counting(&[3])?));
+        assert!(!is_block(&matrix, &counting(&[2, 2, 4])?));
     }
     let (large, empty) = (counting(&[1 << 19])?, counting(&[0])?);
     assert!(!is_block(&large, &large) && !is_block(&empty, &empty));

@@ -93,12 +93,27 @@ thread_local! {
     static STATUS: Cell<Status> = const { Cell::new(Status { raised: FpFlags::NONE, watching: false }) };
 }
 
+// Of the ways to a thread-local value, only `try_with` is sure to be inlined. It cannot fail here,
+// since the value has no destructor.
+impl Status {
+    #[inline(always)]
+    fn current() -> Self {
+        STATUS.try_with(|status| status.get()).expect("the status is never destroyed")
+    }
+
+    /// Returns the status that it replaces.
+    #[inline(always)]
+    fn install(self) -> Self {
+        STATUS.try_with(|status| status.replace(self)).expect("the status is never destroyed")
+    }
+}
+
 /// Reports exceptions from software. A kernel gathers them, and calls this once.
 #[inline]
 pub fn raise(flags: FpFlags) {
     if !flags.is_empty() {
-        let status = STATUS.get();
-        STATUS.set(Status { raised: status.raised | flags, ..status });
+        let status = Status::current();
+        Status { raised: status.raised | flags, ..status }.install();
     }
 }
 
@@ -106,7 +121,7 @@ pub fn raise(flags: FpFlags) {
 /// serves to [`raise`] one of [`FpFlags::HARDWARE`] when they are not.
 #[inline]
 pub fn is_watching() -> bool {
-    STATUS.get().watching
+    Status::current().watching
 }
 
 /// Collects the exceptions on this thread from its start to [`finish`](Self::finish). Watches nest.
@@ -119,9 +134,9 @@ pub struct Watch {
 
 impl Watch {
     /// Starts collecting. The status register is read only if `hardware` is set.
-    #[inline]
+    #[inline(always)]
     pub fn start(hardware: bool) -> Self {
-        let mut outer = STATUS.replace(Status { raised: FpFlags::NONE, watching: hardware });
+        let mut outer = Status { raised: FpFlags::NONE, watching: hardware }.install();
         if hardware || outer.watching {
             outer.raised |= take_hardware();
         }
@@ -129,20 +144,20 @@ impl Watch {
     }
 
     /// The exceptions since the start.
-    #[inline]
+    #[inline(always)]
     pub fn finish(self) -> FpFlags {
-        let status = STATUS.get();
+        let status = Status::current();
         if status.watching { status.raised | take_hardware() } else { status.raised }
     }
 }
 
 impl Drop for Watch {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.outer.watching {
             take_hardware();
         }
-        STATUS.replace(self.outer);
+        self.outer.install();
     }
 }
 
@@ -150,9 +165,9 @@ impl Drop for Watch {
 #[doc(hidden)]
 #[inline]
 pub fn take() -> FpFlags {
-    let status = STATUS.get();
+    let status = Status::current();
     if !status.raised.is_empty() {
-        STATUS.set(Status { raised: FpFlags::NONE, ..status });
+        Status { raised: FpFlags::NONE, ..status }.install();
     }
     if status.watching { status.raised | take_hardware() } else { status.raised }
 }

@@ -126,6 +126,17 @@ impl AxisSet {
         self.0 == 0
     }
 
+    /// The axes as a range, if there are any and they are neighbours.
+    #[inline]
+    pub const fn as_range(self) -> Option<core::ops::Range<usize>> {
+        let (start, end) = (self.0.trailing_zeros(), u64::BITS - self.0.leading_zeros());
+        if self.0 != 0 && (self.0 >> start).trailing_ones() == end - start {
+            Some(start as usize..end as usize)
+        } else {
+            None
+        }
+    }
+
     /// The axes, in increasing order.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = usize> + Clone {

@@ -139,6 +139,26 @@ impl Layout {
         axes
     }
 
+    /// The lengths and strides of at most two axes, as broadcasting to two sees them: missing axes
+    /// come first and have length 1, and an axis of length 1 has stride 0.
+    ///
+    /// ```
+    /// let row = strida_layout::Layout::new(&[3], &[8])?;
+    /// assert_eq!(row.as_matrix(), Some(([1, 3], [0, 8])));
+    /// # Ok::<(), strida_layout::LayoutError>(())
+    /// ```
+    #[inline(always)]
+    pub fn as_matrix(&self) -> Option<([usize; 2], [isize; 2])> {
+        let Storage::Inline { ndim, shape, strides } = &self.0 else { return None };
+        let step = |axis: usize| if shape[axis] == 1 { 0 } else { strides[axis] };
+        match ndim {
+            Rank::One => Some(([1, shape[0]], [0, step(0)])),
+            Rank::Two => Some(([shape[0], shape[1]], [step(0), step(1)])),
+            Rank::Zero => Some(([1, 1], [0, 0])),
+            _ => None,
+        }
+    }
+
     /// Whether the two have the same shape.
     #[inline(always)]
     pub fn has_shape_of(&self, other: &Self) -> bool {
@@ -152,7 +172,8 @@ impl Layout {
                     .fold(*ndim as usize ^ *rank as usize, |bits, i| bits | (shape[i] ^ lens[i]))
                     == 0
             }
-            _ => self.shape() == other.shape(),
+            (Storage::Boxed { shape, .. }, Storage::Boxed { shape: lens, .. }) => shape == lens,
+            _ => false,
         }
     }
 

@@ -29,6 +29,8 @@ impl RawBlock {
     /// At least `size` bytes from the global allocator.
     #[inline(always)]
     pub(crate) fn new(size: usize, zeroed: bool) -> Option<Self> {
+        // The system's allocator takes a slower way for a size that is below the alignment.
+        let size = size.max(BASE_ALIGN);
         let size = if size.is_multiple_of(UNIT) { size + 1 } else { size };
         let layout = Layout::from_size_align(size, BASE_ALIGN).ok()?;
         // SAFETY: the size is not zero.

@@ -1,4 +1,4 @@
-//! Headers of one to four axes, none of them empty.
+//! Headers of up to four axes, none of them empty.
 //!
 //! The general way fills a [`Layout`], loops over it for each flag, and moves it several times. For
 //! slices, transposes, reshapes and new arrays of a few axes, that takes several times as long as the
@@ -35,6 +35,35 @@ pub(crate) fn transform(header: &mut Header, transform: &Transform<'_>) -> Optio
     let (layout, size, flags) = axes.describe(first, &header.dtype, header.access())?;
     (header.ptr, header.layout, header.size, header.flags) = (first, layout, size, flags);
     Some(())
+}
+
+/// The layout and flags of an aligned allocation that has exactly the elements of `shape`, if that
+/// has at most two axes.
+#[inline(always)]
+pub(crate) fn dense_matrix(
+    shape: &[usize],
+    itemsize: usize,
+    order: Order,
+    access: u8,
+) -> Option<(Layout, Flags)> {
+    let (step, flags) = (itemsize as isize, |c, f| Flags::new(c, f, true, access));
+    match *shape {
+        [] => Some((Layout::scalar(), flags(true, true))),
+        [len @ (1..)] if step > 0 => Some((Layout::new(&[len], &[step]).ok()?, flags(true, true))),
+        [rows @ (1..), columns @ (1..)] if step > 0 => {
+            let (by_column, is_vector) = (order == Order::F, rows == 1 || columns == 1);
+            let strides = if by_column {
+                [step, step * rows as isize]
+            } else {
+                [step * columns as isize, step]
+            };
+            Some((
+                Layout::new(&[rows, columns], &strides).ok()?,
+                flags(is_vector || !by_column, is_vector || by_column),
+            ))
+        }
+        _ => None,
+    }
 }
 
 #[derive(Default)]
@@ -99,7 +128,7 @@ impl Axes {
             isize::try_from(size.checked_mul(itemsize)?).ok()?;
         }
         self.ndim = shape.len();
-        (size > 0 && (1..=MAX_RANK).contains(&self.ndim)).then_some(size)
+        (size > 0 && self.ndim <= MAX_RANK).then_some(size)
     }
 
     /// The layout, the number of elements and the flags, if the first element is at `first`.
@@ -111,6 +140,7 @@ impl Axes {
         access: u8,
     ) -> Option<(Layout, usize, Flags)> {
         match self.ndim {
+            0 => self.describe_rank::<0>(first, dtype, access),
             1 => self.describe_rank::<1>(first, dtype, access),
             2 => self.describe_rank::<2>(first, dtype, access),
             3 => self.describe_rank::<3>(first, dtype, access),

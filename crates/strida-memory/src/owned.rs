@@ -8,7 +8,7 @@ use strida_layout::{Layout, Order, Shape, checked_size};
 
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
-use crate::low_rank::Axes;
+use crate::low_rank::{self, Axes};
 use crate::operand::deref_to_operand;
 use crate::view::check_plain;
 use crate::{Operand, Transform};
@@ -103,19 +103,21 @@ impl OwnedOperand {
         order: Order,
         fill: impl FnOnce(*mut u8) -> Result<()>,
     ) -> Result<Self> {
-        let mut axes = Axes::default();
-        let packed = if order == Order::F { None } else { axes.pack(shape, dtype.itemsize()) };
-        let count = packed.map_or_else(|| checked_size(shape), Ok)?;
+        let count = match *shape {
+            [] => 1,
+            [len] => len,
+            [rows, columns] => rows.saturating_mul(columns),
+            _ => checked_size(shape)?,
+        };
         let (buffer, first) = Buffer::allocate(dtype, count, false)?;
         fill(first)?;
-        if packed.is_some()
-            && let Some((layout, size, flags)) = axes.describe(first, dtype, OWNER)
-        {
-            let header = Header { ptr: first, layout, dtype: dtype.clone(), size, flags };
-            return Ok(Self { header, buffer });
+        match low_rank::dense_matrix(shape, dtype.itemsize(), order, OWNER) {
+            Some((layout, flags)) => Ok(Self {
+                header: Header { ptr: first, layout, dtype: dtype.clone(), size: count, flags },
+                buffer,
+            }),
+            None => Self::dense(buffer, first, (shape, order), dtype),
         }
-        let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
-        Ok(Self { header: Header::new(first, layout, dtype.clone(), OWNER), buffer })
     }
 
     /// As [`filled`](Self::filled), with the shape of `model`, in C order.
@@ -137,7 +139,28 @@ impl OwnedOperand {
                 buffer,
             });
         }
-        let layout = Layout::contiguous(model.shape(), dtype.itemsize(), Order::C)?;
+        Self::dense(buffer, first, (model.shape(), Order::C), dtype)
+    }
+
+    /// The operand over a `buffer` that has been filled with the elements of `shape`.
+    #[inline(never)]
+    fn dense(
+        buffer: Buffer,
+        first: *mut u8,
+        (shape, order): (&[usize], Order),
+        dtype: &DType,
+    ) -> Result<Self> {
+        let mut axes = Axes::default();
+        if order != Order::F
+            && axes.pack(shape, dtype.itemsize()).is_some()
+            && let Some((layout, size, flags)) = axes.describe(first, dtype, OWNER)
+        {
+            return Ok(Self {
+                header: Header { ptr: first, layout, dtype: dtype.clone(), size, flags },
+                buffer,
+            });
+        }
+        let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
         Ok(Self { header: Header::new(first, layout, dtype.clone(), OWNER), buffer })
     }
 

@@ -171,7 +171,7 @@ fn by_samples(
         let take =
             |from: &Operand, at: &Operand| strida_index::take(from, at, Some(0), Mode::Raise);
         let samples = match sorter {
-            Some(sorter) => take(a, &*checked_positions(&*take(sorter, &positions)?, len)?)?,
+            Some(sorter) => take(a, &checked_positions(&take(sorter, &positions)?, len)?)?,
             None => take(a, &positions)?,
         };
         let samples = Dense::cast(samples.view(), values.dtype())?;

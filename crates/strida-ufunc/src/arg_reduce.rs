@@ -78,7 +78,8 @@ fn search_block(
     op: Op,
 ) -> Result<bool> {
     let (dtype, axes) = (input.dtype(), axis.map_or(0..input.ndim(), |axis| axis..axis + 1));
-    let Some(block) = OneBlock::lanes(input, axes, kernel_cost(dtype)) else { return Ok(false) };
+    let admitted = OneBlock::admits(input.size(), kernel_cost(dtype));
+    let Some(block) = OneBlock::lanes(input, axes).filter(|_| admitted) else { return Ok(false) };
     let (from, mut buffer) = (block.strides(input), StackBuffer::new());
     let in_place = input.flags().aligned() && from.inner == dtype.itemsize() as isize;
     let suits = !dtype.is_swapped() && (in_place || block.fits_buffer(dtype));

@@ -223,7 +223,7 @@ pub fn reporting<R>(operation: impl fmt::Display, work: impl FnOnce() -> Result<
 /// caller to [report](ErrorState::report) later.
 #[inline(always)]
 pub fn collecting<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, FpFlags)> {
-    let watch = Watch::start(WATCHES.get());
+    let watch = Watch::start(WATCHES.try_with(|watches| watches.get()) == Ok(true));
     let result = work()?;
     Ok((result, watch.finish()))
 }

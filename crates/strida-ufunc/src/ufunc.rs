@@ -67,11 +67,13 @@ impl Ufunc {
     }
 
     /// The number of inputs.
+    #[inline]
     pub fn nin(&self) -> usize {
         self.spec.nin
     }
 
     /// The number of outputs.
+    #[inline]
     pub fn nout(&self) -> usize {
         self.spec.nout
     }
@@ -199,6 +201,13 @@ impl Ufunc {
 
     pub(crate) fn all_promoters(&self) -> Vec<KernelRef<Promoter>> {
         self.with_table(&self.own_promoters.read().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// The name.
+impl fmt::Display for Ufunc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

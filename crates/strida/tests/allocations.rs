@@ -42,7 +42,8 @@ fn when_warm<T>(mut work: impl FnMut() -> T) -> (usize, usize) {
 fn calls_allocate_little_beyond_their_results() -> strida::Result<()> {
     let (a, mut b) = (strida::ones([2, 4], "f8")?, strida::ones([2, 4], "f8")?);
     assert_eq!(when_warm(|| strida::add(&a, &b)), (1, 64));
-    assert_eq!(when_warm(|| strida::less(&a, 2)), (1, 8));
+    // No allocation is smaller than its alignment.
+    assert_eq!(when_warm(|| strida::less(&a, 2)), (1, 16));
     assert_eq!(when_warm(|| strida::sqrt(&a * 2.0 + &b)), (1, 64));
     let swapped = strida::ones([2, 4], ">f8")?;
     assert_eq!(when_warm(|| strida::add(&a, &swapped)), (1, 64));

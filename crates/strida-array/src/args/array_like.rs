@@ -124,14 +124,20 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// The array, if this is not a bare number.
+    #[inline]
+    pub fn array(&self) -> Option<&ArrayRef> {
+        match &self.0 {
+            Source::Array(array) => Some(array),
+            Source::Number(..) => None,
+            Source::View(view) => Some(view),
+            Source::Owned(array) => Some(array),
+        }
+    }
+
     /// The dtype of an array. A bare number has none.
     pub fn dtype(&self) -> Option<&DType> {
-        match &self.0 {
-            Source::Array(array) => Some(array.dtype()),
-            Source::Number(..) => None,
-            Source::View(view) => Some(view.dtype()),
-            Source::Owned(array) => Some(array.dtype()),
-        }
+        self.array().map(ArrayRef::dtype)
     }
 
     /// The argument as an array. A number becomes a 0-d array of the dtype of its Rust type, but

@@ -32,11 +32,13 @@ pub struct Axes {
 
 impl Axes {
     /// The axes as they were given, or `None` for all.
+    #[inline]
     pub fn listed(&self) -> Option<&[isize]> {
         self.listed.as_deref()
     }
 
     /// Whether reduced axes stay in the result.
+    #[inline]
     pub fn keepdims(&self) -> bool {
         self.keepdims
     }
@@ -101,6 +103,7 @@ impl<T: Integers> IntoAxes for T {
 }
 
 impl IntoAxes for RangeFull {
+    #[inline]
     fn into_axes(self) -> Axes {
         Axes { listed: None, keepdims: false }
     }

@@ -18,7 +18,7 @@ impl ArrayRef {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn sum(&self, axes: impl IntoAxes) -> Result<Array> {
-        ADD.reduce(self).axes(axes).run()
+        ADD.reduce_over(self, &axes.into_axes())
     }
 
     /// The arithmetic mean: float64 for integers, and NaN where there are no elements.
@@ -39,7 +39,7 @@ impl ArrayRef {
 
     /// The product. Bools and small integers are multiplied in 64 bits.
     pub fn prod(&self, axes: impl IntoAxes) -> Result<Array> {
-        MULTIPLY.reduce(self).axes(axes).run()
+        MULTIPLY.reduce_over(self, &axes.into_axes())
     }
 
     /// The variance of the population. [`Statistic`] has `ddof` and the other options.
@@ -76,7 +76,7 @@ impl ArrayRef {
 
     /// The smallest element, or NaN if there is one. It is an error if there are no elements.
     pub fn min(&self, axes: impl IntoAxes) -> Result<Array> {
-        MINIMUM.reduce(self).axes(axes).run()
+        MINIMUM.reduce_over(self, &axes.into_axes())
     }
 
     /// The largest element, or NaN if there is one. It is an error if there are no elements.
@@ -88,7 +88,7 @@ impl ArrayRef {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn max(&self, axes: impl IntoAxes) -> Result<Array> {
-        MAXIMUM.reduce(self).axes(axes).run()
+        MAXIMUM.reduce_over(self, &axes.into_axes())
     }
 
     /// The position of the largest element, as `int64`. The first NaN wins, or else the first tie.

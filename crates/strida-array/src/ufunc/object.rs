@@ -159,7 +159,12 @@ impl Ufunc {
         if crate::args::are_typed_numbers(&args) {
             return self.call(args.to_vec()).run();
         }
-        self.engine().apply(&args.each_ref().map(Arg::input)).map(Array)
+        // `array::map` is often not inlined.
+        let mut inputs = [Input::Output(0); N];
+        for (input, arg) in inputs.iter_mut().zip(&args) {
+            *input = arg.input();
+        }
+        self.engine().apply(&inputs).map(Array)
     }
 
     /// Calls the ufunc with `donor` as the input at `place`, writing over it if the result fits.

@@ -50,6 +50,16 @@ impl Ufunc {
     pub fn reduce<'a>(&'a self, input: &'a ArrayRef) -> Reduce<'a> {
         Reduce::new(self, Source::Array(input))
     }
+
+    /// A reduction with no option but its axes, which needs no builder.
+    #[inline]
+    pub(crate) fn reduce_over(&self, input: &ArrayRef, axes: &Axes) -> Result<Array> {
+        let mut options = ReduceOptions::default();
+        options.keepdims = axes.keepdims();
+        self.engine()
+            .reduce(input.operand(), axes.resolve_reduced(input.ndim())?, &options)
+            .map(Array)
+    }
 }
 
 impl Expr<'_> {

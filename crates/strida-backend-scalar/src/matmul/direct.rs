@@ -22,6 +22,11 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
         let dotted = depth >= if columns == 1 { LONG } else { 2 * LONG };
         if dotted && left.inner == size && right.outer == size {
             dots::multiply::<T>(product);
+        } else if [product.count, rows, columns] == [1; 3] {
+            // A lone sum needs none of the loops around it.
+            let mut lone = *product;
+            lone.rows = 1;
+            tile::<T, 1>(&lone, lone.matrices, 0, depth);
         } else if depth == columns && (2..=4).contains(&depth) {
             by_squares::<T>(product);
         } else if columns > 1 && has_dense_rows::<T>(product) {
@@ -29,17 +34,26 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
         } else if rows >= LONG && left.outer == size && result.outer == size && !conjugate {
             by_rows::<T>(&transposed(product));
         } else {
-            for index in 0..product.count {
-                let matrices = product.at(index);
-                // The shortest sums take longer to count than to add.
-                (0..columns).for_each(|column| match depth {
-                    2 => tile::<T, 1>(product, matrices, column, 2),
-                    3 => tile::<T, 1>(product, matrices, column, 3),
-                    4 => tile::<T, 1>(product, matrices, column, 4),
-                    _ => tile::<T, 1>(product, matrices, column, depth),
-                });
-            }
+            by_elements::<T>(product);
         }
+    }
+}
+
+/// # Safety
+/// As for [`multiply`].
+#[inline(never)]
+unsafe fn by_elements<T: Ring>(product: &Product) {
+    for index in 0..product.count {
+        let matrices = product.at(index);
+        // SAFETY: the caller's promise. The shortest sums take longer to count than to add.
+        (0..product.columns).for_each(|column| unsafe {
+            match product.depth {
+                2 => tile::<T, 1>(product, matrices, column, 2),
+                3 => tile::<T, 1>(product, matrices, column, 3),
+                4 => tile::<T, 1>(product, matrices, column, 4),
+                depth => tile::<T, 1>(product, matrices, column, depth),
+            }
+        });
     }
 }
 
@@ -95,6 +109,7 @@ unsafe fn tile<T: Ring, const N: usize>(
 
 /// # Safety
 /// As for [`multiply`]; the right factor is a square of side 2, 3 or 4.
+#[inline(never)]
 unsafe fn by_squares<T: Ring>(product: &Product) {
     let stack = (0..product.count).map(|index| product.at(index));
     // SAFETY: the caller's promise.

@@ -59,8 +59,8 @@ impl Vectorized {
         unsafe { self.portable.function()(&context, block) }
     }
 
-    #[inline(never)]
-    unsafe fn rows(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+    #[inline(always)]
+    unsafe fn any_block(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
         let (given, count, body) = (block.operands(), block.inner(), &self.body);
         let output = given.len() - 1;
         let fits = |index: usize| given[index].inner == body.sizes[index] as isize;
@@ -71,6 +71,14 @@ impl Vectorized {
             // SAFETY: the caller's promise.
             return unsafe { self.portably(context, block) };
         }
+        // SAFETY: the caller's promise.
+        unsafe { self.rows(context, block, direct) }
+    }
+
+    /// With `direct`, each row has a whole step, and its operands are contiguous or scalars.
+    #[inline(never)]
+    unsafe fn rows(&self, context: &Context<'_>, block: &Block<'_>, direct: bool) -> Result<()> {
+        let (given, count, body) = (block.operands(), block.inner(), &self.body);
         let mut operands = [Strided::new(std::ptr::null(), 0, 0); 4];
         let operands = &mut operands[..given.len()];
         // SAFETY: `replacing` was promised the instruction set.
@@ -237,7 +245,7 @@ unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     // 1 and 8).
     unsafe {
         if !plain {
-            return this.rows(context, block);
+            return this.any_block(context, block);
         }
         body.run(&this.shared, operands, block.inner());
     }

@@ -3,6 +3,10 @@
 //! They have one output, up to three inputs, and a loop whose dtypes are fixed. An input that the
 //! loop cannot read in place is converted whole, on the stack. Whatever is declined here, a call
 //! that is in error included, is left to the planned path.
+//!
+//! Such a call takes a few hundred instructions, so this code is compiled three times, and each
+//! copy hands what it declines to the next: for contiguous operands, for strided ones, and for those
+//! that must be converted.
 
 use strida_dtype::{Casting, DType, Item, Result, Scalar, can_cast};
 use strida_iter::raw::{OneBlock, StackBuffer, clashes};
@@ -11,23 +15,26 @@ use strida_memory::{Operand, OwnedOperand};
 
 use super::Input;
 use super::resolve::store_fitting;
-use crate::spec::Core;
 use crate::{Ufunc, reporting};
 
 /// Three inputs and an output.
 const MOST_OPERANDS: usize = 4;
 
+/// The copies of the code.
+const CONTIGUOUS: u8 = 0;
+const STRIDED: u8 = 1;
+const CONVERTING: u8 = 2;
+
 /// A valid call of `N` inputs.
-struct BlockCall<'a, const N: usize> {
+struct BlockCall<'a, const N: usize, const COPY: u8> {
     ufunc: &'a Ufunc,
     kernel: &'a Loop,
     dtypes: &'a [DType],
     block: OneBlock<'a>,
     /// The inputs, with `None` for a bare number, and then the output if it is given.
     operands: [Option<&'a Operand>; MOST_OPERANDS],
-    strides: [Strided; MOST_OPERANDS],
-    /// Whether the loop can read every input in place.
-    in_place: bool,
+    /// Where the bare numbers are.
+    numbers: [*const u8; N],
 }
 
 #[inline(always)]
@@ -35,7 +42,7 @@ fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     operand.dtype().is(dtype) & operand.flags().aligned()
 }
 
-impl<'a, const N: usize> BlockCall<'a, N> {
+impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
     /// Bare numbers become elements in `scalars`, which must then stay where it is.
     #[inline(always)]
     fn new(
@@ -44,9 +51,6 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         casting: Casting,
         scalars: &mut [Option<Scalar>; N],
     ) -> Option<Self> {
-        if (ufunc.nin(), ufunc.nout()) != (N, 1) || !matches!(ufunc.spec.core, Core::Elements) {
-            return None;
-        }
         let (mut operands, mut classes) = ([None; MOST_OPERANDS], [None; N]);
         operands[N] = output;
         for index in 0..N {
@@ -57,28 +61,33 @@ impl<'a, const N: usize> BlockCall<'a, N> {
                 Input::Output(_) => return None,
             };
         }
+        let block = match COPY {
+            CONTIGUOUS => OneBlock::contiguous(&operands),
+            STRIDED => OneBlock::strided(&operands),
+            _ => OneBlock::elements(&operands),
+        }?;
         let dispatch = ufunc.try_dispatch(&classes)?;
-        let (kernel, dtypes) = (&**dispatch.kernel, dispatch.dtypes.as_deref()?.get(..=N)?);
-        let block = OneBlock::elements(&operands, kernel.cost())?;
-        let (mut strides, mut in_place) =
-            ([Strided::new(std::ptr::null(), 0, 0); MOST_OPERANDS], true);
+        let (kernel, dtypes) = (&**dispatch.kernel, dispatch.dtypes.as_deref()?);
+        let admitted = block.size().wrapping_sub(1) < dispatch.block_limit && dtypes.len() == N + 1;
+        if !admitted || kernel.prepares() && COPY != CONVERTING {
+            return None;
+        }
+        let mut numbers = [std::ptr::null(); N];
         for index in 0..N {
             let dtype = &dtypes[index];
             if let Input::Number(number) = inputs[index] {
-                strides[index].ptr = store_fitting(number, dtype, &mut scalars[index])?.cast_mut();
-                continue;
-            }
-            let operand = operands[index]?;
-            if !is_ready(operand, dtype) {
+                numbers[index] = store_fitting(number, dtype, &mut scalars[index])?;
+            } else if !is_ready(operands[index]?, dtype) {
                 let casting = ufunc.casting_of(index, dtype, casting);
-                if !(block.fits_buffer(dtype) && can_cast(operand.dtype(), dtype, casting)) {
+                if !(COPY == CONVERTING
+                    && block.fits_buffer(dtype)
+                    && can_cast(operands[index]?.dtype(), dtype, casting))
+                {
                     return None;
                 }
-                in_place = false;
             }
-            strides[index] = block.strides(operand);
         }
-        Some(Self { ufunc, kernel, dtypes, block, operands, strides, in_place })
+        Some(Self { ufunc, kernel, dtypes, block, operands, numbers })
     }
 
     /// # Safety
@@ -86,19 +95,31 @@ impl<'a, const N: usize> BlockCall<'a, N> {
     /// clashes with no input. The scalars are still in place.
     #[inline(always)]
     unsafe fn run(&self, output: Strided) -> Result<()> {
-        let mut strides = self.strides;
-        strides[N] = output;
-        let (name, block) = (self.ufunc.name(), self.block);
-        // SAFETY: the caller's promise, and `new` checked the inputs.
-        reporting(name, || unsafe {
-            let outcome = if self.in_place && !self.kernel.prepares() {
-                let context = Context::new(self.kernel, self.dtypes, &[])?;
-                context.run(&Block::new(&strides[..=N], block.columns(), block.rows()))
-            } else {
-                convert_and_run(self.kernel, self.dtypes, block, self.operands, strides)
+        let (block, mut strides) = (self.block, [output; MOST_OPERANDS]);
+        for (index, own) in strides[..N].iter_mut().enumerate() {
+            *own = match self.operands[index] {
+                Some(operand) => block.strides(operand),
+                None => Strided::new(self.numbers[index], 0, 0),
             };
-            outcome.map_err(|error| error.context(name))
-        })
+        }
+        // SAFETY: the caller's promise, and `new` checked the inputs.
+        reporting(
+            self.ufunc,
+            #[inline(always)]
+            || unsafe {
+                let outcome = if COPY == CONVERTING {
+                    convert_and_run(self.kernel, self.dtypes, block, self.operands, strides)
+                } else {
+                    let context = Context::new(self.kernel, self.dtypes, &[])?;
+                    context.run(&Block::new(
+                        strides.split_at(N + 1).0,
+                        block.columns(),
+                        block.rows(),
+                    ))
+                };
+                outcome.map_err(|error| error.context(self.ufunc))
+            },
+        )
     }
 }
 
@@ -133,15 +154,17 @@ unsafe fn convert_and_run(
     }
 }
 
+/// Calls a ufunc into a new output, or else calls `declined`.
 #[inline(always)]
-fn apply_inline<const N: usize>(
+fn apply_or<const N: usize, const COPY: u8>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     casting: Casting,
+    declined: impl FnOnce() -> Result<OwnedOperand>,
 ) -> Result<OwnedOperand> {
     let mut scalars = [const { None }; N];
-    let Some(call) = BlockCall::new(ufunc, (inputs, None), casting, &mut scalars) else {
-        return ufunc.apply_planned(&inputs.map(|input| *input), casting);
+    let Some(call) = BlockCall::<N, COPY>::new(ufunc, (inputs, None), casting, &mut scalars) else {
+        return declined();
     };
     // SAFETY: the output is new, and the loop writes all of it or fails.
     unsafe {
@@ -153,18 +176,39 @@ fn apply_inline<const N: usize>(
     }
 }
 
+#[inline(never)]
+fn apply_converting<const N: usize>(
+    ufunc: &Ufunc,
+    inputs: [&Input<'_>; N],
+    casting: Casting,
+) -> Result<OwnedOperand> {
+    apply_or::<N, CONVERTING>(ufunc, inputs, casting, || {
+        ufunc.apply_planned(&inputs.map(|input| *input), casting)
+    })
+}
+
 /// Calls a ufunc into a new output.
 pub(super) fn apply<const N: usize>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    apply_inline(ufunc, inputs, casting)
+    #[inline(never)]
+    fn strided<const N: usize>(
+        ufunc: &Ufunc,
+        inputs: [&Input<'_>; N],
+        casting: Casting,
+    ) -> Result<OwnedOperand> {
+        apply_or::<N, STRIDED>(ufunc, inputs, casting, || apply_converting(ufunc, inputs, casting))
+    }
+    apply_or::<N, CONTIGUOUS>(ufunc, inputs, casting, || strided(ufunc, inputs, casting))
 }
 
 /// As [`apply`], on one array.
 pub(super) fn unary(ufunc: &Ufunc, x: &Operand, casting: Casting) -> Result<OwnedOperand> {
-    apply_inline(ufunc, [&Input::Operand(x)], casting)
+    apply_or::<1, CONTIGUOUS>(ufunc, [&Input::Operand(x)], casting, || {
+        apply(ufunc, [&Input::Operand(x)], casting)
+    })
 }
 
 /// As [`apply`], on two arrays.
@@ -174,10 +218,31 @@ pub(super) fn binary(
     b: &Operand,
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    if let Core::Product(form) = ufunc.spec.core {
-        return form.apply(ufunc, [a, b], casting);
+    #[inline(never)]
+    fn strided(ufunc: &Ufunc, a: &Operand, b: &Operand, casting: Casting) -> Result<OwnedOperand> {
+        apply_or::<2, STRIDED>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
+            apply_converting(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
+        })
     }
-    apply_inline(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
+    #[inline(never)]
+    fn contiguous(
+        ufunc: &Ufunc,
+        a: &Operand,
+        b: &Operand,
+        casting: Casting,
+    ) -> Result<OwnedOperand> {
+        apply_or::<2, CONTIGUOUS>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
+            strided(ufunc, a, b, casting)
+        })
+    }
+    // Starting with a copy that is sure to decline would cost a tenth of the call.
+    let alike = a.size() == b.size() || a.size() == 1 || b.size() == 1;
+    let copy = if alike && a.flags().c_contiguous() && b.flags().c_contiguous() {
+        contiguous
+    } else {
+        strided
+    };
+    copy(ufunc, a, b, casting)
 }
 
 /// Calls a ufunc into `output` if that is one block, and says whether it did.
@@ -187,17 +252,32 @@ pub(super) fn apply_into<const N: usize>(
     output: &mut Operand,
     casting: Casting,
 ) -> Result<bool> {
-    let (mut scalars, output) = ([const { None }; N], &*output);
-    let is_safe =
-        |input: &&Input<'_>| !matches!(input, Input::Operand(operand) if clashes(operand, output));
-    if let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), casting, &mut scalars)
-        && output.flags().writeable()
-        && is_ready(output, &call.dtypes[N])
-        && call.block.has_shape_of(output)
-        && inputs.iter().all(is_safe)
-    {
+    #[inline(never)]
+    fn copy<const N: usize, const COPY: u8>(
+        ufunc: &Ufunc,
+        inputs: [&Input<'_>; N],
+        output: &Operand,
+        casting: Casting,
+    ) -> Result<bool> {
+        let mut scalars = [const { None }; N];
+        let Some(call) =
+            BlockCall::<N, COPY>::new(ufunc, (inputs, Some(output)), casting, &mut scalars)
+        else {
+            return Ok(false);
+        };
+        let mut suits = output.flags().writeable()
+            && is_ready(output, &call.dtypes[N])
+            && call.block.has_shape_of(output);
+        for input in inputs {
+            suits &= !matches!(input, Input::Operand(operand) if clashes(operand, output));
+        }
+        if !suits {
+            return Ok(false);
+        }
         // SAFETY: those checks, and the caller lent the output mutably.
-        return unsafe { call.run(call.block.strides(output)) }.map(|()| true);
+        unsafe { call.run(call.block.strides(output)) }.map(|()| true)
     }
-    Ok(false)
+    Ok(copy::<N, CONTIGUOUS>(ufunc, inputs, output, casting)?
+        || copy::<N, STRIDED>(ufunc, inputs, output, casting)?
+        || copy::<N, CONVERTING>(ufunc, inputs, output, casting)?)
 }

@@ -16,6 +16,7 @@ use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
 
+use crate::spec::Core;
 use crate::{CoreOptions, Explanation, Ufunc, reporting};
 
 /// An input of a call.
@@ -149,7 +150,10 @@ impl Ufunc {
     fn apply_casting(&self, inputs: &[Input<'_>], casting: Casting) -> Result<OwnedOperand> {
         match inputs {
             [Input::Operand(x)] => block::unary(self, x, casting),
-            [Input::Operand(a), Input::Operand(b)] => block::binary(self, a, b, casting),
+            [Input::Operand(a), Input::Operand(b)] => match self.spec.core {
+                Core::Product(form) => form.apply(self, a, b, casting),
+                _ => block::binary(self, a, b, casting),
+            },
             [a, b] => block::apply(self, [a, b], casting),
             [a, b, c] => block::apply(self, [a, b, c], casting),
             _ => self.apply_planned(inputs, casting),

@@ -6,6 +6,7 @@ mod search;
 pub(crate) use cache::Cache;
 use once_cell::sync::OnceCell;
 use strida_dtype::{Class, DType, Result, epoch};
+use strida_iter::raw::OneBlock;
 use strida_kernel::{KernelKind, Key, Loop, Op, Registered, find, find_in};
 
 use crate::reduce::BlockReducer;
@@ -20,6 +21,9 @@ pub(crate) struct Dispatch {
     /// The loop's dtypes, if they are the same for every call.
     pub(crate) dtypes: Option<Vec<DType>>,
     pub(crate) resolution: Resolution,
+    /// The most elements of a call that is one block: 0 unless the loop is elementwise, with one
+    /// output and fixed dtypes.
+    pub(crate) block_limit: usize,
     /// Under the key of one class taken twice: how an array of that class is reduced as one block.
     pub(crate) block_reducer: OnceCell<Option<BlockReducer>>,
 }
@@ -57,12 +61,16 @@ impl Ufunc {
         }
     }
 
-    /// As [`dispatch`](Self::dispatch), for a caller that leaves errors to be found again later.
+    /// As [`dispatch`](Self::dispatch), by the inputs alone, for a caller that leaves errors to be found
+    /// again later.
     #[inline(always)]
     pub(crate) fn try_dispatch(&self, key: &[Option<Class>]) -> Option<&Dispatch> {
         #[cold]
         fn slowly<'a>(ufunc: &'a Ufunc, key: &[Option<Class>]) -> Option<&'a Dispatch> {
-            ufunc.dispatch_slowly(key).ok().map(|(dispatch, _)| dispatch)
+            (key.len() == ufunc.nin())
+                .then(|| ufunc.dispatch_slowly(key).ok())
+                .flatten()
+                .map(|(dispatch, _)| dispatch)
         }
         self.cache.recent(key, epoch()).or_else(|| slowly(self, key))
     }
@@ -79,8 +87,17 @@ impl Ufunc {
         let inputs: Vec<Class> = inputs.iter().flatten().copied().collect();
         let (kernel, resolution) = search::find_loop(self, &inputs, signature)?;
         let (dtypes, block_reducer) = (kernel.fixed_dtypes(), OnceCell::new());
-        let dispatch =
-            Dispatch { key: key.into(), epoch, dtypes, kernel, resolution, block_reducer };
+        let is_simple = dtypes.is_some() && self.nout() == 1 && kernel.core_signature().is_none();
+        let block_limit = if is_simple { OneBlock::limit(kernel.cost()) } else { 0 };
+        let dispatch = Dispatch {
+            key: key.into(),
+            epoch,
+            dtypes,
+            kernel,
+            resolution,
+            block_limit,
+            block_reducer,
+        };
         Ok((self.cache.insert(store, dispatch), false))
     }
 }

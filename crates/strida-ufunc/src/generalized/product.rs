@@ -148,7 +148,8 @@ impl Form {
     pub(crate) fn apply(
         self,
         ufunc: &Ufunc,
-        [left, right]: [&Operand; 2],
+        left: &Operand,
+        right: &Operand,
         casting: Casting,
     ) -> Result<OwnedOperand> {
         let planned =
@@ -158,7 +159,7 @@ impl Form {
         let is_ready =
             |operand: &Operand, dtype| operand.dtype().is(dtype) && operand.flags().aligned();
         if let Some(dispatch) =
-            ufunc.try_dispatch(&[left, right].map(|operand| Some(operand.dtype().class())))
+            ufunc.try_dispatch(&[Some(left.dtype().class()), Some(right.dtype().class())])
             && let Some(dtypes @ [a, b, dtype]) = dispatch.dtypes.as_deref()
             && OneBlock::admits(
                 rows.saturating_mul(depth).saturating_mul(columns),
@@ -171,22 +172,31 @@ impl Form {
                 Context::new(&dispatch.kernel, dtypes, &[])?.data()
             && form == self
         {
-            let fill = |first: *mut u8| {
-                product.matrices[2] = Strided::dense(first, dtype.itemsize(), columns);
-                // SAFETY: the factors are of the kernel's dtype, no length is zero, and the result is new.
-                let run = || unsafe { kernel(&product) };
-                reporting(ufunc.name(), || {
-                    fp::counting(dispatch.kernel.flags(), run);
-                    Ok(())
-                })
+            let shape = match is_matrix {
+                [true, true] => &[rows, columns][..],
+                [false, false] => &[],
+                _ => &[rows * columns],
             };
-            // SAFETY: the kernel writes every element.
+            // SAFETY: the factors are of the kernel's dtype, and no length is zero. The kernel writes
+            // every element of the new result.
             return unsafe {
-                match is_matrix {
-                    [true, true] => OwnedOperand::filled(&[rows, columns], dtype, Order::C, fill),
-                    [false, false] => OwnedOperand::filled(&[], dtype, Order::C, fill),
-                    _ => OwnedOperand::filled(&[rows * columns], dtype, Order::C, fill),
-                }
+                OwnedOperand::filled(
+                    shape,
+                    dtype,
+                    Order::C,
+                    #[inline(always)]
+                    |first| {
+                        product.matrices[2] = Strided::dense(first, dtype.itemsize(), columns);
+                        reporting(
+                            ufunc,
+                            #[inline(always)]
+                            || {
+                                fp::counting(dispatch.kernel.flags(), || kernel(&product));
+                                Ok(())
+                            },
+                        )
+                    },
+                )
             };
         }
         planned()

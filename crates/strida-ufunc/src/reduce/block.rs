@@ -21,14 +21,13 @@ pub(crate) struct BlockReducer {
     dtypes: [DType; 3],
     rows: unsafe fn(&Block<'_>),
     identity: Option<Scalar>,
+    /// The most elements of one block.
+    limit: usize,
 }
 
 impl BlockReducer {
     #[inline(always)]
     fn find<'a>(ufunc: &'a Ufunc, input: &DType) -> Option<&'a Self> {
-        if (ufunc.nin(), ufunc.nout()) != (2, 1) {
-            return None;
-        }
         let dispatch = ufunc.try_dispatch(&[Some(input.class()); 2])?;
         dispatch.block_reducer.get_or_init(|| Self::new(ufunc, input.class().dtype()?)).as_ref()
     }
@@ -43,6 +42,7 @@ impl BlockReducer {
             dtypes: std::array::from_fn(|index| reducer.dtypes[index].clone()),
             rows: reducer.kernel::<Reduce>()?.rows,
             identity: ufunc.identity_as(reducer.accumulator()),
+            limit: OneBlock::limit(reducer.dispatch.kernel.cost()),
         })
     }
 
@@ -71,13 +71,10 @@ enum Rows {
 
 /// The block of the first pass, where the input is in it, and what becomes of its rows.
 #[inline(always)]
-fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>, Strided, Rows)> {
-    let (first, last) = (axes.iter().next()?, axes.iter().next_back()?);
-    let (mut along, mut rows) = (first..last + 1, Rows::Kept);
-    if along.len() != axes.len() {
-        return None;
-    }
-    if let (&[height, width], &[down, across], 0, 1) = (input.shape(), input.strides(), first, last)
+fn first_pass(input: &Operand, axes: AxisSet) -> Option<(OneBlock<'_>, Strided, Rows)> {
+    let (mut along, mut rows) = (axes.as_range()?, Rows::Kept);
+    if along == (0..2)
+        && let (&[height, width], &[down, across]) = (input.shape(), input.strides())
         && !input.flags().c_contiguous()
     {
         let (lens, steps) = ([height, width], [down.unsigned_abs(), across.unsigned_abs()]);
@@ -87,7 +84,7 @@ fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>
         let axis = if merges || lens[inner] >= lens[1 - inner] { inner } else { 1 - inner };
         (along, rows) = (axis..axis + 1, if merges { Rows::Merged } else { Rows::Reduced });
     }
-    let block = OneBlock::lanes(input, along, cost)?;
+    let block = OneBlock::lanes(input, along)?;
     let (mut from, n, m) = (block.strides(input), block.columns(), block.rows());
     // Many long lanes that interleave are combined row by row, which is another tree.
     let interleave = from.inner.unsigned_abs() >= from.outer.unsigned_abs();
@@ -95,10 +92,10 @@ fn first_pass(input: &Operand, axes: AxisSet, cost: f32) -> Option<(OneBlock<'_>
         return None;
     }
     if from.inner < 0 {
-        from = Strided { inner: -from.inner, ..from.offset(0, n - 1) };
+        from = Strided { inner: -from.inner, ..from.offset(0, n.wrapping_sub(1)) };
     }
     if from.outer < 0 && rows != Rows::Kept {
-        from = Strided { outer: -from.outer, ..from.offset(m - 1, 0) };
+        from = Strided { outer: -from.outer, ..from.offset(m.wrapping_sub(1), 0) };
     }
     Some((block, from, rows))
 }
@@ -110,12 +107,43 @@ pub(super) fn reduce(
     axes: AxisSet,
     options: &ReduceOptions<'_>,
 ) -> Result<OwnedOperand> {
+    #[inline(never)]
+    fn in_general(
+        ufunc: &Ufunc,
+        input: &Operand,
+        axes: AxisSet,
+        options: &ReduceOptions<'_>,
+    ) -> Result<OwnedOperand> {
+        reduce_inline(
+            ufunc,
+            input,
+            (axes, options.keepdims || axes != AxisSet::all(input.ndim())),
+            options,
+        )
+    }
+    // A vector has its own copy of the code, from which the work on axes is gone.
+    if input.ndim() == 1 && axes == AxisSet::single(0) && !options.keepdims {
+        return reduce_inline(ufunc, input, (AxisSet::single(0), false), options);
+    }
+    in_general(ufunc, input, axes, options)
+}
+
+/// `keeps_axes` says whether the result has any axes.
+#[inline(always)]
+fn reduce_inline(
+    ufunc: &Ufunc,
+    input: &Operand,
+    (axes, keeps_axes): (AxisSet, bool),
+    options: &ReduceOptions<'_>,
+) -> Result<OwnedOperand> {
     let planned = || ufunc.reduce_planned(input, axes, options);
     let simple = options.mask.is_none() && !matches!(options.initial, Initial::Value(_));
-    let Some(reducer) = simple.then(|| BlockReducer::find(ufunc, input.dtype())).flatten() else {
+    let Some((block, from, rows)) = first_pass(input, axes).filter(|_| simple) else {
         return planned();
     };
-    let Some((block, from, rows)) = first_pass(input, axes, reducer.kernel.cost()) else {
+    let Some(reducer) = BlockReducer::find(ufunc, input.dtype())
+        .filter(|reducer| input.size().wrapping_sub(1) < reducer.limit)
+    else {
         return planned();
     };
     let (dtype, n, m) = (&reducer.dtypes[0], block.columns(), block.rows());
@@ -134,8 +162,9 @@ pub(super) fn reduce(
     // SAFETY: `from` has the block's elements of the input. They are contiguous rows of the loop's
     // dtype, or else fit the buffers. The kernel writes an element of the result for each row that is
     // kept, and the loop then has exactly its input as its output.
-    let fill = |totals: *mut u8| unsafe {
-        reporting("reduce", || {
+    let compute = inlined(
+        #[inline(always)]
+        |totals: *mut u8| unsafe {
             let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
             let mut values =
                 if in_place { from } else { block.fetch(input, from, dtype, &mut gathered)? };
@@ -154,19 +183,37 @@ pub(super) fn reduce(
             let operands = [Strided::new(seed.as_item().as_ptr(), 0, 0), totals, totals];
             Context::new(&reducer.kernel, &reducer.dtypes, &[])?
                 .run(&Block::new(&operands, count, 1))
-        })
-    };
+        },
+    );
+    let (kept, mut shape, mut order) =
+        (keeps_axes.then(|| result_shape(input, axes, options.keepdims)), &[][..], Order::C);
+    if let Some((lens, own)) = &kept {
+        (shape, order) = (lens, *own);
+    }
     // SAFETY: the result has an element for each row that is kept, or else one.
     unsafe {
-        if axes.len() == input.ndim() && !options.keepdims {
-            return OwnedOperand::filled(&[], dtype, Order::C, fill);
-        }
-        let (shape, order) = result_shape(input, axes, options.keepdims);
-        OwnedOperand::filled(&shape, dtype, order, fill)
+        OwnedOperand::filled(
+            shape,
+            dtype,
+            order,
+            #[inline(always)]
+            |totals| {
+                reporting(
+                    "reduce",
+                    #[inline(always)]
+                    || compute(totals),
+                )
+            },
+        )
     }
 }
 
+/// Lets a closure that is bound to a name carry an attribute.
 #[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
 fn result_shape(input: &Operand, axes: AxisSet, keepdims: bool) -> (Dims<usize>, Order) {
     let len = |(axis, &len): (usize, &usize)| {
         if axes.contains(axis) { keepdims.then_some(1) } else { Some(len) }
