@@ -70,7 +70,7 @@ fn new_operands_have_the_contiguous_layout_and_its_flags() -> Result<()> {
         drop(OwnedOperand::from_vec(vec![-1_i16; shape.iter().product()], shape, Order::C)?);
         let made = OwnedOperand::zeroed(shape, DType::of::<i16>(), Order::C)?;
         assert_eq!(made.layout(), &Layout::contiguous(shape, 2, Order::C)?);
-        assert_eq!(facts(&made), facts(&*made.view().transform(&Transform::Slice(&[]))?));
+        assert_eq!(facts(&made), facts(&made.view().transform(&Transform::Slice(&[]))?));
         assert!(made.as_slice::<i16>()?.iter().all(|&value| value == 0));
     }
     assert!(OwnedOperand::zeroed(&[usize::MAX / 4, 2], DType::of::<i16>(), Order::C).is_err());

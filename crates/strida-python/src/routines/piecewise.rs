@@ -7,13 +7,14 @@ use super::Any;
 use crate::add_functions;
 use crate::capi::Get;
 use crate::error::Result;
+use crate::gil::attach;
 use crate::ndarray::NdArray;
 
 type Nd<'py> = Bound<'py, NdArray>;
 
 /// What a Python `function` gives for `part`. It must return an `ndarray`.
 fn call(function: &Py<PyAny>, part: Array) -> Result<Array> {
-    Python::attach(|py| {
+    attach(|py| {
         let values = function.bind(py).call1((NdArray::own(py, part)?,))?;
         Ok(values.cast::<NdArray>()?.get().array().copy_in(Order::K)?)
     })
