@@ -243,7 +243,7 @@ impl<'a> OneBlock<'a> {
     ///
     /// # Safety
     /// `fill` writes every element of the block that it is given, or fails (invariant 2).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn allocate(
         &self,
         dtype: &DType,

@@ -86,11 +86,14 @@ impl BitAnd for FpFlags {
 #[derive(Clone, Copy, Debug)]
 struct Status {
     raised: FpFlags,
+    /// Whether any of [`FpFlags::HARDWARE`] matters, if only from software.
     watching: bool,
+    /// Whether the status register is read.
+    reading: bool,
 }
 
 thread_local! {
-    static STATUS: Cell<Status> = const { Cell::new(Status { raised: FpFlags::NONE, watching: false }) };
+    static STATUS: Cell<Status> = const { Cell::new(Status { raised: FpFlags::NONE, watching: false, reading: false }) };
 }
 
 // Of the ways to a thread-local value, only `try_with` is sure to be inlined. It cannot fail here,
@@ -117,7 +120,7 @@ pub fn raise(flags: FpFlags) {
     }
 }
 
-/// Whether the hardware's flags are being read on this thread. A kernel may skip work that only
+/// Whether the hardware's flags are being watched on this thread. A kernel may skip work that only
 /// serves to [`raise`] one of [`FpFlags::HARDWARE`] when they are not.
 #[inline]
 pub fn is_watching() -> bool {
@@ -136,9 +139,18 @@ impl Watch {
     /// Starts collecting. The status register is read only if `hardware` is set.
     #[inline(always)]
     pub fn start(hardware: bool) -> Self {
-        let mut outer = Status { raised: FpFlags::NONE, watching: hardware }.install();
-        if hardware || outer.watching {
-            outer.raised |= take_hardware();
+        Self::counting(hardware, FpFlags::HARDWARE)
+    }
+
+    /// As [`start`](Self::start), around kernels of which only the hardware flags in `counted` count.
+    /// If there are none, the status register is not read.
+    #[inline(always)]
+    pub fn counting(hardware: bool, counted: FpFlags) -> Self {
+        let reading = hardware && !counted.is_empty();
+        let mut outer = Status { raised: FpFlags::NONE, watching: hardware, reading }.install();
+        if reading || outer.reading {
+            let earlier = take_hardware();
+            outer.raised |= if outer.reading { earlier } else { FpFlags::NONE };
         }
         Self { outer, thread_bound: std::marker::PhantomData }
     }
@@ -147,14 +159,14 @@ impl Watch {
     #[inline(always)]
     pub fn finish(self) -> FpFlags {
         let status = Status::current();
-        if status.watching { status.raised | take_hardware() } else { status.raised }
+        if status.reading { status.raised | take_hardware() } else { status.raised }
     }
 }
 
 impl Drop for Watch {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.outer.watching {
+        if self.outer.reading {
             take_hardware();
         }
         self.outer.install();
@@ -169,7 +181,7 @@ pub fn take() -> FpFlags {
     if !status.raised.is_empty() {
         Status { raised: FpFlags::NONE, ..status }.install();
     }
-    if status.watching { status.raised | take_hardware() } else { status.raised }
+    if status.reading { status.raised | take_hardware() } else { status.raised }
 }
 
 /// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
@@ -177,7 +189,7 @@ pub fn take() -> FpFlags {
 /// Wrap the call of a kernel in this if it may set false flags, as a comparison with NaN does.
 #[inline(always)]
 pub fn counting<R>(counted: FpFlags, work: impl FnOnce() -> R) -> R {
-    let filtered = counted != FpFlags::HARDWARE && is_watching();
+    let filtered = counted != FpFlags::HARDWARE && Status::current().reading;
     if filtered {
         keep(FpFlags::HARDWARE);
     }

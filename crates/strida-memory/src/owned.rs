@@ -96,7 +96,7 @@ impl OwnedOperand {
     ///
     /// # Safety
     /// `fill` writes every element, or fails (invariant 2).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn filled(
         shape: &[usize],
         dtype: &DType,
@@ -124,7 +124,7 @@ impl OwnedOperand {
     ///
     /// # Safety
     /// As for `filled`, and `model` is C-contiguous.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn filled_like(
         model: &Operand,
         dtype: &DType,

@@ -212,18 +212,34 @@ impl Default for ErrorState {
 /// ```
 #[inline(always)]
 pub fn reporting<R>(operation: impl fmt::Display, work: impl FnOnce() -> Result<R>) -> Result<R> {
-    let (result, flags) = collecting(work)?;
+    reporting_kernel(operation, FpFlags::HARDWARE, work)
+}
+
+/// As [`reporting`], for work that only runs a kernel, whose hardware flags in `counted` count.
+#[inline(always)]
+pub(crate) fn reporting_kernel<R>(
+    operation: impl fmt::Display,
+    counted: FpFlags,
+    work: impl FnOnce() -> Result<R>,
+) -> Result<R> {
+    let watch = Watch::counting(watches(), counted);
+    let (result, flags) = (work()?, watch.finish());
     if !flags.is_empty() {
         report(&operation, flags)?;
     }
     Ok(result)
 }
 
+#[inline(always)]
+fn watches() -> bool {
+    WATCHES.try_with(|watches| watches.get()) == Ok(true)
+}
+
 /// Runs `work`, and gives those of its exceptions that the error state may care about, for the
 /// caller to [report](ErrorState::report) later.
 #[inline(always)]
 pub fn collecting<R>(work: impl FnOnce() -> Result<R>) -> Result<(R, FpFlags)> {
-    let watch = Watch::start(WATCHES.try_with(|watches| watches.get()) == Ok(true));
+    let watch = Watch::start(watches());
     let result = work()?;
     Ok((result, watch.finish()))
 }

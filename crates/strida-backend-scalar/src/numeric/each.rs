@@ -198,6 +198,7 @@ fn advance(at: &mut [*mut u8; 4], [a, b, c, d]: &[Strided; 4]) {
     ];
 }
 
+#[inline(never)]
 unsafe fn strided<I, F: OfElements<I>>(_: &Context<'_>, block: &Block<'_>) -> Result<()> {
     // SAFETY: `each` was given a value of this type, which is `Copy` and has no bytes.
     let function: F = unsafe { std::mem::zeroed() };
@@ -220,7 +221,9 @@ unsafe fn running_or_strided<T: Pod, F: Copy + Fn(T, T) -> T>(
     block: &Block<'_>,
 ) -> Result<()> {
     let [left, right, output] = block.split();
-    let feeds_back = left.outer == output.outer && left.at(1, 0) == output.ptr;
+    // A lone element, as of a scalar, is a run of one. It should not pay for setting up the loops.
+    let feeds_back =
+        block.outer() == 1 || left.outer == output.outer && left.at(1, 0) == output.ptr;
     // SAFETY: the caller's side of `LoopFn`; `F` is as in `strided`. Each row's left operand is what
     // the row before has just written.
     unsafe {

@@ -9,7 +9,7 @@ use crate::error::{Result, raise};
 use crate::object;
 
 /// The value of exactly a `bool`, an `int`, a `float` or a `complex`. Subclasses are not weak.
-#[inline]
+#[inline(always)]
 pub fn number_of(object: &Bound<'_, PyAny>) -> Option<Number> {
     if let Ok(float) = object.cast_exact::<PyFloat>() {
         Some(Number::Float(float.value()))

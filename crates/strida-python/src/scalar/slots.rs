@@ -24,10 +24,12 @@ use crate::ufunc::{apply, is_ordinary};
 
 type Any<'py> = Bound<'py, PyAny>;
 
+#[inline(always)]
 fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
     match number_of(object) {
         Some(strida::Number::BigInt(_)) => None,
-        number => number.map(Single::Number).or_else(|| item_of(object).map(Single::Item)),
+        Some(number) => Some(Single::Number(number)),
+        None => item_of(object).map(Single::Item),
     }
 }
 
@@ -36,14 +38,18 @@ fn apply_to_singles<'py, const N: usize>(
     ufunc: &Ufunc,
     operands: [&Any<'py>; N],
 ) -> Result<Option<Any<'py>>> {
-    let singles = operands.map(single);
-    if singles.iter().any(Option::is_none) {
-        return Ok(None);
+    let mut singles = [Single::Number(strida::Number::Bool(false)); N];
+    for (place, operand) in singles.iter_mut().zip(operands) {
+        let Some(value) = single(operand) else { return Ok(None) };
+        *place = value;
     }
     report_to_python();
-    let result =
-        ufunc.engine().apply_to_singles(&singles.map(|single| single.expect("checked")))?;
-    result.map(|result| from_item(operands[0].py(), result.as_item())).transpose()
+    // The result is read where it is, since moving it would wait for the kernel's store.
+    match &ufunc.engine().apply_to_singles(&singles) {
+        Ok(Some(result)) => from_item(operands[0].py(), result.as_item()).map(Some),
+        Ok(None) => Ok(None),
+        Err(error) => Err(error.clone().into()),
+    }
 }
 
 /// Whether `*` means repetition to `object`, as it does to a list.

@@ -6,16 +6,18 @@
 //!
 //! Such a call takes a few hundred instructions, so this code is compiled three times, and each
 //! copy hands what it declines to the next: for contiguous operands, for strided ones, and for those
-//! that must be converted.
+//! that must be converted. The large parts are inlined only in an optimised build: in any other,
+//! their frames would overflow the stack when an object's operator calls back.
 
 use strida_dtype::{Casting, DType, Item, Result, Scalar, can_cast};
 use strida_iter::raw::{OneBlock, StackBuffer, clashes};
-use strida_kernel::{Block, Context, Loop, Strided};
+use strida_kernel::{Block, Context, FpFlags, Loop, Strided};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::Input;
 use super::resolve::store_fitting;
-use crate::{Ufunc, reporting};
+use crate::Ufunc;
+use crate::error_state::reporting_kernel;
 
 /// Three inputs and an output.
 const MOST_OPERANDS: usize = 4;
@@ -44,7 +46,7 @@ fn is_ready(operand: &Operand, dtype: &DType) -> bool {
 
 impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
     /// Bare numbers become elements in `scalars`, which must then stay where it is.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(
         ufunc: &'a Ufunc,
         (inputs, output): ([&Input<'a>; N], Option<&'a Operand>),
@@ -93,7 +95,7 @@ impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
     /// # Safety
     /// `output` has the block's elements, aligned and of the loop's dtype. It may be written, and
     /// clashes with no input. The scalars are still in place.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn run(&self, output: Strided) -> Result<()> {
         let (block, mut strides) = (self.block, [output; MOST_OPERANDS]);
         for (index, own) in strides[..N].iter_mut().enumerate() {
@@ -103,8 +105,9 @@ impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
             };
         }
         // SAFETY: the caller's promise, and `new` checked the inputs.
-        reporting(
+        reporting_kernel(
             self.ufunc,
+            if COPY == CONVERTING { FpFlags::HARDWARE } else { self.kernel.flags() },
             #[inline(always)]
             || unsafe {
                 let outcome = if COPY == CONVERTING {

@@ -218,7 +218,7 @@ fn adopts(number: Number, dtype: &DType) -> bool {
 
 /// Puts a weak number into `slot` as an element of `dtype`, if that takes no error and no report.
 /// Returns its address.
-#[inline]
+#[inline(always)]
 pub(super) fn store_fitting(
     number: &Number,
     dtype: &DType,
@@ -235,8 +235,12 @@ pub(super) fn store_fitting(
 #[inline]
 fn overflowed(number: Number, scalar: &Scalar) -> bool {
     let narrow = scalar.dtype().kind().is_inexact() && !scalar.dtype().storage().is_type::<f64>();
-    narrow
-        && number.to_complex().is_finite()
+    narrow && became_infinite(number, scalar)
+}
+
+#[inline(never)]
+fn became_infinite(number: Number, scalar: &Scalar) -> bool {
+    number.to_complex().is_finite()
         && scalar.to_number().is_some_and(|kept| !kept.to_complex().is_finite())
 }
 

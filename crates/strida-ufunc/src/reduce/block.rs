@@ -70,7 +70,7 @@ enum Rows {
 }
 
 /// The block of the first pass, where the input is in it, and what becomes of its rows.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn first_pass(input: &Operand, axes: AxisSet) -> Option<(OneBlock<'_>, Strided, Rows)> {
     let (mut along, mut rows) = (axes.as_range()?, Rows::Kept);
     if along == (0..2)

@@ -102,3 +102,19 @@ fn helpers_take_the_callers_mode_and_restore_their_own() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+fn a_watch_that_counts_no_hardware_flag_keeps_those_of_software_and_of_its_outer_watch() {
+    let divide = || _ = black_box(1.0 / black_box(0.0_f64));
+    let outer = Watch::start(true);
+    _ = black_box(black_box(f64::MAX) * 2.0);
+    let inner = Watch::counting(true, FpFlags::NONE);
+    divide();
+    assert!(strida_kernel::fp::is_watching());
+    strida_kernel::fp::raise(FpFlags::INVALID);
+    assert_eq!(Watch::start(true).finish(), FpFlags::NONE);
+    divide();
+    assert_eq!(inner.finish(), FpFlags::INVALID);
+    assert_eq!(outer.finish(), FpFlags::OVERFLOW);
+}
