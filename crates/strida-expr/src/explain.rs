@@ -37,7 +37,7 @@ pub struct ExplainedPass {
     pub registers: Vec<DType>,
     /// The elements in a block.
     pub block_len: usize,
-    /// The planner's strategy in words, with tile sizes and the number of threads.
+    /// The executor's strategy in words, with tile sizes and the number of threads.
     pub method: String,
     /// The axes after coalescing, outermost first.
     pub axes: Vec<PlanAxis>,

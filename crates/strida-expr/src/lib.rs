@@ -3,7 +3,7 @@
 //! A [`Graph`] records calls of ufuncs in place of running them. Each is resolved at once, by the
 //! dispatcher of eager calls, so every [`Value`] has the dtype, shape and memory order of the array
 //! that it stands for. Evaluation compiles the calls into a program over a few small registers, and
-//! the planner of `strida-iter` runs that program as it would one loop. The result has the bits of
+//! the executor of `strida-iter` runs that program as it would one loop. The result has the bits of
 //! the eager one, and no temporary is made.
 //!
 //! ```

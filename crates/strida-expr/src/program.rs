@@ -25,7 +25,7 @@ const WHOLE_VECTORS: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Location {
-    /// An array that the planner walks.
+    /// An array that the executor walks.
     Input(usize),
     /// One element that is the same throughout.
     Constant(usize),

@@ -124,6 +124,15 @@ impl<'a> Arg<'a> {
         }
     }
 
+    /// The array that this only borrows, or else the argument back.
+    #[inline(always)]
+    pub(crate) fn into_borrowed(self) -> Result<&'a ArrayRef, Self> {
+        let Source::Array(array) = self.0 else { return Err(self) };
+        // There is nothing to drop, and a call to do so would keep the argument in memory.
+        std::mem::forget(self);
+        Ok(array)
+    }
+
     /// The array, if this is not a bare number.
     #[inline]
     pub fn array(&self) -> Option<&ArrayRef> {

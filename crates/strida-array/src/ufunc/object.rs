@@ -150,7 +150,16 @@ impl Ufunc {
             (Ok(a), Ok(b)) => self.apply_reusing(a, 0, Some(&b.to_arg()?)),
             (Ok(a), Err(b)) => self.apply_reusing(a, 0, Some(&b.to_arg()?)),
             (Err(a), Ok(b)) => self.apply_reusing(b, 1, Some(&a.to_arg()?)),
-            (Err(a), Err(b)) => self.apply_args([a.to_arg()?, b.to_arg()?]),
+            (Err(a), Err(b)) => match (a.to_arg()?.into_borrowed(), b.to_arg()?.into_borrowed()) {
+                (Ok(a), Ok(b)) => self
+                    .engine()
+                    .apply(&[Input::Operand(a.operand()), Input::Operand(b.operand())])
+                    .map(Array),
+                (a, b) => self.apply_args([
+                    a.map_or_else(Ok, ArrayRef::to_arg)?,
+                    b.map_or_else(Ok, ArrayRef::to_arg)?,
+                ]),
+            },
         }
     }
 

@@ -149,7 +149,7 @@ impl Loop {
         self
     }
 
-    /// Sets the rough time per element, in nanoseconds, from which the planner decides on threads
+    /// Sets the rough time per element, in nanoseconds, from which the executor decides on threads
     /// and on packing short rows. A vector add is about 0.2, and a vector `exp` about 1.
     #[must_use]
     pub fn with_cost(mut self, nanoseconds: f32) -> Self {

@@ -15,6 +15,9 @@ use strida_kernel::{Block, Context, Loop, Strided};
 use super::buffer::{Buffer, copy};
 use super::{Body, Shared};
 
+/// On this many elements, a cheap portable loop is done before the rows of a vector one are set up.
+const FEW: usize = 16;
+
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
     body: Body,
@@ -67,7 +70,8 @@ impl Vectorized {
         let direct = count >= body.lanes
             && fits(output)
             && (0..output).all(|index| fits(index) || given[index].inner == 0);
-        if !direct && count < body.buffered_from || body.divides && given[1].inner != 0 {
+        let few = count * block.outer() <= FEW;
+        if (!direct || few) && count < body.buffered_from || body.divides && given[1].inner != 0 {
             // SAFETY: the caller's promise.
             return unsafe { self.portably(context, block) };
         }

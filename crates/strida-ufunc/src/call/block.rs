@@ -51,7 +51,7 @@ impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
         ufunc: &'a Ufunc,
         (inputs, output): ([&Input<'a>; N], Option<&'a Operand>),
         casting: Casting,
-        scalars: &mut [Option<Scalar>; N],
+        scalars: &mut [Option<Scalar>],
     ) -> Option<Self> {
         let (mut operands, mut classes) = ([None; MOST_OPERANDS], [None; N]);
         operands[N] = output;
@@ -78,7 +78,7 @@ impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
         for index in 0..N {
             let dtype = &dtypes[index];
             if let Input::Number(number) = inputs[index] {
-                numbers[index] = store_fitting(number, dtype, &mut scalars[index])?;
+                numbers[index] = store_fitting(number, dtype, scalars.get_mut(index)?)?;
             } else if !is_ready(operands[index]?, dtype) {
                 let casting = ufunc.casting_of(index, dtype, casting);
                 if !(COPY == CONVERTING
@@ -157,15 +157,16 @@ unsafe fn convert_and_run(
     }
 }
 
-/// Calls a ufunc into a new output, or else calls `declined`.
+/// Calls a ufunc into a new output, or else calls `declined`. `NUMBERS` is `N`, or 0 if all the
+/// inputs are known to be arrays.
 #[inline(always)]
-fn apply_or<const N: usize, const COPY: u8>(
+fn apply_or<const N: usize, const NUMBERS: usize, const COPY: u8>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     casting: Casting,
     declined: impl FnOnce() -> Result<OwnedOperand>,
 ) -> Result<OwnedOperand> {
-    let mut scalars = [const { None }; N];
+    let mut scalars = [const { None }; NUMBERS];
     let Some(call) = BlockCall::<N, COPY>::new(ufunc, (inputs, None), casting, &mut scalars) else {
         return declined();
     };
@@ -185,7 +186,7 @@ fn apply_converting<const N: usize>(
     inputs: [&Input<'_>; N],
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    apply_or::<N, CONVERTING>(ufunc, inputs, casting, || {
+    apply_or::<N, N, CONVERTING>(ufunc, inputs, casting, || {
         ufunc.apply_planned(&inputs.map(|input| *input), casting)
     })
 }
@@ -202,14 +203,16 @@ pub(super) fn apply<const N: usize>(
         inputs: [&Input<'_>; N],
         casting: Casting,
     ) -> Result<OwnedOperand> {
-        apply_or::<N, STRIDED>(ufunc, inputs, casting, || apply_converting(ufunc, inputs, casting))
+        apply_or::<N, N, STRIDED>(ufunc, inputs, casting, || {
+            apply_converting(ufunc, inputs, casting)
+        })
     }
-    apply_or::<N, CONTIGUOUS>(ufunc, inputs, casting, || strided(ufunc, inputs, casting))
+    apply_or::<N, N, CONTIGUOUS>(ufunc, inputs, casting, || strided(ufunc, inputs, casting))
 }
 
 /// As [`apply`], on one array.
 pub(super) fn unary(ufunc: &Ufunc, x: &Operand, casting: Casting) -> Result<OwnedOperand> {
-    apply_or::<1, CONTIGUOUS>(ufunc, [&Input::Operand(x)], casting, || {
+    apply_or::<1, 0, CONTIGUOUS>(ufunc, [&Input::Operand(x)], casting, || {
         apply(ufunc, [&Input::Operand(x)], casting)
     })
 }
@@ -223,7 +226,7 @@ pub(super) fn binary(
 ) -> Result<OwnedOperand> {
     #[inline(never)]
     fn strided(ufunc: &Ufunc, a: &Operand, b: &Operand, casting: Casting) -> Result<OwnedOperand> {
-        apply_or::<2, STRIDED>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
+        apply_or::<2, 0, STRIDED>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
             apply_converting(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
         })
     }
@@ -234,9 +237,12 @@ pub(super) fn binary(
         b: &Operand,
         casting: Casting,
     ) -> Result<OwnedOperand> {
-        apply_or::<2, CONTIGUOUS>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
-            strided(ufunc, a, b, casting)
-        })
+        apply_or::<2, 0, CONTIGUOUS>(
+            ufunc,
+            [&Input::Operand(a), &Input::Operand(b)],
+            casting,
+            || strided(ufunc, a, b, casting),
+        )
     }
     // Starting with a copy that is sure to decline would cost a tenth of the call.
     let alike = a.size() == b.size() || a.size() == 1 || b.size() == 1;
