@@ -122,7 +122,9 @@ impl Links {
             return Ok(None);
         }
         let Self { links, slots, registers, contiguous, .. } = self;
-        let bytes = registers * PIECE_BYTES + slots.len() * Chain::COPIES_BYTES;
+        let given = slots.iter().filter(|slot| matches!(slot, Slot::Given(..)));
+        let copies: usize = given.map(|slot| DenseKernel::COPIES * slot.itemsize()).sum();
+        let bytes = registers * PIECE_BYTES + copies;
         let room = Scratch::new(&DType::of::<u8>(), bytes)?;
         Ok(Some(Chain { links, slots, registers, contiguous, room, piece, output, stream }))
     }
@@ -154,7 +156,7 @@ pub struct Chain {
     slots: SmallVec<[Slot; 8]>,
     registers: usize,
     contiguous: SmallVec<[usize; 4]>,
-    /// The registers, and then a place for each slot to spread a scalar in.
+    /// The registers, and then enough to spread a scalar for each given operand.
     room: Scratch,
     piece: usize,
     output: usize,
@@ -166,7 +168,6 @@ impl Chain {
     pub const SHORTEST_ROW: usize = 256;
     /// Fewer elements than this in all do not pay for making one.
     pub const FEWEST: usize = 2048;
-    const COPIES_BYTES: usize = DenseKernel::COPIES * DenseKernel::WIDEST;
 
     /// What to hold while the chain runs, and drop before anything else touches its output.
     pub fn fence(&self) -> Option<Fence> {
@@ -207,14 +208,16 @@ impl Chain {
     pub unsafe fn run(&mut self, given: &[Strided], row: usize, columns: Range<usize>) {
         let mut operands = SmallVec::<[Strided; 24]>::new();
         let mut moving = SmallVec::<[usize; 12]>::new();
+        let mut used = self.registers * PIECE_BYTES;
         for (at, &slot) in self.slots.iter().enumerate() {
             let place = |offset| self.room.as_ptr().wrapping_add(offset);
             operands.push(match slot {
                 Slot::Register(index, size) => Strided::dense(place(index * PIECE_BYTES), size, 0),
                 Slot::Given(index, size) if given[index].inner == 0 => {
-                    let copies = place(self.registers * PIECE_BYTES + at * Self::COPIES_BYTES);
+                    let copies = place(used);
+                    used += DenseKernel::COPIES * size;
                     let ends = [given[index].offset(row, 0), Strided::dense(copies, size, 0)];
-                    // SAFETY: the operand has an element, and the slot's place holds the copies.
+                    // SAFETY: the operand has an element, and `finish` left room for its copies.
                     unsafe { copy_sized(size, &Block::new(&ends, DenseKernel::COPIES, 1)) };
                     Strided::new(copies, 0, 0)
                 }

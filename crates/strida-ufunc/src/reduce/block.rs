@@ -92,10 +92,10 @@ fn first_pass(input: &Operand, axes: AxisSet) -> Option<(OneBlock<'_>, Strided, 
         return None;
     }
     if from.inner < 0 {
-        from = Strided { inner: -from.inner, ..from.offset(0, n.wrapping_sub(1)) };
+        from = Strided { inner: from.inner.wrapping_neg(), ..from.offset(0, n.wrapping_sub(1)) };
     }
     if from.outer < 0 && rows != Rows::Kept {
-        from = Strided { outer: -from.outer, ..from.offset(m.wrapping_sub(1), 0) };
+        from = Strided { outer: from.outer.wrapping_neg(), ..from.offset(m.wrapping_sub(1), 0) };
     }
     Some((block, from, rows))
 }
