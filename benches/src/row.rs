@@ -108,7 +108,8 @@ pub struct Row {
     pub group: &'static str,
     /// What is computed.
     pub name: String,
-    /// The ratio to NumPy that is aimed at. Only rows with one count in the headline figure.
+    /// The ratio to NumPy that is aimed at. Rows with one count in the headline figure, unless
+    /// their group stands [`APART`](crate::rows::APART).
     pub target: Option<f64>,
     /// Python code for each library that has an idiom for this, over the inputs `a`, `b`, ...
     pub code: Vec<(&'static str, String)>,

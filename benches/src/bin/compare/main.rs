@@ -21,7 +21,7 @@ const USAGE: &str =
        cargo xtask bench --scaling [FILTER]... [--threads N] [--write]
        cargo xtask bench --calls [FILTER]... [--write]
 
-  FILTER       only rows whose group or name contains this
+  FILTER       a group (products, fft, linalg, random, ...), or else text in a row's name
   --peers      also run numexpr, PyTorch and JAX
   --variants   also run the rows for other widths, sizes and dtypes
   --threads N  give every library N threads, and not one
@@ -66,8 +66,8 @@ fn options() -> Result<Options> {
 
 /// The rows that match any of `filters`.
 fn matching(filters: &[impl AsRef<str> + std::fmt::Debug]) -> Result<Vec<Row>> {
-    let mut rows = rows::all();
-    rows.retain(|row| filters.iter().any(|filter| format!("{row:?}").contains(filter.as_ref())));
+    let (all, mut rows) = (rows::all(), rows::all());
+    rows.retain(|row| filters.iter().any(|filter| rows::selects(filter.as_ref(), row, &all)));
     ensure!(!rows.is_empty(), "no row matches {filters:?}");
     Ok(rows)
 }
