@@ -2,6 +2,7 @@
 //! inside the timed call unless it says `out=`.
 
 mod elementwise;
+mod fft;
 mod fused;
 pub mod growing;
 mod index;
@@ -27,6 +28,7 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     products::rows,
     fused::rows,
     programs::rows,
+    fft::rows,
     variants::rows,
 ];
 

@@ -27,6 +27,10 @@
 #[cfg(doctest)]
 mod manual;
 
+#[cfg(feature = "fft")]
+#[doc(inline)]
+pub use strida_fft as fft;
+
 pub use strida_array::{
     backend, dtype, expr, io, iter, pool, precision, prelude, raw, ufunc, ufuncs,
 };

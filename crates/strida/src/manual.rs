@@ -11,6 +11,10 @@ struct CustomDTypes;
 #[doc = include_str!("../../../docs/dtypes.md")]
 struct DTypes;
 
+#[cfg(feature = "fft")]
+#[doc = include_str!("../../../docs/fft.md")]
+struct Fft;
+
 #[cfg(feature = "text")]
 #[doc = include_str!("../../../docs/files.md")]
 struct Files;

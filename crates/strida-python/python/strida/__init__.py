@@ -44,7 +44,9 @@ from ._vectorize import vectorize as vectorize
 _scalars.share_signatures()
 
 if _typing.TYPE_CHECKING:
+    from . import fft as fft
     from . import testing as testing
 else:
     # A `__getattr__` here would slow down the look-up of every name in the package.
+    fft = _lazily("strida.fft")
     testing = _lazily("strida.testing")

@@ -4,6 +4,7 @@
 //! the wrapping of results are the business of the Python side.
 
 mod elementwise;
+mod fft;
 mod files;
 pub mod fuse;
 mod join;
@@ -53,6 +54,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let inner = PyModule::new(module.py(), "routines")?;
     for register in [
         elementwise::register,
+        fft::register,
         files::register,
         fuse::register,
         join::register,
