@@ -10,6 +10,7 @@ mod math;
 mod order;
 mod products;
 mod programs;
+mod random;
 mod reduce;
 mod variants;
 
@@ -29,6 +30,7 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     fused::rows,
     programs::rows,
     fft::rows,
+    random::rows,
     variants::rows,
 ];
 

@@ -35,6 +35,10 @@ pub use strida_array::{
     backend, dtype, expr, io, iter, pool, precision, prelude, raw, ufunc, ufuncs,
 };
 
+#[cfg(feature = "random")]
+#[doc(inline)]
+pub use strida_random as random;
+
 // Types, traits and macros.
 pub use strida_array::{
     ArcArray, Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder,

@@ -25,6 +25,10 @@ struct Fusion;
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
 
+#[cfg(feature = "random")]
+#[doc = include_str!("../../../docs/random.md")]
+struct Random;
+
 #[doc = include_str!("../../../docs/ufuncs.md")]
 struct Ufuncs;
 

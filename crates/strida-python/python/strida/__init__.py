@@ -45,8 +45,10 @@ _scalars.share_signatures()
 
 if _typing.TYPE_CHECKING:
     from . import fft as fft
+    from . import random as random
     from . import testing as testing
 else:
     # A `__getattr__` here would slow down the look-up of every name in the package.
     fft = _lazily("strida.fft")
+    random = _lazily("strida.random")
     testing = _lazily("strida.testing")

@@ -14,6 +14,7 @@ mod piecewise;
 mod plan;
 mod print;
 mod products;
+mod random;
 mod select;
 mod series;
 mod statistics;
@@ -63,6 +64,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         plan::register,
         print::register,
         products::register,
+        random::register,
         select::register,
         series::register,
         statistics::register,

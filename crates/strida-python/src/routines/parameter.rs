@@ -44,7 +44,12 @@ impl Load {
     }
 
     pub fn elements(&self) -> usize {
-        if self.objects { 0 } else { self.elements }
+        self.with(0)
+    }
+
+    /// As [`elements`](Self::elements), for a call that makes so many `more`.
+    pub fn with(&self, more: usize) -> usize {
+        if self.objects { 0 } else { self.elements.saturating_add(more) }
     }
 }
 
