@@ -62,7 +62,7 @@ pub use create::{
     Builder, Spaced, Unwritten, arange, arange_as, arange_time, asarray, full, full_like,
     geomspace, linspace, linspace_open, logspace, ones, ones_like, zeros, zeros_like,
 };
-pub use einsum::{Einsum, einsum};
+pub use einsum::{Einsum, EinsumPath, Optimize, einsum, einsum_path};
 pub use elementwise::{Bound, Round, array_equal, array_equal_nan, array_equiv, clip, round};
 pub use expr::Expr;
 pub use generated::functions::*;

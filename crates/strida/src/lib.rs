@@ -42,11 +42,12 @@ pub use strida_random as random;
 // Types, traits and macros.
 pub use strida_array::{
     ArcArray, Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder,
-    Casting, Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, Element, Ellipsis,
-    Error, ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info, Integers,
-    IntoAxes, IntoDType, LongDouble, Mode, NewAxis, Number, Order, PrintOptions, Result, Round,
-    Scalar, Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic, Take, Ufunc, Unique,
-    UniqueOptions, Unwritten, View, ViewMut, array, bf16, c64, c128, f16, record, s,
+    Casting, Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, EinsumPath, Element,
+    Ellipsis, Error, ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info,
+    Integers, IntoAxes, IntoDType, LongDouble, Mode, NewAxis, Number, Optimize, Order,
+    PrintOptions, Result, Round, Scalar, Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic,
+    Take, Ufunc, Unique, UniqueOptions, Unwritten, View, ViewMut, array, bf16, c64, c128, f16,
+    record, s,
 };
 
 // Functions.
@@ -54,9 +55,9 @@ pub use strida_array::{
     arange, arange_as, arange_time, argpartition, argpartition_with, argsort, argsort_with,
     argwhere, array_equal, array_equal_nan, array_equiv, asarray, ascontiguousarray,
     asfortranarray, broadcast_arrays, broadcast_shapes, buffer_size, can_cast, choose, clip,
-    compress, copyto, copyto_with, count_nonzero, dot, einsum, flatnonzero, full, full_like,
-    geomspace, inner, isin, ix_, keepdims, lexsort, linspace, linspace_open, load, logspace,
-    matmul, matvec, may_share_memory, nonzero, num_threads, ones, ones_like, partition,
+    compress, copyto, copyto_with, count_nonzero, dot, einsum, einsum_path, flatnonzero, full,
+    full_like, geomspace, inner, isin, ix_, keepdims, lexsort, linspace, linspace_open, load,
+    logspace, matmul, matvec, may_share_memory, nonzero, num_threads, ones, ones_like, partition,
     partition_with, place, promote_types, put, put_along_axis, put_with, putmask,
     ravel_multi_index, ravel_multi_index_with, register, register_family, repeat, result_type,
     round, save, searchsorted, searchsorted_with, select, select_where, set_buffer_size,

@@ -2,13 +2,15 @@
 //!
 //! Each term is first summed over the labels that neither the output nor another term has. Terms
 //! are then multiplied two at a time, the pair with the smallest product first. A pair is one
-//! stacked matrix product, so no array with an axis for every label is ever made.
+//! stacked matrix product, so no array with an axis for every label is ever made. A path limits the
+//! choice to the terms of its current stage.
 //!
 //! A step may still need a large temporary: an intermediate result, or a copy of a term that has
 //! another dtype or whose axes do not merge, as those of sliding windows do not. Then one label of
 //! that temporary is cut in two, and each half is contracted on its own. The halves of an output
 //! label fill the halves of the result, and those of a summed label are added.
 
+use super::search::replaced;
 use super::subscripts::{Label, Subscripts};
 use super::term::{Lengths, Term, axes_of, lengths, size};
 use crate::ufuncs::{ADD, MATMUL, MULTIPLY};
@@ -22,6 +24,9 @@ pub(super) struct Contraction<'a> {
     output: Vec<Label>,
     lengths: Lengths,
     dtype: DType,
+    /// The positions of the terms of each stage that is left, as in a path. With none, any two terms
+    /// may be multiplied.
+    stages: Vec<Vec<usize>>,
 }
 
 /// A sum over labels of one term, or the product of two. The result has the labels of the stack,
@@ -63,7 +68,28 @@ impl<'a> Contraction<'a> {
         let lengths = lengths(&operands, &inputs)?;
         let terms =
             std::iter::zip(operands, inputs).map(|(view, own)| Term::new(view, own, &lengths));
-        Ok(Self { terms: terms.collect::<Result<_>>()?, output, lengths, dtype })
+        Ok(Self {
+            terms: terms.collect::<Result<_>>()?,
+            output,
+            lengths,
+            dtype,
+            stages: Vec::new(),
+        })
+    }
+
+    /// Takes the products in the order of a path, which has been checked.
+    pub(super) fn following(mut self, steps: &[Vec<usize>]) -> Self {
+        self.stages = steps.to_vec();
+        self.end_stages();
+        self
+    }
+
+    /// A stage that is down to one term is over, and that term moves to the end.
+    fn end_stages(&mut self) {
+        while let Some(&[at]) = self.stages.first().map(Vec::as_slice) {
+            self.terms[at..].rotate_left(1);
+            self.stages.remove(0);
+        }
     }
 
     pub(super) fn dtype(&self) -> &DType {
@@ -132,6 +158,7 @@ impl<'a> Contraction<'a> {
                 lengths,
                 output: self.output.clone(),
                 dtype: self.dtype.clone(),
+                stages: self.stages.clone(),
             })
         };
         let (first, second) = (half(0..len / 2)?, half(len / 2..len)?);
@@ -152,6 +179,8 @@ impl<'a> Contraction<'a> {
     fn next_step(&self) -> Option<Step> {
         let count = self.terms.len();
         let pairs = (0..count).flat_map(|right| (0..right).map(move |left| (left, right)));
+        let is_due = |at| self.stages.first().is_none_or(|stage| stage.contains(&at));
+        let pairs = pairs.filter(|&(left, right)| is_due(left) && is_due(right));
         let products = pairs.map(|(left, right)| self.product(left, right));
         (0..count).find_map(|at| self.sum(at)).or_else(|| {
             products.min_by_key(|step| size(step.of_result().into_iter().flatten(), &self.lengths))
@@ -232,6 +261,12 @@ impl<'a> Contraction<'a> {
         self.terms.remove(right);
         self.terms.remove(step.left);
         self.terms.push(Term { array: product.into_reshape(shape)?.into(), labels });
+        if let Some(stage) = self.stages.first_mut() {
+            let is_due: Vec<_> = (0..=self.terms.len()).map(|at| stage.contains(&at)).collect();
+            let is_due = replaced(&is_due, &[step.left, right], true);
+            *stage = (0..is_due.len()).filter(|&at| is_due[at]).collect();
+            self.end_stages();
+        }
         Ok(())
     }
 

@@ -4,6 +4,8 @@
 //! are here and not among the routines.
 
 mod contraction;
+mod path;
+mod search;
 mod subscripts;
 mod term;
 
@@ -11,6 +13,8 @@ use std::cmp::Reverse;
 
 use contraction::Contraction;
 pub(crate) use contraction::TEMPORARY_BYTES;
+use path::Problem;
+pub use path::{EinsumPath, Optimize};
 use strida_dtype::check_cast;
 use strida_memory::try_collect;
 use subscripts::{Label, Subscripts};
@@ -38,10 +42,27 @@ pub fn einsum(subscripts: &str, operands: impl ArrayList) -> Result<Array> {
     Einsum::new(subscripts, operands).run()
 }
 
+/// A cheap order in which to contract the operands of an [`einsum`], found greedily.
+/// [`Einsum::path`] has the options, and [`Einsum::optimize`] follows the result.
+///
+/// ```
+/// # use strida::{Einsum, prelude::*};
+/// let (matrix, vector) = (strida::ones([9, 9], "i4")?, strida::ones(9, "i4")?);
+/// let operands = [&matrix, &matrix, &vector];
+/// let path = strida::einsum_path("ij,jk,k", operands)?;
+/// assert_eq!(path.steps(), [[1, 2], [0, 1]]);
+/// assert_eq!(Einsum::new("ij,jk,k", operands).optimize(path).run()?, vector * 81);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn einsum_path(subscripts: &str, operands: impl ArrayList) -> Result<EinsumPath> {
+    Einsum::new(subscripts, operands).optimize(Optimize::Greedy).path()
+}
+
 impl ArrayRef {
     /// The [`einsum`] of this array alone. It is a view if nothing is summed.
     pub fn einsum(&self, subscripts: &str) -> Result<CowArray<'_>> {
-        parsed(subscripts, vec![self.view()], result_type([self.dtype()], [])?)?.run()
+        let (views, dtype) = (vec![self.view()], result_type([self.dtype()], [])?);
+        Contraction::new(parse(subscripts, &views)?, views, dtype)?.run()
     }
 }
 
@@ -65,12 +86,16 @@ struct Options<'s> {
     subscripts: &'s str,
     dtype: Option<Result<DType>>,
     casting: Casting,
+    optimize: Optimize,
+    memory_limit: Option<usize>,
 }
 
 impl<'s, L: ArrayList> Einsum<'s, L> {
     /// Starts on the sums that `subscripts` describe.
     pub fn new(subscripts: &'s str, operands: L) -> Self {
-        Self { operands, options: Options { subscripts, dtype: None, casting: Casting::Safe } }
+        let (casting, optimize) = (Casting::Safe, Optimize::None);
+        let options = Options { subscripts, dtype: None, casting, optimize, memory_limit: None };
+        Self { operands, options }
     }
 
     /// Computes in `dtype`. The default is the common dtype of the operands, and of any target.
@@ -85,6 +110,25 @@ impl<'s, L: ArrayList> Einsum<'s, L> {
         self
     }
 
+    /// Sets how the order of the products is chosen, or gives an [`EinsumPath`] to follow. The
+    /// operands of one step are multiplied two at a time, the pair with the smallest result first.
+    pub fn optimize(mut self, optimize: impl Into<Optimize>) -> Self {
+        self.options.optimize = optimize.into();
+        self
+    }
+
+    /// Sets the most elements that the search allows an intermediate result. The default is the size
+    /// of the largest operand, or of the result.
+    pub fn memory_limit(mut self, elements: usize) -> Self {
+        self.options.memory_limit = Some(elements);
+        self
+    }
+
+    /// The order in which the operands would be contracted.
+    pub fn path(self) -> Result<EinsumPath> {
+        self.options.path(&self.operands.to_list()?)
+    }
+
     /// Computes the sums.
     pub fn run(self) -> Result<Array> {
         self.options.run(&self.operands.to_list()?)
@@ -97,6 +141,14 @@ impl<'s, L: ArrayList> Einsum<'s, L> {
 }
 
 impl Options<'_> {
+    fn path(&self, operands: &[Arg<'_>]) -> Result<EinsumPath> {
+        let operands = try_collect(operands.iter().map(Arg::to_array))?;
+        let views: Vec<_> = operands.iter().map(|operand| operand.view()).collect();
+        let subscripts = parse(self.subscripts, &views)?;
+        let problem = Problem::new(&subscripts, &term::lengths(&views, &subscripts.inputs)?);
+        Ok(problem.path(problem.steps(&self.optimize, self.memory_limit)?))
+    }
+
     fn run(&self, operands: &[Arg<'_>]) -> Result<Array> {
         let operands = try_collect(operands.iter().map(Arg::to_array))?;
         self.contraction(&operands, None)?.run_owned()
@@ -121,13 +173,22 @@ impl Options<'_> {
         let dtype =
             self.dtype.clone().unwrap_or_else(|| result_type(own.clone().chain(target), []))?;
         own.try_for_each(|own| check_cast(own, &dtype, self.casting))?;
-        parsed(self.subscripts, operands.iter().map(|operand| operand.view()).collect(), dtype)
+        let views: Vec<_> = operands.iter().map(|operand| operand.view()).collect();
+        let subscripts = parse(self.subscripts, &views)?;
+        if self.optimize == Optimize::None {
+            return Contraction::new(subscripts, views, dtype);
+        }
+        let problem = Problem::new(&subscripts, &term::lengths(&views, &subscripts.inputs)?);
+        let steps = problem.steps(&self.optimize, self.memory_limit)?;
+        Ok(Contraction::new(subscripts, views, dtype)?.following(&steps))
     }
 }
 
-fn parsed<'a>(subscripts: &str, operands: Vec<View<'a>>, dtype: DType) -> Result<Contraction<'a>> {
-    let ranks: Vec<_> = operands.iter().map(|operand| operand.ndim()).collect();
-    Contraction::new(Subscripts::parse(subscripts, &ranks)?, operands, dtype)
+fn parse(subscripts: &str, operands: &[View<'_>]) -> Result<Subscripts> {
+    Subscripts::parse(
+        subscripts,
+        &operands.iter().map(|operand| operand.ndim()).collect::<Vec<_>>(),
+    )
 }
 
 /// The sum of products over the last `count` axes of `a` and the first `count` of `b`, which have

@@ -2,6 +2,7 @@
 
 import operator
 import string
+import sys
 from typing import Any
 
 from ._axes import several
@@ -10,7 +11,7 @@ from ._out import run_into
 from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
 from .exceptions import ComplexWarning
 
-__all__ = ["cross", "dot", "einsum", "inner", "kron", "outer", "tensordot", "vdot"]
+__all__ = ["cross", "dot", "einsum", "einsum_path", "inner", "kron", "outer", "tensordot", "vdot"]
 
 
 @dispatch("a b out")
@@ -66,17 +67,7 @@ def _letters(sublist: Any) -> str:
     return "".join("..." if one is ... else letters[one] for one in sublist)
 
 
-@dispatch("operands out")
-def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any) -> Any:
-    """Sums of products in Einstein's notation, such as `einsum("ij,jk->ik", a, b)`.
-
-    Each array may instead be followed by a list of numbers, and then all by that of the output.
-    The keywords are `dtype`, `order` and `casting`. The order of the products is always optimised.
-    """
-    dtype, order = kwargs.pop("dtype", None), kwargs.pop("order", "K")
-    casting = kwargs.pop("casting", "safe")
-    if kwargs:
-        raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
+def _subscripts_and_arrays(operands: Any) -> tuple[str, list[Any]]:
     if len(operands) < 2:
         raise ValueError("einsum needs subscripts and at least one operand")
     if isinstance(operands[0], str | bytes):
@@ -85,16 +76,68 @@ def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any
     else:
         text, given = ",".join(map(_letters, operands[1::2])), operands[:-1:2]
         text += "->" + _letters(operands[-1]) if len(operands) % 2 else ""
-    arrays = [asarray(one) for one in given]
+    return text, [asarray(one) for one in given]
+
+
+def _search(optimize: Any, count: int) -> tuple[Any, Any, Any]:
+    """`optimize` for `count` operands, as the name of a search, its memory limit, and steps."""
+    match optimize:
+        case None | False:
+            return None, None, None
+        case True:
+            return "greedy", None, None
+        case ["einsum_path", *steps]:
+            if (left := count - sum(len(step) - 1 for step in steps)) > 1:
+                raise RuntimeError(f"the path leaves {left} operands, and not one")
+            return None, None, steps
+        case [str(name), int(limit) | float(limit)]:
+            return _search(name, count)[0], min(int(limit), sys.maxsize), None
+        case str(name):
+            if count > 2 and name not in ("greedy", "optimal"):
+                raise KeyError(f"the searches are 'greedy' and 'optimal', not {name!r}")
+            return name, None, None
+    raise TypeError(f"optimize must be a bool, a search or a path, not {optimize!r}")
+
+
+@dispatch("operands")
+def einsum_path(
+    *operands: Any, optimize: Any = "greedy", einsum_call: bool = False
+) -> tuple[list[Any], str]:
+    """A cheap order for the products of an `einsum`, to pass as its `optimize`, and a report.
+
+    `optimize` is "greedy" or "optimal", one of those with the most elements that an intermediate
+    result may have, or a path. `einsum_call` is private to NumPy, and must be false.
+    """
+    if einsum_call:
+        raise ValueError("einsum_call must be false; pass the path to einsum as `optimize`")
+    text, arrays = _subscripts_and_arrays(operands)
+    steps, report = native.einsum_path(text, arrays, *_search(optimize, len(arrays)))
+    return ["einsum_path", *map(tuple, steps)], report
+
+
+@dispatch("operands out")
+def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any) -> Any:
+    """Sums of products in Einstein's notation, such as `einsum("ij,jk->ik", a, b)`.
+
+    Each array may instead be followed by a list of numbers, and then all by that of the output.
+    The keywords are `dtype`, `order` and `casting`. `optimize` is as for `einsum_path`; without
+    it, the pair of operands with the smallest product is always multiplied first.
+    """
+    dtype, order = kwargs.pop("dtype", None), kwargs.pop("order", "K")
+    casting = kwargs.pop("casting", "safe")
+    if kwargs:
+        raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
+    text, arrays = _subscripts_and_arrays(operands)
+    order_of_products = _search(optimize, len(arrays))
     is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"
     if is_real and any(one.dtype.kind == "c" for one in arrays):
         warn("Casting complex values to real discards the imaginary part", ComplexWarning)
     if out is not None:
-        return run_into(native.einsum, out, text, arrays, dtype, casting)
+        return run_into(native.einsum, out, text, arrays, dtype, casting, *order_of_products)
     if order in ("A", "a"):
         order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
     if len(arrays) == 1 and (dtype is None or arrays[0].dtype == dtype):
         result = native.einsum_alone(arrays[0], text)
     else:
-        result = native.einsum(text, arrays, dtype, casting, None)
+        result = native.einsum(text, arrays, dtype, casting, *order_of_products, None)
     return deliver(asarray(result, order=order))

@@ -1,9 +1,27 @@
 //! Sums of products.
 
-use strida::{Casting, DType, Einsum};
+use strida::{ArrayList, Casting, DType, Einsum, Optimize};
 
 use super::parameter::{In, Ints, Out, Word, run};
 use super::{routines, with};
+
+/// `sums` with the search of this name, or with `steps` to follow. A negative position becomes one
+/// that is out of range.
+fn ordered<'s, L: ArrayList>(
+    sums: Einsum<'s, L>,
+    search: Option<String>,
+    limit: Option<isize>,
+    steps: Option<Vec<&[isize]>>,
+) -> Einsum<'s, L> {
+    let positions = |step: &[isize]| step.iter().map(|&at| at as usize).collect();
+    let optimize = match (steps, search.as_deref()) {
+        (Some(steps), _) => Optimize::Path(steps.into_iter().map(positions).collect()),
+        (_, Some("optimal")) => Optimize::Optimal,
+        (_, Some(_)) => Optimize::Greedy,
+        _ => Optimize::None,
+    };
+    with(sums.optimize(optimize), limit.map(|limit| limit.max(0) as usize), Einsum::memory_limit)
+}
 
 routines! {
     fn dot(a: In, b: In) { strida::dot(a, b) }
@@ -17,10 +35,17 @@ routines! {
     }
     fn einsum(
         subscripts: String, operands: Vec<In>, dtype: Option<DType>, casting: Word<Casting>,
-        out: Option<Out>
+        search: Option<String>, limit: Option<isize>, steps: Option<Vec<Ints>>, out: Option<Out>
     ) {
         let sums = with(Einsum::new(&subscripts, operands).casting(casting), dtype, Einsum::dtype);
-        run(sums, out.as_mut(), Einsum::run, Einsum::run_into)
+        run(ordered(sums, search, limit, steps), out.as_mut(), Einsum::run, Einsum::run_into)
+    }
+    fn einsum_path(
+        subscripts: String, operands: Vec<In>, search: Option<String>, limit: Option<isize>,
+        steps: Option<Vec<Ints>>
+    ) {
+        let path = ordered(Einsum::new(&subscripts, operands), search, limit, steps).path();
+        path.map(|path| (path.steps().to_vec(), path.to_string()))
     }
     fn kron(a: In, b: In) { strida::kron(a, b) }
 }
