@@ -27,6 +27,7 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     index::rows,
     order::rows,
     products::rows,
+    products::special_rows,
     fused::rows,
     programs::rows,
     fft::rows,

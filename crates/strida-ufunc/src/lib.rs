@@ -35,7 +35,7 @@ pub use arg_reduce::{argmax, argmin};
 pub use call::{CallOptions, Choice, Input, Output, Single};
 pub use error_state::{Action, ErrorState, FpException, FpReport, collecting, reporting};
 pub use explain::{ExplainedOperand, Explanation, Resolution};
-pub use generalized::{CoreLengths, CoreOptions};
+pub use generalized::{CoreLengths, CoreOptions, sliding_dots};
 pub use generated::builtin;
 pub use reduce::{Initial, ReduceOptions};
 pub use spec::{Promotion, Spec};

@@ -114,6 +114,34 @@ fn long_sides_are_cut_into_panels_for_threads_without_gaps() -> Result<()> {
 }
 
 #[test]
+fn a_matrix_times_its_transpose_is_mirrored_from_half() -> Result<()> {
+    for (side, dtype) in [(65, "f4"), (150, "f8"), (70, "i4")] {
+        let a = Array::from_vec(numbers(&[2, side, 32], 5), [2, side, 32])?.astype(dtype)?;
+        let turned = a.swapaxes(1, 2)?;
+        assert_eq!(a.matmul(&turned)?, a.matmul(turned.copy_in(Order::C)?)?);
+        // These start at one address, but the result is not square.
+        let fewer = turned.slice_axis(2, ..side - 1)?;
+        assert_eq!(a.matmul(&fewer)?, a.matmul(&turned)?.slice_axis(2, ..side - 1)?);
+    }
+    Ok(())
+}
+
+#[test]
+fn strided_vectors_and_shared_factors_are_rearranged() -> Result<()> {
+    let part = |seed| Array::from_vec(numbers(&[70, 70], seed), [70, 70]);
+    let (a, b) = (part(1)? + part(2)? * c128::i(), part(3)? * c128::i());
+    let (column, columns) = (b.slice(s![.., 3])?, b.slice(s![.., ..5])?.t());
+    assert_eq!(a.matmul(&column)?, (&a * &column).sum(1)?);
+    assert_eq!(strida::vecmat(&column, a.t())?, (&a * column.conjugate()?).sum(1)?);
+    let terms = |vectors: &ArrayRef| (vectors.expand_dims(1)? * &a).sum(2);
+    assert_eq!(strida::matvec(&a, &columns)?, terms(&columns)?);
+    assert_eq!(strida::vecmat(&columns, a.t())?, terms(&columns.conjugate()?)?);
+    assert_eq!(strida::vecdot(a.conjugate()?, &column)?, (&a * &column).sum(1)?);
+    assert_eq!(strida::vecdot(column.conjugate()?, &a)?, (&a * &column).sum(1)?);
+    Ok(())
+}
+
+#[test]
 fn complex_products_conjugate_only_vectors_on_the_left() -> Result<()> {
     let part = |seed| Array::from_vec(numbers(&[18, 18], seed), [18, 18]);
     let (a, b) = (part(1)? + part(2)? * c128::i(), part(3)? + part(4)? * c128::i());

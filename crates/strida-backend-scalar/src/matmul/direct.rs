@@ -1,5 +1,7 @@
 //! Products that read their factors where they are.
 
+use std::array::from_fn;
+
 use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
 
@@ -19,7 +21,9 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
     let Product { rows, depth, columns, conjugate, .. } = *product;
     // SAFETY: the caller's promise, and each arm checks the strides that its loop needs.
     unsafe {
-        let dotted = depth >= if columns == 1 { LONG } else { 2 * LONG };
+        // Sliding windows are contiguous both ways, and are best taken along the longer.
+        let slides = rows == 1 && columns > depth && has_dense_rows::<T>(product);
+        let dotted = !slides && depth >= if columns == 1 { LONG } else { 2 * LONG };
         if dotted && left.inner == size && right.outer == size {
             dots::multiply::<T>(product);
         } else if [product.count, rows, columns] == [1; 3] {
@@ -29,10 +33,12 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
             tile::<T, 1>(&lone, lone.matrices, 0, depth);
         } else if depth == columns && (2..=4).contains(&depth) {
             by_squares::<T>(product);
+        } else if columns == 1 && (2..=4).contains(&depth) && left.outer != size {
+            by_short_vectors::<T>(product);
         } else if columns > 1 && has_dense_rows::<T>(product) {
             if columns < WIDE { by_tiles::<T>(product) } else { by_rows::<T>(product) }
         } else if rows >= LONG && left.outer == size && result.outer == size && !conjugate {
-            by_rows::<T>(&transposed(product));
+            by_rows::<T>(&product.transposed());
         } else {
             by_elements::<T>(product);
         }
@@ -60,15 +66,6 @@ unsafe fn by_elements<T: Ring>(product: &Product) {
 /// Whether the rows of the right factor and of the result are contiguous.
 pub(super) fn has_dense_rows<T>(product: &Product) -> bool {
     product.matrices[1..].iter().all(|matrix| matrix.inner == size_of::<T>() as isize)
-}
-
-/// The product of the transposes, in the other order, into the transposed result.
-fn transposed(product: &Product) -> Product {
-    let mut turned = *product;
-    turned.matrices = [1, 0, 2].map(|index| product.matrices[index].transposed());
-    turned.steps.swap(0, 1);
-    (turned.rows, turned.columns) = (product.columns, product.rows);
-    turned
 }
 
 /// # Safety
@@ -111,13 +108,53 @@ unsafe fn tile<T: Ring, const N: usize>(
 /// As for [`multiply`]; the right factor is a square of side 2, 3 or 4.
 #[inline(never)]
 unsafe fn by_squares<T: Ring>(product: &Product) {
-    let stack = (0..product.count).map(|index| product.at(index));
     // SAFETY: the caller's promise.
     unsafe {
         match product.depth {
-            2 => stack.for_each(|matrices| tile::<T, 2>(product, matrices, 0, 2)),
-            3 => stack.for_each(|matrices| tile::<T, 3>(product, matrices, 0, 3)),
-            _ => stack.for_each(|matrices| tile::<T, 4>(product, matrices, 0, 4)),
+            2 => by_small_factors::<T, 2, 2>(product),
+            3 => by_small_factors::<T, 3, 3>(product),
+            _ => by_small_factors::<T, 4, 4>(product),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`multiply`]; the right factor is one column of 2, 3 or 4 elements.
+#[inline(never)]
+unsafe fn by_short_vectors<T: Ring>(product: &Product) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match product.depth {
+            2 => by_small_factors::<T, 2, 1>(product),
+            3 => by_small_factors::<T, 3, 1>(product),
+            _ => by_small_factors::<T, 4, 1>(product),
+        }
+    }
+}
+
+/// Keeps each right factor in registers.
+///
+/// # Safety
+/// As for [`multiply`]; the right factor has `DEPTH` rows and `N` columns.
+#[inline(always)]
+unsafe fn by_small_factors<T: Ring, const DEPTH: usize, const N: usize>(product: &Product) {
+    let product = *product;
+    for [left, right, result] in (0..product.count).map(|index| product.at(index)) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let factor: [[T; N]; DEPTH] = from_fn(|term| from_fn(|at| read(right, term, at)));
+            for row in 0..product.rows {
+                let mut sums = [T::zeroed(); N];
+                for (term, values) in factor.iter().enumerate() {
+                    let weight = read::<T>(left, row, term).conjugated_if(product.conjugate);
+                    for (sum, &value) in sums.iter_mut().zip(values) {
+                        *sum = sum.plus(weight.times(value));
+                    }
+                }
+                for (column, sum) in sums.into_iter().enumerate() {
+                    result.at(row, column).cast::<T>().write(sum);
+                }
+            }
         }
     }
 }

@@ -40,6 +40,21 @@ impl Product {
         Self { matrices, steps: [0; 3], count: 1, rows, depth, columns, conjugate: false }
     }
 
+    /// The product of the transposes, in the other order, into the transposed result. It has the
+    /// same elements, unless a factor is conjugated.
+    #[inline]
+    #[must_use]
+    pub fn transposed(&self) -> Self {
+        let ([left, right, result], [first, second, third]) = (self.matrices, self.steps);
+        Self {
+            matrices: [right.transposed(), left.transposed(), result.transposed()],
+            steps: [second, first, third],
+            rows: self.columns,
+            columns: self.rows,
+            ..*self
+        }
+    }
+
     /// The factors and the result at one place in the stack.
     #[inline(always)]
     pub fn at(&self, index: usize) -> [Strided; 3] {

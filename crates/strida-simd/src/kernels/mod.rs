@@ -16,6 +16,7 @@ pub(crate) mod entry;
 pub(crate) mod map;
 mod moves;
 mod powers;
+mod products;
 pub(crate) mod reduce;
 pub(crate) mod stored;
 mod tree;
@@ -49,6 +50,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
         Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
         arg_reduce::register::<B>(backend)?;
         widening::register::<B>(backend)?;
+        products::register_all::<B>(backend, portable)?;
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;

@@ -17,7 +17,7 @@ use super::compress::Shuffles;
 use super::reduce::{Few, Groups, LongRows, Onto};
 use super::stored::Bool;
 use super::widening::Sum;
-use super::{compress, entry};
+use super::{compress, entry, products};
 use crate::generated::kernels::Lists;
 use crate::ops::{integer, real};
 use crate::packed::Packed;
@@ -51,6 +51,7 @@ pub fn register_wide<B: Packed<Isa: Shuffles>>(
         }
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         pair.replace(Op::ONLY, Key::Size(4), sort_of_words::<B>)?;
+        products::register_all::<B>(backend, portable)?;
         register_reductions::<B>(pair)?;
         register_widening_sums::<B>(pair)?;
         register_arg_reductions::<B>(pair)

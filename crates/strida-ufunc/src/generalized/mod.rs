@@ -3,8 +3,10 @@
 //! Dispatch, promotion and the checks of casts are those of any call. The axes of each operand are
 //! then parted into core dimensions, which the loop sees, and a stack, which broadcasts.
 
+mod panels;
 pub(crate) mod product;
 mod shapes;
+mod sliding;
 mod sums;
 
 use smallvec::SmallVec;
@@ -16,6 +18,7 @@ use strida_memory::{Operand, OwnedOperand};
 
 pub use self::shapes::CoreLengths;
 use self::shapes::Shapes;
+pub use self::sliding::sliding_dots;
 use crate::call::Resolved;
 use crate::{ExplainedOperand, Explanation, Ufunc};
 

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use once_cell::sync::Lazy;
 use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
-use strida_iter::Schedule;
 use strida_iter::raw::{Access, Copier, OneBlock, Place, StackOperand, StackPlan};
 use strida_kernel::{
     Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
@@ -16,6 +15,7 @@ use strida_kernel::{
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
+use super::panels::{self, cost, in_panels};
 use super::sums::Arithmetic;
 use crate::builtin::{ADD, CONJUGATE, MULTIPLY};
 use crate::ufunc::KernelRef;
@@ -29,11 +29,6 @@ pub static VECDOT: Ufunc = Ufunc::new(Spec::for_product(Op::new("vecdot"), Form:
 pub static MATVEC: Ufunc = Ufunc::new(Spec::for_product(Op::new("matvec"), Form::MatVec));
 /// The product of a conjugated vector and a matrix, `(n),(n,m)->(m)`.
 pub static VECMAT: Ufunc = Ufunc::new(Spec::for_product(Op::new("vecmat"), Form::VecMat));
-
-/// The fewest rows or columns of the result in a panel. Each panel reads all of the other factor.
-const PANEL: usize = 256;
-/// The fewest multiplications in a panel.
-const PANEL_WORK: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
@@ -118,7 +113,8 @@ impl Form {
     }
 }
 
-struct Recipe {
+/// How the loop of one class multiplies.
+pub(super) struct Recipe {
     form: Form,
     kernel: Option<MatMul>,
     /// Whether the kernel is that of float32, for a smaller float whose own sums would stall.
@@ -126,20 +122,28 @@ struct Recipe {
     arithmetic: Arithmetic,
 }
 
-unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>]) -> Result<()> {
-    let recipe = context.data::<Recipe>().ok_or_else(|| err!(NoLoop, "the loop lost its data"))?;
-    let (product, dtypes) = (recipe.form.product(count, operands), context.dtypes());
-    // SAFETY: the caller's side of `CoreFn` covers the product, in which no length is zero after
-    // the first two arms.
-    unsafe {
-        match recipe.kernel {
-            _ if [count, product.rows, product.columns].contains(&0) => Ok(()),
-            _ if product.depth == 0 => fill_with_zeros(&product, &dtypes[2]),
-            Some(kernel) if recipe.widened => through_single(kernel, &product, &dtypes[0]),
-            Some(kernel) => in_panels(kernel, &product, dtypes[0].itemsize()),
-            None => recipe.arithmetic.multiply_matrices(&product, dtypes),
+impl Recipe {
+    /// # Safety
+    /// The product keeps the contract of [`MatMul`] for `dtypes`, which the loop resolved, except that
+    /// lengths may be zero. Results that own resources are valid.
+    pub(super) unsafe fn multiply(&self, product: &Product, dtypes: &[DType]) -> Result<()> {
+        // SAFETY: the caller's promise, and no length is zero after the first two arms.
+        unsafe {
+            match self.kernel {
+                _ if [product.count, product.rows, product.columns].contains(&0) => Ok(()),
+                _ if product.depth == 0 => fill_with_zeros(product, &dtypes[2]),
+                Some(kernel) if self.widened => through_single(kernel, product, &dtypes[0]),
+                Some(kernel) => panels::multiply(kernel, product, &dtypes[0]),
+                None => self.arithmetic.multiply_matrices(product, dtypes),
+            }
         }
     }
+}
+
+unsafe fn run(context: &Context<'_>, count: usize, operands: &[CoreOperand<'_>]) -> Result<()> {
+    let recipe = context.data::<Recipe>().ok_or_else(|| err!(NoLoop, "the loop lost its data"))?;
+    // SAFETY: the caller's side of `CoreFn` covers the product.
+    unsafe { recipe.multiply(&recipe.form.product(count, operands), context.dtypes()) }
 }
 
 impl Form {
@@ -171,6 +175,7 @@ impl Form {
             && let Some(&Recipe { kernel: Some(MatMul(kernel)), widened: false, form, .. }) =
                 Context::new(&dispatch.kernel, dtypes, &[])?.data()
             && form == self
+            && !panels::gathers_vector(&product, dtype.itemsize())
         {
             let shape = match is_matrix {
                 [true, true] => &[rows, columns][..],
@@ -229,13 +234,6 @@ impl Form {
     }
 }
 
-/// The rough time of one multiplication, in nanoseconds. Products with a `short` side are bound by
-/// memory, and the others by arithmetic.
-#[inline(always)]
-fn cost(short: usize, itemsize: usize) -> f32 {
-    itemsize as i32 as f32 * if short < 8 { 0.03 } else { 0.006 }
-}
-
 /// # Safety
 /// The product's results may be written, and are of `dtype`.
 unsafe fn fill_with_zeros(product: &Product, dtype: &DType) -> Result<()> {
@@ -246,39 +244,6 @@ unsafe fn fill_with_zeros(product: &Product, dtype: &DType) -> Result<()> {
         unsafe { copier.run(from, product.at(index)[2], product.columns, product.rows) };
     }
     Ok(())
-}
-
-/// Cuts each result into panels along its longer side, and shares them among threads. The cuts
-/// follow from the shapes alone, so the bits do not depend on the number of threads.
-///
-/// # Safety
-/// The product keeps the contract of [`MatMul`].
-unsafe fn in_panels(MatMul(kernel): MatMul, product: &Product, itemsize: usize) -> Result<()> {
-    let Product { count, rows, depth, columns, .. } = *product;
-    let (long, short) = (rows.max(columns), rows.min(columns));
-    let least =
-        (PANEL_WORK / depth.saturating_mul(short)).max(if short == 1 { PANEL / 4 } else { PANEL });
-    let len = long.div_ceil((long / least).max(1)).next_multiple_of(16);
-    let panels = long.div_ceil(len);
-    let multiplications = count as f32 * long as f32 * short as f32 * depth as f32;
-    Schedule::new(cost(short, itemsize) * multiplications).run(count * panels, &|mut tasks| {
-        while !tasks.is_empty() {
-            let (mut part, start) = (*product, tasks.start % panels * len);
-            part.count = if panels == 1 { tasks.len() } else { 1 };
-            let [left, right, result] = product.at(tasks.start / panels);
-            if rows >= columns {
-                part.matrices = [left.offset(start, 0), right, result.offset(start, 0)];
-                part.rows = len.min(rows - start);
-            } else {
-                part.matrices = [left, right.offset(0, start), result.offset(0, start)];
-                part.columns = len.min(columns - start);
-            }
-            // SAFETY: the caller's promise, and each task has its own part of the results.
-            unsafe { kernel(&part) };
-            tasks.start += part.count;
-        }
-        Ok(())
-    })
 }
 
 /// # Safety

@@ -14,6 +14,7 @@ mod methods;
 mod moves;
 mod numpy;
 mod powers;
+mod products;
 mod reductions;
 mod sorts;
 mod subject;

@@ -1,0 +1,165 @@
+//! Dot products of contiguous runs: one row of the left factor with several columns of the right
+//! one at a time, so that the row is loaded once for all of them and their sums do not wait for each
+//! other.
+
+use strida_kernel::{Product, Strided};
+
+use super::{Lanes, Number, exchanged, load_padded};
+use crate::packed::Packed;
+use crate::{Float, Isa, Real, Vector};
+
+/// The columns that are taken together.
+const GROUP: usize = 4;
+
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`. The left factor's rows and the right
+/// one's columns are contiguous.
+#[inline(never)]
+pub(super) unsafe fn multiply<B: Packed, T: Number>(isa: B::Isa, product: &Product) {
+    let Product { count, rows, depth, columns, conjugate, .. } = *product;
+    let (bytes, grouped) = (depth * T::SIZE, columns - columns % GROUP);
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            for index in 0..count {
+                let [left, right, result] = product.at(index);
+                let mut column = 0;
+                while column < columns {
+                    for row in 0..rows {
+                        let part = [
+                            left.offset(row, 0),
+                            right.offset(0, column),
+                            result.offset(row, column),
+                        ];
+                        // SAFETY: the caller's promise, and the product has those columns.
+                        unsafe {
+                            match column < grouped {
+                                true => sum::<B, T, GROUP, 1>(isa, part, bytes, conjugate),
+                                false => sum::<B, T, 1, 4>(isa, part, bytes, conjugate),
+                            }
+                        }
+                    }
+                    column += if column < grouped { GROUP } else { 1 };
+                }
+            }
+        },
+    );
+}
+
+/// For each column, the products of like parts and those of unlike parts. Reals have only the first.
+type Sums<B, T, const COLUMNS: usize> = [[Lanes<B, T>; 2]; COLUMNS];
+
+/// Writes the dot products of a row with `COLUMNS` columns, in `CHAINS` sums each.
+///
+/// # Safety
+/// The row and the columns are runs of `bytes` bytes, and the results may be written.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "the loops are unrolled over registers")]
+unsafe fn sum<B: Packed, T: Number, const COLUMNS: usize, const CHAINS: usize>(
+    isa: B::Isa,
+    [left, right, result]: [Strided; 3],
+    bytes: usize,
+    conjugate: bool,
+) {
+    let zero = Lanes::<B, T>::splat(isa, Real::from_f64(0.0));
+    let (mut chains, mut at) = ([[[zero; 2]; COLUMNS]; CHAINS], 0);
+    // SAFETY: the caller's promise, and no step reads past `bytes`.
+    unsafe {
+        while at + CHAINS * B::BYTES <= bytes {
+            for sums in &mut chains {
+                add::<B, T, COLUMNS>(isa, [left, right], at, None, sums);
+                at += B::BYTES;
+            }
+        }
+        let mut sums = chains[0];
+        while at < bytes {
+            add::<B, T, COLUMNS>(isa, [left, right], at, Some(bytes - at), &mut sums);
+            at += B::BYTES;
+        }
+        for column in 0..COLUMNS {
+            let ([mut like, mut unlike], to) =
+                (sums[column], result.at(0, column).cast::<T::Lane>());
+            for chain in &chains[1..] {
+                (like, unlike) = (like + chain[column][0], unlike + chain[column][1]);
+            }
+            let like = totals::<B, T>(like);
+            if const { T::IS_COMPLEX } {
+                let unlike = totals::<B, T>(unlike);
+                // The row's real parts are in the even lanes of `like`, and the odd ones of `unlike`.
+                let (real, imaginary) = match conjugate {
+                    true => (like[0] + like[1], unlike[1] - unlike[0]),
+                    false => (like[0] - like[1], unlike[1] + unlike[0]),
+                };
+                to.write(real.to_array().as_ref()[0]);
+                to.add(1).write(imaginary.to_array().as_ref()[0]);
+            } else {
+                to.write((like[0] + like[1]).to_array().as_ref()[0]);
+            }
+        }
+    }
+}
+
+/// Adds the terms of one register, or only of its first `tail` bytes.
+///
+/// # Safety
+/// The row and the columns have those bytes from `at` on.
+#[inline(always)]
+unsafe fn add<B: Packed, T: Number, const COLUMNS: usize>(
+    isa: B::Isa,
+    [left, right]: [Strided; 2],
+    at: usize,
+    tail: Option<usize>,
+    sums: &mut Sums<B, T, COLUMNS>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let factor = load::<B, T>(isa, left.ptr.add(at), tail);
+        for (column, [like, unlike]) in sums.iter_mut().enumerate() {
+            let values = load::<B, T>(isa, right.at(0, column).add(at), tail);
+            *like = factor.mul_add(values, *like);
+            if const { T::IS_COMPLEX } {
+                *unlike = exchanged::<B, T>(factor).mul_add(values, *unlike);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// A register, or its first `tail` bytes, can be read at `from`.
+#[inline(always)]
+unsafe fn load<B: Packed, T: Number>(
+    isa: B::Isa,
+    from: *const u8,
+    tail: Option<usize>,
+) -> Lanes<B, T> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match tail {
+            Some(bytes) => load_padded::<B, T>(isa, from, bytes.min(B::BYTES), 0.0),
+            None => Vector::load(isa, from.cast()),
+        }
+    }
+}
+
+/// The sum of the even lanes, and that of the odd ones.
+#[inline(always)]
+fn totals<B: Packed, T: Number>(lanes: Lanes<B, T>) -> [One<T>; 2] {
+    let mut lanes = lanes.to_array();
+    let (lanes, mut half) = (lanes.as_mut(), Lanes::<B, T>::LANES / 2);
+    while half >= 2 {
+        for lane in 0..half {
+            lanes[lane] =
+                (one::<T>(lanes[lane]) + one::<T>(lanes[lane + half])).to_array().as_ref()[0];
+        }
+        half /= 2;
+    }
+    [one::<T>(lanes[0]), one::<T>(lanes[1])]
+}
+
+/// One lane, with its arithmetic.
+type One<T> = <<T as Number>::Lane as Real>::Vector<crate::Portable>;
+
+#[inline(always)]
+fn one<T: Number>(lane: T::Lane) -> One<T> {
+    Vector::splat(crate::Portable, lane)
+}
