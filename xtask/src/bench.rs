@@ -21,7 +21,7 @@ pub fn run(args: &[String]) -> Result<()> {
 /// Times small calls from Python, whose code contains one of `filters` if there are any.
 fn calls<'a>(filters: impl Iterator<Item = &'a String>) -> Result<()> {
     let python = python::environment(&[])?;
-    let package = test_python::build_module(&python, true)?;
+    let package = test_python::build_module(&python, test_python::Build::Optimised)?;
     let mut command = Command::new(python);
     command.arg(root().join("benches/calls.py")).args(filters);
     shell::run(command.env("PYTHONPATH", package.join("python")))

@@ -41,8 +41,17 @@ fn set_up(home: &Path, requested: &OsStr, packages: &[&str]) -> Result<PathBuf> 
         eprintln!("note: NumPy 2.5 needs Python 3.{OLDEST_MINOR}, so an older NumPy is used");
         "numpy"
     };
+    // Few of the modules are ever imported, and compiling them all takes most of an installation.
     run(Command::new(&python)
-        .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", numpy])
+        .args([
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            "--no-compile",
+            numpy,
+        ])
         .args(packages))?;
     Ok(python)
 }

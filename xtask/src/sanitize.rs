@@ -9,10 +9,14 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{self, output, root};
 use crate::test::{UNIT_AND_INTEGRATION, cargo_test};
-use crate::workspace::is_published;
+use crate::workspace::{Member, is_published, members};
 
 /// A test runs under ThreadSanitizer if its path, as in `module::name`, has one of these in it.
 const THREADED: [&str; 3] = ["thread", "register::", "faulty"];
+
+/// Crates that forbid unsafe code, and whose tests reach none that those of the engine do not.
+const SAFE: [&str; 5] =
+    ["strida-decompose", "strida-fft", "strida-fft-plans", "strida-layout", "strida-random"];
 
 /// Runs both sanitizers, or one with further arguments for `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
@@ -37,11 +41,18 @@ pub fn sanitized(command: &mut Command, name: &str, flags: &str, folder: &str) -
 }
 
 fn address(args: &[String]) -> Result<()> {
-    // That crate has no unsafe code.
-    let mut command = cargo_test(|name| is_published(name) && name != "strida-layout")?;
+    let is_wanted = |name: &str| is_published(name) && !SAFE.contains(&name);
+    let mut command = cargo_test(is_wanted)?;
+    // All features, but for those of the facade that only add one of the safe crates.
+    for Member { name, features } in members(is_wanted)? {
+        let needed = features
+            .iter()
+            .filter(|feature| is_wanted(&format!("strida-{feature}")) || name != "strida");
+        command.args(needed.flat_map(|feature| ["--features".into(), format!("{name}/{feature}")]));
+    }
     // Checks made by calls, as opposed to inline, are much quicker to compile.
     let flags = "-Cllvm-args=-asan-instrumentation-with-call-threshold=0";
-    command.args(UNIT_AND_INTEGRATION).arg("--all-features");
+    command.args(UNIT_AND_INTEGRATION);
     sanitized(&mut command, "address", flags, "asan")?;
     // Tests ask for more memory than there is, and expect an error. The second variable tells the
     // tests that cap the address space that a sanitizer needs terabytes of it.
@@ -58,4 +69,12 @@ fn thread(args: &[String]) -> Result<()> {
     command.args(["-Zbuild-std", "--no-default-features", "--features", "strida-array/threads"]);
     sanitized(command.args(["--test", "api", "--test", "engine"]), "thread", "", "tsan")?;
     shell::run(command.args(args).arg("--").args(THREADED)).context("under ThreadSanitizer")
+}
+
+#[test]
+fn the_crates_that_are_left_out_forbid_unsafe_code() {
+    for Member { name, .. } in members(|name| SAFE.contains(&name)).unwrap() {
+        let source = std::fs::read_to_string(root().join(format!("crates/{name}/src/lib.rs")));
+        assert!(source.unwrap().contains("#![forbid(unsafe_code)]"), "{name}");
+    }
 }

@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::shell::{self, cargo, locked};
+use crate::test_python::Build;
 use crate::workspace::package_args;
 
 /// Selects the tests for a sanitizer or an emulator. Doc tests and examples are safe, portable users
@@ -21,9 +22,11 @@ pub fn run(args: &[String]) -> Result<()> {
         return Ok(());
     }
     // The backends' suites call kernels directly, and planning does allocate.
-    let skipped = ["--", "--skip", "suite::", "--skip", "calls_allocate_little"];
-    shell::run(rust_tests()?.args(UNIT_AND_INTEGRATION).args(skipped).env(ALWAYS_PLAN, "1"))?;
-    crate::test_python::run(args)
+    let skipped = ["suite::", "portable_512::", "calls_allocate_little"];
+    let mut planned = rust_tests()?;
+    planned.args(UNIT_AND_INTEGRATION).arg("--").env(ALWAYS_PLAN, "1");
+    shell::run(planned.args(skipped.iter().flat_map(|name| ["--skip", name])))?;
+    crate::test_python::run_on(Build::BesideTests, args)
 }
 
 /// A `cargo test` command for all that needs no Python. Tasks that start from it share one build.

@@ -32,10 +32,15 @@ const PORTABLE: [&str; 4] = [
     "mixed_operations_leave_memory_flat",
 ];
 
+/// Crates whose only code for Arm is that of a large dependency. Emulation leaves them out too.
+const ON_DEPENDENCIES: [&str; 4] =
+    ["strida-decompose", "strida-fft", "strida-fft-plans", "strida-linalg"];
+
 /// Runs the tests of the library crates. `args` go to `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
     let is_emulated = !cfg!(target_arch = "aarch64");
-    let mut command = cargo_test(is_published)?;
+    let mut command =
+        cargo_test(|name| is_published(name) && !(is_emulated && ON_DEPENDENCIES.contains(&name)))?;
     if is_emulated {
         command.args(UNIT_AND_INTEGRATION).args(["--target", TARGET]);
         for (variable, program, options) in CROSS_TOOLS {

@@ -17,17 +17,19 @@ use crate::shell::cargo;
 
 const NOTE: &str = "this item is hidden";
 
-/// A line for each use of a hidden item in the crate `library` of the workspace at `root`.
+/// A line for each use of a hidden item in the crates `libraries` of the workspace at `root`.
 ///
 /// `names` are those of the hidden re-exports. The copy is made and built in `scratch`.
 pub fn hidden_uses(
     root: &Path,
-    library: &str,
+    libraries: &[&str],
     names: &BTreeSet<String>,
     scratch: &Path,
 ) -> Result<Vec<String>> {
-    let (folder, mut uses) = (Path::new("crates").join(library).join("src"), Vec::new());
-    for file in sources(&root.join(&folder))? {
+    let folder = |library: &&str| Path::new("crates").join(library).join("src");
+    let (folders, mut uses): (Vec<_>, _) = (libraries.iter().map(folder).collect(), Vec::new());
+    let files = folders.iter().map(|folder| sources(&root.join(folder)));
+    for file in files.collect::<Result<Vec<_>>>()?.concat() {
         let mut words = BTreeSet::new();
         collect_words(parse(&file)?.to_token_stream(), &mut words);
         uses.extend(words.intersection(names).map(|name| format!("{}: `{name}`", file.display())));
@@ -38,14 +40,17 @@ pub fn hidden_uses(
         fs::remove_dir_all(&copy)?;
     }
     copy_marked(root, &copy)?;
-    let mut check = cargo("check --all-features --message-format short --color never --package");
-    check.arg(library).current_dir(&copy).env("CARGO_TARGET_DIR", scratch.join("target"));
+    let mut check = cargo("check --all-features --message-format short --color never");
+    check.args(libraries.iter().flat_map(|library| ["--package", library]));
+    check.current_dir(&copy).env("CARGO_TARGET_DIR", scratch.join("target"));
     // The first flag allows the mark where it has no effect, and the second overrides any `allow`.
     check.env("CARGO_ENCODED_RUSTFLAGS", "--cap-lints=warn\x1f--force-warn=deprecated");
     let output = check.output()?;
     let messages = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "the marked copy does not compile:\n{messages}");
-    let is_use = |line: &&str| Path::new(line).starts_with(&folder) && line.ends_with(NOTE);
+    let is_use = |line: &&str| {
+        folders.iter().any(|folder| Path::new(line).starts_with(folder)) && line.ends_with(NOTE)
+    };
     uses.extend(messages.lines().filter(is_use).map(str::to_owned));
     Ok(uses)
 }
@@ -129,7 +134,7 @@ mod tests {
                 "[dependencies]\nbase.path = \"../base\"",
                 &format!("pub fn f() {{ {body} }}"),
             )?;
-            let uses = hidden_uses(&root, "top", &names, &scratch)?;
+            let uses = hidden_uses(&root, &["top"], &names, &scratch)?;
             assert_eq!(uses.len(), count, "{body}: {uses:?}");
         }
         Ok(())

@@ -64,10 +64,8 @@ fn check_hidden() -> Result<()> {
         count += found.items.len();
         names.extend(found.names);
     }
-    for library in LIBRARIES {
-        let uses = libraries::hidden_uses(root(), library, &names, &target_dir().join("hidden"))?;
-        ensure!(uses.is_empty(), "{library} must use no hidden item:\n{}", uses.join("\n"));
-    }
+    let uses = libraries::hidden_uses(root(), &LIBRARIES, &names, &target_dir().join("hidden"))?;
+    ensure!(uses.is_empty(), "a library must use no hidden item:\n{}", uses.join("\n"));
     ensure!(
         count <= MOST_HIDDEN,
         "there are {count} hidden items, and at most {MOST_HIDDEN} may be"
