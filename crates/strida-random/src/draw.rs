@@ -295,17 +295,20 @@ impl Filler<'_, '_> {
         standard: fn(&mut Stream<'_>, &mut [f64]),
         map: impl Fn(f64, [f64; N]) -> f64,
     ) -> Result<()> {
-        let blocks = out.chunks_mut(2048).map(|block| {
-            standard(&mut self.stream, block);
-            block
-        });
+        let (blocks, stream) = (out.chunks_mut(2048), &mut self.stream);
         if let Some(row) = constants(self.parameters) {
             let row = row.map(real);
-            blocks.flatten().for_each(|value| *value = map(*value, row));
+            for block in blocks {
+                standard(stream, block);
+                block.iter_mut().for_each(|value| *value = map(*value, row));
+            }
             return Ok(());
         }
         with_rows(self.parameters, self.shape, |rows| {
-            blocks.flatten().for_each(|value| *value = map(*value, rows.next().map(real)));
+            for block in blocks {
+                standard(stream, block);
+                block.iter_mut().for_each(|value| *value = map(*value, rows.next().map(real)));
+            }
         })
     }
 }

@@ -146,7 +146,7 @@ impl Options<'_> {
         };
         let stream = &mut self.stream;
         if let Some((start, span)) = constants(bounds).map(start_and_span) {
-            bounded::fill::<T, WIDTH>(stream, span, out, |n| narrow(start.wrapping_add(n)));
+            bounded::fill::<T, WIDTH>(stream, span, out, move |n| narrow(start.wrapping_add(n)));
             return Ok(());
         }
         let (mut pieces, by_mask) = (Pieces::new(WIDTH), stream.is_legacy());

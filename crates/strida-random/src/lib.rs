@@ -37,6 +37,7 @@ mod seed;
 mod shuffle;
 mod stream;
 mod variates;
+mod wide;
 
 mod generated {
     pub mod log_factorials;

@@ -7,6 +7,7 @@
 
 use super::Core;
 use crate::generated::twister_jump::JUMP;
+use crate::wide::vectorized;
 
 pub const WORDS: usize = 624;
 const LAG: usize = 397;
@@ -86,12 +87,17 @@ impl Twister {
     #[inline(never)]
     fn renew(&mut self) {
         let key = &mut *self.key;
-        for i in 0..WORDS - LAG {
-            key[i] = twist(key[i], key[i + 1], key[i + LAG]);
-        }
-        for i in WORDS - LAG..WORDS - 1 {
-            key[i] = twist(key[i], key[i + 1], key[i + LAG - WORDS]);
-        }
+        vectorized(
+            #[inline(always)]
+            |_| {
+                for i in 0..WORDS - LAG {
+                    key[i] = twist(key[i], key[i + 1], key[i + LAG]);
+                }
+                for i in WORDS - LAG..WORDS - 1 {
+                    key[i] = twist(key[i], key[i + 1], key[i + LAG - WORDS]);
+                }
+            },
+        );
         key[WORDS - 1] = twist(key[WORDS - 1], key[0], key[LAG - 1]);
         self.used = 0;
     }
@@ -115,9 +121,14 @@ impl Twister {
         loop {
             let (groups, _) = self.key[self.used..].as_chunks::<N>();
             let (now, later) = out.split_at_mut(groups.len().min(out.len()));
-            now.iter_mut()
-                .zip(groups)
-                .for_each(|(value, group)| *value = convert(group.map(temper)));
+            vectorized(
+                #[inline(always)]
+                |_| {
+                    for (value, group) in now.iter_mut().zip(groups) {
+                        *value = convert(group.map(temper));
+                    }
+                },
+            );
             self.used += N * now.len();
             // This value passes the end of the key.
             let Some((next, rest)) = later.split_first_mut() else { return };

@@ -6,6 +6,7 @@
 //! 32-bit words, and narrow dtypes cut those into pieces.
 
 use crate::bits::BLOCK;
+use crate::wide::vectorized;
 use crate::{BitGenerator, Stream};
 
 /// The smallest run of ones that covers `span`, which is not zero.
@@ -29,7 +30,7 @@ fn scale(word: u64, span: u64, width: u32) -> (u64, u64) {
             (high, low)
         }
         _ => {
-            let product = word * (span + 1);
+            let product = word * u64::from(span as u32) + word;
             (product >> width, product & ((1 << width) - 1))
         }
     }
@@ -104,8 +105,6 @@ pub fn fill<T: Copy, const WIDTH: u32>(
         let mut pieces = Pieces::new(WIDTH);
         out.fill_with(|| convert(pieces.draw(bits, span, by_mask)));
     } else if WIDTH == 32 || span >> 32 == 0 {
-        // Saying that the span is narrow lets the compiler use narrow multiplications.
-        let span = (span as u32).into();
         fill_from(|words| bits.fill_u32(words), span, by_mask, out, convert);
     } else {
         fill_from(|words| bits.fill_u64(words), span, by_mask, out, convert);
@@ -118,37 +117,52 @@ fn fill_from<W: Copy + Default + Into<u64>, T: Copy>(
     span: u64,
     by_mask: bool,
     out: &mut [T],
-    convert: impl Fn(u64) -> T,
+    convert: impl Fn(u64) -> T + Copy,
 ) {
-    let width = 8 * size_of::<W>() as u32;
-    let (mask, least) = (mask_of(span), least_remainder(span, width));
+    let width = || 8 * size_of::<W>() as u32;
+    let (mask, least) = (mask_of(span), least_remainder(span, width()));
     if by_mask {
-        sift(draw, out, |word| (convert(word & mask), word & mask <= span));
+        sift(draw, out, move |word| (convert(word & mask), word & mask <= span));
     } else {
-        sift(draw, out, |word| {
-            let (value, remainder) = scale(word, span, width);
+        sift(draw, out, move |word| {
+            let (value, remainder) = scale(word, span, width());
             (convert(value), remainder >= least)
         });
     }
 }
 
-/// Fills `out` with the values that `judge` accepts. It does not branch on that, since up to half
-/// may be rejected.
+/// Fills `out` with the values that `judge` accepts.
+///
+/// A block is first written as if all were accepted, which vectorises. If some were not, it is written
+/// again without them, and without branches, since up to half may be rejected.
 #[inline(always)]
 fn sift<W: Copy + Default + Into<u64>, T: Copy>(
     mut draw: impl FnMut(&mut [W]),
     mut out: &mut [T],
-    judge: impl Fn(u64) -> (T, bool),
+    judge: impl Fn(u64) -> (T, bool) + Copy,
 ) {
     let mut block = [W::default(); BLOCK];
     while !out.is_empty() {
         let words = &mut block[..out.len().min(BLOCK)];
         draw(words);
         let mut kept = 0;
-        for &word in &*words {
-            let (value, is_accepted) = judge(word.into());
-            out[kept] = value;
-            kept += usize::from(is_accepted);
+        vectorized(
+            #[inline(always)]
+            |_| {
+                let (judge, mut rejected) = (judge, 0_u64);
+                for (slot, &word) in out.iter_mut().zip(&*words) {
+                    let (value, is_accepted) = judge(word.into());
+                    (*slot, rejected) = (value, rejected | u64::from(!is_accepted));
+                }
+                kept = if rejected == 0 { words.len() } else { 0 };
+            },
+        );
+        if kept == 0 {
+            for &word in &*words {
+                let (value, is_accepted) = judge(word.into());
+                out[kept] = value;
+                kept += usize::from(is_accepted);
+            }
         }
         out = &mut out[kept..];
     }
