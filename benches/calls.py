@@ -15,6 +15,7 @@ a, b, m = np.arange(8.0), np.ones(8), np.arange(12.0).reshape(3, 4)
 x, y, n, k = np.float64(1.5), np.float64(2.5), np.int64(7), np.int64(3)
 hundred, where, mask = np.arange(100.0), np.array([1, 3]), a > 3
 floats, nest = [0.5] * 8, [[1, 2, 3], [4, 5, 6]]
+theirs, their_x = numpy.ones(8), numpy.float64(2.5)
 """
 
 ROWS = """
@@ -28,6 +29,8 @@ a.copy(); a.astype(np.float32); a.tolist()
 np.zeros(8); np.empty((3, 4)); np.ones(8); np.arange(8); np.zeros_like(a)
 np.array(floats); np.array(nest); np.asarray(a)
 a.sum(); np.sum(a); m.sum(axis=0); a.max(); mask.any(); a.mean(); a.argmax(); a.cumsum(); a @ b
+np.dot(a, b); m[1, :k] @ m[:k, 2]; m[1, 1:] += x * a[:3]; where[1] ^ 0xFF; max(n, k); np.sqrt(x)
+a + theirs; theirs + a; a * their_x; x * their_x
 """
 
 # Many short turns, of which the best counts: a disturbance then spoils only a few.
@@ -38,7 +41,8 @@ SECONDS_PER_TURN = 0.002
 def nanoseconds(code: str) -> list[float]:
     """The time that `code` takes in strida and in NumPy, with that of the loop around it."""
     libraries = [importlib.import_module(name) for name in ("strida", "numpy")]
-    timers = [timeit.Timer(code, SETUP, globals={"np": library}) for library in libraries]
+    scopes = [{"np": library, "numpy": libraries[1]} for library in libraries]
+    timers = [timeit.Timer(code, SETUP, globals=scope) for scope in scopes]
     counts = [int(SECONDS_PER_TURN * 200 / min(timer.repeat(2, 200))) + 1 for timer in timers]
     turns = [
         [timer.timeit(count) / count for timer, count in zip(timers, counts, strict=True)]

@@ -316,13 +316,6 @@ impl DType {
         Ok(())
     }
 
-    /// A number that no other live dtype or class has.
-    #[doc(hidden)]
-    #[inline]
-    pub fn address(&self) -> usize {
-        self.0.addr().get()
-    }
-
     /// Whether the two are clones of one value, like `Arc::ptr_eq`. It takes one comparison and
     /// implies that they are equal, but equal dtypes need not pass it.
     #[inline]

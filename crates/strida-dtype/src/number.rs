@@ -1,4 +1,4 @@
-//! DenseKernel numbers, which have a kind but no dtype.
+//! Bare numbers, which have a kind but no dtype.
 
 use std::fmt;
 

@@ -24,6 +24,8 @@ use crate::transfer::Transfer;
 
 /// A larger output is planned, since the plan may write it around the caches.
 const MOST_ELEMENTS: usize = 1 << 18;
+/// From this length on, packing rows gains too little to pay for a plan, unless they are very many.
+const LONG_ROW: usize = 48;
 /// Copying this many elements takes less time than finding a kernel that transposes them.
 const FEW_TO_TRANSPOSE: usize = 256;
 /// Copying this many takes less time than choosing a loop for them.
@@ -164,9 +166,13 @@ impl<'a> OneBlock<'a> {
         );
         let transposed = ndim == 2 && (by_column && !by_row || columns == 1);
         let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
-        // A plan would pack many rows, and tile many elements.
-        let small =
-            rows == 1 || rows < PACK_FROM && columns < TILE_FROM && rows * columns < TILE_FROM;
+        // A plan would pack many rows, and tile many elements whose orders clash.
+        let most_rows = if columns < LONG_ROW { 2 * PACK_FROM } else { 8 * PACK_FROM };
+        let fits_cache = columns < TILE_FROM && rows.wrapping_mul(columns) < TILE_FROM;
+        let small = rows == 1
+            || rows < most_rows
+                && columns <= MOST_ELEMENTS
+                && (fits_cache || !(by_column && by_row));
         (agree && ndim > 0 && small).then_some(Self {
             rows,
             columns,
@@ -250,21 +256,31 @@ impl<'a> OneBlock<'a> {
         fill: impl FnOnce(Strided) -> Result<()>,
     ) -> Result<OwnedOperand> {
         let (Self { rows, columns, .. }, size) = (*self, dtype.itemsize());
+        let (shape, order) = match self.form {
+            // SAFETY: the caller's promise. The result is dense, and so is the model.
+            Form::Contiguous(model) => unsafe {
+                return OwnedOperand::filled_like(
+                    model,
+                    dtype,
+                    #[inline(always)]
+                    |first| fill(Strided::dense(first, size, columns)),
+                );
+            },
+            Form::Strided { ndim: 2, transposed: true } => {
+                (&[columns, rows][..], if rows > 1 { Order::F } else { Order::C })
+            }
+            Form::Strided { ndim: 2, .. } => (&[rows, columns][..], Order::C),
+            Form::Strided { .. } => (&[columns][..], Order::C),
+        };
         // SAFETY: the caller's promise. The result is dense, with the block's rows one after another.
         unsafe {
-            let fill = inlined(
+            OwnedOperand::filled(
+                shape,
+                dtype,
+                order,
                 #[inline(always)]
-                |first: *mut u8| fill(Strided::dense(first, size, columns)),
-            );
-            match self.form {
-                Form::Contiguous(model) => OwnedOperand::filled_like(model, dtype, fill),
-                Form::Strided { ndim: 2, transposed } => {
-                    let shape = if transposed { [columns, rows] } else { [rows, columns] };
-                    let order = if transposed && rows > 1 { Order::F } else { Order::C };
-                    OwnedOperand::filled(&shape, dtype, order, fill)
-                }
-                Form::Strided { .. } => OwnedOperand::filled(&[columns], dtype, Order::C, fill),
-            }
+                |first| fill(Strided::dense(first, size, columns)),
+            )
         }
     }
 
@@ -333,12 +349,6 @@ impl<'a> OneBlock<'a> {
         // SAFETY: the caller's promise.
         unsafe { self.transfer((from, operand), (to, dtype, true)) }.map(|()| to)
     }
-}
-
-/// Lets a closure that is bound to a name carry an attribute.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
 }
 
 /// Whether copying the bytes copies an element. A record's padding may belong to other fields.

@@ -127,6 +127,12 @@ pub fn is_watching() -> bool {
     Status::current().watching
 }
 
+/// Whether none of [`FpFlags::HARDWARE`] is set in the status register. Any code may have set one.
+#[inline]
+pub fn is_register_clear() -> bool {
+    register::read() & ALL_BITS == 0
+}
+
 /// Collects the exceptions on this thread from its start to [`finish`](Self::finish). Watches nest.
 #[derive(Debug)]
 #[must_use]
@@ -237,16 +243,19 @@ impl Mode {
     }
 }
 
+const ALL_BITS: u64 = register::BITS[0] | register::BITS[1] | register::BITS[2] | register::BITS[3];
+
 /// Reads the hardware's flags and clears them. Writing the register is slow, so it is written
 /// only if a flag is set.
-#[inline]
+#[inline(always)]
 fn take_hardware() -> FpFlags {
     let status = register::read();
-    let mask = register::BITS.iter().fold(0, |mask, bit| mask | bit);
-    if status & mask == 0 {
-        return FpFlags::NONE;
-    }
-    register::write(status & !mask);
+    if status & ALL_BITS == 0 { FpFlags::NONE } else { clear(status) }
+}
+
+#[cold]
+fn clear(status: u64) -> FpFlags {
+    register::write(status & !ALL_BITS);
     FpFlags((0..4).filter(|&i| status & register::BITS[i] != 0).fold(0, |flags, i| flags | 1 << i))
 }
 

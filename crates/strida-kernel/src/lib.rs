@@ -44,7 +44,7 @@ pub use kinds::cast::{
     Cast, find_cast, register_cast, register_cast_loop, register_open_cast, register_open_cast_loop,
 };
 pub use kinds::dense::DenseKernel;
-pub use kinds::elementwise::{Loop, LoopFn, Prepare, State, register_loop};
+pub use kinds::elementwise::{ElementFn, Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::fold::{At, Scan, Segments};
 pub use kinds::generalized::{CoreFn, CoreOperand};
 pub use kinds::masks::{Compress, Nonzero};

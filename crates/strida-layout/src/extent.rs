@@ -90,8 +90,12 @@ impl Layout {
     }
 
     /// The lowest and the highest offset of an element, if there is any.
-    #[inline]
+    #[inline(always)]
     fn outermost_offsets(&self) -> Option<(isize, isize)> {
+        if let (&[len], &[stride]) = (self.shape(), self.strides()) {
+            let reach = len.checked_sub(1)? as isize * stride;
+            return Some((reach.min(0), reach.max(0)));
+        }
         self.axes().try_fold((0, 0), |(low, high), (len, stride)| {
             let reach = len.checked_sub(1)? as isize * stride;
             Some((low + reach.min(0), high + reach.max(0)))

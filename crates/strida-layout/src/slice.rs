@@ -46,8 +46,21 @@ impl Slice {
     /// The first index, the number of indices and the step, on an axis of length `len`.
     ///
     /// A slice that selects nothing gives `(0, 0, 1)`.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(self, len: usize) -> Result<(usize, usize, isize)> {
+        if self.step != 1 || self.includes_stop || len > isize::MAX as usize {
+            return self.resolve_any(len);
+        }
+        let place = |bound: isize| match bound < 0 {
+            true => len.saturating_add_signed(bound),
+            false => len.min(bound as usize),
+        };
+        let (start, stop) = (self.start.map_or(0, place), self.stop.map_or(len, place));
+        Ok(if start < stop { (start, stop - start, 1) } else { (0, 0, 1) })
+    }
+
+    #[inline]
+    fn resolve_any(self, len: usize) -> Result<(usize, usize, isize)> {
         let step = self.step;
         if step == 0 {
             refuse!(Value, "slice step cannot be zero");

@@ -53,8 +53,8 @@ impl Allocation {
             fresh()
         });
         let block = block.ok_or_else(|| err!(OutOfMemory, "cannot allocate {size} bytes"))?;
-        let skip =
-            (block.start().addr().wrapping_neg() % align) | if recycled { RECYCLED } else { 0 };
+        let skip = (block.start().addr().wrapping_neg() & (align - 1))
+            | if recycled { RECYCLED } else { 0 };
         let allocation = Self { block: std::mem::ManuallyDrop::new(block), skip };
         if zeroed && recycled {
             // SAFETY: the block has `size` bytes after the `skip < align` that are skipped.

@@ -9,7 +9,7 @@ use std::array::from_fn;
 use std::hint::select_unpredictable;
 
 use strida_dtype::DType;
-use strida_layout::{Layout, Order, SliceItem, normalize_index};
+use strida_layout::{Layout, Order, SliceItem};
 
 use crate::Transform;
 use crate::header::{Flags, Header};
@@ -32,9 +32,33 @@ pub(crate) fn transform(header: &mut Header, transform: &Transform<'_>) -> Optio
         _ => return None,
     };
     let first = header.ptr.wrapping_offset(offset);
-    let (layout, size, flags) = axes.describe(first, &header.dtype, header.access())?;
-    (header.ptr, header.layout, header.size, header.flags) = (first, layout, size, flags);
+    match axes.ndim {
+        0 => update::<0>(header, &axes, first),
+        1 => update::<1>(header, &axes, first),
+        2 => update::<2>(header, &axes, first),
+        3 => update::<3>(header, &axes, first),
+        4 => update::<4>(header, &axes, first),
+        _ => None,
+    }
+}
+
+/// Gives `header` the `N` axes, from `first` on. Each rank writes its own fields, since merging them
+/// first would take a trip through memory.
+#[inline(always)]
+fn update<const N: usize>(header: &mut Header, axes: &Axes, first: *mut u8) -> Option<()> {
+    let (layout, size, flags) = axes.describe_rank::<N>(first, &header.dtype, header.access())?;
+    (header.ptr, header.size, header.flags) = (first, size, flags);
+    if header.layout.ndim() > MAX_RANK {
+        release(&mut header.layout);
+    }
+    // A layout of few axes owns no memory.
+    std::mem::forget(std::mem::replace(&mut header.layout, layout));
     Some(())
+}
+
+#[cold]
+fn release(layout: &mut Layout) {
+    *layout = Layout::scalar();
 }
 
 /// The layout and flags of an aligned allocation that has exactly the elements of `shape`, if that
@@ -89,23 +113,50 @@ impl Axes {
     /// The axes of `layout.slice(items)`. Returns the offset of the first element.
     #[inline(always)]
     fn slice(&mut self, layout: &Layout, items: &[SliceItem]) -> Option<isize> {
-        let (shape, strides, mut offset) = (layout.shape(), layout.strides(), 0);
-        for (axis, item) in items.iter().enumerate() {
-            let (len, stride) = (*shape.get(axis)?, strides[axis]);
-            let start = match *item {
-                SliceItem::Index(index) => normalize_index(index, axis, len).ok()?,
-                SliceItem::Slice(slice) => {
-                    let (start, count, step) = slice.resolve(len).ok()?;
-                    self.push(count, stride.wrapping_mul(step)).map(|()| start)?
-                }
-                _ => return None,
-            };
-            offset += start as isize * stride;
+        match (layout.shape(), layout.strides()) {
+            (&[len], &[stride]) => self.slice_axes(&[len], &[stride], items),
+            (&[rows, columns], &[down, across]) => {
+                self.slice_axes(&[rows, columns], &[down, across], items)
+            }
+            (shape, strides) => self.slice_axes(shape, strides, items),
         }
-        for axis in items.len()..shape.len() {
-            self.push(shape[axis], strides[axis])?;
+    }
+
+    #[inline(always)]
+    fn slice_axes(
+        &mut self,
+        shape: &[usize],
+        strides: &[isize],
+        items: &[SliceItem],
+    ) -> Option<isize> {
+        (items.len() <= shape.len()).then_some(())?;
+        let ([first, rest @ ..], strides) = (shape, &strides[..shape.len()]) else { return None };
+        // The compiler would not unroll a loop over the first two.
+        let mut offset = self.slice_axis(*first, strides[0], items.first())?;
+        if let [second, ..] = rest {
+            offset += self.slice_axis(*second, strides[1], items.get(1))?;
+        }
+        for axis in 2..shape.len() {
+            offset += self.slice_axis(shape[axis], strides[axis], items.get(axis))?;
         }
         Some(offset)
+    }
+
+    #[inline(always)]
+    fn slice_axis(&mut self, len: usize, stride: isize, item: Option<&SliceItem>) -> Option<isize> {
+        let start = match item {
+            Some(&SliceItem::Index(index)) => {
+                let index = if index < 0 { len.wrapping_add_signed(index) } else { index as usize };
+                (index < len).then_some(index)?
+            }
+            Some(SliceItem::Slice(slice)) => {
+                let (start, count, step) = slice.resolve(len).ok()?;
+                self.push(count, stride.wrapping_mul(step)).map(|()| start)?
+            }
+            Some(_) => return None,
+            None => self.push(len, stride).map(|()| 0)?,
+        };
+        Some(start as isize * stride)
     }
 
     /// The axes of `layout.transposed()`.

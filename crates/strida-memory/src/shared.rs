@@ -11,9 +11,9 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use strida_dtype::Result;
 
 use crate::buffer::Buffer;
-use crate::header::Header;
+use crate::header::{Flags, Header, check_distinct};
 use crate::operand::deref_to_operand;
-use crate::{Operand, OperandView, OwnedOperand, Transform};
+use crate::{Operand, OperandView, OperandViewMut, OwnedOperand, Transform};
 
 /// An operand whose clones and views keep the same memory alive.
 ///
@@ -60,6 +60,21 @@ impl SharedOperand {
     #[inline(always)]
     pub unsafe fn with_view(&self, view: OperandView<'_>) -> Self {
         Self { header: view.header, buffer: SharedBuffer::from_arc(self.buffer.share()) }
+    }
+
+    /// A view for writing, whoever else owns the memory. If the elements may overlap each other, it
+    /// is read-only.
+    ///
+    /// # Safety
+    /// As for a writeable [`OperandViewMut::from_raw_parts`].
+    #[inline(always)]
+    pub unsafe fn view_mut_unchecked(&self) -> OperandViewMut<'_> {
+        let header = &self.header;
+        let distinct = header.flags.has(Flags::MUTABLE)
+            || check_distinct(&header.layout, &header.dtype).is_ok();
+        let mut view = header.clone();
+        view.set_access(if distinct { Flags::READ_WRITE } else { 0 });
+        OperandViewMut::new(view)
     }
 
     #[inline(never)]

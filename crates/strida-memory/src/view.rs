@@ -113,8 +113,17 @@ impl<'a> OperandView<'a> {
     }
 
     /// A view of one element: 0-d, unless it is a sub-array.
-    #[inline]
+    #[inline(always)]
     pub fn from_item(item: Item<'a>) -> Self {
+        let (ptr, dtype) = (item.as_ptr().cast_mut(), item.dtype());
+        if dtype.has_parts() {
+            return Self::from_item_with_parts(item);
+        }
+        let flags = Flags::new(true, true, ptr.addr() & (dtype.alignment() - 1) == 0, 0);
+        Self::new(Header { ptr, layout: Layout::scalar(), dtype: dtype.clone(), size: 1, flags })
+    }
+
+    fn from_item_with_parts(item: Item<'a>) -> Self {
         let (layout, dtype) = expand_sub_array(Layout::scalar(), item.dtype())
             .expect("the storage of a sub-array has checked its shape");
         Self::new(Header::new(item.as_ptr().cast_mut(), layout, dtype, 0))
@@ -208,6 +217,13 @@ impl<'a> OperandViewMut<'a> {
             check_distinct(&header.layout, &header.dtype)?;
         }
         Ok(Self::new(header))
+    }
+
+    /// Changes how the memory is seen. If elements may then overlap, the view becomes read-only. On
+    /// an error it stays as it was.
+    #[inline(always)]
+    pub fn transform_in_place(&mut self, transform: &Transform<'_>) -> Result<()> {
+        transform.apply_in_place(&mut self.header)
     }
 
     /// Splits into the parts before and from `index` along `axis`.

@@ -8,9 +8,10 @@ use strida::{Axes, Casting, IntoAxes, Order};
 use strida_layout::{Dims, MAX_DIMS};
 
 use crate::capi::Rest;
+use crate::capi::fields::tuple_items;
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::type_name;
-use crate::scalar::native::Native;
+use crate::scalar::{self, native::Native};
 
 /// An argument for which `None` is a value, and not the same as leaving it out.
 #[derive(Default)]
@@ -36,43 +37,19 @@ pub fn integer(object: &Bound<'_, PyAny>) -> Result<isize> {
     Ok(object.extract()?)
 }
 
-/// The value of exactly an `int` or an `int64`, if it fits.
+/// The value of exactly an `int` or an integer scalar, ours or NumPy's, if it fits.
 #[inline(always)]
 pub fn small_integer(object: &Bound<'_, PyAny>) -> Option<isize> {
-    i64::from_weaker(object).or_else(|| i64::from_own(object))?.try_into().ok()
+    match object.is_exact_instance_of::<PyInt>() {
+        true => i64::from_weaker(object)?.try_into().ok(),
+        false => scalar::exact_index(object),
+    }
 }
 
 /// The items of exactly a tuple, or any other object as the only one.
-pub struct Items<'a, 'py> {
-    object: &'a Bound<'py, PyAny>,
-    tuple_len: Option<usize>,
-}
-
-impl<'a, 'py> Items<'a, 'py> {
-    #[inline(always)]
-    pub fn of(object: &'a Bound<'py, PyAny>) -> Self {
-        Self { object, tuple_len: object.cast_exact::<PyTuple>().ok().map(|tuple| tuple.len()) }
-    }
-
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.tuple_len.unwrap_or(1)
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> Borrowed<'a, 'py, PyAny> {
-        assert!(index < self.len());
-        if self.tuple_len.is_none() {
-            return self.object.as_borrowed();
-        }
-        // SAFETY: the tuple has this item, and keeps it alive.
-        unsafe {
-            Borrowed::from_ptr(
-                self.object.py(),
-                ffi::PyTuple_GetItem(self.object.as_ptr(), index as _),
-            )
-        }
-    }
+#[inline(always)]
+pub fn items_of<'a, 'py>(object: &'a Bound<'py, PyAny>) -> &'a [Bound<'py, PyAny>] {
+    object.cast_exact::<PyTuple>().map_or(std::slice::from_ref(object), tuple_items)
 }
 
 /// Whether `object` is a sequence with a length, as NumPy tells them from single values.
@@ -104,13 +81,15 @@ fn check_ndim(len: usize) -> Result<()> {
 /// One integer or a sequence of them, such as a shape. A few take no allocation.
 #[inline(always)]
 pub fn dims(object: &Bound<'_, PyAny>) -> Result<Dims<isize>> {
-    let (items, mut all) = (Items::of(object), Dims::new());
-    if items.tuple_len.is_none() && !object.is_exact_instance_of::<PyInt>() && is_sequence(object) {
+    let (items, mut all) = (items_of(object), Dims::new());
+    let is_simple =
+        object.is_exact_instance_of::<PyTuple>() || object.is_exact_instance_of::<PyInt>();
+    if !is_simple && is_sequence(object) {
         return dims_of_sequence(object);
     }
     check_ndim(items.len())?;
-    for place in 0..items.len() {
-        all.push(dimension(&items.get(place))?);
+    for item in items {
+        all.push(dimension(item)?);
     }
     Ok(all)
 }

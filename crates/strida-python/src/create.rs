@@ -62,10 +62,10 @@ macro_rules! filled {
 /// A shape of a few small integers, with too few elements to release the GIL for.
 #[inline(always)]
 fn short_shape<'a>(object: &Any<'_>, room: &'a mut [usize; 4]) -> Option<&'a [usize]> {
-    let (items, mut size) = (args::Items::of(object), 1_usize);
+    let (items, mut size) = (args::items_of(object), 1_usize);
     let shape = room.get_mut(..items.len())?;
     for (axis, len) in shape.iter_mut().enumerate() {
-        *len = args::small_integer(&items.get(axis))?.try_into().ok()?;
+        *len = args::small_integer(&items[axis])?.try_into().ok()?;
         size = size.saturating_mul(*len);
     }
     (size < RELEASE_FROM).then_some(shape)

@@ -22,30 +22,37 @@ thread_local! {
     static RELEASED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The engine calls, on all threads, that have released the GIL or are running Python code.
-static COMPUTING: AtomicUsize = AtomicUsize::new(0);
+/// The engine calls, on all threads, that have released the GIL, and those that run Python code.
+static DETACHED: AtomicUsize = AtomicUsize::new(0);
+static CALLING_BACK: AtomicUsize = AtomicUsize::new(0);
 
 /// Counts one such call while it lives. The GIL orders the changes.
-struct Computing;
+struct Computing(&'static AtomicUsize);
 
 impl Computing {
     #[inline]
-    fn new(_: Python<'_>) -> Self {
-        COMPUTING.store(COMPUTING.load(Relaxed) + 1, Relaxed);
-        Self
+    fn new(_: Python<'_>, count: &'static AtomicUsize) -> Self {
+        count.store(count.load(Relaxed) + 1, Relaxed);
+        Self(count)
     }
 }
 
 impl Drop for Computing {
     #[inline]
     fn drop(&mut self) {
-        COMPUTING.store(COMPUTING.load(Relaxed) - 1, Relaxed);
+        self.0.store(self.0.load(Relaxed) - 1, Relaxed);
     }
 }
 
 /// Whether the engine is in the middle of a call, on this thread or another.
 pub fn is_computing() -> bool {
-    COMPUTING.load(Relaxed) > 0
+    DETACHED.load(Relaxed) > 0 || is_calling_back()
+}
+
+/// Whether the engine is running Python code, on this thread or another.
+#[inline(always)]
+pub fn is_calling_back() -> bool {
+    CALLING_BACK.load(Relaxed) > 0
 }
 
 /// Keeps the engine on the calling thread while that holds the GIL: a worker that met an object
@@ -77,23 +84,31 @@ pub fn compute<T: Send>(
 }
 
 /// A bound on the size of the broadcast of `arrays`, or 0 if any of them holds objects.
-#[inline]
+#[inline(always)]
 pub fn elements_of<'a>(arrays: impl Iterator<Item = &'a ArrayRef>) -> usize {
-    let (mut elements, mut last) = (1_usize, &[][..]);
+    let (mut elements, mut last) = (1_usize, None::<&ArrayRef>);
     for array in arrays {
         if !array.dtype().is_plain() {
             return 0;
         }
-        if !array.shape().iter().eq(last) {
-            elements = elements.saturating_mul(array.size());
-            last = array.shape();
+        if array.ndim() > 0 && last.is_none_or(|last| !last.layout().has_shape_of(array.layout())) {
+            (elements, last) = (elements.saturating_mul(array.size()), Some(array));
         }
     }
     elements
 }
 
-/// As [`compute`], for work on about this many elements. Give 0 to keep the GIL.
+/// A bound on the multiplications in a product that sums over the last axis of `left`.
 #[inline]
+pub fn product_work(left: &ArrayRef, right: &ArrayRef) -> usize {
+    match left.shape() {
+        [] | [_] => left.size().max(right.size()),
+        [rows @ .., _] => rows.iter().fold(right.size(), |work, &len| work.saturating_mul(len)),
+    }
+}
+
+/// As [`compute`], for work on about this many elements. Give 0 to keep the GIL.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn compute_sized<T: Send>(
     py: Python<'_>,
     elements: usize,
@@ -103,14 +118,19 @@ pub fn compute_sized<T: Send>(
     if elements < RELEASE_FROM {
         return Ok(work()?);
     }
-    let _computing = Computing::new(py);
-    Ok(py.detach(|| with_released(true, work))?)
+    Ok(detached(py, work)?)
+}
+
+#[inline(never)]
+fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+    let _computing = Computing::new(py, &DETACHED);
+    py.detach(|| with_released(true, work))
 }
 
 /// Runs Python code from inside the engine.
 pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Result<T> {
     let counted = |py: Python<'_>| {
-        let _computing = Computing::new(py);
+        let _computing = Computing::new(py, &CALLING_BACK);
         work(py)
     };
     Ok(with_released(false, || nested(|| attach(counted)))?)

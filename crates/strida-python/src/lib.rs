@@ -11,6 +11,7 @@ mod args;
 mod capi;
 mod coerce;
 mod create;
+mod dispatcher;
 mod dtype;
 mod element;
 mod error;
@@ -31,12 +32,14 @@ use pyo3::prelude::*;
 
 #[pymodule(gil_used = true)]
 fn _strida(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    capi::fields::check(module.py())?;
     strida::backend::install();
     gil::install();
     object::install()?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     for register in [
         scalar::register,
+        dispatcher::register,
         dtype::register,
         ndarray::register,
         coerce::register,

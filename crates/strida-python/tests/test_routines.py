@@ -216,7 +216,8 @@ def test_agrees_with_numpy(code):
 
 def shared_functions():
     for name in dir(strida):
-        if inspect.isfunction(getattr(strida, name)) and name in numpy.__all__ and name != "arange":
+        is_in_python = inspect.isfunction(inspect.unwrap(getattr(strida, name)))
+        if (is_in_python or name == "dot") and name in numpy.__all__ and name != "arange":
             yield name
 
 

@@ -2,14 +2,16 @@
 # ruff: noqa: E501
 
 import gc
+import inspect
 import itertools
 import operator
+import pickle
 import weakref
 
 import numpy
 import pytest
 import strida
-from oracle import assert_same, assert_same_code, lines
+from oracle import assert_same, assert_same_code, lines, outcome
 
 BINARY = "add sub mul truediv floordiv mod and_ or_ xor lt eq ge"
 
@@ -44,7 +46,114 @@ def test_conversions_and_unary_operators_of_scalars(name):
         assert_same(lambda np, value=value, use=use: use(getattr(np, name)(value)))
 
 
+NUMBERS = "bool int8 uint8 int32 uint32 int64 uint64 float16 float32 float64 complex64 complex128"
+
+
+def test_scalars_of_any_two_classes():
+    """There are more pairs than the table of remembered loops holds, and each is met twice."""
+    operators = [getattr(operator, name) for name in ("add", "mul", "truediv", "rshift", "eq")]
+    for a, b, op in list(itertools.product(NUMBERS.split(), NUMBERS.split(), operators)) * 2:
+        assert_same(lambda np, a=a, b=b, op=op: op(getattr(np, a)(100), getattr(np, b)(2)))
+
+
+@pytest.mark.parametrize("name", ["float64", "float32", "int8", "uint64"])
+def test_a_ufunc_gives_for_scalars_what_it_gives_for_arrays(name):
+    for ufunc in (getattr(strida, key) for key in dir(strida)):
+        if not isinstance(ufunc, strida.ufunc) or ufunc.nout > 1 or ufunc.signature:
+            continue
+        for values in zip(edges(name), edges(name)[::-1], edges(name), strict=True):
+            scalars = [getattr(strida, name)(value) for value in values[: ufunc.nin]]
+            assert outcome(lambda _, f=ufunc, x=scalars: f(*x), strida) == outcome(
+                lambda _, f=ufunc, x=scalars: f(*map(strida.asarray, x)), strida
+            ), (ufunc, values)
+
+
+def test_a_flag_from_elsewhere_is_not_reported_for_scalars():
+    large = 1e308
+    with strida.errstate(all="raise"):
+        assert large * 10 == float("inf")
+        assert strida.float64(1) - strida.float64(1) == 0
+        assert large * 10 == float("inf")
+        assert strida.complex128(1j) * strida.complex128(1j) == -1
+
+
+def test_a_loop_over_objects_does_not_report_the_flags_of_their_operators():
+    objects = strida.array([strida.float64("nan"), strida.float64(1e308)], object)
+    with strida.errstate(all="raise"):
+        assert (objects < strida.array([strida.float64(1)], object)).tolist() == [False, False]
+    with pytest.warns(RuntimeWarning) as caught:
+        objects * objects
+    assert [str(one.message) for one in caught] == ["overflow encountered in scalar multiply"]
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i4", "f4", "f8", "c16"])
+def test_an_operator_in_place_does_each_element_once(dtype):
+    for length in range(140):
+        ours, theirs = (np.arange(length + 2).astype(dtype) for np in (strida, numpy))
+        for a in ours, theirs:
+            a[1:-1] += 3
+            a[1:-1] *= a[1:-1]
+        assert ours.tolist() == theirs.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "i8", "f4", "c16"])
+def test_a_lone_dot_product_with_any_strides(dtype):
+    def work(np, length, step):
+        a = (np.arange(120) % 7 * (1 + 2j if dtype == "c16" else 1)).astype(dtype)
+        left, right = a[::step][:length], a[5 : 5 + length]
+        return np.dot(left, right), right @ left, np.vecdot(left, right)
+
+    for length, step in itertools.product([*range(19), 39], [1, -1, 3]):
+        assert_same(lambda np, length=length, step=step: work(np, length, step))
+
+
+@pytest.mark.parametrize("name", NUMBERS.split() + ["longlong"])
+def test_numpys_values_are_read_as_ours(name):
+    ours, theirs = strida.arange(1, 4).astype(name), numpy.arange(1, 4).astype(name)
+    for values in theirs, theirs[::-1], theirs[1], theirs.astype(theirs.dtype.newbyteorder()):
+        own = strida.array(values.tolist(), name)[()]
+        for use in (
+            lambda x: ours * x,
+            lambda x: x * ours,
+            lambda x: strida.add(x, x),
+            lambda x: strida.dot(x, ours),
+            lambda x: operator.imul(ours.copy(), x),
+            lambda x: (a := ours.copy(), operator.setitem(a, slice(None), x)),
+            lambda x: strida.arange(5)[x],
+        ):
+            assert outcome(use, values) == outcome(use, own)
+    assert type(ours[1] * theirs[1]) is type(theirs[1] * ours[1]) is type(ours[1])
+    assert outcome(lambda x: theirs * x, ours[1]) == outcome(lambda x: theirs * x, theirs[1])
+    assert type(theirs * ours[1]) is numpy.ndarray
+
+
+def test_numpys_array_is_written_in_place_unless_it_is_read_only():
+    theirs = original = numpy.ones(3)
+    theirs += strida.arange(3)
+    assert theirs is original and strida.negative(theirs, theirs) is theirs
+    assert theirs.tolist() == [-1, -2, -3]
+    theirs.flags.writeable = False
+    assert not strida.asarray(theirs).flags.writeable
+    with pytest.raises(ValueError, match="read-only"):
+        strida.add(strida.ones(3), 1, out=theirs)
+
+
+@pytest.mark.parametrize("function", [strida.dot, strida.flip, strida.max, strida.hstack])
+def test_a_dispatched_function_behaves_as_a_function(function):
+    assert pickle.loads(pickle.dumps(function)) is function is getattr(strida, function.__name__)
+    assert inspect.isroutine(function) and function.__doc__ and function.__module__ == "strida"
+    holder = type("Holder", (), {"method": function})
+    assert holder.method is function and holder().method.__func__ is function
+
+
 CODE = """
+a = np.arange(24).reshape(2, 3, 4); a[np.uint8(1), np.int32(-1), np.uint64(2)], a[np.int8(1):, :np.uint32(2)], a[..., ::np.int16(-2)], a[1, -9:9, 2**70:], a[:, :, True:]
+np.arange(3)[::-2**63], np.arange(3)[np.uint64(2**63):], np.arange(3)[-2**63:2**63-1]
+np.arange(3)[1.0:]
+np.arange(3)[::np.int8(0)]
+a = np.arange(4).reshape(2, 2); a[:] = a.T; b = np.arange(4.0); b[:] = b.view('i8'); b[:2] = b[:1]; a, b
+bool(np.float32(-0.0)), bool(np.float64('nan')), bool(np.uint64(2**63)), bool(np.int8(0)), bool(np.True_), bool(np.False_)
+np.ldexp(1, 2), np.sqrt(4), np.sqrt(-4 + 0j), np.add(1, 2.0), np.add(True, True), np.negative(2**63), np.logical_and(0.5, 2)
 np.float32(1.1) ** 2, np.int8(11) ** 2, np.float64(-0.0) ** 2, np.uint8(3).item(), np.float32(1.1).item(0)
 np.float64(1e200) ** 2
 pow(np.int64(3), 2, 5)

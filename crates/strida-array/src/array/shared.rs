@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use strida_memory::{OperandViewMut, SharedOperand, Transform};
+use strida_memory::{SharedOperand, Transform};
 
 use crate::{Array, ArrayRef, Integers, Order, Result, View, ViewMut};
 
@@ -142,13 +142,10 @@ impl ArcArray {
     /// The memory may be written: for example, it is not a read-only mapping. While the view writes or
     /// lends the elements, no reference to them is alive, such as one from
     /// [`as_slice`](ArrayRef::as_slice), and no other thread is at work on them.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn view_mut_unchecked(&self) -> ViewMut<'_> {
-        let (first, layout) = (self.as_ptr().cast_mut(), self.layout().clone());
-        // SAFETY: the caller's promise, and `self` keeps the elements alive.
-        ViewMut(unsafe {
-            OperandViewMut::from_raw_parts(first, layout, self.dtype().clone(), true)
-        })
+        // SAFETY: the caller's promise.
+        ViewMut(unsafe { self.0.view_mut_unchecked() })
     }
 }
 

@@ -24,13 +24,10 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
         // Sliding windows are contiguous both ways, and are best taken along the longer.
         let slides = rows == 1 && columns > depth && has_dense_rows::<T>(product);
         let dotted = !slides && depth >= if columns == 1 { LONG } else { 2 * LONG };
-        if dotted && left.inner == size && right.outer == size {
+        if [product.count, rows, columns] == [1; 3] {
+            dots::lone::<T>(product);
+        } else if dotted && left.inner == size && right.outer == size {
             dots::multiply::<T>(product);
-        } else if [product.count, rows, columns] == [1; 3] {
-            // A lone sum needs none of the loops around it.
-            let mut lone = *product;
-            lone.rows = 1;
-            tile::<T, 1>(&lone, lone.matrices, 0, depth);
         } else if depth == columns && (2..=4).contains(&depth) {
             by_squares::<T>(product);
         } else if columns == 1 && (2..=4).contains(&depth) && left.outer != size {

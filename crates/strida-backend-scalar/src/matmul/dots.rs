@@ -1,4 +1,4 @@
-//! Products whose every element is a dot product of two contiguous runs.
+//! Products whose every element is a dot product of two contiguous runs, and lone dot products.
 
 use std::mem::MaybeUninit;
 
@@ -27,14 +27,46 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
                 unsafe {
                     sum_by_lanes::<T>(left.offset(first, 0), terms, partials);
                     for (row, lanes) in partials.iter().enumerate() {
-                        let [a, b, c, d, e, f, g, h] = lanes.assume_init();
-                        let sum = a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h)));
+                        let sum = total(lanes.assume_init());
                         result.at(first + row, column).cast::<T>().write(sum);
                     }
                 }
             }
         }
     }
+}
+
+/// One product of a row and a column, with any strides.
+///
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, and the product is of that shape.
+#[inline(never)]
+pub(super) unsafe fn lone<T: Ring>(product: &Product) {
+    let (&Product { matrices: [left, right, result], depth, conjugate, .. }, size) =
+        (product, size_of::<T>() as isize);
+    // SAFETY: the caller's promise, and `sum_by_lanes` fills the partial sums.
+    unsafe {
+        if depth >= LANES && left.inner == size && right.outer == size {
+            let mut partials = [MaybeUninit::uninit()];
+            sum_by_lanes::<T>(left, (right.ptr.cast(), depth, conjugate), &mut partials);
+            return result.ptr.cast::<T>().write(total(partials[0].assume_init()));
+        }
+        let term = |at| {
+            let [a, b] = [left.at(0, at), right.at(at, 0)].map(|from| from.cast::<T>().read());
+            a.conjugated_if(conjugate).times(b)
+        };
+        // Only every fourth addition waits for the one before.
+        let (groups, mut sum) = (if depth >= LANES { depth / 4 } else { 0 }, T::zeroed());
+        for at in (0..groups).map(|group| 4 * group) {
+            sum = sum.plus(term(at).plus(term(at + 1)).plus(term(at + 2).plus(term(at + 3))));
+        }
+        result.ptr.cast::<T>().write((4 * groups..depth).map(term).fold(sum, T::plus));
+    }
+}
+
+#[inline(always)]
+fn total<T: Ring>([a, b, c, d, e, f, g, h]: [T; LANES]) -> T {
+    a.plus(e).plus(c.plus(g)).plus(b.plus(f).plus(d.plus(h)))
 }
 
 /// The lanes are left apart, so that the compiler lays them out for this loop and not for their sum.

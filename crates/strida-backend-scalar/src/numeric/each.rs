@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 use strida_dtype::Result;
-use strida_kernel::{Block, Context, FpFlags, LoopFn, Strided, fp};
+use strida_kernel::{Block, Context, ElementFn, FpFlags, LoopFn, Strided, fp};
 
 /// A stored bool: any byte but zero is true.
 #[derive(Clone, Copy)]
@@ -140,6 +140,7 @@ unsafe fn read<T: Pod>(from: *mut u8) -> T {
 #[derive(Clone, Copy)]
 pub(crate) struct Function {
     pub(super) run: LoopFn,
+    pub(super) element: Option<ElementFn>,
     pub(super) sizes: [usize; 4],
     /// Whether it is a float32 loop that stands in for a float16 one.
     pub(super) halved: bool,
@@ -148,7 +149,12 @@ pub(crate) struct Function {
 /// The loop that applies a function item to each element.
 pub(crate) const fn each<I, F: OfElements<I>>(_: F) -> Function {
     assert!(size_of::<F>() == 0);
-    Function { run: strided::<I, F>, sizes: F::SIZES, halved: false }
+    Function {
+        run: strided::<I, F>,
+        element: Some(element::<I, F>),
+        sizes: F::SIZES,
+        halved: false,
+    }
 }
 
 /// As [`each`], with a second loop for contiguous rows that the compiler vectorises.
@@ -196,6 +202,13 @@ fn advance(at: &mut [*mut u8; 4], [a, b, c, d]: &[Strided; 4]) {
         at[2].wrapping_offset(c.inner),
         at[3].wrapping_offset(d.inner),
     ];
+}
+
+unsafe fn element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut u8) -> bool {
+    let second = if F::SIZES[2] == 0 { output } else { b.cast_mut() };
+    // SAFETY: the caller's side of `ElementFn`; `F` is as in `strided`.
+    let outcome = unsafe { std::mem::zeroed::<F>().apply(&[a.cast_mut(), second, output, output]) };
+    outcome.is_ok_and(FpFlags::is_empty)
 }
 
 #[inline(never)]

@@ -6,6 +6,9 @@ use strida_simd::backend::Signature;
 use super::each::Function;
 use super::via_float32::ViaFloat32;
 
+/// Above this cost, starting a loop is a small part of the time for one element.
+const SLOW: f32 = 16.0;
+
 pub(crate) struct Entry {
     op: Op,
     signature: Signature,
@@ -20,12 +23,17 @@ impl Entry {
     pub(crate) const fn new(
         op: &'static str,
         signature: &str,
-        function: Function,
+        mut function: Function,
         cost: f32,
     ) -> Self {
         let signature = Signature::parse(signature);
         let sizes = if function.halved { signature.widened() } else { signature };
         assert!(sizes.has_sizes(function.sizes));
+        // A function that no entry refers to is not compiled.
+        let has_one_output = signature.size(signature.inputs() + 1) == 0;
+        if signature.inputs() > 2 || !has_one_output || function.halved || cost > SLOW {
+            function.element = None;
+        }
         Self {
             op: Op::new(op),
             signature,
@@ -54,7 +62,7 @@ impl Entry {
             if self.function.halved {
                 ViaFloat32::around(self.signature, self.function.run)
             } else {
-                self.signature.raw_loop(self.function.run)
+                self.signature.raw_loop(self.function.run).with_element(self.function.element)
             }
         };
         let kernel = kernel.with_cost(self.cost).with_flags(self.counted);

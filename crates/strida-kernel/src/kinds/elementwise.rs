@@ -29,6 +29,12 @@ use crate::{
 /// - read a bool as a byte, where anything but zero is true, and write 0 or 1.
 pub type LoopFn = unsafe fn(&Context<'_>, &Block<'_>) -> Result<()>;
 
+/// What a [`Loop`] of one or two inputs and one output does to one element.
+///
+/// It gets the addresses of the inputs, of which a lone one is given twice, and that of the output.
+/// It [raises](crate::fp::raise) nothing, and returns `false` where the loop would raise or fail.
+pub type ElementFn = unsafe fn(*const u8, *const u8, *mut u8) -> bool;
+
 /// Whatever a loop works out once per call.
 pub type State = Box<dyn Any + Send + Sync>;
 
@@ -49,6 +55,7 @@ pub struct Loop {
     nin: usize,
     flags: FpFlags,
     cost: f32,
+    element: Option<ElementFn>,
     reorderable: bool,
     twins: SmallVec<[Backend; 2]>,
     dense: Option<DenseKernel>,
@@ -79,6 +86,7 @@ impl Loop {
             nin: inputs.len(),
             flags: FpFlags::HARDWARE,
             cost: 0.2,
+            element: None,
             reorderable: false,
             twins: SmallVec::new(),
             dense: None,
@@ -172,6 +180,22 @@ impl Loop {
     pub fn twin_of(mut self, backend: Backend) -> Self {
         self.twins.push(backend);
         self
+    }
+
+    /// Offers this loop's [`ElementFn`], which makes arithmetic on scalars faster.
+    ///
+    /// # Safety
+    /// `element` is sound for all dtypes of the loop's classes, and this CPU can run it.
+    #[must_use]
+    pub unsafe fn with_element(mut self, element: Option<ElementFn>) -> Self {
+        self.element = element;
+        self
+    }
+
+    /// What was given to [`with_element`](Self::with_element).
+    #[inline]
+    pub fn element(&self) -> Option<ElementFn> {
+        self.element
     }
 
     /// Offers this loop's [`DenseKernel`] to callers that can keep its contract.

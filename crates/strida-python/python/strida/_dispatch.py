@@ -22,7 +22,6 @@ _ORDINARY = frozenset(
     {ndarray, type(None), type(_NoValue), type, bool, int, float, complex, str, list, tuple}
 )
 _WRITERS = ("save", "savetxt", "savez", "savez_compressed")
-_are_ordinary = _ORDINARY.issuperset
 
 
 def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> list[Any]:
@@ -94,20 +93,24 @@ def _override(func: Any, values: list[Any], args: Any, kwargs: Any) -> Any:
     )
 
 
-def _places(function: Any, names: str) -> list[tuple[str, int, str]]:
-    code = function.__code__
-    positional = code.co_varnames[: code.co_argcount]
-    has_rest = code.co_flags & inspect.CO_VARARGS
-    rest = code.co_varnames[code.co_argcount + code.co_kwonlyargcount] if has_rest else None
+@functools.cache
+def _places(func: Any) -> list[tuple[str, int, str]]:
+    parameters = inspect.signature(func).parameters
+    positional = [name for name, own in parameters.items() if own.kind < own.VAR_POSITIONAL]
     places = []
-    for marked in names.split():
+    for marked in func._takers.split():
         name = marked.lstrip("*")
-        if name == rest:
+        if name in parameters and parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
             places.append((name, len(positional), "rest"))
         else:
             position = positional.index(name) if name in positional else sys.maxsize
             places.append((name, position, ("one", "each", "nested")[len(marked) - len(name)]))
     return places
+
+
+def call_with_any(func: Any, args: Any, kwargs: Any) -> Any:
+    """Calls a function that `dispatch` made, with arguments that may take it over."""
+    return _override(func, _candidates(_places(func), args, kwargs), args, kwargs)
 
 
 def dispatch(names: str, module: str = "strida") -> Callable[[Function], Function]:
@@ -117,22 +120,9 @@ def dispatch(names: str, module: str = "strida") -> Callable[[Function], Functio
     """
 
     def decorate(implementation: Function) -> Function:
-        places, is_flat = _places(implementation, names), "*" not in names
-
-        @functools.wraps(implementation)
-        def public(*args: Any, **kwargs: Any) -> Any:
-            are_ordinary = _are_ordinary(map(type, (*args, *kwargs.values()) if kwargs else args))
-            if is_flat and are_ordinary:
-                return implementation(*args, **kwargs)
-            values = _candidates(places, args, kwargs)
-            if _are_ordinary(map(type, values)) and (
-                are_ordinary or not any(map(_numpy.is_subclass, (*args, *kwargs.values())))
-            ):
-                return implementation(*args, **kwargs)
-            return _override(public, values, args, kwargs)
-
-        public.__module__ = module
-        public.__dict__["_implementation"] = implementation
+        public = _strida._Dispatcher(implementation, "*" in names)
+        functools.update_wrapper(public, implementation)
+        vars(public).update(__module__=module, _takers=names)
         return cast(Function, public)
 
     return decorate

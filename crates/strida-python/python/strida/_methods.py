@@ -174,6 +174,18 @@ def _dot_into(a: Any, b: Any, out: Any) -> None:
         _ufuncs["matmul"](rows, b, out=out[..., None, :])
 
 
+def dot_of_any(a: Any, b: Any, out: Any) -> Any:
+    """`dot` with an output, or of subclasses or objects."""
+    a, b = asanyarray(a), asanyarray(b)
+    if not isinstance(a, ndarray) or not isinstance(b, ndarray):
+        return _numpy.call("dot", (a, b, out), {})
+    if out is not None:
+        _dot_into(asarray(a), asarray(b), writable(out))
+        return out
+    result = native.dot(a, b)
+    return deliver(result, None, a, b) if result.ndim else result[()]
+
+
 @extends(ndarray)
 class _Summaries:
     def mean(
@@ -345,17 +357,6 @@ class _Selection:
 
 @extends(ndarray)
 class _Arithmetic:
-    def dot(self, /, b: Any, out: Any = None) -> Any:
-        """The sum of products over this array's last axis and the last but one of `b`."""
-        b = asanyarray(b)
-        if not isinstance(b, ndarray):
-            return _numpy.call("dot", (self, b, out), {})
-        if out is not None:
-            _dot_into(asarray(self), asarray(b), writable(out))
-            return out
-        result = native.dot(self, b)
-        return deliver(result, None, self, b) if result.ndim else result[()]
-
     def clip(self, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
         """The elements, limited to a range. None leaves a side open."""
         low, high = _binding(self, min, -1), _binding(self, max, 1)

@@ -131,7 +131,6 @@ class _FlatIter:
 @extends(ndarray)
 class _NdArray:
     __array_priority__ = 0.0
-    __array_ufunc__ = _protocols.array_ufunc
     __array_function__ = _protocols.array_function
     __hash__: Any = None
     device = "cpu"

@@ -5,7 +5,7 @@ import operator
 import reprlib
 import string
 import sys
-from typing import Any
+from typing import Any, cast
 
 from . import _strida
 from ._dispatch import dispatch, native
@@ -139,11 +139,11 @@ class _Text:
     # An array of objects may hold itself.
     @reprlib.recursive_repr("array(..., dtype=object)")
     def __repr__(self) -> str:
-        return str(vars(array_repr)["_implementation"](self))
+        return str(cast(Any, array_repr)._implementation(self))
 
     @reprlib.recursive_repr("...")
     def __str__(self) -> str:
-        return str(vars(array_str)["_implementation"](self))
+        return str(cast(Any, array_str)._implementation(self))
 
 
 def _format_float(x: Any, scientific: bool, **style: Any) -> str:

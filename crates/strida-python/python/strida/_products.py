@@ -5,19 +5,16 @@ import string
 import sys
 from typing import Any
 
+from . import _strida
 from ._axes import several
 from ._dispatch import deliver, dispatch, native, warn
 from ._out import run_into
-from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
+from ._strida import _ufuncs, asarray, result_type
 from .exceptions import ComplexWarning
 
 __all__ = ["cross", "dot", "einsum", "einsum_path", "inner", "kron", "outer", "tensordot", "vdot"]
 
-
-@dispatch("a b out")
-def dot(a: Any, b: Any, out: Any = None) -> Any:
-    """The sum of products over the last axis of `a` and the last but one of `b`."""
-    return ndarray.dot(asanyarray(a), b, out)
+dot = dispatch("a b out")(_strida.dot)
 
 
 @dispatch("a b")

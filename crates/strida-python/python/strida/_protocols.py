@@ -12,6 +12,7 @@ from ._strida import generic, ndarray
 
 _SCALAR_PRIORITY = -1000000.0
 _MISSING: Any = object()
+_OF_SCALARS = generic._array_ufunc
 
 
 def _is_default(method: Any, name: str) -> bool:
@@ -22,7 +23,7 @@ def _is_default(method: Any, name: str) -> bool:
 
 def _ufunc_override(value: Any) -> Any:
     method = getattr(type(value), "__array_ufunc__", _MISSING)
-    return _MISSING if method is scalar_ufunc or _is_default(method, "__array_ufunc__") else method
+    return _MISSING if method is _OF_SCALARS or _is_default(method, "__array_ufunc__") else method
 
 
 def by_precedence(values: Iterable[Any]) -> list[Any]:
@@ -179,7 +180,7 @@ def defers(own: Any, other: Any, in_place: bool) -> bool:
     if type(own) is type(other):
         return False
     method = getattr(type(other), "__array_ufunc__", _MISSING)
-    if method is not _MISSING and method is not scalar_ufunc:
+    if method is not _MISSING and method is not _OF_SCALARS:
         return method is None and not in_place
     if isinstance(other, type(own)):
         return False

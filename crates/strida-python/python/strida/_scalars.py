@@ -10,7 +10,6 @@ from . import _long_double, _strida
 from ._dtype import NumPyDType
 from ._extend import extends
 from ._printoptions import has_bare_scalars
-from ._protocols import scalar_ufunc
 from ._strida import (
     array,
     asarray,
@@ -169,7 +168,7 @@ for _name in _METHODS.split():
 
 @extends(number, _strida.bool, datetime64)
 class _Generics:
-    __array_ufunc__ = scalar_ufunc
+    __array_ufunc__ = generic._array_ufunc
 
     @classmethod
     def __class_getitem__(cls: Any, args: Any) -> Any:

@@ -29,6 +29,12 @@ impl<'a, 'py> Rest<'a, 'py> {
     }
 
     #[inline(always)]
+    pub fn as_slice(self) -> &'a [Any<'py>] {
+        // SAFETY: the promise of `Call::bind`, and a `Bound` is a pointer.
+        unsafe { std::slice::from_raw_parts(self.objects.as_ptr().cast(), self.objects.len()) }
+    }
+
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.objects.is_empty()
     }

@@ -20,6 +20,7 @@
 mod arguments;
 mod class;
 mod entry;
+pub mod fields;
 mod members;
 mod results;
 mod signature;

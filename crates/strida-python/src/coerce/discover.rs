@@ -102,9 +102,13 @@ pub fn as_array<'py>(
     let cannot = object.is_exact_instance_of::<PyList>()
         || object.is_exact_instance_of::<PyTuple>()
         || is_builtin_scalar(object)
+        || scalar::is_exact(object)
         || scalar::is_scalar(object);
     if cannot {
         return Ok(None);
+    }
+    if let Some(view) = foreign::own_array(object)? {
+        return Ok(Some((view, false)));
     }
     let dtype = dtype.filter(|dtype| !is_open(dtype)).map(|dtype| PyDType::wrap(py, dtype));
     let offered = glue!(py, _exchange.offered_array)?.call1((object, dtype.transpose()?, copy))?;

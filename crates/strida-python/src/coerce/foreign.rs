@@ -9,6 +9,7 @@ use pyo3::{ffi, intern};
 use strida::DType;
 use strida_dtype::Item;
 
+use crate::capi::fields::value_of;
 use crate::dtype::dtype_of;
 use crate::error::Result;
 use crate::glue::glue;
@@ -32,8 +33,39 @@ fn classes(py: Python<'_>) -> Option<&'static Classes> {
         let class = |name| Some(numpy.getattr(name).ok()?.cast_into::<PyType>().ok()?.unbind());
         let found = Classes { ndarray: class("ndarray")?, generic: class("generic")? };
         // A program may have put this package in NumPy's place.
-        (!found.ndarray.is(py.get_type::<NdArray>())).then(|| FOUND.get_or_init(py, || found))
+        (!found.ndarray.is(py.get_type::<NdArray>())).then_some(())?;
+        add_number_classes(&numpy).ok()?;
+        Some(FOUND.get_or_init(py, || found))
     })
+}
+
+/// Has NumPy's numbers read in place, where they keep their value as ours do.
+#[cold]
+fn add_number_classes(numpy: &Any<'_>) -> Result<()> {
+    for code in "?bBhHiIlLqQefdFD".chars() {
+        let theirs = numpy.call_method1("dtype", (code,))?;
+        let sample = theirs.getattr("type")?.call1((1,))?;
+        let (kind, size) =
+            (theirs.getattr("kind")?.extract()?, theirs.getattr("itemsize")?.extract()?);
+        if let Some(dtype) = scalar::number_dtype(kind, size)
+            && with_value(&sample, size, |at| at == value_of(&sample)) == Some(true)
+        {
+            // SAFETY: the sample's own buffer says where the value is.
+            unsafe { scalar::add_twin(sample.get_type(), dtype) };
+        }
+    }
+    Ok(())
+}
+
+/// Whether `object` is exactly an array or a number of NumPy's, which override nothing.
+#[inline(never)]
+pub fn is_plain(object: &Any<'_>) -> bool {
+    is_array(object) || scalar::is_exact(object)
+}
+
+/// Whether `object` is exactly an array of NumPy's.
+pub fn is_array(object: &Any<'_>) -> bool {
+    classes(object.py()).is_some_and(|all| object.get_type_ptr() == all.ndarray.as_ptr().cast())
 }
 
 fn derives(object: &Any<'_>, class: &Py<PyType>) -> bool {
@@ -84,6 +116,9 @@ pub fn with_value<T>(
 
 /// Our scalar for a number or a time of NumPy's.
 pub fn own_scalar<'py>(object: &Any<'py>) -> Result<Option<Any<'py>>> {
+    if let Some(item) = scalar::exact_item(object).filter(|_| !scalar::is_scalar(object)) {
+        return scalar::from_item(object.py(), item).map(Some);
+    }
     let Some(dtype) = scalar_dtype(object)? else { return Ok(None) };
     // SAFETY: these are the bytes of one plain element.
     let convert = |value| scalar::from_item(object.py(), unsafe { Item::from_raw(value, &dtype) });
@@ -92,8 +127,8 @@ pub fn own_scalar<'py>(object: &Any<'py>) -> Result<Option<Any<'py>>> {
 
 /// A view of a plain NumPy array of numbers or times.
 pub fn own_array<'py>(object: &Any<'py>) -> Result<Option<Bound<'py, NdArray>>> {
-    if !classes(object.py()).is_some_and(|all| object.get_type().is(&all.ndarray)) {
-        return Ok(None);
+    match is_array(object) {
+        true => array_struct::view(object, || simple_dtype(object)),
+        false => Ok(None),
     }
-    simple_dtype(object)?.map_or(Ok(None), |dtype| array_struct::view(object, dtype))
 }

@@ -174,7 +174,7 @@ pub fn assign(target: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
     if let Ok(source) = value.cast_exact::<NdArray>() {
         return assign_array(py, target, source.get().array());
     }
-    if number_of(value).is_some() || scalar::item_of(value).is_some() {
+    if number_of(value).is_some() || scalar::is_exact(value) || scalar::item_of(value).is_some() {
         let one = to_scalar(value, target.dtype())?;
         let one = strida::raw::OperandView::from_item(one.as_item());
         return assign_array(py, target, ArrayRef::from_operand(&one));

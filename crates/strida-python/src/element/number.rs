@@ -5,6 +5,7 @@ use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt};
 use pyo3::{IntoPyObjectExt, ffi};
 use strida::{DType, Number, c128};
 
+use crate::capi::fields;
 use crate::error::{Result, raise};
 use crate::object;
 
@@ -12,7 +13,7 @@ use crate::object;
 #[inline(always)]
 pub fn number_of(object: &Bound<'_, PyAny>) -> Option<Number> {
     if let Ok(float) = object.cast_exact::<PyFloat>() {
-        Some(Number::Float(float.value()))
+        Some(Number::Float(fields::float_value(float)))
     } else if let Ok(int) = object.cast_exact::<PyInt>() {
         Some(integer(int))
     } else if let Ok(truth) = object.cast_exact::<PyBool>() {

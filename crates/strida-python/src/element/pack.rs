@@ -26,7 +26,7 @@ use crate::scalar;
 /// Stores `value` in `out`, as `array[i] = value` does.
 #[inline(always)]
 pub fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
-    if scalar::native::store(value, &mut out) { Ok(()) } else { pack_any(value, out) }
+    if scalar::store(value, &mut out) { Ok(()) } else { pack_any(value, out) }
 }
 
 fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {

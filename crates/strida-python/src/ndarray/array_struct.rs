@@ -16,6 +16,7 @@ use crate::capi::{Get, Member, members};
 use crate::error::{Result, exception};
 use crate::gil::attach;
 use crate::glue::glue;
+use crate::scalar::number_dtype;
 
 pub const MEMBERS: &[Member] = members! {
     /// The array interface as a capsule.
@@ -107,18 +108,26 @@ fn interface_in<'a>(capsule: &'a Bound<'_, PyAny>) -> Result<&'a Interface> {
         .ok_or_else(|| exception!(PyValueError, "__array_struct__ must be the capsule of an array"))
 }
 
-/// A view of the NumPy array `owner`, if its elements have the size of the plain `dtype`.
-pub fn view<'py>(owner: &Bound<'py, PyAny>, dtype: DType) -> Result<Option<Bound<'py, NdArray>>> {
+/// A view of the NumPy array `owner`. Unless that holds numbers, `dtype` is asked for a plain dtype.
+pub fn view<'py>(
+    owner: &Bound<'py, PyAny>,
+    dtype: impl FnOnce() -> Result<Option<DType>>,
+) -> Result<Option<Bound<'py, NdArray>>> {
     let capsule = owner.getattr(pyo3::intern!(owner.py(), "__array_struct__"))?;
     let it = interface_in(&capsule)?;
-    if it.itemsize as usize != dtype.itemsize() || it.ndim == 0 {
+    let number = number_dtype(char::from(it.kind as u8), it.itemsize as usize)
+        .filter(|_| it.flags & (NOT_SWAPPED | HAS_DESCR) == NOT_SWAPPED);
+    let dtype = number.map_or_else(dtype, |number| Ok(Some(number.clone())))?;
+    let Some(dtype) = dtype.filter(|dtype| it.itemsize as usize == dtype.itemsize() && it.ndim > 0)
+    else {
         return Ok(None);
-    }
+    };
+    let memory = (it.data.cast(), it.flags & WRITEABLE != 0);
     // SAFETY: NumPy gives a length and a stride for each axis, of memory that `owner` keeps alive.
     let array = unsafe {
         let shape = std::slice::from_raw_parts(it.shape.cast(), it.ndim as usize);
         let layout = Layout::new(shape, std::slice::from_raw_parts(it.strides, shape.len()))?;
-        buffer::adopt(owner.clone().unbind(), (it.data.cast(), false), layout, dtype, owner)
+        buffer::adopt(owner.clone().unbind(), memory, layout, dtype, owner)
     }?;
     array.into_object(owner.py()).map(Some)
 }

@@ -3,30 +3,31 @@
 //! An index is converted in the cheapest form that can hold it:
 //!
 //! 1. an integer in bounds for each axis is the address of an [`element`];
-//! 2. a few integers, slices, `None` and `...` are a [`BasicIndex`], which the layout applies;
+//! 2. integers, slices, `None` and `...` are [basic items](basic_item), which the layout applies;
 //! 3. anything else is an [`Index`], which `strida_index` classifies.
 
 use std::ffi::c_int;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyInt, PyList, PySlice, PyString, PyTuple};
+use pyo3::types::{PyBool, PyEllipsis, PyInt, PyList, PySlice, PyString, PyTuple};
 use smallvec::SmallVec;
-use strida::raw::{self, Layout, Transform};
+use strida::raw::{self, Transform};
 use strida::{ArrayRef, DType, Slice, View};
 use strida_dtype::{Item, ItemMut, Kind};
 use strida_index::{Entry, Path, Prepared, Selection};
 use strida_layout::{MAX_DIMS, SliceItem};
 
 use super::{NdArray, writeback};
-use crate::args::{Items, small_integer};
+use crate::args::{items_of, small_integer};
+use crate::capi::fields::slice_parts;
 use crate::capi::{Get, slot};
-use crate::coerce::{any_array, array_as, value_for};
+use crate::coerce::{any_array, array_as, foreign, value_for};
 use crate::element::pack;
 use crate::error::{Result, exception, raise};
 use crate::gil::{attach, compute_sized, elements_of};
 use crate::glue::warn_if_discarding;
-use crate::scalar::native;
+use crate::scalar;
 
 type Any<'py> = Bound<'py, PyAny>;
 type Nd<'py> = Bound<'py, NdArray>;
@@ -69,19 +70,44 @@ fn offset_along(position: isize, len: usize, stride: isize) -> Option<isize> {
 
 /// The address of the element that `index` names, if it is an integer in bounds for each axis.
 #[inline(always)]
-fn element(array: &ArrayRef, index: &Items<'_, '_>) -> Option<*const u8> {
-    if index.len() != array.ndim() {
-        return None;
-    }
-    let mut offset = 0;
-    for (axis, (&len, &stride)) in array.shape().iter().zip(array.strides()).enumerate() {
-        offset += offset_along(small_integer(&index.get(axis))?, len, stride)?;
-    }
+fn element(array: &ArrayRef, index: &[Any<'_>]) -> Option<*const u8> {
+    let along = |item, len, stride| offset_along(small_integer(item)?, len, stride);
+    let offset = match (index, array.shape(), array.strides()) {
+        ([item], &[len], &[stride]) => along(item, len, stride)?,
+        ([row, column], &[rows, columns], &[down, across]) => {
+            (!is_slice(row) && !is_slice(column)).then_some(())?;
+            along(row, rows, down)? + along(column, columns, across)?
+        }
+        (_, shape, strides) if shape.len() == index.len() => offset_of(index, shape, strides)?,
+        _ => return None,
+    };
     Some(array.as_ptr().wrapping_offset(offset))
 }
 
-/// The value of an object that is a `slice`.
+#[inline(never)]
+fn offset_of(index: &[Any<'_>], shape: &[usize], strides: &[isize]) -> Option<isize> {
+    let axes = index.iter().zip(shape).zip(strides);
+    axes.map(|((item, &len), &stride)| offset_along(small_integer(item)?, len, stride)).sum()
+}
+
 #[inline(always)]
+fn is_slice(object: &Any<'_>) -> bool {
+    object.is_exact_instance_of::<PySlice>()
+}
+
+/// The value of a `slice` whose parts are `None` or [small integers](small_integer).
+#[inline(always)]
+fn plain_slice(slice: &Bound<'_, PySlice>) -> Option<Slice> {
+    let [start, stop, step] = slice_parts(slice);
+    let (start, stop) = (
+        if start.is_none() { None } else { Some(small_integer(start)?) },
+        if stop.is_none() { None } else { Some(small_integer(stop)?) },
+    );
+    let step = if step.is_none() { 1 } else { small_integer(step)? };
+    (step != 0 && step != isize::MIN).then(|| Slice::new(start, stop, step))
+}
+
+/// The value of an object that is a `slice`.
 fn slice_of(object: &Any<'_>) -> Result<Slice> {
     let (mut start, mut stop, mut step) = (0, 0, 0);
     // SAFETY: the callers checked that the object is a slice.
@@ -91,32 +117,56 @@ fn slice_of(object: &Any<'_>) -> Result<Slice> {
     Ok(Slice::new(Some(start), Some(stop), step))
 }
 
-/// Room for the items of an index that gives a view.
-struct BasicIndex([SliceItem; 4]);
-
-impl BasicIndex {
-    const EMPTY: Self = Self([SliceItem::NewAxis; _]);
-
-    /// The items of `index`, if it is of this form.
-    #[inline(always)]
-    fn parse(&mut self, index: &Items<'_, '_>) -> Result<Option<&[SliceItem]>> {
-        let Some(items) = self.0.get_mut(..index.len()) else { return Ok(None) };
-        for (place, item) in items.iter_mut().enumerate() {
-            let object = index.get(place);
-            *item = match () {
-                () if object.is_exact_instance_of::<PySlice>() => slice_of(&object)?.into(),
-                () if object.is_none() => SliceItem::NewAxis,
-                () => match small_integer(&object) {
-                    Some(position) => SliceItem::Index(position),
-                    None if object.is_exact_instance_of::<pyo3::types::PyEllipsis>() => {
-                        SliceItem::Ellipsis
-                    }
-                    None => return Ok(None),
-                },
-            };
-        }
-        Ok(Some(items))
+/// An item of an index that gives a view, if reading it runs no Python code.
+#[inline(always)]
+fn basic_item(object: &Any<'_>) -> Option<SliceItem> {
+    if let Ok(slice) = object.cast_exact::<PySlice>() {
+        return plain_slice(slice).map(SliceItem::Slice);
     }
+    match small_integer(object) {
+        Some(position) => Some(SliceItem::Index(position)),
+        None if object.is_none() => Some(SliceItem::NewAxis),
+        None => object.is_exact_instance_of::<PyEllipsis>().then_some(SliceItem::Ellipsis),
+    }
+}
+
+/// What `then` gives for the items of `index`, if they are all [basic](basic_item). It is compiled
+/// for one item, for two, and for any number.
+macro_rules! with_basic_index {
+    ($index:expr, |$items:ident| $then:expr) => {
+        match $index {
+            [a] => match basic_item(a) {
+                Some(a) => Some({
+                    let $items = &[a];
+                    $then
+                }),
+                None => None,
+            },
+            [a, b] => match (basic_item(a), basic_item(b)) {
+                (Some(a), Some(b)) => Some({
+                    let $items = &[a, b];
+                    $then
+                }),
+                _ => None,
+            },
+            many => match basic_items(many) {
+                Some(all) => Some({
+                    let $items = &all[..];
+                    $then
+                }),
+                None => None,
+            },
+        }
+    };
+}
+
+#[inline(never)]
+fn basic_items(index: &[Any<'_>]) -> Option<SmallVec<[SliceItem; 4]>> {
+    let mut items = SmallVec::new();
+    for item in Some(index).filter(|index| index.len() <= MAX_DIMS)? {
+        items.push(basic_item(item)?);
+    }
+    Some(items)
 }
 
 /// One entry of an index, with a reference to its array if it has one.
@@ -132,7 +182,7 @@ impl<'py> IndexEntry<'py> {
             _ if object.is_exact_instance_of::<PyInt>() => Entry::Integer(position_of(object)?),
             _ if object.is_exact_instance_of::<PySlice>() => Entry::Slice(slice_of(object)?),
             _ if object.is_none() => Entry::NewAxis,
-            _ if object.is_exact_instance_of::<pyo3::types::PyEllipsis>() => Entry::Ellipsis,
+            _ if object.is_exact_instance_of::<PyEllipsis>() => Entry::Ellipsis,
             _ if object.is_instance_of::<PyBool>() => Entry::Bool(object.is_truthy()?),
             _ => return Self::array_or_integer(object),
         }))
@@ -142,7 +192,7 @@ impl<'py> IndexEntry<'py> {
         if let Ok(array) = object.cast::<NdArray>() {
             return Ok(Self::Array(array.clone()));
         }
-        if let Some(position) = small_integer(object) {
+        if let Some(position) = foreign::is_plain(object).then(|| small_integer(object)).flatten() {
             return Ok(Self::Basic(Entry::Integer(position)));
         }
         // SAFETY: the object is alive.
@@ -247,14 +297,14 @@ fn fields<'a>(array: &'a ArrayRef, index: &Any<'_>) -> Result<Option<View<'a>>> 
 
 #[inline(always)]
 fn get_item<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
-    if index.is_exact_instance_of::<PySlice>() {
-        return get_rows(array, index);
+    if is_slice(index) {
+        return get_part(array, index);
     }
-    let (source, items) = (array.get().array(), Items::of(index));
-    match element(source, &items) {
+    let source = array.get().array();
+    match element(source, items_of(index)) {
         // SAFETY: `element` checked the bounds.
         Some(at) => NdArray::scalar_at(array, unsafe { Item::from_raw(at, source.dtype()) }),
-        None => get_part(array, index, &items),
+        None => get_part(array, index),
     }
 }
 
@@ -279,17 +329,14 @@ fn get_subarray<'py>(array: &Nd<'py>, position: isize) -> Result<Any<'py>> {
         .map(Bound::into_any)
 }
 
-/// `array[slice]`.
-#[inline(never)]
-fn get_rows<'py>(array: &Nd<'py>, slice: &Any<'py>) -> Result<Any<'py>> {
-    NdArray::transformed(array, &Transform::Slice(&[slice_of(slice)?.into()])).map(Bound::into_any)
-}
-
 /// `array[index]`, for an index that is not that of one element.
 #[inline(never)]
-fn get_part<'py>(array: &Nd<'py>, index: &Any<'py>, items: &Items<'_, 'py>) -> Result<Any<'py>> {
-    if let Some(position) = small_integer(index) {
-        return get_subarray(array, position);
+fn get_part<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
+    let view = with_basic_index!(items_of(index), |items| {
+        NdArray::transformed(array, &Transform::Slice(items))
+    });
+    if let Some(view) = view {
+        return view.map(Bound::into_any);
     }
     if let Ok(index) = index.cast_exact::<NdArray>()
         && index.get().array().ndim() > 0
@@ -298,19 +345,18 @@ fn get_part<'py>(array: &Nd<'py>, index: &Any<'py>, items: &Items<'_, 'py>) -> R
     {
         return gather(array, index.get().array());
     }
-    match { BasicIndex::EMPTY }.parse(items)? {
-        Some(items) => NdArray::transformed(array, &Transform::Slice(items)).map(Bound::into_any),
-        None => attach(|_| get_any(array, index)),
-    }
+    attach(|_| get_any(array, index))
 }
 
 /// `array[index]`, for plain elements and one index array that has axes, and so makes a copy.
+#[inline(never)]
 fn gather<'py>(array: &Nd<'py>, index: &ArrayRef) -> Result<Any<'py>> {
     let (source, entries) = (array.get().array().operand(), [Entry::Array(index.operand())]);
     let gather = || strida_index::get(source, &entries)?.into_owned();
     Ok(NdArray::like(array, compute_sized(array.py(), index.size(), gather)?.into())?.into_any())
 }
 
+#[inline(never)]
 fn get_any<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
     let source = array.get().array();
     if let Some(view) = fields(source, index)? {
@@ -344,47 +390,41 @@ pub fn selected<'py>(array: &Nd<'py>, selection: Selection<'_>) -> Result<Any<'p
 fn set_item(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
     array.get().check_writeable()?;
     let target = array.get().array();
-    let Some(at) = element(target, &Items::of(index)) else { return set_part(array, index, value) };
+    let Some(at) = element(target, items_of(index)) else { return set_part(array, index, value) };
     // SAFETY: `element` checked the bounds, and the array is writeable.
     let mut item = unsafe { ItemMut::from_raw(at.cast_mut(), target.dtype()) };
-    if native::store(value, &mut item) { Ok(()) } else { attach(|_| pack(value, item)) }
+    if scalar::store(value, &mut item) { Ok(()) } else { attach(|_| pack(value, item)) }
 }
 
 /// `array[index] = value`, for an array that is writeable.
 #[inline(never)]
 fn set_part(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
-    let target = array.get().array();
-    let (offset, layout) = match { BasicIndex::EMPTY }.parse(&Items::of(index))? {
-        Some(items) => target.layout().slice(items)?,
-        None => return attach(|_| set_any(array, index, value)),
-    };
-    // SAFETY: this is a part of the array, which is writeable.
-    unsafe { assign_at(target.as_ptr().wrapping_offset(offset), layout, target.dtype(), value) }
-}
-
-/// # Safety
-/// The elements that `layout` reaches from `first` are of `dtype`, and may be written.
-#[inline(always)]
-unsafe fn assign_at(
-    first: *const u8,
-    layout: Layout,
-    dtype: &DType,
-    value: &Any<'_>,
-) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        writeback::assign_to(
-            &mut raw::view_mut(first.cast_mut(), layout, dtype.clone(), true),
-            value,
-        )
+    let mut part = array.get().array_mut()?.into_operand();
+    let sliced = with_basic_index!(items_of(index), |items| {
+        part.transform_in_place(&Transform::Slice(items))
+    });
+    let Some(sliced) = sliced else { return attach(|_| set_any(array, index, value)) };
+    let part = sliced.map(|()| ArrayRef::from_operand_mut(&mut part))?;
+    // An in-place operator on a part ends by assigning that part to itself.
+    if let Ok(source) = value.cast_exact::<NdArray>().map(|source| source.get().array())
+        && source.as_ptr() == part.as_ptr()
+        && source.dtype().is(part.dtype())
+        && source.layout().has_shape_of(part.layout())
+        && source.strides().iter().eq(part.strides())
+    {
+        return Ok(());
     }
+    // SAFETY: this is a part of the array, which is writeable.
+    unsafe { writeback::assign_to(part, value) }
 }
 
+#[inline(never)]
 fn set_any(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
     let (py, whole) = (array.py(), array.get().array());
     // SAFETY: the callers pass a part of the array, which is writeable.
     let assign_to = |part: &ArrayRef| unsafe {
-        assign_at(part.as_ptr(), part.layout().clone(), part.dtype(), value)
+        let (first, layout) = (part.as_ptr().cast_mut(), part.layout().clone());
+        writeback::assign_to(&mut raw::view_mut(first, layout, part.dtype().clone(), true), value)
     };
     if let Some(view) = fields(whole, index)? {
         return assign_to(&view);

@@ -21,6 +21,7 @@ pub mod index;
 mod iterate;
 mod methods;
 pub mod operators;
+mod products;
 mod reductions;
 mod revisions;
 mod views;
@@ -132,10 +133,10 @@ impl NdArray {
     }
 
     /// An `ndarray`, or a scalar if `array` has no axes: what ufuncs and reductions return.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn or_scalar(py: Python<'_>, array: Array) -> Result<Bound<'_, PyAny>> {
         if array.ndim() == 0 {
-            return scalar::from_item(py, array.operand().item(&[])?);
+            return scalar::from_only_item(py, &array);
         }
         Ok(Self::own(py, array)?.into_any())
     }
@@ -251,6 +252,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         exports::MEMBERS,
         methods::MEMBERS,
         operators::MEMBERS,
+        crate::ufunc::overrides::OF_ARRAYS,
+        products::MEMBERS,
         reductions::MEMBERS,
         revisions::MEMBERS,
     ];
@@ -260,6 +263,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         Spec { name: "ndarray", flags, slots, members, ..Spec::default() },
     )?;
     module.add_class::<flat::FlatIter>()?;
+    crate::capi::add_to_module(module, products::FUNCTIONS)?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
     add_functions!(module, attributes::_info, dlpack::_to_dlpack, dlpack::_from_dlpack);
     add_functions!(module, array_struct::_read_array_struct);

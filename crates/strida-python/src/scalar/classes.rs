@@ -2,13 +2,15 @@
 
 use std::mem::offset_of;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyType};
-use strida::{DType, Scalar, c128};
+use strida::{DType, Scalar};
 use strida_dtype::Kind;
 
+use super::native::with_native;
 use super::{ScalarObject, allocate, slots};
 use crate::capi::{Spec, leak, raw_slot};
 use crate::error::{Result, raise};
@@ -26,7 +28,6 @@ const ABSTRACT: [(&str, &str); 9] = [
     ("character", "flexible"),
 ];
 
-/// The commonest come first, since the list is searched in order.
 const CONCRETE: &str = "float64 int64 bool float32 int32 uint8 complex128 int8 int16 uint16 uint32 \
     uint64 float16 complex64 datetime64 timedelta64 bfloat16";
 
@@ -35,11 +36,102 @@ pub struct Concrete {
     pub class: Py<PyType>,
     pub dtype: DType,
     pub is_time: bool,
+    pub form: Form,
+    /// For an integer, its value as an index, if it fits.
+    pub index: Option<unsafe fn(*const u8) -> Option<isize>>,
+    /// NumPy's class for the same dtype, once that is known.
+    pub twin: OnceLock<Py<PyType>>,
+}
+
+/// How a scalar is made from the bytes of its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// It is `True_` or `False_`.
+    Truth,
+    /// It is a number of this many bytes, in a block from the free list.
+    Bytes1,
+    Bytes2,
+    Bytes4,
+    Bytes8,
+    Other,
 }
 
 pub struct Classes {
     pub generic: Py<PyType>,
-    concrete: Vec<Concrete>,
+    pub concrete: Vec<Concrete>,
+}
+
+/// A hash table that finds a [`Concrete`] by the address of its Python class, of NumPy's, or of its
+/// dtype's class. None of those is ever freed. The GIL orders all access to it.
+static BY_ADDRESS: [(AtomicUsize, AtomicPtr<Concrete>); 512] =
+    [const { (AtomicUsize::new(0), AtomicPtr::new(std::ptr::null_mut())) }; _];
+
+/// The slot that has `address`, or else the empty one where it belongs.
+#[inline(always)]
+fn slot_of(address: usize) -> &'static (AtomicUsize, AtomicPtr<Concrete>) {
+    let mut place = scatter(address as u64, BY_ADDRESS.len());
+    loop {
+        let slot = &BY_ADDRESS[place % BY_ADDRESS.len()];
+        let key = slot.0.load(Relaxed);
+        if key == address || key == 0 {
+            return slot;
+        }
+        place += 1;
+    }
+}
+
+/// A hash of `bits` below `len`, which is a power of two.
+#[inline(always)]
+pub fn scatter(bits: u64, len: usize) -> usize {
+    (bits.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - len.ilog2())) as usize
+}
+
+#[inline(always)]
+fn find(address: usize) -> Option<&'static Concrete> {
+    // SAFETY: a slot is null, or points into `CLASSES`.
+    unsafe { slot_of(address).1.load(Relaxed).as_ref() }
+}
+
+fn insert(address: usize, concrete: &'static Concrete) {
+    let slot = slot_of(address);
+    slot.1.store(std::ptr::from_ref(concrete).cast_mut(), Relaxed);
+    slot.0.store(address, Relaxed);
+}
+
+/// The class of the scalars of `dtype`, if they hold their own value.
+#[inline(always)]
+pub fn of_dtype(dtype: &DType) -> Option<&'static Concrete> {
+    find(dtype.class().address())
+}
+
+/// The concrete class that `class` is, or whose twin in NumPy it is.
+#[inline(always)]
+pub fn of_class(class: *mut ffi::PyTypeObject) -> Option<&'static Concrete> {
+    find(class.addr())
+}
+
+/// Our concrete class that the live type `class` is, or takes its layout from.
+#[inline]
+pub fn above(mut class: *mut ffi::PyTypeObject) -> Option<&'static Concrete> {
+    while !class.is_null() {
+        if let Some(concrete) = of_class(class) {
+            return (concrete.class.as_ptr() == class.cast()).then_some(concrete);
+        }
+        // SAFETY: the type is alive, and so is its base.
+        class = unsafe { ffi::PyType_GetSlot(class, ffi::Py_tp_base) }.cast();
+    }
+    None
+}
+
+/// Has the instances of NumPy's `class` read as ours are.
+///
+/// # Safety
+/// They have an element of the native, numeric `dtype` right after their header, and never change.
+pub unsafe fn add_twin(class: Bound<'_, PyType>, dtype: &DType) {
+    if let Some(concrete) = of_dtype(dtype) {
+        concrete.twin.get_or_init(|| class.clone().unbind());
+        insert(class.into_ptr().addr(), concrete);
+    }
 }
 
 static CLASSES: OnceLock<Classes> = OnceLock::new();
@@ -54,31 +146,6 @@ pub fn classes() -> &'static Classes {
 #[inline]
 pub fn truth(py: Python<'_>, value: bool) -> Bound<'_, PyAny> {
     TRUTHS.get().expect("importing the module made both")[usize::from(value)].bind(py).clone()
-}
-
-impl Classes {
-    #[inline]
-    pub fn of_dtype(&self, dtype: &DType) -> Option<&Concrete> {
-        self.concrete.iter().find(|concrete| concrete.dtype.class() == dtype.class())
-    }
-
-    #[inline]
-    pub fn exactly(&self, class: *mut ffi::PyTypeObject) -> Option<&Concrete> {
-        self.concrete.iter().find(|concrete| concrete.class.as_ptr() == class.cast())
-    }
-
-    /// The concrete class that the live type `class` is, or takes its layout from.
-    #[inline]
-    pub fn above(&self, mut class: *mut ffi::PyTypeObject) -> Option<&Concrete> {
-        while !class.is_null() {
-            if let Some(concrete) = self.exactly(class) {
-                return Some(concrete);
-            }
-            // SAFETY: the type is alive, and so is its base.
-            class = unsafe { ffi::PyType_GetSlot(class, ffi::Py_tp_base) }.cast();
-        }
-        None
-    }
 }
 
 fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
@@ -108,31 +175,21 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
     let mut slots = slots::concrete(&dtype);
     slots.push(raw_slot!(Py_tp_doc, doc));
     let class = Spec { name, bases, size, slots, ..Spec::default() }.create(module)?;
-    Ok(Concrete { class: class.unbind(), dtype, is_time })
+    let form = match dtype.itemsize() {
+        _ if dtype.kind() == Kind::Bool => Form::Truth,
+        1 => Form::Bytes1,
+        2 => Form::Bytes2,
+        4 => Form::Bytes4,
+        8 if !is_time => Form::Bytes8,
+        _ => Form::Other,
+    };
+    let index = with_native!(&dtype, index_reader(): i64 i32 u8 i8 i16 u16 u32 u64);
+    Ok(Concrete { class: class.unbind(), dtype, is_time, form, index, twin: OnceLock::new() })
 }
 
-/// The stable ABI does not promise where a `float` or a `complex` keeps its value, so look.
-fn check_layouts(py: Python<'_>) -> Result<()> {
-    let z = c128::new(1.5, -2.25);
-    let samples = [
-        (PyFloat::new(py, z.re).into_any(), &[z.re][..]),
-        (PyComplex::from_doubles(py, z.re, z.im).into_any(), &[z.re, z.im][..]),
-    ];
-    for (sample, parts) in samples {
-        let size: usize = sample.get_type().getattr("__basicsize__")?.extract()?;
-        let value =
-            sample.as_ptr().wrapping_byte_add(offset_of!(ScalarObject, value)).cast::<f64>();
-        let as_expected = size == offset_of!(ScalarObject, value) + size_of_val(parts)
-            // SAFETY: the object is that large.
-            && unsafe { std::slice::from_raw_parts(value, parts.len()) } == parts;
-        if !as_expected {
-            raise!(
-                PyImportError,
-                "strida needs an interpreter whose floats are laid out as CPython's"
-            );
-        }
-    }
-    Ok(())
+fn index_reader<T: Copy + TryInto<isize>>() -> unsafe fn(*const u8) -> Option<isize> {
+    // SAFETY: the caller passes the value of a scalar of this type.
+    |value| unsafe { value.cast::<T>().read() }.try_into().ok()
 }
 
 /// A `void` that has no array yet.
@@ -150,9 +207,9 @@ fn _blank_scalar<'py>(class: &Bound<'py, PyType>) -> Result<Bound<'py, PyAny>> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let py = module.py();
-    check_layouts(py)?;
     crate::add_functions!(module, _blank_scalar, slots::_scalar_item);
-    let generic = Spec { name: "generic", slots: slots::generic(), ..Spec::default() };
+    let members = crate::ufunc::overrides::OF_SCALARS.to_vec();
+    let generic = Spec { name: "generic", slots: slots::generic(), members, ..Spec::default() };
     let generic = generic.create(module)?.unbind();
     for (name, base) in ABSTRACT {
         let bases = vec![module.getattr(base)?.unbind()];
@@ -169,7 +226,11 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     if CLASSES.set(Classes { generic, concrete: all }).is_err() {
         raise!(PyImportError, "strida cannot be loaded twice in one process");
     }
-    let boolean = classes().of_dtype(&DType::of::<bool>()).expect("bool is in the list");
+    for concrete in &classes().concrete {
+        insert(concrete.class.as_ptr().addr(), concrete);
+        insert(concrete.dtype.class().address(), concrete);
+    }
+    let boolean = of_dtype(&DType::of::<bool>()).expect("bool is in the list");
     let make_truth = |value: bool| {
         // SAFETY: this is the dtype's own class.
         unsafe { allocate(boolean.class.bind(py), boolean, Scalar::new(value).as_item()) }

@@ -6,6 +6,7 @@
 
 mod classes;
 pub mod native;
+pub mod remembered;
 mod slots;
 
 use pyo3::prelude::*;
@@ -13,11 +14,12 @@ use pyo3::types::{PyBytes, PyString, PyType};
 use pyo3::{ffi, intern};
 use strida::raw::OperandView;
 use strida::{ArrayRef, DType};
-use strida_dtype::{Item, Kind};
+use strida_dtype::{Item, ItemMut, Kind};
 
-pub use classes::register;
-use classes::{Concrete, classes};
+use classes::{Concrete, Form, classes};
+pub use classes::{add_twin, register};
 
+use crate::capi::fields::value_of;
 use crate::element::unpack;
 use crate::error::{Result, raise};
 use crate::free_list::FreeList;
@@ -40,38 +42,79 @@ pub fn is_scalar(object: &Bound<'_, PyAny>) -> bool {
     unsafe { ffi::PyType_IsSubtype(object.get_type_ptr(), classes().generic.as_ptr().cast()) != 0 }
 }
 
-/// Whether `object` is a number or a time of exactly one of our classes.
-#[inline]
+/// Whether `object` is a number or a time of exactly one of our classes, or a number of NumPy's.
+#[inline(always)]
 pub fn is_exact(object: &Bound<'_, PyAny>) -> bool {
-    classes().exactly(object.get_type_ptr()).is_some()
+    classes::of_class(object.get_type_ptr()).is_some()
+}
+
+/// The value of an [exact](is_exact) integer, if it fits.
+#[inline(always)]
+pub fn exact_index(object: &Bound<'_, PyAny>) -> Option<isize> {
+    // SAFETY: an instance of this class has its value there.
+    unsafe { classes::of_class(object.get_type_ptr())?.index?(value_of(object)) }
+}
+
+/// The dtype of the numbers that have this letter for their kind, and this size.
+pub fn number_dtype(kind: char, itemsize: usize) -> Option<&'static DType> {
+    let mut all = classes().concrete.iter().map(|concrete| &concrete.dtype);
+    all.find(|own| {
+        own.itemsize() == itemsize && own.kind().code() == kind && own.kind().is_numeric()
+    })
+}
+
+/// NumPy's scalar for an [exact](is_exact) number other than a bool, if its classes are known.
+pub fn to_twin<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyAny>>> {
+    let found = classes::of_class(object.get_type_ptr()).filter(|own| own.form != Form::Truth);
+    let Some((concrete, twin)) = found.and_then(|own| Some((own, own.twin.get()?))) else {
+        return Ok(None);
+    };
+    // SAFETY: both classes have such an element right after the header, and nothing else.
+    unsafe {
+        let made = ffi::PyType_GenericAlloc(twin.as_ptr().cast(), 0);
+        let made = Bound::from_owned_ptr_or_err(object.py(), made)?;
+        value_of(&made).cast_mut().copy_from(value_of(object), concrete.dtype.itemsize());
+        Ok(Some(made))
+    }
 }
 
 /// The dtype that a class of numbers or times stands for.
 pub fn dtype_of_type(class: &Bound<'_, PyType>) -> Option<&'static DType> {
-    classes().above(class.as_type_ptr()).map(|concrete| &concrete.dtype)
+    classes::above(class.as_type_ptr()).map(|concrete| &concrete.dtype)
 }
 
 /// The value of a scalar that is a number or a time.
 #[inline]
 pub fn item_of<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
-    let concrete = classes().above(object.get_type_ptr())?;
-    let scalar = object.as_ptr().cast::<ScalarObject>();
-    // SAFETY: an instance of this class has this layout, and never changes.
-    unsafe {
-        let unit = if concrete.is_time { (*scalar).unit.as_deref() } else { None };
-        Some(Item::from_raw((&raw const (*scalar).value).cast(), unit.unwrap_or(&concrete.dtype)))
-    }
+    let concrete = classes::above(object.get_type_ptr())?;
+    // SAFETY: the object has the layout of that class.
+    Some(unsafe { item_in(object, concrete) })
 }
 
-/// The value of exactly a `float`, or of a number or a time of exactly one of our classes.
+/// The value of an [exact](is_exact) scalar.
+#[inline(always)]
 pub fn exact_item<'a>(object: &'a Bound<'_, PyAny>) -> Option<Item<'a>> {
-    if !object.is_exact_instance_of::<pyo3::types::PyFloat>() {
-        return item_of(object).filter(|_| is_exact(object));
+    // SAFETY: the object has the layout of that class.
+    Some(unsafe { item_in(object, classes::of_class(object.get_type_ptr())?) })
+}
+
+/// The value of a `float`, as an element of float64.
+#[inline]
+pub fn float_item<'a>(float: &'a Bound<'_, pyo3::types::PyFloat>) -> Item<'a> {
+    // SAFETY: importing the module checked that a `float` has the layout of a `float64`.
+    unsafe { item_in(float, <f64 as native::Native>::concrete()) }
+}
+
+/// # Safety
+/// `object` has the layout of the class of `concrete`.
+#[inline(always)]
+unsafe fn item_in<'a>(object: &'a Bound<'_, PyAny>, concrete: &'static Concrete) -> Item<'a> {
+    let scalar = object.as_ptr().cast::<ScalarObject>();
+    // SAFETY: the caller's promise, and a scalar never changes.
+    unsafe {
+        let unit = if concrete.is_time { (*scalar).unit.as_deref() } else { None };
+        Item::from_raw(value_of(object), unit.unwrap_or(&concrete.dtype))
     }
-    let (float, dtype) =
-        (object.as_ptr().cast::<ScalarObject>(), &<f64 as native::Native>::concrete().dtype);
-    // SAFETY: importing the module checked that a `float` has its value there, and it never changes.
-    Some(unsafe { Item::from_raw((&raw const (*float).value).cast(), dtype) })
 }
 
 /// The 0-d array behind a `void`.
@@ -102,7 +145,7 @@ pub fn from_foreign<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py,
 
 /// The scalar class of a dtype.
 pub fn type_for<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, PyAny>> {
-    Ok(match (classes().of_dtype(dtype), dtype.kind()) {
+    Ok(match (classes::of_dtype(dtype), dtype.kind()) {
         (Some(concrete), _) => concrete.class.bind(py).as_any(),
         (None, Kind::Unicode) => glue!(py, _scalars.str_)?,
         (None, Kind::Bytes) => glue!(py, _scalars.bytes_)?,
@@ -116,54 +159,86 @@ pub fn type_for<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, PyAny>
 #[inline(always)]
 pub fn from_item<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let dtype = item.dtype();
-    match classes().of_dtype(dtype) {
-        Some(_) if dtype.kind() == Kind::Bool => Ok(classes::truth(py, item.bytes() != Some(&[0]))),
-        Some(concrete) if dtype.is(&concrete.dtype) && !concrete.is_time => {
-            let at = item.as_ptr();
-            // SAFETY: each arm reads just the element, which is of the dtype of this class.
-            unsafe {
-                match dtype.itemsize() {
-                    8 => small(py, concrete, at.cast::<u64>().read_unaligned()),
-                    4 => small(py, concrete, at.cast::<u32>().read_unaligned()),
-                    2 => small(py, concrete, at.cast::<u16>().read_unaligned()),
-                    1 => small(py, concrete, *at),
-                    _ => allocate(concrete.class.bind(py), concrete, item),
-                }
-            }
-        }
+    match classes::of_dtype(dtype) {
+        // SAFETY: the element is of the dtype of this class.
+        Some(concrete) if dtype.is(&concrete.dtype) || concrete.form == Form::Truth => unsafe {
+            from_value(py, concrete, item.as_ptr())
+        },
         // SAFETY: this is the dtype's own class.
         Some(concrete) => unsafe { allocate(concrete.class.bind(py), concrete, item) },
         None => from_flexible(py, item),
     }
 }
 
-/// Blocks that have room for a header and eight bytes.
-static FREE_LIST: FreeList = FreeList::new();
+/// A scalar with the element of an array that has no axes.
+#[inline(never)]
+pub fn from_only_item<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAny>> {
+    from_item(py, array.operand().item(&[])?)
+}
 
-/// A number of at most eight bytes.
-///
 /// # Safety
-/// `value` has the bytes of an element of the dtype of `concrete`.
+/// `at` is the address of an element of the dtype of `concrete`.
 #[inline(always)]
-unsafe fn small<'py, T>(
+unsafe fn from_value<'py>(
     py: Python<'py>,
     concrete: &Concrete,
-    value: T,
+    at: *const u8,
 ) -> Result<Bound<'py, PyAny>> {
-    // SAFETY: an instance of this class is a header and eight bytes.
+    // SAFETY: the caller's promise. An instance of a small class is a header and eight bytes.
     unsafe {
+        match concrete.form {
+            Form::Truth => return Ok(classes::truth(py, *at != 0)),
+            Form::Other => {
+                let item = Item::from_raw(at, &concrete.dtype);
+                return allocate(concrete.class.bind(py), concrete, item);
+            }
+            _ => {}
+        }
         let made = match FREE_LIST.pop(py) {
-            Some(block) => block.as_ptr().cast::<ScalarObject>(),
+            Some(block) => block.as_ptr(),
             None => ffi::PyObject_Malloc(std::mem::offset_of!(ScalarObject, unit)).cast(),
         };
-        if !made.is_null() {
-            (&raw mut (*made).value).cast::<T>().write(value);
+        if made.is_null() {
+            raise!(PyMemoryError, "cannot allocate a scalar");
         }
-        // Given null, this raises `MemoryError`.
-        let made = ffi::PyObject_Init(made.cast(), concrete.class.as_ptr().cast());
-        Ok(Bound::from_owned_ptr_or_err(py, made)?)
+        copy_small(concrete.form, at, made.add(1).cast());
+        ffi::PyObject_Init(made, concrete.class.as_ptr().cast());
+        Ok(Bound::from_owned_ptr(py, made))
     }
 }
+
+/// Copies a number of at most eight bytes.
+///
+/// # Safety
+/// Both addresses have room for a value of this form, which is not [`Form::Other`].
+#[inline(always)]
+unsafe fn copy_small(form: Form, from: *const u8, to: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match form {
+            Form::Bytes8 => to.cast::<u64>().write_unaligned(from.cast::<u64>().read_unaligned()),
+            Form::Bytes4 => to.cast::<u32>().write_unaligned(from.cast::<u32>().read_unaligned()),
+            Form::Bytes2 => to.cast::<u16>().write_unaligned(from.cast::<u16>().read_unaligned()),
+            _ => *to = *from,
+        }
+    }
+}
+
+/// Stores `object` in `out` if it is a number that needs no check or warning, and says whether it did.
+#[inline(always)]
+pub fn store(object: &Bound<'_, PyAny>, out: &mut ItemMut<'_>) -> bool {
+    match classes::of_class(object.get_type_ptr()) {
+        Some(own) if own.dtype.is(out.dtype()) && own.form != Form::Other => {
+            // SAFETY: both are elements of that dtype, and `out` borrows its own for writing.
+            unsafe { copy_small(own.form, value_of(object), out.as_mut_ptr()) };
+            true
+        }
+        _ => native::store(object, out),
+    }
+}
+
+/// Blocks that have room for a header and eight bytes.
+static FREE_LIST: FreeList = FreeList::new();
 
 fn from_flexible<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     match item.dtype().kind() {

@@ -7,11 +7,11 @@ use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt};
 use strida::{DType, Element};
 
-use super::ScalarObject;
-use super::classes::{Concrete, classes};
+use super::classes::{self, Concrete};
+use crate::capi::fields::{float_value, value_of};
 
 /// A float or an integer that the machine has.
-pub trait Native: Element + Copy {
+pub trait Native: Element + Copy + Default + PartialEq {
     /// Its scalar class and dtype.
     fn concrete() -> &'static Concrete;
 
@@ -28,9 +28,8 @@ pub trait Native: Element + Copy {
     #[inline(always)]
     fn from_own(object: &Bound<'_, PyAny>) -> Option<Self> {
         let is_own = object.get_type_ptr() == Self::concrete().class.as_ptr().cast();
-        let scalar = object.as_ptr().cast::<ScalarObject>();
         // SAFETY: an instance of this class has its value there.
-        is_own.then(|| unsafe { (&raw const (*scalar).value).cast::<Self>().read() })
+        is_own.then(|| unsafe { value_of(object).cast::<Self>().read() })
     }
 
     /// The value of `object`, if that takes no Python code and can give no error or warning.
@@ -50,9 +49,7 @@ fn fitting_int<T: TryFrom<i64>>(object: &Bound<'_, PyAny>) -> Option<T> {
 
 #[inline(always)]
 fn float(object: &Bound<'_, PyAny>) -> Option<f64> {
-    let scalar = object.cast_exact::<PyFloat>().ok()?.as_ptr().cast::<ScalarObject>();
-    // SAFETY: importing the module checked that a `float` has its value there.
-    Some(f64::from_bits(unsafe { (*scalar).value }))
+    object.cast_exact::<PyFloat>().ok().map(float_value)
 }
 
 macro_rules! natives {
@@ -61,7 +58,7 @@ macro_rules! natives {
             #[inline(always)]
             fn concrete() -> &'static Concrete {
                 static OWN: LazyLock<&Concrete> = LazyLock::new(|| {
-                    classes().of_dtype(&DType::of::<$ty>()).expect("every number has a class")
+                    classes::of_dtype(&DType::of::<$ty>()).expect("every number has a class")
                 });
                 *OWN
             }
@@ -104,9 +101,9 @@ macro_rules! with_native {
 }
 pub(crate) use with_native;
 
-/// Stores `object` in `out` if it is a number that needs no check or warning, and says whether it did.
-#[inline(always)]
-pub fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'_>) -> bool {
+/// As [`store`](super::store), for an element that is a machine number.
+#[inline(never)]
+pub(super) fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'_>) -> bool {
     #[inline(always)]
     fn store_as<T: Native>(object: &Bound<'_, PyAny>, at: *mut u8) -> Option<()> {
         // SAFETY: `at` is an element of the dtype of `T`, which `out` borrows for writing.

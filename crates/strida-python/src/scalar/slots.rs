@@ -8,48 +8,29 @@ use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyBool, PyBytes, PyComplex, PyDict, PyFloat, PyInt, PyString, PyTuple, PyType};
 use strida::{Complex, DType, LongDouble, Scalar, Ufunc, ufuncs};
 use strida_dtype::Kind;
-use strida_ufunc::Single;
 
-use super::classes::classes;
+use super::classes;
 use super::native::{Native, with_native};
-use super::{FREE_LIST, ScalarObject, allocate, from_item, item_of, small};
+use super::remembered::{self, single};
+use super::{FREE_LIST, ScalarObject, allocate, from_item, from_value, item_of};
 use crate::capi::{self, Get, enter, raw_slot, slot};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
 use crate::error::{Result, raise};
 use crate::gil::{attach, report_to_python};
 use crate::glue::{glue, warn_if_discarding};
+use crate::ndarray::NdArray;
 use crate::ndarray::operators::{self, arithmetic_slots, compare_op};
 use crate::ufunc::{apply, is_ordinary};
 
 type Any<'py> = Bound<'py, PyAny>;
 
-#[inline(always)]
-fn single<'a>(object: &'a Any<'_>) -> Option<Single<'a>> {
-    match number_of(object) {
-        Some(strida::Number::BigInt(_)) => None,
-        Some(number) => Some(Single::Number(number)),
-        None => item_of(object).map(Single::Item),
-    }
-}
-
 /// The result, if the operands are single values and the engine needs no full call for them.
-fn apply_to_singles<'py, const N: usize>(
-    ufunc: &Ufunc,
-    operands: [&Any<'py>; N],
-) -> Result<Option<Any<'py>>> {
-    let mut singles = [Single::Number(strida::Number::Bool(false)); N];
-    for (place, operand) in singles.iter_mut().zip(operands) {
-        let Some(value) = single(operand) else { return Ok(None) };
-        *place = value;
-    }
+fn apply_to_singles<'py>(ufunc: &Ufunc, [a, b]: [&Any<'py>; 2]) -> Result<Option<Any<'py>>> {
+    let (Some(first), Some(second)) = (single(a), single(b)) else { return Ok(None) };
     report_to_python();
-    // The result is read where it is, since moving it would wait for the kernel's store.
-    match &ufunc.engine().apply_to_singles(&singles) {
-        Ok(Some(result)) => from_item(operands[0].py(), result.as_item()).map(Some),
-        Ok(None) => Ok(None),
-        Err(error) => Err(error.clone().into()),
-    }
+    let result = ufunc.engine().apply_to_singles(&[first, second][..ufunc.nin()])?;
+    result.map(|result| from_item(a.py(), result.as_item())).transpose()
 }
 
 /// Whether `*` means repetition to `object`, as it does to a list.
@@ -59,7 +40,26 @@ fn repeats(object: &Any<'_>) -> bool {
     has(ffi::Py_sq_repeat) && !has(ffi::Py_nb_multiply)
 }
 
+#[inline(always)]
 fn arithmetic<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+    match b.is_exact_instance_of::<NdArray>() {
+        true if super::is_exact(a) => apply_to_array(ufunc, a, b),
+        _ => by_remembered_loop(ufunc, a, b),
+    }
+}
+
+#[inline(never)]
+fn apply_to_array<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+    apply(ufunc, &[a, b])
+}
+
+#[inline(never)]
+fn by_remembered_loop<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
+    remembered::apply(ufunc, a, b).unwrap_or_else(|| arithmetic_with_any(ufunc, a, b))
+}
+
+#[inline(never)]
+fn arithmetic_with_any<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -> Result<Any<'py>> {
     let (py, known) = (a.py(), is_ordinary(b));
     if known && let Some(result) = apply_to_singles(ufunc, [a, b])? {
         return Ok(result);
@@ -112,8 +112,11 @@ fn power<'py>(a: &Any<'py>, b: &Any<'py>, modulus: &Any<'py>) -> Result<Any<'py>
     }
 }
 
-fn unary<'py>(ufunc: &Ufunc, scalar: &Any<'py>) -> Result<Any<'py>> {
-    apply_to_singles(ufunc, [scalar])?.map_or_else(|| apply(ufunc, &[scalar]), Ok)
+#[inline(never)]
+fn unary<'py>(ufunc: &'static Ufunc, scalar: &Any<'py>) -> Result<Any<'py>> {
+    remembered::apply(ufunc, scalar, scalar).unwrap_or_else(|| {
+        apply_to_singles(ufunc, [scalar; 2])?.map_or_else(|| apply(ufunc, &[scalar]), Ok)
+    })
 }
 
 /// `int(scalar)` or `float(scalar)`.
@@ -133,6 +136,11 @@ fn to_str<'py>(scalar: &Any<'py>) -> Result<Bound<'py, PyString>> {
 
 #[inline(always)]
 fn compare<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+    remembered::apply(operators::comparison(op), a, b).unwrap_or_else(|| compare_slowly(a, b, op))
+}
+
+#[inline(never)]
+fn compare_slowly<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
     // Even "not a time", whose Python value is `None`, differs from it.
     if b.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
         return Ok(PyBool::new(a.py(), matches!(op, CompareOp::Ne)).to_owned().into_any());
@@ -222,7 +230,7 @@ fn construct<'py>(
     keywords: Option<Bound<'py, PyDict>>,
 ) -> Result<Any<'py>> {
     let py = class.py();
-    let Some(concrete) = classes().above(class.as_type_ptr()) else {
+    let Some(concrete) = classes::above(class.as_type_ptr()) else {
         raise!(PyTypeError, "cannot create '{}' instances", class.fully_qualified_name()?);
     };
     let dtype = &concrete.dtype;
@@ -282,6 +290,13 @@ unsafe extern "C" fn builtin<T: Native>(x: *mut PyObject) -> *mut PyObject {
     unsafe { (&raw const (*x.cast::<ScalarObject>()).value).cast::<T>().read().to_python() }
 }
 
+/// Whether a scalar that holds a `T` is not zero.
+unsafe extern "C" fn is_nonzero<T: Copy + Default + PartialEq>(x: *mut PyObject) -> c_int {
+    // SAFETY: as in `builtin`.
+    let value = unsafe { (&raw const (*x.cast::<ScalarObject>()).value).cast::<T>().read() };
+    (value != T::default()).into()
+}
+
 /// As [`new`], converting a Python number that fits a `T` directly.
 unsafe extern "C" fn new_native<T: Native>(
     class: *mut PyObject,
@@ -296,7 +311,7 @@ unsafe extern "C" fn new_native<T: Native>(
             && ffi::PyTuple_Size(args) == 1
             && let Some(value) = T::read(&Borrowed::from_ptr(py, ffi::PyTuple_GetItem(args, 0)))
         {
-            return enter(|py| small(py, T::concrete(), value));
+            return enter(|py| from_value(py, T::concrete(), (&raw const value).cast()));
         }
         new(class, args, keywords)
     }
@@ -336,6 +351,7 @@ pub fn generic() -> Vec<PyType_Slot> {
 fn native_slots<T: Native>() -> Vec<PyType_Slot> {
     let mut slots =
         vec![raw_slot!(Py_tp_new, new_native::<T>), raw_slot!(Py_tp_dealloc, dealloc_native::<T>)];
+    slots.push(raw_slot!(Py_nb_bool, is_nonzero::<T>));
     slots.extend(match T::KIND.is_integer() {
         true => vec![raw_slot!(Py_nb_index, builtin::<T>), raw_slot!(Py_nb_int, builtin::<T>)],
         false => vec![raw_slot!(Py_nb_float, builtin::<T>)],
@@ -351,6 +367,7 @@ pub fn concrete(dtype: &DType) -> Vec<PyType_Slot> {
     let mut slots = with_native!(dtype, native_slots()).unwrap_or_else(|| {
         vec![raw_slot!(Py_tp_new, new), raw_slot!(Py_tp_dealloc, dealloc::<false>)]
     });
+    slots.extend((dtype.kind() == Kind::Bool).then_some(raw_slot!(Py_nb_bool, is_nonzero::<u8>)));
     slots.push(
         slot!(Py_bf_getbuffer -> c_int, |scalar: PyAny; view: *mut ffi::Py_buffer, flags: c_int| {
             // SAFETY: the interpreter passes room for a view.

@@ -1,7 +1,8 @@
 //! Calling a ufunc.
 //!
 //! Most calls have one or two operands that are arrays, scalars or Python numbers, which override
-//! nothing. They are borrowed as they are, and go to the engine at once. Any other call is first
+//! nothing. They are borrowed as they are, or through a view if they are NumPy's arrays, and go to the
+//! engine at once. Any other call is first
 //! [`Normalised`] to the form that `__array_ufunc__` gets, offered to overrides, and then converted.
 
 use pyo3::prelude::*;
@@ -14,10 +15,11 @@ use strida_ufunc::{CallOptions, Input, Output};
 use super::PyUfunc;
 use super::protocols::Normalised;
 use crate::capi::Get;
-use crate::coerce::{Value, any_array, array_as};
+use crate::capi::fields::tuple_items;
+use crate::coerce::{Value, any_array, array_as, foreign};
 use crate::element::{number_of, own_dtype};
 use crate::error::{Error, Result, raise};
-use crate::gil::{attach, compute_sized, elements_of};
+use crate::gil::{attach, compute_sized, elements_of, product_work};
 use crate::glue::{glue, warn, warn_if_discarding};
 use crate::ndarray::NdArray;
 use crate::{object, scalar};
@@ -30,99 +32,160 @@ const CORE_KEYWORDS: &[&str] =
 pub const KEYWORDS: &[&str] =
     &["out", "where", "casting", "order", "dtype", "subok", "signature", "sig"];
 
-/// Room for the 0-d views of two scalars.
-type Scalars<'a> = [Option<OperandView<'a>>; 2];
+/// The input for the engine, if `operand` is an `ndarray` of no subclass and without objects, a
+/// scalar, or a Python number that fits the engine's. A scalar's 0-d view goes into `room`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn direct_input<'a, 'b>(
+    operand: &'a Any<'_>,
+    room: &'b mut Option<OperandView<'a>>,
+    floats_are_weak: bool,
+) -> Option<Input<'b>> {
+    if let Ok(array) = operand.cast_exact::<NdArray>() {
+        let array = array.get().array();
+        return array.dtype().is_plain().then(|| Input::Operand(array.operand()));
+    }
+    let item = match operand.cast_exact::<PyFloat>() {
+        Ok(float) if !floats_are_weak => scalar::float_item(float),
+        _ => match number_of(operand) {
+            Some(Number::BigInt(_)) => return None,
+            Some(number) => return Some(Input::Number(number)),
+            None => scalar::exact_item(operand)?,
+        },
+    };
+    Some(Input::Operand(room.insert(OperandView::from_item(item))))
+}
 
-/// The inputs for the engine, if each is an `ndarray` of no subclass and without objects, a scalar,
-/// or a Python number that fits the engine's.
-#[inline(always)]
+/// The inputs for the engine, of which a lone one is given twice, if all are [direct](direct_input)
+/// and not all are weak.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn direct_inputs<'a, 'b>(
     operands: &[&'a Any<'_>],
-    scalars: &'b mut Scalars<'a>,
-) -> Option<([Input<'b>; 2], usize)> {
-    let mut inputs = [Input::Output(0); 2];
-    let (mut arrays, mut count) = ([None; 2], 0);
+    [first, second]: &'b mut [Option<OperandView<'a>>; 2],
+) -> Option<[Input<'b>; 2]> {
     // A float has its own dtype unless there is something stronger to give way to.
-    let only_floats = || operands.iter().all(|operand| operand.is_exact_instance_of::<PyFloat>());
-    for ((input, operand), room) in inputs.iter_mut().zip(operands).zip(scalars) {
-        let array = match operand.cast_exact::<NdArray>() {
-            Ok(array) => array.get().array(),
-            Err(_) => match number_of(operand).filter(|_| !only_floats()) {
-                Some(Number::BigInt(_)) => return None,
-                Some(number) => {
-                    *input = Input::Number(number);
-                    continue;
-                }
-                None => {
-                    let item = scalar::exact_item(operand)?;
-                    ArrayRef::from_operand(room.insert(OperandView::from_item(item)))
-                }
-            },
-        };
-        (arrays[count], count) = (Some(array), count + 1);
-        *input = array.dtype().is_plain().then(|| Input::Operand(array.operand()))?;
-    }
-    (operands.len() <= 2 && count > 0).then(|| (inputs, elements_of(arrays.into_iter().flatten())))
+    let is_other = |operand: &Any<'_>| !operand.is_exact_instance_of::<PyFloat>();
+    let inputs = match *operands {
+        [x] => [direct_input(x, first, false)?; 2],
+        [a, b] => [direct_input(a, first, is_other(b))?, direct_input(b, second, is_other(a))?],
+        _ => return None,
+    };
+    (!matches!(inputs, [Input::Number(_), Input::Number(_)])).then_some(inputs)
 }
 
 /// The work on `elements`, each of which a product of matrices uses many times.
-#[inline]
+#[inline(always)]
 fn work_of(ufunc: &Ufunc, elements: usize) -> usize {
-    match ufunc.engine().core_signature() {
-        Some(_) => elements.saturating_mul(elements.isqrt()),
-        None => elements,
-    }
+    if is_generalized(ufunc) { elements.saturating_mul(elements.isqrt()) } else { elements }
+}
+
+#[inline(always)]
+fn is_generalized(ufunc: &Ufunc) -> bool {
+    ufunc.engine().core_signature().is_some()
 }
 
 /// `ufunc(*operands)`, for a built-in ufunc.
-#[inline]
+#[inline(always)]
 pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
-    let py = operands[0].py();
-    match apply_directly(ufunc, operands) {
-        Some(result) => result,
-        None => attach(|_| run(&call_without_keywords(&PyUfunc::of(py, ufunc)?, operands)?)),
-    }
+    apply_directly(ufunc, operands).unwrap_or_else(|| apply_in_general(ufunc, operands, None))
 }
 
-#[inline]
+#[inline(never)]
 fn apply_directly<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Option<Result<Any<'py>>> {
-    let (py, engine) = (operands[0].py(), ufunc.engine());
-    let mut scalars = [None, None];
-    let (inputs, elements) =
-        direct_inputs(operands, &mut scalars).filter(|_| engine.nout() == 1)?;
+    let (py, engine, mut scalars) = (operands[0].py(), ufunc.engine(), [None, None]);
+    let inputs = direct_inputs(operands, &mut scalars).filter(|_| engine.nout() == 1)?;
+    let elements = match inputs {
+        [Input::Operand(a), Input::Operand(b)] => {
+            let (a, b) = (ArrayRef::from_operand(a), ArrayRef::from_operand(b));
+            match () {
+                () if is_generalized(ufunc) => product_work(a, b),
+                () if a.layout().has_shape_of(b.layout()) => a.size(),
+                () => a.size().saturating_mul(b.size()),
+            }
+        }
+        [Input::Operand(array), _] | [_, Input::Operand(array)] => array.size(),
+        _ => 0,
+    };
     let inputs = &inputs[..operands.len()];
-    let result = compute_sized(py, work_of(ufunc, elements), || engine.apply(inputs));
-    Some(result.and_then(|result| NdArray::or_scalar(py, result.into())))
-}
-
-/// `ufunc(*operands, out=out)`, for a built-in ufunc.
-pub fn apply_into<'py>(ufunc: &Ufunc, operands: &[&Any<'py>], out: &Any<'py>) -> Result<Any<'py>> {
-    if let Some(result) = apply_directly_into(ufunc, operands, out) {
-        return result;
-    }
-    attach(|_| {
-        let mut call = call_without_keywords(&PyUfunc::of(out.py(), ufunc)?, operands)?;
-        call.outputs[0] = Some(out.clone());
-        run(&call)
+    let result = compute_sized(
+        py,
+        elements,
+        #[inline(always)]
+        || engine.apply(inputs),
+    );
+    Some(match result {
+        Ok(result) => NdArray::or_scalar(py, result.into()),
+        Err(error) => Err(error),
     })
 }
 
+/// `ufunc(*operands, out=out)`, for a built-in ufunc.
+#[inline(always)]
+pub fn apply_into<'py>(ufunc: &Ufunc, operands: &[&Any<'py>], out: &Any<'py>) -> Result<Any<'py>> {
+    apply_directly_into(ufunc, operands, out)
+        .unwrap_or_else(|| apply_in_general(ufunc, operands, Some(out)))
+}
+
+#[inline(never)]
 fn apply_directly_into<'py>(
     ufunc: &Ufunc,
     operands: &[&Any<'py>],
     out: &Any<'py>,
 ) -> Option<Result<Any<'py>>> {
     let mut scalars = [None, None];
-    let (engine, (inputs, _)) = (ufunc.engine(), direct_inputs(operands, &mut scalars)?);
+    let mut inputs = direct_inputs(operands, &mut scalars)?;
     let mut target = out.cast_exact::<NdArray>().ok()?.get().array_mut().ok()?;
     target.flags().writeable().then_some(())?;
-    let elements = work_of(ufunc, elements_of([&*target].into_iter()));
+    let elements = work_of(ufunc, if target.dtype().is_plain() { target.size() } else { 0 });
+    if operands[0].is(out) && !is_generalized(ufunc) {
+        inputs[0] = Input::Output(0);
+    }
     let inputs = &inputs[..operands.len()];
-    let done = compute_sized(out.py(), elements, || {
-        let outputs = &mut [Output::Given(target.operand_mut())];
-        Ok(engine.call(inputs, outputs, &CallOptions::default()))
-    });
+    let done = compute_sized(
+        out.py(),
+        elements,
+        #[inline(always)]
+        || {
+            let outputs = &mut [Output::Given(target.operand_mut())];
+            Ok(ufunc.engine().call(inputs, outputs, &CallOptions::default()))
+        },
+    );
     Some(done.and_then(|done| done.map(|()| out.clone()).map_err(|error| failure(out.py(), error))))
+}
+
+#[inline(never)]
+fn apply_in_general<'py>(
+    ufunc: &Ufunc,
+    operands: &[&Any<'py>],
+    out: Option<&Any<'py>>,
+) -> Result<Any<'py>> {
+    attach(|_| {
+        apply_to_views(ufunc, operands, out).unwrap_or_else(|| {
+            let mut call = call_without_keywords(&PyUfunc::of(operands[0].py(), ufunc)?, operands)?;
+            call.outputs[0] = out.cloned();
+            run(&call)
+        })
+    })
+}
+
+/// A direct call, with our views in the place of NumPy's arrays.
+fn apply_to_views<'py>(
+    ufunc: &Ufunc,
+    operands: &[&Any<'py>],
+    out: Option<&Any<'py>>,
+) -> Option<Result<Any<'py>>> {
+    let view = |operand: &Any<'py>| Some(foreign::own_array(operand).ok()??.into_any());
+    let (&[a] | &[a, _]) = operands else { return None };
+    let (b, first) = (operands[operands.len() - 1], view(a));
+    let view_or_first =
+        |operand: &Any<'py>| if operand.is(a) { first.clone() } else { view(operand) };
+    let (second, target) = (view_or_first(b), out.and_then(view_or_first));
+    first.as_ref().or(second.as_ref()).or(target.as_ref())?;
+    let operands = &[first.as_ref().unwrap_or(a), second.as_ref().unwrap_or(b)][..operands.len()];
+    match out {
+        Some(out) => apply_directly_into(ufunc, operands, target.as_ref().unwrap_or(out))
+            .map(|done| done.map(|_| out.clone())),
+        None => apply_directly(ufunc, operands),
+    }
 }
 
 /// A forbidden cast has a class of its own when a ufunc meets it.
@@ -150,22 +213,39 @@ pub fn call<'py>(
     args: &Bound<'py, PyTuple>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> Result<Any<'py>> {
-    let (engine, count) = (&ufunc.get().ufunc, args.len());
-    if count == engine.nin() && count <= 2 && engine.nout() == 1 {
-        let (first, last) = (args.get_borrowed_item(0)?, args.get_borrowed_item(count - 1)?);
-        let operands = &[&*first, &*last][..count];
-        let done = match keywords {
-            None => apply_directly(engine, operands),
-            Some(keywords) if keywords.len() == 1 => keywords
-                .get_item(pyo3::intern!(args.py(), "out"))?
-                .and_then(|out| apply_directly_into(engine, operands, &out)),
-            Some(_) => None,
+    let (engine, given) = (&ufunc.get().ufunc, tuple_items(args));
+    let (inputs, outputs) = given.split_at(engine.nin().min(given.len()));
+    if let [first] | [first, _] = inputs
+        && (inputs.len(), 1) == (engine.nin(), engine.nout())
+    {
+        let last = &inputs[inputs.len() - 1];
+        let operands = &[first, last][..inputs.len()];
+        let into = |out: &Any<'py>| {
+            apply_directly_into(engine, operands, out)
+                .or_else(|| apply_to_views(engine, operands, Some(out)))
+        };
+        let done = match (outputs, keywords) {
+            ([], None) => on_scalars(ufunc.get(), first, last)
+                .or_else(|| apply_directly(engine, operands))
+                .or_else(|| apply_to_views(engine, operands, None)),
+            ([out], None) => into(out),
+            ([], Some(keywords)) if keywords.len() == 1 => {
+                keywords.get_item(pyo3::intern!(args.py(), "out"))?.and_then(|out| into(&out))
+            }
+            _ => None,
         };
         if let Some(result) = done {
             return result;
         }
     }
     run(&normalise(ufunc, args, keywords)?)
+}
+
+#[inline(always)]
+fn on_scalars<'py>(ufunc: &PyUfunc, a: &Any<'py>, b: &Any<'py>) -> Option<Result<Any<'py>>> {
+    let has_array = a.is_exact_instance_of::<NdArray>() || b.is_exact_instance_of::<NdArray>();
+    (!has_array && !ufunc.is_of_python()).then_some(())?;
+    scalar::remembered::apply(&ufunc.ufunc, a, b)
 }
 
 fn normalise<'py>(

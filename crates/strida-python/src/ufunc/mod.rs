@@ -4,6 +4,7 @@ mod call;
 mod generated;
 mod methods;
 mod options;
+pub mod overrides;
 mod protocols;
 pub mod simple;
 

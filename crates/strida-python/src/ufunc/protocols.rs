@@ -1,11 +1,11 @@
 //! Where other classes get a say in a ufunc. Their rules are in `_protocols.py`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use super::PyUfunc;
 use crate::capi::Get;
-use crate::element::number_of;
+use crate::coerce::foreign;
 use crate::error::Result;
 use crate::glue::glue;
 use crate::ndarray::NdArray;
@@ -14,15 +14,23 @@ use crate::scalar;
 type Any<'py> = Bound<'py, PyAny>;
 
 /// Whether `object` is of a class that is known to override nothing.
-#[inline]
+#[inline(always)]
 pub fn is_ordinary(object: &Any<'_>) -> bool {
+    #[inline(never)]
+    fn is_other_ordinary(object: &Any<'_>) -> bool {
+        object.is_exact_instance_of::<PyBool>()
+            || object.is_exact_instance_of::<PyComplex>()
+            || object.is_exact_instance_of::<PyList>()
+            || object.is_exact_instance_of::<PyTuple>()
+            || object.is_exact_instance_of::<PyString>()
+            || object.is_none()
+            || foreign::is_plain(object)
+    }
     object.is_exact_instance_of::<NdArray>()
-        || number_of(object).is_some()
+        || object.is_exact_instance_of::<PyFloat>()
+        || object.is_exact_instance_of::<PyInt>()
         || scalar::is_exact(object)
-        || object.is_exact_instance_of::<PyList>()
-        || object.is_exact_instance_of::<PyTuple>()
-        || object.is_exact_instance_of::<PyString>()
-        || object.is_none()
+        || is_other_ordinary(object)
 }
 
 /// A call of a ufunc's method in the form that `__array_ufunc__` gets: inputs by position, the rest

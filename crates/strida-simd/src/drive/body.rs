@@ -74,7 +74,7 @@ impl Body {
     ///
     /// # Safety
     /// They keep the contract of `Dense`, and the processor has the instruction set.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run(&self, shared: &Shared, operands: &[Strided], count: usize) {
         // SAFETY: the caller's promise.
         unsafe {

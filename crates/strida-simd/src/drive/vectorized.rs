@@ -1,8 +1,8 @@
 //! The elementwise loop of the vector backends: a [`Body`], fitted to any block.
 //!
 //! - Whole steps of a contiguous row go straight to the body, with scalars spread into copies.
-//!   A last step that overlaps the one before does the tail, unless the output is an input.
-//! - Other tails, and strided rows, go to the portable loop. If that is much slower than the body,
+//!   A last step that overlaps the one before does the tail.
+//! - Shorter rows, and strided ones, go to the portable loop. If that is much slower than the body,
 //!   they are copied into buffers instead, and padded with copies of their last element, which
 //!   raise no error of their own.
 //! - If a backend with narrower registers has the same loop, short rows with a tail go to that one.
@@ -42,8 +42,11 @@ impl Vectorized {
         shared: Shared,
         cost: f32,
     ) -> Loop {
+        let run = [run::<2>, run::<3>, run::<4>][body.signature.inputs() - 1];
         // SAFETY: the caller's promise.
-        let kernel = unsafe { body.signature.raw_loop(run).with_dense(body.dense()) };
+        let kernel = unsafe {
+            body.signature.raw_loop(run).with_dense(body.dense()).with_element(portable.element())
+        };
         let narrower = narrower.and_then(Loop::data);
         // A tail costs as much as many cheap steps.
         let shortest = narrower.map_or(0, |_| body.lanes * if cost < 1.0 { 32 } else { 4 });
@@ -62,97 +65,80 @@ impl Vectorized {
         unsafe { self.portable.function()(&context, block) }
     }
 
-    #[inline(always)]
-    unsafe fn any_block(&self, context: &Context<'_>, block: &Block<'_>) -> Result<()> {
-        let (given, count, body) = (block.operands(), block.inner(), &self.body);
-        let output = given.len() - 1;
-        let fits = |index: usize| given[index].inner == body.sizes[index] as isize;
-        let direct = count >= body.lanes
-            && fits(output)
-            && (0..output).all(|index| fits(index) || given[index].inner == 0);
-        let few = count * block.outer() <= FEW;
-        if (!direct || few) && count < body.buffered_from || body.divides && given[1].inner != 0 {
-            // SAFETY: the caller's promise.
-            return unsafe { self.portably(context, block) };
-        }
-        // SAFETY: the caller's promise.
-        unsafe { self.rows(context, block, direct) }
-    }
-
     /// With `direct`, each row has a whole step, and its operands are contiguous or scalars.
     #[inline(never)]
-    unsafe fn rows(&self, context: &Context<'_>, block: &Block<'_>, direct: bool) -> Result<()> {
-        let (given, count, body) = (block.operands(), block.inner(), &self.body);
-        let mut operands = [Strided::new(std::ptr::null(), 0, 0); 4];
-        let operands = &mut operands[..given.len()];
+    unsafe fn rows<const N: usize>(
+        &self,
+        context: &Context<'_>,
+        block: &Block<'_>,
+        direct: bool,
+    ) -> Result<()> {
+        let (given, count, body) = (block.split::<N>(), block.inner(), &self.body);
         // SAFETY: `replacing` was promised the instruction set.
         let fence = context.is_streaming().then(|| unsafe { self.shared.stream.begin() });
         for row in 0..block.outer() {
-            for (operand, given) in operands.iter_mut().zip(given) {
-                *operand = Strided::new(given.at(row, 0), given.inner, 0);
-            }
-            // SAFETY: the caller's promise, for a row and for what is left of it (invariants 1 and
-            // 4).
+            let mut operands = given;
+            operands.iter_mut().for_each(|operand| *operand = operand.offset(row, 0));
+            // SAFETY: the caller's promise, for a row (invariants 1 and 4).
             unsafe {
                 let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
-                let mut scalars = [const { Buffer::new() }; 3];
-                let left = if direct && !declined {
-                    self.contiguous(fence.is_some(), operands, count, &mut scalars)
+                if direct && !declined {
+                    self.contiguous(fence.is_some(), &mut operands, count);
+                } else if count >= body.buffered_from {
+                    self.through_buffers(&operands, count);
                 } else {
-                    count
-                };
-                if left >= body.buffered_from {
-                    self.through_buffers(operands, left);
-                } else if left > 0 {
-                    self.portably(context, &Block::new(operands, left, 1))?;
+                    self.portably(context, &Block::new(&operands, count, 1))?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Does a row of at least one step whose operands are contiguous or scalars. If some elements
-    /// are left, it tells how many, and `operands` are those.
+    /// Does a row of at least one step whose operands are contiguous or scalars.
     #[inline(always)]
-    unsafe fn contiguous(
+    unsafe fn contiguous<const N: usize>(
         &self,
         fenced: bool,
-        operands: &mut [Strided],
+        operands: &mut [Strided; N],
         mut count: usize,
-        scalars: &mut [Buffer; 3],
-    ) -> usize {
-        let (body, output) = (&self.body, operands.len() - 1);
-        let (target, mut in_place) = (operands[output].ptr, false);
-        for ((input, buffer), size) in operands[..output].iter_mut().zip(scalars).zip(body.sizes) {
+    ) {
+        let (body, output, mut buffers) = (&self.body, N - 1, [const { Buffer::new() }; N]);
+        let (target, size, mut in_place) = (operands[output].ptr, body.sizes[output], false);
+        for (index, input) in operands[..output].iter_mut().enumerate() {
             in_place |= input.ptr == target;
             if input.inner == 0 {
                 // SAFETY: the input has an element, and an entry keeps its copies within 512 bytes.
-                input.ptr = unsafe { buffer.splat(input.ptr, size, body.copies) };
+                input.ptr =
+                    unsafe { buffers[index].splat(input.ptr, body.sizes[index], body.copies) };
             }
         }
         // An output that was just read is in the cache already.
         let streams = fenced && !in_place && count >= 2 * Buffer::BYTES;
-        // SAFETY: the caller's promise, and scalars point to their copies. The last step may go
-        // back over elements that are done, since their inputs are unchanged.
+        // SAFETY: the caller's promise, and scalars point to their copies. The last step goes back
+        // over elements that are done. Their inputs are unchanged, or else it is computed first,
+        // into a buffer, which has room for a step.
         unsafe {
-            if streams && target.addr().is_multiple_of(body.sizes[output]) {
+            if streams && target.addr().is_multiple_of(size) {
                 count -= self.streamed(operands, count);
             }
-            let left = count & (body.lanes - 1);
-            body.run(&self.shared, operands, count - left);
-            if left == 0 {
-                return 0;
+            let whole = count & !(body.lanes - 1);
+            if whole == count {
+                return body.run(&self.shared, operands, whole);
             }
-            let last = if in_place { left } else { body.lanes };
-            for operand in operands.iter_mut() {
-                operand.ptr = operand.ptr.offset((count as isize - last as isize) * operand.inner);
+            let mut last = *operands;
+            for operand in &mut last {
+                operand.ptr = operand.at(0, count - body.lanes);
             }
             if in_place {
-                return left;
+                let tail = std::mem::replace(&mut last[output], buffers[output].row(size));
+                body.run(&self.shared, &last, body.lanes);
+                body.run(&self.shared, operands, whole);
+                tail.ptr.copy_from_nonoverlapping(last[output].ptr, body.lanes * size);
+            } else {
+                body.run(&self.shared, operands, whole);
+                body.run(&self.shared, &last, body.lanes);
             }
-            body.run(&self.shared, operands, last);
         }
-        0
     }
 
     /// Streams most of a long row, moves `operands` past that, and tells how many elements it was.
@@ -235,23 +221,34 @@ unsafe fn has_no_reciprocal(element: *const u8, size: usize) -> bool {
         || bytes[0] <= 1 && bytes[1..].iter().all(|&byte| byte == 0)
 }
 
-unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+/// The loop for `N` operands.
+unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     let this =
         context.data::<Vectorized>().ok_or_else(|| err!(Value, "a vector loop lost its data"))?;
-    let short = block.inner() < this.shortest && block.inner() & (this.body.lanes - 1) != 0;
+    let (given, count) = (block.split::<N>(), block.inner());
+    let short = count < this.shortest && count & (this.body.lanes - 1) != 0;
     let this = this.narrower.filter(|_| short).unwrap_or(this);
-    let (body, operands) = (&this.body, block.operands());
+    let body = &this.body;
+    let fits = |index: usize| given[index].inner == body.sizes[index] as isize;
     let plain = block.outer() == 1
-        && block.inner() & (body.lanes - 1) == 0
+        && count & (body.lanes - 1) == 0
         && !(body.divides | context.is_streaming())
-        && operands.iter().zip(&body.sizes).all(|(operand, &size)| operand.inner == size as isize);
-    // SAFETY: the caller's promise; a plain block is one contiguous row of whole steps (invariants
-    // 1 and 8).
-    unsafe {
-        if !plain {
-            return this.any_block(context, block);
-        }
-        body.run(&this.shared, operands, block.inner());
+        && (0..N).all(fits);
+    if plain {
+        // SAFETY: the caller's promise; this is one contiguous row of whole steps (invariants 1
+        // and 8).
+        unsafe { body.run(&this.shared, block.operands(), count) };
+        return Ok(());
     }
-    Ok(())
+    let direct = count >= body.lanes
+        && fits(N - 1)
+        && (0..N - 1).all(|index| fits(index) || given[index].inner == 0);
+    let few = count * block.outer() <= FEW;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if (!direct || few) && count < body.buffered_from || body.divides && given[1].inner != 0 {
+            return this.portably(context, block);
+        }
+        this.rows::<N>(context, block, direct)
+    }
 }

@@ -10,6 +10,9 @@ use strida_kernel::{Backend, Compress, Key, Nonzero, Op, register};
 
 use crate::Isa;
 
+/// So few true elements of a word are visited one by one, which leaves the other cache lines unread.
+const FEW: u32 = 1;
+
 /// What an instruction set adds to [`Isa`] for the [`Compress`] and [`Nonzero`] kernels.
 ///
 /// # Safety
@@ -87,7 +90,7 @@ unsafe fn select<I: Shuffles>(
                 padded
             }
         });
-        if whole && bits != 0 && room - found >= 64 {
+        if whole && bits.count_ones() > FEW && room - found >= 64 {
             for number in 0..64 / lanes {
                 let choice = bits >> (number * lanes) & !0 >> (64 - lanes);
                 group(isa, start + number * lanes, choice, found);

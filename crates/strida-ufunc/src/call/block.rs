@@ -4,54 +4,52 @@
 //! loop cannot read in place is converted whole, on the stack. Whatever is declined here, a call
 //! that is in error included, is left to the planned path.
 //!
-//! Such a call takes a few hundred instructions, so this code is compiled three times, and each
-//! copy hands what it declines to the next: for contiguous operands, for strided ones, and for those
-//! that must be converted. The large parts are inlined only in an optimised build: in any other,
-//! their frames would overflow the stack when an object's operator calls back.
+//! Such a call takes a few hundred instructions, so it is compiled once for contiguous operands and
+//! once for strided ones. The large parts are inlined only in an optimised build: in any other, their
+//! frames would overflow the stack when an object's operator calls back.
 
-use strida_dtype::{Casting, DType, Item, Result, Scalar, can_cast};
+use strida_dtype::{Casting, DType, Item, Result, can_cast};
 use strida_iter::raw::{OneBlock, StackBuffer, clashes};
 use strida_kernel::{Block, Context, FpFlags, Loop, Strided};
 use strida_memory::{Operand, OwnedOperand};
 
-use super::Input;
-use super::resolve::store_fitting;
+use super::{ElementBuffer, Input};
 use crate::Ufunc;
 use crate::error_state::reporting_kernel;
 
 /// Three inputs and an output.
 const MOST_OPERANDS: usize = 4;
 
-/// The copies of the code.
-const CONTIGUOUS: u8 = 0;
-const STRIDED: u8 = 1;
-const CONVERTING: u8 = 2;
-
-/// A valid call of `N` inputs.
-struct BlockCall<'a, const N: usize, const COPY: u8> {
+/// A call of `N` inputs whose loop could run as one block.
+struct BlockCall<'a, const N: usize> {
     ufunc: &'a Ufunc,
     kernel: &'a Loop,
     dtypes: &'a [DType],
-    block: OneBlock<'a>,
+    /// The most elements of the block.
+    limit: usize,
+    casting: Casting,
     /// The inputs, with `None` for a bare number, and then the output if it is given.
     operands: [Option<&'a Operand>; MOST_OPERANDS],
     /// Where the bare numbers are.
     numbers: [*const u8; N],
+    /// Whether the loop reads all inputs in place, and need not be told of constant ones.
+    is_direct: bool,
 }
 
+/// Whether a kernel for `dtype` can work on `operand` in place.
 #[inline(always)]
-fn is_ready(operand: &Operand, dtype: &DType) -> bool {
+pub(crate) fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     operand.dtype().is(dtype) & operand.flags().aligned()
 }
 
-impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
+impl<'a, const N: usize> BlockCall<'a, N> {
     /// Bare numbers become elements in `scalars`, which must then stay where it is.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(
         ufunc: &'a Ufunc,
         (inputs, output): ([&Input<'a>; N], Option<&'a Operand>),
         casting: Casting,
-        scalars: &mut [Option<Scalar>],
+        scalars: &mut [ElementBuffer; N],
     ) -> Option<Self> {
         let (mut operands, mut classes) = ([None; MOST_OPERANDS], [None; N]);
         operands[N] = output;
@@ -63,73 +61,95 @@ impl<'a, const N: usize, const COPY: u8> BlockCall<'a, N, COPY> {
                 Input::Output(_) => return None,
             };
         }
-        let block = match COPY {
-            CONTIGUOUS => OneBlock::contiguous(&operands),
-            STRIDED => OneBlock::strided(&operands),
-            _ => OneBlock::elements(&operands),
-        }?;
         let dispatch = ufunc.try_dispatch(&classes)?;
-        let (kernel, dtypes) = (&**dispatch.kernel, dispatch.dtypes.as_deref()?);
-        let admitted = block.size().wrapping_sub(1) < dispatch.block_limit && dtypes.len() == N + 1;
-        if !admitted || kernel.prepares() && COPY != CONVERTING {
-            return None;
-        }
-        let mut numbers = [std::ptr::null(); N];
+        let (kernel, limit) = (&**dispatch.kernel, dispatch.block_limit);
+        let dtypes = dispatch.dtypes.as_deref().filter(|dtypes| dtypes.len() == N + 1)?;
+        let (mut numbers, mut is_direct) = ([std::ptr::null(); N], !kernel.prepares());
         for index in 0..N {
-            let dtype = &dtypes[index];
-            if let Input::Number(number) = inputs[index] {
-                numbers[index] = store_fitting(number, dtype, scalars.get_mut(index)?)?;
-            } else if !is_ready(operands[index]?, dtype) {
-                let casting = ufunc.casting_of(index, dtype, casting);
-                if !(COPY == CONVERTING
-                    && block.fits_buffer(dtype)
-                    && can_cast(operands[index]?.dtype(), dtype, casting))
-                {
-                    return None;
+            match *inputs[index] {
+                Input::Number(number) => {
+                    numbers[index] = scalars[index].store(number, &dtypes[index])?;
                 }
+                _ => is_direct &= is_ready(operands[index]?, &dtypes[index]),
             }
         }
-        Some(Self { ufunc, kernel, dtypes, block, operands, numbers })
+        Some(Self { ufunc, kernel, dtypes, limit, casting, operands, numbers, is_direct })
+    }
+
+    /// Whether the call is valid, and can run as `block`.
+    #[inline(always)]
+    fn admits(&self, block: OneBlock<'_>) -> bool {
+        block.size().wrapping_sub(1) < self.limit
+            && (self.is_direct
+                || can_convert(self.ufunc, &self.dtypes[..N], block, self.operands, self.casting))
     }
 
     /// # Safety
-    /// `output` has the block's elements, aligned and of the loop's dtype. It may be written, and
-    /// clashes with no input. The scalars are still in place.
+    /// The call [admits](Self::admits) `block`. `output` has its elements, aligned and of the loop's
+    /// dtype. It may be written, and clashes with no input. The scalars are still in place.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn run(&self, output: Strided) -> Result<()> {
-        let (block, mut strides) = (self.block, [output; MOST_OPERANDS]);
+    unsafe fn run(&self, block: OneBlock<'_>, output: Strided) -> Result<()> {
+        let mut strides = [output; MOST_OPERANDS];
         for (index, own) in strides[..N].iter_mut().enumerate() {
             *own = match self.operands[index] {
                 Some(operand) => block.strides(operand),
                 None => Strided::new(self.numbers[index], 0, 0),
             };
         }
-        // SAFETY: the caller's promise, and `new` checked the inputs.
+        // SAFETY: the caller's promise, and `new` and `admits` checked the inputs.
         reporting_kernel(
             self.ufunc,
-            if COPY == CONVERTING { FpFlags::HARDWARE } else { self.kernel.flags() },
+            if self.is_direct { self.kernel.flags() } else { FpFlags::HARDWARE },
             #[inline(always)]
             || unsafe {
-                let outcome = if COPY == CONVERTING {
-                    convert_and_run(self.kernel, self.dtypes, block, self.operands, strides)
-                } else {
+                let outcome = if self.is_direct {
                     let context = Context::new(self.kernel, self.dtypes, &[])?;
-                    context.run(&Block::new(
-                        strides.split_at(N + 1).0,
-                        block.columns(),
-                        block.rows(),
-                    ))
+                    let operands = strides.split_at(N + 1).0;
+                    context.run(&Block::new(operands, block.columns(), block.rows()))
+                } else {
+                    convert_and_run(self.kernel, self.dtypes, block, self.operands, strides)
                 };
                 outcome.map_err(|error| error.context(self.ufunc))
             },
         )
     }
+
+    /// # Safety
+    /// The call [admits](Self::admits) `block`, and the scalars are still in place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn run_into_new(&self, block: OneBlock<'_>) -> Result<OwnedOperand> {
+        // SAFETY: the caller's promise. The output is new, and the loop writes all of it or fails.
+        unsafe {
+            block.allocate(
+                &self.dtypes[N],
+                #[inline(always)]
+                |output| self.run(block, output),
+            )
+        }
+    }
+}
+
+/// Whether each input is ready for its dtype, or may be cast to it and then fits a buffer.
+#[inline(never)]
+fn can_convert(
+    ufunc: &Ufunc,
+    dtypes: &[DType],
+    block: OneBlock<'_>,
+    operands: [Option<&Operand>; MOST_OPERANDS],
+    casting: Casting,
+) -> bool {
+    dtypes.iter().zip(operands).enumerate().all(|(index, (dtype, operand))| {
+        operand.filter(|operand| !is_ready(operand, dtype)).is_none_or(|operand| {
+            block.fits_buffer(dtype)
+                && can_cast(operand.dtype(), dtype, ufunc.casting_of(index, dtype, casting))
+        })
+    })
 }
 
 /// Runs a call that has inputs to convert, or a loop that wants to know its constant inputs.
 ///
 /// # Safety
-/// As for [`BlockCall::run`], whose fields these are.
+/// As for [`BlockCall::run`].
 #[inline(never)]
 unsafe fn convert_and_run(
     kernel: &Loop,
@@ -157,64 +177,43 @@ unsafe fn convert_and_run(
     }
 }
 
-/// Calls a ufunc into a new output, or else calls `declined`. `NUMBERS` is `N`, or 0 if all the
-/// inputs are known to be arrays.
 #[inline(always)]
-fn apply_or<const N: usize, const NUMBERS: usize, const COPY: u8>(
+fn apply_inline<const N: usize>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     casting: Casting,
-    declined: impl FnOnce() -> Result<OwnedOperand>,
 ) -> Result<OwnedOperand> {
-    let mut scalars = [const { None }; NUMBERS];
-    let Some(call) = BlockCall::<N, COPY>::new(ufunc, (inputs, None), casting, &mut scalars) else {
-        return declined();
-    };
-    // SAFETY: the output is new, and the loop writes all of it or fails.
-    unsafe {
-        call.block.allocate(
-            &call.dtypes[N],
-            #[inline(always)]
-            |output| call.run(output),
-        )
+    let mut scalars = std::array::from_fn(|_| ElementBuffer::default());
+    if let Some(call) = BlockCall::new(ufunc, (inputs, None), casting, &mut scalars) {
+        // SAFETY: the call admits the block, and the scalars have not moved.
+        unsafe {
+            if let Some(block) = OneBlock::contiguous(&call.operands) {
+                if call.admits(block) {
+                    return call.run_into_new(block);
+                }
+            } else if let Some(block) = OneBlock::strided(&call.operands)
+                && call.admits(block)
+            {
+                return call.run_into_new(block);
+            }
+        }
     }
-}
-
-#[inline(never)]
-fn apply_converting<const N: usize>(
-    ufunc: &Ufunc,
-    inputs: [&Input<'_>; N],
-    casting: Casting,
-) -> Result<OwnedOperand> {
-    apply_or::<N, N, CONVERTING>(ufunc, inputs, casting, || {
-        ufunc.apply_planned(&inputs.map(|input| *input), casting)
-    })
+    ufunc.apply_planned(&inputs.map(|input| *input), casting)
 }
 
 /// Calls a ufunc into a new output.
+#[inline(never)]
 pub(super) fn apply<const N: usize>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    #[inline(never)]
-    fn strided<const N: usize>(
-        ufunc: &Ufunc,
-        inputs: [&Input<'_>; N],
-        casting: Casting,
-    ) -> Result<OwnedOperand> {
-        apply_or::<N, N, STRIDED>(ufunc, inputs, casting, || {
-            apply_converting(ufunc, inputs, casting)
-        })
-    }
-    apply_or::<N, N, CONTIGUOUS>(ufunc, inputs, casting, || strided(ufunc, inputs, casting))
+    apply_inline(ufunc, inputs, casting)
 }
 
 /// As [`apply`], on one array.
 pub(super) fn unary(ufunc: &Ufunc, x: &Operand, casting: Casting) -> Result<OwnedOperand> {
-    apply_or::<1, 0, CONTIGUOUS>(ufunc, [&Input::Operand(x)], casting, || {
-        apply(ufunc, [&Input::Operand(x)], casting)
-    })
+    apply_inline(ufunc, [&Input::Operand(x)], casting)
 }
 
 /// As [`apply`], on two arrays.
@@ -224,69 +223,32 @@ pub(super) fn binary(
     b: &Operand,
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    #[inline(never)]
-    fn strided(ufunc: &Ufunc, a: &Operand, b: &Operand, casting: Casting) -> Result<OwnedOperand> {
-        apply_or::<2, 0, STRIDED>(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting, || {
-            apply_converting(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
-        })
-    }
-    #[inline(never)]
-    fn contiguous(
-        ufunc: &Ufunc,
-        a: &Operand,
-        b: &Operand,
-        casting: Casting,
-    ) -> Result<OwnedOperand> {
-        apply_or::<2, 0, CONTIGUOUS>(
-            ufunc,
-            [&Input::Operand(a), &Input::Operand(b)],
-            casting,
-            || strided(ufunc, a, b, casting),
-        )
-    }
-    // Starting with a copy that is sure to decline would cost a tenth of the call.
-    let alike = a.size() == b.size() || a.size() == 1 || b.size() == 1;
-    let copy = if alike && a.flags().c_contiguous() && b.flags().c_contiguous() {
-        contiguous
-    } else {
-        strided
-    };
-    copy(ufunc, a, b, casting)
+    apply_inline(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
 }
 
 /// Calls a ufunc into `output` if that is one block, and says whether it did.
+#[inline(never)]
 pub(super) fn apply_into<const N: usize>(
     ufunc: &Ufunc,
     inputs: [&Input<'_>; N],
     output: &mut Operand,
     casting: Casting,
 ) -> Result<bool> {
-    #[inline(never)]
-    fn copy<const N: usize, const COPY: u8>(
-        ufunc: &Ufunc,
-        inputs: [&Input<'_>; N],
-        output: &Operand,
-        casting: Casting,
-    ) -> Result<bool> {
-        let mut scalars = [const { None }; N];
-        let Some(call) =
-            BlockCall::<N, COPY>::new(ufunc, (inputs, Some(output)), casting, &mut scalars)
-        else {
-            return Ok(false);
-        };
-        let mut suits = output.flags().writeable()
-            && is_ready(output, &call.dtypes[N])
-            && call.block.has_shape_of(output);
-        for input in inputs {
-            suits &= !matches!(input, Input::Operand(operand) if clashes(operand, output));
-        }
-        if !suits {
-            return Ok(false);
-        }
-        // SAFETY: those checks, and the caller lent the output mutably.
-        unsafe { call.run(call.block.strides(output)) }.map(|()| true)
+    let (output, mut scalars) = (&*output, std::array::from_fn(|_| ElementBuffer::default()));
+    let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), casting, &mut scalars) else {
+        return Ok(false);
+    };
+    let Some(block) = OneBlock::elements(&call.operands) else { return Ok(false) };
+    let mut suits = output.flags().writeable()
+        && is_ready(output, &call.dtypes[N])
+        && block.has_shape_of(output)
+        && call.admits(block);
+    for input in inputs {
+        suits = suits && !matches!(input, Input::Operand(operand) if clashes(operand, output));
     }
-    Ok(copy::<N, CONTIGUOUS>(ufunc, inputs, output, casting)?
-        || copy::<N, STRIDED>(ufunc, inputs, output, casting)?
-        || copy::<N, CONVERTING>(ufunc, inputs, output, casting)?)
+    if !suits {
+        return Ok(false);
+    }
+    // SAFETY: those checks, and the caller lent the output mutably.
+    unsafe { call.run(block, block.strides(output)) }.map(|()| true)
 }

@@ -9,9 +9,11 @@ mod planned;
 mod resolve;
 mod singles;
 
+pub(crate) use block::is_ready;
 pub use choice::Choice;
+pub use resolve::ElementBuffer;
 pub(crate) use resolve::Resolved;
-pub use singles::Single;
+pub use singles::{Single, SingleLoop};
 use strida_dtype::{Casting, Class, DType, Number, Result, ensure, err};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};

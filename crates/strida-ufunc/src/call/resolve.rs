@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 use strida_dtype::{
-    Casting, Class, DType, ErrorKind, Kind, Number, Result, Scalar, check_cast, ensure,
+    Casting, Class, DType, ErrorKind, Item, ItemMut, Kind, Number, Result, Scalar, check_cast,
+    ensure,
 };
 use strida_iter::raw::Place;
 use strida_kernel::fp::{self, FpFlags};
@@ -211,37 +212,48 @@ impl Ufunc {
 }
 
 /// Whether a weak number may become a `dtype` whatever the casting level.
-#[inline]
+#[inline(always)]
 fn adopts(number: Number, dtype: &DType) -> bool {
     number.class().kind().rank() <= dtype.kind().rank()
 }
 
-/// Puts a weak number into `slot` as an element of `dtype`, if that takes no error and no report.
-/// Returns its address.
-#[inline(always)]
-pub(super) fn store_fitting(
-    number: &Number,
-    dtype: &DType,
-    slot: &mut Option<Scalar>,
-) -> Option<*const u8> {
-    if !adopts(*number, dtype) {
-        return None;
+/// Room on the stack for one number of any built-in dtype.
+#[derive(Debug, Default)]
+#[repr(align(16))]
+pub struct ElementBuffer([u8; 32]);
+
+impl ElementBuffer {
+    /// The first byte.
+    #[inline(always)]
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.0.as_mut_ptr()
     }
-    let scalar = slot.insert(Scalar::zeroed(dtype.clone()).ok()?);
-    scalar.as_item_mut().set_number(*number).ok()?;
-    (!overflowed(*number, scalar)).then(|| scalar.as_item().as_ptr())
+
+    /// Stores a weak number as an element of `dtype`, if that fits here and takes no error and no
+    /// report. Returns its address.
+    #[inline(always)]
+    pub fn store(&mut self, number: Number, dtype: &DType) -> Option<*const u8> {
+        let fits = dtype.is_plain()
+            && dtype.itemsize() <= size_of::<Self>()
+            && dtype.alignment() <= align_of::<Self>();
+        (fits && adopts(number, dtype)).then_some(())?;
+        // SAFETY: any bytes are a plain element, and there is room for one.
+        let mut item = unsafe { ItemMut::from_raw(self.as_mut_ptr(), dtype) };
+        item.set_number(number).ok()?;
+        (!overflowed(number, item.as_item())).then(|| item.as_mut_ptr().cast_const())
+    }
 }
 
 #[inline]
-fn overflowed(number: Number, scalar: &Scalar) -> bool {
-    let narrow = scalar.dtype().kind().is_inexact() && !scalar.dtype().storage().is_type::<f64>();
-    narrow && became_infinite(number, scalar)
+fn overflowed(number: Number, kept: Item<'_>) -> bool {
+    let narrow = kept.dtype().kind().is_inexact() && !kept.dtype().storage().is_type::<f64>();
+    narrow && became_infinite(number, kept)
 }
 
 #[inline(never)]
-fn became_infinite(number: Number, scalar: &Scalar) -> bool {
+fn became_infinite(number: Number, kept: Item<'_>) -> bool {
     number.to_complex().is_finite()
-        && scalar.to_number().is_some_and(|kept| !kept.to_complex().is_finite())
+        && kept.to_number().is_some_and(|kept| !kept.to_complex().is_finite())
 }
 
 /// A weak number as an element of `dtype` or, failing that, of a dtype that may be cast to it.
@@ -249,7 +261,7 @@ fn weak_scalar(number: Number, dtype: &DType, casting: Casting) -> Result<Scalar
     if adopts(number, dtype) || (dtype.kind() == Kind::Bool && casting == Casting::Unsafe) {
         match Scalar::from_number(number, dtype.clone()) {
             Err(error) if error.kind() == ErrorKind::DType => {}
-            Ok(scalar) if overflowed(number, &scalar) => {
+            Ok(scalar) if overflowed(number, scalar.as_item()) => {
                 fp::raise(FpFlags::OVERFLOW);
                 return Ok(scalar);
             }

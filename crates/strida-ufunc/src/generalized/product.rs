@@ -18,6 +18,7 @@ use strida_memory::{Operand, OwnedOperand};
 use super::panels::{self, cost, in_panels};
 use super::sums::Arithmetic;
 use crate::builtin::{ADD, CONJUGATE, MULTIPLY};
+use crate::call::is_ready;
 use crate::ufunc::KernelRef;
 use crate::{Input, Spec, Ufunc, reporting};
 
@@ -160,8 +161,6 @@ impl Form {
             || ufunc.apply_planned(&[Input::Operand(left), Input::Operand(right)], casting);
         let Some((mut product, is_matrix)) = self.unstacked(left, right) else { return planned() };
         let Product { rows, depth, columns, .. } = product;
-        let is_ready =
-            |operand: &Operand, dtype| operand.dtype().is(dtype) && operand.flags().aligned();
         if let Some(dispatch) =
             ufunc.try_dispatch(&[Some(left.dtype().class()), Some(right.dtype().class())])
             && let Some(dtypes @ [a, b, dtype]) = dispatch.dtypes.as_deref()

@@ -12,6 +12,7 @@ use strida_layout::{AxisSet, Dims, Order};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::{Initial, ReduceOptions};
+use crate::call::is_ready;
 use crate::ufunc::KernelRef;
 use crate::{Ufunc, reporting};
 
@@ -148,8 +149,7 @@ fn reduce_inline(
     };
     let (dtype, n, m) = (&reducer.dtypes[0], block.columns(), block.rows());
     let size = dtype.itemsize();
-    let in_place =
-        input.dtype().is(dtype) && input.flags().aligned() && from.inner == size as isize;
+    let in_place = is_ready(input, dtype) && from.inner == size as isize;
     // The results should still be in the cache when the identity joins them.
     let fits = match in_place && rows != Rows::Reduced {
         true => m == 1 || m <= tile_len(size, 1),
@@ -159,38 +159,14 @@ fn reduce_inline(
         return planned();
     }
     let seed = reducer.identity.as_ref().filter(|_| matches!(options.initial, Initial::Identity));
-    // SAFETY: `from` has the block's elements of the input. They are contiguous rows of the loop's
-    // dtype, or else fit the buffers. The kernel writes an element of the result for each row that is
-    // kept, and the loop then has exactly its input as its output.
-    let compute = inlined(
-        #[inline(always)]
-        |totals: *mut u8| unsafe {
-            let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
-            let mut values =
-                if in_place { from } else { block.fetch(input, from, dtype, &mut gathered)? };
-            let (columns, count) = match rows {
-                Rows::Kept => (n, m),
-                Rows::Merged => (n * m, 1),
-                Rows::Reduced => {
-                    reducer.reduce_rows(values, partials.as_mut_ptr(), n, m);
-                    values = Strided::dense(partials.as_mut_ptr(), size, m);
-                    (m, 1)
-                }
-            };
-            reducer.reduce_rows(values, totals, columns, count);
-            let Some(seed) = seed else { return Ok(()) };
-            let totals = Strided::dense(totals, size, 0);
-            let operands = [Strided::new(seed.as_item().as_ptr(), 0, 0), totals, totals];
-            Context::new(&reducer.kernel, &reducer.dtypes, &[])?
-                .run(&Block::new(&operands, count, 1))
-        },
-    );
     let (kept, mut shape, mut order) =
         (keeps_axes.then(|| result_shape(input, axes, options.keepdims)), &[][..], Order::C);
     if let Some((lens, own)) = &kept {
         (shape, order) = (lens, *own);
     }
-    // SAFETY: the result has an element for each row that is kept, or else one.
+    // SAFETY: `from` has the block's elements of the input. They are contiguous rows of the loop's
+    // dtype, or else fit the buffers. The result has an element for each row that is kept, or else
+    // one. The kernel writes those, and the loop then has exactly its input as its output.
     unsafe {
         OwnedOperand::filled(
             shape,
@@ -201,17 +177,34 @@ fn reduce_inline(
                 reporting(
                     "reduce",
                     #[inline(always)]
-                    || compute(totals),
+                    || {
+                        let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
+                        let mut values = if in_place {
+                            from
+                        } else {
+                            block.fetch(input, from, dtype, &mut gathered)?
+                        };
+                        let (columns, count) = match rows {
+                            Rows::Kept => (n, m),
+                            Rows::Merged => (n * m, 1),
+                            Rows::Reduced => {
+                                reducer.reduce_rows(values, partials.as_mut_ptr(), n, m);
+                                values = Strided::dense(partials.as_mut_ptr(), size, m);
+                                (m, 1)
+                            }
+                        };
+                        reducer.reduce_rows(values, totals, columns, count);
+                        let Some(seed) = seed else { return Ok(()) };
+                        let totals = Strided::dense(totals, size, 0);
+                        let operands =
+                            [Strided::new(seed.as_item().as_ptr(), 0, 0), totals, totals];
+                        Context::new(&reducer.kernel, &reducer.dtypes, &[])?
+                            .run(&Block::new(&operands, count, 1))
+                    },
                 )
             },
         )
     }
-}
-
-/// Lets a closure that is bound to a name carry an attribute.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
 }
 
 fn result_shape(input: &Operand, axes: AxisSet, keepdims: bool) -> (Dims<usize>, Order) {
