@@ -7,11 +7,11 @@ use pyo3::{Borrowed, ffi};
 use strida::{Axes, Casting, IntoAxes, Order};
 use strida_layout::{Dims, MAX_DIMS};
 
-use crate::capi::Rest;
-use crate::capi::fields::tuple_items;
+use crate::capi::fields::{int_value, tuple_items};
+use crate::capi::{Exact, Rest};
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::type_name;
-use crate::scalar::{self, native::Native};
+use crate::scalar;
 
 /// An argument for which `None` is a value, and not the same as leaving it out.
 #[derive(Default)]
@@ -40,16 +40,16 @@ pub fn integer(object: &Bound<'_, PyAny>) -> Result<isize> {
 /// The value of exactly an `int` or an integer scalar, ours or NumPy's, if it fits.
 #[inline(always)]
 pub fn small_integer(object: &Bound<'_, PyAny>) -> Option<isize> {
-    match object.is_exact_instance_of::<PyInt>() {
-        true => i64::from_weaker(object)?.try_into().ok(),
-        false => scalar::exact_index(object),
+    match object.exact() {
+        Some(int) => int_value(int)?.try_into().ok(),
+        None => scalar::exact_index(object),
     }
 }
 
 /// The items of exactly a tuple, or any other object as the only one.
 #[inline(always)]
 pub fn items_of<'a, 'py>(object: &'a Bound<'py, PyAny>) -> &'a [Bound<'py, PyAny>] {
-    object.cast_exact::<PyTuple>().map_or(std::slice::from_ref(object), tuple_items)
+    object.exact::<PyTuple>().map_or(std::slice::from_ref(object), tuple_items)
 }
 
 /// Whether `object` is a sequence with a length, as NumPy tells them from single values.

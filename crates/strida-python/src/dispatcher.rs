@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyTuple, PyType};
 use pyo3::{PyTraverseError, PyVisit};
 
+use crate::capi::Exact;
 use crate::capi::fields::tuple_items;
 use crate::dtype::PyDType;
 use crate::error::Result;
@@ -39,9 +40,9 @@ impl Dispatcher {
 fn has_ordinary_items(value: &Any<'_>, depth: usize) -> bool {
     let holds =
         |item: &Any<'_>| depth > 0 && is_ordinary(item) && has_ordinary_items(item, depth - 1);
-    match value.cast_exact::<PyList>() {
-        Ok(list) => list.iter().all(|item| holds(&item)),
-        Err(_) => value.cast_exact().ok().is_none_or(|tuple| tuple_items(tuple).iter().all(holds)),
+    match value.exact::<PyList>() {
+        Some(list) => list.iter().all(|item| holds(&item)),
+        None => value.exact().is_none_or(|tuple| tuple_items(tuple).iter().all(holds)),
     }
 }
 

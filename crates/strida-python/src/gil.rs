@@ -114,11 +114,18 @@ pub fn compute_sized<T: Send>(
     elements: usize,
     work: impl FnOnce() -> strida::Result<T> + Send,
 ) -> Result<T> {
+    Ok(compute_inline(py, elements, work)?)
+}
+
+/// As [`compute_sized`], with the engine's own result, which is then not moved.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn compute_inline<T: Send>(
+    py: Python<'_>,
+    elements: usize,
+    work: impl FnOnce() -> T + Send,
+) -> T {
     report_to_python();
-    if elements < RELEASE_FROM {
-        return Ok(work()?);
-    }
-    Ok(detached(py, work)?)
+    if elements < RELEASE_FROM { work() } else { detached(py, work) }
 }
 
 #[inline(never)]

@@ -217,7 +217,7 @@ def test_agrees_with_numpy(code):
 def shared_functions():
     for name in dir(strida):
         is_in_python = inspect.isfunction(inspect.unwrap(getattr(strida, name)))
-        if (is_in_python or name == "dot") and name in numpy.__all__ and name != "arange":
+        if (is_in_python or name in ("dot", "flip")) and name in numpy.__all__ and name != "arange":
             yield name
 
 

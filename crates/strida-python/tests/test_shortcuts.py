@@ -147,6 +147,13 @@ def test_a_dispatched_function_behaves_as_a_function(function):
 
 
 CODE = """
+m = np.arange(6).reshape(2, 3); np.flip(m), np.flip(m, -1), np.flip(m, [1, 0]), np.flip(m, ()), np.flip(m[:0]), np.flip(3.5), np.flip([1, 2], np.int8(0)), np.flip(m, {1}), np.flip(m, np.array(1))
+np.flip(np.ones((2, 3)), (0, 0))
+np.flip(np.ones((2, 3)), 2)
+np.flip(np.ones((2, 3)), 1.0)
+np.uint64(1) + (2**64 - 2), np.uint32(0) + (2**32 - 1), np.int32(0) + -2**31, np.int64(1) + 2**30, np.int64(1) + (2**30 - 1), np.int8(1) + 0
+np.uint32(0) + 2**32
+np.int32(0) + (-2**31 - 1)
 a = np.arange(24).reshape(2, 3, 4); a[np.uint8(1), np.int32(-1), np.uint64(2)], a[np.int8(1):, :np.uint32(2)], a[..., ::np.int16(-2)], a[1, -9:9, 2**70:], a[:, :, True:]
 np.arange(3)[::-2**63], np.arange(3)[np.uint64(2**63):], np.arange(3)[-2**63:2**63-1]
 np.arange(3)[1.0:]

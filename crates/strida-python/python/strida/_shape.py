@@ -189,11 +189,7 @@ def atleast_3d(*arys: Any) -> Any:
     return _at_least(arys, 3)
 
 
-@dispatch("m")
-def flip(m: Any, axis: Any = None) -> Any:
-    """A view with some axes reversed, by default all."""
-    flipped = native.flip(asanyarray(m), axes_or_all(axis))
-    return flipped if flipped.ndim else flipped[()]
+flip = dispatch("m")(native.flip)
 
 
 @dispatch("m")

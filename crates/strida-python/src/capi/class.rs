@@ -80,6 +80,20 @@ impl<T: Class> Get<T> for Bound<'_, T> {
     }
 }
 
+/// PyO3's `cast_exact` without its error, which counts references to the class.
+pub trait Exact<'py> {
+    /// The object, if it is of exactly the class `T`.
+    fn exact<T: pyo3::PyTypeInfo>(&self) -> Option<&Bound<'py, T>>;
+}
+
+impl<'py> Exact<'py> for Bound<'py, PyAny> {
+    #[inline(always)]
+    fn exact<T: pyo3::PyTypeInfo>(&self) -> Option<&Bound<'py, T>> {
+        // SAFETY: the class is checked.
+        self.is_exact_instance_of::<T>().then(|| unsafe { self.cast_unchecked() })
+    }
+}
+
 /// An instance of `class` that holds `value`, without a call of `__new__` or `__init__`.
 pub fn instantiate<'py, T: Class>(class: &Bound<'py, PyType>, value: T) -> Result<Bound<'py, T>> {
     let py = class.py();

@@ -1,4 +1,4 @@
-//! The fields of a `float`, a `complex`, a `tuple` and a `slice`, read in place.
+//! The fields of a `float`, a `complex`, a small `int`, a `tuple` and a `slice`, read in place.
 //!
 //! The stable ABI does not promise where they are, so importing the module looks.
 
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyFloat, PySlice, PyTuple};
+use pyo3::types::{PyComplex, PyFloat, PyInt, PySlice, PyTuple};
 
 use crate::error::{Result, raise};
 
@@ -14,6 +14,10 @@ type Any<'py> = Bound<'py, PyAny>;
 
 /// The offset of a tuple's first item, which differs between versions.
 static TUPLE_ITEMS: AtomicUsize = AtomicUsize::new(0);
+
+/// The tags of an `int` that is one positive digit, of such a one that the interpreter caches, and
+/// of zero. They differ between versions.
+static INT_TAGS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; _];
 
 /// The address right after the header, where numbers and array scalars have their value.
 #[inline(always)]
@@ -26,6 +30,41 @@ pub fn value_of(object: &Any<'_>) -> *const u8 {
 pub fn float_value(float: &Bound<'_, PyFloat>) -> f64 {
     // SAFETY: `check` found it there.
     unsafe { value_of(float).cast::<f64>().read() }
+}
+
+/// The value of an `int`, if it fits.
+#[inline(always)]
+pub fn int_value(int: &Bound<'_, PyInt>) -> Option<i64> {
+    #[inline(never)]
+    fn by_call(int: *mut ffi::PyObject) -> Option<i64> {
+        let mut overflow = 0;
+        // SAFETY: the object is a live `int`, for which this cannot fail.
+        let value = unsafe { ffi::PyLong_AsLongLongAndOverflow(int, &mut overflow) };
+        (overflow == 0).then_some(value)
+    }
+    match int_tag(int) {
+        tag if tag == INT_TAGS[0].load(Relaxed) || tag == INT_TAGS[1].load(Relaxed) => {
+            // SAFETY: `check` found a digit after these tags.
+            Some(unsafe { int_digit(int) }.into())
+        }
+        tag if tag == INT_TAGS[2].load(Relaxed) => Some(0),
+        _ => by_call(int.as_ptr()),
+    }
+}
+
+/// The word that has the sign and the number of digits.
+#[inline(always)]
+fn int_tag(int: &Any<'_>) -> usize {
+    // SAFETY: `check` found that every `int` is that large.
+    unsafe { value_of(int).cast::<usize>().read() }
+}
+
+/// # Safety
+/// The `int` has a digit, and its digits have four bytes.
+#[inline(always)]
+unsafe fn int_digit(int: &Any<'_>) -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe { value_of(int).add(size_of::<usize>()).cast::<u32>().read() }
 }
 
 /// The items of a tuple.
@@ -43,6 +82,17 @@ pub fn tuple_items<'a, 'py>(tuple: &'a Bound<'py, PyTuple>) -> &'a [Any<'py>] {
 pub fn slice_parts<'a, 'py>(slice: &'a Bound<'py, PySlice>) -> &'a [Any<'py>; 3] {
     // SAFETY: `check` found them there. A `Bound` is a pointer, and the slice keeps its parts.
     unsafe { &*value_of(slice).cast() }
+}
+
+/// Gives a dead object, which has kept its class and its count of that, one reference.
+///
+/// # Safety
+/// The thread holds the GIL, and `object` is such an object.
+#[inline(always)]
+pub unsafe fn revive(object: *mut ffi::PyObject) -> *mut ffi::PyObject {
+    // SAFETY: the caller's promise. The stable ABI has the count in the first word.
+    unsafe { object.cast::<ffi::Py_ssize_t>().write(1) };
+    object
 }
 
 /// Fails unless the interpreter lays these objects out as the functions here expect.
@@ -66,7 +116,7 @@ pub fn check(py: Python<'_>) -> Result<()> {
         && holds(&complex, header, parts.as_flattened(), size(&complex)?)
         && holds(&slice, header, &addresses, size(&slice)?)
         && holds(&tuple, items, &addresses, tuple.call_method0("__sizeof__")?.extract()?);
-    if !as_expected {
+    if !as_expected || !learn_int_tags(py)? {
         raise!(
             PyImportError,
             "strida needs an interpreter whose objects are laid out as CPython's"
@@ -74,4 +124,18 @@ pub fn check(py: Python<'_>) -> Result<()> {
     }
     TUPLE_ITEMS.store(items, Relaxed);
     Ok(())
+}
+
+/// Whether `int_value` is right with the tags that samples have.
+fn learn_int_tags(py: Python<'_>) -> Result<bool> {
+    let size = |name| py.get_type::<PyInt>().getattr(name)?.extract::<usize>();
+    let digits_start = size_of::<ffi::PyObject>() + size_of::<usize>();
+    if (size("__basicsize__")?, size("__itemsize__")?) != (digits_start, size_of::<u32>()) {
+        return Ok(false);
+    }
+    for (tag, sample) in INT_TAGS.iter().zip([1 << 29, 1, 0]) {
+        tag.store(int_tag(&PyInt::new(py, sample)), Relaxed);
+    }
+    let mut samples = (0..62).flat_map(|bit| [-1_i64 << bit, (1 << bit) - 1, 1 << bit]);
+    Ok(samples.all(|sample| int_value(&PyInt::new(py, sample)) == Some(sample)))
 }

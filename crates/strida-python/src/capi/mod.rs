@@ -27,7 +27,7 @@ mod signature;
 
 pub use arguments::{Call, Function, Keywords, Rest, call_with_dict};
 pub(crate) use class::class;
-pub use class::{Class, Get, Instance, Spec, free, instantiate};
+pub use class::{Class, Exact, Get, Instance, Spec, free, instantiate};
 pub use entry::{RawResult, enter};
 pub(crate) use entry::{raw_slot, slot};
 pub(crate) use members::members;

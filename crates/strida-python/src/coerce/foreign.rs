@@ -2,11 +2,15 @@
 //!
 //! A list can hold millions of them. Whatever this declines goes through `_exchange.py`.
 
+use std::ffi::c_int;
+use std::slice::from_raw_parts;
+
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyType};
 use pyo3::{ffi, intern};
 use strida::DType;
+use strida::raw::{Layout, OperandView};
 use strida_dtype::Item;
 
 use crate::capi::fields::value_of;
@@ -21,6 +25,27 @@ type Any<'py> = Bound<'py, PyAny>;
 struct Classes {
     ndarray: Py<PyType>,
     generic: Py<PyType>,
+    /// Whether arrays and dtypes start as [`ArrayFields`] and [`DTypeFields`] do.
+    has_known_fields: bool,
+}
+
+/// The start of a NumPy array after the header, which is part of NumPy's stable ABI.
+#[repr(C)]
+struct ArrayFields {
+    data: *const u8,
+    ndim: c_int,
+    shape: *const usize,
+    strides: *const isize,
+    _base: *mut ffi::PyObject,
+    dtype: *mut ffi::PyObject,
+}
+
+/// The same of a dtype.
+#[repr(C)]
+struct DTypeFields {
+    scalar_class: *mut ffi::PyTypeObject,
+    _letters: [u8; 2],
+    byte_order: u8,
 }
 
 /// NumPy's classes, once the program has imported it.
@@ -31,11 +56,13 @@ fn classes(py: Python<'_>) -> Option<&'static Classes> {
         let modules = MODULES.import(py, "sys", "modules").ok()?;
         let numpy = modules.get_item(intern!(py, "numpy")).ok()??;
         let class = |name| Some(numpy.getattr(name).ok()?.cast_into::<PyType>().ok()?.unbind());
-        let found = Classes { ndarray: class("ndarray")?, generic: class("generic")? };
+        let (ndarray, generic) = (class("ndarray")?, class("generic")?);
         // A program may have put this package in NumPy's place.
-        (!found.ndarray.is(py.get_type::<NdArray>())).then_some(())?;
+        (!ndarray.is(py.get_type::<NdArray>())).then_some(())?;
         add_number_classes(&numpy).ok()?;
-        Some(FOUND.get_or_init(py, || found))
+        let version: String = numpy.getattr("__version__").ok()?.extract().ok()?;
+        let has_known_fields = version.starts_with("1.") || version.starts_with("2.");
+        Some(FOUND.get_or_init(py, || Classes { ndarray, generic, has_known_fields }))
     })
 }
 
@@ -123,6 +150,28 @@ pub fn own_scalar<'py>(object: &Any<'py>) -> Result<Option<Any<'py>>> {
     // SAFETY: these are the bytes of one plain element.
     let convert = |value| scalar::from_item(object.py(), unsafe { Item::from_raw(value, &dtype) });
     with_value(object, dtype.itemsize(), convert).transpose()
+}
+
+/// The elements of exactly a NumPy array of native numbers, for the length of a call.
+#[inline(never)]
+pub fn borrow_array<'a>(object: &'a Any<'_>) -> Option<OperandView<'a>> {
+    classes(object.py()).filter(|all| all.has_known_fields && is_array(object))?;
+    // SAFETY: these are the fields of such objects. NumPy gives a length and a stride for each axis,
+    // of memory that the array keeps alive.
+    unsafe {
+        let array = &*value_of(object).cast::<ArrayFields>();
+        let theirs = &*array.dtype.add(1).cast::<DTypeFields>();
+        let dtype = scalar::dtype_of_exact(theirs.scalar_class)
+            .filter(|_| matches!(theirs.byte_order, b'=' | b'|'))?;
+        let layout = match array.ndim as usize {
+            0 => Layout::scalar(),
+            ndim => {
+                Layout::new(from_raw_parts(array.shape, ndim), from_raw_parts(array.strides, ndim))
+                    .ok()?
+            }
+        };
+        Some(OperandView::from_raw_parts(array.data, layout, dtype.clone()))
+    }
 }
 
 /// A view of a plain NumPy array of numbers or times.

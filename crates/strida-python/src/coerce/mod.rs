@@ -13,7 +13,7 @@ use strida_layout::MAX_DIMS;
 pub use discover::complete_dtype;
 pub use functions::register;
 
-use crate::capi::Get;
+use crate::capi::{Exact, Get};
 use crate::dtype::same_metadata;
 use crate::element::{number_of, pack};
 use crate::error::{Result, raise};
@@ -49,7 +49,7 @@ pub enum Value<'py> {
 impl<'py> Value<'py> {
     #[inline]
     pub fn new(object: &Bound<'py, PyAny>) -> Result<Self> {
-        if let Ok(array) = object.cast_exact::<NdArray>() {
+        if let Some(array) = object.exact::<NdArray>() {
             return Ok(Self::Array(array.clone()));
         }
         number_of(object)
@@ -171,7 +171,7 @@ impl Request<'_> {
 /// Does `target[...] = value`.
 pub fn assign(target: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
     let py = value.py();
-    if let Ok(source) = value.cast_exact::<NdArray>() {
+    if let Some(source) = value.exact::<NdArray>() {
         return assign_array(py, target, source.get().array());
     }
     if number_of(value).is_some() || scalar::is_exact(value) || scalar::item_of(value).is_some() {

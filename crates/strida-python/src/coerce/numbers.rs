@@ -12,6 +12,7 @@ use strida::{Array, DType};
 use strida_layout::Dims;
 
 use super::foreign;
+use crate::capi::Exact;
 use crate::error::Result;
 use crate::scalar::native::{Native, with_native};
 
@@ -59,16 +60,16 @@ struct NestedLists<'a, 'py> {
 
 #[inline(always)]
 fn len_of(object: &Any<'_>) -> Option<usize> {
-    match object.cast_exact::<PyList>() {
-        Ok(list) => Some(list.len()),
-        Err(_) => object.cast_exact::<PyTuple>().ok().map(|tuple| tuple.len()),
+    match object.exact::<PyList>() {
+        Some(list) => Some(list.len()),
+        None => object.exact::<PyTuple>().map(|tuple| tuple.len()),
     }
 }
 
 fn item_of<'py>(sequence: &Any<'py>, index: usize) -> Option<Any<'py>> {
-    match sequence.cast_exact::<PyList>() {
-        Ok(list) => list.get_item(index).ok(),
-        Err(_) => sequence.cast_exact::<PyTuple>().ok()?.get_item(index).ok(),
+    match sequence.exact::<PyList>() {
+        Some(list) => list.get_item(index).ok(),
+        None => sequence.exact::<PyTuple>()?.get_item(index).ok(),
     }
 }
 
@@ -108,7 +109,7 @@ fn fill<T: Native>(
     if len_of(object)? != len {
         return None;
     }
-    if let ([], Ok(list)) = (inner, object.cast_exact::<PyList>()) {
+    if let ([], Some(list)) = (inner, object.exact::<PyList>()) {
         return out.iter_mut().enumerate().try_for_each(|(index, out)| {
             // SAFETY: the index is in bounds, and no code runs that could take the item away.
             let item = unsafe {

@@ -5,36 +5,36 @@ use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt};
 use pyo3::{IntoPyObjectExt, ffi};
 use strida::{DType, Number, c128};
 
-use crate::capi::fields;
+use crate::capi::{Exact, fields};
 use crate::error::{Result, raise};
 use crate::object;
 
 /// The value of exactly a `bool`, an `int`, a `float` or a `complex`. Subclasses are not weak.
 #[inline(always)]
 pub fn number_of(object: &Bound<'_, PyAny>) -> Option<Number> {
-    if let Ok(float) = object.cast_exact::<PyFloat>() {
+    if let Some(float) = object.exact::<PyFloat>() {
         Some(Number::Float(fields::float_value(float)))
-    } else if let Ok(int) = object.cast_exact::<PyInt>() {
+    } else if let Some(int) = object.exact::<PyInt>() {
         Some(integer(int))
-    } else if let Ok(truth) = object.cast_exact::<PyBool>() {
+    } else if let Some(truth) = object.exact::<PyBool>() {
         Some(Number::Bool(truth.is_true()))
     } else {
-        let z = object.cast_exact::<PyComplex>().ok()?;
+        let z = object.exact::<PyComplex>()?;
         Some(Number::Complex(c128::new(z.real(), z.imag())))
     }
 }
 
 #[inline]
 pub(super) fn integer(int: &Bound<'_, PyInt>) -> Number {
-    let mut overflow = 0;
-    // SAFETY: the object is a live `int`, for which this cannot fail.
-    let small = unsafe { ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &mut overflow) };
-    if overflow == 0 {
-        return Number::Int(small.into());
+    #[cold]
+    fn large(int: &Bound<'_, PyInt>) -> Number {
+        int.extract().map(Number::Int).unwrap_or_else(|_: PyErr| {
+            let infinite =
+                if int.lt(0).unwrap_or(false) { f64::NEG_INFINITY } else { f64::INFINITY };
+            Number::BigInt(int.extract().unwrap_or(infinite))
+        })
     }
-    int.extract().map(Number::Int).unwrap_or_else(|_: PyErr| {
-        Number::BigInt(int.extract().unwrap_or(f64::INFINITY * f64::from(overflow)))
-    })
+    fields::int_value(int).map_or_else(|| large(int), |small| Number::Int(small.into()))
 }
 
 /// The dtype of an array of just this number: object, if no integer dtype holds it.

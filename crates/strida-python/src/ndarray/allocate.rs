@@ -14,7 +14,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use pyo3::prelude::*;
 use pyo3::{PyTypeInfo, ffi};
-use strida::ArcArray;
+use strida::raw::OwnedOperand;
+use strida::{ArcArray, Array, ArrayRef};
 
 use super::{NdArray, State};
 use crate::capi::{self, Get, Instance, raw_slot, table_slot};
@@ -136,6 +137,24 @@ fn array_of(object: *mut ffi::PyObject) -> *mut ArcArray {
 }
 
 impl NdArray {
+    /// As [`or_scalar`](Self::or_scalar), for the result of a call. The array is moved only once.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn from_result(
+        py: Python<'_>,
+        made: strida::Result<OwnedOperand>,
+    ) -> Result<Bound<'_, PyAny>> {
+        let object = match &made {
+            Ok(array) if array.ndim() == 0 => {
+                return crate::scalar::from_only_item(py, ArrayRef::from_operand(array));
+            }
+            Ok(_) => Uninit::new(py)?,
+            Err(error) => return Err(error.clone().into()),
+        };
+        let Ok(array) = made.map(Array::from) else { unreachable!() };
+        let state = State::new(None, false, !array.dtype().is_plain(), true);
+        Ok(object.with_array(array.into_shared()).finish(state).into_any())
+    }
+
     /// Whether freeing the array runs no Python code, and frees no other object.
     #[inline(always)]
     fn is_simple_to_free(&self) -> bool {
@@ -163,7 +182,9 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
         if class != NdArray::type_object_raw(py) || !(*value).is_simple_to_free() {
             return dealloc_without_deep_recursion(object);
         }
-        ffi::PyObject_GC_UnTrack(object.cast());
+        if (*value).state.is_tracked.load(Relaxed) {
+            ffi::PyObject_GC_UnTrack(object.cast());
+        }
         let is_view = (*value).state.is_view;
         (&raw mut (*value).state).drop_in_place();
         if !(is_view && DEAD_VIEWS.push(py, object)) {

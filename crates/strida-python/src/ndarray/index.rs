@@ -21,7 +21,7 @@ use strida_layout::{MAX_DIMS, SliceItem};
 use super::{NdArray, writeback};
 use crate::args::{items_of, small_integer};
 use crate::capi::fields::slice_parts;
-use crate::capi::{Get, slot};
+use crate::capi::{Exact, Get, slot};
 use crate::coerce::{any_array, array_as, foreign, value_for};
 use crate::element::pack;
 use crate::error::{Result, exception, raise};
@@ -120,7 +120,7 @@ fn slice_of(object: &Any<'_>) -> Result<Slice> {
 /// An item of an index that gives a view, if reading it runs no Python code.
 #[inline(always)]
 fn basic_item(object: &Any<'_>) -> Option<SliceItem> {
-    if let Ok(slice) = object.cast_exact::<PySlice>() {
+    if let Some(slice) = object.exact::<PySlice>() {
         return plain_slice(slice).map(SliceItem::Slice);
     }
     match small_integer(object) {
@@ -338,7 +338,7 @@ fn get_part<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
     if let Some(view) = view {
         return view.map(Bound::into_any);
     }
-    if let Ok(index) = index.cast_exact::<NdArray>()
+    if let Some(index) = index.exact::<NdArray>()
         && index.get().array().ndim() > 0
         && !array.get().array().dtype().has_parts()
         && array.get().array().dtype().is_plain()
@@ -406,7 +406,7 @@ fn set_part(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
     let Some(sliced) = sliced else { return attach(|_| set_any(array, index, value)) };
     let part = sliced.map(|()| ArrayRef::from_operand_mut(&mut part))?;
     // An in-place operator on a part ends by assigning that part to itself.
-    if let Ok(source) = value.cast_exact::<NdArray>().map(|source| source.get().array())
+    if let Some(source) = value.exact::<NdArray>().map(|source| source.get().array())
         && source.as_ptr() == part.as_ptr()
         && source.dtype().is(part.dtype())
         && source.layout().has_shape_of(part.layout())

@@ -1,12 +1,13 @@
 //! `dot`, as a method and as a function.
 
 use pyo3::prelude::*;
+use strida::Array;
 
 use super::NdArray;
-use crate::capi::{Get, Member, members};
+use crate::capi::{Exact, Get, Member, members};
 use crate::coerce::any_array;
 use crate::error::Result;
-use crate::gil::{attach, compute_sized, product_work};
+use crate::gil::{attach, compute_inline, product_work};
 use crate::glue::glue;
 use crate::ufunc::is_ordinary;
 
@@ -26,10 +27,11 @@ pub const FUNCTIONS: &[Member] = members! {
 #[inline(never)]
 fn dot<'py>(a: &Any<'py>, b: &Any<'py>, out: Option<&Any<'py>>) -> Result<Any<'py>> {
     let is_plain = |array: &Nd<'_>| array.get().array().dtype().is_plain();
-    match (a.cast_exact(), b.cast_exact(), out) {
-        (Ok(a), Ok(b), None) if is_plain(a) && is_plain(b) => {
+    match (a.exact(), b.exact(), out) {
+        (Some(a), Some(b), None) if is_plain(a) && is_plain(b) => {
             let (py, a, b) = (a.py(), a.get().array(), b.get().array());
-            NdArray::or_scalar(py, compute_sized(py, product_work(a, b), || strida::dot(a, b))?)
+            let product = || strida::dot(a, b).map(Array::into_operand);
+            NdArray::from_result(py, compute_inline(py, product_work(a, b), product))
         }
         _ => attach(|_| {
             if out.is_none() && is_ordinary(a) && is_ordinary(b) {

@@ -2,13 +2,19 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use strida::{ArrayRef, Meshgrid, Statistic};
+use smallvec::SmallVec;
+use strida::raw::Transform;
+use strida::{ArrayRef, Meshgrid, Slice, Statistic};
+use strida_layout::{AxisSet, SliceItem};
 
 use super::parameter::Parameter;
 use super::{Any, when};
-use crate::capi::Get;
+use crate::capi::{Get, Member, members};
+use crate::coerce::any_array;
 use crate::error::Result;
+use crate::glue::glue;
 use crate::ndarray::NdArray;
+use crate::ufunc::is_ordinary;
 use crate::{add_functions, args};
 
 type Nd<'py> = Bound<'py, NdArray>;
@@ -30,10 +36,26 @@ fn expand_dims<'py>(a: &Nd<'py>, axes: &Any<'_>) -> Result<Nd<'py>> {
     NdArray::derive(a, |a| a.expand_dims(axes))
 }
 
-#[pyfunction]
-fn flip<'py>(a: &Nd<'py>, axes: &Any<'_>) -> Result<Nd<'py>> {
-    let axes = args::axes(Some(axes), false)?;
-    NdArray::derive(a, |a| a.flip(axes))
+const FUNCTIONS: &[Member] = members! {
+    /// A view with some axes reversed, by default all.
+    def "flip(m, axis=None)" => flip,
+};
+
+fn flip<'py>(m: &Any<'py>, axis: Option<&Any<'py>>) -> Result<Any<'py>> {
+    let array = any_array(m)?;
+    let ndim = array.get().array().ndim();
+    let chosen = match axis {
+        Some(axis) if is_ordinary(axis) => AxisSet::from_axes(&args::dims(axis)?, ndim)?,
+        Some(axes) => {
+            let axes = glue!(m.py(), _axes.several)?.call1((axes,))?;
+            AxisSet::from_axes(&args::dims(&axes)?, ndim)?
+        }
+        None => AxisSet::all(ndim),
+    };
+    let step = |axis| Slice::FULL.step_by(if chosen.contains(axis) { -1 } else { 1 }).into();
+    let items: SmallVec<[SliceItem; 2]> = (0..ndim).map(step).collect();
+    let view = NdArray::transformed(&array, &Transform::Slice(&items))?.into_any();
+    Ok(if ndim == 0 { view.get_item(())? } else { view })
 }
 
 #[pyfunction]
@@ -123,8 +145,8 @@ fn split<'py>(a: &Nd<'py>, how: &str, cuts: &Any<'py>, axis: isize) -> Result<An
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, moveaxis, expand_dims, flip, flipud, fliplr, rot90, diagonal, atleast);
+    add_functions!(module, moveaxis, expand_dims, flipud, fliplr, rot90, diagonal, atleast);
     add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close, einsum_alone);
     add_functions!(module, fill_nan, meshgrid);
-    Ok(())
+    crate::capi::add_to_module(module, FUNCTIONS)
 }

@@ -14,6 +14,7 @@ use super::native::with_native;
 use super::{ScalarObject, allocate, slots};
 use crate::capi::{Spec, leak, raw_slot};
 use crate::error::{Result, raise};
+use crate::free_list::FreeList;
 
 /// Each abstract class below `generic`, and its base.
 const ABSTRACT: [(&str, &str); 9] = [
@@ -41,6 +42,8 @@ pub struct Concrete {
     pub index: Option<unsafe fn(*const u8) -> Option<isize>>,
     /// NumPy's class for the same dtype, once that is known.
     pub twin: OnceLock<Py<PyType>>,
+    /// Dead instances of a machine number, each of which keeps its count of the class.
+    pub dead: FreeList,
 }
 
 /// How a scalar is made from the bytes of its value.
@@ -48,7 +51,7 @@ pub struct Concrete {
 pub enum Form {
     /// It is `True_` or `False_`.
     Truth,
-    /// It is a number of this many bytes, in a block from the free list.
+    /// It is a number of this many bytes.
     Bytes1,
     Bytes2,
     Bytes4,
@@ -184,7 +187,15 @@ fn concrete(module: &Bound<'_, PyModule>, name: &str) -> Result<Concrete> {
         _ => Form::Other,
     };
     let index = with_native!(&dtype, index_reader(): i64 i32 u8 i8 i16 u16 u32 u64);
-    Ok(Concrete { class: class.unbind(), dtype, is_time, form, index, twin: OnceLock::new() })
+    Ok(Concrete {
+        class: class.unbind(),
+        dtype,
+        is_time,
+        form,
+        index,
+        twin: OnceLock::new(),
+        dead: FreeList::new(),
+    })
 }
 
 fn index_reader<T: Copy + TryInto<isize>>() -> unsafe fn(*const u8) -> Option<isize> {

@@ -19,10 +19,9 @@ use strida_dtype::{Item, ItemMut, Kind};
 use classes::{Concrete, Form, classes};
 pub use classes::{add_twin, register};
 
-use crate::capi::fields::value_of;
+use crate::capi::fields::{self, value_of};
 use crate::element::unpack;
 use crate::error::{Result, raise};
-use crate::free_list::FreeList;
 use crate::glue::glue;
 use crate::ndarray::NdArray;
 
@@ -46,6 +45,12 @@ pub fn is_scalar(object: &Bound<'_, PyAny>) -> bool {
 #[inline(always)]
 pub fn is_exact(object: &Bound<'_, PyAny>) -> bool {
     classes::of_class(object.get_type_ptr()).is_some()
+}
+
+/// The dtype of a class whose instances are [exact](is_exact).
+#[inline]
+pub fn dtype_of_exact(class: *mut ffi::PyTypeObject) -> Option<&'static DType> {
+    classes::of_class(class).map(|concrete| &concrete.dtype)
 }
 
 /// The value of an [exact](is_exact) integer, if it fits.
@@ -194,17 +199,28 @@ unsafe fn from_value<'py>(
             }
             _ => {}
         }
-        let made = match FREE_LIST.pop(py) {
-            Some(block) => block.as_ptr(),
-            None => ffi::PyObject_Malloc(std::mem::offset_of!(ScalarObject, unit)).cast(),
+        let class = concrete.class.as_ptr().cast();
+        let made = match concrete.dead.pop(py) {
+            Some(block) => fields::revive(block.as_ptr()),
+            None => new_small(py, class)?,
         };
-        if made.is_null() {
-            raise!(PyMemoryError, "cannot allocate a scalar");
-        }
         copy_small(concrete.form, at, made.add(1).cast());
-        ffi::PyObject_Init(made, concrete.class.as_ptr().cast());
         Ok(Bound::from_owned_ptr(py, made))
     }
+}
+
+/// # Safety
+/// An instance of `class` is a header and eight bytes.
+#[cold]
+unsafe fn new_small(py: Python<'_>, class: *mut ffi::PyTypeObject) -> Result<*mut ffi::PyObject> {
+    // SAFETY: the caller's promise. Given null, `PyObject_Init` raises `MemoryError`.
+    let made = unsafe {
+        ffi::PyObject_Init(
+            ffi::PyObject_Malloc(std::mem::offset_of!(ScalarObject, unit)).cast(),
+            class,
+        )
+    };
+    if made.is_null() { Err(crate::error::fetch(py)) } else { Ok(made) }
 }
 
 /// Copies a number of at most eight bytes.
@@ -236,9 +252,6 @@ pub fn store(object: &Bound<'_, PyAny>, out: &mut ItemMut<'_>) -> bool {
         _ => native::store(object, out),
     }
 }
-
-/// Blocks that have room for a header and eight bytes.
-static FREE_LIST: FreeList = FreeList::new();
 
 fn from_flexible<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     match item.dtype().kind() {

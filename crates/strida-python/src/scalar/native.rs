@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt};
+use pyo3::types::PyFloat;
 use strida::{DType, Element};
 
 use super::classes::{self, Concrete};
-use crate::capi::fields::{float_value, value_of};
+use crate::capi::Exact;
+use crate::capi::fields::{float_value, int_value, value_of};
 
 /// A float or an integer that the machine has.
 pub trait Native: Element + Copy + Default + PartialEq {
@@ -41,15 +42,12 @@ pub trait Native: Element + Copy + Default + PartialEq {
 
 #[inline(always)]
 fn fitting_int<T: TryFrom<i64>>(object: &Bound<'_, PyAny>) -> Option<T> {
-    let (int, mut overflow) = (object.cast_exact::<PyInt>().ok()?, 0);
-    // SAFETY: the object is a live `int`, for which this cannot fail.
-    let value = unsafe { ffi::PyLong_AsLongLongAndOverflow(int.as_ptr(), &mut overflow) };
-    value.try_into().ok().filter(|_| overflow == 0)
+    int_value(object.exact()?)?.try_into().ok()
 }
 
 #[inline(always)]
 fn float(object: &Bound<'_, PyAny>) -> Option<f64> {
-    object.cast_exact::<PyFloat>().ok().map(float_value)
+    object.exact::<PyFloat>().map(float_value)
 }
 
 macro_rules! natives {

@@ -12,7 +12,7 @@ use strida_dtype::Kind;
 use super::classes;
 use super::native::{Native, with_native};
 use super::remembered::{self, single};
-use super::{FREE_LIST, ScalarObject, allocate, from_item, from_value, item_of};
+use super::{ScalarObject, allocate, from_item, from_value, item_of};
 use crate::capi::{self, Get, enter, raw_slot, slot};
 use crate::coerce::{any_array, array_as, to_scalar};
 use crate::element::{number_of, unpack};
@@ -274,6 +274,7 @@ fn construct<'py>(
 }
 
 /// Frees a number, or with `TIME` a time.
+#[inline(never)]
 unsafe extern "C" fn dealloc<const TIME: bool>(scalar: *mut PyObject) {
     // SAFETY: the interpreter passes the last reference to an instance of such a class.
     unsafe {
@@ -321,12 +322,8 @@ unsafe extern "C" fn dealloc_native<T: Native>(scalar: *mut PyObject) {
     // SAFETY: the interpreter holds the GIL, and passes the last reference to a `T`. One of no
     // subclass is a header and eight bytes.
     unsafe {
-        let class = ffi::Py_TYPE(scalar).cast();
-        if class == T::concrete().class.as_ptr()
-            && FREE_LIST.push(Python::assume_attached(), scalar)
-        {
-            ffi::Py_DECREF(class);
-        } else {
+        let (py, own) = (Python::assume_attached(), T::concrete());
+        if ffi::Py_TYPE(scalar) != own.class.as_ptr().cast() || !own.dead.push(py, scalar) {
             dealloc::<false>(scalar);
         }
     }

@@ -1,25 +1,25 @@
 //! Calling a ufunc.
 //!
-//! Most calls have one or two operands that are arrays, scalars or Python numbers, which override
-//! nothing. They are borrowed as they are, or through a view if they are NumPy's arrays, and go to the
-//! engine at once. Any other call is first
-//! [`Normalised`] to the form that `__array_ufunc__` gets, offered to overrides, and then converted.
+//! Most calls have one or two operands that are arrays or scalars, ours or NumPy's, or Python numbers,
+//! which override nothing. They are borrowed as they are, and go to the engine at once. Any other call
+//! is first [`Normalised`] to the form that `__array_ufunc__` gets, offered to overrides, and then
+//! converted.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyDict, PyFloat, PyInt, PyTuple};
 use smallvec::SmallVec;
-use strida::raw::OperandView;
+use strida::raw::{Operand, OperandView};
 use strida::{ArrayRef, Casting, DType, Number, Ufunc};
 use strida_ufunc::{CallOptions, Input, Output};
 
 use super::PyUfunc;
 use super::protocols::Normalised;
-use crate::capi::Get;
 use crate::capi::fields::tuple_items;
+use crate::capi::{Exact, Get};
 use crate::coerce::{Value, any_array, array_as, foreign};
 use crate::element::{number_of, own_dtype};
 use crate::error::{Error, Result, raise};
-use crate::gil::{attach, compute_sized, elements_of, product_work};
+use crate::gil::{attach, compute_inline, compute_sized, elements_of, product_work};
 use crate::glue::{glue, warn, warn_if_discarding};
 use crate::ndarray::NdArray;
 use crate::{object, scalar};
@@ -32,44 +32,36 @@ const CORE_KEYWORDS: &[&str] =
 pub const KEYWORDS: &[&str] =
     &["out", "where", "casting", "order", "dtype", "subok", "signature", "sig"];
 
-/// The input for the engine, if `operand` is an `ndarray` of no subclass and without objects, a
-/// scalar, or a Python number that fits the engine's. A scalar's 0-d view goes into `room`.
+/// Room for the 0-d view of a scalar, or the view of a NumPy array.
+type Room<'a> = Option<OperandView<'a>>;
+
+/// The engine's operand for an array of no subclass and without objects, or for a scalar.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn direct_input<'a, 'b>(
-    operand: &'a Any<'_>,
-    room: &'b mut Option<OperandView<'a>>,
-    floats_are_weak: bool,
-) -> Option<Input<'b>> {
-    if let Ok(array) = operand.cast_exact::<NdArray>() {
+fn direct_operand<'a, 'b>(object: &'a Any<'_>, room: &'b mut Room<'a>) -> Option<&'b Operand> {
+    if let Some(array) = object.exact::<NdArray>() {
         let array = array.get().array();
-        return array.dtype().is_plain().then(|| Input::Operand(array.operand()));
+        return array.dtype().is_plain().then(|| array.operand());
     }
-    let item = match operand.cast_exact::<PyFloat>() {
-        Ok(float) if !floats_are_weak => scalar::float_item(float),
-        _ => match number_of(operand) {
-            Some(Number::BigInt(_)) => return None,
-            Some(number) => return Some(Input::Number(number)),
-            None => scalar::exact_item(operand)?,
-        },
-    };
-    Some(Input::Operand(room.insert(OperandView::from_item(item))))
+    let item = object.exact().map(scalar::float_item).or_else(|| scalar::exact_item(object));
+    Some(match item {
+        Some(item) => room.insert(OperandView::from_item(item)),
+        None => room.insert(foreign::borrow_array(object)?),
+    })
 }
 
-/// The inputs for the engine, of which a lone one is given twice, if all are [direct](direct_input)
-/// and not all are weak.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn direct_inputs<'a, 'b>(
-    operands: &[&'a Any<'_>],
-    [first, second]: &'b mut [Option<OperandView<'a>>; 2],
-) -> Option<[Input<'b>; 2]> {
-    // A float has its own dtype unless there is something stronger to give way to.
-    let is_other = |operand: &Any<'_>| !operand.is_exact_instance_of::<PyFloat>();
-    let inputs = match *operands {
-        [x] => [direct_input(x, first, false)?; 2],
-        [a, b] => [direct_input(a, first, is_other(b))?, direct_input(b, second, is_other(a))?],
-        _ => return None,
-    };
-    (!matches!(inputs, [Input::Number(_), Input::Number(_)])).then_some(inputs)
+/// Whether `object` is a Python number, which gives way to the other operand in promotion.
+#[inline(always)]
+fn is_weak(object: &Any<'_>) -> bool {
+    !object.is_exact_instance_of::<NdArray>()
+        && (object.is_exact_instance_of::<PyFloat>()
+            || object.is_exact_instance_of::<PyInt>()
+            || object.is_exact_instance_of::<PyBool>()
+            || object.is_exact_instance_of::<PyComplex>())
+}
+
+#[inline(always)]
+fn weak_input(object: &Any<'_>) -> Option<Input<'static>> {
+    number_of(object).filter(|number| !matches!(number, Number::BigInt(_))).map(Input::Number)
 }
 
 /// The work on `elements`, each of which a product of matrices uses many times.
@@ -89,33 +81,65 @@ pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
     apply_directly(ufunc, operands).unwrap_or_else(|| apply_in_general(ufunc, operands, None))
 }
 
+/// Each arm makes its inputs in place, and has the engine's code for their kinds.
 #[inline(never)]
 fn apply_directly<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Option<Result<Any<'py>>> {
-    let (py, engine, mut scalars) = (operands[0].py(), ufunc.engine(), [None, None]);
-    let inputs = direct_inputs(operands, &mut scalars).filter(|_| engine.nout() == 1)?;
-    let elements = match inputs {
-        [Input::Operand(a), Input::Operand(b)] => {
-            let (a, b) = (ArrayRef::from_operand(a), ArrayRef::from_operand(b));
-            match () {
-                () if is_generalized(ufunc) => product_work(a, b),
+    let (py, engine) =
+        (operands[0].py(), Some(ufunc.engine()).filter(|engine| engine.nout() == 1)?);
+    let (mut first, mut second) = (None, None);
+    // A float has its own dtype unless there is something stronger to give way to.
+    let are_floats = |a: &Any<'_>, b: &Any<'_>| {
+        a.is_exact_instance_of::<PyFloat>() && b.is_exact_instance_of::<PyFloat>()
+    };
+    let made = match *operands {
+        [x] => {
+            let x = direct_operand(x, &mut first)?;
+            compute_inline(
+                py,
+                x.size(),
+                #[inline(always)]
+                || engine.apply(&[Input::Operand(x)]),
+            )
+        }
+        [a, b] if is_weak(b) && !is_weak(a) => {
+            let a = direct_operand(a, &mut first)?;
+            let inputs = [Input::Operand(a), weak_input(b)?];
+            compute_inline(
+                py,
+                a.size(),
+                #[inline(always)]
+                || engine.apply(&inputs),
+            )
+        }
+        [a, b] if is_weak(a) && !are_floats(a, b) => {
+            let b = direct_operand(b, &mut second).filter(|_| !is_weak(b))?;
+            let inputs = [weak_input(a)?, Input::Operand(b)];
+            compute_inline(
+                py,
+                b.size(),
+                #[inline(always)]
+                || engine.apply(&inputs),
+            )
+        }
+        [a, b] => {
+            let (a, b) = (direct_operand(a, &mut first)?, direct_operand(b, &mut second)?);
+            let elements = match () {
+                () if engine.core_signature().is_some() => {
+                    product_work(ArrayRef::from_operand(a), ArrayRef::from_operand(b))
+                }
                 () if a.layout().has_shape_of(b.layout()) => a.size(),
                 () => a.size().saturating_mul(b.size()),
-            }
+            };
+            compute_inline(
+                py,
+                elements,
+                #[inline(always)]
+                || engine.apply(&[Input::Operand(a), Input::Operand(b)]),
+            )
         }
-        [Input::Operand(array), _] | [_, Input::Operand(array)] => array.size(),
-        _ => 0,
+        _ => return None,
     };
-    let inputs = &inputs[..operands.len()];
-    let result = compute_sized(
-        py,
-        elements,
-        #[inline(always)]
-        || engine.apply(inputs),
-    );
-    Some(match result {
-        Ok(result) => NdArray::or_scalar(py, result.into()),
-        Err(error) => Err(error),
-    })
+    Some(NdArray::from_result(py, made))
 }
 
 /// `ufunc(*operands, out=out)`, for a built-in ufunc.
@@ -131,15 +155,22 @@ fn apply_directly_into<'py>(
     operands: &[&Any<'py>],
     out: &Any<'py>,
 ) -> Option<Result<Any<'py>>> {
-    let mut scalars = [None, None];
-    let mut inputs = direct_inputs(operands, &mut scalars)?;
-    let mut target = out.cast_exact::<NdArray>().ok()?.get().array_mut().ok()?;
-    target.flags().writeable().then_some(())?;
-    let elements = work_of(ufunc, if target.dtype().is_plain() { target.size() } else { 0 });
-    if operands[0].is(out) && !is_generalized(ufunc) {
-        inputs[0] = Input::Output(0);
-    }
-    let inputs = &inputs[..operands.len()];
+    let (mut first, mut second) = (None, None);
+    let is_in_place = operands[0].is(out) && !is_generalized(ufunc);
+    let input = |object, room| match is_weak(object) {
+        true => weak_input(object),
+        false => direct_operand(object, room).map(Input::Operand),
+    };
+    let inputs = match *operands {
+        [_] if is_in_place => [Input::Output(0); 2],
+        [_, b] if is_in_place => [Input::Output(0), input(b, &mut second)?],
+        [x] => [Input::Operand(direct_operand(x, &mut first)?); 2],
+        [a, b] if !is_weak(a) || !is_weak(b) => [input(a, &mut first)?, input(b, &mut second)?],
+        _ => return None,
+    };
+    let mut target = out.exact::<NdArray>()?.get().array_mut().ok()?;
+    (target.flags().writeable() && target.dtype().is_plain()).then_some(())?;
+    let (inputs, elements) = (&inputs[..operands.len()], work_of(ufunc, target.size()));
     let done = compute_sized(
         out.py(),
         elements,
@@ -159,7 +190,7 @@ fn apply_in_general<'py>(
     out: Option<&Any<'py>>,
 ) -> Result<Any<'py>> {
     attach(|_| {
-        apply_to_views(ufunc, operands, out).unwrap_or_else(|| {
+        out.and_then(|out| apply_into_foreign(ufunc, operands, out)).unwrap_or_else(|| {
             let mut call = call_without_keywords(&PyUfunc::of(operands[0].py(), ufunc)?, operands)?;
             call.outputs[0] = out.cloned();
             run(&call)
@@ -167,25 +198,14 @@ fn apply_in_general<'py>(
     })
 }
 
-/// A direct call, with our views in the place of NumPy's arrays.
-fn apply_to_views<'py>(
+/// A direct call into our view of `out`, if that is a NumPy array.
+fn apply_into_foreign<'py>(
     ufunc: &Ufunc,
     operands: &[&Any<'py>],
-    out: Option<&Any<'py>>,
+    out: &Any<'py>,
 ) -> Option<Result<Any<'py>>> {
-    let view = |operand: &Any<'py>| Some(foreign::own_array(operand).ok()??.into_any());
-    let (&[a] | &[a, _]) = operands else { return None };
-    let (b, first) = (operands[operands.len() - 1], view(a));
-    let view_or_first =
-        |operand: &Any<'py>| if operand.is(a) { first.clone() } else { view(operand) };
-    let (second, target) = (view_or_first(b), out.and_then(view_or_first));
-    first.as_ref().or(second.as_ref()).or(target.as_ref())?;
-    let operands = &[first.as_ref().unwrap_or(a), second.as_ref().unwrap_or(b)][..operands.len()];
-    match out {
-        Some(out) => apply_directly_into(ufunc, operands, target.as_ref().unwrap_or(out))
-            .map(|done| done.map(|_| out.clone())),
-        None => apply_directly(ufunc, operands),
-    }
+    let view = foreign::own_array(out).ok()??;
+    Some(apply_directly_into(ufunc, operands, &view)?.map(|_| out.clone()))
 }
 
 /// A forbidden cast has a class of its own when a ufunc meets it.
@@ -222,12 +242,12 @@ pub fn call<'py>(
         let operands = &[first, last][..inputs.len()];
         let into = |out: &Any<'py>| {
             apply_directly_into(engine, operands, out)
-                .or_else(|| apply_to_views(engine, operands, Some(out)))
+                .or_else(|| apply_into_foreign(engine, operands, out))
         };
         let done = match (outputs, keywords) {
-            ([], None) => on_scalars(ufunc.get(), first, last)
-                .or_else(|| apply_directly(engine, operands))
-                .or_else(|| apply_to_views(engine, operands, None)),
+            ([], None) => {
+                on_scalars(ufunc.get(), first, last).or_else(|| apply_directly(engine, operands))
+            }
             ([out], None) => into(out),
             ([], Some(keywords)) if keywords.len() == 1 => {
                 keywords.get_item(pyo3::intern!(args.py(), "out"))?.and_then(|out| into(&out))

@@ -12,7 +12,7 @@ use strida_ufunc::ReduceOptions;
 use super::PyUfunc;
 use super::call::failure;
 use crate::args::small_integer;
-use crate::capi::Get;
+use crate::capi::{Exact, Get};
 use crate::error::Result;
 use crate::gil::compute_sized;
 use crate::ndarray::NdArray;
@@ -58,7 +58,7 @@ impl<'a, 'py> Call<'a, 'py> {
     #[inline(always)]
     fn new(given: Arguments<'a, 'py>) -> Option<Self> {
         let [array, axis, dtype, out, keepdims] = given;
-        let array = array?.cast_exact::<NdArray>().ok()?;
+        let array = array?.exact::<NdArray>()?;
         let (ndim, kind) = (array.get().array().ndim(), array.get().array().dtype().kind());
         if !kind.is_numeric() || ndim == 0 || out.is_some_and(|out| !out.is_none()) {
             return None;
