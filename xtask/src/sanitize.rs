@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{self, output, root};
 use crate::test::{UNIT_AND_INTEGRATION, cargo_test};
-use crate::workspace::{Member, is_published, members};
+use crate::workspace::{Member, is_published_without_faer, members};
 
 /// A test runs under ThreadSanitizer if its path, as in `module::name`, has one of these in it.
 const THREADED: [&str; 3] = ["thread", "register::", "faulty"];
@@ -41,9 +41,9 @@ pub fn sanitized(command: &mut Command, name: &str, flags: &str, folder: &str) -
 }
 
 fn address(args: &[String]) -> Result<()> {
-    let is_wanted = |name: &str| is_published(name) && !SAFE.contains(&name);
+    let is_wanted = |name: &str| is_published_without_faer(name) && !SAFE.contains(&name);
     let mut command = cargo_test(is_wanted)?;
-    // All features, but for those of the facade that only add one of the safe crates.
+    // All features, but for those of the facade that only add a crate that is left out.
     for Member { name, features } in members(is_wanted)? {
         let needed = features
             .iter()

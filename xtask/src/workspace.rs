@@ -19,6 +19,12 @@ pub fn is_published(name: &str) -> bool {
     !UNPUBLISHED.contains(&name)
 }
 
+/// Whether the member `name` is published and can be built without faer, which is slow to compile.
+/// The tasks that build the workspace once more leave the others out.
+pub fn is_published_without_faer(name: &str) -> bool {
+    is_published(name) && !["strida-decompose", "strida-linalg"].contains(&name)
+}
+
 /// The members that `wanted` accepts.
 pub fn members(wanted: impl Fn(&str) -> bool) -> Result<Vec<Member>> {
     let mut list = cargo("tree --workspace --all-features --depth 0 --prefix none --color never");

@@ -6,6 +6,7 @@ mod fft;
 mod fused;
 pub mod growing;
 mod index;
+mod linalg;
 mod math;
 mod order;
 mod products;
@@ -31,6 +32,7 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     fused::rows,
     programs::rows,
     fft::rows,
+    linalg::rows,
     random::rows,
     variants::rows,
 ];

@@ -9,6 +9,7 @@ use pyo3::exceptions::{
 use pyo3::prelude::*;
 use pyo3::{CastError, CastIntoError};
 use strida::ErrorKind;
+use strida::linalg::LinAlgError;
 use strida_dtype::text::NotAscii;
 use strida_layout::LayoutError;
 
@@ -116,6 +117,9 @@ fn from_source(py: Python<'_>, error: &strida::Error) -> Option<Error> {
     }
     if let Some(&LayoutError::Axis { axis, ndim }) = source.downcast_ref() {
         return Some(Error::of_class(glue!(py, exceptions.AxisError), (axis, ndim)));
+    }
+    if source.is::<LinAlgError>() {
+        return Some(Error::of_class(glue!(py, linalg.LinAlgError), (error.to_string(),)));
     }
     if let Some(&cause) = source.downcast_ref::<NotAscii>() {
         let (code, is_byte) = match cause {

@@ -1,5 +1,5 @@
 //! NumPy's routines for [strida](https://docs.rs/strida)'s arrays: joining, padding, grids, series,
-//! statistics and sets.
+//! statistics, sets and polynomials.
 //!
 //! They are written in safe Rust, on the documented API of the crates below, as an outside library
 //! would be. Programs depend on `strida`, which re-exports them, and the examples spell names as
@@ -20,7 +20,9 @@ mod bits;
 mod casts;
 mod convert;
 mod elementwise;
+pub mod emath;
 mod join;
+mod polynomial;
 mod products;
 mod series;
 mod sets;
@@ -39,6 +41,9 @@ pub use join::{
     block, column_stack, concatenate, delete, diag, dsplit, dstack, eye, eye_offset, fill_diagonal,
     hsplit, hstack, indices, indices_sparse, insert, meshgrid, pad, split, stack, tri, tril,
     tril_indices, triu, triu_indices, unstack, vander, vsplit, vstack,
+};
+pub use polynomial::{
+    PolydivResult, Polyint, poly, polyadd, polyder, polydiv, polyint, polymul, polysub, polyval,
 };
 pub use products::{cross, cross_axes, kron, outer};
 pub use series::{

@@ -25,6 +25,10 @@ struct Fusion;
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
 
+#[cfg(feature = "linalg")]
+#[doc = include_str!("../../../docs/linalg.md")]
+struct Linalg;
+
 #[cfg(feature = "random")]
 #[doc = include_str!("../../../docs/random.md")]
 struct Random;

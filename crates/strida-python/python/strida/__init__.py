@@ -29,6 +29,7 @@ from ._nan import *
 from ._nditer import nditer as nditer
 from ._nested import nested_iters as nested_iters
 from ._order import *
+from ._polynomial import *
 from ._print import *
 from ._printoptions import *
 from ._products import *
@@ -44,11 +45,15 @@ from ._vectorize import vectorize as vectorize
 _scalars.share_signatures()
 
 if _typing.TYPE_CHECKING:
+    from . import emath as emath
     from . import fft as fft
+    from . import linalg as linalg
     from . import random as random
     from . import testing as testing
 else:
     # A `__getattr__` here would slow down the look-up of every name in the package.
+    emath = _lazily("strida.emath")
     fft = _lazily("strida.fft")
+    linalg = _lazily("strida.linalg")
     random = _lazily("strida.random")
     testing = _lazily("strida.testing")

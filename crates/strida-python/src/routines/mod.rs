@@ -8,10 +8,12 @@ mod fft;
 mod files;
 pub mod fuse;
 mod join;
+mod linalg;
 mod order;
 mod parameter;
 mod piecewise;
 mod plan;
+mod polynomial;
 mod print;
 mod products;
 mod random;
@@ -59,9 +61,11 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         files::register,
         fuse::register,
         join::register,
+        linalg::register,
         order::register,
         piecewise::register,
         plan::register,
+        polynomial::register,
         print::register,
         products::register,
         random::register,

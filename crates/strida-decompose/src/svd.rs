@@ -1,0 +1,123 @@
+//! The singular value decomposition.
+//!
+//! faer reduces the matrix to bidiagonal form, after a QR factorisation if it is tall. That is made
+//! real and [solved](crate::bidiagonal), and its vectors are taken back through the reflectors.
+
+use faer::dyn_stack::MemStack;
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
+use faer::linalg::svd::bidiag::{bidiag_in_place, bidiag_in_place_scratch};
+use faer::{Conj, Par};
+
+use crate::field::{Field, scale, unit_of};
+use crate::matrix::{adjoint, identity, indices, normalize, scratch, zeros};
+use crate::reflectors::reflect;
+use crate::{Matrix, Result, Threads, bidiagonal, qr};
+
+/// Which singular vectors to compute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vectors {
+    /// None.
+    None,
+    /// One pair for each singular value.
+    Thin,
+    /// Whole bases.
+    Full,
+}
+
+/// `A = U diag(values) Vᴴ`.
+#[derive(Debug)]
+pub struct Svd<T> {
+    /// The left singular vectors, as columns.
+    pub u: Matrix<T>,
+    /// The singular values, in descending order.
+    pub values: Vec<f64>,
+    /// The right singular vectors, as columns.
+    pub v: Matrix<T>,
+}
+
+pub(crate) fn svd<T: Field>(mut a: Matrix<T>, wanted: Vectors, threads: Threads) -> Result<Svd<T>> {
+    let (m, n) = a.shape();
+    if m < n {
+        a = adjoint(&a)?;
+        return svd(a, wanted, threads).map(|Svd { u, values, v }| Svd { u: v, values, v: u });
+    }
+    let unit = normalize(&mut a)?;
+    let width = match wanted {
+        Vectors::None => 0,
+        Vectors::Thin => n,
+        Vectors::Full => m,
+    };
+    let mut svd = if n == 0 {
+        Svd { u: identity(m, width)?, values: Vec::new(), v: Matrix::zeros(0, 0)? }
+    } else if 2 * m > 3 * n {
+        of_tall(a, width, threads)?
+    } else {
+        by_bidiagonal(a, width, threads)?
+    };
+    scale(&mut svd.values, unit);
+    Ok(svd)
+}
+
+/// Decomposes the `R` of a QR factorisation. `U` gets `width` columns.
+fn of_tall<T: Field>(a: Matrix<T>, width: usize, threads: Threads) -> Result<Svd<T>> {
+    let (m, n) = a.shape();
+    let factors = qr::factor(a, threads)?;
+    let mut svd = by_bidiagonal(factors.r().resized(n, n)?, width.min(n), threads)?;
+    svd.u = svd.u.resized(m, width)?;
+    (n..width).for_each(|i| svd.u[(i, i)] = T::ONE);
+    qr::apply_q(&factors, &mut svd.u, false, threads)?;
+    Ok(svd)
+}
+
+fn by_bidiagonal<T: Field>(mut a: Matrix<T>, width: usize, threads: Threads) -> Result<Svd<T>> {
+    let (m, n) = a.shape();
+    let block = recommended_block_size::<T>(m, n);
+    let (mut left, mut right) = (Matrix::zeros(block, n)?, Matrix::zeros(block, n - 1)?);
+    let needed = bidiag_in_place_scratch::<T>(m, n, Par::Seq, Default::default());
+    let mut buffer = scratch(needed, (m, n))?;
+    let (factors, stack) = ((left.view_mut(), right.view_mut()), MemStack::new(&mut buffer));
+    bidiag_in_place(a.view_mut(), factors.0, factors.1, Par::Seq, stack, Default::default());
+
+    let mut svd = of_bidiagonal(&a, width, threads)?;
+    if width > 0 {
+        reflect((a.view(), &left), Conj::No, svd.u.view_mut(), threads)?;
+        let rows = Matrix::from_fn((n - 1, n - 1), |i, j| a[(j, i + 1)])?;
+        reflect((rows.view(), &right), Conj::Yes, svd.v.view_mut().get_mut(1.., ..), threads)?;
+    }
+    Ok(svd)
+}
+
+/// Decomposes the diagonal and superdiagonal of `a`.
+fn of_bidiagonal<T: Field>(a: &Matrix<T>, width: usize, threads: Threads) -> Result<Svd<T>> {
+    let ((m, n), count) = (a.shape(), width.min(a.shape().1));
+    // Turning row `i` back by `turns[i].0`, and column `i` by `turns[i].1`, leaves the moduli.
+    let (mut d, mut e, mut turns) = (zeros(n)?, zeros(n - 1)?, zeros::<(T, T)>(n)?);
+    let mut column = T::ONE;
+    for i in 0..n {
+        let row = phase(phase(a[(i, i)]) * column);
+        (d[i], turns[i]) = (a[(i, i)].modulus(), (row, column));
+        if i + 1 < n {
+            (e[i], column) = (a[(i, i + 1)].modulus(), phase(a[(i, i + 1)]).conjugated() * row);
+        }
+    }
+    let (mut u, mut v) = (identity(count, n)?, identity(count, n)?);
+    bidiagonal::solve(&mut d, &mut e, [&mut u, &mut v], threads)?;
+
+    let mut order = indices(n)?;
+    order.sort_unstable_by(|&i, &j| d[j].total_cmp(&d[i]).then(i.cmp(&j)));
+    let mut svd = Svd { u: identity(m, width)?, values: zeros(n)?, v: Matrix::zeros(n, count)? };
+    svd.values.iter_mut().zip(&order).for_each(|(value, &j)| *value = d[j]);
+    for (place, &j) in order[..count].iter().enumerate() {
+        let (left, right) = (svd.u.column_mut(place), svd.v.column_mut(place));
+        for (i, (row, column)) in turns.iter().enumerate() {
+            (left[i], right[i]) = (row.times(u[(i, j)]), column.times(v[(i, j)]));
+        }
+    }
+    Ok(svd)
+}
+
+/// The number of modulus 1 in the direction of `x`.
+fn phase<T: Field>(x: T) -> T {
+    let scaled = x.over(unit_of(f64::from_bits(x.size_bits())));
+    if x == T::ZERO { T::ONE } else { scaled.over(scaled.modulus()) }
+}
