@@ -1,6 +1,7 @@
 """`strida.random` beside `numpy.random`: the same values, and the same state after them."""
 
 import copy
+import inspect
 import pickle
 import subprocess
 import sys
@@ -185,6 +186,38 @@ def test_what_only_the_new_generator_has():
     )
 
 
+def covariances(n):
+    rng = numpy.random.default_rng(n)
+    factor, scales = rng.normal(size=(n, n)), 10 ** rng.uniform(-3, 3, n)
+    yield factor @ factor.T
+    yield factor @ factor.T * numpy.outer(scales, scales)
+    yield factor[:, : n // 2] @ factor[:, : n // 2].T
+    yield factor @ factor.T * 1e200
+    yield numpy.diag(rng.integers(0, 4, n))
+    yield (-0.8) ** abs(numpy.subtract.outer(range(n), range(n)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("n", [1, 2, 3, 4, 7, 25])
+def test_normal_vectors_are_numpys(kind, n):
+    for cov in covariances(n):
+        pair = (getattr(np.random, kind)(np.random.PCG64(1)) for np in (strida, numpy))
+        ours, theirs = (rng.multivariate_normal(range(n), cov, (2, 3), "ignore") for rng in pair)
+        # A variance of zero comes out as a rounding error, whose root is in the samples.
+        error = 1e-7 if numpy.linalg.matrix_rank(cov) < n else 1e-11
+        numpy.testing.assert_allclose(numpy.asarray(ours), theirs, 0, error * abs(theirs).max())
+
+
+@pytest.mark.parametrize("method", ["svd", "eigh", "cholesky"])
+def test_long_normal_vectors_have_the_covariance(method):
+    cov, rng = next(covariances(30)), strida.random.default_rng(1)
+    ours = numpy.asarray(rng.multivariate_normal([0] * 30, cov, 60, method=method))
+    factor = numpy.linalg.lstsq(numpy.random.default_rng(1).standard_normal((60, 30)), ours)[0]
+    numpy.testing.assert_allclose(factor.T @ factor, cov, atol=1e-11)
+    if method == "cholesky":
+        numpy.testing.assert_allclose(factor.T, numpy.linalg.cholesky(cov), atol=1e-11)
+
+
 ARRAYS = """
     np.arange(600); np.arange(40, dtype='u1'); np.arange(40, dtype='>i2'); np.arange(40, dtype='f4')
     np.arange(40) * 1j; np.arange(40).astype('U3'); np.arange(40).astype('O'); np.arange(80)[::-2]
@@ -254,6 +287,14 @@ def test_shuffles(array):
         r.multinomial(3, [])
         g.dirichlet([]), g.dirichlet([[1]])
         r.dirichlet([0, 1])
+        g.multivariate_normal([0, 0], [[1, 2], [2, 1]], 3).shape
+        g.multivariate_normal([0, 0], [[1, 2], [2, 1]], method='eigh').shape
+        g.multivariate_normal([0, 0], [[1, 2], [2, 1]], method='cholesky')
+        r.multivariate_normal([0, 0], [[1, 0.5], [0, 1]], check_valid='raise')
+        r.multivariate_normal([0, 0], [[1, 2], [2, 1]], (2, 0), 'ignore').shape
+        g.multivariate_normal([0, 0], [[1, np.nan], [np.nan, 1]])
+        g.multivariate_normal([0], [[1, 0], [0, 1]])
+        g.multivariate_normal([0], [[1j]])
         g.integers(0)
         g.integers(0, 257, dtype='u1')
         g.integers([-1], 5, dtype='u8')
@@ -366,6 +407,16 @@ def test_threads_that_share_a_generator_get_whole_runs_of_its_stream():
     [thread.start() for thread in threads]
     [thread.join() for thread in threads]
     assert sorted(runs) == sorted(numpy.random.default_rng(9).random((80, 5000)).tolist())
+
+
+def test_the_names_and_signatures_are_numpys():
+    assert [name for name in numpy.random.__all__ if not hasattr(strida.random, name)] == []
+    for kind in KINDS:
+        for name, theirs in vars(getattr(numpy.random, kind)).items():
+            if callable(theirs) and not name.startswith("_"):
+                pair = getattr(getattr(strida.random, kind), name), theirs
+                ours, wanted = (list(inspect.signature(f).parameters)[1:] for f in pair)
+                assert ours == wanted, name
 
 
 def test_the_module_is_loaded_only_when_it_is_used():

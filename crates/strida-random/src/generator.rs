@@ -194,6 +194,23 @@ on_each!([Generator, RandomState, Stream<'_>] {
         Stream::from(self).multinomial_counts(&n.to_arg()?, &pvals.to_arg()?, given(&size))
     }
 
+    /// Normal vectors with a `mean` and a covariance matrix, which must be symmetric and positive
+    /// semidefinite. It needs the feature `linalg`, as does
+    /// [`MultivariateNormal`](crate::MultivariateNormal), which has more choices.
+    #[cfg(feature = "linalg")]
+    pub fn multivariate_normal(
+        &mut self,
+        mean: impl ArrayLike,
+        cov: impl ArrayLike,
+        size: impl Integers,
+    ) -> Result<Array> {
+        let normal = crate::MultivariateNormal::new(mean, cov, crate::Factorization::Svd)?;
+        if !normal.is_valid(1e-8) {
+            return Err(err!(Value, "the covariance is not symmetric and positive semidefinite"));
+        }
+        normal.sample(self, size)
+    }
+
     /// Vectors of shares that add up to 1, with means in proportion to `alpha`.
     pub fn dirichlet(&mut self, alpha: impl ArrayLike, size: impl Integers) -> Result<Array> {
         Stream::from(self).dirichlet_shares(&alpha.to_arg()?, &size.to_shape()?)

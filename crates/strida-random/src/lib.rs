@@ -27,6 +27,8 @@
 
 mod bits;
 mod choice;
+#[cfg(feature = "linalg")]
+mod covariance;
 mod distribution;
 mod draw;
 mod generator;
@@ -47,6 +49,8 @@ mod generated {
 
 pub use bits::{Algorithm, BitGenerator};
 pub use choice::Choice;
+#[cfg(feature = "linalg")]
+pub use covariance::{Factorization, MultivariateNormal};
 pub use distribution::Distribution;
 pub use draw::Draw;
 pub use generator::{Generator, RandomState, default_rng};

@@ -145,6 +145,22 @@ fn a_shuffle_does_not_depend_on_the_layout() -> Result<()> {
     Ok(())
 }
 
+#[cfg(feature = "linalg")]
+#[test]
+fn normal_vectors_have_the_covariance_that_was_asked_for() -> Result<()> {
+    use strida::random::{Factorization, MultivariateNormal};
+    let cov = array![[4.0, -1.0, 0.5], [-1.0, 2.0, 0.0], [0.5, 0.0, 1.0]];
+    for method in [Factorization::Svd, Factorization::Eigh, Factorization::Cholesky] {
+        let normal = MultivariateNormal::new([1, 2, 3], &cov, method)?;
+        let centred = normal.sample(&mut default_rng(0), 10_000)? - array![1, 2, 3];
+        let error = centred.t().matmul(&centred)? / 10_000 - &cov;
+        // The standard error of the largest entry is 0.057.
+        assert!(error.abs()?.max(..)?.item::<f64>()? < 0.25);
+    }
+    assert!(default_rng(0).multivariate_normal([0, 0], array![[1, 2], [2, 1]], ()).is_err());
+    Ok(())
+}
+
 #[test]
 fn bad_input_is_an_error_that_uses_no_bits() {
     use ErrorKind::{Axis, Broadcast, DType, Overflow, Value};

@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 use smallvec::SmallVec;
 use strida::random::{
-    Algorithm, BitGenerator, Choice, Draw, MultivariateHypergeometric, RandomIntegers,
-    SeedSequence, Stream,
+    Algorithm, BitGenerator, Choice, Draw, MultivariateHypergeometric, MultivariateNormal,
+    RandomIntegers, SeedSequence, Stream,
 };
 use strida::{Arg, Array, ArrayLike, DType};
 use strida_layout::Dims;
@@ -315,6 +315,27 @@ impl Source {
         let (n, pvals) = (n.lend(&mut load)?, pvals.lend(&mut load)?);
         let work = |mut stream: Stream<'_>| stream.multinomial(n, pvals, size.lengths());
         self.run(py, size.work(&load), work)?.into_python(py)
+    }
+
+    /// Calls `complain` first if the covariance is not valid to within `tol`.
+    fn multivariate_normal<'py>(
+        &self,
+        moments: (Any<'py>, Any<'py>),
+        size: Size,
+        method: &str,
+        tol: f64,
+        complain: &Any<'py>,
+    ) -> Result<Any<'py>> {
+        let (py, mut load, method) = (complain.py(), Load::default(), method.parse()?);
+        let (mean, cov) = (In::take(&moments.0)?, In::take(&moments.1)?);
+        let (mean, cov) = (mean.lend(&mut load)?, cov.lend(&mut load)?);
+        let normal =
+            compute_sized(py, load.elements(), || MultivariateNormal::new(mean, cov, method))?;
+        if !normal.is_valid(tol) {
+            complain.call0()?;
+        }
+        self.run(py, size.work(&load), |stream| normal.sample(stream, size.lengths()))?
+            .into_python(py)
     }
 
     fn dirichlet<'py>(&self, alpha: &Any<'py>, size: Size) -> Result<Any<'py>> {

@@ -32,6 +32,7 @@ logistic = _rand.logistic
 lognormal = _rand.lognormal
 logseries = _rand.logseries
 multinomial = _rand.multinomial
+multivariate_normal = _rand.multivariate_normal
 negative_binomial = _rand.negative_binomial
 noncentral_chisquare = _rand.noncentral_chisquare
 noncentral_f = _rand.noncentral_f

@@ -108,6 +108,19 @@ class Generator(Sampler):
         self._source.shuffle(np.asarray(out), axis, True)
         return out
 
+    def multivariate_normal(
+        self,
+        mean: Any,
+        cov: Any,
+        size: Any = None,
+        check_valid: str = "warn",
+        tol: float = 1e-8,
+        *,
+        method: str = "svd",
+    ) -> Any:
+        """Normal vectors, whose covariance is factored by `"svd"`, `"eigh"` or `"cholesky"`."""
+        return self._normal_vectors(mean, cov, size, check_valid, tol, method)
+
     def multivariate_hypergeometric(
         self, colors: Any, nsample: int, size: Any = None, method: str = "marginals"
     ) -> Any:

@@ -124,6 +124,12 @@ class RandomState(Sampler):
             raise error(f"pvals must be a 1-d sequence, not one of {ndim} dimensions")
         return super().multinomial(int(n), pvals, size)
 
+    def multivariate_normal(
+        self, mean: Any, cov: Any, size: Any = None, check_valid: str = "warn", tol: float = 1e-8
+    ) -> Any:
+        """Normal vectors with this mean and covariance."""
+        return self._normal_vectors(mean, cov, size, check_valid, tol, "svd")
+
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         """A sample of a 1-d array, or of the integers below `a`, with chances `p`."""
         if type(a) is not int and (a := np.asarray(a)).ndim > 1:

@@ -172,7 +172,7 @@ class Sampler:
 
     def dirichlet(self, alpha: Any, size: Any = None) -> Any:
         """Vectors of shares that add up to 1, with means in proportion to `alpha`."""
-        len(alpha)
+        len(alpha)  # A number is a `TypeError`.
         return self._source.dirichlet(alpha, size)
 
     def bytes(self, length: int) -> builtins.bytes:
@@ -181,6 +181,21 @@ class Sampler:
             raise ValueError(f"the length cannot be negative, as {length} is")
         drawn: builtins.bytes = self._source.bytes(length)
         return drawn
+
+    def _normal_vectors(
+        self, mean: Any, cov: Any, size: Any, check_valid: str, tol: float, method: str
+    ) -> Any:
+        if check_valid not in ("warn", "raise", "ignore"):
+            raise ValueError(f"check_valid is 'warn', 'raise' or 'ignore', not {check_valid!r}")
+
+        def complain() -> None:
+            message = "covariance is not symmetric positive-semidefinite."
+            if check_valid == "raise":
+                raise ValueError(message)
+            if check_valid == "warn":
+                warnings.warn(message, RuntimeWarning, stacklevel=4)
+
+        return self._source.multivariate_normal((mean, cov), size, method, tol, complain)
 
     def _integers(self, low: Any, high: Any, size: Any, dtype: Any, endpoint: bool) -> Any:
         if high is None:
@@ -192,7 +207,7 @@ class Sampler:
 
     def _choice(self, a: Any, size: Any, replace: Any, p: Any, axis: int, shuffle: Any) -> Any:
         if p is not None:
-            len(p)
+            len(p)  # A number is a `TypeError`.
         if type(a) is not int:
             a = np.asarray(a)
             a = a if a.ndim else a.item()
