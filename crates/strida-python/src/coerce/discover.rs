@@ -4,6 +4,7 @@
 //! walk, which stores the elements, sees the same objects whatever Python code runs in between.
 
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple};
 use strida::raw::{Layout, OwnedOperand, Transform};
@@ -107,7 +108,11 @@ pub fn as_array<'py>(
     if cannot {
         return Ok(None);
     }
-    if let Some(view) = foreign::own_array(object)? {
+    // Only the full conversion keeps a dtype's metadata.
+    if foreign::is_array(object)
+        && object.getattr(intern!(py, "dtype"))?.getattr(intern!(py, "metadata"))?.is_none()
+        && let Some(view) = foreign::own_array(object)?
+    {
         return Ok(Some((view, false)));
     }
     let dtype = dtype.filter(|dtype| !is_open(dtype)).map(|dtype| PyDType::wrap(py, dtype));
