@@ -9,8 +9,9 @@ use crate::{python, test_python};
 
 /// Sets up the Python peers, and hands `args` to the benchmark program.
 pub fn run(args: &[String]) -> Result<()> {
-    if args.iter().any(|arg| arg == "--calls") {
-        return calls(args.iter().filter(|arg| *arg != "--calls"));
+    let is_script = |arg: &&String| ["--calls", "--fusion", "--npbench"].contains(&arg.as_str());
+    if let Some(flag) = args.iter().find(is_script) {
+        return script(&flag[2..], args.iter().filter(|arg| *arg != flag));
     }
     let peers = args.iter().any(|arg| arg == "--peers");
     let python = python::environment(if peers { &["numexpr", "torch", "jax[cpu]"] } else { &[] })?;
@@ -18,11 +19,12 @@ pub fn run(args: &[String]) -> Result<()> {
     shell::run(command.args(args).env("STRIDA_BENCH_PYTHON", python))
 }
 
-/// Times small calls from Python, whose code contains one of `filters` if there are any.
-fn calls<'a>(filters: impl Iterator<Item = &'a String>) -> Result<()> {
-    let python = python::environment(&[])?;
+/// Runs a script of `benches` on an optimised build of the Python package.
+fn script<'a>(name: &str, args: impl Iterator<Item = &'a String>) -> Result<()> {
+    // Some of NPBench's inputs are made with SciPy.
+    let python = python::environment(if name == "npbench" { &["scipy"] } else { &[] })?;
     let package = test_python::build_module(&python, test_python::Build::Optimised)?;
     let mut command = Command::new(python);
-    command.arg(root().join("benches/calls.py")).args(filters);
+    command.arg(root().join(format!("benches/{name}.py"))).args(args);
     shell::run(command.env("PYTHONPATH", package.join("python")))
 }

@@ -7,9 +7,9 @@ use strida_memory::{Operand, OperandView, OwnedOperand};
 use strida_ufunc::collecting;
 use strida_ufunc::reporting;
 
+use crate::cache::programs;
 use crate::graph::{Graph, Origin, Value};
 use crate::pass::Pass;
-use crate::program::compile;
 use crate::state::Evaluation;
 
 impl Graph<'_> {
@@ -19,11 +19,11 @@ impl Graph<'_> {
     /// of the ufunc that met them.
     pub fn eval(&self, values: &[Value]) -> Result<Vec<OwnedOperand>> {
         let (ids, mut evaluation) = (self.ids(values)?, Evaluation::new(self));
-        collecting(|| evaluation.store(&compile(self, &ids)))?;
+        collecting(|| evaluation.store(&programs(self, &ids)))?;
         evaluation.report()?;
         let mut results: Vec<OwnedOperand> = Vec::with_capacity(ids.len());
         for (index, &id) in ids.iter().enumerate() {
-            let result = match (evaluation.stored.remove(&id), ids[..index].iter()) {
+            let result = match (evaluation.take(id), ids[..index].iter()) {
                 (Some(result), _) => result,
                 (None, mut earlier) => match earlier.position(|&other| other == id) {
                     Some(twin) => duplicate(&results[twin], Order::K)?,
@@ -49,14 +49,18 @@ impl Graph<'_> {
             Shape::from(target.shape()),
             Shape::from(shape)
         );
-        let programs = compile(self, &[id]);
+        let programs = programs(self, &[id]);
         let Some((last, earlier)) = programs.split_last() else {
             return reporting("cast", || self.with_leaf(id, |leaf| copy(target, leaf, casting)));
         };
         let mut evaluation = Evaluation::new(self);
         let ((), of_output) = collecting(|| {
             evaluation.store(earlier)?;
-            evaluation.separate(last, target)?;
+            if !evaluation.separate(last, target)? {
+                evaluation.store(std::slice::from_ref(last))?;
+                let result = evaluation.take(id).expect("the last program computes the value");
+                return copy(target, &result, casting);
+            }
             // SAFETY: the target is writeable and borrowed mutably, and clashes with no input.
             unsafe { Pass::new(&evaluation, last, &[(&*target).into()], Plan::new)?.run(true) }
         })?;

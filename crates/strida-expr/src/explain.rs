@@ -9,7 +9,7 @@ use strida_layout::Shape;
 
 use crate::graph::{Action, Graph, Origin, Value};
 use crate::pass::Pass;
-use crate::program::{Instruction, Location, Program, compile};
+use crate::program::{Call, Location, Program, compile};
 use crate::state::Evaluation;
 
 /// What an evaluation would do. It is read off the programs and plans that would run.
@@ -79,20 +79,23 @@ impl Graph<'_> {
     /// Tells what [`eval`](Self::eval) would do, without doing it.
     pub fn explain(&self, values: &[Value]) -> Result<Explanation> {
         let (programs, evaluation) = (compile(self, &self.ids(values)?), Evaluation::new(self));
-        let explain = |program: &Program<'_>| {
+        let explain = |program: &Program| {
             let outputs: Vec<_> =
                 program.results.iter().map(|&(id, _)| evaluation.place(id)).collect();
-            let Pass { plan, block_len, .. } =
-                Pass::new(&evaluation, program, &outputs, Plan::new)?;
+            let Pass { plan, .. } = Pass::new(&evaluation, program, &outputs, Plan::new)?;
             let arrays = program.inputs.iter().zip((0..).map(Location::Input));
             let inputs = arrays.chain(program.constants.iter().zip((0..).map(Location::Constant)));
             Ok(ExplainedPass {
                 shape: outputs[0].layout.shape().to_vec(),
                 inputs: inputs.map(|(&id, at)| self.explain_input(id, at, &programs)).collect(),
-                steps: program.instructions.iter().map(|step| self.explain_step(step)).collect(),
+                steps: program.calls.iter().map(|call| self.explain_step(call)).collect(),
                 results: program.results.iter().map(|&(_, location)| location).collect(),
-                registers: program.registers.iter().copied().cloned().collect(),
-                block_len,
+                registers: program
+                    .registers
+                    .iter()
+                    .map(|&id| self.nodes[id].dtype.clone())
+                    .collect(),
+                block_len: program.block_len(outputs[0].layout.size()),
                 method: plan.to_string(),
                 axes: plan.axes(),
             })
@@ -100,12 +103,7 @@ impl Graph<'_> {
         Ok(Explanation { passes: programs.iter().map(explain).collect::<Result<_>>()? })
     }
 
-    fn explain_input(
-        &self,
-        id: usize,
-        location: Location,
-        programs: &[Program<'_>],
-    ) -> ExplainedInput {
+    fn explain_input(&self, id: usize, location: Location, programs: &[Program]) -> ExplainedInput {
         let node = &self.nodes[id];
         ExplainedInput {
             location,
@@ -122,9 +120,9 @@ impl Graph<'_> {
         }
     }
 
-    fn explain_step(&self, instruction: &Instruction) -> ExplainedStep {
-        let step = &self.steps[instruction.step];
-        let (inputs, outputs) = instruction.operands.split_at(step.inputs.len());
+    fn explain_step(&self, call: &Call) -> ExplainedStep {
+        let step = &self.steps[call.step];
+        let (inputs, outputs) = call.operands.split_at(step.inputs.len());
         let (operation, backend) = match &step.action {
             Action::Loop(kernel, _) => (step.name, Some(kernel.backend())),
             Action::Cast(transfer) => ("cast", transfer.backend()),

@@ -1,6 +1,9 @@
 //! The record of an expression: its values, and the resolved steps that compute them.
 
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -8,11 +11,12 @@ use strida_dtype::{
     Casting, Class, DType, ErrorKind, Number, Result, Scalar, check_cast, ensure, err, result_type,
 };
 use strida_iter::raw::{Place, Transfer, result_layout};
-use strida_kernel::{FpFlags, Loop, Registered};
+use strida_kernel::{FpFlags, Fusable, Loop, Registered};
 use strida_layout::{Layout, Order, broadcast_shapes};
-use strida_memory::{Operand, OwnedOperand};
-use strida_ufunc::{Choice, collecting};
-use strida_ufunc::{Input, Ufunc, builtin};
+use strida_memory::Operand;
+use strida_ufunc::{Choice, InputType, Ufunc, builtin};
+
+use crate::state::Kept;
 
 /// An array or a bare number in a [`Graph`]. It means nothing to any other graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,13 +25,17 @@ pub struct Value(pub(crate) usize);
 /// Elementwise operations on operands, recorded so that they can run as one.
 ///
 /// An operation that is recorded twice is computed once, so loops must be pure functions.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Graph<'a> {
     pub(crate) nodes: Vec<Node<'a>>,
     /// In the order that they were recorded, so each comes after those that it reads from.
     pub(crate) steps: Vec<Step<'a>>,
     /// The first value that each recorded operation gave.
     known: FxHashMap<Memo<'a>, usize>,
+    /// The exceptions that are worth finding the step of.
+    pub(crate) watched: FpFlags,
+    /// Set if the graph is [deferring](Self::deferring).
+    pub(crate) kept: Option<Mutex<Kept>>,
 }
 
 /// Values, by their number.
@@ -39,6 +47,8 @@ pub(crate) struct Node<'a> {
     pub(crate) origin: Origin<'a>,
     pub(crate) layout: Layout,
     pub(crate) dtype: DType,
+    /// Whether no axis steps further than one before it, so that a result follows it in C order.
+    is_row_major: bool,
 }
 
 #[derive(Debug)]
@@ -64,49 +74,116 @@ pub(crate) struct Step<'a> {
 
 #[derive(Debug)]
 pub(crate) enum Action<'a> {
-    Loop(&'a Registered<Loop>, Vec<DType>),
-    Cast(Transfer),
+    Loop(&'a Registered<Loop>, Cow<'a, [DType]>),
+    Cast(Box<Transfer>),
     /// `where` for a dtype that has no loop for it.
     Select,
 }
 
 /// Identifies an operation, so that a repeat of it can reuse the first result.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 enum Memo<'a> {
     Operand(usize, &'a Layout, &'a DType),
-    Number(Class, Option<i128>, [u64; 2]),
+    Number(Class, [u64; 2]),
     Call(usize, Ids),
     /// With the alignment, in which equal dtypes may differ.
     Cast(usize, DType, usize),
 }
 
+/// Layouts and dtypes are slow to hash, and seldom all that tells two keys apart.
+impl Hash for Memo<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Operand(first, ..) | Self::Cast(first, ..) => state.write_usize(*first),
+            Self::Number(_, words) => words.iter().for_each(|&word| state.write_u64(word)),
+            Self::Call(ufunc, ids) => {
+                ids.iter().chain([ufunc]).for_each(|&id| state.write_usize(id))
+            }
+        }
+    }
+}
+
+impl Default for Graph<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<'a> Graph<'a> {
     /// An empty graph.
     pub fn new() -> Self {
-        Self::default()
+        Self {
+            nodes: Vec::with_capacity(24),
+            steps: Vec::with_capacity(8),
+            known: FxHashMap::with_capacity_and_hasher(14, Default::default()),
+            watched: FpFlags::HARDWARE,
+            kept: None,
+        }
+    }
+
+    /// An empty graph for calls that a program has already made, and that are only computed late.
+    ///
+    /// A call that is recorded twice is two steps. Evaluation reports no exception, and keeps them
+    /// for [`take_exceptions`](Self::take_exceptions). It may miss those that are not `watched`.
+    pub fn deferring(watched: FpFlags) -> Self {
+        Self { watched, kept: Some(Mutex::default()), ..Self::new() }
+    }
+
+    /// Forgets all values, and keeps the room that they took.
+    pub fn clear(&mut self) {
+        self.known.clear();
+        self.steps.clear();
+        self.nodes.clear();
+        self.kept = self.kept.take().map(|_| Mutex::default());
     }
 
     /// The value of an operand. Its elements are read when the graph is evaluated.
     pub fn operand(&mut self, operand: &'a Operand) -> Value {
         let (layout, dtype) = (operand.layout(), operand.dtype());
         let key = Memo::Operand(operand.as_ptr().addr(), layout, dtype);
-        self.leaf(key, Origin::Operand(operand), layout.clone(), dtype.clone())
+        self.leaf(key, |graph| {
+            graph.push(
+                Origin::Operand(operand),
+                layout.clone(),
+                dtype.clone(),
+                is_row_major(layout),
+            )
+        })
     }
 
     /// The value of a bare number, which is weak in promotion.
     pub fn number(&mut self, number: Number) -> Value {
-        let whole = if let Number::Int(whole) = number { Some(whole) } else { None };
-        let parts = number.to_complex();
-        let key = Memo::Number(number.class(), whole, [parts.re, parts.im].map(f64::to_bits));
-        self.leaf(key, Origin::Number(number), Layout::scalar(), number.default_dtype())
+        let words = match number {
+            _ if self.kept.is_some() => return Value(self.push_number(number)),
+            Number::Int(whole) => [whole as u64, (whole >> 64) as u64],
+            // Its class is that of the other integers, whose words it must not take.
+            Number::BigInt(_) => return Value(self.push_number(number)),
+            _ => [number.to_complex().re, number.to_complex().im].map(f64::to_bits),
+        };
+        let key = Memo::Number(number.class(), words);
+        self.leaf(key, |graph| graph.push_number(number))
+    }
+
+    /// The value of one element, which is strong in promotion.
+    pub fn scalar(&mut self, scalar: Scalar) -> Value {
+        let dtype = scalar.dtype().clone();
+        Value(self.push(Origin::Scalar(scalar), Layout::scalar(), dtype, true))
     }
 
     /// The outputs of a call of `ufunc`. It fails where the call would before it reads an element.
     pub fn apply(&mut self, ufunc: &'a Ufunc, inputs: &[Value]) -> Result<Vec<Value>> {
-        let inputs = self.ids(inputs)?;
-        let key = Memo::Call(std::ptr::from_ref(ufunc).addr(), inputs.clone());
-        let first = self.once(key, |graph| graph.call(ufunc, &inputs))?;
+        let Value(first) = self.apply_first(ufunc, inputs)?;
         Ok((first..first + ufunc.nout()).map(Value).collect())
+    }
+
+    /// As [`apply`](Self::apply), for the first output alone.
+    pub fn apply_first(&mut self, ufunc: &'a Ufunc, inputs: &[Value]) -> Result<Value> {
+        let inputs = self.ids(inputs)?;
+        if self.kept.is_some() {
+            return self.call(ufunc, &inputs).map(Value);
+        }
+        let key = Memo::Call(std::ptr::from_ref(ufunc).addr(), inputs.clone());
+        self.once(key, |graph| graph.call(ufunc, &inputs)).map(Value)
     }
 
     /// `value` cast to `dtype`, as NumPy's `astype`.
@@ -135,12 +212,12 @@ impl<'a> Graph<'a> {
     pub fn select(&mut self, condition: Value, x: Value, y: Value) -> Result<Value> {
         let condition = self.strong(self.id(condition)?)?;
         let condition = self.as_dtype(condition, &DType::of::<bool>(), "cast")?;
-        match self.apply(&builtin::WHERE, &[Value(condition), x, y]) {
+        match self.apply_first(&builtin::WHERE, &[Value(condition), x, y]) {
             Err(error) if error.kind() == ErrorKind::NoLoop => {
                 let key = Memo::Call(0, smallvec![condition, x.0, y.0]);
                 self.once(key, |graph| graph.select_by_copying(condition, [x.0, y.0])).map(Value)
             }
-            outputs => Ok(outputs?[0]),
+            output => output,
         }
     }
 
@@ -154,6 +231,11 @@ impl<'a> Graph<'a> {
         Ok(self.nodes[self.id(value)?].layout.shape())
     }
 
+    /// The layout that the array of a value would have.
+    pub fn layout(&self, value: Value) -> Result<&Layout> {
+        Ok(&self.nodes[self.id(value)?].layout)
+    }
+
     /// The bare number that a value is, if it is one.
     pub fn as_number(&self, value: Value) -> Option<Number> {
         self.nodes.get(value.0)?.number()
@@ -165,22 +247,33 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn ids(&self, values: &[Value]) -> Result<Ids> {
-        values.iter().map(|&value| self.id(value)).collect()
+        let mut ids = Ids::new();
+        for &value in values {
+            ids.push(self.id(value)?);
+        }
+        Ok(ids)
     }
 
-    fn push(&mut self, origin: Origin<'a>, layout: Layout, dtype: DType) -> usize {
-        self.nodes.push(Node { origin, layout, dtype });
+    #[inline]
+    fn push(
+        &mut self,
+        origin: Origin<'a>,
+        layout: Layout,
+        dtype: DType,
+        is_row_major: bool,
+    ) -> usize {
+        self.nodes.push(Node { origin, layout, dtype, is_row_major });
         self.nodes.len() - 1
     }
 
-    fn leaf(&mut self, key: Memo<'a>, origin: Origin<'a>, layout: Layout, dtype: DType) -> Value {
-        let id = *self.known.entry(key).or_insert(self.nodes.len());
-        Value(if id == self.nodes.len() { self.push(origin, layout, dtype) } else { id })
+    fn push_number(&mut self, number: Number) -> usize {
+        self.push(Origin::Number(number), Layout::scalar(), number.default_dtype(), true)
     }
 
-    fn scalar(&mut self, scalar: Scalar) -> usize {
-        let dtype = scalar.dtype().clone();
-        self.push(Origin::Scalar(scalar), Layout::scalar(), dtype)
+    #[inline]
+    fn leaf(&mut self, key: Memo<'a>, push: impl FnOnce(&mut Self) -> usize) -> Value {
+        let id = *self.known.entry(key).or_insert(self.nodes.len());
+        Value(if id == self.nodes.len() { push(self) } else { id })
     }
 
     fn once(
@@ -196,59 +289,82 @@ impl<'a> Graph<'a> {
         Ok(id)
     }
 
-    /// Records a step, and gives its first output.
+    /// Records a step whose outputs are the nodes from `first` on.
+    #[inline]
     fn step(
         &mut self,
         (name, raised): (&'a str, FpFlags),
         action: Action<'a>,
         inputs: Ids,
-        outputs: Vec<(Layout, DType)>,
+        first: usize,
     ) -> usize {
-        let first = self.nodes.len();
-        for (layout, dtype) in outputs {
-            self.push(Origin::Step(self.steps.len()), layout, dtype);
-        }
         self.steps.push(Step { name, action, inputs, outputs: first..self.nodes.len(), raised });
         first
     }
 
-    fn call(&mut self, ufunc: &'a Ufunc, inputs: &[usize]) -> Result<usize> {
-        let (Choice { kernel, dtypes, scalars, .. }, raised) =
-            collecting(|| self.choose(ufunc, inputs))?;
-        let name = ufunc.name();
-        let outputs = self.outputs(inputs, &dtypes[inputs.len()..]);
-        let outputs = outputs.map_err(|error| error.context(name))?;
-        let convert = |((&id, scalar), dtype): ((_, Option<_>), _)| {
-            let id = scalar.map_or(id, |scalar| self.scalar(scalar));
-            self.as_dtype(id, dtype, name)
+    fn call(&mut self, ufunc: &'a Ufunc, given: &[usize]) -> Result<usize> {
+        let mut scalars = SmallVec::<[_; 3]>::new();
+        let Choice { kernel, dtypes, raised, .. } = {
+            let mut types = SmallVec::<[_; 3]>::new();
+            for node in given.iter().map(|&id| &self.nodes[id]) {
+                types.push(node.number().map_or(InputType::Array(&node.dtype), InputType::Number));
+                scalars.push(None);
+            }
+            ufunc.choose(&types, &mut scalars)?
         };
-        let inputs = inputs.iter().zip(scalars).zip(&dtypes).map(convert).collect::<Result<_>>()?;
-        Ok(self.step((name, raised), Action::Loop(kernel, dtypes), inputs, outputs))
+        let (name, mut inputs) = (ufunc.name(), Ids::new());
+        for ((&id, scalar), dtype) in given.iter().zip(&mut scalars).zip(&*dtypes) {
+            let id = scalar.take().map_or(id, |scalar| self.scalar(scalar).0);
+            inputs.push(self.as_dtype(id, dtype, name)?);
+        }
+        let first =
+            self.outputs(given, &dtypes[given.len()..]).map_err(|error| error.context(name))?;
+        Ok(self.step((name, raised), Action::Loop(kernel, dtypes), inputs, first))
     }
 
-    /// Resolution looks at dtypes and bare numbers alone, so empty operands stand in for the arrays.
-    fn choose(&self, ufunc: &'a Ufunc, inputs: &[usize]) -> Result<Choice<'a>> {
+    /// Adds the results of the next step, which are computed from `inputs`, and gives the first.
+    fn outputs(&mut self, inputs: &[usize], dtypes: &[DType]) -> Result<usize> {
+        let first = self.nodes.len();
+        for dtype in dtypes {
+            let (layout, is_row_major) = self
+                .result_layout(inputs, dtype.itemsize())
+                .inspect_err(|_| self.nodes.truncate(first))?;
+            self.push(Origin::Step(self.steps.len()), layout, dtype.clone(), is_row_major);
+        }
+        Ok(first)
+    }
+
+    /// The layout that an eager call gives its result, and whether that is row-major.
+    #[inline]
+    fn result_layout(&self, inputs: &[usize], itemsize: usize) -> Result<(Layout, bool)> {
         let nodes = || inputs.iter().map(|&id| &self.nodes[id]);
-        let empty = |node: &Node<'_>| OwnedOperand::zeroed(&[0], node.dtype.clone(), Order::C);
-        let stand_ins: SmallVec<[_; 2]> = nodes().map(empty).collect::<Result<_>>()?;
-        let inputs = nodes()
-            .zip(&stand_ins)
-            .map(|(node, stand_in)| node.number().map_or(Input::Operand(stand_in), Input::Number));
-        ufunc.choose(&inputs.collect::<SmallVec<[_; 3]>>())
-    }
-
-    /// The layout and dtype of each result that is computed from `inputs`.
-    fn outputs(&self, inputs: &[usize], dtypes: &[DType]) -> Result<Vec<(Layout, DType)>> {
-        let sources: SmallVec<[_; 3]> = inputs.iter().map(|&id| self.nodes[id].place()).collect();
+        let mut arrays = nodes().filter(|node| node.layout.ndim() > 0);
+        if let Some(model) = arrays.next().filter(|model| model.is_row_major)
+            && arrays.all(|node| node.is_row_major && node.layout.has_shape_of(&model.layout))
+        {
+            // The step before has most likely worked out the same layout.
+            let last =
+                self.steps.last().map(|step| &self.nodes[step.outputs.start]).filter(|last| {
+                    last.is_row_major
+                        && last.dtype.itemsize() == itemsize
+                        && last.layout.has_shape_of(&model.layout)
+                });
+            return Ok(match last {
+                Some(last) if !last.layout.shape().contains(&1) => (last.layout.clone(), true),
+                _ => (Layout::contiguous(model.layout.shape(), itemsize, Order::C)?, true),
+            });
+        }
+        let sources: SmallVec<[_; 3]> = nodes().map(Node::place).collect();
         let shape = broadcast_shapes(sources.iter().map(|place| place.layout.shape()))?;
-        let layout = |dtype: &DType| result_layout(&shape, &sources, Order::K, dtype.itemsize());
-        dtypes.iter().map(|dtype| Ok((layout(dtype)?, dtype.clone()))).collect()
+        let layout = result_layout(&shape, &sources, Order::K, itemsize)?;
+        let is_row_major = is_row_major(&layout);
+        Ok((layout, is_row_major))
     }
 
     /// The value itself or, for a bare number, a scalar of its default dtype.
     fn strong(&mut self, id: usize) -> Result<usize> {
         match self.nodes[id].number() {
-            Some(number) => Ok(self.scalar(Scalar::from_number(number, number.default_dtype())?)),
+            Some(number) => Ok(self.scalar(Scalar::from_number(number, number.default_dtype())?).0),
             None => Ok(id),
         }
     }
@@ -257,40 +373,62 @@ impl<'a> Graph<'a> {
     /// the same fields, but is aligned for it only once it has been copied.
     fn as_dtype(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
         let own = &self.nodes[id].dtype;
-        let suits = own == dtype && own.alignment() >= dtype.alignment();
+        let suits = own.is(dtype) || own == dtype && own.alignment() >= dtype.alignment();
         if suits { Ok(id) } else { self.converted(id, dtype, name) }
     }
 
     fn converted(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
-        self.once(Memo::Cast(id, dtype.clone(), dtype.alignment()), |graph| {
+        let convert = |graph: &mut Self| {
             let Node { layout, dtype: own, .. } = &graph.nodes[id];
-            let action = Action::Cast(Transfer::new((own, true), (dtype, true), layout.size())?);
-            let output = (layout.like(own.itemsize(), dtype.itemsize(), Order::K)?, dtype.clone());
-            Ok(graph.step((name, FpFlags::NONE), action, smallvec![id], vec![output]))
-        })
+            let transfer = Transfer::new((own, true), (dtype, true), layout.size())?;
+            let layout = layout.like(own.itemsize(), dtype.itemsize(), Order::K)?;
+            let (origin, is_row_major) = (Origin::Step(graph.steps.len()), is_row_major(&layout));
+            let output = graph.push(origin, layout, dtype.clone(), is_row_major);
+            Ok(graph.step(
+                (name, FpFlags::NONE),
+                Action::Cast(transfer.into()),
+                smallvec![id],
+                output,
+            ))
+        };
+        match self.kept {
+            Some(_) => convert(self),
+            None => self.once(Memo::Cast(id, dtype.clone(), dtype.alignment()), convert),
+        }
     }
 
     fn select_by_copying(&mut self, condition: usize, [x, y]: [usize; 2]) -> Result<usize> {
         let choices = [&self.nodes[x], &self.nodes[y]];
         let arrays = choices.iter().filter(|node| node.number().is_none()).map(|node| &node.dtype);
         let dtype = result_type(arrays, choices.iter().filter_map(|node| node.number()))?;
-        let outputs = self.outputs(&[condition, x, y], std::slice::from_ref(&dtype))?;
         let mut inputs: Ids = smallvec![condition];
         for id in [x, y] {
             let id = match self.nodes[id].number().map(|n| Scalar::from_number(n, dtype.clone())) {
                 Some(Err(error)) if error.kind() == ErrorKind::DType => self.strong(id)?,
-                Some(scalar) => self.scalar(scalar?),
+                Some(scalar) => self.scalar(scalar?).0,
                 None => id,
             };
             inputs.push(self.as_dtype(id, &dtype, "cast")?);
         }
-        Ok(self.step(("where", FpFlags::NONE), Action::Select, inputs, outputs))
+        let output = self.outputs(&[condition, x, y], &[dtype])?;
+        Ok(self.step(("where", FpFlags::NONE), Action::Select, inputs, output))
     }
+}
+
+fn is_row_major(layout: &Layout) -> bool {
+    let axes = layout.shape().iter().zip(layout.strides());
+    let moving = axes.filter(|&(&len, &stride)| len > 1 && stride != 0);
+    moving.map(|(_, stride)| stride.unsigned_abs()).is_sorted_by(|outer, inner| outer >= inner)
 }
 
 impl Node<'_> {
     pub(crate) fn number(&self) -> Option<Number> {
         if let Origin::Number(number) = self.origin { Some(number) } else { None }
+    }
+
+    /// Whether a program reads it as one element, and does not walk it.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.layout.size() == 1 && self.place().is_aligned()
     }
 
     /// The step that computes it, unless it is a leaf.
@@ -310,6 +448,14 @@ impl Node<'_> {
 }
 
 impl Step<'_> {
+    pub(crate) fn fusable(&self) -> Option<Fusable> {
+        match &self.action {
+            Action::Loop(kernel, _) => kernel.fusable(),
+            Action::Cast(transfer) => transfer.fusable(),
+            Action::Select => None,
+        }
+    }
+
     /// The rough time per element, in nanoseconds.
     pub(crate) fn cost(&self) -> f32 {
         match &self.action {

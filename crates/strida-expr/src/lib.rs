@@ -2,9 +2,10 @@
 //!
 //! A [`Graph`] records calls of ufuncs in place of running them. Each is resolved at once, by the
 //! dispatcher of eager calls, so every [`Value`] has the dtype, shape and memory order of the array
-//! that it stands for. Evaluation compiles the calls into a program over a few small registers, and
-//! the executor of `strida-iter` runs that program as it would one loop. The result has the bits of
-//! the eager one, and no temporary is made.
+//! that it stands for. Evaluation compiles the calls into a program, which is cached, and the executor
+//! of `strida-iter` runs that program as it would one loop. Arithmetic stays in vector registers, and
+//! other loops are called on small blocks. The result has the bits of the eager one, and no temporary
+//! is made.
 //!
 //! ```
 //! use strida_layout::Order;
@@ -22,16 +23,18 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+mod cache;
+mod code;
 mod evaluate;
 mod explain;
 mod graph;
-mod links;
 mod machine;
 mod pass;
 mod program;
 mod reduce;
+mod staging;
 mod state;
-mod store;
+mod work;
 
 pub use explain::{ExplainedInput, ExplainedPass, ExplainedStep, Explanation};
 pub use graph::{Graph, Value};

@@ -1,58 +1,60 @@
-//! Runs a program, one small block at a time.
+//! Runs a program, one piece of a block at a time.
 //!
-//! Each block of the plan is cut into pieces that fit the registers, and every instruction runs on
-//! a piece before the next piece starts. So intermediate values stay in the first-level cache.
+//! Each block of the plan is cut into pieces that fit the registers, and the whole program runs on a
+//! piece before the next piece starts. So intermediate values stay in the first-level cache. A
+//! program that is one segment has no use for registers, and takes far larger pieces.
 //!
-//! A program of vector kernels runs as a [`Chain`], which is faster but cannot tell which step raised
-//! a floating-point exception. The flags are read after each batch of elements. If any is set, that
-//! batch is computed again step by step, and so is the rest of the pass.
-
-use std::ops::Range;
+//! A segment cannot tell which of its steps raised a floating-point exception. The flags are read
+//! after each. If one that matters is set, that piece is computed again step by step, and so is the
+//! rest of the pass. Rows that are too short for a segment go step by step too.
+//!
+//! An operand is *staged* in a dense buffer if a segment cannot take its strides, if it is an output
+//! that would overwrite an input too early, or if it is an output that only a copy can stream.
 
 use smallvec::SmallVec;
-use strida_dtype::{Item, Result};
-use strida_iter::fusion::Chain;
-use strida_iter::raw::{Copier, RunningTransfer, Scratch, selected_runs, tiles};
+use strida_dtype::{DType, Result};
+use strida_iter::raw::{Scratch, tiles};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
-use strida_kernel::{Block, Context, DenseKernel, Strided};
+use strida_kernel::{Block, Interpreter, Stream, Strided};
 
-use crate::graph::{Action, Graph};
-use crate::program::{Instruction, Location, Program};
+use crate::code::{Code, Stage};
+use crate::graph::Action;
+use crate::program::Program;
+use crate::staging::Staging;
 use crate::state::Evaluation;
-use crate::store::Store;
+use crate::work::Work;
 
-/// How many elements a chain computes between two reads of the floating-point flags.
-const BATCH: usize = 256 * DenseKernel::STEP;
+/// The most elements between two reads of the floating-point flags.
+const BATCH: usize = 1 << 15;
+/// A program that needs one buffer and no register takes pieces of this many blocks.
+const LONE_BUFFER: usize = 4;
 
-/// One thread's state for a pass.
+/// One thread's state for a pass. What the common case does not need is made when it is first used.
 pub(crate) struct Machine<'p> {
     evaluation: &'p Evaluation<'p>,
-    program: &'p Program<'p>,
+    program: &'p Program,
+    /// The program's code, until it raises an exception.
+    code: Option<&'p Code>,
     block_len: usize,
-    /// Where each operand's part of the current block is: the plan's inputs and outputs, then the
-    /// constants, then the registers.
+    /// Where each operand's part of the current piece is, in the order that the program numbers them.
     slots: Vec<Strided>,
+    _cells: Option<Scratch>,
     registers: Vec<Scratch>,
-    operations: Vec<Operation<'p>>,
-    /// The slot that each output is copied from; none if the last loop writes the only one itself.
-    stores: Vec<(usize, Store)>,
-    /// Whether the operands are too large for the caches.
-    streams: bool,
-    chain: Option<Chain>,
+    works: Vec<Work<'p>>,
+    stagings: Vec<Option<Staging>>,
+    /// Set if the operands are too large for the caches.
+    stream: Option<Stream>,
 }
 
-struct Operation<'p> {
-    step: usize,
-    work: Work<'p>,
-    slots: Vec<usize>,
-    operands: Vec<Strided>,
-}
+/// A part of a block: its first row and column, and its numbers of rows and columns.
+type Piece = (usize, usize, usize, usize);
 
-enum Work<'p> {
-    Loop(Context<'p>),
-    Cast(RunningTransfer<'p>),
-    Select(Copier),
+/// How the pieces of one block are computed.
+struct Method<'p> {
+    code: Option<&'p Code>,
+    /// The operands that are staged, inputs first.
+    staged: SmallVec<[usize; 8]>,
 }
 
 impl<'p> Machine<'p> {
@@ -62,58 +64,45 @@ impl<'p> Machine<'p> {
     /// Every value that the program reads has been stored.
     pub(crate) unsafe fn new(
         evaluation: &'p Evaluation<'p>,
-        program: &'p Program<'p>,
+        program: &'p Program,
         size: usize,
         streams: bool,
     ) -> Result<Self> {
-        let block_len = program.block_len(evaluation.graph, size);
-        let planned = program.inputs.len() + program.results.len();
-        let slot = |location: &Location| match *location {
-            Location::Input(index) => index,
-            Location::Constant(index) => planned + index,
-            Location::Register(index) => planned + program.constants.len() + index,
-        };
-        let registers = program.registers.iter().map(|dtype| Scratch::new(dtype, block_len));
-        let registers: Vec<_> = registers.collect::<Result<_>>()?;
-        let mut slots = vec![Strided::new(std::ptr::null(), 0, 0); planned];
-        slots.extend(
-            program.constants.iter().map(|&id| Strided::new(evaluation.place(id).first, 0, 0)),
-        );
-        slots.extend(registers.iter().map(|register| register.rows(0)));
-
-        let ready = |instruction: &Instruction| {
-            let own: Vec<_> = instruction.operands.iter().map(slot).collect();
-            let operands: Vec<_> = own.iter().map(|&index| slots[index]).collect();
-            // SAFETY: the caller's promise.
-            let work = unsafe { Work::new(evaluation.graph, instruction, &operands)? };
-            Ok(Operation { step: instruction.step, work, slots: own, operands })
-        };
-        let mut operations: Vec<_> =
-            program.instructions.iter().map(ready).collect::<Result<_>>()?;
-        let stores = match (&program.results[..], operations.last_mut()) {
-            // Only a loop may have its output on top of one of its inputs.
-            ([(_, result)], Some(Operation { work: Work::Loop(_), slots, .. })) if !streams => {
-                let written = slots.iter_mut().filter(|index| **index == slot(result));
-                written.for_each(|index| *index = program.inputs.len());
-                Vec::new()
+        let mut slots = vec![Strided::new(std::ptr::null(), 0, 0); program.slot_count() + 1];
+        for (slot, &id) in slots[program.planned()..].iter_mut().zip(&program.constants) {
+            slot.ptr = evaluation.place(id).first;
+        }
+        let code = program.code.as_ref().filter(|code| size >= code.shortest_row);
+        let mut cells = None;
+        if let Some(code) = code {
+            let used = || program.cell_slots().filter(|&slot| code.is_used[slot]);
+            let room = Scratch::new(&DType::of::<u8>(), used().count() * Interpreter::CELL)?;
+            for (number, slot) in used().enumerate() {
+                let cell = room.as_ptr().wrapping_add(number * Interpreter::CELL);
+                if let Some(&id) = program.constants.get(slot - program.planned()) {
+                    let size = evaluation.graph.nodes[id].dtype.itemsize();
+                    // SAFETY: the caller's promise, and the room has this cell.
+                    unsafe { fill_cell(cell, slots[slot].ptr, size) };
+                }
+                slots[slot].ptr = cell;
             }
-            (results, _) => results
-                .iter()
-                .map(|(id, at)| (slot(at), Store::new(&evaluation.graph.nodes[*id].dtype, streams)))
-                .collect(),
+            cells = Some(room);
+        }
+        let is_plain = |&(id, _): &(usize, _)| {
+            let dtype = &evaluation.graph.nodes[id].dtype;
+            dtype.is_plain() && dtype.itemsize() > 0
         };
-        let links = (size >= Chain::FEWEST).then(|| program.links(evaluation.graph)).flatten();
-        let chain = links.map_or(Ok(None), |links| links.finish(streams))?;
         Ok(Self {
             evaluation,
             program,
-            block_len,
+            code,
+            block_len: program.block_len(size),
             slots,
-            registers,
-            operations,
-            stores,
-            streams,
-            chain,
+            _cells: cells,
+            registers: Vec::new(),
+            works: Vec::new(),
+            stagings: Vec::new(),
+            stream: (streams && program.results.iter().all(is_plain)).then(Stream::find).flatten(),
         })
     }
 
@@ -124,164 +113,242 @@ impl<'p> Machine<'p> {
     pub(crate) unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
         // Flags that were raised earlier must not be attributed to a step.
         let _watch = Watch::start(fp::is_watching());
-        let _fence = self.stores.iter().find_map(|(_, store)| store.fence());
-        let (width, capacity) = (block.inner(), self.block_len);
-        let chained = self.suits_chain(block);
-        // SAFETY: the caller's promise; each piece lies in the block and fits the registers.
+        // SAFETY: the caller's promise, and a registered kernel can run on this processor.
         unsafe {
-            if width <= capacity && !chained {
-                return tiles(block.outer(), width, capacity).try_for_each(
-                    |(row, column, rows, columns)| self.piece(block, (row, column), columns, rows),
-                );
+            let _fence = self.stream.map(|stream| stream.begin());
+            self.cover(block, self.code.filter(|code| block.inner() >= code.shortest_row))
+        }
+    }
+
+    /// Computes a block with `code`, or step by step.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), and the caller holds the stream's fence.
+    unsafe fn cover(&mut self, block: &Block<'_>, code: Option<&'p Code>) -> Result<()> {
+        if block.inner() == 0 || block.outer() == 0 {
+            return Ok(());
+        }
+        let method = Method { code, staged: self.stage(block, code)? };
+        let capacity = match (code.map(|code| &code.stages[..]), method.staged.len()) {
+            (Some([_]), 0) => BATCH,
+            (Some([_]), 1) => LONE_BUFFER * self.block_len,
+            (Some([_]), _) => self.block_len,
+            _ => self.prepare_calls().map(|()| self.block_len)?,
+        };
+        let (width, shortest) = (block.inner(), code.map_or(0, |code| code.shortest_row));
+        // SAFETY: the caller's promise; each piece lies in the block and fits the buffers.
+        unsafe {
+            if width * block.outer() <= capacity {
+                return self.compute(block, (0, 0, block.outer(), width), &method);
+            }
+            if width <= capacity {
+                let mut pieces = tiles(block.outer(), width, capacity);
+                return pieces.try_for_each(|piece| self.compute(block, piece, &method));
             }
             for row in 0..block.outer() {
-                let done = if chained { self.run_chain(block, row) } else { 0..0 };
-                self.step_by_step(block, row, 0..done.start)?;
-                self.step_by_step(block, row, done.end..width)?;
+                let output = block.operands()[self.program.inputs.len()];
+                let to_line = output.at(row, 0).addr().wrapping_neg() % LINE;
+                let lead = to_line.checked_div(output.inner.unsigned_abs());
+                let mut lead = lead.filter(|&lead| lead > 0 && self.stream.is_some());
+                let mut column = 0;
+                while column < width {
+                    let left = width - column;
+                    // No piece is left over that is too short for the code.
+                    let most =
+                        if left < capacity + shortest { capacity.div_ceil(2) } else { capacity };
+                    let columns =
+                        lead.take().unwrap_or(left).min(if left <= capacity { left } else { most });
+                    self.compute(block, (row, column, 1, columns), &method)?;
+                    column += columns;
+                }
             }
         }
         Ok(())
     }
 
-    fn suits_chain(&mut self, block: &Block<'_>) -> bool {
-        let Some(chain) = &self.chain else { return false };
-        let (output, inputs) = block.operands().split_last().expect("a program has a result");
-        self.slots[..=inputs.len()].copy_from_slice(block.operands());
-        // A batch may be computed twice, so the output must not overwrite an input.
-        chain.suits(&self.slots, block.inner())
-            && inputs.iter().all(|input| input.ptr != output.ptr)
-    }
-
-    /// Runs the chain on as much of a row as it can take, and returns the columns that are done.
-    unsafe fn run_chain(&mut self, block: &Block<'_>, row: usize) -> Range<usize> {
-        let Some(chain) = &mut self.chain else { return 0..0 };
-        self.slots[..block.operands().len()].copy_from_slice(block.operands());
-        let reach = chain.reach(&self.slots, row, block.inner());
-        for start in reach.clone().step_by(BATCH) {
-            // SAFETY: the caller's promise, and the links are the program's steps. If the chain
-            // streams, so does the store, whose fence `run` holds.
-            unsafe { chain.run(&self.slots, row, start..reach.end.min(start + BATCH)) };
-            if !fp::take().is_empty() {
-                drop(chain.fence());
-                self.chain = None;
-                return reach.start..start;
+    /// Decides which of a block's operands are staged, and makes their buffers.
+    fn stage(&mut self, block: &Block<'_>, code: Option<&Code>) -> Result<SmallVec<[usize; 8]>> {
+        let (program, graph) = (self.program, self.evaluation.graph);
+        let ends_in_segment =
+            code.is_some_and(|it| matches!(it.stages[..], [.., Stage::Segment(_)]));
+        let may_overwrite = match program.calls.last().map(|call| &graph.steps[call.step].action) {
+            // The piece may have to be computed again.
+            _ if ends_in_segment => !fp::is_watching(),
+            last => matches!(last, Some(Action::Loop(..))),
+        };
+        let constants = &self.slots[program.planned()..][..program.constants.len()];
+        let sources = block.operands()[..program.inputs.len()].iter().chain(constants);
+        let mut staged = SmallVec::new();
+        for (slot, (operand, id)) in
+            block.operands().iter().zip(program.planned_values()).enumerate()
+        {
+            let dtype = &graph.nodes[id].dtype;
+            let is_scattered = code.is_some_and(|code| code.is_used[slot])
+                && operand.inner != dtype.itemsize() as isize;
+            let is_delayed = slot >= program.inputs.len()
+                && (self.stream.is_some() && !code.is_some_and(|code| code.streams_result)
+                    || !may_overwrite && sources.clone().any(|source| source.ptr == operand.ptr));
+            if is_scattered || is_delayed {
+                staged.push(slot);
+                self.stagings.resize_with(program.planned(), || None);
+                if self.stagings[slot].is_none() {
+                    self.stagings[slot] = Some(Staging::new(dtype, LONE_BUFFER * self.block_len)?);
+                }
             }
         }
-        reach
+        Ok(staged)
     }
 
-    unsafe fn step_by_step(
-        &mut self,
-        block: &Block<'_>,
-        row: usize,
-        mut columns: Range<usize>,
-    ) -> Result<()> {
-        let capacity = self.block_len;
-        let output = block.operands()[self.program.inputs.len()].at(row, columns.start);
-        let mut lead = self.stores.first().and_then(|(_, store)| store.lead(output));
-        while !columns.is_empty() {
-            let count = lead.take().unwrap_or(capacity).min(capacity).min(columns.len());
-            // SAFETY: the caller's promise.
-            unsafe { self.piece(block, (row, columns.start), count, 1)? };
-            columns.start += count;
+    /// Makes the registers, and readies each step.
+    fn prepare_calls(&mut self) -> Result<()> {
+        let (program, graph) = (self.program, self.evaluation.graph);
+        if self.works.is_empty() {
+            let register = |&id: &usize| Scratch::new(&graph.nodes[id].dtype, self.block_len);
+            self.registers = program.registers.iter().map(register).collect::<Result<_>>()?;
+            // SAFETY: `new` pointed the slots of constants to their elements, or to copies.
+            let work = |call| unsafe { Work::new(graph, call, &self.slots) };
+            self.works = program.calls.iter().map(work).collect::<Result<_>>()?;
         }
         Ok(())
     }
 
+    /// Computes a piece by `method` or, failing that, step by step.
+    ///
+    /// # Safety
+    /// As for [`attempt`](Self::attempt), but for the length of the rows.
     #[inline]
-    unsafe fn piece(
+    unsafe fn compute(
         &mut self,
         block: &Block<'_>,
-        (row, column): (usize, usize),
-        columns: usize,
-        rows: usize,
+        piece: Piece,
+        method: &Method<'p>,
     ) -> Result<()> {
+        let (row, column, rows, columns) = piece;
+        let suits =
+            method.code.is_none_or(|code| self.code.is_some() && columns >= code.shortest_row);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if suits && self.attempt(block, piece, method)? {
+                return Ok(());
+            }
+            let part: Vec<_> = block.operands().iter().map(|all| all.offset(row, column)).collect();
+            self.cover(&Block::new(&part, columns, rows), None)
+        }
+    }
+
+    /// Computes a piece, unless a segment raises an exception. Then no input has been overwritten.
+    ///
+    /// # Safety
+    /// As for [`cover`](Self::cover), whose method this is. The piece lies in the block, fits the
+    /// buffers, and has rows that are long enough for the code.
+    #[inline]
+    unsafe fn attempt(
+        &mut self,
+        block: &Block<'_>,
+        piece: Piece,
+        method: &Method<'p>,
+    ) -> Result<bool> {
+        let ((row, column, rows, columns), program) = (piece, self.program);
         for (slot, whole) in self.slots.iter_mut().zip(block.operands()) {
             *slot = whole.offset(row, column);
         }
-        if rows > 1 {
-            for register in self.slots.iter_mut().rev().take(self.registers.len()) {
-                register.outer = register.inner * columns as isize;
-            }
-        }
-        let streamed = &block.operands()
-            [..if self.streams && rows == 1 { self.program.inputs.len() } else { 0 }];
-        let share = columns.div_ceil(self.operations.len().max(1));
-        for (number, Operation { step, work, slots, operands }) in
-            self.operations.iter_mut().enumerate()
+        for (slot, register) in
+            self.slots[program.first_register()..].iter_mut().zip(&self.registers)
         {
-            // A step reads only some inputs. To keep all the memory streams busy, each step
-            // prefetches its share of a later piece of every input.
-            for input in streamed.iter().filter(|input| (1..=16).contains(&input.inner)) {
-                let start = input.at(row, column + 2 * columns + number * share);
-                (0..share * input.inner as usize)
-                    .step_by(LINE)
-                    .for_each(|at| prefetch(start.wrapping_add(at)));
-            }
-            for (operand, &index) in operands.iter_mut().zip(&*slots) {
-                *operand = self.slots[index];
-            }
-            let flat = rows == 1 || operands.iter().all(|&operand| operand.is_flat(columns));
-            let (inner, outer) = if flat { (columns * rows, 1) } else { (columns, rows) };
-            // SAFETY: the operands are aligned and of the step's dtypes. A register is written before
-            // it is read, and is no input of the step that writes it.
-            let outcome = unsafe { work.run(&Block::new(operands, inner, outer)) };
-            outcome.map_err(|error| error.context(self.evaluation.graph.steps[*step].name))?;
-            self.evaluation.note(*step, fp::take());
+            *slot = register.rows(columns);
         }
-        let outputs = &self.slots[self.program.inputs.len()..];
-        for ((source, store), &output) in self.stores.iter().zip(outputs) {
-            // SAFETY: the register holds this piece of the result, and `run` ends with a fence.
-            unsafe { store.run(self.slots[*source], output, columns, rows) };
+        // SAFETY: the caller's promise. A staged input is fetched before it is read, and a staged
+        // output is stored once it is written.
+        unsafe {
+            for &slot in &method.staged {
+                let staging = self.stagings[slot].as_ref().expect("`stage` has made it");
+                self.slots[slot] = match slot < program.inputs.len() {
+                    true => staging.fetch(self.slots[slot], columns, rows),
+                    false => staging.rows(columns),
+                };
+            }
+            let count = method.code.map_or(program.calls.len(), |code| code.stages.len());
+            for number in 0..count {
+                if count > 1 && self.stream.is_some() && rows == 1 {
+                    prefetch_share(&block.operands()[..program.inputs.len()], piece, number, count);
+                }
+                let segment = match method.code.map(|code| &code.stages[number]) {
+                    None => self.call(number, columns, rows).map(|()| None)?,
+                    Some(Stage::Call(call)) => self.call(*call, columns, rows).map(|()| None)?,
+                    Some(Stage::Segment(segment)) => Some(segment),
+                };
+                let Some(segment) = segment else { continue };
+                let streams =
+                    self.stream.is_some() && method.staged.last() < Some(&program.inputs.len());
+                let code = if streams { &segment.streaming_code } else { &segment.code };
+                self.slots[program.slot_count()] = Interpreter::code(code);
+                (segment.interpreter.run)(&Block::new(&self.slots, columns, rows));
+                if !(fp::take() & self.evaluation.graph.watched).is_empty() {
+                    self.code = None;
+                    return Ok(false);
+                }
+            }
+            for &slot in method.staged.iter().filter(|&&slot| slot >= program.inputs.len()) {
+                let staging = self.stagings[slot].as_ref().expect("`stage` has made it");
+                staging.store(
+                    block.operands()[slot].offset(row, column),
+                    (columns, rows),
+                    self.stream,
+                );
+            }
         }
+        Ok(true)
+    }
+
+    /// Runs one step on the current piece.
+    ///
+    /// # Safety
+    /// The slots are those of a piece of this size, and the steps before this one have run on it.
+    #[inline]
+    unsafe fn call(&mut self, number: usize, columns: usize, rows: usize) -> Result<()> {
+        let call = &self.program.calls[number];
+        let operands: SmallVec<[_; 4]> = call.slots.iter().map(|&slot| self.slots[slot]).collect();
+        let flat = rows == 1 || operands.iter().all(|operand| operand.is_flat(columns));
+        let (inner, outer) = if flat { (columns * rows, 1) } else { (columns, rows) };
+        // SAFETY: the operands are aligned and of the step's dtypes. A register is written before it
+        // is read, and is no input of the step that writes it.
+        let outcome = unsafe { self.works[number].run(&Block::new(&operands, inner, outer)) };
+        outcome.map_err(|error| error.context(self.evaluation.graph.steps[call.step].name))?;
+        self.evaluation.note(call.step, fp::take());
         Ok(())
     }
 }
 
-impl<'p> Work<'p> {
-    /// # Safety
-    /// The `operands` of constants point to their elements.
-    unsafe fn new(
-        graph: &'p Graph<'p>,
-        instruction: &Instruction,
-        operands: &[Strided],
-    ) -> Result<Self> {
-        let step = &graph.steps[instruction.step];
-        Ok(match &step.action {
-            Action::Loop(kernel, dtypes) => {
-                let constant = |input: usize| {
-                    // SAFETY: the caller's promise; a constant is aligned, and of the loop's dtype.
-                    matches!(instruction.operands[input], Location::Constant(_))
-                        .then(|| unsafe { Item::from_raw(operands[input].ptr, &dtypes[input]) })
-                };
-                let constants: SmallVec<[_; 3]> = (0..step.inputs.len()).map(constant).collect();
-                Self::Loop(Context::new(kernel, dtypes, &constants)?)
-            }
-            Action::Cast(transfer) => Self::Cast(transfer.start()?),
-            Action::Select => Self::Select(Copier::of(&graph.nodes[step.outputs.start].dtype)),
-        })
+/// A stage reads only some inputs. To keep all the streams from memory busy, each of `count` stages
+/// prefetches its share of a later piece of every input.
+#[inline]
+fn prefetch_share(
+    inputs: &[Strided],
+    (row, column, _, columns): Piece,
+    stage: usize,
+    count: usize,
+) {
+    let share = columns.div_ceil(count);
+    for input in inputs.iter().filter(|input| (1..=16).contains(&input.inner)) {
+        let start = input.at(row, column + 2 * columns + stage * share);
+        let lines = (0..share * input.inner as usize).step_by(LINE);
+        lines.for_each(|at| prefetch(start.wrapping_add(at)));
     }
+}
 
-    #[inline]
-    unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
-        let (inner, outer) = (block.inner(), block.outer());
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self {
-                Self::Loop(context) => context.run(block),
-                Self::Cast(transfer) => {
-                    let [from, to] = block.split();
-                    transfer.run(from, to, inner, outer)
-                }
-                Self::Select(copier) => {
-                    let [condition, x, y, to] = block.split();
-                    copier.run(y, to, inner, outer);
-                    selected_runs(&[x, to, condition], inner, outer, &mut |run, len, _| {
-                        copier.run(run[0], run[1], len, 1);
-                        Ok(())
-                    })
-                }
-            }
-        }
+/// Fills a cell with copies of an element.
+///
+/// # Safety
+/// `cell` is aligned room for one, and `element` has `size` bytes, which is 1, 2, 4 or 8.
+unsafe fn fill_cell(cell: *mut u8, element: *const u8, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let word = match size {
+            1 => u64::from(element.read()) * (u64::MAX / 0xff),
+            2 => u64::from(element.cast::<u16>().read_unaligned()) * (u64::MAX / 0xffff),
+            4 => u64::from(element.cast::<u32>().read_unaligned()) * (u64::MAX / 0xffff_ffff),
+            _ => element.cast::<u64>().read_unaligned(),
+        };
+        cell.cast::<[u64; Interpreter::CELL / 8]>().write([word; _]);
     }
 }

@@ -1,5 +1,6 @@
 //! A program, bound to memory and planned.
 
+use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_iter::Plan;
 use strida_iter::raw::{Place, Request};
@@ -12,12 +13,10 @@ use crate::state::Evaluation;
 /// One walk over the operands of a program.
 pub(crate) struct Pass<'e> {
     pub(crate) evaluation: &'e Evaluation<'e>,
-    pub(crate) program: &'e Program<'e>,
+    pub(crate) program: &'e Program,
     pub(crate) plan: Plan,
     /// The number of elements in each output.
     size: usize,
-    /// The most elements in one block.
-    pub(crate) block_len: usize,
     /// Whether streaming stores pay for the outputs, if their pages are mapped.
     streams: bool,
     /// The dtypes of its values that own resources.
@@ -28,32 +27,24 @@ impl<'e> Pass<'e> {
     /// Plans `program` with `planner`, for `outputs` of one shape, which its results broadcast to.
     pub(crate) fn new(
         evaluation: &'e Evaluation<'e>,
-        program: &'e Program<'e>,
+        program: &'e Program,
         outputs: &[Place<'_>],
         planner: fn(&Request<'_>) -> Result<Plan>,
     ) -> Result<Self> {
         let graph = evaluation.graph;
-        let inputs = program.inputs.iter().map(|&id| evaluation.place(id));
-        let places: Vec<_> = inputs.chain(outputs.iter().copied()).collect();
-        let values = program.inputs.iter().chain(program.results.iter().map(|(id, _)| id));
-        let dtypes: Vec<DType> = values.map(|&id| graph.nodes[id].dtype.clone()).collect();
+        let (mut places, mut dtypes) = (SmallVec::<[_; 12]>::new(), SmallVec::<[_; 12]>::new());
+        program.inputs.iter().for_each(|&id| places.push(evaluation.place(id)));
+        places.extend_from_slice(outputs);
+        program.planned_values().for_each(|id| dtypes.push(graph.nodes[id].dtype.clone()));
         let shape = outputs[0].layout.shape();
         let mut request =
             Request::new(shape, &places, program.inputs.len(), &dtypes, program.cost(graph));
-        let owning = program.owning_dtypes(graph);
+        let owning =
+            program.owning.iter().map(|&id| graph.nodes[id].dtype.clone()).collect::<Vec<_>>();
         request.intermediates = &owning;
         let plan = planner(&request)?;
         let size = outputs[0].layout.size();
-        let block_len = program.block_len(graph, size);
-        Ok(Self {
-            evaluation,
-            program,
-            streams: plan.streams(&dtypes),
-            plan,
-            size,
-            block_len,
-            owning,
-        })
+        Ok(Self { evaluation, program, streams: plan.streams(&dtypes), plan, size, owning })
     }
 
     /// One thread's machine for this pass.
@@ -83,7 +74,7 @@ impl<'e> Pass<'e> {
 
 impl Evaluation<'_> {
     /// Runs `programs`, a prefix of those that `compile` gave, and keeps their results.
-    pub(crate) fn store(&mut self, programs: &[Program<'_>]) -> Result<()> {
+    pub(crate) fn store(&mut self, programs: &[Program]) -> Result<()> {
         for program in programs {
             let nodes = program.results.iter().map(|&(id, _)| &self.graph.nodes[id]);
             // SAFETY: a step's layouts are dense. The pass writes every element of these fresh outputs,
@@ -91,10 +82,12 @@ impl Evaluation<'_> {
             let made = unsafe {
                 let made =
                     nodes.map(|node| OwnedOperand::uninit(node.layout.clone(), node.dtype.clone()));
-                let made: Vec<_> = made.collect::<Result<_>>()?;
-                let outputs: Vec<_> = made.iter().map(|output| Place::from(&**output)).collect();
+                let made: SmallVec<[_; 1]> = made.collect::<Result<_>>()?;
+                let outputs: SmallVec<[_; 1]> =
+                    made.iter().map(|output| Place::from(&**output)).collect();
                 let mapped = made.iter().all(OwnedOperand::is_recycled);
                 Pass::new(self, program, &outputs, Plan::new)?.run(mapped)?;
+                drop(outputs);
                 made
             };
             self.note_numbers(program);

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use strida_dtype::DType;
 
-use crate::graph::{Graph, Node};
+use crate::code::Code;
+use crate::graph::{Graph, Node, Step};
 
 /// The most bytes of a value that is stored because it repeats, which bounds the memory taken.
 const STORED_BYTES: usize = 1 << 20;
@@ -46,24 +47,34 @@ impl fmt::Display for Location {
 
 /// A step of the graph, and its operands: inputs first. No output is one of the inputs.
 #[derive(Debug)]
-pub(crate) struct Instruction {
+pub(crate) struct Call {
     pub(crate) step: usize,
     pub(crate) operands: SmallVec<[Location; 4]>,
+    pub(crate) slots: SmallVec<[usize; 4]>,
 }
 
 /// Computes some values of one shape from those that are stored.
+///
+/// A machine numbers its *slots* in this order: the inputs, the outputs, the constants, the
+/// registers, and a cell for each register. A result is computed in its output, and not its register.
 #[derive(Debug, Default)]
-pub(crate) struct Program<'g> {
+pub(crate) struct Program {
     pub(crate) inputs: Vec<usize>,
     pub(crate) constants: Vec<usize>,
-    pub(crate) registers: Vec<&'g DType>,
-    pub(crate) instructions: Vec<Instruction>,
+    /// For each register, a value of its dtype.
+    pub(crate) registers: Vec<usize>,
+    pub(crate) calls: Vec<Call>,
     /// Each result, and the location that holds it at the end.
     pub(crate) results: Vec<(usize, Location)>,
+    pub(crate) code: Option<Code>,
+    /// The largest item size of the inputs and registers.
+    widest: usize,
+    /// Values whose dtypes are all those that it meets and that own resources.
+    pub(crate) owning: Vec<usize>,
 }
 
 /// The programs that compute `results`, each after those that it reads from. Leaves need none.
-pub(crate) fn compile<'g>(graph: &'g Graph<'_>, results: &[usize]) -> Vec<Program<'g>> {
+pub(crate) fn compile(graph: &Graph<'_>, results: &[usize]) -> Vec<Program> {
     let nodes = &graph.nodes;
     let mut stored: Vec<_> = nodes.iter().map(|node| node.step().is_none()).collect();
     let mut wanted = results.to_vec();
@@ -109,20 +120,20 @@ fn needed(graph: &Graph<'_>, results: &[usize], stored: &[bool]) -> Vec<usize> {
     (0..graph.steps.len()).filter(|&step| is_needed[step]).collect()
 }
 
-impl<'g> Program<'g> {
-    fn new(graph: &'g Graph<'_>, results: &[usize], stored: &[bool]) -> Self {
+impl Program {
+    fn new<'g>(graph: &'g Graph<'_>, results: &[usize], stored: &[bool]) -> Self {
         let steps = needed(graph, results, stored);
-        let mut last_reader = vec![0; graph.nodes.len()];
-        for &step in &steps {
-            graph.steps[step].inputs.iter().for_each(|&id| last_reader[id] = step);
+        let (mut reads, mut last_reader) = (vec![0; graph.nodes.len()], vec![0; graph.nodes.len()]);
+        let readers = steps.iter().map(|&step| (step, &graph.steps[step].inputs[..]));
+        for (reader, ids) in readers.chain([(usize::MAX, results)]) {
+            ids.iter().for_each(|&id| (reads[id], last_reader[id]) = (reads[id] + 1, reader));
         }
-        results.iter().for_each(|&id| last_reader[id] = usize::MAX);
 
         let mut program = Self::default();
         let mut located: Vec<Option<Location>> = vec![None; graph.nodes.len()];
         // Equal dtypes may differ in alignment, and then cannot share a register.
-        let key = |dtype: &'g DType| (dtype, dtype.alignment());
-        let mut free: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        let key = |id: usize| (&graph.nodes[id].dtype, graph.nodes[id].dtype.alignment());
+        let mut free: FxHashMap<(&'g DType, usize), Vec<usize>> = FxHashMap::default();
         for index in steps {
             let (step, mut operands) = (&graph.steps[index], SmallVec::new());
             for &id in &step.inputs {
@@ -130,9 +141,8 @@ impl<'g> Program<'g> {
                     .push(*located[id].get_or_insert_with(|| program.read(id, &graph.nodes[id])));
             }
             for id in step.outputs.clone() {
-                let dtype = &graph.nodes[id].dtype;
-                let register = free.get_mut(&key(dtype)).and_then(Vec::pop).unwrap_or_else(|| {
-                    program.registers.push(dtype);
+                let register = free.get_mut(&key(id)).and_then(Vec::pop).unwrap_or_else(|| {
+                    program.registers.push(id);
                     program.registers.len() - 1
                 });
                 operands.push(*located[id].insert(Location::Register(register)));
@@ -141,17 +151,23 @@ impl<'g> Program<'g> {
                 if last_reader[id] <= index
                     && let Some(Location::Register(register)) = located[id].take()
                 {
-                    free.entry(key(program.registers[register])).or_default().push(register);
+                    free.entry(key(id)).or_default().push(register);
                 }
             }
-            program.instructions.push(Instruction { step: index, operands });
+            program.calls.push(Call { step: index, operands, slots: SmallVec::new() });
         }
         program.results = results.iter().filter_map(|&id| Some((id, located[id]?))).collect();
+        let sizes = program.inputs.iter().chain(&program.registers);
+        program.widest = sizes.map(|&id| graph.nodes[id].dtype.itemsize()).fold(1, usize::max);
+        let met = program.inputs.iter().chain(&program.registers).chain(&program.constants);
+        program.owning = met.copied().filter(|&id| !graph.nodes[id].dtype.is_plain()).collect();
+        program.number_slots(graph);
+        program.code = Code::new(graph, &program, &reads, &last_reader);
         program
     }
 
     fn read(&mut self, id: usize, node: &Node<'_>) -> Location {
-        if node.layout.size() == 1 && node.place().is_aligned() {
+        if node.is_constant() {
             self.constants.push(id);
             Location::Constant(self.constants.len() - 1)
         } else {
@@ -160,25 +176,61 @@ impl<'g> Program<'g> {
         }
     }
 
+    fn number_slots(&mut self, graph: &Graph<'_>) {
+        let (inputs, planned, registers) =
+            (self.inputs.len(), self.planned(), self.first_register());
+        for call in &mut self.calls {
+            let step = &graph.steps[call.step];
+            let slot = |(id, location): (usize, &Location)| match *location {
+                Location::Input(index) => index,
+                Location::Constant(index) => planned + index,
+                Location::Register(index) => (self.results.binary_search_by_key(&id, |it| it.0))
+                    .map_or(registers + index, |output| inputs + output),
+            };
+            let ids = step.inputs.iter().copied().chain(step.outputs.clone());
+            call.slots = ids.zip(&call.operands).map(slot).collect();
+        }
+    }
+
+    /// The number of operands that the executor walks.
+    pub(crate) fn planned(&self) -> usize {
+        self.inputs.len() + self.results.len()
+    }
+
+    /// The value of each of those.
+    pub(crate) fn planned_values(&self) -> impl Iterator<Item = usize> {
+        self.inputs.iter().copied().chain(self.results.iter().map(|&(id, _)| id))
+    }
+
+    pub(crate) fn first_register(&self) -> usize {
+        self.planned() + self.constants.len()
+    }
+
+    pub(crate) fn slot_count(&self) -> usize {
+        self.first_register() + 2 * self.registers.len()
+    }
+
+    /// The slot of the cell that goes with a slot, if that is a register's.
+    pub(crate) fn cell_of(&self, slot: usize) -> Option<usize> {
+        (slot >= self.first_register()).then(|| slot + self.registers.len())
+    }
+
+    /// The slots that are cells to an interpreter, the constants' first.
+    pub(crate) fn cell_slots(&self) -> impl Iterator<Item = usize> {
+        let cells = self.first_register() + self.registers.len()..self.slot_count();
+        (self.planned()..self.first_register()).chain(cells)
+    }
+
     /// The elements in a block, when there are `count` in all.
-    pub(crate) fn block_len(&self, graph: &Graph<'_>, count: usize) -> usize {
-        let widest = self.dtypes(graph).map(DType::itemsize).fold(1, usize::max);
-        let len = REGISTER_BYTES / widest;
+    pub(crate) fn block_len(&self, count: usize) -> usize {
+        let len = REGISTER_BYTES / self.widest;
         (if len > WHOLE_VECTORS { len - len % WHOLE_VECTORS } else { len }).min(count).max(1)
     }
 
-    /// The dtypes that it meets and that own resources.
-    pub(crate) fn owning_dtypes(&self, graph: &Graph<'_>) -> Vec<DType> {
-        let constants = self.constants.iter().map(|&id| &graph.nodes[id].dtype);
-        self.dtypes(graph).chain(constants).filter(|dtype| !dtype.is_plain()).cloned().collect()
-    }
-
-    /// The rough time per element, in nanoseconds.
+    /// The rough time per element, in nanoseconds. A step in a segment spends none on memory.
     pub(crate) fn cost(&self, graph: &Graph<'_>) -> f32 {
-        self.instructions.iter().map(|instruction| graph.steps[instruction.step].cost()).sum()
-    }
-
-    fn dtypes<'s>(&'s self, graph: &'s Graph<'_>) -> impl Iterator<Item = &'s DType> {
-        self.inputs.iter().map(|&id| &graph.nodes[id].dtype).chain(self.registers.iter().copied())
+        let steps = self.calls.iter().map(|call| &graph.steps[call.step]);
+        let saved = |step: &Step<'_>| if step.fusable().is_some() { 0.15 } else { 0.0 };
+        0.1 * self.inputs.len() as f32 + steps.map(|step| step.cost() - saved(step)).sum::<f32>()
     }
 }

@@ -9,12 +9,13 @@ use strida_kernel::Strided;
 use strida_layout::{AxisSet, Layout};
 use strida_memory::{Operand, OwnedOperand};
 use strida_ufunc::collecting;
-use strida_ufunc::{ErrorState, ReduceOptions, Ufunc};
+use strida_ufunc::{ReduceOptions, Ufunc};
 
+use crate::cache::programs;
 use crate::graph::{Graph, Node, Value};
 use crate::machine::Machine;
 use crate::pass::Pass;
-use crate::program::{Program, compile};
+use crate::program::Program;
 use crate::state::Evaluation;
 
 impl Graph<'_> {
@@ -62,7 +63,7 @@ impl Graph<'_> {
         let id = self.id(value)?;
         let (node, evaluation) = (&self.nodes[id], Evaluation::new(self));
         let stored = |input: &Operand| ufunc.explain_reduce(input, axes, None, options);
-        match compile(self, &[id]).last() {
+        match programs(self, &[id]).last() {
             None => self.with_leaf(id, stored),
             Some(_) if node.dtype.itemsize() == 0 => {
                 stored(&OwnedOperand::zeroed_with(node.layout.clone(), node.dtype.clone())?)
@@ -80,7 +81,7 @@ impl Graph<'_> {
         reduce: impl FnOnce(Source<'_>) -> Result<R>,
     ) -> Result<R> {
         let id = self.id(value)?;
-        let (node, programs) = (&self.nodes[id], compile(self, &[id]));
+        let (node, programs) = (&self.nodes[id], programs(self, &[id]));
         let Some((last, earlier)) = programs.split_last() else {
             return self.with_leaf(id, |leaf| reduce(Source::Stored(leaf)));
         };
@@ -94,7 +95,10 @@ impl Graph<'_> {
         })?;
         evaluation.note_numbers(last);
         evaluation.report()?;
-        ErrorState::current().report("reduce", flags).map(|()| result)
+        if !flags.is_empty() {
+            self.report(None, "reduce", flags)?;
+        }
+        Ok(result)
     }
 }
 
@@ -113,7 +117,7 @@ struct Unstored<'e> {
 impl<'e> Unstored<'e> {
     fn new(
         evaluation: &'e Evaluation<'e>,
-        program: &'e Program<'e>,
+        program: &'e Program,
         node: &'e Node<'e>,
     ) -> Result<Self> {
         Ok(Self { pass: Pass::new(evaluation, program, &[node.place()], Plan::in_order)?, node })

@@ -1,8 +1,9 @@
 //! The state that the passes of one evaluation share: stored values and floating-point exceptions.
 
+use std::sync::PoisonError;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use strida_dtype::Result;
 use strida_iter::duplicate;
 use strida_iter::raw::{Place, clashes};
@@ -18,34 +19,79 @@ use crate::program::Program;
 pub(crate) struct Evaluation<'g> {
     pub(crate) graph: &'g Graph<'g>,
     /// What earlier passes computed, and copies of operands that the output would overwrite.
-    pub(crate) stored: FxHashMap<usize, OwnedOperand>,
+    pub(crate) stored: Vec<(usize, OwnedOperand)>,
     /// The exceptions that each step has met.
-    raised: Vec<AtomicU8>,
+    raised: SmallVec<[AtomicU8; 32]>,
+}
+
+/// The exceptions of a deferring graph.
+#[derive(Debug, Default)]
+pub(crate) struct Kept {
+    /// Those that have not been taken, each under the name of its operation.
+    waiting: Vec<(String, FpFlags)>,
+    /// The steps that have met one. Computing them again adds nothing.
+    steps: Vec<usize>,
+}
+
+impl Graph<'_> {
+    /// The exceptions that evaluation has met since this was last called, each under the name of its
+    /// operation, if the graph is [deferring](Self::deferring). A step meets its own only once.
+    pub fn take_exceptions(&mut self) -> Vec<(String, FpFlags)> {
+        let kept =
+            self.kept.as_mut().map(|kept| kept.get_mut().unwrap_or_else(PoisonError::into_inner));
+        kept.map(|kept| std::mem::take(&mut kept.waiting)).unwrap_or_default()
+    }
+
+    /// Reports or keeps the exceptions of a step or, with `None`, of some other operation.
+    #[cold]
+    pub(crate) fn report(&self, step: Option<usize>, name: &str, flags: FpFlags) -> Result<()> {
+        let Some(kept) = &self.kept else { return ErrorState::current().report(name, flags) };
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if step.is_none_or(|step| !kept.steps.contains(&step)) {
+            kept.steps.extend(step);
+            kept.waiting.push((name.to_owned(), flags));
+        }
+        Ok(())
+    }
 }
 
 impl<'g> Evaluation<'g> {
     pub(crate) fn new(graph: &'g Graph<'g>) -> Self {
         let raised = graph.steps.iter().map(|_| AtomicU8::new(0)).collect();
-        Self { graph, stored: FxHashMap::default(), raised }
+        Self { graph, stored: Vec::new(), raised }
     }
 
     /// Where a value is. One that is not stored yet is at address 0.
     pub(crate) fn place(&self, id: usize) -> Place<'_> {
-        self.stored
-            .get(&id)
-            .map_or_else(|| self.graph.nodes[id].place(), |stored| (&**stored).into())
+        let stored = self.stored.iter().find(|(own, _)| *own == id);
+        stored.map_or_else(|| self.graph.nodes[id].place(), |(_, stored)| (&**stored).into())
     }
 
-    /// Copies the operands of `program` that `target` would overwrite before they are read.
-    pub(crate) fn separate(&mut self, program: &Program<'_>, target: &Operand) -> Result<()> {
-        for &id in program.inputs.iter().chain(&program.constants) {
-            if let Origin::Operand(operand) = self.graph.nodes[id].origin
-                && clashes(operand, target)
-            {
-                self.stored.insert(id, duplicate(operand, Order::K)?);
-            }
+    /// Gives up a value, if it is stored.
+    pub(crate) fn take(&mut self, id: usize) -> Option<OwnedOperand> {
+        let index = self.stored.iter().position(|(own, _)| *own == id)?;
+        Some(self.stored.swap_remove(index).1)
+    }
+
+    /// Copies the operands of `program` that `target` would overwrite before they are read, unless
+    /// they take more memory than the target does. Says whether it did.
+    pub(crate) fn separate(&mut self, program: &Program, target: &Operand) -> Result<bool> {
+        let clashing = |&id: &usize| match self.graph.nodes[id].origin {
+            Origin::Operand(operand) if clashes(operand, target) => Some((id, operand)),
+            _ => None,
+        };
+        let clashing: Vec<_> =
+            program.inputs.iter().chain(&program.constants).filter_map(clashing).collect();
+        let bytes = |operand: &Operand| operand.size().saturating_mul(operand.itemsize());
+        if clashing.iter().map(|(_, operand)| bytes(operand)).fold(0, usize::saturating_add)
+            > bytes(target)
+        {
+            return Ok(false);
         }
-        Ok(())
+        for (id, operand) in clashing {
+            self.stored.push((id, duplicate(operand, Order::K)?));
+        }
+        Ok(true)
     }
 
     #[inline]
@@ -56,17 +102,20 @@ impl<'g> Evaluation<'g> {
     }
 
     /// Notes what converting the bare numbers of `program` raised.
-    pub(crate) fn note_numbers(&self, program: &Program<'_>) {
-        for step in program.instructions.iter().map(|instruction| instruction.step) {
-            self.note(step, self.graph.steps[step].raised);
+    pub(crate) fn note_numbers(&self, program: &Program) {
+        for call in &program.calls {
+            self.note(call.step, self.graph.steps[call.step].raised);
         }
     }
 
     /// Reports the exceptions as the eager calls would have, in their order.
     pub(crate) fn report(&self) -> Result<()> {
-        let raised =
-            self.raised.iter().map(|bits| FpFlags::from_bits(bits.load(Ordering::Relaxed)));
-        (self.graph.steps.iter().zip(raised).filter(|(_, flags)| !flags.is_empty()))
-            .try_for_each(|(step, flags)| ErrorState::current().report(step.name, flags))
+        for (step, bits) in self.raised.iter().enumerate() {
+            let flags = FpFlags::from_bits(bits.load(Ordering::Relaxed));
+            if !flags.is_empty() {
+                self.graph.report(Some(step), self.graph.steps[step].name, flags)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -60,10 +60,9 @@ pub use place::BufferReason;
 pub use schedule::Schedule;
 pub use traversal::PlanAxis;
 
-/// What only `strida-expr` uses, to run the steps of a fused expression in turn on small tiles.
+/// What only `strida-expr` uses, to reduce the elements of a fused expression as they are computed.
 #[doc(hidden)]
 pub mod fusion {
-    pub use crate::chain::{Chain, Links, Slot};
     pub use crate::elements::Runner;
     pub use crate::lanes::{Computed, Producer};
 }

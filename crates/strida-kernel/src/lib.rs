@@ -47,6 +47,7 @@ pub use kinds::dense::DenseKernel;
 pub use kinds::elementwise::{ElementFn, Loop, LoopFn, Prepare, State, register_loop};
 pub use kinds::fold::{At, Scan, Segments};
 pub use kinds::generalized::{CoreFn, CoreOperand};
+pub use kinds::interpreter::{Fusable, Instruction, Interpreter, Opcode};
 pub use kinds::masks::{Compress, Nonzero};
 pub use kinds::matmul::{MatMul, Product};
 pub use kinds::moves::{Fence, Stream, Swap, Transpose};

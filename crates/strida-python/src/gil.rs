@@ -134,6 +134,12 @@ fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
     py.detach(|| with_released(true, work))
 }
 
+/// As [`compute`], for work that touches no objects, with the GIL held. It may still use threads.
+pub fn compute_holding<T>(_: Python<'_>, work: impl FnOnce() -> strida::Result<T>) -> Result<T> {
+    report_to_python();
+    Ok(with_released(true, work)?)
+}
+
 /// Runs Python code from inside the engine.
 pub fn call_back<T>(work: impl FnOnce(Python<'_>) -> Result<T>) -> strida::Result<T> {
     let counted = |py: Python<'_>| {

@@ -11,6 +11,7 @@ mod args;
 mod capi;
 mod coerce;
 mod create;
+mod deferred;
 mod dispatcher;
 mod dtype;
 mod element;
@@ -46,6 +47,7 @@ fn _strida(module: &Bound<'_, PyModule>) -> PyResult<()> {
         create::register,
         ufunc::register,
         routines::register,
+        deferred::register,
         settings::register,
     ] {
         register(module)?;

@@ -9,6 +9,17 @@ import numpy
 import pytest
 import strida as np
 from oracle import describe, outcome
+from strida import _strida
+
+
+@pytest.fixture(autouse=True)
+def small_arrays_fuse():
+    """Nothing is fused across statements while a warning would raise."""
+    fewest = _strida._defer_from(0)
+    with warnings.catch_warnings():
+        warnings.resetwarnings()
+        yield
+    _strida._defer_from(fewest)
 
 
 def updating(a, b):
@@ -42,9 +53,47 @@ def test_the_steps_share_one_program():
     assert all(name in text for name in ("multiply", "add", "sqrt", "subtract"))
 
 
-def test_arguments_cannot_be_written():
-    with pytest.raises(TypeError, match="cannot write"):
-        np.fuse(lambda a: a.__iadd__(1))(np.ones(2))
+def test_arguments_can_be_written():
+    a = np.ones(2)
+    assert np.fuse(lambda a: a.__iadd__(a * 2))(a) is a and a.tolist() == [3, 3]
+
+
+def test_numpys_arrays_are_fused_without_a_copy_and_come_back():
+    def step(grid, rate):
+        change = rate * (grid[2:] + grid[:-2])
+        total = numpy.where(change > 1, numpy.sqrt(change), 0) + 1
+        return total, {"same": grid, "sum": total.sum()}
+
+    def update(grid, other):
+        grid[1:] += other[:-1] * 2 + 1
+
+    grid, fused = numpy.arange(9.0), np.fuse(step)
+    (total, rest), expected = fused(grid, rate=0.5), step(grid, 0.5)
+    assert type(total) is numpy.ndarray and type(rest["sum"]) is numpy.float64
+    assert describe([total, rest["sum"]]) == describe([expected[0], expected[1]["sum"]])
+    assert rest["same"] is grid
+    first = fused.explain(grid, 0.5).split("pass 0")[1]
+    assert all(name in first for name in ("multiply", "greater", "sqrt", "where"))
+    np.fuse(update)(grid, numpy.ones(9))
+    assert grid.tolist() == [0, *range(4, 12)]
+
+
+def test_numpys_arrays_obey_numpys_error_state():
+    with numpy.errstate(divide="raise"), pytest.raises(FloatingPointError):
+        np.fuse(lambda a: 1 / a + 1)(numpy.zeros(2))
+
+
+def test_a_loop_stays_fused_and_bounded():
+    def series(x):
+        total = x * 0
+        for power in range(500):
+            total = total * x + power
+        return total
+
+    x = np.linspace(0, 0.5, 7)
+    assert describe(np.fuse(series)(x)) == describe(series(x))
+    # A graph has up to 200 of the 1000 steps, and takes one or two passes.
+    assert 5 <= np.fuse(series).explain(x).count("pass ") <= 11
 
 
 def test_errors_are_the_usual_ones():
@@ -185,7 +234,15 @@ def test_memory_that_another_library_can_write_is_not_read_late(share):
 
 
 def test_an_array_fuses_again_once_its_export_is_gone():
-    a, is_traced = np.ones(4), np.fuse(lambda a: type(a) is not np.ndarray)
+    @np.fuse
+    def twice(a, log):
+        doubled = a * 2
+        log.append(0)
+        return doubled + 1
+
+    a = np.ones(4)
     with memoryview(a):
-        assert not is_traced(a)
-    assert is_traced(a) and is_traced(np.lib.stride_tricks.sliding_window_view(a, 2))
+        assert "multiply" not in twice.explain(a, [])
+    for fusable in (a, np.lib.stride_tricks.sliding_window_view(a, 2)):
+        text = twice.explain(fusable, [])
+        assert "multiply" in text and text.count("pass ") == 1

@@ -32,7 +32,7 @@ mod spec;
 mod ufunc;
 
 pub use arg_reduce::{argmax, argmin};
-pub use call::{CallOptions, Choice, ElementBuffer, Input, Output, Single, SingleLoop};
+pub use call::{CallOptions, Choice, ElementBuffer, Input, InputType, Output, Single, SingleLoop};
 pub use error_state::{Action, ErrorState, FpException, FpReport, collecting, reporting};
 pub use explain::{ExplainedOperand, Explanation, Resolution};
 pub use generalized::{CoreLengths, CoreOptions, sliding_dots};

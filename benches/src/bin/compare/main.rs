@@ -28,7 +28,10 @@ const USAGE: &str =
   --write      put the results in docs/generated, and the headline in the README
   --scaling    time strida against itself: on N threads (or two), and without a filter
                also on 1e8 elements, which needs 4 GB
-  --calls      time small calls through the Python package instead";
+  --calls      time small calls through the Python package instead
+  --fusion     time stencils and a formula instead, from Python and from Rust
+  --npbench CHECKOUT
+               time the programs of a checkout of github.com/spcl/npbench instead";
 
 #[derive(Debug, Default)]
 struct Options {

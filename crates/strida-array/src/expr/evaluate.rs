@@ -1,11 +1,12 @@
 //! Turns expressions into the engine's graph, and runs that.
 //!
-//! An `Expr` is a tree with shared nodes. They are listed inputs first, without recursion, and each is
+//! An `Expr` is a tree with shared nodes. They are visited inputs first, without recursion, and each is
 //! recorded once in a `Graph`, which resolves dtypes and shapes as an eager call would.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use strida_dtype::{ensure, err};
 use strida_expr::{Graph, Value};
 use strida_ufunc::Input;
@@ -103,44 +104,71 @@ fn with_graph<R>(
     then: impl FnOnce(&Graph<'_>, &[Value]) -> Result<R>,
 ) -> Result<R> {
     backend::install();
-    let exprs = &exprs.iter().map(Expr::typed).collect::<Vec<_>>();
-    let (nodes, numbers) = inputs_first(exprs);
-    let leaves = nodes.iter().filter_map(|node| match &node.operation {
-        Operation::Leaf(leaf) => Some(leaf.to_arg()),
-        _ => None,
-    });
-    let leaves: Vec<_> = leaves.collect::<Result<_>>()?;
-    let (mut graph, mut leaves, mut values) = (Graph::new(), leaves.iter(), Vec::new());
-    let values_of = |exprs: &[Expr<'_>], values: &[Value]| -> Vec<Value> {
-        exprs.iter().map(|expr| values[numbers[&expr.address()]]).collect()
-    };
-    for node in nodes {
-        values.push(record(&mut graph, node, &values_of(&node.inputs, &values), &mut leaves)?);
+    if exprs.iter().any(|expr| expr.number().is_some()) {
+        let typed: Vec<_> = exprs.iter().map(Expr::typed).collect();
+        return record_all(&typed, then);
     }
-    then(&graph, &values_of(exprs, &values))
+    record_all(exprs, then)
 }
 
-impl Expr<'_> {
-    fn address(&self) -> usize {
-        Arc::as_ptr(&self.0).addr()
-    }
-}
-
-/// The distinct nodes in the order that eager code would run them, and the number of each by its
-/// address.
-fn inputs_first<'e, 'a>(exprs: &'e [Expr<'a>]) -> (Vec<&'e Node<'a>>, HashMap<usize, usize>) {
-    let (mut nodes, mut numbers) = (Vec::new(), HashMap::new());
-    let mut pending: Vec<_> = exprs.iter().rev().map(|expr| (expr, false)).collect();
-    while let Some((expr, is_ready)) = pending.pop() {
-        if is_ready {
-            numbers.insert(expr.address(), nodes.len());
-            nodes.push(&*expr.0);
-        } else if !numbers.contains_key(&expr.address()) {
-            pending.push((expr, true));
-            pending.extend(expr.0.inputs.iter().rev().map(|input| (input, false)));
+fn record_all<R>(
+    exprs: &[Expr<'_>],
+    then: impl FnOnce(&Graph<'_>, &[Value]) -> Result<R>,
+) -> Result<R> {
+    let (mut visits, mut leaves) = (Visits::new(), SmallVec::<[_; 12]>::new());
+    inputs_first(exprs, &mut visits);
+    for visit in &visits {
+        if let Visit::First(Node { operation: Operation::Leaf(leaf), .. }) = visit {
+            leaves.push(leaf.to_arg()?);
         }
     }
-    (nodes, numbers)
+    let (mut graph, mut leaves) = (Graph::new(), leaves.iter());
+    // The value of each visit, and the values that wait for their reader.
+    let (mut values, mut stack) = (SmallVec::<[_; 24]>::new(), SmallVec::<[_; 8]>::new());
+    for visit in &visits {
+        let value = match *visit {
+            Visit::Again(first) => values[first],
+            Visit::First(node) => {
+                let start = stack.len() - node.inputs.len();
+                let value = record(&mut graph, node, &stack[start..], &mut leaves)?;
+                stack.truncate(start);
+                value
+            }
+        };
+        values.push(value);
+        stack.push(value);
+    }
+    then(&graph, &stack)
+}
+
+enum Visit<'e, 'a> {
+    First(&'e Node<'a>),
+    /// The number of the node's first visit.
+    Again(usize),
+}
+
+type Visits<'e, 'a> = SmallVec<[Visit<'e, 'a>; 24]>;
+
+/// Lists the nodes in the order that eager code would run them.
+fn inputs_first<'e, 'a>(exprs: &'e [Expr<'a>], visits: &mut Visits<'e, 'a>) {
+    // Only a node with several owners can be met twice.
+    let mut shared = HashMap::new();
+    let mut pending = SmallVec::<[_; 16]>::new();
+    exprs.iter().rev().for_each(|expr| pending.push((expr, false)));
+    while let Some((expr @ Expr(node), is_ready)) = pending.pop() {
+        let address = (Arc::strong_count(node) > 1).then_some(Arc::as_ptr(node));
+        match address.and_then(|address| shared.get(&address)) {
+            Some(&first) if !is_ready => visits.push(Visit::Again(first)),
+            _ if is_ready || node.inputs.is_empty() => {
+                shared.extend(address.map(|address| (address, visits.len())));
+                visits.push(Visit::First(node));
+            }
+            _ => {
+                pending.push((expr, true));
+                node.inputs.iter().rev().for_each(|input| pending.push((input, false)));
+            }
+        }
+    }
 }
 
 fn record<'g>(
@@ -162,7 +190,10 @@ fn record<'g>(
                 Value,
                 "{name} has {nout} outputs; use apply_many"
             );
-            Ok(graph.apply(ufunc.engine(), inputs)?[output.unwrap_or(0)])
+            match output {
+                None => graph.apply_first(ufunc.engine(), inputs),
+                Some(output) => Ok(graph.apply(ufunc.engine(), inputs)?[*output]),
+            }
         }
         Operation::Cast(Ok(dtype)) => graph.cast(inputs[0], dtype, Casting::Unsafe),
         Operation::Cast(Err(error)) => Err(error.clone()),
@@ -179,9 +210,8 @@ fn clip(graph: &mut Graph<'_>, [mut x, low, high]: [Value; 3]) -> Result<Value> 
     }
     let is_active = |bound, above| !is_beyond(graph.as_number(bound), &dtype, above);
     let bounds = (is_active(low, false), is_active(high, true));
-    let mut call = |ufunc: &'static Ufunc, inputs: &[Value]| {
-        graph.apply(ufunc.engine(), inputs).map(|outputs| outputs[0])
-    };
+    let mut call =
+        |ufunc: &'static Ufunc, inputs: &[Value]| graph.apply_first(ufunc.engine(), inputs);
     match bounds {
         (false, false) => call(&POSITIVE, &[x]),
         (true, false) => call(&MAXIMUM, &[x, low]),

@@ -29,5 +29,6 @@ mod planner;
 mod print;
 mod reduce;
 mod register;
+mod segments;
 mod spellings;
 mod std_traits;

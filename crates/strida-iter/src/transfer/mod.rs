@@ -9,7 +9,9 @@ mod parts;
 
 pub use copier::Copier;
 use strida_dtype::{DType, Result};
-use strida_kernel::{Backend, Block, Cast, Context, FpFlags, Registered, Strided, find_cast};
+use strida_kernel::{
+    Backend, Block, Cast, Context, FpFlags, Fusable, Registered, Strided, find_cast,
+};
 
 use self::parts::Parts;
 use crate::buffer_size::block_len;
@@ -87,8 +89,7 @@ impl Transfer {
     }
 
     /// Appends the transfer to a chain, if it is made of dense kernels.
-    #[doc(hidden)]
-    pub fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
+    pub(crate) fn link(&self, links: &mut Links, from: Slot, to: Slot) -> Option<()> {
         let steps = match &self.0 {
             Steps::Move(copier) => return copier.link(links, from, to),
             Steps::Cast(steps) => steps,
@@ -103,6 +104,14 @@ impl Transfer {
         steps.before.as_ref().map_or(Some(()), |copier| copier.link(links, from, source))?;
         links.push(kernel, [source, target]);
         steps.after.as_ref().map_or(Some(()), |copier| copier.link(links, target, to))
+    }
+
+    /// How an interpreter does the transfer, if it is one cast loop that has an opcode.
+    pub fn fusable(&self) -> Option<Fusable> {
+        match &self.0 {
+            Steps::Cast(CastSteps { before: None, kernel, after: None, .. }) => kernel.fusable(),
+            _ => None,
+        }
     }
 
     /// The hardware flags that count, if there is a cast loop.

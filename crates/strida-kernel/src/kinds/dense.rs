@@ -5,7 +5,7 @@ use crate::Block;
 /// A kernel that gives the bits of a [`Loop`](crate::Loop), checks nothing, and cannot fail.
 ///
 /// A call costs a few nanoseconds, so the executor can run several in turn on a few cache lines
-/// each: a cast and then a loop, or the steps of a fused expression. Offer one with
+/// each: a cast and then a loop. Offer one with
 /// [`Loop::with_dense`](crate::Loop::with_dense).
 ///
 /// Its block is one row of a multiple of [`STEP`](Self::STEP) elements. Each operand is contiguous,

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
 
 use crate::{
-    Backend, Block, Context, CoreFn, CoreSignature, DenseKernel, FpFlags, KernelKind, Key, Op,
-    register,
+    Backend, Block, Context, CoreFn, CoreSignature, DenseKernel, FpFlags, Fusable, KernelKind, Key,
+    Op, register,
 };
 
 /// The function of a [`Loop`].
@@ -59,6 +59,7 @@ pub struct Loop {
     reorderable: bool,
     twins: SmallVec<[Backend; 2]>,
     dense: Option<DenseKernel>,
+    fusable: Option<Fusable>,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
 }
@@ -90,6 +91,7 @@ impl Loop {
             reorderable: false,
             twins: SmallVec::new(),
             dense: None,
+            fusable: None,
             checked: false,
         }
     }
@@ -212,6 +214,22 @@ impl Loop {
     #[inline]
     pub fn dense(&self) -> Option<DenseKernel> {
         self.dense
+    }
+
+    /// Lets an [`Interpreter`](crate::Interpreter) do this loop's work in fused expressions.
+    ///
+    /// # Safety
+    /// The operands of the opcode have the sizes of the loop's, for all dtypes of its classes.
+    #[must_use]
+    pub unsafe fn with_fusable(mut self, fusable: Option<Fusable>) -> Self {
+        self.fusable = fusable;
+        self
+    }
+
+    /// What was given to [`with_fusable`](Self::with_fusable).
+    #[inline]
+    pub fn fusable(&self) -> Option<Fusable> {
+        self.fusable
     }
 
     /// The last backend that was given to [`twin_of`](Self::twin_of).

@@ -6,6 +6,7 @@ pub(crate) mod dense;
 pub(crate) mod elementwise;
 pub(crate) mod fold;
 pub(crate) mod generalized;
+pub(crate) mod interpreter;
 pub(crate) mod masks;
 pub(crate) mod matmul;
 pub(crate) mod moves;

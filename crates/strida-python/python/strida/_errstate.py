@@ -23,12 +23,28 @@ _UNCHANGED: Any = object()
 
 
 class _State(NamedTuple):
+    """The binding reads the last two fields by position."""
+
     modes: dict[str, str]
     call: Any
+    # The flags of the exceptions that are not ignored.
+    watched: int
+    only_warns: bool
 
 
-_DEFAULT = _State({"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}, None)
+def _state_of(modes: dict[str, str], call: Any) -> _State:
+    only_warns = set(modes.values()) <= {"ignore", "warn"}
+    # A callback is told of all the flags. Filters that are local to a context cannot be read.
+    flags = (1 << bit for bit, mode in enumerate(modes.values()) if mode != "ignore")
+    is_local = getattr(sys.flags, "context_aware_warnings", False)
+    return _State(modes, call, sum(flags) if only_warns else 15, only_warns and not is_local)
+
+
+_DEFAULT = _state_of({"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}, None)
 _state = ContextVar("strida.errstate", default=_DEFAULT)
+current, set_current = _state.get, _state.set
+# `warnings.showwarning`, unless a program has replaced it.
+SHOW_WARNING = getattr(warnings, "_showwarning_orig", None)
 
 
 def _changed(all: str | None, call: Any = _UNCHANGED, **modes: str | None) -> _State:
@@ -43,7 +59,7 @@ def _changed(all: str | None, call: Any = _UNCHANGED, **modes: str | None) -> _S
         call = old.call
     elif not (call is None or callable(call) or callable(getattr(call, "write", None))):
         raise TypeError("python object must be callable or have a callable write method")
-    return _State({key: new.get(key) or mode for key, mode in old.modes.items()}, call)
+    return _state_of({key: new.get(key) or mode for key, mode in old.modes.items()}, call)
 
 
 def geterr() -> dict[str, str]:
@@ -115,7 +131,7 @@ class errstate:
 
 def report(exception: str, operation: str, flags: int) -> None:
     """Acts on an exception that the engine met."""
-    modes, call = _state.get()
+    modes, call, *_ = _state.get()
     mode, message = modes[_KEYS[exception]], f"{exception} encountered in {operation}"
     if mode == "warn":
         warnings.warn(message, RuntimeWarning, stacklevel=2)

@@ -81,7 +81,8 @@ def where(condition: Any, x: Any = _NoValue, y: Any = _NoValue, /) -> Any:
         return native.nonzero(condition)
     if y is _NoValue:
         raise ValueError("either both or neither of x and y should be given")
-    return native.select_where(condition, x, y)
+    fused = _strida._fused_where(condition, x, y)
+    return native.select_where(condition, x, y) if fused is None else fused
 
 
 @dispatch("*condlist *choicelist")

@@ -8,6 +8,7 @@ use std::ptr::null_mut;
 use pyo3::ffi::PyObject;
 use pyo3::prelude::*;
 
+use crate::deferred::deliver;
 use crate::error::{Error, Result, exception};
 use crate::gil::attach;
 
@@ -66,7 +67,15 @@ pub unsafe fn enter<'py, Raw, T: RawResult<Raw>>(
 ) -> Raw {
     // SAFETY: the caller's promise.
     let py = unsafe { Python::assume_attached() };
-    match catch_unwind(AssertUnwindSafe(|| body(py).map(T::into_raw).map_err(restore))) {
+    // A look at a deferred array leaves its exceptions to be raised here.
+    let run = || match (body(py), deliver(py)) {
+        (result, Ok(())) => result.map(T::into_raw),
+        (result, Err(earlier)) => attach(|_| {
+            drop(result);
+            Err(earlier)
+        }),
+    };
+    match catch_unwind(AssertUnwindSafe(|| run().map_err(restore))) {
         Ok(Ok(raw)) => return raw,
         Ok(Err(())) => {}
         Err(panic) => restore_panic(panic),

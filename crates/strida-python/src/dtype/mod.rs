@@ -67,7 +67,8 @@ impl PyDType {
 
     /// The `dtype` of an array. Setting its names renames that array's fields.
     pub fn of_array<'py>(array: &Bound<'py, NdArray>) -> Result<Bound<'py, Self>> {
-        let made = Self::wrap(array.py(), array.get().array().dtype())?;
+        let made =
+            Self::wrap(array.py(), &crate::deferred::describe(array, |_, dtype| dtype.clone()))?;
         let link =
             made.get().record.as_ref().map(|_| PyWeakrefReference::new(array)).transpose()?;
         if let Some(mut record) = made.get().renamable() {

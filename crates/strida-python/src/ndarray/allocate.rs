@@ -179,6 +179,9 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
     unsafe {
         let (py, class, value) =
             (Python::assume_attached(), ffi::Py_TYPE(object), value_of(object));
+        if (*value).is_deferred() {
+            forget_deferred(py, object);
+        }
         if class != NdArray::type_object_raw(py) || !(*value).is_simple_to_free() {
             return dealloc_without_deep_recursion(object);
         }
@@ -196,6 +199,17 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
         }
         ffi::Py_DECREF(class.cast());
     }
+}
+
+/// Tells its graph of the death of a deferred array. That can free other objects.
+///
+/// # Safety
+/// `object` is such an array.
+#[cold]
+unsafe fn forget_deferred(py: Python<'_>, object: *mut ffi::PyObject) {
+    // SAFETY: the caller's promise. It holds numbers, so the collector does not track it, and a weak
+    // reference does not lead to an object that has no references.
+    crate::deferred::forget(py, unsafe { &*value_of(object) });
 }
 
 /// Frees any instance. A long chain of arrays, each of which holds the next, would overflow the

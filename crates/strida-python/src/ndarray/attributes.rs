@@ -13,6 +13,7 @@ use super::flat::FlatIter;
 use super::{NdArray, buffer};
 use crate::capi::{Get, Member, members};
 use crate::coerce::assign;
+use crate::deferred::describe;
 use crate::dtype::{PyDType, dtype_of, optional_dtype};
 use crate::error::{Result, raise};
 use crate::glue::{glue, warn};
@@ -34,11 +35,11 @@ pub const MEMBERS: &[Member] = members! {
     get "dtype" => PyDType::of_array,
     set "dtype" => set_dtype,
     /// The number of axes.
-    get "ndim" => |array: &Nd| Result::Ok(array.get().array().ndim()),
+    get "ndim" => |array: &Nd| Result::Ok(describe(array, |shape, _| shape.len())),
     /// The number of elements.
     get "size" => |array: &Nd| Result::Ok(array.get().array().size()),
     /// The size of one element in bytes.
-    get "itemsize" => |array: &Nd| Result::Ok(array.get().array().itemsize()),
+    get "itemsize" => |array: &Nd| Result::Ok(describe(array, |_, dtype| dtype.itemsize())),
     /// The bytes that a copy of the elements would take.
     get "nbytes" => |array: &Nd| Result::Ok(array.get().array().nbytes()),
     /// The object whose memory this array shares, or `None`.
@@ -103,7 +104,10 @@ fn warn_of_setting(py: Python<'_>, attribute: &str, method: &str) -> Result<()> 
 }
 
 fn shape<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
-    Ok(PyTuple::new(array.py(), array.get().array().shape())?)
+    Ok(match array.get().ready() {
+        Some(ready) => PyTuple::new(array.py(), ready.shape())?,
+        None => PyTuple::new(array.py(), describe(array, |shape, _| shape.to_vec()))?,
+    })
 }
 
 fn set_shape(array: &Nd<'_>, shape: &Any<'_>) -> Result<()> {
@@ -228,13 +232,13 @@ fn set_flat(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
 
 /// What `ndinfo` prints.
 #[pyfunction]
-pub fn _info(array: &Nd<'_>) -> String {
+pub fn _info(array: &Nd<'_>) -> Result<String> {
     let own = array.get();
-    match own.array_mut() {
-        Ok(view) if own.state.is_view || !own.state.latest.load(Relaxed).is_null() => {
+    Ok(match own.is_writeable().then(|| own.array_mut()).transpose()? {
+        Some(view) if own.state.is_view || !own.state.latest.load(Relaxed).is_null() => {
             view.info().to_string()
         }
-        Ok(_) => own.array().info().to_string(),
-        Err(_) => own.array().view().info().to_string(),
-    }
+        Some(_) => own.array().info().to_string(),
+        None => own.array().view().info().to_string(),
+    })
 }

@@ -11,8 +11,6 @@ use crate::error::Result;
 pub const MEMBERS: &[Member] = members! {
     /// The address of the first element, for another library.
     def "_export_address($self)" => export_address,
-    /// Whether the memory is another library's, or has been given to one.
-    get "_is_exposed" => is_exposed,
 };
 
 /// Set in `exports` once the address has been given out, which nobody gives back.
@@ -55,7 +53,10 @@ fn export_address(array: &Bound<'_, NdArray>) -> Result<usize> {
     Ok(array.get().array().as_ptr().expose_provenance())
 }
 
-fn is_exposed(array: &Bound<'_, NdArray>) -> Result<bool> {
-    let owner = owner_of(array);
-    Ok(!owner.get().owns_data() || owner.get().state.exports.load(Relaxed) > 0)
+impl NdArray {
+    /// Whether the memory is another library's, or has been given to one.
+    pub fn is_exposed(array: &Bound<'_, Self>) -> bool {
+        let owner = owner_of(array);
+        !owner.get().owns_data() || owner.get().state.exports.load(Relaxed) > 0
+    }
 }

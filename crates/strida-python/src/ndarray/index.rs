@@ -388,12 +388,32 @@ pub fn selected<'py>(array: &Nd<'py>, selection: Selection<'_>) -> Result<Any<'p
 
 #[inline(always)]
 fn set_item(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
+    if let Some(value) = value.exact::<NdArray>()
+        && value.get().is_deferred()
+        && set_deferred(array, index, value)?
+    {
+        return Ok(());
+    }
     array.get().check_writeable()?;
     let target = array.get().array();
     let Some(at) = element(target, items_of(index)) else { return set_part(array, index, value) };
     // SAFETY: `element` checked the bounds, and the array is writeable.
     let mut item = unsafe { ItemMut::from_raw(at.cast_mut(), target.dtype()) };
     if scalar::store(value, &mut item) { Ok(()) } else { attach(|_| pack(value, item)) }
+}
+
+/// Computes `value` straight into `array[index]`, and says whether it could.
+#[inline(never)]
+fn set_deferred(array: &Nd<'_>, index: &Any<'_>, value: &Nd<'_>) -> Result<bool> {
+    let view = |items: &[SliceItem]| {
+        attach(|_| NdArray::transformed(array, &Transform::Slice(items)).ok())
+    };
+    // An index that is at fault fails again, after the warnings of the value.
+    let part = match array.is_exact_instance_of::<NdArray>() {
+        true => with_basic_index!(items_of(index), |items| view(items)).flatten(),
+        false => None,
+    };
+    part.map_or(Ok(false), |part| crate::deferred::assign(&part, value))
 }
 
 /// `array[index] = value`, for an array that is writeable.

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use strida::raw::Transform;
 use strida::{ArrayRef, Casting, CowArray, DType, Order, View};
+use strida_dtype::Kind;
 use strida_layout::{infer_shape, normalize_index};
 
 use super::NdArray;
@@ -11,6 +12,7 @@ use super::attributes::transposed;
 use crate::args::{self, Given};
 use crate::capi::{Get, Member, Rest, members};
 use crate::coerce::{Request, assign, to_scalar};
+use crate::deferred::{self, Operation};
 use crate::dtype::dtype_of;
 use crate::element::{to_list, unpack};
 use crate::error::{Result, raise};
@@ -85,6 +87,16 @@ fn astype<'py>(
     copy: bool,
 ) -> Result<Nd<'py>> {
     let (dtype, order) = (dtype_of(dtype)?, args::order(order, Order::K)?);
+    // A cast from complex numbers may warn.
+    if order == Order::K
+        && casting.is_none()
+        && copy
+        && deferred::is_worth_it(&[array])
+        && deferred::describe(array, |_, own| own.kind() != Kind::Complex)
+        && let Some(cast) = deferred::apply(Operation::Cast(&dtype), &[array])
+    {
+        return Ok(cast?.cast_into()?);
+    }
     let flags = array.get().array().flags();
     let must_copy = copy
         || (!subok && !array.is_exact_instance_of::<NdArray>())

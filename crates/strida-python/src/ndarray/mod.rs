@@ -21,6 +21,7 @@ pub mod index;
 mod iterate;
 mod methods;
 pub mod operators;
+mod placeholder;
 mod products;
 mod reductions;
 mod revisions;
@@ -39,13 +40,13 @@ use strida::{ArcArray, Array, ArrayRef, ViewMut};
 use self::allocate::Uninit;
 use self::revisions::Revisions;
 use crate::capi::{Get, Spec, class, instantiate};
+use crate::deferred::{self, before_change};
 use crate::error::{Result, raise};
-use crate::routines::fuse::before_change;
 use crate::{add_functions, scalar};
 
 /// The value in an `ndarray`.
 pub struct NdArray {
-    /// The array as it was made. Only `resize` and `__setstate__` replace it.
+    /// The array as it was made. Only `resize`, `__setstate__` and computing a deferred one replace it.
     original: UnsafeCell<ArcArray>,
     state: State,
 }
@@ -57,7 +58,8 @@ unsafe impl Sync for NdArray {}
 
 /// What Python needs beside the array. The GIL orders all access to the atomic fields.
 struct State {
-    /// The newest revision, if the array was ever changed in place; null otherwise.
+    /// The newest revision, if the array was ever changed in place; `DEFERRED` if it has no
+    /// elements yet; null otherwise.
     latest: AtomicPtr<ArcArray>,
     revisions: OnceLock<Box<Mutex<Revisions>>>,
     base: Option<Py<PyAny>>,
@@ -184,6 +186,14 @@ impl NdArray {
     /// The array, for making views.
     #[inline(always)]
     fn shared(&self) -> &ArcArray {
+        if self.state.latest.load(Relaxed).is_null() { self.original() } else { self.revised() }
+    }
+
+    #[cold]
+    fn revised(&self) -> &ArcArray {
+        if self.is_deferred() {
+            deferred::compute(self);
+        }
         // SAFETY: a revision is not freed while it is borrowed; see `revisions.rs`.
         unsafe { self.state.latest.load(Relaxed).as_ref() }.unwrap_or(self.original())
     }
@@ -198,9 +208,17 @@ impl NdArray {
     #[inline]
     pub fn array_mut(&self) -> Result<ViewMut<'_>> {
         self.check_writeable()?;
+        // SAFETY: it has been checked.
+        Ok(unsafe { self.array_mut_unchecked() })
+    }
+
+    /// # Safety
+    /// The array is writeable.
+    #[inline]
+    pub unsafe fn array_mut_unchecked(&self) -> ViewMut<'_> {
         // SAFETY: the array is writeable only if its memory may be written, and the binding keeps no
         // slice of the elements. On threads, see the head of this file.
-        Ok(unsafe { self.shared().view_mut_unchecked() })
+        unsafe { self.shared().view_mut_unchecked() }
     }
 
     #[inline]
@@ -230,7 +248,7 @@ impl NdArray {
             .any(|base| base.get().is_writeable())
     }
 
-    fn owns_data(&self) -> bool {
+    pub fn owns_data(&self) -> bool {
         self.state.base.is_none() && self.original().flags().owns_data()
     }
 }

@@ -10,6 +10,7 @@ use strida::{Number, Ufunc, ufuncs};
 use super::NdArray;
 use crate::capi::{Get, Member, members, slot};
 use crate::coerce::{any_array, foreign};
+use crate::deferred;
 use crate::element::number_of;
 use crate::error::{Result, raise};
 use crate::gil::attach;
@@ -141,7 +142,16 @@ fn in_place<'py>(ufunc: &'static Ufunc, own: &Any<'py>, other: &Any<'py>) -> Res
     if defers(own, other, true)? {
         return not_implemented(own.py());
     }
-    apply_into(ufunc, &[own, other], own)
+    update(ufunc, &[own, other])
+}
+
+/// `ufunc(*operands, out=operands[0])`.
+#[inline]
+fn update<'py>(ufunc: &'static Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
+    match deferred::in_place(ufunc, operands)? {
+        true => Ok(operands[0].clone()),
+        false => apply_into(ufunc, operands, operands[0]),
+    }
 }
 
 /// A comparison. Where the dtypes cannot be compared, nothing is equal.
@@ -165,7 +175,7 @@ pub fn compare<'py>(own: &Any<'py>, other: &Any<'py>, op: CompareOp) -> Result<A
 
 /// The unary ufunc that NumPy takes for `array ** exponent`, if there is one.
 fn unary_power(array: &Any<'_>, exponent: &Any<'_>) -> Option<&'static Ufunc> {
-    let kind = array.cast::<NdArray>().ok()?.get().array().dtype().kind();
+    let kind = deferred::describe(array.cast::<NdArray>().ok()?, |_, dtype| dtype.kind());
     match number_of(exponent)? {
         Number::Int(2) if kind.is_numeric() => Some(&ufuncs::SQUARE),
         Number::Int(-1) if kind.is_inexact() => Some(&ufuncs::RECIPROCAL),
@@ -184,7 +194,7 @@ fn power<'py>(a: &Any<'py>, b: &Any<'py>, modulus: &Any<'py>) -> Result<Any<'py>
 
 fn power_in_place<'py>(own: &Any<'py>, other: &Any<'py>) -> Result<Any<'py>> {
     match unary_power(own, other) {
-        Some(ufunc) => apply_into(ufunc, &[own], own),
+        Some(ufunc) => update(ufunc, &[own]),
         None => in_place(&ufuncs::POWER, own, other),
     }
 }

@@ -6,7 +6,6 @@
 mod elementwise;
 mod fft;
 mod files;
-pub mod fuse;
 mod join;
 mod linalg;
 mod order;
@@ -59,7 +58,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         elementwise::register,
         fft::register,
         files::register,
-        fuse::register,
         join::register,
         linalg::register,
         order::register,

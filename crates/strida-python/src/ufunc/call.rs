@@ -17,6 +17,7 @@ use super::protocols::Normalised;
 use crate::capi::fields::tuple_items;
 use crate::capi::{Exact, Get};
 use crate::coerce::{Value, any_array, array_as, foreign};
+use crate::deferred::{self, Operation};
 use crate::element::{number_of, own_dtype};
 use crate::error::{Error, Result, raise};
 use crate::gil::{attach, compute_inline, compute_sized, elements_of, product_work};
@@ -78,6 +79,11 @@ fn is_generalized(ufunc: &Ufunc) -> bool {
 /// `ufunc(*operands)`, for a built-in ufunc.
 #[inline(always)]
 pub fn apply<'py>(ufunc: &Ufunc, operands: &[&Any<'py>]) -> Result<Any<'py>> {
+    if deferred::is_worth_it(operands)
+        && let Some(result) = deferred::apply(Operation::Call(ufunc), operands)
+    {
+        return result;
+    }
     apply_directly(ufunc, operands).unwrap_or_else(|| apply_in_general(ufunc, operands, None))
 }
 
@@ -168,7 +174,11 @@ fn apply_directly_into<'py>(
         [a, b] if !is_weak(a) || !is_weak(b) => [input(a, &mut first)?, input(b, &mut second)?],
         _ => return None,
     };
-    let mut target = out.exact::<NdArray>()?.get().array_mut().ok()?;
+    let mut target =
+        match out.exact::<NdArray>().filter(|out| out.get().is_writeable())?.get().array_mut() {
+            Ok(target) => target,
+            Err(error) => return Some(Err(error)),
+        };
     (target.flags().writeable() && target.dtype().is_plain()).then_some(())?;
     let (inputs, elements) = (&inputs[..operands.len()], work_of(ufunc, target.size()));
     let done = compute_sized(
@@ -235,6 +245,9 @@ pub fn call<'py>(
 ) -> Result<Any<'py>> {
     let (engine, given) = (&ufunc.get().ufunc, tuple_items(args));
     let (inputs, outputs) = given.split_at(engine.nin().min(given.len()));
+    if let Some(result) = call_deferred(ufunc.get(), given, keywords) {
+        return result;
+    }
     if let [first] | [first, _] = inputs
         && (inputs.len(), 1) == (engine.nin(), engine.nout())
     {
@@ -259,6 +272,28 @@ pub fn call<'py>(
         }
     }
     run(&normalise(ufunc, args, keywords)?)
+}
+
+/// The result of a call with no options, if it is deferred or has a deferred operand.
+#[inline(always)]
+fn call_deferred<'py>(
+    ufunc: &PyUfunc,
+    given: &[Any<'py>],
+    keywords: Option<&Bound<'py, PyDict>>,
+) -> Option<Result<Any<'py>>> {
+    let operands = match given {
+        _ if given.len() != ufunc.ufunc.nin() => return None,
+        [x] => &[x][..],
+        [a, b] => &[a, b],
+        [a, b, c] => &[a, b, c],
+        _ => return None,
+    };
+    let is_idle =
+        |(name, value): (Any<'_>, Any<'_>)| value.is_none() && name.eq("out").unwrap_or(false);
+    let suits = deferred::is_worth_it(operands)
+        && !ufunc.is_of_python()
+        && keywords.is_none_or(|keywords| keywords.iter().all(is_idle));
+    suits.then(|| deferred::apply(Operation::Call(&ufunc.ufunc), operands))?
 }
 
 #[inline(always)]

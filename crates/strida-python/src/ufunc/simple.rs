@@ -89,6 +89,9 @@ impl<'a, 'py> Call<'a, 'py> {
 }
 
 pub fn reduce<'py>(ufunc: &Ufunc, given: Arguments<'_, 'py>) -> Option<Result<Any<'py>>> {
+    if let Some(result) = crate::deferred::reduce(ufunc, given) {
+        return Some(result);
+    }
     let (call, mut options) = (Call::new(given)?, ReduceOptions::default());
     (options.dtype, options.keepdims) = (call.dtype.clone(), call.keepdims);
     let ndim = call.array.get().array().ndim();

@@ -82,6 +82,11 @@ impl Signature {
         self
     }
 
+    /// Calls `then` with the operands' letters.
+    pub(crate) fn with_letters<R>(self, then: impl FnOnce(&[u8]) -> R) -> R {
+        then(&self.types.map(|index| LETTERS[usize::from(index)])[..self.operands.into()])
+    }
+
     /// Calls `then` with the operands' classes.
     pub fn with_classes<R>(self, then: impl FnOnce(&[Class]) -> R) -> R {
         static CLASSES: LazyLock<[Class; 14]> =

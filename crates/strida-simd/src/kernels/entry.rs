@@ -10,6 +10,7 @@ use strida_kernel::{
 use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, ScalarInRegister, Step, Streaming, sizes};
+use super::fusable::fusable;
 use super::moves::{Fence, Stream};
 use super::powers::Powers;
 use super::reduce::{Few, Groups, Onto, ReduceRows};
@@ -144,8 +145,12 @@ impl Entry {
             .counterpart(portable)
             .ok_or_else(|| err!(NoLoop, "the backend '{portable}' lacks a loop of '{op}'"))?;
         let short = narrower.and_then(|narrower| self.counterpart(narrower));
-        // SAFETY: the caller's promise, and both loops are for the same classes (invariant 8).
-        let kernel = unsafe { Vectorized::replacing(base, short, self.body, shared, self.cost) };
+        let fusable = self.body.signature.with_letters(|letters| fusable(self.op, letters));
+        // SAFETY: the caller's promise. Both loops and the opcode are for the same classes
+        // (invariant 8).
+        let kernel = unsafe {
+            Vectorized::replacing(base, short, self.body, shared, self.cost).with_fusable(fusable)
+        };
         let kernel = narrower.into_iter().chain([portable]).fold(kernel, Loop::twin_of);
         if op == Op::ONLY {
             register_cast_loop(backend, kernel)

@@ -13,6 +13,8 @@ pub(crate) mod cast;
 pub mod compress;
 pub(crate) mod dense;
 pub(crate) mod entry;
+mod fusable;
+mod interpreter;
 pub(crate) mod map;
 mod moves;
 mod powers;
@@ -51,6 +53,7 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
         arg_reduce::register::<B>(backend)?;
         widening::register::<B>(backend)?;
         products::register_all::<B>(backend, portable)?;
+        interpreter::register_all::<B>(backend)?;
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;

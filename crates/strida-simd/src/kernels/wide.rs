@@ -17,7 +17,7 @@ use super::compress::Shuffles;
 use super::reduce::{Few, Groups, LongRows, Onto};
 use super::stored::Bool;
 use super::widening::Sum;
-use super::{compress, entry, products};
+use super::{compress, entry, interpreter, products};
 use crate::generated::kernels::Lists;
 use crate::ops::{integer, real};
 use crate::packed::Packed;
@@ -52,6 +52,7 @@ pub fn register_wide<B: Packed<Isa: Shuffles>>(
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         pair.replace(Op::ONLY, Key::Size(4), sort_of_words::<B>)?;
         products::register_all::<B>(backend, portable)?;
+        interpreter::register_all::<B>(backend)?;
         register_reductions::<B>(pair)?;
         register_widening_sums::<B>(pair)?;
         register_arg_reductions::<B>(pair)

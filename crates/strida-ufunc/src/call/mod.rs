@@ -10,7 +10,7 @@ mod resolve;
 mod singles;
 
 pub(crate) use block::is_ready;
-pub use choice::Choice;
+pub use choice::{Choice, InputType};
 pub use resolve::ElementBuffer;
 pub(crate) use resolve::Resolved;
 pub use singles::{Single, SingleLoop};

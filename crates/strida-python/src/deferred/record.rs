@@ -1,0 +1,330 @@
+//! Records an operation, and decides whether its result is deferred.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use pyo3::prelude::*;
+use smallvec::SmallVec;
+use strida::{Casting, DType, Number, Scalar, Ufunc, ufuncs};
+use strida_expr::Value;
+
+use super::errors::Errors;
+use super::pending::{Pending, Wanted};
+use super::sites::{self, Site};
+use super::{Any, Nd, backstop, deliver, describe, scope, settle_own};
+use crate::add_functions;
+use crate::capi::{Exact, Get};
+use crate::coerce::foreign;
+use crate::element::number_of;
+use crate::error::Result;
+use crate::gil::attach;
+use crate::ndarray::NdArray;
+use crate::scalar;
+
+/// On fewer elements than this, recording an operation costs more than fusing it saves.
+static FEWEST: AtomicUsize = AtomicUsize::new(4096);
+/// Starting a graph and running it takes as long as this many passes over those elements.
+const GRAPH_COST: usize = 6;
+/// An eager call takes this many times as long on an array that is not contiguous.
+const STRIDED_COST: usize = 4;
+/// Deferring the result of a call costs this many times as much, because of the backstop.
+const CALL_COST: usize = 8;
+/// A graph of this many steps is computed, so that a loop cannot make it grow without end.
+const MOST_STEPS: usize = 200;
+/// So is one that keeps this many temporaries alive, which eager code would have freed.
+const MOST_TEMPORARIES: usize = 2;
+
+#[derive(Clone, Copy)]
+pub enum Operation<'a> {
+    /// A ufunc that is built in.
+    Call(&'a Ufunc),
+    Where,
+    Cast(&'a DType),
+}
+
+pub enum Operand<'py> {
+    Number(Number),
+    Scalar(Scalar),
+    Array(Nd<'py>),
+}
+
+pub type Operands<'py> = SmallVec<[Operand<'py>; 3]>;
+
+pub fn fewest() -> usize {
+    FEWEST.load(Relaxed)
+}
+
+/// Whether to ask [`apply`]: an operand is deferred, or the result is large.
+#[inline(always)]
+pub fn is_worth_it(operands: &[&Any<'_>]) -> bool {
+    let mut matrix = None::<&strida::ArrayRef>;
+    for operand in operands {
+        let Some(array) = operand.exact::<NdArray>() else { continue };
+        let Some(array) = array.get().ready() else { return true };
+        let size = array.size();
+        // A column and a row have few elements, and their result has many.
+        let with_other = matrix.filter(|other| other.shape() != array.shape());
+        let cost = cost_per_element(array);
+        if size.saturating_mul(with_other.map_or(cost, |other| other.size())) >= fewest() {
+            return true;
+        }
+        matrix = (array.ndim() > 1).then_some(array);
+    }
+    false
+}
+
+/// The result of an operation, deferred or computed with all that it needs, or `None` if it is to be
+/// done in the usual way.
+#[inline(never)]
+pub fn apply<'py>(operation: Operation<'_>, operands: &[&Any<'py>]) -> Option<Result<Any<'py>>> {
+    let py = operands[0].py();
+    attach(|_| {
+        let Some(step) = Step::new(py, operation, operands)? else {
+            // Its own warnings and errors come after those of its operands.
+            return operands
+                .iter()
+                .any(|x| is_deferred(x))
+                .then(|| settle_own(py))
+                .transpose()
+                .map(|_| None);
+        };
+        step.apply(py).map(|made| made.map(Bound::into_any))
+    })
+    .transpose()
+}
+
+#[inline(always)]
+fn cost_per_element(array: &strida::ArrayRef) -> usize {
+    if array.flags().c_contiguous() { 1 } else { STRIDED_COST }
+}
+
+#[inline(always)]
+pub fn is_deferred(object: &Any<'_>) -> bool {
+    object.exact::<NdArray>().is_some_and(|array| array.get().is_deferred())
+}
+
+/// An operation that can be recorded.
+pub struct Step<'a, 'py> {
+    operation: Operation<'a>,
+    operands: Operands<'py>,
+    is_exposed: bool,
+    elements: usize,
+}
+
+impl<'a, 'py> Step<'a, 'py> {
+    pub fn new(
+        py: Python<'py>,
+        operation: Operation<'a>,
+        given: &[&Any<'py>],
+    ) -> Result<Option<Self>> {
+        let mut step =
+            Self { operation, operands: Operands::new(), is_exposed: false, elements: 0 };
+        let mut is_inexact = false;
+        for &object in given {
+            let Some(operand) = Operand::new(py, object)? else { return Ok(None) };
+            let kind = match &operand {
+                Operand::Number(number) => number.class().kind(),
+                Operand::Scalar(scalar) => scalar.dtype().kind(),
+                Operand::Array(array) => {
+                    let (size, kind) =
+                        describe(array, |shape, dtype| (shape.iter().product(), dtype.kind()));
+                    if size == 0 {
+                        return Ok(None);
+                    }
+                    step.elements = step.elements.max(size);
+                    step.is_exposed |= !array.get().is_deferred() && NdArray::is_exposed(array);
+                    kind
+                }
+            };
+            if !kind.is_numeric() {
+                return Ok(None);
+            }
+            is_inexact |= kind.is_inexact();
+            step.operands.push(operand);
+        }
+        step.elements = step.broadcast_size().unwrap_or(step.elements);
+        let suits = match operation {
+            // A negative power of integers fails only when the loop meets it.
+            Operation::Call(ufunc) => {
+                let engine = ufunc.engine();
+                engine.nout() == 1
+                    && engine.core_signature().is_none()
+                    && (is_inexact || !std::ptr::eq(engine, ufuncs::POWER.engine()))
+            }
+            Operation::Where => true,
+            Operation::Cast(dtype) => dtype.kind().is_numeric(),
+        };
+        Ok((suits && step.elements > 0).then_some(step))
+    }
+
+    /// The elements in the result, if two ready operands of different shapes broadcast.
+    fn broadcast_size(&self) -> Option<usize> {
+        let mut shapes = self.arrays().filter_map(|array| Some(array.get().ready()?.shape()));
+        let pair = [shapes.next()?, shapes.next()?];
+        let shape = (pair[0] != pair[1]).then(|| strida_layout::broadcast_shapes(pair).ok())??;
+        Some(shape.iter().fold(1, |size: usize, &len| size.saturating_mul(len)).max(self.elements))
+    }
+
+    fn arrays(&self) -> impl Iterator<Item = &Nd<'py>> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Array(array) => Some(array),
+            _ => None,
+        })
+    }
+
+    fn apply(&self, py: Python<'py>) -> Result<Option<Nd<'py>>> {
+        let site = sites::current(py, self.elements)?;
+        let is_lone = !self.arrays().any(|array| array.get().is_deferred());
+        let cost =
+            self.arrays().filter_map(|array| array.get().ready()).map(cost_per_element).max();
+        let saved = self.elements.saturating_mul(cost.unwrap_or(1) * site.passes_saved());
+        let pays = site.is_consumed() && saved / GRAPH_COST >= fewest();
+        if is_lone && !pays && !scope::exists(py) {
+            return Ok(None);
+        }
+        let result = NdArray::placeholder(py)?;
+        let mut pending = self.graph(py)?;
+        let defers = self.may_defer(&pending, &site);
+        let Some(value) = (defers || !is_lone).then(|| self.record(&mut pending)).flatten() else {
+            pending.release(py);
+            return settle_own(py).map(|()| None);
+        };
+        self.finish(pending, value, &result, defers.then_some(&site))?;
+        Ok(Some(result))
+    }
+
+    /// Binds `result` to the step's `value`, and computes it unless there is a site to defer it at.
+    pub fn finish(
+        &self,
+        mut pending: Box<Pending>,
+        value: Value,
+        result: &Nd<'py>,
+        site: Option<&Site>,
+    ) -> Result<()> {
+        let py = result.py();
+        self.consume(&mut pending);
+        pending.bind(result, value);
+        let Some(site) = site else {
+            pending.with(py, |pending| {
+                let made = pending.compute(py, Wanted::UnreadAnd(value))?;
+                pending.arrays.retain(|deferred| deferred.value != value);
+                result.get().resolve(made.map(Into::into));
+                Ok(())
+            })?;
+            return deliver(py);
+        };
+        pending.unread.push(value);
+        pending.site = *site;
+        if backstop::guards(&pending) {
+            backstop::arm(py);
+        }
+        pending.release(py);
+        Ok(())
+    }
+
+    /// Takes out the graph that the step can join, which has all its deferred operands.
+    pub fn graph(&self, py: Python<'py>) -> Result<Box<Pending>> {
+        let errors = Errors::current(py)?;
+        let deferred =
+            || self.arrays().map(|array| array.get()).filter(|array| array.is_deferred());
+        // A value that has been computed once is kept, rather than computed at every use.
+        let suits = |pending: &Pending| {
+            pending.is_own()
+                && pending.errors.is(&errors)
+                && deferred().all(|array| pending.value_of(array).is_some_and(|it| !it.is_spent))
+        };
+        if let Some(pending) = Pending::take(py, suits) {
+            errors.release(py);
+            return Ok(pending);
+        }
+        settle_own(py)?;
+        deferred().for_each(super::compute);
+        Pending::new(py, errors)
+    }
+
+    pub fn may_defer(&self, pending: &Pending, site: &Site) -> bool {
+        let is_allowed = match pending.errors.scope {
+            None if site.is_call() && self.elements / CALL_COST < fewest() => false,
+            None => site.is_consumed() && !self.is_exposed,
+            Some(_) if self.is_exposed || pending.reads_exposed => {
+                site.is_consumed() || site.is_quiet_until_return()
+            }
+            Some(_) => true,
+        };
+        is_allowed && pending.steps < MOST_STEPS && pending.temporaries() < MOST_TEMPORARIES
+    }
+
+    /// Adds the step to the graph. If that fails, so does the call, and it has the better message.
+    pub fn record(&self, pending: &mut Pending) -> Option<Value> {
+        let mut values = SmallVec::<[Value; 3]>::new();
+        for operand in &self.operands {
+            values.push(match operand {
+                Operand::Number(number) => pending.graph.number(*number),
+                Operand::Scalar(scalar) => pending.graph.scalar(scalar.clone()),
+                Operand::Array(array) if array.get().is_deferred() => {
+                    pending.value_of(array.get())?.value
+                }
+                Operand::Array(array) => pending.leaf(array),
+            });
+        }
+        let graph = &mut pending.graph;
+        let value = match (self.operation, &values[..]) {
+            (Operation::Call(ufunc), values) => {
+                // SAFETY: the engine of a built-in ufunc is a static.
+                graph.apply_first(unsafe { &*std::ptr::from_ref(ufunc.engine()) }, values)
+            }
+            (Operation::Where, &[condition, x, y]) => graph.select(condition, x, y),
+            (Operation::Cast(dtype), &[x]) => graph.cast(x, dtype, Casting::Unsafe),
+            _ => return None,
+        };
+        value.ok()
+    }
+
+    /// Notes that the step, which has been recorded, will be computed, and its operands with it.
+    pub fn consume(&self, pending: &mut Pending) {
+        for array in self.arrays() {
+            if let Some(value) = pending.value_of(array.get()).map(|deferred| deferred.value) {
+                pending.unread.retain(|unread| *unread != value);
+            }
+        }
+        pending.steps += 1;
+        pending.elements = pending.elements.max(self.elements);
+        pending.reads_exposed |= self.is_exposed;
+    }
+}
+
+impl<'py> Operand<'py> {
+    fn new(py: Python<'py>, object: &Any<'py>) -> Result<Option<Self>> {
+        if let Ok(array) = object.cast_exact::<NdArray>() {
+            return Ok(Some(match array.get().ready().filter(|ready| ready.ndim() == 0) {
+                Some(ready) if !ready.dtype().is_plain() => return Ok(None),
+                Some(ready) => Self::Scalar(ready.operand().item(&[])?.to_scalar()?),
+                None => Self::Array(array.clone()),
+            }));
+        }
+        match (number_of(object), scalar::exact_item(object)) {
+            (Some(Number::BigInt(_)), _) => Ok(None),
+            (Some(number), _) => Ok(Some(Self::Number(number))),
+            (_, Some(item)) => Ok(Some(Self::Scalar(item.to_scalar()?))),
+            _ if !scope::exists(py) => Ok(None),
+            _ => foreign::own_array(object)?.map_or(Ok(None), |own| Self::new(py, &own)),
+        }
+    }
+}
+
+/// `where(condition, x, y)`, or `None` if it is to be done in the usual way.
+#[pyfunction]
+fn _fused_where<'py>(condition: &Any<'py>, x: &Any<'py>, y: &Any<'py>) -> Result<Option<Any<'py>>> {
+    let operands = [condition, x, y];
+    is_worth_it(&operands).then(|| apply(Operation::Where, &operands)).flatten().transpose()
+}
+
+/// Sets the fewest elements that are worth deferring, and returns the old number.
+#[pyfunction]
+fn _defer_from(elements: usize) -> usize {
+    FEWEST.swap(elements, Relaxed)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, _fused_where, _defer_from);
+    Ok(())
+}

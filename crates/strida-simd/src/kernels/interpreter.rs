@@ -1,0 +1,398 @@
+//! The [`Interpreter`] of fused code.
+//!
+//! The accumulator is two *halves* of one to four registers each, and the code is compiled for each
+//! of the four sizes. The second half ends where the chunk does, and overlaps the first if the chunk
+//! is short. So any row of at least one register needs no masks and no tail, and all loads of an
+//! element still come before its last store.
+//!
+//! An opcode is the operation of the ufunc's own loop, on operands from some [`Source`].
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use strida_dtype::Result;
+use strida_kernel::cache::{LINE, prefetch_near};
+use strida_kernel::{
+    Backend, Block, FpFlags, Instruction, Interpreter, Key, Op, Opcode, Strided, register,
+};
+
+use super::cast::{IntToDouble, IntToSingle, Resize};
+use super::dense::Step;
+use super::stored::{Stored, load_as};
+use crate::ops::{Lanewise, Predicate, integer, real};
+use crate::packed::{Integer, Kernel, Packed};
+use crate::{Float, Isa, Real, Vector};
+
+/// The most registers in a half.
+const HALF: usize = 4;
+/// How far ahead a prefetch reaches, in bytes.
+const AHEAD: usize = 2048;
+
+/// # Safety
+/// The processor has the instruction set.
+pub(super) unsafe fn register_all<B: Packed>(backend: Backend) -> Result<()> {
+    let kernels: [unsafe fn(&Block<'_>); 2] =
+        [B::enter::<Interpret<f32, i32>>, B::enter::<Interpret<f64, i64>>];
+    [4, 8].into_iter().zip(kernels).try_for_each(|(lane, run)| {
+        let kernel = Interpreter { run, shortest_row: B::BYTES / lane };
+        // SAFETY: the caller's promise, and the kernel is for that lane (invariant 8).
+        unsafe { register(backend, Op::ONLY, Key::Size(lane), kernel) }
+    })
+}
+
+/// The kernel for lanes that are the floats `F` or the integers `I`.
+struct Interpret<F, I>(PhantomData<(F, I)>);
+
+impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(2 * HALF * B::BYTES <= Interpreter::CELL && size_of::<F>() == I::SIZE) };
+        let lanes = B::BYTES / I::SIZE;
+        let (width, whole) = (block.inner(), 2 * HALF * lanes);
+        // SAFETY: the contract of `Interpreter`. Each chunk lies in its row, and has at least as many
+        // elements as one of its halves.
+        unsafe {
+            let (code, operands) = block.operands().split_last().unwrap_unchecked();
+            let code = std::slice::from_raw_parts(code.ptr.cast::<Instruction>(), code.inner as _);
+            let output = operands[code[code.len() - 1].operands[0] as usize];
+            let aligns = width >= 4 * whole && output.inner == I::SIZE as isize;
+            for row in 0..block.outer() {
+                // In a long row, a short first chunk brings the stores to the start of a line.
+                let lead = output.at(row, 0).addr().wrapping_neg() % LINE / I::SIZE;
+                let mut len = if aligns && lead > 0 { lead + LINE / I::SIZE } else { whole };
+                let mut column = 0;
+                while column < width {
+                    let left = width - column;
+                    if left < len + lanes {
+                        len = if left <= whole { left } else { whole / 2 };
+                    }
+                    let chunk = Chunk { operands, row, column, len };
+                    match len.div_ceil(2 * lanes) {
+                        1 => chunk.run::<B, F, I, 1>(isa, code),
+                        2 => chunk.run::<B, F, I, 2>(isa, code),
+                        3 => chunk.run::<B, F, I, 3>(isa, code),
+                        _ => chunk.run::<B, F, I, HALF>(isa, code),
+                    }
+                    (column, len) = (column + len, whole);
+                }
+            }
+        }
+    }
+}
+
+/// The elements of a row that the accumulator holds.
+#[derive(Clone, Copy)]
+struct Chunk<'a> {
+    operands: &'a [Strided],
+    row: usize,
+    column: usize,
+    len: usize,
+}
+
+impl Chunk<'_> {
+    /// Where each half of an operand starts, if a half has `half` elements.
+    ///
+    /// # Safety
+    /// The block has that operand.
+    #[inline(always)]
+    unsafe fn halves(self, operand: u32, half: usize) -> [*mut u8; 2] {
+        // SAFETY: the caller's promise.
+        let operand = unsafe { *self.operands.get_unchecked(operand as usize) };
+        let (first, gap) = (operand.at(self.row, self.column), self.len - half);
+        let gap = std::hint::select_unpredictable(
+            operand.inner == 0,
+            Interpreter::CELL / 2,
+            gap * operand.inner as usize,
+        );
+        [first, first.wrapping_add(gap)]
+    }
+
+    /// # Safety
+    /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn run<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
+        self,
+        isa: B::Isa,
+        code: &[Instruction],
+    ) {
+        let mut held = [[B::splat::<u8>(isa, 0); H]; 2];
+        for instruction in code {
+            let step = Machine::<B, I, H> { isa, chunk: self, instruction, lane: PhantomData };
+            macro_rules! apply {
+                ($op:ty) => {
+                    apply!($op, Plain)
+                };
+                ($op:ty, $x:ty) => {
+                    step.apply::<$op, $x>(&mut held)
+                };
+            }
+            // SAFETY: the caller's promise. An opcode's operands are as its source or sink needs.
+            unsafe {
+                match instruction.opcode {
+                    Opcode::Load => apply!(Replace),
+                    Opcode::LoadBool => apply!(Replace, Truth),
+                    Opcode::LoadFloat32 => apply!(Replace, Single),
+                    Opcode::LoadInt32AsInt => apply!(Replace, Cast<Resize<i32, I>>),
+                    Opcode::LoadUint8 => apply!(Replace, AsFloat<u8>),
+                    Opcode::LoadInt16 => apply!(Replace, AsFloat<i16>),
+                    Opcode::LoadInt32 => apply!(Replace, AsFloat<i32>),
+                    Opcode::LoadInt64 if const { I::SIZE == 8 } => apply!(Replace, AsFloat<i64>),
+                    Opcode::Store => step.store::<Plain>(&held),
+                    Opcode::Stream => step.stream(&held),
+                    Opcode::StoreBool => step.store::<Truth>(&held),
+                    Opcode::StoreFloat32 => step.store::<Single>(&held),
+                    Opcode::Prefetch => step.prefetch(),
+
+                    Opcode::Add => apply!(real::Add<F>),
+                    Opcode::Subtract => apply!(real::Subtract<F>),
+                    Opcode::SubtractFrom => apply!(Swapped<real::Subtract<F>>),
+                    Opcode::Multiply => apply!(real::Multiply<F>),
+                    Opcode::Divide => apply!(real::Divide<F>),
+                    Opcode::DivideInto => apply!(Swapped<real::Divide<F>>),
+                    Opcode::Maximum => apply!(real::Maximum<F>),
+                    Opcode::Minimum => apply!(real::Minimum<F>),
+                    Opcode::Clip => apply!(real::Clip<F>),
+                    Opcode::Negative => apply!(real::Negative<F>),
+                    Opcode::Absolute => apply!(real::Absolute<F>),
+                    Opcode::Square => apply!(real::Square<F>),
+                    Opcode::Sqrt => apply!(real::Sqrt<F>),
+                    Opcode::AddProduct => apply!(OfProduct<real::Add<F>, F>),
+                    Opcode::SubtractProduct => apply!(OfProduct<real::Subtract<F>, F>),
+                    Opcode::Less => apply!(Test<real::Less<F>, I>),
+                    Opcode::LessEqual => apply!(Test<real::LessEqual<F>, I>),
+                    Opcode::Greater => apply!(Test<real::Greater<F>, I>),
+                    Opcode::GreaterEqual => apply!(Test<real::GreaterEqual<F>, I>),
+                    Opcode::Equal => apply!(Test<real::Equal<F>, I>),
+                    Opcode::NotEqual => apply!(Test<real::NotEqual<F>, I>),
+
+                    Opcode::IntAdd => apply!(integer::Add<I>),
+                    Opcode::IntSubtract => apply!(integer::Subtract<I>),
+                    Opcode::IntSubtractFrom => apply!(Swapped<integer::Subtract<I>>),
+                    Opcode::IntMultiply => apply!(integer::Multiply<I>),
+                    Opcode::IntMaximum => apply!(integer::Maximum<I>),
+                    Opcode::IntMinimum => apply!(integer::Minimum<I>),
+                    Opcode::IntClip => apply!(integer::Clip<I>),
+                    Opcode::And => apply!(integer::BitwiseAnd<I>),
+                    Opcode::Or => apply!(integer::BitwiseOr<I>),
+                    Opcode::Xor => apply!(integer::BitwiseXor<I>),
+                    Opcode::Invert => apply!(integer::Invert<I>),
+                    Opcode::IntLess => apply!(Test<integer::Less<I>, I>),
+                    Opcode::IntLessEqual => apply!(Test<integer::LessEqual<I>, I>),
+                    Opcode::IntGreater => apply!(Test<integer::Greater<I>, I>),
+                    Opcode::IntGreaterEqual => apply!(Test<integer::GreaterEqual<I>, I>),
+                    Opcode::IntEqual => apply!(Test<integer::Equal<I>, I>),
+                    Opcode::IntNotEqual => apply!(Test<integer::NotEqual<I>, I>),
+
+                    Opcode::AndBool => apply!(integer::BitwiseAnd<I>, Truth),
+                    Opcode::OrBool => apply!(integer::BitwiseOr<I>, Truth),
+                    Opcode::MaskToFloat => apply!(OneWhereSet<F>),
+                    Opcode::Select => apply!(Where<0>),
+                    Opcode::SelectIf => apply!(Where<1>, Truth),
+                    Opcode::SelectUnless => apply!(Where<2>, Truth),
+                    // A call here would make the compiler keep the accumulator in memory.
+                    _ => debug_assert!(false, "no loop of this lane has {instruction:?}"),
+                }
+            }
+        }
+    }
+}
+
+/// One instruction, on halves of `H` registers with lanes of `I`'s size.
+#[derive(Clone, Copy)]
+struct Machine<'a, B: Packed, I, const H: usize> {
+    isa: B::Isa,
+    chunk: Chunk<'a>,
+    instruction: &'a Instruction,
+    lane: PhantomData<I>,
+}
+
+/// Each method needs what [`Chunk::run`] does, and operands that suit its source or sink.
+#[allow(clippy::needless_range_loop, reason = "counted loops are sure to be unrolled")]
+impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
+    const LANES: usize = B::BYTES / I::SIZE;
+
+    #[inline(always)]
+    unsafe fn halves(self, operand: usize) -> [*mut u8; 2] {
+        // SAFETY: the caller's promise.
+        unsafe { self.chunk.halves(self.instruction.operands[operand], H * Self::LANES) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn apply<Op: Lanewise, X: Source>(self, held: &mut [[B; H]; 2]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (xs, ys) = (self.halves(0), self.halves(1));
+            for half in 0..2 {
+                for index in 0..H {
+                    let a = held[half][index];
+                    let at = index * Self::LANES;
+                    let x =
+                        if Op::INPUTS > 1 { X::load::<B, I>(self.isa, xs[half], at) } else { a };
+                    let y = if Op::INPUTS > 2 {
+                        Plain::load::<B, I>(self.isa, ys[half], at)
+                    } else {
+                        a
+                    };
+                    held[half][index] = Op::apply([a, x, y], &mut { FpFlags::NONE });
+                }
+            }
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn store<X: Sink>(self, held: &[[B; H]; 2]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let xs = self.halves(0);
+            for half in 0..2 {
+                for index in 0..H {
+                    X::store::<B, I>(held[half][index], xs[half], index * Self::LANES);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn stream(self, held: &[[B; H]; 2]) {
+        // SAFETY: the caller's promise, and only whole lines are streamed.
+        unsafe {
+            let is_whole = H == HALF && self.chunk.len == 2 * H * Self::LANES;
+            match is_whole && self.halves(0)[0].addr().is_multiple_of(LINE) {
+                true => self.store::<Streamed>(held),
+                false => self.store::<Plain>(held),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn prefetch(self) {
+        // SAFETY: the caller's promise.
+        let first = unsafe { self.halves(0)[0] };
+        for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
+            prefetch_near(first.wrapping_add(AHEAD + line * LINE));
+        }
+    }
+}
+
+/// A way for elements to get from memory into lanes.
+trait Source {
+    /// # Safety
+    /// A register's elements start at number `at` of `row`.
+    unsafe fn load<B: Packed, I: Integer + Stored>(isa: B::Isa, row: *mut u8, at: usize) -> B;
+}
+
+/// A way for lanes to get to memory.
+trait Sink {
+    /// # Safety
+    /// As for [`Source::load`].
+    unsafe fn store<B: Packed, I: Integer>(lanes: B, row: *mut u8, at: usize);
+}
+
+/// Elements of the lane's size.
+struct Plain;
+/// The same, written past the caches.
+struct Streamed;
+/// Bools, which are masks in a register.
+struct Truth;
+/// Float32, which is float64 in a register.
+struct Single;
+/// Integers, which are floats in a register.
+struct AsFloat<T>(PhantomData<T>);
+/// The input of a cast whose step writes one register.
+struct Cast<S>(PhantomData<S>);
+
+macro_rules! sources {
+    ($([$($generics:tt)*] $type:ty = |$isa:ident, $row:ident, $at:ident| $body:expr;)+) => {$(
+        impl<$($generics)*> Source for $type {
+            #[inline(always)]
+            unsafe fn load<B: Packed, I: Integer + Stored>($isa: B::Isa, $row: *mut u8, $at: usize) -> B {
+                // SAFETY: the caller's promise.
+                unsafe { $body }
+            }
+        }
+    )+};
+}
+
+sources! {
+    [] Plain = |isa, row, at| B::load(isa, row.add(at * I::SIZE));
+    [] Truth = |isa, row, at| {
+        B::from_mask::<I>(isa, !load_as::<u8, I, B>(isa, row.add(at), 0).is_zero::<I>())
+    };
+    [] Single = |isa, row, at| B::of(isa.load_f32(row.cast::<f32>().add(at)));
+    [T: Integer + Stored] AsFloat<T> = |isa, row, at| match const { I::SIZE } {
+        4 => Cast::<IntToSingle<T, f32>>::load::<B, I>(isa, row, at),
+        _ => Cast::<IntToDouble<T, f64>>::load::<B, I>(isa, row, at),
+    };
+    [S: Step] Cast<S> = |isa, row, at| {
+        let (input, mut lanes) = (row.add(at * S::SIZES[0]), MaybeUninit::<B>::uninit());
+        S::step::<B>(isa, [input; 3], lanes.as_mut_ptr().cast(), &mut { FpFlags::NONE });
+        lanes.assume_init()
+    };
+}
+
+macro_rules! sinks {
+    ($($type:ty = |$lanes:ident, $row:ident, $at:ident| $body:expr;)+) => {$(
+        impl Sink for $type {
+            #[inline(always)]
+            unsafe fn store<B: Packed, I: Integer>($lanes: B, $row: *mut u8, $at: usize) {
+                // SAFETY: the caller's promise.
+                unsafe { $body }
+            }
+        }
+    )+};
+}
+
+sinks! {
+    Plain = |lanes, row, at| lanes.store(row.add(at * I::SIZE));
+    Streamed = |lanes, row, at| lanes.floats::<f32>().stream(row.add(at * I::SIZE).cast());
+    Single = |lanes, row, at| lanes.isa().store_f32(row.cast::<f32>().add(at), lanes.as_vector());
+    Truth = |lanes, row, at| {
+        let (bits, count) = (B::mask_bits::<I>(!lanes.is_zero::<I>()), B::BYTES / I::SIZE);
+        for byte in 0..count.div_ceil(8) {
+            let bools = spread((bits >> (8 * byte)) as u8).to_le_bytes();
+            row.add(at + 8 * byte).copy_from_nonoverlapping(bools.as_ptr(), count.min(8));
+        }
+    };
+}
+
+/// Bit `i` as byte `i`. Each byte keeps its own bit of a copy, and the sum carries that to its top.
+#[inline(always)]
+fn spread(bits: u8) -> u64 {
+    const ONES: u64 = u64::MAX / 0xff;
+    ((((u64::from(bits) * ONES) & 0x8040_2010_0804_0201) + 0x7f * ONES) >> 7) & ONES
+}
+
+macro_rules! operations {
+    ($([$($generics:tt)*] $type:ty, $inputs:literal = |$lanes:pat_param, $flags:pat_param| $body:expr;)+) => {$(
+        impl<$($generics)*> Lanewise for $type {
+            const INPUTS: usize = $inputs;
+
+            #[inline(always)]
+            fn apply<B: Packed>($lanes: [B; 3], $flags: &mut FpFlags) -> B {
+                $body
+            }
+        }
+    )+};
+}
+
+struct Replace;
+struct Swapped<Op>(PhantomData<Op>);
+struct OfProduct<Op, F>(PhantomData<(Op, F)>);
+struct Test<Op, I>(PhantomData<(Op, I)>);
+struct OneWhereSet<F>(PhantomData<F>);
+/// `where`, with its input number `HELD` first.
+struct Where<const HELD: usize>;
+
+operations! {
+    [] Replace, 2 = |[_, x, _], _| x;
+    [Op: Lanewise] Swapped<Op>, 2 = |[a, x, y], flags| Op::apply([x, a, y], flags);
+    [Op: Lanewise, F: Real] OfProduct<Op, F>, 3 = |[a, x, y], flags| {
+        Op::apply([a, B::of(x.floats::<F>() * y.floats::<F>()), y], flags)
+    };
+    [Op: Predicate, I] Test<Op, I>, 2 = |[a, x, _], _| B::from_mask::<I>(a.isa(), Op::test([a, x]));
+    [F: Real] OneWhereSet<F>, 1 = |[a, ..], _| a & B::of(a.floats::<F>().constant(1.0));
+    [const HELD: usize] Where<HELD>, 3 = |[a, x, y], _| {
+        let [mask, yes, no] = match HELD { 0 => [a, x, y], 1 => [x, a, y], _ => [x, y, a] };
+        (mask & yes) | (!mask & no)
+    };
+}
