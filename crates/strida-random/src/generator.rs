@@ -10,6 +10,7 @@ use strida_dtype::err;
 use strida_memory::try_collect;
 
 use crate::parameter::given;
+use crate::variates::standard::normal;
 use crate::{
     Algorithm, BitGenerator, Choice, MultivariateHypergeometric, RandomIntegers, SeedSequence,
     Stream,
@@ -24,8 +25,7 @@ pub fn default_rng(seed: impl Into<SeedSequence>) -> Generator {
 
 /// NumPy's `Generator`: all the distributions, on any [`BitGenerator`].
 ///
-/// It is a [`rand_core::Rng`] too, which is the way to single values and to other crates'
-/// distributions:
+/// It is a [`rand_core::Rng`] too, which is the way to other crates' distributions:
 ///
 /// ```
 /// use rand::RngExt;
@@ -146,6 +146,17 @@ on_each!([Generator, RandomState, Stream<'_>] {
             Some(size) => integers.size(size).run(),
             None => integers.run(),
         }
+    }
+
+    /// The next value of [`random`](Self::random), without the cost of an array.
+    #[inline]
+    pub fn next_random(&mut self) -> f64 {
+        Stream::from(self).unit()
+    }
+
+    /// The next value of [`standard_normal`](Self::standard_normal), without the cost of an array.
+    pub fn next_standard_normal(&mut self) -> f64 {
+        normal(&mut Stream::from(self))
     }
 
     /// Uniform bytes.

@@ -112,6 +112,7 @@ impl Options<'_> {
         Some([whole(low)?, whole(high)?.saturating_sub((!endpoint).into())])
     }
 
+    #[inline(always)]
     fn check(&self, row: [Number; 2], [least, most]: [i128; 2], dtype: &DType) -> Result<()> {
         let [low, high] = row;
         let Some([first, last]) = Self::range(self.endpoint, row) else {

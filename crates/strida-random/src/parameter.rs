@@ -1,5 +1,7 @@
 //! The parameters of a draw: checking them, and reading them broadcast to the result's shape.
 
+use std::slice;
+
 use strida_array::iter::{Items, Iter};
 use strida_array::{Arg, Array, ArrayRef, DType, Element, Number, Result, Shape, View};
 use strida_dtype::{Kind, ensure, err};
@@ -77,6 +79,8 @@ pub fn whole(number: Number) -> Option<i128> {
 /// take no memory.
 enum Column<'a> {
     Constant(Number),
+    DenseReals(slice::Iter<'a, f64>),
+    DenseCounts(slice::Iter<'a, i64>),
     Reals(Iter<'a, f64>),
     Counts(Iter<'a, i64>),
     Others(Items<'a>),
@@ -86,9 +90,13 @@ const MISSING: Number = Number::Float(f64::NAN);
 
 impl<'a> Column<'a> {
     fn new(array: &'a ArrayRef) -> Result<Self> {
-        Ok(match array.dtype() {
-            dtype if *dtype == DType::of::<f64>() => Self::Reals(array.iter()?),
-            dtype if *dtype == DType::of::<i64>() => Self::Counts(array.iter()?),
+        let is_dense = array.flags().c_contiguous() && array.flags().aligned();
+        let holds = |dtype: DType| dtype == *array.dtype();
+        Ok(match (holds(DType::of::<f64>()), holds(DType::of::<i64>())) {
+            (true, _) if is_dense => Self::DenseReals(array.as_slice()?.iter()),
+            (_, true) if is_dense => Self::DenseCounts(array.as_slice()?.iter()),
+            (true, _) => Self::Reals(array.iter()?),
+            (_, true) => Self::Counts(array.iter()?),
             _ => Self::Others(array.items()),
         })
     }
@@ -97,6 +105,8 @@ impl<'a> Column<'a> {
     fn next(&mut self) -> Number {
         match self {
             Self::Constant(number) => Some(*number),
+            Self::DenseReals(values) => values.next().map(|&x| Number::Float(x)),
+            Self::DenseCounts(values) => values.next().map(|&n| Number::Int(n.into())),
             Self::Reals(values) => values.next().map(Number::Float),
             Self::Counts(values) => values.next().map(|n| Number::Int(n.into())),
             Self::Others(items) => items.next().and_then(|item| item.to_number()),
@@ -127,7 +137,11 @@ pub struct Rows<'a, const N: usize>([Column<'a>; N]);
 impl<const N: usize> Rows<'_, N> {
     #[inline(always)]
     pub fn next(&mut self) -> [Number; N] {
-        self.0.each_mut().map(Column::next)
+        let mut row = [MISSING; N];
+        for (value, column) in row.iter_mut().zip(&mut self.0) {
+            *value = column.next();
+        }
+        row
     }
 }
 

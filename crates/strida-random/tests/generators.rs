@@ -71,6 +71,9 @@ fn a_fill_is_the_same_as_single_draws() -> Result<()> {
         }
         assert_eq!(whole, single);
     }
+    let (mut whole, mut single) = (default_rng(5), default_rng(5));
+    assert_eq!(whole.random(())?.item::<f64>()?, single.next_random());
+    assert_eq!(whole.standard_normal(())?.item::<f64>()?, single.next_standard_normal());
     Ok(())
 }
 

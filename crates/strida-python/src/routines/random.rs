@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 use smallvec::SmallVec;
 use strida::random::{
-    Algorithm, BitGenerator, Choice, Draw, MultivariateHypergeometric, MultivariateNormal,
-    RandomIntegers, SeedSequence, Stream,
+    Algorithm, BitGenerator, Choice, Distribution, Draw, MultivariateHypergeometric,
+    MultivariateNormal, RandomIntegers, SeedSequence, Stream,
 };
 use strida::{Arg, Array, ArrayLike, DType};
 use strida_layout::Dims;
@@ -226,6 +226,15 @@ impl Source {
         by_inversion: bool,
     ) -> Result<Any<'py>> {
         let (py, distribution, mut load) = (parameters.py(), name.parse()?, Load::default());
+        if let (None, None, None, Distribution::Random | Distribution::StandardNormal) =
+            (size.given(), dtype, out, distribution)
+        {
+            let one = self.run(py, 0, |mut stream| match distribution {
+                Distribution::Random => Ok(stream.next_random()),
+                _ => Ok(stream.next_standard_normal()),
+            });
+            return one?.into_python(py);
+        }
         let (dtype, target) = (dtype.map(dtype_of).transpose()?, out.map(Out::take).transpose()?);
         let mut values = SmallVec::<[_; 3]>::new();
         for object in parameters {

@@ -244,7 +244,9 @@ class Sampler:
             warnings.warn(message, UserWarning, stacklevel=3)
         if axis != 0:
             raise NotImplementedError("only an array can be shuffled along another axis than 0")
-        if count > 1:
+        if type(x) is list:
+            x[:] = map(x.__getitem__, self._order(count).tolist())
+        elif count > 1:
             for place, item in enumerate([x[old] for old in self._order(count).tolist()]):
                 x[place] = item
 
