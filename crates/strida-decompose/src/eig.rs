@@ -145,7 +145,7 @@ fn mend_vectors(a: &Matrix<f64>, size: f64, eigen: &mut Eigen<c64, c64>) -> Resu
 fn unbalance(balanced: &[c64], rows: &[(usize, i32)], vector: &mut [c64]) {
     let parts = || balanced.iter().zip(rows);
     let sizes = parts().filter(|(x, _)| **x != c64::ZERO);
-    let most = sizes.map(|(x, (_, power))| exponent(largest(&[*x])) + power).max().unwrap_or(0);
+    let most = sizes.map(|(x, (_, power))| exponent(x.size()) + power).max().unwrap_or(0);
     for (x, &(row, power)) in parts() {
         let half = ((power - most) / 2).clamp(-1000, 1000);
         let rest = (power - most - half).clamp(-1000, 1000);

@@ -47,11 +47,10 @@ pub(crate) trait Field:
         Self::recip_impl(&self)
     }
 
-    /// The bits of the larger part's magnitude. They are ordered as magnitudes are, with NaN above
-    /// infinity, and their maximum vectorises.
-    fn size_bits(self) -> u64 {
+    /// The larger of the parts' magnitudes.
+    fn size(self) -> f64 {
         let c64 { re, im } = self.complex();
-        re.abs().to_bits().max(im.abs().to_bits())
+        re.abs().max(im.abs())
     }
 }
 
@@ -89,9 +88,24 @@ impl Field for c64 {
     }
 }
 
-/// The largest magnitude of a part, which is NaN if any part is.
+/// The largest magnitude of a part, or NaN if any part is not finite.
 pub(crate) fn largest<T: Field>(values: &[T]) -> f64 {
-    f64::from_bits(values.iter().fold(0, |most, value| most.max(value.size_bits())))
+    const LANES: usize = 8;
+    // A product with zero stays zero unless it meets NaN or infinity.
+    let (mut most, mut zero) = ([0.0; LANES], [0.0; LANES]);
+    let mut take = |values: &[T]| {
+        for ((most, zero), value) in most.iter_mut().zip(&mut zero).zip(values) {
+            let c64 { re, im } = value.complex();
+            for part in [re, im].into_iter().take(if T::IS_REAL { 1 } else { 2 }) {
+                *most = if part.abs() > *most { part.abs() } else { *most };
+                *zero *= part;
+            }
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    chunks.iter().for_each(|chunk| take(chunk));
+    take(rest);
+    most.into_iter().fold(0.0, f64::max) + zero.into_iter().sum::<f64>()
 }
 
 /// The exponent of the power of two just below a finite `size`, within the range where that power

@@ -7,7 +7,7 @@
 use faer::{MatMut, c64};
 
 use crate::eig::standardize;
-use crate::field::{Field, largest, norm, scale};
+use crate::field::{Field, norm, scale};
 use crate::hessenberg::Hessenberg;
 use crate::matrix::zeros;
 use crate::{Matrix, Result};
@@ -74,7 +74,7 @@ fn substitute(rows: &Matrix<c64>, x: &mut [c64]) -> f64 {
         let row = &rows.column(i)[i..];
         let known: c64 = row[1..].iter().zip(&x[i + 1..]).map(|(u, x)| u * x).sum();
         x[i] = (x[i] - known) * row[0].reciprocal();
-        if largest(&x[i..=i]) > 1e100 {
+        if x[i].size() > 1e100 {
             scale(x, 1e-100);
             length *= 1e-100;
         }

@@ -62,7 +62,7 @@ fn factor_small<T: Field>(a: &mut Matrix<T>) -> Result<Vec<usize>> {
     for k in 0..n {
         for i in 1..n {
             let sum = (0..i.min(k)).fold(T::ZERO, |sum, l| sum + a[(i, l)] * a[(l, k)]);
-            a[(i, k)] = a[(i, k)] - sum;
+            a[(i, k)] -= sum;
         }
         let larger = |best, i| if size(a[(i, k)]) > size(a[(best, k)]) { i } else { best };
         exchanges[k] = (k..n).fold(k, larger);
@@ -140,7 +140,7 @@ impl Determinant {
     pub(crate) fn of<T: Field>(sign: T, pivots: impl IntoIterator<Item = T>) -> Self {
         let (mut fraction, mut total) = (sign, 0);
         let mut reduced = |x: T| {
-            let size = f64::from_bits(x.size_bits());
+            let size = x.size();
             if (1e-100..1e100).contains(&size) {
                 return x;
             }

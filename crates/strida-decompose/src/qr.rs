@@ -141,7 +141,7 @@ fn factor_leaf<T: Field>(a: &mut Matrix<T>, first: usize, r: &mut Matrix<T>, mut
         let (leaf, mut dots) = (a.view_mut().get_mut(j.., first..first + width), [T::ZERO; LEAF]);
         let target = MatMut::from_column_major_slice_mut(&mut dots[..width], width, 1);
         multiply(target, (leaf.rb(), true), leaf.rb().subcols(k, 1));
-        dots.iter_mut().for_each(|dot| *dot = *dot * tau);
+        dots.iter_mut().for_each(|dot| *dot *= tau);
         for i in 0..k {
             t[(i, k)] = (i..k).fold(T::ZERO, |sum, l| sum - t[(i, l)] * dots[l]);
         }
@@ -158,7 +158,7 @@ fn reflect<T: Field>(x: &mut [T]) -> T {
     if rest == 0.0 && x[0].complex().im == 0.0 {
         return T::ZERO;
     }
-    if !(1e-140..1e140).contains(&rest.max(f64::from_bits(x[0].size_bits()))) {
+    if !(1e-140..1e140).contains(&rest.max(x[0].size())) {
         unit = unit_of(largest(x));
         scale(x, unit.recip());
         rest = norm(&x[1..]);
@@ -166,7 +166,7 @@ fn reflect<T: Field>(x: &mut [T]) -> T {
     let head = x[0];
     let beta = -head.modulus().hypot(rest).copysign(head.complex().re);
     let factor = (head - T::of(beta)).reciprocal();
-    x[1..].iter_mut().for_each(|x| *x = *x * factor);
+    x[1..].iter_mut().for_each(|x| *x *= factor);
     x[0] = T::of(beta * unit);
     (T::of(beta) - head).over(beta)
 }

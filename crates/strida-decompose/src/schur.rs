@@ -71,7 +71,7 @@ fn nearer_eigenvalue(corner: [c64; 4]) -> c64 {
     let half = (a - d) * 0.5;
     let root = (half * half + b * c).sqrt();
     let larger = if (half.conj() * root).re < 0.0 { half - root } else { half + root };
-    if largest(&[larger]) < 1e-150 { corner[3] } else { (d - b * c * larger.reciprocal()) * unit }
+    if larger.size() < 1e-150 { corner[3] } else { (d - b * c * larger.reciprocal()) * unit }
 }
 
 #[multiversion(targets("x86_64+avx2"))]
@@ -88,7 +88,7 @@ fn sweep(h: &mut Matrix<c64>, z: &mut Matrix<c64>, active: Range<usize>, shift: 
             return;
         }
         // The rotation with the rows `(c̄, s̄)` and `(-s, c)` takes `(x, y)` to `(r, 0)`.
-        let unit = unit_of(largest(&[x, y]));
+        let unit = unit_of(x.size().max(y.size()));
         let (x, y) = (x.over(unit), y.over(unit));
         let r = (x.norm_sqr() + y.norm_sqr()).sqrt();
         let (c, s) = (x.over(r), y.over(r));

@@ -118,6 +118,6 @@ fn of_bidiagonal<T: Field>(a: &Matrix<T>, width: usize, threads: Threads) -> Res
 
 /// The number of modulus 1 in the direction of `x`.
 fn phase<T: Field>(x: T) -> T {
-    let scaled = x.over(unit_of(f64::from_bits(x.size_bits())));
+    let scaled = x.over(unit_of(x.size()));
     if x == T::ZERO { T::ONE } else { scaled.over(scaled.modulus()) }
 }

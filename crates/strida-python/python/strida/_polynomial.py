@@ -187,7 +187,7 @@ class poly1d:
         return self.order
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._coeffs)
+        yield from self._coeffs
 
     def __getitem__(self, power: int) -> Any:
         if 0 <= power <= self.order:
