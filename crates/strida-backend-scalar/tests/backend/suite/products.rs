@@ -114,3 +114,17 @@ fn lanes_that_pad_a_register_raise_no_flag() {
         }
     }
 }
+
+#[test]
+fn adding_up_the_lanes_raises_no_false_overflow() {
+    let (mut arenas, ones) = ([Arena::new(), Arena::new(), Arena::new()], [c128::ONE; 100]);
+    for dtype in DTYPES {
+        let largest = if ["f4", "c8"].contains(&dtype) { f32::MAX.into() } else { f64::MAX };
+        for (place, columns) in (0..20).flat_map(|place| [(place, 1), (place, 5)]) {
+            let mut row = [c128::ZERO; 20];
+            row[place].re = largest;
+            let outcome = multiply(&mut arenas, (dtype, 2, false), [1, 20, columns], [&row, &ones]);
+            assert!(outcome.is_none_or(|(_, flags)| flags.is_empty()), "at {place} of {dtype}");
+        }
+    }
+}

@@ -146,14 +146,21 @@ unsafe fn load<B: Packed, T: Number>(
 fn totals<B: Packed, T: Number>(lanes: Lanes<B, T>) -> [One<T>; 2] {
     let mut lanes = lanes.to_array();
     let (lanes, mut half) = (lanes.as_mut(), Lanes::<B, T>::LANES / 2);
-    while half >= 2 {
+    while half * size_of::<T::Lane>() >= 16 {
         for lane in 0..half {
             lanes[lane] =
                 (one::<T>(lanes[lane]) + one::<T>(lanes[lane + half])).to_array().as_ref()[0];
         }
         half /= 2;
     }
-    [one::<T>(lanes[0]), one::<T>(lanes[1])]
+    // The last lanes are read one by one. Otherwise the optimiser would add them in a register whose
+    // other lanes it fills as it likes, and those could overflow.
+    // SAFETY: a reference is valid for reading.
+    let lane = |at: usize| one::<T>(unsafe { std::ptr::read_volatile(&lanes[at]) });
+    match const { size_of::<T::Lane>() } {
+        4 => [lane(0) + lane(2), lane(1) + lane(3)],
+        _ => [lane(0), lane(1)],
+    }
 }
 
 /// One lane, with its arithmetic.

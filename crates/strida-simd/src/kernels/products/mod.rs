@@ -75,7 +75,7 @@ fn kernel<B: Packed, T: Number>() -> (DType, usize, MatMul) {
 /// The contract of [`MatMul`] for `T`, and the processor has the instruction set.
 unsafe fn multiply<B: Packed, T: Number>(product: &Product) {
     let chosen = Method::of(product, T::SIZE, T::IS_COMPLEX, B::BYTES);
-    let (Some((method, turned)), Some(isa)) = (chosen, B::Isa::detect()) else {
+    let Some(((method, turned), isa)) = chosen.and_then(|it| Some((it, B::Isa::detect()?))) else {
         // SAFETY: the caller's promise.
         return unsafe { PORTABLE[T::INDEX].wait().0(product) };
     };
