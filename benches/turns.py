@@ -18,7 +18,7 @@ def use_one_thread() -> None:
 
 
 def best_times(turns: Sequence[Callable[[], float]], seconds: float) -> list[float]:
-    """The least that each function returns. They take at least three turns, and go on for a while."""
+    """The least that each function returns. They take turns for a while, three at least."""
     best, count, end = [float("inf")] * len(turns), 0, time.perf_counter() + seconds
     while count < 3 or time.perf_counter() < end:
         best, count = [min(old, turn()) for old, turn in zip(best, turns, strict=True)], count + 1

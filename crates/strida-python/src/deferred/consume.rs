@@ -20,13 +20,13 @@ use crate::ndarray::NdArray;
 const REDUCE_COST: usize = 32;
 
 /// Whether a pass may write to `target` as it goes. If a warning can raise, an error in an early step
-/// must leave it untouched. Other threads' graphs may read it, and are settled.
-fn may_write(target: &Nd<'_>) -> Result<bool> {
+/// must leave it untouched. Graphs other than that of `source` may read it, and are settled.
+fn may_write(target: &Nd<'_>, source: &Nd<'_>) -> Result<bool> {
     let (py, own) = (target.py(), target.get());
     if !own.is_writeable() || !own.array().flags().writeable() || errors::may_raise(py)? {
         return Ok(false);
     }
-    settle_where(py, |pending| !pending.is_own()).map(|()| true)
+    settle_where(py, |pending| !pending.is_own() || pending.value_of(source.get()).is_none()).map(|()| true)
 }
 
 fn reads(pending: &Pending, target: &ArrayRef) -> bool {
@@ -48,7 +48,7 @@ pub fn assign(target: &Nd<'_>, value: &Nd<'_>) -> Result<bool> {
     let (py, own) = (target.py(), target.get().array());
     attach(|_| {
         let fits = describe(value, |shape, dtype| shape == own.shape() && dtype.is(own.dtype()));
-        if !fits || !may_write(target)? {
+        if !fits || !may_write(target, value)? {
             return Ok(false);
         }
         let has_value =
@@ -96,7 +96,7 @@ fn update(ufunc: &Ufunc, operands: &[&Any<'_>]) -> Result<bool> {
         return redefine(&step, target);
     }
     let (own, source) = (target.get().array(), operands[operands.len() - 1].cast::<NdArray>()?);
-    if !may_write(target)? {
+    if !may_write(target, source)? {
         return Ok(false);
     }
     let done = step.graph(py)?.with(py, |pending| {
