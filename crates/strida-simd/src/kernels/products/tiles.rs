@@ -7,6 +7,7 @@
 //! A tile that passes the last row repeats that row, and its last register moves back to fit. Rows
 //! that are narrower than a register are padded with NaN, which raises no flag whatever it meets.
 
+use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Product, Strided};
 
 use super::{Lanes, Number, exchanged, load_padded};
@@ -60,6 +61,9 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
         _ if ROWS == 1 && columns * T::SIZE > WIDE_BYTES && spacing > WIDE_BYTES => STREAMS,
         _ => (RESIDENT_BYTES / spacing).max(STREAMS),
     };
+    // Wide rows are cut into panels, so that all bands take their turn while a panel is in the cache.
+    let bytes = columns * T::SIZE;
+    let panels = if rows > ROWS && block < depth { (bytes / WIDE_BYTES).max(1) } else { 1 };
     isa.vectorize(
         #[inline(always)]
         || {
@@ -67,21 +71,25 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
                 let [left, right, result] = product.at(index);
                 let mut term = 0;
                 while term < depth {
-                    let mut row = 0;
-                    while row < rows {
-                        let band = Tile {
-                            left: left.offset(row, term),
-                            right: right.offset(term, 0),
-                            result: result.offset(row, 0),
-                            rows: ROWS.min(rows - row),
-                            depth: block.min(depth - term),
-                            bytes: columns * T::SIZE,
-                            resumes: term > 0,
-                            conjugate,
-                        };
-                        // SAFETY: the caller's promise, and the first block has written the band.
-                        unsafe { band.split::<B, T, ROWS, MOST>(isa) };
-                        row += ROWS;
+                    for panel in 0..panels {
+                        let (start, mut row) = (panel * WIDE_BYTES, 0);
+                        let (column, is_last) = (start / T::SIZE, panel + 1 == panels);
+                        while row < rows {
+                            let band = Tile {
+                                left: left.offset(row, term),
+                                right: right.offset(term, column),
+                                result: result.offset(row, column),
+                                rows: ROWS.min(rows - row),
+                                depth: block.min(depth - term),
+                                bytes: if is_last { bytes - start } else { WIDE_BYTES },
+                                resumes: term > 0,
+                                prefetches: (!is_last).then_some(row / ROWS % 2),
+                                conjugate,
+                            };
+                            // SAFETY: the caller's promise, and the first block has written the band.
+                            unsafe { band.split::<B, T, ROWS, MOST>(isa) };
+                            row += ROWS;
+                        }
                     }
                     term += block;
                 }
@@ -102,6 +110,8 @@ struct Tile {
     bytes: usize,
     /// Whether the result holds the sums of earlier terms.
     resumes: bool,
+    /// Whether the even or the odd terms of the next panel are prefetched, if there is one.
+    prefetches: Option<usize>,
     conjugate: bool,
 }
 
@@ -262,6 +272,11 @@ impl Tile {
         // SAFETY: the caller's promise.
         unsafe {
             let values = self.load::<B, T, WIDE, NARROW>(isa, self.right.at(term, 0));
+            if const { ROWS > 1 && !NARROW } && self.prefetches == Some(term % 2) {
+                for line in 0..(WIDE * B::BYTES).div_ceil(LINE) {
+                    prefetch(self.right.at(term, 0).wrapping_add(WIDE_BYTES + line * LINE));
+                }
+            }
             for row in 0..ROWS {
                 let factor = self.left.at(row.min(self.rows - 1), term).cast::<T::Lane>();
                 let real = Lanes::<B, T>::splat(isa, factor.read());
