@@ -358,12 +358,12 @@ fn gather<'py>(array: &Nd<'py>, index: &ArrayRef) -> Result<Any<'py>> {
 
 #[inline(never)]
 fn get_any<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
-    let source = array.get().array();
-    if let Some(view) = fields(source, index)? {
+    if let Some(view) = fields(array.get().array(), index)? {
         return Ok(NdArray::derive(array, |_| Ok(view))?.into_any());
     }
     let index = Index::new(index)?;
-    let entries = index.entries();
+    // Reading the index may have resized the array.
+    let (source, entries) = (array.get().array(), index.entries());
     let select = || strida_index::get(source.operand(), &entries);
     if index.largest_array().is_none() {
         return selected(array, select()?);
