@@ -197,16 +197,16 @@ def test_a_result_is_deferred_only_if_its_statement_consumes_it(statement, count
 
 
 PEAK = """
-import resource, strida as np
+import re, strida as np
 a, b, out = np.ones(8_000_000), np.ones(8_000_000), np.ones(8_000_000)
-def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / a.nbytes
+def peak(): return int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 62_500
 before = peak()
 {}
 print(peak() - before)
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the unit of ru_maxrss is Linux's")
+@pytest.mark.skipif(sys.platform != "linux", reason="peak memory is read from /proc")
 @pytest.mark.parametrize(
     ("statement", "arrays"),
     [

@@ -26,7 +26,8 @@ fn may_write(target: &Nd<'_>, source: &Nd<'_>) -> Result<bool> {
     if !own.is_writeable() || !own.array().flags().writeable() || errors::may_raise(py)? {
         return Ok(false);
     }
-    settle_where(py, |pending| !pending.is_own() || pending.value_of(source.get()).is_none()).map(|()| true)
+    settle_where(py, |pending| !pending.is_own() || pending.value_of(source.get()).is_none())
+        .map(|()| true)
 }
 
 fn reads(pending: &Pending, target: &ArrayRef) -> bool {

@@ -20,12 +20,12 @@ use crate::gil::attach;
 use crate::ndarray::NdArray;
 use crate::scalar;
 
-/// On fewer elements than this, recording an operation costs more than fusing it saves.
+/// Recording an operation takes as long as a pass over this many elements.
 static FEWEST: AtomicUsize = AtomicUsize::new(4096);
-/// Starting a graph and running it takes as long as this many passes over those elements.
-const GRAPH_COST: usize = 6;
+/// Starting a graph and running it takes as long as recording this many.
+const GRAPH_COST: usize = 8;
 /// An eager call takes this many times as long on an array that is not contiguous.
-const STRIDED_COST: usize = 4;
+const STRIDED_COST: usize = 2;
 /// Deferring the result of a call costs this many times as much, because of the backstop.
 const CALL_COST: usize = 8;
 /// A graph of this many steps is computed, so that a loop cannot make it grow without end.
@@ -95,6 +95,12 @@ pub fn apply<'py>(operation: Operation<'_>, operands: &[&Any<'py>]) -> Option<Re
 #[inline(always)]
 fn cost_per_element(array: &strida::ArrayRef) -> usize {
     if array.flags().c_contiguous() { 1 } else { STRIDED_COST }
+}
+
+/// Whether each element has a cache line to itself. Fetching those takes all the time, fused or not.
+fn is_scattered(array: &strida::ArrayRef) -> bool {
+    let mut axes = array.shape().iter().zip(array.strides());
+    axes.all(|(&len, stride)| len == 1 || stride.unsigned_abs() >= strida_kernel::cache::LINE)
 }
 
 #[inline(always)]
@@ -174,10 +180,12 @@ impl<'a, 'py> Step<'a, 'py> {
     fn apply(&self, py: Python<'py>) -> Result<Option<Nd<'py>>> {
         let site = sites::current(py, self.elements)?;
         let is_lone = !self.arrays().any(|array| array.get().is_deferred());
-        let cost =
-            self.arrays().filter_map(|array| array.get().ready()).map(cost_per_element).max();
-        let saved = self.elements.saturating_mul(cost.unwrap_or(1) * site.passes_saved());
-        let pays = site.is_consumed() && saved / GRAPH_COST >= fewest();
+        let ready = || self.arrays().filter_map(|array| array.get().ready());
+        let pass = self.elements.saturating_mul(ready().map(cost_per_element).max().unwrap_or(1));
+        let saved = pass.saturating_sub(fewest()).saturating_mul(site.passes_saved());
+        let is_futile = ready().any(|array| array.size() == self.elements && is_scattered(array));
+        let pays =
+            site.is_consumed() && (fewest() == 0 || saved / GRAPH_COST >= fewest() && !is_futile);
         if is_lone && !pays && !scope::exists(py) {
             return Ok(None);
         }

@@ -18,7 +18,7 @@ use strida_kernel::{
 
 use super::cast::{IntToDouble, IntToSingle, Resize};
 use super::dense::Step;
-use super::stored::{Stored, load_as};
+use super::stored::{Stored, load_as, shrink_masks};
 use crate::ops::{Lanewise, Predicate, integer, real};
 use crate::packed::{Integer, Kernel, Packed};
 use crate::{Float, Isa, Real, Vector};
@@ -139,7 +139,7 @@ impl Chunk<'_> {
                     Opcode::LoadInt64 if const { I::SIZE == 8 } => apply!(Replace, AsFloat<i64>),
                     Opcode::Store => step.store::<Plain>(&held),
                     Opcode::Stream => step.stream(&held),
-                    Opcode::StoreBool => step.store::<Truth>(&held),
+                    Opcode::StoreBool => step.store_bools(&held),
                     Opcode::StoreFloat32 => step.store::<Single>(&held),
                     Opcode::Prefetch => step.prefetch(),
 
@@ -252,6 +252,23 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
         }
     }
 
+    /// The bools of a half fit one register.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn store_bools(self, held: &[[B; H]; 2]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let xs = self.halves(0);
+            for half in 0..2 {
+                let mask = shrink_masks::<I, B>(
+                    #[inline(always)]
+                    |index| !held[half][index.min(H - 1)].is_zero::<I>(),
+                );
+                let bools = B::from_mask::<u8>(self.isa, mask) & B::splat::<u8>(self.isa, 1);
+                xs[half].copy_from_nonoverlapping((&raw const bools).cast(), H * Self::LANES);
+            }
+        }
+    }
+
     #[inline(always)]
     unsafe fn stream(self, held: &[[B; H]; 2]) {
         // SAFETY: the caller's promise, and only whole lines are streamed.
@@ -346,20 +363,6 @@ sinks! {
     Plain = |lanes, row, at| lanes.store(row.add(at * I::SIZE));
     Streamed = |lanes, row, at| lanes.floats::<f32>().stream(row.add(at * I::SIZE).cast());
     Single = |lanes, row, at| lanes.isa().store_f32(row.cast::<f32>().add(at), lanes.as_vector());
-    Truth = |lanes, row, at| {
-        let (bits, count) = (B::mask_bits::<I>(!lanes.is_zero::<I>()), B::BYTES / I::SIZE);
-        for byte in 0..count.div_ceil(8) {
-            let bools = spread((bits >> (8 * byte)) as u8).to_le_bytes();
-            row.add(at + 8 * byte).copy_from_nonoverlapping(bools.as_ptr(), count.min(8));
-        }
-    };
-}
-
-/// Bit `i` as byte `i`. Each byte keeps its own bit of a copy, and the sum carries that to its top.
-#[inline(always)]
-fn spread(bits: u8) -> u64 {
-    const ONES: u64 = u64::MAX / 0xff;
-    ((((u64::from(bits) * ONES) & 0x8040_2010_0804_0201) + 0x7f * ONES) >> 7) & ONES
 }
 
 macro_rules! operations {
