@@ -122,7 +122,8 @@ class _Reader:
         items, positional = self.pop((step.arg or 0) + 2), (step.arg or 0) - len(keywords)
         self.hints[start // 2] |= CALL
         self.hints[step.offset // 2] |= CALL
-        name = items[0].name or items[1].name or ""
+        # The function comes after a null up to Python 3.12, and before one since.
+        name = items[1].name or items[0].name or ""
         is_elementwise = not keywords and positional <= _ELEMENTWISE.get(name, -1)
         reduces = set(keywords) <= {"axis", "keepdims"} and positional <= _REDUCTIONS.get(name, -1)
         sources = self.consume(items, step.offset) if is_elementwise or reduces else ()

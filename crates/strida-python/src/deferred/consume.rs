@@ -160,10 +160,13 @@ fn reduce_deferred<'py>(
         return Ok(None);
     };
     options.keepdims = keepdims;
-    let is_fresh = |pending: &Pending| {
-        pending.is_own() && pending.value_of(array.get()).is_some_and(|it| !it.is_spent)
+    // An array that has a name is likely to be used again, and so is stored.
+    let is_temporary = |pending: &Pending| {
+        let latest = pending.arrays.last().filter(|latest| !latest.is_spent).map(|it| it.value);
+        let own = pending.value_of(array.get()).map(|deferred| deferred.value);
+        pending.is_own() && pending.site.is_consumed() && own.is_some() && own == latest
     };
-    let Some(pending) = Pending::take(py, is_fresh) else { return Ok(None) };
+    let Some(pending) = Pending::take(py, is_temporary) else { return Ok(None) };
     let made = pending.with(py, |pending| {
         let Some(value) = pending.value_of(array.get()).map(|it| it.value) else { return Ok(None) };
         pending.compute(py, Wanted::UnreadBut(value))?;
