@@ -7,11 +7,12 @@ use std::sync::Once;
 
 pub use strida_kernel::{
     ArgReduce, At, Backend, Block, Cast, Compress, Context, CoreDimension, CoreFn, CoreOperand,
-    CoreSignature, DenseKernel, Fence, FpFlags, KernelKind, Key, Loop, LoopFn, MatMul, Nonzero, Op,
-    Prepare, Product, Promoter, Reduce, Registered, Scan, Segments, Sort, SortKey, State, Stream,
-    Strided, Swap, Transpose, WideningReduce, cache, find, find_all, find_cast, find_in, fp,
-    register, register_cast, register_cast_loop, register_loop, register_open_cast,
-    register_open_cast_loop, register_promoter,
+    CoreSignature, DenseKernel, ElementFn, Expand, Fence, FpFlags, Fusable, Instruction,
+    Interpreter, KernelKind, Key, Loop, LoopFn, MatMul, Nonzero, Op, Opcode, Prepare, Product,
+    Promoter, Reduce, Registered, Routine, Scan, Segments, Sort, SortKey, State, Stream, Strided,
+    Swap, Transpose, WideningReduce, cache, find, find_all, find_cast, find_in, fp, register,
+    register_cast, register_cast_loop, register_loop, register_open_cast, register_open_cast_loop,
+    register_promoter,
 };
 
 use crate::Result;

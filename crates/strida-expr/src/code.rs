@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use strida_dtype::Kind;
-use strida_kernel::{Instruction, Interpreter, Opcode};
+use strida_kernel::{Instruction, Interpreter, Opcode, Routine};
 
 use crate::graph::{Graph, Step};
 use crate::program::Program;
@@ -28,6 +28,7 @@ pub(crate) struct Segment {
     pub(crate) code: Vec<Instruction>,
     /// The code for operands that outgrow the caches.
     pub(crate) streaming_code: Vec<Instruction>,
+    pub(crate) may_raise: bool,
 }
 
 /// A program with as many of its steps in segments as can be.
@@ -40,6 +41,8 @@ pub(crate) struct Code {
     pub(crate) is_used: Vec<bool>,
     /// Whether the streaming code writes the only result past the caches.
     pub(crate) streams_result: bool,
+    /// The bytes of working memory that serve every segment.
+    pub(crate) room: usize,
 }
 
 impl Code {
@@ -73,12 +76,16 @@ impl Code {
         (code.shortest_row > 0).then_some(code)
     }
 
-    fn push(&mut self, program: &Program, interpreter: Interpreter, code: Vec<Instruction>) {
+    fn push(&mut self, program: &Program, interpreter: Interpreter, mut code: Vec<Instruction>) {
         let mut streaming_code = Vec::new();
-        for instruction in &code {
+        for instruction in &mut code {
+            if instruction.operands[0] as usize >= program.slot_count() {
+                instruction.opcode = instruction.opcode.on_cell();
+            }
             streaming_code.push(*instruction);
             for slot in instruction.operands {
-                let is_first_use = !std::mem::replace(&mut self.is_used[slot as usize], true);
+                let is_used = self.is_used.get_mut(slot as usize);
+                let is_first_use = is_used.is_some_and(|it| !std::mem::replace(it, true));
                 if is_first_use && (slot as usize) < program.inputs.len() {
                     streaming_code
                         .push(Instruction { opcode: Opcode::Prefetch, operands: [slot; 2] });
@@ -86,7 +93,9 @@ impl Code {
             }
         }
         self.shortest_row = self.shortest_row.max(interpreter.shortest_row);
-        self.stages.push(Stage::Segment(Segment { interpreter, code, streaming_code }));
+        self.room = self.room.max(Routine::room_for(streaming_code.len(), program.registers.len()));
+        let may_raise = code.iter().any(|instruction| instruction.opcode.may_raise());
+        self.stages.push(Stage::Segment(Segment { interpreter, code, streaming_code, may_raise }));
     }
 }
 

@@ -32,6 +32,7 @@ mod machine;
 mod pass;
 mod program;
 mod reduce;
+mod room;
 mod staging;
 mod state;
 mod work;

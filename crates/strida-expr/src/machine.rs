@@ -12,23 +12,24 @@
 //! that would overwrite an input too early, or if it is an output that only a copy can stream.
 
 use smallvec::SmallVec;
-use strida_dtype::{DType, Result};
+use strida_dtype::Result;
 use strida_iter::raw::{Scratch, tiles};
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::fp::{self, Watch};
-use strida_kernel::{Block, Interpreter, Stream, Strided};
+use strida_kernel::{Block, Routine, Stream, Strided};
 
 use crate::code::{Code, Stage};
 use crate::graph::Action;
 use crate::program::Program;
+use crate::room::Room;
 use crate::staging::Staging;
 use crate::state::Evaluation;
 use crate::work::Work;
 
 /// The most elements between two reads of the floating-point flags.
 const BATCH: usize = 1 << 15;
-/// A program that needs one buffer and no register takes pieces of this many blocks.
-const LONE_BUFFER: usize = 4;
+/// A program that needs one buffer and no register takes pieces of this many elements.
+const LONE_BUFFER: usize = 2048;
 
 /// One thread's state for a pass. What the common case does not need is made when it is first used.
 pub(crate) struct Machine<'p> {
@@ -37,9 +38,10 @@ pub(crate) struct Machine<'p> {
     /// The program's code, until it raises an exception.
     code: Option<&'p Code>,
     block_len: usize,
+    buffer_len: usize,
     /// Where each operand's part of the current piece is, in the order that the program numbers them.
     slots: Vec<Strided>,
-    _cells: Option<Scratch>,
+    room: Room,
     registers: Vec<Scratch>,
     works: Vec<Work<'p>>,
     stagings: Vec<Option<Staging>>,
@@ -73,21 +75,7 @@ impl<'p> Machine<'p> {
             slot.ptr = evaluation.place(id).first;
         }
         let code = program.code.as_ref().filter(|code| size >= code.shortest_row);
-        let mut cells = None;
-        if let Some(code) = code {
-            let used = || program.cell_slots().filter(|&slot| code.is_used[slot]);
-            let room = Scratch::new(&DType::of::<u8>(), used().count() * Interpreter::CELL)?;
-            for (number, slot) in used().enumerate() {
-                let cell = room.as_ptr().wrapping_add(number * Interpreter::CELL);
-                if let Some(&id) = program.constants.get(slot - program.planned()) {
-                    let size = evaluation.graph.nodes[id].dtype.itemsize();
-                    // SAFETY: the caller's promise, and the room has this cell.
-                    unsafe { fill_cell(cell, slots[slot].ptr, size) };
-                }
-                slots[slot].ptr = cell;
-            }
-            cells = Some(room);
-        }
+        let block_len = program.block_len(size);
         let is_plain = |&(id, _): &(usize, _)| {
             let dtype = &evaluation.graph.nodes[id].dtype;
             dtype.is_plain() && dtype.itemsize() > 0
@@ -96,9 +84,10 @@ impl<'p> Machine<'p> {
             evaluation,
             program,
             code,
-            block_len: program.block_len(size),
+            block_len,
+            buffer_len: LONE_BUFFER.min(size).clamp(block_len, 8 * block_len),
             slots,
-            _cells: cells,
+            room: Room::new(code.map_or(0, |code| code.room))?,
             registers: Vec::new(),
             works: Vec::new(),
             stagings: Vec::new(),
@@ -131,7 +120,7 @@ impl<'p> Machine<'p> {
         let method = Method { code, staged: self.stage(block, code)? };
         let capacity = match (code.map(|code| &code.stages[..]), method.staged.len()) {
             (Some([_]), 0) => BATCH,
-            (Some([_]), 1) => LONE_BUFFER * self.block_len,
+            (Some([_]), 1) => self.buffer_len,
             (Some([_]), _) => self.block_len,
             _ => self.prepare_calls().map(|()| self.block_len)?,
         };
@@ -169,12 +158,11 @@ impl<'p> Machine<'p> {
     /// Decides which of a block's operands are staged, and makes their buffers.
     fn stage(&mut self, block: &Block<'_>, code: Option<&Code>) -> Result<SmallVec<[usize; 8]>> {
         let (program, graph) = (self.program, self.evaluation.graph);
-        let ends_in_segment =
-            code.is_some_and(|it| matches!(it.stages[..], [.., Stage::Segment(_)]));
-        let may_overwrite = match program.calls.last().map(|call| &graph.steps[call.step].action) {
+        let last_call = program.calls.last().map(|call| &graph.steps[call.step].action);
+        let may_overwrite = match code.and_then(|code| code.stages.last()) {
             // The piece may have to be computed again.
-            _ if ends_in_segment => !fp::is_watching(),
-            last => matches!(last, Some(Action::Loop(..))),
+            Some(Stage::Segment(last)) => !(last.may_raise && fp::is_watching()),
+            _ => matches!(last_call, Some(Action::Loop(..))),
         };
         let constants = &self.slots[program.planned()..][..program.constants.len()];
         let sources = block.operands()[..program.inputs.len()].iter().chain(constants);
@@ -184,7 +172,8 @@ impl<'p> Machine<'p> {
         {
             let dtype = &graph.nodes[id].dtype;
             let is_scattered = code.is_some_and(|code| code.is_used[slot])
-                && operand.inner != dtype.itemsize() as isize;
+                && operand.inner != dtype.itemsize() as isize
+                && (operand.inner != 0 || slot >= program.inputs.len());
             let is_delayed = slot >= program.inputs.len()
                 && (self.stream.is_some() && !code.is_some_and(|code| code.streams_result)
                     || !may_overwrite && sources.clone().any(|source| source.ptr == operand.ptr));
@@ -192,7 +181,7 @@ impl<'p> Machine<'p> {
                 staged.push(slot);
                 self.stagings.resize_with(program.planned(), || None);
                 if self.stagings[slot].is_none() {
-                    self.stagings[slot] = Some(Staging::new(dtype, LONE_BUFFER * self.block_len)?);
+                    self.stagings[slot] = Some(Staging::new(dtype, self.buffer_len)?);
                 }
             }
         }
@@ -205,7 +194,7 @@ impl<'p> Machine<'p> {
         if self.works.is_empty() {
             let register = |&id: &usize| Scratch::new(&graph.nodes[id].dtype, self.block_len);
             self.registers = program.registers.iter().map(register).collect::<Result<_>>()?;
-            // SAFETY: `new` pointed the slots of constants to their elements, or to copies.
+            // SAFETY: `new` pointed the slots of constants to their elements.
             let work = |call| unsafe { Work::new(graph, call, &self.slots) };
             self.works = program.calls.iter().map(work).collect::<Result<_>>()?;
         }
@@ -281,9 +270,10 @@ impl<'p> Machine<'p> {
                 let streams =
                     self.stream.is_some() && method.staged.last() < Some(&program.inputs.len());
                 let code = if streams { &segment.streaming_code } else { &segment.code };
-                self.slots[program.slot_count()] = Interpreter::code(code);
+                let routine = Routine { code, room: self.room.as_ptr() };
+                self.slots[program.slot_count()] = routine.as_operand();
                 (segment.interpreter.run)(&Block::new(&self.slots, columns, rows));
-                if !(fp::take() & self.evaluation.graph.watched).is_empty() {
+                if !(fp::take() & self.evaluation.graph.watched).is_empty() && segment.may_raise {
                     self.code = None;
                     return Ok(false);
                 }
@@ -333,22 +323,5 @@ fn prefetch_share(
         let start = input.at(row, column + 2 * columns + stage * share);
         let lines = (0..share * input.inner as usize).step_by(LINE);
         lines.for_each(|at| prefetch(start.wrapping_add(at)));
-    }
-}
-
-/// Fills a cell with copies of an element.
-///
-/// # Safety
-/// `cell` is aligned room for one, and `element` has `size` bytes, which is 1, 2, 4 or 8.
-unsafe fn fill_cell(cell: *mut u8, element: *const u8, size: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let word = match size {
-            1 => u64::from(element.read()) * (u64::MAX / 0xff),
-            2 => u64::from(element.cast::<u16>().read_unaligned()) * (u64::MAX / 0xffff),
-            4 => u64::from(element.cast::<u32>().read_unaligned()) * (u64::MAX / 0xffff_ffff),
-            _ => element.cast::<u64>().read_unaligned(),
-        };
-        cell.cast::<[u64; Interpreter::CELL / 8]>().write([word; _]);
     }
 }

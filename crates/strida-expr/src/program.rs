@@ -16,9 +16,12 @@ use crate::graph::{Graph, Node, Step};
 
 /// The most bytes of a value that is stored because it repeats, which bounds the memory taken.
 const STORED_BYTES: usize = 1 << 20;
-/// The bytes in a register of the widest dtype. Small blocks keep all the operands' streams from
-/// memory going at once, which matters more than the cost of starting each loop.
-const REGISTER_BYTES: usize = 2048;
+/// The least and the most bytes in a register of the widest dtype, and what all may take together.
+const REGISTER_BYTES: [usize; 2] = [2 << 10, 8 << 10];
+const ALL_REGISTERS_BYTES: usize = 16 << 10;
+/// Operands of this many bytes come from memory. Small blocks then keep all their streams going at
+/// once, which matters more than the cost of starting each loop.
+const UNCACHED_BYTES: usize = 16 << 20;
 /// Blocks are a multiple of this many elements where they can be, so that loops have no tails.
 const WHOLE_VECTORS: usize = 64;
 
@@ -55,8 +58,8 @@ pub(crate) struct Call {
 
 /// Computes some values of one shape from those that are stored.
 ///
-/// A machine numbers its *slots* in this order: the inputs, the outputs, the constants, the
-/// registers, and a cell for each register. A result is computed in its output, and not its register.
+/// A machine numbers its *slots* in this order: the inputs, the outputs, the constants and the
+/// registers. A result is computed in its output, and not its register.
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     pub(crate) inputs: Vec<usize>,
@@ -207,23 +210,22 @@ impl Program {
     }
 
     pub(crate) fn slot_count(&self) -> usize {
-        self.first_register() + 2 * self.registers.len()
+        self.first_register() + self.registers.len()
     }
 
-    /// The slot of the cell that goes with a slot, if that is a register's.
+    /// An interpreter's number for the cell that goes with a slot, if that is a register's.
     pub(crate) fn cell_of(&self, slot: usize) -> Option<usize> {
         (slot >= self.first_register()).then(|| slot + self.registers.len())
     }
 
-    /// The slots that are cells to an interpreter, the constants' first.
-    pub(crate) fn cell_slots(&self) -> impl Iterator<Item = usize> {
-        let cells = self.first_register() + self.registers.len()..self.slot_count();
-        (self.planned()..self.first_register()).chain(cells)
-    }
-
     /// The elements in a block, when there are `count` in all.
     pub(crate) fn block_len(&self, count: usize) -> usize {
-        let len = REGISTER_BYTES / self.widest;
+        let [least, most] = REGISTER_BYTES;
+        let bytes = match count.saturating_mul(self.widest) {
+            UNCACHED_BYTES.. => least,
+            _ => (ALL_REGISTERS_BYTES / self.registers.len().max(1)).clamp(least, most),
+        };
+        let len = bytes / self.widest;
         (if len > WHOLE_VECTORS { len - len % WHOLE_VECTORS } else { len }).min(count).max(1)
     }
 

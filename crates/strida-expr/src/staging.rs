@@ -3,7 +3,7 @@
 use strida_dtype::{DType, Result};
 use strida_iter::raw::{Copier, Scratch};
 use strida_kernel::cache::LINE;
-use strida_kernel::{Block, Interpreter, Stream, Strided};
+use strida_kernel::{Block, Stream, Strided};
 
 pub(crate) struct Staging {
     buffer: Scratch,
@@ -12,11 +12,10 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
-    /// Room for `len` elements, and for a cell.
+    /// Room for `len` elements.
     pub(crate) fn new(dtype: &DType, len: usize) -> Result<Self> {
-        let itemsize = dtype.itemsize();
-        let buffer = Scratch::new(dtype, len.max(Interpreter::CELL / itemsize.max(1)))?;
-        Ok(Self { buffer, copier: Copier::of(dtype), itemsize })
+        let buffer = Scratch::new(dtype, len)?;
+        Ok(Self { buffer, copier: Copier::of(dtype), itemsize: dtype.itemsize() })
     }
 
     /// The buffer, for an output.
@@ -24,20 +23,14 @@ impl Staging {
         self.buffer.rows(columns)
     }
 
-    /// A piece of an input, as an [`Interpreter`] takes it.
+    /// A piece of an input, with contiguous rows.
     ///
     /// # Safety
     /// `from` has these rows and columns, which fit the buffer.
     #[inline]
     pub(crate) unsafe fn fetch(&self, from: Strided, columns: usize, rows: usize) -> Strided {
-        // SAFETY: the caller's promise. What an interpreter reads has a size, and fills a cell.
-        unsafe {
-            if from.inner == 0 && (rows == 1 || from.outer == 0) {
-                self.copier.run(from, self.rows(0), Interpreter::CELL / self.itemsize, 1);
-                return Strided::new(self.buffer.as_ptr(), 0, 0);
-            }
-            self.copier.run(from, self.rows(columns), columns, rows);
-        }
+        // SAFETY: the caller's promise.
+        unsafe { self.copier.run(from, self.rows(columns), columns, rows) };
         self.rows(columns)
     }
 

@@ -1,7 +1,7 @@
 //! The path of one mask that covers a whole operand: it makes no array of positions.
 
 use strida_dtype::{Result, ensure};
-use strida_kernel::{Compress, Key, Op, find};
+use strida_kernel::{Compress, Expand, KernelKind, Key, Op, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
@@ -17,7 +17,7 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
     let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
-    let Some(compress) = kernel_for(source) else {
+    let Some(compress) = kernel_for::<Compress>(source) else {
         // SAFETY: the fresh result has an element for each true one (invariants 1 and 4).
         unsafe { copy(Direction::Gather, source, truths, &result, size as isize) }?;
         return Ok(result);
@@ -35,10 +35,10 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
     Ok(result)
 }
 
-fn kernel_for(source: &Operand) -> Option<Compress> {
+fn kernel_for<K: KernelKind + Copy>(source: &Operand) -> Option<K> {
     let suits =
         source.size() >= KERNEL_FROM && source.flags().c_contiguous() && source.dtype().is_plain();
-    suits.then(|| find::<Compress>(Op::ONLY, Key::Size(source.itemsize())))?.map(|found| **found)
+    suits.then(|| find::<K>(Op::ONLY, Key::Size(source.itemsize())))?.map(|found| **found)
 }
 
 /// Assigns one value, or one for each true element of a mask that is apart from `target`.
@@ -61,8 +61,21 @@ pub(crate) fn set(target: &mut Operand, truths: &CountedMask<'_>, value: &Operan
     let mut value = CowOperand::as_dtype(value, target.dtype())?;
     value.keep_apart_from(target)?;
     let step = if given == 1 { 0 } else { value.strides()[0] };
-    // SAFETY: the checks above (invariants 1, 4 and 7).
-    unsafe { copy(Direction::Scatter, target, truths, &value, step) }
+    // The padding of a record may belong to other fields.
+    let Some(expand) = kernel_for::<Expand>(target).filter(|_| !target.dtype().has_parts()) else {
+        // SAFETY: the checks above (invariants 1, 4 and 7).
+        return unsafe { copy(Direction::Scatter, target, truths, &value, step) };
+    };
+    assert_eq!(target.size(), truths.len(), "the mask covers the operand");
+    let (target, value, size) = (&*target, &*value, target.itemsize());
+    truths.for_each_chunk(0.1 + 0.05 * size as f32, &|elements, share| {
+        // SAFETY: the checks above. The target is contiguous, and these elements are this chunk's alone.
+        Ok(unsafe {
+            let from = value.as_ptr().offset(share.start as isize * step);
+            let to = target.as_ptr().cast_mut().add(elements.start * size);
+            (expand.0)(truths.at(elements.start), elements.len(), from, step, to, share.len())
+        })
+    })
 }
 
 /// # Safety

@@ -245,14 +245,19 @@ impl Odometer {
     /// Goes to the next position, or from the last one back to the first.
     #[inline]
     pub(crate) fn advance(&mut self, loops: &Traversal) {
-        for axis in self.from..loops.depth() {
-            let index = &mut self.index[axis - self.from];
-            if *index + 1 < loops.len(axis) {
-                *index += 1;
-                return self.shift(loops, axis, 1);
+        let (pointers, strides) = (&mut *self.pointers, &*loops.strides);
+        let mut start = self.from * pointers.len();
+        for (index, &len) in self.index.iter_mut().zip(loops.lens.iter().skip(self.from)) {
+            let goes_on = *index + 1 < len;
+            let steps = if goes_on { 1 } else { -(*index as isize) };
+            *index = index.wrapping_add_signed(steps);
+            for (pointer, stride) in pointers.iter_mut().zip(&strides[start..]) {
+                *pointer = pointer.wrapping_offset(stride * steps);
             }
-            let back = -(std::mem::take(index) as isize);
-            self.shift(loops, axis, back);
+            if goes_on {
+                return;
+            }
+            start += pointers.len();
         }
     }
 

@@ -12,6 +12,9 @@ import pytest
 import strida
 from oracle import assert_same_code, lines
 
+IS_OLD = numpy.lib.NumpyVersion(numpy.__version__) < "2.5.0"
+pytestmark = pytest.mark.skipif(IS_OLD, reason="the streams are those of NumPy 2.5")
+
 ALGORITHMS = ["PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"]
 KINDS = ["Generator", "RandomState"]
 

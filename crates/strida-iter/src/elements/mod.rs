@@ -71,6 +71,8 @@ pub struct Request<'a> {
     pub cost: f32,
     /// The dtypes of any other values that the loop makes.
     pub intermediates: &'a [DType],
+    /// Whether the loop [takes columns](strida_kernel::Loop::takes_columns).
+    pub takes_columns: bool,
 }
 
 impl<'a> Request<'a> {
@@ -83,7 +85,7 @@ impl<'a> Request<'a> {
         dtypes: &'a [DType],
         cost: f32,
     ) -> Self {
-        Self { shape, places, inputs, dtypes, cost, intermediates: &[] }
+        Self { shape, places, inputs, dtypes, cost, intermediates: &[], takes_columns: false }
     }
 }
 
@@ -220,6 +222,7 @@ impl Plan {
         let (width, rows) = (self.loops.len(0), self.loops.len(1));
         let limit = |(operand, dtype): (usize, &DType)| match self.steps(operand) {
             steps if steps.is_flat(width) || steps.outer == 0 => SHORT_REPEATED_ROW,
+            steps if steps.inner == 0 && request.takes_columns => SHORT_ROW,
             steps if steps.inner == 0 || self.is_crossed(steps, dtype) => {
                 (SHORT_SPREAD_BYTES / dtype.itemsize().max(1)).max(SHORT_ROW)
             }
@@ -284,9 +287,15 @@ impl Plan {
         let ((down, across), (height, width)) =
             (self.grid(), (self.loops.len(1), self.loops.len(0)));
         let per_plane = down * across;
-        let mut operands: SmallVec<[Strided; 4]> =
+        let mut operands: SmallVec<[Strided; 12]> =
             (0..self.loops.operands()).map(|i| self.steps(i)).collect();
-        let mut task = tasks.start;
+        let (operands, mut task) = (&mut *operands, tasks.start);
+        if per_plane == 1 {
+            return self.loops.for_each_from(2, tasks, |plane| {
+                operands.iter_mut().zip(plane).for_each(|(operand, &first)| operand.ptr = first);
+                each(operands, width, height)
+            });
+        }
         self.loops.for_each_from(2, task / per_plane..tasks.end.div_ceil(per_plane), |plane| {
             let end = tasks.end.min((task / per_plane + 1) * per_plane);
             while task < end {
@@ -305,7 +314,7 @@ impl Plan {
                     (tall * self.task.0).min(height - row),
                     (wide * self.task.1).min(width - column),
                 );
-                each(&operands, columns, rows)?;
+                each(operands, columns, rows)?;
                 task += tall * wide;
             }
             Ok(())

@@ -60,6 +60,7 @@ pub struct Loop {
     twins: SmallVec<[Backend; 2]>,
     dense: Option<DenseKernel>,
     fusable: Option<Fusable>,
+    takes_columns: bool,
     /// Made from a closure: it checks its dtypes as it runs, so no use of it can be unsound.
     checked: bool,
 }
@@ -92,6 +93,7 @@ impl Loop {
             twins: SmallVec::new(),
             dense: None,
             fusable: None,
+            takes_columns: false,
             checked: false,
         }
     }
@@ -214,6 +216,20 @@ impl Loop {
     #[inline]
     pub fn dense(&self) -> Option<DenseKernel> {
         self.dense
+    }
+
+    /// Says whether the loop starts a row so cheaply that an input with one element in each row is
+    /// better read in place than spread over a buffer.
+    #[must_use]
+    pub fn taking_columns(mut self, takes_columns: bool) -> Self {
+        self.takes_columns = takes_columns;
+        self
+    }
+
+    /// What was given to [`taking_columns`](Self::taking_columns).
+    #[inline]
+    pub fn takes_columns(&self) -> bool {
+        self.takes_columns
     }
 
     /// Lets an [`Interpreter`](crate::Interpreter) do this loop's work in fused expressions.

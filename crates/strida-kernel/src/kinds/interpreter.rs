@@ -6,7 +6,9 @@
 //! instruction is shared by all the registers, and most intermediate values never reach memory.
 //!
 //! All elements of the accumulator have one size, its *lane*. A bool takes a whole lane there, as a
-//! mask of all ones or all zeros, and is a byte in memory.
+//! mask of all ones or all zeros, and is a byte in an operand.
+
+use std::ptr;
 
 use crate::{Block, KernelKind, Key, Op, Strided, find};
 
@@ -90,6 +92,19 @@ pub enum Opcode {
     Select,
     SelectIf,
     SelectUnless,
+    /// The last two, where `x` is a cell that holds a mask.
+    SelectIfMask,
+    SelectUnlessMask,
+
+    /// The forms that read `x`, or of a product `y`, once for the whole accumulator. Code does not have
+    /// them: a kernel [chooses](Self::by_scalar) one when it sees the strides.
+    LoadScalar,
+    AddScalar,
+    SubtractScalar,
+    SubtractFromScalar,
+    MultiplyScalar,
+    AddScaled,
+    SubtractScaled,
 }
 
 impl Opcode {
@@ -123,6 +138,59 @@ impl Opcode {
     pub fn is_load(self) -> bool {
         self as u8 <= Self::LoadInt64 as u8
     }
+
+    /// The opcode for when `x` is a cell, in which a bool stays a mask.
+    pub fn on_cell(self) -> Self {
+        use Opcode::*;
+        match self {
+            LoadBool => Load,
+            StoreBool => Store,
+            AndBool => And,
+            OrBool => Or,
+            SelectIf => SelectIfMask,
+            SelectUnless => SelectUnlessMask,
+            _ => self,
+        }
+    }
+
+    /// The opcode for when the last operand has one element in each row, if there is one.
+    #[inline]
+    pub fn by_scalar(self) -> Option<Self> {
+        use Opcode::*;
+        Some(match self {
+            Load => LoadScalar,
+            Add => AddScalar,
+            Subtract => SubtractScalar,
+            SubtractFrom => SubtractFromScalar,
+            Multiply => MultiplyScalar,
+            AddProduct => AddScaled,
+            SubtractProduct => SubtractScaled,
+            _ => return None,
+        })
+    }
+
+    /// The bytes in an element of `x` and of `y`, or 0 for one that is not used.
+    #[inline]
+    pub fn sizes(self, lane: usize) -> [usize; 2] {
+        use Opcode::*;
+        match self {
+            Negative | Absolute | Square | Sqrt | Invert | MaskToFloat => [0, 0],
+            LoadBool | LoadUint8 | StoreBool | AndBool | OrBool => [1, 0],
+            LoadInt16 => [2, 0],
+            LoadFloat32 | LoadInt32AsInt | LoadInt32 | StoreFloat32 => [4, 0],
+            SelectIf | SelectUnless => [1, lane],
+            Clip | IntClip | Select | SelectIfMask | SelectUnlessMask => [lane; 2],
+            AddProduct | SubtractProduct | AddScaled | SubtractScaled => [lane; 2],
+            _ => [lane, 0],
+        }
+    }
+
+    /// Whether it can meet a floating-point exception. Any flag that another opcode sets is false.
+    pub fn may_raise(self) -> bool {
+        use Opcode::*;
+        matches!(self, LoadFloat32 | StoreFloat32 | Square | Sqrt | AddProduct | SubtractProduct)
+            || matches!(self, Add | Subtract | SubtractFrom | Multiply | Divide | DivideInto)
+    }
 }
 
 /// How an [`Interpreter`] does the work of a [`Loop`](crate::Loop).
@@ -139,17 +207,43 @@ pub struct Fusable {
 pub struct Instruction {
     /// What it does.
     pub opcode: Opcode,
-    /// The numbers of `x` and `y` among the block's operands. One that is not used is still valid.
+    /// The numbers of `x` and `y` among the block's operands. That of the block's last operand, and
+    /// those after it, are cells. One that is not used is still valid.
     pub operands: [u32; 2],
+}
+
+/// What an [`Interpreter`] runs.
+#[derive(Clone, Copy, Debug)]
+pub struct Routine<'a> {
+    /// It starts with a load and ends with a store to an operand.
+    pub code: &'a [Instruction],
+    /// The kernel's working memory, of [`room_for`](Self::room_for) bytes, aligned to 64.
+    pub room: *mut u8,
+}
+
+impl Routine<'_> {
+    /// The bytes of the largest accumulator, and so of a *cell*: a place for a value that the code
+    /// stores before it reads it.
+    pub const CELL: usize = 640;
+
+    /// The bytes of working memory for this many instructions and cells.
+    pub const fn room_for(instructions: usize, cells: usize) -> usize {
+        (3 * instructions + cells) * Self::CELL
+    }
+
+    /// The operand that stands for it in a block.
+    #[inline]
+    pub fn as_operand(&self) -> Strided {
+        Strided::new(ptr::from_ref(self).cast(), 0, 0)
+    }
 }
 
 /// Runs code over a block, for the lane that is its [size](Key::Size).
 ///
-/// - The block's last operand is [the code](Self::code), which starts with a load and ends with a
-///   store. A row has at least [`shortest_row`](Self::shortest_row) elements.
-/// - Every other operand has contiguous rows of the dtype that its instructions name, or has an
-///   inner stride of zero and is a *cell*: [`CELL`](Self::CELL) bytes that serve every chunk. A cell
-///   holds copies of a constant, or a value that the code stores before it reads it.
+/// - The block's last operand is a [`Routine`]. A row has at least
+///   [`shortest_row`](Self::shortest_row) elements.
+/// - Every other operand has the dtype that its instructions name. Its rows are contiguous or, if it is
+///   only read, may have an inner stride of zero.
 /// - An operand that is stored to overlaps no other, unless it is exactly another and only the last
 ///   instruction stores to it.
 ///
@@ -163,18 +257,9 @@ pub struct Interpreter {
 }
 
 impl Interpreter {
-    /// The bytes of the largest accumulator.
-    pub const CELL: usize = 512;
-
     /// The best backend's for lanes of `lane` bytes, if one has it.
     pub fn find(lane: usize) -> Option<Self> {
         find::<Self>(Op::ONLY, Key::Size(lane)).map(|kernel| **kernel)
-    }
-
-    /// The operand that stands for `code`: its address, and its length as the inner stride.
-    #[inline]
-    pub fn code(code: &[Instruction]) -> Strided {
-        Strided::new(code.as_ptr().cast(), code.len() as isize, 0)
     }
 }
 

@@ -28,7 +28,7 @@ _READS = {"BINARY_SUBSCR", "BINARY_SLICE", "BUILD_SLICE", "BUILD_TUPLE", "BUILD_
 _READS |= {"BUILD_CONST_KEY_MAP"}
 # The most positional arguments that leave out `out`.
 _ELEMENTWISE = {name: f.nin for name, f in _ufuncs.items() if not f.signature and f.nout == 1}
-_ELEMENTWISE |= {"abs": 1, "where": 3, "clip": 3, "astype": 1}
+_ELEMENTWISE |= {"abs": 1, "where": 3, "clip": 3, "astype": 1, "outer": 2}
 _REDUCTIONS = dict.fromkeys(("sum", "prod", "min", "max", "amin", "amax"), 2)
 _SCALARS = dict.fromkeys(("len", "int", "float"), 1)
 
@@ -62,14 +62,14 @@ class _Reader:
     def pop(self, count: int) -> list[_Item]:
         return [self.stack.pop() if self.stack else _Item() for _ in range(count)][::-1]
 
-    def consume(self, items: list[_Item], offset: int) -> tuple[tuple[int, int], ...]:
+    def consume(self, items: list[_Item], offset: int, reduces: bool = False) -> tuple[tuple[int, int], ...]:
         """Marks the operations behind `items` as deferred, and returns them."""
         sources = tuple(made for item in items if item.made for made in (*item.sources, item.made))
         for first, last in (item.made for item in items if item.made):
             for at in range(first, offset + 1, 2):
                 self.hints[at // 2] |= INSIDE | CONSUMED * (at <= last)
         for at in (end // 2 for made in sources[-15:] for end in made):
-            self.hints[at] = self.hints[at] & 15 | min(len(sources), 15) << 4
+            self.hints[at] = self.hints[at] & 15 | min(len(sources) - reduces, 15) << 4
         return sources[-15:]
 
     def read(self, step: dis.Instruction) -> bool:
@@ -126,7 +126,7 @@ class _Reader:
         name = items[1].name or items[0].name or ""
         is_elementwise = not keywords and positional <= _ELEMENTWISE.get(name, -1)
         reduces = set(keywords) <= {"axis", "keepdims"} and positional <= _REDUCTIONS.get(name, -1)
-        sources = self.consume(items, step.offset) if is_elementwise or reduces else ()
+        sources = self.consume(items, step.offset, reduces) if is_elementwise or reduces else ()
         self.stack.append(_Item((start, step.offset) if is_elementwise else None, sources=sources))
         return is_elementwise or reduces or positional <= _SCALARS.get(name, -1)
 

@@ -7,17 +7,13 @@ use strida_iter::raw::shares_bytes;
 use strida_ufunc::ReduceOptions;
 
 use super::pending::{Pending, Wanted};
-use super::record::{Operation, Step, fewest, is_deferred};
+use super::record::{Operation, REDUCE_COST, Step, fewest, is_deferred};
 use super::{Any, Nd, deliver, describe, errors, settle_own, settle_where, sites};
 use crate::args;
 use crate::capi::{Exact, Get};
 use crate::error::Result;
 use crate::gil::attach;
 use crate::ndarray::NdArray;
-
-/// An array is stored and then reduced unless it has this many times the elements that are worth
-/// deferring, since that is faster while it stays in the cache.
-const REDUCE_COST: usize = 32;
 
 /// Whether a pass may write to `target` as it goes. If a warning can raise, an error in an early step
 /// must leave it untouched. Graphs other than that of `source` may read it, and are settled.

@@ -23,11 +23,12 @@ use crate::scalar;
 /// Recording an operation takes as long as a pass over this many elements.
 static FEWEST: AtomicUsize = AtomicUsize::new(4096);
 /// Starting a graph and running it takes as long as recording this many.
-const GRAPH_COST: usize = 8;
-/// An eager call takes this many times as long on an array that is not contiguous.
-const STRIDED_COST: usize = 2;
+const GRAPH_COST: usize = 4;
 /// Deferring the result of a call costs this many times as much, because of the backstop.
 const CALL_COST: usize = 8;
+/// An array is stored and then reduced unless it has this many times the elements that are worth
+/// deferring, since that is faster while it stays in the cache.
+pub const REDUCE_COST: usize = 32;
 /// A graph of this many steps is computed, so that a loop cannot make it grow without end.
 const MOST_STEPS: usize = 200;
 /// So is one that keeps this many temporaries alive, which eager code would have freed.
@@ -63,8 +64,7 @@ pub fn is_worth_it(operands: &[&Any<'_>]) -> bool {
         let size = array.size();
         // A column and a row have few elements, and their result has many.
         let with_other = matrix.filter(|other| other.shape() != array.shape());
-        let cost = cost_per_element(array);
-        if size.saturating_mul(with_other.map_or(cost, |other| other.size())) >= fewest() {
+        if size.saturating_mul(with_other.map_or(1, |other| other.size())) >= fewest() {
             return true;
         }
         matrix = (array.ndim() > 1).then_some(array);
@@ -90,11 +90,6 @@ pub fn apply<'py>(operation: Operation<'_>, operands: &[&Any<'py>]) -> Option<Re
         step.apply(py).map(|made| made.map(Bound::into_any))
     })
     .transpose()
-}
-
-#[inline(always)]
-fn cost_per_element(array: &strida::ArrayRef) -> usize {
-    if array.flags().c_contiguous() { 1 } else { STRIDED_COST }
 }
 
 /// Whether each element has a cache line to itself. Fetching those takes all the time, fused or not.
@@ -181,11 +176,10 @@ impl<'a, 'py> Step<'a, 'py> {
         let site = sites::current(py, self.elements)?;
         let is_lone = !self.arrays().any(|array| array.get().is_deferred());
         let ready = || self.arrays().filter_map(|array| array.get().ready());
-        let pass = self.elements.saturating_mul(ready().map(cost_per_element).max().unwrap_or(1));
-        let saved = pass.saturating_sub(fewest()).saturating_mul(site.passes_saved());
         let is_futile = ready().any(|array| array.size() == self.elements && is_scattered(array));
-        let pays =
-            site.is_consumed() && (fewest() == 0 || saved / GRAPH_COST >= fewest() && !is_futile);
+        let saved = self.elements.saturating_sub(fewest()).saturating_mul(site.passes_saved());
+        let is_large = saved / GRAPH_COST >= fewest() || self.elements / REDUCE_COST >= fewest();
+        let pays = site.is_consumed() && (fewest() == 0 || is_large && !is_futile);
         if is_lone && !pays && !scope::exists(py) {
             return Ok(None);
         }

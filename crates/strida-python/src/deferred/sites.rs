@@ -41,7 +41,7 @@ impl Site {
         self.hints & 2 != 0
     }
 
-    /// The number of results that are deferred with this one, up to 15.
+    /// The number of results that are deferred with this one, up to 15. One that is reduced does not count.
     pub fn passes_saved(&self) -> usize {
         (self.hints >> 4).into()
     }

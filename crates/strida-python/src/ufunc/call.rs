@@ -276,7 +276,7 @@ pub fn call<'py>(
 
 /// The result of a call with no options, if it is deferred or has a deferred operand.
 #[inline(always)]
-fn call_deferred<'py>(
+pub fn call_deferred<'py>(
     ufunc: &PyUfunc,
     given: &[Any<'py>],
     keywords: Option<&Bound<'py, PyDict>>,

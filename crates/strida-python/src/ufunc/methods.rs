@@ -6,7 +6,7 @@ use strida::IntoAxes;
 use strida::raw::OperandView;
 use strida_ufunc::{Initial, Input, ReduceOptions};
 
-use super::call::{KEYWORDS, execute, failure, input_of, values};
+use super::call::{KEYWORDS, call_deferred, execute, failure, input_of, values};
 use super::protocols::Normalised;
 use super::{PyUfunc, simple};
 use crate::args;
@@ -308,6 +308,9 @@ impl PyUfunc {
         let (a, b) = (any_array(&call.inputs[0])?, any_array(&call.inputs[1])?);
         let places: Vec<_> = (1..=b.get().array().ndim() as isize).map(|back| -back).collect();
         let a = NdArray::derive(&a, |a| a.expand_dims(places))?;
-        execute(&call, &[a.into_any(), b.into_any()])
+        let operands = [a.into_any(), b.into_any()];
+        let is_plain = call.inputs.iter().all(|input| input.is_exact_instance_of::<NdArray>());
+        let fused = is_plain.then(|| call_deferred(slf.get(), &operands, keywords)).flatten();
+        fused.unwrap_or_else(|| execute(&call, &operands))
     }
 }

@@ -6,12 +6,12 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString, PyTuple};
 use strida::{ArrayRef, DType, Ufunc};
-use strida_layout::{AxisSet, normalize_axis};
+use strida_layout::{AxisSet, Dims};
 use strida_ufunc::ReduceOptions;
 
 use super::PyUfunc;
 use super::call::failure;
-use crate::args::small_integer;
+use crate::args::{items_of, small_integer};
 use crate::capi::{Exact, Get};
 use crate::error::Result;
 use crate::gil::compute_sized;
@@ -21,8 +21,7 @@ type Any<'py> = Bound<'py, PyAny>;
 
 struct Call<'a, 'py> {
     array: &'a Bound<'py, NdArray>,
-    /// One axis, or all.
-    axis: Option<usize>,
+    axes: AxisSet,
     dtype: Option<DType>,
     keepdims: bool,
 }
@@ -63,10 +62,13 @@ impl<'a, 'py> Call<'a, 'py> {
         if !kind.is_numeric() || ndim == 0 || out.is_some_and(|out| !out.is_none()) {
             return None;
         }
-        let axis = match axis {
-            Some(all) if all.is_none() => None,
-            Some(one) => Some(normalize_axis(small_integer(one)?, ndim).ok()?),
-            None => Some(0),
+        let axes = match axis {
+            Some(all) if all.is_none() => AxisSet::all(ndim),
+            Some(given) => {
+                let listed: Option<Dims<_>> = items_of(given).iter().map(small_integer).collect();
+                AxisSet::from_axes(&listed?, ndim).ok()?
+            }
+            None => AxisSet::single(0),
         };
         let dtype = match dtype.filter(|dtype| !dtype.is_none()) {
             Some(dtype) if dtype.is(array.py().get_type::<PyBool>()) => Some(DType::of::<bool>()),
@@ -75,7 +77,7 @@ impl<'a, 'py> Call<'a, 'py> {
         };
         let keepdims =
             keepdims.map_or(Some(false), |keep| Some(keep.cast::<PyBool>().ok()?.is_true()))?;
-        Some(Self { array, axis, dtype, keepdims })
+        Some(Self { array, axes, dtype, keepdims })
     }
 
     fn run(
@@ -94,13 +96,12 @@ pub fn reduce<'py>(ufunc: &Ufunc, given: Arguments<'_, 'py>) -> Option<Result<An
     }
     let (call, mut options) = (Call::new(given)?, ReduceOptions::default());
     (options.dtype, options.keepdims) = (call.dtype.clone(), call.keepdims);
-    let ndim = call.array.get().array().ndim();
-    let axes = call.axis.map_or(AxisSet::all(ndim), AxisSet::single);
-    Some(call.run(|array| ufunc.engine().reduce(array.operand(), axes, &options)))
+    Some(call.run(|array| ufunc.engine().reduce(array.operand(), call.axes, &options)))
 }
 
 pub fn accumulate<'py>(ufunc: &Ufunc, given: Arguments<'_, 'py>) -> Option<Result<Any<'py>>> {
     let (call, engine) = (Call::new(given)?, ufunc.engine());
-    let (axis, dtype) = (call.axis? as isize, call.dtype.as_ref());
+    let axis = given[1].map_or(Some(0), small_integer)?;
+    let dtype = call.dtype.as_ref();
     Some(call.run(|array| engine.accumulate(array.operand(), axis, dtype)))
 }

@@ -95,6 +95,9 @@ impl<'a> Histogram<'a> {
         for start in (0..values.size()).step_by(BLOCK) {
             let block = values.slice_axis(0, start..start + BLOCK)?;
             let places = match &even {
+                Some(even) if block.dtype() == edges.dtype() => {
+                    uniform_slots(&block, even.as_slice()?)?
+                }
                 Some(even) => uniform_slots(&block.astype(edges.dtype())?, even.as_slice()?)?,
                 None => searched_slots(&block, &edges)?,
             };
@@ -215,16 +218,19 @@ fn uniform_slots(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
     let (bins, values) = (edges.len() - 1, floats(values)?);
     let (low, high) = (edges[0], edges[bins]);
     let scale = bins as f64 / (high - low);
-    values.map(|x: f64| {
-        if !(low <= x && x <= high) {
-            return 0;
-        }
+    // Adding this rounds to a whole number, and leaves that in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    // Less than a half is taken off first, so that a value on an edge goes to the bin above.
+    const UNDER_HALF: f64 = 0.5 - 1e-7;
+    let edges = &edges[..=bins];
+    values.map(move |x: f64| {
         // Rounding can put the estimate on the wrong side of an edge.
-        let bin = (((x - low) * scale) as i64 as usize).min(bins - 1);
-        if edges[bin] <= x && x < edges[bin + 1] {
+        let bin = ((x - low) * scale - UNDER_HALF + ROUNDER).to_bits() as u32 as usize;
+        if bin < bins && edges[bin] <= x && x < edges[bin + 1] {
             return bin as i64 + 1;
         }
-        edges[..bins].partition_point(|&edge| edge <= x) as i64
+        let is_inside = low <= x && x <= high;
+        if is_inside { edges[..bins].partition_point(|&edge| edge <= x) as i64 } else { 0 }
     })
 }
 

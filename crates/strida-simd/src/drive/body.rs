@@ -28,6 +28,8 @@ pub(crate) struct Body {
     pub(crate) by_scalar: BlockFn,
     /// `kernel`, writing past the caches, if that was compiled.
     pub(crate) streaming: Option<BlockFn>,
+    /// The kernel of [`ShortRows`](crate::kernels::short_rows::ShortRows), if that was compiled.
+    pub(crate) short_rows: Option<BlockFn>,
     /// The elements in a step: a power of two, up to 64.
     pub(crate) lanes: usize,
     /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 64.
@@ -56,6 +58,7 @@ impl Body {
             kernel,
             by_scalar: kernel,
             streaming: None,
+            short_rows: None,
             lanes,
             copies: lanes,
             halved,

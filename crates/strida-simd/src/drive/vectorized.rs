@@ -2,6 +2,8 @@
 //!
 //! - Whole steps of a contiguous row go straight to the body, with scalars spread into copies.
 //!   A last step that overlaps the one before does the tail.
+//!   The commonest operations have a kernel that does all this for a block of short rows, and
+//!   gathers strided inputs.
 //! - Shorter rows, and strided ones, go to the portable loop. If that is much slower than the body,
 //!   they are copied into buffers instead, and padded with copies of their last element, which
 //!   raise no error of their own.
@@ -17,6 +19,8 @@ use super::{Body, Shared};
 
 /// On this many elements, a cheap portable loop is done before the rows of a vector one are set up.
 const FEW: usize = 16;
+/// On rows of more steps than this, the body's unrolling gains more than starting it costs.
+const SHORT_STEPS: usize = 64;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -52,6 +56,7 @@ impl Vectorized {
         let shortest = narrower.map_or(0, |_| body.lanes * if cost < 1.0 { 32 } else { 4 });
         let this = Self { body, shared, portable, narrower, shortest };
         let kernel = kernel.with_data(this).with_flags(portable.flags()).with_cost(cost);
+        let kernel = kernel.taking_columns(body.short_rows.is_some());
         if portable.is_reorderable() { kernel.reorderable() } else { kernel }
     }
 
@@ -243,6 +248,15 @@ unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Resul
     let direct = count >= body.lanes
         && fits(N - 1)
         && (0..N - 1).all(|index| fits(index) || given[index].inner == 0);
+    if let Some(kernel) = body.short_rows
+        && count >= body.lanes
+        && fits(N - 1)
+        && (count <= SHORT_STEPS * body.lanes || !direct)
+    {
+        // SAFETY: the caller's promise, and these are the strides that the kernel takes.
+        unsafe { kernel(block) };
+        return Ok(());
+    }
     let few = count * block.outer() <= FEW;
     // SAFETY: the caller's promise.
     unsafe {

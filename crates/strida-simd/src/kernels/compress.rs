@@ -1,12 +1,12 @@
-//! [`Compress`] and [`Nonzero`], with no branch per element.
+//! [`Compress`], [`Expand`] and [`Nonzero`], with no branch on each element.
 //!
 //! A mask is read 64 bytes at a time, as the bits of a word. A few bits at a time move their
 //! elements to the front of a register. All of the register is stored, and the destination moves on
 //! by the number of bits set. Such stores overshoot, so where the room left is less than a word's
-//! worth, the set bits are visited one by one.
+//! worth, the set bits are visited one by one. A word with all bits set is one run.
 
 use strida_dtype::Result;
-use strida_kernel::{Backend, Compress, Key, Nonzero, Op, register};
+use strida_kernel::{Backend, Compress, Expand, Key, Nonzero, Op, register};
 
 use crate::Isa;
 
@@ -44,17 +44,15 @@ pub unsafe trait Shuffles: Isa {
 
 /// Registers the kernels as `backend`'s.
 pub(super) fn register_all<I: Shuffles>(_proof: I, backend: Backend) -> Result<()> {
-    let sized: [(usize, Compress); 5] = [
-        (1, Compress(compress::<I, 1>)),
-        (2, Compress(compress::<I, 2>)),
-        (4, Compress(compress::<I, 4>)),
-        (8, Compress(compress::<I, 8>)),
-        (16, Compress(compress::<I, 16>)),
-    ];
+    fn of<I: Shuffles, const SIZE: usize>() -> (usize, Compress, Expand) {
+        (SIZE, Compress(compress::<I, SIZE>), Expand(expand::<I, SIZE>))
+    }
+    let sized = [of::<I, 1>(), of::<I, 2>(), of::<I, 4>(), of::<I, 8>(), of::<I, 16>()];
     // SAFETY: the token proves the instruction set, and each kernel is for its size (invariant 8).
     unsafe {
-        for (size, kernel) in sized {
-            register(backend, Op::ONLY, Key::Size(size), kernel)?;
+        for (size, compress, expand) in sized {
+            register(backend, Op::ONLY, Key::Size(size), compress)?;
+            register(backend, Op::ONLY, Key::Size(size), expand)?;
         }
         register(backend, Op::ONLY, Key::Size(8), Nonzero(nonzero::<I>))
     }
@@ -63,8 +61,8 @@ pub(super) fn register_all<I: Shuffles>(_proof: I, backend: Backend) -> Result<(
 /// Walks a mask, and returns how many of its true elements fit in `room`.
 ///
 /// `group(isa, position, bits, slot)` writes `lanes` slots, starting with the elements that
-/// `bits` chooses. `single(position, slot)` writes one. Neither is called for a position past
-/// `len`, or a slot past `room`.
+/// `bits` chooses; with no lanes it is not used. `single(position, slot)` writes one, and `run` does so
+/// for 64 in a row. None is called for a position past `len`, or a slot past `room`.
 ///
 /// # Safety
 /// `mask` is valid for reading `len` bytes.
@@ -76,6 +74,7 @@ unsafe fn select<I: Shuffles>(
     room: usize,
     group: impl Fn(I, usize, u64, usize),
     single: impl Fn(usize, usize),
+    run: impl Fn(usize, usize),
 ) -> usize {
     let (mut start, mut found) = (0, 0);
     while start < len && found < room {
@@ -90,7 +89,10 @@ unsafe fn select<I: Shuffles>(
                 padded
             }
         });
-        if whole && bits.count_ones() > FEW && room - found >= 64 {
+        if bits == !0 && room - found >= 64 {
+            run(start, found);
+            found += 64;
+        } else if lanes > 0 && whole && bits.count_ones() > FEW && room - found >= 64 {
             for number in 0..64 / lanes {
                 let choice = bits >> (number * lanes) & !0 >> (64 - lanes);
                 group(isa, start + number * lanes, choice, found);
@@ -139,6 +141,55 @@ unsafe fn compress<I: Shuffles, const SIZE: usize>(
                     |at, slot| {
                         from.add(at * SIZE).copy_to_nonoverlapping(to.add(slot * SIZE), SIZE)
                     },
+                    #[inline(always)]
+                    |at, slot| copy_run::<SIZE>(from.add(at * SIZE), to.add(slot * SIZE)),
+                )
+            },
+        )
+    }
+}
+
+/// # Safety
+/// Both addresses have 64 elements, which do not overlap.
+#[inline(always)]
+unsafe fn copy_run<const SIZE: usize>(from: *const u8, to: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe { from.copy_to_nonoverlapping(to, 64 * SIZE) }
+}
+
+/// Writes elements of `SIZE` bytes to where the mask is true.
+unsafe fn expand<I: Shuffles, const SIZE: usize>(
+    mask: *const u8,
+    len: usize,
+    from: *const u8,
+    step: isize,
+    to: *mut u8,
+    room: usize,
+) -> usize {
+    // SAFETY: as in `compress`, by the contract of `Expand`.
+    unsafe {
+        let (isa, places) = (I::assume(), to.cast::<[u8; SIZE]>());
+        let value =
+            move |slot: usize| from.offset(slot as isize * step).cast::<[u8; SIZE]>().read();
+        isa.vectorize(
+            #[inline(always)]
+            move || {
+                select(
+                    isa,
+                    0,
+                    (mask, len),
+                    room,
+                    |_, _, _, _| {},
+                    #[inline(always)]
+                    |at, slot| places.add(at).write(value(slot)),
+                    #[inline(always)]
+                    |at, slot| match step {
+                        0 => places.add(at).cast::<[[u8; SIZE]; 64]>().write([value(0); 64]),
+                        _ if step == SIZE as isize => {
+                            copy_run::<SIZE>(from.add(slot * SIZE), to.add(at * SIZE))
+                        }
+                        _ => (0..64).for_each(|i| places.add(at + i).write(value(slot + i))),
+                    },
                 )
             },
         )
@@ -170,6 +221,10 @@ unsafe fn nonzero<I: Shuffles>(
                     },
                     #[inline(always)]
                     |at, slot| to.add(slot).write(first + at as i64),
+                    #[inline(always)]
+                    |at, slot| {
+                        (0..64).for_each(|i| to.add(slot + i).write(first + (at + i) as i64))
+                    },
                 )
             },
         )

@@ -14,6 +14,7 @@ use super::fusable::fusable;
 use super::moves::{Fence, Stream};
 use super::powers::Powers;
 use super::reduce::{Few, Groups, Onto, ReduceRows};
+use super::short_rows::ShortRows;
 use super::stored::Stored;
 use crate::Real;
 use crate::drive::{Body, Shared, Signature, Vectorized};
@@ -59,8 +60,9 @@ impl Entry {
         Self { op, body: Body { copies: STEPS * lanes, ..body }, cost }
     }
 
-    /// An unrolled entry, with a second kernel that makes streaming stores itself. Other loops
-    /// stream from a buffer, which is slower, since the stores then do not overlap the arithmetic.
+    /// An unrolled entry, with a kernel for short rows and one that makes streaming stores itself.
+    /// Other loops stream from a buffer, which is slower, since the stores then do not overlap the
+    /// arithmetic.
     pub(crate) const fn streaming<B: Packed, S: Step>(
         op: &'static str,
         signature: &str,
@@ -68,7 +70,11 @@ impl Entry {
     ) -> Self {
         let entry = Self::unrolled::<B, S, 4>(op, signature, cost);
         assert!(!entry.body.halved);
-        let body = Body { streaming: Some(B::enter::<Dense<Streaming<S>, 2>>), ..entry.body };
+        let body = Body {
+            streaming: Some(B::enter::<Dense<Streaming<S>, 2>>),
+            short_rows: Some(B::enter::<ShortRows<S>>),
+            ..entry.body
+        };
         Self { body, ..entry }
     }
 

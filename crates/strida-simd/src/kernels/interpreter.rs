@@ -1,7 +1,7 @@
 //! The [`Interpreter`] of fused code.
 //!
-//! The accumulator is two *halves* of one to four registers each, and the code is compiled for each
-//! of the four sizes. The second half ends where the chunk does, and overlaps the first if the chunk
+//! The accumulator is two *halves* of one to five registers each, and the code is compiled for each
+//! of the five sizes. The second half ends where the chunk does, and overlaps the first if the chunk
 //! is short. So any row of at least one register needs no masks and no tail, and all loads of an
 //! element still come before its last store.
 //!
@@ -12,19 +12,21 @@ use std::mem::MaybeUninit;
 
 use strida_dtype::Result;
 use strida_kernel::cache::{LINE, prefetch_near};
-use strida_kernel::{
-    Backend, Block, FpFlags, Instruction, Interpreter, Key, Op, Opcode, Strided, register,
-};
+use strida_kernel::{Backend, Block, FpFlags, Interpreter, Key, Op, Opcode, Routine, register};
 
+use super::binding::{Bindings, Bound};
 use super::cast::{IntToDouble, IntToSingle, Resize};
 use super::dense::Step;
 use super::stored::{Stored, load_as, shrink_masks};
 use crate::ops::{Lanewise, Predicate, integer, real};
-use crate::packed::{Integer, Kernel, Packed};
+use crate::packed::{Integer, Kernel, Packed, read_bits};
 use crate::{Float, Isa, Real, Vector};
 
-/// The most registers in a half.
+/// The registers in a half of a whole chunk.
 const HALF: usize = 4;
+/// The most in a half of a row's last chunk. A short tail joins that chunk, since choosing the
+/// instructions again would take longer than its arithmetic.
+const MOST: usize = 5;
 /// How far ahead a prefetch reaches, in bytes.
 const AHEAD: usize = 2048;
 
@@ -46,32 +48,46 @@ struct Interpret<F, I>(PhantomData<(F, I)>);
 impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
-        const { assert!(2 * HALF * B::BYTES <= Interpreter::CELL && size_of::<F>() == I::SIZE) };
+        const { assert!(2 * MOST * B::BYTES <= Routine::CELL && size_of::<F>() == I::SIZE) };
         let lanes = B::BYTES / I::SIZE;
         let (width, whole) = (block.inner(), 2 * HALF * lanes);
         // SAFETY: the contract of `Interpreter`. Each chunk lies in its row, and has at least as many
         // elements as one of its halves.
         unsafe {
-            let (code, operands) = block.operands().split_last().unwrap_unchecked();
-            let code = std::slice::from_raw_parts(code.ptr.cast::<Instruction>(), code.inner as _);
-            let output = operands[code[code.len() - 1].operands[0] as usize];
-            let aligns = width >= 4 * whole && output.inner == I::SIZE as isize;
+            let bindings = Bindings::new(block, I::SIZE);
+            let (code, last) = (bindings.code, &bindings.code[bindings.code.len() - 1]);
+            let aligns = width >= 4 * whole && last.opcode.sizes(I::SIZE)[0] == I::SIZE;
             for row in 0..block.outer() {
+                bindings.spread::<B>(isa, row, 2 * MOST);
                 // In a long row, a short first chunk brings the stores to the start of a line.
-                let lead = output.at(row, 0).addr().wrapping_neg() % LINE / I::SIZE;
+                let lead = last.operands[0].row(row).addr().wrapping_neg() % LINE / I::SIZE;
                 let mut len = if aligns && lead > 0 { lead + LINE / I::SIZE } else { whole };
                 let mut column = 0;
                 while column < width {
                     let left = width - column;
-                    if left < len + lanes {
-                        len = if left <= whole { left } else { whole / 2 };
-                    }
-                    let chunk = Chunk { operands, row, column, len };
+                    len = if left <= 2 * MOST * lanes { left } else { len };
+                    let chunk = Chunk { row, column, len };
                     match len.div_ceil(2 * lanes) {
+                        HALF => {
+                            // Whole chunks follow each other with nothing to decide between them.
+                            let more = if len == whole {
+                                left.saturating_sub(2 * MOST * lanes + 1)
+                            } else {
+                                0
+                            };
+                            let end = column + more;
+                            loop {
+                                Chunk { column, ..chunk }.run::<B, F, I, HALF>(isa, code);
+                                if column + len > end {
+                                    break;
+                                }
+                                column += len;
+                            }
+                        }
                         1 => chunk.run::<B, F, I, 1>(isa, code),
                         2 => chunk.run::<B, F, I, 2>(isa, code),
                         3 => chunk.run::<B, F, I, 3>(isa, code),
-                        _ => chunk.run::<B, F, I, HALF>(isa, code),
+                        _ => chunk.run::<B, F, I, MOST>(isa, code),
                     }
                     (column, len) = (column + len, whole);
                 }
@@ -82,48 +98,47 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
 
 /// The elements of a row that the accumulator holds.
 #[derive(Clone, Copy)]
-struct Chunk<'a> {
-    operands: &'a [Strided],
+struct Chunk {
     row: usize,
     column: usize,
     len: usize,
 }
 
-impl Chunk<'_> {
-    /// Where each half of an operand starts, if a half has `half` elements.
-    ///
-    /// # Safety
-    /// The block has that operand.
-    #[inline(always)]
-    unsafe fn halves(self, operand: u32, half: usize) -> [*mut u8; 2] {
-        // SAFETY: the caller's promise.
-        let operand = unsafe { *self.operands.get_unchecked(operand as usize) };
-        let (first, gap) = (operand.at(self.row, self.column), self.len - half);
-        let gap = std::hint::select_unpredictable(
-            operand.inner == 0,
-            Interpreter::CELL / 2,
-            gap * operand.inner as usize,
-        );
-        [first, first.wrapping_add(gap)]
-    }
-
+impl Chunk {
     /// # Safety
     /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn run<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
         self,
         isa: B::Isa,
-        code: &[Instruction],
+        code: &[Bound],
     ) {
         let mut held = [[B::splat::<u8>(isa, 0); H]; 2];
-        for instruction in code {
-            let step = Machine::<B, I, H> { isa, chunk: self, instruction, lane: PhantomData };
+        let machine =
+            |instruction| Machine::<B, I, H> { isa, chunk: self, instruction, lane: PhantomData };
+        // Loads and the last store are the commonest instructions, and a branch costs less than the jump.
+        let (store, body) = match code {
+            [body @ .., last] if last.opcode == Opcode::Store => (Some(last), body),
+            _ => (None, code),
+        };
+        let mut rest = body.iter();
+        while let Some(mut instruction) = rest.next() {
+            if instruction.opcode == Opcode::Load {
+                // SAFETY: the caller's promise.
+                unsafe { machine(instruction).apply::<Replace, Plain, Plain>(&mut held) };
+                let Some(next) = rest.next() else { break };
+                instruction = next;
+            }
+            let step = machine(instruction);
             macro_rules! apply {
                 ($op:ty) => {
                     apply!($op, Plain)
                 };
                 ($op:ty, $x:ty) => {
-                    step.apply::<$op, $x>(&mut held)
+                    apply!($op, $x, Plain)
+                };
+                ($op:ty, $x:ty, $y:ty) => {
+                    step.apply::<$op, $x, $y>(&mut held)
                 };
             }
             // SAFETY: the caller's promise. An opcode's operands are as its source or sink needs.
@@ -189,10 +204,26 @@ impl Chunk<'_> {
                     Opcode::Select => apply!(Where<0>),
                     Opcode::SelectIf => apply!(Where<1>, Truth),
                     Opcode::SelectUnless => apply!(Where<2>, Truth),
+                    Opcode::SelectIfMask => apply!(Where<1>),
+                    Opcode::SelectUnlessMask => apply!(Where<2>),
+
+                    Opcode::LoadScalar => apply!(Replace, Scalar),
+                    Opcode::AddScalar => apply!(real::Add<F>, Scalar),
+                    Opcode::SubtractScalar => apply!(real::Subtract<F>, Scalar),
+                    Opcode::SubtractFromScalar => apply!(Swapped<real::Subtract<F>>, Scalar),
+                    Opcode::MultiplyScalar => apply!(real::Multiply<F>, Scalar),
+                    Opcode::AddScaled => apply!(OfProduct<real::Add<F>, F>, Plain, Scalar),
+                    Opcode::SubtractScaled => {
+                        apply!(OfProduct<real::Subtract<F>, F>, Plain, Scalar)
+                    }
                     // A call here would make the compiler keep the accumulator in memory.
-                    _ => debug_assert!(false, "no loop of this lane has {instruction:?}"),
+                    _ => debug_assert!(false, "no loop of this lane has {:?}", instruction.opcode),
                 }
             }
+        }
+        if let Some(store) = store {
+            // SAFETY: the caller's promise.
+            unsafe { machine(store).store::<Plain>(&held) };
         }
     }
 }
@@ -201,8 +232,8 @@ impl Chunk<'_> {
 #[derive(Clone, Copy)]
 struct Machine<'a, B: Packed, I, const H: usize> {
     isa: B::Isa,
-    chunk: Chunk<'a>,
-    instruction: &'a Instruction,
+    chunk: Chunk,
+    instruction: &'a Bound,
     lane: PhantomData<I>,
 }
 
@@ -211,28 +242,31 @@ struct Machine<'a, B: Packed, I, const H: usize> {
 impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
     const LANES: usize = B::BYTES / I::SIZE;
 
+    /// Where each half of an operand starts, if its elements have `size` bytes. Those of a cell are
+    /// at its start and after the largest half.
     #[inline(always)]
-    unsafe fn halves(self, operand: usize) -> [*mut u8; 2] {
-        // SAFETY: the caller's promise.
-        unsafe { self.chunk.halves(self.instruction.operands[operand], H * Self::LANES) }
+    fn halves(self, operand: usize, size: usize) -> [*mut u8; 2] {
+        let (operand, Chunk { row, column, len }) =
+            (self.instruction.operands[operand], self.chunk);
+        let second = (column + len - H * Self::LANES).wrapping_sub(MOST * Self::LANES);
+        let second = (second & operand.moves).wrapping_add(MOST * Self::LANES);
+        let (start, first) = (operand.row(row), column & operand.moves);
+        [start.wrapping_add(first * size), start.wrapping_add(second * size)]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn apply<Op: Lanewise, X: Source>(self, held: &mut [[B; H]; 2]) {
+    unsafe fn apply<Op: Lanewise, X: Source, Y: Source>(self, held: &mut [[B; H]; 2]) {
         // SAFETY: the caller's promise.
         unsafe {
-            let (xs, ys) = (self.halves(0), self.halves(1));
+            let (xs, ys) = (self.halves(0, X::size::<I>()), self.halves(1, Y::size::<I>()));
             for half in 0..2 {
                 for index in 0..H {
                     let a = held[half][index];
                     let at = index * Self::LANES;
                     let x =
                         if Op::INPUTS > 1 { X::load::<B, I>(self.isa, xs[half], at) } else { a };
-                    let y = if Op::INPUTS > 2 {
-                        Plain::load::<B, I>(self.isa, ys[half], at)
-                    } else {
-                        a
-                    };
+                    let y =
+                        if Op::INPUTS > 2 { Y::load::<B, I>(self.isa, ys[half], at) } else { a };
                     held[half][index] = Op::apply([a, x, y], &mut { FpFlags::NONE });
                 }
             }
@@ -243,7 +277,7 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
     unsafe fn store<X: Sink>(self, held: &[[B; H]; 2]) {
         // SAFETY: the caller's promise.
         unsafe {
-            let xs = self.halves(0);
+            let xs = self.halves(0, X::size::<I>());
             for half in 0..2 {
                 for index in 0..H {
                     X::store::<B, I>(held[half][index], xs[half], index * Self::LANES);
@@ -252,20 +286,23 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
         }
     }
 
-    /// The bools of a half fit one register.
+    /// One register of bools comes from as many of the accumulator's as a lane has bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn store_bools(self, held: &[[B; H]; 2]) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let xs = self.halves(0);
-            for half in 0..2 {
-                let mask = shrink_masks::<I, B>(
-                    #[inline(always)]
-                    |index| !held[half][index.min(H - 1)].is_zero::<I>(),
-                );
-                let bools = B::from_mask::<u8>(self.isa, mask) & B::splat::<u8>(self.isa, 1);
-                xs[half].copy_from_nonoverlapping((&raw const bools).cast(), H * Self::LANES);
-            }
+        let (held, mut bools) = (held.as_flattened(), [held[0][0]; 3]);
+        for group in 0..(2 * H).div_ceil(I::SIZE) {
+            let unset = shrink_masks::<I, B>(
+                #[inline(always)]
+                |index| held[(group * I::SIZE + index).min(2 * H - 1)].is_zero::<I>(),
+            );
+            bools[group] = B::from_mask::<u8>(self.isa, !unset) & B::splat::<u8>(self.isa, 1);
+        }
+        let (xs, len) = (self.halves(0, 1), H * Self::LANES);
+        for half in 0..2 {
+            // SAFETY: the caller's promise, and those groups have the bools of both halves.
+            unsafe {
+                xs[half].copy_from_nonoverlapping(bools.as_ptr().cast::<u8>().add(half * len), len)
+            };
         }
     }
 
@@ -274,7 +311,7 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
         // SAFETY: the caller's promise, and only whole lines are streamed.
         unsafe {
             let is_whole = H == HALF && self.chunk.len == 2 * H * Self::LANES;
-            match is_whole && self.halves(0)[0].addr().is_multiple_of(LINE) {
+            match is_whole && self.halves(0, I::SIZE)[0].addr().is_multiple_of(LINE) {
                 true => self.store::<Streamed>(held),
                 false => self.store::<Plain>(held),
             }
@@ -282,9 +319,8 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
     }
 
     #[inline(always)]
-    unsafe fn prefetch(self) {
-        // SAFETY: the caller's promise.
-        let first = unsafe { self.halves(0)[0] };
+    fn prefetch(self) {
+        let first = self.halves(0, I::SIZE)[0];
         for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
             prefetch_near(first.wrapping_add(AHEAD + line * LINE));
         }
@@ -293,6 +329,9 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
 
 /// A way for elements to get from memory into lanes.
 trait Source {
+    /// The bytes from one element to the next.
+    fn size<I: Integer>() -> usize;
+
     /// # Safety
     /// A register's elements start at number `at` of `row`.
     unsafe fn load<B: Packed, I: Integer + Stored>(isa: B::Isa, row: *mut u8, at: usize) -> B;
@@ -300,6 +339,9 @@ trait Source {
 
 /// A way for lanes to get to memory.
 trait Sink {
+    /// The bytes in an element.
+    fn size<I: Integer>() -> usize;
+
     /// # Safety
     /// As for [`Source::load`].
     unsafe fn store<B: Packed, I: Integer>(lanes: B, row: *mut u8, at: usize);
@@ -307,7 +349,9 @@ trait Sink {
 
 /// Elements of the lane's size.
 struct Plain;
-/// The same, written past the caches.
+/// One such element, for all the lanes.
+struct Scalar;
+/// Elements of the lane's size, written past the caches.
 struct Streamed;
 /// Bools, which are masks in a register.
 struct Truth;
@@ -319,8 +363,13 @@ struct AsFloat<T>(PhantomData<T>);
 struct Cast<S>(PhantomData<S>);
 
 macro_rules! sources {
-    ($([$($generics:tt)*] $type:ty = |$isa:ident, $row:ident, $at:ident| $body:expr;)+) => {$(
+    ($([$($generics:tt)*] $type:ty, $size:expr => |$isa:ident, $row:ident, $at:pat_param| $body:expr;)+) => {$(
         impl<$($generics)*> Source for $type {
+            #[inline(always)]
+            fn size<I: Integer>() -> usize {
+                $size
+            }
+
             #[inline(always)]
             unsafe fn load<B: Packed, I: Integer + Stored>($isa: B::Isa, $row: *mut u8, $at: usize) -> B {
                 // SAFETY: the caller's promise.
@@ -331,16 +380,17 @@ macro_rules! sources {
 }
 
 sources! {
-    [] Plain = |isa, row, at| B::load(isa, row.add(at * I::SIZE));
-    [] Truth = |isa, row, at| {
+    [] Plain, I::SIZE => |isa, row, at| B::load(isa, row.add(at * I::SIZE));
+    [] Scalar, 0 => |isa, row, _| B::splat::<I>(isa, read_bits::<I>(row, 0, 0));
+    [] Truth, 1 => |isa, row, at| {
         B::from_mask::<I>(isa, !load_as::<u8, I, B>(isa, row.add(at), 0).is_zero::<I>())
     };
-    [] Single = |isa, row, at| B::of(isa.load_f32(row.cast::<f32>().add(at)));
-    [T: Integer + Stored] AsFloat<T> = |isa, row, at| match const { I::SIZE } {
+    [] Single, 4 => |isa, row, at| B::of(isa.load_f32(row.cast::<f32>().add(at)));
+    [T: Integer + Stored] AsFloat<T>, T::SIZE => |isa, row, at| match const { I::SIZE } {
         4 => Cast::<IntToSingle<T, f32>>::load::<B, I>(isa, row, at),
         _ => Cast::<IntToDouble<T, f64>>::load::<B, I>(isa, row, at),
     };
-    [S: Step] Cast<S> = |isa, row, at| {
+    [S: Step] Cast<S>, S::SIZES[0] => |isa, row, at| {
         let (input, mut lanes) = (row.add(at * S::SIZES[0]), MaybeUninit::<B>::uninit());
         S::step::<B>(isa, [input; 3], lanes.as_mut_ptr().cast(), &mut { FpFlags::NONE });
         lanes.assume_init()
@@ -348,8 +398,13 @@ sources! {
 }
 
 macro_rules! sinks {
-    ($($type:ty = |$lanes:ident, $row:ident, $at:ident| $body:expr;)+) => {$(
+    ($($type:ty, $size:expr => |$lanes:ident, $row:ident, $at:ident| $body:expr;)+) => {$(
         impl Sink for $type {
+            #[inline(always)]
+            fn size<I: Integer>() -> usize {
+                $size
+            }
+
             #[inline(always)]
             unsafe fn store<B: Packed, I: Integer>($lanes: B, $row: *mut u8, $at: usize) {
                 // SAFETY: the caller's promise.
@@ -360,9 +415,9 @@ macro_rules! sinks {
 }
 
 sinks! {
-    Plain = |lanes, row, at| lanes.store(row.add(at * I::SIZE));
-    Streamed = |lanes, row, at| lanes.floats::<f32>().stream(row.add(at * I::SIZE).cast());
-    Single = |lanes, row, at| lanes.isa().store_f32(row.cast::<f32>().add(at), lanes.as_vector());
+    Plain, I::SIZE => |lanes, row, at| lanes.store(row.add(at * I::SIZE));
+    Streamed, I::SIZE => |lanes, row, at| lanes.floats::<f32>().stream(row.add(at * I::SIZE).cast());
+    Single, 4 => |lanes, row, at| lanes.isa().store_f32(row.cast::<f32>().add(at), lanes.as_vector());
 }
 
 macro_rules! operations {

@@ -8,6 +8,7 @@
 //! `strida-memory` into the contract of each kind of kernel, and the kernels rely on that contract.
 
 mod arg_reduce;
+mod binding;
 pub(crate) mod by_scalar;
 pub(crate) mod cast;
 pub mod compress;
@@ -20,6 +21,7 @@ mod moves;
 mod powers;
 mod products;
 pub(crate) mod reduce;
+pub(crate) mod short_rows;
 pub(crate) mod stored;
 mod tree;
 pub(crate) mod wide;

@@ -115,7 +115,9 @@ impl Resolved<'_, '_> {
     }
 
     fn plan(&self, places: &[Place<'_>]) -> Result<Plan> {
-        let (inputs, cost) = (self.inputs.len(), self.dispatch.kernel.cost());
-        Plan::new(&Request::new(&self.shape, places, inputs, &self.dtypes, cost))
+        let (inputs, kernel) = (self.inputs.len(), &self.dispatch.kernel);
+        let mut request = Request::new(&self.shape, places, inputs, &self.dtypes, kernel.cost());
+        request.takes_columns = kernel.takes_columns();
+        Plan::new(&request)
     }
 }

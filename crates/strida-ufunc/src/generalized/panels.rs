@@ -162,7 +162,7 @@ pub(super) unsafe fn in_panels(
     let (long, short) = (rows.max(columns), rows.min(columns));
     let cuts_runs = if rows >= columns { left.outer } else { right.inner } == itemsize as isize;
     let least = match short {
-        ..8 if cuts_runs => PANEL_RUN_BYTES / itemsize.max(1),
+        ..=8 if cuts_runs => PANEL_RUN_BYTES / itemsize.max(1),
         1 => PANEL / 4,
         _ => PANEL,
     };

@@ -1,6 +1,6 @@
-//! Compress and nonzero, against a filter, with every operand ending at a guard page.
+//! Compress, expand and nonzero, against a filter, with every operand ending at a guard page.
 
-use strida_kernel::{Compress, Key, Nonzero, Op, find_in};
+use strida_kernel::{Compress, Expand, Key, Nonzero, Op, find_in};
 
 use super::arena::{Arena, Grid, Place};
 use super::elements::Random;
@@ -45,6 +45,35 @@ fn compress_packs_the_chosen_elements_and_stays_in_its_room() {
             let expected: Vec<_> = chosen.iter().map(|i| &bytes[i * size..][..size]).collect();
             let packed = &results.take(last(size, room))[..count * size];
             assert_eq!(packed, expected.concat(), "size {size}, room {room}, {mask:?}");
+        }
+    }
+}
+
+#[test]
+fn expand_writes_the_chosen_elements_and_no_other() {
+    let Some(backend) = crate::backend().filter(|backend| backend.priority() > 0) else { return };
+    let [mut masks, mut sources, mut results] = [Arena::new(), Arena::new(), Arena::new()];
+    let mut random = Random(2);
+    let bytes: Vec<u8> = (0..800 * 16).map(|_| random.bits() as u8).collect();
+    for (number, (mask, chosen, room)) in cases().enumerate() {
+        for size in [1, 2, 4, 8, 16] {
+            let expand = find_in::<Expand>(backend, Op::ONLY, Key::Size(size)).unwrap();
+            let step = (number + size) % 3 * size;
+            let from = stored(&mut sources, size, &bytes[..room.saturating_sub(1) * step + size]);
+            let mut expected = vec![7; mask.len() * size];
+            let (at, to) = (stored(&mut masks, 1, &mask), stored(&mut results, size, &expected));
+            // SAFETY: the operands have these lengths, in separate arenas.
+            let count =
+                unsafe { (expand.0)(at, mask.len(), from, step as isize, to.cast_mut(), room) };
+            for (slot, i) in chosen.iter().enumerate() {
+                expected[i * size..][..size].copy_from_slice(&bytes[slot * step..][..size]);
+            }
+            assert_eq!(count, chosen.len());
+            assert_eq!(
+                results.take(last(size, mask.len())),
+                expected,
+                "size {size}, step {step}, {mask:?}"
+            );
         }
     }
 }

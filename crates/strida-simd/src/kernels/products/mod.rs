@@ -23,6 +23,8 @@ use crate::{Isa, Real, Vector};
 const SMALL: usize = 256;
 /// The most rows of a left factor for which packing the right one does not pay.
 const FEW_ROWS: usize = 8;
+/// The most elements of a complex one.
+const FEW_TERMS: usize = 16;
 /// A shorter sum is not worth adding up the lanes of a register.
 const LONG: usize = 8;
 
@@ -110,7 +112,11 @@ impl Method {
         let suits_tiles = |rows: usize, columns: usize| {
             let bytes = columns.saturating_mul(size);
             let is_thin = rows <= FEW_ROWS || bytes <= width;
-            rows == 1 || !is_complex && (is_thin || bytes.saturating_mul(depth) <= SMALL * width)
+            // Complex rows go one at a time, so each reads the right factor again.
+            let is_tiny = rows.saturating_mul(depth) <= FEW_TERMS;
+            rows == 1
+                || is_tiny
+                || !is_complex && (is_thin || bytes.saturating_mul(depth) <= SMALL * width)
         };
         let (is_wide, is_tall) = (columns > 1 && across, rows > 1 && down);
         // Where rows overlap, as sliding windows do, both loops apply.

@@ -7,10 +7,12 @@
 //! A tile that passes the last row repeats that row, and its last register moves back to fit. Rows
 //! that are narrower than a register are padded with NaN, which raises no flag whatever it meets.
 
+use std::mem::MaybeUninit;
+
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Product, Strided};
 
-use super::{Lanes, Number, exchanged, load_padded};
+use super::{FEW_ROWS, Lanes, Number, exchanged, load_padded};
 use crate::packed::Packed;
 use crate::{Float, Isa, Real, Vector};
 
@@ -23,6 +25,8 @@ const WIDE_BYTES: usize = 2 << 10;
 const STREAMS: usize = 8;
 /// The registers of each of those rows that one step takes.
 const SWEPT: usize = 2;
+/// How far along those rows it prefetches, in bytes.
+const AHEAD: usize = 512;
 
 /// # Safety
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`. The rows of the right factor and of the
@@ -58,12 +62,11 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
     let spacing = product.matrices[1].outer.unsigned_abs();
     let block = match spacing.saturating_mul(depth) {
         ..=RESIDENT_BYTES => depth,
-        _ if ROWS == 1 && columns * T::SIZE > WIDE_BYTES && spacing > WIDE_BYTES => STREAMS,
+        _ if columns * T::SIZE > WIDE_BYTES && spacing > WIDE_BYTES => STREAMS,
         _ => (RESIDENT_BYTES / spacing).max(STREAMS),
     };
-    // Wide rows are cut into panels, so that all bands take their turn while a panel is in the cache.
     let bytes = columns * T::SIZE;
-    let panels = if rows > ROWS && block < depth { (bytes / WIDE_BYTES).max(1) } else { 1 };
+    let sweeps = rows <= FEW_ROWS && (bytes > WIDE_BYTES || rows == 1);
     isa.vectorize(
         #[inline(always)]
         || {
@@ -71,23 +74,28 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
                 let [left, right, result] = product.at(index);
                 let mut term = 0;
                 while term < depth {
-                    for panel in 0..panels {
-                        let (start, mut row) = (panel * WIDE_BYTES, 0);
-                        let (column, is_last) = (start / T::SIZE, panel + 1 == panels);
+                    let mut all = Tile {
+                        left: left.offset(0, term),
+                        right: right.offset(term, 0),
+                        result,
+                        rows,
+                        depth: block.min(depth - term),
+                        bytes,
+                        resumes: term > 0,
+                        conjugate,
+                    };
+                    // SAFETY: the caller's promise, and the first block has written the result.
+                    unsafe {
+                        match sweeps && all.depth == STREAMS {
+                            true if const { MOST > 0 && ROWS == 1 } => {
+                                all.sweep::<B, T, 1, SWEPT>(isa)
+                            }
+                            true if const { MOST > 0 } => all.sweep::<B, T, ROWS, MOST>(isa),
+                            _ => {}
+                        }
+                        let mut row = 0;
                         while row < rows {
-                            let band = Tile {
-                                left: left.offset(row, term),
-                                right: right.offset(term, column),
-                                result: result.offset(row, column),
-                                rows: ROWS.min(rows - row),
-                                depth: block.min(depth - term),
-                                bytes: if is_last { bytes - start } else { WIDE_BYTES },
-                                resumes: term > 0,
-                                prefetches: (!is_last).then_some(row / ROWS % 2),
-                                conjugate,
-                            };
-                            // SAFETY: the caller's promise, and the first block has written the band.
-                            unsafe { band.split::<B, T, ROWS, MOST>(isa) };
+                            all.band(row, ROWS).split::<B, T, ROWS, MOST>(isa);
                             row += ROWS;
                         }
                     }
@@ -110,12 +118,62 @@ struct Tile {
     bytes: usize,
     /// Whether the result holds the sums of earlier terms.
     resumes: bool,
-    /// Whether the even or the odd terms of the next panel are prefetched, if there is one.
-    prefetches: Option<usize>,
     conjugate: bool,
 }
 
 impl Tile {
+    /// At most `count` rows, from `first` on.
+    #[inline(always)]
+    fn band(self, first: usize, count: usize) -> Self {
+        let (left, result) = (self.left.offset(first, 0), self.result.offset(first, 0));
+        Self { left, result, rows: count.min(self.rows - first), ..self }
+    }
+
+    /// Computes all but the last few registers of a wide product, and leaves `self` at those. Every band
+    /// takes its turn at a tile before the next, so that the reads from memory never pause. Unrolled,
+    /// each load follows one row, which is a pattern that processors prefetch.
+    ///
+    /// # Safety
+    /// As for [`in_tiles`]. It has at most [`FEW_ROWS`] rows and a depth of [`STREAMS`].
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "the loops are unrolled over registers")]
+    unsafe fn sweep<B: Packed, T: Number, const ROWS: usize, const WIDE: usize>(
+        &mut self,
+        isa: B::Isa,
+    ) {
+        // Copied, the left factor is at constant offsets.
+        let mut factors = [const { [const { MaybeUninit::<T>::uninit() }; STREAMS] }; FEW_ROWS];
+        let (width, mut rest) = (WIDE * B::BYTES, self.bytes);
+        // SAFETY: the caller's promise, and each tile leaves a register to its right.
+        unsafe {
+            for row in 0..self.rows {
+                for term in 0..STREAMS {
+                    factors[row][term].write(self.left.at(row, term).cast::<T>().read());
+                }
+            }
+            let left = Strided::dense(factors.as_ptr().cast(), T::SIZE, STREAMS);
+            let mut tile = Self { left, depth: STREAMS, bytes: width, ..*self };
+            while rest >= width + B::BYTES {
+                for term in 0..STREAMS {
+                    for line in 0..width.div_ceil(LINE) {
+                        prefetch(tile.right.at(term, 0).wrapping_add(AHEAD + line * LINE));
+                    }
+                }
+                let mut row = 0;
+                while row + ROWS <= self.rows {
+                    Self { rows: ROWS, ..tile.band(row, ROWS) }
+                        .run::<B, T, ROWS, WIDE, 1, false>(isa);
+                    row += ROWS;
+                }
+                if row < self.rows {
+                    tile.band(row, ROWS).run::<B, T, ROWS, WIDE, 1, false>(isa);
+                }
+                rest -= tile.advance();
+            }
+            (self.right, self.result, self.bytes) = (tile.right, tile.result, rest);
+        }
+    }
+
     /// Computes a band of any width.
     ///
     /// # Safety
@@ -133,15 +191,6 @@ impl Tile {
                 return self.run::<B, T, ROWS, 1, 1, true>(isa);
             }
             let mut rest = self.bytes;
-            if const { ROWS == 1 } && self.depth == STREAMS {
-                // Unrolled, each load follows one row, which is a pattern that processors prefetch.
-                let mut tile = Self { depth: STREAMS, bytes: SWEPT * B::BYTES, ..self };
-                while rest >= (SWEPT + 1) * B::BYTES {
-                    tile.run::<B, T, 1, SWEPT, 1, false>(isa);
-                    rest -= tile.advance();
-                }
-                (self.right, self.result) = (tile.right, tile.result);
-            }
             while rest > 0 {
                 let mut registers = rest.div_ceil(B::BYTES).min(MOST);
                 // A last register that moves back must overlap its own tile, and no other.
@@ -272,11 +321,6 @@ impl Tile {
         // SAFETY: the caller's promise.
         unsafe {
             let values = self.load::<B, T, WIDE, NARROW>(isa, self.right.at(term, 0));
-            if const { ROWS > 1 && !NARROW } && self.prefetches == Some(term % 2) {
-                for line in 0..(WIDE * B::BYTES).div_ceil(LINE) {
-                    prefetch(self.right.at(term, 0).wrapping_add(WIDE_BYTES + line * LINE));
-                }
-            }
             for row in 0..ROWS {
                 let factor = self.left.at(row.min(self.rows - 1), term).cast::<T::Lane>();
                 let real = Lanes::<B, T>::splat(isa, factor.read());

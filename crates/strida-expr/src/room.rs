@@ -1,0 +1,43 @@
+//! An interpreter's working memory. A thread keeps its last, since allocating takes as long as a
+//! pass over a thousand elements.
+
+use std::cell::Cell;
+
+use strida_dtype::{DType, Result};
+use strida_iter::raw::Scratch;
+
+/// Larger room is freed after its pass.
+const MOST_KEPT: usize = 128 << 10;
+
+thread_local! {
+    static KEPT: Cell<Option<(Scratch, usize)>> = const { Cell::new(None) };
+}
+
+/// Uninitialised bytes that start on a cache line, and their number.
+pub(crate) struct Room(Option<(Scratch, usize)>);
+
+impl Room {
+    pub(crate) fn new(bytes: usize) -> Result<Self> {
+        if bytes == 0 {
+            return Ok(Self(None));
+        }
+        let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.1 >= bytes);
+        let fresh = || Scratch::new(&DType::of::<u8>(), bytes).map(|scratch| (scratch, bytes));
+        let room = kept.map_or_else(fresh, Ok)?;
+        assert!(room.0.as_ptr().addr().is_multiple_of(64), "so large a buffer starts on a line");
+        Ok(Self(Some(room)))
+    }
+
+    #[inline]
+    pub(crate) fn as_ptr(&self) -> *mut u8 {
+        self.0.as_ref().map_or(std::ptr::null_mut(), |room| room.0.as_ptr())
+    }
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        if let Some(room) = self.0.take().filter(|room| room.1 <= MOST_KEPT) {
+            _ = KEPT.try_with(|kept| kept.set(Some(room)));
+        }
+    }
+}
