@@ -109,7 +109,9 @@ fn segment_from(
     let lane = fusables.next()??.lane?;
     let interpreter = Interpreter::find(lane.into())?;
     let more = fusables.take_while(|next| next.is_some_and(|it| it.lane.unwrap_or(lane) == lane));
-    Some((interpreter, first..first + 1 + more.count()))
+    let calls = first..first + 1 + more.count();
+    // Among other calls, a lone step keeps nothing in registers, and its own loop is faster.
+    (calls.len() > 1 || program.calls.len() == 1).then_some((interpreter, calls))
 }
 
 struct Compiler<'c> {

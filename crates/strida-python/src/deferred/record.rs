@@ -29,6 +29,9 @@ const CALL_COST: usize = 8;
 /// An array is stored and then reduced unless it has this many times the elements that are worth
 /// deferring, since that is faster while it stays in the cache.
 pub const REDUCE_COST: usize = 32;
+/// The bools of a comparison are so cheap to store that it starts a graph only at this many times the
+/// elements, when its operands no longer fit the cache.
+const TEST_COST: usize = 256;
 /// A graph of this many steps is computed, so that a loop cannot make it grow without end.
 const MOST_STEPS: usize = 200;
 /// So is one that keeps this many temporaries alive, which eager code would have freed.
@@ -165,6 +168,13 @@ impl<'a, 'py> Step<'a, 'py> {
         Some(shape.iter().fold(1, |size: usize, &len| size.saturating_mul(len)).max(self.elements))
     }
 
+    fn is_comparison(&self) -> bool {
+        use ufuncs::{EQUAL, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, NOT_EQUAL};
+        let Operation::Call(ufunc) = self.operation else { return false };
+        let all = [&LESS, &LESS_EQUAL, &GREATER, &GREATER_EQUAL, &EQUAL, &NOT_EQUAL];
+        all.iter().any(|other| std::ptr::eq(other.engine(), ufunc.engine()))
+    }
+
     fn arrays(&self) -> impl Iterator<Item = &Nd<'py>> {
         self.operands.iter().filter_map(|operand| match operand {
             Operand::Array(array) => Some(array),
@@ -176,7 +186,9 @@ impl<'a, 'py> Step<'a, 'py> {
         let site = sites::current(py, self.elements)?;
         let is_lone = !self.arrays().any(|array| array.get().is_deferred());
         let ready = || self.arrays().filter_map(|array| array.get().ready());
-        let is_futile = ready().any(|array| array.size() == self.elements && is_scattered(array));
+        let is_test = self.is_comparison() && self.elements / TEST_COST < fewest();
+        let is_futile =
+            is_test || ready().any(|array| array.size() == self.elements && is_scattered(array));
         let saved = self.elements.saturating_sub(fewest()).saturating_mul(site.passes_saved());
         let is_large = saved / GRAPH_COST >= fewest() || self.elements / REDUCE_COST >= fewest();
         let pays = site.is_consumed() && (fewest() == 0 || is_large && !is_futile);

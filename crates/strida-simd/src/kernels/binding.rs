@@ -1,38 +1,44 @@
 //! Binds the code of an [interpreter](super::interpreter) to the addresses of one block.
 //!
-//! Each instruction then finds its operands with no table between. An operand that has one element in
-//! each row gets an opcode that reads it once or, if there is none, is spread over a cell.
+//! The interpreter is bound by its loads, so an instruction should take as few as it can beside those
+//! of its elements: one word for the opcode, and one address for each operand. To that it adds the
+//! *index* of the chunk, which counts elements from the block's start with a common *pitch* between rows.
+//! The address of an operand whose rows are spaced otherwise is corrected at each row.
+//!
+//! An operand that has one element in each row gets an opcode that reads it once or, if there is none,
+//! is spread over a cell.
 
 use strida_kernel::{Block, Opcode, Routine, Strided};
 
 use crate::packed::{Packed, read_bits};
 
-/// An operand or a cell.
+/// An instruction, with the addresses of `x` and `y`.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
-    first: *mut u8,
-    outer: isize,
-    /// All ones, or zero for a cell, which every chunk finds at the same address.
-    pub(super) moves: usize,
+pub(super) struct Bound {
+    /// The opcode in the lowest byte. The two highest bits say whether `x` and `y` are not cells.
+    pub(super) word: Word,
+    pub(super) addresses: [*mut u8; 2],
 }
 
-impl Place {
-    fn cell(first: *mut u8) -> Self {
-        Self { first, outer: 0, moves: 0 }
+#[derive(Clone, Copy)]
+pub(super) struct Word(isize);
+
+impl Word {
+    fn new(opcode: Opcode, [x, y]: [bool; 2]) -> Self {
+        Self(opcode as isize | (isize::from(x) << 1 | isize::from(y)) << (isize::BITS - 2))
     }
 
     #[inline(always)]
-    pub(super) fn row(self, row: usize) -> *mut u8 {
-        self.first.wrapping_offset(row as isize * self.outer)
+    pub(super) fn opcode(self) -> Opcode {
+        // SAFETY: `new` put an opcode there.
+        unsafe { std::mem::transmute(self.0 as u8) }
     }
-}
 
-/// An instruction, with the places of `x` and `y`.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Bound {
-    pub(super) opcode: Opcode,
-    pub(super) operands: [Place; 2],
+    /// All ones if that operand moves with the index, and zero if it is a cell.
+    #[inline(always)]
+    pub(super) fn moves(self, operand: usize) -> usize {
+        (self.0 << operand >> (isize::BITS - 1)) as usize
+    }
 }
 
 /// A cell that holds copies of an operand's element.
@@ -43,87 +49,125 @@ struct Spread {
     cell: *mut u8,
 }
 
+/// The bytes that one of the code's addresses moves by at each row.
+#[derive(Clone, Copy)]
+struct Correction {
+    address: *mut *mut u8,
+    step: isize,
+}
+
 pub(super) struct Bindings<'a> {
-    pub(super) code: &'a [Bound],
+    code: *const [Bound],
     spreads: &'a [Spread],
+    corrections: &'a [Correction],
     /// Whether some spread element differs from row to row.
     has_columns: bool,
+    pub(super) pitch: isize,
 }
 
 impl<'a> Bindings<'a> {
-    /// For each instruction, the room has a cell's worth for these lists, and two cells to spread over.
-    /// The code's own cells follow.
+    /// For each instruction, the room has a cell's worth for the three lists, and two cells to spread
+    /// over. The code's own cells follow.
     ///
     /// # Safety
     /// The contract of [`Interpreter`](strida_kernel::Interpreter), for this `lane`.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) unsafe fn new(block: &Block<'a>, lane: usize) -> Self {
-        const { assert!(size_of::<Bound>() + 2 * size_of::<Spread>() <= Routine::CELL) };
-        // SAFETY: the caller's promise. An instruction adds at most one to `len`, and two to `count`.
+        const { assert!(size_of::<(Bound, [Spread; 2], [Correction; 2])>() <= Routine::CELL) };
+        // SAFETY: the caller's promise. An instruction adds at most two items to each list.
         unsafe {
             let (routine, operands) = block.operands().split_last().unwrap_unchecked();
             let Routine { code, room } = routine.ptr.cast::<Routine<'_>>().read();
             let cell = |number: usize| room.add((code.len() + number) * Routine::CELL);
             let bound = room.cast::<Bound>();
             let spreads = bound.add(code.len()).cast::<Spread>();
-            let (mut len, mut count, mut has_columns) = (0, 0, false);
+            let corrections = spreads.add(2 * code.len()).cast::<Correction>();
+            let pitch = operands[0].outer / lane as isize;
+            let (mut len, mut spread, mut corrected, mut has_columns) = (0, 0, 0, false);
             for instruction in code {
                 let (mut opcode, mut numbers) = (instruction.opcode, instruction.operands);
-                let sizes = opcode.sizes(lane);
+                let mut sizes = opcode.sizes(lane);
                 let inner = |number: u32| operands.get(number as usize).map(|given| given.inner);
                 if opcode == Opcode::Prefetch && inner(numbers[0]) != Some(lane as isize) {
                     continue;
                 }
-                let (last, by_scalar) = (usize::from(sizes[1] > 0), opcode.by_scalar());
-                // Of the opcodes with two operands, only products have that form.
-                if by_scalar.is_some() && last == 1 && inner(numbers[0]) == Some(0) {
-                    numbers.reverse();
-                }
-                let by_scalar = by_scalar.filter(|_| inner(numbers[last]) == Some(0));
-                opcode = by_scalar.unwrap_or(opcode);
-                let mut place = |side: usize| {
-                    let (number, size) = (numbers[side] as usize, sizes[side]);
-                    let Some(&from) = operands.get(number) else {
-                        return Place::cell(cell(2 * code.len() + number - operands.len()));
-                    };
-                    if from.inner != 0 || size == 0 || side == last && by_scalar.is_some() {
-                        return Place { first: from.ptr, outer: from.outer, moves: !0 };
+                let (last, mut moves) = (usize::from(sizes[1] > 0), [false; 2]);
+                let used = last + usize::from(sizes[0] > 0);
+                if let Some(by_scalar) = opcode.by_scalar() {
+                    // Of the opcodes with two operands, only products have that form.
+                    if last == 1 && inner(numbers[0]) == Some(0) {
+                        numbers.reverse();
                     }
-                    spreads.add(count).write(Spread { from, size, cell: cell(count) });
-                    (count, has_columns) = (count + 1, has_columns || from.outer != 0);
-                    Place::cell(cell(count - 1))
-                };
-                bound.add(len).write(Bound { opcode, operands: [place(0), place(1)] });
+                    if inner(numbers[last]) == Some(0) {
+                        (opcode, sizes[last]) = (by_scalar, 0);
+                    }
+                }
+                let addresses = (&raw mut (*bound.add(len)).addresses).cast::<*mut u8>();
+                addresses.cast::<[*mut u8; 2]>().write([room; 2]);
+                for side in 0..used {
+                    let (number, size, address) =
+                        (numbers[side] as usize, sizes[side], addresses.add(side));
+                    match operands.get(number) {
+                        None => address.write(cell(2 * code.len() + number - operands.len())),
+                        Some(&from) if from.inner == 0 && size > 0 => {
+                            address.write(cell(spread));
+                            spreads.add(spread).write(Spread { from, size, cell: cell(spread) });
+                            (spread, has_columns) = (spread + 1, has_columns || from.outer != 0);
+                        }
+                        Some(given) => {
+                            let step = given.outer.wrapping_sub(pitch.wrapping_mul(size as isize));
+                            address.write(given.ptr);
+                            corrections.add(corrected).write(Correction { address, step });
+                            (corrected, moves[side]) = (corrected + usize::from(step != 0), true);
+                        }
+                    }
+                }
+                (&raw mut (*bound.add(len)).word).write(Word::new(opcode, moves));
                 len += 1;
             }
-            let code = std::slice::from_raw_parts(bound, len);
-            Self { code, spreads: std::slice::from_raw_parts(spreads, count), has_columns }
+            Self {
+                code: std::ptr::slice_from_raw_parts(bound, len),
+                spreads: std::slice::from_raw_parts(spreads, spread),
+                corrections: std::slice::from_raw_parts(corrections, corrected),
+                has_columns,
+                pitch,
+            }
         }
     }
 
-    /// Fills that many `registers` of each cell that is spread over, unless they suit `row` already.
+    /// The code for `row`. That many `registers` of each cell that is spread over are filled.
     ///
     /// # Safety
-    /// The block has that row, and this was called for each one before it. A cell has the registers.
+    /// The block has that row, and this was called once for each one before it. A cell has the registers.
     #[inline(always)]
-    pub(super) unsafe fn spread<B: Packed>(&self, isa: B::Isa, row: usize, registers: usize) {
-        if row > 0 && !self.has_columns {
-            return;
-        }
-        for &Spread { from, size, cell } in self.spreads {
-            let element = from.at(row, 0);
-            // SAFETY: the caller's promise.
-            unsafe {
-                let copies = match size {
-                    1 => B::splat::<u8>(isa, read_bits::<u8>(element, 0, 0)),
-                    2 => B::splat::<u16>(isa, read_bits::<u16>(element, 0, 0)),
-                    4 => B::splat::<u32>(isa, read_bits::<u32>(element, 0, 0)),
-                    _ => B::splat::<u64>(isa, read_bits::<u64>(element, 0, 0)),
-                };
-                for index in 0..registers {
-                    copies.store(cell.add(index * B::BYTES));
+    pub(super) unsafe fn start_row<B: Packed>(
+        &mut self,
+        isa: B::Isa,
+        row: usize,
+        registers: usize,
+    ) -> &[Bound] {
+        // SAFETY: the caller's promise, and the code of the last row is no longer borrowed.
+        unsafe {
+            if row > 0 {
+                for &Correction { address, step } in self.corrections {
+                    *address = (*address).wrapping_offset(step);
                 }
             }
+            if row == 0 || self.has_columns {
+                for &Spread { from, size, cell } in self.spreads {
+                    let element = from.at(row, 0);
+                    let copies = match size {
+                        1 => B::splat::<u8>(isa, read_bits::<u8>(element, 0, 0)),
+                        2 => B::splat::<u16>(isa, read_bits::<u16>(element, 0, 0)),
+                        4 => B::splat::<u32>(isa, read_bits::<u32>(element, 0, 0)),
+                        _ => B::splat::<u64>(isa, read_bits::<u64>(element, 0, 0)),
+                    };
+                    for index in 0..registers {
+                        copies.store(cell.add(index * B::BYTES));
+                    }
+                }
+            }
+            &*self.code
         }
     }
 }

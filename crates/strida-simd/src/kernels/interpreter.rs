@@ -54,19 +54,22 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
         // SAFETY: the contract of `Interpreter`. Each chunk lies in its row, and has at least as many
         // elements as one of its halves.
         unsafe {
-            let bindings = Bindings::new(block, I::SIZE);
-            let (code, last) = (bindings.code, &bindings.code[bindings.code.len() - 1]);
-            let aligns = width >= 4 * whole && last.opcode.sizes(I::SIZE)[0] == I::SIZE;
+            let mut bindings = Bindings::new(block, I::SIZE);
             for row in 0..block.outer() {
-                bindings.spread::<B>(isa, row, 2 * MOST);
+                let start = bindings.pitch.wrapping_mul(row as isize) as usize;
+                let code = bindings.start_row::<B>(isa, row, 2 * MOST);
                 // In a long row, a short first chunk brings the stores to the start of a line.
-                let lead = last.operands[0].row(row).addr().wrapping_neg() % LINE / I::SIZE;
+                let last = code.last().unwrap_unchecked();
+                let aligns = width >= 4 * whole
+                    && matches!(last.word.opcode(), Opcode::Store | Opcode::Stream);
+                let output = last.addresses[0].wrapping_add(start.wrapping_mul(I::SIZE));
+                let lead = output.addr().wrapping_neg() % LINE / I::SIZE;
                 let mut len = if aligns && lead > 0 { lead + LINE / I::SIZE } else { whole };
                 let mut column = 0;
                 while column < width {
                     let left = width - column;
                     len = if left <= 2 * MOST * lanes { left } else { len };
-                    let chunk = Chunk { row, column, len };
+                    let chunk = Chunk { index: start.wrapping_add(column), len };
                     match len.div_ceil(2 * lanes) {
                         HALF => {
                             // Whole chunks follow each other with nothing to decide between them.
@@ -77,7 +80,8 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
                             };
                             let end = column + more;
                             loop {
-                                Chunk { column, ..chunk }.run::<B, F, I, HALF>(isa, code);
+                                Chunk { index: start.wrapping_add(column), len }
+                                    .run::<B, F, I, HALF>(isa, code);
                                 if column + len > end {
                                     break;
                                 }
@@ -99,8 +103,8 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
 /// The elements of a row that the accumulator holds.
 #[derive(Clone, Copy)]
 struct Chunk {
-    row: usize,
-    column: usize,
+    /// That of its first element, as [`Bindings`] count.
+    index: usize,
     len: usize,
 }
 
@@ -114,16 +118,20 @@ impl Chunk {
         code: &[Bound],
     ) {
         let mut held = [[B::splat::<u8>(isa, 0); H]; 2];
-        let machine =
-            |instruction| Machine::<B, I, H> { isa, chunk: self, instruction, lane: PhantomData };
+        let machine = |instruction: &Bound| Machine::<B, I, H> {
+            isa,
+            chunk: self,
+            instruction: *instruction,
+            lane: PhantomData,
+        };
         // Loads and the last store are the commonest instructions, and a branch costs less than the jump.
         let (store, body) = match code {
-            [body @ .., last] if last.opcode == Opcode::Store => (Some(last), body),
+            [body @ .., last] if last.word.opcode() == Opcode::Store => (Some(last), body),
             _ => (None, code),
         };
         let mut rest = body.iter();
         while let Some(mut instruction) = rest.next() {
-            if instruction.opcode == Opcode::Load {
+            if instruction.word.opcode() == Opcode::Load {
                 // SAFETY: the caller's promise.
                 unsafe { machine(instruction).apply::<Replace, Plain, Plain>(&mut held) };
                 let Some(next) = rest.next() else { break };
@@ -143,7 +151,7 @@ impl Chunk {
             }
             // SAFETY: the caller's promise. An opcode's operands are as its source or sink needs.
             unsafe {
-                match instruction.opcode {
+                match instruction.word.opcode() {
                     Opcode::Load => apply!(Replace),
                     Opcode::LoadBool => apply!(Replace, Truth),
                     Opcode::LoadFloat32 => apply!(Replace, Single),
@@ -217,7 +225,11 @@ impl Chunk {
                         apply!(OfProduct<real::Subtract<F>, F>, Plain, Scalar)
                     }
                     // A call here would make the compiler keep the accumulator in memory.
-                    _ => debug_assert!(false, "no loop of this lane has {:?}", instruction.opcode),
+                    _ => debug_assert!(
+                        false,
+                        "no loop of this lane has {:?}",
+                        instruction.word.opcode()
+                    ),
                 }
             }
         }
@@ -230,28 +242,29 @@ impl Chunk {
 
 /// One instruction, on halves of `H` registers with lanes of `I`'s size.
 #[derive(Clone, Copy)]
-struct Machine<'a, B: Packed, I, const H: usize> {
+struct Machine<B: Packed, I, const H: usize> {
     isa: B::Isa,
     chunk: Chunk,
-    instruction: &'a Bound,
+    instruction: Bound,
     lane: PhantomData<I>,
 }
 
 /// Each method needs what [`Chunk::run`] does, and operands that suit its source or sink.
 #[allow(clippy::needless_range_loop, reason = "counted loops are sure to be unrolled")]
-impl<B: Packed, I: Integer + Stored, const H: usize> Machine<'_, B, I, H> {
+impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
     const LANES: usize = B::BYTES / I::SIZE;
 
     /// Where each half of an operand starts, if its elements have `size` bytes. Those of a cell are
     /// at its start and after the largest half.
     #[inline(always)]
     fn halves(self, operand: usize, size: usize) -> [*mut u8; 2] {
-        let (operand, Chunk { row, column, len }) =
-            (self.instruction.operands[operand], self.chunk);
-        let second = (column + len - H * Self::LANES).wrapping_sub(MOST * Self::LANES);
-        let second = (second & operand.moves).wrapping_add(MOST * Self::LANES);
-        let (start, first) = (operand.row(row), column & operand.moves);
-        [start.wrapping_add(first * size), start.wrapping_add(second * size)]
+        let (Chunk { index, len }, moves) = (self.chunk, self.instruction.word.moves(operand));
+        let second = index.wrapping_add(len - H * Self::LANES).wrapping_sub(MOST * Self::LANES);
+        let second = (second & moves).wrapping_add(MOST * Self::LANES);
+        let at = |index: usize| {
+            self.instruction.addresses[operand].wrapping_add(index.wrapping_mul(size))
+        };
+        [at(index & moves), at(second)]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -162,7 +162,7 @@ pub(super) unsafe fn in_panels(
     let (long, short) = (rows.max(columns), rows.min(columns));
     let cuts_runs = if rows >= columns { left.outer } else { right.inner } == itemsize as isize;
     let least = match short {
-        ..=8 if cuts_runs => PANEL_RUN_BYTES / itemsize.max(1),
+        ..=8 if cuts_runs => PANEL_RUN_BYTES / itemsize.max(1) * short.min(2),
         1 => PANEL / 4,
         _ => PANEL,
     };
@@ -173,6 +173,10 @@ pub(super) unsafe fn in_panels(
         while !tasks.is_empty() {
             let (mut part, start) = (*product, tasks.start % panels * len);
             part.count = if panels == 1 { tasks.len() } else { 1 };
+            // Each element of such a result is summed in order, so the cuts change no bit.
+            let joined =
+                if cuts_runs && short == 1 { tasks.len().min(panels - start / len) } else { 1 };
+            let len = joined * len;
             let [left, right, result] = product.at(tasks.start / panels);
             if rows >= columns {
                 part.matrices = [left.offset(start, 0), right, result.offset(start, 0)];
@@ -183,7 +187,7 @@ pub(super) unsafe fn in_panels(
             }
             // SAFETY: the caller's promise, and each task has its own part of the results.
             unsafe { kernel(&part) };
-            tasks.start += part.count;
+            tasks.start += part.count * joined;
         }
         Ok(())
     })
