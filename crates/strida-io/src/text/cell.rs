@@ -38,13 +38,8 @@ impl<'a> Cells<'a> {
             return Ok(());
         }
         let (dtype, options) = (out.dtype(), self.options);
-        if dtype.is(&self.float64)
-            && options.missing.is_empty()
-            && let Ok(x) = cell.parse::<f64>()
-            && x.is_finite()
-            && self.evidence.note(cell, place).are_plain()
-        {
-            return out.set(x);
+        if options.missing.is_empty() && self.store_ordinary(place, cell.trim_ascii(), &mut out)? {
+            return Ok(());
         }
         if takes_words(dtype) {
             return if options.strict { store_cut(cell, out) } else { store_words(cell, out) };
@@ -67,6 +62,27 @@ impl<'a> Cells<'a> {
             }
         }
         self.store_number(text, self.evidence.marks(), out)
+    }
+
+    /// Stores a float64 or an integer that is spelled as Rust spells it, and tells whether it did.
+    #[inline]
+    fn store_ordinary(&mut self, place: Place, text: &str, out: &mut ItemMut<'_>) -> Result<bool> {
+        let dtype = out.dtype();
+        if dtype.is(&self.float64) {
+            return match text.parse::<f64>() {
+                Ok(x) if x.is_finite() && self.evidence.note(text, place).are_plain() => {
+                    out.set(x).map(|()| true)
+                }
+                _ => Ok(false),
+            };
+        }
+        let whole = (dtype.kind() == Kind::Int
+            || dtype.kind() == Kind::UInt && !text.starts_with('-'))
+        .then(|| text.parse::<i64>().ok())
+        .flatten();
+        Ok(whole.is_some_and(|whole| {
+            self.evidence.marks().are_plain() && out.set_number(whole.into()).is_ok()
+        }))
     }
 
     /// Fails if a number was stored with a decimal mark that turned out not to be the file's.

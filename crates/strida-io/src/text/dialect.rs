@@ -33,6 +33,8 @@ pub(super) struct Dialect<'a> {
     strips_comments: bool,
     /// The bytes at which a cell may end.
     stops: [bool; 256],
+    /// The delimiter, if it is a tab or an ASCII mark, and no quote can be taken for the end of a cell.
+    plain_delimiter: Option<u8>,
 }
 
 impl<'a> Dialect<'a> {
@@ -58,7 +60,17 @@ impl<'a> Dialect<'a> {
             && marks.count() > 1
             && options.quote.is_none()
             && options.missing.is_empty();
-        Self { delimiter, options, keeps_empty_rows, strips_comments, stops }
+        let is_plain = |mark: char| {
+            (mark.is_ascii_punctuation() || mark == '\t')
+                && options
+                    .quote
+                    .is_none_or(|quote| quote != mark && quote.is_ascii() && !stops[quote as usize])
+        };
+        let plain_delimiter = match delimiter {
+            Delimiter::Char(mark) if is_plain(mark) => Some(mark as u8),
+            _ => None,
+        };
+        Self { delimiter, options, keeps_empty_rows, strips_comments, stops, plain_delimiter }
     }
 
     /// Reads the next row into `row`, and tells whether there was one.
@@ -111,6 +123,9 @@ impl<'a> Dialect<'a> {
         self.prepare(row)?;
         let mut start = 0;
         loop {
+            if self.take_plain_cells(row, &mut start)? {
+                return Ok(true);
+            }
             let end = self.take_cell(lines, row, start)?;
             let rest = match self.delimiter {
                 Delimiter::Char(mark) if row.text[end..].starts_with(mark) => {
@@ -124,6 +139,36 @@ impl<'a> Dialect<'a> {
                 return self.finish(row, rest).map(|()| true);
             }
             start = rest;
+        }
+    }
+
+    /// Adds the cells from `start` on that the delimiter or the line's end closes and that need no other
+    /// rule, and tells whether they end the row.
+    #[inline]
+    fn take_plain_cells(&self, row: &mut Row, start: &mut usize) -> Result<bool> {
+        let Some(mark) = self.plain_delimiter else { return Ok(false) };
+        let keeps_spaces = self.options.strict && self.options.keep_spaces;
+        loop {
+            let rest = &row.text.as_bytes()[*start..];
+            let len =
+                rest.iter().position(|&byte| self.stops[usize::from(byte)]).unwrap_or(rest.len());
+            let is_plain = |byte: Option<&u8>| {
+                byte.is_none_or(|&byte| {
+                    Some(char::from(byte)) != self.options.quote
+                        && (byte.is_ascii_graphic() || keeps_spaces && byte == b' ')
+                })
+            };
+            let (cell, after) = rest.split_at(len);
+            let is_last = matches!(after, [] | [b'\n'] | [b'\r', b'\n']);
+            if !(is_plain(cell.first()) && is_plain(cell.last()) && (is_last || after[0] == mark)) {
+                return Ok(false);
+            }
+            row.push_cell(*start..*start + len, false)?;
+            if is_last {
+                row.commented = false;
+                return Ok(true);
+            }
+            *start += len + 1;
         }
     }
 

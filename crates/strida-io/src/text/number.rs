@@ -66,10 +66,12 @@ impl Evidence {
     }
 
     /// The marks with which to store `number` for now.
+    #[inline]
     pub(super) fn note(&mut self, number: &str, place: Place) -> Marks {
-        if let Some(marks) = self.settled {
-            return marks;
-        }
+        self.settled.unwrap_or_else(|| self.weigh(number, place))
+    }
+
+    fn weigh(&mut self, number: &str, place: Place) -> Marks {
         let (has_comma, grouped_by_points) = (number.contains(','), is_grouped(number, '.', ','));
         let decimal = if has_comma { ',' } else { '.' };
         let marks = Marks { decimal, thousands: self.thousands, doubtful: false };

@@ -35,6 +35,7 @@ impl Row {
     }
 
     /// Without quotes, or spaces outside them unless the options keep those.
+    #[inline]
     pub(super) fn cell(&self, column: usize) -> &str {
         let Cell { range, quoted } = &self.cells[column];
         &(if *quoted { &self.unquoted } else { &self.text })[range.clone()]
@@ -72,6 +73,7 @@ impl Row {
         Ok(true)
     }
 
+    #[inline]
     pub(super) fn push_cell(&mut self, range: Range<usize>, quoted: bool) -> Result<()> {
         self.cells.try_reserve(1).map_err(too_long)?;
         self.cells.push(Cell { range, quoted });

@@ -211,9 +211,12 @@ impl<'a> Table<'a> {
     }
 
     /// Stores `cell` in row `number`, as the column at `index`.
+    #[inline(always)]
     fn store(&mut self, number: usize, index: usize, place: Place, cell: &str) -> Result<()> {
         let mut store = || {
-            self.fit_dtype(cell)?;
+            if self.longest.is_some() || self.finds_unit {
+                self.fit_dtype(cell)?;
+            }
             let column = &self.columns[index];
             let out = match self.options.dtype.has_parts() {
                 true => self
