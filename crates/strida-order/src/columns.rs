@@ -218,6 +218,16 @@ impl Column<'_> {
         })
     }
 
+    /// An integer in the column's order. Elements have none, and all give 0.
+    #[inline(always)]
+    pub(crate) fn rank(&self, record: usize) -> i64 {
+        match self {
+            Self::Words(words) => words.rank(record),
+            Self::Missing(words) => words.is_missing(words.rank(record)).into(),
+            Self::Items(_) => 0,
+        }
+    }
+
     fn is_missing(self, record: usize) -> Result<bool> {
         Ok(match self {
             Self::Words(words) | Self::Missing(words) => words.is_missing(words.rank(record)),
@@ -350,7 +360,7 @@ impl<'a> Columns<'a> {
         Some((first.shifted(index), (next.0 < self.0.len()).then_some(next)))
     }
 
-    fn iter(&self) -> impl Iterator<Item = Column<'a>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Column<'a>> {
         self.0.iter().flat_map(|&(first, count)| (0..count).map(move |index| first.shifted(index)))
     }
 

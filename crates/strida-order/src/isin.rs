@@ -19,6 +19,8 @@ use crate::sort::{argsort, sort};
 
 /// Up to this many candidates are compared with one at a time.
 const FEW: usize = 4;
+/// So are this many, if no table can hold them: a search takes longer.
+const FEW_TO_SEARCH: usize = 24;
 /// A table may take this many bytes for each element of the two arrays.
 const TABLE_BYTES: u64 = 8;
 
@@ -58,6 +60,9 @@ fn members(a: &Operand, candidates: &Operand) -> Result<OwnedOperand> {
     }
     if let Some(found) = by_table(a, candidates)? {
         return Ok(found);
+    }
+    if candidates.size() <= FEW_TO_SEARCH && a.dtype().fields().is_none() {
+        return one_at_a_time(a, candidates);
     }
     let mut sorted = strida_iter::duplicate(candidates, Order::C)?;
     sort(&mut sorted, 0, &SortOptions::new())?;

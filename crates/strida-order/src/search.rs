@@ -3,7 +3,8 @@
 //! Words are searched without branches, and a few hundred searches take each step together, so that
 //! their cache misses overlap. If there are many values, all the ranks are computed first. If there
 //! are few, and the sorted operand would need a copy or a cast, only the elements that the searches
-//! look at are fetched. Other dtypes take a plain bisection by their columns.
+//! look at are fetched. Dtypes of several words narrow a range of ties word by word, and the others take
+//! a plain bisection.
 
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
@@ -12,13 +13,15 @@ use strida_dtype::{Casting, DType, Kind, Result, ensure, promote_types};
 use strida_index::Mode;
 use strida_iter::Job;
 use strida_layout::{Order, Shape};
-use strida_memory::{Operand, OwnedOperand, Transform};
+use strida_memory::{Operand, OwnedOperand, Transform, try_vec};
 
-use crate::columns::{Columns, Words, word_key};
+use crate::columns::{Column, Columns, Words, word_key};
 use crate::dense::{Dense, to_int64, zeros};
 
 /// The searches that advance together, so that their loads from memory overlap.
 const INTERLEAVED: usize = 256;
+/// The fewest of them that earn back a search for the ends of their range.
+const NARROWED_FROM: usize = 64;
 /// About how many elements are fetched in each round of a search by samples.
 const SAMPLES: usize = 32;
 
@@ -40,7 +43,7 @@ impl Side {
 }
 
 /// The places where `values` would go in `a`, which has one axis. It ascends, or does so in the order
-/// of the positions `sorter`.
+/// of the positions `sorter`; if it does not, the places are in bounds but otherwise unspecified.
 ///
 /// Both are promoted to one dtype. Signed integers and `uint64` are compared exactly.
 ///
@@ -103,10 +106,17 @@ pub fn searchsorted(
             let values = Dense::cast(values.view(), &dtype)?;
             let flat = values.flat()?;
             let (a, values) = (Columns::of(&a, 1)?, Columns::of(&flat, 1)?);
+            let mut pairs = a.are_words().then(|| try_vec(a.iter().count())).transpose()?;
+            pairs.iter_mut().for_each(|pairs| pairs.extend(a.iter().zip(values.iter())));
             for (value, place) in result.as_slice_mut::<i64>()?.iter_mut().enumerate() {
                 let is_before =
                     |place| Ok(side.is_past(a.compare(record(place), &values, value)?));
-                *place = bisect(len, is_before)? as i64;
+                *place = match &pairs {
+                    Some(pairs) => {
+                        ties(pairs, len, record, value)[usize::from(side == Side::Right)]
+                    }
+                    None => bisect(len, is_before)?,
+                } as i64;
             }
         }
     }
@@ -205,6 +215,37 @@ fn checked_positions(sorter: &Operand, len: usize) -> Result<OwnedOperand> {
     Ok(sorter)
 }
 
+/// The start and the end of the places that tie with a value, among `len`, which is not 0. Each pair is a
+/// column of words of the sorted records, and that of the values.
+#[inline]
+fn ties(
+    pairs: &[(Column<'_>, Column<'_>)],
+    len: usize,
+    record: impl Fn(usize) -> usize,
+    value: usize,
+) -> [usize; 2] {
+    let (mut start, mut end) = (0, len);
+    for (sorted, values) in pairs {
+        let (wanted, rank) = (values.rank(value), |place| sorted.rank(record(place)));
+        let first_above = |from: usize, bound: i64| {
+            let mut place = [from as i64];
+            descend(end - from, &mut place, &[bound], |place, bound| rank(place) <= bound);
+            place[0] as usize
+        };
+        if rank(start) < wanted {
+            start = first_above(start + 1, wanted - 1);
+        }
+        if start == end || rank(start) != wanted {
+            return [start; 2];
+        }
+        if rank(end - 1) != wanted {
+            end =
+                if rank(start + 1) == wanted { first_above(start + 1, wanted) } else { start + 1 };
+        }
+    }
+    [start, end]
+}
+
 /// The number of leading places, of `len`, that `is_before` holds for.
 fn bisect(len: usize, is_before: impl Fn(usize) -> Result<bool>) -> Result<usize> {
     let (mut start, mut end) = (0, len);
@@ -230,17 +271,32 @@ fn by_ranks(
             let mut bounds = [0; INTERLEAVED];
             let bounds = &mut bounds[..places.len()];
             values.fill(index * INTERLEAVED, bounds, false);
-            places.fill(0);
             match side {
-                Side::Left => descend(len, places, bounds, |place, bound| rank(place) < bound),
-                Side::Right => descend(len, places, bounds, |place, bound| rank(place) <= bound),
+                Side::Left => search(len, places, bounds, |place, bound| rank(place) < bound),
+                Side::Right => search(len, places, bounds, |place, bound| rank(place) <= bound),
             }
         }
         Ok(())
     })
 }
 
-/// Moves each of `places` from 0 to the first place that is not before its bound, without branches.
+/// Finds the places of a group of values. Those of its least and its greatest come first, and leave few
+/// steps to the others if the values are close together, as ordered ones are.
+#[inline]
+fn search(len: usize, places: &mut [i64], bounds: &[i64], is_before: impl Fn(usize, i64) -> bool) {
+    let mut ends = [0, len as i64];
+    if bounds.len() >= NARROWED_FROM {
+        let range =
+            bounds.iter().fold([i64::MAX, i64::MIN], |[low, high], &x| [low.min(x), high.max(x)]);
+        ends = [0; 2];
+        descend(len, &mut ends, &range, &is_before);
+    }
+    places.fill(ends[0]);
+    descend((ends[1] - ends[0]).max(0) as usize, places, bounds, is_before);
+}
+
+/// Moves each of `places` by at most `len`, to the first place that is not before its bound, without
+/// branches.
 #[inline]
 fn descend(
     mut len: usize,

@@ -6,6 +6,8 @@ use crate::{Array, ArrayLike, Result, asarray};
 
 /// The places, as `int64`, where `values` would go in `sorted`, which has one axis and ascends.
 ///
+/// If it does not ascend, the places are in bounds but otherwise unspecified.
+///
 /// Both are promoted to one dtype, with a bare number counting as its default dtype. Signed
 /// integers and `uint64` are compared exactly.
 ///
