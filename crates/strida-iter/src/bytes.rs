@@ -134,20 +134,41 @@ unsafe fn fill<const N: usize, const PIECE: usize>(block: &Block<'_>) {
     }
 }
 
-/// Elements that are not selected are copied to a local, which is cheaper than a mispredicted branch.
+/// Groups that the mask selects whole, or not at all, need no look at each element. In the others,
+/// those that are not selected are copied to a local, which is cheaper than a mispredicted branch.
 pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
+    const GROUP: usize = 32;
     let mut discarded = MaybeUninit::<[u8; N]>::uninit();
     let discard = discarded.as_mut_ptr().cast::<u8>();
-    let Ok(()) = block.try_for_each(|[from, to, mask]| {
-        // SAFETY: as for `copy_sized`, and the mask is initialised bytes.
-        unsafe {
-            from.copy_to_nonoverlapping(
-                std::hint::select_unpredictable(mask.read() != 0, to, discard),
-                N,
-            )
-        };
-        Ok::<(), std::convert::Infallible>(())
-    });
+    let ([from, to, mask], columns) = (block.split(), block.inner());
+    let is_dense = [from.inner, to.inner] == [N as isize; 2];
+    for row in 0..block.outer() {
+        for start in (0..columns).step_by(GROUP) {
+            let [from, to, mask] =
+                [from.offset(row, start), to.offset(row, start), mask.offset(row, start)];
+            let len = GROUP.min(columns - start);
+            // SAFETY: as for `copy_sized`, and the mask is initialised bytes.
+            unsafe {
+                if mask.inner == 1 && len == GROUP {
+                    let truths = mask.ptr.cast::<[u8; GROUP]>().read();
+                    if truths == [0; GROUP] {
+                        continue;
+                    } else if is_dense && truths == [1; GROUP] {
+                        from.ptr.copy_to_nonoverlapping(to.ptr, GROUP * N);
+                        continue;
+                    }
+                }
+                for at in 0..len {
+                    let to = std::hint::select_unpredictable(
+                        mask.at(0, at).read() != 0,
+                        to.at(0, at),
+                        discard,
+                    );
+                    from.at(0, at).copy_to_nonoverlapping(to, N);
+                }
+            }
+        }
+    }
 }
 
 /// Copies elements of `N` to `2 * N` bytes as their first `N` and their last `N`, with no call.

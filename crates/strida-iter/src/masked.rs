@@ -31,7 +31,14 @@ pub unsafe fn selected_runs(
     for row in 0..rows {
         // SAFETY: the caller's promise.
         let selected = |at| unsafe { mask.at(row, at).read() } != 0;
-        let next = |from: usize, wanted| (from..columns).find(|&at| selected(at) == wanted);
+        let next = |mut from: usize, wanted: bool| {
+            // SAFETY: the caller's promise, and these eight are within the row.
+            let word = |at| unsafe { mask.at(row, at).cast::<[u8; 8]>().read() };
+            while mask.inner == 1 && from + 8 <= columns && word(from) == [u8::from(!wanted); 8] {
+                from += 8;
+            }
+            (from..columns).find(|&at| selected(at) == wanted)
+        };
         let mut end = 0;
         while let Some(start) = next(end, true) {
             end = next(start + 1, false).unwrap_or(columns);

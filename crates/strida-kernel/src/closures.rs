@@ -149,13 +149,21 @@ unsafe fn untyped(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     let mut results: SmallVec<[Scalar; 2]> =
         output_dtypes.iter().map(|dtype| Scalar::zeroed(dtype.clone())).collect::<Result<_>>()?;
     let blanks = results.clone();
+    let mut items = SmallVec::<[Item<'_>; 4]>::new();
     for (row, at) in (0..block.outer()).flat_map(|row| (0..block.inner()).map(move |at| (row, at)))
     {
-        let items: SmallVec<[Item<'_>; 4]> = std::iter::zip(inputs, input_dtypes)
+        items.clear();
+        for (input, dtype) in std::iter::zip(inputs, input_dtypes) {
             // SAFETY: inputs are initialised, and not written while the closure runs.
-            .map(|(input, dtype)| unsafe { Item::from_raw(input.at(row, at), dtype) })
-            .collect();
-        f(&items, &mut results.iter_mut().map(Scalar::as_item_mut).collect::<SmallVec<[_; 2]>>())?;
+            items.push(unsafe { Item::from_raw(input.at(row, at), dtype) });
+        }
+        match &mut results[..] {
+            [only] => f(&items, &mut [only.as_item_mut()])?,
+            all => f(
+                &items,
+                &mut all.iter_mut().map(Scalar::as_item_mut).collect::<SmallVec<[_; 2]>>(),
+            )?,
+        }
         for ((result, blank), output) in results.iter_mut().zip(&blanks).zip(outputs) {
             // SAFETY: the output is writable, of the result's dtype, and initialised if it must be.
             unsafe {

@@ -33,10 +33,37 @@ impl FromStr for BitOrder {
 }
 
 impl BitOrder {
-    /// Converts a byte from this bit order to little, or back.
-    fn convert(self, byte: u8) -> u8 {
-        if self == Self::Big { byte.reverse_bits() } else { byte }
+    /// The bit of each of a byte's eight elements, as the bytes of a little-endian word.
+    const fn places(self) -> u64 {
+        match self {
+            Self::Big => 0x0102_0408_1020_4080,
+            Self::Little => 0x8040_2010_0804_0201,
+        }
     }
+
+    /// The eight elements of each byte.
+    const fn table(self) -> [[u8; 8]; 256] {
+        let (mut table, mut byte) = ([[0; 8]; 256], 0);
+        while byte < 256 {
+            table[byte] = truths((byte as u64 * ONES) & self.places()).to_le_bytes();
+            byte += 1;
+        }
+        table
+    }
+
+    /// The product adds each element, shifted to its place, into the highest byte.
+    #[inline]
+    fn pack(self, elements: [u8; 8]) -> u8 {
+        (truths(u64::from_le_bytes(elements)).wrapping_mul(self.places().swap_bytes()) >> 56) as u8
+    }
+}
+
+const ONES: u64 = u64::MAX / 0xff;
+
+/// 1 in each byte that is not zero.
+#[inline]
+const fn truths(bytes: u64) -> u64 {
+    (((bytes & (0x7f * ONES)) + 0x7f * ONES) | bytes) >> 7 & ONES
 }
 
 /// Bools or integers as bytes, eight to each along `axis`, with a set bit for each that is not zero.
@@ -58,10 +85,12 @@ fn packed(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Arra
     let (dtype, kind) = (array.dtype(), array.dtype().kind());
     ensure!(kind == Kind::Bool || kind.is_integer(), DType, "cannot pack the bits of {dtype}");
     let length = |len: usize| len.div_ceil(8);
-    by_lanes(array, DType::of::<bool>(), axis, length, |bits, bytes| {
-        for (byte, bits) in bytes.iter_mut().zip(bits.chunks(8)) {
-            let little = bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit != 0));
-            *byte = order.convert(little);
+    let bytes = if dtype.itemsize() == 1 { dtype.clone() } else { DType::of::<bool>() };
+    by_lanes(array, bytes, axis, length, |bits, bytes| {
+        let (whole, rest) = bits.as_chunks();
+        bytes.iter_mut().zip(whole).for_each(|(byte, &elements)| *byte = order.pack(elements));
+        if let Some(last) = bytes.get_mut(whole.len()) {
+            *last = order.pack(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
         }
     })
 }
@@ -75,11 +104,11 @@ fn unpacked(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Ar
     let dtype = array.dtype();
     ensure!(dtype.holds::<u8>(), DType, "only uint8 can be unpacked into bits, not {dtype}");
     let length = |len: usize| len.saturating_mul(8);
+    static TABLES: [[[u8; 8]; 256]; 2] = [BitOrder::Big.table(), BitOrder::Little.table()];
+    let table = &TABLES[order as usize];
     by_lanes(array, DType::of::<u8>(), axis, length, |bytes, bits| {
-        for (&byte, bits) in bytes.iter().zip(bits.as_chunks_mut::<8>().0) {
-            let little = order.convert(byte);
-            *bits = std::array::from_fn(|place| little >> place & 1);
-        }
+        let pairs = bits.as_chunks_mut::<8>().0.iter_mut().zip(bytes);
+        pairs.for_each(|(elements, &byte)| *elements = table[usize::from(byte)]);
     })
 }
 
@@ -102,7 +131,7 @@ fn by_lanes(
         return Ok(result);
     }
     let job = Job::new().read_as(array.operand(), dtype).write(result.operand_mut());
-    job.casting(Casting::Unsafe).cost(0.5).lanes(axis as isize, |batch| {
+    job.casting(Casting::Unsafe).cost(0.2).lanes(axis as isize, |batch| {
         let sources = batch.input(0).as_bytes()?.chunks_exact(from);
         let targets = batch.output(0).as_bytes_mut()?.chunks_exact_mut(to);
         sources.zip(targets).for_each(|(source, target)| convert(source, target));

@@ -39,6 +39,7 @@ use strida_kernel::FpFlags;
 use crate::numeric::each::{Bool, cloned, each, halved, running};
 use crate::numeric::entry::Entry;
 use crate::numeric::fold::Fold;
+use crate::numeric::powers::integer_powers;
 use crate::numeric::{boolean, cast, complex, elementary, float16, integer, mixed, real, select};
 ";
 
@@ -97,6 +98,9 @@ fn function(name: &str, signature: &Signature) -> String {
         Kind::Bool => format!("boolean::{name}"),
         Kind::Signed | Kind::Unsigned if ty != last => {
             format!("mixed::{name}::<{}, {}>", ty.rust, last.rust)
+        }
+        Kind::Signed | Kind::Unsigned if name == "power" => {
+            return format!("integer_powers::<{}>()", ty.rust);
         }
         Kind::Signed | Kind::Unsigned => format!("integer::{name}::<{}>", shared(name, ty).rust),
         Kind::Float if ty.size > 2 => format!("{real}::{name}::<{}{exponent}>", ty.rust),

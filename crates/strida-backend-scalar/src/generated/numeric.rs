@@ -6,6 +6,7 @@ use strida_kernel::FpFlags;
 use crate::numeric::each::{Bool, cloned, each, halved, running};
 use crate::numeric::entry::Entry;
 use crate::numeric::fold::Fold;
+use crate::numeric::powers::integer_powers;
 use crate::numeric::{boolean, cast, complex, elementary, float16, integer, mixed, real, select};
 
 #[rustfmt::skip]
@@ -100,14 +101,14 @@ pub(crate) static LOOPS: &[Entry] = &[
     Entry::new("divmod", "ee->ee", halved(each(real::divmod::<f32>)), 6.0).counting(FpFlags::NONE),
     Entry::new("divmod", "ff->ff", each(real::divmod::<f32>), 2.0).counting(FpFlags::NONE),
     Entry::new("divmod", "dd->dd", each(real::divmod::<f64>), 2.0).counting(FpFlags::NONE),
-    Entry::new("power", "bb->b", each(integer::power::<i8>), 16.0),
-    Entry::new("power", "BB->B", each(integer::power::<u8>), 16.0),
-    Entry::new("power", "hh->h", each(integer::power::<i16>), 16.0),
-    Entry::new("power", "HH->H", each(integer::power::<u16>), 16.0),
-    Entry::new("power", "ii->i", each(integer::power::<i32>), 16.0),
-    Entry::new("power", "II->I", each(integer::power::<u32>), 16.0),
-    Entry::new("power", "ll->l", each(integer::power::<i64>), 16.0),
-    Entry::new("power", "LL->L", each(integer::power::<u64>), 16.0),
+    Entry::new("power", "bb->b", integer_powers::<i8>(), 16.0),
+    Entry::new("power", "BB->B", integer_powers::<u8>(), 16.0),
+    Entry::new("power", "hh->h", integer_powers::<i16>(), 16.0),
+    Entry::new("power", "HH->H", integer_powers::<u16>(), 16.0),
+    Entry::new("power", "ii->i", integer_powers::<i32>(), 16.0),
+    Entry::new("power", "II->I", integer_powers::<u32>(), 16.0),
+    Entry::new("power", "ll->l", integer_powers::<i64>(), 16.0),
+    Entry::new("power", "LL->L", integer_powers::<u64>(), 16.0),
     Entry::new("power", "ee->e", halved(each(elementary::power::<f32>)), 48.0).counting(FpFlags::NONE),
     Entry::new("power", "ff->f", each(elementary::power::<f32>), 16.0).counting(FpFlags::NONE),
     Entry::new("power", "dd->d", each(elementary::power::<f64>), 16.0).counting(FpFlags::NONE),

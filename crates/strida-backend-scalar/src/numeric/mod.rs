@@ -13,6 +13,7 @@ pub(crate) mod float16;
 pub(crate) mod fold;
 pub(crate) mod integer;
 pub(crate) mod mixed;
+pub(crate) mod powers;
 pub(crate) mod real;
 mod reduce;
 pub(crate) mod select;

@@ -108,8 +108,19 @@ fn unpadded<T: Pod + Ord>(string: &[T]) -> &[T] {
 #[inline]
 fn order<T: Pod + Ord>(a: &[T], b: &[T]) -> Ordering {
     let shared = a.len().min(b.len());
+    // Words are compared up to the first that differs, which is quicker than a call of `memcmp`.
+    let [left, right] =
+        [a, b].map(|string| bytemuck::cast_slice::<T, u8>(&string[..shared]).as_chunks().0);
+    for (index, (&left, &right)) in left.iter().zip(right).enumerate() {
+        let difference = u64::from_le_bytes(left) ^ u64::from_le_bytes(right);
+        if difference != 0 {
+            let at = (8 * index + difference.trailing_zeros() as usize / 8) / size_of::<T>();
+            return a[at].cmp(&b[at]);
+        }
+    }
+    let mut rest = (8 * left.len() / size_of::<T>()..shared).map(|at| a[at].cmp(&b[at]));
     let goes_on = |string: &[T]| !unpadded(&string[shared..]).is_empty();
-    a[..shared].cmp(&b[..shared]).then_with(|| goes_on(a).cmp(&goes_on(b)))
+    rest.find(|order| order.is_ne()).unwrap_or_else(|| goes_on(a).cmp(&goes_on(b)))
 }
 
 /// Calls `each` with the addresses and the answer for every pair.

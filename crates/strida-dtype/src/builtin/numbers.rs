@@ -77,7 +77,10 @@ impl Element for bool {
     }
 
     fn from_number(number: Number) -> Result<Self> {
-        Ok(number.to_complex() != c128::ZERO)
+        Ok(match number {
+            Number::Int(whole) => whole != 0,
+            _ => number.to_complex() != c128::ZERO,
+        })
     }
 }
 

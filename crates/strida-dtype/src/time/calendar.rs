@@ -73,14 +73,11 @@ impl CivilTime {
     fn from_seconds(seconds: i128, attosecond: u64) -> Option<Self> {
         let (days, second_of_day) = floor_div_rem(seconds, 86_400);
         let (era, day) = floor_div_rem(days + EPOCH_DAY, ERA_DAYS);
-        let day = day as u32;
-        let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
-        let day = day - days_before_year(year);
-        let month = (5 * day + 2) / 153;
+        let (year, month, day) = date_in_era(day as u32);
         Some(Self {
             year: (era * 400 + i128::from(year + month / 10)).try_into().ok()?,
             month: ((month + 2) % 12 + 1) as u8,
-            day: (day - days_before_month(month) + 1) as u8,
+            day: (day + 1) as u8,
             second_of_day: second_of_day as u32,
             attosecond,
         })
@@ -158,15 +155,34 @@ impl CivilTime {
     }
 }
 
+/// The year, the month since March and the day of the month, each counted from 0.
+#[inline]
+fn date_in_era(day: u32) -> (u32, u32, u32) {
+    let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
+    let day = day - days_before_year(year);
+    let month = (5 * day + 2) / 153;
+    (year, month, day - days_before_month(month))
+}
+
+/// The month that a day falls in. Both count from the start of 1970.
+#[inline]
+pub(super) fn month_of_day(day: i32) -> i64 {
+    let day = i64::from(day) + EPOCH_DAY as i64;
+    let (year, month, _) = date_in_era(day.rem_euclid(ERA_DAYS as i64) as u32);
+    (day.div_euclid(ERA_DAYS as i64) * 400 + i64::from(year) - 1970) * 12 + i64::from(month) + 2
+}
+
 fn whole_seconds(attoseconds: i128) -> i128 {
     // Taking out the factors of two first leaves a 64-bit division by a constant.
     ((attoseconds >> 18) as u64 / (SECOND >> 18) as u64).into()
 }
 
+#[inline]
 fn days_before_year(year_of_era: u32) -> u32 {
     365 * year_of_era + year_of_era / 4 - year_of_era / 100
 }
 
+#[inline]
 fn days_before_month(months_since_march: u32) -> u32 {
     (153 * months_since_march + 2) / 5
 }

@@ -34,7 +34,7 @@ fn narrow(ticks: i128) -> Option<i64> {
 }
 
 /// Floor division by a positive number, in 64 bits where it can be, which is much quicker.
-#[inline]
+#[inline(always)]
 fn floor_div_rem(n: i128, divisor: i128) -> (i128, i128) {
     match (i64::try_from(n), i64::try_from(divisor)) {
         (Ok(n), Ok(divisor)) => (n.div_euclid(divisor).into(), n.rem_euclid(divisor).into()),

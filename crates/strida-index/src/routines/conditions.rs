@@ -1,11 +1,12 @@
 //! `compress`, `putmask` and `place`. Their conditions may have any dtype that casts to bool.
 
-use strida_dtype::{Casting, Result, ensure};
-use strida_layout::Shape;
-use strida_memory::{Operand, OwnedOperand};
+use strida_dtype::{Casting, DType, Result, ensure};
+use strida_layout::{Order, Shape};
+use strida_memory::{Operand, OwnedOperand, Transform};
 
 use super::cycle::with_cycled;
 use crate::counted::CountedMask;
+use crate::cow::CowOperand;
 use crate::{Mode, mask, take};
 
 /// The slices along `axis`, or the elements in C order, where `condition` is true.
@@ -33,9 +34,9 @@ pub fn putmask(target: &mut Operand, mask: &Operand, values: &Operand) -> Result
     check_operands(target, mask, values)?;
     let (dtype, shape) = (target.dtype().clone(), Shape::from(target.shape()));
     with_cycled(values, &dtype, &shape, &mut |values| {
-        let truths = CountedMask::apart_from(mask, target)?;
-        let chosen = (values.ndim() > 0).then(|| mask::get(values, &truths)).transpose()?;
-        mask::set(target, &truths, chosen.as_deref().unwrap_or(values))
+        let truths = CowOperand::dense(mask, &DType::of::<bool>())?;
+        let truths = truths.view().transform(&Transform::Reshape(&shape, Order::C))?;
+        strida_iter::copy_where(target, values, &truths, Casting::No)
     })
 }
 

@@ -1,6 +1,10 @@
 //! Where the true elements are, and the way between coordinates and flat positions.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use strida_dtype::{Casting, DType};
 use strida_dtype::{Error, ErrorKind, Result, ensure};
+use strida_iter::Job;
 use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand, Transform};
 
@@ -12,12 +16,30 @@ use crate::flatten::{Divisor, Flattened};
 use crate::index_array::IndexArray;
 use crate::offsets::Offsets;
 
+/// The bools of up to this many elements are made at once, and those of more a batch at a time.
+const CAST_WHOLE: usize = 1 << 16;
+
 /// The number of elements that cast to true.
 pub fn count_true(source: &Operand) -> Result<usize> {
     if source.flags().f_contiguous() && !source.flags().c_contiguous() {
         return count_true(&source.view().transform(&Transform::Transpose)?);
     }
-    CountedMask::new(source).map(|truths| truths.total())
+    let (dtype, total) = (source.dtype(), AtomicUsize::new(0));
+    if dtype.holds::<u8>() || dtype.holds::<i8>() {
+        return count_true(
+            &source.view().transform(&Transform::Reinterpret(&DType::of::<bool>()))?,
+        );
+    }
+    let is_ready = dtype.holds::<bool>() && source.flags().c_contiguous();
+    if is_ready || dtype.has_parts() || source.size() <= CAST_WHOLE {
+        return CountedMask::new(source).map(|truths| truths.total());
+    }
+    let job = Job::new().read_as(source, DType::of::<bool>()).casting(Casting::Unsafe);
+    job.cost(0.05).elements(|batch| {
+        total.fetch_add(CountedMask::new(batch.input(0))?.total(), Relaxed);
+        Ok(())
+    })?;
+    Ok(total.into_inner())
 }
 
 /// The positions, in C order, of the elements that cast to true.

@@ -1,8 +1,8 @@
 //! Kernels that select by a mask: `len` adjacent bytes, each true unless it is zero.
 //!
 //! They write what the mask selects, in order, until `room` elements are written, and return how
-//! many that was. They may write anything to the rest of the room, but nothing past it, whatever
-//! the mask holds. The engine has portable code, and uses these where a backend offers them.
+//! many that was. Those that pack may write anything to the rest of the room, but nothing past it,
+//! whatever the mask holds. The engine has portable code, and uses these where a backend offers them.
 
 use crate::KernelKind;
 

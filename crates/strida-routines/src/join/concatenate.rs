@@ -291,7 +291,7 @@ impl<'a> Parts<'a> {
     }
 
     fn write(&self, mut rest: Unwritten<'_>, casting: Casting) -> Result<()> {
-        for view in &self.views {
+        for view in self.views.iter().filter(|view| !view.dtype().is(rest.dtype())) {
             check_cast(view.dtype(), rest.dtype(), casting)?;
         }
         for view in &self.views {
