@@ -46,7 +46,7 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// The code, unless no step has an opcode. `reads` counts the reads of each value, and
+    /// The code, unless the steps make no segment. `reads` counts the reads of each value, and
     /// `last_reader` has the last step that reads it.
     pub(crate) fn new(
         graph: &Graph<'_>,

@@ -195,6 +195,7 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         _ if among(name, ROUNDING) || ty.letter == 'e' && !among(name, "where positive") => {
             (0.2, ".buffered(4)")
         }
+        "fmax" | "fmin" if ty.kind == Kind::Float => (0.2, ".buffered(16)"),
         "divide" | "reciprocal" | "sqrt" => (0.5, ""),
         _ => (0.2, ""),
     };

@@ -283,7 +283,7 @@ fn explain_shows_the_program() -> Result<()> {
         x0 = float64 (100,)
         r0 = exp(x0)
         result r0
-        pass 1: (4, 100), 256 elements at a time; strided loop
+        pass 1: (4, 100), 400 elements at a time; strided loop
         x0 = int32 (4, 100)
         x1 = float64 (100,), from pass 0
         c0 = float64 1.0

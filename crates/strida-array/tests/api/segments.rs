@@ -165,6 +165,42 @@ fn strided_reversed_and_broadcast_operands_are_staged() -> Result<()> {
 }
 
 #[test]
+fn each_operand_has_rows_of_its_own_spacing_or_one_element_in_each() -> Result<()> {
+    for width in [17, 38, 75, 300] {
+        let (a, wider) = (awkward(&[5, width], 1, "f8")?, awkward(&[5, width + 3], 2, "f8")?);
+        let upward = wider.slice(s![..;-1, 2..-1])?;
+        for dtype in ["?", "u1", "i2", "i4", "int64", "f4", "f8"] {
+            let (column, narrow) =
+                (awkward(&[5, 1], 3, dtype)?, awkward(&[5, width + 1], 4, dtype)?);
+            let narrow = narrow.slice(s![.., 1..])?;
+            let fused = (column.lazy() - upward.lazy() * &column) / &column + narrow.lazy() * &a;
+            let eager = (&column - &upward * &column) / &column + &narrow * &a;
+            assert_eq!(text(&fused.eval()?), text(&eager), "{width} of {dtype}");
+            let fused = column.lazy().r#where(a.lazy() * 2, &upward).clip(&column, 50);
+            let eager = strida::clip(strida::r#where(&column, &a * 2, &upward)?, &column, 50)?;
+            assert_eq!(text(&fused.eval()?), text(&eager), "{width} of {dtype}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mask_that_waits_in_a_cell_still_selects_and_is_stored() -> Result<()> {
+    for (dtype, len) in
+        DTYPES.into_iter().flat_map(|dtype| [19, 38, 75, 150].map(|len| (dtype, len)))
+    {
+        let (a, b) = (awkward(&[len], 1, dtype)?, awkward(&[len], 2, dtype)?);
+        let (mask, eager) = (a.lazy().not_equal(&b), strida::not_equal(&a, &b)?);
+        let chosen = text(&strida::r#where(&eager, &a * 3, &b)?);
+        assert_eq!(text(&mask.r#where(a.lazy() * 3, &b).eval()?), chosen);
+        assert_eq!(text(&(!&mask).r#where(&b, a.lazy() * 3).eval()?), chosen);
+        let both = (&mask & a.lazy().not_equal(1)) | b.lazy().equal(0);
+        assert_eq!(text(&both.eval()?), text(&((&eager & a.not_equal(1)?) | b.equal(0)?)));
+    }
+    Ok(())
+}
+
+#[test]
 fn a_target_may_be_an_input_or_overlap_one_while_exceptions_are_watched() -> Result<()> {
     let heard = Arc::new(Mutex::new(Vec::new()));
     let log = heard.clone();

@@ -5,8 +5,8 @@
 //!   The commonest operations have a kernel that does all this for a block of short rows, and
 //!   gathers strided inputs.
 //! - Shorter rows, and strided ones, go to the portable loop. If that is much slower than the body,
-//!   they are copied into buffers instead, and padded with copies of their last element, which
-//!   raise no error of their own.
+//!   or a lone input is quick to gather, they are copied into buffers instead, and padded with
+//!   copies of their last element, which raise no error of their own.
 //! - If a backend with narrower registers has the same loop, short rows with a tail go to that one.
 //! - A streamed output is written past the caches, by the body or else through a buffer.
 
@@ -21,6 +21,8 @@ use super::{Body, Shared};
 const FEW: usize = 16;
 /// On rows of more steps than this, the body's unrolling gains more than starting it costs.
 const SHORT_STEPS: usize = 64;
+/// The fewest strided elements that earn back the setting up of buffers for a cheap loop.
+const WORTH_GATHERING: usize = 128;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -70,6 +72,19 @@ impl Vectorized {
         unsafe { self.portable.function()(&context, block) }
     }
 
+    /// The shortest row of these operands that goes through buffers. Gathering a lone input of four
+    /// bytes takes less time than any portable loop.
+    #[inline(always)]
+    fn buffered_from(&self, operands: &[Strided]) -> usize {
+        let [input, output, ..] = self.body.sizes;
+        match operands {
+            [_, to] if input == 4 && to.inner == output as isize => {
+                self.body.buffered_from.min(WORTH_GATHERING)
+            }
+            _ => self.body.buffered_from,
+        }
+    }
+
     /// With `direct`, each row has a whole step, and its operands are contiguous or scalars.
     #[inline(never)]
     unsafe fn rows<const N: usize>(
@@ -89,7 +104,7 @@ impl Vectorized {
                 let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
                 if direct && !declined {
                     self.contiguous(fence.is_some(), &mut operands, count);
-                } else if count >= body.buffered_from {
+                } else if count >= self.buffered_from(&given) {
                     self.through_buffers(&operands, count);
                 } else {
                     self.portably(context, &Block::new(&operands, count, 1))?;
@@ -201,7 +216,14 @@ impl Vectorized {
                     operands[index] = if in_place { operand } else { buffers[index].row(size) };
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
-                        copy(operand, operands[index], size, count);
+                        match size {
+                            4 => (self.shared.gather)(&Block::new(
+                                &[operand, operands[index]],
+                                count,
+                                1,
+                            )),
+                            _ => copy(operand, operands[index], size, count),
+                        }
                         copy(last, operands[index].offset(0, count), size, padded - count);
                     }
                 }
@@ -260,7 +282,9 @@ unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Resul
     let few = count * block.outer() <= FEW;
     // SAFETY: the caller's promise.
     unsafe {
-        if (!direct || few) && count < body.buffered_from || body.divides && given[1].inner != 0 {
+        if (!direct || few) && count < this.buffered_from(&given)
+            || body.divides && given[1].inner != 0
+        {
             return this.portably(context, block);
         }
         this.rows::<N>(context, block, direct)

@@ -88,7 +88,7 @@ impl<'a> Bindings<'a> {
                 let (mut opcode, mut numbers) = (instruction.opcode, instruction.operands);
                 let mut sizes = opcode.sizes(lane);
                 let inner = |number: u32| operands.get(number as usize).map(|given| given.inner);
-                if opcode == Opcode::Prefetch && inner(numbers[0]) != Some(lane as isize) {
+                if opcode == Opcode::Prefetch && !leads(operands, numbers[0] as usize, lane) {
                     continue;
                 }
                 let (last, mut moves) = (usize::from(sizes[1] > 0), [false; 2]);
@@ -170,4 +170,16 @@ impl<'a> Bindings<'a> {
             &*self.code
         }
     }
+}
+
+/// Whether an operand is worth prefetching. It is not if another reads the same memory shortly before
+/// it does, as the neighbours of a stencil do.
+fn leads(operands: &[Strided], number: usize, lane: usize) -> bool {
+    const SHORTLY: usize = 256 << 10;
+    let is_dense = |operand: &&Strided| operand.inner == lane as isize;
+    operands.get(number).filter(is_dense).is_some_and(|own| {
+        let mut ahead =
+            operands.iter().filter(is_dense).map(|it| it.ptr.addr().wrapping_sub(own.ptr.addr()));
+        !ahead.any(|bytes| (1..=SHORTLY).contains(&bytes))
+    })
 }

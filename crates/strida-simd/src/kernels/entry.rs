@@ -11,7 +11,7 @@ use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, ScalarInRegister, Step, Streaming, sizes};
 use super::fusable::fusable;
-use super::moves::{Fence, Stream};
+use super::moves::{Fence, Gather, Stream};
 use super::powers::Powers;
 use super::reduce::{Few, Groups, Onto, ReduceRows};
 use super::short_rows::ShortRows;
@@ -27,6 +27,7 @@ pub(super) fn shared<B: Packed>() -> Shared {
         widen: B::enter::<Dense<Reformat<f16, f32>>>,
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
+        gather: B::enter::<Gather<u32>>,
     }
 }
 

@@ -59,8 +59,13 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
                 let start = bindings.pitch.wrapping_mul(row as isize) as usize;
                 let code = bindings.start_row::<B>(isa, row, 2 * MOST);
                 // In a long row, a short first chunk brings the stores to the start of a line.
-                let last = code.last().unwrap_unchecked();
-                let aligns = width >= 4 * whole
+                let (last, body) = code.split_last().unwrap_unchecked();
+                let code = if last.word.opcode() == Opcode::Store {
+                    (body, Some(last))
+                } else {
+                    (code, None)
+                };
+                let aligns = width >= 16 * whole
                     && matches!(last.word.opcode(), Opcode::Store | Opcode::Stream);
                 let output = last.addresses[0].wrapping_add(start.wrapping_mul(I::SIZE));
                 let lead = output.addr().wrapping_neg() % LINE / I::SIZE;
@@ -110,12 +115,13 @@ struct Chunk {
 
 impl Chunk {
     /// # Safety
-    /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements.
+    /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements. A plain
+    /// store at the end of the code is given apart, which saves choosing it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn run<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
         self,
         isa: B::Isa,
-        code: &[Bound],
+        (body, store): (&[Bound], Option<&Bound>),
     ) {
         let mut held = [[B::splat::<u8>(isa, 0); H]; 2];
         let machine = |instruction: &Bound| Machine::<B, I, H> {
@@ -124,19 +130,7 @@ impl Chunk {
             instruction: *instruction,
             lane: PhantomData,
         };
-        // Loads and the last store are the commonest instructions, and a branch costs less than the jump.
-        let (store, body) = match code {
-            [body @ .., last] if last.word.opcode() == Opcode::Store => (Some(last), body),
-            _ => (None, code),
-        };
-        let mut rest = body.iter();
-        while let Some(mut instruction) = rest.next() {
-            if instruction.word.opcode() == Opcode::Load {
-                // SAFETY: the caller's promise.
-                unsafe { machine(instruction).apply::<Replace, Plain, Plain>(&mut held) };
-                let Some(next) = rest.next() else { break };
-                instruction = next;
-            }
+        for instruction in body {
             let step = machine(instruction);
             macro_rules! apply {
                 ($op:ty) => {

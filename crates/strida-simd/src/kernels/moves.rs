@@ -36,6 +36,26 @@ impl<T: Integer> Kernel for Reverse<T> {
     }
 }
 
+/// Copies one strided row of elements of `T`'s size, 4 or 8, to a contiguous one.
+pub(super) struct Gather<T>(PhantomData<T>);
+
+impl<T: Integer> Kernel for Gather<T> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        let ([from, to], lanes) = (block.split(), B::BYTES / T::SIZE);
+        let whole = block.inner() - block.inner() % lanes;
+        // SAFETY: both rows have these elements (invariants 1 and 2).
+        unsafe {
+            for at in (0..whole / lanes).map(|step| step * lanes) {
+                B::gather::<T>(isa, from.at(0, at), from.inner).store(to.ptr.add(at * T::SIZE));
+            }
+            for at in whole..block.inner() {
+                from.at(0, at).copy_to_nonoverlapping(to.ptr.add(at * T::SIZE), T::SIZE);
+            }
+        }
+    }
+}
+
 /// How far ahead of itself a transpose asks for the source's columns.
 const COLUMNS_AHEAD: usize = 32;
 
