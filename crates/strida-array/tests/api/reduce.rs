@@ -128,6 +128,24 @@ fn a_long_sum_is_the_documented_tree_on_any_number_of_threads() -> strida::Resul
 }
 
 #[test]
+fn a_vector_times_a_wide_matrix_has_the_same_bits_on_any_threads() -> strida::Result<()> {
+    // The last of the panels of this result has three columns.
+    let (depth, width) = (256, 67_603);
+    let thirds = |len, seed| numbers(&[len], seed).iter().map(|&n| n as f64 / 3.0).collect();
+    let vector = strida::Array::from_vec(thirds(depth, 3), depth)?;
+    let values: Vec<f64> = thirds(depth + width, 5);
+    let values = View::from_slice(&values, depth + width)?;
+    let matrix = values.sliding_window_view(width, 0)?;
+    let matrix = matrix.slice(strida::s![..depth])?;
+    let on = |threads| {
+        strida::set_num_threads(threads)?;
+        strida::matmul(&vector, &matrix)?.to_vec::<f64>()
+    };
+    assert!(on(1)? == on(3)?);
+    Ok(())
+}
+
+#[test]
 fn sums_down_wide_columns_are_the_documented_tree() -> strida::Result<()> {
     for (rows, width) in [(16, 16), (64, 17), (203, 100), (203, 515), (1031, 40), (40, 4099)] {
         let values: Vec<f32> = numbers(&[rows, width], 7).iter().map(|&n| n as f32 / 3.0).collect();

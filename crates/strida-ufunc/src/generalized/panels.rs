@@ -173,9 +173,10 @@ pub(super) unsafe fn in_panels(
         while !tasks.is_empty() {
             let (mut part, start) = (*product, tasks.start % panels * len);
             part.count = if panels == 1 { tasks.len() } else { 1 };
-            // Each element of such a result is summed in order, so the cuts change no bit.
-            let joined =
-                if cuts_runs && short == 1 { tasks.len().min(panels - start / len) } else { 1 };
+            // Each element of such a result is summed in order, so the cuts change no bit. The last
+            // panel stays apart: if it is narrower than a register, it is summed another way.
+            let joinable = if cuts_runs && short == 1 { panels - 1 - start / len } else { 1 };
+            let joined = tasks.len().min(joinable).max(1);
             let len = joined * len;
             let [left, right, result] = product.at(tasks.start / panels);
             if rows >= columns {
