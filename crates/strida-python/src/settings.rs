@@ -32,7 +32,13 @@ fn setbufsize(size: isize) -> Result<usize> {
     Ok(strida::set_buffer_size(size)?)
 }
 
+/// Frees the buffers that are kept for reuse, so that a benchmark can see what a call allocates.
+#[pyfunction]
+fn _clear_pool() {
+    strida::pool::clear();
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, get_num_threads, set_num_threads, getbufsize, setbufsize);
+    add_functions!(module, _clear_pool, get_num_threads, set_num_threads, getbufsize, setbufsize);
     Ok(())
 }

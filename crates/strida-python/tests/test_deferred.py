@@ -216,6 +216,7 @@ print(peak() - before)
         ("out[:] = out * 2 + a", 0),
         ("out[1:-1] = out[2:] * 2 + out[:-2]", 1),
         ("out += a * b - 1", 0),
+        ("m = out.reshape(2000, -1); m += np.outer(a[:2000], b[:4000])", 0),
         ("r = ((a - b) ** 2).sum()", 0),
     ],
 )

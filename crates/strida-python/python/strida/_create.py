@@ -28,7 +28,8 @@ IF_NEEDED = _CopyMode.IF_NEEDED
 
 
 def _check_device(device: Any) -> None:
-    _strida.empty(0, device=device)
+    if device is not None:
+        _strida.empty(0, device=device)
 
 
 def _fill(array: Any, value: Any) -> Any:

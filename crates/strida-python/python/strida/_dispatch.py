@@ -168,6 +168,8 @@ def same_class(result: Any, *models: Any) -> Any:
 
 def first_class(result: Any, *models: Any) -> Any:
     """As `same_class`, but among equal priorities the first model wins, even a plain array."""
+    if _ORDINARY.issuperset(map(type, models)):
+        return result
     arrays = [x for x in models if isinstance(x, ndarray)]
     if all(type(x) is ndarray for x in arrays):
         return result

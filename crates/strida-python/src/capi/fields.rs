@@ -15,9 +15,9 @@ type Any<'py> = Bound<'py, PyAny>;
 /// The offset of a tuple's first item, which differs between versions.
 static TUPLE_ITEMS: AtomicUsize = AtomicUsize::new(0);
 
-/// The tags of an `int` that is one positive digit, of such a one that the interpreter caches, and
-/// of zero. They differ between versions.
-static INT_TAGS: [AtomicUsize; 3] = [const { AtomicUsize::new(0) }; _];
+/// The tags of an `int` that is one positive digit, of such a one that the interpreter caches, of zero,
+/// and of a negative one that it caches. They differ between versions.
+static INT_TAGS: [AtomicUsize; 4] = [const { AtomicUsize::new(0) }; _];
 
 /// The address right after the header, where numbers and array scalars have their value.
 #[inline(always)]
@@ -48,6 +48,8 @@ pub fn int_value(int: &Bound<'_, PyInt>) -> Option<i64> {
             Some(unsafe { int_digit(int) }.into())
         }
         tag if tag == INT_TAGS[2].load(Relaxed) => Some(0),
+        // SAFETY: `check` found a digit after this tag too.
+        tag if tag == INT_TAGS[3].load(Relaxed) => Some(-i64::from(unsafe { int_digit(int) })),
         _ => by_call(int.as_ptr()),
     }
 }
@@ -133,7 +135,7 @@ fn learn_int_tags(py: Python<'_>) -> Result<bool> {
     if (size("__basicsize__")?, size("__itemsize__")?) != (digits_start, size_of::<u32>()) {
         return Ok(false);
     }
-    for (tag, sample) in INT_TAGS.iter().zip([1 << 29, 1, 0]) {
+    for (tag, sample) in INT_TAGS.iter().zip([1 << 29, 1, 0, -1]) {
         tag.store(int_tag(&PyInt::new(py, sample)), Relaxed);
     }
     let mut samples = (0..62).flat_map(|bit| [-1_i64 << bit, (1 << bit) - 1, 1 << bit]);

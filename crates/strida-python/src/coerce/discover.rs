@@ -6,7 +6,7 @@
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
 use strida::raw::{Layout, OwnedOperand, Transform};
 use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
 use strida_dtype::Kind;
@@ -102,6 +102,7 @@ pub fn as_array<'py>(
     let py = object.py();
     let cannot = object.is_exact_instance_of::<PyList>()
         || object.is_exact_instance_of::<PyTuple>()
+        || object.is_exact_instance_of::<PyRange>()
         || is_builtin_scalar(object)
         || scalar::is_exact(object)
         || scalar::is_scalar(object);

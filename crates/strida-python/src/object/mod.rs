@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use strida::{Casting, DType, Element, Number};
 use strida_dtype::{CastKey, Descriptor, Item, ItemMut, Kind, Storage, StorageOf, registry};
-use strida_kernel::{Backend, register_open_cast};
+use strida_kernel::{Backend, Loop, register_cast_loop, register_open_cast};
 
 pub use loops::calling;
 
@@ -167,5 +167,7 @@ pub fn install() -> Result<()> {
         |from, to| call_back(|py| pack(&Object::read(py, from)?, to)),
         |_, _| Some(Casting::Unsafe),
     )?;
+    let truth = |(x,): (Object,)| call_back(|py| Ok(x.into_bound(py).is_truthy()?));
+    register_cast_loop(BACKEND, Loop::try_map(truth))?;
     Ok(loops::install()?)
 }

@@ -81,8 +81,8 @@ natives! {
         let wide = float(object).or_else(|| fitting_int::<i32>(object).map(f64::from))?;
         Some(wide as f32).filter(|narrow| narrow.is_finite())
     };
-    i8, i16, i32, i64 => PyLong_FromLongLong, |object| fitting_int(object);
-    u8, u16, u32, u64 => PyLong_FromUnsignedLongLong, |object| fitting_int(object);
+    i8, i16, i32, i64, u8, u16, u32 => PyLong_FromLongLong, |object| fitting_int(object);
+    u64 => PyLong_FromUnsignedLongLong, |object| fitting_int(object);
 }
 
 /// `Some(function::<T>(arguments))` for the [`Native`] type `T` that `dtype` is, or else `None`.

@@ -130,7 +130,10 @@ fn convert<'py, T: pyo3::PyTypeInfo>(scalar: &Any<'py>) -> Result<Any<'py>> {
 
 fn to_str<'py>(scalar: &Any<'py>) -> Result<Bound<'py, PyString>> {
     let mut text = String::new();
-    any_array(scalar)?.get().array().item_at(())?.format(&mut text)?;
+    match item_of(scalar) {
+        Some(item) => item.format(&mut text)?,
+        None => any_array(scalar)?.get().array().item_at(())?.format(&mut text)?,
+    }
     Ok(PyString::new(scalar.py(), &text))
 }
 

@@ -51,7 +51,11 @@ pub struct Normalised<'py> {
 
 impl<'py> Normalised<'py> {
     pub fn keyword(&self, name: &str) -> Result<Option<Any<'py>>> {
-        Ok(if self.keywords.is_empty() { None } else { self.keywords.get_item(name)? })
+        // There are few, and looking one up would first make a `str` of the name.
+        let is_named = |key: &Any<'_>| {
+            key.cast::<PyString>().is_ok_and(|key| key.to_str().is_ok_and(|key| key == name))
+        };
+        Ok(self.keywords.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value))
     }
 
     fn output_tuple(&self) -> PyResult<Option<Bound<'py, PyTuple>>> {
