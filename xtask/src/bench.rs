@@ -9,7 +9,8 @@ use crate::{python, test_python};
 
 /// Sets up the Python peers, and hands `args` to the benchmark program.
 pub fn run(args: &[String]) -> Result<()> {
-    let is_script = |arg: &&String| ["--calls", "--fusion", "--npbench"].contains(&arg.as_str());
+    let is_script =
+        |arg: &&String| ["--calls", "--fusion", "--npbench", "--sweep"].contains(&arg.as_str());
     if let Some(flag) = args.iter().find(is_script) {
         return script(&flag[2..], args.iter().filter(|arg| *arg != flag));
     }

@@ -30,6 +30,7 @@ const USAGE: &str =
                also on 1e8 elements, which needs 4 GB
   --calls      time small calls through the Python package instead
   --fusion     time stencils and a formula instead, from Python and from Rust
+  --sweep      look for the routines that are slowest beside NumPy's instead; --sizes=N,N sets the sizes
   --npbench CHECKOUT
                time the programs of a checkout of github.com/spcl/npbench instead";
 

@@ -1,0 +1,156 @@
+"""Looks for cliffs: times the routines of `sweep_rows.py` on strida and NumPy, and prints the worst.
+
+Each runs over dtypes, layouts and sizes. Arguments are text that a row must have, `--sizes=N,N`, and
+`--write`, which puts the result in the docs.
+"""
+
+import importlib
+import itertools
+import math
+import pathlib
+import re
+import statistics
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import sweep_rows
+import turns
+
+SIZES = (10, 10_000, 1_000_000)
+DTYPES = ("float64", "float32", "int64", "uint8", "complex128")
+LAYOUTS = ("contiguous", "strided", "transposed")
+# Smaller work is mostly the cost of a call, and takes too little memory to measure.
+JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
+SLOW, HUNGRY, SHOWN = 0.8, 2.0, 60
+
+
+class Result(NamedTuple):
+    speed: float
+    # The peak as a multiple of NumPy's, which counts as at least a megabyte.
+    memory: float
+    row: str
+    dtype: str
+    layout: str
+    size: int
+
+    def is_loss(self) -> bool:
+        return self.size >= JUDGED_FROM and (self.speed < SLOW or self.memory > HUNGRY)
+
+
+def operands(library: str, dtype: str, layout: str, size: int) -> dict[str, Any]:
+    """The names that the rows use. Only matrices can be transposed."""
+    np, random = importlib.import_module(library), importlib.import_module("numpy").random
+    side, rng = math.isqrt(size), random.default_rng(size)
+
+    def laid_out(values: Any) -> Any:
+        if layout == "strided":
+            return np.array(values.repeat(2, -1))[..., ::2]
+        return np.array(values.T.copy()).T if layout == "transposed" else np.array(values)
+
+    def noise(*shape: int) -> Any:
+        parts = rng.uniform(1, 100, (2, *shape))
+        return (parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]).astype(dtype)
+
+    made = {"a": noise(size), "b": noise(size), "m": noise(side, side), "n": noise(side, side)}
+    made |= {"mask": rng.random(size) < 0.5, "at": rng.integers(0, size, size)}
+    made |= {"v": noise(side), "few": noise(8), "rising": importlib.import_module("numpy").sort(made["b"])}
+    return {name: laid_out(values) for name, values in made.items()} | {"np": np, "k": side}
+
+
+def seconds(work: Callable[[], Any], calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        work()
+    return (time.perf_counter() - start) / calls
+
+
+def peak_megabytes(work: Callable[[], Any]) -> float:
+    """How far one call raises the resident memory, where Linux can tell, from the least that is held."""
+    status, reset = pathlib.Path("/proc/self/status"), pathlib.Path("/proc/self/clear_refs")
+    if not reset.exists():
+        return 0.0
+
+    def peak() -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) / 1000
+
+    importlib.import_module("strida._strida")._clear_pool()
+    importlib.import_module("ctypes").CDLL(None).malloc_trim(0)
+    reset.write_text("5")
+    before = peak()
+    work()
+    return peak() - before
+
+
+def compare(theirs: Callable[[], Any], ours: Callable[[], Any], size: int) -> tuple[float, float]:
+    """The ratios of speed and of memory."""
+    calls = max(1, int(2e-4 / max(seconds(theirs, 1), seconds(ours, 1))))
+    times = turns.best_times([lambda: seconds(theirs, calls), lambda: seconds(ours, calls)], 0.002)
+    weighs = size >= WEIGHED_FROM
+    memory = peak_megabytes(ours) / max(peak_megabytes(theirs), 1.0) if weighs else 0.0
+    return times[0] / times[1], memory
+
+
+def sweep(rows: list[str], sizes: list[int]) -> Iterator[Result]:
+    for size, dtype, layout in itertools.product(sizes, DTYPES, LAYOUTS):
+        names = [operands(library, dtype, layout, size) for library in ("numpy", "strida")]
+        for row in rows:
+            if layout == "transposed" and not re.search(r"\b[mn]\b", row):
+                continue
+            theirs, ours = (eval(f"lambda: {row}", own) for own in names)
+            try:
+                theirs()
+            except (TypeError, ValueError, IndexError, OverflowError):
+                continue  # NumPy does not take this dtype or size.
+            try:
+                ours()
+            except TypeError as error:
+                print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
+                continue
+            yield Result(*compare(theirs, ours, size), row, dtype, layout, size)
+
+
+def report(results: list[Result]) -> list[str]:
+    """A summary, and each routine's worst loss."""
+    losses = sorted(filter(Result.is_loss, results), key=lambda it: it.speed / max(it.memory, 1))
+    worst = {loss.row: loss for loss in reversed(losses)}
+    lines = [turns.machine(), "", "| Elements | Cases | Geometric mean | Under 0.8x |", "|--:|--:|--:|--:|"]
+    for size in sorted({result.size for result in results}):
+        speeds = [result.speed for result in results if result.size == size]
+        mean, slow = statistics.geometric_mean(speeds), sum(speed < SLOW for speed in speeds)
+        lines.append(f"| {size:,} | {len(speeds)} | {mean:.2f}x | {slow} |")
+    lines += [
+        "",
+        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} calls have "
+        "a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
+        "",
+        "| Call | Dtype | Layout | Elements | Speed | Memory |",
+        "|---|---|---|--:|--:|--:|",
+    ]
+    for loss in [it for it in losses if worst[it.row] is it][:SHOWN]:
+        memory = f"{loss.memory:.1f}" if loss.size >= WEIGHED_FROM else ""
+        cells = f"`{loss.row}`", loss.dtype, loss.layout, f"{loss.size:,}", f"{loss.speed:.2f}x", memory
+        lines.append(f"| {' | '.join(cells)} |")
+    return lines
+
+
+def main(args: list[str]) -> None:
+    """Prints the tables, and writes them if asked to."""
+    turns.use_one_thread()
+    warnings.simplefilter("ignore")
+    given = [arg.removeprefix("--sizes=") for arg in args if arg.startswith("--sizes=")]
+    sizes = [int(float(size)) for size in given[-1].split(",")] if given else list(SIZES)
+    filters = [arg for arg in args if not arg.startswith("--")] or [""]
+    rows = [row for row in sweep_rows.rows() if any(text in row for text in filters)]
+    if not rows or set(args) - {*filters, "--write", *(f"--sizes={it}" for it in given)}:
+        sys.exit("give text that some rows have, --sizes=N,N or --write")
+    lines = report(list(sweep(rows, sizes)))
+    print(*lines, sep="\n")
+    if "--write" in args:
+        turns.write_page("sweep", lines)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
