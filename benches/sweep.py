@@ -1,7 +1,7 @@
-"""Looks for cliffs: times the routines of `sweep_rows.py` on strida and NumPy, and prints the worst.
+"""Looks for cliffs: times the calls of `sweep_rows.py` on strida and NumPy, and prints the worst.
 
-Each runs over dtypes, layouts and sizes. Arguments are text that a row must have, `--sizes=N,N`, and
-`--write`, which puts the result in the docs.
+Each runs over dtypes, layouts and sizes. Arguments are text that a row must have, `--sizes=N,N`,
+and `--write`, which puts the result in the docs.
 """
 
 import importlib
@@ -56,7 +56,11 @@ def operands(library: str, dtype: str, layout: str, size: int) -> dict[str, Any]
 
     made = {"a": noise(size), "b": noise(size), "m": noise(side, side), "n": noise(side, side)}
     made |= {"mask": rng.random(size) < 0.5, "at": rng.integers(0, size, size)}
-    made |= {"v": noise(side), "few": noise(8), "rising": importlib.import_module("numpy").sort(made["b"])}
+    made |= {
+        "v": noise(side),
+        "few": noise(8),
+        "rising": importlib.import_module("numpy").sort(made["b"]),
+    }
     return {name: laid_out(values) for name, values in made.items()} | {"np": np, "k": side}
 
 
@@ -68,7 +72,7 @@ def seconds(work: Callable[[], Any], calls: int) -> float:
 
 
 def peak_megabytes(work: Callable[[], Any]) -> float:
-    """How far one call raises the resident memory, where Linux can tell, from the least that is held."""
+    """How far one call raises the resident memory, where Linux can tell."""
     status, reset = pathlib.Path("/proc/self/status"), pathlib.Path("/proc/self/clear_refs")
     if not reset.exists():
         return 0.0
@@ -116,22 +120,34 @@ def report(results: list[Result]) -> list[str]:
     """A summary, and each routine's worst loss."""
     losses = sorted(filter(Result.is_loss, results), key=lambda it: it.speed / max(it.memory, 1))
     worst = {loss.row: loss for loss in reversed(losses)}
-    lines = [turns.machine(), "", "| Elements | Cases | Geometric mean | Under 0.8x |", "|--:|--:|--:|--:|"]
+    lines = [
+        turns.machine(),
+        "",
+        "| Elements | Cases | Geometric mean | Under 0.8x |",
+        "|--:|--:|--:|--:|",
+    ]
     for size in sorted({result.size for result in results}):
         speeds = [result.speed for result in results if result.size == size]
         mean, slow = statistics.geometric_mean(speeds), sum(speed < SLOW for speed in speeds)
         lines.append(f"| {size:,} | {len(speeds)} | {mean:.2f}x | {slow} |")
     lines += [
         "",
-        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} calls have "
-        "a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
+        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} calls "
+        "have a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
         "",
         "| Call | Dtype | Layout | Elements | Speed | Memory |",
         "|---|---|---|--:|--:|--:|",
     ]
     for loss in [it for it in losses if worst[it.row] is it][:SHOWN]:
         memory = f"{loss.memory:.1f}" if loss.size >= WEIGHED_FROM else ""
-        cells = f"`{loss.row}`", loss.dtype, loss.layout, f"{loss.size:,}", f"{loss.speed:.2f}x", memory
+        cells = (
+            f"`{loss.row}`",
+            loss.dtype,
+            loss.layout,
+            f"{loss.size:,}",
+            f"{loss.speed:.2f}x",
+            memory,
+        )
         lines.append(f"| {' | '.join(cells)} |")
     return lines
 

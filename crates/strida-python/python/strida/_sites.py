@@ -62,7 +62,9 @@ class _Reader:
     def pop(self, count: int) -> list[_Item]:
         return [self.stack.pop() if self.stack else _Item() for _ in range(count)][::-1]
 
-    def consume(self, items: list[_Item], offset: int, reduces: bool = False) -> tuple[tuple[int, int], ...]:
+    def consume(
+        self, items: list[_Item], offset: int, reduces: bool = False
+    ) -> tuple[tuple[int, int], ...]:
         """Marks the operations behind `items` as deferred, and returns them."""
         sources = tuple(made for item in items if item.made for made in (*item.sources, item.made))
         for first, last in (item.made for item in items if item.made):
