@@ -132,8 +132,8 @@ def report(results: list[Result]) -> list[str]:
         lines.append(f"| {size:,} | {len(speeds)} | {mean:.2f}x | {slow} |")
     lines += [
         "",
-        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} calls "
-        "have a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
+        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} "
+        "calls have a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
         "",
         "| Call | Dtype | Layout | Elements | Speed | Memory |",
         "|---|---|---|--:|--:|--:|",

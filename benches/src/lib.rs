@@ -2,5 +2,6 @@
 //! `cargo bench -p strida-benches` runs them under criterion.
 
 pub mod data;
+pub mod race;
 pub mod row;
 pub mod rows;

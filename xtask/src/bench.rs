@@ -14,6 +14,11 @@ pub fn run(args: &[String]) -> Result<()> {
     if let Some(flag) = args.iter().find(is_script) {
         return script(&flag[2..], args.iter().filter(|arg| *arg != flag));
     }
+    if args.iter().any(|arg| arg == "--typed") {
+        return shell::run(
+            cargo("run --release --package strida-benches --bin typed --").args(args),
+        );
+    }
     let peers = args.iter().any(|arg| arg == "--peers");
     let python = python::environment(if peers { &["numexpr", "torch", "jax[cpu]"] } else { &[] })?;
     let mut command = cargo("run --release --package strida-benches --bin compare --");

@@ -21,6 +21,7 @@ pub fn run(args: &[String]) -> Result<()> {
     if !args.is_empty() {
         return Ok(());
     }
+    crate::mistakes::run(&[])?;
     // The backends' suites call kernels directly, and planning does allocate.
     let skipped = ["suite::", "portable_512::", "calls_allocate_little"];
     let mut planned = rust_tests()?;

@@ -1,26 +1,11 @@
 //! Times `lazy()` against loops that LLVM compiles for this processor, and against eager calls.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use multiversion::multiversion;
 use strida::prelude::*;
-
-/// The least time of a call of each, in microseconds, when they take turns for a second.
-fn race<const N: usize>(elements: usize, mut all: [&mut dyn FnMut(); N]) -> [f64; N] {
-    let (calls, start, mut best) =
-        (1_000_000 / (elements + 1000) + 1, Instant::now(), [f64::MAX; N]);
-    while start.elapsed() < Duration::from_secs(1) {
-        for (work, best) in all.iter_mut().zip(&mut best) {
-            work();
-            let turn = Instant::now();
-            (0..calls).for_each(|_| work());
-            *best = best.min(turn.elapsed().as_secs_f64() * 1e6 / calls as f64);
-        }
-    }
-    best
-}
+use strida_benches::race::race;
 
 fn stencil(a: &Array, b: &mut Array) -> strida::Result<()> {
     let sum = Expr::new(a.slice(s![1..-1, 1..-1])?)

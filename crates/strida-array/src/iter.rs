@@ -1,6 +1,6 @@
 //! Iterators over elements and sub-arrays. All go in C order, whatever the order in memory.
 //!
-//! Whole-array functions are much faster; use these where no such function fits. For a whole new
+//! Whole-array functions and [`zip`](crate::zip) are much faster; use these where neither fits. For a whole new
 //! algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
 
 mod plan;
@@ -38,7 +38,7 @@ impl ArrayRef {
 
     /// The sub-arrays at each position of `axis`: for axis 0 of a matrix, its rows.
     pub fn axis_iter(&self, axis: impl AxisInt) -> Result<AxisIter<'_>> {
-        strida_iter::AxisIter::new(self.operand().view(), axis.to_isize()).map(AxisIter)
+        self.view().axis_iter(axis)
     }
 
     /// As [`axis_iter`](Self::axis_iter), for writing.
@@ -60,7 +60,24 @@ impl ArrayRef {
 
     /// The 1-D views that run along `axis`: for axis 0 of a matrix, its columns.
     pub fn lanes(&self, axis: impl AxisInt) -> Result<Lanes<'_>> {
-        strida_iter::Lanes::new(self.operand().view(), axis.to_isize()).map(Lanes)
+        self.view().lanes(axis)
+    }
+}
+
+impl<'a> View<'a> {
+    /// As [`ArrayRef::iter`], borrowing the memory and not this view.
+    pub fn iter<T: Element>(&self) -> Result<Iter<'a, T>> {
+        Iter::of_view(&self.0)
+    }
+
+    /// As [`ArrayRef::axis_iter`], borrowing the memory and not this view.
+    pub fn axis_iter(&self, axis: impl AxisInt) -> Result<AxisIter<'a>> {
+        strida_iter::AxisIter::new(self.0.clone(), axis.to_isize()).map(AxisIter)
+    }
+
+    /// As [`ArrayRef::lanes`], borrowing the memory and not this view.
+    pub fn lanes(&self, axis: impl AxisInt) -> Result<Lanes<'a>> {
+        strida_iter::Lanes::new(self.0.clone(), axis.to_isize()).map(Lanes)
     }
 }
 

@@ -52,7 +52,9 @@ mod reduce;
 mod register;
 mod shape;
 mod strings;
+mod typed;
 pub mod ufunc;
+mod zip;
 
 pub use args::{Arg, ArrayLike, ArrayList, Axes, Integers, IntoAxes, IntoDType, keepdims};
 pub use array::{ArcArray, Array, ArrayRef, CowArray, Info, View, ViewMut};
@@ -83,7 +85,10 @@ pub use print::{DateFormat, FloatMode, PrintOptions, Sign};
 pub use products::{
     dot, inner, matmul, matvec, tensordot, tensordot_axes, trace, trace_axes, vdot, vecdot, vecmat,
 };
-pub use reduce::{Statistic, count_nonzero};
+pub use reduce::{
+    Statistic, all, any, argmax, argmin, count_nonzero, cumprod, cumsum, max, mean, min, prod, std,
+    sum, var,
+};
 pub use register::{register, register_family};
 pub use shape::{
     ascontiguousarray, asfortranarray, broadcast_arrays, broadcast_shapes, may_share_memory,
@@ -97,4 +102,10 @@ pub use strida_iter::threads::{num_threads, set_num_threads};
 pub use strida_iter::{buffer_size, set_buffer_size};
 pub use strida_layout::{AxisInt, AxisSet, Order, Shape, Slice};
 pub use strida_memory::{Flags, pool};
+#[cfg(feature = "threads")]
+pub use typed::ParallelTypedIter;
+pub use typed::{
+    Real, TrueDivide, TypedArray, TypedIter, TypedOperand, TypedRef, TypedView, TypedViewMut,
+};
 pub use ufunc::Ufunc;
+pub use zip::{ParallelZip, Zip, ZipElement, ZipItem, ZipOperand, ZipOperands, zip};

@@ -5,5 +5,5 @@
 pub use crate::ufuncs::*;
 pub use crate::{
     Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Ellipsis, Expr, NewAxis, Order, Scalar,
-    View, ViewMut, array, keepdims, s,
+    TypedArray, TypedRef, TypedView, TypedViewMut, View, ViewMut, array, keepdims, s,
 };

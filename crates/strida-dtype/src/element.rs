@@ -29,6 +29,12 @@ use crate::{
 /// assert_eq!(DType::of::<Label>().to_string(), "label");
 /// assert_eq!(Scalar::new(Label("a".into())).to_string(), "<a>");
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "arrays cannot hold `{Self}`",
+    label = "not an element type",
+    note = "elements are bools, integers of up to 64 bits, floats, complex numbers, and types that implement `Element`",
+    note = "for strings, use `Array::from_strs` and `to_strings`"
+)]
 pub trait Element: Clone + Send + Sync + 'static {
     /// The name of the dtype.
     const NAME: &'static str;

@@ -41,9 +41,15 @@ impl<'a> Item<'a> {
         self.dtype
     }
 
-    /// The value, if the dtype is stored as a `T` in either byte order.
+    /// The value, if the dtype is stored as a `T` in either byte order, or
+    /// [converts to](DType::converts_to) it.
     #[inline]
     pub fn get<T: Element>(self) -> Result<T> {
+        if self.dtype.converts_to::<T>()
+            && let Some(number) = self.to_number()
+        {
+            return T::from_number(number);
+        }
         check_type::<T>(self.dtype)?;
         // SAFETY: the dtype is stored as `T`; a swapped one is `Pod`, so any bytes are a `T`.
         let mut value = unsafe { read_element::<T>(self.ptr) };

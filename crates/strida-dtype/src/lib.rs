@@ -33,6 +33,7 @@ mod item;
 mod kind;
 mod limits;
 mod number;
+mod positions;
 mod promotion;
 mod registry;
 mod scalar;

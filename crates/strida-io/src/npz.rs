@@ -6,6 +6,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use strida_dtype::{Error, Result, ensure, err};
 use strida_memory::{Operand, OwnedOperand};
@@ -37,13 +38,13 @@ const LISTED: usize = 20;
 /// let mut writer = NpzWriter::new(Cursor::new(Vec::new())).compressed(true);
 /// writer.add("depth", &OwnedOperand::from_vec(vec![1.5, 2.5], &[2], Order::C)?)?;
 ///
-/// let mut archive = NpzReader::new(writer.finish()?)?;
+/// let archive = NpzReader::new(writer.finish()?)?;
 /// assert!(archive.names().eq(["depth"]));
 /// assert_eq!(archive.read("depth")?.as_slice::<f64>()?, [1.5, 2.5]);
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub struct NpzReader<R = BufReader<File>> {
-    archive: ZipArchive<R>,
+    archive: Mutex<ZipArchive<R>>,
     /// The members' file names, in the archive's order, and their places in it.
     files: Vec<String>,
     places: HashMap<String, usize>,
@@ -70,7 +71,7 @@ impl<R: Read + Seek> NpzReader<R> {
         let name = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let files: Vec<_> = archive.file_names_raw().map(name).collect();
         let places = files.iter().cloned().zip(0..).collect();
-        Ok(Self { archive, files, places, len, path: None })
+        Ok(Self { archive: archive.into(), files, places, len, path: None })
     }
 
     /// The names of the members, without `.npy`.
@@ -80,7 +81,7 @@ impl<R: Read + Seek> NpzReader<R> {
     }
 
     /// Reads the member `name`, and verifies its checksum.
-    pub fn read(&mut self, name: &str) -> Result<OwnedOperand> {
+    pub fn read(&self, name: &str) -> Result<OwnedOperand> {
         let archive_len = self.len;
         self.with_member(name, |member| {
             let header = NpyHeader::read(&mut *member)?;
@@ -98,12 +99,12 @@ impl<R: Read + Seek> NpzReader<R> {
     }
 
     /// The dtype and shape of the member `name`, without reading its data.
-    pub fn header(&mut self, name: &str) -> Result<NpyHeader> {
+    pub fn header(&self, name: &str) -> Result<NpyHeader> {
         self.with_member(name, |member| NpyHeader::read(member))
     }
 
     /// Whether the member `name` is in `.npy` format. An archive may hold other files too.
-    pub fn is_array(&mut self, name: &str) -> Result<bool> {
+    pub fn is_array(&self, name: &str) -> Result<bool> {
         self.with_member(name, |member| {
             let mut start = Vec::new();
             member.take(MAGIC.len() as u64).read_to_end(&mut start)?;
@@ -116,17 +117,19 @@ impl<R: Read + Seek> NpzReader<R> {
     }
 
     /// Copies the bytes of the member `name`, which need not be an array, to `writer`.
-    pub fn extract(&mut self, name: &str, mut writer: impl Write) -> Result<()> {
+    pub fn extract(&self, name: &str, mut writer: impl Write) -> Result<()> {
         self.with_member(name, |member| Ok(io::copy(member, &mut writer).map(drop)?))
     }
 
     fn with_member<T>(
-        &mut self,
+        &self,
         name: &str,
         read: impl FnOnce(&mut ZipFile<'_, R>) -> Result<T>,
     ) -> Result<T> {
         let result = self.place_of(name).and_then(|place| {
-            let member = self.archive.by_index(place).map_err(from_zip);
+            // Each read starts with a seek, so one that panicked has left nothing behind.
+            let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
+            let member = archive.by_index(place).map_err(from_zip);
             let result = member.and_then(|mut member| read(&mut member));
             result.map_err(|error| blame_the_data(error).context(format_args!("member '{name}'")))
         });

@@ -4,10 +4,9 @@ use smallvec::SmallVec;
 use strida_dtype::{Casting, DType, Result, check_cast, ensure};
 use strida_kernel::CoreOperand;
 use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes, normalize_axis};
-use strida_memory::{Operand, OperandView, OperandViewMut, OwnedOperand};
+use strida_memory::{Operand, OperandView, OperandViewMut};
 
-use crate::copy::duplicate;
-use crate::overlap::shares_bytes;
+use crate::overlap::separate;
 use crate::place::Place;
 use crate::schedule::Schedule;
 use crate::stacks::{Access, StackOperand, StackPlan};
@@ -153,7 +152,8 @@ impl<'a> Job<'a> {
         arrange: &Arrange<'_>,
         work: &(dyn Fn(&mut Batch<'_>) -> Result<()> + Sync),
     ) -> Result<()> {
-        let copies = self.check_and_separate()?;
+        self.check_casts()?;
+        let copies = separate(self.operands.iter().map(|it| (it.operand, it.access)))?;
         let operand = |index: usize| {
             let copy = copies.iter().find(|(own, _)| *own == index);
             copy.map_or(self.operands[index].operand, |(_, copy)| &**copy)
@@ -190,28 +190,16 @@ impl<'a> Job<'a> {
         unsafe { plan.run(&|count, chunk| self.lend(count, chunk, schedule, work)) }
     }
 
-    /// Checks the casts and the outputs, and copies each input that overlaps an output.
-    fn check_and_separate(&self) -> Result<Vec<(usize, OwnedOperand)>> {
-        let mut copies = Vec::new();
-        for (index, Declared { operand, dtype, access }) in self.operands.iter().enumerate() {
+    fn check_casts(&self) -> Result<()> {
+        self.operands.iter().try_for_each(|Declared { operand, dtype, access }| {
             let complete =
                 dtype.sub_array().is_none() && dtype.complete_for(operand.dtype()) == *dtype;
             ensure!(complete, DType, "an algorithm cannot see its elements as {dtype}");
-            let others = self.operands.iter().enumerate().filter(|(other, _)| *other != index);
-            let mut outputs = others.filter(|(_, other)| other.access != Access::Read);
-            let overlaps = outputs.any(|(_, output)| shares_bytes(operand, output.operand));
-            if *access == Access::Read {
-                check_cast(operand.dtype(), dtype, self.casting)?;
-                if overlaps {
-                    copies.push((index, duplicate(operand, Order::K)?));
-                }
-            } else {
-                operand.check_writeable()?;
-                check_cast(dtype, operand.dtype(), self.casting)?;
-                ensure!(!overlaps, Value, "two outputs share memory");
+            match access {
+                Access::Read => check_cast(operand.dtype(), dtype, self.casting),
+                _ => check_cast(dtype, operand.dtype(), self.casting),
             }
-        }
-        Ok(copies)
+        })
     }
 
     /// # Safety

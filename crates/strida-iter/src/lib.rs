@@ -50,6 +50,7 @@ pub mod threads;
 mod tiles;
 mod transfer;
 mod traversal;
+mod zip;
 
 pub use buffer_size::{buffer_size, set_buffer_size};
 pub use copy::{cast, copy, copy_where, duplicate};

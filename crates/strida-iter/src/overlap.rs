@@ -1,9 +1,12 @@
 //! When an input must be copied before an output is written.
 
-use strida_layout::overlaps;
-use strida_memory::Operand;
+use strida_dtype::{Result, ensure};
+use strida_layout::{Order, overlaps};
+use strida_memory::{Operand, OwnedOperand};
 
+use crate::copy::duplicate;
 use crate::place::Place;
+use crate::stacks::Access;
 
 /// How long to search for a shared byte before assuming one. A needless copy only costs time.
 const SEARCH_LIMIT: usize = 64;
@@ -27,4 +30,24 @@ pub(crate) fn coincides(input: &Operand, output: &Operand) -> bool {
     from.first == to.first
         && input.itemsize() == output.itemsize()
         && (0..ndim).all(|axis| from.stride(axis, ndim) == to.stride(axis, ndim))
+}
+
+/// Checks that the outputs are writeable and apart, and copies each input that overlaps one. The
+/// copies come with the numbers of their operands.
+pub(crate) fn separate<'a>(
+    operands: impl Iterator<Item = (&'a Operand, Access)> + Clone,
+) -> Result<Vec<(usize, OwnedOperand)>> {
+    let (mut copies, all) = (Vec::new(), operands.enumerate());
+    for (index, (operand, access)) in all.clone() {
+        let overlaps = all.clone().any(|(other, (output, access))| {
+            other != index && access != Access::Read && shares_bytes(operand, output)
+        });
+        if access != Access::Read {
+            operand.check_writeable()?;
+            ensure!(!overlaps, Value, "two outputs share memory");
+        } else if overlaps {
+            copies.push((index, duplicate(operand, Order::K)?));
+        }
+    }
+    Ok(copies)
 }

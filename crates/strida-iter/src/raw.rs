@@ -6,6 +6,7 @@
 //! | Work | Plan | What the kernel gets |
 //! |---|---|---|
 //! | Elements | [`Plan`](crate::Plan), from a [`Request`] | A two-dimensional block of each operand |
+//! | Elements, some of them updated | [`zip`] | The same |
 //! | Lanes along an axis | [`LanePlan`] | A span of neighbouring lanes, in place or through a [`TileBuffer`] |
 //! | Stacks of sub-arrays | [`StackPlan`] | A number of sub-arrays, with a step from each to the next |
 //!
@@ -28,3 +29,4 @@ pub use crate::stacks::{Access, StackOperand, StackPlan};
 pub use crate::tiles::{Visitor, tiles};
 pub use crate::transfer::{Copier, RunningTransfer, Transfer};
 pub use crate::traversal::Traversal;
+pub use crate::zip::{ZipWork, zip};

@@ -33,6 +33,7 @@ pub mod fp;
 mod kinds;
 mod op;
 mod table;
+mod vectorized;
 
 pub use backend::{Backend, active_backend, backends};
 pub use block::{Block, Strided};
@@ -56,3 +57,4 @@ pub use kinds::reduce::{Reduce, WideningReduce};
 pub use kinds::sort::{Sort, SortKey};
 pub use op::Op;
 pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};
+pub use vectorized::vectorized;

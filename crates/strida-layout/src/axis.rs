@@ -11,6 +11,10 @@ mod sealed {
 }
 
 /// An integer that can be an axis, an index or a slice bound: `i32`, `i64`, `isize` or `usize`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an axis, a position or a length",
+    note = "use `i32`, `i64`, `isize` or `usize`"
+)]
 pub trait AxisInt: Copy + sealed::Sealed {
     /// The nearest `isize`.
     fn to_isize(self) -> isize;

@@ -159,6 +159,26 @@ impl Layout {
         }
     }
 
+    /// The lengths and strides, if there are `N` axes.
+    ///
+    /// ```
+    /// let row = strida_layout::Layout::new(&[3], &[8])?;
+    /// assert_eq!((row.as_arrays(), row.as_arrays::<2>()), (Some((&[3], &[8])), None));
+    /// # Ok::<(), strida_layout::LayoutError>(())
+    /// ```
+    #[inline(always)]
+    pub fn as_arrays<const N: usize>(&self) -> Option<(&[usize; N], &[isize; N])> {
+        match &self.0 {
+            Storage::Inline { ndim, shape, strides } if *ndim as usize == N => {
+                shape.first_chunk().zip(strides.first_chunk())
+            }
+            Storage::Boxed { shape, strides } if N > INLINE_DIMS => {
+                shape.as_array().zip(strides.as_array())
+            }
+            _ => None,
+        }
+    }
+
     /// Whether the two have the same shape.
     #[inline(always)]
     pub fn has_shape_of(&self, other: &Self) -> bool {

@@ -179,8 +179,13 @@ pub(crate) fn check_distinct(layout: &Layout, dtype: &DType) -> Result<()> {
 }
 
 /// The dtype of `T`, checked to be stored as a `T` (invariant 7).
+///
+/// ```
+/// assert_eq!(strida_memory::dtype_of::<u16>()?.itemsize(), 2);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[inline]
-pub(crate) fn dtype_of<T: Element>() -> Result<DType> {
+pub fn dtype_of<T: Element>() -> Result<DType> {
     let dtype = T::dtype();
     ensure!(
         dtype.is_native() && dtype.storage().is_type::<T>() && dtype.sub_array().is_none(),

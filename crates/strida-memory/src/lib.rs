@@ -33,7 +33,7 @@
 //!    type, in native byte order, never seen as bytes or as another type, and valid at all times:
 //!    they are replaced, not moved out. The padding of a record that is not plain may hold some.
 //! 7. **Types are checked.** An element is read as a Rust type only if its dtype's storage was made
-//!    from that type.
+//!    from that type. `usize` and `isize` count as the integers of their width.
 //! 8. **Kernels get what they asked for.** A loop runs only on the dtypes that it resolved, and only
 //!    on a CPU that has its instructions. Its classes do not say which operands it writes, so code
 //!    that finds a loop by its classes also checks its number of inputs.
@@ -57,7 +57,7 @@ mod view;
 #[doc(hidden)]
 pub use buffer::Buffer;
 pub use fallible::{try_collect, try_vec};
-pub use header::Flags;
+pub use header::{Flags, dtype_of};
 pub use operand::Operand;
 pub use owned::OwnedOperand;
 pub use shared::SharedOperand;

@@ -19,26 +19,31 @@ use crate::{OperandView, OperandViewMut};
 ///     std::mem::swap(a, b);
 /// }
 /// ```
-#[repr(transparent)]
-pub struct Operand([Header]);
+#[repr(C)]
+pub struct Operand {
+    header: Header,
+    // With the header in the sized part, the compiler may move reads of it out of loops.
+    _unsized: [()],
+}
 
 impl Operand {
     #[inline]
     pub(crate) fn new(header: &Header) -> &Self {
-        // SAFETY: `Operand` is a transparent slice of headers.
-        unsafe { &*(std::ptr::from_ref(std::slice::from_ref(header)) as *const Self) }
+        let whole = std::ptr::slice_from_raw_parts(std::ptr::from_ref(header).cast::<()>(), 0);
+        // SAFETY: an `Operand` is a header, and no bytes after it.
+        unsafe { &*(whole as *const Self) }
     }
 
     #[inline]
     pub(crate) fn new_mut(header: &mut Header) -> &mut Self {
-        // SAFETY: `Operand` is a transparent slice of headers.
-        unsafe { &mut *(std::ptr::from_mut(std::slice::from_mut(header)) as *mut Self) }
+        let whole = std::ptr::slice_from_raw_parts_mut(std::ptr::from_mut(header).cast::<()>(), 0);
+        // SAFETY: an `Operand` is a header, and no bytes after it.
+        unsafe { &mut *(whole as *mut Self) }
     }
 
     #[inline]
     pub(crate) fn header(&self) -> &Header {
-        // SAFETY: the slice always has one element.
-        unsafe { self.0.get_unchecked(0) }
+        &self.header
     }
 
     /// The shape and strides.
@@ -115,7 +120,7 @@ impl Operand {
 
     /// Sets or clears the writeable flag. It cannot be set on memory that may not be written.
     pub fn set_writeable(&mut self, writeable: bool) -> Result<()> {
-        let header = &mut self.0[0];
+        let header = &mut self.header;
         ensure!(
             !writeable || header.flags.has(Flags::MUTABLE),
             ReadOnly,

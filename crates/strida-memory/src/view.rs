@@ -145,6 +145,32 @@ impl<'a> OperandView<'a> {
     pub fn transform(&self, transform: &Transform<'_>) -> Result<Self> {
         transform.apply(&self.header, 0).map(Self::new)
     }
+
+    /// As [`Operand::as_slice`](crate::Operand::as_slice), borrowing the memory and not this view.
+    #[inline]
+    pub fn as_slice<T: Element>(&self) -> Result<&'a [T]> {
+        // SAFETY: the elements are borrowed for `'a` (invariant 3).
+        (**self).as_slice().map(|slice| unsafe { &*std::ptr::from_ref(slice) })
+    }
+
+    /// A view with the same layout and dtype, whose first element is at `first`.
+    ///
+    /// # Safety
+    /// As for [`from_raw_parts`](Self::from_raw_parts), and the elements are aligned.
+    #[inline(always)]
+    pub unsafe fn moved_to(&self, first: *const u8) -> Self {
+        Self::new(self.header.relocated(first.cast_mut(), self.dtype().clone(), 0))
+    }
+
+    /// The same view, for writing.
+    ///
+    /// # Safety
+    /// The elements are distinct elements of a writeable operand, and for `'a` the result is the only
+    /// way to them (invariant 4).
+    #[inline(always)]
+    pub unsafe fn assume_exclusive(self) -> OperandViewMut<'a> {
+        OperandViewMut::new(self.header.with_access(Flags::READ_WRITE))
+    }
 }
 
 impl<'a> OperandViewMut<'a> {

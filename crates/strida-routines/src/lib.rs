@@ -54,9 +54,9 @@ pub use sets::{intersect1d, intersect1d_indices, setdiff1d, setxor1d, union1d};
 pub use shape::{nonzero_bounds, resize, roll, trim_zeros};
 pub use statistics::{
     BinRule, Bins, Covariance, Histogram, Interp, JointHistogram, Quantile, QuantileMethod,
-    Tolerance, allclose, average, average_with_total, bincount, bincount_with, corrcoef, cov,
-    digitize, digitize_right, histogram, histogram2d, interp, isclose, median, nanargmax,
-    nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod,
-    nanquantile, nanstd, nansum, nanvar, percentile, ptp, quantile,
+    Reductions, Tolerance, allclose, average, average_with_total, bincount, bincount_with,
+    corrcoef, cov, digitize, digitize_right, histogram, histogram2d, interp, isclose, median,
+    nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile,
+    nanprod, nanquantile, nanstd, nansum, nanvar, percentile, ptp, quantile,
 };
 pub use windows::{bartlett, blackman, hamming, hanning, kaiser};

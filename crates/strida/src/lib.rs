@@ -14,12 +14,14 @@
 //! - [`Array`] owns its elements; [`View`] and [`ViewMut`] borrow them. All dereference to
 //!   [`ArrayRef`], which has the methods, and which is what your own functions should take.
 //! - Functions have NumPy's names and give NumPy's answers. They take anything [`ArrayLike`].
-//!   Reductions and views are methods: `a.sum(0)`, `a.flip(1)`.
+//!   Ufuncs and reductions are methods too, and views are only methods: `a.sqrt()`, `a.flip(1)`.
+//! - [`TypedArray`] and its views know their element type and rank, and have `a[[i, j]]`. [`zip`] runs a
+//!   closure over several arrays.
 //! - NumPy's keyword arguments go in a builder, such as [`Statistic`] or [`Pad`], or in the `_with`
 //!   form of a function.
 //! - The objects in [`ufuncs`], such as [`ADD`](ufuncs::ADD), have the call options and methods.
 //! - [`lazy`](ArrayRef::lazy) starts an [`Expr`], which runs many operations in one pass.
-//! - Bad input gives an [`Error`]. Only operators, [`array!`] and `Clone` panic.
+//! - Bad input gives an [`Error`]. Only operators, [`array!`], `Clone` and [typed arrays](TypedRef) panic.
 //!
 //! This crate only re-exports: the arrays and ufuncs of `strida-array`, and the routines of
 //! `strida-routines`.
@@ -36,9 +38,15 @@ pub use strida_linalg as linalg;
 #[cfg(feature = "linalg")]
 pub use strida_linalg::{Polyfit, PolyfitResult, polyfit, roots};
 
-pub use strida_array::{
-    backend, dtype, expr, io, iter, pool, precision, prelude, raw, ufunc, ufuncs,
-};
+pub use strida_array::{backend, dtype, expr, io, iter, pool, precision, raw, ufunc, ufuncs};
+
+/// What most programs need: `use strida::prelude::*`.
+///
+/// Functions are left out, so that they read as in NumPy: `strida::sqrt(&a)`.
+pub mod prelude {
+    pub use strida_array::prelude::*;
+    pub use strida_routines::Reductions;
+}
 
 #[cfg(feature = "random")]
 #[doc(inline)]
@@ -49,26 +57,31 @@ pub use strida_array::{
     ArcArray, Arg, Array, ArrayLike, ArrayList, ArrayRef, Axes, AxisInt, AxisSet, Bound, Builder,
     Casting, Choose, Complex, Compress, CowArray, DType, DateFormat, Einsum, EinsumPath, Element,
     Ellipsis, Error, ErrorKind, Expr, Flags, FloatMode, Index, IndexElement, Indices, Info,
-    Integers, IntoAxes, IntoDType, LongDouble, Mode, NewAxis, Number, Optimize, Order,
-    PrintOptions, Result, Round, Scalar, Shape, Side, Sign, Slice, SortOptions, Spaced, Statistic,
-    Take, Ufunc, Unique, UniqueOptions, Unwritten, View, ViewMut, array, bf16, c64, c128, f16,
-    record, s,
+    Integers, IntoAxes, IntoDType, LongDouble, Mode, NewAxis, Number, Optimize, Order, ParallelZip,
+    PrintOptions, Real, Result, Round, Scalar, Shape, Side, Sign, Slice, SortOptions, Spaced,
+    Statistic, Take, TrueDivide, TypedArray, TypedIter, TypedOperand, TypedRef, TypedView,
+    TypedViewMut, Ufunc, Unique, UniqueOptions, Unwritten, View, ViewMut, Zip, ZipElement, ZipItem,
+    ZipOperand, ZipOperands, array, bf16, c64, c128, f16, record, s,
 };
+
+#[cfg(feature = "threads")]
+pub use strida_array::ParallelTypedIter;
 
 // Functions.
 pub use strida_array::{
-    arange, arange_as, arange_time, argpartition, argpartition_with, argsort, argsort_with,
-    argwhere, array_equal, array_equal_nan, array_equiv, asarray, ascontiguousarray,
-    asfortranarray, broadcast_arrays, broadcast_shapes, buffer_size, can_cast, choose, clip,
-    compress, copyto, copyto_with, count_nonzero, dot, einsum, einsum_path, flatnonzero, full,
-    full_like, geomspace, inner, isin, ix_, keepdims, lexsort, linspace, linspace_open, load,
-    logspace, matmul, matvec, may_share_memory, nonzero, num_threads, ones, ones_like, partition,
-    partition_with, place, promote_types, put, put_along_axis, put_with, putmask,
-    ravel_multi_index, ravel_multi_index_with, register, register_family, repeat, result_type,
-    round, save, searchsorted, searchsorted_with, select, select_where, set_buffer_size,
-    set_num_threads, shares_memory, shares_memory_within, sort, sort_complex, sort_with, take,
-    take_along_axis, take_with, tensordot, tensordot_axes, tile, trace, trace_axes, unique,
-    unique_with, unravel_index, unravel_index_in, vdot, vecdot, vecmat, r#where, zeros, zeros_like,
+    all, any, arange, arange_as, arange_time, argmax, argmin, argpartition, argpartition_with,
+    argsort, argsort_with, argwhere, array_equal, array_equal_nan, array_equiv, asarray,
+    ascontiguousarray, asfortranarray, broadcast_arrays, broadcast_shapes, buffer_size, can_cast,
+    choose, clip, compress, copyto, copyto_with, count_nonzero, cumprod, cumsum, dot, einsum,
+    einsum_path, flatnonzero, full, full_like, geomspace, inner, isin, ix_, keepdims, lexsort,
+    linspace, linspace_open, load, logspace, matmul, matvec, max, may_share_memory, mean, min,
+    nonzero, num_threads, ones, ones_like, partition, partition_with, place, prod, promote_types,
+    put, put_along_axis, put_with, putmask, ravel_multi_index, ravel_multi_index_with, register,
+    register_family, repeat, result_type, round, save, searchsorted, searchsorted_with, select,
+    select_where, set_buffer_size, set_num_threads, shares_memory, shares_memory_within, sort,
+    sort_complex, sort_with, std, sum, take, take_along_axis, take_with, tensordot, tensordot_axes,
+    tile, trace, trace_axes, unique, unique_with, unravel_index, unravel_index_in, var, vdot,
+    vecdot, vecmat, r#where, zeros, zeros_like, zip,
 };
 include!("generated/functions.rs");
 
@@ -76,8 +89,8 @@ include!("generated/functions.rs");
 pub use strida_routines::{
     BinRule, Bins, BitOrder, Blocks, ConvolveMode, Covariance, Diff, Gradient, Histogram, Interp,
     Join, JointHistogram, Meshgrid, NanToNum, Pad, PadMode, Piece, PolydivResult, Polyint,
-    Quantile, QuantileMethod, Sections, Tolerance, Trapezoid, Unwrap, Widths, allclose, angle,
-    append, apply_along_axis, array_split, average, average_with_total, bartlett, bincount,
+    Quantile, QuantileMethod, Reductions, Sections, Tolerance, Trapezoid, Unwrap, Widths, allclose,
+    angle, append, apply_along_axis, array_split, average, average_with_total, bartlett, bincount,
     bincount_with, blackman, block, check_same_values, column_stack, concatenate, convolve,
     corrcoef, correlate, cov, cross, cross_axes, delete, diag, diff, digitize, digitize_right,
     dsplit, dstack, ediff1d, ediff1d_with, emath, exact_cast, eye, eye_offset, fill_diagonal,

@@ -29,6 +29,9 @@ struct Guide;
 #[doc = include_str!("../../../docs/linalg.md")]
 struct Linalg;
 
+#[doc = include_str!("../../../docs/ndarray.md")]
+struct Ndarray;
+
 #[cfg(feature = "random")]
 #[doc = include_str!("../../../docs/random.md")]
 struct Random;

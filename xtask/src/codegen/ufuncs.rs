@@ -1,6 +1,7 @@
 //! Emits the built-in ufunc objects, and the public functions that call them.
 
 use super::File;
+use super::examples::example;
 use super::table::{Identity, Promotion, UFUNCS, Ufunc, identifier};
 
 pub fn emit() -> Vec<File> {
@@ -75,7 +76,7 @@ fn function(ufunc: &Ufunc) -> String {
     if ufunc.has_own_functions() {
         return String::new();
     }
-    let object = name.to_uppercase();
+    let (object, example) = (name.to_uppercase(), example(ufunc));
     let (parameters, arguments) = match ufunc.nin() {
         1 => ("x: impl ArrayLike", "x"),
         _ => ("a: impl ArrayLike, b: impl ArrayLike", "a, b"),
@@ -86,7 +87,7 @@ fn function(ufunc: &Ufunc) -> String {
         _ => ("(Array, Array)", format!("call(({arguments},)).run_pair()")),
     };
     let mut text = format!(
-        "/// {doc}\n///\n/// [`{object}`](ufuncs::{object}) has the call options and methods.\n#[inline]\n\
+        "/// {doc}\n///\n/// [`{object}`](ufuncs::{object}) has the call options and methods.\n///\n{example}#[inline]\n\
          pub fn {name}({parameters}) -> Result<{result}> {{ ufuncs::{object}.{call} }}\n"
     );
     for alias in *aliases {

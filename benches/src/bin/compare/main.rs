@@ -30,6 +30,7 @@ const USAGE: &str =
                also on 1e8 elements, which needs 4 GB
   --calls      time small calls through the Python package instead
   --fusion     time stencils and a formula instead, from Python and from Rust
+  --typed      time typed arrays and zip against ndarray instead
   --sweep      look for the routines that are slowest beside NumPy's instead; --sizes=N,N sets the sizes
   --npbench CHECKOUT
                time the programs of a checkout of github.com/spcl/npbench instead";
@@ -91,7 +92,7 @@ fn against_itself(options: &Options) -> Result<()> {
         filters => (String::new(), matching(filters)?),
     };
     let threads = scaling::by_threads(&rows, options.threads.max(2))?;
-    let text = format!("{}.\n\n{lengths}{threads}", report::processor());
+    let text = format!("{}.\n\n{lengths}{threads}", strida_benches::race::processor());
     print!("{text}");
     if options.write {
         let mark = report::MARK.replace("--write", "--scaling --write");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use strida_benches::race::processor;
 use strida_benches::row::Row;
 use strida_benches::rows::APART;
 
@@ -79,19 +80,6 @@ fn with_headline(readme: &str, headline: &str) -> Option<String> {
     let (before, rest) = readme.split_once(HEADLINE)?;
     let (_, after) = rest.split_once("\n\n")?;
     Some(format!("{before}{HEADLINE}{headline}\n\n{after}"))
-}
-
-pub fn processor() -> String {
-    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let field = |name| {
-        info.lines()
-            .find_map(|line| line.split_once(':').filter(|(key, _)| key.trim() == name))
-            .map(|(_, value)| value.trim())
-    };
-    match (field("model name"), field("cpu family")) {
-        (Some(name), Some(family)) => format!("{name} (family {family})"),
-        _ => std::env::consts::ARCH.to_owned(),
-    }
 }
 
 impl Report {

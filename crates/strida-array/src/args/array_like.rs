@@ -8,8 +8,8 @@ use strida_memory::{OperandView, try_vec};
 use strida_ufunc::Input;
 
 use crate::{
-    Array, ArrayRef, CowArray, DType, Element, Number, Result, Scalar, View, ViewMut, c64, c128,
-    f16,
+    Array, ArrayRef, CowArray, DType, Element, Number, Result, Scalar, TypedArray, TypedRef,
+    TypedView, TypedViewMut, View, ViewMut, c64, c128, f16,
 };
 
 /// An argument with its type erased: an array or a bare number.
@@ -46,8 +46,8 @@ type OwnDType = fn() -> DType;
 
 /// The dtype that a number of type `T` has when no array decides it.
 ///
-/// `i32` and `f64` have none, since they are what bare literals become. Nor have the types that are
-/// not elements, such as `usize`.
+/// `i32` and `f64` have none, since they are what bare literals become. Nor have `usize`, `isize`
+/// and the integers of 128 bits, which have no dtypes of their own.
 #[inline]
 fn own_dtype<T: 'static>() -> Option<OwnDType> {
     macro_rules! first_of {
@@ -224,13 +224,19 @@ pub trait Sealed: Send + Sync {}
 
 /// An array, or something that stands for one.
 ///
-/// - [`Array`], [`View`], [`ViewMut`], [`CowArray`] and [`ArrayRef`], or references to them.
-///   An owned array may have its buffer reused for the result.
+/// - [`Array`], [`View`], [`ViewMut`], [`CowArray`] and [`ArrayRef`], their typed forms, or references
+///   to them. An owned array may have its buffer reused for the result.
 /// - A bare Rust number. It is [weak](Number): it takes on the dtype of the arrays beside it.
 ///   With none beside it, it has that of its Rust type; `i32` and `f64` have int64 and float64.
 /// - A [`Scalar`], which keeps its dtype, like a 0-d array.
 /// - A string, as a 0-d Unicode array.
 /// - A slice, `Vec` or Rust array of [`Element`]s, as a 1-D array.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot stand for an array",
+    label = "not an array, a number, a string, or a list of elements",
+    note = "a `Result` needs a `?`, and an `Expr` needs `eval()?`",
+    note = "write nested lists with `array![[..], [..]]`, and an element of another or a generic type as `Scalar::new(value)`"
+)]
 pub trait ArrayLike: Sealed {
     /// The argument with its type erased.
     fn to_arg(&self) -> Result<Arg<'_>>;
@@ -261,6 +267,10 @@ macro_rules! array_like {
 }
 
 array_like!([] ArrayRef, [] crate::ArcArray, [] View<'_>, [] ViewMut<'_>, [] CowArray<'_> => |array| Ok(Arg(Source::Array(array))));
+array_like!(
+    [T, const N: usize] TypedRef<T, N>, [T, const N: usize] TypedView<'_, T, N>, [T, const N: usize] TypedViewMut<'_, T, N>
+    => |array| Ok(Arg(Source::Array(array)))
+);
 array_like!([T: ArrayLike + ?Sized] &T, [T: ArrayLike + ?Sized] &mut T => |inner| (**inner).to_arg());
 array_like!([T: Element] [T], [T: Element] Vec<T>, [T: Element, const N: usize] [T; N] => |data| from_slice(data));
 array_like!([] Scalar => |scalar| Ok(from_view(OperandView::from_item(scalar.as_item()))));
@@ -286,6 +296,20 @@ impl ArrayLike for Array {
     #[inline]
     fn try_into_array(self) -> Result<Array, Self> {
         Ok(self)
+    }
+}
+
+impl<T, const N: usize> Sealed for TypedArray<T, N> {}
+
+impl<T, const N: usize> ArrayLike for TypedArray<T, N> {
+    #[inline]
+    fn to_arg(&self) -> Result<Arg<'_>> {
+        Ok(Arg(Source::Array(self)))
+    }
+
+    #[inline]
+    fn try_into_array(self) -> Result<Array, Self> {
+        Ok(self.into_untyped())
     }
 }
 

@@ -91,6 +91,11 @@ impl Sealed for RangeFull {}
 impl Sealed for Axes {}
 
 /// Axes: one (`0`, `-1`), several (`[0, 2]`), all (`..`), or any of those in [`keepdims`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name axes",
+    label = "not axes",
+    note = "write one axis as `0` or `-1`, several as `[0, 2]`, and all as `..`"
+)]
 pub trait IntoAxes: Sealed {
     /// The choice.
     fn into_axes(self) -> Axes;

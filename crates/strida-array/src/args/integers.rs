@@ -13,8 +13,8 @@ pub trait Sealed {
 
 /// One integer or several: `3`, `[2, 3]`, `(n, -1)`, `a.shape()`, a `Vec`, or `()` for none.
 ///
-/// The integers may be `i32`, `i64`, `isize` or `usize`, and a tuple may mix them. The methods are
-/// how your own function reads them:
+/// The integers may be `i32`, `i64`, `isize` or `usize`, and a tuple of up to twelve may mix them. The
+/// methods are how your own function reads them:
 ///
 /// ```
 /// use strida::{Integers, prelude::*};
@@ -29,6 +29,11 @@ pub trait Sealed {
 /// assert_eq!([1, -2].to_isizes()?, [1, -2]);
 /// # Ok::<(), strida::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a shape or a list of integers",
+    label = "not integers",
+    note = "write `3`, `[2, 3]` or `(n, -1)`, with `i32`, `i64`, `isize` or `usize`"
+)]
 pub trait Integers: Sealed {
     /// The integers as they were given. It is an error if there is no memory for so many.
     fn to_isizes(&self) -> Result<Vec<isize>>;
@@ -95,9 +100,18 @@ integers! {
     [I: AxisInt] Vec<I> => |all| all.iter().map(|n| n.to_isize());
     [] Shape => |all| all.iter().map(|n| n.to_isize());
     [] () => |()| [0; 0];
-    [A: AxisInt] (A,) => |(a,)| [a.to_isize()];
-    [A: AxisInt, B: AxisInt] (A, B) => |(a, b)| [a.to_isize(), b.to_isize()];
-    [A: AxisInt, B: AxisInt, C: AxisInt] (A, B, C) => |(a, b, c)| [a.to_isize(), b.to_isize(), c.to_isize()];
-    [A: AxisInt, B: AxisInt, C: AxisInt, D: AxisInt] (A, B, C, D)
-        => |(a, b, c, d)| [a.to_isize(), b.to_isize(), c.to_isize(), d.to_isize()];
 }
+
+macro_rules! tuples {
+    () => {};
+    ($ty:ident $value:ident $($types:ident $values:ident)*) => {
+        integers! {
+            [$ty: AxisInt, $($types: AxisInt),*] ($ty, $($types),*)
+                => |($value, $($values),*)| [$value.to_isize(), $($values.to_isize()),*];
+        }
+
+        tuples!($($types $values)*);
+    };
+}
+
+tuples!(A a B b C c D d E e F f G g H h I i J j K k L l);

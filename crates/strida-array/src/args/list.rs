@@ -8,6 +8,11 @@ pub trait Sealed {}
 
 /// Several arrays: `[&a, &b]`, a slice or `Vec` of anything [`ArrayLike`], or a tuple of up to six,
 /// which may mix arrays, views, slices and numbers.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a list of arrays",
+    label = "not a list",
+    note = "write `[&a, &b]`, or `(&a, b.t())` if their types differ"
+)]
 pub trait ArrayList: Sealed {
     /// The arrays with their types erased.
     ///

@@ -5,8 +5,8 @@ mod axes;
 mod integers;
 mod list;
 
-pub(crate) use array_like::are_typed_numbers;
 pub use array_like::{Arg, ArrayLike};
+pub(crate) use array_like::{Sealed as SealedArrayLike, are_typed_numbers};
 pub use axes::{Axes, IntoAxes, keepdims};
 pub use integers::Integers;
 pub use list::ArrayList;
@@ -22,6 +22,11 @@ mod sealed {
 }
 
 /// A dtype, or its name: `DType::of::<f32>()`, `a.dtype()`, `"float32"`, `"f32"` or `">f4"`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a dtype",
+    label = "not a dtype",
+    note = "write a name such as `\"float32\"`, `DType::of::<f32>()`, or `a.dtype()`"
+)]
 pub trait IntoDType: sealed::DTypeSpelling {
     /// The dtype.
     fn into_dtype(self) -> Result<DType>;

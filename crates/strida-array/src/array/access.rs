@@ -1,16 +1,19 @@
 //! Reading and writing elements as Rust values.
 
-use strida_dtype::{Item, ItemMut, ensure};
+use strida_dtype::{Item, ItemMut, ensure, numeric_dtypes};
 use strida_layout::{Dims, Shape, normalize_index};
 use strida_memory::try_vec;
 use strida_ufunc::reporting;
 
-use crate::{Arg, Array, ArrayLike, ArrayRef, Casting, Element, Integers, Result, Scalar};
+use crate::{
+    Arg, Array, ArrayLike, ArrayRef, Casting, Element, Index, Integers, Result, Scalar, View,
+};
 
 impl ArrayRef {
     /// The only element of an array of size 1, such as the result of a full reduction.
     ///
-    /// `T` must be the dtype's own type: nothing is converted, but for the byte order.
+    /// `T` must be the dtype's own type, in either byte order, or `usize` or `isize` for any integer that
+    /// fits. Nothing else is converted.
     pub fn item<T: Element>(&self) -> Result<T> {
         self.only()?.get()
     }
@@ -58,10 +61,23 @@ impl ArrayRef {
         self.item_at(index)?.get()
     }
 
-    /// Stores `value`, which must be of the dtype's own type, at `index`.
+    /// Stores `value` at `index`. One of another type is converted as by [`set`](Self::set).
     #[inline]
     pub fn set_at<T: Element>(&mut self, index: impl Integers, value: T) -> Result<()> {
-        self.item_at_mut(index)?.set(value)
+        if self.dtype().holds::<T>() {
+            return self.item_at_mut(index)?.set(value);
+        }
+        self.convert_at(&index.signed(), &Scalar::new(value))
+    }
+
+    fn convert_at(&mut self, index: &[isize], value: &Scalar) -> Result<()> {
+        self.position(index)?;
+        let index: Vec<_> = index.iter().map(|&position| Index::from(position)).collect();
+        let is_number = numeric_dtypes().contains(value.dtype());
+        match value.as_item().to_number().filter(|_| is_number) {
+            Some(number) => self.set(index, number),
+            None => self.set(index, value),
+        }
     }
 
     /// The element at `index`, whatever its dtype.
@@ -158,5 +174,13 @@ impl ArrayRef {
             let value = value.to_array_for(self.dtype())?;
             strida_iter::copy(self.operand_mut(), value.operand(), Casting::Unsafe)
         })
+    }
+}
+
+impl<'a> View<'a> {
+    /// As [`ArrayRef::as_slice`], borrowing the memory and not this view.
+    #[inline]
+    pub fn as_slice<T: Element>(&self) -> Result<&'a [T]> {
+        self.0.as_slice()
     }
 }

@@ -19,6 +19,11 @@ impl CowArray<'_> {
         matches!(self, Self::View(_))
     }
 
+    /// As [`View::to_owned`].
+    pub fn to_owned(&self) -> Array {
+        (**self).to_owned()
+    }
+
     /// The owned array, copying a view in its own memory order.
     pub fn into_owned(self) -> Result<Array> {
         match self {

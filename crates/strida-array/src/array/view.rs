@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use strida_layout::{Layout, normalize_axis};
 use strida_memory::{OperandView, OperandViewMut};
 
-use crate::{ArrayRef, AxisInt, DType, Element, Integers, IntoDType, Order, Result};
+use crate::{Array, ArrayRef, AxisInt, DType, Element, Integers, IntoDType, Order, Result};
 
 /// A read-only view of another array, or of a slice. Its methods are those of [`ArrayRef`].
 ///
@@ -79,6 +79,18 @@ impl<'a> View<'a> {
         offset: usize,
     ) -> Result<Self> {
         OperandView::from_bytes(bytes, dtype.into_dtype()?, layout, offset).map(Self)
+    }
+
+    /// As [`ArrayRef::view`], borrowing the memory and not this view.
+    #[inline]
+    pub fn view(&self) -> Self {
+        self.clone()
+    }
+
+    /// A copy of the elements, in the same memory order. [`clone`](Clone::clone) gives another view.
+    /// It panics if the allocation fails; [`copy_in`](ArrayRef::copy_in) does not.
+    pub fn to_owned(&self) -> Array {
+        (**self).to_owned()
     }
 
     /// The engine's form of this view.

@@ -23,6 +23,9 @@ macro_rules! array {
     (@nested $($value:expr),* $(,)?) => {
         $crate::Nested::row(::std::vec![$($value),*])
     };
+    (@nested $($other:tt)*) => {
+        ::std::compile_error!("array! takes lists in brackets; to repeat a value, call `strida::full`")
+    };
     ($($content:tt)*) => {
         $crate::array!(@nested $($content)*).finish()
     };

@@ -61,6 +61,13 @@ pub fn einsum_path(subscripts: &str, operands: impl ArrayList) -> Result<EinsumP
 impl ArrayRef {
     /// The [`einsum`] of this array alone. It is a view if nothing is summed.
     pub fn einsum(&self, subscripts: &str) -> Result<CowArray<'_>> {
+        self.view().einsum(subscripts)
+    }
+}
+
+impl<'a> crate::View<'a> {
+    /// As [`ArrayRef::einsum`], borrowing the memory and not this view.
+    pub fn einsum(&self, subscripts: &str) -> Result<CowArray<'a>> {
         let (views, dtype) = (vec![self.view()], result_type([self.dtype()], [])?);
         Contraction::new(parse(subscripts, &views)?, views, dtype)?.run()
     }

@@ -10,6 +10,10 @@ pub trait Sealed {
 }
 
 /// A bound of [`clip`]: anything [`ArrayLike`], or `None`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a bound",
+    note = "a bound is a number, an array or `None`"
+)]
 pub trait Bound: Sealed {}
 impl<T: ArrayLike> Bound for T {}
 impl Bound for Option<Arg<'_>> {}

@@ -65,6 +65,13 @@ impl ArrayRef {
     }
 }
 
+impl<'a> crate::View<'a> {
+    /// As [`ArrayRef::lazy`], borrowing the memory and not this view.
+    pub fn lazy(&self) -> Expr<'a> {
+        Expr::new(self.clone())
+    }
+}
+
 impl<'a> Expr<'a> {
     /// An array or a bare number as an expression. An owned array is moved into it.
     pub fn new(value: impl IntoExpr<'a>) -> Self {

@@ -9,6 +9,10 @@ impl Sealed for Expr<'_> {}
 impl Sealed for &Expr<'_> {}
 
 /// An [`Expr`], a reference to one, or anything [`ArrayLike`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an operand of an expression",
+    note = "an operand is an `Expr`, an array or a number; a `Result` needs a `?`"
+)]
 pub trait IntoExpr<'a>: Sealed {
     /// The expression.
     fn into_expr(self) -> Expr<'a>;

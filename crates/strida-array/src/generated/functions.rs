@@ -8,6 +8,12 @@ use crate::{Array, ArrayLike, Result};
 /// The sum.
 ///
 /// [`ADD`](ufuncs::ADD) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::add([1, 2], 10)?, array![11, 12]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn add(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::ADD.apply_binary(a, b)
@@ -16,6 +22,12 @@ pub fn add(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The difference.
 ///
 /// [`SUBTRACT`](ufuncs::SUBTRACT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::subtract([1, 2], [3, 1])?, array![-2, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn subtract(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::SUBTRACT.apply_binary(a, b)
@@ -24,6 +36,12 @@ pub fn subtract(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The product.
 ///
 /// [`MULTIPLY`](ufuncs::MULTIPLY) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::multiply([1, 2], 0.5)?, array![0.5, 1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn multiply(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::MULTIPLY.apply_binary(a, b)
@@ -32,6 +50,12 @@ pub fn multiply(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The quotient, as a float.
 ///
 /// [`DIVIDE`](ufuncs::DIVIDE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::divide([1, 2], 4)?, array![0.25, 0.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn divide(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::DIVIDE.apply_binary(a, b)
@@ -41,6 +65,12 @@ pub use self::divide as true_divide;
 /// The quotient, rounded down.
 ///
 /// [`FLOOR_DIVIDE`](ufuncs::FLOOR_DIVIDE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::floor_divide([7, -7], 2)?, array![3, -4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn floor_divide(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::FLOOR_DIVIDE.apply_binary(a, b)
@@ -49,6 +79,12 @@ pub fn floor_divide(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The remainder, with the sign of the divisor.
 ///
 /// [`REMAINDER`](ufuncs::REMAINDER) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::remainder([7, -7], 3)?, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn remainder(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::REMAINDER.apply_binary(a, b)
@@ -58,6 +94,12 @@ pub use self::remainder as r#mod;
 /// The remainder, with the sign of the dividend.
 ///
 /// [`FMOD`](ufuncs::FMOD) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::fmod([7, -7], 3)?, array![1, -1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn fmod(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::FMOD.apply_binary(a, b)
@@ -66,6 +108,12 @@ pub fn fmod(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The quotient rounded down, and the remainder.
 ///
 /// [`DIVMOD`](ufuncs::DIVMOD) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::divmod([7, -7], 3)?, (array![2, -3], array![1, 2]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn divmod(a: impl ArrayLike, b: impl ArrayLike) -> Result<(Array, Array)> {
     ufuncs::DIVMOD.call((a, b)).run_pair()
@@ -74,6 +122,12 @@ pub fn divmod(a: impl ArrayLike, b: impl ArrayLike) -> Result<(Array, Array)> {
 /// The first input raised to the second.
 ///
 /// [`POWER`](ufuncs::POWER) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::power([2, 3], 3)?, array![8, 27]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn power(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::POWER.apply_binary(a, b)
@@ -83,6 +137,12 @@ pub use self::power as pow;
 /// The first input raised to the second, in double precision.
 ///
 /// [`FLOAT_POWER`](ufuncs::FLOAT_POWER) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::float_power([2, 4], -1)?, array![0.5, 0.25]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn float_power(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::FLOAT_POWER.apply_binary(a, b)
@@ -91,6 +151,12 @@ pub fn float_power(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The value with its sign changed.
 ///
 /// [`NEGATIVE`](ufuncs::NEGATIVE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::negative([1, -2])?, array![-1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn negative(x: impl ArrayLike) -> Result<Array> {
     ufuncs::NEGATIVE.apply_unary(x)
@@ -99,6 +165,12 @@ pub fn negative(x: impl ArrayLike) -> Result<Array> {
 /// The value unchanged.
 ///
 /// [`POSITIVE`](ufuncs::POSITIVE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::positive([1, -2])?, array![1, -2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn positive(x: impl ArrayLike) -> Result<Array> {
     ufuncs::POSITIVE.apply_unary(x)
@@ -107,6 +179,12 @@ pub fn positive(x: impl ArrayLike) -> Result<Array> {
 /// The distance from zero.
 ///
 /// [`ABSOLUTE`](ufuncs::ABSOLUTE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::absolute([1, -2])?, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn absolute(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ABSOLUTE.apply_unary(x)
@@ -116,6 +194,12 @@ pub use self::absolute as abs;
 /// The distance from zero, as a float.
 ///
 /// [`FABS`](ufuncs::FABS) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::fabs([1, -2])?, array![1.0, 2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn fabs(x: impl ArrayLike) -> Result<Array> {
     ufuncs::FABS.apply_unary(x)
@@ -124,6 +208,12 @@ pub fn fabs(x: impl ArrayLike) -> Result<Array> {
 /// The value scaled to a magnitude of one, or zero.
 ///
 /// [`SIGN`](ufuncs::SIGN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::sign([-3, 0, 8])?, array![-1, 0, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn sign(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SIGN.apply_unary(x)
@@ -132,6 +222,12 @@ pub fn sign(x: impl ArrayLike) -> Result<Array> {
 /// 0 below zero, 1 above it, and the second input at zero.
 ///
 /// [`HEAVISIDE`](ufuncs::HEAVISIDE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::heaviside([-3.0, 0.0, 8.0], 0.5)?, array![0.0, 0.5, 1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn heaviside(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::HEAVISIDE.apply_binary(a, b)
@@ -140,6 +236,12 @@ pub fn heaviside(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The complex conjugate.
 ///
 /// [`CONJUGATE`](ufuncs::CONJUGATE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::conjugate([strida::c128::new(1.0, 2.0)])?, array![strida::c128::new(1.0, -2.0)]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn conjugate(x: impl ArrayLike) -> Result<Array> {
     ufuncs::CONJUGATE.apply_unary(x)
@@ -149,6 +251,12 @@ pub use self::conjugate as conj;
 /// The value times itself.
 ///
 /// [`SQUARE`](ufuncs::SQUARE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::square([3, -4])?, array![9, 16]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn square(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SQUARE.apply_unary(x)
@@ -157,6 +265,12 @@ pub fn square(x: impl ArrayLike) -> Result<Array> {
 /// One divided by the value, in the value's own dtype.
 ///
 /// [`RECIPROCAL`](ufuncs::RECIPROCAL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::reciprocal([2.0, 0.25])?, array![0.5, 4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn reciprocal(x: impl ArrayLike) -> Result<Array> {
     ufuncs::RECIPROCAL.apply_unary(x)
@@ -165,6 +279,12 @@ pub fn reciprocal(x: impl ArrayLike) -> Result<Array> {
 /// The principal square root.
 ///
 /// [`SQRT`](ufuncs::SQRT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::sqrt([4, 9])?, array![2.0, 3.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn sqrt(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SQRT.apply_unary(x)
@@ -173,6 +293,12 @@ pub fn sqrt(x: impl ArrayLike) -> Result<Array> {
 /// The real cube root.
 ///
 /// [`CBRT`](ufuncs::CBRT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::cbrt([8, -27])?, array![2.0, -3.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn cbrt(x: impl ArrayLike) -> Result<Array> {
     ufuncs::CBRT.apply_unary(x)
@@ -181,6 +307,12 @@ pub fn cbrt(x: impl ArrayLike) -> Result<Array> {
 /// The greatest common divisor.
 ///
 /// [`GCD`](ufuncs::GCD) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::gcd([12, 7], 18)?, array![6, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn gcd(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::GCD.apply_binary(a, b)
@@ -189,6 +321,12 @@ pub fn gcd(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The least common multiple.
 ///
 /// [`LCM`](ufuncs::LCM) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::lcm([4, 7], 6)?, array![12, 42]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn lcm(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LCM.apply_binary(a, b)
@@ -197,6 +335,12 @@ pub fn lcm(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// e raised to the value.
 ///
 /// [`EXP`](ufuncs::EXP) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::exp([0, 2])?, array![1.0, 7.389056])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn exp(x: impl ArrayLike) -> Result<Array> {
     ufuncs::EXP.apply_unary(x)
@@ -205,6 +349,12 @@ pub fn exp(x: impl ArrayLike) -> Result<Array> {
 /// 2 raised to the value.
 ///
 /// [`EXP2`](ufuncs::EXP2) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::exp2([-1, 10])?, array![0.5, 1024.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn exp2(x: impl ArrayLike) -> Result<Array> {
     ufuncs::EXP2.apply_unary(x)
@@ -213,6 +363,12 @@ pub fn exp2(x: impl ArrayLike) -> Result<Array> {
 /// `exp(x) - 1`, accurate near zero.
 ///
 /// [`EXPM1`](ufuncs::EXPM1) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::expm1([1e-20])?, array![1e-20]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn expm1(x: impl ArrayLike) -> Result<Array> {
     ufuncs::EXPM1.apply_unary(x)
@@ -221,6 +377,12 @@ pub fn expm1(x: impl ArrayLike) -> Result<Array> {
 /// The natural logarithm.
 ///
 /// [`LOG`](ufuncs::LOG) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::log([1, 100])?, array![0.0, 4.605170])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn log(x: impl ArrayLike) -> Result<Array> {
     ufuncs::LOG.apply_unary(x)
@@ -229,6 +391,12 @@ pub fn log(x: impl ArrayLike) -> Result<Array> {
 /// The logarithm to base 2.
 ///
 /// [`LOG2`](ufuncs::LOG2) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::log2([0.5, 1024.0])?, array![-1.0, 10.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn log2(x: impl ArrayLike) -> Result<Array> {
     ufuncs::LOG2.apply_unary(x)
@@ -237,6 +405,12 @@ pub fn log2(x: impl ArrayLike) -> Result<Array> {
 /// The logarithm to base 10.
 ///
 /// [`LOG10`](ufuncs::LOG10) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::log10([0.1, 1000.0])?, array![-1.0, 3.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn log10(x: impl ArrayLike) -> Result<Array> {
     ufuncs::LOG10.apply_unary(x)
@@ -245,6 +419,12 @@ pub fn log10(x: impl ArrayLike) -> Result<Array> {
 /// `log(1 + x)`, accurate near zero.
 ///
 /// [`LOG1P`](ufuncs::LOG1P) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::log1p([1e-20])?, array![1e-20]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn log1p(x: impl ArrayLike) -> Result<Array> {
     ufuncs::LOG1P.apply_unary(x)
@@ -253,6 +433,12 @@ pub fn log1p(x: impl ArrayLike) -> Result<Array> {
 /// `log(exp(a) + exp(b))`, without overflow.
 ///
 /// [`LOGADDEXP`](ufuncs::LOGADDEXP) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::logaddexp([1000.0], [1000.0])?, array![1000.693147])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logaddexp(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGADDEXP.apply_binary(a, b)
@@ -261,6 +447,12 @@ pub fn logaddexp(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// `log2(exp2(a) + exp2(b))`, without overflow.
 ///
 /// [`LOGADDEXP2`](ufuncs::LOGADDEXP2) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::logaddexp2([3.0], [3.0])?, array![4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logaddexp2(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGADDEXP2.apply_binary(a, b)
@@ -269,6 +461,12 @@ pub fn logaddexp2(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The sine of an angle in radians.
 ///
 /// [`SIN`](ufuncs::SIN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::sin([0, 1])?, array![0.0, 0.841471])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn sin(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SIN.apply_unary(x)
@@ -277,6 +475,12 @@ pub fn sin(x: impl ArrayLike) -> Result<Array> {
 /// The cosine of an angle in radians.
 ///
 /// [`COS`](ufuncs::COS) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::cos([0, 1])?, array![1.0, 0.540302])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn cos(x: impl ArrayLike) -> Result<Array> {
     ufuncs::COS.apply_unary(x)
@@ -285,6 +489,12 @@ pub fn cos(x: impl ArrayLike) -> Result<Array> {
 /// The tangent of an angle in radians.
 ///
 /// [`TAN`](ufuncs::TAN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::tan([0, 1])?, array![0.0, 1.557408])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn tan(x: impl ArrayLike) -> Result<Array> {
     ufuncs::TAN.apply_unary(x)
@@ -293,6 +503,12 @@ pub fn tan(x: impl ArrayLike) -> Result<Array> {
 /// The inverse sine, in radians.
 ///
 /// [`ARCSIN`](ufuncs::ARCSIN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arcsin([0.0, 0.25])?, array![0.0, 0.252680])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arcsin(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCSIN.apply_unary(x)
@@ -302,6 +518,12 @@ pub use self::arcsin as asin;
 /// The inverse cosine, in radians.
 ///
 /// [`ARCCOS`](ufuncs::ARCCOS) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arccos([1.0, 0.25])?, array![0.0, 1.318116])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arccos(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCCOS.apply_unary(x)
@@ -311,6 +533,12 @@ pub use self::arccos as acos;
 /// The inverse tangent, in radians.
 ///
 /// [`ARCTAN`](ufuncs::ARCTAN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arctan([0, 2])?, array![0.0, 1.107149])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arctan(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCTAN.apply_unary(x)
@@ -320,6 +548,12 @@ pub use self::arctan as atan;
 /// The angle of the point `(x, y)`, given `y` first.
 ///
 /// [`ARCTAN2`](ufuncs::ARCTAN2) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arctan2([1, 1], [2, -2])?, array![0.463648, 2.677945])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arctan2(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCTAN2.apply_binary(a, b)
@@ -329,6 +563,12 @@ pub use self::arctan2 as atan2;
 /// `sqrt(a * a + b * b)`, without overflow.
 ///
 /// [`HYPOT`](ufuncs::HYPOT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::hypot([3, 5], [4, 12])?, array![5.0, 13.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn hypot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::HYPOT.apply_binary(a, b)
@@ -337,6 +577,12 @@ pub fn hypot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The hyperbolic sine.
 ///
 /// [`SINH`](ufuncs::SINH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::sinh([0, 1])?, array![0.0, 1.175201])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn sinh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SINH.apply_unary(x)
@@ -345,6 +591,12 @@ pub fn sinh(x: impl ArrayLike) -> Result<Array> {
 /// The hyperbolic cosine.
 ///
 /// [`COSH`](ufuncs::COSH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::cosh([0, 1])?, array![1.0, 1.543081])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn cosh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::COSH.apply_unary(x)
@@ -353,6 +605,12 @@ pub fn cosh(x: impl ArrayLike) -> Result<Array> {
 /// The hyperbolic tangent.
 ///
 /// [`TANH`](ufuncs::TANH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::tanh([0, 1])?, array![0.0, 0.761594])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn tanh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::TANH.apply_unary(x)
@@ -361,6 +619,12 @@ pub fn tanh(x: impl ArrayLike) -> Result<Array> {
 /// The inverse hyperbolic sine.
 ///
 /// [`ARCSINH`](ufuncs::ARCSINH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arcsinh([0, 1])?, array![0.0, 0.881374])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arcsinh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCSINH.apply_unary(x)
@@ -370,6 +634,12 @@ pub use self::arcsinh as asinh;
 /// The inverse hyperbolic cosine.
 ///
 /// [`ARCCOSH`](ufuncs::ARCCOSH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arccosh([1, 2])?, array![0.0, 1.316958])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arccosh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCCOSH.apply_unary(x)
@@ -379,6 +649,12 @@ pub use self::arccosh as acosh;
 /// The inverse hyperbolic tangent.
 ///
 /// [`ARCTANH`](ufuncs::ARCTANH) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::allclose(strida::arctanh([0.0, 0.5])?, array![0.0, 0.549306])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn arctanh(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ARCTANH.apply_unary(x)
@@ -388,6 +664,12 @@ pub use self::arctanh as atanh;
 /// An angle in radians, as degrees.
 ///
 /// [`DEGREES`](ufuncs::DEGREES) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::degrees([std::f64::consts::PI])?, array![180.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn degrees(x: impl ArrayLike) -> Result<Array> {
     ufuncs::DEGREES.apply_unary(x)
@@ -396,6 +678,12 @@ pub fn degrees(x: impl ArrayLike) -> Result<Array> {
 /// An angle in degrees, as radians.
 ///
 /// [`RADIANS`](ufuncs::RADIANS) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::radians([180])?, array![std::f64::consts::PI]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn radians(x: impl ArrayLike) -> Result<Array> {
     ufuncs::RADIANS.apply_unary(x)
@@ -404,6 +692,12 @@ pub fn radians(x: impl ArrayLike) -> Result<Array> {
 /// An angle in radians, as degrees.
 ///
 /// [`RAD2DEG`](ufuncs::RAD2DEG) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::rad2deg([std::f64::consts::PI])?, array![180.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn rad2deg(x: impl ArrayLike) -> Result<Array> {
     ufuncs::RAD2DEG.apply_unary(x)
@@ -412,6 +706,12 @@ pub fn rad2deg(x: impl ArrayLike) -> Result<Array> {
 /// An angle in degrees, as radians.
 ///
 /// [`DEG2RAD`](ufuncs::DEG2RAD) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::deg2rad([180])?, array![std::f64::consts::PI]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn deg2rad(x: impl ArrayLike) -> Result<Array> {
     ufuncs::DEG2RAD.apply_unary(x)
@@ -420,6 +720,12 @@ pub fn deg2rad(x: impl ArrayLike) -> Result<Array> {
 /// The bits set in both inputs.
 ///
 /// [`BITWISE_AND`](ufuncs::BITWISE_AND) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::bitwise_and([0b1100], 0b1010)?, array![0b1000]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn bitwise_and(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::BITWISE_AND.apply_binary(a, b)
@@ -428,6 +734,12 @@ pub fn bitwise_and(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The bits set in either input.
 ///
 /// [`BITWISE_OR`](ufuncs::BITWISE_OR) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::bitwise_or([0b1100], 0b1010)?, array![0b1110]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn bitwise_or(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::BITWISE_OR.apply_binary(a, b)
@@ -436,6 +748,12 @@ pub fn bitwise_or(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The bits set in exactly one input.
 ///
 /// [`BITWISE_XOR`](ufuncs::BITWISE_XOR) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::bitwise_xor([0b1100], 0b1010)?, array![0b0110]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn bitwise_xor(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::BITWISE_XOR.apply_binary(a, b)
@@ -444,6 +762,12 @@ pub fn bitwise_xor(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The value with every bit flipped.
 ///
 /// [`INVERT`](ufuncs::INVERT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::invert([0_u8, 15])?, array![255, 240]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn invert(x: impl ArrayLike) -> Result<Array> {
     ufuncs::INVERT.apply_unary(x)
@@ -454,6 +778,12 @@ pub use self::invert as bitwise_not;
 /// The bits moved up, with zeros coming in.
 ///
 /// [`LEFT_SHIFT`](ufuncs::LEFT_SHIFT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::left_shift([1, 3], 2)?, array![4, 12]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn left_shift(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LEFT_SHIFT.apply_binary(a, b)
@@ -463,6 +793,12 @@ pub use self::left_shift as bitwise_left_shift;
 /// The bits moved down, keeping the sign.
 ///
 /// [`RIGHT_SHIFT`](ufuncs::RIGHT_SHIFT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::right_shift([8, -8], 2)?, array![2, -2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn right_shift(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::RIGHT_SHIFT.apply_binary(a, b)
@@ -472,6 +808,12 @@ pub use self::right_shift as bitwise_right_shift;
 /// The number of bits set in the magnitude.
 ///
 /// [`BITWISE_COUNT`](ufuncs::BITWISE_COUNT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::bitwise_count([7, 256])?, array![3, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn bitwise_count(x: impl ArrayLike) -> Result<Array> {
     ufuncs::BITWISE_COUNT.apply_unary(x)
@@ -480,6 +822,12 @@ pub fn bitwise_count(x: impl ArrayLike) -> Result<Array> {
 /// Whether the inputs are equal.
 ///
 /// [`EQUAL`](ufuncs::EQUAL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::equal([1, 2, 3], 2)?, array![false, true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::EQUAL.apply_binary(a, b)
@@ -488,6 +836,12 @@ pub fn equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the inputs differ.
 ///
 /// [`NOT_EQUAL`](ufuncs::NOT_EQUAL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::not_equal([1, 2, 3], 2)?, array![true, false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn not_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::NOT_EQUAL.apply_binary(a, b)
@@ -496,6 +850,12 @@ pub fn not_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the first input is below the second.
 ///
 /// [`LESS`](ufuncs::LESS) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::less([1, 2, 3], 2)?, array![true, false, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn less(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LESS.apply_binary(a, b)
@@ -504,6 +864,12 @@ pub fn less(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the first input is at most the second.
 ///
 /// [`LESS_EQUAL`](ufuncs::LESS_EQUAL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::less_equal([1, 2, 3], 2)?, array![true, true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn less_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LESS_EQUAL.apply_binary(a, b)
@@ -512,6 +878,12 @@ pub fn less_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the first input is above the second.
 ///
 /// [`GREATER`](ufuncs::GREATER) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::greater([1, 2, 3], 2)?, array![false, false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn greater(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::GREATER.apply_binary(a, b)
@@ -520,6 +892,12 @@ pub fn greater(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the first input is at least the second.
 ///
 /// [`GREATER_EQUAL`](ufuncs::GREATER_EQUAL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::greater_equal([1, 2, 3], 2)?, array![false, true, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn greater_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::GREATER_EQUAL.apply_binary(a, b)
@@ -528,6 +906,12 @@ pub fn greater_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether both inputs are non-zero.
 ///
 /// [`LOGICAL_AND`](ufuncs::LOGICAL_AND) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::logical_and([0, 5, 5], [1, 0, 2])?, array![false, false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logical_and(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGICAL_AND.apply_binary(a, b)
@@ -536,6 +920,12 @@ pub fn logical_and(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether either input is non-zero.
 ///
 /// [`LOGICAL_OR`](ufuncs::LOGICAL_OR) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::logical_or([0, 5, 0], [0, 0, 2])?, array![false, true, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logical_or(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGICAL_OR.apply_binary(a, b)
@@ -544,6 +934,12 @@ pub fn logical_or(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether exactly one input is non-zero.
 ///
 /// [`LOGICAL_XOR`](ufuncs::LOGICAL_XOR) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::logical_xor([0, 5, 5], [0, 0, 2])?, array![false, true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logical_xor(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGICAL_XOR.apply_binary(a, b)
@@ -552,6 +948,12 @@ pub fn logical_xor(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the value is zero.
 ///
 /// [`LOGICAL_NOT`](ufuncs::LOGICAL_NOT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::logical_not([0, 5])?, array![true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn logical_not(x: impl ArrayLike) -> Result<Array> {
     ufuncs::LOGICAL_NOT.apply_unary(x)
@@ -560,6 +962,12 @@ pub fn logical_not(x: impl ArrayLike) -> Result<Array> {
 /// The larger input, or NaN if either is.
 ///
 /// [`MAXIMUM`](ufuncs::MAXIMUM) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::maximum([-1, 4], 0)?, array![0, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn maximum(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::MAXIMUM.apply_binary(a, b)
@@ -568,6 +976,12 @@ pub fn maximum(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The smaller input, or NaN if either is.
 ///
 /// [`MINIMUM`](ufuncs::MINIMUM) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::minimum([-1, 4], 0)?, array![-1, 0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn minimum(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::MINIMUM.apply_binary(a, b)
@@ -576,6 +990,12 @@ pub fn minimum(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The larger input, passing over NaN.
 ///
 /// [`FMAX`](ufuncs::FMAX) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::fmax([f64::NAN, 4.0], 1)?, array![1.0, 4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn fmax(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::FMAX.apply_binary(a, b)
@@ -584,6 +1004,12 @@ pub fn fmax(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The smaller input, passing over NaN.
 ///
 /// [`FMIN`](ufuncs::FMIN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::fmin([f64::NAN, -4.0], 1)?, array![1.0, -4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn fmin(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::FMIN.apply_binary(a, b)
@@ -592,6 +1018,12 @@ pub fn fmin(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// Whether the value is neither infinite nor NaN.
 ///
 /// [`ISFINITE`](ufuncs::ISFINITE) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isfinite([1.0, f64::INFINITY, f64::NAN])?, array![true, false, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn isfinite(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ISFINITE.apply_unary(x)
@@ -600,6 +1032,12 @@ pub fn isfinite(x: impl ArrayLike) -> Result<Array> {
 /// Whether the value is infinite.
 ///
 /// [`ISINF`](ufuncs::ISINF) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isinf([1.0, f64::INFINITY, f64::NAN])?, array![false, true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn isinf(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ISINF.apply_unary(x)
@@ -608,6 +1046,12 @@ pub fn isinf(x: impl ArrayLike) -> Result<Array> {
 /// Whether the value is NaN.
 ///
 /// [`ISNAN`](ufuncs::ISNAN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isnan([1.0, f64::INFINITY, f64::NAN])?, array![false, false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn isnan(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ISNAN.apply_unary(x)
@@ -616,6 +1060,12 @@ pub fn isnan(x: impl ArrayLike) -> Result<Array> {
 /// Whether a date or a duration is NaT.
 ///
 /// [`ISNAT`](ufuncs::ISNAT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isnat(Array::from_strs(&["2026-01", "NaT"], 2)?.astype("M8[M]")?)?, array![false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn isnat(x: impl ArrayLike) -> Result<Array> {
     ufuncs::ISNAT.apply_unary(x)
@@ -624,6 +1074,12 @@ pub fn isnat(x: impl ArrayLike) -> Result<Array> {
 /// Whether the sign bit is set, as it is in -0.0.
 ///
 /// [`SIGNBIT`](ufuncs::SIGNBIT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::signbit([-0.0, 0.0])?, array![true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn signbit(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SIGNBIT.apply_unary(x)
@@ -632,6 +1088,12 @@ pub fn signbit(x: impl ArrayLike) -> Result<Array> {
 /// The first input with the sign of the second.
 ///
 /// [`COPYSIGN`](ufuncs::COPYSIGN) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::copysign([2.0, 3.0], -1)?, array![-2.0, -3.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn copysign(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::COPYSIGN.apply_binary(a, b)
@@ -640,6 +1102,12 @@ pub fn copysign(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The float next to the first input, towards the second.
 ///
 /// [`NEXTAFTER`](ufuncs::NEXTAFTER) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::nextafter([1.0], 2.0)?, array![1.0 + f64::EPSILON]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn nextafter(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::NEXTAFTER.apply_binary(a, b)
@@ -648,6 +1116,12 @@ pub fn nextafter(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The step to the next float away from zero.
 ///
 /// [`SPACING`](ufuncs::SPACING) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::spacing([1.0])?, array![f64::EPSILON]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn spacing(x: impl ArrayLike) -> Result<Array> {
     ufuncs::SPACING.apply_unary(x)
@@ -656,6 +1130,12 @@ pub fn spacing(x: impl ArrayLike) -> Result<Array> {
 /// The fractional part and the whole part.
 ///
 /// [`MODF`](ufuncs::MODF) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::modf([2.5, -1.25])?, (array![0.5, -0.25], array![2.0, -1.0]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn modf(x: impl ArrayLike) -> Result<(Array, Array)> {
     ufuncs::MODF.call((x,)).run_pair()
@@ -664,6 +1144,12 @@ pub fn modf(x: impl ArrayLike) -> Result<(Array, Array)> {
 /// The mantissa, from 0.5 up to 1, and the exponent of two.
 ///
 /// [`FREXP`](ufuncs::FREXP) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::frexp([12.0])?, (array![0.75], array![4]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn frexp(x: impl ArrayLike) -> Result<(Array, Array)> {
     ufuncs::FREXP.call((x,)).run_pair()
@@ -672,6 +1158,12 @@ pub fn frexp(x: impl ArrayLike) -> Result<(Array, Array)> {
 /// The first input times 2 raised to the second.
 ///
 /// [`LDEXP`](ufuncs::LDEXP) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ldexp([0.75], [4])?, array![12.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn ldexp(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     ufuncs::LDEXP.apply_binary(a, b)
@@ -680,6 +1172,12 @@ pub fn ldexp(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// The value rounded down.
 ///
 /// [`FLOOR`](ufuncs::FLOOR) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::floor([1.5, -1.5])?, array![1.0, -2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn floor(x: impl ArrayLike) -> Result<Array> {
     ufuncs::FLOOR.apply_unary(x)
@@ -688,6 +1186,12 @@ pub fn floor(x: impl ArrayLike) -> Result<Array> {
 /// The value rounded up.
 ///
 /// [`CEIL`](ufuncs::CEIL) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ceil([1.5, -1.5])?, array![2.0, -1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn ceil(x: impl ArrayLike) -> Result<Array> {
     ufuncs::CEIL.apply_unary(x)
@@ -696,6 +1200,12 @@ pub fn ceil(x: impl ArrayLike) -> Result<Array> {
 /// The value rounded towards zero.
 ///
 /// [`TRUNC`](ufuncs::TRUNC) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::trunc([1.5, -1.5])?, array![1.0, -1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn trunc(x: impl ArrayLike) -> Result<Array> {
     ufuncs::TRUNC.apply_unary(x)
@@ -704,6 +1214,12 @@ pub fn trunc(x: impl ArrayLike) -> Result<Array> {
 /// The nearest whole number, with ties going to the even one.
 ///
 /// [`RINT`](ufuncs::RINT) has the call options and methods.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::rint([0.5, 1.5, 2.5])?, array![0.0, 2.0, 2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[inline]
 pub fn rint(x: impl ArrayLike) -> Result<Array> {
     ufuncs::RINT.apply_unary(x)

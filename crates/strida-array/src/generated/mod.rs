@@ -2,4 +2,6 @@
 
 pub(crate) mod functions;
 mod lazy;
+mod methods;
+mod typed;
 pub mod ufuncs;

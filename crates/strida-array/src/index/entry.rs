@@ -3,13 +3,15 @@
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::sync::Arc;
 
-use bytemuck::NoUninit;
 use smallvec::SmallVec;
 use strida_dtype::err;
 use strida_index::Entry;
 use strida_layout::SliceItem;
 
-use crate::{Array, ArrayRef, AxisInt, CowArray, DType, Error, Result, Slice, View, ViewMut, raw};
+use crate::{
+    Array, ArrayRef, AxisInt, CowArray, Error, Result, Slice, TypedArray, TypedRef, TypedView,
+    TypedViewMut, View, ViewMut,
+};
 
 /// One entry of an index. Make it with [`s!`](crate::s), or at run time with `From`.
 ///
@@ -83,6 +85,15 @@ index_from!(
     [] &'a crate::ArcArray
     => |array| Source::Borrowed(array)
 );
+index_from!(
+    [T, const N: usize] &'a TypedRef<T, N>, [T, const N: usize] &'a TypedArray<T, N>,
+    [T, const N: usize] &'a TypedView<'_, T, N>, [T, const N: usize] &'a TypedViewMut<'_, T, N>
+    => |array| Source::Borrowed(array)
+);
+index_from!(
+    [T, const N: usize] TypedArray<T, N>, [T, const N: usize] TypedView<'a, T, N>
+    => |array| Source::shared(array.into_untyped())
+);
 index_from!([] Array, [] View<'a>, [] CowArray<'a> => |array| Source::shared(array));
 index_from!(
     [T: IndexElement] &'a [T], [T: IndexElement] &'a Vec<T>, [T: IndexElement, const N: usize] &'a [T; N]
@@ -90,27 +101,17 @@ index_from!(
 );
 index_from!(
     [T: IndexElement] Vec<T>, [T: IndexElement, const N: usize] [T; N]
-    => |list| Source::shared(list_array(list))
+    => |list| Source::shared(Array::from(list))
 );
 
 fn list_view<T: IndexElement>(list: &[T]) -> View<'_> {
-    View::from_bytes(bytemuck::cast_slice(list), T::dtype(), list.len())
-        .expect("the dtype has the size of the type")
-}
-
-fn list_array<T: IndexElement>(list: impl Into<Vec<T>>) -> Array {
-    let list = list.into();
-    let (first, layout) = (list.as_ptr().cast_mut(), list_view(&list).layout().clone());
-    // SAFETY: the view has checked the layout, and a `Vec`'s elements stay put when it moves.
-    unsafe { raw::adopt(list, first.cast(), layout, T::dtype(), false) }
+    View::from_slice(list, list.len()).expect("a slice is an array")
 }
 
 mod sealed {
-    use super::{DType, Entry, NoUninit};
+    use super::Entry;
 
-    pub trait Element: NoUninit + Send + Sync {
-        fn dtype() -> DType;
-    }
+    pub trait Element: crate::Element {}
 
     pub trait AsEntry {
         fn as_entry(&self) -> Entry<'_>;
@@ -123,26 +124,20 @@ mod sealed {
 use sealed::{AsEntry, Entries};
 
 /// What a Rust slice, array or `Vec` holds if it is an index: an integer of up to 64 bits, or a bool.
+#[diagnostic::on_unimplemented(
+    message = "a list of `{Self}` cannot be an index",
+    note = "positions are integers, and a mask is bools"
+)]
 pub trait IndexElement: sealed::Element {}
 
 macro_rules! index_elements {
-    ($($ty:ty $(as $stored:ty)?),+) => {$(
+    ($($ty:ty),+) => {$(
         impl IndexElement for $ty {}
-
-        impl sealed::Element for $ty {
-            fn dtype() -> DType {
-                index_elements!(@of $($stored,)? $ty)
-            }
-        }
+        impl sealed::Element for $ty {}
     )+};
-    (@of $stored:ty $(, $_ty:ty)?) => { DType::of::<$stored>() };
 }
 
-index_elements!(bool, i8, i16, i32, i64, u8, u16, u32, u64);
-#[cfg(target_pointer_width = "64")]
-index_elements!(isize as i64, usize as u64);
-#[cfg(target_pointer_width = "32")]
-index_elements!(isize as i32, usize as u32);
+index_elements!(bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 impl AsEntry for Index<'_> {
     #[inline]
@@ -179,6 +174,11 @@ impl AsEntry for Array {
 
 /// A whole index: what [`s!`](crate::s) gives, a slice or `Vec` of [`Index`], or one of [`Array`],
 /// such as [`nonzero`](crate::nonzero) and [`ix_`](crate::ix_) return.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an index",
+    label = "not an index",
+    note = "write it with `s![..]`; for one element use `at([i, j])`, or `a[[i, j]]` on a typed array"
+)]
 pub trait Indices: Entries {}
 
 macro_rules! indices {

@@ -13,7 +13,10 @@ use strida_io::{dtype_from_text, dtype_to_text};
 use strida_layout::{Shape, checked_size};
 
 use crate::io::{read_npy, write_npy};
-use crate::{Array, ArrayRef, CowArray, Number, Result, Scalar, View, ViewMut};
+use crate::{
+    Array, ArrayRef, CowArray, Element, Number, Result, Scalar, TypedArray, TypedRef, TypedView,
+    TypedViewMut, View, ViewMut,
+};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Array")]
@@ -218,3 +221,22 @@ macro_rules! serialize_as_array_ref {
 }
 
 serialize_as_array_ref!(Array, crate::ArcArray, View<'_>, ViewMut<'_>, CowArray<'_>);
+
+macro_rules! serialize_typed {
+    ($($ty:ty),+) => {$(
+        impl<T, const N: usize> Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.untyped().serialize(serializer)
+            }
+        }
+    )+};
+}
+
+serialize_typed!(TypedRef<T, N>, TypedArray<T, N>, TypedView<'_, T, N>, TypedViewMut<'_, T, N>);
+
+/// It reads what any array wrote, and fails unless the dtype and the rank are these.
+impl<'de, T: Element, const N: usize> Deserialize<'de> for TypedArray<T, N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Array::deserialize(deserializer)?.into_typed().map_err(de::Error::custom)
+    }
+}

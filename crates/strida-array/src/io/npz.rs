@@ -1,5 +1,6 @@
 //! `.npz` archives.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
 use std::path::Path;
@@ -17,7 +18,7 @@ use crate::{Array, ArrayLike, ArrayRef, Result, asarray};
 /// let (path, grid) = (folder.path().join("run.npz"), array![[1, 2], [3, 4]]);
 /// savez(&path, &[("grid", &grid), ("turned", &grid.t())])?;
 ///
-/// let mut archive = NpzReader::open(&path)?;
+/// let archive = NpzReader::open(&path)?;
 /// assert!(archive.names().eq(["grid", "turned"]));
 /// assert_eq!(archive.read("turned")?.to_vec::<i32>()?, [1, 3, 2, 4]);
 /// # Ok::<(), strida::Error>(())
@@ -29,6 +30,22 @@ pub fn savez(path: impl AsRef<Path>, members: &[(&str, &ArrayRef)]) -> Result<()
 /// As [`savez`], with the members deflated.
 pub fn savez_compressed(path: impl AsRef<Path>, members: &[(&str, &ArrayRef)]) -> Result<()> {
     strida_io::savez_compressed(path, members.iter().map(|&(name, array)| (name, array.operand())))
+}
+
+/// Reads every array of the `.npz` archive at `path`, by name.
+///
+/// ```
+/// use strida::array;
+/// use strida::io::{load_npz, savez};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("model.npz");
+/// savez(&path, &[("weights", &array![[1.0, 2.0]]), ("bias", &array![0.5])])?;
+/// assert_eq!(load_npz(&path)?["bias"], array![0.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn load_npz(path: impl AsRef<Path>) -> Result<BTreeMap<String, Array>> {
+    NpzReader::open(path)?.read_all()
 }
 
 /// A `.npz` archive, whose members are read on demand. A bad member does not spoil the others.
@@ -54,22 +71,33 @@ impl<R: Read + Seek> NpzReader<R> {
     }
 
     /// Reads the member `name`, and verifies its checksum.
-    pub fn read(&mut self, name: &str) -> Result<Array> {
+    pub fn read(&self, name: &str) -> Result<Array> {
         self.0.read(name).map(Array)
     }
 
+    /// Reads every member that [is an array](Self::is_array), by name. A damaged one is an error.
+    pub fn read_all(&self) -> Result<BTreeMap<String, Array>> {
+        let mut arrays = BTreeMap::new();
+        for name in self.names() {
+            if self.is_array(name)? {
+                arrays.insert(name.to_owned(), self.read(name)?);
+            }
+        }
+        Ok(arrays)
+    }
+
     /// The dtype and shape of the member `name`, without reading its data.
-    pub fn header(&mut self, name: &str) -> Result<NpyHeader> {
+    pub fn header(&self, name: &str) -> Result<NpyHeader> {
         self.0.header(name)
     }
 
     /// Whether the member `name` is in `.npy` format. An archive may hold other files too.
-    pub fn is_array(&mut self, name: &str) -> Result<bool> {
+    pub fn is_array(&self, name: &str) -> Result<bool> {
         self.0.is_array(name)
     }
 
     /// Copies the bytes of the member `name`, which need not be an array, to `writer`.
-    pub fn extract(&mut self, name: &str, writer: impl Write) -> Result<()> {
+    pub fn extract(&self, name: &str, writer: impl Write) -> Result<()> {
         self.0.extract(name, writer)
     }
 }

@@ -14,6 +14,10 @@ pub trait Sealed {
 }
 
 /// The inputs of a call: one [`ArrayLike`], a tuple of them, or a `Vec` of [`Arg`]s.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the inputs of a ufunc",
+    note = "write one array or number, or a tuple of them such as `(&a, 2)`"
+)]
 pub trait Inputs: Sealed {}
 
 macro_rules! inputs {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 
+use crate::positions::{Signed, Unsigned};
 use crate::{DType, Field, Result, ensure, err};
 
 const MAX_AXES: usize = 64;
@@ -52,6 +53,16 @@ pub struct Storage {
     rust_type: Option<TypeId>,
     hooks: Option<Hooks>,
     parts: Parts,
+}
+
+/// The type that stands for `T` in memory.
+#[inline(always)]
+fn stored_type<T: 'static>() -> TypeId {
+    match TypeId::of::<T>() {
+        id if id == TypeId::of::<usize>() => TypeId::of::<Unsigned>(),
+        id if id == TypeId::of::<isize>() => TypeId::of::<Signed>(),
+        id => id,
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -184,7 +195,7 @@ impl Storage {
             self.size
         );
         self.align = self.align.max(align_of::<T>());
-        self.rust_type = Some(TypeId::of::<T>());
+        self.rust_type = Some(stored_type::<T>());
         Ok(self)
     }
 
@@ -232,7 +243,7 @@ impl Storage {
     /// the byte order.
     #[inline]
     pub fn is_type<T: 'static>(&self) -> bool {
-        self.rust_type == Some(TypeId::of::<T>())
+        self.rust_type == Some(stored_type::<T>())
     }
 
     /// Whether an element of one may be copied over an element of the other.
@@ -299,7 +310,8 @@ impl<T: Pod + Send + Sync> StorageOf<T> {
 }
 
 impl<T> StorageOf<T> {
-    pub(crate) const fn is_plain(&self) -> bool {
+    /// Whether values are plain bytes, and own no resources.
+    pub const fn is_plain(&self) -> bool {
         self.hooks.is_none()
     }
 }
@@ -339,7 +351,7 @@ impl<T: 'static> From<StorageOf<T>> for Storage {
             depth: 0,
             values: 1,
             resource_align: typed.hooks.map(|_| align_of::<T>()),
-            rust_type: Some(TypeId::of::<T>()),
+            rust_type: Some(stored_type::<T>()),
             hooks: typed.hooks,
             parts: Parts::None,
         }

@@ -18,7 +18,7 @@ fn open(bytes: Vec<u8>) -> NpzReader<Cursor<Vec<u8>>> {
 #[test]
 fn numpys_archives_load_but_for_their_bad_members() {
     for name in ["stored", "deflated"] {
-        let mut archive = open(recorded(name));
+        let archive = open(recorded(name));
         assert!(archive.names().eq(["pickled", "wide", "claims", "température", "notes.txt"]));
         assert_fails(archive.read("pickled"), ErrorKind::Unsupported, "member 'pickled'");
         assert_fails(archive.read("wide"), ErrorKind::Unsupported, "longdouble");
@@ -47,7 +47,7 @@ fn damage_is_found_or_harmless() {
             assert_fails(NpzReader::new(Cursor::new(&whole[..at])), ErrorKind::Format, "cut short");
             let mut damaged = whole.clone();
             damaged[at] ^= 0x55;
-            match NpzReader::new(Cursor::new(damaged)).and_then(|mut archive| archive.read("a")) {
+            match NpzReader::new(Cursor::new(damaged)).and_then(|archive| archive.read("a")) {
                 Ok(read) => assert_same(&read, &array),
                 Err(error) => assert_ne!(error.kind(), ErrorKind::Io, "{error}"),
             }
@@ -63,7 +63,7 @@ fn archives_are_saved_whole_or_not_at_all() {
     savez_compressed(&path, [("large", &*large)]).unwrap();
     assert!(path.metadata().unwrap().len() < 100_000);
     assert_fails(savez(&path, [("x", &*large), ("x", &*large)]), ErrorKind::Duplicate, "a.npz");
-    let mut archive = NpzReader::open(&path).unwrap();
+    let archive = NpzReader::open(&path).unwrap();
     assert_same(&archive.read("large").unwrap(), &large);
     assert_fails(archive.read("x"), ErrorKind::Key, "a.npz");
 }

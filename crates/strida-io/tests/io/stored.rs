@@ -32,7 +32,7 @@ fn npy_files_of_format_1_open() {
 #[test]
 fn archives_of_format_1_open() {
     for name in ["stored.npz", "deflated.npz", "from-python-file.npz"] {
-        let mut archive = strida_io::NpzReader::open(path(name)).unwrap();
+        let archive = strida_io::NpzReader::open(path(name)).unwrap();
         check(&archive.read("bfloat16").unwrap(), &archive.read("record").unwrap());
     }
 }

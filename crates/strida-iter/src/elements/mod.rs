@@ -3,7 +3,8 @@
 //! Planning goes through named stages, each of which only rearranges the [`Traversal`]:
 //!
 //! 1. **Broadcast.** An operand gets stride 0 along the axes that it lacks.
-//! 2. **Sort.** The axes go in the first output's memory order, and run forward where they can.
+//! 2. **Sort.** The axes go in the memory order of the first output, or else of the first input, and
+//!    run forward where they can.
 //! 3. **Coalesce.** Axes that every operand crosses without a jump become one.
 //! 4. **Tile.** If an input is laid out across the inner axis, its own fast axis comes second, and
 //!    the two are walked in tiles that the cache can hold.
@@ -52,8 +53,10 @@ const SHORT_REPEATED_ROW: usize = 128;
 /// A column, or an operand that is turned anyway, is packed up to that length too, unless a row has
 /// this many bytes.
 const SHORT_SPREAD_BYTES: usize = 512;
-/// The elements in one task of a plan that is split over threads.
+/// The most elements in one task of a plan that is split over threads, and its longest time in
+/// nanoseconds.
 const TASK_LEN: usize = 4096;
+const TASK_TIME: f32 = 100_000.0;
 
 /// Elementwise work, for [`Plan::new`].
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +76,8 @@ pub struct Request<'a> {
     pub intermediates: &'a [DType],
     /// Whether the loop [takes columns](strida_kernel::Loop::takes_columns).
     pub takes_columns: bool,
+    /// Whether the elements must be visited in C order, whatever their order in memory.
+    pub keeps_order: bool,
 }
 
 impl<'a> Request<'a> {
@@ -85,7 +90,8 @@ impl<'a> Request<'a> {
         dtypes: &'a [DType],
         cost: f32,
     ) -> Self {
-        Self { shape, places, inputs, dtypes, cost, intermediates: &[], takes_columns: false }
+        let (takes_columns, keeps_order) = (false, false);
+        Self { shape, places, inputs, dtypes, cost, intermediates: &[], takes_columns, keeps_order }
     }
 }
 
@@ -151,11 +157,13 @@ impl Plan {
 
     fn unbuffered(request: &Request<'_>, may_tile: bool) -> Self {
         let mut loops = Traversal::broadcast(request.shape, request.places);
-        loops.sort_by(request.inputs);
-        loops.run_forward();
+        if !request.keeps_order {
+            loops.sort_by(if request.inputs < request.dtypes.len() { request.inputs } else { 0 });
+            loops.run_forward();
+        }
         loops.coalesce();
         let across = (0..request.inputs)
-            .filter(|_| may_tile)
+            .filter(|_| may_tile && !request.keeps_order)
             .find_map(|input| fast_axis_across(&loops, input));
         if let Some(axis) = across {
             loops.move_inward(axis, 1);
@@ -239,8 +247,9 @@ impl Plan {
         let cost = (request.cost + extra_cost) * self.loops.count_from(0) as f32;
         self.schedule = Schedule::new(cost).touching(dtypes.chain(request.intermediates));
         if self.schedule.is_parallel() && !self.tiled {
-            let columns = self.loops.len(0).clamp(1, TASK_LEN);
-            self.task = (TASK_LEN / columns, columns);
+            let len = (TASK_TIME / request.cost.max(1.0)).clamp(1.0, TASK_LEN as f32) as usize;
+            let columns = self.loops.len(0).clamp(1, len);
+            self.task = (len / columns, columns);
         }
     }
 
@@ -260,8 +269,12 @@ impl Plan {
 
     /// Has `work` cover all the tasks, on as many threads as were planned.
     pub(crate) fn spread(&self, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
+        self.schedule.run(self.tasks(), work)
+    }
+
+    fn tasks(&self) -> usize {
         let (down, across) = self.grid();
-        self.schedule.run(self.loops.count_from(2) * down * across, work)
+        self.loops.count_from(2) * down * across
     }
 
     /// Calls `each` with the operands, columns and rows of the blocks that make up `tasks`.

@@ -69,15 +69,25 @@ impl Plan {
     where
         W: FnMut(&Block<'_>) -> Result<()>,
     {
-        self.spread(&|tasks| {
-            let (mut work, mut runner) = (start()?, self.runner()?);
-            // SAFETY: the caller's promise.
-            unsafe {
-                self.walk(tasks, &mut |operands, inner, outer| {
-                    runner.run(&Block::new(operands, inner, outer), &mut work)
-                })
-            }
-        })
+        // SAFETY: the caller's promise.
+        self.spread(&|tasks| unsafe { self.run_tasks(tasks, &mut start()?) })
+    }
+
+    /// As [`run_with`](Self::run_with), on the caller's thread whatever the cost.
+    pub(crate) unsafe fn run_here(&self, work: &mut Work<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_tasks(0..self.tasks(), work) }
+    }
+
+    #[inline]
+    unsafe fn run_tasks(&self, tasks: Range<usize>, work: &mut Work<'_>) -> Result<()> {
+        let mut runner = self.runner()?;
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.walk(tasks, &mut |operands, inner, outer| {
+                runner.run(&Block::new(operands, inner, outer), work)
+            })
+        }
     }
 
     /// The buffers that one thread needs to follow the plan.

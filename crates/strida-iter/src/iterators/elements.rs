@@ -5,7 +5,7 @@ use std::iter::FusedIterator;
 use std::marker::PhantomData;
 
 use strida_dtype::{DType, Element, Item, Result, ensure, read_element};
-use strida_memory::Operand;
+use strida_memory::{Operand, OperandView};
 
 use super::Cursor;
 
@@ -17,7 +17,7 @@ macro_rules! over_cursor {
 
             #[inline]
             fn next(&mut self) -> Option<$item> {
-                let $state = self.state;
+                let $state = &self.state;
                 self.cursor.next().map($reader)
             }
 
@@ -28,7 +28,7 @@ macro_rules! over_cursor {
 
             #[inline]
             fn fold<B, F: FnMut(B, $item) -> B>(self, init: B, f: F) -> B {
-                let $state = self.state;
+                let $state = &self.state;
                 self.cursor.map($reader).fold(init, f)
             }
         }
@@ -59,48 +59,51 @@ impl<'a> Items<'a> {
 
 over_cursor!(impl['a] Items<'a> => Item<'a>, |dtype| |at| {
     // SAFETY: the cursor yields the elements of an operand that is borrowed (invariants 1 to 3).
-    unsafe { Item::from_raw(at, dtype) }
+    unsafe { Item::from_raw(at, *dtype) }
 });
 
 /// The values of an operand, as the Rust type `T`. They may be misaligned or byte-swapped.
 #[derive(Clone, Debug)]
 pub struct Iter<'a, T> {
     cursor: Cursor,
-    /// The dtype, if it is byte-swapped.
-    state: Option<&'a DType>,
+    /// The dtype, unless it holds `T` as it is.
+    state: Option<DType>,
     values: PhantomData<&'a [T]>,
 }
 
 impl<'a, T: Element> Iter<'a, T> {
-    /// Iterates over `operand`, whose dtype must be stored as a `T`.
+    /// Iterates over `operand`, whose dtype must be stored as a `T`, or
+    /// [convert to](DType::converts_to) it.
     pub fn new(operand: &'a Operand) -> Result<Self> {
         Self::from_items(Items::new(operand))
     }
 
-    pub(super) fn from_items(Items { cursor, state: dtype }: Items<'a>) -> Result<Self> {
-        let swapped = dtype.is_swapped().then_some(dtype);
-        swapped
-            .map_or_else(|| dtype.check_holds::<T>(), |dtype| dtype.native().check_holds::<T>())?;
-        Ok(Self { cursor, state: swapped, values: PhantomData })
+    /// As [`new`](Self::new), borrowing the memory and not the view.
+    pub fn of_view(view: &OperandView<'a>) -> Result<Self> {
+        let Iter::<T> { cursor, state, .. } = Iter::new(view)?;
+        Ok(Self { cursor, state, values: PhantomData })
+    }
+
+    pub(super) fn from_items(items: Items<'a>) -> Result<Self> {
+        let dtype = items.state;
+        let state = (!dtype.holds::<T>()).then(|| dtype.clone());
+        if dtype.converts_to::<T>() {
+            items.clone().try_for_each(|item| item.get::<T>().map(drop))?;
+        } else if state.is_some() {
+            dtype.native().check_holds::<T>()?;
+        }
+        Ok(Self { cursor: items.cursor, state, values: PhantomData })
     }
 }
 
-/// # Safety
-/// `at` is an element stored as a `T`: of `swapped` if that is given, and otherwise native.
-#[inline(always)]
-unsafe fn value<T: Element>(at: *const u8, swapped: Option<&DType>) -> T {
-    // SAFETY: the caller's promise.
+over_cursor!(impl['a, T: Element] Iter<'a, T> => T, |other| |at| {
+    // SAFETY: as for `Items`, and the type was checked (invariant 7).
     unsafe {
-        match swapped {
+        match other {
             None => read_element(at),
-            Some(dtype) => Item::from_raw(at, dtype).get().expect("the type was checked"),
+            Some(dtype) => Item::from_raw(at, dtype).get().expect("the elements were checked"),
         }
     }
-}
-
-over_cursor!(impl['a, T: Element] Iter<'a, T> => T, |swapped| |at| {
-    // SAFETY: as for `Items`, and the type was checked (invariant 7).
-    unsafe { value(at, swapped) }
 });
 
 /// The elements of an operand, as mutable references to the Rust type `T`.

@@ -11,6 +11,7 @@ mod interp;
 mod joint;
 mod lerp;
 mod method;
+mod methods;
 mod nan;
 mod ptp;
 mod quantile;
@@ -26,6 +27,7 @@ pub use histogram::{Histogram, histogram};
 pub use interp::{Interp, interp};
 pub use joint::{JointHistogram, histogram2d};
 pub use method::QuantileMethod;
+pub use methods::Reductions;
 pub use nan::{
     nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum,
     nanvar,
