@@ -46,11 +46,11 @@ fn matrices<const K: usize>(side: usize) -> ([Matrix; K], [Array2<f64>; K]) {
 
 /// The same source for both libraries.
 macro_rules! stencil {
-    ($a:ident, $n:ident) => {
-        |out| {
-            let a = black_box(&$a);
-            for i in 1..$n - 1 {
-                for j in 1..$n - 1 {
+    ($name:ident, $matrix:ty) => {
+        #[inline(never)]
+        fn $name(a: &$matrix, out: &mut $matrix, n: usize) {
+            for i in 1..n - 1 {
+                for j in 1..n - 1 {
                     out[[i, j]] = 0.2
                         * (a[[i, j]]
                             + a[[i, j - 1]]
@@ -63,6 +63,9 @@ macro_rules! stencil {
     };
 }
 
+stencil!(our_stencil, TypedRef<f64, 2>);
+stencil!(their_stencil, Array2<f64>);
+
 fn five_terms(a: f64, b: f64, c: f64) -> f64 {
     3.0 * a + 4.0 * b + 9.0 - a * b + c * c
 }
@@ -72,8 +75,8 @@ fn loops(table: &mut Table) -> Result<()> {
         let ([a, out], [x, other]) = matrices(n);
         table.row(
             &format!("Indexed 5-point stencil, {n}²"),
-            (out, stencil!(a, n)),
-            (other, stencil!(x, n)),
+            (out, |out| our_stencil(&a, out, n)),
+            (other, |out| their_stencil(&x, out, n)),
         )?;
     }
     let ([a, out], [x, other]) = matrices(64);

@@ -1,11 +1,13 @@
 //! Operands that own their memory.
 
 use std::any::Any;
+use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result, ensure};
 use strida_layout::{Layout, Order, Shape, checked_size};
 
+use crate::allocation::Allocation;
 use crate::buffer::Buffer;
 use crate::header::{Flags, Header, check_distinct, dtype_of};
 use crate::low_rank::{self, Axes};
@@ -14,6 +16,14 @@ use crate::view::check_plain;
 use crate::{Operand, Transform};
 
 const OWNER: u8 = Flags::READ_WRITE | Flags::OWNS_DATA;
+
+/// As a parameter, `room` is known to overlap nothing that `element` reads.
+#[inline]
+fn fill<T>(room: &mut [MaybeUninit<T>], element: impl Fn(usize) -> T) {
+    for (position, place) in room.iter_mut().enumerate() {
+        place.write(element(position));
+    }
+}
 
 /// An operand that keeps its memory alive.
 pub struct OwnedOperand {
@@ -140,6 +150,23 @@ impl OwnedOperand {
             });
         }
         Self::dense(buffer, first, (model.shape(), Order::C), dtype)
+    }
+
+    /// An operand with the dtype and the layout of `model`, whose element at each position is
+    /// `element(position)`. Its size is a constant here, which makes this faster again.
+    ///
+    /// # Safety
+    /// `model` is C-contiguous, and its dtype is plain, holds `T` and is aligned as `T` is.
+    #[inline(always)]
+    pub unsafe fn from_fn_like<T>(model: &Operand, element: impl Fn(usize) -> T) -> Result<Self> {
+        let len = model.size();
+        let allocation = Allocation::new(len * size_of::<T>(), align_of::<T>(), false)?;
+        let first = allocation.as_ptr();
+        // SAFETY: the allocation has room for these, and nothing else reaches it.
+        let room = unsafe { std::slice::from_raw_parts_mut(first.cast::<MaybeUninit<T>>(), len) };
+        fill(room, element);
+        let header = model.header().relocated(first, model.dtype().clone(), OWNER);
+        Ok(Self { header, buffer: Buffer::Own(allocation) })
     }
 
     /// The operand over a `buffer` that has been filled with the elements of `shape`.

@@ -179,6 +179,13 @@ impl ErrorState {
         work()
     }
 
+    /// Whether this thread's state ignores every exception that the hardware raises, so that float
+    /// arithmetic has nothing to [report](reporting).
+    #[inline(always)]
+    pub fn ignores_floats() -> bool {
+        !watches()
+    }
+
     /// Acts on `flags` as this state says, in NumPy's order, as if `operation` had met them.
     #[cold]
     pub fn report(&self, operation: &str, flags: FpFlags) -> Result<()> {

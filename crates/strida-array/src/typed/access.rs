@@ -3,8 +3,6 @@
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
 
-use strida_layout::Shape;
-
 use crate::operators::unwrap;
 use crate::{
     Array, ArrayLike, Element, Indices, Result, TypedArray, TypedRef, TypedView, ViewMut, zip,
@@ -42,8 +40,8 @@ pub(super) unsafe fn exclusive<'a, T: Element>(at: *const u8) -> &'a mut T {
 
 #[cold]
 #[track_caller]
-fn out_of_bounds<const N: usize>(index: [usize; N], shape: [usize; N]) -> ! {
-    panic!("index {index:?} is out of bounds for shape {}", Shape::from(&shape[..]))
+fn out_of_bounds(index: usize, axis: usize, len: usize) -> ! {
+    panic!("index {index} is out of bounds for axis {axis} with size {len}")
 }
 
 impl<T: Element, const N: usize> TypedRef<T, N> {
@@ -61,26 +59,29 @@ impl<T: Element, const N: usize> TypedRef<T, N> {
     }
 
     #[inline(always)]
-    fn address(&self, index: [usize; N]) -> Option<*const u8> {
-        let (shape, strides) = self.axes();
+    fn contains(&self, index: [usize; N]) -> bool {
+        (0..N).all(|axis| index[axis] < self.shape()[axis])
+    }
+
+    /// The address of the element at `index`, which must be in bounds.
+    #[inline(always)]
+    #[track_caller]
+    fn address(&self, index: [usize; N]) -> *const u8 {
+        let (first, (shape, strides)) = (self.as_ptr(), self.axes());
         // The compiler makes a second loop for a stride of one, so strides are counted in elements
         // where alignment makes them whole.
         let unit = if size_of::<T>() == align_of::<T>() { size_of::<T>() } else { 1 };
         let mut offset = 0;
         for axis in 0..N {
             if index[axis] >= shape[axis] {
-                return None;
+                out_of_bounds(index[axis], axis, shape[axis]);
             }
             offset += index[axis] as isize * (strides[axis] >> unit.ilog2());
         }
         // SAFETY: the index is in bounds (invariant 1).
-        Some(unsafe {
-            if unit == 1 {
-                self.as_ptr().offset(offset)
-            } else {
-                self.as_ptr().cast::<T>().offset(offset).cast()
-            }
-        })
+        unsafe {
+            if unit == 1 { first.offset(offset) } else { first.cast::<T>().offset(offset).cast() }
+        }
     }
 
     /// The element at `index`, if that is in bounds. `a[index]` panics instead.
@@ -92,15 +93,13 @@ impl<T: Element, const N: usize> TypedRef<T, N> {
     /// ```
     #[inline(always)]
     pub fn get(&self, index: [usize; N]) -> Option<&T> {
-        // SAFETY: the promise, and the array is borrowed (invariant 3).
-        self.address(index).map(|at| unsafe { shared(at) })
+        self.contains(index).then(|| &self[index])
     }
 
     /// As [`get`](Self::get), for writing.
     #[inline(always)]
     pub fn get_mut(&mut self, index: [usize; N]) -> Option<&mut T> {
-        // SAFETY: the promise, and the array is borrowed mutably (invariant 4).
-        self.address(index).map(|at| unsafe { exclusive(at) })
+        self.contains(index).then(|| &mut self[index])
     }
 
     /// The elements, without a copy, if they lie in C order with no gaps.
@@ -171,7 +170,7 @@ impl<'a, T: Element, const N: usize> TypedView<'a, T, N> {
     #[inline(always)]
     pub fn get(&self, index: [usize; N]) -> Option<&'a T> {
         // SAFETY: the promise, and the elements are borrowed for `'a` (invariant 3).
-        self.address(index).map(|at| unsafe { shared(at) })
+        self.contains(index).then(|| unsafe { shared(self.address(index)) })
     }
 
     /// As [`TypedRef::as_slice`], borrowing the memory and not this view.
@@ -187,8 +186,8 @@ impl<T: Element, const N: usize> Index<[usize; N]> for TypedRef<T, N> {
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: [usize; N]) -> &T {
-        let Some(element) = self.get(index) else { out_of_bounds(index, self.shape()) };
-        element
+        // SAFETY: the promise, and the array is borrowed (invariant 3).
+        unsafe { shared(self.address(index)) }
     }
 }
 
@@ -196,9 +195,8 @@ impl<T: Element, const N: usize> IndexMut<[usize; N]> for TypedRef<T, N> {
     #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, index: [usize; N]) -> &mut T {
-        let shape = self.shape();
-        let Some(element) = self.get_mut(index) else { out_of_bounds(index, shape) };
-        element
+        // SAFETY: the promise, and the array is borrowed mutably (invariant 4).
+        unsafe { exclusive(self.address(index)) }
     }
 }
 

@@ -66,12 +66,27 @@ impl<'a, T, const M: usize, const N: usize> Visit<N> for TypedView<'a, T, M> {
 
     #[inline(always)]
     unsafe fn visit(models: &Models<'a>, index: [usize; N], at: *const u8) -> Self {
-        let model = match &models.last {
-            Some((position, last)) if index.last() == Some(position) => last,
-            _ => &models.usual,
-        };
-        // SAFETY: the caller's promise.
-        unsafe { Self::new(View(model.moved_to(at))) }
+        /// # Safety
+        /// As for `visit`, and the model has `M` axes.
+        #[inline(always)]
+        unsafe fn moved<'a, T, const M: usize>(
+            model: &OperandView<'a>,
+            at: *const u8,
+        ) -> TypedView<'a, T, M> {
+            // SAFETY: the caller's promise.
+            unsafe {
+                std::hint::assert_unchecked(model.layout().as_arrays::<M>().is_some());
+                TypedView::new(View(model.moved_to(at)))
+            }
+        }
+        // A choice between the two references would keep the whole iterator in memory.
+        // SAFETY: the caller's promise, and a model has the rank of its views.
+        unsafe {
+            match &models.last {
+                Some((position, last)) if index.last() == Some(position) => moved(last, at),
+                _ => moved(&models.usual, at),
+            }
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 use std::any::{Any, TypeId};
 
 use strida_memory::OwnedOperand;
-use strida_ufunc::reporting;
+use strida_ufunc::ErrorState;
 
 use super::rank::Outcome;
 use crate::args::SealedArrayLike;
@@ -24,8 +24,8 @@ const FEW: usize = 128;
 pub trait Operator<T> {
     type Output: Element;
 
-    /// The name of the ufunc, if [`apply`](Self::apply) gives its bits for Rust's own numbers.
-    const INLINED: Option<&'static str> = None;
+    /// Whether [`apply`](Self::apply) gives the ufunc's bits for Rust's own numbers.
+    const INLINED: bool;
 
     fn ufunc() -> &'static Ufunc;
 
@@ -36,11 +36,11 @@ pub trait Operator<T> {
 pub trait Side<T>: ArrayLike {
     fn array(&self) -> Option<&ArrayRef>;
 
-    /// The element at `position`, in C order.
+    /// The element at each position, in C order.
     ///
     /// # Safety
-    /// An array is C-contiguous and has that position, and `T` is no bool.
-    unsafe fn element(&self, position: usize) -> &T;
+    /// An array is C-contiguous and has each position that is asked for, and `T` is no bool.
+    unsafe fn elements(&self) -> impl Fn(usize) -> T;
 }
 
 /// One value as an operand.
@@ -64,8 +64,9 @@ impl<T: Element> Side<T> for Value<T> {
     }
 
     #[inline(always)]
-    unsafe fn element(&self, _: usize) -> &T {
-        &self.0
+    unsafe fn elements(&self) -> impl Fn(usize) -> T {
+        let value = self.0.clone();
+        move |_| value.clone()
     }
 }
 
@@ -95,22 +96,23 @@ macro_rules! primitives {
 
 primitives!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
-/// The array that gives the result its shape, if the work is compiled into the caller, and the name
-/// that errors are reported under.
+/// The array that gives the result its shape, if the work is compiled into the caller.
 #[inline(always)]
 fn inlined<'a, T: Element, Op: Operator<T>>(
     left: Option<&'a ArrayRef>,
     right: Option<&'a ArrayRef>,
-) -> Option<(&'a ArrayRef, &'static str)> {
-    let (name, model) = (Op::INLINED?, left.or(right)?);
+) -> Option<&'a ArrayRef> {
+    let model = left.or(right)?;
     let other = right.unwrap_or(model);
-    let applies = is_primitive::<T>()
+    let applies = Op::INLINED
+        && is_primitive::<T>()
         && TypeId::of::<T>() == TypeId::of::<Op::Output>()
         && model.size() <= FEW
         && model.flags().c_contiguous()
         && other.flags().c_contiguous()
-        && model.layout().has_shape_of(other.layout());
-    applies.then_some((model, name))
+        && model.layout().has_shape_of(other.layout())
+        && ErrorState::ignores_floats();
+    applies.then_some(model)
 }
 
 /// `left op right`. The rank of `O` is the larger of theirs.
@@ -120,39 +122,30 @@ pub(super) fn combine<T: Element, Op: Operator<T>, O: Outcome>(
     left: impl Side<T>,
     right: impl Side<T>,
 ) -> O {
-    if let Some((model, name)) = inlined::<T, Op>(left.array(), right.array()) {
-        // SAFETY: both sides have the model's positions, and each element of the result is written. That
-        // has the dtype and the rank of the sides.
-        return unwrap(unsafe {
-            let fill = |first: *mut u8| {
-                reporting(name, || {
-                    for at in 0..model.size() {
-                        let value = Op::apply(left.element(at).clone(), right.element(at).clone());
-                        first.cast::<Op::Output>().add(at).write(value);
-                    }
-                    Ok(())
-                })
-            };
-            O::from_checked(Array(unwrap(OwnedOperand::filled_like(
-                model.operand(),
-                model.dtype(),
-                fill,
-            ))))
-        });
+    if let Some(model) = inlined::<T, Op>(left.array(), right.array()) {
+        // SAFETY: both sides have the model's positions. The result has their dtype and rank.
+        return unsafe {
+            let (left, right) = (left.elements(), right.elements());
+            let result =
+                OwnedOperand::from_fn_like(model.operand(), |at| Op::apply(left(at), right(at)));
+            O::from_checked(Array(unwrap(result)))
+        };
     }
-    unwrap(general::<T, Op>(left, right).and_then(O::from_array))
+    general::<T, Op, O>(left, right)
 }
 
 #[inline(never)]
-fn general<T: Element, Op: Operator<T>>(
+#[track_caller]
+fn general<T: Element, Op: Operator<T>, O: Outcome>(
     left: impl ArrayLike,
     right: impl ArrayLike,
-) -> Result<Array> {
-    if const { is_built_in::<T>() } {
+) -> O {
+    let result = if const { is_built_in::<T>() } {
         Op::ufunc().apply_binary(left, right)
     } else {
-        zip((asarray(&left)?, asarray(&right)?)).map::<T, T, _>(Op::apply)
-    }
+        asarray(&left).and_then(|left| zip((left, asarray(&right)?)).map::<T, T, _>(Op::apply))
+    };
+    unwrap(result.and_then(O::from_array))
 }
 
 /// `target = target op right`.
@@ -162,16 +155,15 @@ pub(super) fn update<T: Element, Op: Operator<T, Output = T>, const N: usize>(
     target: &mut TypedRef<T, N>,
     right: impl Side<T>,
 ) {
-    unwrap(if let Some((_, name)) = inlined::<T, Op>(Some(target), right.array()) {
+    if inlined::<T, Op>(Some(target), right.array()).is_some() {
         let (first, len) = (target.as_ptr().cast_mut().cast::<T>(), target.size());
         // SAFETY: both sides have these positions, and the target is borrowed exclusively.
-        reporting(name, || unsafe {
-            (0..len).for_each(|at| {
-                *first.add(at) = Op::apply(first.add(at).read(), right.element(at).clone())
-            });
-            Ok(())
-        })
-    } else if const { is_built_in::<T>() } {
+        return unsafe {
+            let right = right.elements();
+            (0..len).for_each(|at| *first.add(at) = Op::apply(first.add(at).read(), right(at)));
+        };
+    }
+    unwrap(if const { is_built_in::<T>() } {
         Op::ufunc().update(&mut target.1, right)
     } else {
         asarray(&right).and_then(|right| {

@@ -186,9 +186,10 @@ macro_rules! typed_operand {
             }
 
             #[inline(always)]
-            unsafe fn element(&self, position: usize) -> &T {
+            unsafe fn elements(&self) -> impl Fn(usize) -> T {
+                let first = self.as_ptr().cast::<T>();
                 // SAFETY: the caller's promise, and the typed array's.
-                unsafe { &*self.as_ptr().cast::<T>().add(position) }
+                move |position| unsafe { (*first.add(position)).clone() }
             }
         }
     };
@@ -212,28 +213,28 @@ macro_rules! operator {
     (Div $method:ident $ufunc:ident) => {
         impl<T: TrueDivide> Operator<T> for names::Div {
             type Output = T::Quotient;
-            operator!(@items DIVIDE, Some("divide"), |left, right| left.true_divide(right));
+            operator!(@items DIVIDE, true, |left, right| left.true_divide(right));
         }
     };
-    ($trait:ident add $ufunc:ident) => { operator!(@wrapping $trait add $ufunc "add" wrapping_add); };
-    ($trait:ident sub $ufunc:ident) => { operator!(@wrapping $trait sub $ufunc "subtract" wrapping_sub); };
-    ($trait:ident mul $ufunc:ident) => { operator!(@wrapping $trait mul $ufunc "multiply" wrapping_mul); };
+    ($trait:ident add $ufunc:ident) => { operator!(@wrapping $trait add $ufunc wrapping_add); };
+    ($trait:ident sub $ufunc:ident) => { operator!(@wrapping $trait sub $ufunc wrapping_sub); };
+    ($trait:ident mul $ufunc:ident) => { operator!(@wrapping $trait mul $ufunc wrapping_mul); };
     ($trait:ident $method:ident $ufunc:ident) => {
         impl<T: Element + ops::$trait<Output = T>> Operator<T> for names::$trait {
             type Output = T;
-            operator!(@items $ufunc, None, |left, right| left.$method(right));
+            operator!(@items $ufunc, false, |left, right| left.$method(right));
         }
     };
-    (@wrapping $trait:ident $method:ident $ufunc:ident $name:literal $wrapping:ident) => {
+    (@wrapping $trait:ident $method:ident $ufunc:ident $wrapping:ident) => {
         impl<T: Element + ops::$trait<Output = T>> Operator<T> for names::$trait {
             type Output = T;
-            operator!(@items $ufunc, Some($name), |left, right| {
+            operator!(@items $ufunc, true, |left, right| {
                 wrapping(&left, &right, i64::$wrapping).unwrap_or_else(|| left.$method(right))
             });
         }
     };
     (@items $ufunc:ident, $inlined:expr, |$left:ident, $right:ident| $apply:expr) => {
-        const INLINED: Option<&'static str> = $inlined;
+        const INLINED: bool = $inlined;
 
         fn ufunc() -> &'static Ufunc {
             &ufuncs::$ufunc

@@ -11,16 +11,13 @@ pub enum Rank<const N: usize> {}
 )]
 pub trait OneMoreThan<const M: usize> {}
 
-/// What a computation on typed arrays gives.
+/// A typed array whose rank is not named.
 pub trait Outcome: Sized {
     fn from_array(array: Array) -> Result<Self>;
 
     /// # Safety
     /// `array` keeps the promise of this type.
-    #[inline(always)]
-    unsafe fn from_checked(array: Array) -> Result<Self> {
-        Self::from_array(array)
-    }
+    unsafe fn from_checked(array: Array) -> Self;
 }
 
 impl<T: Element, const N: usize> Outcome for TypedArray<T, N> {
@@ -29,16 +26,9 @@ impl<T: Element, const N: usize> Outcome for TypedArray<T, N> {
     }
 
     #[inline(always)]
-    unsafe fn from_checked(array: Array) -> Result<Self> {
+    unsafe fn from_checked(array: Array) -> Self {
         // SAFETY: the caller's promise.
-        Ok(unsafe { Self::new(array) })
-    }
-}
-
-impl Outcome for Array {
-    #[inline(always)]
-    fn from_array(array: Array) -> Result<Self> {
-        Ok(array)
+        unsafe { Self::new(array) }
     }
 }
 

@@ -36,7 +36,7 @@ macro_rules! typed_view {
 
         impl<'a, T: Element, $($rank)*> TypedView<'a, T, $n> {
             #[doc = concat!("As [`TypedRef::", stringify!($name), "`], borrowing the memory and not this view.")]
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             pub fn $name<$($generics)*>(&self, $($arg: $ty),*) -> $shared where $($bounds)* {
                 let $view = self;

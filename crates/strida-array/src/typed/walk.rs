@@ -55,16 +55,32 @@ impl<const N: usize> Walk<N> {
 
     #[inline(always)]
     fn locate(&self, mut position: usize) -> ([usize; N], *const u8) {
-        let (mut index, mut at) = ([0; N], self.first);
+        let mut index = [0; N];
         for axis in (0..N).rev() {
             let len = self.shape[axis];
             (index[axis], position) = match position {
                 _ if axis == 0 || position < len => (position, 0),
                 _ => (position % len, position / len),
             };
-            at = at.wrapping_offset(self.strides[axis].wrapping_mul(index[axis] as isize));
         }
-        (index, at)
+        (index, self.address(index))
+    }
+
+    /// The position that follows a row, given the index just past its end.
+    #[inline(always)]
+    fn carried(&self, mut index: [usize; N]) -> ([usize; N], *const u8) {
+        for axis in (1..N).rev() {
+            if index[axis] == self.shape[axis] {
+                (index[axis], index[axis - 1]) = (0, index[axis - 1] + 1);
+            }
+        }
+        (index, self.address(index))
+    }
+
+    #[inline(always)]
+    fn address(&self, index: [usize; N]) -> *const u8 {
+        let step = |axis: usize| self.strides[axis].wrapping_mul(index[axis] as isize);
+        (0..N).fold(self.first, |at, axis| at.wrapping_offset(step(axis)))
     }
 
     #[inline(always)]
@@ -128,18 +144,26 @@ impl<const N: usize> Iterator for Walk<N> {
     // A plain loop per row, which the compiler can vectorise.
     #[inline(always)]
     fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut folded: B, mut f: F) -> B {
-        while self.start_row().is_some() {
-            let ((mut index, mut at), step) = (self.next, self.row().1);
-            for _ in 0..self.in_row {
+        if self.start_row().is_none() {
+            return folded;
+        }
+        let ((mut index, mut at), (width, step)) = (self.next, self.row());
+        let (mut left, mut in_row) = (self.left.len(), self.in_row);
+        loop {
+            for _ in 0..in_row {
                 folded = f(folded, (index, at));
                 at = at.wrapping_offset(step);
                 if let Some(column) = index.last_mut() {
                     *column += 1;
                 }
             }
-            self.left.start += self.in_row;
+            left -= in_row;
+            if left == 0 {
+                return folded;
+            }
+            (index, at) = self.carried(index);
+            in_row = width.min(left);
         }
-        folded
     }
 }
 

@@ -107,7 +107,7 @@ fn elements_that_own_memory_are_lent_in_place() {
 #[test]
 fn a_position_out_of_bounds_panics_and_is_named() {
     let a = TypedArray::<u8, 2>::zeros([2, 3]);
-    assert_eq!(panic_of(|| a[[1, 3]]), "index [1, 3] is out of bounds for shape (2, 3)");
+    assert_eq!(panic_of(|| a[[1, 3]]), "index 3 is out of bounds for axis 1 with size 3");
     assert!(panic_of(|| a.row(2)).contains("index 2 is out of bounds"));
     assert!(panic_of(|| a.lanes(2)).contains("axis 2 is out of bounds"));
     assert_eq!(panic_of(|| a.split_at(1, 4)), "cannot split at 4: axis 1 has length 3");
