@@ -72,6 +72,13 @@ impl fmt::Display for CastKey {
 
 /// The registered rule that serves a cast between two dtypes in native byte order, and the level
 /// that it needs. The cast's loop is in the kernel table under the same key.
+///
+/// ```
+/// # use strida_dtype::{CastKey, Casting, DType, find_cast_rule};
+/// let (from, to) = (DType::of::<i8>(), DType::of::<f32>());
+/// let key = CastKey::Between(from.class(), to.class());
+/// assert_eq!(find_cast_rule(&from, &to), Some((key, Casting::Safe)));
+/// ```
 pub fn find_cast_rule(from: &DType, to: &DType) -> Option<(CastKey, Casting)> {
     let (a, b) = (from.class(), to.class());
     [CastKey::Between(a, b), CastKey::From(a), CastKey::To(b)]
@@ -80,6 +87,11 @@ pub fn find_cast_rule(from: &DType, to: &DType) -> Option<(CastKey, Casting)> {
 }
 
 /// The strictest level that allows a cast, or `None` if there is no such cast.
+///
+/// ```
+/// # use strida_dtype::{Casting, DType, cast_safety};
+/// assert_eq!(cast_safety(&DType::of::<f64>(), &DType::of::<i64>()), Some(Casting::Unsafe));
+/// ```
 pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
     if from == to {
         return Some(Casting::No);
@@ -94,6 +106,13 @@ pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
 }
 
 /// Whether `casting` allows a cast, as `numpy.can_cast`.
+///
+/// ```
+/// # use strida_dtype::{Casting, DType, can_cast};
+/// let (double, single) = (DType::of::<f64>(), DType::of::<f32>());
+/// assert!(can_cast(&double, &single, Casting::SameKind));
+/// assert!(!can_cast(&double, &single, Casting::Safe));
+/// ```
 #[inline]
 pub fn can_cast(from: &DType, to: &DType, casting: Casting) -> bool {
     from.is(to) || cast_safety(from, to).is_some_and(|needed| needed <= casting)

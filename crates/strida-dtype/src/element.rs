@@ -99,6 +99,13 @@ pub(crate) fn dtype_of<T: Element>() -> DType {
 /// Unlike a read of the pointer, it turns any non-zero byte into a valid `bool`, clones an element
 /// that owns resources, and takes a plain one from any address.
 ///
+/// ```
+/// # use strida_dtype::read_element;
+/// let byte = 7_u8;
+/// // SAFETY: any byte is an element of the dtype bool.
+/// assert!(unsafe { read_element::<bool>(&byte) });
+/// ```
+///
 /// # Safety
 /// `from` points to an element of a dtype that [holds](DType::holds) `T`, which is aligned if it
 /// owns resources.
@@ -119,6 +126,14 @@ pub unsafe fn read_element<T: Element>(from: *const u8) -> T {
 
 /// Stores `value` at `to`, and drops the element that was there. A plain element may be
 /// uninitialised or misaligned.
+///
+/// ```
+/// # use strida_dtype::assign_element;
+/// let mut bytes = [0_u8; 3];
+/// // SAFETY: the last two bytes have room for a `u16`, which is plain.
+/// unsafe { assign_element(bytes.as_mut_ptr().add(1), u16::MAX) };
+/// assert_eq!(bytes, [0, 255, 255]);
+/// ```
 ///
 /// # Safety
 /// As for [`read_element`], and `to` is writable.

@@ -146,6 +146,12 @@ impl IntInfo {
 }
 
 /// The limits of a floating-point dtype, or of the parts of a complex one.
+///
+/// ```
+/// # use strida_dtype::finfo;
+/// assert_eq!(finfo(&"float16".parse()?)?.max(), 65504.0);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn finfo(dtype: &DType) -> Result<FloatInfo> {
     let info = dtype.behaviour().float_info();
     info.ok_or_else(|| err!(Value, "finfo takes a float or complex dtype, not {dtype}"))
@@ -163,6 +169,13 @@ impl DType {
 }
 
 /// The range of an integer dtype.
+///
+/// ```
+/// # use strida_dtype::{DType, iinfo};
+/// let limits = iinfo(&DType::of::<i8>())?;
+/// assert_eq!((limits.min(), limits.max()), (-128, 127));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn iinfo(dtype: &DType) -> Result<IntInfo> {
     let info = dtype.behaviour().int_info();
     info.ok_or_else(|| err!(Value, "iinfo takes an integer dtype, not {dtype}"))

@@ -6,6 +6,13 @@ use crate::registry::promotion_key;
 use crate::{Casting, Class, DType, Kind, Number, Result, c64, can_cast, err, registry};
 
 /// The class that holds values of both classes, either of which may be weak.
+///
+/// ```
+/// # use strida_dtype::{Class, DType, common_class};
+/// let byte = DType::of::<u8>().class();
+/// assert_eq!(common_class(byte, Class::WEAK_INT), Some(byte));
+/// assert_eq!(common_class(byte, Class::WEAK_FLOAT), Some(DType::of::<f64>().class()));
+/// ```
 pub fn common_class(a: Class, b: Class) -> Option<Class> {
     if a == b {
         return Some(a);
@@ -37,6 +44,12 @@ fn safe_target(from: Class, to: Class) -> Option<Class> {
 }
 
 /// The smallest dtype that holds values of both, in native byte order, as `numpy.promote_types`.
+///
+/// ```
+/// # use strida_dtype::{DType, promote_types};
+/// assert_eq!(promote_types(&DType::of::<i8>(), &DType::of::<u8>())?, DType::of::<i16>());
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn promote_types(a: &DType, b: &DType) -> Result<DType> {
     let class = common_class(a.class(), b.class());
     class.ok_or_else(|| err!(DType, "{a} and {b} have no common dtype"))?.common(a, b)

@@ -25,6 +25,13 @@ pub struct Registry {
 }
 
 /// The registry of this process.
+///
+/// ```
+/// # use strida_dtype::{DType, registry};
+/// registry().add_name("sample", DType::of::<i16>())?;
+/// assert_eq!("sample".parse::<DType>()?, DType::of::<i16>());
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn registry() -> &'static Registry {
     static REGISTRY: Lazy<Registry> = Lazy::new(|| {
         let registry = Registry {

@@ -24,6 +24,10 @@ thread_local! {
 /// not depend on it. The buffer that turns a transposed operand round may hold more: a band of
 /// rows, each of at most a quarter as many elements. Masks, and reductions of integers, may take
 /// 256 elements at a time however small it is.
+///
+/// ```
+/// assert_eq!(strida_iter::buffer_size(), 8192);
+/// ```
 pub fn buffer_size() -> usize {
     BUFFER_SIZE.get()
 }
@@ -31,6 +35,12 @@ pub fn buffer_size() -> usize {
 /// Sets [`buffer_size`] for this thread, and returns the old value.
 ///
 /// As in NumPy, it must be a multiple of 16, from 16 to ten million.
+///
+/// ```
+/// assert_eq!(strida_iter::set_buffer_size(1024)?, 8192);
+/// assert_eq!(strida_iter::buffer_size(), 1024);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn set_buffer_size(elements: usize) -> Result<usize> {
     ensure!(
         (SMALLEST_BUFFER..=10_000_000).contains(&elements)

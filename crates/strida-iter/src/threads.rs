@@ -18,6 +18,13 @@ static COUNT: AtomicUsize = AtomicUsize::new(0);
 ///
 /// It starts as `STRIDA_NUM_THREADS`, else `OMP_NUM_THREADS`, else the number of cores. A variable
 /// that is not a positive number is passed over.
+///
+/// ```
+/// # use strida_iter::threads::{num_threads, set_num_threads};
+/// set_num_threads(1)?;
+/// assert_eq!(num_threads(), 1);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn num_threads() -> usize {
     if !cfg!(feature = "threads") {
         return 1;
@@ -37,6 +44,14 @@ pub fn num_threads() -> usize {
 }
 
 /// Sets [`num_threads`] for the whole process, to a count from 1 to 1024.
+///
+/// ```
+/// # use strida_iter::threads::{num_threads, set_num_threads};
+/// set_num_threads(1)?;
+/// assert!(set_num_threads(0).is_err());
+/// assert_eq!(num_threads(), 1);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn set_num_threads(count: usize) -> Result<()> {
     ensure!(
         (1..=MAX_THREADS).contains(&count),

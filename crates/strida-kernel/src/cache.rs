@@ -12,6 +12,16 @@ const PAGE: usize = 4096;
 ///
 /// The processor's own prefetching stops at the end of each page, and finding the next page can
 /// take several misses. Prefetching more than this one line slows the processor's own.
+///
+/// ```
+/// # use strida_kernel::cache::prefetch_page_after;
+/// let (bytes, mut zeros) = (vec![0_u8; 1 << 16], 0);
+/// for page in bytes.chunks(4096) {
+///     prefetch_page_after(page.as_ptr());
+///     zeros += page.iter().filter(|&&byte| byte == 0).count();
+/// }
+/// assert_eq!(zeros, 1 << 16);
+/// ```
 #[inline(always)]
 pub fn prefetch_page_after(address: *const u8) {
     prefetch(address.map_addr(|address| address.wrapping_add(2 * PAGE) & !(PAGE - 1)));
@@ -46,9 +56,30 @@ macro_rules! hints {
 
 hints! {
     /// Starts to bring the line at `address` into the second-level cache.
+    ///
+    /// ```
+    /// # use strida_kernel::cache::prefetch;
+    /// let (table, picks) = ([10, 20, 30, 40], [3, 0, 2]);
+    /// picks.iter().for_each(|&pick| prefetch(table.as_ptr().wrapping_add(pick).cast()));
+    /// assert_eq!(picks.map(|pick| table[pick]), [40, 10, 30]);
+    /// ```
     prefetch = _MM_HINT_T1, "pldl2keep";
     /// Starts to bring the line at `address` into the first-level cache.
+    ///
+    /// ```
+    /// # use strida_kernel::cache::prefetch_near;
+    /// let rows = [[1_u8; 64], [2; 64]];
+    /// prefetch_near(rows[1].as_ptr());
+    /// assert_eq!(rows.map(|row| row.iter().sum::<u8>()), [64, 128]);
+    /// ```
     prefetch_near = _MM_HINT_T0, "pldl1keep";
     /// As [`prefetch_near`], for a line that is read once and need not displace others for long.
+    ///
+    /// ```
+    /// # use strida_kernel::cache::{LINE, prefetch_once};
+    /// let bytes = [1_u8; 4096];
+    /// let lines = bytes.chunks(LINE).inspect(|it| prefetch_once(it.as_ptr().wrapping_add(512)));
+    /// assert_eq!(lines.flatten().map(|&byte| u32::from(byte)).sum::<u32>(), 4096);
+    /// ```
     prefetch_once = _MM_HINT_NTA, "pldl1strm";
 }

@@ -112,6 +112,13 @@ impl Status {
 }
 
 /// Reports exceptions from software. A kernel gathers them, and calls this once.
+///
+/// ```
+/// # use strida_kernel::{FpFlags, fp};
+/// let watch = fp::Watch::start(false);
+/// fp::raise(FpFlags::INTEGER_DIVIDE);
+/// assert_eq!(watch.finish(), FpFlags::INTEGER_DIVIDE);
+/// ```
 #[inline]
 pub fn raise(flags: FpFlags) {
     if !flags.is_empty() {
@@ -122,12 +129,26 @@ pub fn raise(flags: FpFlags) {
 
 /// Whether the hardware's flags are being watched on this thread. A kernel may skip work that only
 /// serves to [`raise`] one of [`FpFlags::HARDWARE`] when they are not.
+///
+/// ```
+/// # use strida_kernel::fp;
+/// assert!(!fp::is_watching());
+/// let _watch = fp::Watch::start(true);
+/// assert!(fp::is_watching());
+/// ```
 #[inline]
 pub fn is_watching() -> bool {
     Status::current().watching
 }
 
 /// Whether none of [`FpFlags::HARDWARE`] is set in the status register. Any code may have set one.
+///
+/// ```
+/// # use strida_kernel::fp;
+/// // A watch of the hardware starts by clearing the register.
+/// let _watch = fp::Watch::start(true);
+/// assert!(fp::is_register_clear());
+/// ```
 #[inline]
 pub fn is_register_clear() -> bool {
     register::read() & ALL_BITS == 0
@@ -193,6 +214,14 @@ pub fn take() -> FpFlags {
 /// Runs `work`, and keeps only the hardware flags in `counted` of those that it sets.
 ///
 /// Wrap the call of a kernel in this if it may set false flags, as a comparison with NaN does.
+///
+/// ```
+/// # use std::hint::black_box;
+/// # use strida_kernel::{FpFlags, fp};
+/// let watch = fp::Watch::start(true);
+/// let ratio = fp::counting(FpFlags::OVERFLOW, || black_box(black_box(0.0_f64) / 0.0));
+/// assert!(ratio.is_nan() && !watch.finish().contains(FpFlags::INVALID));
+/// ```
 #[inline(always)]
 pub fn counting<R>(counted: FpFlags, work: impl FnOnce() -> R) -> R {
     let filtered = counted != FpFlags::HARDWARE && Status::current().reading;

@@ -104,6 +104,19 @@ fn table() -> RwLockReadGuard<'static, Table> {
 
 /// Adds a kernel of any kind. It is an error if `backend` has that one already.
 ///
+/// ```
+/// # use strida_kernel::{Backend, KernelKind, Key, Op, find, register};
+/// struct Checksum(fn(&[u8]) -> u8);
+/// impl KernelKind for Checksum {
+///     const NAME: &'static str = "checksum";
+/// }
+/// let xor = Checksum(|bytes| bytes.iter().fold(0, |sum, byte| sum ^ byte));
+/// // SAFETY: the kernel is safe code, and its kind asks nothing more.
+/// unsafe { register(Backend::USER, Op::ONLY, Key::Size(1), xor)? };
+/// assert_eq!(find::<Checksum>(Op::ONLY, Key::Size(1)).unwrap().0(&[1, 2, 4]), 7);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+///
 /// # Safety
 /// The kernel keeps the contract of its kind for the operands that `key` names, and this CPU can
 /// run it.
@@ -168,12 +181,33 @@ fn slot(
 }
 
 /// The best kernel of kind `K` for `op` and `key`.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_kernel::{Backend, Key, Loop, Op, find, register_loop};
+/// let (op, doubles) = (Op::new("midpoint"), [DType::of::<f64>().class(); 3]);
+/// register_loop(Backend::new("slow", -5), op, Loop::binary(f64::midpoint))?;
+/// register_loop(Backend::new("fast", 0), op, Loop::binary(f64::midpoint))?;
+/// assert_eq!(find::<Loop>(op, Key::Classes(&doubles)).unwrap().backend().name(), "fast");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn find<K: KernelKind>(op: Op, key: Key<'_>) -> Option<&'static Registered<K>> {
     slot((TypeId::of::<K>(), op), key, &|owner, table| owner.is_within(table.ceiling))?
         .downcast_ref()
 }
 
 /// The kernel of one backend, whether or not it is the best.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_kernel::{Backend, Key, Loop, Op, find_in, register_loop};
+/// let (op, doubles) = (Op::new("midpoint"), [DType::of::<f64>().class(); 3]);
+/// let (slow, fast) = (Backend::new("slow", -5), Backend::new("fast", 0));
+/// register_loop(slow, op, Loop::binary(f64::midpoint))?;
+/// register_loop(fast, op, Loop::binary(f64::midpoint))?;
+/// assert_eq!(find_in::<Loop>(slow, op, Key::Classes(&doubles)).unwrap().backend(), slow);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn find_in<K: KernelKind>(
     backend: Backend,
     op: Op,
@@ -183,6 +217,16 @@ pub fn find_in<K: KernelKind>(
 }
 
 /// The best kernel of kind `K` for each key that `op` has, in order of first registration.
+///
+/// ```
+/// # use strida_kernel::{Backend, Loop, Op, find_all, register_loop};
+/// let op = Op::new("cube_root");
+/// register_loop(Backend::USER, op, Loop::unary(f32::cbrt))?;
+/// register_loop(Backend::USER, op, Loop::unary(f64::cbrt))?;
+/// let loops = find_all::<Loop>(op).into_iter().map(|kernel| kernel.to_string());
+/// assert!(loops.eq(["float32 -> float32", "float64 -> float64"]));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn find_all<K: KernelKind>(op: Op) -> Vec<&'static Registered<K>> {
     let table = table();
     let slots = table.shelves.get(&(TypeId::of::<K>(), op)).map_or(&[][..], |shelf| &shelf.slots);

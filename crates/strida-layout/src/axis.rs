@@ -38,6 +38,12 @@ fn locate(position: isize, len: usize) -> Option<usize> {
 }
 
 /// Turns an axis in `-ndim..ndim` into one in `0..ndim`.
+///
+/// ```
+/// assert_eq!(strida_layout::normalize_axis(-1, 3)?, 2);
+/// assert!(strida_layout::normalize_axis(3, 3).is_err());
+/// # Ok::<(), strida_layout::LayoutError>(())
+/// ```
 #[inline]
 pub fn normalize_axis(axis: isize, ndim: usize) -> Result<usize> {
     match locate(axis, ndim) {

@@ -48,11 +48,26 @@ fn lock() -> MutexGuard<'static, Pool> {
 }
 
 /// The most bytes that the pool may hold.
+///
+/// ```
+/// # use strida_memory::pool;
+/// assert_eq!(pool::limit(), 256 << 20);
+/// ```
 pub fn limit() -> usize {
     LIMIT.load(Relaxed)
 }
 
 /// Sets the most bytes that the pool may hold, and frees any excess. Zero turns it off.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_layout::Order;
+/// # use strida_memory::{OwnedOperand, pool};
+/// pool::set_limit(0);
+/// drop(OwnedOperand::zeroed(&[1 << 20], DType::of::<u8>(), Order::C)?);
+/// assert_eq!(pool::held(), 0);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn set_limit(bytes: usize) {
     let mut pool = lock();
     LIMIT.store(bytes, Relaxed);
@@ -60,11 +75,30 @@ pub fn set_limit(bytes: usize) {
 }
 
 /// The bytes that the pool holds now.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_layout::Order;
+/// # use strida_memory::{OwnedOperand, pool};
+/// drop(OwnedOperand::zeroed(&[1 << 20], DType::of::<u8>(), Order::C)?);
+/// assert!(pool::held() >= 1 << 20);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn held() -> usize {
     lock().held
 }
 
 /// Frees all that the pool holds.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_layout::Order;
+/// # use strida_memory::{OwnedOperand, pool};
+/// drop(OwnedOperand::zeroed(&[1 << 20], DType::of::<u8>(), Order::C)?);
+/// pool::clear();
+/// assert_eq!(pool::held(), 0);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn clear() {
     lock().shrink_to(0);
 }

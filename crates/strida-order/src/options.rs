@@ -1,6 +1,15 @@
 //! What a sort or a partition is asked to do.
 
 /// How to sort or partition. The default is ascending, and not stable.
+///
+/// ```
+/// # use {strida_layout::Order, strida_memory::OwnedOperand, strida_order::SortOptions};
+/// # strida_backend_scalar::install();
+/// let mut scores = OwnedOperand::from_vec(vec![1, 3, 2], &[3], Order::C)?;
+/// strida_order::sort(&mut scores, 0, &SortOptions::new().descending(true))?;
+/// assert_eq!(scores.as_slice::<i32>()?, [3, 2, 1]);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SortOptions {

@@ -16,6 +16,16 @@ use crate::positions::positions;
 use crate::sort::sort;
 
 /// What to compare when finding distinct values, and what to give besides the values.
+///
+/// ```
+/// # use {strida_layout::Order, strida_memory::OwnedOperand, strida_order::UniqueOptions};
+/// # strida_backend_scalar::install();
+/// let rows = OwnedOperand::from_vec(vec![3, 4, 1, 2, 3, 4], &[3, 2], Order::C)?;
+/// let found = strida_order::unique(&rows, &UniqueOptions::new().axis(0).inverse(true))?;
+/// assert_eq!(found.values.as_slice::<i32>()?, [1, 2, 3, 4]);
+/// assert_eq!(found.inverse.unwrap().as_slice::<i64>()?, [1, 0, 1]);
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct UniqueOptions {

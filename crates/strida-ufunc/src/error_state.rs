@@ -99,6 +99,15 @@ impl fmt::Debug for Action {
 /// By default integer division by zero is an error and the rest are ignored, in which case the
 /// hardware's flags are not even read. An exception is reported once per call, after the whole
 /// output is written.
+///
+/// ```
+/// # use strida_kernel::{FpFlags, fp};
+/// # use strida_ufunc::{Action, ErrorState, reporting};
+/// let overflow = || reporting("scale", || Ok(fp::raise(FpFlags::OVERFLOW)));
+/// assert!(overflow().is_ok());
+/// let error = ErrorState::current().overflow(Action::Error).scope(overflow).unwrap_err();
+/// assert!(error.to_string().contains("overflow encountered in scale"));
+/// ```
 #[derive(Clone, Debug)]
 pub struct ErrorState([Action; 5]);
 

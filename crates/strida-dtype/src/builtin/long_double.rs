@@ -81,6 +81,14 @@ unsafe impl Zeroable for Extended {}
 unsafe impl Pod for Extended {}
 
 /// The real and the complex dtype of [`LongDouble`], unless it is just `f64` on this platform.
+///
+/// ```
+/// # use strida_dtype::{DType, LongDouble, long_double_dtypes};
+/// match long_double_dtypes() {
+///     Some([real, _complex]) => assert_eq!(real, DType::of::<LongDouble>()),
+///     None => assert_eq!(DType::of::<LongDouble>(), DType::of::<f64>()),
+/// }
+/// ```
 pub fn long_double_dtypes() -> Option<[DType; 2]> {
     (size_of::<LongDouble>() == SIZE).then(|| [Extended::dtype(), Complex::<Extended>::dtype()])
 }

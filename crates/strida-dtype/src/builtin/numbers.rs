@@ -20,6 +20,12 @@ pub type c64 = Complex<f32>;
 pub type c128 = Complex<f64>;
 
 /// The fourteen numeric dtypes, from bool to complex128, in the order in which promotion tries them.
+///
+/// ```
+/// # use strida_dtype::numeric_dtypes;
+/// let [first, .., last] = numeric_dtypes();
+/// assert_eq!([first.name(), last.name()], ["bool", "complex128"]);
+/// ```
 pub fn numeric_dtypes() -> [DType; 14] {
     [
         bool::dtype(),

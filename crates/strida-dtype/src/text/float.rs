@@ -160,6 +160,15 @@ fn pad(text: &mut String, fill: char, width: usize) {
 }
 
 /// Writes a float as NumPy's `str` of a scalar does.
+///
+/// ```
+/// # use strida_dtype::FloatInfo;
+/// # use strida_dtype::text::write_float;
+/// let mut text = String::new();
+/// write_float(f64::from(0.1_f32).into(), FloatInfo::SINGLE, &mut text)?;
+/// assert_eq!(text, "0.1");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn write_float(x: Decoded, format: FloatInfo, out: &mut dyn Write) -> fmt::Result {
     out.write_str(
         &FloatStyle { trim: Trim::LeaveOneZero, ..FloatStyle::default() }.scalar(x, format),
@@ -167,6 +176,15 @@ pub fn write_float(x: Decoded, format: FloatInfo, out: &mut dyn Write) -> fmt::R
 }
 
 /// Writes a complex number as NumPy's `str` of a scalar does.
+///
+/// ```
+/// # use strida_dtype::FloatInfo;
+/// # use strida_dtype::text::write_complex;
+/// let mut text = String::new();
+/// write_complex([1.0.into(), (-2.5).into()], FloatInfo::DOUBLE, &mut text)?;
+/// assert_eq!(text, "(1-2.5j)");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn write_complex(
     [re, im]: [Decoded; 2],
     format: FloatInfo,

@@ -7,6 +7,15 @@ use crate::{Item, Kind, Result};
 
 /// Writes an element as it appears inside an array or a record: strings and dates in quotes, and
 /// durations as bare counts.
+///
+/// ```
+/// # use strida_dtype::Scalar;
+/// # use strida_dtype::text::write_literal;
+/// let (day, mut text) = (Scalar::parse("2024-02-29", "M8[D]".parse()?)?, String::new());
+/// write_literal(day.as_item(), &mut text)?;
+/// assert_eq!(text, "'2024-02-29'");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn write_literal(item: Item<'_>, out: &mut dyn Write) -> Result<()> {
     if let Some(codes) = item.code_points() {
         return Ok(write_quoted(codes, is_printable, out)?);
@@ -24,6 +33,12 @@ pub fn write_literal(item: Item<'_>, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Python's `repr` of a `str`.
+///
+/// ```
+/// # use strida_dtype::text::quoted;
+/// assert_eq!(quoted("two\nlines"), r"'two\nlines'");
+/// assert_eq!(quoted("it's"), r#""it's""#);
+/// ```
 pub fn quoted(text: &str) -> String {
     let mut out = String::new();
     write_quoted(text.chars().map(u32::from), is_printable, &mut out)

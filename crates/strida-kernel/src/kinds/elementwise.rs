@@ -393,6 +393,14 @@ impl fmt::Debug for Loop {
 }
 
 /// Adds a loop to the operation `op`. It is an error if `backend` has one for those classes.
+///
+/// ```
+/// # use strida_kernel::{Backend, Loop, Op, find_all, register_loop};
+/// let midpoint = Op::new("midpoint");
+/// register_loop(Backend::USER, midpoint, Loop::binary(f64::midpoint))?;
+/// assert_eq!(find_all::<Loop>(midpoint)[0].to_string(), "float64, float64 -> float64");
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn register_loop(backend: Backend, op: Op, kernel: Loop) -> Result<()> {
     let classes = kernel.classes.clone();
     // SAFETY: a loop is sound for its own classes, by the way it was made.

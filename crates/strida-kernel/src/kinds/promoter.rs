@@ -37,6 +37,16 @@ impl fmt::Debug for Promoter {
 }
 
 /// Adds a promoter to the operation `op`. Later ones are asked first, and the ufunc's own rule last.
+///
+/// ```
+/// # use strida_dtype::DType;
+/// # use strida_kernel::{Op, Promoter, find_all, register_promoter};
+/// let (op, double) = (Op::new("logit"), DType::of::<f64>().class());
+/// register_promoter(op, Promoter::new(move |inputs| Ok(Some(vec![double; inputs.len()]))));
+/// let promoted = find_all::<Promoter>(op)[0].promote(&[DType::of::<u8>().class()])?;
+/// assert_eq!(promoted, Some(vec![double]));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
 pub fn register_promoter(op: Op, promoter: Promoter) {
     table::append(Backend::USER, op, promoter);
 }
