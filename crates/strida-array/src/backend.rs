@@ -20,6 +20,15 @@ use crate::Result;
 /// Installs the built-in backends, if that has not happened yet.
 ///
 /// Only code that uses the kernel table directly needs to call this.
+///
+/// ```
+/// # use strida::backend::{Key, Loop, Op};
+/// # use strida::{backend, prelude::*};
+/// backend::install();
+/// let doubles = [DType::of::<f64>().class(); 3];
+/// let add = backend::find::<Loop>(Op::new("add"), Key::Classes(&doubles)).unwrap();
+/// assert_eq!(add.to_string(), "float64, float64 -> float64");
+/// ```
 #[inline]
 pub fn install() {
     static INSTALL: Once = Once::new();
@@ -35,12 +44,24 @@ pub fn install() {
 }
 
 /// The best backend in use. It is an error if `STRIDA_BACKEND` names one that this CPU lacks.
+///
+/// ```
+/// # use strida::backend;
+/// let active = backend::active_backend()?;
+/// assert!(active.is_enabled() && backend::backends().contains(&active));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn active_backend() -> Result<Backend> {
     install();
     strida_kernel::active_backend()
 }
 
 /// The backends that have kernels for this CPU, best first.
+///
+/// ```
+/// # use strida::backend;
+/// assert_eq!(backend::backends().last().unwrap().name(), "scalar");
+/// ```
 pub fn backends() -> Vec<Backend> {
     install();
     strida_kernel::backends()

@@ -36,16 +36,35 @@ pub fn matmul(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// The dot product along the last axis, with `a` conjugated. [`VECDOT`] has the call options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let rows = array![[1, 2], [3, 4]];
+/// assert_eq!(strida::vecdot(&rows, &rows)?, array![5, 25]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn vecdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     VECDOT.apply_binary(a, b)
 }
 
 /// The products of stacked matrices and vectors. [`MATVEC`] has the call options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::matvec(array![[1, 2], [3, 4]], [10, 1])?, array![12, 34]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn matvec(matrix: impl ArrayLike, vector: impl ArrayLike) -> Result<Array> {
     MATVEC.apply_binary(matrix, vector)
 }
 
 /// The products of stacked vectors, conjugated, and matrices. [`VECMAT`] has the call options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::vecmat([10, 1], array![[1, 2], [3, 4]])?, array![13, 24]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn vecmat(vector: impl ArrayLike, matrix: impl ArrayLike) -> Result<Array> {
     VECMAT.apply_binary(vector, matrix)
 }
@@ -82,11 +101,24 @@ fn dot_of(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
 }
 
 /// The sum of products over the last axes of both. With a scalar, it is the plain product.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::inner(array![[1, 2], [3, 4]], [10, 1])?, array![12, 34]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn inner(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     contract_last("inner", &asarray(&a)?, &asarray(&b)?, -1)
 }
 
 /// The dot product of all the elements in C order, with those of `a` conjugated.
+///
+/// ```
+/// # use strida::c128;
+/// let z = [c128::new(3.0, 4.0), c128::I];
+/// assert_eq!(strida::vdot(z, z)?.item::<c128>()?, c128::new(26.0, 0.0));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn vdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     let is_real = a.dtype().kind().is_numeric() && a.dtype().kind() != Kind::Complex;
@@ -97,6 +129,14 @@ pub fn vdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// The sum of products over the last `count` axes of `a` and the first `count` of `b`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2], [3, 4]];
+/// assert_eq!(strida::tensordot(&a, &a, 1)?, array![[7, 10], [15, 22]]);
+/// assert_eq!(strida::tensordot(&a, &a, 2)?.item::<i32>()?, 30);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn tensordot(a: impl ArrayLike, b: impl ArrayLike, count: impl AxisInt) -> Result<Array> {
     let (a, b, count) = (asarray(&a)?, asarray(&b)?, count.to_isize());
     let most = a.ndim().min(b.ndim()) as isize;
@@ -188,11 +228,23 @@ fn partition_axes(array: &ArrayRef, axes: &[isize]) -> Result<(Dims<usize>, Dims
 }
 
 /// The sum along the diagonal of the first two axes.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::trace(array![[1, 2], [3, 4]])?.item::<i64>()?, 5);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn trace(a: impl ArrayLike) -> Result<Array> {
     trace_axes(a, 0, 0, 1)
 }
 
 /// The sum along the diagonal of two axes that is `offset` above the main one.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::trace_axes(array![[1, 2, 3], [4, 5, 6]], 1, 0, 1)?.item::<i64>()?, 8);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn trace_axes(
     a: impl ArrayLike,
     offset: impl AxisInt,

@@ -29,6 +29,15 @@ use crate::{Array, DType, View, ViewMut};
 
 /// A read-only view of any memory.
 ///
+/// ```
+/// # use strida::raw::{self, Layout};
+/// # use strida::prelude::*;
+/// let (data, every_other) = ([1_u8, 2, 3, 4], Layout::new(&[2], &[2])?);
+/// // SAFETY: the elements lie inside `data`, which outlives the view and is not written.
+/// assert_eq!(unsafe { raw::view(data.as_ptr(), every_other, DType::of::<u8>()) }, array![1, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+///
 /// # Safety
 /// As for [`OperandView::from_raw_parts`].
 #[inline]
@@ -38,6 +47,16 @@ pub unsafe fn view<'a>(first: *const u8, layout: Layout, dtype: DType) -> View<'
 }
 
 /// A view of any memory, which may overlap other operands of a call.
+///
+/// ```
+/// # use strida::raw::{self, Layout};
+/// # use strida::prelude::*;
+/// let (mut data, every_other) = ([1_u8, 2, 3, 4], Layout::new(&[2], &[2])?);
+/// // SAFETY: the elements lie inside `data`, which is not otherwise used while the view lives.
+/// unsafe { raw::view_mut(data.as_mut_ptr(), every_other, DType::of::<u8>(), true) }.assign(0)?;
+/// assert_eq!(data, [0, 2, 0, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 ///
 /// # Safety
 /// As for [`OperandViewMut::from_raw_parts`].
@@ -53,6 +72,17 @@ pub unsafe fn view_mut<'a>(
 }
 
 /// An array over memory that `owner` keeps alive.
+///
+/// ```
+/// # use strida::raw::{self, Layout};
+/// # use strida::prelude::*;
+/// let mut data = vec![1_u8, 2, 3];
+/// let (first, layout) = (data.as_mut_ptr(), Layout::new(&[3], &[1])?);
+/// // SAFETY: the elements are those of `data`, and stay in place when a `Vec` moves.
+/// let a = unsafe { raw::adopt(data, first, layout, DType::of::<u8>(), true) };
+/// assert_eq!(a, array![1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 ///
 /// # Safety
 /// As for [`OwnedOperand::from_foreign`].

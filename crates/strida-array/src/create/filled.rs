@@ -134,6 +134,12 @@ impl Builder {
 }
 
 /// Anything array-like as an array, with no copy. A bare number becomes a 0-d array.
+///
+/// ```
+/// assert_eq!(strida::asarray(&[1, 2, 3])?.shape(), [3]);
+/// assert_eq!(strida::asarray(&2.5)?.ndim(), 0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn asarray(value: &(impl ArrayLike + ?Sized)) -> Result<CowArray<'_>> {
     value.to_arg()?.to_array()
 }
@@ -151,6 +157,12 @@ pub fn zeros(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
 }
 
 /// An array of ones, in C order.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ones([2, 3], "int8")?, array![[1, 1, 1], [1, 1, 1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ones(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
     Array::builder(shape).dtype(dtype).ones()
 }
@@ -169,16 +181,34 @@ pub fn full(shape: impl Integers, value: impl ArrayLike) -> Result<Array> {
 }
 
 /// Zeros with the shape, dtype and memory order of `model`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::zeros_like(&array![4_u8, 5])?.to_vec::<u8>()?, [0, 0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn zeros_like(model: &ArrayRef) -> Result<Array> {
     Array::builder_like(model).zeros()
 }
 
 /// Ones with the shape, dtype and memory order of `model`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ones_like(&array![4_u8, 5])?.to_vec::<u8>()?, [1, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ones_like(model: &ArrayRef) -> Result<Array> {
     Array::builder_like(model).ones()
 }
 
 /// Copies of `value` with the shape, dtype and memory order of `model`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::full_like(&array![1_u8, 2], 7)?.to_vec::<u8>()?, [7, 7]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn full_like(model: &ArrayRef, value: impl ArrayLike) -> Result<Array> {
     Array::builder_like(model).full(value)
 }

@@ -43,6 +43,11 @@ fn range_of(bounds: [Arg<'_>; 3]) -> Result<Array> {
 }
 
 /// As [`arange`], computed in `dtype`.
+///
+/// ```
+/// assert_eq!(strida::arange_as(0, 6, 2, "float32")?.to_vec::<f32>()?, [0.0, 2.0, 4.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn arange_as(
     start: impl Into<Number>,
     stop: impl Into<Number>,

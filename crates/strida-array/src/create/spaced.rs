@@ -25,6 +25,12 @@ pub fn linspace(start: impl ArrayLike, stop: impl ArrayLike, num: impl AxisInt) 
 }
 
 /// As [`linspace`], with `stop` left out: NumPy's `endpoint=False`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::linspace_open(0, 1, 4)?, array![0.0, 0.25, 0.5, 0.75]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn linspace_open(
     start: impl ArrayLike,
     stop: impl ArrayLike,
@@ -34,12 +40,22 @@ pub fn linspace_open(
 }
 
 /// Ten to the powers that [`linspace`] gives. [`Spaced`] has the options.
+///
+/// ```
+/// assert!(strida::allclose(strida::logspace(0, 2, 3)?, [1, 10, 100])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn logspace(start: impl ArrayLike, stop: impl ArrayLike, num: impl AxisInt) -> Result<Array> {
     Spaced::new(start, stop, num).powers_of(10.0)
 }
 
 /// `num` values from `start` to `stop`, each a constant multiple of the one before. Neither end may
 /// be zero. [`Spaced`] has the options.
+///
+/// ```
+/// assert!(strida::allclose(strida::geomspace(2, 54, 4)?, [2, 6, 18, 54])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn geomspace(start: impl ArrayLike, stop: impl ArrayLike, num: impl AxisInt) -> Result<Array> {
     Spaced::new(start, stop, num).geometric()
 }

@@ -13,11 +13,23 @@ pub fn array_equal(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
 }
 
 /// As [`array_equal`], with NaN equal to NaN and NaT to NaT: NumPy's `equal_nan=True`.
+///
+/// ```
+/// let a = [1.0, f64::NAN];
+/// assert!(strida::array_equal_nan(a, a)? && !strida::array_equal(a, a)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn array_equal_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
     all_equal(&asarray(&a)?, &asarray(&b)?, true)
 }
 
 /// Whether the two broadcast together, and then have equal elements.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert!(strida::array_equiv([1, 2], array![[1, 2], [1, 2]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn array_equiv(a: impl ArrayLike, b: impl ArrayLike) -> Result<bool> {
     match crate::broadcast_arrays(&[&asarray(&a)?, &asarray(&b)?]) {
         Ok(both) => all_equal(&both[0], &both[1], false),

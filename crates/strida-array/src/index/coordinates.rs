@@ -26,6 +26,12 @@ pub fn nonzero(a: impl ArrayLike) -> Result<Vec<Array>> {
 }
 
 /// The positions in the flattened array of the elements that are not zero.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::flatnonzero(array![[0, 7], [9, 0]])?, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn flatnonzero(a: impl ArrayLike) -> Result<Array> {
     strida_index::flatnonzero(asarray(&a)?.operand()).map(Array::from)
 }
@@ -78,6 +84,13 @@ pub fn ravel_multi_index(coordinates: impl Indices, shape: impl Integers) -> Res
 }
 
 /// As [`ravel_multi_index`], with one mode or one for each axis, and in C or Fortran order.
+///
+/// ```
+/// # use strida::{Mode, prelude::*};
+/// let flat = strida::ravel_multi_index_with(s![[0, 4], 1], [3, 4], &[Mode::Wrap], Order::F)?;
+/// assert_eq!(flat, array![3, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ravel_multi_index_with(
     coordinates: impl Indices,
     shape: impl Integers,
@@ -90,6 +103,12 @@ pub fn ravel_multi_index_with(
 }
 
 /// For each axis of `shape`, the coordinates of the flat positions `indices`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::unravel_index([1, 11], [3, 4])?, [array![0, 2], array![1, 3]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn unravel_index<'i>(
     indices: impl Into<Index<'i>>,
     shape: impl Integers,
@@ -98,6 +117,13 @@ pub fn unravel_index<'i>(
 }
 
 /// As [`unravel_index`], for positions counted in C or Fortran order.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let at = strida::unravel_index_in([1, 11], [3, 4], Order::F)?;
+/// assert_eq!(at, [array![1, 2], array![0, 3]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn unravel_index_in<'i>(
     indices: impl Into<Index<'i>>,
     shape: impl Integers,

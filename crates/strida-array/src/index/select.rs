@@ -27,6 +27,12 @@ pub fn r#where(condition: impl ArrayLike, x: impl ArrayLike, y: impl ArrayLike) 
 }
 
 /// NumPy's `where`, under a name that is not a keyword. See [`r#where`](fn@where).
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::select_where([true, false, true], [1, 2, 3], 0)?, array![1, 0, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn select_where(
     condition: impl ArrayLike,
     x: impl ArrayLike,
@@ -146,6 +152,14 @@ impl<'a> Compress<'a> {
 /// Where element `n` of `mask` is not zero, sets that of `a` to element `n` of `values`.
 ///
 /// All three count in C order. The values repeat as needed, and an array of them must cast safely.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![0, 0, 0];
+/// strida::putmask(&mut a, [true, false, true], [7, 8, 9])?;
+/// assert_eq!(a, array![7, 0, 9]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn putmask(a: &mut ArrayRef, mask: impl ArrayLike, values: impl ArrayLike) -> Result<()> {
     let mask = asarray(&mask)?;
     a.store(&values.to_arg()?, &|a, values| strida_index::putmask(a, mask.operand(), values))
@@ -154,12 +168,28 @@ pub fn putmask(a: &mut ArrayRef, mask: impl ArrayLike, values: impl ArrayLike) -
 /// Sets the element of `a` at the `n`th true one of `mask` to element `n` of `values`.
 ///
 /// All three count in C order. The values repeat as needed, and an array of them must cast safely.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![0, 0, 0];
+/// strida::place(&mut a, [true, false, true], [7, 8, 9])?;
+/// assert_eq!(a, array![7, 0, 8]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn place(a: &mut ArrayRef, mask: impl ArrayLike, values: impl ArrayLike) -> Result<()> {
     let mask = asarray(&mask)?;
     a.store(&values.to_arg()?, &|a, values| strida_index::place(a, mask.operand(), values))
 }
 
 /// Copies `source` into `target`. It is broadcast, and must cast within its kind.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![[0, 0], [0, 0]];
+/// strida::copyto(&mut a, [1, 2])?;
+/// assert_eq!(a, array![[1, 2], [1, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn copyto(target: &mut ArrayRef, source: impl ArrayLike) -> Result<()> {
     copyto_with(target, source, Casting::SameKind, true)
 }

@@ -27,6 +27,12 @@ pub fn take<'i>(
 }
 
 /// As [`take`], with a choice of what to do with an index that is out of bounds.
+///
+/// ```
+/// # use strida::{Mode, prelude::*};
+/// assert_eq!(strida::take_with([10, 20, 30], [3, 4], 0, Mode::Wrap)?, array![10, 20]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn take_with<'i>(
     a: impl ArrayLike,
     indices: impl Into<Index<'i>>,
@@ -119,6 +125,14 @@ pub fn put<'i>(
 }
 
 /// As [`put`], with a choice of what to do with an index that is out of bounds.
+///
+/// ```
+/// # use strida::{Mode, prelude::*};
+/// let mut a = array![0, 0, 0];
+/// strida::put_with(&mut a, [0, 99], [7, 8], Mode::Clip)?;
+/// assert_eq!(a, array![7, 0, 8]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn put_with<'i>(
     a: &mut ArrayRef,
     indices: impl Into<Index<'i>>,
@@ -151,6 +165,14 @@ pub fn take_along_axis<'i>(
 }
 
 /// Assigns `values`, which broadcast, where [`take_along_axis`] would read.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![[1, 9], [8, 2]];
+/// strida::put_along_axis(&mut a, &array![[1], [0]], 0, 1)?;
+/// assert_eq!(a, array![[1, 0], [0, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn put_along_axis<'i>(
     a: &mut ArrayRef,
     indices: impl Into<Index<'i>>,

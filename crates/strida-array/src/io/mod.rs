@@ -39,6 +39,14 @@ pub use text::*;
 use crate::{Array, ArrayLike, IntoDType, Result, asarray};
 
 /// Reads the `.npy` file at `path`. The array has the file's dtype, byte order and memory order.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("counts.npy");
+/// strida::save(&path, [1_u16, 2, 3])?;
+/// assert_eq!(strida::load(&path)?.to_vec::<u16>()?, [1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn load(path: impl AsRef<Path>) -> Result<Array> {
     strida_io::load(path).map(Array)
 }
@@ -57,11 +65,30 @@ pub fn save(path: impl AsRef<Path>, array: impl ArrayLike) -> Result<()> {
 }
 
 /// Reads one array in `.npy` format, and not a byte more, so that another may follow it.
+///
+/// ```
+/// # use strida::{io, prelude::*};
+/// let mut file = Vec::new();
+/// io::write_npy(&mut file, [1, 2])?;
+/// io::write_npy(&mut file, [0.5])?;
+/// let mut rest = &file[..];
+/// assert_eq!(io::read_npy(&mut rest)?, array![1, 2]);
+/// assert_eq!(io::read_npy(&mut rest)?, array![0.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn read_npy(reader: impl Read) -> Result<Array> {
     strida_io::read_npy(reader).map(Array)
 }
 
 /// Writes `array` in `.npy` format, and flushes `writer`.
+///
+/// ```
+/// # use strida::io;
+/// let mut file = Vec::new();
+/// io::write_npy(&mut file, [1_u8, 2, 3])?;
+/// assert!(file.starts_with(b"\x93NUMPY") && file.ends_with(&[1, 2, 3]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn write_npy(writer: impl Write, array: impl ArrayLike) -> Result<()> {
     strida_io::write_npy(writer, asarray(&array)?.operand())
 }
@@ -86,6 +113,14 @@ pub fn read_raw(
 }
 
 /// Writes the bytes of the elements in C order, as NumPy's `tofile`. See [`read_raw`].
+///
+/// ```
+/// # use strida::{io, prelude::*};
+/// let mut file = Vec::new();
+/// io::write_raw(&mut file, array![[1_u8, 2], [3, 4]].t())?;
+/// assert_eq!(file, [1, 3, 2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn write_raw(writer: impl Write, array: impl ArrayLike) -> Result<()> {
     strida_io::write_raw(writer, asarray(&array)?.operand())
 }

@@ -27,6 +27,16 @@ pub fn savez(path: impl AsRef<Path>, members: &[(&str, &ArrayRef)]) -> Result<()
 }
 
 /// As [`savez`], with the members deflated.
+///
+/// ```
+/// # use strida::io::{self, NpzReader};
+/// # use strida::prelude::*;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("run.npz");
+/// io::savez_compressed(&path, &[("counts", &array![1, 2, 3])])?;
+/// assert_eq!(NpzReader::open(&path)?.read("counts")?, array![1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn savez_compressed(path: impl AsRef<Path>, members: &[(&str, &ArrayRef)]) -> Result<()> {
     strida_io::savez_compressed(path, members.iter().map(|&(name, array)| (name, array.operand())))
 }
@@ -90,6 +100,18 @@ pub fn stream_npz(writer: impl Write) -> NpzWriter<impl Write + Seek> {
 }
 
 /// Writes a `.npz` archive to a stream, one array at a time. For a path, see [`savez`].
+///
+/// ```
+/// # use strida::io::{NpzReader, NpzWriter};
+/// # use strida::prelude::*;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("run.npz");
+/// let mut archive = NpzWriter::new(std::fs::File::create(&path)?);
+/// archive.add("counts", [1, 2, 3])?;
+/// archive.finish()?;
+/// assert_eq!(NpzReader::open(&path)?.read("counts")?, array![1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct NpzWriter<W: Write + Seek>(strida_io::NpzWriter<W>);
 

@@ -29,6 +29,14 @@ pub fn loadtxt(path: impl AsRef<Path>, options: &LoadTxtOptions) -> Result<Array
 ///
 /// With [`max_rows`](LoadTxtOptions::max_rows), the stream is left at the line after the last row,
 /// provided that lines end in `\n` or `\r\n`. That takes many small reads, so buffer a file.
+///
+/// ```
+/// # use strida::io::{self, LoadTxtOptions};
+/// # use strida::prelude::*;
+/// let table = io::read_txt("1 2\n3 4\n".as_bytes(), &LoadTxtOptions::new())?;
+/// assert_eq!(table, array![[1, 2], [3, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn read_txt(reader: impl Read, options: &LoadTxtOptions) -> Result<Array> {
     strida_io::read_txt(reader, options).map(Array)
 }
@@ -70,6 +78,16 @@ pub fn read_separated(
 }
 
 /// Writes a 1-D or 2-D array, or a 1-D array of records, to `path` as a table, atomically.
+///
+/// ```
+/// # use strida::io::{self, SaveTxtOptions};
+/// # use strida::prelude::*;
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("table.txt");
+/// io::savetxt(&path, array![[1, 2], [3, 4]], &SaveTxtOptions::new().format("%d"))?;
+/// assert_eq!(std::fs::read_to_string(&path)?, "1 2\n3 4\n");
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn savetxt(
     path: impl AsRef<Path>,
     array: impl ArrayLike,
@@ -79,6 +97,14 @@ pub fn savetxt(
 }
 
 /// As [`savetxt`], to a stream.
+///
+/// ```
+/// # use strida::io::{self, SaveTxtOptions};
+/// let mut text = Vec::new();
+/// io::write_txt(&mut text, [0.5, 2.0], &SaveTxtOptions::new().format("%.2f"))?;
+/// assert_eq!(text, b"0.50\n2.00\n");
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn write_txt(
     writer: impl Write,
     array: impl ArrayLike,

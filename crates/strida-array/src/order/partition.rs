@@ -20,6 +20,13 @@ pub fn partition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) -> 
 }
 
 /// As [`partition`], with options. A stable or descending one sorts in full.
+///
+/// ```
+/// # use strida::SortOptions;
+/// let descending = SortOptions::new().descending(true);
+/// assert_eq!(strida::partition_with([7, 1, 9, 3], 1, -1, &descending)?.at::<i32>(1)?, 7);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn partition_with(
     a: impl ArrayLike,
     kth: impl Integers,
@@ -45,6 +52,13 @@ pub fn argpartition(a: impl ArrayLike, kth: impl Integers, axis: impl IntoAxes) 
 }
 
 /// As [`argpartition`], with options. A stable or descending one sorts in full.
+///
+/// ```
+/// # use strida::SortOptions;
+/// let descending = SortOptions::new().descending(true);
+/// assert_eq!(strida::argpartition_with([7, 1, 9, 3], 0, -1, &descending)?.at::<i64>(0)?, 2);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn argpartition_with(
     a: impl ArrayLike,
     kth: impl Integers,

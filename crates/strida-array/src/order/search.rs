@@ -25,6 +25,14 @@ pub fn searchsorted(sorted: impl ArrayLike, values: impl ArrayLike, side: Side) 
 }
 
 /// As [`searchsorted`], in an array that the positions `sorter` would sort.
+///
+/// ```
+/// # use strida::{Side, prelude::*};
+/// let a = [30, 10, 20];
+/// let at = strida::searchsorted_with(a, [15, 25], Side::Left, strida::argsort(a, -1)?)?;
+/// assert_eq!(at, array![1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn searchsorted_with(
     a: impl ArrayLike,
     values: impl ArrayLike,

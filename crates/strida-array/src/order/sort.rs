@@ -35,6 +35,13 @@ pub fn sort_with(a: impl ArrayLike, axis: impl IntoAxes, options: &SortOptions) 
 }
 
 /// A copy as complex numbers, sorted along the last axis by real and then by imaginary part.
+///
+/// ```
+/// # use strida::{c128, prelude::*};
+/// let (a, b, c) = (c128::new(1.0, 5.0), c128::new(2.0, -1.0), c128::new(2.0, 3.0));
+/// assert_eq!(strida::sort_complex([c, a, b])?, array![a, b, c]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn sort_complex(a: impl ArrayLike) -> Result<Array> {
     let sorted = sort(a, -1)?;
     match sorted.dtype().kind() {
@@ -56,6 +63,13 @@ pub fn argsort(a: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
 }
 
 /// As [`argsort`], with options.
+///
+/// ```
+/// # use strida::{SortOptions, prelude::*};
+/// let stable = SortOptions::new().stable(true);
+/// assert_eq!(strida::argsort_with([2, 1, 2, 1], -1, &stable)?, array![1, 3, 0, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn argsort_with(
     a: impl ArrayLike,
     axis: impl IntoAxes,

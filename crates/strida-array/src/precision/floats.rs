@@ -11,6 +11,16 @@ const HAS_FLAGS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"
 
 /// The result of `plain`, which computes in `dtype`. If a float overflows on the way, it is that of
 /// `scaled`, cast to the dtype that `plain` gives. Only the overflows of `scaled` are reported.
+///
+/// ```
+/// # use strida::{precision, prelude::*};
+/// let a = array![f64::MAX, f64::MAX];
+/// let plain = || strida::divide(a.sum(..)?, 2);
+/// let scaled = || precision::scale_down(&a, 2.0)?.sum(..);
+/// let mean = precision::retry_on_overflow(a.dtype(), &plain, &scaled)?;
+/// assert_eq!(mean.item::<f64>()?, f64::MAX);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn retry_on_overflow(
     dtype: &DType,
     plain: &dyn Fn() -> Result<Array>,
@@ -20,6 +30,16 @@ pub fn retry_on_overflow(
 }
 
 /// As [`retry_on_overflow`], and after an underflow too.
+///
+/// ```
+/// # use strida::{precision, prelude::*};
+/// let (a, unit) = (array![3e-200, 4e-200], 1e-200);
+/// let norm = |a: &ArrayRef| strida::sqrt(strida::square(a)?.sum(..)?);
+/// let scaled = || strida::multiply(norm(&precision::scale_down(&a, unit)?)?, unit);
+/// let length = precision::retry_out_of_range(a.dtype(), &|| norm(&a), &scaled)?;
+/// assert!(strida::allclose(length / unit, 5)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn retry_out_of_range(
     dtype: &DType,
     plain: &dyn Fn() -> Result<Array>,
@@ -56,6 +76,13 @@ fn is_finite(array: &ArrayRef) -> bool {
 }
 
 /// `array`, as float32 if it holds smaller floats.
+///
+/// ```
+/// # use strida::precision;
+/// let halves = strida::ones(2, "float16")?;
+/// assert_eq!(precision::widen_half(&halves)?.to_vec::<f32>()?, [1.0, 1.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn widen_half(array: &ArrayRef) -> Result<CowArray<'_>> {
     match array.dtype().is_half_size_float() {
         true => array.astype(DType::of::<f32>()).map(Into::into),
@@ -65,12 +92,26 @@ pub fn widen_half(array: &ArrayRef) -> Result<CowArray<'_>> {
 
 /// `values / factor`, in at least double precision. The division is exact if `factor` is a power of
 /// two.
+///
+/// ```
+/// # use strida::precision;
+/// assert_eq!(precision::scale_down([2.0_f32, 6.0], 4.0)?.to_vec::<f64>()?, [0.5, 1.5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn scale_down(values: impl ArrayLike, factor: f64) -> Result<Array> {
     crate::divide(values, Scalar::new(factor))
 }
 
 /// The power of two just below the largest finite magnitude along `axes`, as a normal float64. The
 /// axes are kept.
+///
+/// ```
+/// # use strida::IntoAxes;
+/// # use strida::{precision, prelude::*};
+/// let a = array![[3.0, -20.0], [0.3, f64::INFINITY]];
+/// assert_eq!(precision::magnitude(&a, 1.into_axes())?, array![[16.0], [0.25]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn magnitude(array: &ArrayRef, axes: Axes) -> Result<Array> {
     const EXPONENT: u64 = f64::INFINITY.to_bits();
     let sizes = match array.dtype().kind() {

@@ -17,6 +17,13 @@ pub(crate) fn is_integer(value: &Arg<'_>) -> bool {
 }
 
 /// Whether these are integers, and one is so large that a cast to float64 may round it.
+///
+/// ```
+/// # use strida::{precision, prelude::*};
+/// assert!(precision::exceeds_float64(&array![0, i64::MAX])?);
+/// assert!(!precision::exceeds_float64(&array![0, 1_i64 << 52])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn exceeds_float64(array: &ArrayRef) -> Result<bool> {
     if !array.dtype().kind().is_integer() || array.itemsize() < 8 || array.is_empty() {
         return Ok(false);
@@ -32,6 +39,14 @@ pub fn exceeds_float64(array: &ArrayRef) -> Result<bool> {
 }
 
 /// The [`integer_difference`], if both are integers and one [exceeds float64](exceeds_float64).
+///
+/// ```
+/// # use strida::{precision, prelude::*};
+/// let (a, b) = (array![i64::MAX], array![i64::MAX - 3]);
+/// let gap = precision::large_integer_difference(&a.to_arg()?, &b.to_arg()?)?;
+/// assert_eq!(gap, Some(array![3.0]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn large_integer_difference(a: &Arg<'_>, b: &Arg<'_>) -> Result<Option<Array>> {
     let wide = |value: &Arg<'_>| match value.number().and_then(Number::to_f64) {
         Some(number) => Ok(number.abs() >= LIMIT as f64),
@@ -53,6 +68,13 @@ fn residual(integers: &ArrayRef) -> Result<Array> {
 
 /// Applies `function`, which is linear and takes float64, to `integers` without rounding them: to
 /// the nearest floats and to the residuals, whose results it adds.
+///
+/// ```
+/// # use strida::{precision, prelude::*};
+/// let stamps = array![i64::MAX - 3, i64::MAX];
+/// assert_eq!(precision::apply_linear(&stamps, &|x| strida::diff(x, 0))?, array![3.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn apply_linear(
     integers: &ArrayRef,
     function: &dyn Fn(&ArrayRef) -> Result<Array>,

@@ -19,6 +19,14 @@ pub fn broadcast_shapes(shapes: impl IntoIterator<Item = impl Integers>) -> Resu
 }
 
 /// Read-only views of `arrays`, all of the shape that they broadcast to.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (row, column) = (array![1, 2], array![[10], [20]]);
+/// let views = strida::broadcast_arrays(&[&row, &column])?;
+/// assert_eq!(views, [array![[1, 2], [1, 2]], array![[10, 10], [20, 20]]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn broadcast_arrays<'a>(arrays: &[&'a ArrayRef]) -> Result<Vec<View<'a>>> {
     let shape = strida_layout::broadcast_shapes(arrays.iter().map(|array| array.shape()))?;
     let stretched = |array: &&'a ArrayRef| {

@@ -6,11 +6,24 @@ use strida_memory::try_vec;
 use crate::{Array, ArrayRef, CowArray, Order, Result};
 
 /// The array in C order, with at least one axis. It is a view if it already lies so.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2], [3, 4]];
+/// assert_eq!(strida::ascontiguousarray(&a.t())?.as_slice::<i32>()?, [1, 3, 2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ascontiguousarray(array: &ArrayRef) -> Result<CowArray<'_>> {
     contiguous(array, Order::C, array.flags().c_contiguous())
 }
 
 /// The array in Fortran order, with at least one axis. It is a view if it already lies so.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::asfortranarray(&array![[1_u8, 2, 3], [4, 5, 6]])?.strides(), [1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn asfortranarray(array: &ArrayRef) -> Result<CowArray<'_>> {
     contiguous(array, Order::F, array.flags().f_contiguous())
 }
@@ -20,6 +33,14 @@ fn contiguous(array: &ArrayRef, order: Order, already: bool) -> Result<CowArray<
 }
 
 /// Whether the address ranges of the two intersect. This is quick, and `false` is certain.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![1, 2, 3];
+/// assert!(strida::may_share_memory(&a, &a.slice(s![1..])?));
+/// assert!(!strida::may_share_memory(&a, &a.clone()));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn may_share_memory(a: &ArrayRef, b: &ArrayRef) -> bool {
     a.operand().may_overlap(b.operand())
 }
@@ -40,6 +61,14 @@ pub fn shares_memory(a: &ArrayRef, b: &ArrayRef) -> bool {
 }
 
 /// As [`shares_memory`], or `None` if `max_work` steps of search do not settle it.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = strida::arange(0, 6, 1)?;
+/// let (even, odd) = (a.slice(s![..;2])?, a.slice(s![1..;2])?);
+/// assert_eq!(strida::shares_memory_within(&even, &odd, 1000), Some(false));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn shares_memory_within(a: &ArrayRef, b: &ArrayRef, max_work: usize) -> Option<bool> {
     overlaps(a.operand().region(), b.operand().region(), Some(max_work))
 }

@@ -43,6 +43,14 @@ inputs! {
 /// A call of a ufunc, with its options. Start one with [`Ufunc::call`].
 ///
 /// `OUT` says whether an output was given, and so whether `run` has an array to return.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut sums = array![0, 0, 0];
+/// ADD.call(([1, 2, 3], 10)).mask(&array![true, false, true]).out(&mut sums).run()?;
+/// assert_eq!(sums, array![11, 0, 13]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "a call does nothing until it is run"]
 pub struct Call<'a, I, const OUT: bool = false> {

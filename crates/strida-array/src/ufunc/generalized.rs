@@ -46,6 +46,16 @@ impl Ufunc {
 /// `f` is called at each position of the stack, perhaps on several threads. It gets views with just
 /// the core dimensions, where an optional one that is absent has length 1. The outputs start as
 /// zero bytes, or as the default value.
+///
+/// ```
+/// # use strida::{Ufunc, ufunc::core_loop};
+/// # use strida::prelude::*;
+/// let classes = [DType::of::<f64>().class(); 2];
+/// let kernel = core_loop(&"(n)->(n)".parse()?, &classes, |x, out| out[0].assign(x[0].flip(0)?))?;
+/// let reverse = Ufunc::from_loop("reverse", kernel)?;
+/// assert_eq!(reverse.call(array![[1, 2], [3, 4]]).run()?, array![[2, 1], [4, 3]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn core_loop(
     signature: &CoreSignature,
     classes: &[Class],

@@ -12,11 +12,25 @@ use crate::{
 };
 
 /// Running totals by a ufunc, with their options. Start them with [`Ufunc::accumulate`].
+///
+/// ```
+/// # use strida::prelude::*;
+/// let totals = ADD.accumulate(&array![200_u8, 100]).dtype("uint8").run()?;
+/// assert_eq!(totals, array![200, 44]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "an accumulation does nothing until it is run"]
 pub struct Accumulate<'a>(AxisOptions<'a>);
 
 /// A reduction over runs, with its options. Start one with [`Ufunc::reduceat`].
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 5, 2, 4], [8, 3, 6, 7]];
+/// assert_eq!(MAXIMUM.reduceat(&a, [0, 2]).axis(1).run()?, array![[5, 4], [8, 7]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a reduction does nothing until it is run"]
 pub struct ReduceAt<'a, I>(AxisOptions<'a>, I);

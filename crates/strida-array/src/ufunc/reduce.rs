@@ -11,6 +11,13 @@ use crate::{
 };
 
 /// A reduction by a ufunc, with its options. Start one with [`Ufunc::reduce`].
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![[1, 2], [3, 4]];
+/// assert_eq!(ADD.reduce(&a).axes(1).initial(10).keepdims().run()?, array![[13], [17]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a reduction does nothing until it is run"]
 pub struct Reduce<'a> {
