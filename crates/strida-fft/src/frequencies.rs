@@ -24,6 +24,12 @@ pub fn fftfreq(n: impl AxisInt, d: impl ArrayLike) -> Result<Array> {
 }
 
 /// As [`fftfreq`], for the `n / 2 + 1` terms of [`rfft`](crate::rfft).
+///
+/// ```
+/// # use strida::{fft, prelude::*};
+/// assert_eq!(fft::rfftfreq(4, 0.25)?, array![0, 1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn rfftfreq(n: impl AxisInt, d: impl ArrayLike) -> Result<Array> {
     let n = samples(n.to_isize())?;
     in_cycles(arange(0, n / 2 + 1, 1)?, n, d)
@@ -39,11 +45,23 @@ fn in_cycles(terms: Array, n: i64, d: impl ArrayLike) -> Result<Array> {
 }
 
 /// A copy with the term of frequency zero moved to the middle of each of `axes`.
+///
+/// ```
+/// # use strida::{fft, prelude::*};
+/// assert_eq!(fft::fftshift([0, 1, 2, -2, -1], ..)?, array![-2, -1, 0, 1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn fftshift(x: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
     shift(&asarray(&x)?, &axes.into_axes(), 1)
 }
 
 /// The inverse of [`fftshift`]. They differ for odd lengths.
+///
+/// ```
+/// # use strida::{fft, prelude::*};
+/// assert_eq!(fft::ifftshift([-2, -1, 0, 1, 2], ..)?, array![0, 1, 2, -2, -1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ifftshift(x: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
     shift(&asarray(&x)?, &axes.into_axes(), -1)
 }

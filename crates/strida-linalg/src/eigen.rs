@@ -18,11 +18,27 @@ pub struct EigResult {
 }
 
 /// The eigenvalues and right eigenvectors of a square matrix.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[1, 2], [3, 2]];
+/// let linalg::EigResult { eigenvalues, eigenvectors, .. } = linalg::eig(&a)?;
+/// assert!(strida::allclose(strida::sort(&eigenvalues, -1)?, [-1, 4])?);
+/// assert!(strida::allclose(a.matmul(&eigenvectors)?, eigenvectors * eigenvalues)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn eig(a: impl ArrayLike) -> Result<EigResult> {
     of_square(&EIG, &a).map(|[eigenvalues, eigenvectors]| EigResult { eigenvalues, eigenvectors })
 }
 
 /// The eigenvalues of a square matrix, as [`eig`] gives them.
+///
+/// ```
+/// # use strida::{c128, linalg, prelude::*};
+/// let values = linalg::eigvals(array![[0, -1], [1, 0]])?;
+/// assert!(strida::allclose(values, [c128::I, -c128::I])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn eigvals(a: impl ArrayLike) -> Result<Array> {
     of_square(&EIGVALS, &a).map(|[eigenvalues]| eigenvalues)
 }
@@ -51,11 +67,24 @@ pub fn eigh(a: impl ArrayLike) -> Result<EighResult> {
 }
 
 /// The eigenvalues that [`eigh`] gives, alone.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::eigvalsh(array![[2, 1], [1, 2]])?, [1, 3])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn eigvalsh(a: impl ArrayLike) -> Result<Array> {
     Eigh::new(&asarray(&a)?).values()
 }
 
 /// An [`eigh`] or [`eigvalsh`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let values = linalg::Eigh::new(&array![[2, 1], [0, 2]]).upper().values()?;
+/// assert!(strida::allclose(values, [1, 3])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is computed until it is run"]
 pub struct Eigh<'a> {

@@ -7,11 +7,24 @@ use crate::gufunc::{CHOLESKY, QR_COMPLETE, QR_R, QR_RAW, QR_REDUCED};
 
 /// The lower triangular `l` for which `l @ l.H` is the positive definite `a`. Only the lower
 /// triangle of `a` is read. [`Cholesky`] has the option.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert_eq!(linalg::cholesky(array![[4, 2], [2, 10]])?, array![[2, 0], [1, 3]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn cholesky(a: impl ArrayLike) -> Result<Array> {
     Cholesky::new(&asarray(&a)?).run()
 }
 
 /// A [`cholesky`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let u = linalg::Cholesky::new(&array![[4, 2], [2, 10]]).upper().run()?;
+/// assert_eq!(u, array![[2, 1], [0, 3]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is factored until it is run"]
 pub struct Cholesky<'a> {
@@ -72,6 +85,14 @@ pub fn qr(a: impl ArrayLike) -> Result<QrResult> {
 }
 
 /// A [`qr`] in one of NumPy's modes.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let found = linalg::Qr::new(&array![[3], [4]]).complete().run()?;
+/// assert_eq!(found.q.shape(), [2, 2]);
+/// assert!(strida::allclose(found.r, array![[-5], [0]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is factored until it is run"]
 pub struct Qr<'a> {

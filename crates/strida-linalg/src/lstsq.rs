@@ -33,6 +33,14 @@ pub fn lstsq(a: impl ArrayLike, b: impl ArrayLike) -> Result<LstsqResult> {
 }
 
 /// An [`lstsq`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let (a, b) = (array![[1.0, 0.0], [0.0, 1e-9]], array![2, 1]);
+/// let fit = linalg::Lstsq::new(&a, &b).rcond(1e-6).run()?;
+/// assert!(fit.rank == 1 && strida::allclose(fit.x, [2, 0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is solved until it is run"]
 pub struct Lstsq<'a> {

@@ -72,6 +72,13 @@ pub fn norm(x: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
 
 /// The `p`-norm of the elements along `axes`: the sum of their magnitudes to the power `p`, to the
 /// power `1 / p`. Infinities give the extreme magnitudes, and 0 the number that are not zero.
+///
+/// ```
+/// # use strida::linalg;
+/// assert_eq!(linalg::vector_norm([3, -4], 2, ..)?.item::<f64>()?, 5.0);
+/// assert_eq!(linalg::vector_norm([3, -4], 1, ..)?.item::<f64>()?, 7.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn vector_norm(x: impl ArrayLike, p: impl Into<f64>, axes: impl IntoAxes) -> Result<Array> {
     of_vectors(&inexact(&asarray(&x)?)?, p.into(), axes.into_axes())
 }
@@ -136,6 +143,14 @@ fn of_scaled(x: &ArrayRef, p: f64, axes: &Axes) -> Result<Array> {
 }
 
 /// The norm of the matrices whose rows and columns are along the two `axes`.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[1, -2], [3, 4]];
+/// assert_eq!(linalg::matrix_norm(&a, 1, [0, 1])?.item::<f64>()?, 6.0);
+/// assert_eq!(linalg::matrix_norm(&a, f64::INFINITY, [0, 1])?.item::<f64>()?, 7.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn matrix_norm(
     x: impl ArrayLike,
     order: impl Into<NormOrder>,
@@ -167,6 +182,12 @@ fn of_matrices(x: &ArrayRef, order: NormOrder, axes: Axes) -> Result<Array> {
 
 /// The condition number: the norm of `a` times that of its inverse, or infinity if it has none. The
 /// usual `order` is 2, which like -2 also takes matrices that are not square.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::cond(array![[8, 0], [0, 2]], 2)?, 4)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn cond(a: impl ArrayLike, order: impl Into<NormOrder>) -> Result<Array> {
     let (a, order) = (asarray(&a)?, order.into());
     ErrorState::all(Action::Ignore).scope(|| condition(&a, order))

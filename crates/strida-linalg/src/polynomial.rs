@@ -61,6 +61,14 @@ pub fn polyfit(x: impl ArrayLike, y: impl ArrayLike, degree: impl AxisInt) -> Re
 }
 
 /// A [`polyfit`] with options, and with its diagnostics.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let (x, y) = (array![0, 1, 2, 3], array![1, 3, 5, 99]);
+/// let fit = linalg::Polyfit::new(&x, &y, 1).weights(&array![1, 1, 1, 0]).run()?;
+/// assert!(strida::allclose(fit.coefficients, [2, 1])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is fitted until it is run"]
 pub struct Polyfit<'a> {

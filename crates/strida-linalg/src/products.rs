@@ -12,11 +12,23 @@ use crate::error::wrong_shape;
 use crate::inv;
 
 /// The sum along the diagonal of each matrix that is `offset` above the main one.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert_eq!(linalg::trace(array![[[1, 2], [3, 4]], [[5, 6], [7, 8]]], 0)?, array![5, 13]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn trace(a: impl ArrayLike, offset: impl AxisInt) -> Result<Array> {
     trace_axes(a, offset, -2, -1)
 }
 
 /// A view of the diagonal of each matrix that is `offset` above the main one.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert_eq!(linalg::diagonal(&array![[1, 2, 3], [4, 5, 6]], 1)?, array![2, 6]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn diagonal(a: &ArrayRef, offset: impl AxisInt) -> Result<View<'_>> {
     a.diagonal(offset, -2, -1)
 }
@@ -50,6 +62,13 @@ fn by_squaring(a: CowArray<'_>, n: isize) -> Result<Array> {
 
 /// The product of a chain of matrices, in the order that takes the fewest multiplications. The first
 /// and the last may be vectors.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[1, 2], [3, 4]];
+/// assert_eq!(linalg::multi_dot([&a, &a, &array![1, 0]])?, array![7, 15]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn multi_dot(arrays: impl ArrayList) -> Result<Array> {
     chain(&arrays.to_list()?.iter().map(asarray).collect::<Result<Vec<_>>>()?)
 }

@@ -12,6 +12,12 @@ use crate::gufunc::{DET, Gufunc, INV, SLOGDET, SOLVE, SOLVE_VECTOR};
 /// matrices whose columns are right-hand sides.
 ///
 /// It fails if elimination meets a pivot of exactly zero, which rounding can prevent.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::solve(array![[3, 1], [1, 2]], [9, 8])?, [2, 3])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn solve(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     solve_arrays(&asarray(&a)?, &asarray(&b)?)
 }
@@ -29,11 +35,23 @@ pub(crate) fn of_square<const N: usize>(gufunc: &Gufunc, a: &dyn ArrayLike) -> R
 }
 
 /// The inverse. It fails as [`solve`] does.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::inv(array![[2, 1], [1, 1]])?, array![[1, -1], [-1, 2]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn inv(a: impl ArrayLike) -> Result<Array> {
     of_square(&INV, &a).map(|[inverse]| inverse)
 }
 
 /// The determinant.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::det(array![[1, 2], [3, 4]])?, -2)?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn det(a: impl ArrayLike) -> Result<Array> {
     of_square(&DET, &a).map(|[determinant]| determinant)
 }
@@ -49,16 +67,38 @@ pub struct SlogdetResult {
 }
 
 /// The sign and the logarithm of the determinant, which are in range even where that is not.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let found = linalg::slogdet(array![[1e200, 0.0], [0.0, -1e200]])?;
+/// assert_eq!(found.sign.item::<f64>()?, -1.0);
+/// assert!(strida::allclose(found.logabsdet, 400.0 * 10_f64.ln())?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn slogdet(a: impl ArrayLike) -> Result<SlogdetResult> {
     of_square(&SLOGDET, &a).map(|[sign, logabsdet]| SlogdetResult { sign, logabsdet })
 }
 
 /// The `x` for which `tensordot(a, x, x.ndim())` is `b`. [`Tensorsolve`] has the option.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[[2, 0]], [[0, 4]]];
+/// assert_eq!(linalg::tensorsolve(&a, [6, 4])?, array![[3, 1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn tensorsolve(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     Tensorsolve::new(&asarray(&a)?, &asarray(&b)?).run()
 }
 
 /// A [`tensorsolve`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let (a, b) = (array![[1, 2], [0, 1]], array![1, 5]);
+/// assert!(strida::allclose(linalg::Tensorsolve::new(&a, &b).axes([0]).run()?, [1, 3])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is solved until it is run"]
 pub struct Tensorsolve<'a> {
@@ -102,6 +142,13 @@ impl<'a> Tensorsolve<'a> {
 
 /// The inverse of `a` under `tensordot(inverse, a, ind)`. Its shape is that of `a` with the first
 /// `ind` axes moved to the end.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[[2, 0]], [[0, 4]]];
+/// assert_eq!(linalg::tensorinv(&a, 1)?, array![[[0.5, 0.0], [0.0, 0.25]]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn tensorinv(a: impl ArrayLike, ind: impl AxisInt) -> Result<Array> {
     invert_tensor(&asarray(&a)?, ind.to_isize())
 }

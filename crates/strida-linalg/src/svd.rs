@@ -23,11 +23,25 @@ pub struct SvdResult {
 }
 
 /// The singular value decomposition, with square `u` and `vh`. [`Svd`] has the options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let found = linalg::svd(array![[0, 2], [3, 0], [0, 0]])?;
+/// assert_eq!([found.u.shape(), found.vh.shape()], [[3, 3], [2, 2]]);
+/// assert!(strida::allclose(found.s, [3, 2])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn svd(a: impl ArrayLike) -> Result<SvdResult> {
     Svd::new(&asarray(&a)?).run()
 }
 
 /// The singular values, in descending order.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::svdvals(array![[0, 2], [-3, 0]])?, [3, 2])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn svdvals(a: impl ArrayLike) -> Result<Array> {
     Svd::new(&asarray(&a)?).values()
 }
@@ -104,11 +118,24 @@ fn per_matrix(tolerance: &dyn ArrayLike) -> Result<Array> {
 }
 
 /// The Moore-Penrose pseudo-inverse. [`Pinv`] has the options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert!(strida::allclose(linalg::pinv(array![[3], [4]])?, array![[0.12, 0.16]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn pinv(a: impl ArrayLike) -> Result<Array> {
     Pinv::new(&asarray(&a)?).run()
 }
 
 /// A [`pinv`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let inverse = linalg::Pinv::new(&array![[2.0, 0.0], [0.0, 1e-9]]).rtol(1e-6).run()?;
+/// assert!(strida::allclose(inverse, array![[0.5, 0.0], [0.0, 0.0]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is computed until it is run"]
 pub struct Pinv<'a> {
@@ -148,11 +175,24 @@ impl<'a> Pinv<'a> {
 }
 
 /// The number of singular values that are not negligible. [`MatrixRank`] has the options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// assert_eq!(linalg::matrix_rank(array![[1, 2], [2, 4]])?.item::<i64>()?, 1);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn matrix_rank(a: impl ArrayLike) -> Result<Array> {
     MatrixRank::new(&asarray(&a)?).run()
 }
 
 /// A [`matrix_rank`] with options.
+///
+/// ```
+/// # use strida::{linalg, prelude::*};
+/// let a = array![[1.0, 0.0], [0.0, 1e-9]];
+/// assert_eq!(linalg::MatrixRank::new(&a).tol(1e-6).run()?.item::<i64>()?, 1);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is computed until it is run"]
 pub struct MatrixRank<'a> {

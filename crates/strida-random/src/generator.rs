@@ -19,6 +19,12 @@ use crate::{
 /// A PCG64 [`Generator`] with the stream of NumPy's `default_rng(seed)`.
 ///
 /// For an unpredictable one, pass [`SeedSequence::from_os`].
+///
+/// ```
+/// let draws = strida::random::default_rng(42).random(2)?;
+/// assert_eq!(draws.to_vec::<f64>()?, [0.7739560485559633, 0.4388784397520523]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn default_rng(seed: impl Into<SeedSequence>) -> Generator {
     Generator::new(Algorithm::default(), seed)
 }

@@ -96,6 +96,12 @@ fn packed(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Arra
 }
 
 /// The bits of an array of `uint8`, as eight zeros or ones for each byte along `axis`.
+///
+/// ```
+/// # use strida::{BitOrder, prelude::*};
+/// assert_eq!(strida::unpackbits([5_u8], .., BitOrder::Big)?, array![0, 0, 0, 0, 0, 1, 0, 1]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn unpackbits(array: impl ArrayLike, axis: impl IntoAxes, order: BitOrder) -> Result<Array> {
     unpacked(&asarray(&array)?, axis.into_axes().single()?, order)
 }

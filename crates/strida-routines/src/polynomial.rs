@@ -38,6 +38,12 @@ fn horner(p: &ArrayRef, x: &ArrayRef) -> Result<Array> {
 
 /// The polynomial with these roots and a leading coefficient of 1. It is real if the roots come in
 /// exact conjugate pairs.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::poly([1, 2])?, array![1, -3, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn poly(roots: impl ArrayLike) -> Result<Array> {
     from_roots(&asarray(&roots)?)
 }
@@ -65,11 +71,23 @@ fn from_roots(roots: &ArrayRef) -> Result<Array> {
 }
 
 /// The sum of two polynomials.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::polyadd([1, 2, 3], [10, 20])?, array![1, 12, 23]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polyadd(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     aligned(&asarray(&a)?, &asarray(&b)?).and_then(|[a, b]| add(a, b))
 }
 
 /// The difference of two polynomials.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::polysub([1, 2, 3], [1, 1])?, array![1, 1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polysub(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     aligned(&asarray(&a)?, &asarray(&b)?).and_then(|[a, b]| subtract(a, b))
 }
@@ -86,6 +104,12 @@ fn aligned(a: &ArrayRef, b: &ArrayRef) -> Result<[Array; 2]> {
 }
 
 /// The product of two polynomials, without their leading zeros.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::polymul([1, 2], [1, 3])?, array![1, 5, 6]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polymul(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     convolve(trimmed(&asarray(&a)?)?, trimmed(&asarray(&b)?)?, ConvolveMode::Full)
 }
@@ -110,6 +134,13 @@ pub struct PolydivResult {
 }
 
 /// The quotient and remainder of the polynomial `u` divided by `v`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let found = strida::polydiv([1, 0, 1], [1, -1])?;
+/// assert_eq!((found.quotient, found.remainder), (array![1, 1], array![2]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polydiv(u: impl ArrayLike, v: impl ArrayLike) -> Result<PolydivResult> {
     long_division(&asarray(&u)?, &asarray(&v)?)
 }
@@ -137,6 +168,12 @@ fn long_division(u: &ArrayRef, v: &ArrayRef) -> Result<PolydivResult> {
 }
 
 /// The derivative of order `m` of a polynomial.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::polyder([1, 1, 1, 1], 2)?, array![6, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polyder(p: impl ArrayLike, m: impl AxisInt) -> Result<Array> {
     derivative(&asarray(&p)?, m.to_isize())
 }
@@ -151,11 +188,24 @@ fn derivative(p: &ArrayRef, m: isize) -> Result<Array> {
 }
 
 /// The antiderivative of order `m` of a polynomial, with constants of zero. [`Polyint`] has the option.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::polyint([3, 4, 5], 1)?, array![1, 2, 5, 0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn polyint(p: impl ArrayLike, m: impl AxisInt) -> Result<Array> {
     Polyint::new(&asarray(&p)?, m).run()
 }
 
 /// A [`polyint`] with options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let height = strida::Polyint::new(&array![-10], 2).constants(&array![3, 100]).run()?;
+/// assert_eq!(height, array![-5, 3, 100]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is integrated until it is run"]
 pub struct Polyint<'a> {

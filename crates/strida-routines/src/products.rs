@@ -28,6 +28,13 @@ pub fn cross(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// As [`cross`], with the axis of the vectors in `a`, in `b` and in the result.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (x, y) = (array![[1], [0], [0]], array![[0, 1, 0]]);
+/// assert_eq!(strida::cross_axes(x, y, [0, 1, 0])?, array![[0], [0], [1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn cross_axes(a: impl ArrayLike, b: impl ArrayLike, axes: [impl AxisInt; 3]) -> Result<Array> {
     let [a_axis, b_axis, axis] = axes.map(AxisInt::to_isize);
     let (a, b) = (asarray(&a)?, asarray(&b)?);
@@ -56,6 +63,12 @@ fn cross_last(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
 }
 
 /// The Kronecker product: a block for each element of `a`, which is that element times `b`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::kron([1, 10], [1, 2, 3])?, array![1, 2, 3, 10, 20, 30]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn kron(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     let ndim = a.ndim().max(b.ndim());

@@ -8,6 +8,12 @@ use strida_array::{
 use crate::concatenate;
 
 /// The sorted, distinct values that are in either array.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::union1d([3, 1, 3, 2], [2, 4])?, array![1, 2, 3, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn union1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     unique(concatenate((asarray(&a)?, asarray(&b)?), ..)?)
 }
@@ -25,6 +31,13 @@ pub fn intersect1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// For each value of [`intersect1d`], where it first is in the flattened `a`, and in `b`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (in_a, in_b) = strida::intersect1d_indices([30, 10, 20], [20, 30, 40])?;
+/// assert_eq!((in_a, in_b), (array![2, 0], array![0, 1]));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn intersect1d_indices(a: impl ArrayLike, b: impl ArrayLike) -> Result<(Array, Array)> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     let firsts = |own: &ArrayRef, other: &ArrayRef| {
@@ -35,11 +48,23 @@ pub fn intersect1d_indices(a: impl ArrayLike, b: impl ArrayLike) -> Result<(Arra
 }
 
 /// The sorted, distinct values of `a` that are not in `b`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::setdiff1d([3, 1, 3, 2], [2, 4])?, array![1, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn setdiff1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     filtered(&asarray(&a)?, &asarray(&b)?, true)
 }
 
 /// The sorted, distinct values that are in just one of the arrays.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::setxor1d([3, 1, 3, 2], [2, 4])?, array![1, 3, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn setxor1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
     sort(concatenate([filtered(&a, &b, true)?, filtered(&b, &a, true)?], 0)?, 0)

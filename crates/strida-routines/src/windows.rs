@@ -19,21 +19,41 @@ pub fn bartlett(len: impl AxisInt) -> Result<Array> {
 }
 
 /// The Hann window: a raised cosine, with zeros at its ends.
+///
+/// ```
+/// assert!(strida::allclose(strida::hanning(5)?, [0.0, 0.5, 1.0, 0.5, 0.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn hanning(len: impl AxisInt) -> Result<Array> {
     cosines(len.to_isize(), &[0.5, 0.5])
 }
 
 /// The Hamming window: a raised cosine, with 0.08 at its ends.
+///
+/// ```
+/// assert!(strida::allclose(strida::hamming(5)?, [0.08, 0.54, 1.0, 0.54, 0.08])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn hamming(len: impl AxisInt) -> Result<Array> {
     cosines(len.to_isize(), &[0.54, 0.46])
 }
 
 /// The Blackman window: a sum of three cosines.
+///
+/// ```
+/// assert!(strida::allclose(strida::blackman(5)?, [0.0, 0.34, 1.0, 0.34, 0.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn blackman(len: impl AxisInt) -> Result<Array> {
     cosines(len.to_isize(), &[0.42, 0.5, 0.08])
 }
 
 /// The Kaiser window, which narrows as `beta` grows from zero.
+///
+/// ```
+/// assert!(strida::allclose(strida::kaiser(3, 2)?, [0.438676, 1.0, 0.438676])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn kaiser(len: impl AxisInt, beta: impl Into<f64>) -> Result<Array> {
     let beta = beta.into();
     let peak = bessel_i0(beta);

@@ -18,6 +18,12 @@ pub fn angle(z: impl ArrayLike) -> Result<Array> {
 }
 
 /// Which elements have an imaginary part other than zero.
+///
+/// ```
+/// # use strida::{c128, prelude::*};
+/// assert_eq!(strida::iscomplex([c128::ONE, c128::I])?, array![false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn iscomplex(z: impl ArrayLike) -> Result<Array> {
     let z = asarray(&z)?;
     match z.dtype().kind() {
@@ -27,6 +33,12 @@ pub fn iscomplex(z: impl ArrayLike) -> Result<Array> {
 }
 
 /// Which elements have no imaginary part, or one of zero.
+///
+/// ```
+/// # use strida::{c128, prelude::*};
+/// assert_eq!(strida::isreal([c128::ONE, c128::I])?, array![true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn isreal(z: impl ArrayLike) -> Result<Array> {
     logical_not(iscomplex(z)?)
 }
@@ -34,6 +46,13 @@ pub fn isreal(z: impl ArrayLike) -> Result<Array> {
 /// The real parts if every imaginary part is below `tolerance` in size, and otherwise the array.
 ///
 /// A tolerance above 1 counts machine epsilons. NumPy's default is 100.
+///
+/// ```
+/// # use strida::{c128, prelude::*};
+/// let z = array![c128::new(2.0, 1e-15)];
+/// assert_eq!(strida::real_if_close(&z, 100)?.to_vec::<f64>()?, [2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn real_if_close(z: &ArrayRef, tolerance: impl Into<f64>) -> Result<View<'_>> {
     if z.dtype().kind() != Kind::Complex {
         return Ok(z.view());

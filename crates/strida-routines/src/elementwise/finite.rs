@@ -9,11 +9,23 @@ use strida_dtype::{FloatInfo, Kind, ensure, finfo};
 use crate::convert::to_owned_array;
 
 /// Which of the real numbers are positive infinity.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isposinf([f64::NEG_INFINITY, f64::INFINITY])?, array![false, true]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn isposinf(x: impl ArrayLike) -> Result<Array> {
     is_infinity(&asarray(&x)?, f64::INFINITY)
 }
 
 /// Which of the real numbers are negative infinity.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isneginf([f64::NEG_INFINITY, f64::INFINITY])?, array![true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn isneginf(x: impl ArrayLike) -> Result<Array> {
     is_infinity(&asarray(&x)?, f64::NEG_INFINITY)
 }
@@ -27,6 +39,12 @@ fn is_infinity(x: &ArrayRef, infinity: f64) -> Result<Array> {
 
 /// A copy with zero for NaN, and the largest finite numbers for the infinities. [`NanToNum`] has
 /// the options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::nan_to_num([f64::NAN, f64::INFINITY, 2.0])?, array![0.0, f64::MAX, 2.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn nan_to_num(array: impl ArrayLike) -> Result<Array> {
     NanToNum::new().apply(array)
 }

@@ -6,6 +6,12 @@ use strida_array::{Array, ArrayLike, DType, Result, asarray, divide, multiply, s
 use strida_dtype::{Kind, ensure};
 
 /// `sin(πx) / πx`, which is 1 at zero.
+///
+/// ```
+/// # use std::f64::consts::PI;
+/// assert!(strida::allclose(strida::sinc([0.0, 0.5, 1.0])?, [1.0, 2.0 / PI, 0.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn sinc(x: impl ArrayLike) -> Result<Array> {
     let phase = multiply(asarray(&x)?, PI)?;
     let at_zero = phase.equal(0)?;

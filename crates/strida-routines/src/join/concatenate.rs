@@ -50,21 +50,45 @@ pub fn vstack(arrays: impl ArrayList) -> Result<Array> {
 }
 
 /// The arrays joined along axis 1, or vectors end to end.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::hstack([array![1, 2], array![3]])?, array![1, 2, 3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn hstack(arrays: impl ArrayList) -> Result<Array> {
     Join::hstack(arrays).run()
 }
 
 /// The arrays joined along axis 2, after [`atleast_3d`](ArrayRef::atleast_3d).
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::dstack([array![1, 2], array![3, 4]])?, array![[[1, 3], [2, 4]]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn dstack(arrays: impl ArrayList) -> Result<Array> {
     Join::new(arrays, JoinKind::Depth).run()
 }
 
 /// The arrays joined along axis 1. Vectors count as columns.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::column_stack([array![1, 2], array![3, 4]])?, array![[1, 3], [2, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn column_stack(arrays: impl ArrayList) -> Result<Array> {
     Join::new(arrays, JoinKind::Columns).run()
 }
 
 /// A copy of `array` with `values` after it along `axis`, or with `..`, after its flattened form.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::append(array![[1, 2], [3, 4]], 5, ..)?, array![1, 2, 3, 4, 5]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn append(array: impl ArrayLike, values: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
     concatenate([asarray(&array)?, asarray(&values)?], axis)
 }

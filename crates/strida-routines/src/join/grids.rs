@@ -106,6 +106,12 @@ pub fn indices(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
 }
 
 /// As [`indices`], with one array for each axis, whose other axes have length 1.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::indices_sparse([2, 3], "int64")?, [array![[0], [1]], array![[0, 1, 2]]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn indices_sparse(shape: impl Integers, dtype: impl IntoDType) -> Result<Vec<Array>> {
     let (shape, dtype) = (shape.to_shape()?, dtype.into_dtype()?);
     (0..shape.len()).map(|axis| positions(&shape, axis)?.astype(&dtype)).collect()

@@ -48,6 +48,13 @@ pub fn split(
 }
 
 /// As [`split`], but parts may be unequal: the first ones are then longer by one.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let a = array![1, 2, 3, 4, 5];
+/// assert_eq!(strida::array_split(&a, 2, 0)?, [array![1, 2, 3], array![4, 5]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn array_split(
     array: &ArrayRef,
     sections: impl Into<Sections>,
@@ -104,6 +111,12 @@ fn require_axes(name: &str, array: &ArrayRef, least: usize) -> Result<()> {
 }
 
 /// A view for each position along `axis`, without that axis: the reverse of [`stack`](crate::stack).
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::unstack(&array![[1, 2], [3, 4]], 1)?, [array![1, 3], array![2, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn unstack(array: &ArrayRef, axis: impl AxisInt) -> Result<Vec<View<'_>>> {
     ensure!(array.ndim() > 0, Shape, "a zero-dimensional array cannot be unstacked");
     let axis = normalize_axis(axis.to_isize(), array.ndim())?;

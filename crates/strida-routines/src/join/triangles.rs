@@ -21,6 +21,12 @@ pub fn eye(n: impl AxisInt, dtype: impl IntoDType) -> Result<Array> {
 }
 
 /// A matrix of `shape` with ones on the diagonal `k` above the main one, and zeros elsewhere.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::eye_offset((2, 3), 1, "int8")?, array![[0, 1, 0], [0, 0, 1]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn eye_offset(
     shape: (impl AxisInt, impl AxisInt),
     k: impl AxisInt,
@@ -55,6 +61,12 @@ pub fn diag(array: &ArrayRef, k: impl AxisInt) -> Result<CowArray<'_>> {
 
 /// A matrix of `shape` with ones on and below the diagonal `k` above the main one, and zeros
 /// elsewhere.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::tri((2, 3), 0, "int8")?, array![[1, 0, 0], [1, 1, 0]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn tri(
     shape: (impl AxisInt, impl AxisInt),
     k: impl AxisInt,
@@ -89,6 +101,12 @@ pub fn tril(array: impl ArrayLike, k: impl AxisInt) -> Result<Array> {
 }
 
 /// A copy with zeros below the diagonal `k` of the last two axes.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::triu(array![[1, 2], [3, 4]], 0)?, array![[1, 2], [0, 4]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn triu(array: impl ArrayLike, k: impl AxisInt) -> Result<Array> {
     let array = asarray(&array)?;
     let below = lower(&array, k.to_isize().saturating_sub(1))?;
@@ -116,6 +134,12 @@ pub fn tril_indices(shape: (impl AxisInt, impl AxisInt), k: impl AxisInt) -> Res
 }
 
 /// As [`tril_indices`], on and above the diagonal.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::triu_indices((3, 3), 1)?, [array![0, 0, 1], array![1, 2, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn triu_indices(shape: (impl AxisInt, impl AxisInt), k: impl AxisInt) -> Result<Vec<Array>> {
     let below = tri(shape, k.to_isize().saturating_sub(1), DType::of::<bool>())?;
     logical_not(below)?.nonzero()
@@ -124,6 +148,14 @@ pub fn triu_indices(shape: (impl AxisInt, impl AxisInt), k: impl AxisInt) -> Res
 /// Sets the elements whose indices are all equal to `values`, which repeat as needed.
 ///
 /// An array of more than two axes must have one length along them all.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let mut a = array![[1, 2], [3, 4]];
+/// strida::fill_diagonal(&mut a, 0)?;
+/// assert_eq!(a, array![[0, 2], [3, 0]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn fill_diagonal(array: &mut ArrayRef, values: impl ArrayLike) -> Result<()> {
     let (shape, ndim) = (Shape::from(array.shape()), array.ndim());
     ensure!(ndim >= 2, Shape, "the array must be at least 2-d, not of shape {shape}");

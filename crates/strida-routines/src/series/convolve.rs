@@ -56,6 +56,12 @@ pub fn convolve(a: impl ArrayLike, v: impl ArrayLike, mode: ConvolveMode) -> Res
 }
 
 /// The cross-correlation of two vectors: for each shift `k`, the sum of `a[n + k] * conj(v[n])`.
+///
+/// ```
+/// # use strida::{ConvolveMode, prelude::*};
+/// assert_eq!(strida::correlate([1, 2, 3], [1, 10], ConvolveMode::Valid)?, array![21, 32]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn correlate(a: impl ArrayLike, v: impl ArrayLike, mode: ConvolveMode) -> Result<Array> {
     correlation(&asarray(&a)?, &asarray(&v)?, mode)
 }

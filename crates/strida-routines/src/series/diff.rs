@@ -96,6 +96,12 @@ fn as_part<'a>(part: &'a ArrayRef, shape: &[usize], axis: usize) -> Result<View<
 }
 
 /// The differences between neighbours in the flattened array.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::ediff1d(array![[1, 2], [4, 8]])?, array![1, 2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn ediff1d(array: impl ArrayLike) -> Result<Array> {
     ediff1d_with(array, None, None)
 }

@@ -13,6 +13,11 @@ use crate::diff;
 use crate::series::gaps;
 
 /// The area under the straight lines that join samples one apart. [`Trapezoid`] has the options.
+///
+/// ```
+/// assert_eq!(strida::trapezoid([1, 2, 3], 0)?.item::<f64>()?, 4.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn trapezoid(y: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
     Trapezoid::new(&asarray(&y)?, axis).run()
 }

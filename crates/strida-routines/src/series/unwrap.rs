@@ -15,6 +15,12 @@ use crate::series::gaps;
 
 /// Angles in radians, with whole turns added so that neighbours along `axis` are at most π apart.
 /// [`Unwrap`] has the options.
+///
+/// ```
+/// # use std::f64::consts::PI;
+/// assert!(strida::allclose(strida::unwrap([3.0, -3.0], 0)?, [3.0, 2.0 * PI - 3.0])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn unwrap(phases: impl ArrayLike, axis: impl AxisInt) -> Result<Array> {
     Unwrap::new(&asarray(&phases)?, axis).run()
 }

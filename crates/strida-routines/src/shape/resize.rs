@@ -5,6 +5,12 @@ use strida_layout::Layout;
 
 /// An array of `shape`, filled with the elements of `array` in C order, over and over. If there are
 /// none, it is filled with zeros.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::resize([1, 2], [2, 3])?, array![[1, 2, 1], [2, 1, 2]]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn resize(array: impl ArrayLike, shape: impl Integers) -> Result<Array> {
     resized(&asarray(&array)?, &shape.to_shape()?)
 }

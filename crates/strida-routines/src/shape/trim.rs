@@ -5,6 +5,12 @@ use std::ops::Range;
 use strida_array::{ArrayLike, ArrayRef, DType, IntoAxes, Result, View, asarray};
 
 /// For each axis, the least range that holds all elements that are not zero; `0..0` if none is.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::nonzero_bounds(array![[0, 0, 0], [0, 5, 7]])?, [1..2, 1..3]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn nonzero_bounds(array: impl ArrayLike) -> Result<Vec<Range<usize>>> {
     bounds(&asarray(&array)?)
 }

@@ -27,6 +27,12 @@ pub fn average(
 }
 
 /// The [`average`], and the sum of the weights in the same shape: NumPy's `returned=True`.
+///
+/// ```
+/// let (mean, total) = strida::average_with_total([1, 5], [3, 1], ..)?;
+/// assert_eq!((mean.item::<f64>()?, total.item::<f64>()?), (2.0, 4.0));
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn average_with_total(
     array: impl ArrayLike,
     weights: impl ArrayLike,

@@ -19,6 +19,13 @@ pub fn bincount(values: impl ArrayLike) -> Result<Array> {
 }
 
 /// As [`bincount`], with at least `minlength` bins. With weights, each bin is their float64 sum.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let sums = strida::bincount_with([2, 0, 2], Some(&array![0.5, 1.0, 2.0]), 4)?;
+/// assert_eq!(sums, array![1.0, 0.0, 2.5, 0.0]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn bincount_with(
     values: impl ArrayLike,
     weights: Option<&ArrayRef>,

@@ -10,6 +10,12 @@ use strida_dtype::Kind;
 
 /// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
 /// options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::isclose([0.1 + 0.2, 0.31], 0.3)?, array![true, false]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn isclose(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     Tolerance::new().isclose(a, b)
 }

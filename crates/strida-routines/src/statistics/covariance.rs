@@ -30,6 +30,13 @@ pub fn cov(variables: impl ArrayLike) -> Result<Array> {
 }
 
 /// Pearson's correlation coefficient of each pair of rows. [`Covariance`] has the options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let r = strida::corrcoef(array![[0, 1, 2], [4, 2, 0]])?;
+/// assert!(strida::allclose(r, array![[1, -1], [-1, 1]])?);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn corrcoef(variables: impl ArrayLike) -> Result<Array> {
     Covariance::new(&asarray(&variables)?).corrcoef()
 }

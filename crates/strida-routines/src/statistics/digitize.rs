@@ -17,6 +17,12 @@ pub fn digitize(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
 }
 
 /// As [`digitize`], with `bins[i - 1] < x <= bins[i]`: NumPy's `right=True`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::digitize_right([1, 3, 5, 7], [1, 5])?, array![0, 1, 1, 2]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn digitize_right(values: impl ArrayLike, bins: impl ArrayLike) -> Result<Array> {
     bin_numbers(&asarray(&values)?, &asarray(&bins)?, Side::Left)
 }

@@ -28,6 +28,13 @@ pub fn interp(x: impl ArrayLike, xp: impl ArrayLike, fp: impl ArrayLike) -> Resu
 }
 
 /// An [`interp`] with options.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (xp, fp) = (array![0, 2], array![10, 20]);
+/// assert_eq!(strida::Interp::new(&xp, &fp).left(0).at([-1, 1, 3])?, array![0, 15, 20]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use = "nothing is interpolated until `at` is called"]
 pub struct Interp<'a> {

@@ -36,6 +36,15 @@ pub fn histogram2d(
 }
 
 /// A histogram of points with any number of coordinates: NumPy's `histogramdd`.
+///
+/// ```
+/// # use strida::prelude::*;
+/// let (x, y) = (array![0, 0, 4], array![0, 1, 1]);
+/// let (counts, edges) = strida::JointHistogram::new().axis(&x, 2).axis_within(&y, 2, 0, 4).run()?;
+/// assert_eq!(counts, array![[2, 0], [1, 0]]);
+/// assert_eq!(edges[1], array![0, 2, 4]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use = "a histogram does nothing until it is run"]
 #[doc(alias = "histogramdd")]

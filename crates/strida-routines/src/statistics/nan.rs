@@ -26,20 +26,60 @@ nan_forms! {
     /// ```
     nansum => sum;
     /// The product of the elements that are not NaN.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanprod([2.0, f64::NAN, 3.0], ..)?.item::<f64>()?, 6.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanprod => prod;
     /// The mean of the elements that are not NaN, or NaN if there are none.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanmean([1.0, f64::NAN, 3.0], ..)?.item::<f64>()?, 2.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanmean => mean;
     /// The smallest element that is not NaN, or NaN if all are.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanmin([1.0, f64::NAN, 3.0], ..)?.item::<f64>()?, 1.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanmin => min;
     /// The largest element that is not NaN, or NaN if all are.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanmax([1.0, f64::NAN, 3.0], ..)?.item::<f64>()?, 3.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanmax => max;
     /// The variance of the elements that are not NaN, or NaN if there are none.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanvar([1.0, f64::NAN, 5.0], ..)?.item::<f64>()?, 4.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanvar => var;
     /// The standard deviation of the elements that are not NaN, or NaN if there are none.
+    ///
+    /// ```
+    /// assert_eq!(strida::nanstd([1.0, f64::NAN, 5.0], ..)?.item::<f64>()?, 2.0);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nanstd => std;
     /// The running sums along one axis, with zero for each NaN.
+    ///
+    /// ```
+    /// assert_eq!(strida::nancumsum([2.0, f64::NAN, 3.0], 0)?.to_vec::<f64>()?, [2.0, 2.0, 5.0]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nancumsum => cumsum;
     /// The running products along one axis, with one for each NaN.
+    ///
+    /// ```
+    /// assert_eq!(strida::nancumprod([2.0, f64::NAN, 3.0], 0)?.to_vec::<f64>()?, [2.0, 2.0, 6.0]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
     nancumprod => cumprod;
 }
 
@@ -54,6 +94,11 @@ pub fn nanargmax(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
 }
 
 /// As [`nanargmax`], for the smallest element.
+///
+/// ```
+/// assert_eq!(strida::nanargmin([f64::NAN, 2.0, 5.0], ..)?.item::<i64>()?, 1);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn nanargmin(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
     position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmin, f64::INFINITY)
 }

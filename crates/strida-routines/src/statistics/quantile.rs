@@ -51,6 +51,12 @@ pub fn quantile(array: impl ArrayLike, q: impl ArrayLike, axes: impl IntoAxes) -
 }
 
 /// As [`quantile`], with `q` from 0 to 100.
+///
+/// ```
+/// # use strida::prelude::*;
+/// assert_eq!(strida::percentile([0, 10, 20], [25, 50], ..)?, array![5, 10]);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn percentile(array: impl ArrayLike, q: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
     Quantile::new(&asarray(&array)?, axes).percentile(q)
 }
@@ -66,11 +72,21 @@ pub fn nanmedian(array: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
 }
 
 /// The [`quantile`] of the elements that are not NaN, or NaN if there are none.
+///
+/// ```
+/// assert_eq!(strida::nanquantile([0.0, f64::NAN, 8.0], 0.25, ..)?.item::<f64>()?, 2.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn nanquantile(array: impl ArrayLike, q: impl ArrayLike, axes: impl IntoAxes) -> Result<Array> {
     Quantile::new(&asarray(&array)?, axes).skip_nan().quantile(q)
 }
 
 /// The [`percentile`] of the elements that are not NaN, or NaN if there are none.
+///
+/// ```
+/// assert_eq!(strida::nanpercentile([0.0, f64::NAN, 8.0], 25, ..)?.item::<f64>()?, 2.0);
+/// # Ok::<(), strida::Error>(())
+/// ```
 pub fn nanpercentile(
     array: impl ArrayLike,
     q: impl ArrayLike,
