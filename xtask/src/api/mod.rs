@@ -3,8 +3,10 @@
 //! It is read from rustdoc's pages. Those are what users are promised: they leave out what is
 //! hidden and, unlike rustdoc's JSON, show re-exported items in full.
 //!
-//! The task also limits the number of hidden items, and keeps the libraries from using any.
+//! The task also limits the number of hidden items, keeps the libraries from using any, and requires
+//! an example of each function and builder of the facade.
 
+mod examples;
 mod hidden;
 mod libraries;
 
@@ -27,7 +29,7 @@ const MOST_HIDDEN: usize = 40;
 const LIBRARIES: [&str; 4] = ["strida-fft", "strida-linalg", "strida-random", "strida-routines"];
 
 /// Writes the listings or, with `--check`, fails if they differ from the code. Then it checks the
-/// hidden items, which is all that `--hidden` does.
+/// hidden items, which is all that `--hidden` does, and the examples.
 pub fn run(args: &[String]) -> Result<()> {
     let check = match args {
         [] => false,
@@ -50,7 +52,10 @@ pub fn run(args: &[String]) -> Result<()> {
         }
     }
     ensure!(same, "the API differs from {LISTINGS}; if that is meant, run `cargo xtask api`");
-    check_hidden()
+    check_hidden()?;
+    let missing = examples::missing(&pages.join("strida"), "strida")?;
+    ensure!(missing.is_empty(), "these need an example in their docs:\n{}", missing.join("\n"));
+    Ok(())
 }
 
 /// Prints the hidden items, and fails if they are too many or a library uses one.
