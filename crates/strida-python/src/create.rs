@@ -44,8 +44,11 @@ pub fn new_order(order: Optional<'_, '_>) -> Result<Order> {
 macro_rules! filled {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
+        ///
+        /// `order` is 'C' (by rows) or 'F' (by columns). The only `device` is 'cpu'.
         #[pyfunction]
         #[pyo3(signature = (shape, dtype = None, order = None, *, device = None, like = None))]
+        #[pyo3(text_signature = "(shape, dtype=None, order='C', *, device=None, like=None)")]
         fn $name<'py>(
             shape: &Any<'py>,
             dtype: Optional<'_, 'py>,

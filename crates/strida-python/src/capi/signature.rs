@@ -2,6 +2,9 @@
 
 const MAX_PARAMETERS: usize = 16;
 
+/// What CPython expects between the signature in a docstring and the text.
+const END_OF_HEAD: &str = "\n--\n\n";
+
 /// How a parameter gets its value.
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -108,12 +111,16 @@ impl Signature {
     }
 
     /// A docstring, from whose head `inspect.signature` reads the parameters. It leaves out the
-    /// class of a constructor, and `*_`, which takes by position what is documented under `**kwargs`.
+    /// class of a constructor. A function that passes on `*args` and `**kwargs` can name them in a
+    /// head of its own, which `doc` then starts with.
     pub fn docstring(&self, doc: &str) -> String {
-        let mut head = self.text.replace("$cls, ", "").replace(" *_,", "");
+        if doc.contains(END_OF_HEAD) {
+            return doc.to_owned();
+        }
+        let mut head = self.text.replace("$cls, ", "");
         if !head.contains('/') {
             head = head.replace("$self", "$self, /");
         }
-        format!("{head}\n--\n\n{doc}")
+        format!("{head}{END_OF_HEAD}{doc}")
     }
 }

@@ -43,11 +43,15 @@ fn with_ndmin<'py>(array: Bound<'py, NdArray>, ndmin: isize, order: Order) -> Re
 }
 
 /// Makes an array from nested sequences, or from anything that offers one.
+///
+/// `order` is 'C' (by rows), 'F' (by columns), 'A' ('F' for a Fortran array) or 'K' (as given).
 #[pyfunction]
 #[pyo3(signature = (
     object, dtype = None, *, copy = Given(None), order = None, subok = Flag(false), ndmin = 0,
     ndmax = MAX_DIMS as isize, like = None
 ))]
+#[pyo3(text_signature = "(object, dtype=None, *, copy=True, order='K', subok=False, ndmin=0, \
+                         ndmax=64, like=None)")]
 #[allow(clippy::too_many_arguments)]
 fn array<'py>(
     object: &Any<'py>,
@@ -116,10 +120,14 @@ fn in_numpy<'py>(name: &str, object: &Any<'py>, options: &Bound<'py, PyDict>) ->
 macro_rules! as_array {
     ($(#[$doc:meta])* $name:ident, subok = $subok:literal) => {
         $(#[$doc])*
+        ///
+        /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
         #[pyfunction]
         #[pyo3(signature = (
             a, dtype = None, order = None, *, device = None, copy = Given(None), like = None
         ))]
+        #[pyo3(text_signature = "(a, dtype=None, order=None, *, device=None, copy=None, \
+                                 like=None)")]
         fn $name<'py>(
             a: &Any<'py>,
             dtype: Optional<'_, 'py>,

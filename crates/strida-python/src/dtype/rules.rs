@@ -28,8 +28,10 @@ fn dtype_or_its(object: &Bound<'_, PyAny>) -> Result<DType> {
 }
 
 /// Whether the rule `casting` allows a cast between two dtypes.
+///
+/// The rules, from the strictest, are 'no', 'equiv', 'safe', 'same_kind' and 'unsafe'.
 #[pyfunction]
-#[pyo3(signature = (from_, to, casting = None))]
+#[pyo3(signature = (from_, to, casting = None), text_signature = "(from_, to, casting='safe')")]
 pub fn can_cast(
     from_: &Bound<'_, PyAny>,
     to: &Bound<'_, PyAny>,

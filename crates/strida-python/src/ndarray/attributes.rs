@@ -25,6 +25,8 @@ type Optional<'a, 'py> = Option<&'a Any<'py>>;
 
 pub const MEMBERS: &[Member] = members! {
     /// An N-dimensional array of elements of one dtype.
+    ///
+    /// `order` is 'C' (by rows) or 'F' (by columns).
     new "ndarray($cls, shape, dtype=None, buffer=None, offset=0, strides=None, order=None)" => new,
     /// The length of each axis.
     get "shape" => shape,

@@ -24,9 +24,15 @@ type Optional<'a, 'py> = Option<&'a Any<'py>>;
 
 pub const MEMBERS: &[Member] = members! {
     /// A copy, by default in C order.
-    def unattached "copy($self, order=None)" => copy,
+    ///
+    /// `order` is 'C' (by rows), 'F' (by columns), 'A' ('F' for a Fortran array) or
+    /// 'K' (as in memory).
+    def unattached "copy($self, order='C')" => copy,
     /// A copy with another dtype.
-    def "astype($self, dtype, order=None, casting=None, subok=True, copy=True)" => astype,
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `copy`. `casting` is 'no', 'equiv', 'safe',
+    /// 'same_kind', 'unsafe', or 'same_value' to refuse a cast that changes any element.
+    def "astype($self, dtype, order='K', casting='unsafe', subok=True, copy=True)" => astype,
     /// The same memory as another dtype, or as another class.
     def "view($self, dtype=..., type=None)" => view,
     /// A view of the part of each element that has `dtype` and starts at `offset`.
@@ -34,11 +40,17 @@ pub const MEMBERS: &[Member] = members! {
     /// Assigns to the part that `getfield` gives.
     def "setfield($self, val, /, dtype, offset=0)" => setfield,
     /// The same elements with another shape: a view if there can be one, and otherwise a copy.
-    def unattached "reshape($self, *shape, order=None, copy=None)" => reshape,
+    ///
+    /// `order` is 'C' (by rows), 'F' (by columns) or 'A' ('F' for a Fortran array).
+    def unattached "reshape($self, *shape, order='C', copy=None)" => reshape,
     /// The elements along one axis: a view if they are contiguous, and otherwise a copy.
-    def unattached "ravel($self, order=None)" => ravel,
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `copy`.
+    def unattached "ravel($self, order='C')" => ravel,
     /// A copy of the elements along one axis.
-    def unattached "flatten($self, order=None)" => flatten,
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `copy`.
+    def unattached "flatten($self, order='C')" => flatten,
     /// A view with the axes in the given order, by default reversed.
     def "transpose($self, *axes)" => transpose,
     /// A view with two axes exchanged.
@@ -50,7 +62,9 @@ pub const MEMBERS: &[Member] = members! {
     /// The elements as nested lists of Python's own types.
     def unattached "tolist($self)" => tolist,
     /// The bytes of the elements.
-    def "tobytes($self, order=None)" => tobytes,
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K'.
+    def "tobytes($self, order='C')" => tobytes,
     /// One element as a Python object: the only one, or that at a flat or a full index.
     def "item($self, *args)" => item,
 };

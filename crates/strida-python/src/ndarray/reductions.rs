@@ -13,23 +13,41 @@ type Any<'py> = Bound<'py, PyAny>;
 type Optional<'a, 'py> = Option<&'a Any<'py>>;
 
 pub const MEMBERS: &[Member] = members! {
+    /// sum($self, /, axis=None, dtype=None, out=None, keepdims=False, initial=..., where=True)
+    /// --
+    ///
     /// The sum along some axes, by default all.
-    def "sum($self, axis=None, dtype=None, out=None, *_, **kwargs)" =>
+    def "sum($self, axis=None, dtype=None, out=None, *args, **kwargs)" =>
         |a, axis, dtype, out, more, kwargs| reduce(&ufuncs::ADD, a, [axis, dtype, out], more, kwargs),
+    /// prod($self, /, axis=None, dtype=None, out=None, keepdims=False, initial=..., where=True)
+    /// --
+    ///
     /// The product along some axes, by default all.
-    def "prod($self, axis=None, dtype=None, out=None, *_, **kwargs)" =>
+    def "prod($self, axis=None, dtype=None, out=None, *args, **kwargs)" =>
         |a, axis, dtype, out, more, kwargs| reduce(&ufuncs::MULTIPLY, a, [axis, dtype, out], more, kwargs),
+    /// min($self, /, axis=None, out=None, keepdims=False, initial=..., where=True)
+    /// --
+    ///
     /// The smallest element along some axes, by default all.
-    def "min($self, axis=None, out=None, *_, **kwargs)" =>
+    def "min($self, axis=None, out=None, *args, **kwargs)" =>
         |a, axis, out, more, kwargs| reduce(&ufuncs::MINIMUM, a, [axis, None, out], more, kwargs),
+    /// max($self, /, axis=None, out=None, keepdims=False, initial=..., where=True)
+    /// --
+    ///
     /// The largest element along some axes, by default all.
-    def "max($self, axis=None, out=None, *_, **kwargs)" =>
+    def "max($self, axis=None, out=None, *args, **kwargs)" =>
         |a, axis, out, more, kwargs| reduce(&ufuncs::MAXIMUM, a, [axis, None, out], more, kwargs),
+    /// any($self, /, axis=None, out=None, keepdims=False, *, where=True)
+    /// --
+    ///
     /// Whether any element is true.
-    def "any($self, axis=None, out=None, *_, **kwargs)" =>
+    def "any($self, axis=None, out=None, *args, **kwargs)" =>
         |a, axis, out, more, kwargs| reduce_truths(&ufuncs::LOGICAL_OR, a, [axis, out], more, kwargs),
+    /// all($self, /, axis=None, out=None, keepdims=False, *, where=True)
+    /// --
+    ///
     /// Whether all elements are true.
-    def "all($self, axis=None, out=None, *_, **kwargs)" =>
+    def "all($self, axis=None, out=None, *args, **kwargs)" =>
         |a, axis, out, more, kwargs| reduce_truths(&ufuncs::LOGICAL_AND, a, [axis, out], more, kwargs),
 };
 

@@ -204,7 +204,8 @@ fn at(call: &Normalised<'_>) -> Result<()> {
 impl PyUfunc {
     /// Combines the elements along some axes, by default the first.
     #[pyo3(signature = (*args, **keywords))]
-    #[pyo3(text_signature = "($self, array, /, axis=0, dtype=None, out=None, **kwargs)")]
+    #[pyo3(text_signature = "($self, array, /, axis=0, dtype=None, out=None, keepdims=False, \
+                             initial=..., where=True)")]
     fn reduce<'py>(
         slf: &Bound<'py, Self>,
         args: &Bound<'py, PyTuple>,
@@ -287,8 +288,13 @@ impl PyUfunc {
         call.overridden()?.map_or_else(|| at(&call).map(|()| None), |result| Ok(Some(result)))
     }
 
-    /// Applies the ufunc to every pair of an element of `A` and one of `B`.
+    /// Applies the ufunc to every pair of an element of `a` and one of `b`.
+    ///
+    /// `casting` is 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'.
+    /// `order` is 'C', 'F', 'A' or 'K'.
     #[pyo3(signature = (a, b, /, **keywords))]
+    #[pyo3(text_signature = "($self, a, b, /, *, out=None, where=True, casting='same_kind', \
+                             order='K', dtype=None, subok=True, signature=None)")]
     fn outer<'py>(
         slf: &Bound<'py, Self>,
         a: Any<'py>,
