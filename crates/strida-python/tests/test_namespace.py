@@ -25,7 +25,7 @@ ARRAY_API = """e inf nan newaxis pi arange asarray empty empty_like eye from_dlp
 def declared(body):
     for node in body:
         if isinstance(node, ast.ImportFrom):
-            yield from (alias.asname for alias in node.names)
+            yield from (alias.asname for alias in node.names if alias.asname)
         elif isinstance(node, ast.AnnAssign):
             yield node.target.id
         elif isinstance(node, ast.Assign):
@@ -56,7 +56,7 @@ def test_the_stubs_of_classes_declare_only_what_exists(name):
     assert public(declared(body)) <= set(dir(getattr(strida, name)))
 
 
-def test_every_function_has_a_docstring():
-    members = {name: getattr(strida, name) for name in public(dir(strida))}
-    functions = {name: f for name, f in members.items() if callable(f) and not isinstance(f, type)}
-    assert [name for name, function in functions.items() if not function.__doc__] == []
+def test_the_stub_has_every_attribute_of_an_array():
+    classes = ("ndarray", "_ArrayOrScalar")
+    bodies = [node.body for node in stub("_strida.pyi") if getattr(node, "name", "") in classes]
+    assert public(declared(sum(bodies, []))) == public(dir(strida.ndarray))

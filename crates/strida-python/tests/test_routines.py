@@ -217,7 +217,9 @@ def test_agrees_with_numpy(code):
 def shared_functions():
     for name in dir(strida):
         is_in_python = inspect.isfunction(inspect.unwrap(getattr(strida, name)))
-        if (is_in_python or name in ("dot", "flip")) and name in numpy.__all__ and name != "arange":
+        # NumPy's signatures of these two hide their parameters.
+        is_comparable = name in numpy.__all__ and name not in ("arange", "printoptions")
+        if (is_in_python or name in ("dot", "flip")) and is_comparable:
             yield name
 
 

@@ -16,6 +16,7 @@ from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
 from ._bits import *
+from ._choices import spell_out as _spell_out
 from ._create import _CopyMode as _CopyMode
 from ._elementwise import *
 from ._files import *
@@ -43,6 +44,7 @@ from ._types import *
 from ._vectorize import vectorize as vectorize
 
 _scalars.share_signatures()
+_spell_out(globals(), *map(vars, (ndarray, ufunc, memmap, nditer)))  # noqa: F405
 
 if _typing.TYPE_CHECKING:
     from . import emath as emath
@@ -50,6 +52,7 @@ if _typing.TYPE_CHECKING:
     from . import linalg as linalg
     from . import random as random
     from . import testing as testing
+    from . import typing as typing
 else:
     # A `__getattr__` here would slow down the look-up of every name in the package.
     emath = _lazily("strida.emath")
@@ -57,3 +60,4 @@ else:
     linalg = _lazily("strida.linalg")
     random = _lazily("strida.random")
     testing = _lazily("strida.testing")
+    typing = _lazily("strida.typing")

@@ -11,7 +11,7 @@ __all__ = ["apply_along_axis", "apply_over_axes", "piecewise"]
 
 
 @dispatch("arr")
-def apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any) -> Any:
+def apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any) -> ndarray:
     """Calls a function on each lane along an axis. The axes of its results replace that one."""
     arr = asanyarray(arr)
     axis = normalize_axis_index(axis, arr.ndim)
@@ -31,7 +31,7 @@ def apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **kwargs: Any
 
 
 @dispatch("a")
-def apply_over_axes(func: Any, a: Any, axes: Any) -> Any:
+def apply_over_axes(func: Any, a: Any, axes: Any) -> ndarray:
     """Calls `func(a, axis)` for each axis in turn, and puts back the axes that it removes."""
     a = asanyarray(a)
     for axis in (normalize_axis_index(one, a.ndim) for one in several(axes)):
@@ -43,7 +43,7 @@ def apply_over_axes(func: Any, a: Any, axes: Any) -> Any:
 
 
 @dispatch("x *condlist")
-def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **kw: Any) -> Any:
+def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **kw: Any) -> ndarray:
     """For each element, the value of the last function or constant whose condition holds.
 
     One more function than there are conditions serves the elements for which none does.

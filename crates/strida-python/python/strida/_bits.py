@@ -4,19 +4,23 @@ import operator
 from typing import Any
 
 from ._axes import along, one_axis
+from ._choices import BitOrder
 from ._dispatch import dispatch, native, same_class
+from ._strida import ndarray
 
 __all__ = ["packbits", "unpackbits"]
 
 
 @dispatch("a")
-def packbits(a: Any, /, axis: Any = None, bitorder: str = "big") -> Any:
+def packbits(a: Any, /, axis: Any = None, bitorder: BitOrder = "big") -> ndarray:
     """Bytes with a bit for each element along an axis, by default of the flattened array."""
     return same_class(native.packbits(a, one_axis(axis), bitorder), a)
 
 
 @dispatch("a")
-def unpackbits(a: Any, /, axis: Any = None, count: Any = None, bitorder: str = "big") -> Any:
+def unpackbits(
+    a: Any, /, axis: Any = None, count: Any = None, bitorder: BitOrder = "big"
+) -> ndarray:
     """The bits of bytes. `count` keeps that many or, if it is negative, drops that many."""
     bits = native.unpackbits(a, one_axis(axis), bitorder)
     if count is not None:

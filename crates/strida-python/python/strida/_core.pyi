@@ -1,6 +1,7 @@
 """The names that `_core.py` takes from the native module when it is imported."""
 
 import builtins
+from typing import TypeAlias
 
 from . import dtypes as dtypes
 from . import exceptions as exceptions
@@ -19,10 +20,9 @@ from ._errstate import seterr as seterr
 from ._errstate import seterrcall as seterrcall
 from ._exchange import frombuffer as frombuffer
 from ._ndarray import ndinfo as ndinfo
-from ._scalars import bytes_ as bytes_
 from ._scalars import object_ as object_
-from ._scalars import str_ as str_
 from ._scalars import void as void
+from ._strida import _BuiltinUfunc
 from ._strida import array as array
 from ._strida import asanyarray as asanyarray
 from ._strida import asarray as asarray
@@ -76,135 +76,141 @@ from ._strida import zeros as zeros
 from ._ufunc import _NoValue as _NoValue
 from ._ufunc import explain as explain
 
+_OneResult: TypeAlias = _BuiltinUfunc[ndarray]
+_TwoResults: TypeAlias = _BuiltinUfunc[tuple[ndarray, ndarray]]
+
+class bytes_(bytes, character): ...  # type: ignore[misc]
+class str_(str, character): ...  # type: ignore[misc]
+
 __version__: str
 False_: bool
 True_: bool
-abs: ufunc
-absolute: ufunc
-acos: ufunc
-acosh: ufunc
-add: ufunc
-arccos: ufunc
-arccosh: ufunc
-arcsin: ufunc
-arcsinh: ufunc
-arctan: ufunc
-arctan2: ufunc
-arctanh: ufunc
-asin: ufunc
-asinh: ufunc
-atan: ufunc
-atan2: ufunc
-atanh: ufunc
-bitwise_and: ufunc
-bitwise_count: ufunc
-bitwise_invert: ufunc
-bitwise_left_shift: ufunc
-bitwise_not: ufunc
-bitwise_or: ufunc
-bitwise_right_shift: ufunc
-bitwise_xor: ufunc
+abs: _OneResult
+absolute: _OneResult
+acos: _OneResult
+acosh: _OneResult
+add: _OneResult
+arccos: _OneResult
+arccosh: _OneResult
+arcsin: _OneResult
+arcsinh: _OneResult
+arctan: _OneResult
+arctan2: _OneResult
+arctanh: _OneResult
+asin: _OneResult
+asinh: _OneResult
+atan: _OneResult
+atan2: _OneResult
+atanh: _OneResult
+bitwise_and: _OneResult
+bitwise_count: _OneResult
+bitwise_invert: _OneResult
+bitwise_left_shift: _OneResult
+bitwise_not: _OneResult
+bitwise_or: _OneResult
+bitwise_right_shift: _OneResult
+bitwise_xor: _OneResult
 bool_ = bool
 byte = int8
-cbrt: ufunc
+cbrt: _OneResult
 cdouble = complex128
-ceil: ufunc
+ceil: _OneResult
 complex256 = clongdouble
-conj: ufunc
-conjugate: ufunc
-copysign: ufunc
-cos: ufunc
-cosh: ufunc
+conj: _OneResult
+conjugate: _OneResult
+copysign: _OneResult
+cos: _OneResult
+cosh: _OneResult
 csingle = complex64
-deg2rad: ufunc
-degrees: ufunc
-divide: ufunc
-divmod: ufunc
+deg2rad: _OneResult
+degrees: _OneResult
+divide: _OneResult
+divmod: _TwoResults
 double = float64
 e: float
-equal: ufunc
+equal: _OneResult
 euler_gamma: float
-exp: ufunc
-exp2: ufunc
-expm1: ufunc
-fabs: ufunc
+exp: _OneResult
+exp2: _OneResult
+expm1: _OneResult
+fabs: _OneResult
 float128 = longdouble
-float_power: ufunc
-floor: ufunc
-floor_divide: ufunc
-fmax: ufunc
-fmin: ufunc
-fmod: ufunc
-frexp: ufunc
-gcd: ufunc
-greater: ufunc
-greater_equal: ufunc
+float_power: _OneResult
+floor: _OneResult
+floor_divide: _OneResult
+fmax: _OneResult
+fmin: _OneResult
+fmod: _OneResult
+frexp: _TwoResults
+gcd: _OneResult
+greater: _OneResult
+greater_equal: _OneResult
 half = float16
-heaviside: ufunc
-hypot: ufunc
+heaviside: _OneResult
+hypot: _OneResult
 inf: float
 int_ = int64
 intc = int32
 intp = int64
-invert: ufunc
-isfinite: ufunc
-isinf: ufunc
-isnan: ufunc
-isnat: ufunc
-lcm: ufunc
-ldexp: ufunc
-left_shift: ufunc
-less: ufunc
-less_equal: ufunc
+invert: _OneResult
+isfinite: _OneResult
+isinf: _OneResult
+isnan: _OneResult
+isnat: _OneResult
+lcm: _OneResult
+ldexp: _OneResult
+left_shift: _OneResult
+less: _OneResult
+less_equal: _OneResult
 little_endian: builtins.bool
-log: ufunc
-log10: ufunc
-log1p: ufunc
-log2: ufunc
-logaddexp: ufunc
-logaddexp2: ufunc
-logical_and: ufunc
-logical_not: ufunc
-logical_or: ufunc
-logical_xor: ufunc
+log: _OneResult
+log10: _OneResult
+log1p: _OneResult
+log2: _OneResult
+logaddexp: _OneResult
+logaddexp2: _OneResult
+logical_and: _OneResult
+logical_not: _OneResult
+logical_or: _OneResult
+logical_xor: _OneResult
 long = int64
 longlong = int64
-matmul: ufunc
-matvec: ufunc
-maximum: ufunc
-minimum: ufunc
-mod: ufunc
-modf: ufunc
-multiply: ufunc
+matmul: _OneResult
+matvec: _OneResult
+maximum: _OneResult
+minimum: _OneResult
+mod: _OneResult
+modf: _TwoResults
+multiply: _OneResult
 nan: float
-negative: ufunc
+negative: _OneResult
 newaxis: None
-nextafter: ufunc
-not_equal: ufunc
+nextafter: _OneResult
+not_equal: _OneResult
 pi: float
-positive: ufunc
-pow: ufunc
-power: ufunc
-rad2deg: ufunc
-radians: ufunc
-reciprocal: ufunc
-remainder: ufunc
-right_shift: ufunc
-rint: ufunc
+positive: _OneResult
+pow: _OneResult
+power: _OneResult
+rad2deg: _OneResult
+radians: _OneResult
+reciprocal: _OneResult
+remainder: _OneResult
+right_shift: _OneResult
+rint: _OneResult
 short = int16
-sign: ufunc
-signbit: ufunc
-sin: ufunc
+sign: _OneResult
+signbit: _OneResult
+sin: _OneResult
 single = float32
-sinh: ufunc
-spacing: ufunc
-sqrt: ufunc
-square: ufunc
-subtract: ufunc
-tan: ufunc
-tanh: ufunc
-true_divide: ufunc
-trunc: ufunc
+sinh: _OneResult
+spacing: _OneResult
+sqrt: _OneResult
+square: _OneResult
+subtract: _OneResult
+tan: _OneResult
+tanh: _OneResult
+true_divide: _OneResult
+trunc: _OneResult
 ubyte = uint8
 uint = uint64
 uintc = uint32
@@ -213,4 +219,4 @@ ulong = uint64
 ulonglong = uint64
 ushort = uint16
 vecdot: ufunc
-vecmat: ufunc
+vecmat: _OneResult

@@ -6,6 +6,7 @@ import operator
 from typing import Any
 
 from . import _strida
+from ._choices import Device, Order, PlainOrder
 from ._dispatch import dispatch
 from ._protocols import create_like
 from ._strida import asanyarray, asarray, ndarray
@@ -42,11 +43,11 @@ def full(
     shape: Any,
     fill_value: Any,
     dtype: Any = None,
-    order: Any = "C",
+    order: PlainOrder | None = "C",
     *,
-    device: Any = None,
+    device: Device | None = None,
     like: Any = None,
-) -> Any:
+) -> ndarray:
     """A new array filled with `fill_value`, and by default of its dtype."""
     if like is not None:
         return create_like("full", like, (shape, fill_value), {"dtype": dtype, "order": order})
@@ -64,12 +65,12 @@ def empty_like(
     prototype: Any,
     /,
     dtype: Any = None,
-    order: Any = "K",
+    order: Order | None = "K",
     subok: bool = True,
     shape: Any = None,
     *,
-    device: Any = None,
-) -> Any:
+    device: Device | None = None,
+) -> ndarray:
     """A new array with the shape, dtype and memory order of another."""
     return _like(prototype, dtype, order, subok, shape, device, False)
 
@@ -78,12 +79,12 @@ def empty_like(
 def zeros_like(
     a: Any,
     dtype: Any = None,
-    order: Any = "K",
+    order: Order | None = "K",
     subok: bool = True,
     shape: Any = None,
     *,
-    device: Any = None,
-) -> Any:
+    device: Device | None = None,
+) -> ndarray:
     """Zeros with the shape, dtype and memory order of `a`."""
     return _like(a, dtype, order, subok, shape, device, True)
 
@@ -92,12 +93,12 @@ def zeros_like(
 def ones_like(
     a: Any,
     dtype: Any = None,
-    order: Any = "K",
+    order: Order | None = "K",
     subok: bool = True,
     shape: Any = None,
     *,
-    device: Any = None,
-) -> Any:
+    device: Device | None = None,
+) -> ndarray:
     """Ones with the shape, dtype and memory order of `a`."""
     return _fill(_like(a, dtype, order, subok, shape, device, False), 1)
 
@@ -107,12 +108,12 @@ def full_like(
     a: Any,
     fill_value: Any,
     dtype: Any = None,
-    order: Any = "K",
+    order: Order | None = "K",
     subok: bool = True,
     shape: Any = None,
     *,
-    device: Any = None,
-) -> Any:
+    device: Device | None = None,
+) -> ndarray:
     """Copies of `fill_value` with the shape, dtype and memory order of `a`."""
     return _fill(_like(a, dtype, order, subok, shape, device, False), fill_value)
 
@@ -123,9 +124,9 @@ def arange(
     step: Any = None,
     dtype: Any = None,
     *,
-    device: Any = None,
+    device: Device | None = None,
     like: Any = None,
-) -> Any:
+) -> ndarray:
     """The values from `start`, by default 0, up to and without `stop`, in steps of `step`."""
     if like is not None:
         bounds = tuple(bound for bound in (start, stop, step) if bound is not None)
@@ -139,7 +140,7 @@ def arange(
     return _strida._arange(start, stop, 1 if step is None else step, dtype)
 
 
-def fromiter(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) -> Any:
+def fromiter(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) -> ndarray:
     """An array of the first `count` values of an iterable, by default all."""
     if like is not None and type(like) is not ndarray:
         return create_like("fromiter", like, (iter, dtype, count), {})

@@ -3,12 +3,14 @@
 from typing import Any
 
 from . import _strida
+from ._choices import Device
 from ._extend import extends
+from ._strida import ndarray
 
 _CPU = (1, 0)
 
 
-def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> Any:
+def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> ndarray:
     """An array over the memory of any object that has `__dlpack__`."""
     _strida.empty(0, device=device)
     try:

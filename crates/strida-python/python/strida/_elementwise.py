@@ -3,7 +3,9 @@
 import math
 from typing import Any
 
+from ._choices import Order
 from ._dispatch import deliver, dispatch, is_foreign, native, receiver, same_class, value_or, warn
+from ._overloads import like_first
 from ._strida import _ufuncs, array, asanyarray, asarray, empty, generic, ndarray
 from ._ufunc import _NoValue
 
@@ -33,6 +35,7 @@ __all__ = [
 ]
 
 
+@like_first  # type: ignore[arg-type]  # mypy fears that `a` could land in `kwargs`.
 @dispatch("a a_min a_max out min max")
 def clip(
     a: Any,
@@ -44,7 +47,10 @@ def clip(
     max: Any = _NoValue,
     **kwargs: Any,
 ) -> Any:
-    """The elements, limited to a range. None leaves a side open."""
+    """The elements, limited to a range. None leaves a side open.
+
+    The keywords are those of a ufunc such as `add`: `where`, `casting`, `order` and `dtype`.
+    """
     if a_min is _NoValue and a_max is _NoValue:
         a_min, a_max = value_or(min, None), value_or(max, None)
     elif a_min is _NoValue or a_max is _NoValue:
@@ -58,18 +64,21 @@ def clip(
     return receiver(a, "clip").clip(a_min, a_max, out=out, **kwargs)
 
 
+@like_first
 @dispatch("a out")
 def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
     """The elements rounded to `decimals` places, halves to even."""
     return receiver(a, "round").round(decimals=decimals, out=out)
 
 
+@like_first
 @dispatch("a out")
 def around(a: Any, decimals: int = 0, out: Any = None) -> Any:
     """Another name for `round`."""
     return round(a, decimals, out)
 
 
+@like_first
 @dispatch("x out")
 def fix(x: Any, out: Any = None) -> Any:
     """The elements rounded towards zero. Use `trunc`."""
@@ -82,18 +91,21 @@ def _part(value: Any, name: str) -> Any:
     return getattr(value if has_own and hasattr(value, name) else asanyarray(value), name)
 
 
+@like_first
 @dispatch("val")
 def real(val: Any) -> Any:
     """The real parts."""
     return _part(val, "real")
 
 
+@like_first
 @dispatch("val")
 def imag(val: Any) -> Any:
     """The imaginary parts."""
     return _part(val, "imag")
 
 
+@like_first
 @dispatch("z")
 def angle(z: Any, deg: bool = False) -> Any:
     """The angles of complex numbers, in radians or degrees."""
@@ -114,12 +126,14 @@ def isrealobj(x: Any) -> bool:
     return not iscomplexobj(x)
 
 
+@like_first
 @dispatch("x")
 def iscomplex(x: Any) -> Any:
     """Which elements have an imaginary part other than 0."""
     return deliver(native.iscomplex(x), None, x)
 
 
+@like_first
 @dispatch("x")
 def isreal(x: Any) -> Any:
     """Which elements have the imaginary part 0."""
@@ -127,7 +141,7 @@ def isreal(x: Any) -> Any:
 
 
 @dispatch("a")
-def real_if_close(a: Any, tol: float = 100) -> Any:
+def real_if_close(a: Any, tol: float = 100) -> ndarray:
     """The real parts, if every imaginary part is within `tol` machine epsilons of 0."""
     a = asanyarray(a)
     real = native.real_if_close(a, tol)
@@ -141,18 +155,21 @@ def _is_infinity(test: Any, infinity: float, x: Any, out: Any) -> Any:
     return _ufuncs["equal"](x, infinity, out=out)
 
 
+@like_first
 @dispatch("x out")
 def isposinf(x: Any, out: Any = None) -> Any:
     """Which elements are positive infinity."""
     return _is_infinity(native.isposinf, math.inf, x, out)
 
 
+@like_first
 @dispatch("x out")
 def isneginf(x: Any, out: Any = None) -> Any:
     """Which elements are negative infinity."""
     return _is_infinity(native.isneginf, -math.inf, x, out)
 
 
+@like_first
 @dispatch("x")
 def sinc(x: Any) -> Any:
     """`sin(pi * x) / (pi * x)`, which is 1 at zero."""
@@ -160,12 +177,12 @@ def sinc(x: Any) -> Any:
 
 
 @dispatch("x")
-def i0(x: Any) -> Any:
+def i0(x: Any) -> ndarray:
     """The modified Bessel function of the first kind and of order zero."""
     return same_class(native.i0(x), x)
 
 
-def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
+def asarray_chkfinite(a: Any, dtype: Any = None, order: Order | None = None) -> ndarray:
     """As `asarray`, but refuses NaN and infinity."""
     a = asarray(a, dtype, order)
     if not _is_finite(a):
@@ -173,6 +190,7 @@ def asarray_chkfinite(a: Any, dtype: Any = None, order: Any = None) -> Any:
     return a
 
 
+@like_first
 @dispatch("x")
 def nan_to_num(
     x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None
@@ -197,6 +215,7 @@ def _is_finite(values: Any) -> bool:
     return values.dtype.kind not in "fc" or bool(_ufuncs["isfinite"](values).all())
 
 
+@like_first
 @dispatch("a b rtol atol")
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
     """Where `a` is within `atol + rtol * abs(b)` of `b`."""

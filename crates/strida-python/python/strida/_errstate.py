@@ -93,7 +93,10 @@ def seterrcall(func: Any) -> Any:
 
 
 class errstate:
-    """A context manager or decorator that sets what `seterr` and `seterrcall` do, for a while."""
+    """A context manager or decorator that sets what `seterr` and `seterrcall` do, for a while.
+
+    Each mode is 'ignore', 'warn', 'raise', 'call', 'print' or 'log'.
+    """
 
     def __init__(
         self,

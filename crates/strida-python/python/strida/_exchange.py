@@ -148,7 +148,7 @@ def _from_method(method: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool
 
 def frombuffer(
     buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0, *, like: Any = None
-) -> Any:
+) -> ndarray:
     """An array of one axis over the bytes of `buffer`, without a copy."""
     if like is not None and type(like) is not ndarray:
         from ._protocols import create_like

@@ -4,7 +4,7 @@ import io
 import operator
 import os
 import stat
-from typing import Any
+from typing import Any, Literal
 
 from . import _strida
 from ._dispatch import dispatch, native
@@ -12,7 +12,7 @@ from ._extend import extends
 from ._memmap import map_mode, memmap
 from ._protocols import create_like
 from ._streams import binary, is_builtin, reading, writing
-from ._strida import asarray
+from ._strida import asarray, ndarray
 from .lib import format
 from .lib.npyio import NpzFile
 
@@ -68,10 +68,10 @@ def savez_compressed(file: Any, *args: Any, allow_pickle: bool = True, **kwds: A
 
 def load(
     file: Any,
-    mmap_mode: str | None = None,
+    mmap_mode: Literal["r", "r+", "c"] | None = None,
     allow_pickle: bool = False,
     fix_imports: bool = True,
-    encoding: str = "ASCII",
+    encoding: Literal["ASCII", "latin1", "bytes"] = "ASCII",
     *,
     max_header_size: int = 10000,
 ) -> Any:
@@ -99,7 +99,7 @@ def _limit(count: Any) -> int | None:
 
 def fromstring(
     string: Any, dtype: Any = float, count: int = -1, *, sep: str, like: Any = None
-) -> Any:
+) -> ndarray:
     """The numbers in a text, between which stands `sep`. Spaces around it do not matter."""
     if like is not None:
         return create_like("fromstring", like, (string, dtype, count), {"sep": sep})
@@ -121,7 +121,7 @@ def fromfile(
     offset: int = 0,
     *,
     like: Any = None,
-) -> Any:
+) -> ndarray:
     """Reads raw elements from a file or, if `sep` is given, numbers as text."""
     if like is not None:
         return create_like("fromfile", like, (file, dtype, count, sep, offset), {})

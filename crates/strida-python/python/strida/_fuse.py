@@ -4,12 +4,16 @@ import functools
 import operator
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 from . import _strida
 from ._dtype import is_numpy
 from ._errstate import errstate
+from ._overloads import Fused
 from ._strida import generic, ndarray
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def _replace(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -48,7 +52,7 @@ class _Views:
         return sys.modules["numpy"].asarray(value)[()] if isinstance(value, generic) else value
 
 
-def fuse(function: Callable[..., Any]) -> Any:
+def fuse(function: Callable[P, R]) -> Fused[P, R]:
     """A decorator that fuses the elementwise work of a function across its statements.
 
     The results have the same bits as without it, and its warnings come when it returns. If it is
@@ -88,4 +92,4 @@ def fuse(function: Callable[..., Any]) -> Any:
             _strida._defer_from(fewest)
 
     vars(fused)["explain"] = explain
-    return fused
+    return cast("Fused[P, R]", fused)

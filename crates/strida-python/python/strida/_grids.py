@@ -1,13 +1,15 @@
 """Ranges, grids, and matrices of a given pattern."""
 
 from math import nan
-from typing import Any
+from typing import Any, Literal, overload
 
 from . import _strida
+from ._choices import Device, PlainOrder
 from ._create import arange
 from ._dispatch import deliver, dispatch, native, same_class, writable
+from ._overloads import with_step
 from ._protocols import create_like
-from ._strida import array, asanyarray, asarray
+from ._strida import array, asanyarray, asarray, ndarray
 
 __all__ = [
     "c_",
@@ -46,11 +48,11 @@ def eye(
     M: int | None = None,
     k: int = 0,
     dtype: Any = float,
-    order: Any = "C",
+    order: PlainOrder = "C",
     *,
-    device: Any = None,
+    device: Device | None = None,
     like: Any = None,
-) -> Any:
+) -> ndarray:
     """A matrix with ones on the `k`th diagonal and zeros elsewhere."""
     if like is not None:
         return create_like("eye", like, (N,), {"M": M, "k": k, "dtype": dtype, "order": order})
@@ -58,14 +60,16 @@ def eye(
     return native.eye(N, N if M is None else M, k, dtype, order)
 
 
-def identity(n: int, dtype: Any = None, *, like: Any = None) -> Any:
+def identity(n: int, dtype: Any = None, *, like: Any = None) -> ndarray:
     """The identity matrix."""
     if like is not None:
         return create_like("identity", like, (n,), {"dtype": dtype})
     return eye(n, dtype=dtype)
 
 
-def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float, *, like: Any = None) -> Any:
+def tri(
+    N: int, M: int | None = None, k: int = 0, dtype: Any = float, *, like: Any = None
+) -> ndarray:
     """A matrix with ones on and below the `k`th diagonal."""
     if like is not None:
         return create_like("tri", like, (N,), {"M": M, "k": k, "dtype": dtype})
@@ -73,34 +77,34 @@ def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = float, *, like: A
 
 
 @dispatch("m")
-def tril(m: Any, k: int = 0) -> Any:
+def tril(m: Any, k: int = 0) -> ndarray:
     """A copy with zeros above the `k`th diagonal."""
     return native.tril(m, k)
 
 
 @dispatch("m")
-def triu(m: Any, k: int = 0) -> Any:
+def triu(m: Any, k: int = 0) -> ndarray:
     """A copy with zeros below the `k`th diagonal."""
     return native.triu(m, k)
 
 
-def tril_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ndarray]:
     """The positions on and below the `k`th diagonal of an `n` by `m` matrix."""
     return native.tril_indices(n, n if m is None else m, k)
 
 
-def triu_indices(n: int, k: int = 0, m: int | None = None) -> Any:
+def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, ndarray]:
     """The positions on and above the `k`th diagonal of an `n` by `m` matrix."""
     return native.triu_indices(n, n if m is None else m, k)
 
 
-def mask_indices(n: int, mask_func: Any, k: int = 0) -> Any:
+def mask_indices(n: int, mask_func: Any, k: int = 0) -> tuple[ndarray, ndarray]:
     """The positions that a function such as `triu` keeps of an `n` by `n` matrix."""
     return native.nonzero(mask_func(_strida.ones((n, n), int), k))
 
 
 @dispatch("x")
-def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
+def vander(x: Any, N: int | None = None, increasing: bool = False) -> ndarray:
     """A row for each element of a vector, with `N` of its powers, by default falling to 0."""
     x = asarray(x)
     powers = native.vander(x, x.size if N is None else N)
@@ -114,39 +118,39 @@ def _sides(arr: Any) -> tuple[int, int]:
 
 
 @dispatch("arr")
-def tril_indices_from(arr: Any, k: int = 0) -> Any:
+def tril_indices_from(arr: Any, k: int = 0) -> tuple[ndarray, ndarray]:
     """`tril_indices` for the shape of a matrix."""
     rows, columns = _sides(arr)
     return tril_indices(rows, k, columns)
 
 
 @dispatch("arr")
-def triu_indices_from(arr: Any, k: int = 0) -> Any:
+def triu_indices_from(arr: Any, k: int = 0) -> tuple[ndarray, ndarray]:
     """`triu_indices` for the shape of a matrix."""
     rows, columns = _sides(arr)
     return triu_indices(rows, k, columns)
 
 
 @dispatch("v")
-def diag(v: Any, k: int = 0) -> Any:
+def diag(v: Any, k: int = 0) -> ndarray:
     """The `k`th diagonal of a matrix, or the matrix with a vector on that diagonal."""
     v = asanyarray(v)
     return v.diagonal(k) if v.ndim == 2 else native.diag(v, k)
 
 
 @dispatch("v")
-def diagflat(v: Any, k: int = 0) -> Any:
+def diagflat(v: Any, k: int = 0) -> ndarray:
     """The matrix with the elements of `v` on its `k`th diagonal."""
     return same_class(native.diag(asarray(v).ravel(), k), v)
 
 
-def diag_indices(n: int, ndim: int = 2) -> tuple[Any, ...]:
+def diag_indices(n: int, ndim: int = 2) -> tuple[ndarray, ...]:
     """The index of the main diagonal."""
     return (arange(n),) * ndim
 
 
 @dispatch("arr")
-def diag_indices_from(arr: Any) -> tuple[Any, ...]:
+def diag_indices_from(arr: Any) -> tuple[ndarray, ...]:
     """The index of the main diagonal of an array whose axes have one length."""
     if arr.ndim < 2:
         raise ValueError("input array must be at least 2-d")
@@ -164,6 +168,7 @@ def fill_diagonal(a: Any, val: Any, wrap: bool = False) -> None:
         native.fill_diagonal(writable(a), asarray(val, a.dtype))
 
 
+@with_step
 @dispatch("start stop")
 def linspace(
     start: Any,
@@ -174,7 +179,7 @@ def linspace(
     dtype: Any = None,
     axis: int = 0,
     *,
-    device: Any = None,
+    device: Device | None = None,
 ) -> Any:
     """`num` evenly spaced values from `start` to `stop`."""
     _strida.empty(0, device=device)
@@ -195,7 +200,7 @@ def logspace(
     base: Any = 10.0,
     dtype: Any = None,
     axis: int = 0,
-) -> Any:
+) -> ndarray:
     """`base` to the powers that `linspace` gives."""
     values = native.spaced(start, stop, num, endpoint, dtype, axis, "powers", base)
     return same_class(values, start, stop, base)
@@ -204,14 +209,16 @@ def logspace(
 @dispatch("start stop")
 def geomspace(
     start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0
-) -> Any:
+) -> ndarray:
     """`num` values from `start` to `stop`, each a constant multiple of the one before."""
     values = native.spaced(start, stop, num, endpoint, dtype, axis, "geometric", 0)
     return same_class(values, start, stop)
 
 
 @dispatch("xi")
-def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> Any:
+def meshgrid(
+    *xi: Any, copy: bool = True, sparse: bool = False, indexing: Literal["xy", "ij"] = "xy"
+) -> tuple[ndarray, ...]:
     """The coordinates of a grid, from those along each axis."""
     if indexing not in ("xy", "ij"):
         raise ValueError("Valid values for `indexing` are 'xy' and 'ij'.")
@@ -219,6 +226,10 @@ def meshgrid(*xi: Any, copy: bool = True, sparse: bool = False, indexing: str = 
     return tuple(grid.copy() if copy else grid for grid in grids)
 
 
+@overload
+def indices(dimensions: Any, dtype: Any = ..., sparse: Literal[False] = ...) -> ndarray: ...
+@overload
+def indices(dimensions: Any, dtype: Any = ..., sparse: bool = ...) -> Any: ...
 def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     """For each axis of a shape, the position along it of every element."""
     grids = native.indices(tuple(dimensions), dtype, sparse)
@@ -271,7 +282,7 @@ class _Joiner:
     def __init__(self, *settings: int) -> None:
         self._settings = settings
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Any) -> ndarray:
         items, settings = list(key) if isinstance(key, tuple) else [key], list(self._settings)
         if isinstance(items[0], str):
             chosen = [int(part) for part in items.pop(0).split(",")]

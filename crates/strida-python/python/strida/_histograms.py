@@ -1,16 +1,19 @@
 """Sorting values into bins."""
 
 import operator
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
 
+from ._choices import BinRule
 from ._dispatch import deliver, dispatch, native, warn
-from ._strida import asarray, result_type
+from ._overloads import like_first
+from ._strida import asarray, ndarray, result_type
 
 __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd"]
 
 
 @dispatch("x weights")
-def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Any:
+def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> ndarray:
     """How often each integer from 0 up occurs, or the sum of its weights."""
     x = asarray(x, "i8" if isinstance(x, list | tuple) and not x else None)
     return native.bincount(x, weights, minlength)
@@ -40,18 +43,28 @@ def _histogram(a: Any, bins: Any, bounds: Any, weights: Any, density: Any, edges
 
 @dispatch("a bins weights")
 def histogram(
-    a: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> Any:
+    a: Any,
+    bins: SupportsIndex | Iterable[Any] | BinRule = 10,
+    range: Any = None,
+    density: Any = None,
+    weights: Any = None,
+) -> tuple[ndarray, ndarray]:
     """How many values fall in each bin, and the bins' edges."""
     return _histogram(a, bins, range, weights, density, False)
 
 
 @dispatch("a bins weights")
-def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Any:
+def histogram_bin_edges(
+    a: Any,
+    bins: SupportsIndex | Iterable[Any] | BinRule = 10,
+    range: Any = None,
+    weights: Any = None,
+) -> ndarray:
     """The edges that `histogram` would use."""
     return _histogram(a, bins, range, weights, False, True)[0]
 
 
+@like_first
 @dispatch("x bins")
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     """The bin that each value falls in."""
@@ -84,7 +97,7 @@ def _joint(columns: list[Any], bins: Any, bounds: Any, density: Any, weights: An
 @dispatch("*sample *bins weights")
 def histogramdd(
     sample: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> Any:
+) -> tuple[ndarray, list[ndarray]]:
     """How many points fall in each cell of a grid, and a list of the edges along each axis.
 
     `sample` is a matrix with a row for each point, or a sequence with a vector for each axis.
@@ -101,7 +114,7 @@ def histogramdd(
 @dispatch("x y *bins weights")
 def histogram2d(
     x: Any, y: Any, bins: Any = 10, range: Any = None, density: Any = None, weights: Any = None
-) -> Any:
+) -> tuple[ndarray, ndarray, ndarray]:
     """How many of the points (`x`, `y`) fall in each cell of a grid, and the edges of both axes."""
     if len(x) != len(y):
         raise ValueError("x and y must have the same length.")

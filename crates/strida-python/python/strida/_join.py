@@ -1,14 +1,16 @@
 """Joining, splitting, repeating, editing and padding."""
 
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Literal
 
 from . import _strida
 from ._axes import normalize_axis_index, normalize_axis_tuple, one_axis
+from ._choices import Casting, PadMode
 from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
 from ._methods import positions
 from ._protocols import leaves
-from ._strida import array, asanyarray, asarray
+from ._strida import array, asanyarray, asarray, ndarray
 
 __all__ = [
     "append",
@@ -64,8 +66,14 @@ def _join(
 
 @dispatch("*arrays out")
 def concatenate(
-    arrays: Any, /, axis: Any = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
-) -> Any:
+    arrays: Any,
+    /,
+    axis: Any = 0,
+    out: Any = None,
+    *,
+    dtype: Any = None,
+    casting: Casting = "same_kind",
+) -> ndarray:
     """Joins arrays along an axis that they have, or flattened if `axis` is None."""
     return _join("concatenate", _listed(arrays), one_axis(axis), out, dtype, casting)
 
@@ -75,32 +83,37 @@ concat = concatenate
 
 @dispatch("*arrays out")
 def stack(
-    arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: Any = "same_kind"
-) -> Any:
+    arrays: Any,
+    axis: int = 0,
+    out: Any = None,
+    *,
+    dtype: Any = None,
+    casting: Casting = "same_kind",
+) -> ndarray:
     """Joins arrays of one shape along a new axis."""
     return _join("stack", _listed(arrays), operator.index(axis), out, dtype, casting)
 
 
 @dispatch("*tup")
-def vstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+def vstack(tup: Any, *, dtype: Any = None, casting: Casting = "same_kind") -> ndarray:
     """Joins arrays as rows."""
     return _join("vstack", _listed(tup), dtype=dtype, casting=casting)
 
 
 @dispatch("*tup")
-def hstack(tup: Any, *, dtype: Any = None, casting: Any = "same_kind") -> Any:
+def hstack(tup: Any, *, dtype: Any = None, casting: Casting = "same_kind") -> ndarray:
     """Joins arrays side by side, and vectors end to end."""
     return _join("hstack", _listed(tup), dtype=dtype, casting=casting)
 
 
 @dispatch("*tup")
-def dstack(tup: Any) -> Any:
+def dstack(tup: Any) -> ndarray:
     """Joins arrays along their third axis."""
     return _join("dstack", _listed(tup))
 
 
 @dispatch("*tup")
-def column_stack(tup: Any) -> Any:
+def column_stack(tup: Any) -> ndarray:
     """Joins vectors as columns, and matrices side by side."""
     return _join("column_stack", _listed(tup))
 
@@ -112,7 +125,7 @@ def _as_blocks(item: Any) -> Any:
 
 
 @dispatch("**arrays")
-def block(arrays: Any) -> Any:
+def block(arrays: Any) -> ndarray:
     """Assembles an array from nested lists of blocks. The innermost lists join the last axis."""
     blocks = _as_blocks(arrays)
     if not isinstance(blocks, list):
@@ -121,13 +134,13 @@ def block(arrays: Any) -> Any:
 
 
 @dispatch("arr values")
-def append(arr: Any, values: Any, axis: Any = None) -> Any:
+def append(arr: Any, values: Any, axis: Any = None) -> ndarray:
     """A copy with `values` at the end of an axis, by default of the flattened array."""
     return _join("append", [arr, values], axis)
 
 
 @dispatch("x")
-def unstack(x: Any, /, *, axis: int = 0) -> tuple[Any, ...]:
+def unstack(x: Any, /, *, axis: int = 0) -> tuple[ndarray, ...]:
     """The slices along an axis."""
     if x.ndim == 0:
         raise ValueError("Input array must be at least 1-d.")
@@ -145,49 +158,49 @@ def _split(how: str, ary: Any, cuts: Any, axis: int = 0) -> list[Any]:
 
 
 @dispatch("ary indices_or_sections")
-def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
+def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
     """Views between the given positions, or that many views of nearly equal length."""
     return _split("array_split", ary, indices_or_sections, axis)
 
 
 @dispatch("ary indices_or_sections")
-def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Any]:
+def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
     """Views between the given positions, or that many views of equal length."""
     return _split("split", ary, indices_or_sections, axis)
 
 
 @dispatch("ary indices_or_sections")
-def hsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+def hsplit(ary: Any, indices_or_sections: Any) -> list[ndarray]:
     """As `split`, between columns."""
     return _split("hsplit", ary, indices_or_sections)
 
 
 @dispatch("ary indices_or_sections")
-def vsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+def vsplit(ary: Any, indices_or_sections: Any) -> list[ndarray]:
     """As `split`, between rows."""
     return _split("vsplit", ary, indices_or_sections)
 
 
 @dispatch("ary indices_or_sections")
-def dsplit(ary: Any, indices_or_sections: Any) -> list[Any]:
+def dsplit(ary: Any, indices_or_sections: Any) -> list[ndarray]:
     """As `split`, along the third axis."""
     return _split("dsplit", ary, indices_or_sections)
 
 
 @dispatch("A reps")
-def tile(A: Any, reps: Any) -> Any:
+def tile(A: Any, reps: Any) -> ndarray:
     """The whole array, repeated along each axis."""
     return same_class(native.tile(A, reps), A)
 
 
 @dispatch("a")
-def repeat(a: Any, repeats: Any, axis: Any = None) -> Any:
+def repeat(a: Any, repeats: Any, axis: Any = None) -> ndarray:
     """Each element, `repeats` times, along an axis or in the flattened array."""
     return receiver(a, "repeat").repeat(repeats, axis=axis)
 
 
 @dispatch("a")
-def resize(a: Any, new_shape: Any) -> Any:
+def resize(a: Any, new_shape: Any) -> ndarray:
     """A new array of any shape, filled with the elements of `a` over and over."""
     return same_class(native.resize(a, new_shape), a)
 
@@ -201,14 +214,14 @@ def _places(obj: Any, arr: Any, axis: Any) -> Any:
 
 
 @dispatch("arr obj")
-def delete(arr: Any, obj: Any, axis: Any = None) -> Any:
+def delete(arr: Any, obj: Any, axis: Any = None) -> ndarray:
     """A copy without the given slices along an axis, by default of the flattened array."""
     arr, axis = asanyarray(arr), one_axis(axis)
     return same_class(native.delete(arr, _places(obj, arr, axis), axis), arr)
 
 
 @dispatch("arr obj values")
-def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
+def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> ndarray:
     """A copy with `values` before the given positions along an axis."""
     arr, axis = asanyarray(arr), one_axis(axis)
     values = asarray(values, arr.dtype)
@@ -216,17 +229,17 @@ def insert(arr: Any, obj: Any, values: Any, axis: Any = None) -> Any:
 
 
 @dispatch("filt")
-def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Any:
+def trim_zeros(filt: Any, trim: Literal["fb", "bf", "f", "b"] = "fb", axis: Any = None) -> Any:
     """`filt` without its leading ("f") and trailing ("b") zeros."""
-    values, trim = asarray(filt), trim.lower()
-    if trim not in ("fb", "bf", "f", "b"):
-        raise ValueError(f"unexpected character(s) in `trim`: {trim!r}")
+    values, ends = asarray(filt), trim.lower()
+    if ends not in ("fb", "bf", "f", "b"):
+        raise ValueError(f"unexpected character(s) in `trim`: {ends!r}")
     axes = range(values.ndim) if axis is None else normalize_axis_tuple(axis, values.ndim, "axis")
     index = [slice(None)] * values.ndim
     for one, (start, stop) in enumerate(native.nonzero_bounds(values)):
         if one in axes:
             index[one] = slice(
-                start if "f" in trim else 0, stop if "b" in trim or not stop else None
+                start if "f" in ends else 0, stop if "b" in ends or not stop else None
             )
     return filt if not index else filt[index[0]] if len(index) == 1 else filt[tuple(index)]
 
@@ -262,8 +275,15 @@ def _pad_with(function: Any, a: Any, widths: Any, options: dict[str, Any]) -> An
 
 
 @dispatch("array")
-def pad(array: Any, pad_width: Any, mode: Any = "constant", **kwargs: Any) -> Any:
-    """A copy with more elements on each side of each axis, whose values `mode` decides."""
+def pad(
+    array: Any, pad_width: Any, mode: PadMode | Callable[..., Any] = "constant", **kwargs: Any
+) -> ndarray:
+    """A copy with more elements on each side of each axis, whose values `mode` decides.
+
+    Some modes take a keyword: `constant_values` for "constant", `end_values` for "linear_ramp",
+    `stat_length` for the four statistics, and `reflect_type`, "even" or "odd", for "reflect" and
+    "symmetric". A function is called as `mode(lane, widths, axis, kwargs)`, and fills the lane.
+    """
     a = asarray(array)
     if isinstance(pad_width, dict):
         by_axis = {normalize_axis_index(axis, a.ndim): width for axis, width in pad_width.items()}

@@ -2,10 +2,11 @@
 
 import operator
 import os
-from typing import Any
+from typing import Any, Literal, Self
 
 from . import _strida
 from ._axes import several
+from ._choices import PlainOrder
 from ._dispatch import native
 from ._streams import reading
 from ._strida import ndarray
@@ -13,7 +14,7 @@ from ._strida import ndarray
 _MODES = {"readonly": "r", "copyonwrite": "c", "readwrite": "r+", "write": "w+"}
 
 
-def map_mode(mode: Any) -> str:
+def map_mode(mode: Any) -> Any:
     """The short name of a mode."""
     if mode not in (*_MODES, *_MODES.values()):
         raise ValueError(f"mode must be one of {[*_MODES.values(), *_MODES]} (got {mode!r})")
@@ -36,7 +37,8 @@ def header_of(shape: Any, dtype: Any, order: Any, version: int | None = None) ->
 
 def as_memmap(cls: Any, mapped: Any, file: Any, mode: str, offset: int) -> Any:
     """An instance of `cls` over the array that the engine mapped from a path or an open file."""
-    memory, order = mapped.ravel("K").view("u1"), "F" if mapped.flags.fnc else "C"
+    memory = mapped.ravel("K").view("u1")
+    order: PlainOrder = "F" if mapped.flags.fnc else "C"
     self: Any = ndarray.__new__(cls, mapped.shape, mapped.dtype, memory, order=order)
     self._mmap, self.offset, self.mode = memory, offset, mode
     name = getattr(file, "name", None) if hasattr(file, "read") else os.fspath(file)
@@ -65,11 +67,11 @@ class memmap(ndarray):
         cls,
         filename: Any,
         dtype: Any = "u1",
-        mode: str = "r+",
+        mode: Literal["r", "r+", "w+", "c", "readonly", "readwrite", "write", "copyonwrite"] = "r+",
         offset: int = 0,
         shape: Any = None,
-        order: Any = "C",
-    ) -> Any:
+        order: PlainOrder = "C",
+    ) -> Self:
         mode, dtype = map_mode(mode), _strida.dtype(dtype)
         if mode == "w+" and shape is None:
             raise ValueError("shape must be given if mode == 'w+'")

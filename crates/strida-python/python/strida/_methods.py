@@ -5,6 +5,7 @@ from typing import Any
 
 from . import _numpy, _stepwise, _strida
 from ._axes import one_axis
+from ._choices import IndexMode, PartitionKind, Side, SortKind
 from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
 from ._out import run_into, summarised_in_halves
@@ -217,11 +218,13 @@ class _Summaries:
         dtype: Any = None,
         out: Any = None,
         ddof: Any = 0,
-        *a: Any,
-        **k: Any,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
     ) -> Any:
         """The variance, with the count less `ddof` as its divisor."""
-        return _spread(self, False, axis, dtype, out, ddof, *a, **k)
+        return _spread(self, False, axis, dtype, out, ddof, keepdims, where=where, mean=mean)
 
     def std(
         self,
@@ -230,11 +233,13 @@ class _Summaries:
         dtype: Any = None,
         out: Any = None,
         ddof: Any = 0,
-        *a: Any,
-        **k: Any,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
     ) -> Any:
         """The standard deviation."""
-        return _spread(self, True, axis, dtype, out, ddof, *a, **k)
+        return _spread(self, True, axis, dtype, out, ddof, keepdims, where=where, mean=mean)
 
     def argmax(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first largest element, or of the first NaN."""
@@ -248,11 +253,11 @@ class _Summaries:
             return out
         return delivered_position(native.argmin(self, one_axis(axis), keepdims), self, out)
 
-    def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
         """The running sums."""
         return _running(_add, self, axis, dtype, out)
 
-    def cumprod(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+    def cumprod(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
         """The running products."""
         return _running(_multiply, self, axis, dtype, out)
 
@@ -269,7 +274,7 @@ class _Order:
         self,
         /,
         axis: int = -1,
-        kind: Any = None,
+        kind: SortKind | None = None,
         order: Any = None,
         *,
         stable: Any = None,
@@ -282,30 +287,30 @@ class _Order:
         self,
         /,
         axis: Any = -1,
-        kind: Any = None,
+        kind: SortKind | None = None,
         order: Any = None,
         *,
         stable: Any = None,
         descending: Any = None,
-    ) -> Any:
+    ) -> ndarray:
         """The positions that would sort the array."""
         options = _sorting(self, kind, order, stable, descending)
         return same_class(native.argsort(self, one_axis(axis), *options), self)
 
     def partition(
-        self, /, kth: Any, axis: int = -1, kind: Any = "introselect", order: Any = None
+        self, /, kth: Any, axis: int = -1, kind: PartitionKind = "introselect", order: Any = None
     ) -> None:
         """Moves the `kth` elements to their sorted places, with the smaller ones before them."""
         native.partition(self, _kth(kth, kind), axis, _fields(self, order))
 
     def argpartition(
-        self, /, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
-    ) -> Any:
+        self, /, kth: Any, axis: Any = -1, kind: PartitionKind = "introselect", order: Any = None
+    ) -> ndarray:
         """The positions that would partition the array."""
         found = native.argpartition(self, _kth(kth, kind), one_axis(axis), _fields(self, order))
         return same_class(found, self)
 
-    def searchsorted(self, /, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+    def searchsorted(self, /, v: Any, side: Side = "left", sorter: Any = None) -> Any:
         """Where `v` would go in this sorted array."""
         if not isinstance(side, str | bytes):
             raise TypeError(f"search side must be str, not {type(side).__name__}")
@@ -316,7 +321,9 @@ class _Order:
 
 @extends(ndarray)
 class _Selection:
-    def take(self, /, indices: Any, axis: Any = None, out: Any = None, mode: Any = "raise") -> Any:
+    def take(
+        self, /, indices: Any, axis: Any = None, out: Any = None, mode: IndexMode = "raise"
+    ) -> Any:
         """The elements at `indices` along an axis, by default of the flattened array."""
         arguments = self, positions(indices), one_axis(axis), mode_of(mode)
         if out is not None:
@@ -324,21 +331,23 @@ class _Selection:
         taken = native.take(*arguments, None)
         return deliver(taken, None, *([self] if taken.ndim else []))
 
-    def put(self: Any, /, indices: Any, values: Any, mode: Any = "raise") -> None:
+    def put(self: Any, /, indices: Any, values: Any, mode: IndexMode = "raise") -> None:
         """Sets the elements at flat `indices`. The values repeat if there are too few."""
         native.put(self, positions(indices), asarray(values, self.dtype), mode_of(mode))
 
-    def compress(self, /, condition: Any, axis: Any = None, out: Any = None) -> Any:
+    def compress(self, /, condition: Any, axis: Any = None, out: Any = None) -> ndarray:
         """The slices along an axis for which `condition` is true."""
         if out is not None:
             return run_into(native.compress, out, condition, self, one_axis(axis))
         return deliver(native.compress(condition, self, one_axis(axis), None), None, self)
 
-    def repeat(self, /, repeats: Any, axis: Any = None) -> Any:
+    def repeat(self, /, repeats: Any, axis: Any = None) -> ndarray:
         """Each element, `repeats` times."""
         return same_class(native.repeat(self, positions(repeats), one_axis(axis)), self)
 
-    def choose(self, /, choices: Any, *more: Any, out: Any = None, mode: Any = "raise") -> Any:
+    def choose(
+        self, /, choices: Any, *more: Any, out: Any = None, mode: IndexMode = "raise"
+    ) -> ndarray:
         """For each element, the element at the same place in the choice that it names."""
         choices = (choices, *more) if more else choices
         arguments = positions(asarray(self)), choices, mode_of(mode)
@@ -346,19 +355,22 @@ class _Selection:
             return run_into(native.choose, out, *arguments)
         return deliver(native.choose(*arguments, None), None, self)
 
-    def nonzero(self, /) -> Any:
+    def nonzero(self, /) -> tuple[ndarray, ...]:
         """The positions of the true elements, as one array for each axis."""
         return native.nonzero(self)
 
-    def diagonal(self, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+    def diagonal(self, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
         """A read-only view of a diagonal, which becomes the last axis."""
         return native.diagonal(self, offset, axis1, axis2)
 
 
 @extends(ndarray)
 class _Arithmetic:
-    def clip(self, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> Any:
-        """The elements, limited to a range. None leaves a side open."""
+    def clip(self, /, min: Any = None, max: Any = None, out: Any = None, **kwargs: Any) -> ndarray:
+        """The elements, limited to a range. None leaves a side open.
+
+        The keywords are those of a ufunc such as `add`: `where`, `casting`, `order` and `dtype`.
+        """
         low, high = _binding(self, min, -1), _binding(self, max, 1)
         if low is None and high is None:
             return _ufuncs["positive"](self, out=out, **kwargs)
@@ -367,13 +379,13 @@ class _Arithmetic:
             return _ufuncs[func](self, bound, out=out, **kwargs)
         return _ufuncs["clip"](self, low, high, out=out, **kwargs)
 
-    def round(self, /, decimals: int = 0, out: Any = None) -> Any:
+    def round(self, /, decimals: int = 0, out: Any = None) -> ndarray:
         """The elements rounded to `decimals` places, halves to even."""
         if out is not None:
             return run_into(native.round, out, self, operator.index(decimals))
         return deliver(native.round(self, operator.index(decimals), None), None, self)
 
-    def conjugate(self: Any, out: Any = None, /) -> Any:
+    def conjugate(self: Any, out: Any = None, /) -> ndarray:
         """The complex conjugates. An array of real numbers is returned as it is."""
         if self.dtype.kind in "cO":
             return _ufuncs["conjugate"](self, out=out)
@@ -383,7 +395,7 @@ class _Arithmetic:
 
     conj = conjugate
 
-    def byteswap(self: Any, /, inplace: bool = False) -> Any:
+    def byteswap(self: Any, /, inplace: bool = False) -> ndarray:
         """The array with the bytes of each element reversed."""
         result = self if inplace else self.copy("A")
         native.byteswap(result)

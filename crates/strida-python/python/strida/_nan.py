@@ -1,16 +1,22 @@
 """Summaries that leave out NaNs."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from . import _reductions
 from ._axes import axes_or_all, normalize_axis_index, one_axis
+from ._choices import QuantileMethod
 from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn, writable
 from ._errstate import errstate
 from ._methods import delivered_position, mask_of
 from ._out import summarised_in_halves
+from ._overloads import reduction
 from ._protocols import has_ufuncs_of_its_own
 from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
 from ._ufunc import _NoValue
+
+if TYPE_CHECKING:
+    from ._overloads import AxisByName, Reduction
 
 __all__ = [
     "nanargmax",
@@ -52,7 +58,7 @@ def _named(function: Any, name: str, doc: str, arrays: str = "a out") -> Any:
     return dispatch(arrays)(function)
 
 
-def _fold(name: str, identity: int) -> Any:
+def _fold(name: str, identity: int) -> "Reduction[...]":
     def fold(
         a: Any,
         axis: Any = None,
@@ -75,8 +81,8 @@ def _fold(name: str, identity: int) -> Any:
     return _named(fold, name, f"with {identity} for each NaN")
 
 
-def _running(name: str, identity: int) -> Any:
-    def running(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def _running(name: str, identity: int) -> Callable[..., ndarray]:
+    def running(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
         if out is None:
             return _skipping(name, a, one_axis(axis), dtype, None, False, _NoValue, True)
         a, target = asarray(a), writable(out)
@@ -91,7 +97,7 @@ def _running(name: str, identity: int) -> Any:
     return _named(running, name, f"with {identity} for each NaN")
 
 
-def _extreme(name: str) -> Any:
+def _extreme(name: str) -> "Reduction[...]":
     def extreme(
         a: Any,
         axis: Any = None,
@@ -116,7 +122,7 @@ def _extreme(name: str) -> Any:
     return _named(extreme, name, "without the NaNs")
 
 
-def _position(name: str) -> Any:
+def _position(name: str) -> "Reduction[...]":
     def position(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
         if out is not None and summarised_in_halves(position, a, axis, out, keepdims):
             return out
@@ -133,6 +139,7 @@ def _check_moment(a: Any, axis: Any, out: Any, mask: Any, most: Any, message: st
         warn(message)
 
 
+@reduction
 @dispatch("a out")
 def nanmean(
     a: Any,
@@ -157,7 +164,7 @@ def nanmean(
     return deliver(unboxed(result), out, a)
 
 
-def _spread(name: str) -> Any:
+def _spread(name: str) -> "Reduction[...]":
     def spread(
         a: Any,
         axis: Any = None,
@@ -190,6 +197,7 @@ def _spread(name: str) -> Any:
     return _named(spread, name, "without the NaNs")
 
 
+@reduction
 @dispatch("a out")
 def nanmedian(
     a: Any,
@@ -215,14 +223,14 @@ def _check_lanes(a: Any, axis: Any, result: Any) -> None:
             warn("All-NaN slice encountered")
 
 
-def _ranked(name: str) -> Any:
+def _ranked(name: str) -> "AxisByName[...]":
     def ranked(
         a: Any,
         q: Any,
         axis: Any = None,
         out: Any = None,
         overwrite_input: bool = False,
-        method: str = "linear",
+        method: QuantileMethod = "linear",
         keepdims: Any = _NoValue,
         *,
         weights: Any = None,

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import _protocols, _strida
+from ._choices import Device, PlainOrder
 from ._dispatch import native
 from ._extend import extends
 from ._strida import array, asanyarray, asarray, ndarray
@@ -19,7 +20,7 @@ from ._strida import array, asanyarray, asarray, ndarray
 
 def _rebuild(cls: Any, data: Any, kind: Any, shape: tuple[int, ...], fortran: bool) -> Any:
     """Unpickles an array. A buffer that came out of band is used in place."""
-    order = "F" if fortran else "C"
+    order: PlainOrder = "F" if fortran else "C"
     if kind.hasobject:
         result = ndarray.__new__(cls, shape, kind, order=order)
         for place, value in enumerate(data):
@@ -183,7 +184,7 @@ class _NdArray:
         """The address, shape and strides, for calls through `ctypes`."""
         return _CTypes(self)
 
-    def to_device(self, device: str, /, *, stream: Any = None) -> Any:
+    def to_device(self: Any, device: Device, /, *, stream: Any = None) -> ndarray:
         """The array itself, since the only device is "cpu"."""
         if device != "cpu" or stream is not None:
             raise ValueError(f"Unsupported device {device!r} or stream; only 'cpu' is accepted")

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from . import _strida
+from ._choices import Casting, Order
 from ._dispatch import native, warn
 from ._protocols import find_wrapper
 from ._walk import Operand, flag_set, mask_among
@@ -63,16 +64,16 @@ class nditer:
         flags: Any = None,
         op_flags: Any = None,
         op_dtypes: Any = None,
-        order: Any = "K",
-        casting: Any = "safe",
+        order: Order | None = "K",
+        casting: Casting = "safe",
         op_axes: Any = None,
         itershape: Any = None,
         buffersize: int = 0,
     ) -> None:
         self._flags = flag_set(flags or (), set(_FLAGS.split()), "global")
         self._check_flags()
-        if (order := (order or "K").upper()) not in ("C", "F", "A", "K"):
-            raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {order!r})")
+        if (letter := (order or "K").upper()) not in ("C", "F", "A", "K"):
+            raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {letter!r})")
         values = list(op) if isinstance(op, list | tuple) else [op]
         if not values:
             raise ValueError("Must provide at least one operand")
@@ -86,7 +87,7 @@ class nditer:
         self._buffersize = buffersize if buffersize > 0 else 8192
         self._started = False
         self._block: Any = None
-        self._settle(order, casting, itershape)
+        self._settle(letter, casting, itershape)
         self._closed = False
         self._range = (0, self.itersize)
         self._position = 0
@@ -102,7 +103,7 @@ class nditer:
                 "Iterator flag RANGED cannot be used with EXTERNAL_LOOP unless BUFFERED"
             )
 
-    def _settle(self, order: str, casting: str, itershape: Any) -> None:
+    def _settle(self, order: str, casting: Casting, itershape: Any) -> None:
         """Finds the shape and the order, and makes the outputs and copies."""
         operands = self._operands
         given = [one for one in operands if one.array is not None]

@@ -3,6 +3,7 @@
 import itertools
 from typing import Any
 
+from ._choices import Casting, Order
 from ._dispatch import native
 from ._nditer import nditer
 
@@ -17,8 +18,8 @@ def nested_iters(
     flags: Any = None,
     op_flags: Any = None,
     op_dtypes: Any = None,
-    order: Any = "K",
-    casting: Any = "safe",
+    order: Order | None = "K",
+    casting: Casting = "safe",
     buffersize: int = 0,
 ) -> tuple[nditer, ...]:
     """An `nditer` for each list in `axes`. Each step of one starts the next again from there."""

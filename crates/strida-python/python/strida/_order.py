@@ -1,10 +1,12 @@
 """Sorting, searching and sets."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ._axes import one_axis
+from ._choices import PartitionKind, Side, SortKind
 from ._dispatch import deliver, dispatch, given, native, receiver, same_class
-from ._strida import asanyarray, asarray
+from ._overloads import like_second, with_positions
+from ._strida import asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -37,12 +39,12 @@ def _scratch(a: Any, axis: Any) -> tuple[Any, int]:
 def sort(
     a: Any,
     axis: Any = -1,
-    kind: Any = None,
+    kind: SortKind | None = None,
     order: Any = None,
     *,
     stable: Any = None,
     descending: Any = _NoValue,
-) -> Any:
+) -> ndarray:
     """A sorted copy, with NaN last."""
     result, axis = _scratch(a, axis)
     result.sort(axis=axis, kind=kind, order=order, stable=stable, **given(descending=descending))
@@ -53,12 +55,12 @@ def sort(
 def argsort(
     a: Any,
     axis: Any = -1,
-    kind: Any = None,
+    kind: SortKind | None = None,
     order: Any = None,
     *,
     stable: Any = None,
     descending: Any = _NoValue,
-) -> Any:
+) -> ndarray:
     """The positions that would sort the array."""
     more = given(descending=descending)
     return receiver(a, "argsort").argsort(axis=axis, kind=kind, order=order, stable=stable, **more)
@@ -66,8 +68,8 @@ def argsort(
 
 @dispatch("a")
 def partition(
-    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
-) -> Any:
+    a: Any, kth: Any, axis: Any = -1, kind: PartitionKind = "introselect", order: Any = None
+) -> ndarray:
     """A copy with the `kth` elements in their sorted places, and the smaller ones before them."""
     result, axis = _scratch(a, axis)
     result.partition(kth, axis=axis, kind=kind, order=order)
@@ -76,32 +78,34 @@ def partition(
 
 @dispatch("a")
 def argpartition(
-    a: Any, kth: Any, axis: Any = -1, kind: Any = "introselect", order: Any = None
-) -> Any:
+    a: Any, kth: Any, axis: Any = -1, kind: PartitionKind = "introselect", order: Any = None
+) -> ndarray:
     """The positions that would partition the array."""
     return receiver(a, "argpartition").argpartition(kth, axis=axis, kind=kind, order=order)
 
 
 @dispatch("a")
-def sort_complex(a: Any) -> Any:
+def sort_complex(a: Any) -> ndarray:
     """A copy as complex numbers, sorted by real and then by imaginary part."""
     return native.sort_complex(a)
 
 
 @dispatch("*keys")
-def lexsort(keys: Any, axis: int = -1) -> Any:
+def lexsort(keys: Any, axis: int = -1) -> ndarray:
     """The positions that sort by the last key, then by the one before it, and so on."""
     if len(keys) == 0:
         raise TypeError("need sequence of keys with len > 0 in lexsort")
     return deliver(native.lexsort(keys, axis))
 
 
+@like_second
 @dispatch("a v sorter")
-def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
+def searchsorted(a: Any, v: Any, side: Side = "left", sorter: Any = None) -> Any:
     """Where `v` would go in the sorted array `a`."""
     return receiver(a, "searchsorted").searchsorted(v, side=side, sorter=sorter)
 
 
+@with_positions
 @dispatch("ar")
 def unique(
     ar: Any,
@@ -122,20 +126,20 @@ def unique(
 
 
 class UniqueAllResult(NamedTuple):
-    values: Any
-    indices: Any
-    inverse_indices: Any
-    counts: Any
+    values: ndarray
+    indices: ndarray
+    inverse_indices: ndarray
+    counts: ndarray
 
 
 class UniqueCountsResult(NamedTuple):
-    values: Any
-    counts: Any
+    values: ndarray
+    counts: ndarray
 
 
 class UniqueInverseResult(NamedTuple):
-    values: Any
-    inverse_indices: Any
+    values: ndarray
+    inverse_indices: ndarray
 
 
 @dispatch("x")
@@ -157,7 +161,7 @@ def unique_inverse(x: Any) -> UniqueInverseResult:
 
 
 @dispatch("x")
-def unique_values(x: Any) -> Any:
+def unique_values(x: Any) -> ndarray:
     """The distinct values. Each NaN counts as one."""
     return unique(x, equal_nan=False)
 
@@ -169,8 +173,8 @@ def isin(
     assume_unique: bool = False,
     invert: bool = False,
     *,
-    kind: Any = None,
-) -> Any:
+    kind: Literal["sort", "table"] | None = None,
+) -> ndarray:
     """Whether each element is among `test_elements`. The method is chosen from the data."""
     if kind not in (None, "sort", "table"):
         raise ValueError(f"Invalid kind: '{kind}'. Please use None, 'sort' or 'table'.")
@@ -181,11 +185,12 @@ def isin(
 
 
 @dispatch("ar1 ar2")
-def union1d(ar1: Any, ar2: Any) -> Any:
+def union1d(ar1: Any, ar2: Any) -> ndarray:
     """The sorted values that are in either array."""
     return same_class(native.union1d(ar1, ar2), ar1, ar2)
 
 
+@with_positions
 @dispatch("ar1 ar2")
 def intersect1d(
     ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False
@@ -198,7 +203,7 @@ def intersect1d(
 
 
 @dispatch("ar1 ar2")
-def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> ndarray:
     """The values of the first array that are not in the second."""
     if not assume_unique:
         return same_class(native.setdiff1d(ar1, ar2), ar1)
@@ -207,6 +212,6 @@ def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
 
 
 @dispatch("ar1 ar2")
-def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Any:
+def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> ndarray:
     """The sorted values that are in just one of the arrays."""
     return same_class(native.setxor1d(ar1, ar2), ar1, ar2)

@@ -1,11 +1,12 @@
 """Polynomials, as coefficients from the highest power down, and the class `poly1d`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from ._dispatch import deliver, dispatch, native, warn
 from ._dtype import is_numpy
-from ._strida import array, asarray, dtype, zeros
+from ._overloads import like_second, with_fit_details
+from ._strida import array, asarray, dtype, ndarray, zeros
 from .exceptions import RankWarning
 
 __all__ = [
@@ -28,21 +29,22 @@ def _like(coefficients: Any, *models: Any) -> Any:
 
 
 @dispatch("seq_of_zeros")
-def poly(seq_of_zeros: Any) -> Any:
+def poly(seq_of_zeros: Any) -> ndarray:
     """The polynomial with these roots, or the characteristic polynomial of a square matrix."""
     found = asarray(seq_of_zeros)
     if found.ndim == 2 and found.shape[0] == found.shape[1] != 0:
         found = native.eigvals(found)
     product = native.poly(found)
-    return product if found.size else 1.0
+    return product if found.size else 1.0  # type: ignore[return-value]
 
 
 @dispatch("p")
-def roots(p: Any) -> Any:
+def roots(p: Any) -> ndarray:
     """The roots of a polynomial."""
     return native.roots(p)
 
 
+@like_second
 @dispatch("p x")
 def polyval(p: Any, x: Any) -> Any:
     """The value of the polynomial `p` at each `x`, or its composition with a `poly1d`."""
@@ -91,6 +93,7 @@ def polyint(p: Any, m: int = 1, k: Any = None) -> Any:
     return _like(native.polyint(p, int(m), k), p)
 
 
+@with_fit_details
 @dispatch("x y w")
 def polyfit(
     x: Any,
@@ -99,7 +102,7 @@ def polyfit(
     rcond: float | None = None,
     full: bool = False,
     w: Any = None,
-    cov: bool | str = False,
+    cov: bool | Literal["unscaled"] = False,
 ) -> Any:
     """The polynomial of degree `deg` that fits the points with the least squared error.
 

@@ -5,11 +5,13 @@ import operator
 import reprlib
 import string
 import sys
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from . import _strida
+from ._choices import Casting, FloatMode, Legacy, Sign
 from ._dispatch import dispatch, native
 from ._extend import extends
+from ._overloads import like_first
 from ._printoptions import checked
 from ._strida import asarray, ndarray
 
@@ -82,10 +84,10 @@ def array2string(
     formatter: Any = None,
     threshold: Any = None,
     edgeitems: int | None = None,
-    sign: str | None = None,
-    floatmode: str | None = None,
+    sign: Sign | None = None,
+    floatmode: FloatMode | None = None,
     suffix: str = "",
-    legacy: Any = None,
+    legacy: Legacy | None = None,
 ) -> str:
     """The elements in nested brackets. Lines leave room for `prefix` and `suffix`."""
     a = asarray(a)
@@ -173,7 +175,7 @@ def format_float_positional(
     precision: int | None = None,
     unique: bool = True,
     fractional: bool = True,
-    trim: str = "k",
+    trim: Literal["k", ".", "0", "-"] = "k",
     sign: bool = False,
     pad_left: int | None = None,
     pad_right: int | None = None,
@@ -187,7 +189,7 @@ def format_float_scientific(
     x: Any,
     precision: int | None = None,
     unique: bool = True,
-    trim: str = "k",
+    trim: Literal["k", ".", "0", "-"] = "k",
     sign: bool = False,
     pad_left: int | None = None,
     exp_digits: int | None = None,
@@ -231,28 +233,32 @@ def _offsets(dates: Any, zone: Any) -> list[int]:
     return list(map(offset, dates.astype("M8[s]").ravel().tolist()))
 
 
+@like_first
 @dispatch("arr")
 def datetime_as_string(
-    arr: Any, unit: Any = None, timezone: Any = "naive", casting: Any = "same_kind"
+    arr: Any,
+    unit: Any = None,
+    timezone: Literal["naive", "UTC", "local"] | datetime.tzinfo = "naive",
+    casting: Casting = "same_kind",
 ) -> Any:
     """Dates in ISO 8601, to the given unit or, with "auto", to the longest that loses nothing.
 
-    `timezone` is "naive", "UTC", "local" or a `tzinfo`.
+    The units are "Y", "M", "W", "D", "h", "m", "s", "ms", "us", "ns", "ps", "fs" and "as".
     """
     dates = asarray(arr)
-    unit, timezone = (x.decode() if isinstance(x, bytes) else x for x in (unit, timezone))
+    unit, zone = (x.decode() if isinstance(x, bytes) else x for x in (unit, timezone))
     if dates.dtype.kind != "M":
         raise TypeError(f"the input must be of datetime64, not {dates.dtype}")
-    if isinstance(timezone, str) and timezone not in ("naive", "UTC", "local"):
-        raise ValueError(f"timezone must be 'naive', 'UTC', 'local' or a tzinfo, not {timezone!r}")
+    if isinstance(zone, str) and zone not in ("naive", "UTC", "local"):
+        raise ValueError(f"timezone must be 'naive', 'UTC', 'local' or a tzinfo, not {zone!r}")
     own, _ = _strida.datetime_data(dates.dtype)
     shown = own if unit is None else "as" if unit == "auto" else unit
-    is_local = timezone not in ("naive", "UTC")
+    is_local = zone not in ("naive", "UTC")
     # Any finer unit is exact, even one so fine that no cast could reach it.
     if not _strida.can_cast(f"M8[{own}]", f"M8[{shown}]", casting):
         if shown not in _UNITS or _UNITS.index(shown) < _UNITS.index(own):
             raise TypeError(f"cannot show dates in {own!r} as {shown!r} under the rule {casting!r}")
     if is_local and shown in ("Y", "M", "W", "D") and casting != "unsafe":
         raise TypeError("a date in a local time zone, with no time of day, takes casting='unsafe'")
-    offsets = _offsets(dates, None if timezone == "local" else timezone) if is_local else None
-    return native.datetime_as_string(dates, unit, timezone == "UTC", offsets)[()]
+    offsets = _offsets(dates, None if zone == "local" else zone) if is_local else None
+    return native.datetime_as_string(dates, unit, zone == "UTC", offsets)[()]

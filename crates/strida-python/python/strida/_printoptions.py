@@ -2,14 +2,19 @@
 
 import contextlib
 import contextvars
+import inspect
 import numbers
 import operator
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, ParamSpec, TypeVar
 
+from ._choices import FloatMode, Legacy, Sign
 from ._dispatch import warn
 
 __all__ = ["get_printoptions", "printoptions", "set_printoptions"]
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 # The versions of NumPy that can be imitated.
 _LEGACY = (False, "2.2", "2.1", "1.25", "1.21")
@@ -62,10 +67,10 @@ def set_printoptions(
     nanstr: str | None = None,
     infstr: str | None = None,
     formatter: Any = None,
-    sign: str | None = None,
-    floatmode: str | None = None,
+    sign: Sign | None = None,
+    floatmode: FloatMode | None = None,
     *,
-    legacy: Any = None,
+    legacy: Legacy | None = None,
     override_repr: Any = None,
 ) -> None:
     """Sets how arrays print in this context. Each call resets `formatter` and `override_repr`."""
@@ -77,6 +82,20 @@ def get_printoptions() -> dict[str, Any]:
     return dict(_options.get())
 
 
+def _with_parameters_of(
+    model: Callable[P, None],
+) -> Callable[[Callable[..., R]], Callable[P, R]]:
+    """Shows the parameters of `model` for a function that passes its arguments on to it."""
+
+    def decorate(function: Callable[..., R]) -> Callable[P, R]:
+        signature = inspect.signature(model)
+        vars(function)["__signature__"] = signature.replace(return_annotation=signature.empty)
+        return function
+
+    return decorate
+
+
+@_with_parameters_of(set_printoptions)
 @contextlib.contextmanager
 def printoptions(*args: Any, **kwargs: Any) -> Iterator[dict[str, Any]]:
     """As `set_printoptions`, for the length of a `with` block."""

@@ -3,13 +3,14 @@
 import operator
 import string
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
 from . import _strida
 from ._axes import several
 from ._dispatch import deliver, dispatch, native, warn
 from ._out import run_into
-from ._strida import _ufuncs, asarray, result_type
+from ._strida import _ufuncs, asarray, ndarray, result_type
 from .exceptions import ComplexWarning
 
 __all__ = ["cross", "dot", "einsum", "einsum_path", "inner", "kron", "outer", "tensordot", "vdot"]
@@ -30,13 +31,13 @@ def vdot(a: Any, b: Any, /) -> Any:
 
 
 @dispatch("a b out")
-def outer(a: Any, b: Any, out: Any = None) -> Any:
+def outer(a: Any, b: Any, out: Any = None) -> ndarray:
     """The product of each element of `a` with each of `b`, as a matrix."""
     return _ufuncs["multiply"].outer(asarray(a).ravel(), asarray(b).ravel(), out=out)
 
 
 @dispatch("a b")
-def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
+def tensordot(a: Any, b: Any, axes: Any = 2) -> ndarray:
     """The sum of products over two lists of axes, or over `axes` last ones and first ones."""
     first, second = axes if hasattr(axes, "__len__") else (range(-axes, 0), range(axes))
     return native.tensordot(a, b, several(first), several(second))
@@ -45,13 +46,13 @@ def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
 @dispatch("a b")
 def cross(
     a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
-) -> Any:
+) -> ndarray:
     """The cross products of vectors of length 3."""
     return native.cross(a, b, *((axisa, axisb, axisc) if axis is None else (axis,) * 3))
 
 
 @dispatch("a b")
-def kron(a: Any, b: Any) -> Any:
+def kron(a: Any, b: Any) -> ndarray:
     """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
     return deliver(native.kron(a, b), None, a, b)
 
@@ -98,7 +99,9 @@ def _search(optimize: Any, count: int) -> tuple[Any, Any, Any]:
 
 @dispatch("operands")
 def einsum_path(
-    *operands: Any, optimize: Any = "greedy", einsum_call: bool = False
+    *operands: Any,
+    optimize: bool | Literal["greedy", "optimal"] | Sequence[Any] | None = "greedy",
+    einsum_call: bool = False,
 ) -> tuple[list[Any], str]:
     """A cheap order for the products of an `einsum`, to pass as its `optimize`, and a report.
 
@@ -113,12 +116,18 @@ def einsum_path(
 
 
 @dispatch("operands out")
-def einsum(*operands: Any, out: Any = None, optimize: Any = False, **kwargs: Any) -> Any:
+def einsum(
+    *operands: Any,
+    out: Any = None,
+    optimize: bool | Literal["greedy", "optimal"] | Sequence[Any] | None = False,
+    **kwargs: Any,
+) -> Any:
     """Sums of products in Einstein's notation, such as `einsum("ij,jk->ik", a, b)`.
 
     Each array may instead be followed by a list of numbers, and then all by that of the output.
-    The keywords are `dtype`, `order` and `casting`. `optimize` is as for `einsum_path`; without
-    it, the pair of operands with the smallest product is always multiplied first.
+    `optimize` is as for `einsum_path`; without it, the pair of operands with the smallest product
+    is always multiplied first. The keywords are `dtype`; `order`, which is "C", "F", "A" or "K";
+    and `casting`, which is "no", "equiv", "safe", "same_kind" or "unsafe".
     """
     dtype, order = kwargs.pop("dtype", None), kwargs.pop("order", "K")
     casting = kwargs.pop("casting", "safe")

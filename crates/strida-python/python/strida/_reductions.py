@@ -1,14 +1,18 @@
 """Sums, extremes, means and running totals."""
 
 from types import GeneratorType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _stepwise
 from ._axes import along, normalize_axis_index
 from ._dispatch import deliver, dispatch, given, native, receiver, value_or
 from ._out import summarised_in_halves
+from ._overloads import reduction
 from ._strida import _ufuncs, asanyarray, ndarray
 from ._ufunc import _NoValue
+
+if TYPE_CHECKING:
+    from ._overloads import Reduction
 
 __all__ = [
     "all",
@@ -56,6 +60,7 @@ def _reduce(
     return _ufuncs[func].reduce(a, axis, dtype, out, **more)
 
 
+@reduction
 @dispatch("a out")
 def sum(
     a: Any,
@@ -72,6 +77,7 @@ def sum(
     return _reduce(a, "sum", "add", axis, dtype, out, keepdims, initial, where)
 
 
+@reduction
 @dispatch("a out")
 def prod(
     a: Any,
@@ -86,7 +92,7 @@ def prod(
     return _reduce(a, "prod", "multiply", axis, dtype, out, keepdims, initial, where)
 
 
-def _extreme(public: str, name: str, func: str, doc: str) -> Any:
+def _extreme(public: str, name: str, func: str, doc: str) -> "Reduction[...]":
     def extreme(
         a: Any,
         axis: Any = None,
@@ -99,7 +105,7 @@ def _extreme(public: str, name: str, func: str, doc: str) -> Any:
 
     extreme.__name__ = extreme.__qualname__ = public
     extreme.__doc__ = f"The {doc} element along some axes, by default all. NaN wins."
-    return dispatch("a out")(extreme)
+    return reduction(dispatch("a out")(extreme))
 
 
 max = _extreme("max", "max", "maximum", "largest")
@@ -108,6 +114,7 @@ min = _extreme("min", "min", "minimum", "smallest")
 amin = _extreme("amin", "min", "minimum", "smallest")
 
 
+@reduction
 @dispatch("a where out")
 def any(
     a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue, *, where: Any = _NoValue
@@ -116,6 +123,7 @@ def any(
     return _reduce(a, "any", "logical_or", axis, bool, out, keepdims, _NoValue, where)
 
 
+@reduction
 @dispatch("a where out")
 def all(
     a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue, *, where: Any = _NoValue
@@ -124,6 +132,7 @@ def all(
     return _reduce(a, "all", "logical_and", axis, bool, out, keepdims, _NoValue, where)
 
 
+@reduction
 @dispatch("a out")
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue) -> Any:
     """The largest element less the smallest."""
@@ -135,6 +144,7 @@ def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: Any = _NoValue) -> 
     return deliver(native.ptp(a, axis, keep))
 
 
+@reduction
 @dispatch("a where out")
 def mean(
     a: Any,
@@ -157,7 +167,7 @@ def freedom(ddof: Any, correction: Any) -> Any:
     return value_or(correction, ddof)
 
 
-def _spread(name: str, doc: str) -> Any:
+def _spread(name: str, doc: str) -> "Reduction[...]":
     def spread(
         a: Any,
         axis: Any = None,
@@ -176,25 +186,28 @@ def _spread(name: str, doc: str) -> Any:
 
     spread.__name__ = spread.__qualname__ = name
     spread.__doc__ = f"The {doc}. The divisor is the count less `ddof`."
-    return dispatch("a where out mean")(spread)
+    return reduction(dispatch("a where out mean")(spread))
 
 
 var = _spread("var", "variance")
 std = _spread("std", "standard deviation")
 
 
+@reduction
 @dispatch("a out")
 def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first largest element, or of the first NaN."""
     return receiver(a, "argmax").argmax(axis=axis, out=out, **given(keepdims=keepdims))
 
 
+@reduction
 @dispatch("a out")
 def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first smallest element, or of the first NaN."""
     return receiver(a, "argmin").argmin(axis=axis, out=out, **given(keepdims=keepdims))
 
 
+@reduction
 @dispatch("a")
 def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     """The number of true elements."""
@@ -202,13 +215,13 @@ def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 
 
 @dispatch("a out")
-def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def cumsum(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
     """The running sums along an axis, by default of the flattened array."""
     return receiver(a, "cumsum").cumsum(axis=axis, dtype=dtype, out=out)
 
 
 @dispatch("a out")
-def cumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+def cumprod(a: Any, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
     """The running products along an axis, by default of the flattened array."""
     return receiver(a, "cumprod").cumprod(axis=axis, dtype=dtype, out=out)
 
@@ -239,7 +252,7 @@ def cumulative_sum(
     dtype: Any = None,
     out: Any = None,
     include_initial: bool = False,
-) -> Any:
+) -> ndarray:
     """The running sums, optionally starting with 0."""
     return _cumulative("add", x, axis, dtype, out, include_initial)
 
@@ -253,7 +266,7 @@ def cumulative_prod(
     dtype: Any = None,
     out: Any = None,
     include_initial: bool = False,
-) -> Any:
+) -> ndarray:
     """The running products, optionally starting with 1."""
     return _cumulative("multiply", x, axis, dtype, out, include_initial)
 

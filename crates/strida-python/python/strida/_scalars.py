@@ -327,6 +327,7 @@ class _Text:
 
 str_ = type("str_", (str, character), {"__slots__": (), "_spelling": "U"})
 bytes_ = type("bytes_", (bytes, character), {"__slots__": (), "_spelling": "S"})
+str_.__doc__, bytes_.__doc__ = "One element of a text dtype.", "One element of a bytes dtype."
 extends(str_, bytes_)(_Text)
 
 

@@ -5,8 +5,10 @@ import operator
 from typing import Any
 
 from ._axes import normalize_axis_index, normalize_axis_tuple
+from ._choices import ConvolveMode
 from ._dispatch import deliver, dispatch, native, same_class
-from ._strida import asanyarray, asarray
+from ._overloads import like_first
+from ._strida import asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -31,7 +33,7 @@ _MODES = ("valid", "same", "full")
 @dispatch("a prepend append")
 def diff(
     a: Any, n: int = 1, axis: int = -1, prepend: Any = _NoValue, append: Any = _NoValue
-) -> Any:
+) -> ndarray:
     """The differences of neighbours along an axis, taken `n` times."""
     if n == 0:
         return a
@@ -43,7 +45,7 @@ def diff(
 
 
 @dispatch("ary to_end to_begin")
-def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Any:
+def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> ndarray:
     """The differences of neighbours in the flattened array, between optional ends."""
     return same_class(native.ediff1d(ary, to_begin, to_end), ary)
 
@@ -77,7 +79,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
 
 
 @dispatch("p")
-def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.tau) -> Any:
+def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.tau) -> ndarray:
     """Phases with whole periods added, so that neighbours are at most half of one apart."""
     return native.unwrap(p, axis, _number(period), discont)
 
@@ -91,13 +93,13 @@ def _mode(mode: Any) -> Any:
 
 
 @dispatch("a v")
-def convolve(a: Any, v: Any, mode: Any = "full") -> Any:
+def convolve(a: Any, v: Any, mode: ConvolveMode = "full") -> ndarray:
     """The convolution of two vectors."""
     return native.convolve(a, v, _mode(mode))
 
 
 @dispatch("a v")
-def correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
+def correlate(a: Any, v: Any, mode: ConvolveMode = "valid") -> ndarray:
     """The cross-correlation of two vectors, the second of them conjugated."""
     return native.correlate(a, v, _mode(mode))
 
@@ -108,27 +110,27 @@ def _length(count: Any) -> int:
     return int(count)
 
 
-def bartlett(M: Any) -> Any:
+def bartlett(M: Any) -> ndarray:
     """A triangular window of `M` samples."""
     return native.bartlett(_length(M))
 
 
-def blackman(M: Any) -> Any:
+def blackman(M: Any) -> ndarray:
     """The Blackman window of `M` samples."""
     return native.blackman(_length(M))
 
 
-def hamming(M: Any) -> Any:
+def hamming(M: Any) -> ndarray:
     """The Hamming window of `M` samples."""
     return native.hamming(_length(M))
 
 
-def hanning(M: Any) -> Any:
+def hanning(M: Any) -> ndarray:
     """The Hann window of `M` samples."""
     return native.hanning(_length(M))
 
 
-def kaiser(M: Any, beta: Any) -> Any:
+def kaiser(M: Any, beta: Any) -> ndarray:
     """The Kaiser window of `M` samples, which narrows as `beta` grows."""
     return native.kaiser(_length(M), beta)
 
@@ -137,6 +139,7 @@ def _number(value: Any) -> Any:
     return None if value is None else asarray(value).item()
 
 
+@like_first
 @dispatch("x xp fp")
 def interp(
     x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None

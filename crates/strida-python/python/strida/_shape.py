@@ -1,10 +1,13 @@
 """Changing shapes and the order of axes, and broadcasting."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, overload
 
 from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
+from ._choices import Device, Order, ReshapeOrder
 from ._dispatch import dispatch, native, receiver, same_class, warn
+from ._overloads import like_first
 from ._protocols import create_like
 from ._strida import array, asanyarray, asarray, empty, generic, ndarray
 from .exceptions import AxisError, TooHardError
@@ -66,13 +69,14 @@ def size(a: Any, axis: Any = None) -> int:
 
 
 @dispatch("a")
-def copy(a: Any, order: Any = "K", subok: bool = False) -> Any:
+def copy(a: Any, order: Order | None = "K", subok: bool = False) -> ndarray:
     """A copy, by default with the same memory order."""
     return array(a, order=order, subok=subok)
 
 
+@like_first
 @dispatch("x")
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
+def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Device | None = None) -> Any:
     """An array or a scalar with another dtype."""
     if not isinstance(x, ndarray | generic) and not hasattr(x, "__array_namespace__"):
         raise TypeError(f"Input should be a NumPy array or scalar. It is a {type(x)} instead.")
@@ -80,14 +84,18 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
     return (x if isinstance(x, generic) else asanyarray(x)).astype(dtype, copy=copy)
 
 
-def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> Any:
-    """`a`, copied only if it lacks one of the flags C, F, A, W and O. E drops a subclass."""
+def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = None) -> ndarray:
+    """`a`, copied only if it lacks one of the `requirements`.
+
+    They are "C" and "F" for contiguous in that order, "A" for aligned, "W" for writeable, and "O"
+    for owning its memory. "E" drops a subclass.
+    """
     if like is not None:
         return create_like("require", like, (a, dtype, requirements), {})
     wanted = {flag[0].upper() for flag in requirements or ()}
     if wanted >= {"C", "F"}:
         raise ValueError('Cannot specify both "C" and "F" order')
-    order = "F" if "F" in wanted else "C" if "C" in wanted else "A"
+    order: Order = "F" if "F" in wanted else "C" if "C" in wanted else "A"
     result = array(a, dtype, order=order, copy=None, subok="E" not in wanted)
     return result if all(result.flags[flag] for flag in wanted - {"E"}) else result.copy(order)
 
@@ -104,19 +112,21 @@ def _own(a: Any, method: str) -> Any:
 
 
 @dispatch("a")
-def reshape(a: Any, /, shape: Any, order: Any = "C", *, copy: bool | None = None) -> Any:
+def reshape(
+    a: Any, /, shape: Any, order: ReshapeOrder | None = "C", *, copy: bool | None = None
+) -> ndarray:
     """The same elements with another shape: a view if there can be one."""
     return _own(a, "reshape")(shape, order=order, **({} if copy is None else {"copy": copy}))
 
 
 @dispatch("a")
-def ravel(a: Any, order: Any = "C") -> Any:
+def ravel(a: Any, order: Order | None = "C") -> ndarray:
     """The elements along one axis: a view if they are contiguous."""
     return asanyarray(a).ravel(order=order)
 
 
 @dispatch("a")
-def transpose(a: Any, axes: Any = None) -> Any:
+def transpose(a: Any, axes: Any = None) -> ndarray:
     """A view with the axes in the given order, by default reversed."""
     return _own(a, "transpose")(axes)
 
@@ -125,19 +135,19 @@ permute_dims = transpose
 
 
 @dispatch("x")
-def matrix_transpose(x: Any, /) -> Any:
+def matrix_transpose(x: Any, /) -> ndarray:
     """A view with the last two axes exchanged."""
     return asanyarray(x).mT
 
 
 @dispatch("a")
-def swapaxes(a: Any, axis1: int, axis2: int) -> Any:
+def swapaxes(a: Any, axis1: int, axis2: int) -> ndarray:
     """A view with two axes exchanged."""
     return receiver(a, "swapaxes").swapaxes(axis1, axis2)
 
 
 @dispatch("a")
-def moveaxis(a: Any, source: Any, destination: Any) -> Any:
+def moveaxis(a: Any, source: Any, destination: Any) -> ndarray:
     """A view with some axes moved, and the others in their order."""
     a = asanyarray(a)
     source = normalize_axis_tuple(source, a.ndim, "source")
@@ -145,7 +155,7 @@ def moveaxis(a: Any, source: Any, destination: Any) -> Any:
 
 
 @dispatch("a")
-def rollaxis(a: Any, axis: int, start: int = 0) -> Any:
+def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
     """A view with `axis` moved to lie before the one that is now at `start`."""
     axis = normalize_axis_index(axis, a.ndim)
     if not -a.ndim <= start <= a.ndim:
@@ -155,13 +165,13 @@ def rollaxis(a: Any, axis: int, start: int = 0) -> Any:
 
 
 @dispatch("a")
-def squeeze(a: Any, axis: Any = None) -> Any:
+def squeeze(a: Any, axis: Any = None) -> ndarray:
     """A view without the given axes of length 1, or without all such."""
     return _own(a, "squeeze")(**({} if axis is None else {"axis": axis}))
 
 
 @dispatch("a")
-def expand_dims(a: Any, axis: Any) -> Any:
+def expand_dims(a: Any, axis: Any) -> ndarray:
     """A view with new axes of length 1 at the given places of the result."""
     return native.expand_dims(asanyarray(a), axis)
 
@@ -171,41 +181,53 @@ def _at_least(arrays: tuple[Any, ...], ndim: int) -> Any:
     return results[0] if len(results) == 1 else tuple(results)
 
 
+@overload
+def atleast_1d(a: Any, /) -> ndarray: ...
+@overload
+def atleast_1d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
 @dispatch("arys")
 def atleast_1d(*arys: Any) -> Any:
     """Each argument as an array with at least one axis."""
     return _at_least(arys, 1)
 
 
+@overload
+def atleast_2d(a: Any, /) -> ndarray: ...
+@overload
+def atleast_2d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
 @dispatch("arys")
 def atleast_2d(*arys: Any) -> Any:
     """Each argument as an array with at least two axes. A vector becomes a row."""
     return _at_least(arys, 2)
 
 
+@overload
+def atleast_3d(a: Any, /) -> ndarray: ...
+@overload
+def atleast_3d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
 @dispatch("arys")
 def atleast_3d(*arys: Any) -> Any:
     """Each argument as an array with at least three axes."""
     return _at_least(arys, 3)
 
 
-flip = dispatch("m")(native.flip)
+flip: Callable[..., ndarray] = dispatch("m")(native.flip)
 
 
 @dispatch("m")
-def flipud(m: Any) -> Any:
+def flipud(m: Any) -> ndarray:
     """A view with the rows in reverse order."""
     return native.flipud(asanyarray(m))
 
 
 @dispatch("m")
-def fliplr(m: Any) -> Any:
+def fliplr(m: Any) -> ndarray:
     """A view with the columns in reverse order."""
     return native.fliplr(asanyarray(m))
 
 
 @dispatch("m")
-def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
+def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> ndarray:
     """A view turned by `k` right angles, from the first of `axes` towards the second."""
     if len(axes := tuple(axes)) != 2:
         raise ValueError("len(axes) must be 2.")
@@ -215,7 +237,7 @@ def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Any:
 
 
 @dispatch("a")
-def roll(a: Any, shift: Any, axis: Any = None) -> Any:
+def roll(a: Any, shift: Any, axis: Any = None) -> ndarray:
     """A copy with the elements shifted along some axes. Those that fall off come in again."""
     a = asanyarray(a)
     if asarray(shift).ndim > 1 or asarray(axis).ndim > 1:
@@ -225,18 +247,18 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Any:
 
 
 @dispatch("a")
-def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
     """A read-only view of a diagonal, which becomes the last axis."""
     return asanyarray(a).diagonal(offset=offset, axis1=axis1, axis2=axis2)
 
 
-def broadcast_shapes(*args: Any) -> Any:
+def broadcast_shapes(*args: Any) -> tuple[int, ...]:
     """The shape that arrays of these shapes broadcast to."""
     return native.broadcast_shapes(args)
 
 
 @dispatch("array")
-def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Any:
+def broadcast_to(array: Any, shape: Any, subok: bool = False) -> ndarray:
     """A read-only view with the given shape, in which elements repeat."""
     if any(length < 0 for length in several(shape)):
         raise ValueError("all elements of broadcast shape must be non-negative")
@@ -244,7 +266,7 @@ def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Any:
 
 
 @dispatch("args")
-def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Any, ...]:
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
     """The arrays as views of one shape."""
     arrays = [asanyarray(a) if subok else asarray(a) for a in args]
     common = native.broadcast_shapes([a.shape for a in arrays])

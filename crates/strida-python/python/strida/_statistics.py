@@ -1,12 +1,17 @@
 """Averages, quantiles and covariances."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._axes import axes_or_all
+from ._choices import QuantileMethod
 from ._dispatch import deliver, dispatch, given, native, unboxed, value_or, warn
 from ._out import summarised_in_halves
-from ._strida import asanyarray, asarray, empty
+from ._overloads import axis_by_name, reduction, with_total_weight
+from ._strida import asanyarray, asarray, empty, ndarray
 from ._ufunc import _NoValue
+
+if TYPE_CHECKING:
+    from ._overloads import AxisByName
 
 __all__ = [
     "average",
@@ -18,6 +23,7 @@ __all__ = [
 ]
 
 
+@with_total_weight
 @dispatch("a weights")
 def average(
     a: Any,
@@ -49,6 +55,7 @@ def average(
     return results if returned else results[0]
 
 
+@reduction
 @dispatch("a out")
 def median(
     a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: Any = False
@@ -63,14 +70,14 @@ def median(
     return deliver(unboxed(result), out, a, casting="unsafe")
 
 
-def _ranked(name: str, scale: str) -> Any:
+def _ranked(name: str, scale: str) -> "AxisByName[...]":
     def ranked(
         a: Any,
         q: Any,
         axis: Any = None,
         out: Any = None,
         overwrite_input: bool = False,
-        method: str = "linear",
+        method: QuantileMethod = "linear",
         keepdims: Any = False,
         *,
         weights: Any = None,
@@ -90,7 +97,7 @@ def _ranked(name: str, scale: str) -> Any:
 
     ranked.__name__ = ranked.__qualname__ = name
     ranked.__doc__ = f"The values below which the share `q`, from 0 to {scale}, of the data lies."
-    return dispatch("a q out weights")(ranked)
+    return axis_by_name(dispatch("a q out weights")(ranked))
 
 
 quantile, percentile = _ranked("quantile", "1"), _ranked("percentile", "100")
@@ -114,7 +121,7 @@ def cov(
     aweights: Any = None,
     *,
     dtype: Any = None,
-) -> Any:
+) -> ndarray:
     """The covariance of each pair of variables, which are by default the rows of `m` and `y`."""
     if ddof is not None and ddof != int(ddof):
         raise ValueError("ddof must be integer")
@@ -128,6 +135,6 @@ def cov(
 
 
 @dispatch("x y")
-def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Any:
+def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> ndarray:
     """Pearson's correlation coefficient of each pair of variables, given as for `cov`."""
     return deliver(_covariance(x, y, not rowvar, 1, None, None, dtype, True))

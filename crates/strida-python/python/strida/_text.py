@@ -11,6 +11,7 @@ from ._axes import several
 from ._dispatch import dispatch, native, warn
 from ._protocols import create_like
 from ._streams import Recoded, compressed, writing
+from ._strida import ndarray
 
 __all__ = ["loadtxt", "savetxt"]
 
@@ -116,7 +117,7 @@ def loadtxt(
     fill: Any = None,
     missing: Any = (),
     skip_footer: int | None = None,
-) -> Any:
+) -> ndarray:
     """Reads a table from a path, an open file or lines of text.
 
     Beyond NumPy's options: `detect` takes the delimiter, a header, quotes and the decimal mark
@@ -161,7 +162,8 @@ def loadtxt(
         warn(f'loadtxt: input contained no data: "{fname}"', UserWarning)
     if not unpack:
         return table
-    return table.T if table.dtype.names is None else [table[name] for name in table.dtype.names]
+    names = table.dtype.names
+    return table.T if names is None else [table[name] for name in names]  # type: ignore[return-value]
 
 
 @dispatch("X")

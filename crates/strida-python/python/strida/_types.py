@@ -2,7 +2,7 @@
 
 import numbers
 import types
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from . import _strida
 from ._dispatch import dispatch, native
@@ -25,6 +25,10 @@ __all__ = [
 
 _RULE = "-" * 63
 _PYTHON_SCALARS = (int, float, complex, bool, bytes, str, memoryview)
+_Kind = Literal[
+    "bool", "signed integer", "unsigned integer", "integral", "real floating", "complex floating",
+    "numeric",
+]  # fmt: skip
 _KINDS = {
     "bool": "b",
     "signed integer": "i",
@@ -176,7 +180,7 @@ def _strict_dtype(value: Any, what: str) -> Any:
     return _strida.dtype(value)
 
 
-def isdtype(dtype: Any, kind: Any) -> bool:
+def isdtype(dtype: Any, kind: _Kind | Any) -> bool:
     """Whether `dtype` is of a kind such as "integral", is a given dtype, or is any in a tuple."""
     own, answers = _strict_dtype(dtype, "dtype"), []
     for one in kind if isinstance(kind, tuple) else (kind,):
@@ -218,7 +222,7 @@ def common_type(*arrays: Any) -> Any:
 
 
 @dispatch("a")
-def min_scalar_type(a: Any, /) -> Any:
+def min_scalar_type(a: Any, /) -> _strida.dtype:
     """The smallest dtype of its kind whose range holds a scalar. An array keeps its dtype."""
     return native.min_scalar_type(a)
 

@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from . import _strida
+from ._choices import Casting, Order
 from ._extend import extends
 from ._strida import dtype, ufunc
 
@@ -76,7 +77,8 @@ def _signature(func: Any) -> inspect.Signature:
 
 def _documentation(func: Any) -> str:
     summary = func._summary() or _PRODUCTS.get(func.__name__, "A Python function, as a ufunc.")
-    return f"{func.__name__}{_signature(func)}\n\n{summary}"
+    choices = f"`casting` is one of {get_args(Casting)}.\n`order` is one of {get_args(Order)}."
+    return f"{func.__name__}{_signature(func)}\n\n{summary}\n\n{choices}"
 
 
 class _Derived:
@@ -125,7 +127,7 @@ class _Ufunc:
         dtypes: Any,
         *,
         signature: Any = None,
-        casting: Any = None,
+        casting: Casting | None = None,
         reduction: bool = False,
     ) -> tuple[Any, ...]:
         """The dtypes that the loop would have. Python's number types stand for weak numbers."""

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import _strida
+from ._choices import Casting
 from ._dispatch import native
 from ._dtype import is_numpy
 from ._strida import asarray, can_cast, ndarray
@@ -91,7 +92,7 @@ class Operand:
             return False
         return native.shares_memory(self.array, other.array, 1000) is not False
 
-    def prepare(self, casting: str, buffered: bool, overlaps: bool) -> None:
+    def prepare(self, casting: Casting, buffered: bool, overlaps: bool) -> None:
         """Arranges for the elements to be seen as `dtype`: through buffers, or in a copy."""
         own = self.array.dtype
         if self.dtype.itemsize == 0:

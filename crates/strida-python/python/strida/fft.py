@@ -6,11 +6,12 @@ its root.
 """
 
 import operator
-from typing import Any
+from typing import Any, Literal
 
 from ._axes import axes_or_all
+from ._choices import Device, spell_out
 from ._dispatch import dispatch, native, warn, writable
-from ._strida import asarray, empty, generic
+from ._strida import asarray, empty, generic, ndarray
 
 __all__ = [
     "fft",
@@ -32,6 +33,8 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
+
+_Norm = Literal["backward", "ortho", "forward"] | None
 
 _transform = dispatch("a out", __name__)
 
@@ -66,85 +69,93 @@ def _along_several(name: str, a: Any, s: Any, axes: Any, norm: Any, out: Any) ->
 
 
 @_transform
-def fft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def fft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The discrete Fourier transform along an axis."""
     return _along_one("fft", a, n, axis, norm, out)
 
 
 @_transform
-def ifft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def ifft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The inverse of `fft`."""
     return _along_one("ifft", a, n, axis, norm, out)
 
 
 @_transform
-def rfft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def rfft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The transform of real numbers: the `n // 2 + 1` terms whose frequencies are not negative."""
     return _along_one("rfft", a, n, axis, norm, out)
 
 
 @_transform
-def irfft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def irfft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The inverse of `rfft`, to `n` points. By default their number is even."""
     return _along_one("irfft", a, n, axis, norm, out)
 
 
 @_transform
-def hfft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def hfft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The real transform of a signal with Hermitian symmetry, from its first half."""
     return _along_one("hfft", a, n, axis, norm, out)
 
 
 @_transform
-def ihfft(a: Any, n: Any = None, axis: Any = -1, norm: Any = None, out: Any = None) -> Any:
+def ihfft(a: Any, n: Any = None, axis: Any = -1, norm: _Norm = None, out: Any = None) -> ndarray:
     """The inverse of `hfft`."""
     return _along_one("ihfft", a, n, axis, norm, out)
 
 
 @_transform
-def fftn(a: Any, s: Any = None, axes: Any = None, norm: Any = None, out: Any = None) -> Any:
+def fftn(a: Any, s: Any = None, axes: Any = None, norm: _Norm = None, out: Any = None) -> ndarray:
     """The transform along several axes, by default all."""
     return _along_several("fft", a, s, axes, norm, out)
 
 
 @_transform
-def fft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None, out: Any = None) -> Any:
+def fft2(
+    a: Any, s: Any = None, axes: Any = (-2, -1), norm: _Norm = None, out: Any = None
+) -> ndarray:
     """`fftn`, by default along the last two axes."""
     return _along_several("fft", a, s, axes, norm, out)
 
 
 @_transform
-def ifftn(a: Any, s: Any = None, axes: Any = None, norm: Any = None, out: Any = None) -> Any:
+def ifftn(a: Any, s: Any = None, axes: Any = None, norm: _Norm = None, out: Any = None) -> ndarray:
     """The inverse of `fftn`."""
     return _along_several("ifft", a, s, axes, norm, out)
 
 
 @_transform
-def ifft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None, out: Any = None) -> Any:
+def ifft2(
+    a: Any, s: Any = None, axes: Any = (-2, -1), norm: _Norm = None, out: Any = None
+) -> ndarray:
     """`ifftn`, by default along the last two axes."""
     return _along_several("ifft", a, s, axes, norm, out)
 
 
 @_transform
-def rfftn(a: Any, s: Any = None, axes: Any = None, norm: Any = None, out: Any = None) -> Any:
+def rfftn(a: Any, s: Any = None, axes: Any = None, norm: _Norm = None, out: Any = None) -> ndarray:
     """`rfft` along the last of the axes, and then `fft` along the others."""
     return _along_several("rfft", a, s, axes, norm, out)
 
 
 @_transform
-def rfft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None, out: Any = None) -> Any:
+def rfft2(
+    a: Any, s: Any = None, axes: Any = (-2, -1), norm: _Norm = None, out: Any = None
+) -> ndarray:
     """`rfftn`, by default along the last two axes."""
     return _along_several("rfft", a, s, axes, norm, out)
 
 
 @_transform
-def irfftn(a: Any, s: Any = None, axes: Any = None, norm: Any = None, out: Any = None) -> Any:
+def irfftn(a: Any, s: Any = None, axes: Any = None, norm: _Norm = None, out: Any = None) -> ndarray:
     """The inverse of `rfftn`."""
     return _along_several("irfft", a, s, axes, norm, out)
 
 
 @_transform
-def irfft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: Any = None, out: Any = None) -> Any:
+def irfft2(
+    a: Any, s: Any = None, axes: Any = (-2, -1), norm: _Norm = None, out: Any = None
+) -> ndarray:
     """`irfftn`, by default along the last two axes."""
     return _along_several("irfft", a, s, axes, norm, out)
 
@@ -158,23 +169,26 @@ def _frequencies(routine: Any, n: Any, d: Any, device: Any) -> Any:
     return routine(n, d)
 
 
-def fftfreq(n: Any, d: Any = 1.0, device: Any = None) -> Any:
+def fftfreq(n: Any, d: Any = 1.0, device: Device | None = None) -> ndarray:
     """The frequency of each term of the `fft` of `n` samples that are `d` apart."""
     return _frequencies(native.fftfreq, n, d, device)
 
 
-def rfftfreq(n: Any, d: Any = 1.0, device: Any = None) -> Any:
+def rfftfreq(n: Any, d: Any = 1.0, device: Device | None = None) -> ndarray:
     """The frequency of each term of the `rfft` of `n` samples that are `d` apart."""
     return _frequencies(native.rfftfreq, n, d, device)
 
 
 @dispatch("x", __name__)
-def fftshift(x: Any, axes: Any = None) -> Any:
+def fftshift(x: Any, axes: Any = None) -> ndarray:
     """A copy with the term of frequency zero moved to the middle of some axes, by default all."""
     return native.fftshift(x, axes_or_all(axes))
 
 
 @dispatch("x", __name__)
-def ifftshift(x: Any, axes: Any = None) -> Any:
+def ifftshift(x: Any, axes: Any = None) -> ndarray:
     """The inverse of `fftshift`. They differ for odd lengths."""
     return native.ifftshift(x, axes_or_all(axes))
+
+
+spell_out(globals())

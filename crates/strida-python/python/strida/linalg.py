@@ -1,12 +1,13 @@
 """Linear algebra. The last two axes of an argument are a matrix, and the others a stack."""
 
 import operator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 from . import _products, _reductions, _shape
 from ._axes import axes_or_all
 from ._dispatch import deliver, dispatch, native, same_class
-from ._strida import _ufuncs, asanyarray, asarray, dtype
+from ._overloads import axis_by_name
+from ._strida import _ufuncs, asanyarray, asarray, dtype, ndarray
 from ._types import finfo
 from ._ufunc import _NoValue
 
@@ -28,22 +29,22 @@ class LinAlgError(ValueError):
 class EigResult(NamedTuple):
     """The eigenvalues of a matrix, and its eigenvectors as columns."""
 
-    eigenvalues: Any
-    eigenvectors: Any
+    eigenvalues: ndarray
+    eigenvectors: ndarray
 
 
 class EighResult(NamedTuple):
     """The ascending eigenvalues of a Hermitian matrix, and its eigenvectors as columns."""
 
-    eigenvalues: Any
-    eigenvectors: Any
+    eigenvalues: ndarray
+    eigenvectors: ndarray
 
 
 class QRResult(NamedTuple):
     """The factors `Q @ R` of a matrix."""
 
-    Q: Any
-    R: Any
+    Q: ndarray
+    R: ndarray
 
 
 class SlogdetResult(NamedTuple):
@@ -56,19 +57,19 @@ class SlogdetResult(NamedTuple):
 class SVDResult(NamedTuple):
     """The factors `U @ diag(S) @ Vh` of a matrix."""
 
-    U: Any
-    S: Any
-    Vh: Any
+    U: ndarray
+    S: ndarray
+    Vh: ndarray
 
 
 @dispatch("a b", __name__)
-def solve(a: Any, b: Any) -> Any:
+def solve(a: Any, b: Any) -> ndarray:
     """The `x` for which `a @ x` is `b`, which is a vector only if it has one axis."""
     return same_class(native.solve(a, b), b)
 
 
 @dispatch("a", __name__)
-def inv(a: Any) -> Any:
+def inv(a: Any) -> ndarray:
     """The inverse."""
     return same_class(native.inv(a), a)
 
@@ -86,25 +87,31 @@ def slogdet(a: Any) -> SlogdetResult:
 
 
 @dispatch("a b", __name__)
-def tensorsolve(a: Any, b: Any, axes: Any = None) -> Any:
+def tensorsolve(a: Any, b: Any, axes: Any = None) -> ndarray:
     """The `x` for which `tensordot(a, x, x.ndim)` is `b`, once `axes` of `a` are moved last."""
     return same_class(native.tensorsolve(a, b, () if axes is None else axes), a)
 
 
 @dispatch("a", __name__)
-def tensorinv(a: Any, ind: int = 2) -> Any:
+def tensorinv(a: Any, ind: int = 2) -> ndarray:
     """The inverse of `a` under `tensordot(inverse, a, ind)`."""
     return native.tensorinv(a, ind)
 
 
 @dispatch("a", __name__)
-def cholesky(a: Any, /, *, upper: bool = False) -> Any:
+def cholesky(a: Any, /, *, upper: bool = False) -> ndarray:
     """The lower triangular `L` with `L @ L.H == a`, or the upper `U` with `U.H @ U == a`."""
     return same_class(native.cholesky(a, upper), a)
 
 
+@overload
+def qr(a: Any, mode: Literal["reduced", "complete"] = ...) -> QRResult: ...
+@overload
+def qr(a: Any, mode: Literal["r"]) -> ndarray: ...
+@overload
+def qr(a: Any, mode: Literal["raw"]) -> tuple[ndarray, ndarray]: ...
 @dispatch("a", __name__)
-def qr(a: Any, mode: str = "reduced") -> Any:
+def qr(a: Any, mode: Literal["reduced", "complete", "r", "raw"] = "reduced") -> Any:
     """The QR factorisation: "reduced", "complete", "r" alone, or LAPACK's "raw" `(h, tau)`."""
     if mode in ("reduced", "complete"):
         return QRResult(*(same_class(x, a) for x in native.qr(a, mode == "complete")))
@@ -123,7 +130,7 @@ def eig(a: Any) -> EigResult:
 
 
 @dispatch("a", __name__)
-def eigvals(a: Any) -> Any:
+def eigvals(a: Any) -> ndarray:
     """The eigenvalues of a square matrix, as complex numbers."""
     return native.eigvals(a)
 
@@ -135,18 +142,30 @@ def _is_upper(triangle: str) -> bool:
 
 
 @dispatch("a", __name__)
-def eigh(a: Any, UPLO: str = "L") -> EighResult:
+def eigh(a: Any, UPLO: Literal["L", "U"] = "L") -> EighResult:
     """The eigenvalues and eigenvectors of the Hermitian matrix with the given triangle of `a`."""
     values, vectors = native.eigh(a, _is_upper(UPLO))
     return EighResult(values, same_class(vectors, a))
 
 
 @dispatch("a", __name__)
-def eigvalsh(a: Any, UPLO: str = "L") -> Any:
+def eigvalsh(a: Any, UPLO: Literal["L", "U"] = "L") -> ndarray:
     """The ascending eigenvalues of the Hermitian matrix with the given triangle of `a`."""
     return native.eigvalsh(a, _is_upper(UPLO))
 
 
+@overload
+def svd(
+    a: Any, full_matrices: bool = ..., compute_uv: Literal[True] = ..., hermitian: bool = ...
+) -> SVDResult: ...
+@overload
+def svd(
+    a: Any, full_matrices: bool = ..., *, compute_uv: Literal[False], hermitian: bool = ...
+) -> ndarray: ...
+@overload
+def svd(
+    a: Any, full_matrices: bool = ..., compute_uv: bool = ..., hermitian: bool = ...
+) -> Any: ...
 @dispatch("a", __name__)
 def svd(
     a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
@@ -159,13 +178,13 @@ def svd(
 
 
 @dispatch("x", __name__)
-def svdvals(x: Any, /) -> Any:
+def svdvals(x: Any, /) -> ndarray:
     """The singular values, in descending order."""
     return native.svdvals(x, False)
 
 
 @dispatch("a", __name__)
-def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NoValue) -> Any:
+def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NoValue) -> ndarray:
     """The pseudo-inverse, without singular values up to `rcond` or `rtol` times the largest.
 
     The default is 1e-15, but `rtol=None` is the dtype's precision times the longer side.
@@ -192,7 +211,7 @@ def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any =
 
 
 @dispatch("a b", __name__)
-def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Any, Any, Any, Any]:
+def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[ndarray, ndarray, Any, ndarray]:
     """The least-squares solution of `a @ x == b`, its residuals, the rank and singular values."""
     (x, residuals, s), rank = native.lstsq(a, b, rcond)
     return same_class(x, b), same_class(residuals, b), dtype("i4").type(rank), s
@@ -203,8 +222,14 @@ def _name_or_number(order: Any, default: Any) -> tuple[str | None, float]:
     return (order, 0) if isinstance(order, str) else (None, order)
 
 
+@axis_by_name
 @dispatch("x", __name__)
-def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+def norm(
+    x: Any,
+    ord: float | Literal["fro", "nuc"] | None = None,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
     """The norm of vectors along one axis, or of matrices along two.
 
     With neither `ord` nor `axis`, it is the Euclidean norm of all the elements.
@@ -232,6 +257,7 @@ def _vector_norm(x: Any, order: Any, axis: Any, keepdims: bool) -> Any:
     return deliver(native.vector_norm(x, 2 if order is None else order, axis, keepdims))
 
 
+@axis_by_name
 @dispatch("x", __name__)
 def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
     """The norm of the elements along any axes, taken as one vector."""
@@ -239,19 +265,21 @@ def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any
 
 
 @dispatch("x", __name__)
-def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Any:
+def matrix_norm(
+    x: Any, /, *, keepdims: bool = False, ord: float | Literal["fro", "nuc"] | None = "fro"
+) -> Any:
     """The norm of each matrix."""
     return norm(x, ord, (-2, -1), keepdims)
 
 
 @dispatch("x", __name__)
-def cond(x: Any, p: Any = None) -> Any:
+def cond(x: Any, p: float | Literal["fro", "nuc"] | None = None) -> Any:
     """The condition number in the norm `p`, which is 2 by default."""
     return deliver(native.cond(x, *_name_or_number(p, 2)))
 
 
 @dispatch("a", __name__)
-def matrix_power(a: Any, n: int) -> Any:
+def matrix_power(a: Any, n: int) -> ndarray:
     """The product of `n` copies of a square matrix, or of its inverse if `n` is negative."""
     try:
         n = operator.index(n)
@@ -276,25 +304,25 @@ def trace(x: Any, /, *, offset: int = 0, dtype: Any = None) -> Any:
 
 
 @dispatch("x", __name__)
-def diagonal(x: Any, /, *, offset: int = 0) -> Any:
+def diagonal(x: Any, /, *, offset: int = 0) -> ndarray:
     """A read-only view of a diagonal of each matrix."""
     return _shape.diagonal(x, offset, -2, -1)
 
 
 @dispatch("x", __name__)
-def matrix_transpose(x: Any, /) -> Any:
+def matrix_transpose(x: Any, /) -> ndarray:
     """A view with the last two axes exchanged."""
     return _shape.matrix_transpose(x)
 
 
 @dispatch("x1 x2", __name__)
-def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
+def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> ndarray:
     """The cross products of vectors of length 3."""
     return _products.cross(x1, x2, axis=axis)
 
 
 @dispatch("x1 x2", __name__)
-def outer(x1: Any, x2: Any, /) -> Any:
+def outer(x1: Any, x2: Any, /) -> ndarray:
     """The product of each element of one vector with each of another."""
     x1, x2 = asanyarray(x1), asanyarray(x2)
     if x1.ndim != 1 or x2.ndim != 1:
@@ -303,13 +331,13 @@ def outer(x1: Any, x2: Any, /) -> Any:
 
 
 @dispatch("x1 x2", __name__)
-def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> Any:
+def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> ndarray:
     """The sum of products over two lists of axes, or over `axes` last ones and first ones."""
     return _products.tensordot(x1, x2, axes)
 
 
 @dispatch("x1 x2", __name__)
-def matmul(x1: Any, x2: Any, /) -> Any:
+def matmul(x1: Any, x2: Any, /) -> ndarray:
     """The matrix product."""
     return _ufuncs["matmul"](x1, x2)
 

@@ -62,7 +62,7 @@ def _c_strides(shape: tuple[int, ...], step: int) -> list[int]:
 @dispatch("x", __name__)
 def sliding_window_view(
     x: Any, window_shape: Any, axis: Any = None, *, subok: bool = False, writeable: bool = False
-) -> Any:
+) -> ndarray:
     """A view of every window of the given shape, whose axes come last."""
     x = array(x, copy=None, subok=subok)
     windows = native.sliding_window_view(x, window_shape, axes_or_all(axis))

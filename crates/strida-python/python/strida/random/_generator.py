@@ -1,10 +1,12 @@
 """`Generator`, and the usual way to make one."""
 
 import operator
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from .. import _core as np
+from .._overloads import size_at_0, size_at_1, size_at_2
 from .._select import copyto
+from .._strida import ndarray
 from ._legacy import RandomState
 from ._sampler import Sampler, checked_bit_generator, is_array
 from .bit_generator import PCG64, BitGenerator
@@ -41,26 +43,35 @@ class Generator(Sampler):
         drawn = self._source.draw(name, parameters, size, dtype, target, inverts)
         return drawn if out is None else out
 
+    @size_at_0
     def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
         """Uniform values from 0 up to, but not including, 1."""
         return self._standard("random", (), size, dtype, out)
 
+    @size_at_0
     def standard_normal(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Any:
         """Normal values with mean 0 and standard deviation 1."""
         return self._standard("standard_normal", (), size, dtype, out)
 
+    @size_at_0
     def standard_exponential(
-        self, size: Any = None, dtype: Any = np.float64, method: str = "zig", out: Any = None
+        self,
+        size: Any = None,
+        dtype: Any = np.float64,
+        method: Literal["zig", "inv"] = "zig",
+        out: Any = None,
     ) -> Any:
         """Exponential values with mean 1, by the ziggurat or, with `method="inv"`, by inversion."""
         return self._standard("standard_exponential", (), size, dtype, out, method != "zig")
 
+    @size_at_1
     def standard_gamma(
         self, shape: Any, size: Any = None, dtype: Any = np.float64, out: Any = None
     ) -> Any:
         """Gamma values with scale 1."""
         return self._standard("standard_gamma", (shape,), size, dtype, out)
 
+    @size_at_2
     def integers(
         self,
         low: Any,
@@ -72,6 +83,7 @@ class Generator(Sampler):
         """Uniform integers from `low` up to `high`, or from 0 up to `low`."""
         return self._integers(low, high, size, dtype, endpoint)
 
+    @size_at_1
     def choice(
         self,
         a: Any,
@@ -88,13 +100,13 @@ class Generator(Sampler):
         """Puts a sequence, or an array's slices along `axis`, in a random order, in place."""
         self._shuffle(x, axis)
 
-    def permutation(self, x: Any, axis: int = 0) -> Any:
+    def permutation(self, x: Any, axis: int = 0) -> ndarray:
         """A shuffled copy of an array, or the integers below `x` in a random order."""
         if hasattr(x, "__index__") and not hasattr(x, "__len__"):
             return self._order(x)
         return self._shuffled(np.asarray(x), axis)
 
-    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> Any:
+    def permuted(self, x: Any, *, axis: int | None = None, out: Any = None) -> ndarray:
         """A copy with each lane along `axis` shuffled by itself, or with all elements shuffled."""
         x = np.asarray(x)
         if out is None:
@@ -113,17 +125,21 @@ class Generator(Sampler):
         mean: Any,
         cov: Any,
         size: Any = None,
-        check_valid: str = "warn",
+        check_valid: Literal["warn", "raise", "ignore"] = "warn",
         tol: float = 1e-8,
         *,
-        method: str = "svd",
-    ) -> Any:
+        method: Literal["svd", "eigh", "cholesky"] = "svd",
+    ) -> ndarray:
         """Normal vectors, whose covariance is factored by `"svd"`, `"eigh"` or `"cholesky"`."""
         return self._normal_vectors(mean, cov, size, check_valid, tol, method)
 
     def multivariate_hypergeometric(
-        self, colors: Any, nsample: int, size: Any = None, method: str = "marginals"
-    ) -> Any:
+        self,
+        colors: Any,
+        nsample: int,
+        size: Any = None,
+        method: Literal["marginals", "count"] = "marginals",
+    ) -> ndarray:
         """How many of each colour are among `nsample` items that are drawn without replacement."""
         if method not in ("count", "marginals"):
             raise ValueError(f"method must be 'count' or 'marginals', not {method!r}")

@@ -1,9 +1,11 @@
 """`RandomState`, whose streams NumPy has frozen."""
 
 import warnings
-from typing import Any
+from typing import Any, Literal, SupportsIndex, overload
 
 from .. import _core as np
+from .._overloads import size_at_0, size_at_1, size_at_2
+from .._strida import ndarray
 from ._sampler import Sampler, checked_bit_generator
 from .bit_generator import MT19937, BitGenerator
 
@@ -70,32 +72,45 @@ class RandomState(Sampler):
             self._bit_generator.state = state
             self._source.spare_normal = normal
 
+    @size_at_0
     def random_sample(self, size: Any = None) -> Any:
         """Uniform values from 0 up to, but not including, 1."""
         return self._source.draw("random", (), size)
 
     random = random_sample
 
-    def rand(self, *args: int) -> Any:
+    @overload
+    def rand(self) -> float: ...
+    @overload
+    def rand(self, length: SupportsIndex, /, *args: SupportsIndex) -> ndarray: ...
+    def rand(self, *args: SupportsIndex) -> Any:
         """As `random_sample`, with the lengths of the axes as the arguments."""
         return self._source.draw("random", (), args or None)
 
-    def randn(self, *args: int) -> Any:
+    @overload
+    def randn(self) -> float: ...
+    @overload
+    def randn(self, length: SupportsIndex, /, *args: SupportsIndex) -> ndarray: ...
+    def randn(self, *args: SupportsIndex) -> Any:
         """As `standard_normal`, with the lengths of the axes as the arguments."""
         return self._source.draw("standard_normal", (), args or None)
 
+    @size_at_0
     def standard_normal(self, size: Any = None) -> Any:
         """Normal values with mean 0 and standard deviation 1."""
         return self._source.draw("standard_normal", (), size)
 
+    @size_at_0
     def standard_exponential(self, size: Any = None) -> Any:
         """Exponential values with mean 1."""
         return self._source.draw("standard_exponential", (), size)
 
+    @size_at_1
     def standard_gamma(self, shape: Any, size: Any = None) -> Any:
         """Gamma values with scale 1."""
         return self._source.draw("standard_gamma", (shape,), size)
 
+    @size_at_2
     def randint(self, low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
         """Uniform integers from `low` up to `high`, or from 0 up to `low`."""
         if dtype is not int and not np.dtype(dtype).isnative:
@@ -104,6 +119,7 @@ class RandomState(Sampler):
             dtype = np.dtype(dtype).newbyteorder()
         return self._integers(low, high, size, dtype, False)
 
+    @size_at_2
     def random_integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
         """Uniform integers from `low` to `high` inclusive, or from 1 to `low`. It is deprecated."""
         if high is None:
@@ -112,12 +128,13 @@ class RandomState(Sampler):
         warnings.warn(message, DeprecationWarning, stacklevel=2)
         return self._integers(low, int(high), size, np.int64, True)
 
+    @size_at_0
     def tomaxint(self, size: Any = None) -> Any:
         """Uniform integers from 0 to the largest int64."""
         words = self._source.integers(0, 1 << 64, size, np.uint64, False) >> 1
         return int(words) if size is None else np.asarray(words, np.int64)
 
-    def multinomial(self, n: Any, pvals: Any, size: Any = None) -> Any:
+    def multinomial(self, n: Any, pvals: Any, size: Any = None) -> ndarray:
         """How often each outcome comes up in `n` trials. The last has whatever chance is left."""
         if (ndim := np.asarray(pvals).ndim) != 1:
             error = ValueError if ndim else TypeError
@@ -125,11 +142,17 @@ class RandomState(Sampler):
         return super().multinomial(int(n), pvals, size)
 
     def multivariate_normal(
-        self, mean: Any, cov: Any, size: Any = None, check_valid: str = "warn", tol: float = 1e-8
-    ) -> Any:
+        self,
+        mean: Any,
+        cov: Any,
+        size: Any = None,
+        check_valid: Literal["warn", "raise", "ignore"] = "warn",
+        tol: float = 1e-8,
+    ) -> ndarray:
         """Normal vectors with this mean and covariance."""
         return self._normal_vectors(mean, cov, size, check_valid, tol, "svd")
 
+    @size_at_1
     def choice(self, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
         """A sample of a 1-d array, or of the integers below `a`, with chances `p`."""
         if type(a) is not int and (a := np.asarray(a)).ndim > 1:
@@ -140,7 +163,7 @@ class RandomState(Sampler):
         """Puts a sequence, or an array's rows, in a random order, in place."""
         self._shuffle(x, 0)
 
-    def permutation(self, x: Any) -> Any:
+    def permutation(self, x: Any) -> ndarray:
         """A shuffled copy of an array, or the integers below `x` in a random order."""
         if hasattr(x, "__index__") and not hasattr(x, "__len__"):
             return self._order(x, np.result_type(x, np.int64))

@@ -9,6 +9,8 @@ from typing import Any
 
 from .. import _core as np
 from .._axes import normalize_axis_index
+from .._overloads import size_at_0, size_at_1, size_at_2, size_at_3
+from .._strida import ndarray
 from .bit_generator import BitGenerator
 
 
@@ -48,129 +50,158 @@ class Sampler:
     def __repr__(self) -> str:
         return f"{self} at 0x{id(self):X}"
 
+    @size_at_2
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
         """Uniform values from `low` up to `high`."""
         return self._source.draw("uniform", (low, high), size)
 
+    @size_at_2
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Normal values with mean `loc` and standard deviation `scale`."""
         return self._source.draw("normal", (loc, scale), size)
 
+    @size_at_2
     def lognormal(self, mean: Any = 0.0, sigma: Any = 1.0, size: Any = None) -> Any:
         """Values whose logarithm is normal, with this `mean` and standard deviation `sigma`."""
         return self._source.draw("lognormal", (mean, sigma), size)
 
+    @size_at_1
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
         """Exponential values with mean `scale`."""
         return self._source.draw("exponential", (scale,), size)
 
+    @size_at_2
     def gamma(self, shape: Any, scale: Any = 1.0, size: Any = None) -> Any:
         """Gamma values, whose mean is `shape * scale`."""
         return self._source.draw("gamma", (shape, scale), size)
 
+    @size_at_2
     def beta(self, a: Any, b: Any, size: Any = None) -> Any:
         """Beta values, between 0 and 1 with mean `a / (a + b)`."""
         return self._source.draw("beta", (a, b), size)
 
+    @size_at_1
     def chisquare(self, df: Any, size: Any = None) -> Any:
         """Chi-square values with `df` degrees of freedom."""
         return self._source.draw("chisquare", (df,), size)
 
+    @size_at_2
     def noncentral_chisquare(self, df: Any, nonc: Any, size: Any = None) -> Any:
         """Sums of `df` squared normals, whose squared means add up to `nonc`."""
         return self._source.draw("noncentral_chisquare", (df, nonc), size)
 
+    @size_at_2
     def f(self, dfnum: Any, dfden: Any, size: Any = None) -> Any:
         """Fisher's F: ratios of two chi-square values, each over its degrees of freedom."""
         return self._source.draw("f", (dfnum, dfden), size)
 
+    @size_at_3
     def noncentral_f(self, dfnum: Any, dfden: Any, nonc: Any, size: Any = None) -> Any:
         """Fisher's F with a noncentral numerator."""
         return self._source.draw("noncentral_f", (dfnum, dfden, nonc), size)
 
+    @size_at_0
     def standard_cauchy(self, size: Any = None) -> Any:
         """Cauchy values with median 0 and quartiles -1 and 1."""
         return self._source.draw("standard_cauchy", (), size)
 
+    @size_at_1
     def standard_t(self, df: Any, size: Any = None) -> Any:
         """Student's t with `df` degrees of freedom."""
         return self._source.draw("standard_t", (df,), size)
 
+    @size_at_2
     def vonmises(self, mu: Any, kappa: Any, size: Any = None) -> Any:
         """Angles from -pi to pi, gathered around `mu` with concentration `kappa`."""
         return self._source.draw("vonmises", (mu, kappa), size)
 
+    @size_at_1
     def pareto(self, a: Any, size: Any = None) -> Any:
         """Pareto values of the second kind (Lomax), which start at 0."""
         return self._source.draw("pareto", (a,), size)
 
+    @size_at_1
     def weibull(self, a: Any, size: Any = None) -> Any:
         """Weibull values with shape `a` and scale 1."""
         return self._source.draw("weibull", (a,), size)
 
+    @size_at_1
     def power(self, a: Any, size: Any = None) -> Any:
         """Values between 0 and 1 with density `a * x**(a - 1)`."""
         return self._source.draw("power", (a,), size)
 
+    @size_at_2
     def laplace(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Laplace values, which fall off exponentially on both sides of `loc`."""
         return self._source.draw("laplace", (loc, scale), size)
 
+    @size_at_2
     def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Gumbel values, the limit of the largest of many, with mode `loc`."""
         return self._source.draw("gumbel", (loc, scale), size)
 
+    @size_at_2
     def logistic(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
         """Logistic values with mean `loc`."""
         return self._source.draw("logistic", (loc, scale), size)
 
+    @size_at_1
     def rayleigh(self, scale: Any = 1.0, size: Any = None) -> Any:
         """Rayleigh values with mode `scale`."""
         return self._source.draw("rayleigh", (scale,), size)
 
+    @size_at_2
     def wald(self, mean: Any, scale: Any, size: Any = None) -> Any:
         """Wald's, or inverse Gaussian, values."""
         return self._source.draw("wald", (mean, scale), size)
 
+    @size_at_3
     def triangular(self, left: Any, mode: Any, right: Any, size: Any = None) -> Any:
         """Values whose density rises in a line from `left` to `mode`, and falls to `right`."""
         return self._source.draw("triangular", (left, mode, right), size)
 
+    @size_at_2
     def binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         """The successes in `n` trials of chance `p`."""
         return self._source.draw("binomial", (_whole(n), p), size)
 
+    @size_at_2
     def negative_binomial(self, n: Any, p: Any, size: Any = None) -> Any:
         """The failures before `n` successes of chance `p`."""
         return self._source.draw("negative_binomial", (n, p), size)
 
+    @size_at_1
     def poisson(self, lam: Any = 1.0, size: Any = None) -> Any:
         """Poisson counts with mean `lam`."""
         return self._source.draw("poisson", (lam,), size)
 
+    @size_at_1
     def zipf(self, a: Any, size: Any = None) -> Any:
         """Ranks `k` from 1 up, with chances in proportion to `k**-a`."""
         return self._source.draw("zipf", (a,), size)
 
+    @size_at_1
     def geometric(self, p: Any, size: Any = None) -> Any:
         """The trials up to and including the first success of chance `p`."""
         return self._source.draw("geometric", (p,), size)
 
+    @size_at_3
     def hypergeometric(self, ngood: Any, nbad: Any, nsample: Any, size: Any = None) -> Any:
         """The good items among `nsample` that are drawn without replacement."""
         return self._source.draw(
             "hypergeometric", (_whole(ngood), _whole(nbad), _whole(nsample)), size
         )
 
+    @size_at_1
     def logseries(self, p: Any, size: Any = None) -> Any:
         """Counts `k` from 1 up, with chances in proportion to `p**k / k`."""
         return self._source.draw("logseries", (p,), size)
 
-    def multinomial(self, n: Any, pvals: Any, size: Any = None) -> Any:
+    def multinomial(self, n: Any, pvals: Any, size: Any = None) -> ndarray:
         """How often each outcome comes up in `n` trials. The last has whatever chance is left."""
         return self._source.multinomial(_whole(n), pvals, size)
 
-    def dirichlet(self, alpha: Any, size: Any = None) -> Any:
+    def dirichlet(self, alpha: Any, size: Any = None) -> ndarray:
         """Vectors of shares that add up to 1, with means in proportion to `alpha`."""
         len(alpha)  # A number is a `TypeError`.
         return self._source.dirichlet(alpha, size)

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from .. import _core as np
 from .._dispatch import native
+from .._strida import ndarray
 
 _LEAST_POOL = 4
 
@@ -42,7 +43,7 @@ class ISeedSequence(abc.ABC):
     """What a bit generator can be seeded from."""
 
     @abc.abstractmethod
-    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> ndarray:
         """An array of well-mixed words, of uint32 or uint64."""
 
 
@@ -57,7 +58,7 @@ class ISpawnableSeedSequence(ISeedSequence):
 class SeedlessSeedSequence(ISpawnableSeedSequence):
     """The seed of a bit generator that needs none."""
 
-    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> ndarray:
         raise NotImplementedError("a seedless sequence has no state to give")
 
     def spawn(self, n_children: int) -> list[Self]:
@@ -111,7 +112,7 @@ class SeedSequence(ISpawnableSeedSequence):
     def __setstate__(self, state: dict[str, Any]) -> None:
         SeedSequence.__init__(self, **state)
 
-    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> ndarray:
         """An array of well-mixed words, of uint32 or uint64."""
         dtype = np.dtype(dtype)
         if dtype not in (np.uint32, np.uint64):
