@@ -71,10 +71,11 @@ fn python_checks() -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-/// Whether `file` is Python source other than a test.
+/// Whether `file` is Python source other than a test, or the test of what type checkers see.
 fn needs_types(file: &Path) -> bool {
     let is_test =
         |part: &str| part == "tests" || part == "conftest.py" || part.starts_with("test_");
-    file.extension().is_some_and(|extension| extension == "py" || extension == "pyi")
-        && !file.iter().any(|part| is_test(&part.to_string_lossy()))
+    let is_source = file.extension().is_some_and(|ending| ending == "py" || ending == "pyi")
+        && !file.iter().any(|part| is_test(&part.to_string_lossy()));
+    is_source || file.ends_with("tests/typed_program.py")
 }
