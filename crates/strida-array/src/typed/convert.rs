@@ -133,14 +133,14 @@ impl<T, const N: usize> TypedRef<T, N> {
     }
 
     /// A read-only view of the whole array.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> TypedView<'_, T, N> {
         // SAFETY: these are the same elements.
         unsafe { TypedView::new(self.1.view()) }
     }
 
     /// A view of the whole array, for writing.
-    #[inline]
+    #[inline(always)]
     pub fn view_mut(&mut self) -> TypedViewMut<'_, T, N> {
         // SAFETY: these are the same elements.
         unsafe { TypedViewMut::new(self.1.view_mut()) }
@@ -149,7 +149,7 @@ impl<T, const N: usize> TypedRef<T, N> {
 
 impl<'a, T, const N: usize> TypedView<'a, T, N> {
     /// As [`TypedRef::view`], borrowing the memory and not this view.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> TypedView<'a, T, N> {
         self.clone()
     }
@@ -157,7 +157,7 @@ impl<'a, T, const N: usize> TypedView<'a, T, N> {
 
 impl<'a, T, const N: usize> TypedViewMut<'a, T, N> {
     /// Gives up the right to write.
-    #[inline]
+    #[inline(always)]
     pub fn into_view(self) -> TypedView<'a, T, N> {
         // SAFETY: these are the same elements.
         unsafe { TypedView::new(self.0.into_view()) }

@@ -218,7 +218,7 @@ macro_rules! into_iterator {
             type Item = $item;
             type IntoIter = TypedIter<$item, N>;
 
-            #[inline]
+            #[inline(always)]
             fn into_iter(self) -> Self::IntoIter {
                 self.$method()
             }

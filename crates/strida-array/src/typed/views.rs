@@ -1,7 +1,8 @@
 //! The typed views of typed arrays, and the iterators over them.
 //!
 //! Each is written once, for a read-only view. Its mutable form is the same computation on an array that
-//! is borrowed exclusively, so only those whose elements stay distinct have one.
+//! is borrowed exclusively, so only those whose elements stay distinct have one. All are inlined, since an
+//! iterator that a call returns stays in memory and not in registers.
 
 use std::array::from_fn;
 
@@ -27,7 +28,7 @@ macro_rules! typed_view {
     ) => {
         impl<T: Element, $($rank)*> TypedRef<T, $n> {
             $(#[$doc])*
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             pub fn $name<'a, $($generics)*>(&'a self, $($arg: $ty),*) -> $shared where $($bounds)* {
                 TypedRef::view(self).$name($($arg),*)
@@ -55,7 +56,7 @@ macro_rules! typed_view {
 
         impl<T: Element, $($rank)*> TypedRef<T, $n> {
             #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), for writing.")]
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             pub fn $mutable<'a, $($generics)*>(&'a mut self, $($arg: $ty),*) -> $exclusive where $($bounds)* {
                 self.view_mut().$consuming($($arg),*)
@@ -64,7 +65,7 @@ macro_rules! typed_view {
 
         impl<'a, T: Element, $($rank)*> TypedViewMut<'a, T, $n> {
             #[doc = concat!("As [`TypedRef::", stringify!($mutable), "`], consuming this view.")]
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             $vis fn $consuming<$($generics)*>(self, $($arg: $ty),*) -> $exclusive where $($bounds)* {
                 // SAFETY: this view was exclusive, and the result reaches each element at most once.

@@ -13,6 +13,7 @@ pub(super) struct Walk<const N: usize> {
     /// The next position, and how many are left of its row. If none are, it is out of date.
     next: ([usize; N], *const u8),
     in_row: usize,
+    is_one_row: bool,
 }
 
 // SAFETY: a walk only computes addresses. The iterator that uses them holds the borrow.
@@ -25,7 +26,8 @@ impl<const N: usize> Walk<N> {
     #[inline(always)]
     pub(super) fn new(first: *const u8, shape: [usize; N], strides: [isize; N]) -> Self {
         let left = 0..shape.iter().product();
-        Self { first, shape, strides, left, next: ([0; N], first), in_row: 0 }
+        let is_one_row = shape.last().is_none_or(|&len| len == left.end);
+        Self { first, shape, strides, left, next: ([0; N], first), in_row: 0, is_one_row }
     }
 
     /// A walk over the same addresses with rows that are as long as they can be, and other indices.
@@ -95,7 +97,7 @@ impl<const N: usize> Walk<N> {
     /// Whether the walk is one row of elements of `size` bytes, side by side.
     #[inline(always)]
     pub(super) fn is_dense(&self, size: usize) -> bool {
-        self.row().1 == size as isize && self.shape.iter().rev().skip(1).all(|&len| len == 1)
+        self.is_one_row & (self.row().1 == size as isize)
     }
 
     /// The next address of a walk that [is dense](Self::is_dense).

@@ -32,10 +32,12 @@ const ULP: f64 = 1.0 / (1_u64 << 53) as f64;
 trait Core {
     fn next(&mut self) -> u64;
 
-    /// A word as a value in `[0, 1)`.
+    /// A word's upper 53 bits as a value in `[0, 1)`. Only AVX-512 converts such integers in vectors, so
+    /// 52 of them become the fraction of a float, and the last is added. Both steps are exact.
     #[inline(always)]
     fn to_f64(word: u64) -> f64 {
-        (word >> 11) as i64 as f64 * ULP
+        let last = (word >> 11 & 1).wrapping_neg() & ULP.to_bits();
+        f64::from_bits(word >> 12 | 1_f64.to_bits()) - 1.0 + f64::from_bits(last)
     }
 
     #[inline(always)]
