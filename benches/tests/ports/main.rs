@@ -6,6 +6,7 @@ mod ours {
     pub mod transformer;
 }
 
+#[allow(clippy::reversed_empty_ranges, reason = "in ndarray's `s!`, -1 is the last position")]
 mod theirs {
     pub mod kalman;
     pub mod life;

@@ -153,7 +153,8 @@ impl OwnedOperand {
     }
 
     /// An operand with the dtype and the layout of `model`, whose element at each position is
-    /// `element(position)`. Its size is a constant here, which makes this faster again.
+    /// `element(position)`. It is faster than [`filled_like`](Self::filled_like), since the size of an
+    /// element is a constant, and axes of length 0 and 1 keep whatever strides they have.
     ///
     /// # Safety
     /// `model` is C-contiguous, and its dtype is plain, holds `T` and is aligned as `T` is.

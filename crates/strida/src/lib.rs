@@ -28,6 +28,7 @@
 
 #[cfg(doctest)]
 mod manual;
+pub mod prelude;
 
 #[cfg(feature = "fft")]
 #[doc(inline)]
@@ -39,14 +40,6 @@ pub use strida_linalg as linalg;
 pub use strida_linalg::{Polyfit, PolyfitResult, polyfit, roots};
 
 pub use strida_array::{backend, dtype, expr, io, iter, pool, precision, raw, ufunc, ufuncs};
-
-/// What most programs need: `use strida::prelude::*`.
-///
-/// Functions are left out, so that they read as in NumPy: `strida::sqrt(&a)`.
-pub mod prelude {
-    pub use strida_array::prelude::*;
-    pub use strida_routines::Reductions;
-}
 
 #[cfg(feature = "random")]
 #[doc(inline)]

@@ -304,7 +304,7 @@ macro_rules! number_on_the_left {
     ($($number:ty),+) => {$(for_each_form!(number_on_the_left! ($number) $number, N);)+};
 }
 
-number_on_the_left!(i8, i16, i32, i64, u8, u16, u32, u64, usize, f32, f64, c64, c128);
+number_on_the_left!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64, c64, c128);
 
 macro_rules! unary {
     (($trait:ident $method:ident $ufunc:ident) $ty:ty) => {

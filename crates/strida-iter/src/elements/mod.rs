@@ -248,6 +248,8 @@ impl Plan {
         self.schedule = Schedule::new(cost).touching(dtypes.chain(request.intermediates));
         if self.schedule.is_parallel() && !self.tiled {
             let len = (TASK_TIME / request.cost.max(1.0)).clamp(1.0, TASK_LEN as f32) as usize;
+            // A packed block is made of whole rows.
+            let len = if self.packed { len.max(self.loops.len(0)) } else { len };
             let columns = self.loops.len(0).clamp(1, len);
             self.task = (len / columns, columns);
         }

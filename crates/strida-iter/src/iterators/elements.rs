@@ -59,7 +59,7 @@ impl<'a> Items<'a> {
 
 over_cursor!(impl['a] Items<'a> => Item<'a>, |dtype| |at| {
     // SAFETY: the cursor yields the elements of an operand that is borrowed (invariants 1 to 3).
-    unsafe { Item::from_raw(at, *dtype) }
+    unsafe { Item::from_raw(at, dtype) }
 });
 
 /// The values of an operand, as the Rust type `T`. They may be misaligned or byte-swapped.

@@ -142,3 +142,14 @@ fn threads_give_the_same_elements() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn threads_take_folded_rows_whole_at_any_cost() -> Result<()> {
+    strida::set_num_threads(3)?;
+    let (points, centres) = (layouts([40, 1, 8], 0).remove(0), layouts([1, 10, 8], 3).remove(0));
+    for cost in [10.0, 1300.0, 5000.0, 1e9, f32::INFINITY, f32::NAN, -1.0] {
+        let offsets = zip((&points, &centres)).parallel().cost(cost).map(|p: i32, c: i32| p - c)?;
+        assert_eq!(offsets, &points - &centres, "at {cost} ns");
+    }
+    Ok(())
+}
