@@ -50,12 +50,18 @@ fn library() -> Result<String> {
     file.context("cargo built no library named strida")
 }
 
+/// The place that the program itself has, if `span` is within a macro.
+fn call_site(span: &Value) -> &Value {
+    span["expansion"].get("span").map_or(span, call_site)
+}
+
 /// What is wrong with the compiler's `report` on `program`.
 fn faults(program: &str, report: &str) -> Vec<String> {
     let errors: Vec<_> = messages(report).filter(|it| it["level"] == "error").collect();
     let text = |error: &Value, key: &str| error[key].as_str().unwrap_or_default().to_owned();
     let check = |(line, number): (&str, u64)| {
-        let is_here = |span: &Value| span["is_primary"] == true && span["line_start"] == number;
+        let is_here =
+            |span: &Value| span["is_primary"] == true && call_site(span)["line_start"] == number;
         let spans =
             |error: &&Value| error["spans"].as_array().is_some_and(|all| all.iter().any(is_here));
         let found: Vec<_> = errors.iter().filter(spans).collect();

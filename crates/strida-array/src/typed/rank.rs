@@ -1,14 +1,12 @@
 //! Arithmetic on ranks, which stable Rust cannot do on constants. It is tabled up to six axes.
+//!
+//! Where a table has no entry, a call of a method finds the untyped one of that name.
 
 use crate::{Array, Element, Result, TypedArray};
 
 #[derive(Debug)]
 pub enum Rank<const N: usize> {}
 
-#[diagnostic::on_unimplemented(
-    message = "this adds or removes one axis, which needs a known rank from 0 to 6",
-    note = "the untyped method takes any rank: call `untyped()` first"
-)]
 pub trait OneMoreThan<const M: usize> {}
 
 /// A typed array whose rank is not named.
@@ -66,10 +64,6 @@ macro_rules! ranks {
 ranks!(6 5 4 3 2 1 0);
 
 /// The result of a product of vectors and matrices.
-#[diagnostic::on_unimplemented(
-    message = "the typed `dot` multiplies vectors and matrices",
-    note = "`matmul` takes stacks of matrices"
-)]
 pub trait ProductWith<const M: usize> {
     type Product<T: Element>;
 

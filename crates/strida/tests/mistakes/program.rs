@@ -25,7 +25,7 @@ pub fn generic<T: strida::Element>(a: &Array, k: T) {
 pub fn typed(a: &TypedArray<f32, 2>, b: &TypedArray<f64, 2>, stack: &TypedArray<f32, 3>) {
     let _ = a + b; //~ typed operators promote nothing
     let _ = a * 2_i32; //~ a typed array of `f32` cannot be combined with `i32`
-    let _ = stack.dot(a); //~ `matmul` takes stacks of matrices
+    let _ = stack[[0, 1]]; //~ expected an array with a size of 3
     let _ = strida::zip([a, a]); //~ write `zip((&a, &b))`
     let _ = strida::zip((a, 2.0)); //~ a closure can capture a number
     let _ = strida::zip((a, b)).map(|x: f32, y: f32| x + y); //~ expected
