@@ -40,13 +40,20 @@ def work():
     np.datetime64("2020-01-02") + np.timedelta64(1, "D"); pickle.loads(pickle.dumps(m)); str(a[1])
     a[:4] = m[0]; np.from_dlpack(a); np.sort(m, axis=None); list(m)
     failing(np.add, a, m); failing(a.__getitem__, 99); failing(a[0].__add__, token)
+def kilobytes():
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10 * (sys.platform == "darwin")
+    # There `ru_maxrss` starts at the parent's, which hides any growth.
+    with open("/proc/self/status") as status:
+        return int(status.read().split("RssAnon:")[1].split()[0])
 def usage(rounds):
     for _ in range(rounds):
         work()
+    # Python's cache of attributes keeps thousands of the names that it was asked for.
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
     gc.collect()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     counts = [sys.getrefcount(x) for x in (token, a, m, Sub, np.ndarray, np.float64, a.dtype)]
-    return peak >> (10 if sys.platform == "darwin" else 0), sys.getallocatedblocks(), counts
+    return kilobytes(), sys.getallocatedblocks(), counts
 usage(100)
 before = usage(100)
 after = usage(int(sys.argv[1]) // 20)

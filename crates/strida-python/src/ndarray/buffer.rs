@@ -163,10 +163,14 @@ pub fn over_bytes(
     check_plain(&dtype)?;
     let ForeignMemory { keeper, first, writeable } = borrow(exporter)?;
     let view = keeper.bind(exporter.py());
-    if !view.getattr("contiguous")?.is_truthy()? && view.getattr("nbytes")?.is_truthy()? {
+    if !view.getattr(intern!(view.py(), "contiguous"))?.is_truthy()?
+        && view.getattr(intern!(view.py(), "nbytes"))?.is_truthy()?
+    {
         raise!(PyValueError, "the buffer is not contiguous");
     }
-    let (len, Ok(start)) = (view.getattr("nbytes")?.extract()?, usize::try_from(offset)) else {
+    let (len, Ok(start)) =
+        (view.getattr(intern!(view.py(), "nbytes"))?.extract()?, usize::try_from(offset))
+    else {
         raise!(PyValueError, "offset must be non-negative");
     };
     if layout.check_bounds(dtype.itemsize(), start, len).is_err() {
@@ -212,12 +216,12 @@ pub fn _from_buffer<'py>(exporter: &Any<'py>, dtype: &Any<'_>) -> Result<Bound<'
     let (dtype, ForeignMemory { keeper, first, writeable }) = (dtype_of(dtype)?, borrow(exporter)?);
     check_plain(&dtype)?;
     let view = keeper.bind(exporter.py());
-    let itemsize: usize = view.getattr("itemsize")?.extract()?;
+    let itemsize: usize = view.getattr(intern!(view.py(), "itemsize"))?.extract()?;
     if itemsize != dtype.itemsize() {
         raise!(PyRuntimeError, "Item size {itemsize} for PEP 3118 buffer does not match {dtype}");
     }
-    let strides = Some(view.getattr("strides")?.extract()?);
-    let layout = layout_of(view.getattr("shape")?.extract()?, strides, &dtype)?;
+    let strides = Some(view.getattr(intern!(view.py(), "strides"))?.extract()?);
+    let layout = layout_of(view.getattr(intern!(view.py(), "shape"))?.extract()?, strides, &dtype)?;
     // SAFETY: this is the buffer's own layout and item size.
     unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }?
         .into_object(exporter.py())
