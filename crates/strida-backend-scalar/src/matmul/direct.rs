@@ -5,6 +5,7 @@ use std::array::from_fn;
 use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
 
+use super::flags::with_true_flags;
 use super::{Ring, dots};
 
 /// Shorter rows than this are not worth a vector loop.
@@ -13,6 +14,20 @@ const LONG: usize = 8;
 const WIDE: usize = 32;
 /// The bytes of a result's row that are worked on at a time, so that they stay in the cache.
 const STRIP_BYTES: usize = 8 << 10;
+
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, which is a real or complex float.
+pub(super) unsafe fn multiply_floats<T: Ring + PartialEq>(product: &Product) {
+    // The compiler may compute two float32 values in a vector of four. Two of float64 fill one.
+    // SAFETY: the caller's promise.
+    unsafe {
+        if align_of::<T>() <= 4 {
+            with_true_flags::<T>(product, || multiply::<T>(product))
+        } else {
+            multiply::<T>(product)
+        }
+    }
+}
 
 /// # Safety
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`.

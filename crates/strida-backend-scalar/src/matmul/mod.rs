@@ -5,6 +5,7 @@
 
 mod direct;
 mod dots;
+mod flags;
 #[cfg(feature = "gemm")]
 mod packed;
 
@@ -13,7 +14,7 @@ use strida_dtype::{Complex, DType, Element, Result};
 use strida_kernel::{Key, MatMul, Op, Product};
 
 #[cfg(not(feature = "gemm"))]
-use self::direct::multiply as inexact;
+use self::direct::multiply_floats as inexact;
 #[cfg(feature = "gemm")]
 use self::packed::multiply as inexact;
 use crate::BACKEND;

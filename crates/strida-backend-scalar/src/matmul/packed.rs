@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::hint::black_box;
 
 use num_traits::{One, Zero};
-use strida_kernel::fp::{self, Watch};
-use strida_kernel::{FpFlags, Product, Strided};
+use strida_kernel::{Product, Strided};
 
+use super::flags::with_true_flags;
 use super::{Ring, direct};
 
 /// The fewest multiplications that earn back the cost of setting `gemm` up: for any layout, and for
@@ -47,10 +47,9 @@ pub(super) unsafe fn multiply<T: Ring + Zero + One + PartialEq>(product: &Produc
         || per_row <= SMALL_FACTOR[usize::from(dense)];
     if rows == 1 || columns == 1 || small || !whole || !has_room(product, size_of::<T>()) {
         // SAFETY: the caller's promise.
-        return unsafe { direct::multiply::<T>(product) };
+        return unsafe { direct::multiply_floats::<T>(product) };
     }
-    for [left, right, result] in (0..product.count).map(|index| product.at(index)) {
-        let watch = Watch::start(fp::is_watching());
+    let multiply = |[left, right, result]: [Strided; 3]| {
         // SAFETY: the caller's promise; the result is not read.
         unsafe {
             gemm::gemm::<T>(
@@ -75,39 +74,8 @@ pub(super) unsafe fn multiply<T: Ring + Zero + One + PartialEq>(product: &Produc
                 gemm::Parallelism::None,
             );
         }
-        let flags = watch.finish();
-        if !flags.is_empty() {
-            // SAFETY: the caller's promise, and the result has been written.
-            let [left, right, result] = unsafe {
-                [
-                    survey::<T>(left, rows, depth),
-                    survey::<T>(right, depth, columns),
-                    survey::<T>(result, rows, columns),
-                ]
-            };
-            // The lanes that pad a vector raise flags of their own, so only those count that the
-            // values bear out.
-            let new = result.without(left | right);
-            fp::raise(flags & (new | FpFlags::UNDERFLOW));
-        }
-    }
-}
-
-/// `OVERFLOW` if some element is not finite, and `INVALID` too if one is NaN.
-///
-/// # Safety
-/// The matrix has that many elements of `T`.
-#[cold]
-#[allow(clippy::eq_op)]
-unsafe fn survey<T: Ring + PartialEq>(matrix: Strided, rows: usize, columns: usize) -> FpFlags {
-    let flag = |raised: bool, flag| if raised { flag } else { FpFlags::NONE };
-    let places = (0..rows).flat_map(|row| (0..columns).map(move |column| matrix.at(row, column)));
-    fp::counting(FpFlags::NONE, || {
-        places.fold(FpFlags::NONE, |flags, place| {
-            // SAFETY: the caller's promise.
-            let x = unsafe { place.cast::<T>().read() };
-            let finite = x.times(T::zeroed()) == T::zeroed();
-            flags | flag(!finite, FpFlags::OVERFLOW) | flag(x != x, FpFlags::INVALID)
-        })
-    })
+    };
+    let all = || (0..product.count).for_each(|index| multiply(product.at(index)));
+    // SAFETY: the caller's promise.
+    unsafe { with_true_flags::<T>(product, all) }
 }

@@ -4,6 +4,7 @@ use std::ffi::{CString, c_int};
 use std::ptr::null_mut;
 
 use pyo3::ffi;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyMemoryView;
 use strida::raw::{self, Layout, Transform};

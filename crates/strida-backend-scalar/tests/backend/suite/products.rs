@@ -111,7 +111,8 @@ fn lanes_that_pad_a_register_raise_no_flag() {
     let mut arenas = [Arena::new(), Arena::new(), Arena::new()];
     let (infinite, ones) = ([c128::from(f64::INFINITY); 99], [c128::ONE; 99]);
     for (dtype, orders) in [("f4", 0), ("f4", 2), ("f8", 0), ("f8", 2)] {
-        for shape in [[1, 9, 3], [5, 9, 3], [1, 9, 11], [9, 11, 1]] {
+        for shape in [[1, 9, 3], [5, 9, 3], [1, 9, 11], [9, 11, 1], [2, 2, 2], [5, 3, 3], [3, 2, 1]]
+        {
             for factors in [[&infinite[..], &ones], [&ones, &infinite]] {
                 let outcome = multiply(&mut arenas, (dtype, orders, false), shape, factors);
                 assert!(outcome.is_none_or(|(_, flags)| flags.is_empty()), "{shape:?} of {dtype}");
