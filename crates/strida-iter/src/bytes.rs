@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use strida_kernel::cache::LINE;
 use strida_kernel::{Block, Strided};
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
@@ -87,6 +88,7 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
             2 => copy_fixed::<2>(block),
             4 => copy_fixed::<4>(block),
             8 => copy_fixed::<8>(block),
+            16 if is_crossed(block, 16) => copy_crossed::<16>(block),
             16 => copy_fixed::<16>(block),
             3 => copy_ends::<2>(size, block),
             5..8 => copy_ends::<4>(size, block),
@@ -95,6 +97,33 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
             33..=64 => copy_ends::<32>(size, block),
             _ => for_each(block, |from, to| from.copy_to_nonoverlapping(to, size)),
         }
+    }
+}
+
+/// Whether the source's columns are contiguous, and a row touches a new cache line with each element.
+fn is_crossed(block: &Block<'_>, size: usize) -> bool {
+    let [from, _] = block.split();
+    from.outer == size as isize && from.inner.unsigned_abs() >= LINE && block.outer() >= LINE / size
+}
+
+/// Transposes elements that no backend has a kernel for, in bands that take whole lines of the source.
+///
+/// # Safety
+/// As for [`copy_sized`].
+unsafe fn copy_crossed<const N: usize>(block: &Block<'_>) {
+    let ([from, to], band) = (block.split(), LINE / N);
+    let whole = block.outer() / band * band;
+    // SAFETY: the caller's promise.
+    unsafe {
+        for top in (0..whole).step_by(band) {
+            for column in 0..block.inner() {
+                (top..top + band).for_each(|row| {
+                    from.at(row, column).copy_to_nonoverlapping(to.at(row, column), N)
+                });
+            }
+        }
+        let rest = [from.offset(whole, 0), to.offset(whole, 0)];
+        copy_fixed::<N>(&Block::new(&rest, block.inner(), block.outer() - whole));
     }
 }
 

@@ -36,7 +36,10 @@ fn a_stride_need_not_be_whole_elements() -> Result<()> {
     let view =
         View::from_bytes_with(bytemuck::cast_slice(&parts), "c8", Layout::new(&[2], &[12])?, 0)?;
     let typed = view.typed::<c64, 1>()?;
-    assert_eq!((typed[1], typed.iter().last()), (c64::new(3.0, 4.0), Some(&c64::new(3.0, 4.0))));
+    assert_eq!(
+        (typed[1], typed.iter().next_back()),
+        (c64::new(3.0, 4.0), Some(&c64::new(3.0, 4.0)))
+    );
     Ok(())
 }
 
