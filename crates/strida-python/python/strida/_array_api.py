@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 from . import _strida
+from ._dispatch import check_device
 from ._extend import extends
 from ._types import isdtype
 
@@ -42,7 +43,7 @@ class __array_namespace_info__:
 
     def default_dtypes(self, *, device: Any = None) -> dict[str, Any]:
         """The dtype that each kind has unless another is asked for."""
-        _strida.empty(0, device=device)
+        check_device(device)
         codes = {
             "real floating": "f8",
             "complex floating": "c16",
@@ -53,7 +54,7 @@ class __array_namespace_info__:
 
     def dtypes(self, *, device: Any = None, kind: Any = None) -> dict[str, Any]:
         """The standard's dtypes by name: all, or those of a kind that `isdtype` takes."""
-        _strida.empty(0, device=device)
+        check_device(device)
         named = {name: _strida.dtype(name) for name in _DTYPES.split()}
         try:
             return {name: x for name, x in named.items() if kind is None or isdtype(x, kind)}

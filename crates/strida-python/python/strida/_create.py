@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _strida
 from ._choices import Device, Order, PlainOrder
-from ._dispatch import dispatch
+from ._dispatch import check_device, dispatch
 from ._protocols import create_like
 from ._strida import asanyarray, asarray, ndarray
 
@@ -26,11 +26,6 @@ class _CopyMode(enum.Enum):
 
 
 IF_NEEDED = _CopyMode.IF_NEEDED
-
-
-def _check_device(device: Any) -> None:
-    if device is not None:
-        _strida.empty(0, device=device)
 
 
 def _fill(array: Any, value: Any) -> Any:
@@ -56,7 +51,7 @@ def full(
 
 
 def _like(a: Any, dtype: Any, order: Any, subok: bool, shape: Any, device: Any, zeros: bool) -> Any:
-    _check_device(device)
+    check_device(device)
     return _strida._empty_like(asanyarray(a) if subok else asarray(a), dtype, order, shape, zeros)
 
 
@@ -132,7 +127,7 @@ def arange(
         bounds = tuple(bound for bound in (start, stop, step) if bound is not None)
         return create_like("arange", like, bounds, {"dtype": dtype})
     if device is not None:
-        _check_device(device)
+        check_device(device)
     if stop is None and start is None:
         raise TypeError("arange() requires stop to be specified.")
     if stop is None or start is None:

@@ -166,6 +166,12 @@ def same_class(result: Any, *models: Any) -> Any:
     return result
 
 
+def check_device(device: Any) -> None:
+    """Refuses a device that arrays cannot be made on."""
+    if device is not None:
+        _strida.empty(0, device=device)
+
+
 def first_class(result: Any, *models: Any) -> Any:
     """As `same_class`, but among equal priorities the first model wins, even a plain array."""
     if _ORDINARY.issuperset(map(type, models)):

@@ -4,6 +4,7 @@ from typing import Any
 
 from . import _strida
 from ._choices import Device
+from ._dispatch import check_device
 from ._extend import extends
 from ._strida import ndarray
 
@@ -12,7 +13,7 @@ _CPU = (1, 0)
 
 def from_dlpack(x: Any, /, *, device: Device | None = None, copy: bool | None = None) -> ndarray:
     """An array over the memory of any object that has `__dlpack__`."""
-    _strida.empty(0, device=device)
+    check_device(device)
     try:
         capsule = x.__dlpack__(dl_device=device and _CPU, copy=copy, max_version=(1, 0))
     except TypeError:

@@ -6,7 +6,7 @@ from typing import Any, Literal, overload
 from . import _strida
 from ._choices import Device, PlainOrder
 from ._create import arange
-from ._dispatch import deliver, dispatch, native, same_class, writable
+from ._dispatch import check_device, deliver, dispatch, native, same_class, writable
 from ._overloads import with_step
 from ._protocols import create_like
 from ._strida import array, asanyarray, asarray, ndarray
@@ -182,7 +182,7 @@ def linspace(
     device: Device | None = None,
 ) -> Any:
     """`num` evenly spaced values from `start` to `stop`."""
-    _strida.empty(0, device=device)
+    check_device(device)
     ends = (start, stop, num, endpoint, dtype, axis)
     values = same_class(native.spaced(*ends, "linear", 0), start, stop)
     if not retstep:

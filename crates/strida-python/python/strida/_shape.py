@@ -6,10 +6,10 @@ from typing import Any, overload
 
 from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
 from ._choices import Device, Order, ReshapeOrder
-from ._dispatch import dispatch, native, receiver, same_class, warn
+from ._dispatch import check_device, dispatch, native, receiver, same_class, warn
 from ._overloads import like_first
 from ._protocols import create_like
-from ._strida import array, asanyarray, asarray, empty, generic, ndarray
+from ._strida import array, asanyarray, asarray, generic, ndarray
 from .exceptions import AxisError, TooHardError
 
 __all__ = [
@@ -80,7 +80,7 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Device | None = 
     """An array or a scalar with another dtype."""
     if not isinstance(x, ndarray | generic) and not hasattr(x, "__array_namespace__"):
         raise TypeError(f"Input should be a NumPy array or scalar. It is a {type(x)} instead.")
-    empty(0, device=device)
+    check_device(device)
     return (x if isinstance(x, generic) else asanyarray(x)).astype(dtype, copy=copy)
 
 

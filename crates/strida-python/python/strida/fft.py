@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from ._axes import axes_or_all
 from ._choices import Device, spell_out
-from ._dispatch import dispatch, native, warn, writable
-from ._strida import asarray, empty, generic, ndarray
+from ._dispatch import check_device, dispatch, native, warn, writable
+from ._strida import asarray, generic, ndarray
 
 __all__ = [
     "fft",
@@ -161,7 +161,7 @@ def irfft2(
 
 
 def _frequencies(routine: Any, n: Any, d: Any, device: Any) -> Any:
-    empty(0, device=device)
+    check_device(device)
     if not hasattr(n, "__index__"):
         raise ValueError(f"n must be an integer, not {n!r}")
     if isinstance(d, int | float) and not isinstance(d, generic) and operator.index(n) * d == 0:
