@@ -1,7 +1,7 @@
 //! Iterators over elements and sub-arrays. All go in C order, whatever the order in memory.
 //!
-//! Whole-array functions and [`zip`](crate::zip) are much faster; use these where neither fits. For a whole new
-//! algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
+//! Whole-array functions and [`zip`](crate::zip) are much faster; use these where neither fits.
+//! For a whole new algorithm, a [`Job`] gives you the executor's casts, tiling and threads.
 
 mod plan;
 

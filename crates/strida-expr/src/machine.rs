@@ -5,8 +5,9 @@
 //! program that is one segment has no use for registers, and takes far larger pieces.
 //!
 //! A segment cannot tell which of its steps raised a floating-point exception. The flags are read
-//! after each. If one that matters is set, and the segment has a step that can raise one, that piece is
-//! computed again step by step, and so is the rest of the pass. Rows that are too short for a segment go step by step too.
+//! after each. If one that matters is set, and the segment has a step that can raise one, that piece
+//! is computed again step by step, and so is the rest of the pass. Rows that are too short for a
+//! segment go step by step too.
 //!
 //! An operand is *staged* in a dense buffer if a segment cannot take its strides, if it is an output
 //! that would overwrite an input too early, or if it is an output that only a copy can stream.

@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use strida_dtype::{Casting, DType};
-use strida_dtype::{Error, ErrorKind, Result, ensure};
+use strida_dtype::{Casting, DType, Error, ErrorKind, Result, ensure};
 use strida_iter::Job;
 use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand, Transform};

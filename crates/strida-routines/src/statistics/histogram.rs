@@ -7,8 +7,8 @@
 use strida_array::precision::{retry_on_overflow, scale_down};
 use strida_array::ufuncs::ADD;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, CowArray, DType, Number, Result, Scalar, Side, View, asarray,
-    divide, linspace, logical_and, result_type, s, searchsorted, subtract, zeros,
+    Array, ArrayLike, ArrayRef, Casting, CowArray, DType, Number, Result, Scalar, Side, View,
+    asarray, divide, linspace, logical_and, result_type, s, searchsorted, subtract, zeros,
 };
 use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
@@ -17,6 +17,7 @@ use super::bincount::bin;
 use super::bins::BinSpec;
 use super::{Bins, any, floats};
 use crate::bincount_with;
+use crate::convert::dense;
 use crate::series::gaps;
 
 /// The values are converted this many at a time, so that the copies stay in the cache. The number
@@ -95,10 +96,10 @@ impl<'a> Histogram<'a> {
         for start in (0..values.size()).step_by(BLOCK) {
             let block = values.slice_axis(0, start..start + BLOCK)?;
             let places = match &even {
-                Some(even) if block.dtype() == edges.dtype() => {
-                    uniform_slots(&block, even.as_slice()?)?
-                }
-                Some(even) => uniform_slots(&block.astype(edges.dtype())?, even.as_slice()?)?,
+                Some(even) => uniform_slots(
+                    &dense(&block, edges.dtype(), Casting::Unsafe)?,
+                    even.as_slice()?,
+                )?,
                 None => searched_slots(&block, &edges)?,
             };
             match &weights {
