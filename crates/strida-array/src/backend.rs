@@ -3,7 +3,9 @@
 //! The built-in backends install themselves before the first lookup. The best one that the CPU
 //! supports wins, loop by loop, unless the environment variable `STRIDA_BACKEND` names a lower one.
 
-use std::sync::Once;
+use alloc::vec::Vec;
+
+use strida_platform::OnceCell;
 
 pub use strida_kernel::{
     ArgReduce, At, Backend, Block, Cast, Compress, Context, CoreDimension, CoreFn, CoreOperand,
@@ -31,8 +33,8 @@ use crate::Result;
 /// ```
 #[inline]
 pub fn install() {
-    static INSTALL: Once = Once::new();
-    INSTALL.call_once(|| {
+    static INSTALL: OnceCell<()> = OnceCell::new();
+    INSTALL.get_or_init(|| {
         strida_backend_scalar::install();
         #[cfg(target_arch = "x86_64")]
         strida_backend_avx2::install();

@@ -5,7 +5,8 @@
 //! know where a part lies, which a batch does not tell. `choose` may have any number of operands, and a
 //! batch holds a buffer for each.
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 use strida_dtype::{check_cast, ensure};
 use strida_layout::Shape;

@@ -5,7 +5,8 @@
 
 mod plan;
 
-use std::iter::FusedIterator;
+use alloc::vec::Vec;
+use core::iter::FusedIterator;
 
 pub use plan::{IterPlan, map_axes};
 pub use strida_iter::{Batch, Broadcast, Elements, Items, Iter, IterMut, Job, Schedule};

@@ -25,6 +25,13 @@
 //!
 //! The built-in [backends](backend) are installed before the first call that needs one.
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod args;
 mod array;
 pub mod backend;
@@ -39,6 +46,7 @@ mod forbidden;
 mod generated;
 mod index;
 mod interop;
+#[cfg(feature = "std")]
 pub mod io;
 pub mod iter;
 mod operators;
@@ -75,6 +83,7 @@ pub use index::{
     put_with, putmask, ravel_multi_index, ravel_multi_index_with, select, select_where, take,
     take_along_axis, take_with, unravel_index, unravel_index_in, r#where,
 };
+#[cfg(feature = "std")]
 pub use io::{load, save};
 pub use order::{
     Side, SortOptions, Unique, UniqueOptions, argpartition, argpartition_with, argsort,

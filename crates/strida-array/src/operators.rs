@@ -7,7 +7,7 @@
 //! Each operator has one impl per left operand, generic over the right, and only `f64` and `i64`
 //! may stand on the left: with an impl per number type, literals could not be inferred.
 
-use std::ops;
+use core::ops;
 
 use crate::{Array, ArrayLike, ArrayRef, CowArray, Result, View, ViewMut, ufuncs};
 

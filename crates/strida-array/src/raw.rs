@@ -19,7 +19,7 @@
 //! # Ok::<(), strida::Error>(())
 //! ```
 
-use std::any::Any;
+use core::any::Any;
 
 pub use strida_index::Entry;
 pub use strida_layout::{Layout, normalize_axis};

@@ -1,5 +1,8 @@
 //! Arrays from strings, and back.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use strida_dtype::{ItemMut, err};
 use strida_memory::try_vec;
 

@@ -1,5 +1,7 @@
 //! bfloat16: casts, and every float32 loop, run on widened elements and rounded once.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Class, Complex, DType, Element, Number, Result, bf16, bf16_from_f64, err, f16};
 use strida_kernel::{
     Block, Context, FpFlags, Key, Loop, Op, Strided, find, find_all, fp, register_cast_loop,
@@ -138,7 +140,7 @@ unsafe fn piece(
     let float = f32::dtype();
     let widened = (0..dtypes.len()).filter(|&index| dtypes[index].is(&float));
     let mut operands: [_; OPERANDS] =
-        std::array::from_fn(|index| given(index.min(dtypes.len() - 1)));
+        core::array::from_fn(|index| given(index.min(dtypes.len() - 1)));
     let first = buffers.as_mut_ptr();
     // SAFETY: the caller's promise, and a buffer has room for `count` elements.
     unsafe {

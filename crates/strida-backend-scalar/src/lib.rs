@@ -12,6 +12,13 @@
 //! assert_eq!(add.backend(), strida_backend_scalar::BACKEND);
 //! ```
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod arg_reduce;
 mod bfloat16;
 mod long_double;
@@ -27,18 +34,17 @@ mod generated {
     pub(crate) mod numeric;
 }
 
-use std::sync::Once;
-
 use strida_dtype::Result;
 use strida_kernel::Backend;
+use strida_platform::OnceCell;
 
 /// This backend. Its priority is 0, so it stays in use whatever `STRIDA_BACKEND` says.
 pub const BACKEND: Backend = Backend::new("scalar", 0);
 
 /// Registers the loops. Calls after the first do nothing.
 pub fn install() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
+    static ONCE: OnceCell<()> = OnceCell::new();
+    ONCE.get_or_init(|| {
         register().expect("nothing else registers as the scalar backend");
     });
 }

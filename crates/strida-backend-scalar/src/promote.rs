@@ -1,5 +1,7 @@
 //! Promoters for dtypes that do not mix with numbers through their common dtype.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Class, Kind, err};
 use strida_kernel::{Loop, Op, Promoter, find_all, register_promoter};
 

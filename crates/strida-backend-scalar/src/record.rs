@@ -1,6 +1,8 @@
 //! Equality of records: each field by the `equal` loop of its own dtype, for a run of records at a
 //! time.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{DType, Item, Result, ensure, err, promote_types};
 use strida_kernel::{Block, Context, FpFlags, Key, Loop, Op, Strided, find, register_loop};
 

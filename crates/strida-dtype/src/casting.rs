@@ -1,7 +1,7 @@
 //! Which casts are allowed, at which level.
 
-use std::fmt;
-use std::str::FromStr;
+use core::fmt;
+use core::str::FromStr;
 
 use crate::{Class, DType, Error, Result, ensure, err, registry};
 

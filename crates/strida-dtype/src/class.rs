@@ -1,12 +1,11 @@
 //! Classes: the part of a dtype that dispatch looks at.
 
-use std::any::TypeId;
-use std::collections::HashMap;
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::sync::{PoisonError, RwLock};
+use alloc::boxed::Box;
+use core::any::TypeId;
+use core::fmt;
+use core::hash::{Hash, Hasher};
 
-use once_cell::sync::{Lazy, OnceCell};
+use strida_platform::{HashMap, Lazy, OnceCell, RwLock};
 
 use crate::{DType, Descriptor, Kind, Result};
 
@@ -58,13 +57,13 @@ impl Class {
     }
 
     fn intern(id: TypeId, describe: fn() -> Info) -> Self {
-        if let Some(&class) = CLASSES.read().unwrap_or_else(PoisonError::into_inner).get(&id) {
+        if let Some(class) = CLASSES.read(|classes| classes.get(&id).copied()) {
             return class;
         }
         // Users' code runs outside the lock, since it may ask for other classes.
         let info = describe();
-        let mut classes = CLASSES.write().unwrap_or_else(PoisonError::into_inner);
-        *classes.entry(id).or_insert_with(|| Self(Box::leak(Box::new(info))))
+        CLASSES
+            .write(|classes| *classes.entry(id).or_insert_with(|| Self(Box::leak(Box::new(info)))))
     }
 
     /// The name.
@@ -110,14 +109,14 @@ impl Class {
     #[doc(hidden)]
     #[inline]
     pub fn address(self) -> usize {
-        std::ptr::from_ref(self.0).addr()
+        core::ptr::from_ref(self.0).addr()
     }
 }
 
 impl PartialEq for Class {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.0, other.0)
+        core::ptr::eq(self.0, other.0)
     }
 }
 

@@ -1,9 +1,10 @@
 //! The trait behind every dtype.
 
-use std::any::Any;
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
+use alloc::string::String;
+use core::any::Any;
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
 
 use crate::{
     ByteOrder, DType, FloatInfo, IntInfo, Item, ItemMut, Kind, Number, Result, Storage, ensure, err,

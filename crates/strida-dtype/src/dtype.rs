@@ -1,10 +1,12 @@
 //! The dtype value itself.
 
-use std::any::Any;
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::ptr::NonNull;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::sync::Arc;
+use core::any::Any;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::ptr::NonNull;
 
 use crate::{ByteOrder, Class, Descriptor, Element, Field, Item, Kind, Result, Storage, ensure};
 
@@ -36,8 +38,8 @@ struct Shared {
 unsafe impl Send for DType {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for DType {}
-impl std::panic::UnwindSafe for DType {}
-impl std::panic::RefUnwindSafe for DType {}
+impl core::panic::UnwindSafe for DType {}
+impl core::panic::RefUnwindSafe for DType {}
 
 impl DType {
     /// The dtype of the Rust type `T`.

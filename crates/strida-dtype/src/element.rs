@@ -1,10 +1,12 @@
 //! Rust types as dtypes.
 
-use std::any::TypeId;
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+use core::any::TypeId;
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
 
 use crate::{
     DType, Descriptor, FloatInfo, IntInfo, Item, ItemMut, Kind, Number, Result, Storage, StorageOf,
@@ -121,7 +123,7 @@ pub unsafe fn read_element<T: Element>(from: *const u8) -> T {
     // plain types are `Pod`, and only a plain element can be misaligned.
     unsafe {
         if TypeId::of::<T>() == TypeId::of::<bool>() {
-            std::mem::transmute_copy(&(from.read() != 0))
+            core::mem::transmute_copy(&(from.read() != 0))
         } else if const { T::STORAGE.is_plain() } || !from.cast::<T>().is_aligned() {
             from.cast::<T>().read_unaligned()
         } else {
@@ -147,7 +149,7 @@ pub unsafe fn read_element<T: Element>(from: *const u8) -> T {
 pub unsafe fn assign_element<T: Element>(to: *mut u8, value: T) {
     // SAFETY: the caller's promise. A type with a destructor is never plain, so it is initialised.
     unsafe {
-        if std::mem::needs_drop::<T>() {
+        if core::mem::needs_drop::<T>() {
             drop(to.cast::<T>().replace(value));
         } else {
             to.cast::<T>().write_unaligned(value);

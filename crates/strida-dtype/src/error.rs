@@ -1,10 +1,12 @@
 //! The one error type of the engine.
 
-use std::fmt;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use core::fmt;
 
 /// The result of anything in strida that can fail.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// What went wrong, for callers that treat some failures specially.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,11 +48,11 @@ pub enum ErrorKind {
     Format,
     /// The input is well formed, but strida does not handle it.
     Unsupported,
-    /// A failure in a user's loop or dtype; see [`std::error::Error::source`].
+    /// A failure in a user's loop or dtype; see [`core::error::Error::source`].
     Other,
 }
 
-type Source = Box<dyn std::error::Error + Send + Sync>;
+type Source = Box<dyn core::error::Error + Send + Sync>;
 
 /// An error: a [kind](ErrorKind), a message that names what was at fault, and perhaps a cause.
 ///
@@ -62,7 +64,7 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+    source: Option<Arc<dyn core::error::Error + Send + Sync>>,
 }
 
 impl Error {
@@ -113,12 +115,13 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+impl core::error::Error for Error {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
         self.0.source.as_deref().map(|source| source as _)
     }
 }
 
+#[cfg(feature = "std")]
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::new(ErrorKind::Io, error.to_string()).with_source(error)
@@ -131,8 +134,8 @@ impl From<fmt::Error> for Error {
     }
 }
 
-impl From<std::convert::Infallible> for Error {
-    fn from(never: std::convert::Infallible) -> Self {
+impl From<core::convert::Infallible> for Error {
+    fn from(never: core::convert::Infallible) -> Self {
         match never {}
     }
 }
@@ -165,9 +168,10 @@ impl From<strida_layout::LayoutError> for Error {
 /// ```
 #[macro_export]
 macro_rules! err {
-    ($kind:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::ErrorKind::$kind, ::std::format!($($message)+))
-    };
+    ($kind:ident, $($message:tt)+) => {{
+        extern crate alloc as strida_alloc;
+        $crate::Error::new($crate::ErrorKind::$kind, strida_alloc::format!($($message)+))
+    }};
 }
 
 /// Returns an [`Error`] from the enclosing function unless a condition holds. The arguments after
@@ -186,7 +190,7 @@ macro_rules! ensure {
     ($condition:expr, $($error:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return ::std::result::Result::Err($crate::err!($($error)+).into());
+            return ::core::result::Result::Err($crate::err!($($error)+).into());
         }
     };
 }

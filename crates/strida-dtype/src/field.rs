@@ -1,5 +1,7 @@
 //! The parts of a record.
 
+use alloc::string::String;
+
 use crate::DType;
 
 /// A named part of a record.

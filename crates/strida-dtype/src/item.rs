@@ -1,7 +1,8 @@
 //! Borrowed single elements of any dtype.
 
-use std::cmp::Ordering;
-use std::fmt;
+use alloc::string::String;
+use core::cmp::Ordering;
+use core::fmt;
 
 use crate::{DType, Element, Number, Result, Scalar, assign_element, ensure, err, read_element};
 
@@ -66,7 +67,7 @@ impl<'a> Item<'a> {
         // SAFETY: a plain element is `itemsize` initialised bytes.
         self.dtype
             .is_plain()
-            .then(|| unsafe { std::slice::from_raw_parts(self.ptr, self.dtype.itemsize()) })
+            .then(|| unsafe { core::slice::from_raw_parts(self.ptr, self.dtype.itemsize()) })
     }
 
     /// The field at `index` of a record, or the element at `index` of a sub-array, in C order.
@@ -211,7 +212,7 @@ impl<'a> ItemMut<'a> {
     pub fn bytes_mut(&mut self) -> Option<&mut [u8]> {
         let len = self.dtype.itemsize();
         // SAFETY: a plain element is `len` initialised bytes, any values of which are valid.
-        self.dtype.is_plain().then(|| unsafe { std::slice::from_raw_parts_mut(self.ptr, len) })
+        self.dtype.is_plain().then(|| unsafe { core::slice::from_raw_parts_mut(self.ptr, len) })
     }
 
     /// The field at `index` of a record, or the element at `index` of a sub-array, in C order.
@@ -283,6 +284,6 @@ fn part_of(dtype: &DType, index: usize) -> Option<(&DType, usize)> {
 /// `ptr` points to a writable element of the plain `dtype`.
 unsafe fn swap_units(ptr: *mut u8, dtype: &DType) {
     // SAFETY: the caller's promise.
-    let bytes = unsafe { std::slice::from_raw_parts_mut(ptr, dtype.itemsize()) };
+    let bytes = unsafe { core::slice::from_raw_parts_mut(ptr, dtype.itemsize()) };
     bytes.chunks_exact_mut(dtype.storage().swap_unit()).for_each(<[u8]>::reverse);
 }

@@ -21,6 +21,13 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod builtin;
 mod casting;
 mod class;
@@ -68,3 +75,5 @@ pub use registry::advance_epoch;
 pub use registry::{Registry, epoch, registry};
 pub use scalar::Scalar;
 pub use storage::{Storage, StorageOf};
+#[doc(hidden)]
+pub use strida_platform::Lazy;

@@ -1,6 +1,6 @@
 //! Bare numbers, which have a kind but no dtype.
 
-use std::fmt;
+use core::fmt;
 
 use crate::{Class, Complex, DType, Element, c128};
 

@@ -1,15 +1,15 @@
 //! `usize` and `isize` as elements. They have no dtypes of their own.
 
-use std::any::TypeId;
-use std::cmp::Ordering;
-use std::fmt;
+use core::any::TypeId;
+use core::cmp::Ordering;
+use core::fmt;
 
 use crate::{DType, Element, IntInfo, Kind, Number, Result, StorageOf};
 
 #[cfg(target_pointer_width = "32")]
-pub(crate) use std::primitive::{i32 as Signed, u32 as Unsigned};
+pub(crate) use core::primitive::{i32 as Signed, u32 as Unsigned};
 #[cfg(target_pointer_width = "64")]
-pub(crate) use std::primitive::{i64 as Signed, u64 as Unsigned};
+pub(crate) use core::primitive::{i64 as Signed, u64 as Unsigned};
 
 macro_rules! positions {
     ($($ty:ty as $stored:ty),+) => {$(

@@ -1,6 +1,7 @@
 //! The common dtype of several operands (NEP 50).
 
-use std::cmp::Reverse;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use crate::registry::promotion_key;
 use crate::{Casting, Class, DType, Kind, Number, Result, c64, can_cast, err, registry};

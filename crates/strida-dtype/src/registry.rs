@@ -1,15 +1,16 @@
 //! The open registry of names, promotions and casting rules.
 
-use std::collections::hash_map::Entry;
-use std::fmt;
-use std::hash::Hash;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{PoisonError, RwLock};
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::hash::Hash;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
-use once_cell::sync::Lazy;
-use rustc_hash::FxHashMap;
+use strida_platform::{FxHashMap, Lazy, RwLock};
 
-use crate::{CastKey, Casting, Class, DType, Result, builtin, err};
+use crate::{CastKey, Casting, Class, DType, Result, builtin, ensure};
 
 pub(crate) type CastRule = &'static (dyn Fn(&DType, &DType) -> Option<Casting> + Send + Sync);
 type Parser = fn(&str) -> Option<Result<DType>>;
@@ -55,7 +56,7 @@ impl Registry {
     /// Adds a reader of dtype names with parameters. It is given the text without any byte-order
     /// mark, and returns `None` if that is not one of its own.
     pub fn add_parser(&self, parser: fn(&str) -> Option<Result<DType>>) {
-        self.parsers.write().unwrap_or_else(PoisonError::into_inner).push(parser);
+        self.parsers.write(|parsers| parsers.push(parser));
     }
 
     /// Declares that `a` and `b`, in either order, promote to `result`. `None` stands for any class
@@ -106,7 +107,7 @@ impl Registry {
 
     pub(crate) fn parse_with_parameters(&self, text: &str) -> Option<Result<DType>> {
         // Parsers run outside the lock, since one may read other dtypes.
-        let parsers = self.parsers.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let parsers = self.parsers.read(Vec::clone);
         parsers.iter().find_map(|parser| parser(text))
     }
 }
@@ -134,23 +135,22 @@ impl<K: Eq + Hash, V: Clone> Table<K, V> {
     }
 
     fn insert(&self, key: K, value: V, what: fmt::Arguments<'_>) -> Result<()> {
-        match self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key) {
-            Entry::Occupied(_) => return Err(err!(Duplicate, "{what} is registered already")),
-            Entry::Vacant(slot) => slot.insert(value),
-        };
+        let is_new =
+            self.0.write(|map| !map.contains_key(&key) && map.insert(key, value).is_none());
+        ensure!(is_new, Duplicate, "{what} is registered already");
         advance_epoch();
         Ok(())
     }
 
     pub(crate) fn get<Q: Eq + Hash + ?Sized>(&self, key: &Q) -> Option<V>
     where
-        K: std::borrow::Borrow<Q>,
+        K: core::borrow::Borrow<Q>,
     {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
+        self.0.read(|map| map.get(key).cloned())
     }
 }
 
-static EPOCH: AtomicU64 = AtomicU64::new(1);
+static EPOCH: AtomicUsize = AtomicUsize::new(1);
 
 /// A number that grows with each registration of a name, a rule, a promoter or a kernel.
 ///
@@ -167,7 +167,7 @@ static EPOCH: AtomicU64 = AtomicU64::new(1);
 /// ```
 #[inline]
 pub fn epoch() -> u64 {
-    EPOCH.load(Ordering::Acquire)
+    EPOCH.load(Ordering::Acquire) as u64
 }
 
 /// Invalidates every cache. Call it after the registration can be seen.

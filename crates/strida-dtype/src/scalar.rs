@@ -1,8 +1,8 @@
 //! Single values that keep their dtype.
 
-use std::alloc::{self, Layout};
-use std::fmt;
-use std::ptr::NonNull;
+use alloc::alloc::{self as heap, Layout};
+use core::fmt;
+use core::ptr::NonNull;
 
 use crate::{DType, Element, Item, ItemMut, Number, Result, err};
 
@@ -60,12 +60,12 @@ impl Scalar {
 
     fn allocate(dtype: &DType) -> Result<NonNull<u8>> {
         // SAFETY: `heap_layout` is never of size zero.
-        let ptr = NonNull::new(unsafe { alloc::alloc(heap_layout(dtype)) })
+        let ptr = NonNull::new(unsafe { heap::alloc(heap_layout(dtype)) })
             .ok_or_else(|| err!(OutOfMemory, "cannot allocate one element of {dtype}"))?;
         let freeing = Freeing(ptr, dtype);
         // SAFETY: the allocation is aligned and has room for one element.
         unsafe { dtype.storage().init(ptr.as_ptr()) };
-        std::mem::forget(freeing);
+        core::mem::forget(freeing);
         Ok(ptr)
     }
 
@@ -129,7 +129,7 @@ struct Freeing<'a>(NonNull<u8>, &'a DType);
 impl Drop for Freeing<'_> {
     fn drop(&mut self) {
         // SAFETY: `allocate` made this block, with this layout.
-        unsafe { alloc::dealloc(self.0.as_ptr(), heap_layout(self.1)) };
+        unsafe { heap::dealloc(self.0.as_ptr(), heap_layout(self.1)) };
     }
 }
 

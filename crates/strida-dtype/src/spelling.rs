@@ -1,7 +1,8 @@
 //! Dtypes to and from text.
 
-use std::fmt;
-use std::str::FromStr;
+use alloc::string::String;
+use core::fmt;
+use core::str::FromStr;
 
 use crate::builtin::comma;
 use crate::{ByteOrder, DType, Error, Kind, Result, err, registry};

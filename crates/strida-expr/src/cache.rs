@@ -3,11 +3,13 @@
 //! A program refers to steps and values by their numbers alone, so it serves any graph with the same
 //! key. The key lists all that the compiler looks at.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::cell::RefCell;
 
-use rustc_hash::FxHashMap;
 use strida_dtype::epoch;
+use strida_platform::{FxHashMap, thread_cache};
 
 use crate::graph::{Graph, Step};
 use crate::program::{Program, compile};
@@ -24,7 +26,7 @@ struct Cache {
     key: Vec<u64>,
 }
 
-thread_local! {
+thread_cache! {
     static CACHE: RefCell<Cache> = RefCell::default();
 }
 

@@ -6,7 +6,8 @@
 //! otherwise in its register or its output. A product that is only added or subtracted joins the
 //! sum in one instruction, which saves storing the accumulator meanwhile.
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 use strida_dtype::Kind;
 use strida_kernel::{Instruction, Interpreter, Opcode, Routine};
@@ -85,7 +86,7 @@ impl Code {
             streaming_code.push(*instruction);
             for slot in instruction.operands {
                 let is_used = self.is_used.get_mut(slot as usize);
-                let is_first_use = is_used.is_some_and(|it| !std::mem::replace(it, true));
+                let is_first_use = is_used.is_some_and(|it| !core::mem::replace(it, true));
                 if is_first_use && (slot as usize) < program.inputs.len() {
                     streaming_code
                         .push(Instruction { opcode: Opcode::Prefetch, operands: [slot; 2] });

@@ -1,5 +1,7 @@
 //! Evaluates values of a graph.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Casting, Result, Scalar, check_cast, ensure};
 use strida_iter::{Plan, copy, duplicate};
 use strida_layout::{Order, Shape, broadcast_shapes};
@@ -57,7 +59,7 @@ impl Graph<'_> {
         let ((), of_output) = collecting(|| {
             evaluation.store(earlier)?;
             if !evaluation.separate(last, target)? {
-                evaluation.store(std::slice::from_ref(last))?;
+                evaluation.store(core::slice::from_ref(last))?;
                 let result = evaluation.take(id).expect("the last program computes the value");
                 return copy(target, &result, casting);
             }

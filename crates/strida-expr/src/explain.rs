@@ -1,6 +1,9 @@
 //! What an evaluation would do, as data and as text.
 
-use std::fmt;
+use alloc::borrow::ToOwned;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::{DType, Result};
 use strida_iter::{Plan, PlanAxis};

@@ -1,11 +1,11 @@
 //! The record of an expression: its values, and the resolved steps that compute them.
 
-use std::borrow::Cow;
-use std::hash::{Hash, Hasher};
-use std::ops::Range;
-use std::sync::Mutex;
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::hash::{Hash, Hasher};
+use core::ops::Range;
 
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{
     Casting, Class, DType, ErrorKind, Number, Result, Scalar, check_cast, ensure, err, result_type,
@@ -14,6 +14,7 @@ use strida_iter::raw::{Place, Transfer, result_layout};
 use strida_kernel::{FpFlags, Fusable, Loop, Registered};
 use strida_layout::{Layout, Order, broadcast_shapes};
 use strida_memory::Operand;
+use strida_platform::{FxHashMap, Mutex};
 use strida_ufunc::{Choice, InputType, Ufunc, builtin};
 
 use crate::state::Kept;
@@ -182,7 +183,7 @@ impl<'a> Graph<'a> {
         if self.kept.is_some() {
             return self.call(ufunc, &inputs).map(Value);
         }
-        let key = Memo::Call(std::ptr::from_ref(ufunc).addr(), inputs.clone());
+        let key = Memo::Call(core::ptr::from_ref(ufunc).addr(), inputs.clone());
         self.once(key, |graph| graph.call(ufunc, &inputs)).map(Value)
     }
 
@@ -441,7 +442,7 @@ impl Node<'_> {
         let first = match &self.origin {
             Origin::Operand(operand) => operand.as_ptr(),
             Origin::Scalar(scalar) => scalar.as_item().as_ptr(),
-            Origin::Number(_) | Origin::Step(_) => std::ptr::null(),
+            Origin::Number(_) | Origin::Step(_) => core::ptr::null(),
         };
         Place { first: first.cast_mut(), layout: &self.layout, dtype: &self.dtype }
     }

@@ -23,6 +23,11 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+
 mod cache;
 mod code;
 mod evaluate;

@@ -12,6 +12,8 @@
 //! An operand is *staged* in a dense buffer if a segment cannot take its strides, if it is an output
 //! that would overwrite an input too early, or if it is an output that only a copy can stream.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::Result;
 use strida_iter::raw::{Scratch, tiles};
@@ -71,7 +73,7 @@ impl<'p> Machine<'p> {
         size: usize,
         streams: bool,
     ) -> Result<Self> {
-        let mut slots = vec![Strided::new(std::ptr::null(), 0, 0); program.slot_count() + 1];
+        let mut slots = vec![Strided::new(core::ptr::null(), 0, 0); program.slot_count() + 1];
         for (slot, &id) in slots[program.planned()..].iter_mut().zip(&program.constants) {
             slot.ptr = evaluation.place(id).first;
         }

@@ -1,5 +1,7 @@
 //! A program, bound to memory and planned.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_iter::Plan;

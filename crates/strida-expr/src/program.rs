@@ -4,12 +4,13 @@
 //! `exp(row)` of `matrix * exp(row)`, counts as a result too: an earlier program stores it, so that
 //! it is computed once and not once per repeat.
 
-use std::collections::BTreeMap;
-use std::fmt;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use strida_dtype::DType;
+use strida_platform::FxHashMap;
 
 use crate::code::Code;
 use crate::graph::{Graph, Node, Step};
@@ -115,7 +116,7 @@ fn needed(graph: &Graph<'_>, results: &[usize], stored: &[bool]) -> Vec<usize> {
     let mut pending = results.to_vec();
     while let Some(id) = pending.pop() {
         if let Some(step) = graph.nodes[id].step().filter(|_| !stored[id])
-            && !std::mem::replace(&mut is_needed[step], true)
+            && !core::mem::replace(&mut is_needed[step], true)
         {
             pending.extend(&graph.steps[step].inputs);
         }

@@ -1,6 +1,7 @@
 //! Reductions of a value that is never stored.
 
-use std::ops::Range;
+use alloc::boxed::Box;
+use core::ops::Range;
 
 use strida_dtype::{Casting, DType, Result};
 use strida_iter::fusion::{Computed, Producer, Runner};

@@ -1,15 +1,16 @@
 //! An interpreter's working memory. A thread keeps its last, since allocating takes as long as a
 //! pass over a thousand elements.
 
-use std::cell::Cell;
+use core::cell::Cell;
 
 use strida_dtype::{DType, Result};
 use strida_iter::raw::Scratch;
+use strida_platform::thread_cache;
 
 /// Larger room is freed after its pass.
 const MOST_KEPT: usize = 128 << 10;
 
-thread_local! {
+thread_cache! {
     static KEPT: Cell<Option<(Scratch, usize)>> = const { Cell::new(None) };
 }
 
@@ -30,7 +31,7 @@ impl Room {
 
     #[inline]
     pub(crate) fn as_ptr(&self) -> *mut u8 {
-        self.0.as_ref().map_or(std::ptr::null_mut(), |room| room.0.as_ptr())
+        self.0.as_ref().map_or(core::ptr::null_mut(), |room| room.0.as_ptr())
     }
 }
 

@@ -1,7 +1,9 @@
 //! The state that the passes of one evaluation share: stored values and floating-point exceptions.
 
-use std::sync::PoisonError;
-use std::sync::atomic::{AtomicU8, Ordering};
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicU8, Ordering};
 
 use smallvec::SmallVec;
 use strida_dtype::Result;
@@ -37,20 +39,20 @@ impl Graph<'_> {
     /// The exceptions that evaluation has met since this was last called, each under the name of its
     /// operation, if the graph is [deferring](Self::deferring). A step meets its own only once.
     pub fn take_exceptions(&mut self) -> Vec<(String, FpFlags)> {
-        let kept =
-            self.kept.as_mut().map(|kept| kept.get_mut().unwrap_or_else(PoisonError::into_inner));
-        kept.map(|kept| std::mem::take(&mut kept.waiting)).unwrap_or_default()
+        let take = |kept: &mut Kept| core::mem::take(&mut kept.waiting);
+        self.kept.as_ref().map(|kept| kept.with(take)).unwrap_or_default()
     }
 
     /// Reports or keeps the exceptions of a step or, with `None`, of some other operation.
     #[cold]
     pub(crate) fn report(&self, step: Option<usize>, name: &str, flags: FpFlags) -> Result<()> {
         let Some(kept) = &self.kept else { return ErrorState::current().report(name, flags) };
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if step.is_none_or(|step| !kept.steps.contains(&step)) {
-            kept.steps.extend(step);
-            kept.waiting.push((name.to_owned(), flags));
-        }
+        kept.with(|kept| {
+            if step.is_none_or(|step| !kept.steps.contains(&step)) {
+                kept.steps.extend(step);
+                kept.waiting.push((name.to_owned(), flags));
+            }
+        });
         Ok(())
     }
 }

@@ -5,6 +5,9 @@
 //! The terms broadcast together to the *outer* shape, and at each of its positions the sum of their
 //! offsets says where one sub-array starts.
 
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{Result, ensure, err};
 use strida_iter::raw::{Place, axes_in_memory_order};
@@ -28,7 +31,7 @@ pub(crate) struct Advanced<'a> {
     pub(crate) sub: Layout,
     /// The result's shape: the sub-array's, with the outer axes put in at `outer_axes`.
     pub(crate) shape: Shape,
-    pub(crate) outer_axes: std::ops::Range<usize>,
+    pub(crate) outer_axes: core::ops::Range<usize>,
 }
 
 impl<'a> Advanced<'a> {

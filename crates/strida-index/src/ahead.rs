@@ -3,7 +3,7 @@
 //! Left to itself, the processor has only as many misses under way as fit in its window of
 //! instructions, and random reads of the table crowd out its prefetching of the rest.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use strida_kernel::Strided;
 use strida_kernel::cache::prefetch_near;

@@ -4,8 +4,8 @@
 //! threads can fill them in any order. Nothing is written past a share, and a share that comes out
 //! short is an error, so a mask that changes after it was counted does no harm.
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
+use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{Casting, DType, Result, ensure};

@@ -1,7 +1,7 @@
 //! An operand that is the caller's, or a copy that had to be made of it.
 
-use std::ops::Deref;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use core::ops::Deref;
 
 use strida_dtype::{DType, Result};
 use strida_iter::raw::{copy_as, shares_bytes};

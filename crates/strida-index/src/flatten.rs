@@ -1,5 +1,7 @@
 //! From a position in C order to coordinates and byte offsets.
 
+use alloc::vec::Vec;
+
 use strida_layout::Dims;
 
 /// Divides positions by the length of an axis.

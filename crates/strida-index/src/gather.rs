@@ -27,7 +27,7 @@ impl Advanced<'_> {
             // An axis that repeats one index need not be walked.
             let axes = term.indices.shape().iter().zip(term.indices.strides());
             let shape: Shape = axes.map(|(&len, &step)| if step == 0 { 1 } else { len }).collect();
-            let loops = Offsets::in_c_order(std::slice::from_ref(term), &shape);
+            let loops = Offsets::in_c_order(core::slice::from_ref(term), &shape);
             loops.run(0..loops.count(), &mut |_, _| Ok(()))
         })
     }

@@ -24,6 +24,10 @@
 //!
 //! Positions are returned as `int64` on every platform.
 
+#![no_std]
+
+extern crate alloc;
+
 mod advanced;
 mod ahead;
 mod counted;

@@ -1,6 +1,6 @@
 //! The loop for one index array: it reads each index, checks it, and moves a run of bytes.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_kernel::Strided;

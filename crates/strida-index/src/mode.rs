@@ -1,6 +1,6 @@
 //! What becomes of an index that is out of bounds.
 
-use std::str::FromStr;
+use core::str::FromStr;
 
 use strida_dtype::{Error, Result, err};
 

@@ -1,7 +1,7 @@
 //! Works out the offsets that index arrays lead to, a block at a time.
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
+use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_iter::raw::{Place, Traversal};

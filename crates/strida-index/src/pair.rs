@@ -2,7 +2,7 @@
 //!
 //! Working out a block of offsets first would leave memory idle for the table meanwhile.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_kernel::Strided;

@@ -1,5 +1,7 @@
 //! Classifies an index, and sends it down its path.
 
+use alloc::boxed::Box;
+
 use smallvec::SmallVec;
 use strida_dtype::{Casting, Item, Result, ensure};
 use strida_iter::duplicate;

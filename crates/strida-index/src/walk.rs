@@ -1,6 +1,6 @@
 //! The places that an index selects, for operations other than get and set.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::Result;

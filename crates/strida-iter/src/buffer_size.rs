@@ -1,8 +1,9 @@
 //! How many elements a buffer holds.
 
-use std::cell::Cell;
+use core::cell::Cell;
 
 use strida_dtype::{Result, ensure};
+use strida_platform::thread_local;
 
 /// The buffer size that a thread starts with, in elements.
 const DEFAULT_BUFFER_SIZE: usize = 8192;

@@ -1,6 +1,6 @@
 //! Strided copies and byte swaps, with a loop for each common item size.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use strida_kernel::cache::LINE;
 use strida_kernel::{Block, Strided};
@@ -188,7 +188,7 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
                     }
                 }
                 for at in 0..len {
-                    let to = std::hint::select_unpredictable(
+                    let to = core::hint::select_unpredictable(
                         mask.at(0, at).read() != 0,
                         to.at(0, at),
                         discard,

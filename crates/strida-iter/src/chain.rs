@@ -5,8 +5,8 @@
 //! They leave a few nanoseconds for each call, so a chain takes only [`DenseKernel`] kernels, and only the
 //! part of a row that needs no checks. Its caller does the rest in the usual way.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
+use alloc::collections::BTreeSet;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};

@@ -29,6 +29,13 @@
 //!
 //! Copies and byte swaps need no backend. Casts need one to be installed.
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod buffer_size;
 mod bytes;
 mod chain;

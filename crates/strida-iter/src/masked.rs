@@ -1,7 +1,7 @@
 //! Work on the elements that a mask selects. The others are neither computed nor cast, so they can
 //! raise no error.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};

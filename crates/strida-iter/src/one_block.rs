@@ -8,13 +8,13 @@
 //! In a build with debug assertions, setting `STRIDA_ALWAYS_PLAN` makes it decline everything. The
 //! tests run both ways.
 
-use std::mem::MaybeUninit;
-use std::sync::LazyLock;
+use core::mem::MaybeUninit;
 
 use strida_dtype::{DType, Result};
 use strida_kernel::{Block, Strided};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
+use strida_platform::Lazy;
 
 use crate::buffer_size::{SMALLEST_BUFFER, buffer_size};
 use crate::bytes::{copy_bytes, copy_few};
@@ -64,8 +64,8 @@ enum Form<'a> {
 
 #[inline(always)]
 fn always_plans() -> bool {
-    static IS_SET: LazyLock<bool> =
-        LazyLock::new(|| std::env::var_os("STRIDA_ALWAYS_PLAN").is_some());
+    static IS_SET: Lazy<bool> =
+        Lazy::new(|| strida_platform::variable("STRIDA_ALWAYS_PLAN").is_some());
     cfg!(debug_assertions) && *IS_SET
 }
 
@@ -184,7 +184,7 @@ impl<'a> OneBlock<'a> {
     /// Several axes must be the last ones of a C-contiguous operand. It remains to ask whether its
     /// size [is admitted](Self::admits).
     #[inline(always)]
-    pub fn lanes(operand: &'a Operand, axes: std::ops::Range<usize>) -> Option<Self> {
+    pub fn lanes(operand: &'a Operand, axes: core::ops::Range<usize>) -> Option<Self> {
         let (ndim, size) = (operand.ndim(), operand.size());
         if operand.flags().c_contiguous() && axes.end == ndim {
             let (outer, inner) = operand.shape().split_at_checked(axes.start)?;

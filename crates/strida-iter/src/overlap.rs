@@ -1,5 +1,7 @@
 //! When an input must be copied before an output is written.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Result, ensure};
 use strida_layout::{Order, overlaps};
 use strida_memory::{Operand, OwnedOperand};

@@ -1,6 +1,6 @@
 //! An operand as planning sees it.
 
-use std::fmt;
+use core::fmt;
 
 use strida_dtype::DType;
 use strida_layout::Layout;

@@ -4,9 +4,10 @@
 //! count. A caller inside a rayon pool uses that pool; any other uses one of strida's own, and
 //! takes a share of the work. Without the `threads` feature everything runs on the caller.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use strida_dtype::{Result, ensure};
+use strida_platform::OnceCell;
 
 /// The most threads that can be asked for.
 pub(crate) const MAX_THREADS: usize = 1024;
@@ -32,11 +33,17 @@ pub fn num_threads() -> usize {
     if COUNT.load(Ordering::Relaxed) == 0 {
         // OpenMP allows a list, one count per level of nesting.
         let named = |name| {
-            std::env::var(name).ok()?.split(',').next()?.trim().parse().ok().filter(|&n| n > 0)
+            strida_platform::variable(name)?
+                .split(',')
+                .next()?
+                .trim()
+                .parse()
+                .ok()
+                .filter(|&n| n > 0)
         };
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let count: usize =
-            named("STRIDA_NUM_THREADS").or_else(|| named("OMP_NUM_THREADS")).unwrap_or_else(cores);
+        let count: usize = named("STRIDA_NUM_THREADS")
+            .or_else(|| named("OMP_NUM_THREADS"))
+            .unwrap_or_else(strida_platform::cores);
         let _ =
             COUNT.compare_exchange(0, count.min(MAX_THREADS), Ordering::Relaxed, Ordering::Relaxed);
     }
@@ -62,7 +69,7 @@ pub fn set_num_threads(count: usize) -> Result<()> {
     Ok(())
 }
 
-static GATE: std::sync::OnceLock<fn() -> bool> = std::sync::OnceLock::new();
+static GATE: OnceCell<fn() -> bool> = OnceCell::new();
 
 /// Keeps all work on the calling thread whenever `is_open` returns false there.
 ///

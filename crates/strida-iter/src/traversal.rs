@@ -3,8 +3,9 @@
 //! Every shape of work starts from a [`Traversal`]: its axes are sorted into memory order, turned
 //! to run forward, and coalesced. An [`Odometer`] then steps through the positions.
 
-use std::fmt;
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::Result;
@@ -158,7 +159,7 @@ impl Traversal {
     pub fn coalesce(&mut self) {
         for axis in (1..self.depth()).rev() {
             let len = self.lens[axis - 1] as isize;
-            let pairs = std::iter::zip(self.strides_of(axis - 1), self.strides_of(axis));
+            let pairs = core::iter::zip(self.strides_of(axis - 1), self.strides_of(axis));
             if pairs.into_iter().all(|(&inner, &outer)| inner.checked_mul(len) == Some(outer)) {
                 self.merge_inward(axis);
             }

@@ -147,7 +147,7 @@ impl Adapter<'_> {
         let (columns, rows) = (block.inner(), block.outer());
         let mut seen = SmallVec::<[Strided; MOST_OPERANDS + 1]>::from_slice(seen);
         for (&index, &output) in self.updated.iter().zip(outputs) {
-            let input = std::mem::replace(&mut seen[index], output);
+            let input = core::mem::replace(&mut seen[index], output);
             if input.ptr != output.ptr {
                 // SAFETY: both have the block's elements, and one of them is a buffer.
                 unsafe { Copier::of(&self.dtypes[index]).run(input, output, columns, rows) };

@@ -1,10 +1,12 @@
 //! Who registered a kernel, and whose kernels may run.
 
-use std::cmp::Reverse;
-use std::fmt;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::fmt;
 
-use once_cell::sync::Lazy;
 use strida_dtype::{Result, err};
+use strida_platform::Lazy;
 
 use crate::table;
 
@@ -20,7 +22,7 @@ pub struct Backend {
 }
 
 static FORCED: Lazy<Option<String>> = Lazy::new(|| {
-    let name = std::env::var_os("STRIDA_BACKEND")?.to_string_lossy().trim().to_lowercase();
+    let name = strida_platform::variable("STRIDA_BACKEND")?.trim().to_lowercase();
     (!name.is_empty()).then_some(name)
 });
 

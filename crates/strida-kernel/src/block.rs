@@ -108,7 +108,7 @@ impl<'a> Block<'a> {
         let operands = self.split::<N>();
         for row in 0..self.outer {
             for column in 0..self.inner {
-                each(std::array::from_fn(|i| operands[i].at(row, column)))?;
+                each(core::array::from_fn(|i| operands[i].at(row, column)))?;
             }
         }
         Ok(())

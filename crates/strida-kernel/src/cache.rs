@@ -38,12 +38,12 @@ macro_rules! hints {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: every x86-64 processor has the instruction, and it cannot fault.
             unsafe {
-                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::$x86 }>(address.cast());
+                core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::$x86 }>(address.cast());
             }
             #[cfg(target_arch = "aarch64")]
             // SAFETY: every 64-bit Arm processor has the instruction, and it cannot fault.
             unsafe {
-                std::arch::asm!(
+                core::arch::asm!(
                     concat!("prfm ", $arm, ", [{}]"),
                     in(reg) address,
                     options(nostack, preserves_flags, readonly),

@@ -2,7 +2,9 @@
 //!
 //! Each checks its dtypes once per block, so it stays sound whatever it is registered for.
 
-use std::any::Any;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::Any;
 
 use smallvec::SmallVec;
 use strida_dtype::{
@@ -115,7 +117,7 @@ where
     I::check(context.dtypes())?;
     context.dtypes()[nin].check_holds::<R>()?;
 
-    let inputs: [Strided; 4] = std::array::from_fn(|i| block.operands()[i.min(nin)]);
+    let inputs: [Strided; 4] = core::array::from_fn(|i| block.operands()[i.min(nin)]);
     let output = block.operands()[nin];
     let dense = (0..nin).all(|i| inputs[i].inner == I::SIZES[i] as isize)
         && output.inner == size_of::<R>() as isize;
@@ -153,7 +155,7 @@ unsafe fn untyped(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     for (row, at) in (0..block.outer()).flat_map(|row| (0..block.inner()).map(move |at| (row, at)))
     {
         items.clear();
-        for (input, dtype) in std::iter::zip(inputs, input_dtypes) {
+        for (input, dtype) in core::iter::zip(inputs, input_dtypes) {
             // SAFETY: inputs are initialised, and not written while the closure runs.
             items.push(unsafe { Item::from_raw(input.at(row, at), dtype) });
         }

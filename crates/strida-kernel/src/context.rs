@@ -1,7 +1,7 @@
 //! A loop, readied for one call.
 
-use std::any::Any;
-use std::fmt;
+use core::any::Any;
+use core::fmt;
 
 use strida_dtype::{DType, Item, Result};
 

@@ -1,8 +1,11 @@
 //! The signatures of generalised ufuncs.
 
-use std::fmt;
-use std::str::FromStr;
-use std::sync::Arc;
+use alloc::borrow::ToOwned;
+use alloc::string::{String, ToString};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use core::str::FromStr;
 
 use strida_dtype::{Error, Result, ensure, err};
 

@@ -7,8 +7,10 @@
 //! The compiler may move arithmetic across a read of the status register, but not a call through a
 //! function pointer, which is how every kernel is reached.
 
-use std::cell::Cell;
-use std::ops::{BitAnd, BitOr, BitOrAssign};
+use core::cell::Cell;
+use core::ops::{BitAnd, BitOr, BitOrAssign};
+
+use strida_platform::thread_local;
 
 /// A set of floating-point exceptions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -159,7 +161,7 @@ pub fn is_register_clear() -> bool {
 #[must_use]
 pub struct Watch {
     outer: Status,
-    thread_bound: std::marker::PhantomData<*const ()>,
+    thread_bound: core::marker::PhantomData<*const ()>,
 }
 
 impl Watch {
@@ -179,7 +181,7 @@ impl Watch {
             let earlier = take_hardware();
             outer.raised |= if outer.reading { earlier } else { FpFlags::NONE };
         }
-        Self { outer, thread_bound: std::marker::PhantomData }
+        Self { outer, thread_bound: core::marker::PhantomData }
     }
 
     /// The exceptions since the start.
@@ -290,7 +292,7 @@ fn clear(status: u64) -> FpFlags {
 
 #[cfg(target_arch = "x86_64")]
 mod register {
-    use std::arch::asm;
+    use core::arch::asm;
 
     /// Divide, overflow, underflow and invalid in MXCSR.
     pub(super) const BITS: [u64; 4] = [4, 8, 16, 1];
@@ -323,7 +325,7 @@ mod register {
 
 #[cfg(target_arch = "aarch64")]
 mod register {
-    use std::arch::asm;
+    use core::arch::asm;
 
     /// Divide, overflow, underflow and invalid in FPSR.
     pub(super) const BITS: [u64; 4] = [2, 4, 8, 1];

@@ -23,6 +23,13 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod backend;
 mod block;
 pub mod cache;

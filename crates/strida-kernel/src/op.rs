@@ -1,6 +1,6 @@
 //! The names of operations.
 
-use std::fmt;
+use core::fmt;
 
 /// The name of an operation. The built-in ufuncs use NumPy's names, such as `Op::new("add")`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

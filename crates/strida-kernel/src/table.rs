@@ -1,13 +1,13 @@
 //! The table that backends fill.
 
-use std::any::{Any, TypeId};
-use std::ops::Deref;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::ops::Deref;
 
-use once_cell::sync::Lazy;
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{CastKey, Class, Result, advance_epoch, ensure};
+use strida_platform::{FxHashMap, Lazy, RwLock};
 
 use crate::{Backend, Op};
 
@@ -98,10 +98,6 @@ struct Table {
 
 static TABLE: Lazy<RwLock<Table>> = Lazy::new(RwLock::default);
 
-fn table() -> RwLockReadGuard<'static, Table> {
-    TABLE.read().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Adds a kernel of any kind. It is an error if `backend` has that one already.
 ///
 /// ```
@@ -147,26 +143,28 @@ fn insert(
     backend: Backend,
     kernel: Box<dyn Any + Send + Sync>,
 ) -> bool {
-    let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
-    if key.is_some() && !table.backends.contains(&backend) {
-        table.backends.push(backend);
-        if backend.is_named() {
-            table.ceiling = backend.priority();
+    TABLE.write(|table| {
+        if key.is_some() && !table.backends.contains(&backend) {
+            table.backends.push(backend);
+            if backend.is_named() {
+                table.ceiling = backend.priority();
+            }
         }
-    }
-    let Shelf { slots, by_key } = table.shelves.entry(shelf).or_default();
-    let index = key.map_or(slots.len(), |key| *by_key.entry(key.code()).or_insert(slots.len()));
-    if index == slots.len() {
-        slots.push(SmallVec::new());
-    }
-    let slot = &mut slots[index];
-    let is_new = slot.iter().all(|entry| entry.backend.name() != backend.name());
-    if is_new {
-        let place = slot.partition_point(|entry| entry.backend.priority() >= backend.priority());
-        slot.insert(place, Entry { backend, registered: Box::leak(kernel) });
-        advance_epoch();
-    }
-    is_new
+        let Shelf { slots, by_key } = table.shelves.entry(shelf).or_default();
+        let index = key.map_or(slots.len(), |key| *by_key.entry(key.code()).or_insert(slots.len()));
+        if index == slots.len() {
+            slots.push(SmallVec::new());
+        }
+        let slot = &mut slots[index];
+        let is_new = slot.iter().all(|entry| entry.backend.name() != backend.name());
+        if is_new {
+            let place =
+                slot.partition_point(|entry| entry.backend.priority() >= backend.priority());
+            slot.insert(place, Entry { backend, registered: Box::leak(kernel) });
+            advance_epoch();
+        }
+        is_new
+    })
 }
 
 fn slot(
@@ -174,10 +172,11 @@ fn slot(
     key: Key<'_>,
     wanted: &dyn Fn(Backend, &Table) -> bool,
 ) -> Option<&'static (dyn Any + Send + Sync)> {
-    let table = table();
-    let shelf = table.shelves.get(&shelf)?;
-    let slot = &shelf.slots[*shelf.by_key.get(&key.code())?];
-    slot.iter().find(|entry| wanted(entry.backend, &table)).map(|entry| entry.registered)
+    TABLE.read(|table| {
+        let shelf = table.shelves.get(&shelf)?;
+        let slot = &shelf.slots[*shelf.by_key.get(&key.code())?];
+        slot.iter().find(|entry| wanted(entry.backend, table)).map(|entry| entry.registered)
+    })
 }
 
 /// The best kernel of kind `K` for `op` and `key`.
@@ -228,18 +227,20 @@ pub fn find_in<K: KernelKind>(
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn find_all<K: KernelKind>(op: Op) -> Vec<&'static Registered<K>> {
-    let table = table();
-    let slots = table.shelves.get(&(TypeId::of::<K>(), op)).map_or(&[][..], |shelf| &shelf.slots);
-    let best = slots
-        .iter()
-        .filter_map(|slot| slot.iter().find(|entry| entry.backend.is_within(table.ceiling)));
-    best.filter_map(|entry| entry.registered.downcast_ref()).collect()
+    TABLE.read(|table| {
+        let slots =
+            table.shelves.get(&(TypeId::of::<K>(), op)).map_or(&[][..], |shelf| &shelf.slots);
+        let best = slots
+            .iter()
+            .filter_map(|slot| slot.iter().find(|entry| entry.backend.is_within(table.ceiling)));
+        best.filter_map(|entry| entry.registered.downcast_ref()).collect()
+    })
 }
 
 pub(crate) fn backends() -> Vec<Backend> {
-    table().backends.clone()
+    TABLE.read(|table| table.backends.clone())
 }
 
 pub(crate) fn ceiling() -> i32 {
-    table().ceiling
+    TABLE.read(|table| table.ceiling)
 }

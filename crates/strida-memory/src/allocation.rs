@@ -16,7 +16,7 @@ const RECYCLED: usize = 1;
 /// Aligned bytes that go back to the pool, if they are many, when dropped.
 #[derive(Debug)]
 pub struct Allocation {
-    block: std::mem::ManuallyDrop<RawBlock>,
+    block: core::mem::ManuallyDrop<RawBlock>,
     /// The bytes before the aligned start, or-ed with `RECYCLED`. They share a word because small
     /// fields, written singly and then moved together, stall the processor.
     skip: usize,
@@ -35,7 +35,7 @@ impl Allocation {
                 // SAFETY: the block has `size` bytes.
                 unsafe { block.start().write_bytes(0, size) };
             }
-            return Ok(Self { block: std::mem::ManuallyDrop::new(block), skip: 0 });
+            return Ok(Self { block: core::mem::ManuallyDrop::new(block), skip: 0 });
         }
         Self::padded(size, align.max(CACHE_LINE), zeroed)
     }
@@ -55,7 +55,7 @@ impl Allocation {
         let block = block.ok_or_else(|| err!(OutOfMemory, "cannot allocate {size} bytes"))?;
         let skip = (block.start().addr().wrapping_neg() & (align - 1))
             | if recycled { RECYCLED } else { 0 };
-        let allocation = Self { block: std::mem::ManuallyDrop::new(block), skip };
+        let allocation = Self { block: core::mem::ManuallyDrop::new(block), skip };
         if zeroed && recycled {
             // SAFETY: the block has `size` bytes after the `skip < align` that are skipped.
             unsafe { allocation.as_ptr().write_bytes(0, size) };
@@ -80,7 +80,7 @@ impl Drop for Allocation {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: the block is not used again.
-        let block = unsafe { std::mem::ManuallyDrop::take(&mut self.block) };
+        let block = unsafe { core::mem::ManuallyDrop::take(&mut self.block) };
         if block.size() >= pool::SMALLEST {
             pool::give(block);
         }

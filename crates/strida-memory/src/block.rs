@@ -1,7 +1,7 @@
 //! Raw memory, from the global allocator or straight from the system.
 
-use std::alloc::{self, Layout};
-use std::ptr::NonNull;
+use alloc::alloc::{self as heap, Layout};
+use core::ptr::NonNull;
 
 use crate::pages;
 
@@ -35,7 +35,7 @@ impl RawBlock {
         let layout = Layout::from_size_align(size, BASE_ALIGN).ok()?;
         // SAFETY: the size is not zero.
         let start = NonNull::new(unsafe {
-            if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) }
+            if zeroed { heap::alloc_zeroed(layout) } else { heap::alloc(layout) }
         })?;
         if size >= HUGE_PAGES_FROM {
             pages::advise_huge(start, size);
@@ -92,7 +92,7 @@ impl Drop for RawBlock {
                 pages::unmap(self.start, self.size);
             } else {
                 let layout = Layout::from_size_align_unchecked(self.size, BASE_ALIGN);
-                alloc::dealloc(self.start(), layout);
+                heap::dealloc(self.start(), layout);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The one private owner of an operand's memory, whoever allocated it.
 
-use std::any::Any;
+use alloc::boxed::Box;
+use core::any::Any;
 
 use strida_dtype::{DType, Result};
 

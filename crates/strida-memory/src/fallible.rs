@@ -1,5 +1,7 @@
 //! Vectors whose allocation may fail without aborting the process.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Result, err};
 
 /// An empty `Vec` with room for `len` elements, or an error where `Vec` would abort.
@@ -33,7 +35,7 @@ pub fn try_collect<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result
     let mut all = try_vec(items.len())?;
     for item in items {
         if all.len() % 1024 == 1023 {
-            std::hint::black_box(try_vec::<u8>(1 << 20)?);
+            core::hint::black_box(try_vec::<u8>(1 << 20)?);
         }
         all.push(item?);
     }

@@ -1,6 +1,6 @@
 //! What every operand consists of, with its flags worked out once.
 
-use std::fmt;
+use core::fmt;
 
 use strida_dtype::{DType, Element, Result, ensure};
 use strida_layout::{Dims, Layout, Order};
@@ -191,7 +191,7 @@ pub fn dtype_of<T: Element>() -> Result<DType> {
         dtype.is_native() && dtype.storage().is_type::<T>() && dtype.sub_array().is_none(),
         DType,
         "{} names the dtype {dtype}, which is not stored as that type",
-        std::any::type_name::<T>()
+        core::any::type_name::<T>()
     );
     Ok(dtype)
 }

@@ -38,6 +38,10 @@
 //!    on a CPU that has its instructions. Its classes do not say which operands it writes, so code
 //!    that finds a loop by its classes also checks its number of inputs.
 
+#![no_std]
+
+extern crate alloc;
+
 mod allocation;
 mod block;
 mod buffer;

@@ -5,8 +5,8 @@
 //! arithmetic. Here the number of axes is a constant, so the loops unroll, and each field is written
 //! once. For any other case, errors included, a function gives `None` and leaves the header alone.
 
-use std::array::from_fn;
-use std::hint::select_unpredictable;
+use core::array::from_fn;
+use core::hint::select_unpredictable;
 
 use strida_dtype::DType;
 use strida_layout::{Layout, Order, SliceItem};
@@ -52,7 +52,7 @@ fn update<const N: usize>(header: &mut Header, axes: &Axes, first: *mut u8) -> O
         release(&mut header.layout);
     }
     // A layout of few axes owns no memory.
-    std::mem::forget(std::mem::replace(&mut header.layout, layout));
+    core::mem::forget(core::mem::replace(&mut header.layout, layout));
     Some(())
 }
 

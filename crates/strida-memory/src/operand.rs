@@ -1,7 +1,7 @@
 //! The borrowed form that every operand dereferences to.
 
-use std::any::TypeId;
-use std::fmt;
+use core::any::TypeId;
+use core::fmt;
 
 use strida_dtype::{DType, Element, Item, ItemMut, Result, ensure};
 use strida_layout::{Layout, Region, may_overlap};
@@ -29,14 +29,15 @@ pub struct Operand {
 impl Operand {
     #[inline]
     pub(crate) fn new(header: &Header) -> &Self {
-        let whole = std::ptr::slice_from_raw_parts(std::ptr::from_ref(header).cast::<()>(), 0);
+        let whole = core::ptr::slice_from_raw_parts(core::ptr::from_ref(header).cast::<()>(), 0);
         // SAFETY: an `Operand` is a header, and no bytes after it.
         unsafe { &*(whole as *const Self) }
     }
 
     #[inline]
     pub(crate) fn new_mut(header: &mut Header) -> &mut Self {
-        let whole = std::ptr::slice_from_raw_parts_mut(std::ptr::from_mut(header).cast::<()>(), 0);
+        let whole =
+            core::ptr::slice_from_raw_parts_mut(core::ptr::from_mut(header).cast::<()>(), 0);
         // SAFETY: an `Operand` is a header, and no bytes after it.
         unsafe { &mut *(whole as *mut Self) }
     }
@@ -183,7 +184,7 @@ impl Operand {
     pub fn as_slice<T: Element>(&self) -> Result<&[T]> {
         let first = self.first_of_slice::<T>()?;
         // SAFETY: `first_of_slice` checked type, density, alignment and bools (invariants 1 to 3).
-        Ok(unsafe { std::slice::from_raw_parts(first, self.size()) })
+        Ok(unsafe { core::slice::from_raw_parts(first, self.size()) })
     }
 
     /// As [`as_slice`](Self::as_slice), for writing.
@@ -192,21 +193,21 @@ impl Operand {
         self.check_writeable()?;
         let first = self.first_of_slice::<T>()?;
         // SAFETY: as in `as_slice`, and the operand is writeable (invariant 4).
-        Ok(unsafe { std::slice::from_raw_parts_mut(first, self.size()) })
+        Ok(unsafe { core::slice::from_raw_parts_mut(first, self.size()) })
     }
 
     /// The bytes of a plain operand that is contiguous in C or Fortran order.
     pub fn as_bytes(&self) -> Result<&[u8]> {
         let len = self.len_of_bytes()?;
         // SAFETY: `len_of_bytes` checked that these are exactly the elements (invariants 1 to 3).
-        Ok(if len == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.as_ptr(), len) } })
+        Ok(if len == 0 { &[] } else { unsafe { core::slice::from_raw_parts(self.as_ptr(), len) } })
     }
 
     /// As [`as_bytes`](Self::as_bytes), for writing.
     pub fn as_bytes_mut(&mut self) -> Result<&mut [u8]> {
         let (first, len) = (self.as_mut_ptr()?, self.len_of_bytes()?);
         // SAFETY: as in `as_bytes`; it is writeable, and any bytes are valid (invariants 4 and 5).
-        Ok(if len == 0 { &mut [] } else { unsafe { std::slice::from_raw_parts_mut(first, len) } })
+        Ok(if len == 0 { &mut [] } else { unsafe { core::slice::from_raw_parts_mut(first, len) } })
     }
 
     fn len_of_bytes(&self) -> Result<usize> {
@@ -225,7 +226,7 @@ impl Operand {
     fn first_of_slice<T: Element>(&self) -> Result<*mut T> {
         self.dtype().check_holds::<T>()?;
         if self.size() == 0 {
-            return Ok(std::ptr::dangling_mut());
+            return Ok(core::ptr::dangling_mut());
         }
         let first = self.header().ptr.cast::<T>();
         let dense = self.flags().c_contiguous();
@@ -257,7 +258,7 @@ impl fmt::Debug for Operand {
 /// Makes a type with a `header` field dereference to [`Operand`].
 macro_rules! deref_to_operand {
     ($ty:ty $(, $mutable:ident)?) => {
-        impl std::ops::Deref for $ty {
+        impl core::ops::Deref for $ty {
             type Target = $crate::Operand;
 
             #[inline]
@@ -266,15 +267,15 @@ macro_rules! deref_to_operand {
             }
         }
 
-        $(impl std::ops::$mutable for $ty {
+        $(impl core::ops::$mutable for $ty {
             #[inline]
             fn deref_mut(&mut self) -> &mut $crate::Operand {
                 $crate::Operand::new_mut(&mut self.header)
             }
         })?
 
-        impl std::fmt::Debug for $ty {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        impl core::fmt::Debug for $ty {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 (**self).fmt(f)
             }
         }

@@ -1,7 +1,9 @@
 //! Operands that own their memory.
 
-use std::any::Any;
-use std::mem::MaybeUninit;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::mem::MaybeUninit;
 
 use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result, ensure};
@@ -164,7 +166,7 @@ impl OwnedOperand {
         let allocation = Allocation::new(len * size_of::<T>(), align_of::<T>(), false)?;
         let first = allocation.as_ptr();
         // SAFETY: the allocation has room for these, and nothing else reaches it.
-        let room = unsafe { std::slice::from_raw_parts_mut(first.cast::<MaybeUninit<T>>(), len) };
+        let room = unsafe { core::slice::from_raw_parts_mut(first.cast::<MaybeUninit<T>>(), len) };
         fill(room, element);
         let header = model.header().relocated(first, model.dtype().clone(), OWNER);
         Ok(Self { header, buffer: Buffer::Own(allocation) })

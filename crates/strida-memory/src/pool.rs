@@ -3,15 +3,16 @@
 //! Memory fresh from the system costs a page fault for each page, which takes longer than most
 //! arithmetic on it. So freed buffers of 128 KiB or more are kept for reuse, up to a limit that
 //! starts at 256 MiB. The pool is emptied before an allocation fails. A `Vec`'s memory and foreign
-//! memory never enter it.
+//! memory never enter it. Without `std` there are no page faults to save, and the limit starts at zero.
 //!
 //! Of a buffer that is larger than the limit, Linux lets the pool keep the first pages, to start the
 //! next such buffer with. For that, buffers above the default limit come straight from the system and
 //! not from the global allocator, unless the pool is off.
 
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use alloc::collections::VecDeque;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use strida_platform::{HAS_STD, Mutex};
 
 use crate::block::RawBlock;
 
@@ -31,7 +32,7 @@ struct Pool {
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { blocks: VecDeque::new(), held: 0 });
 /// It changes only while the pool is locked.
-static LIMIT: AtomicUsize = AtomicUsize::new(DEFAULT_LIMIT);
+static LIMIT: AtomicUsize = AtomicUsize::new(if HAS_STD { DEFAULT_LIMIT } else { 0 });
 
 impl Pool {
     fn shrink_to(&mut self, bytes: usize) {
@@ -41,10 +42,6 @@ impl Pool {
             self.held -= oldest.size();
         }
     }
-}
-
-fn lock() -> MutexGuard<'static, Pool> {
-    POOL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The most bytes that the pool may hold.
@@ -69,9 +66,10 @@ pub fn limit() -> usize {
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn set_limit(bytes: usize) {
-    let mut pool = lock();
-    LIMIT.store(bytes, Relaxed);
-    pool.shrink_to(bytes);
+    POOL.with(|pool| {
+        LIMIT.store(bytes, Relaxed);
+        pool.shrink_to(bytes);
+    });
 }
 
 /// The bytes that the pool holds now.
@@ -85,7 +83,7 @@ pub fn set_limit(bytes: usize) {
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn held() -> usize {
-    lock().held
+    POOL.with(|pool| pool.held)
 }
 
 /// Frees all that the pool holds.
@@ -100,7 +98,7 @@ pub fn held() -> usize {
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn clear() {
-    lock().shrink_to(0);
+    POOL.with(|pool| pool.shrink_to(0));
 }
 
 /// Whether a fresh block should be a mapping, so that the pool can later keep a part of it.
@@ -115,15 +113,16 @@ pub(crate) fn take(size: usize) -> Option<RawBlock> {
     if size < SMALLEST {
         return None;
     }
-    let mut pool = POOL.try_lock().ok()?;
     let fits = |block: &RawBlock| (size..=size.saturating_add(size / 4)).contains(&block.size());
     let grows =
         |block: &RawBlock| block.is_mapping() && (size / MOST_GROWTH..size).contains(&block.size());
-    let index =
-        pool.blocks.iter().rposition(fits).or_else(|| pool.blocks.iter().rposition(grows))?;
-    let block = pool.blocks.remove(index)?;
-    pool.held -= block.size();
-    drop(pool);
+    let block = POOL.try_with(|pool| {
+        let index =
+            pool.blocks.iter().rposition(fits).or_else(|| pool.blocks.iter().rposition(grows))?;
+        let block = pool.blocks.remove(index)?;
+        pool.held -= block.size();
+        Some(block)
+    })??;
     if block.size() < size { block.remapped(size) } else { Some(block) }
 }
 
@@ -133,12 +132,12 @@ pub(crate) fn give(block: RawBlock) {
         (size, limit) if size / MOST_GROWTH <= limit => block.cut_to(limit),
         _ => None,
     };
-    if let Some(block) = kept
-        && let Ok(mut pool) = POOL.try_lock()
-        && pool.blocks.try_reserve(1).is_ok()
-    {
-        pool.held += block.size();
-        pool.blocks.push_back(block);
-        pool.shrink_to(limit());
-    }
+    let Some(block) = kept else { return };
+    POOL.try_with(|pool| {
+        if pool.blocks.try_reserve(1).is_ok() {
+            pool.held += block.size();
+            pool.blocks.push_back(block);
+            pool.shrink_to(limit());
+        }
+    });
 }

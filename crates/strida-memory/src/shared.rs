@@ -4,9 +4,9 @@
 //! So the buffer stays inside its first owner until the first clone, which moves it to an `Arc`.
 //! Threads that clone at the same time each prepare one, and a compare-and-swap picks the winner.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use alloc::sync::Arc;
+use core::mem::{ManuallyDrop, MaybeUninit};
+use core::sync::atomic::{AtomicPtr, Ordering};
 
 use strida_dtype::Result;
 
@@ -163,8 +163,8 @@ impl SharedBuffer {
     #[cold]
     fn move_to_arc(&self) -> ManuallyDrop<Arc<Buffer>> {
         // SAFETY: nobody writes `inline`. The copy is `MaybeUninit`, so it owns nothing by itself.
-        let copy = Arc::into_raw(Arc::new(unsafe { std::ptr::read(&self.inline) }));
-        let (null, ours) = (std::ptr::null_mut(), copy.cast_mut().cast());
+        let copy = Arc::into_raw(Arc::new(unsafe { core::ptr::read(&self.inline) }));
+        let (null, ours) = (core::ptr::null_mut(), copy.cast_mut().cast());
         if self.shared.compare_exchange(null, ours, Ordering::AcqRel, Ordering::Acquire).is_err() {
             // SAFETY: another thread won, so nobody else has seen this `Arc`.
             drop(unsafe { Arc::from_raw(copy) });

@@ -1,7 +1,7 @@
 //! Operands that borrow their memory.
 
-use std::any::TypeId;
-use std::marker::PhantomData;
+use core::any::TypeId;
+use core::marker::PhantomData;
 
 use strida_dtype::{DType, Element, Item, Result, ensure};
 use strida_layout::{Layout, Slice};
@@ -150,7 +150,7 @@ impl<'a> OperandView<'a> {
     #[inline]
     pub fn as_slice<T: Element>(&self) -> Result<&'a [T]> {
         // SAFETY: the elements are borrowed for `'a` (invariant 3).
-        (**self).as_slice().map(|slice| unsafe { &*std::ptr::from_ref(slice) })
+        (**self).as_slice().map(|slice| unsafe { &*core::ptr::from_ref(slice) })
     }
 
     /// A view with the same layout and dtype, whose first element is at `first`.

@@ -7,7 +7,9 @@
 //!
 //! The *rank* of a word is an `i64` with the same order, so that one algorithm serves every word.
 
-use std::cmp::Ordering;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
 
 use strida_dtype::{DType, Item, Kind, Result, ensure, err};
 use strida_kernel::{Key, Op, SortKey, find};
@@ -97,7 +99,7 @@ impl<'a> Words<'a> {
 
     /// Fills `ranks` from record `first` on, and gives the least and the greatest.
     pub(crate) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
-        let (mut least, mut greatest) = extremes_of(std::iter::empty());
+        let (mut least, mut greatest) = extremes_of(core::iter::empty());
         self.each_rank(first, ranks, |slot, rank| {
             (*slot, least, greatest) = (rank, least.min(rank), greatest.max(rank));
         });

@@ -1,6 +1,6 @@
 //! Operands in C order with no gaps, whose elements the algorithms address by one index.
 
-use std::ops::Deref;
+use core::ops::Deref;
 
 use strida_dtype::{Casting, DType, Element, Result};
 use strida_layout::Order;

@@ -32,7 +32,11 @@
 //! Such elements move only once all the positions are known, so a comparison that fails, contradicts
 //! itself or panics cannot lose one.
 
+#![no_std]
 #![forbid(unsafe_code)]
+
+#[macro_use]
+extern crate alloc;
 
 mod columns;
 mod dense;

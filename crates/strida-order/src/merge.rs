@@ -2,6 +2,8 @@
 //!
 //! The sorts of `std` may panic on an inconsistent order, and cannot stop at an error.
 
+use alloc::vec::Vec;
+
 use strida_dtype::Result;
 use strida_memory::try_vec;
 

@@ -1,5 +1,8 @@
 //! What a sort or a partition is asked to do.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 /// How to sort or partition. The default is ascending, and not stable.
 ///
 /// ```

@@ -5,7 +5,8 @@
 //! stable. A run whose top bits are equal is sorted again: by the bits that were dropped, if any
 //! were, and otherwise by the next column.
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 use strida_dtype::{Result, err};
 use strida_iter::Schedule;

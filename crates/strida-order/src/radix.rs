@@ -36,7 +36,7 @@ fn distribute(
     to: &mut [i64],
     kept: i64,
 ) {
-    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    counts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
     for entry in entries {
         let place = &mut counts[digit(entry, shift)];
         to[*place] = entry & kept;

@@ -6,8 +6,8 @@
 //! look at are fetched. Dtypes of several words narrow a range of ties word by word, and the others take
 //! a plain bisection.
 
-use std::cmp::Ordering;
-use std::hint::select_unpredictable;
+use core::cmp::Ordering;
+use core::hint::select_unpredictable;
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, promote_types};
 use strida_index::Mode;

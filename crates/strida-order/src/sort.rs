@@ -1,5 +1,7 @@
 //! Sorting and partitioning along an axis, in place or as positions.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Casting, Result, ensure, err};
 use strida_layout::{Order, Shape, normalize_axis};
 use strida_memory::{Operand, OwnedOperand, Transform, try_collect};

@@ -4,7 +4,8 @@
 //! After `2 log₂ n` splits it sorts what is left, which bounds the worst case. A parallel sort splits
 //! at estimated medians until there are pieces for all the threads, and then sorts each piece.
 
-use std::ops::{BitAnd, BitXor, Shr};
+use alloc::vec::Vec;
+use core::ops::{BitAnd, BitXor, Shr};
 
 use bytemuck::Pod;
 use strida_dtype::{Result, err};

@@ -4,6 +4,8 @@
 //! still in the cache. The encoding is one-to-one, so every bit survives, those of NaNs too. The
 //! kernels take 32 and 64 bits; smaller words are widened in short rows, and counted in long ones.
 
+use alloc::vec::Vec;
+
 use bytemuck::{Pod, cast_slice_mut};
 use strida_dtype::{Casting, Result};
 use strida_iter::{Job, Schedule};

@@ -29,6 +29,10 @@
 //! `#[inline(always)]`, closures included. Keep vectors out of the closures given to `std`
 //! (`array::map`, `Iterator::fold`), which may be compiled without the instruction set.
 
+#![no_std]
+
+extern crate alloc;
+
 pub mod backend;
 mod drive;
 mod isa;

@@ -71,7 +71,7 @@ impl Ufunc {
         let (total, from) = (reducer.accumulator(), Place::from(input));
         let layout = input.layout().like(input.itemsize(), total.itemsize(), Order::K)?;
         let plan = LanePlan::new(
-            &[from, Place { first: std::ptr::null_mut(), layout: &layout, dtype: total }],
+            &[from, Place { first: core::ptr::null_mut(), layout: &layout, dtype: total }],
             axis,
         );
         let operands = vec![

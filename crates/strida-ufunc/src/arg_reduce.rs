@@ -4,8 +4,9 @@
 //! different tiles, or from different threads, meet by the dtype's own order, which also does the
 //! whole search for a dtype that has no kernel.
 
-use std::cmp::Ordering;
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::ops::Range;
 
 use strida_dtype::{Casting, DType, Item, Result, can_cast, ensure};
 use strida_iter::duplicate;

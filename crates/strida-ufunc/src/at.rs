@@ -4,6 +4,8 @@
 //! Single elements of the loop's dtype go to an [`At`] kernel, a block of offsets at a time. Otherwise
 //! the loop runs on each sub-array in turn, through buffers where it needs casts.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Casting, DType, Number, Result, Scalar, check_cast, ensure, err};
 use strida_index::{Entry, Prepared, Walk};
 use strida_iter::raw::{
@@ -245,7 +247,7 @@ fn loops_of(
             "values of shape {own} do not broadcast to the {wanted} that the index selects"
         )
     })?;
-    let first = values.map_or(std::ptr::null(), Operand::as_ptr);
+    let first = values.map_or(core::ptr::null(), Operand::as_ptr);
     let place =
         |first: *const u8, layout| Place { first: first.cast_mut(), layout, dtype: target.dtype() };
     let mut listed = Traversal::broadcast(outer.shape(), &[place(first, &outer)]);

@@ -1,11 +1,13 @@
 //! What happens on a floating-point exception.
 
-use std::cell::{Cell, RefCell};
-use std::fmt;
-use std::sync::Arc;
+use alloc::string::ToString;
+use alloc::sync::Arc;
+use core::cell::{Cell, RefCell};
+use core::fmt;
 
 use strida_dtype::{Result, err};
 use strida_kernel::fp::{FpFlags, Watch};
+use strida_platform::thread_local;
 
 /// An arithmetic exception.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +70,7 @@ type Callback = Arc<dyn Fn(&FpReport<'_>) -> Result<()> + Send + Sync>;
 pub enum Action {
     /// Nothing.
     Ignore,
-    /// Write a line to standard error.
+    /// Write a line to standard error. Without `std` there is none, so use [`Action::call`].
     Log,
     /// Return an `Err` of kind `FloatingPoint`.
     Error,
@@ -128,7 +130,7 @@ impl ErrorState {
 
     /// The state that does `action` for every exception.
     pub fn all(action: Action) -> Self {
-        Self(std::array::from_fn(|_| action.clone()))
+        Self(core::array::from_fn(|_| action.clone()))
     }
 
     /// Sets the action for one exception.
@@ -181,7 +183,7 @@ impl ErrorState {
         struct Restore(ErrorState);
         impl Drop for Restore {
             fn drop(&mut self) {
-                std::mem::take(&mut self.0).install();
+                core::mem::take(&mut self.0).install();
             }
         }
         let _restore = Restore(self.install());
@@ -202,7 +204,7 @@ impl ErrorState {
             let report = FpReport { exception, operation, flags };
             match self.action(exception) {
                 Action::Ignore => {}
-                Action::Log => eprintln!("strida: {report}"),
+                Action::Log => strida_platform::log(format_args!("strida: {report}")),
                 Action::Error => return Err(err!(FloatingPoint, "{report}")),
                 Action::Call(callback) => callback(&report)?,
             }

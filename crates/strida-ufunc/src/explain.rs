@@ -1,6 +1,8 @@
 //! What a call would do, as data and as text.
 
-use std::fmt;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::{Class, DType};
 use strida_iter::{BufferReason, PlanAxis, Strategy};

@@ -18,6 +18,11 @@
 //! # Ok::<(), strida_dtype::Error>(())
 //! ```
 
+#![no_std]
+
+#[macro_use]
+extern crate alloc;
+
 mod accumulate;
 mod arg_reduce;
 mod at;

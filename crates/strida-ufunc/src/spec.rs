@@ -1,8 +1,9 @@
 //! What a ufunc is, apart from its loops.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::sync::Arc;
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::sync::Arc;
+use core::fmt;
 
 use strida_dtype::{Number, Result};
 use strida_kernel::{CoreSignature, Op};
@@ -132,7 +133,7 @@ impl Spec {
     pub(crate) const fn for_product(op: Op, form: Form) -> Self {
         let mut spec = Self::for_op(op, 2, 1);
         // A constant function cannot drop the old value, which owns nothing.
-        std::mem::forget(std::mem::replace(&mut spec.core, Core::Product(form)));
+        core::mem::forget(core::mem::replace(&mut spec.core, Core::Product(form)));
         spec
     }
 

@@ -1,8 +1,9 @@
 //! The ufunc object.
 
-use std::fmt;
-use std::ops::Deref;
-use std::sync::{Arc, PoisonError, RwLock};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Deref;
 
 use strida_dtype::{Class, Number, Result, advance_epoch, ensure};
 use strida_kernel::{
@@ -10,6 +11,7 @@ use strida_kernel::{
 };
 use strida_layout::Shape;
 use strida_memory::Operand;
+use strida_platform::RwLock;
 
 use crate::Spec;
 use crate::dispatch::Cache;
@@ -96,19 +98,21 @@ impl Ufunc {
     /// To replace a loop, register it under a backend of higher priority, with `strida_kernel`.
     pub fn add_loop(&self, kernel: Loop) -> Result<()> {
         // The lock is held for a table's ufunc too, so that two threads cannot both find no twin.
-        let mut own = self.own_loops.write().unwrap_or_else(PoisonError::into_inner);
-        self.check_against(&own, &kernel)?;
-        match self.spec.op {
-            Some(op) => register_loop(Backend::USER, op, kernel)?,
-            None => own.push(KernelRef::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
-        }
+        self.own_loops.write(|own| -> Result<()> {
+            self.check_against(own, &kernel)?;
+            match self.spec.op {
+                Some(op) => register_loop(Backend::USER, op, kernel)?,
+                None => own.push(KernelRef::Own(Arc::new(Registered::new(Backend::USER, kernel)))),
+            }
+            Ok(())
+        })?;
         self.invalidate();
         Ok(())
     }
 
     /// Fails if [`add_loop`](Self::add_loop) would, so that several loops can be added all or none.
     pub fn check_new_loop(&self, kernel: &Loop) -> Result<()> {
-        self.check_against(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner), kernel)
+        self.own_loops.read(|own| self.check_against(own, kernel))
     }
 
     /// Fails unless `output` can take the result of `method`, which has `shape`.
@@ -153,7 +157,7 @@ impl Ufunc {
             Some(op) => register_promoter(op, promoter),
             None => {
                 let own = KernelRef::Own(Arc::new(Registered::new(Backend::USER, promoter)));
-                self.own_promoters.write().unwrap_or_else(PoisonError::into_inner).push(own);
+                self.own_promoters.write(|promoters| promoters.push(own));
             }
         }
         self.invalidate();
@@ -188,8 +192,7 @@ impl Ufunc {
     }
 
     pub(crate) fn all_loops(&self) -> Vec<KernelRef<Loop>> {
-        let mut loops =
-            self.with_table(&self.own_loops.read().unwrap_or_else(PoisonError::into_inner));
+        let mut loops = self.own_loops.read(|own| self.with_table(own));
         loops.retain(|kernel| self.fits(kernel) && self.has_core_of(kernel));
         if let Core::Product(form) = self.spec.core {
             let mut derived = form.loops();
@@ -200,7 +203,7 @@ impl Ufunc {
     }
 
     pub(crate) fn all_promoters(&self) -> Vec<KernelRef<Promoter>> {
-        self.with_table(&self.own_promoters.read().unwrap_or_else(PoisonError::into_inner))
+        self.own_promoters.read(|own| self.with_table(own))
     }
 }
 

@@ -24,7 +24,7 @@ const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bit
     logical_and logical_or logical_xor";
 
 const HEAD: &str = "\
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use strida_dtype::{c64, c128, f16};
 

@@ -1,7 +1,10 @@
 //! The types that functions accept as arrays.
 
-use std::any::TypeId;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::TypeId;
 
 use strida_layout::{Layout, Order};
 use strida_memory::{OperandView, try_vec};
@@ -129,7 +132,7 @@ impl<'a> Arg<'a> {
     pub(crate) fn into_borrowed(self) -> Result<&'a ArrayRef, Self> {
         let Source::Array(array) = self.0 else { return Err(self) };
         // There is nothing to drop, and a call to do so would keep the argument in memory.
-        std::mem::forget(self);
+        core::mem::forget(self);
         Ok(array)
     }
 

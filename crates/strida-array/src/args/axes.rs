@@ -1,6 +1,6 @@
 //! The axes that a reduction works on.
 
-use std::ops::RangeFull;
+use core::ops::RangeFull;
 
 use strida_dtype::{ensure, err};
 use strida_layout::{AxisSet, Dims};

@@ -1,5 +1,7 @@
 //! Lists of integers: shapes, axes and positions.
 
+use alloc::vec::Vec;
+
 use strida_dtype::ensure;
 use strida_layout::{Dims, Shape, infer_shape};
 use strida_memory::try_collect;

@@ -1,5 +1,7 @@
 //! Lists of arrays.
 
+use alloc::vec::Vec;
+
 use strida_memory::try_collect;
 
 use crate::{Arg, ArrayLike, Result};

@@ -18,7 +18,7 @@ mod sealed {
     impl DTypeSpelling for crate::DType {}
     impl DTypeSpelling for &crate::DType {}
     impl DTypeSpelling for &str {}
-    impl DTypeSpelling for &String {}
+    impl DTypeSpelling for &alloc::string::String {}
 }
 
 /// A dtype, or its name: `DType::of::<f32>()`, `a.dtype()`, `"float32"`, `"f32"` or `">f4"`.
@@ -52,7 +52,7 @@ impl IntoDType for &str {
     }
 }
 
-impl IntoDType for &String {
+impl IntoDType for &alloc::string::String {
     fn into_dtype(self) -> Result<DType> {
         self.parse()
     }

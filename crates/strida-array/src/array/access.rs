@@ -1,5 +1,7 @@
 //! Reading and writing elements as Rust values.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Item, ItemMut, ensure, numeric_dtypes};
 use strida_layout::{Dims, Shape, normalize_index};
 use strida_memory::try_vec;

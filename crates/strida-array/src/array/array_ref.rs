@@ -1,5 +1,6 @@
 //! The borrowed form of every array, with its basic properties.
 
+use alloc::borrow::ToOwned;
 use strida_layout::Layout;
 use strida_memory::Operand;
 use strida_ufunc::reporting;
@@ -18,14 +19,14 @@ impl ArrayRef {
     #[inline]
     pub fn from_operand(operand: &Operand) -> &Self {
         // SAFETY: `ArrayRef` is a transparent wrapper.
-        unsafe { &*(std::ptr::from_ref(operand) as *const Self) }
+        unsafe { &*(core::ptr::from_ref(operand) as *const Self) }
     }
 
     /// Sees an engine operand as an array, for writing.
     #[inline]
     pub fn from_operand_mut(operand: &mut Operand) -> &mut Self {
         // SAFETY: `ArrayRef` is a transparent wrapper.
-        unsafe { &mut *(std::ptr::from_mut(operand) as *mut Self) }
+        unsafe { &mut *(core::ptr::from_mut(operand) as *mut Self) }
     }
 
     /// The engine's view of this array. The backends are installed by the time it returns.

@@ -1,6 +1,7 @@
 //! The result of an operation that copies only if it must.
 
-use std::ops::Deref;
+use alloc::borrow::ToOwned;
+use core::ops::Deref;
 
 use crate::{Array, ArrayRef, Order, Result, View};
 

@@ -1,6 +1,8 @@
 //! A summary of how an array lies in memory.
 
-use std::fmt;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_layout::Shape;
 

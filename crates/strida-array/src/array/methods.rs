@@ -1,5 +1,7 @@
 //! Functions in the form of methods. Those of the elementwise ufuncs are generated.
 
+use alloc::vec::Vec;
+
 use crate::{Array, ArrayLike, ArrayRef, AxisInt, Bound, Index, IntoAxes, Result};
 
 impl ArrayRef {

@@ -1,7 +1,9 @@
 //! Arrays that own their elements.
 
-use std::borrow::Borrow;
-use std::ops::{Deref, DerefMut};
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+use core::ops::{Deref, DerefMut};
 
 use strida_layout::{Dims, checked_size};
 use strida_memory::{OperandView, OwnedOperand, try_vec};

@@ -1,6 +1,6 @@
 //! Arrays that share the ownership of their elements.
 
-use std::ops::Deref;
+use core::ops::Deref;
 
 use strida_memory::{SharedOperand, Transform};
 

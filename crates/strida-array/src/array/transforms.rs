@@ -3,6 +3,8 @@
 //! `ArrayRef` has a shared and a mutable form. `View` repeats the shared one with its own lifetime,
 //! so that chains outlive their temporaries, and the other types have a consuming one.
 
+use alloc::vec::Vec;
+
 use strida_layout::normalize_axis;
 use strida_memory::Transform;
 

@@ -1,6 +1,7 @@
 //! Arrays that borrow their elements.
 
-use std::ops::{Deref, DerefMut};
+use alloc::borrow::ToOwned;
+use core::ops::{Deref, DerefMut};
 
 use strida_layout::{Layout, normalize_axis};
 use strida_memory::{OperandView, OperandViewMut};

@@ -4,8 +4,8 @@
 //! Splitting one gives disjoint parts, and assigning consumes one, so no element is counted twice.
 //! The array is therefore initialised once the count of assigned elements reaches its size.
 
-use std::cell::Cell;
-use std::fmt;
+use core::cell::Cell;
+use core::fmt;
 
 use strida_dtype::ensure;
 use strida_layout::Layout;

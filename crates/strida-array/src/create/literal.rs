@@ -1,5 +1,7 @@
 //! The `array!` macro.
 
+use alloc::vec::Vec;
+
 use strida_layout::Shape;
 
 use crate::{Array, Element};
@@ -17,14 +19,16 @@ use crate::{Array, Element};
 /// If the rows differ in shape. [`Array::from_vec`] returns an error instead.
 #[macro_export]
 macro_rules! array {
-    (@nested $([$($row:tt)*]),+ $(,)?) => {
-        $crate::Nested::stack(::std::vec![$($crate::array!(@nested $($row)*)),+])
-    };
-    (@nested $($value:expr),* $(,)?) => {
-        $crate::Nested::row(::std::vec![$($value),*])
-    };
+    (@nested $([$($row:tt)*]),+ $(,)?) => {{
+        extern crate alloc as strida_alloc;
+        $crate::Nested::stack(strida_alloc::vec![$($crate::array!(@nested $($row)*)),+])
+    }};
+    (@nested $($value:expr),* $(,)?) => {{
+        extern crate alloc as strida_alloc;
+        $crate::Nested::row(strida_alloc::vec![$($value),*])
+    }};
     (@nested $($other:tt)*) => {
-        ::std::compile_error!("array! takes lists in brackets; to repeat a value, call `strida::full`")
+        ::core::compile_error!("array! takes lists in brackets; to repeat a value, call `strida::full`")
     };
     ($($content:tt)*) => {
         $crate::array!(@nested $($content)*).finish()

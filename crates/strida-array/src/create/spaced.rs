@@ -5,6 +5,8 @@
 //! carrying the remainder of each step. Logarithmic and geometric spacings are powers of a linear
 //! one.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Kind, ensure, finfo};
 
 use super::ranges::counting;
@@ -255,7 +257,7 @@ fn linear(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result
 
 fn stepped(start: &Arg<'_>, stop: &Arg<'_>, num: isize, endpoint: bool) -> Result<Array> {
     let delta = span(start, stop)?;
-    let column: Vec<isize> = std::iter::once(num).chain(delta.shape().iter().map(|_| 1)).collect();
+    let column: Vec<isize> = core::iter::once(num).chain(delta.shape().iter().map(|_| 1)).collect();
     let counts = counting(num as usize, delta.dtype())?.into_reshape(column)?;
     let intervals = (num - isize::from(endpoint)).max(1);
     let step = crate::divide(&delta, intervals)?;

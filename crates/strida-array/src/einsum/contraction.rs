@@ -10,6 +10,8 @@
 //! that temporary is cut in two, and each half is contracted on its own. The halves of an output
 //! label fill the halves of the result, and those of a summed label are added.
 
+use alloc::vec::Vec;
+
 use super::search::replaced;
 use super::subscripts::{Label, Subscripts};
 use super::term::{Lengths, Term, axes_of, lengths, size};
@@ -67,7 +69,7 @@ impl<'a> Contraction<'a> {
         let Subscripts { inputs, output } = subscripts;
         let lengths = lengths(&operands, &inputs)?;
         let terms =
-            std::iter::zip(operands, inputs).map(|(view, own)| Term::new(view, own, &lengths));
+            core::iter::zip(operands, inputs).map(|(view, own)| Term::new(view, own, &lengths));
         Ok(Self {
             terms: terms.collect::<Result<_>>()?,
             output,
@@ -149,7 +151,7 @@ impl<'a> Contraction<'a> {
 
     fn in_halves(&self, label: Label, target: &mut ArrayRef) -> Result<()> {
         let len = self.lengths[&label];
-        let half = |range: std::ops::Range<usize>| -> Result<Contraction<'_>> {
+        let half = |range: core::ops::Range<usize>| -> Result<Contraction<'_>> {
             let terms = self.terms.iter().map(|term| term.part(label, range.clone()));
             let (terms, mut lengths) = (terms.collect::<Result<_>>()?, self.lengths.clone());
             lengths.insert(label, range.len());

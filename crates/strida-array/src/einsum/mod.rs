@@ -9,7 +9,8 @@ mod search;
 mod subscripts;
 mod term;
 
-use std::cmp::Reverse;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use contraction::Contraction;
 pub(crate) use contraction::TEMPORARY_BYTES;

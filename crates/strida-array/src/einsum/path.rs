@@ -1,6 +1,8 @@
 //! The order in which an `einsum` contracts its operands, as a value.
 
-use std::fmt;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::ensure;
 

@@ -3,6 +3,8 @@
 //! Costs are counted as NumPy counts them, so that the same paths are found: the size of the space of
 //! a step's labels, times its multiplications and its addition.
 
+use alloc::vec::Vec;
+
 /// A set of labels, as bits. There are at most 52 letters and 64 broadcast axes.
 pub(super) type Set = u128;
 

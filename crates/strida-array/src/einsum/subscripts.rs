@@ -1,7 +1,8 @@
 //! Reads the subscripts of an `einsum`, and gives every axis a label.
 
-use std::cmp::Reverse;
-use std::fmt;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::fmt;
 
 use strida_dtype::{ensure, err};
 

@@ -1,7 +1,8 @@
 //! Arrays whose axes have labels.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 use strida_dtype::ensure;
 

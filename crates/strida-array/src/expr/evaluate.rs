@@ -3,12 +3,13 @@
 //! An `Expr` is a tree with shared nodes. They are visited inputs first, without recursion, and each is
 //! recorded once in a `Graph`, which resolves dtypes and shapes as an eager call would.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 use strida_dtype::{ensure, err};
 use strida_expr::{Graph, Value};
+use strida_platform::HashMap;
 use strida_ufunc::Input;
 
 use super::{Explanation, Expr, Node, Operation};
@@ -24,7 +25,7 @@ impl Expr<'_> {
     /// Floating-point exceptions are reported once it is written, under the name of each ufunc
     /// that met one.
     pub fn eval(&self) -> Result<Array> {
-        Ok(Self::eval_many(std::slice::from_ref(self))?.remove(0))
+        Ok(Self::eval_many(core::slice::from_ref(self))?.remove(0))
     }
 
     /// Computes several results. Those of one shape share a pass, and the parts they have in common.
@@ -51,7 +52,7 @@ impl Expr<'_> {
 
     /// Tells what [`eval`](Self::eval) would do, without doing it. It prints as the program.
     pub fn explain(&self) -> Result<Explanation> {
-        Self::explain_many(std::slice::from_ref(self))
+        Self::explain_many(core::slice::from_ref(self))
     }
 
     /// Tells what [`eval_many`](Self::eval_many) would do, without doing it.
@@ -95,7 +96,7 @@ impl Expr<'_> {
         &self,
         then: impl FnOnce(&Graph<'_>, Value) -> Result<R>,
     ) -> Result<R> {
-        with_graph(std::slice::from_ref(self), |graph, values| then(graph, values[0]))
+        with_graph(core::slice::from_ref(self), |graph, values| then(graph, values[0]))
     }
 }
 
@@ -152,7 +153,7 @@ type Visits<'e, 'a> = SmallVec<[Visit<'e, 'a>; 24]>;
 /// Lists the nodes in the order that eager code would run them.
 fn inputs_first<'e, 'a>(exprs: &'e [Expr<'a>], visits: &mut Visits<'e, 'a>) {
     // Only a node with several owners can be met twice.
-    let mut shared = HashMap::new();
+    let mut shared = HashMap::default();
     let mut pending = SmallVec::<[_; 16]>::new();
     exprs.iter().rev().for_each(|expr| pending.push((expr, false)));
     while let Some((expr @ Expr(node), is_ready)) = pending.pop() {

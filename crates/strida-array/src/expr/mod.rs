@@ -14,8 +14,10 @@ mod evaluate;
 mod operands;
 mod operators;
 
-use std::fmt;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
 
 pub use operands::{ExprInputs, IntoExpr};
 pub use strida_expr::{ExplainedInput, ExplainedPass, ExplainedStep, Explanation, Location};

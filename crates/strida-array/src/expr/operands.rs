@@ -1,5 +1,8 @@
 //! Whatever can be an operand of an expression.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 use super::{Expr, Operation};
 use crate::ArrayLike;
 

@@ -1,6 +1,6 @@
 //! Rust's operators on expressions. The left operand is an expression, an `f64` or an `i64`.
 
-use std::ops;
+use core::ops;
 
 use super::{Expr, IntoExpr};
 use crate::operators::with_binary_operators;

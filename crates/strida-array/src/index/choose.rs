@@ -3,7 +3,8 @@
 //! `choose` stacks one block of all the choices at a time, and takes from that stack, so its temporary
 //! memory does not grow with the result.
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 use strida_dtype::ensure;
 use strida_layout::Layout;

@@ -1,5 +1,7 @@
 //! Routines that make index arrays. Their results are `int64`.
 
+use alloc::vec::Vec;
+
 use strida_dtype::ensure;
 use strida_layout::{Dims, Shape};
 use strida_memory::OwnedOperand;

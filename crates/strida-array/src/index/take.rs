@@ -3,6 +3,8 @@
 //! Indices are anything that an index array can be made from, or one integer. An axis is one
 //! integer, or `..` for the flattened array.
 
+use alloc::vec::Vec;
+
 use strida_layout::normalize_axis;
 
 use super::entry::as_array;
@@ -93,7 +95,7 @@ impl<'a> Take<'a> {
         let (before, after) = (&a.shape()[..taken.start], &a.shape()[taken.end..]);
         let shape = [before, indices.shape(), after].concat();
         check_target(target, &shape, a.dtype(), Casting::SameKind)?;
-        let block = |ranges: &[std::ops::Range<usize>], indices: &ArrayRef| {
+        let block = |ranges: &[core::ops::Range<usize>], indices: &ArrayRef| {
             let whole: Vec<_> = a.shape()[taken.clone()].iter().map(|&len| 0..len).collect();
             let (outer, inner) = (&ranges[..before.len()], &ranges[ranges.len() - after.len()..]);
             take_with(part(a, &[outer, &whole, inner].concat())?, indices, self.axis.clone(), mode)

@@ -1,8 +1,8 @@
 //! Arrow's primitive arrays, both ways.
 
-use std::panic::AssertUnwindSafe;
-use std::ptr::NonNull;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use core::panic::AssertUnwindSafe;
+use core::ptr::NonNull;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{BooleanArray, make_array};

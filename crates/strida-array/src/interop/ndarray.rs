@@ -1,6 +1,7 @@
 //! ndarray's arrays and views, both ways. It counts strides in elements, and strida in bytes.
 
-use std::any::TypeId;
+use alloc::vec::Vec;
+use core::any::TypeId;
 
 use ndarray::{ArrayView, ArrayViewMut, Axis, Dimension, ShapeBuilder, StrideShape};
 use strida_dtype::ensure;
@@ -107,7 +108,7 @@ impl ArrayRef {
         self.dtype().check_holds::<T>()?;
         let (shape, size) = (self.dimension::<D>()?, size_of::<T>().max(1) as isize);
         if self.is_empty() {
-            return Ok((shape.into(), std::ptr::dangling_mut()));
+            return Ok((shape.into(), core::ptr::dangling_mut()));
         }
         let stepped = || (0..self.ndim()).filter(|&axis| self.shape()[axis] > 1);
         ensure!(

@@ -3,7 +3,9 @@
 //! A binary format gets the bytes of a `.npy` file. One that people read gets the dtype, the shape
 //! and the elements in C order: `{"dtype": "<f8", "shape": [2], "data": [1.5, "nan"]}`.
 
-use std::fmt;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};

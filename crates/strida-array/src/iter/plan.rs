@@ -4,6 +4,8 @@
 //! an array gives a view whose C order is the order of the iteration. Unlike the executor's plans,
 //! this order is a promise to the caller, so it is NumPy's and knows nothing of tiles or threads.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{ensure, err};
 use strida_iter::raw::axes_in_memory_order;
 use strida_layout::{Shape, checked_size};

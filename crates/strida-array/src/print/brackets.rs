@@ -1,5 +1,8 @@
 //! Lays out elements in nested brackets, and wraps the lines.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use strida_dtype::{Item, Result, ensure};
 use strida_layout::Shape;
 use strida_memory::Operand;

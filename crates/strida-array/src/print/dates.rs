@@ -1,6 +1,8 @@
 //! Dates as ISO 8601 text.
 
-use std::fmt::Write;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::Write;
 
 use strida_dtype::time::{BaseUnit, CivilTime, NAT, write_datetime};
 use strida_dtype::{DType, ItemMut, Kind, Result, ensure, err};

@@ -1,5 +1,7 @@
 //! One notation for a set of floats, with their points lined up.
 
+use alloc::string::String;
+
 use strida_dtype::FloatInfo;
 use strida_dtype::text::{Decoded, FloatStyle, Trim};
 

@@ -10,7 +10,9 @@ mod options;
 mod style;
 mod text;
 
-use std::fmt;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::text::quoted;
 use strida_dtype::{DType, Item, Kind, Result, c128};

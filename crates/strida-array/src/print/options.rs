@@ -1,10 +1,12 @@
 //! The options for printing.
 
-use std::cell::RefCell;
-use std::fmt;
-use std::sync::Arc;
+use alloc::string::String;
+use alloc::sync::Arc;
+use core::cell::RefCell;
+use core::fmt;
 
 use strida_dtype::{Item, Result};
+use strida_platform::thread_local;
 
 type Formatter = Arc<dyn Fn(Item<'_>) -> Result<Option<String>> + Send + Sync>;
 
@@ -117,7 +119,7 @@ impl PrintOptions {
         struct Restore(PrintOptions);
         impl Drop for Restore {
             fn drop(&mut self) {
-                std::mem::take(&mut self.0).set_current();
+                core::mem::take(&mut self.0).set_current();
             }
         }
         let _restore = Restore(Self::current());

@@ -1,5 +1,9 @@
 //! How the elements of one array are written, worked out from those that are shown.
 
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use strida_dtype::text::{Decoded, write_literal};
 use strida_dtype::{DType, Item, Kind, Result, ensure, finfo, iinfo};
 

@@ -1,6 +1,8 @@
 //! Text and lists whose growth can fail, since the array and the options decide their size.
 
-use std::fmt;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::{Error, Result, err};
 

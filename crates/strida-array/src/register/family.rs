@@ -1,8 +1,10 @@
 //! Families of dtypes, whose loops see plain values while a rule sees the parameters.
 
-use std::marker::PhantomData;
-use std::str::FromStr;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::str::FromStr;
 
 use strida_dtype::{Class, Descriptor, ensure, err};
 

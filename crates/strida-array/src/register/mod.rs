@@ -4,8 +4,10 @@ mod family;
 mod order;
 mod pending;
 
-use std::fmt;
-use std::marker::PhantomData;
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use core::fmt;
+use core::marker::PhantomData;
 
 pub use family::{Family, register_family};
 use strida_dtype::{Class, err};

@@ -1,6 +1,6 @@
 //! The loops that follow from an element's order.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+use core::cmp::Ordering::{self, Equal, Greater, Less};
 
 use strida_dtype::err;
 use strida_kernel::FpFlags;

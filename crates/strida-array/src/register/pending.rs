@@ -1,10 +1,12 @@
 //! A type-erased registration. All of it is checked before any of it is registered.
 
-use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 use strida_dtype::{CastKey, Class, ensure, registry};
 use strida_kernel::{Backend, register_cast};
+use strida_platform::{HashSet, Mutex};
 
 use super::family::ValueLoop;
 use crate::ufunc::{Loop, Promoter};
@@ -63,7 +65,7 @@ impl Pending {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
         self.failure.take().map_or(Ok(()), Err)?;
-        std::mem::take(&mut self.value_loops)
+        core::mem::take(&mut self.value_loops)
             .into_iter()
             .try_for_each(|each| each.lift(&mut self))?;
         backend::install();
@@ -71,7 +73,10 @@ impl Pending {
         for (name, _) in &self.names {
             ensure!(name.parse::<DType>().is_err(), Duplicate, "the dtype name '{name}' is taken");
         }
-        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        ONE_AT_A_TIME.with(|()| self.check_and_register())
+    }
+
+    fn check_and_register(self) -> Result<()> {
         self.check_rules()?;
         self.check_loops()?;
 
@@ -89,7 +94,8 @@ impl Pending {
     }
 
     fn check_rules(&self) -> Result<()> {
-        let (mut names, mut casts, mut others) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let (mut names, mut casts, mut others) =
+            (HashSet::default(), HashSet::default(), HashSet::default());
         for (name, _) in &self.names {
             let is_new = names.insert(name) && !registry().has_name(name);
             ensure!(is_new, Duplicate, "the dtype name '{name}' is taken");
@@ -107,10 +113,10 @@ impl Pending {
     }
 
     fn check_loops(&self) -> Result<()> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         self.loops.iter().try_for_each(|(ufunc, kernel)| {
             let classes: Vec<_> = kernel.classes().iter().map(|class| class.address()).collect();
-            let is_new = seen.insert((std::ptr::from_ref(ufunc.engine()), classes));
+            let is_new = seen.insert((core::ptr::from_ref(ufunc.engine()), classes));
             ensure!(is_new, Duplicate, "{} is given the loop {kernel} twice", ufunc.name());
             ufunc.engine().check_new_loop(kernel)
         })

@@ -1,5 +1,7 @@
 //! Broadcasting several arrays against each other.
 
+use alloc::vec::Vec;
+
 use strida_memory::try_collect;
 
 use crate::{ArrayRef, Integers, Result, View};

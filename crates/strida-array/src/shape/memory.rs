@@ -1,5 +1,7 @@
 //! Contiguity, bytes and shared memory.
 
+use alloc::vec::Vec;
+
 use strida_layout::overlaps;
 use strida_memory::try_vec;
 

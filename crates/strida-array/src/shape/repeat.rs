@@ -1,5 +1,7 @@
 //! Repeating whole arrays, or each of their elements.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{ensure, err};
 use strida_layout::{Dims, Layout, checked_size, normalize_axis};
 use strida_memory::try_vec;
@@ -26,7 +28,7 @@ fn tiled(array: &ArrayRef, reps: &[usize]) -> Result<Array> {
     if reps.iter().all(|&count| count == 1) {
         return array.copy_in(Order::K);
     }
-    let reps = std::iter::repeat_n(&1, array.ndim() - reps.len()).chain(reps);
+    let reps = core::iter::repeat_n(&1, array.ndim() - reps.len()).chain(reps);
     let factors = reps.zip(array.shape()).map(|(&count, &len)| [(1, count), (len, len)]);
     broadcast_and_merge(&array, &factors.collect::<Vec<_>>())
 }

@@ -1,7 +1,8 @@
 //! Reading and writing the elements of typed arrays.
 
-use std::any::TypeId;
-use std::ops::{Index, IndexMut};
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::ops::{Index, IndexMut};
 
 use crate::operators::unwrap;
 use crate::{
@@ -17,7 +18,7 @@ pub(super) unsafe fn shared<'a, T: Element>(at: *const u8) -> &'a T {
     // SAFETY: the caller's promise (invariant 5).
     unsafe {
         if TypeId::of::<T>() == TypeId::of::<bool>() {
-            return &*std::ptr::from_ref(&[false, true][usize::from(at.read() != 0)]).cast();
+            return &*core::ptr::from_ref(&[false, true][usize::from(at.read() != 0)]).cast();
         }
         &*at.cast()
     }

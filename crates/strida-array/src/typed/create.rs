@@ -1,5 +1,7 @@
 //! New typed arrays, and typed views of slices.
 
+use alloc::vec::Vec;
+
 use strida_layout::checked_size;
 use strida_memory::try_vec;
 
@@ -39,7 +41,7 @@ impl<T: Element, const N: usize> TypedArray<T, N> {
     #[track_caller]
     pub fn from_fn(shape: [usize; N], mut f: impl FnMut([usize; N]) -> T) -> Self {
         let mut data = unwrap(checked_size(&shape).map_err(Into::into).and_then(try_vec));
-        let positions = Walk::new(std::ptr::null(), shape, [0; N]);
+        let positions = Walk::new(core::ptr::null(), shape, [0; N]);
         positions.for_each(|(index, _)| data.push(f(index)));
         unwrap(Self::from_vec(data, shape))
     }

@@ -1,7 +1,7 @@
 //! The one iterator of typed arrays, and the items that it can yield.
 
-use std::fmt;
-use std::iter::FusedIterator;
+use core::fmt;
+use core::iter::FusedIterator;
 
 use strida_memory::OperandView;
 
@@ -75,7 +75,7 @@ impl<'a, T, const M: usize, const N: usize> Visit<N> for TypedView<'a, T, M> {
         ) -> TypedView<'a, T, M> {
             // SAFETY: the caller's promise.
             unsafe {
-                std::hint::assert_unchecked(model.layout().as_arrays::<M>().is_some());
+                core::hint::assert_unchecked(model.layout().as_arrays::<M>().is_some());
                 TypedView::new(View(model.moved_to(at)))
             }
         }

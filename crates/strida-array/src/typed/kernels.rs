@@ -4,7 +4,7 @@
 //! elements the call would cost more than the arithmetic, so that is compiled into the caller where it
 //! gives the same bits. Other elements use their own Rust operator, and need no registered loop.
 
-use std::any::{Any, TypeId};
+use core::any::{Any, TypeId};
 
 use strida_memory::OwnedOperand;
 use strida_ufunc::ErrorState;

@@ -1,6 +1,6 @@
 //! Rust's operators on typed arrays, and the matrix product.
 
-use std::ops;
+use core::ops;
 
 use super::kernels::{self, Operator, Side, Value, combine, update, wrapping};
 use super::rank::{BroadcastWith, ProductWith, Rank};

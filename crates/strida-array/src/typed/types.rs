@@ -1,9 +1,10 @@
 //! The typed array types, and the standard traits that they have.
 
-use std::borrow::Borrow;
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use alloc::borrow::ToOwned;
+use core::borrow::Borrow;
+use core::fmt;
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
 
 use crate::operators::unwrap;
 use crate::{Array, ArrayRef, Element, Order, View, ViewMut};
@@ -107,7 +108,7 @@ macro_rules! wrappers {
             #[inline(always)]
             fn deref(&self) -> &TypedRef<T, N> {
                 // SAFETY: `TypedRef` is a transparent wrapper.
-                unsafe { &*(std::ptr::from_ref::<ArrayRef>(&self.0) as *const TypedRef<T, N>) }
+                unsafe { &*(core::ptr::from_ref::<ArrayRef>(&self.0) as *const TypedRef<T, N>) }
             }
         }
     )+};
@@ -121,7 +122,7 @@ macro_rules! deref_mut {
             #[inline(always)]
             fn deref_mut(&mut self) -> &mut TypedRef<T, N> {
                 // SAFETY: `TypedRef` is a transparent wrapper.
-                unsafe { &mut *(std::ptr::from_mut::<ArrayRef>(&mut self.0) as *mut TypedRef<T, N>) }
+                unsafe { &mut *(core::ptr::from_mut::<ArrayRef>(&mut self.0) as *mut TypedRef<T, N>) }
             }
         }
     )+};

@@ -4,7 +4,7 @@
 //! is borrowed exclusively, so only those whose elements stay distinct have one. All are inlined, since an
 //! iterator that a call returns stays in memory and not in registers.
 
-use std::array::from_fn;
+use core::array::from_fn;
 
 use strida_layout::{Layout, SliceItem, normalize_axis};
 use strida_memory::OperandView;
@@ -293,7 +293,7 @@ typed_view! {
     fn lanes, lanes_mut, pub into_lanes [] (axis: impl AxisInt)
         -> TypedIter<TypedView<'a, T, 1>, N>, TypedIter<TypedViewMut<'a, T, 1>, N> [] = |view| {
         let (axis, (mut counts, strides)) = (axis_of::<N>(axis), view.axes());
-        let len = std::mem::replace(&mut counts[axis], 1);
+        let len = core::mem::replace(&mut counts[axis], 1);
         // SAFETY: a lane starts at each position of the other axes.
         unsafe { view.views((counts, strides), ([len], [strides[axis]])) }
     }

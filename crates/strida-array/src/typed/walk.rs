@@ -1,6 +1,6 @@
 //! The positions of a grid of fixed rank, in C order.
 
-use std::ops::Range;
+use core::ops::Range;
 
 /// Yields the index and the address of each position. It touches no memory.
 #[derive(Clone, Debug)]

@@ -1,5 +1,7 @@
 //! A call with options.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{ensure, err};
 use strida_ufunc::{CallOptions, Input, Output};

@@ -1,5 +1,8 @@
 //! Generalised ufuncs from safe closures.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{Class, err};
 use strida_kernel::{Context, CoreOperand};

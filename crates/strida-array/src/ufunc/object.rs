@@ -1,7 +1,8 @@
 //! The ufunc object.
 
-use std::fmt;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::Class;
 use strida_kernel::Backend;

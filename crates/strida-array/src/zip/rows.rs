@@ -1,7 +1,7 @@
 //! The loops of a zip, which are compiled into its caller.
 
-use std::array::from_fn;
-use std::mem::MaybeUninit;
+use core::array::from_fn;
+use core::mem::MaybeUninit;
 
 use strida_dtype::read_element;
 use strida_iter::raw::{Access, ZipWork};

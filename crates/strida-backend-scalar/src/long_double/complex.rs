@@ -1,6 +1,6 @@
 //! Complex arithmetic.
 
-use std::cmp::Ordering;
+use core::cmp::Ordering;
 
 use super::real::Real;
 

@@ -1,6 +1,6 @@
 //! Real arithmetic that raises its floating-point exceptions.
 
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, FloatConvert, Round, Status, StatusAnd};

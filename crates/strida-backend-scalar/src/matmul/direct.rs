@@ -1,6 +1,6 @@
 //! Products that read their factors where they are.
 
-use std::array::from_fn;
+use core::array::from_fn;
 
 use multiversion::multiversion;
 use strida_kernel::{Product, Strided};

@@ -1,6 +1,6 @@
 //! Products whose every element is a dot product of two contiguous runs, and lone dot products.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
@@ -89,7 +89,8 @@ unsafe fn sum_by_lanes<T: Ring>(
             let last = terms(rows, depth - LANES, conjugate);
             let mut sums = [T::zeroed(); LANES];
             for lane in 0..LANES {
-                sums[lane] = std::hint::select_unpredictable(lane >= fresh, last[lane], sums[lane]);
+                sums[lane] =
+                    core::hint::select_unpredictable(lane >= fresh, last[lane], sums[lane]);
             }
             let mut at = 0;
             // Only every fourth addition waits for the one before.

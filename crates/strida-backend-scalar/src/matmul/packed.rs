@@ -1,7 +1,8 @@
 //! Products of floats through the `gemm` crate.
 
-use std::cell::Cell;
-use std::hint::black_box;
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::hint::black_box;
 
 use num_traits::{One, Zero};
 use strida_kernel::{Product, Strided};
@@ -22,7 +23,7 @@ const KEPT_BYTES: usize = 16 << 20;
 
 /// Whether there is memory for `gemm` to pack the factors in. It would abort the process if not.
 fn has_room(product: &Product, itemsize: usize) -> bool {
-    thread_local!(static HAS_RUN: Cell<bool> = const { Cell::new(false) });
+    std::thread_local!(static HAS_RUN: Cell<bool> = const { Cell::new(false) });
     let breadth = product.rows.saturating_add(product.columns).saturating_add(PANEL_PADDING);
     let panels = breadth.saturating_mul(product.depth.min(PANEL_DEPTH) * itemsize);
     let kept = if HAS_RUN.get() { 0 } else { KEPT_BYTES };

@@ -207,14 +207,15 @@ fn advance(at: &mut [*mut u8; 4], [a, b, c, d]: &[Strided; 4]) {
 unsafe fn element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut u8) -> bool {
     let second = if F::SIZES[2] == 0 { output } else { b.cast_mut() };
     // SAFETY: the caller's side of `ElementFn`; `F` is as in `strided`.
-    let outcome = unsafe { std::mem::zeroed::<F>().apply(&[a.cast_mut(), second, output, output]) };
+    let outcome =
+        unsafe { core::mem::zeroed::<F>().apply(&[a.cast_mut(), second, output, output]) };
     outcome.is_ok_and(FpFlags::is_empty)
 }
 
 #[inline(never)]
 unsafe fn strided<I, F: OfElements<I>>(_: &Context<'_>, block: &Block<'_>) -> Result<()> {
     // SAFETY: `each` was given a value of this type, which is `Copy` and has no bytes.
-    let function: F = unsafe { std::mem::zeroed() };
+    let function: F = unsafe { core::mem::zeroed() };
     let (operands, inner, outer) = lengthwise(block);
     let mut flags = FpFlags::NONE;
     for row in 0..outer {
@@ -243,7 +244,7 @@ unsafe fn running_or_strided<T: Pod, F: Copy + Fn(T, T) -> T>(
         if block.inner() != 1 || block.outer() == 0 || !feeds_back {
             return strided::<(T, T), F>(context, block);
         }
-        let (function, mut value): (F, T) = (std::mem::zeroed(), read(left.ptr));
+        let (function, mut value): (F, T) = (core::mem::zeroed(), read(left.ptr));
         for row in 0..block.outer() {
             value = function(value, read(right.at(row, 0)));
             output.at(row, 0).cast::<T>().write_unaligned(value);
@@ -278,7 +279,7 @@ fn is_contiguous(block: &Block<'_>, sizes: [usize; 4]) -> bool {
 #[multiversion(targets("x86_64+avx2+fma+popcnt"))]
 unsafe fn contiguous<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
     // SAFETY: as in `strided`.
-    let function: F = unsafe { std::mem::zeroed() };
+    let function: F = unsafe { core::mem::zeroed() };
     let mut flags = FpFlags::NONE;
     for index in 0..count {
         let at = |operand: usize| starts[operand].wrapping_add(index * F::SIZES[operand]);

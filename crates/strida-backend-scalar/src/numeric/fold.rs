@@ -53,7 +53,7 @@ impl Fold {
 #[inline(always)]
 unsafe fn step<T: Pod, F: Binary<T>>(total: T, next: *const u8) -> T {
     // SAFETY: the caller's promise; `F` has no bytes.
-    unsafe { std::mem::zeroed::<F>()(total, next.cast::<T>().read()) }
+    unsafe { core::mem::zeroed::<F>()(total, next.cast::<T>().read()) }
 }
 
 /// # Safety

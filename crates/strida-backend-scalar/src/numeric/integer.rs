@@ -1,6 +1,6 @@
 //! Functions of integers. Arithmetic wraps.
 
-use std::fmt::Display;
+use core::fmt::Display;
 
 use bytemuck::Pod;
 use num_traits::{AsPrimitive, PrimInt, WrappingAdd, WrappingMul, WrappingNeg, WrappingSub};
@@ -98,7 +98,7 @@ fn truncating<T: Integer>(a: T, b: T) -> Flagged<Both<T, T>> {
 pub(crate) fn divmod<T: Integer>(a: T, b: T) -> Flagged<Both<T, T>> {
     let Flagged(Both(quotient, rest), flags) = truncating(a, b);
     let too_high = !rest.is_zero() & ((rest ^ b) < T::zero());
-    let step = std::hint::select_unpredictable(too_high, !T::zero(), T::zero());
+    let step = core::hint::select_unpredictable(too_high, !T::zero(), T::zero());
     Flagged(Both(add(quotient, step), add(rest, b & step)), flags)
 }
 

@@ -1,7 +1,7 @@
 //! Functions of float32 and float64.
 
-use std::f64::consts::{LN_2, LOG2_E};
-use std::hint::select_unpredictable;
+use core::f64::consts::{LN_2, LOG2_E};
+use core::hint::select_unpredictable;
 
 use bytemuck::Pod;
 use num_traits::{Float, FloatConst};

@@ -3,7 +3,7 @@
 //! The engine can run the same tree with an elementwise loop, but these keep the lanes in arrays
 //! that the compiler vectorises for whatever the target always has.
 
-use std::array::from_fn;
+use core::array::from_fn;
 
 use bytemuck::Pod;
 use strida_dtype::{DType, Element, Result};
@@ -46,9 +46,9 @@ unsafe fn rows<T: Pod, F: Copy + Fn(T, T) -> T, const TREE: bool>(block: &Block<
     // SAFETY: `F` has no bytes. Rows are aligned, contiguous and not empty, and are read before
     // their result is written.
     unsafe {
-        let f: F = std::mem::zeroed();
+        let f: F = core::mem::zeroed();
         for index in 0..block.outer() {
-            let x = std::slice::from_raw_parts(input.at(index, 0).cast::<T>(), block.inner());
+            let x = core::slice::from_raw_parts(input.at(index, 0).cast::<T>(), block.inner());
             let result = if TREE { row(x, f) } else { x[1..].iter().copied().fold(x[0], f) };
             output.at(index, 0).cast::<T>().write(result);
         }
@@ -61,7 +61,7 @@ unsafe fn groups<T: Pod, F: Copy + Fn(T, T) -> T>(block: &Block<'_>) {
     let [input, output] = block.split();
     // SAFETY: `F` has no bytes, and each output row has a group of input rows.
     unsafe {
-        let f: F = std::mem::zeroed();
+        let f: F = core::mem::zeroed();
         for group in 0..block.outer() {
             let from: [*mut T; Reduce::GROUP] =
                 from_fn(|row| input.at(Reduce::GROUP * group + row, 0).cast());
@@ -78,7 +78,7 @@ unsafe fn groups<T: Pod, F: Copy + Fn(T, T) -> T>(block: &Block<'_>) {
 fn row<T: Copy>(x: &[T], f: impl Copy + Fn(T, T) -> T) -> T {
     let (groups, tail) = x.as_chunks::<LANES>();
     // Left to itself, the compiler does these few in vectors whose spare lanes raise false errors.
-    let alone = move |a, b| std::hint::black_box(f(a, b));
+    let alone = move |a, b| core::hint::black_box(f(a, b));
     if groups.is_empty() {
         return pairs(x, alone);
     }

@@ -1,6 +1,6 @@
 //! `where`, which only moves bytes.
 
-use std::hint::select_unpredictable;
+use core::hint::select_unpredictable;
 
 use bytemuck::Pod;
 

@@ -1,6 +1,6 @@
 //! float16 loops that go through a float32 loop, a few elements at a time.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use strida_dtype::{Result, err, f16};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Strided, fp};
@@ -82,7 +82,7 @@ unsafe fn run(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     for row in 0..block.outer() {
         for start in (0..block.inner()).step_by(PIECE) {
             let operands: [_; 4] =
-                std::array::from_fn(|i| given[i.min(given.len() - 1)].offset(row, start));
+                core::array::from_fn(|i| given[i.min(given.len() - 1)].offset(row, start));
             // SAFETY: the piece is part of a row of the block (invariant 1).
             unsafe {
                 data.piece(context, &operands[..given.len()], PIECE.min(block.inner() - start))

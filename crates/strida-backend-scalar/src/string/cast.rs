@@ -2,6 +2,9 @@
 //!
 //! Each element is read into a buffer first, since the output may be the input's very memory.
 
+use alloc::string::String;
+use alloc::vec::Vec;
+
 use strida_dtype::text::NotAscii;
 use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, register_open_cast_loop};

@@ -5,7 +5,7 @@
 
 mod cast;
 
-use std::cmp::Ordering;
+use core::cmp::Ordering;
 
 use bytemuck::Pod;
 use strida_dtype::{Class, DType, Result, ensure, err};
@@ -97,7 +97,7 @@ fn add(op: &'static str, kernel: Loop) -> Result<()> {
 #[inline]
 unsafe fn units<'a, T>(at: *mut u8, dtype: &DType) -> &'a [T] {
     // SAFETY: the caller's promise.
-    unsafe { std::slice::from_raw_parts(at.cast(), dtype.itemsize() / size_of::<T>()) }
+    unsafe { core::slice::from_raw_parts(at.cast(), dtype.itemsize() / size_of::<T>()) }
 }
 
 #[inline]

@@ -1,5 +1,7 @@
 //! Casts between units, and between times and numbers. Those keep the count and ignore the unit.
 
+use alloc::boxed::Box;
+
 use num_traits::AsPrimitive;
 use strida_dtype::time::{Rescale, TimeUnit};
 use strida_dtype::{Class, DType, Element, Item, Number, Result, c64, c128, err, f16};

@@ -6,6 +6,8 @@ mod arithmetic;
 mod cast;
 mod promote;
 
+use alloc::vec::Vec;
+
 use strida_dtype::time::{NAT, TimeUnit};
 use strida_dtype::{Class, DType, Element, Kind, Result, err};
 use strida_kernel::{FpFlags, Loop, Op, register_loop};

@@ -1,7 +1,7 @@
 //! bfloat16: the range of float32 with eight bits of precision. NumPy gets it from `ml_dtypes`.
 
-use std::cmp::Ordering;
-use std::fmt;
+use core::cmp::Ordering;
+use core::fmt;
 
 use half::bf16;
 

@@ -4,9 +4,9 @@
 //! `double` on Windows and on Apple's Arm. The x87 format is stored with padding, which holds
 //! anything in what C wrote. Reading ignores the padding, and writing zeroes it.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::str::FromStr;
+use core::cmp::Ordering;
+use core::fmt;
+use core::str::FromStr;
 
 use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
 use rustc_apfloat::ieee::Double;
@@ -114,7 +114,7 @@ impl Extended {
         // Only x87 stores the leading one.
         let bits = (exponent << stored) | ((one | (fraction % one)) % (1 << stored));
         // SAFETY: any bytes are a value, and it is no larger than `bits`.
-        unsafe { std::mem::transmute_copy(&bits) }
+        unsafe { core::mem::transmute_copy(&bits) }
     }
 
     /// The value of an element of either dtype.

@@ -9,6 +9,9 @@ mod rules;
 mod strings;
 mod times;
 
+use alloc::borrow::ToOwned;
+use alloc::string::String;
+
 pub use bfloat16::bf16_from_f64;
 pub use long_double::{Extended, LongDouble, Soft, long_double_dtypes};
 pub use numbers::{c64, c128, f16_from_f64, numeric_dtypes};

@@ -1,11 +1,11 @@
 //! Bool, integers, floats and complex numbers as elements.
 
-use std::cmp::Ordering;
-use std::fmt;
+use core::cmp::Ordering;
+use core::fmt;
 
 use half::f16;
 use num_traits::Float;
-use once_cell::sync::OnceCell;
+use strida_platform::OnceCell;
 
 use crate::element::dtype_of;
 use crate::text::{parse_complex, parse_float, parse_integer, write_complex, write_float};

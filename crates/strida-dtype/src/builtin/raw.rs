@@ -1,7 +1,8 @@
 //! Raw bytes, NumPy's `V`.
 
-use std::cmp::Ordering;
-use std::fmt;
+use alloc::string::String;
+use core::cmp::Ordering;
+use core::fmt;
 
 use crate::{
     CastKey, Casting, Class, DType, Descriptor, Item, ItemMut, Kind, Registry, Result, Storage,

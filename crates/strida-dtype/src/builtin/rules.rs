@@ -1,5 +1,7 @@
 //! The names, casting rules and promotions of the numeric dtypes.
 
+use alloc::vec::Vec;
+
 use crate::{
     CastKey, Casting, Class, Complex, DType, Kind, LongDouble, Registry, Result, numeric_dtypes,
 };

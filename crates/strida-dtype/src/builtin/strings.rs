@@ -1,7 +1,8 @@
 //! Fixed-width strings: bytes (`S`) and Unicode (`U`). Both are padded with zeros.
 
-use std::cmp::Ordering;
-use std::fmt;
+use alloc::string::{String, ToString};
+use core::cmp::Ordering;
+use core::fmt;
 
 use crate::text::write_bytes_literal;
 use crate::{
@@ -63,7 +64,7 @@ impl ItemMut<'_> {
     pub fn set_code_points(&mut self, codes: impl IntoIterator<Item = u32>) -> Result<()> {
         let dtype = self.dtype();
         let len = dtype.string_len().ok_or_else(|| err!(DType, "{dtype} is not a string dtype"))?;
-        let codes = codes.into_iter().chain(std::iter::repeat(0)).take(len);
+        let codes = codes.into_iter().chain(core::iter::repeat(0)).take(len);
         let bytes = self.bytes_mut().unwrap_or_default();
         if dtype.kind() == Kind::Unicode {
             for (unit, code) in bytes.as_chunks_mut().0.iter_mut().zip(codes) {

@@ -1,7 +1,9 @@
 //! `datetime64` and `timedelta64`.
 
-use std::cmp::Ordering;
-use std::fmt;
+use alloc::borrow::ToOwned;
+use alloc::string::{String, ToString};
+use core::cmp::Ordering;
+use core::fmt;
 
 use crate::text::parse_integer;
 use crate::time::{BaseUnit, CivilTime, NAT, TimeUnit, parse_datetime, write_datetime};

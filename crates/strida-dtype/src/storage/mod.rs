@@ -7,9 +7,10 @@
 
 mod resources;
 
-use std::any::TypeId;
-use std::marker::PhantomData;
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
@@ -143,7 +144,7 @@ impl Storage {
     /// A C-ordered block of `base` elements. Together with any blocks inside it, it may have
     /// 64 axes and [`MAX_SIZE`](Self::MAX_SIZE) elements, so that it can always become an array.
     pub fn sub_array(base: DType, shape: &[usize]) -> Result<Self> {
-        let inside = std::iter::successors(base.sub_array(), |(base, _)| base.sub_array());
+        let inside = core::iter::successors(base.sub_array(), |(base, _)| base.sub_array());
         let axes: Vec<usize> =
             shape.iter().chain(inside.clone().flat_map(|(_, shape)| shape)).copied().collect();
         let count = axes.iter().try_fold(1_usize, |count, &len| count.checked_mul(len.max(1)));
@@ -190,7 +191,7 @@ impl Storage {
             self.is_plain() && self.size == size_of::<T>(),
             DType,
             "{} takes {} bytes, which does not match a plain element of {}",
-            std::any::type_name::<T>(),
+            core::any::type_name::<T>(),
             size_of::<T>(),
             self.size
         );
@@ -335,7 +336,7 @@ impl<T: Clone + Default + Send + Sync + 'static> StorageOf<T> {
             assign: |from, to| drop(unsafe { to.cast::<T>().replace((*from.cast::<T>()).clone()) }),
             // SAFETY: the contract of `Storage::drop_elements`.
             drop: |first, count| unsafe {
-                std::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place();
+                core::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place();
             },
         };
         Self { swap_unit: 1, hooks: Some(hooks), rust_type: PhantomData }

@@ -4,7 +4,8 @@
 //! never touches its padding, which in a view of some fields holds the others. *Aligned* here means
 //! for the Rust types of the owning parts, which [`Storage::record`] sees to.
 
-use std::mem::forget;
+use alloc::vec::Vec;
+use core::mem::forget;
 
 use super::{Parts, Storage};
 use crate::{Field, Result, ensure};
@@ -88,7 +89,7 @@ impl Storage {
 
     /// Whether the two have resources of the same types in the same places.
     pub(super) fn owns_the_same_as(&self, other: &Self) -> bool {
-        let alike = |a: &Self, b: &Self| std::ptr::eq(a, b) || a.is_interchangeable(b);
+        let alike = |a: &Self, b: &Self| core::ptr::eq(a, b) || a.is_interchangeable(b);
         match (&self.parts, &other.parts) {
             (Parts::None, Parts::None) => self.rust_type == other.rust_type,
             (Parts::Fields(ours), Parts::Fields(theirs)) => {

@@ -5,8 +5,9 @@
 //! midpoints, and so reads back as the same float. The standard library does this for `f32` and
 //! `f64` only, and breaks ties upward where NumPy takes the even digit.
 
-use std::cmp::Ordering;
-use std::f64::consts::LOG10_2;
+use alloc::string::String;
+use core::cmp::Ordering;
+use core::f64::consts::LOG10_2;
 
 use super::Decoded;
 use super::natural::Natural;

@@ -1,6 +1,7 @@
 //! Floats as text.
 
-use std::fmt::{self, Write};
+use alloc::string::String;
+use core::fmt::{self, Write};
 
 use super::Decoded;
 use super::digits::{Cutoff, Digits, digits};
@@ -156,7 +157,7 @@ impl FloatStyle {
 }
 
 fn pad(text: &mut String, fill: char, width: usize) {
-    text.extend(std::iter::repeat_n(fill, width.saturating_sub(text.len())));
+    text.extend(core::iter::repeat_n(fill, width.saturating_sub(text.len())));
 }
 
 /// Writes a float as NumPy's `str` of a scalar does.

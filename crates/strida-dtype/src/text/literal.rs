@@ -1,6 +1,7 @@
 //! Values as Python literals.
 
-use std::fmt::{self, Write};
+use alloc::string::String;
+use core::fmt::{self, Write};
 
 use crate::time::NAT;
 use crate::{Item, Kind, Result};

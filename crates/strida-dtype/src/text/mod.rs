@@ -36,8 +36,8 @@ pub enum NotAscii {
     Code(u32),
 }
 
-impl std::fmt::Display for NotAscii {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl core::fmt::Display for NotAscii {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         match self {
             Self::Byte(byte) => write!(f, "the byte {byte:#04x} is not ASCII"),
             Self::Code(code) => write!(f, "U+{code:04X} is not ASCII"),
@@ -45,4 +45,4 @@ impl std::fmt::Display for NotAscii {
     }
 }
 
-impl std::error::Error for NotAscii {}
+impl core::error::Error for NotAscii {}

@@ -1,6 +1,6 @@
 //! Just enough big-integer arithmetic to generate the digits of any float.
 
-use std::cmp::Ordering;
+use core::cmp::Ordering;
 
 /// An unsigned integer, least significant limb first. Limbs from `len` on are zero.
 #[derive(Clone)]

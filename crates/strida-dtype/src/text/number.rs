@@ -1,8 +1,8 @@
 //! Numbers from text, with the grammars of Python's `int`, `float` and `complex`.
 
-use std::borrow::Cow;
-use std::num::IntErrorKind::{NegOverflow, PosOverflow};
-use std::str::FromStr;
+use alloc::borrow::Cow;
+use core::num::IntErrorKind::{NegOverflow, PosOverflow};
+use core::str::FromStr;
 
 use crate::{Complex, Error, Result, err};
 

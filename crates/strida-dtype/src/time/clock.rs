@@ -1,14 +1,12 @@
 //! The present time and date.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use super::{BaseUnit, CivilTime};
-use crate::{Error, Result, ensure};
+use crate::{Result, err};
 
 fn seconds() -> Result<i64> {
-    let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
-    ensure!(has_clock, Unsupported, "this platform has no clock");
-    Ok(SystemTime::now().duration_since(UNIX_EPOCH).map_err(Error::other)?.as_secs() as i64)
+    let now =
+        strida_platform::unix_time().ok_or_else(|| err!(Unsupported, "this platform has no clock"));
+    Ok(now?.as_secs() as i64)
 }
 
 /// The time in UTC, to the second.
@@ -23,14 +21,14 @@ pub(super) fn today() -> Result<CivilTime> {
     let now = seconds()? as _;
     // SAFETY: all zeros is a valid `tm`, and both pointers are to locals.
     let (known, local) = unsafe {
-        let mut local: libc::tm = std::mem::zeroed();
+        let mut local: libc::tm = core::mem::zeroed();
         #[cfg(unix)]
         let known = !libc::localtime_r(&now, &mut local).is_null();
         #[cfg(windows)]
         let known = libc::localtime_s(&mut local, &now) == 0;
         (known, local)
     };
-    ensure!(known, Value, "the system cannot tell the local date");
+    crate::ensure!(known, Value, "the system cannot tell the local date");
     CivilTime::new(i64::from(local.tm_year) + 1900, local.tm_mon as u8 + 1, local.tm_mday as u8)
 }
 

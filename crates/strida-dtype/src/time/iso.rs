@@ -1,6 +1,6 @@
 //! Datetimes as ISO 8601 text.
 
-use std::fmt;
+use core::fmt;
 
 use super::unit::SECOND;
 use super::{BaseUnit, CivilTime, clock};

@@ -1,7 +1,7 @@
 //! Units of time, their spellings and their common divisors.
 
-use std::fmt;
-use std::str::FromStr;
+use core::fmt;
+use core::str::FromStr;
 
 use crate::{Casting, DType, Error, Kind, Result, ensure, err};
 

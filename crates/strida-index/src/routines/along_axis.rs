@@ -1,5 +1,7 @@
 //! `take_along_axis` and `put_along_axis`: each lane has its own indices.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{Result, ensure};
 use strida_layout::{Dims, Layout, normalize_axis};
 use strida_memory::{Operand, OwnedOperand};

@@ -1,6 +1,8 @@
 //! Where the true elements are, and the way between coordinates and flat positions.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use alloc::string::ToString;
+use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strida_dtype::{Casting, DType, Error, ErrorKind, Result, ensure};
 use strida_iter::Job;

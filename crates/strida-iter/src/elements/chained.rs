@@ -1,6 +1,6 @@
 //! Runs a buffered loop and its casts as a [`Chain`].
 
-use std::ops::Range;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};

@@ -1,6 +1,7 @@
 //! A plan as data and as text.
 
-use std::fmt;
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::DType;
 

@@ -4,6 +4,8 @@
 //! and starting on each block would take most of the time. Folded, they are one row, and the long
 //! axis outside them supplies the rows. An input that jumps within that row is buffered.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;
 

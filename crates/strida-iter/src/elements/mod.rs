@@ -19,7 +19,7 @@ mod describe;
 mod fold;
 mod run;
 
-use std::ops::Range;
+use core::ops::Range;
 
 pub use describe::Strategy;
 pub use run::Runner;

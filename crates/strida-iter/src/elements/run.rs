@@ -1,6 +1,6 @@
 //! Runs a loop over a plan.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Item, Result};
@@ -232,7 +232,7 @@ impl<'a> Stage<'a> {
             transfer,
             scratch,
             fold: buffer.fold,
-            held: (std::ptr::null_mut(), 0, 0),
+            held: (core::ptr::null_mut(), 0, 0),
         })
     }
 

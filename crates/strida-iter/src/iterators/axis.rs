@@ -1,7 +1,7 @@
 //! Iterators that yield views: across an axis, or along it.
 
-use std::iter::FusedIterator;
-use std::ops::Range;
+use core::iter::FusedIterator;
+use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_layout::{Dims, Layout, normalize_axis};

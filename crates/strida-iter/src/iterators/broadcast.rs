@@ -1,7 +1,8 @@
 //! Iteration over several operands, broadcast together.
 
-use std::iter::FusedIterator;
-use std::ops::Deref;
+use alloc::vec::Vec;
+use core::iter::FusedIterator;
+use core::ops::Deref;
 
 use smallvec::SmallVec;
 use strida_dtype::{Element, Item, Result, err};

@@ -1,5 +1,7 @@
 //! The addresses of one operand's elements, in C order.
 
+use alloc::boxed::Box;
+
 use crate::place::Place;
 use crate::traversal::{Odometer, Traversal};
 

@@ -1,8 +1,8 @@
 //! Iterators over the elements of one operand.
 
-use std::any::TypeId;
-use std::iter::FusedIterator;
-use std::marker::PhantomData;
+use core::any::TypeId;
+use core::iter::FusedIterator;
+use core::marker::PhantomData;
 
 use strida_dtype::{DType, Element, Item, Result, ensure, read_element};
 use strida_memory::{Operand, OperandView};

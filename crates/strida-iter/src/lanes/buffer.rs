@@ -1,5 +1,7 @@
 //! Buffers for elements that a kernel cannot read where they are.
 
+use alloc::boxed::Box;
+
 use strida_dtype::{DType, Result, Scalar};
 use strida_kernel::Strided;
 use strida_layout::Layout;
@@ -31,7 +33,7 @@ impl<'a> Source<'a> {
     /// Aligned elements of `dtype` in scratch memory, whose layout the caller keeps track of.
     pub fn scratch(dtype: &'a DType) -> Self {
         static SCALAR: Layout = Layout::scalar();
-        let place = Place { first: std::ptr::null_mut(), layout: &SCALAR, dtype };
+        let place = Place { first: core::ptr::null_mut(), layout: &SCALAR, dtype };
         Self { place, aligned: true, computed: None }
     }
 
@@ -68,7 +70,7 @@ impl<'a> Source<'a> {
 impl<'a> From<&'a dyn Computed> for Source<'a> {
     fn from(computed: &'a dyn Computed) -> Self {
         let place = Place {
-            first: std::ptr::null_mut(),
+            first: core::ptr::null_mut(),
             layout: computed.layout(),
             dtype: computed.dtype(),
         };

@@ -4,8 +4,9 @@
 //! that array as it would a real one, and so builds the same tree; an address in it tells which
 //! element to compute.
 
-use std::fmt;
-use std::ops::Range;
+use alloc::boxed::Box;
+use core::fmt;
+use core::ops::Range;
 
 use strida_dtype::{DType, Result};
 use strida_kernel::Strided;

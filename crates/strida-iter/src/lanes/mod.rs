@@ -10,7 +10,8 @@
 mod buffer;
 mod computed;
 
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::ops::Range;
 
 pub use buffer::{Buffering, Source, TileBuffer};
 pub use computed::{Computed, Producer};

@@ -3,11 +3,12 @@
 #[cfg(feature = "threads")]
 mod team;
 
-use std::fmt;
-use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
 
 use strida_dtype::{DType, Result, err};
+use strida_platform::Mutex;
 
 use crate::threads::{MAX_THREADS, gate_is_open, num_threads};
 
@@ -120,8 +121,7 @@ impl Schedule {
                 .map_err(|_| err!(OutOfMemory, "cannot allocate a list of tasks"))?;
             slots.push(Mutex::new(Some(task)));
         }
-        let take =
-            |slot: &Mutex<Option<T>>| slot.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let take = |slot: &Mutex<Option<T>>| slot.with(Option::take);
         self.run(slots.len(), &|range| slots[range].iter().filter_map(take).try_for_each(work))
     }
 }

@@ -7,11 +7,13 @@
 //! A rayon scope would not do. While that waits, its thread runs other jobs of the pool, and they
 //! would see the caller's error state and other thread-local settings, and set its flags.
 
-use std::any::Any;
-use std::ops::Range;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::any::Any;
+use core::ops::Range;
+use core::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use strida_dtype::{Error, Result};
@@ -24,7 +26,7 @@ const RANGES_PER_THREAD: usize = 8;
 /// Going to sleep and being woken takes longer than the others' last ranges usually do.
 const SPINS_BEFORE_SLEEP: usize = 4000;
 
-thread_local! {
+std::thread_local! {
     /// Cloned into each helper that this thread asks for, so its count says how many are pending.
     static PENDING: Arc<()> = Arc::default();
 }
@@ -72,7 +74,7 @@ impl Work<'_> {
     fn lead(&self, helpers: usize, pool: Option<&ThreadPool>, pending: &Arc<()>) {
         // SAFETY: helpers use the job only while they hold the board's lock. Dropping `board` takes
         // the job down under that lock, before this returns or unwinds.
-        let job = unsafe { std::mem::transmute::<&Self, &'static Work<'static>>(self) };
+        let job = unsafe { core::mem::transmute::<&Self, &'static Work<'static>>(self) };
         let board = Board(Arc::new(RwLock::new(Some(job))));
         for _ in 0..helpers {
             let (board, pending) = (board.0.clone(), pending.clone());
@@ -97,7 +99,7 @@ struct Board(Arc<RwLock<Option<&'static Work<'static>>>>);
 impl Drop for Board {
     fn drop(&mut self) {
         let soon = (0..SPINS_BEFORE_SLEEP).find_map(|_| {
-            std::hint::spin_loop();
+            core::hint::spin_loop();
             self.0.try_write().ok()
         });
         *soon.unwrap_or_else(|| self.0.write().unwrap_or_else(PoisonError::into_inner)) = None;
@@ -156,7 +158,7 @@ fn own_pool() -> Option<Arc<ThreadPool>> {
     let (process, size) = (std::process::id(), num_threads().max(2) - 1);
     let mut slot = POOL.try_lock().ok()?;
     if slot.as_ref().is_some_and(|(owner, _)| *owner != process) {
-        std::mem::forget(slot.take());
+        core::mem::forget(slot.take());
     }
     if slot.as_ref().is_none_or(|(_, pool)| pool.current_num_threads() != size) {
         let pool = ThreadPoolBuilder::new()

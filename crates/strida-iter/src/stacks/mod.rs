@@ -9,8 +9,9 @@
 
 mod buffer;
 
-use std::fmt;
-use std::ops::Range;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result};

@@ -7,6 +7,9 @@
 mod copier;
 mod parts;
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 pub use copier::Copier;
 use strida_dtype::{DType, Result};
 use strida_kernel::{

@@ -7,7 +7,8 @@
 //!
 //! Each part has a transfer of its own, which runs over a block of records before the next part's.
 
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use strida_dtype::{CastKey, DType, Result, Scalar, find_cast_rule};
 use strida_kernel::Strided;
@@ -135,7 +136,7 @@ fn part<'a>((whole, aligned): End<'_>, dtype: &'a DType, offset: usize) -> End<'
 /// The axes of the target, each as far as the source can fill it.
 fn broadcast(source: (&DType, &[usize]), target: (&DType, &[usize])) -> Vec<Axis> {
     let mut steps = [source.0.itemsize(), target.0.itemsize()];
-    let given = source.1.iter().rev().chain(std::iter::repeat(&1));
+    let given = source.1.iter().rev().chain(core::iter::repeat(&1));
     let mut axes = Vec::new();
     for (&len, &given) in target.1.iter().rev().zip(given) {
         axes.push(match given {

@@ -1,6 +1,6 @@
 //! Casts: elementwise loops from one dtype to another.
 
-use std::ops::Deref;
+use core::ops::Deref;
 
 use strida_dtype::{CastKey, Casting, DType, Item, ItemMut, Result, err, find_cast_rule, registry};
 

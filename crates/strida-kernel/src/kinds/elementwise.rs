@@ -1,7 +1,9 @@
 //! The elementwise loop, which is all that a dtype needs to get every ufunc method.
 
-use std::any::{Any, TypeId};
-use std::fmt;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::any::{Any, TypeId};
+use core::fmt;
 
 use smallvec::SmallVec;
 use strida_dtype::{Class, DType, Item, Result, ensure, err};
@@ -265,7 +267,7 @@ impl Loop {
     pub fn data<T: Any>(&self) -> Option<&T> {
         let (id, data) = self.data.as_ref()?;
         // SAFETY: `id` is the type of the data. Asking the data itself would cost a virtual call.
-        (*id == TypeId::of::<T>()).then(|| unsafe { &*std::ptr::from_ref(&**data).cast::<T>() })
+        (*id == TypeId::of::<T>()).then(|| unsafe { &*core::ptr::from_ref(&**data).cast::<T>() })
     }
 
     /// The classes of the operands, inputs first.

@@ -8,7 +8,7 @@
 //! All elements of the accumulator have one size, its *lane*. A bool takes a whole lane there, as a
 //! mask of all ones or all zeros, and is a byte in an operand.
 
-use std::ptr;
+use core::ptr;
 
 use crate::{Block, KernelKind, Key, Op, Strided, find};
 

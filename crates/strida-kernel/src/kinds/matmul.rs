@@ -58,7 +58,7 @@ impl Product {
     /// The factors and the result at one place in the stack.
     #[inline(always)]
     pub fn at(&self, index: usize) -> [Strided; 3] {
-        std::array::from_fn(|i| Strided {
+        core::array::from_fn(|i| Strided {
             ptr: self.matrices[i].ptr.wrapping_offset(self.steps[i].wrapping_mul(index as isize)),
             ..self.matrices[i]
         })

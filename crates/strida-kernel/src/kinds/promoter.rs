@@ -1,6 +1,8 @@
 //! Promoters: what dispatch tries when no loop matches the operands as they are.
 
-use std::fmt;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::fmt;
 
 use strida_dtype::{Class, Result};
 

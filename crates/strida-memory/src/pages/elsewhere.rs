@@ -1,6 +1,6 @@
 //! Pages, on systems where they are left to the global allocator. No mapping is ever made.
 
-use std::ptr::NonNull;
+use core::ptr::NonNull;
 
 pub(crate) fn advise_huge(_: NonNull<u8>, _: usize) {}
 

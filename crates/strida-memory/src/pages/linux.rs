@@ -1,6 +1,6 @@
 //! Pages, as Linux manages them.
 
-use std::ptr::{NonNull, null_mut};
+use core::ptr::{NonNull, null_mut};
 
 /// Asks for huge pages in a block of at least one. The advice may be refused.
 pub(crate) fn advise_huge(start: NonNull<u8>, size: usize) {

@@ -107,7 +107,7 @@ impl Body {
                 for (index, operand) in given.iter().enumerate() {
                     operands[index] = operand.offset(0, start);
                     if self.signature.is_half(index) {
-                        let half = std::mem::replace(&mut operands[index], buffers[index].row(4));
+                        let half = core::mem::replace(&mut operands[index], buffers[index].row(4));
                         if index != output {
                             (shared.widen)(&Block::new(&[half, operands[index]], count, 1));
                         }

@@ -1,6 +1,6 @@
 //! Scratch rows on the stack, and the copies into them and out of them.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use strida_kernel::Strided;
 

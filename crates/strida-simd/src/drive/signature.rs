@@ -1,9 +1,8 @@
 //! The dtypes of a numeric loop, as constants.
 
-use std::sync::LazyLock;
-
 use strida_dtype::{Class, numeric_dtypes};
 use strida_kernel::{Loop, LoopFn};
+use strida_platform::Lazy;
 
 /// NumPy's letters and the item sizes, in the order of `numeric_dtypes`.
 const LETTERS: &[u8; 14] = b"?bBhHiIlLefdFD";
@@ -89,8 +88,8 @@ impl Signature {
 
     /// Calls `then` with the operands' classes.
     pub fn with_classes<R>(self, then: impl FnOnce(&[Class]) -> R) -> R {
-        static CLASSES: LazyLock<[Class; 14]> =
-            LazyLock::new(|| numeric_dtypes().map(|dtype| dtype.class()));
+        static CLASSES: Lazy<[Class; 14]> =
+            Lazy::new(|| numeric_dtypes().map(|dtype| dtype.class()));
         then(&self.types.map(|index| CLASSES[usize::from(index)])[..self.operands.into()])
     }
 

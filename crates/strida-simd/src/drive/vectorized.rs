@@ -150,7 +150,7 @@ impl Vectorized {
                 operand.ptr = operand.at(0, count - body.lanes);
             }
             if in_place {
-                let tail = std::mem::replace(&mut last[output], buffers[output].row(size));
+                let tail = core::mem::replace(&mut last[output], buffers[output].row(size));
                 body.run(&self.shared, &last, body.lanes);
                 body.run(&self.shared, operands, whole);
                 tail.ptr.copy_from_nonoverlapping(last[output].ptr, body.lanes * size);
@@ -183,9 +183,9 @@ impl Vectorized {
                     streaming(&Block::new(operands, piece, 1));
                     piece
                 } else {
-                    let target = std::mem::replace(&mut operands[output], buffer.row(size));
+                    let target = core::mem::replace(&mut operands[output], buffer.row(size));
                     self.body.run(&self.shared, operands, least);
-                    let copied = [std::mem::replace(&mut operands[output], target), target];
+                    let copied = [core::mem::replace(&mut operands[output], target), target];
                     (self.shared.stream.copy)(&Block::new(&copied, least * size, 1));
                     least
                 };
@@ -243,7 +243,7 @@ impl Vectorized {
 /// `element` has `size` initialised bytes.
 unsafe fn has_no_reciprocal(element: *const u8, size: usize) -> bool {
     // SAFETY: the caller's promise.
-    let bytes = unsafe { std::slice::from_raw_parts(element, size) };
+    let bytes = unsafe { core::slice::from_raw_parts(element, size) };
     bytes.iter().all(|&byte| byte == 0xff)
         || bytes[0] <= 1 && bytes[1..].iter().all(|&byte| byte == 0)
 }

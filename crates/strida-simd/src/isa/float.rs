@@ -1,7 +1,7 @@
 //! Vectors of `f32` and `f64`.
 
-use std::fmt::Debug;
-use std::ops::{Add, Div, Mul, Neg, Sub};
+use core::fmt::Debug;
+use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::{Pod, bytes_of};
 

@@ -7,7 +7,7 @@ pub mod packed;
 pub mod portable;
 mod vector;
 
-use std::fmt::Debug;
+use core::fmt::Debug;
 
 use half::f16;
 

@@ -1,8 +1,8 @@
 //! A register without a lane type: what the loops over integers and the moves of bytes work on.
 
-use std::fmt::Debug;
-use std::mem::transmute_copy;
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use core::fmt::Debug;
+use core::mem::transmute_copy;
+use core::ops::{BitAnd, BitOr, BitXor, Not};
 
 use bytemuck::Pod;
 use strida_kernel::Block;

@@ -88,7 +88,7 @@ impl Mask for bool {
 }
 
 // SAFETY: it is a transparent `Pod`, and its mask is a `bool`.
-unsafe impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
+unsafe impl<T: bytemuck::Pod + PartialOrd + core::fmt::Debug> Vector for One<T> {
     type Isa = Portable;
     type Lane = T;
     type Array = [T; 1];
@@ -110,7 +110,7 @@ unsafe impl<T: bytemuck::Pod + PartialOrd + std::fmt::Debug> Vector for One<T> {
 
     #[inline(always)]
     fn select(mask: bool, yes: Self, no: Self) -> Self {
-        std::hint::select_unpredictable(mask, yes, no)
+        core::hint::select_unpredictable(mask, yes, no)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What all vectors share, integer vectors, and masks.
 
-use std::fmt::Debug;
-use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
+use core::fmt::Debug;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Not, Shl, Shr, Sub};
 
 use bytemuck::Pod;
 

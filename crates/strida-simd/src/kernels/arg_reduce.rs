@@ -5,8 +5,8 @@
 //! with the best so far dismisses most chunks. Short rows and columns give each lane a search of
 //! its own.
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_dtype::{Class, DType, Element, Result};
 use strida_kernel::cache::{LINE, prefetch_near};
@@ -136,7 +136,7 @@ pub(super) unsafe fn register<B: Packed>(backend: Backend) -> Result<()> {
 #[inline(always)]
 fn byte_of<B: Packed>(register: &B, offset: usize) -> u8 {
     // SAFETY: the offset is brought inside the register, all of whose bytes are initialised.
-    unsafe { std::ptr::from_ref(register).cast::<u8>().add(offset % B::BYTES).read() }
+    unsafe { core::ptr::from_ref(register).cast::<u8>().add(offset % B::BYTES).read() }
 }
 
 /// The best of `count` registers in each lane, starting from `best`, and the number of the
@@ -379,7 +379,7 @@ unsafe fn record(numbers: &[u8], size: usize, before: usize, output: Strided) {
         let (found, number) = (output.at(0, lane).cast::<i64>(), i64::from(numbers[lane * size]));
         // SAFETY: the caller's promise.
         unsafe {
-            found.write(std::hint::select_unpredictable(
+            found.write(core::hint::select_unpredictable(
                 number == 0,
                 found.read(),
                 before as i64 + number,

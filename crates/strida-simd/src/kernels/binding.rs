@@ -31,7 +31,7 @@ impl Word {
     #[inline(always)]
     pub(super) fn opcode(self) -> Opcode {
         // SAFETY: `new` put an opcode there.
-        unsafe { std::mem::transmute(self.0 as u8) }
+        unsafe { core::mem::transmute(self.0 as u8) }
     }
 
     /// All ones if that operand moves with the index, and zero if it is a cell.
@@ -126,9 +126,9 @@ impl<'a> Bindings<'a> {
                 len += 1;
             }
             Self {
-                code: std::ptr::slice_from_raw_parts(bound, len),
-                spreads: std::slice::from_raw_parts(spreads, spread),
-                corrections: std::slice::from_raw_parts(corrections, corrected),
+                code: core::ptr::slice_from_raw_parts(bound, len),
+                spreads: core::slice::from_raw_parts(spreads, spread),
+                corrections: core::slice::from_raw_parts(corrections, corrected),
                 has_columns,
                 pitch,
             }

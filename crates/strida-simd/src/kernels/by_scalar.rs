@@ -2,7 +2,7 @@
 //!
 //! Their block is that of a [`Dense`](super::dense::Dense) with a zero stride for that input.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use strida_kernel::Block;
 

@@ -1,6 +1,6 @@
 //! The steps of casts. They give the scalar backend's values, and so round once.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use half::f16;
 use strida_kernel::FpFlags;

@@ -1,7 +1,7 @@
 //! The one loop that every elementwise kernel is compiled into.
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_kernel::{Block, FpFlags, fp};
 

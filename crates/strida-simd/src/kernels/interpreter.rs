@@ -7,8 +7,8 @@
 //!
 //! An opcode is the operation of the ufunc's own loop, on operands from some [`Source`].
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_dtype::Result;
 use strida_kernel::cache::{LINE, prefetch_near};

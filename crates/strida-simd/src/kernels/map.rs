@@ -1,6 +1,6 @@
 //! The steps that apply an operation lane by lane.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use strida_kernel::FpFlags;
 

@@ -1,7 +1,7 @@
 //! Kernels that only move bytes.
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Strided};

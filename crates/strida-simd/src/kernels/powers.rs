@@ -1,6 +1,6 @@
 //! The kernel of `power`, which takes several steps at once where their elements are ordinary.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use strida_kernel::{Block, FpFlags, fp};
 

@@ -1,7 +1,7 @@
 //! The functions of a [`Reduce`].
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Block, Reduce, Strided};

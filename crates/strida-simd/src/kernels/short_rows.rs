@@ -4,8 +4,8 @@
 //! two calls and some copies. That is most of the time of a row of a few dozen elements. This loop also
 //! gathers strided inputs, in rows of any length.
 
-use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use strida_kernel::{Block, FpFlags, Strided, fp};
 

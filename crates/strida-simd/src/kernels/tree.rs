@@ -1,6 +1,6 @@
 //! The reduction tree of [`Reduce`], on registers.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use strida_kernel::Reduce;
 
@@ -92,7 +92,7 @@ pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
         x = combine::<Op, B>(x, x.exchange::<1>());
     }
     // If only the first lane were used, the compiler would fill the others with whatever is cheapest.
-    std::hint::black_box(x)
+    core::hint::black_box(x)
 }
 
 /// `row(x)` for at least [`Reduce::LANES`] elements of four bytes or more, but for the last folds,

@@ -4,13 +4,12 @@
 //! width. Those are not compiled again. A reduction along rows has the wide kernel for long rows
 //! only, and hands the others to the narrower backend.
 
-use std::sync::OnceLock;
-
 use strida_dtype::{Class, DType, Element, Result, c64, c128, err};
 use strida_kernel::{
     ArgReduce, Backend, Block, KernelKind, Key, Op, Reduce, Sort, Stream, WideningReduce, find_in,
     register,
 };
+use strida_platform::OnceCell;
 
 use super::arg_reduce::{ArgOfLongRows, Floating, Whole};
 use super::compress::Shuffles;
@@ -90,7 +89,7 @@ fn class<T: Element>() -> Class {
 }
 
 fn sort_of_words<B: Packed>(narrow: Sort<i32>) -> Sort<i32> {
-    static SHORT: OnceLock<Sort<i32>> = OnceLock::new();
+    static SHORT: OnceCell<Sort<i32>> = OnceCell::new();
     SHORT.get_or_init(|| narrow);
     let rows = |keys: &mut [i32], len| match len {
         ..LONG_SORT => (SHORT.wait().rows)(keys, len),
@@ -103,7 +102,7 @@ fn sort_of_words<B: Packed>(narrow: Sort<i32>) -> Sort<i32> {
 /// A kernel has no data, so each use keeps `$short` in a static of its own.
 macro_rules! by_length {
     ($kernel:ty, $least:expr, $short:expr) => {{
-        static SHORT: OnceLock<unsafe fn(&Block<'_>)> = OnceLock::new();
+        static SHORT: OnceCell<unsafe fn(&Block<'_>)> = OnceCell::new();
         unsafe fn rows<B: Packed>(block: &Block<'_>) {
             // SAFETY: both keep the contract that the caller does, and `$least` elements fill a
             // register (invariant 8).

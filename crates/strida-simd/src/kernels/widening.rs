@@ -1,6 +1,6 @@
 //! Sums of narrow integers and bools, which widen each register as they load it.
 
-use std::marker::PhantomData;
+use core::marker::PhantomData;
 
 use strida_dtype::{DType, Element, Result};
 use strida_kernel::{Backend, Block, Key, Op, WideningReduce};

@@ -3,7 +3,7 @@
 //! With `n` the integer nearest to `x / ln 2`, `e^x = 2^n e^r` and `|r| ≤ ln 2 / 2`. A polynomial
 //! gives `e^r`, and `2^n` is built from bits.
 
-use std::f64::consts::LOG2_E;
+use core::f64::consts::LOG2_E;
 
 use strida_kernel::FpFlags;
 

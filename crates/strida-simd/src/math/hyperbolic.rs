@@ -1,6 +1,6 @@
 //! Hyperbolic functions, on the argument reduction of the exponential.
 
-use std::f64::consts::{LN_2, LOG2_E};
+use core::f64::consts::{LN_2, LOG2_E};
 
 use strida_kernel::FpFlags;
 

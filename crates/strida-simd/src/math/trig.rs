@@ -4,7 +4,7 @@
 //! and the cosine of the remainder are computed, and the quadrant picks one. Float32 arguments are
 //! widened, which leaves enough precision for a single polynomial over half a turn.
 
-use std::f64::consts::{FRAC_1_PI, FRAC_2_PI};
+use core::f64::consts::{FRAC_1_PI, FRAC_2_PI};
 
 use strida_kernel::FpFlags;
 

@@ -1,6 +1,6 @@
 //! Operations on complex numbers, whose parts take turns in a register of floats.
 
-use std::hint::black_box;
+use core::hint::black_box;
 
 use super::{lanewise, same};
 use crate::packed::{Packed, byte_pattern};

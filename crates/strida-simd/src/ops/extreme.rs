@@ -4,7 +4,7 @@
 //! to see that a chunk holds nothing beyond the best so far, which is true of most chunks unless
 //! the row climbs. A NaN fails that test too.
 
-use std::ops::Range;
+use core::ops::Range;
 
 use super::all_set;
 use crate::packed::Packed;

@@ -10,7 +10,7 @@ pub mod power;
 pub(crate) mod real;
 mod remainder;
 
-use std::ops::Range;
+use core::ops::Range;
 
 use strida_kernel::FpFlags;
 
@@ -80,7 +80,7 @@ pub(crate) fn combine<Op: Lanewise, B: Packed>(a: B, b: B) -> B {
 macro_rules! lanewise {
     (<$type:ident: $bound:path, $packed:ident> $flags:ident, from $from:expr, to $to:expr;
      $($name:ident($($input:ident),+) = $body:expr;)+) => {$(
-        pub(crate) struct $name<$type>(std::marker::PhantomData<$type>);
+        pub(crate) struct $name<$type>(core::marker::PhantomData<$type>);
 
         impl<$type: $bound> $crate::ops::Lanewise for $name<$type> {
             const INPUTS: usize = [$(stringify!($input)),+].len();
@@ -99,7 +99,7 @@ use lanewise;
 macro_rules! predicates {
     (<$type:ident: $bound:path, $packed:ident> from $from:expr, to $to:expr;
      $($name:ident($($input:ident),+) = $body:expr;)+) => {$(
-        pub(crate) struct $name<$type>(std::marker::PhantomData<$type>);
+        pub(crate) struct $name<$type>(core::marker::PhantomData<$type>);
 
         impl<$type: $bound> $crate::ops::Predicate for $name<$type> {
             const INPUTS: usize = [$(stringify!($input)),+].len();

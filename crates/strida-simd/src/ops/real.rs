@@ -1,6 +1,6 @@
 //! Operations on floats.
 
-use std::f64::consts::PI;
+use core::f64::consts::PI;
 
 use super::extreme::plain_extreme;
 use super::{Neutral, lanewise, predicates, remainder};

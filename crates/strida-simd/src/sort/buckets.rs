@@ -3,6 +3,8 @@
 //! That takes about as long as three splits, and does the work of up to eleven. Neighbouring
 //! buckets are then joined into runs that just fill a network.
 
+use alloc::vec::Vec;
+
 use super::Sortable;
 use crate::Isa;
 use crate::packed::Packed;
@@ -115,11 +117,11 @@ fn lay_out<'a>(counts: &mut [u32], most: u32, cuts: &'a mut [u32]) -> &'a [u32] 
     let (mut total, mut start, mut next) = (0, 0, 1);
     for count in counts {
         let first = total;
-        total += std::mem::replace(count, first);
+        total += core::mem::replace(count, first);
         let overflows = total - start > most;
         cuts[next] = first;
         next += usize::from(overflows);
-        start = std::hint::select_unpredictable(overflows, first, start);
+        start = core::hint::select_unpredictable(overflows, first, start);
     }
     cuts[next] = total;
     &cuts[..=next]

@@ -1,7 +1,7 @@
 //! Chooses pivots, and sends each run to the method that suits its length.
 
-use std::mem::MaybeUninit;
-use std::ops::Range;
+use core::mem::MaybeUninit;
+use core::ops::Range;
 
 use super::Sortable;
 use super::buckets::Buckets;
@@ -162,7 +162,7 @@ fn sort_short<B: Packed, K: Sortable>(isa: B::Isa, row: &mut [K], run: Range<usi
 fn sample<B: Packed, K: Sortable>(isa: B::Isa, keys: &[K]) -> [K; SAMPLE] {
     // An odd step keeps data whose period is a power of two from showing one phase only.
     let step = (keys.len() / SAMPLE - 1) | 1;
-    let mut sample = std::array::from_fn(|index| keys[index * step + step / 2]);
+    let mut sample = core::array::from_fn(|index| keys[index * step + step / 2]);
     network::sort::<B, K>(isa, &mut sample);
     sample
 }

@@ -8,7 +8,7 @@
 //! Blocks have the same size on every instruction set, and their keys are distributed in order. So the
 //! arrangement does not depend on the width of a register.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use super::Sortable;
 use super::network::lanes;

@@ -64,7 +64,7 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         let dispatch = ufunc.try_dispatch(&classes)?;
         let (kernel, limit) = (&**dispatch.kernel, dispatch.block_limit);
         let dtypes = dispatch.dtypes.as_deref().filter(|dtypes| dtypes.len() == N + 1)?;
-        let (mut numbers, mut is_direct) = ([std::ptr::null(); N], !kernel.prepares());
+        let (mut numbers, mut is_direct) = ([core::ptr::null(); N], !kernel.prepares());
         for index in 0..N {
             match *inputs[index] {
                 Input::Number(number) => {
@@ -183,7 +183,7 @@ fn apply_inline<const N: usize>(
     inputs: [&Input<'_>; N],
     casting: Casting,
 ) -> Result<OwnedOperand> {
-    let mut scalars = std::array::from_fn(|_| ElementBuffer::default());
+    let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
     if let Some(call) = BlockCall::new(ufunc, (inputs, None), casting, &mut scalars) {
         // SAFETY: the call admits the block, and the scalars have not moved.
         unsafe {
@@ -234,7 +234,7 @@ pub(super) fn apply_into<const N: usize>(
     output: &mut Operand,
     casting: Casting,
 ) -> Result<bool> {
-    let (output, mut scalars) = (&*output, std::array::from_fn(|_| ElementBuffer::default()));
+    let (output, mut scalars) = (&*output, core::array::from_fn(|_| ElementBuffer::default()));
     let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), casting, &mut scalars) else {
         return Ok(false);
     };

@@ -1,6 +1,7 @@
 //! The outcome of dispatch and resolution, for a caller that runs the loop itself.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 use strida_dtype::{Casting, DType, Number, Result, Scalar, check_cast};

@@ -9,6 +9,9 @@ mod planned;
 mod resolve;
 mod singles;
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 pub(crate) use block::is_ready;
 pub use choice::{Choice, InputType};
 pub use resolve::ElementBuffer;

@@ -1,5 +1,10 @@
 //! Plans a resolved call, and runs or describes the plan.
 
+use alloc::borrow::ToOwned;
+use alloc::boxed::Box;
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::raw::{Place, Request, clashes, result_layout, shares_bytes};
@@ -43,7 +48,7 @@ impl Resolved<'_, '_> {
         }
         let new: Vec<_> = self.new_outputs().collect::<Result<_>>()?;
         let unallocated =
-            new.iter().map(|(layout, dtype)| Place { first: std::ptr::null_mut(), layout, dtype });
+            new.iter().map(|(layout, dtype)| Place { first: core::ptr::null_mut(), layout, dtype });
         let places = self.places(unallocated, None);
         let plan = self.plan(&places)?;
         let describe = |(index, (place, loop_dtype)): (usize, (&Place<'_>, &DType))| {

@@ -1,6 +1,8 @@
 //! From a call's arguments to its loop, dtypes and shape, with every check that needs no data.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use smallvec::SmallVec;
 use strida_dtype::{

@@ -5,7 +5,7 @@
 //! at the result. It declines whenever there may be something to report, and
 //! [`Ufunc::apply_to_singles`] then computes the value again, under the error state.
 
-use std::fmt;
+use core::fmt;
 
 use strida_dtype::{Class, DType, Item, Number, Result, Scalar, epoch};
 use strida_kernel::{Block, Context, ElementFn, FpFlags, Strided, fp};
@@ -138,7 +138,7 @@ impl Ufunc {
         let found = key.get(..inputs.len()).and_then(|key| self.dispatch_singles(key));
         let Some((dispatch, dtypes)) = found else { return Ok(None) };
         let (nin, mut buffers) = (inputs.len(), <[ElementBuffer; 2]>::default());
-        let mut operands = [Strided::new(std::ptr::null(), 0, 0); 3];
+        let mut operands = [Strided::new(core::ptr::null(), 0, 0); 3];
         for (index, buffer) in buffers[..nin].iter_mut().enumerate() {
             let Some(at) = inputs[index].as_element(&dtypes[index], buffer) else {
                 return Ok(None);

@@ -1,12 +1,14 @@
 //! A ufunc's dispatch cache: a few lock-free slots in front of a concurrent map.
+//!
+//! Without `std`, the list of entries is searched in place of the map.
 
-use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::ptr;
+use core::sync::atomic::{AtomicPtr, Ordering};
 
-use dashmap::DashMap;
-use once_cell::sync::OnceCell;
 use strida_dtype::Class;
+use strida_platform::{Mutex, OnceCell};
 
 use super::{Classes, Dispatch};
 
@@ -20,7 +22,8 @@ pub(crate) struct Cache {
 
 #[derive(Default)]
 pub(super) struct Store {
-    latest: DashMap<Classes, Arc<Dispatch>>,
+    #[cfg(feature = "std")]
+    latest: dashmap::DashMap<Classes, Arc<Dispatch>>,
     /// Every entry ever made. A running call may still use a stale one, so none is dropped before
     /// the ufunc is. Only a registration makes entries stale, so there are few.
     entries: Mutex<Vec<Arc<Dispatch>>>,
@@ -54,7 +57,7 @@ impl Cache {
         // SAFETY: a slot points into `entries`, which lives as long as `self` and never shrinks.
         let entry = unsafe { self.slot(key).load(Ordering::Acquire).as_ref() }?;
         let same =
-            entry.key.len() == key.len() && std::iter::zip(key, &*entry.key).all(|(a, b)| a == b);
+            entry.key.len() == key.len() && core::iter::zip(key, &*entry.key).all(|(a, b)| a == b);
         (same & (entry.epoch == epoch)).then_some(entry)
     }
 
@@ -64,13 +67,18 @@ impl Cache {
         key: &[Option<Class>],
         epoch: u64,
     ) -> Option<&Dispatch> {
-        let entry = store.latest.get(key).filter(|entry| entry.epoch == epoch)?;
-        Some(self.publish(&entry))
+        #[cfg(feature = "std")]
+        let latest = store.latest.get(key);
+        #[cfg(not(feature = "std"))]
+        let latest =
+            store.entries.with(|all| all.iter().rfind(|entry| *entry.key == *key).cloned());
+        latest.filter(|entry| entry.epoch == epoch).map(|entry| self.publish(&entry))
     }
 
     pub(super) fn insert(&self, store: &Store, dispatch: Dispatch) -> &Dispatch {
         let entry = Arc::new(dispatch);
-        store.entries.lock().unwrap_or_else(PoisonError::into_inner).push(entry.clone());
+        store.entries.with(|entries| entries.push(entry.clone()));
+        #[cfg(feature = "std")]
         store.latest.insert(entry.key.clone(), entry.clone());
         self.publish(&entry)
     }

@@ -3,11 +3,14 @@
 mod cache;
 mod search;
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
 pub(crate) use cache::Cache;
-use once_cell::sync::OnceCell;
 use strida_dtype::{Class, DType, Result, epoch};
 use strida_iter::raw::OneBlock;
 use strida_kernel::{KernelKind, Key, Loop, Op, Registered, find, find_in};
+use strida_platform::OnceCell;
 
 use crate::reduce::BlockReducer;
 use crate::ufunc::KernelRef;

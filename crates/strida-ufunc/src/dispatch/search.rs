@@ -4,6 +4,8 @@
 //! takes a loop for exactly the inputs' classes; else what a registered promoter leads to; else what
 //! the ufunc's own [`Promotion`] rule does.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{
     Casting, Class, DType, Error, Kind, Result, can_cast, common_class, err, numeric_dtypes,
 };
@@ -24,7 +26,7 @@ pub(super) fn find_loop(
     }
     let mut loops = ufunc.all_loops();
     loops.retain(|kernel| {
-        std::iter::zip(signature, kernel.classes())
+        core::iter::zip(signature, kernel.classes())
             .all(|(wanted, class)| wanted.is_none_or(|wanted| wanted == *class))
     });
     let candidates = Candidates(loops);
@@ -130,7 +132,7 @@ impl Candidates {
         let takers = self.0.iter().filter(|kernel| {
             kernel.inputs().len() == inputs.len()
                 && (objects_allowed || !has_object(kernel.inputs()))
-                && std::iter::zip(inputs, kernel.inputs()).all(|(&from, &to)| safe(from, to))
+                && core::iter::zip(inputs, kernel.inputs()).all(|(&from, &to)| safe(from, to))
         });
         let rank = |kernel: &&KernelRef<Loop>| {
             let foreign = kernel
@@ -157,7 +159,7 @@ impl Candidates {
 /// The strong class that holds all of `classes`. Higher kinds lead, and weak numbers come last.
 fn common_of(classes: &[Class]) -> Option<Class> {
     let mut sorted = classes.to_vec();
-    sorted.sort_by_key(|class| (class.is_weak(), std::cmp::Reverse(class.kind().rank())));
+    sorted.sort_by_key(|class| (class.is_weak(), core::cmp::Reverse(class.kind().rank())));
     sorted
         .iter()
         .try_fold(*sorted.first()?, |common, &next| common_class(common, next))

@@ -9,6 +9,9 @@ mod shapes;
 mod sliding;
 mod sums;
 
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::raw::{Access, Place, StackOperand, StackPlan, copy_in_place, shares_bytes};
@@ -171,7 +174,7 @@ impl<'a> Resolved<'_, 'a> {
         let (shapes, nin) = (self.shapes(signature)?, self.inputs.len());
         let layouts = self.new_layouts(&shapes)?;
         let unallocated = layouts.iter().zip(&self.dtypes[nin..]).map(|(layout, dtype)| {
-            layout.as_ref().map(|layout| Place { first: std::ptr::null_mut(), layout, dtype })
+            layout.as_ref().map(|layout| Place { first: core::ptr::null_mut(), layout, dtype })
         });
         self.with_plan((signature, &shapes), unallocated, |places, plan| {
             let describe = |(index, place): (usize, &Place<'_>)| {

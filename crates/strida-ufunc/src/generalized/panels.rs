@@ -8,6 +8,8 @@
 //!
 //! Every choice follows from shapes and strides, so the bits do not depend on the number of threads.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{DType, Result};
 use strida_iter::Schedule;
 use strida_iter::raw::{Copier, Scratch};

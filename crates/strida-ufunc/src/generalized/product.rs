@@ -3,9 +3,9 @@
 //! Each is a stack of matrix products in which some lengths are 1. They have a loop for every class
 //! that `multiply` and `add` keep to, which uses a [`MatMul`] kernel if the class has one.
 
-use std::sync::Arc;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
 
-use once_cell::sync::Lazy;
 use strida_dtype::{Casting, Class, DType, Result, Scalar, can_cast, err};
 use strida_iter::raw::{Access, Copier, OneBlock, Place, StackOperand, StackPlan};
 use strida_kernel::{
@@ -14,6 +14,7 @@ use strida_kernel::{
 };
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
+use strida_platform::Lazy;
 
 use super::panels::{self, cost, in_panels};
 use super::sums::Arithmetic;

@@ -1,5 +1,7 @@
 //! Matches the shapes of a call's operands with a core signature.
 
+use alloc::vec::Vec;
+
 use smallvec::SmallVec;
 use strida_dtype::{Result, ensure, err};
 use strida_iter::raw::{Place, axes_in_memory_order};
@@ -248,7 +250,7 @@ impl Rules<'_> {
         );
         let listed = match (&self.options.axes, &self.options.axis) {
             (Some(axes), _) if operand < axes.len() => &axes[operand][..],
-            (_, Some(axis)) if count == 1 => std::slice::from_ref(axis),
+            (_, Some(axis)) if count == 1 => core::slice::from_ref(axis),
             _ => return Ok((ndim - count..ndim).collect()),
         };
         ensure!(

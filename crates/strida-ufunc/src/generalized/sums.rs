@@ -1,5 +1,7 @@
 //! Matrix products from elementwise loops alone.
 
+use alloc::vec::Vec;
+
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::raw::{Copier, Scratch, block_len};
 use strida_kernel::{Block, Context, Loop, Product, Strided};

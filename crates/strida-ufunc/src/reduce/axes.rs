@@ -29,7 +29,7 @@ impl Axes {
         steps: &[isize],
     ) -> Self {
         let (mask, ndim) = (mask.map(Place::from), input.layout.ndim());
-        let firsts = [input.first, result, mask.map_or(std::ptr::null_mut(), |mask| mask.first)];
+        let firsts = [input.first, result, mask.map_or(core::ptr::null_mut(), |mask| mask.first)];
         let mut axes = Self { kept: Traversal::new(firsts), reduced: Traversal::new(firsts) };
         for axis in (0..ndim).rev() {
             let loops = if reduced.contains(axis) { &mut axes.reduced } else { &mut axes.kept };

@@ -40,7 +40,7 @@ impl BlockReducer {
         (simple && ufunc.spec.reorderable && reducer.is_reorderable()).then_some(())?;
         Some(Self {
             kernel: reducer.dispatch.kernel.clone(),
-            dtypes: std::array::from_fn(|index| reducer.dtypes[index].clone()),
+            dtypes: core::array::from_fn(|index| reducer.dtypes[index].clone()),
             rows: reducer.kernel::<Reduce>()?.rows,
             identity: ufunc.identity_as(reducer.accumulator()),
             limit: OneBlock::limit(reducer.dispatch.kernel.cost()),

@@ -14,6 +14,9 @@ mod sequence;
 mod tree;
 mod worker;
 
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
+
 pub(crate) use block::BlockReducer;
 pub(crate) use resolve::Reducer;
 use strida_dtype::{Casting, DType, Result, Scalar, ensure};
@@ -339,7 +342,7 @@ impl Reduction<'_> {
     }
 
     fn explain(&self, ufunc: &Ufunc) -> Result<Explanation> {
-        let mut axes = self.axes(std::ptr::null_mut());
+        let mut axes = self.axes(core::ptr::null_mut());
         let mut buffered = self.input.buffer_reason(&self.reducer.dtypes[1]);
         let mut backend = self.reducer.dispatch.kernel.backend();
         let method = if self.uses_tree() && !self.is_empty() {
@@ -352,7 +355,7 @@ impl Reduction<'_> {
         let result = self.reducer.narrowed.as_ref().unwrap_or(self.reducer.accumulator());
         let mut described: Vec<_> =
             [&axes.kept, &axes.reduced].into_iter().flat_map(|loops| loops.describe()).collect();
-        described.sort_by_key(|axis| std::cmp::Reverse(axis.strides[INPUT].unsigned_abs()));
+        described.sort_by_key(|axis| core::cmp::Reverse(axis.strides[INPUT].unsigned_abs()));
         described
             .iter_mut()
             .for_each(|axis| axis.strides.truncate(2 + usize::from(self.mask.is_some())));

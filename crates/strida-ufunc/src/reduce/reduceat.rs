@@ -74,7 +74,7 @@ impl Ufunc {
         let runs = Runs::new(self, &reducer, input, axis, starts.as_slice()?);
         let (layout, dtype) = (runs.result_layout(runs.result_dtype())?, runs.result_dtype());
         let plan = LanePlan::new(
-            &[input.into(), Place { first: std::ptr::null_mut(), layout: &layout, dtype }],
+            &[input.into(), Place { first: core::ptr::null_mut(), layout: &layout, dtype }],
             axis,
         );
         let (total, narrowed) =

@@ -1,6 +1,6 @@
 //! The loop for `reduce` and its kin, where the output feeds back into the first input.
 
-use std::borrow::Cow;
+use alloc::borrow::Cow;
 
 use strida_dtype::{Class, DType, Kind, Result, Scalar, ensure};
 use strida_iter::raw::copy_as;

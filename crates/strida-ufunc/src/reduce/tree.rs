@@ -11,6 +11,9 @@
 //! So the tree follows from shape and strides alone. Kernels, buffers and threads only change who
 //! computes which of its nodes. Integers and bools, whose results are exact, may take another.
 
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
 use strida_dtype::Result;
 use strida_iter::BufferReason;
 use strida_iter::raw::{Copier, Scratch, Traversal};
@@ -54,7 +57,7 @@ pub(super) fn first_pass(reduction: &Reduction<'_>, axes: &mut Axes) -> Result<S
     longest_first(axes);
     let passes = axes.reduced.depth().max(1);
     let first = if passes > 1 {
-        split_off_pass(axes, std::ptr::null_mut(), combiner.dtype().itemsize()).0
+        split_off_pass(axes, core::ptr::null_mut(), combiner.dtype().itemsize()).0
     } else {
         axes.clone()
     };
@@ -109,13 +112,13 @@ fn split_off_pass(
         reduced: Traversal::new(firsts),
     };
     let mut now = empty([kept.first(INPUT), partials, kept.first(MASK)]);
-    let mut next = empty([partials, kept.first(RESULT), std::ptr::null_mut()]);
+    let mut next = empty([partials, kept.first(RESULT), core::ptr::null_mut()]);
     now.reduced.push(reduced.len(0), [reduced.stride(0, INPUT), 0, reduced.stride(0, MASK)]);
     let mut step = itemsize as isize;
     for (loops, axis) in others {
         let len = loops.len(axis);
         now.kept.push(len, [loops.stride(axis, INPUT), step, loops.stride(axis, MASK)]);
-        let later = if std::ptr::eq(loops, kept) { &mut next.kept } else { &mut next.reduced };
+        let later = if core::ptr::eq(loops, kept) { &mut next.kept } else { &mut next.reduced };
         later.push(len, [step, loops.stride(axis, RESULT), 0]);
         step *= len as isize;
     }

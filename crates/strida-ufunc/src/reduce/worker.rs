@@ -1,6 +1,6 @@
 //! Runs the tasks of a [`Pass`].
 
-use std::ops::Range;
+use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_iter::raw::{Scratch, TileBuffer};

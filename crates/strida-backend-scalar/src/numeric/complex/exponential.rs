@@ -1,6 +1,6 @@
 //! Complex roots, exponentials and logarithms, with the special values of C99's Annex G.
 
-use std::f64::consts::{LN_2, LOG2_E, LOG10_E};
+use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use strida_dtype::{Complex, c128};
 

@@ -4,7 +4,7 @@ mod exponential;
 mod power;
 mod trig;
 
-use std::hint::black_box;
+use core::hint::black_box;
 
 use strida_dtype::{Complex, c128};
 use strida_kernel::FpFlags;

@@ -1,7 +1,7 @@
 //! Complex circular and hyperbolic functions and their inverses, with the special values of C99's
 //! Annex G. The inverses follow Kahan, "Branch cuts for complex elementary functions".
 
-use std::f64::consts::{FRAC_PI_2, LN_2};
+use core::f64::consts::{FRAC_PI_2, LN_2};
 
 use libm::{atan2, sincos};
 use strida_dtype::{Complex, c128};
@@ -29,7 +29,7 @@ fn times_cosh_sinh(even: f64, odd: f64, x: f64) -> (f64, f64) {
     }
 }
 
-const HALF_E: f64 = 0.5 * std::f64::consts::E;
+const HALF_E: f64 = 0.5 * core::f64::consts::E;
 
 pub(super) fn sinh(Complex { re: x, im: y }: c128) -> c128 {
     if y == 0.0 {

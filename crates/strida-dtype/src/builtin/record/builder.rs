@@ -1,6 +1,9 @@
 //! Laying out records.
 
-use std::collections::HashSet;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use strida_platform::HashSet;
 
 use super::Record;
 use crate::{DType, Field, Result, Storage, ensure};
@@ -106,7 +109,7 @@ impl RecordBuilder {
     }
 
     pub(super) fn storage(self) -> Result<Storage> {
-        let mut names = HashSet::new();
+        let mut names = HashSet::default();
         for Entry { field, .. } in &self.fields {
             for name in [Some(field.name()), field.title()].into_iter().flatten() {
                 ensure!(names.insert(name), Value, "the field name '{name}' occurs more than once");

@@ -1,5 +1,7 @@
 //! Comma strings such as `i4, (2,3)>f8, 3S5`.
 
+use alloc::vec::Vec;
+
 use crate::spelling::{self, Dialect};
 use crate::{DType, RecordBuilder, Result, ensure, err};
 

@@ -1,5 +1,8 @@
 //! Dtypes as the Python literals that NumPy prints and stores.
 
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
 use super::builder::has_natural_layout;
 use crate::text::quoted;
 use crate::{DType, Field, Kind, Result, ensure};

@@ -7,13 +7,15 @@ mod rules;
 mod structs;
 mod sub_array;
 
-use std::any::Any;
-use std::cmp::Ordering;
-use std::collections::HashMap;
-use std::fmt;
-use std::hash::{Hash, Hasher};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::any::Any;
+use core::cmp::Ordering;
+use core::fmt;
+use core::hash::{Hash, Hasher};
 
-use once_cell::race::OnceBox;
+use strida_platform::{HashMap, OnceBox};
 
 pub use builder::RecordBuilder;
 pub(super) use rules::register;

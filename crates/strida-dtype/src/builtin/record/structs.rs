@@ -1,5 +1,7 @@
 //! Rust structs as records.
 
+use alloc::vec::Vec;
+
 use bytemuck::Pod;
 
 use super::Record;
@@ -34,22 +36,22 @@ use crate::{DType, Element, Field, RecordBuilder, Result, ensure};
 macro_rules! record {
     ($struct:ty { $($field:ident $(: $spelled:literal)?),+ $(,)? }) => {
         impl $crate::Element for $struct {
-            const NAME: &'static str = ::std::stringify!($struct);
+            const NAME: &'static str = ::core::stringify!($struct);
             const STORAGE: $crate::StorageOf<Self> = $crate::StorageOf::plain();
             const KIND: $crate::Kind = $crate::Kind::Void;
 
-            fn format(&self, out: &mut dyn ::std::fmt::Write) -> ::std::fmt::Result {
-                ::std::write!(out, "{}", $crate::Scalar::new(*self))
+            fn format(&self, out: &mut dyn ::core::fmt::Write) -> ::core::fmt::Result {
+                ::core::write!(out, "{}", $crate::Scalar::new(*self))
             }
 
             fn dtype() -> $crate::DType {
-                static DTYPE: ::std::sync::LazyLock<$crate::DType> = ::std::sync::LazyLock::new(|| {
-                    $crate::struct_dtype::<$struct>(::std::vec![$($crate::struct_field(
-                        ::std::stringify!($field),
-                        ::std::mem::offset_of!($struct, $field),
+                static DTYPE: $crate::Lazy<$crate::DType> = $crate::Lazy::new(|| {
+                    $crate::struct_dtype::<$struct>(::core::convert::From::from([$($crate::struct_field(
+                        ::core::stringify!($field),
+                        ::core::mem::offset_of!($struct, $field),
                         |whole: $struct| whole.$field,
                         &[$($spelled)?],
-                    )),+])
+                    )),+]))
                 });
                 DTYPE.clone()
             }
@@ -104,6 +106,6 @@ pub fn struct_dtype<S: Pod>(fields: Vec<Result<Field>>) -> DType {
         Ok(Record::dtype(untyped.storage().clone().held_as::<S>()?, aligned))
     };
     build().unwrap_or_else(|error: crate::Error| {
-        panic!("{} is not a valid record: {error}", std::any::type_name::<S>())
+        panic!("{} is not a valid record: {error}", core::any::type_name::<S>())
     })
 }

@@ -1,7 +1,9 @@
 //! A fixed-shape block as one element.
 
-use std::cmp::Ordering;
-use std::fmt;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::fmt;
 
 use super::{compare_parts, fill_parts, literal, parts};
 use crate::text::write_literal;

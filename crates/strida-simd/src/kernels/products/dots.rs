@@ -156,7 +156,7 @@ fn totals<B: Packed, T: Number>(lanes: Lanes<B, T>) -> [One<T>; 2] {
     // The last lanes are read one by one. Otherwise the optimiser would add them in a register whose
     // other lanes it fills as it likes, and those could overflow.
     // SAFETY: a reference is valid for reading.
-    let lane = |at: usize| one::<T>(unsafe { std::ptr::read_volatile(&lanes[at]) });
+    let lane = |at: usize| one::<T>(unsafe { core::ptr::read_volatile(&lanes[at]) });
     match const { size_of::<T::Lane>() } {
         4 => [lane(0) + lane(2), lane(1) + lane(3)],
         _ => [lane(0), lane(1)],

@@ -11,10 +11,9 @@
 mod dots;
 mod tiles;
 
-use std::sync::OnceLock;
-
 use strida_dtype::{DType, Element, Result, c64, c128, err};
 use strida_kernel::{Backend, Key, MatMul, Op, Product, find_in, register};
+use strida_platform::OnceCell;
 
 use crate::packed::Packed;
 use crate::{Isa, Real, Vector};
@@ -29,7 +28,7 @@ const FEW_TERMS: usize = 16;
 const LONG: usize = 8;
 
 /// The portable kernels, in the order of [`Number::INDEX`].
-static PORTABLE: [OnceLock<MatMul>; 4] = [const { OnceLock::new() }; 4];
+static PORTABLE: [OnceCell<MatMul>; 4] = [const { OnceCell::new() }; 4];
 
 /// A real or complex float.
 trait Number: Element {

@@ -7,7 +7,7 @@
 //! A tile that passes the last row repeats that row, and its last register moves back to fit. Rows
 //! that are narrower than a register are padded with NaN, which raises no flag whatever it meets.
 
-use std::mem::MaybeUninit;
+use core::mem::MaybeUninit;
 
 use strida_kernel::cache::{LINE, prefetch};
 use strida_kernel::{Product, Strided};
