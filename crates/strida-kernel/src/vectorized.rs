@@ -1,7 +1,5 @@
 //! Portable code, compiled for each instruction set.
 
-use multiversion::multiversion;
-
 /// Runs `work(state)`, compiled for the widest vectors that the processor has.
 ///
 /// Only what is inlined into `work` gains, so mark it `#[inline(always)]`. If `state` is a reference,
@@ -16,7 +14,13 @@ use multiversion::multiversion;
 /// );
 /// assert_eq!(values, [3.0; 100]);
 /// ```
-#[multiversion(targets("x86_64+avx2+fma+avx512bw+avx512dq+avx512vl", "x86_64+avx2+fma"))]
+#[cfg_attr(
+    feature = "std",
+    multiversion::multiversion(targets(
+        "x86_64+avx2+fma+avx512bw+avx512dq+avx512vl",
+        "x86_64+avx2+fma"
+    ))
+)]
 pub fn vectorized<S, R>(state: S, work: impl FnOnce(S) -> R) -> R {
     work(state)
 }

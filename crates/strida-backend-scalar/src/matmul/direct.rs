@@ -2,7 +2,6 @@
 
 use core::array::from_fn;
 
-use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
 
 use super::flags::with_true_flags;
@@ -174,7 +173,7 @@ unsafe fn by_small_factors<T: Ring, const DEPTH: usize, const N: usize>(product:
 /// # Safety
 /// As for [`multiply`]; the rows of the right factor and of the result are contiguous, and have at
 /// least two elements.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn by_tiles<T: Ring>(product: &Product) {
     let Product { depth, columns, .. } = *product;
     for index in 0..product.count {
@@ -203,7 +202,7 @@ unsafe fn by_tiles<T: Ring>(product: &Product) {
 ///
 /// # Safety
 /// As for [`multiply`]; the rows of the right factor and of the result are contiguous.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn by_rows<T: Ring>(product: &Product) {
     let (Product { rows, depth, columns, conjugate, .. }, strip) =
         (*product, STRIP_BYTES / size_of::<T>());

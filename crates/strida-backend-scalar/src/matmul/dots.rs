@@ -2,7 +2,6 @@
 
 use core::mem::MaybeUninit;
 
-use multiversion::multiversion;
 use strida_kernel::{Product, Strided};
 
 use super::Ring;
@@ -73,7 +72,7 @@ fn total<T: Ring>([a, b, c, d, e, f, g, h]: [T; LANES]) -> T {
 ///
 /// # Safety
 /// `left` has a row for each of `partials`. Those and `right` have `depth >= LANES` elements.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 #[inline(never)]
 unsafe fn sum_by_lanes<T: Ring>(
     left: Strided,

@@ -3,7 +3,6 @@
 //! This is the only code that is compiled once for every ufunc and dtype, so it is kept small.
 
 use bytemuck::{Pod, Zeroable};
-use multiversion::multiversion;
 use strida_dtype::Result;
 use strida_kernel::{Block, Context, ElementFn, FpFlags, LoopFn, Strided, fp};
 
@@ -276,7 +275,7 @@ fn is_contiguous(block: &Block<'_>, sizes: [usize; 4]) -> bool {
 
 /// # Safety
 /// Each of `starts` has `count` elements of its size with no gaps.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn contiguous<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
     // SAFETY: as in `strided`.
     let function: F = unsafe { core::mem::zeroed() };

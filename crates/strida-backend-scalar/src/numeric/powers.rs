@@ -1,6 +1,5 @@
 //! Integers to one power, whose bits are then walked once for a whole batch of bases.
 
-use multiversion::multiversion;
 use strida_dtype::Result;
 use strida_kernel::{Block, Context};
 
@@ -37,7 +36,7 @@ unsafe fn run<T: Integer>(context: &Context<'_>, block: &Block<'_>) -> Result<()
 /// # Safety
 /// Both addresses have that many batches, which are the same or apart. If there are any, the exponent
 /// is not zero.
-#[multiversion(targets("x86_64+avx2+fma+popcnt"))]
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn raise<T: Integer>(
     bases: *const [T; BATCH],
     exponent: u64,
