@@ -4,6 +4,7 @@ Each line of standard input is a command with tab-separated arguments, and gets 
 """
 
 import importlib
+import io
 import os
 import sys
 import time
@@ -15,6 +16,17 @@ from typing import Any
 import numpy as np
 
 THREADS = int(os.environ["OMP_NUM_THREADS"])
+
+
+def load(path: Path) -> Any:
+    """An input. Variable-width strings come as bytes, and all are short enough for a one-byte length."""
+    array = np.load(path)
+    if array.dtype.names is None or not array.dtype.names[0].startswith("strida:('utf8'"):
+        return array
+    data, words = io.BytesIO(array.tobytes()), []
+    while length := data.read(1):
+        words.append(data.read(length[0]).decode())
+    return np.array(words, np.dtypes.StringDType())
 
 
 class Peer:
@@ -42,7 +54,7 @@ class Peer:
     def load(self, folder: str, code: str) -> str:
         """Takes the inputs `a`, `b`, ... and statements, the last of which is the result."""
         self.scope = dict(self.names)
-        inputs = {path.stem: self.convert(np.load(path)) for path in Path(folder).glob("?.npy")}
+        inputs = {path.stem: self.convert(load(path)) for path in Path(folder).glob("?.npy")}
         *steps, result = (step.strip() for step in code.split(";"))
         arguments = ", ".join(inputs)
         body = "; ".join([*steps, f"return {result}"])
@@ -57,7 +69,8 @@ class Peer:
         return "ok"
 
     def save(self, path: str) -> str:
-        np.save(path, np.asarray(self.scope["function"](**self.inputs)))
+        result = np.asarray(self.scope["function"](**self.inputs))
+        np.save(path, np.array(result.tolist()) if result.dtype.kind == "T" else result)
         return "ok"
 
     def time(self, calls: str) -> str:

@@ -13,6 +13,7 @@ mod products;
 mod programs;
 mod random;
 mod reduce;
+mod strings;
 mod variants;
 
 use crate::row::Row;
@@ -34,12 +35,13 @@ const SOURCES: &[fn() -> Vec<Row>] = &[
     fft::rows,
     linalg::rows,
     random::rows,
+    strings::rows,
     variants::rows,
 ];
 
 /// The groups that stand apart from the engine's workloads, in the order of the table. Each has a
 /// geometric mean of its own.
-pub const APART: [&str; 5] = ["program", "products", "fft", "linalg", "random"];
+pub const APART: [&str; 6] = ["program", "products", "fft", "linalg", "random", "strings"];
 
 /// Every row: the engine's workloads, then the groups that stand [`APART`], then the variants.
 pub fn all() -> Vec<Row> {

@@ -1,6 +1,7 @@
 //! The trait behind every dtype.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::any::Any;
 use core::cmp::Ordering;
 use core::fmt;
@@ -105,6 +106,24 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
         Err(err!(DType, "{} has no order", self.name()))
     }
 
+    /// Bytes that are ordered as the elements are, if they are at hand: those of a string, say.
+    /// Sorting, `unique` and `isin` are then several times as fast. A missing value has none.
+    fn order_key<'a>(&self, _item: Item<'a>) -> Option<&'a [u8]> {
+        None
+    }
+
+    /// Appends the bytes that stand for an element in a file. Only a dtype that owns resources is
+    /// asked, and without this it cannot be saved. The bytes should mean the same on any machine.
+    fn encode(&self, _item: Item<'_>, _out: &mut Vec<u8>) -> Result<()> {
+        Err(no_encoding(&self.name()))
+    }
+
+    /// Stores the element that [`encode`](Self::encode) gave these bytes for. They come from a file,
+    /// so they may be anything.
+    fn decode(&self, _bytes: &[u8], _out: ItemMut<'_>) -> Result<()> {
+        Err(no_encoding(&self.name()))
+    }
+
     /// Whether an element is a missing value, such as NaN or NaT.
     fn is_missing(&self, _item: Item<'_>) -> bool {
         false
@@ -146,6 +165,14 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
     fn map_byte_order(&self, _change: &dyn Fn(ByteOrder) -> ByteOrder) -> Option<DType> {
         None
     }
+}
+
+pub(crate) fn no_encoding(name: &str) -> crate::Error {
+    err!(
+        Unsupported,
+        "elements of {name} own resources and have no encoding, and files are never pickled; \
+         cast to another dtype"
+    )
 }
 
 /// Equality and hashing through `dyn Descriptor`. Every `PartialEq + Hash` type has it.

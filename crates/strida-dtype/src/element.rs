@@ -2,12 +2,14 @@
 
 use alloc::borrow::ToOwned;
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cmp::Ordering;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
+use crate::descriptor::no_encoding;
 use crate::{
     DType, Descriptor, FloatInfo, IntInfo, Item, ItemMut, Kind, Number, Result, Storage, StorageOf,
     err,
@@ -73,6 +75,22 @@ pub trait Element: Clone + Send + Sync + 'static {
     /// values last.
     fn compare(&self, _other: &Self) -> Option<Ordering> {
         None
+    }
+
+    /// Bytes that are ordered as the values are. See [`Descriptor::order_key`]. Only a type that
+    /// owns resources is asked.
+    fn order_key(&self) -> Option<&[u8]> {
+        None
+    }
+
+    /// Appends the bytes that stand for the value in a file. See [`Descriptor::encode`].
+    fn encode(&self, _out: &mut Vec<u8>) -> Result<()> {
+        Err(no_encoding(Self::NAME))
+    }
+
+    /// The value that [`encode`](Self::encode) gave these bytes for.
+    fn decode(_bytes: &[u8]) -> Result<Self> {
+        Err(no_encoding(Self::NAME))
     }
 
     /// Whether this is a missing value, such as NaN.
@@ -198,7 +216,7 @@ impl<T: Element> Descriptor for Described<T> {
     }
 
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
-        Ok(item.get::<T>()?.format(out)?)
+        Ok(item.with(|value: &T| value.format(out))??)
     }
 
     fn parse(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {
@@ -206,15 +224,28 @@ impl<T: Element> Descriptor for Described<T> {
     }
 
     fn compare(&self, a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
-        a.get::<T>()?.compare(&b.get()?).ok_or_else(|| err!(DType, "{} has no order", T::NAME))
+        let order = a.with(|a: &T| b.with(|b| a.compare(b)))??;
+        order.ok_or_else(|| err!(DType, "{} has no order", T::NAME))
+    }
+
+    fn order_key<'a>(&self, item: Item<'a>) -> Option<&'a [u8]> {
+        item.get_ref::<T>()?.order_key()
+    }
+
+    fn encode(&self, item: Item<'_>, out: &mut Vec<u8>) -> Result<()> {
+        item.with(|value: &T| value.encode(out))?
+    }
+
+    fn decode(&self, bytes: &[u8], mut out: ItemMut<'_>) -> Result<()> {
+        out.set(T::decode(bytes)?)
     }
 
     fn is_missing(&self, item: Item<'_>) -> bool {
-        item.get::<T>().is_ok_and(|value| value.is_missing())
+        item.with(T::is_missing).unwrap_or(false)
     }
 
     fn to_number(&self, item: Item<'_>) -> Option<Number> {
-        item.get::<T>().ok()?.to_number()
+        item.with(T::to_number).ok()?
     }
 
     fn set_number(&self, number: Number, mut out: ItemMut<'_>) -> Result<()> {

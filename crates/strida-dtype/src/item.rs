@@ -1,6 +1,7 @@
 //! Borrowed single elements of any dtype.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::fmt;
 
@@ -61,6 +62,26 @@ impl<'a> Item<'a> {
         Ok(value)
     }
 
+    /// The value where it lies, if the dtype is stored as a `T` that owns resources. Unlike
+    /// [`get`](Self::get), it clones nothing.
+    #[inline]
+    pub fn get_ref<T: Element>(self) -> Option<&'a T> {
+        let is_owned_t = const { !T::STORAGE.is_plain() }
+            && !self.dtype.is_plain()
+            && self.dtype.storage().is_type::<T>();
+        // SAFETY: the element is a `T`. It owns resources, so it is aligned for that type.
+        is_owned_t.then(|| unsafe { &*self.ptr.cast::<T>() })
+    }
+
+    /// Lends the value to `read`, cloning nothing that owns resources.
+    #[inline]
+    pub(crate) fn with<T: Element, R>(self, read: impl FnOnce(&T) -> R) -> Result<R> {
+        match self.get_ref() {
+            Some(value) => Ok(read(value)),
+            None => Ok(read(&self.get()?)),
+        }
+    }
+
     /// The bytes as they are stored, unless the dtype owns resources.
     #[inline]
     pub fn bytes(self) -> Option<&'a [u8]> {
@@ -96,6 +117,19 @@ impl<'a> Item<'a> {
     /// The order for sorting, against an element of the same dtype.
     pub fn compare(self, other: Item<'_>) -> Result<Ordering> {
         self.dtype.behaviour().compare(self, other)
+    }
+
+    /// Bytes that are [ordered as the elements are](crate::Descriptor::order_key), if the dtype has
+    /// them and this is no missing value.
+    #[inline]
+    pub fn order_key(self) -> Option<&'a [u8]> {
+        self.dtype.behaviour().order_key(self)
+    }
+
+    /// Appends the bytes that [stand for the element in a file](crate::Descriptor::encode), if it
+    /// owns resources and has no parts.
+    pub fn encode(self, out: &mut Vec<u8>) -> Result<()> {
+        self.dtype.behaviour().encode(self, out)
     }
 
     /// Writes the element as text, and reports what `Display` cannot.
@@ -231,6 +265,11 @@ impl<'a> ItemMut<'a> {
     /// Stores a plain number, and fails if it does not fit.
     pub fn set_number(&mut self, number: Number) -> Result<()> {
         self.dtype.behaviour().set_number(number, self.reborrow())
+    }
+
+    /// Stores the value that [`Item::encode`] gave `bytes` for.
+    pub fn decode(&mut self, bytes: &[u8]) -> Result<()> {
+        self.dtype.behaviour().decode(bytes, self.reborrow())
     }
 
     /// Stores the value that `text` spells.

@@ -22,6 +22,8 @@ pub enum Kind {
     Bytes,
     /// A fixed-width Unicode string.
     Unicode,
+    /// A Unicode string of any length.
+    String,
     /// Raw bytes, a record or a sub-array.
     Void,
     /// A reference to a value of any type.
@@ -43,6 +45,7 @@ impl Kind {
             Self::Datetime => 'M',
             Self::Bytes => 'S',
             Self::Unicode => 'U',
+            Self::String => 'T',
             Self::Object => 'O',
             Self::Void | Self::Other => 'V',
         }
@@ -56,6 +59,11 @@ impl Kind {
     /// Whether this is a real or complex floating-point number.
     pub fn is_inexact(self) -> bool {
         matches!(self, Self::Float | Self::Complex)
+    }
+
+    /// Whether this is a string of bytes or of characters, of any width.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Bytes | Self::Unicode | Self::String)
     }
 
     /// Whether this is a bool, an integer, or a real or complex float.

@@ -92,12 +92,7 @@ fn promote_all(mut dtypes: Vec<&DType>, numbers: Vec<Number>) -> Result<DType> {
     numbers.iter().try_fold(common, |common, number| {
         match common_class(common.class(), number.class()) {
             Some(_) if !number.class().is_weak() => promote_types(&common, &number.default_dtype()),
-            Some(class)
-                if class == common.class()
-                    && !matches!(class.kind(), Kind::Bytes | Kind::Unicode) =>
-            {
-                Ok(common)
-            }
+            Some(class) if class == common.class() && !class.kind().is_text() => Ok(common),
             Some(class) if class.dtype().is_some() => class.common(&common, &common),
             _ => Err(err!(DType, "{common} and the number {number} have no common dtype")),
         }

@@ -198,7 +198,7 @@ impl<W: Write + Seek> NpzWriter<W> {
         let options = SimpleFileOptions::default().compression_method(method).large_file(large);
         self.archive.start_file(format!("{name}{SUFFIX}"), options).map_err(from_zip)?;
         self.archive.write_all(&start)?;
-        write_data(&mut self.archive, array)
+        write_data(&mut self.archive, &header, array)
     }
 
     /// Writes the table of contents, flushes the stream and gives it back.

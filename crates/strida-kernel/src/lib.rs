@@ -32,6 +32,7 @@ extern crate std;
 
 mod backend;
 mod block;
+mod borrowing;
 pub mod cache;
 mod closures;
 mod context;

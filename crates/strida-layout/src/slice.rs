@@ -43,6 +43,11 @@ impl Slice {
         Self { step, ..self }
     }
 
+    /// The start, the stop and the step, as [`new`](Self::new) takes them.
+    pub const fn parts(self) -> (Option<isize>, Option<isize>, isize) {
+        (self.start, self.stop, self.step)
+    }
+
     /// The first index, the number of indices and the step, on an axis of length `len`.
     ///
     /// A slice that selects nothing gives `(0, 0, 1)`.

@@ -50,13 +50,8 @@ impl Resources {
     fn fill(allocation: Allocation, dtype: &DType, count: usize) -> Box<dyn Any + Send + Sync> {
         // The count grows with the elements, so that a panicking `default` drops just those made.
         let mut made = Self { allocation, dtype: dtype.clone(), count: 0 };
-        while made.count < count {
-            // SAFETY: the allocation is aligned and has room for `count` elements.
-            unsafe {
-                dtype.storage().init(made.allocation.as_ptr().add(made.count * dtype.itemsize()))
-            };
-            made.count += 1;
-        }
+        // SAFETY: the allocation is aligned and has room for `count` elements.
+        unsafe { dtype.storage().init_elements(made.allocation.as_ptr(), &mut made.count, count) };
         Box::new(made)
     }
 }

@@ -168,7 +168,7 @@ pub(crate) enum Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    fn get(self, record: usize) -> Result<Item<'a>> {
+    pub(crate) fn get(self, record: usize) -> Result<Item<'a>> {
         match self {
             Self::Plain { bytes, step, dtype } => {
                 Item::from_bytes(&bytes[record * step..][..dtype.itemsize()], dtype)

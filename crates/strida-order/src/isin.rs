@@ -1,8 +1,9 @@
 //! Membership in a set of candidates.
 //!
-//! A few candidates are compared with one at a time. Words in a small range are looked up in a table,
-//! and other plain elements by binary search. Elements that own resources are sorted together with
-//! the candidates if they prove to have a total order, and otherwise compared with each.
+//! A few candidates are compared with one at a time. Strings are looked up in a hash table, words in a
+//! small range in a direct one, and other plain elements by binary search. Other elements that own
+//! resources are sorted together with the candidates if they prove to have a total order, and
+//! otherwise compared with each.
 
 use strida_dtype::{Casting, DType, Kind, Result, promote_types};
 use strida_index::Mode;
@@ -13,6 +14,7 @@ use strida_ufunc::{Input, Ufunc, builtin};
 
 use crate::columns::{Words, extremes_of};
 use crate::dense::{Dense, reshaped, to_int64, zeros};
+use crate::hashed;
 use crate::options::SortOptions;
 use crate::search::{Side, searchsorted};
 use crate::sort::{argsort, sort};
@@ -37,7 +39,7 @@ const TABLE_BYTES: u64 = 8;
 pub fn isin(a: &Operand, candidates: &Operand) -> Result<OwnedOperand> {
     let comparable = in_range(candidates, a.dtype())?;
     let candidates = comparable.as_deref().unwrap_or(candidates);
-    let is_alike = is_text(a.dtype()) == is_text(candidates.dtype());
+    let is_alike = a.dtype().kind().is_text() == candidates.dtype().kind().is_text();
     match promote_types(a.dtype(), candidates.dtype()) {
         Ok(dtype) if (is_alike || !dtype.is_plain()) && a.size() > 0 && candidates.size() > 0 => {
             let (all, candidates) =
@@ -50,6 +52,11 @@ pub fn isin(a: &Operand, candidates: &Operand) -> Result<OwnedOperand> {
 
 /// [`isin`] for dense vectors of one dtype, which are not empty.
 fn members(a: &Operand, candidates: &Operand) -> Result<OwnedOperand> {
+    if candidates.size() > FEW
+        && let Some(found) = hashed::isin(a, candidates)?
+    {
+        return Ok(found);
+    }
     if !a.dtype().is_plain() {
         let are_many = candidates.size().min(a.size()) > FEW;
         let found = if are_many { by_merging(a, candidates)? } else { None };
@@ -127,10 +134,6 @@ fn by_merging(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>>
         }
     }
     Ok(Some(result))
-}
-
-fn is_text(dtype: &DType) -> bool {
-    matches!(dtype.kind(), Kind::Bytes | Kind::Unicode)
 }
 
 /// Signed integers and `uint64` would promote to `float64`, and lose digits. For such a pair, this

@@ -26,8 +26,8 @@
 //!
 //! - Elements of one word are mapped in place, sorted, and mapped back.
 //! - Everything else sorts positions, by a list of columns: the words of a string, the fields of a
-//!   record, or the keys of [`lexsort`]. A column with no `SortKey` is merge-sorted with its dtype's
-//!   own comparison.
+//!   record, or the keys of [`lexsort`]. A column with no `SortKey` is sorted by its elements'
+//!   [order keys](strida_dtype::Item::order_key), or else merge-sorted with its dtype's own comparison.
 //!
 //! Such elements move only once all the positions are known, so a comparison that fails, contradicts
 //! itself or panics cannot lose one.
@@ -40,7 +40,9 @@ extern crate alloc;
 
 mod columns;
 mod dense;
+mod hashed;
 mod isin;
+mod keyed;
 mod merge;
 mod options;
 mod positions;

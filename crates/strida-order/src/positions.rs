@@ -14,6 +14,7 @@ use strida_memory::OwnedOperand;
 
 use crate::columns::{Column, Columns, Level, Words, extremes_of};
 use crate::dense::zeros;
+use crate::keyed::sort_by_keys;
 use crate::merge::merge_sort;
 use crate::options::Goal;
 use crate::radix::radix_sort;
@@ -165,7 +166,9 @@ impl RowSort<'_> {
                 let descending = self.descending;
                 let compare =
                     |a, b| items.compare(first + a as usize, first + b as usize, descending);
-                merge_sort(order, &|a, b| Ok(compare(a, b)?.is_lt()))?;
+                if !sort_by_keys(order, &|at| items.get(first + at as usize), descending)? {
+                    merge_sort(order, &|a, b| Ok(compare(a, b)?.is_lt()))?;
+                }
                 return self.queue_ties(order, start, next, |a, b| Ok(compare(a, b)?.is_eq()));
             }
         };

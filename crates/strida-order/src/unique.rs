@@ -1,7 +1,8 @@
 //! The distinct elements or slices.
 //!
 //! The records are sorted, and each that differs from the one before starts a group. Elements of one
-//! word are sorted themselves, unless their positions are asked for.
+//! word are sorted themselves, unless their positions are asked for. Strings go through a hash table
+//! first, so that only the distinct ones are sorted.
 
 use strida_dtype::{DType, Kind, Result, Scalar, c128};
 use strida_index::{Entry, Mode};
@@ -11,6 +12,7 @@ use strida_ufunc::{Input, builtin};
 
 use crate::columns::{Columns, word_key};
 use crate::dense::{Dense, reshaped, zeros};
+use crate::hashed;
 use crate::options::{Goal, SortOptions};
 use crate::positions::positions;
 use crate::sort::sort;
@@ -116,7 +118,16 @@ pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
         sort(&mut all, 0, &SortOptions::new())?;
         return of_slices(&Dense::Copied(all), true, options);
     }
-    let found = of_slices(&Dense::Borrowed(Dense::new(a.view())?.flat()?), false, options)?;
+    let dense = Dense::new(a.view())?;
+    let flat = Dense::Borrowed(dense.flat()?);
+    let found = match hashed::unique(&flat, options.inverse)? {
+        Some(all) => Unique {
+            index: all.index.filter(|_| options.index),
+            counts: all.counts.filter(|_| options.counts),
+            ..all
+        },
+        None => of_slices(&flat, false, options)?,
+    };
     let inverse = found.inverse.map(|inverse| reshaped(inverse, a.shape())).transpose()?;
     Ok(Unique { inverse, ..found })
 }
@@ -248,7 +259,7 @@ fn firsts(
     Ok(result)
 }
 
-fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedOperand> {
+pub(crate) fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedOperand> {
     let mut list = zeros::<i64>(&[len])?;
     list.as_slice_mut::<i64>()?
         .iter_mut()

@@ -37,6 +37,7 @@ fn _strida(module: &Bound<'_, PyModule>) -> PyResult<()> {
     strida::backend::install();
     gil::install();
     object::install()?;
+    strida::strings::install();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     for register in [
         scalar::register,

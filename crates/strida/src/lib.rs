@@ -44,6 +44,9 @@ pub use strida_array::{backend, dtype, expr, io, iter, pool, precision, raw, ufu
 #[cfg(feature = "random")]
 #[doc(inline)]
 pub use strida_random as random;
+#[cfg(feature = "strings")]
+#[doc(inline)]
+pub use strida_strings as strings;
 
 // Types, traits and macros.
 pub use strida_array::{

@@ -216,7 +216,7 @@ pub fn full_like(model: &ArrayRef, value: impl ArrayLike) -> Result<Array> {
 /// Stores 0 in `item` or in the parts of it that own resources, and says whether any took it.
 fn set_zero(mut item: strida_dtype::ItemMut<'_>) -> bool {
     if !item.dtype().has_parts() {
-        return item.set_number(0.into()).is_ok();
+        return !item.dtype().kind().is_text() && item.set_number(0.into()).is_ok();
     }
     let set = |part: strida_dtype::ItemMut<'_>| !part.dtype().is_plain() && set_zero(part);
     (0..).map_while(|index| item.part_mut(index).map(set)).fold(false, |any, set| any | set)

@@ -1,4 +1,4 @@
-//! Arrays of plain dtypes through serde.
+//! Arrays through serde.
 //!
 //! A binary format gets the bytes of a `.npy` file. One that people read gets the dtype, the shape
 //! and the elements in C order: `{"dtype": "<f8", "shape": [2], "data": [1.5, "nan"]}`.
@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_bytes::ByteBuf;
 use strida_dtype::{DType, FloatInfo, Item, ItemMut, Kind, ensure, err, finfo};
@@ -45,16 +46,17 @@ enum Value {
 }
 
 impl Value {
-    fn of(item: Item<'_>) -> Self {
+    fn of(item: Item<'_>) -> Result<Self> {
         let dtype = item.dtype();
         if dtype.has_parts() {
-            return Self::List((0..).map_while(|at| item.part(at)).map(Self::of).collect());
+            let parts = (0..).map_while(|at| item.part(at)).map(Self::of);
+            return parts.collect::<Result<_>>().map(Self::List);
         }
         let builtin = !dtype.type_str().starts_with("|V");
         if !builtin || !dtype.kind().is_numeric() {
             return Self::text_or_bytes(item);
         }
-        match item.to_number() {
+        Ok(match item.to_number() {
             Some(Number::Bool(b)) => Self::Bool(b),
             Some(Number::Int(n)) => i64::try_from(n).map_or(Self::UInt(n as u64), Self::Int),
             Some(Number::Float(x)) if x.is_finite() && dtype.itemsize() < 8 => {
@@ -62,25 +64,23 @@ impl Value {
             }
             Some(Number::Float(x)) if x.is_finite() => Self::Float(x),
             _ => Self::Text(item.to_string()),
-        }
+        })
     }
 
     /// Text is used only if it reads back as the same bytes.
-    fn text_or_bytes(item: Item<'_>) -> Self {
+    fn text_or_bytes(item: Item<'_>) -> Result<Self> {
         let text = match item.byte_string() {
             Some(bytes) => String::from_utf8_lossy(bytes).into_owned(),
             None => item.to_string(),
         };
-        let faithful = Scalar::zeroed(item.dtype().clone()).is_ok_and(|mut back| {
-            back.as_item_mut().parse(&text).is_ok() && back.as_item().bytes() == item.bytes()
-        });
-        match (faithful, item.dtype().kind(), item.get::<i64>()) {
-            (true, ..) => Self::Text(text),
-            (_, Kind::Timedelta, Ok(ticks)) => Self::Int(ticks),
-            _ => Self::List(
-                item.bytes().unwrap_or_default().iter().map(|&b| Self::Int(b.into())).collect(),
-            ),
-        }
+        let (bytes, mut back) = (stored_bytes(item)?, Scalar::zeroed(item.dtype().clone())?);
+        let faithful =
+            back.as_item_mut().parse(&text).is_ok() && stored_bytes(back.as_item())? == bytes;
+        Ok(match item.dtype().kind() {
+            _ if faithful => Self::Text(text),
+            Kind::Timedelta if item.get::<i64>().is_ok() => Self::Int(item.get()?),
+            _ => Self::List(bytes.iter().map(|&byte| Self::Int(byte.into())).collect()),
+        })
     }
 
     fn store(&self, mut out: ItemMut<'_>) -> Result<()> {
@@ -103,6 +103,12 @@ impl Value {
             _ => Err(err!(Value, "the value does not fit {dtype}")),
         }
     }
+}
+
+/// The bytes of a plain element, or the encoding of another.
+fn stored_bytes(item: Item<'_>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    item.bytes().map_or_else(|| item.encode(&mut bytes).map(|()| bytes), |own| Ok(own.to_vec()))
 }
 
 fn is_single(dtype: &DType) -> bool {
@@ -128,14 +134,21 @@ fn store_bytes(values: &[Value], mut out: ItemMut<'_>) -> Result<()> {
     let byte = |value: &Value| if let Value::Int(n) = *value { u8::try_from(n).ok() } else { None };
     let bytes: Option<Vec<u8>> = values.iter().map(byte).collect();
     let bytes = bytes.ok_or_else(|| err!(Value, "a list for {} must be of bytes", out.dtype()))?;
-    out.assign(Item::from_bytes(&bytes, out.dtype())?)
+    match out.dtype().is_plain() {
+        true => out.assign(Item::from_bytes(&bytes, out.dtype())?),
+        false => out.decode(&bytes),
+    }
 }
 
 struct Elements<'a>(&'a ArrayRef);
 
 impl Serialize for Elements<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.items().map(Value::of))
+        let mut list = serializer.serialize_seq(Some(self.0.size()))?;
+        for item in self.0.items() {
+            list.serialize_element(&Value::of(item).map_err(ser::Error::custom)?)?;
+        }
+        list.end()
     }
 }
 
@@ -159,7 +172,7 @@ impl Readable<Vec<Value>> {
 }
 
 /// As the bytes of a `.npy` file or, in a format that people read, as `dtype`, `shape` and `data`.
-/// A dtype that owns resources is refused.
+/// A dtype that owns resources needs an encoding.
 impl Serialize for ArrayRef {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {

@@ -77,7 +77,9 @@ impl PrintOptions {
         }
         if empty || !defaults.contains(dtype) {
             let name = dtype.to_string();
-            let is_unquoted = dtype.fields().is_some() || name.chars().all(char::is_alphanumeric);
+            let is_unquoted = dtype.fields().is_some()
+                || dtype.kind() == strida_dtype::Kind::String
+                || name.chars().all(char::is_alphanumeric);
             notes.push(format!("dtype={}", if is_unquoted { name } else { quoted(&name) }));
         }
         notes

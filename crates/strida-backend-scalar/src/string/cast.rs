@@ -6,7 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use strida_dtype::text::NotAscii;
-use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, ensure, err};
+use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, Scalar, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, register_open_cast_loop};
 
 use crate::BACKEND;
@@ -113,14 +113,13 @@ unsafe fn convert<B: Default>(
     write: impl Fn(&B, ItemMut<'_>) -> Result<()>,
 ) -> Result<()> {
     let (source, target) = (&context.dtypes()[0], &context.dtypes()[1]);
-    let mut buffer = B::default();
-    // SAFETY: the caller's promise. The input is done with before the output is borrowed, and a
-    // plain output, which may be uninitialised, is zeroed first.
+    let (mut buffer, mut result) = (B::default(), Scalar::zeroed(target.clone())?);
+    // SAFETY: the caller's promise. The element is made aside, so that one which fails leaves the
+    // output as it was.
     block.try_for_each(|[from, to]| unsafe {
         read(Item::from_raw(from, source), &mut buffer)?;
-        if target.is_plain() {
-            to.write_bytes(0, target.itemsize());
-        }
-        write(&buffer, ItemMut::from_raw(to, target))
+        write(&buffer, result.as_item_mut())?;
+        target.storage().assign(result.as_item().as_ptr(), to);
+        Ok(())
     })
 }

@@ -51,6 +51,8 @@ pub struct Storage {
     values: usize,
     /// Set unless the element is plain: the alignment that its resources must always have.
     resource_align: Option<usize>,
+    /// Whether work on the element must stay on the caller's thread.
+    tied_to_thread: bool,
     rust_type: Option<TypeId>,
     hooks: Option<Hooks>,
     parts: Parts,
@@ -76,9 +78,10 @@ enum Parts {
 /// The life cycle of an element that owns resources. All pointers are aligned for its Rust type.
 #[derive(Clone, Copy, Debug)]
 struct Hooks {
-    init: unsafe fn(*mut u8),
+    init: unsafe fn(*mut u8, &mut usize, usize),
     assign: unsafe fn(*const u8, *mut u8),
     drop: unsafe fn(*mut u8, usize),
+    tied_to_thread: bool,
 }
 
 impl Storage {
@@ -103,6 +106,7 @@ impl Storage {
             depth: 0,
             values: 1,
             resource_align: None,
+            tied_to_thread: false,
             rust_type: None,
             hooks: None,
             parts: Parts::None,
@@ -130,7 +134,9 @@ impl Storage {
         let resource_align = resources::resource_align_of(&fields)?;
         let whole = Self::untyped(Some(size), align.max(resource_align.unwrap_or(0)))?;
         let values = fields.iter().map(|f| f.dtype.storage().values).fold(1, usize::saturating_add);
-        Ok(Self { depth, values, resource_align, parts: Parts::Fields(fields.into()), ..whole })
+        let tied_to_thread = fields.iter().any(|field| field.dtype.storage().tied_to_thread);
+        let parts = Parts::Fields(fields.into());
+        Ok(Self { depth, values, resource_align, tied_to_thread, parts, ..whole })
     }
 
     /// This record, for a view whose padding may hold resources: its bytes are then private too.
@@ -161,7 +167,7 @@ impl Storage {
         let size = shape.iter().try_fold(base.itemsize(), |size, &len| size.checked_mul(len));
         let depth = Self::depth_above([&base])?;
         let block = Self::untyped(size, base.alignment())?;
-        let Self { values, resource_align, .. } = *base.storage();
+        let Self { values, resource_align, tied_to_thread, .. } = *base.storage();
         // With no elements there is nothing to own, however many empty rows there are.
         let resource_align = resource_align.filter(|_| !shape.contains(&0));
         let values = shape.iter().fold(values, |values, &len| values.saturating_mul(len.max(1)));
@@ -169,6 +175,7 @@ impl Storage {
             depth,
             values,
             resource_align,
+            tied_to_thread,
             parts: Parts::SubArray(base, shape.into()),
             ..block
         })
@@ -232,6 +239,13 @@ impl Storage {
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
         self.resource_align.is_none()
+    }
+
+    /// Whether work on these elements may be shared among threads: they are plain, or
+    /// [say so](StorageOf::on_any_thread).
+    #[inline]
+    pub fn allows_threads(&self) -> bool {
+        !self.tied_to_thread
     }
 
     /// Whether this is a record or a sub-array.
@@ -327,19 +341,36 @@ impl StorageOf<bool> {
 impl<T: Clone + Default + Send + Sync + 'static> StorageOf<T> {
     /// A value that is cloned and dropped, and whose bytes are never exposed.
     ///
-    /// New arrays are filled with `T::default()`, so make that cheap.
+    /// New arrays are filled with `T::default()`, so make that cheap. Work on the elements stays on
+    /// the caller's thread, unless you add [`on_any_thread`](Self::on_any_thread).
     pub const fn owning() -> Self {
         let hooks = Hooks {
-            // SAFETY: the contract of `Storage::init`.
-            init: |to| unsafe { to.cast::<T>().write(T::default()) },
+            init: |first, made, count| {
+                while *made < count {
+                    // SAFETY: the contract of `Storage::init_elements`.
+                    unsafe { first.cast::<T>().add(*made).write(T::default()) };
+                    *made += 1;
+                }
+            },
             // SAFETY: the contract of `Storage::assign`. The clone is done before `to` is touched.
             assign: |from, to| drop(unsafe { to.cast::<T>().replace((*from.cast::<T>()).clone()) }),
             // SAFETY: the contract of `Storage::drop_elements`.
             drop: |first, count| unsafe {
                 core::ptr::slice_from_raw_parts_mut(first.cast::<T>(), count).drop_in_place();
             },
+            tied_to_thread: true,
         };
         Self { swap_unit: 1, hooks: Some(hooks), rust_type: PhantomData }
+    }
+
+    /// Lets large operations on the elements use several threads. Leave this out only if cloning,
+    /// dropping or computing with one may wait for a lock that the caller holds.
+    #[must_use]
+    pub const fn on_any_thread(mut self) -> Self {
+        if let Some(hooks) = &mut self.hooks {
+            hooks.tied_to_thread = false;
+        }
+        self
     }
 }
 
@@ -352,6 +383,7 @@ impl<T: 'static> From<StorageOf<T>> for Storage {
             depth: 0,
             values: 1,
             resource_align: typed.hooks.map(|_| align_of::<T>()),
+            tied_to_thread: typed.hooks.is_some_and(|hooks| hooks.tied_to_thread),
             rust_type: Some(stored_type::<T>()),
             hooks: typed.hooks,
             parts: Parts::None,

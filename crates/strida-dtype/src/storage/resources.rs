@@ -147,7 +147,7 @@ impl Storage {
         // the guard holds just those that were.
         unsafe {
             if let Some(hooks) = self.hooks {
-                return (hooks.init)(to);
+                return (hooks.init)(to, &mut 0, 1);
             }
             to.write_bytes(0, self.size);
             let mut made = Dropping { whole: self, first: to, next: 0, end: 0 };
@@ -157,6 +157,24 @@ impl Storage {
                 made.end += 1;
             }
             forget(made);
+        }
+    }
+
+    /// Writes the default to the adjacent elements `*made..count`. It advances `made` as it goes, so
+    /// that after a panic the caller knows which to drop.
+    ///
+    /// # Safety
+    /// As for [`init`](Self::init), for each of them.
+    pub unsafe fn init_elements(&self, first: *mut u8, made: &mut usize, count: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if let Some(hooks) = self.hooks {
+                return (hooks.init)(first, made, count);
+            }
+            while *made < count {
+                self.init(first.add(*made * self.size));
+                *made += 1;
+            }
         }
     }
 

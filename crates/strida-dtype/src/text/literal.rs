@@ -21,6 +21,11 @@ pub fn write_literal(item: Item<'_>, out: &mut dyn Write) -> Result<()> {
     if let Some(codes) = item.code_points() {
         return Ok(write_quoted(codes, is_printable, out)?);
     }
+    if item.dtype().kind() == Kind::String && !item.is_missing() {
+        let mut text = String::new();
+        item.format(&mut text)?;
+        return Ok(write_quoted(text.chars().map(u32::from), is_printable, out)?);
+    }
     if item.dtype().time_unit().is_none() {
         return item.format(out);
     }

@@ -6,8 +6,8 @@ use strida_dtype::{DType, Error, Result, ensure, err};
 use strida_layout::{Layout, Order, Shape};
 use strida_memory::Operand;
 
-use super::descr;
 use super::literal::{Literal, malformed};
+use super::{descr, encoded};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 /// The data starts at a multiple of this.
@@ -36,6 +36,8 @@ pub struct NpyHeader {
     layout: Layout,
     fortran: bool,
     version: Option<u8>,
+    /// The length of the data, if the elements own resources and so are encoded.
+    encoded_len: Option<usize>,
 }
 
 impl NpyHeader {
@@ -53,7 +55,7 @@ impl NpyHeader {
         }
         let order = if fortran { Order::F } else { Order::C };
         let layout = Layout::contiguous(shape, dtype.itemsize(), order)?;
-        Ok(Self { layout, dtype, fortran, version: None })
+        Ok(Self { layout, dtype, fortran, version: None, encoded_len: None })
     }
 
     /// Has the header written in version 1, 2 or 3 of the format, and not in the oldest that fits.
@@ -62,7 +64,14 @@ impl NpyHeader {
         Self { version: Some(version), ..self }
     }
 
-    pub(crate) fn of(array: &Operand) -> Result<Self> {
+    /// The header that `array` is saved with. It fails if the dtype cannot be saved.
+    pub fn of(array: &Operand) -> Result<Self> {
+        if !array.dtype().is_plain() {
+            descr::to_text(array.dtype())?;
+            let encoded_len = Some(encoded::write(&mut std::io::sink(), array)?);
+            let header = Self::new(array.shape(), array.dtype().clone(), Order::C)?;
+            return Ok(Self { encoded_len, ..header });
+        }
         let fortran = array.flags().f_contiguous() && !array.flags().c_contiguous();
         Self::new(array.shape(), array.dtype().clone(), if fortran { Order::F } else { Order::C })
     }
@@ -84,7 +93,7 @@ impl NpyHeader {
 
     /// The number of bytes of data.
     pub fn data_len(&self) -> usize {
-        self.layout.size() * self.dtype.itemsize()
+        self.encoded_len.unwrap_or(self.layout.size() * self.dtype.itemsize())
     }
 
     /// The layout of the data, which is dense.
@@ -136,10 +145,24 @@ impl NpyHeader {
         if let Literal::Int(len) = shape {
             return Err(malformed(format!("the shape must be a tuple, such as ({len},)")));
         }
-        Self::new(&shape.to_shape()?, descr::read(descr)?, order)
+        Self::new(&shape.to_shape()?, descr::read(descr)?, order)?.unwrapped()
+    }
+
+    /// The header of the encoded array whose bytes this one describes, or else this one.
+    fn unwrapped(self) -> Result<Self> {
+        let Some((dtype, shape)) = descr::unwrap(&self.dtype)? else { return Ok(self) };
+        let (inner, len) = (Self::new(&shape, dtype, Order::C)?, self.data_len());
+        let least = inner.layout.size().saturating_mul(encoded::least_len(&inner.dtype));
+        if inner.dtype.is_plain() || least > len {
+            return Err(malformed(format!("its {len} bytes cannot be the array that it names")));
+        }
+        Ok(Self { encoded_len: Some(len), ..inner })
     }
 
     fn text(&self) -> Result<String> {
+        if let Some(len) = self.encoded_len {
+            return Self::new(&[len], descr::wrap(&self.dtype, self.shape())?, Order::C)?.text();
+        }
         let (descr, shape) = (descr::write(&self.dtype)?, self.shape());
         let (fortran, outermost) =
             if self.fortran { ("True", shape.last()) } else { ("False", shape.first()) };

@@ -1,6 +1,7 @@
 //! The `.npy` format: a magic string, a Python literal that describes the array, and its bytes.
 
 pub(crate) mod descr;
+pub(crate) mod encoded;
 mod header;
 mod literal;
 pub(crate) mod read;

@@ -7,7 +7,7 @@ use std::path::Path;
 use strida_dtype::{Result, err};
 use strida_memory::OwnedOperand;
 
-use super::NpyHeader;
+use super::{NpyHeader, encoded};
 use crate::path::read_with;
 use crate::raw::{PIECE, fill_slice};
 
@@ -23,7 +23,7 @@ pub fn load(path: impl AsRef<Path>) -> Result<OwnedOperand> {
 /// Reads one array in `.npy` format, and not a byte more, so that another may follow it.
 ///
 /// Memory is taken as the data arrives: never more than the array needs, nor than 1 MiB or twice
-/// what has been read.
+/// what has been read. Elements that own resources are decoded once all their bytes have arrived.
 pub fn read_npy(mut reader: impl Read) -> Result<OwnedOperand> {
     read_unmeasured(&NpyHeader::read(&mut reader)?, &mut reader)
 }
@@ -35,7 +35,10 @@ fn read_file(mut file: File) -> Result<OwnedOperand> {
         return read_unmeasured(&header, &mut file);
     }
     header.check_available(about.len().saturating_sub(file.stream_position()?))?;
-    read_measured_file(&header, file)
+    match header.dtype().is_plain() {
+        true => read_measured_file(&header, file),
+        false => read_measured(&header, &mut file),
+    }
 }
 
 /// Has the system fill fresh memory. `Read` would need it cleared first, which is another pass.
@@ -64,6 +67,9 @@ fn read_measured_file(header: &NpyHeader, mut file: File) -> Result<OwnedOperand
 
 /// Reads data that is small, or known to be there.
 pub(crate) fn read_measured(header: &NpyHeader, reader: &mut dyn Read) -> Result<OwnedOperand> {
+    if !header.dtype().is_plain() {
+        return encoded::read(header, reader);
+    }
     let mut array = OwnedOperand::zeroed_with(header.layout(), header.dtype().clone())?;
     header.check_available(fill_slice(array.as_bytes_mut()?, reader)? as u64)?;
     Ok(array)
@@ -90,6 +96,9 @@ pub(crate) fn read_unmeasured(header: &NpyHeader, reader: &mut dyn Read) -> Resu
         if filled < end {
             header.check_available(filled as u64)?;
         }
+    }
+    if !header.dtype().is_plain() {
+        return encoded::read(header, &mut bytemuck::cast_slice::<_, u8>(&words));
     }
     OwnedOperand::from_words(words, header.layout(), header.dtype().clone())
 }

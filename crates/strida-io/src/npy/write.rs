@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use strida_dtype::Result;
+use strida_dtype::{Result, ensure};
 use strida_memory::Operand;
 
-use super::NpyHeader;
+use super::{NpyHeader, encoded};
 use crate::path::replace_with;
 use crate::raw::write_in_c_order;
 
@@ -20,13 +20,23 @@ pub fn save(path: impl AsRef<Path>, array: &Operand) -> Result<()> {
 
 /// Writes `array` in `.npy` format, and flushes `writer`.
 pub fn write_npy(mut writer: impl Write, array: &Operand) -> Result<()> {
-    NpyHeader::of(array)?.write(&mut writer)?;
-    write_data(&mut writer, array)?;
+    let header = NpyHeader::of(array)?;
+    header.write(&mut writer)?;
+    write_data(&mut writer, &header, array)?;
     Ok(writer.flush()?)
 }
 
-/// Writes the elements in the order that [`NpyHeader::of`] states.
-pub(crate) fn write_data(writer: &mut dyn Write, array: &Operand) -> Result<()> {
+/// Writes the elements as their header, from [`NpyHeader::of`], states.
+pub(crate) fn write_data(
+    writer: &mut dyn Write,
+    header: &NpyHeader,
+    array: &Operand,
+) -> Result<()> {
+    if !array.dtype().is_plain() {
+        let is_stable = encoded::write(writer, array)? == header.data_len();
+        ensure!(is_stable, Value, "{} encoded the same elements in two ways", array.dtype());
+        return Ok(());
+    }
     if array.flags().f_contiguous() {
         return Ok(writer.write_all(array.as_bytes()?)?);
     }

@@ -61,12 +61,12 @@ impl Schedule {
         nanoseconds < 2.0 * WORTH_A_THREAD
     }
 
-    /// The schedule for the same work on elements of `dtypes`. Elements that own resources may be
-    /// tied to the caller's thread, as Python's objects are, so they are kept there.
+    /// The schedule for the same work on elements of `dtypes`. It is serial if any of them is
+    /// tied to the caller's thread, as Python's objects are.
     #[inline]
     #[must_use]
     pub fn touching<'a>(self, dtypes: impl IntoIterator<Item = &'a DType>) -> Self {
-        if self.is_parallel() && dtypes.into_iter().all(DType::is_plain) {
+        if self.is_parallel() && dtypes.into_iter().all(|dtype| dtype.storage().allows_threads()) {
             self
         } else {
             Self::SERIAL

@@ -47,17 +47,21 @@ _scalars.share_signatures()
 _spell_out(globals(), *map(vars, (ndarray, ufunc, memmap, nditer)))  # noqa: F405
 
 if _typing.TYPE_CHECKING:
+    from . import char as char
     from . import emath as emath
     from . import fft as fft
     from . import linalg as linalg
     from . import random as random
+    from . import strings as strings
     from . import testing as testing
     from . import typing as typing
 else:
     # A `__getattr__` here would slow down the look-up of every name in the package.
+    char = _lazily("strida.char")
     emath = _lazily("strida.emath")
     fft = _lazily("strida.fft")
     linalg = _lazily("strida.linalg")
     random = _lazily("strida.random")
+    strings = _lazily("strida.strings")
     testing = _lazily("strida.testing")
     typing = _lazily("strida.typing")

@@ -10,6 +10,7 @@ from typing import Any
 from . import _strida
 from ._extend import extends
 from ._strida import dtype, generic
+from .dtypes import StringDType, _parameters_of
 
 # NumPy's letter for each dtype without parameters, and its number for each letter.
 _LETTERS = dict(
@@ -79,6 +80,8 @@ def _from_type(cls: Any) -> Any:
     numpy = sys.modules.get("numpy")
     if numpy is not None and issubclass(cls, getattr(numpy, "generic", ())):
         return _from_numpy(numpy.dtype(cls))
+    if numpy is not None and cls is getattr(getattr(numpy, "dtypes", None), "StringDType", None):
+        return StringDType()
     if _ctypes_base(cls):
         return _from_ctypes(cls)
     builtin = {str: "U", bytes: "S", memoryview: "V"}.get(cls)
@@ -118,6 +121,8 @@ def fields_of(record: Any) -> list[tuple[Any, Any, int]]:
 def _from_numpy(foreign: Any) -> Any:
     if foreign.subdtype is not None:
         own = dtype(foreign.subdtype)
+    elif foreign.kind == "T":
+        own = StringDType(**_parameters_of(foreign))
     elif foreign.names is None:
         own = dtype("bfloat16" if foreign.name == "bfloat16" else foreign.str)
     else:
@@ -232,7 +237,13 @@ def _arguments(own: Any, part: Any) -> tuple[Any, ...]:
 
 
 def _to_numpy(own: Any) -> Any:
-    return sys.modules["numpy"].dtype(*_arguments(own, _to_numpy))
+    numpy = sys.modules["numpy"]
+    if own.kind == "T":
+        return numpy.dtypes.StringDType(**_parameters_of(own))
+    # NumPy has no variable-width strings inside records.
+    return numpy.dtype(
+        *_arguments(own, lambda part: object if part.kind == "T" else _to_numpy(part))
+    )
 
 
 def from_descr(descr: Any) -> Any:
@@ -301,7 +312,7 @@ class _DType:
     @property
     def num(self: Any) -> int:
         """NumPy's number for the dtype."""
-        return 256 if self.char == "E" else _NUMBERS.index(self.char)
+        return {"E": 256, "T": 2056}.get(self.char) or _NUMBERS.index(self.char)
 
     @property
     def shape(self: Any) -> Any:
@@ -333,7 +344,7 @@ class _DType:
     def flags(self: Any) -> int:
         """NumPy's bits for how elements must be handled."""
         if self.base.names is None:
-            return {"O": 0x3F, "U": 0x08}.get(self.base.kind, 0)
+            return {"O": 0x3F, "T": 0x6B, "U": 0x08}.get(self.base.kind, 0)
         bits = 0x10 | 0x80 * self.isalignedstruct | 0x0B * self.hasobject
         for _, kind, _ in fields_of(self.base):
             bits |= kind.flags & 0x08

@@ -35,6 +35,8 @@ def offered_array(value: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool
     if is_numpy(value, "generic"):
         # A void would otherwise be taken for the sequence of its fields.
         return (own_scalar(value)._array if is_numpy(value, "void") else None), False
+    if is_numpy_array(value) and value.dtype.kind == "T":
+        return copied_strings(value, _strida, dtype(value.dtype), copy), bool(copy)
     if is_numpy_array(value):
         return _from_interface(value, value.__array_interface__, dtype(value.dtype)), False
     if isinstance(value, _strida.flatiter):
@@ -48,6 +50,18 @@ def offered_array(value: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool
     if (method := _offer(value, "__array__")) is not None:
         return _from_method(method, wanted, copy)
     return None, False
+
+
+def copied_strings(value: Any, library: Any, kind: Any, copy: bool | None) -> Any:
+    """Variable-width strings in an array of `library`, which lays them out in another way.
+
+    Unless a copy was asked for, it is read-only, since a write would not reach `value`.
+    """
+    if copy is False:
+        raise ValueError("Unable to avoid copy: NumPy and strida cannot share a StringDType array")
+    result = library.array(value.ravel().tolist(), kind).reshape(value.shape)
+    result.flags.writeable = bool(copy)
+    return result
 
 
 def _offer(value: Any, protocol: str) -> Any:
@@ -74,6 +88,8 @@ def buffer_format(kind: Any, grain: int) -> str:
 
 def struct_descr(array: Any) -> Any:
     """What an `__array_struct__` says of the dtype. A list of fields would lose gaps and order."""
+    if array.dtype._has_strings:
+        raise AttributeError("__array_struct__")
     return array.dtype if array.dtype.kind == "V" else array.dtype.str
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from . import _protocols, _strida
 from ._choices import Device, PlainOrder
 from ._dispatch import native
+from ._exchange import copied_strings
 from ._extend import extends
 from ._strida import array, asanyarray, asarray, ndarray
 
@@ -156,10 +157,15 @@ class _NdArray:
         return array if type(array) is type(self) else self._view_like(array)
 
     def __array__(self: Any, dtype: Any = None, *, copy: bool | None = None) -> Any:
+        if self.dtype._has_strings and (numpy := sys.modules.get("numpy")):
+            # This is NumPy's last resort, and it takes only its own arrays.
+            return copied_strings(asarray(self), numpy, numpy.dtype(self.dtype), copy)
         return asarray(self, dtype, copy=copy)
 
     @property
     def __array_interface__(self: Any) -> dict[str, Any]:
+        if self.dtype._has_strings:
+            raise AttributeError("__array_interface__")
         try:
             descr = self.dtype.descr
         except ValueError:

@@ -118,7 +118,7 @@ def unique(
     sorted: bool = True,
 ) -> Any:
     """The distinct elements, or slices along an axis. They always come sorted."""
-    if axis is not None and asarray(ar).ndim > 1 and asarray(ar).dtype.hasobject:
+    if axis is not None and asarray(ar).ndim > 1 and asarray(ar).dtype._has_objects:
         raise TypeError("The axis argument to unique is not supported for dtype object")
     wanted = return_index, return_inverse, return_counts
     values, *more = native.unique(ar, *wanted, one_axis(axis), equal_nan)

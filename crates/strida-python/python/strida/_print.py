@@ -39,6 +39,7 @@ _FORMATTER_KEYS = {
     "m": "timedelta",
     "S": "numpystr str_kind",
     "U": "numpystr str_kind",
+    "T": "numpystr str_kind",
     "V": "void",
     "O": "object",
 }
@@ -47,19 +48,19 @@ _UNITS = "generic Y M W D h m s ms us ns ps fs as".split()
 
 
 def _element_formatter(formatter: Any, dtype: Any) -> Any:
-    def text(element: Any, is_object: bool) -> str | None:
-        own = _strida.dtype(object) if is_object else element.dtype
-        for key in (*_FORMATTER_KEYS[own.char if own.char in "gG" else own.kind].split(), "all"):
+    def text(element: Any, kind: str) -> str | None:
+        is_long = kind in "fc" and element.dtype.char in "gG"
+        for key in (*_FORMATTER_KEYS[element.dtype.char if is_long else kind].split(), "all"):
             if formatter.get(key) is not None:
                 result = formatter[key](element)
                 if not isinstance(result, str):
                     raise TypeError(f"a formatter must return a string, not {type(result)}")
                 return result
-        if not is_object:
+        if kind != "O":
             return None
         return f"list({element!r})" if type(element) is list else repr(element)
 
-    return text if formatter or dtype.hasobject else None
+    return text if formatter or dtype._has_objects else None
 
 
 def _for_engine(a: Any, **changes: Any) -> dict[str, Any]:

@@ -36,8 +36,12 @@ _Scalar: TypeAlias = (
     complex | generic | numbers.Number | str | bytes | datetime.date | datetime.timedelta
 )
 _ufuncs: dict[str, ufunc]
+_string_ufuncs: dict[str, ufunc]
 __version__: str
 _LONG_DOUBLE_SIZE: int
+
+def _string_dtype(missing: tuple[Any, str, builtins.bool] | None, coerce: builtins.bool) -> Any: ...
+def _string_parameters(dtype: _DType) -> tuple[list[Any], builtins.bool]: ...
 
 class dtype(Generic[_ScalarT]):
     def __new__(

@@ -11,11 +11,16 @@ from ._strida import dtype, ufunc
 
 _TYPE_ORDER = "?bBhHiIlLefdgFDGmMO"
 _OPTIONS = {"casting": "same_kind", "order": "K", "dtype": None, "subok": True, "signature": None}
-_PRODUCTS = {
+_SUMMARIES = {
     "matmul": "The product of matrices. An operand with one axis is a vector.",
     "matvec": "The product of a matrix and a vector.",
     "vecdot": "The dot product of two vectors, of which the first is conjugated.",
     "vecmat": "The product of a conjugated vector and a matrix.",
+    "str_len": "The number of characters in a string, or of bytes.",
+} | {
+    name: f"What the method `{name}` of a string gives."
+    for name in _strida._string_ufuncs
+    if name.startswith("is")
 }
 
 
@@ -76,7 +81,7 @@ def _signature(func: Any) -> inspect.Signature:
 
 
 def _documentation(func: Any) -> str:
-    summary = func._summary() or _PRODUCTS.get(func.__name__, "A Python function, as a ufunc.")
+    summary = func._summary() or _SUMMARIES.get(func.__name__, "A Python function, as a ufunc.")
     choices = f"`casting` is one of {get_args(Casting)}.\n`order` is one of {get_args(Order)}."
     return f"{func.__name__}{_signature(func)}\n\n{summary}\n\n{choices}"
 
@@ -94,6 +99,8 @@ class _Derived:
 ufunc.__doc__ = cast(str, _Derived(_documentation, ufunc.__doc__))
 for _name, _func in _strida._ufuncs.items():
     vars(_func).update(__module__="strida", __qualname__=_name)
+for _name, _func in _strida._string_ufuncs.items():
+    vars(_func).update(__module__="strida.strings", __qualname__=_name)
 
 
 @extends(ufunc)
@@ -156,10 +163,10 @@ class _Ufunc:
         return tuple(_strida._explain(self, tuple(operands), options)[1])
 
     def __reduce__(self: Any) -> Any:
-        if self not in _strida._ufuncs.values():
+        if self not in (_strida._ufuncs | _strida._string_ufuncs).values():
             raise TypeError(f"cannot pickle {self!r}")
         return _builtin, (self.__name__,)
 
 
 def _builtin(name: str) -> Any:
-    return _strida._ufuncs[name]
+    return (_strida._ufuncs | _strida._string_ufuncs)[name]

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from ._strida import _LONG_DOUBLE_SIZE, dtype
+from ._strida import _LONG_DOUBLE_SIZE, _string_dtype, _string_parameters, dtype
 
 __all__: list[str] = []
 
@@ -70,3 +70,62 @@ _define("VoidDType", "void")
 _define("DateTime64DType", "datetime64")
 _define("TimeDelta64DType", "timedelta64")
 _CLASSES["record"] = _CLASSES["sub-array"] = _CLASSES["void"]
+
+
+def _is_nan_like(value: Any) -> bool:
+    """Whether `value` differs from itself or, as pandas' NA, will not say."""
+    differs = value != value
+    try:
+        return bool(differs)
+    except TypeError:
+        return True
+
+
+def _rebuild_string_dtype(parameters: dict[str, Any]) -> Any:
+    return StringDType(**parameters)
+
+
+_UNSET: Any = object()
+
+
+class StringDType(dtype):
+    """UTF-8 strings of any length.
+
+    `na_object` is the object that stands for a missing value, if there are any. With `coerce=False`,
+    storing anything but a string is an error.
+    """
+
+    __slots__ = ()
+    _spelling, _is_numeric, type = "T", False, str
+
+    def __new__(cls, *, na_object: Any = _UNSET, coerce: bool = True) -> Any:
+        if na_object is _UNSET:
+            return _string_dtype(None, bool(coerce))
+        is_nan = _is_nan_like(na_object)
+        is_plain = isinstance(na_object, str) or (is_nan and isinstance(na_object, float))
+        label = str(na_object) if is_plain else repr(na_object)
+        return _string_dtype((na_object, label, is_nan), bool(coerce))
+
+    @property
+    def na_object(self) -> Any:
+        """The object that stands for a missing value. Without one, there is no such attribute."""
+        for given in _string_parameters(self)[0]:
+            return given
+        raise AttributeError("this StringDType has no na_object")
+
+    @property
+    def coerce(self) -> bool:
+        """Whether an object that is no string is stored as its text."""
+        return _string_parameters(self)[1]
+
+    def __reduce__(self) -> Any:
+        return _rebuild_string_dtype, (_parameters_of(self),)
+
+
+def _parameters_of(kind: Any) -> dict[str, Any]:
+    """The arguments that make a `StringDType`, ours or NumPy's."""
+    return {name: getattr(kind, name) for name in ("na_object", "coerce") if hasattr(kind, name)}
+
+
+_CLASSES["utf8"] = StringDType
+__all__ += ["StringDType"]

@@ -3,9 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple, PyType};
 use strida::raw::Transform;
-use strida_dtype::ByteOrder;
+use strida_dtype::{ByteOrder, Kind};
 
-use super::{Metadata, PyDType, fields, read_only, spelling};
+use super::{Metadata, PyDType, fields, has_objects, has_part, read_only, spelling};
 use crate::args::Given;
 use crate::capi::{Get, Member, members};
 use crate::error::{Result, raise};
@@ -23,12 +23,12 @@ pub const MEMBERS: &[Member] = members! {
     get "itemsize" => |own: &Own| Result::Ok(own.get().original.itemsize()),
     /// The alignment that a C compiler would give an element.
     get "alignment" => |own: &Own| Result::Ok(own.get().original.alignment()),
-    /// The letter of the broad family: one of `biufcmMOSUV`.
+    /// The letter of the broad family: one of `biufcmMOSTUV`.
     get "kind" => |own: &Own| Result::Ok(own.get().original.kind().code()),
     /// The name, which does not show the byte order.
     get "name" => |own: &Own| Result::Ok(own.get().dtype().name()),
     /// The type string, such as `<f8`.
-    get "str" => |own: &Own| Result::Ok(own.get().dtype().type_str()),
+    get "str" => type_str,
     /// The scalar type.
     get "type" => scalar_type,
     /// `=` for this machine's byte order, `<` or `>` for the other, and `|` where there is none.
@@ -37,7 +37,11 @@ pub const MEMBERS: &[Member] = members! {
     get "isnative" => |own: &Own| Result::Ok(own.get().original.is_native()),
     /// Whether this is a record that is laid out as a C compiler would.
     get "isalignedstruct" => |own: &Own| Result::Ok(own.get().dtype().is_aligned_record()),
-    /// Whether the elements are or hold references to Python objects.
+    /// Whether the elements are or hold Python objects.
+    get "_has_objects" => |own: &Own| Result::Ok(has_objects(&own.get().original)),
+    /// Whether the elements are or hold variable-width strings.
+    get "_has_strings" => |own: &Own| Result::Ok(has_part(&own.get().original, Kind::String)),
+    /// Whether the elements are or hold references: to Python objects, or to the text of strings.
     get "hasobject" => |own: &Own| Result::Ok(!own.get().original.is_plain()),
     /// The names of the fields, or `None` if this is not a record.
     get "names" => names,
@@ -75,6 +79,11 @@ fn new<'py>(
         (None, Some(given)) => Ok(given.clone()),
         (None, None) => PyDType::wrap(py, &parsed),
     }
+}
+
+fn type_str(own: &Own<'_>) -> Result<String> {
+    let dtype = own.get().dtype();
+    Ok(if dtype.kind() == Kind::String { dtype.to_string() } else { dtype.type_str() })
 }
 
 fn scalar_type<'py>(own: &Own<'py>) -> Result<Any<'py>> {

@@ -16,11 +16,12 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyWeakrefReference};
 use pyo3::{ffi, intern};
 use strida::{Casting, DType, can_cast};
-use strida_dtype::numeric_dtypes;
+use strida_dtype::{Kind, numeric_dtypes};
 
 pub use spelling::{dtype_of, optional_dtype};
 
 use crate::capi::{self, Get, Instance, IntoPython, Spec, class, instantiate, raw_slot, slot};
+use crate::element::string;
 use crate::error::Result;
 use crate::gil::attach;
 use crate::glue::glue;
@@ -52,6 +53,21 @@ struct Metadata(Py<PyDict>);
 pub fn same_metadata(a: &DType, b: &DType) -> bool {
     let address = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
     address(a) == address(b)
+}
+
+/// Whether `dtype`, or a part of it, is of a `kind` that owns resources.
+#[inline]
+pub fn has_part(dtype: &DType, kind: Kind) -> bool {
+    !dtype.is_plain()
+        && (dtype.kind() == kind
+            || dtype.sub_array().is_some_and(|(base, _)| has_part(base, kind))
+            || dtype.fields().into_iter().flatten().any(|field| has_part(field.dtype(), kind)))
+}
+
+/// Whether elements are or hold Python's objects, beside which a number is an object too.
+#[inline]
+pub fn has_objects(dtype: &DType) -> bool {
+    has_part(dtype, Kind::Object)
 }
 
 impl PyDType {
@@ -154,6 +170,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add("_LONG_DOUBLE_SIZE", size_of::<strida::LongDouble>())?;
     add_functions!(module, spelling::_record, spelling::_sub_array, spelling::_select_fields);
     add_functions!(module, rules::can_cast, rules::promote_types, rules::result_type);
-    add_functions!(module, rules::datetime_data);
+    add_functions!(module, rules::datetime_data, string::_string_dtype, string::_string_parameters);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod number;
 mod pack;
+pub mod string;
 mod time;
 mod unpack;
 

@@ -12,7 +12,7 @@ use strida_dtype::{Item, ItemMut, Kind};
 use strida_kernel::FpFlags;
 
 use super::number::integer;
-use super::{number_of, time};
+use super::{number_of, string, time};
 use crate::args::is_sequence;
 use crate::capi::Get;
 use crate::coerce::{assign, assign_array};
@@ -34,6 +34,11 @@ fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     let kind = dtype.kind();
     if kind == Kind::Object {
         return Ok(out.set(Object::new(value.clone()))?);
+    }
+    if let Some(own) = dtype.descriptor().filter(|_| kind == Kind::String)
+        && string::store(value, &mut out, own)?
+    {
+        return Ok(());
     }
     if let Some(number) = number_of(value).filter(|_| kind.is_numeric()) {
         return pack_number(value, number, out);
@@ -160,7 +165,7 @@ fn convert(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
             strida::c128::new(z.real(), z.imag()).into()
         }
         Kind::Datetime | Kind::Timedelta => return time::pack(value, out),
-        Kind::Bytes | Kind::Unicode => return pack_text(value, out),
+        Kind::Bytes | Kind::Unicode | Kind::String => return pack_text(value, out),
         _ if out.dtype().fields().is_some() => return pack_record(value, out),
         _ => {
             let bytes = PyMemoryView::from(value)?.call_method0("tobytes")?;
@@ -187,6 +192,9 @@ pub fn text_len(value: &Bound<'_, PyAny>) -> Result<usize> {
 fn pack_text(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     if !is_text(value) && is_sequence(value) {
         return Err(not_an_element());
+    }
+    if out.dtype().kind() == Kind::String {
+        return string::coerce(value, out);
     }
     if out.dtype().kind() == Kind::Bytes {
         let bytes = match value.cast::<PyBytes>() {

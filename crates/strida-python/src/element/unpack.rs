@@ -7,7 +7,7 @@ use strida::ArrayRef;
 use strida::raw::OperandView;
 use strida_dtype::{Item, Kind};
 
-use super::{number_to_python, time};
+use super::{number_to_python, string, time};
 use crate::error::{Result, exception};
 use crate::gil::attach;
 use crate::ndarray::NdArray;
@@ -24,6 +24,9 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
     if dtype.sub_array().is_some() {
         let block = OperandView::from_item(item);
         return Ok(NdArray::own(py, ArrayRef::from_operand(&block).copy()?)?.into_any());
+    }
+    if let Some(own) = dtype.descriptor().filter(|_| dtype.kind() == Kind::String) {
+        return string::unpack(py, item, own);
     }
     match dtype.kind() {
         Kind::Object => Object::read(py, item),

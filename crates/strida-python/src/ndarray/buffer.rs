@@ -63,7 +63,10 @@ unsafe fn get_buffer(
     }
     let mut format = String::new();
     if !array.dtype().is_plain() {
-        raise!(PyValueError, "an array that holds objects cannot be a buffer");
+        raise!(
+            PyValueError,
+            "an array that holds objects or variable-width strings cannot be a buffer"
+        );
     }
     if asks(ffi::PyBUF_FORMAT) {
         let aligned = |&grain: &usize| array.layout().is_aligned(array.as_ptr().addr(), grain);

@@ -9,6 +9,7 @@ use strida_dtype::Item;
 
 use super::NdArray;
 use crate::capi::{Get, Instance, raw_slot, slot};
+use crate::dtype::has_objects;
 use crate::gil::{attach, is_computing};
 use crate::object::{self, Object};
 
@@ -44,7 +45,7 @@ impl NdArray {
         let original = self.owns_data().then(|| self.original());
         // Only a contiguous array is sure to reach no element twice.
         let counts = |array: &&ArcArray| {
-            !array.dtype().is_plain()
+            has_objects(array.dtype())
                 && (array.flags().c_contiguous() || array.flags().f_contiguous())
         };
         let all =

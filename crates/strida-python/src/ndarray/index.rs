@@ -461,7 +461,8 @@ fn set_any(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
             _ => raise!(PyIndexError, "a basic index made a copy"),
         };
     }
-    let ndim = if whole.dtype().is_plain() { MAX_DIMS } else { prepared.shape()?.len() };
+    let ndim =
+        if crate::dtype::has_objects(whole.dtype()) { prepared.shape()?.len() } else { MAX_DIMS };
     let source = value_for(value, whole.dtype(), ndim)?;
     let (source, mut target) = (source.get().array(), array.get().array_mut()?);
     if prepared.path() == Path::Mask && source.ndim() > 1 {

@@ -251,8 +251,8 @@ fn tolist<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
 fn tobytes<'py>(array: &Nd<'py>, order: Optional<'_, 'py>) -> Result<Bound<'py, PyBytes>> {
     let order = Some(args::order(order, Order::C)?).filter(|&order| order != Order::K);
     let (py, view) = (array.py(), in_order(array.get().array(), order.unwrap_or(Order::C))?);
-    if view.dtype().has_parts() && !view.dtype().is_plain() {
-        raise!(PyTypeError, "records that hold objects have no bytes; take their fields");
+    if !view.dtype().is_plain() && *view.dtype() != crate::object::dtype() {
+        raise!(PyTypeError, "{} holds references, so it has no bytes; cast it first", view.dtype());
     }
     if !view.dtype().is_plain() {
         let addresses = view.items().map(|item| crate::object::Object::read(py, item));

@@ -19,6 +19,7 @@ mod random;
 mod select;
 mod series;
 mod statistics;
+mod strings;
 mod views;
 
 use pyo3::prelude::*;
@@ -70,6 +71,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         select::register,
         series::register,
         statistics::register,
+        strings::register,
         views::register,
     ] {
         register(&inner)?;

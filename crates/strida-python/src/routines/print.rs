@@ -60,11 +60,8 @@ impl From<Options> for PrintOptions {
         with(options, given.formatter, |options, formatter| {
             options.formatter(move |item| {
                 call_back(|py| {
-                    let is_object = item.dtype().kind() == Kind::Object;
-                    Ok(formatter
-                        .bind(py)
-                        .call1((scalar::from_item(py, item)?, is_object))?
-                        .extract()?)
+                    let kind = item.dtype().kind().code();
+                    Ok(formatter.bind(py).call1((scalar::from_item(py, item)?, kind))?.extract()?)
                 })
             })
         })

@@ -154,6 +154,7 @@ pub fn type_for<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, PyAny>
         (Some(concrete), _) => concrete.class.bind(py).as_any(),
         (None, Kind::Unicode) => glue!(py, _scalars.str_)?,
         (None, Kind::Bytes) => glue!(py, _scalars.bytes_)?,
+        (None, Kind::String) => return Ok(py.get_type::<PyString>().into_any()),
         (None, Kind::Object) => glue!(py, _scalars.object_)?,
         (None, _) => glue!(py, _scalars.void)?,
     }
@@ -255,7 +256,7 @@ pub fn store(object: &Bound<'_, PyAny>, out: &mut ItemMut<'_>) -> bool {
 
 fn from_flexible<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     match item.dtype().kind() {
-        Kind::Object => unpack(py, item),
+        Kind::Object | Kind::String => unpack(py, item),
         Kind::Unicode | Kind::Bytes => Ok(type_for(py, item.dtype())?.call1((unpack(py, item)?,))?),
         _ => void_over(&NdArray::own(
             py,

@@ -18,6 +18,7 @@ use crate::capi::fields::tuple_items;
 use crate::capi::{Exact, Get};
 use crate::coerce::{Value, any_array, array_as, foreign};
 use crate::deferred::{self, Operation};
+use crate::dtype::has_objects;
 use crate::element::{number_of, own_dtype};
 use crate::error::{Error, Result, raise};
 use crate::gil::{attach, compute_inline, compute_sized, elements_of, product_work};
@@ -336,7 +337,7 @@ fn normalise<'py>(
 pub fn values<'py>(inputs: &[Any<'py>], wants_objects: bool) -> Result<SmallVec<[Value<'py>; 3]>> {
     let mut values = inputs.iter().map(Value::new).collect::<Result<SmallVec<[_; 3]>>>()?;
     let objects =
-        wants_objects || values.iter().filter_map(Value::array).any(|a| !a.dtype().is_plain());
+        wants_objects || values.iter().filter_map(Value::array).any(|a| has_objects(a.dtype()));
     let has_floats = values.iter().filter_map(Value::array).any(|a| a.dtype().kind().is_inexact());
     for (value, input) in values.iter_mut().zip(inputs) {
         match *value {
@@ -374,7 +375,7 @@ fn run<'py>(call: &Normalised<'py>) -> Result<Any<'py>> {
 /// Whether the loop that was asked for takes objects.
 fn wants_objects(call: &Normalised<'_>, options: &CallOptions<'_>) -> bool {
     let mut asked = options.dtype.iter().chain(options.signature.iter().flatten());
-    asked.any(|dtype| !dtype.is_plain()) || call.ufunc.get().is_of_python()
+    asked.any(has_objects) || call.ufunc.get().is_of_python()
 }
 
 /// Runs a call that nobody overrides, on `inputs`.

@@ -12,6 +12,7 @@ use super::{PyUfunc, simple};
 use crate::args;
 use crate::capi::Get;
 use crate::coerce::{Request, any_array, to_scalar};
+use crate::dtype::has_objects;
 use crate::element::number_of;
 use crate::error::{Result, raise};
 use crate::gil::{compute_sized, elements_of};
@@ -93,8 +94,9 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
     let mut target = out.as_ref().map(|out| out.get().array_mut()).transpose()?;
     let result = options.dtype.as_ref().or(target.as_ref().map(|target| target.dtype()));
     options.dtype.iter().try_for_each(|dtype| warn_if_discarding(py, input.dtype(), dtype))?;
-    let objects =
-        !result.unwrap_or(input.dtype()).is_plain() || call.ufunc.get().identity.is_some();
+    let result = result.unwrap_or(input.dtype());
+    let objects = has_objects(result) || call.ufunc.get().identity.is_some();
+    let keeps_gil = objects || !result.is_plain();
     let needs_identity = input.is_empty() || mask.is_some();
     let own_identity = call.ufunc.get().identity.as_ref().filter(|_| needs_identity);
     let initial = call.keyword("initial")?.or_else(|| own_identity.map(|own| own.bind(py).clone()));
@@ -120,8 +122,8 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
         let text = engine.explain_reduce(input.operand(), axes, target, &options)?.to_string();
         return Ok(text.into_pyobject(py)?.into_any());
     }
-    let objects = objects || target.as_ref().is_some_and(|target| !target.dtype().is_plain());
-    let elements = if objects { 0 } else { elements_of([input].into_iter()) };
+    let keeps_gil = keeps_gil || target.as_ref().is_some_and(|target| !target.dtype().is_plain());
+    let elements = if keeps_gil { 0 } else { elements_of([input].into_iter()) };
     let made = compute_sized(py, elements, || {
         Ok(match &mut target {
             Some(target) => engine
@@ -191,10 +193,9 @@ fn at(call: &Normalised<'_>) -> Result<()> {
     let (py, engine) = (call.ufunc.py(), call.engine().engine());
     let array = super::options::output_array(&call.inputs[0])?;
     let (mut target, index) = (array.get().array_mut()?, Index::new(&call.inputs[1])?);
-    let others = values(&call.inputs[2..], !target.dtype().is_plain())?;
-    let has_objects =
-        others.iter().filter_map(|other| other.array()).any(|a| !a.dtype().is_plain());
-    let work = if has_objects { 0 } else { index.work(&target) };
+    let others = values(&call.inputs[2..], has_objects(target.dtype()))?;
+    let keeps_gil = others.iter().filter_map(|other| other.array()).any(|a| !a.dtype().is_plain());
+    let work = if keeps_gil { 0 } else { index.work(&target) };
     let (entries, other) = (index.entries(), others.first().map(input_of));
     compute_sized(py, work, || Ok(engine.at(target.operand_mut(), &entries, other)))?
         .map_err(|error| failure(py, error))

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 use strida::ufunc::Spec;
 use strida::{Ufunc, ufuncs};
@@ -44,16 +44,17 @@ pub struct PyUfunc {
 fn builtins(py: Python<'_>) -> Result<&Bound<'_, PyDict>> {
     static ALL: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
     let all = ALL.get_or_try_init(py, || {
-        let all = PyDict::new(py);
-        for &ufunc in ufuncs::ALL.iter().chain(ufuncs::GENERALIZED) {
-            all.set_item(
-                ufunc.name(),
-                PyUfunc { ufunc: ufunc.clone(), identity: None, function: None },
-            )?;
-        }
-        PyResult::Ok(all.unbind())
+        by_name(py, ufuncs::ALL.iter().chain(ufuncs::GENERALIZED).copied()).map(Bound::unbind)
     })?;
     Ok(all.bind(py))
+}
+
+fn by_name<'py, 'a>(
+    py: Python<'py>,
+    ufuncs: impl Iterator<Item = &'a Ufunc>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let wrap = |ufunc: &Ufunc| PyUfunc { ufunc: ufunc.clone(), identity: None, function: None };
+    ufuncs.map(|ufunc| (ufunc.name(), wrap(ufunc))).into_py_dict(py)
 }
 
 impl PyUfunc {
@@ -172,6 +173,8 @@ fn frompyfunc(func: &Any<'_>, nin: isize, nout: isize, identity: Given<'_>) -> R
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     module.add_class::<PyUfunc>()?;
     module.add("_ufuncs", builtins(module.py())?)?;
+    let of_strings = strida::strings::ufuncs::ALL.iter().map(|ufunc| &***ufunc);
+    module.add("_string_ufuncs", by_name(module.py(), of_strings)?)?;
     add_functions!(module, frompyfunc, call::_explain);
     Ok(())
 }

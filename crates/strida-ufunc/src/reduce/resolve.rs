@@ -72,7 +72,7 @@ impl Ufunc {
         // A dtype that was asked for is that of the elements too, if no loop takes them as they are.
         // As in NumPy, that does not make numbers of text or times for a sum.
         let uniform = |error| match (dtype, input.kind()) {
-            (_, Kind::Bytes | Kind::Unicode | Kind::Datetime | Kind::Timedelta)
+            (_, Kind::Bytes | Kind::Unicode | Kind::String | Kind::Datetime | Kind::Timedelta)
                 if self.spec.widens =>
             {
                 Err(error)
@@ -138,8 +138,7 @@ impl Ufunc {
 
     /// The identity as an element of `dtype`, if it has such an element.
     pub(crate) fn identity_as(&self, dtype: &DType) -> Option<Scalar> {
-        let identity =
-            self.spec.identity.filter(|_| !matches!(dtype.kind(), Kind::Bytes | Kind::Unicode))?;
+        let identity = self.spec.identity.filter(|_| !dtype.kind().is_text())?;
         Scalar::from_number(identity, dtype.clone()).ok().or_else(|| {
             // A cast turns -1 into all ones, and serves dtypes that have one but no `from_number`.
             let plain = Scalar::from_number(identity, identity.default_dtype()).ok()?;

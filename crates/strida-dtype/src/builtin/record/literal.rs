@@ -10,6 +10,9 @@ use crate::{DType, Field, Kind, Result, ensure};
 impl DType {
     /// NumPy's `repr`, such as `dtype('>i4')`.
     pub fn repr(&self) -> String {
+        if self.kind() == Kind::String {
+            return self.to_string();
+        }
         let named = self.kind().is_numeric() && !self.is_swapped();
         let inner = if named { quoted(&self.name()) } else { literal(self) };
         format!("dtype({inner}{})", if self.is_aligned_record() { ", align=True" } else { "" })
@@ -69,6 +72,7 @@ fn literal(dtype: &DType) -> String {
             list(fields.iter().map(|field| entry(field, literal(base_of(field)))))
         }
         Some(fields) => dictionary(dtype, fields, ""),
+        None if dtype.kind() == Kind::String => dtype.to_string(),
         None => quoted(&short_name(dtype)),
     }
 }

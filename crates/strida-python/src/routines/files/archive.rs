@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
 use strida::io::{NpyHeader, NpzReader, NpzWriter, stream_npz};
-use strida::{ArrayRef, ErrorKind, Order};
+use strida::{ArrayRef, ErrorKind};
 
 use super::Nd;
 use super::stream::{BUFFER, PyFile, write_to};
@@ -83,7 +83,7 @@ pub fn write_npz(
     let arrays: Vec<_> = members.iter().map(|member| member.1).collect();
     // A stream cannot take back what it was given, so a dtype that will be refused is refused first.
     for array in &arrays {
-        NpyHeader::new(array.shape(), array.dtype().clone(), Order::C)?.write(std::io::sink())?;
+        NpyHeader::of(array.operand())?.write(std::io::sink())?;
     }
     write_to(file, &arrays, |file| {
         let file = BufWriter::with_capacity(BUFFER, file);

@@ -1,0 +1,270 @@
+//! Parts of strings.
+
+use std::fmt;
+
+use strida_array::dtype::ensure;
+use strida_array::ufuncs::LESS;
+use strida_array::{Array, ArrayLike, Result, Slice, select_where};
+
+use crate::buffer::Buffer;
+use crate::call::{Held, Rewrite, integers, rewrite, unary_functions};
+use crate::text::Text;
+use crate::unicode::is_space;
+
+static STRIP_SPACE: Rewrite = rewrite!("strip", Same, without_space);
+static STRIP_CHARS: Rewrite = rewrite!("strip", Same, without_chars);
+static SLICE: Rewrite = rewrite!("slice", Same, sliced);
+static PARTITION: Rewrite = rewrite!("partition", Longest, part);
+
+/// The ends of a string, as bits.
+const LEFT: i64 = 1;
+const RIGHT: i64 = 2;
+
+/// Stripping other characters than white space.
+///
+/// ```
+/// use strida::strings::Strip;
+///
+/// assert_eq!(Strip::right("1.500").chars("0.").run()?.to_string(), "1.5");
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[must_use = "nothing is stripped until this is run"]
+pub struct Strip<'a> {
+    a: Held<'a>,
+    ends: i64,
+    chars: Option<Held<'a>>,
+}
+
+impl<'a> Strip<'a> {
+    /// Strips both ends, as [`strip`] does.
+    pub fn both(a: impl ArrayLike + 'a) -> Self {
+        Self { a: Box::new(a), ends: LEFT | RIGHT, chars: None }
+    }
+
+    /// Strips the start, as [`lstrip`] does.
+    pub fn left(a: impl ArrayLike + 'a) -> Self {
+        Self { ends: LEFT, ..Self::both(a) }
+    }
+
+    /// Strips the end, as [`rstrip`] does.
+    pub fn right(a: impl ArrayLike + 'a) -> Self {
+        Self { ends: RIGHT, ..Self::both(a) }
+    }
+
+    /// Strips any of the characters in this string.
+    pub fn chars(self, chars: impl ArrayLike + 'a) -> Self {
+        Self { chars: Some(Box::new(chars)), ..self }
+    }
+
+    /// Strips.
+    pub fn run(self) -> Result<Array> {
+        match &self.chars {
+            Some(chars) => STRIP_CHARS.run(&[&*self.a, &**chars, &self.ends]),
+            None => STRIP_SPACE.run(&[&*self.a, &self.ends]),
+        }
+    }
+}
+
+impl fmt::Debug for Strip<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Strip").finish_non_exhaustive()
+    }
+}
+
+unary_functions! {
+    /// Each string without the white space at its ends.
+    strip, r#"[" a b "]"# => "['a b']", |a| Strip::both(a).run();
+    /// Each string without the white space at its start.
+    lstrip, r#"[" a b "]"# => "['a b ']", |a| Strip::left(a).run();
+    /// Each string without the white space at its end.
+    rstrip, r#"[" a b "]"# => "[' a b']", |a| Strip::right(a).run();
+}
+
+/// A slice of each string, whose bounds may be arrays.
+///
+/// ```
+/// use strida::strings::{self, Substring};
+///
+/// let mail = strings::array(["ann@example.org", "bo@example.org"])?;
+/// let names = Substring::new(&mail).stop(strings::find(&mail, "@")?).run()?;
+/// assert_eq!(names.to_strings()?, ["ann", "bo"]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+#[must_use = "nothing is sliced until this is run"]
+pub struct Substring<'a> {
+    a: Held<'a>,
+    start: Option<Held<'a>>,
+    stop: Option<Held<'a>>,
+    step: Held<'a>,
+}
+
+impl<'a> Substring<'a> {
+    /// The whole of each string.
+    pub fn new(a: impl ArrayLike + 'a) -> Self {
+        Self { a: Box::new(a), start: None, stop: None, step: Box::new(1_i64) }
+    }
+
+    /// Starts at this character. A negative one counts from the end.
+    pub fn start(self, start: impl ArrayLike + 'a) -> Self {
+        Self { start: Some(Box::new(start)), ..self }
+    }
+
+    /// Stops before this character. A negative one counts from the end.
+    pub fn stop(self, stop: impl ArrayLike + 'a) -> Self {
+        Self { stop: Some(Box::new(stop)), ..self }
+    }
+
+    /// Takes one character in so many. With a negative step it goes backwards.
+    pub fn step(self, step: impl ArrayLike + 'a) -> Self {
+        Self { step: Box::new(step), ..self }
+    }
+
+    /// Slices.
+    pub fn run(self) -> Result<Array> {
+        let step = integers("step", &*self.step)?;
+        let is_backwards = LESS.call((&step, 0)).run()?;
+        let open_start = select_where(&is_backwards, i64::MAX, i64::MIN)?;
+        let open_stop = select_where(&is_backwards, i64::MIN, i64::MAX)?;
+        let start = integers("start", self.start.as_deref().unwrap_or(&open_start))?;
+        let stop = integers("stop", self.stop.as_deref().unwrap_or(&open_stop))?;
+        SLICE.run(&[&*self.a, &start, &stop, &step])
+    }
+}
+
+impl fmt::Debug for Substring<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Substring").finish_non_exhaustive()
+    }
+}
+
+/// The same slice of each string, in characters.
+///
+/// ```
+/// # use strida::strings;
+/// let dates = strings::array(["2024-02-29", "1999-12-31"])?;
+/// assert_eq!(strings::slice(&dates, -2..)?.to_strings()?, ["29", "31"]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn slice(a: impl ArrayLike, range: impl Into<Slice>) -> Result<Array> {
+    let (start, stop, step) = range.into().parts();
+    let started = start.into_iter().fold(Substring::new(a).step(step), Substring::start);
+    stop.into_iter().fold(started, Substring::stop).run()
+}
+
+/// The three parts of each string. Joined, they are the string again.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Partition {
+    /// What comes before the separator.
+    pub before: Array,
+    /// The separator, or nothing where it does not occur.
+    pub separator: Array,
+    /// What comes after the separator.
+    pub after: Array,
+}
+
+/// Splits each string at the first `separator`. With none in it, all of it comes before.
+///
+/// ```
+/// # use strida::strings;
+/// let parts = strings::partition(strings::array(["a=1=2", "b"])?, "=")?;
+/// assert_eq!(parts.before.to_strings()?, ["a", "b"]);
+/// assert_eq!(parts.after.to_strings()?, ["1=2", ""]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn partition(a: impl ArrayLike, separator: impl ArrayLike) -> Result<Partition> {
+    parts(&a, &separator, LEFT)
+}
+
+/// Splits each string at the last `separator`. With none in it, all of it comes after.
+///
+/// ```
+/// # use strida::strings;
+/// let parts = strings::rpartition(strings::array(["a=1=2", "b"])?, "=")?;
+/// assert_eq!(parts.after.to_strings()?, ["2", "b"]);
+/// # Ok::<(), strida::Error>(())
+/// ```
+pub fn rpartition(a: impl ArrayLike, separator: impl ArrayLike) -> Result<Partition> {
+    parts(&a, &separator, RIGHT)
+}
+
+fn parts(a: &dyn ArrayLike, separator: &dyn ArrayLike, from: i64) -> Result<Partition> {
+    let part = |which: i64| PARTITION.run(&[a, separator, &from, &which]);
+    Ok(Partition { before: part(0)?, separator: part(1)?, after: part(2)? })
+}
+
+#[inline]
+fn trimmed<T: Text + ?Sized>(text: &T, ends: i64, goes: impl Fn(u32, i64) -> bool) -> &T {
+    let goes = |code, end| ends & end != 0 && goes(code, end);
+    let start: usize = text.codes().take_while(|&code| goes(code, LEFT)).map(T::width).sum();
+    let rest = &text[start..];
+    let tail: usize = rest.codes().rev().take_while(|&code| goes(code, RIGHT)).map(T::width).sum();
+    &rest[..rest.size() - tail]
+}
+
+fn without_space<T: Text + ?Sized>(
+    [text]: [&T; 1],
+    [ends]: [i64; 1],
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    // A zero that is left at the end of a fixed-width string turns into padding.
+    let is_padding = |code, end| T::IS_PADDED && code == 0 && end == RIGHT;
+    out.push(trimmed(text, ends, |code, end| is_space::<T>(code) || is_padding(code, end)));
+    Ok(())
+}
+
+fn without_chars<T: Text + ?Sized>(
+    [text, chars]: [&T; 2],
+    [ends]: [i64; 1],
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    out.push(trimmed(text, ends, |code, _| chars.codes().any(|own| own == code)));
+    Ok(())
+}
+
+fn sliced<T: Text + ?Sized>(
+    [text]: [&T; 1],
+    [start, stop, step]: [i64; 3],
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    ensure!(step != 0, Value, "slice step cannot be zero");
+    // Going backwards, a bound is turned into the same place in the reversed string.
+    let len = text.count() as i64;
+    let place = |bound: i64| {
+        let from_front = if bound < 0 { bound + len } else { bound };
+        (if step < 0 { (len - 1).saturating_sub(from_front) } else { from_front }).clamp(0, len)
+            as usize
+    };
+    let (start, stop) = (place(start), place(stop).max(place(start)));
+    let stride = step.unsigned_abs().try_into().unwrap_or(usize::MAX);
+    match step {
+        1 => out.push(&text[text.offset(start)..text.offset(stop)]),
+        2.. => {
+            text.codes().take(stop).skip(start).step_by(stride).for_each(|code| out.push_code(code))
+        }
+        _ => text
+            .codes()
+            .rev()
+            .take(stop)
+            .skip(start)
+            .step_by(stride)
+            .for_each(|code| out.push_code(code)),
+    }
+    Ok(())
+}
+
+fn part<T: Text + ?Sized>(
+    [text, separator]: [&T; 2],
+    [from, which]: [i64; 2],
+    out: &mut Buffer<T>,
+) -> Result<()> {
+    ensure!(separator.size() > 0, Value, "empty separator");
+    let (found, otherwise) = match from {
+        LEFT => (text.find_first(separator), text.size()),
+        _ => (text.find_last(separator), 0),
+    };
+    let (start, end) = found.map_or((otherwise, otherwise), |at| (at, at + separator.size()));
+    let bounds = [0, start, end, text.size()];
+    out.push(&text[bounds[which as usize]..bounds[which as usize + 1]]);
+    Ok(())
+}

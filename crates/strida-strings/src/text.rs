@@ -1,0 +1,209 @@
+//! The three forms that a string has in an array, so that each algorithm is written once.
+
+use std::ops::{Index, Range, RangeFrom, RangeTo};
+
+use bytemuck::{Pod, cast_slice};
+use memchr::memmem;
+use strida_array::DType;
+
+use crate::StringDType;
+
+/// Haystacks of up to this many units are scanned directly, since `memmem` takes longer to set up.
+const SHORT: usize = 32;
+
+/// A string without its padding: `str` for the variable-width dtype, `[u32]` for `U` and `[u8]` for `S`.
+///
+/// It is indexed by *units*. A *code* is a character, a byte of an `S`, or a lone surrogate of a `U`.
+pub(crate) trait Text:
+    'static
+    + Index<Range<usize>, Output = Self>
+    + Index<RangeFrom<usize>, Output = Self>
+    + Index<RangeTo<usize>, Output = Self>
+{
+    type Unit: Pod + Eq + From<u8>;
+    /// Whether codes beyond ASCII have the properties that Unicode gives them.
+    const IS_UNICODE: bool = true;
+    /// Whether elements have a fixed width, and zeros after the string.
+    const IS_PADDED: bool = true;
+
+    /// The dtype that has no stated width and no missing values.
+    fn open_dtype() -> DType;
+
+    fn units(&self) -> &[Self::Unit];
+
+    fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + Clone;
+
+    /// Writes the units of `code`, which must be one that this form can hold, and counts them.
+    fn encode(code: u32, units: &mut [Self::Unit; 4]) -> usize;
+
+    /// The number of units that `code` takes.
+    #[inline]
+    fn width(_code: u32) -> usize {
+        1
+    }
+
+    /// The number of codes.
+    #[inline]
+    fn count(&self) -> usize {
+        self.size()
+    }
+
+    /// The unit at which the code numbered `index` starts, or the end if there are too few.
+    #[inline]
+    fn offset(&self, index: usize) -> usize {
+        index.min(self.size())
+    }
+
+    /// The number of units.
+    #[inline]
+    fn size(&self) -> usize {
+        self.units().len()
+    }
+
+    /// The unit at which `needle` first occurs.
+    #[inline]
+    fn find_first(&self, needle: &Self) -> Option<usize> {
+        let (all, needle) = (self.units(), needle.units());
+        let last = all.len().checked_sub(needle.len())?;
+        if all.len() <= SHORT {
+            return (0..last + 1).find(|&at| occurs_at(all, at, needle));
+        }
+        // A match of the bytes may straddle units.
+        let (bytes, unit, mut from) = (cast_slice(all), size_of::<Self::Unit>(), 0);
+        loop {
+            let at = from + memmem::find(&bytes[from..], cast_slice(needle))?;
+            if at.is_multiple_of(unit) {
+                return Some(at / unit);
+            }
+            from = at.next_multiple_of(unit);
+        }
+    }
+
+    /// The unit at which `needle` last occurs.
+    #[inline]
+    fn find_last(&self, needle: &Self) -> Option<usize> {
+        let (all, needle) = (self.units(), needle.units());
+        let last = all.len().checked_sub(needle.len())?;
+        if all.len() <= SHORT {
+            return (0..last + 1).rfind(|&at| occurs_at(all, at, needle));
+        }
+        let (mut bytes, unit) = (cast_slice(all), size_of::<Self::Unit>());
+        loop {
+            let at = memmem::rfind(bytes, cast_slice(needle))?;
+            if at.is_multiple_of(unit) {
+                return Some(at / unit);
+            }
+            bytes = &bytes[..at / unit * unit + size_of_val(needle)];
+        }
+    }
+}
+
+/// Compares unit by unit, since most places differ in the first.
+#[inline]
+fn occurs_at<U: Eq>(all: &[U], at: usize, needle: &[U]) -> bool {
+    all[at..].iter().zip(needle).all(|(a, b)| a == b)
+}
+
+impl Text for str {
+    type Unit = u8;
+    const IS_PADDED: bool = false;
+
+    fn open_dtype() -> DType {
+        StringDType::PLAIN.into()
+    }
+
+    #[inline]
+    fn units(&self) -> &[u8] {
+        self.as_bytes()
+    }
+
+    #[inline]
+    fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + Clone {
+        self.chars().map(u32::from)
+    }
+
+    #[inline]
+    fn encode(code: u32, units: &mut [u8; 4]) -> usize {
+        char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(units).len()
+    }
+
+    #[inline]
+    fn width(code: u32) -> usize {
+        char::from_u32(code).map_or(0, char::len_utf8)
+    }
+
+    #[inline]
+    fn count(&self) -> usize {
+        if self.is_ascii() { self.len() } else { self.chars().count() }
+    }
+
+    #[inline]
+    fn offset(&self, index: usize) -> usize {
+        match self.as_bytes().get(..index) {
+            None => self.len(),
+            Some(before) if before.is_ascii() => index,
+            _ => self.char_indices().nth(index).map_or(self.len(), |(at, _)| at),
+        }
+    }
+}
+
+impl Text for [u32] {
+    type Unit = u32;
+
+    fn open_dtype() -> DType {
+        DType::unicode(0).expect("the size is zero")
+    }
+
+    #[inline]
+    fn units(&self) -> &[u32] {
+        self
+    }
+
+    #[inline]
+    fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + Clone {
+        self.iter().copied()
+    }
+
+    #[inline]
+    fn encode(code: u32, units: &mut [u32; 4]) -> usize {
+        units[0] = code;
+        1
+    }
+}
+
+impl Text for [u8] {
+    type Unit = u8;
+    const IS_UNICODE: bool = false;
+
+    fn open_dtype() -> DType {
+        DType::bytes(0).expect("the size is zero")
+    }
+
+    #[inline]
+    fn units(&self) -> &[u8] {
+        self
+    }
+
+    #[inline]
+    fn codes(&self) -> impl DoubleEndedIterator<Item = u32> + Clone {
+        self.iter().map(|&byte| byte.into())
+    }
+
+    #[inline]
+    fn encode(code: u32, units: &mut [u8; 4]) -> usize {
+        units[0] = code as u8;
+        1
+    }
+}
+
+/// `units` without the zeros at its end.
+#[inline]
+pub(crate) fn unpadded<U: Pod + Eq>(units: &[U]) -> &[U] {
+    &units[..units.iter().rposition(|&unit| unit != U::zeroed()).map_or(0, |last| last + 1)]
+}
+
+/// A width or a number of times. A negative one means none.
+#[inline]
+pub(crate) fn amount(value: i64) -> usize {
+    value.max(0).try_into().unwrap_or(usize::MAX)
+}
