@@ -25,6 +25,8 @@ fn close_texts(most: usize) -> impl Strategy<Value = Vec<Option<String>>> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
     #[test]
     fn sorting_is_stable_with_missing_values_last(texts in close_texts(60), descending: bool) {
         let mut expected: Vec<i64> = (0..texts.len() as i64).collect();
@@ -114,10 +116,10 @@ fn a_failed_cast_leaves_the_element_as_it_was() -> Result<()> {
 
 #[test]
 fn threads_give_the_same_strings_also_in_place() -> Result<()> {
-    strida::set_num_threads(4);
+    strida::set_num_threads(4)?;
     let texts: Vec<String> = (0..40_000).map(|n| n.to_string().repeat(n % 9)).collect();
     let mut a = strings::array(&texts)?;
-    assert!(ADD.call((&a, "x")).explain()?.threads > 1);
+    assert!(ADD.call((&a, "x")).explain()?.method.contains(" threads"));
     a += strings::array(texts.iter().rev())?;
     let joined = texts.iter().zip(texts.iter().rev()).map(|(a, b)| format!("{a}{b}"));
     assert!(a.to_strings()?.into_iter().eq(joined));

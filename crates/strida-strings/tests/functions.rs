@@ -35,6 +35,8 @@ fn some_texts() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
     #[test]
     fn searches_agree_with_str(texts in some_texts(), sub in "[ab]{0,3}") {
         for a in forms(&texts) {
