@@ -27,7 +27,8 @@ fn words(data: &mut Data, vocabulary: f64, is_fixed: bool) -> Result<Array> {
         };
         (0..4 + next(9)).map(|_| char::from(b'a' + next(26) as u8)).collect::<String>()
     };
-    let words = strings::array(data.between(0.0, vocabulary, &[COUNT], "f8")?.iter::<f64>()?.map(spelled))?;
+    let words =
+        strings::array(data.between(0.0, vocabulary, &[COUNT], "f8")?.iter::<f64>()?.map(spelled))?;
     if is_fixed { words.astype("U12") } else { Ok(words) }
 }
 

@@ -16,8 +16,9 @@ NAN = StringDType(na_object=strida.nan)
 TESTS = "isalnum isalpha isdecimal isdigit islower isnumeric isspace istitle isupper".split()
 CASES = "capitalize lower swapcase title upper".split()
 
-# Later versions of Unicode have given these a numeric value, a case or a capital.
-CHANGED = set("两京俩倆拐洞皕秭鈎钩ʕƛɤꟓꟕჼꟲꟳꟴꭩ")
+# Versions of Unicode before 17 gave these another numeric value, case or capital.
+IS_OLDER = int(unicodedata.unidata_version.partition(".")[0]) < 17
+CHANGED = set("ƛɤʕჼ两京俩倆拐洞皕秭鈎钩ꟓꟕꟲꟳꟴꭩ𒀸𒀹𒁹𒈦𒈫𒌋𒌍𒎙" * IS_OLDER)
 
 
 def texts(letters, count=150):
@@ -70,7 +71,7 @@ def test_ranges_are_pythons(name):
         lambda np, a, text: np.strings.strip(a, text("-a")),
         lambda np, a, text: np.strings.mod(np.add(a, text("%03d")), 7),
         lambda np, a, text: np.char.rpartition(a, text("a")),
-        lambda np, a, text: np.char.join(text(", "), a),
+        lambda np, a, text: np.char.join(", ", a.astype("U")),
         lambda np, a, text: np.char.split(a, text("a")),
         lambda np, a, text: np.char.less_equal(np.add(a, text(" ")), a),
     ],

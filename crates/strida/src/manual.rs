@@ -36,6 +36,10 @@ struct Ndarray;
 #[doc = include_str!("../../../docs/random.md")]
 struct Random;
 
+#[cfg(feature = "strings")]
+#[doc = include_str!("../../../docs/strings.md")]
+struct Strings;
+
 #[doc = include_str!("../../../docs/ufuncs.md")]
 struct Ufuncs;
 
