@@ -35,7 +35,13 @@ type Check = (&'static str, Command);
 fn rust_checks() -> Vec<Check> {
     let mut clippy = cargo("clippy --workspace --all-targets --all-features");
     clippy.args(locked()).args(["--", "--deny", "warnings"]);
-    vec![("rustfmt", cargo("fmt --all --check")), ("clippy", clippy), ("rustdoc", rustdoc())]
+    let embedded = cargo("fmt --check --manifest-path xtask/embedded/Cargo.toml");
+    vec![
+        ("rustfmt", cargo("fmt --all --check")),
+        ("rustfmt of the embedded example", embedded),
+        ("clippy", clippy),
+        ("rustdoc", rustdoc()),
+    ]
 }
 
 /// The command that documents the workspace, and fails on any warning.

@@ -2,11 +2,14 @@
 //!
 //! The built-in backends install themselves before the first lookup. The best one that the CPU
 //! supports wins, loop by loop, unless the environment variable `STRIDA_BACKEND` names a lower one.
+//! That is the cargo feature `install-all`. A program that turns it off calls [`install`] or
+//! [`install_only!`] itself.
 
 use alloc::vec::Vec;
 
 use strida_platform::OnceCell;
 
+pub use strida_backend_scalar::install_only;
 pub use strida_kernel::{
     ArgReduce, At, Backend, Block, Cast, Compress, Context, CoreDimension, CoreFn, CoreOperand,
     CoreSignature, DenseKernel, ElementFn, Expand, Fence, FpFlags, Fusable, Instruction,
@@ -21,7 +24,7 @@ use crate::Result;
 
 /// Installs the built-in backends, if that has not happened yet.
 ///
-/// Only code that uses the kernel table directly needs to call this.
+/// Only code that uses the kernel table directly, or is built without `install-all`, needs to call this.
 ///
 /// ```
 /// # use strida::backend::{Key, Loop, Op};
@@ -36,13 +39,25 @@ pub fn install() {
     static INSTALL: OnceCell<()> = OnceCell::new();
     INSTALL.get_or_init(|| {
         strida_backend_scalar::install();
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
         strida_backend_avx2::install();
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(feature = "std", target_arch = "x86_64"))]
         strida_backend_avx512::install();
-        #[cfg(target_arch = "aarch64")]
+        #[cfg(all(feature = "std", target_arch = "aarch64"))]
         strida_backend_neon::install();
     });
+}
+
+/// Runs before any look-up.
+#[inline]
+pub(crate) fn prepare() {
+    static NOTHING: OnceCell<()> = OnceCell::new();
+    if cfg!(feature = "install-all") {
+        install();
+    } else {
+        // Even if the program installs nothing, a missing loop must read as left out.
+        NOTHING.get_or_init(|| install_only!(dtypes: [], ufuncs: []));
+    }
 }
 
 /// The best backend in use. It is an error if `STRIDA_BACKEND` names one that this CPU lacks.
@@ -54,7 +69,7 @@ pub fn install() {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn active_backend() -> Result<Backend> {
-    install();
+    prepare();
     strida_kernel::active_backend()
 }
 
@@ -65,6 +80,6 @@ pub fn active_backend() -> Result<Backend> {
 /// assert_eq!(backend::backends().last().unwrap().name(), "scalar");
 /// ```
 pub fn backends() -> Vec<Backend> {
-    install();
+    prepare();
     strida_kernel::backends()
 }

@@ -21,11 +21,13 @@ extern crate std;
 
 mod arg_reduce;
 mod bfloat16;
+mod groups;
 mod long_double;
 mod matmul;
 mod numeric;
 mod promote;
 mod record;
+mod selection;
 mod sort;
 mod string;
 mod time;
@@ -38,15 +40,15 @@ use strida_dtype::Result;
 use strida_kernel::Backend;
 use strida_platform::OnceCell;
 
+pub use selection::Selection;
+
 /// This backend. Its priority is 0, so it stays in use whatever `STRIDA_BACKEND` says.
 pub const BACKEND: Backend = Backend::new("scalar", 0);
 
-/// Registers the loops. Calls after the first do nothing.
+/// Registers the loops. Calls after the first do nothing. For only some, see [`install_only!`].
 pub fn install() {
     static ONCE: OnceCell<()> = OnceCell::new();
-    ONCE.get_or_init(|| {
-        register().expect("nothing else registers as the scalar backend");
-    });
+    groups::once(&ONCE, register);
 }
 
 fn register() -> Result<()> {
@@ -55,8 +57,10 @@ fn register() -> Result<()> {
     long_double::register()?;
     arg_reduce::register()?;
     matmul::register()?;
-    time::register()?;
-    sort::register()?;
-    string::register()?;
-    record::register()
+    groups::time();
+    groups::sort();
+    groups::string();
+    groups::record();
+    strida_kernel::mark_complete();
+    Ok(())
 }

@@ -1,5 +1,8 @@
 //! The ranges and precisions of numeric dtypes.
 
+#[allow(unused_imports)]
+use strida_platform::float::*;
+
 use crate::{DType, Element, LongDouble, Result, err};
 
 /// The limits of a binary floating-point format, under the names that `numpy.finfo` gives them.

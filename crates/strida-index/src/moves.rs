@@ -83,6 +83,8 @@ macro_rules! with_move {
     ($width:expr, $function:ident($($argument:expr),*)) => {{
         use $crate::moves::{AtLeast, Exactly};
         match $width {
+            // Without `std`, room for code is scarcer than time.
+            width if !strida_platform::HAS_STD => $function(width, $($argument),*),
             1 => $function(Exactly::<1>, $($argument),*),
             2 => $function(Exactly::<2>, $($argument),*),
             3 => $function(Exactly::<3>, $($argument),*),

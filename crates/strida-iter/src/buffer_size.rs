@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use strida_dtype::{Result, ensure};
-use strida_platform::thread_local;
+use strida_platform::{HAS_STD, OnceCell, thread_local};
 
 /// The buffer size that a thread starts with, in elements.
 const DEFAULT_BUFFER_SIZE: usize = 8192;
@@ -19,6 +19,10 @@ thread_local! {
     static BUFFER_SIZE: Cell<usize> = const { Cell::new(DEFAULT_BUFFER_SIZE) };
 }
 
+/// The size without `std`. A plan reads it several times and sizes its buffers by it, so an interrupt
+/// handler or another core must not be able to change it.
+static FIXED: OnceCell<usize> = OnceCell::new();
+
 /// The most elements of one operand that calls on this thread will buffer at a time: at first 8192.
 ///
 /// It is a ceiling: the executor mostly takes fewer, to stay in the first-level cache. Results do
@@ -30,12 +34,13 @@ thread_local! {
 /// assert_eq!(strida_iter::buffer_size(), 8192);
 /// ```
 pub fn buffer_size() -> usize {
-    BUFFER_SIZE.get()
+    if HAS_STD { BUFFER_SIZE.get() } else { *FIXED.get_or_init(|| DEFAULT_BUFFER_SIZE) }
 }
 
 /// Sets [`buffer_size`] for this thread, and returns the old value.
 ///
-/// As in NumPy, it must be a multiple of 16, from 16 to ten million.
+/// As in NumPy, it must be a multiple of 16, from 16 to ten million. Without `std` the whole program
+/// has one size, which can be set only once, before the first computation.
 ///
 /// ```
 /// assert_eq!(strida_iter::set_buffer_size(1024)?, 8192);
@@ -49,7 +54,15 @@ pub fn set_buffer_size(elements: usize) -> Result<usize> {
         Value,
         "the buffer size must be a multiple of 16 from 16 to 10000000, not {elements}"
     );
-    Ok(BUFFER_SIZE.replace(elements))
+    if HAS_STD {
+        return Ok(BUFFER_SIZE.replace(elements));
+    }
+    ensure!(
+        FIXED.set(elements).is_ok(),
+        Unsupported,
+        "without `std`, set the buffer size once, before the first computation"
+    );
+    Ok(DEFAULT_BUFFER_SIZE)
 }
 
 /// The elements that elementwise work buffers at a time, when the widest takes `itemsize` bytes.

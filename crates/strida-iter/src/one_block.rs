@@ -6,7 +6,7 @@
 //! plan whatever it declines. Both ways give the same bits.
 //!
 //! In a build with debug assertions, setting `STRIDA_ALWAYS_PLAN` makes it decline everything. The
-//! tests run both ways.
+//! tests run both ways. Without `std` it declines everything too, which saves its code.
 
 use core::mem::MaybeUninit;
 
@@ -14,7 +14,7 @@ use strida_dtype::{DType, Result};
 use strida_kernel::{Block, Strided};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
-use strida_platform::Lazy;
+use strida_platform::{HAS_STD, Lazy};
 
 use crate::buffer_size::{SMALLEST_BUFFER, buffer_size};
 use crate::bytes::{copy_bytes, copy_few};
@@ -66,7 +66,7 @@ enum Form<'a> {
 fn always_plans() -> bool {
     static IS_SET: Lazy<bool> =
         Lazy::new(|| strida_platform::variable("STRIDA_ALWAYS_PLAN").is_some());
-    cfg!(debug_assertions) && *IS_SET
+    !HAS_STD || cfg!(debug_assertions) && *IS_SET
 }
 
 /// Calls `each` on the operands that are there. A loop would not be unrolled, and unrolling lets the

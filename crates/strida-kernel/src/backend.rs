@@ -30,6 +30,10 @@ impl Backend {
     /// The source of loops that were registered without naming a backend. It ranks last.
     pub const USER: Self = Self::new("user", -1);
 
+    /// The source of loops that a program has left out. They keep their place in dispatch, so that
+    /// a call that needs one fails and takes no other loop. It is not among the [`backends`].
+    pub const OMITTED: Self = Self::new("omitted", i32::MIN);
+
     /// A backend. It must register kernels only if this CPU can run them.
     pub const fn new(name: &'static str, priority: i32) -> Self {
         Self { name, priority }

@@ -40,6 +40,7 @@ mod core_signature;
 pub mod fp;
 mod kinds;
 mod op;
+mod partial;
 mod table;
 mod vectorized;
 
@@ -64,5 +65,6 @@ pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::{Reduce, WideningReduce};
 pub use kinds::sort::{Sort, SortKey};
 pub use op::Op;
+pub use partial::{mark_complete, mark_partial, missing_kernel, omitted_kernel};
 pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};
 pub use vectorized::vectorized;

@@ -144,7 +144,7 @@ fn insert(
     kernel: Box<dyn Any + Send + Sync>,
 ) -> bool {
     TABLE.write(|table| {
-        if key.is_some() && !table.backends.contains(&backend) {
+        if key.is_some() && backend != Backend::OMITTED && !table.backends.contains(&backend) {
             table.backends.push(backend);
             if backend.is_named() {
                 table.ceiling = backend.priority();

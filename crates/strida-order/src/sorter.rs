@@ -60,9 +60,12 @@ pub(crate) struct Sorter<K>(Sort<K>);
 impl<K: Integer> Sorter<K> {
     pub(crate) fn find() -> Result<Self> {
         let found = find::<Sort<K>>(Op::ONLY, Key::Size(size_of::<K>()));
-        found
-            .map(|sort| Self(**sort))
-            .ok_or_else(|| err!(NoLoop, "no backend that can sort is installed"))
+        found.map(|sort| Self(**sort)).ok_or_else(|| {
+            strida_kernel::missing_kernel(
+                "sort",
+                err!(NoLoop, "no backend that can sort is installed"),
+            )
+        })
     }
 
     /// Sorts each row of `len` keys.

@@ -142,6 +142,7 @@ macro_rules! thread_cache {
 }
 
 /// The environment variable `name`, which is never set.
+#[inline]
 pub fn variable(_name: &str) -> Option<String> {
     None
 }

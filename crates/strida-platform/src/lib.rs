@@ -6,7 +6,7 @@
 //! | [`thread_local!`] | One value for each thread | One value, behind a critical section |
 //! | [`thread_cache!`] | One value for each thread | No value |
 //! | [`HashMap`], [`HashSet`] | The standard ones | `hashbrown`'s, with a fixed seed |
-//! | `sqrt`, `floor` and the like | Inherent methods | `libm`'s, through [`Float`] |
+//! | `sqrt`, `floor` and the like | Inherent methods | `libm`'s, through [`float`] |
 //! | [`variable`], [`unix_time`], [`log`] | The environment, the clock, standard error | Nothing |
 //!
 //! A program without `std` links one implementation of the crate `critical-section`, which makes
@@ -30,7 +30,8 @@ extern crate std;
 #[cfg_attr(not(feature = "std"), path = "bare.rs")]
 mod system;
 
-pub use num_traits::Float;
+pub mod float;
+
 pub use once_cell::race::OnceBox;
 pub use once_cell::sync::{Lazy, OnceCell};
 pub use system::*;

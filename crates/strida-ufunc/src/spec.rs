@@ -3,13 +3,15 @@
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::fmt;
 
 use strida_dtype::{Number, Result};
-use strida_kernel::{CoreSignature, Op};
+use strida_kernel::{CoreSignature, Loop, Op};
 
 use crate::CoreLengths;
 use crate::generalized::product::Form;
+use crate::ufunc::KernelRef;
 
 /// A ufunc's own rule for inputs that no loop takes as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +64,9 @@ impl fmt::Debug for ComputeDimensions {
 pub(crate) enum Core {
     Elements,
     SubArrays(CoreSignature),
-    /// Matrices and vectors, with loops that follow from those of `multiply` and `add`.
-    Product(Form),
+    /// Matrices and vectors, with loops that follow from those of `multiply` and `add`. The
+    /// function derives them. It is a pointer so that only a program with a product links it.
+    Product(Form, fn(Form) -> Vec<KernelRef<Loop>>),
 }
 
 impl Core {
@@ -72,7 +75,7 @@ impl Core {
         match self {
             Self::Elements => None,
             Self::SubArrays(signature) => Some(signature),
-            Self::Product(form) => Some(form.signature()),
+            Self::Product(form, _) => Some(form.signature()),
         }
     }
 }
@@ -133,7 +136,7 @@ impl Spec {
     pub(crate) const fn for_product(op: Op, form: Form) -> Self {
         let mut spec = Self::for_op(op, 2, 1);
         // A constant function cannot drop the old value, which owns nothing.
-        core::mem::forget(core::mem::replace(&mut spec.core, Core::Product(form)));
+        core::mem::forget(core::mem::replace(&mut spec.core, Core::Product(form, Form::loops)));
         spec
     }
 

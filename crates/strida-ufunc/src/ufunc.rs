@@ -194,8 +194,8 @@ impl Ufunc {
     pub(crate) fn all_loops(&self) -> Vec<KernelRef<Loop>> {
         let mut loops = self.own_loops.read(|own| self.with_table(own));
         loops.retain(|kernel| self.fits(kernel) && self.has_core_of(kernel));
-        if let Core::Product(form) = self.spec.core {
-            let mut derived = form.loops();
+        if let Core::Product(form, derive) = self.spec.core {
+            let mut derived = derive(form);
             derived.retain(|kernel| loops.iter().all(|own| own.classes() != kernel.classes()));
             loops.append(&mut derived);
         }

@@ -32,14 +32,14 @@ impl ArrayRef {
     /// The engine's view of this array. The backends are installed by the time it returns.
     #[inline]
     pub fn operand(&self) -> &Operand {
-        backend::install();
+        backend::prepare();
         &self.0
     }
 
     /// As [`operand`](Self::operand), for writing.
     #[inline]
     pub fn operand_mut(&mut self) -> &mut Operand {
-        backend::install();
+        backend::prepare();
         &mut self.0
     }
 

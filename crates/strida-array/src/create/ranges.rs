@@ -3,6 +3,8 @@
 use strida_dtype::{Kind, ensure, err};
 use strida_layout::{Layout, Order};
 use strida_memory::OwnedOperand;
+#[allow(unused_imports)]
+use strida_platform::float::*;
 
 use crate::args::are_typed_numbers;
 use crate::{Arg, Array, DType, Element, IntoDType, Number, Result, Scalar, result_type};

@@ -7,6 +7,8 @@
 
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_iter::Job;
+#[allow(unused_imports)]
+use strida_platform::float::*;
 use strida_ufunc::{Action, ErrorState, reporting};
 
 use crate::blocks::{check_target, store};

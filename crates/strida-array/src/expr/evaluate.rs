@@ -104,7 +104,7 @@ fn with_graph<R>(
     exprs: &[Expr<'_>],
     then: impl FnOnce(&Graph<'_>, &[Value]) -> Result<R>,
 ) -> Result<R> {
-    backend::install();
+    backend::prepare();
     if exprs.iter().any(|expr| expr.number().is_some()) {
         let typed: Vec<_> = exprs.iter().map(Expr::typed).collect();
         return record_all(&typed, then);

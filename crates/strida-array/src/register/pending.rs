@@ -68,7 +68,7 @@ impl Pending {
         core::mem::take(&mut self.value_loops)
             .into_iter()
             .try_for_each(|each| each.lift(&mut self))?;
-        backend::install();
+        backend::prepare();
         // Parsers are users' code, so they are asked outside the lock.
         for (name, _) in &self.names {
             ensure!(name.parse::<DType>().is_err(), Duplicate, "the dtype name '{name}' is taken");

@@ -73,7 +73,7 @@ impl Ufunc {
     /// The engine's form of this ufunc. The backends are installed by the time it returns.
     #[inline]
     pub fn engine(&self) -> &Engine {
-        backend::install();
+        backend::prepare();
         match &self.0 {
             Storage::Static(engine) => engine,
             Storage::Shared(engine) => engine,

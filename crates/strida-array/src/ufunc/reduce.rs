@@ -2,7 +2,7 @@
 
 use strida_expr::{Graph, Value};
 use strida_layout::AxisSet;
-use strida_memory::Operand;
+use strida_memory::{Operand, OwnedOperand};
 use strida_ufunc::{Initial, ReduceOptions};
 
 use super::{Explanation, Ufunc};
@@ -32,7 +32,7 @@ pub struct Reduce<'a> {
 #[derive(Clone, Copy, Debug)]
 enum Source<'a> {
     Array(&'a ArrayRef),
-    Expr(&'a Expr<'a>),
+    Expr(&'a dyn Fused),
 }
 
 #[derive(Clone, Debug)]
@@ -129,9 +129,11 @@ impl<'a> Reduce<'a> {
 
     /// Runs the reduction.
     pub fn run(self) -> Result<Array> {
-        self.with_options(|ufunc, input, axes, options| match input {
-            Elements::Stored(input) => ufunc.reduce(input, axes, options),
-            Elements::Fused(graph, value) => graph.reduce(ufunc, value, axes, options),
+        self.with_call(|input, call| match input {
+            Source::Array(array) => {
+                call.ufunc.reduce(array.operand(), call.axes(array.ndim())?, call.options)
+            }
+            Source::Expr(expr) => expr.run(call),
         })
         .map(Array)
     }
@@ -139,24 +141,31 @@ impl<'a> Reduce<'a> {
     /// Runs the reduction into `target`, whose dtype takes part in promotion: NumPy's `out`.
     pub fn run_into(self, target: &mut ArrayRef) -> Result<()> {
         let target = target.operand_mut();
-        self.with_options(|ufunc, input, axes, options| match input {
-            Elements::Stored(input) => ufunc.reduce_into(input, axes, target, options),
-            Elements::Fused(graph, value) => graph.reduce_into(ufunc, value, axes, target, options),
+        self.with_call(|input, call| match input {
+            Source::Array(array) => call.ufunc.reduce_into(
+                array.operand(),
+                call.axes(array.ndim())?,
+                target,
+                call.options,
+            ),
+            Source::Expr(expr) => expr.run_into(call, target),
         })
     }
 
     /// Tells what the reduction would do, without doing it.
     pub fn explain(self) -> Result<Explanation> {
-        self.with_options(|ufunc, input, axes, options| match input {
-            Elements::Stored(input) => ufunc.explain_reduce(input, axes, None, options),
-            Elements::Fused(graph, value) => graph.explain_reduce(ufunc, value, axes, options),
+        self.with_call(|input, call| match input {
+            Source::Array(array) => call.ufunc.explain_reduce(
+                array.operand(),
+                call.axes(array.ndim())?,
+                None,
+                call.options,
+            ),
+            Source::Expr(expr) => expr.explain(call),
         })
     }
 
-    fn with_options<R>(
-        self,
-        then: impl FnOnce(&strida_ufunc::Ufunc, Elements<'_>, AxisSet, &ReduceOptions<'_>) -> Result<R>,
-    ) -> Result<R> {
+    fn with_call<R>(self, then: impl FnOnce(Source<'_>, Call<'_>) -> Result<R>) -> Result<R> {
         let (initial, mut options) = (self.initial?, ReduceOptions::default());
         options.initial = match &initial {
             InitialValue::Identity => Initial::Identity,
@@ -166,20 +175,54 @@ impl<'a> Reduce<'a> {
         options.keepdims = self.axes.keepdims();
         options.mask = self.mask.map(ArrayRef::operand);
         options.dtype = self.dtype.transpose()?;
-        let run = |input: Elements<'_>, ndim| {
-            then(self.ufunc.engine(), input, self.axes.resolve_reduced(ndim)?, &options)
-        };
-        match self.input {
-            Source::Array(array) => run(Elements::Stored(array.operand()), array.ndim()),
-            Source::Expr(expr) => expr.with_value(|graph, value| {
-                run(Elements::Fused(graph, value), graph.shape(value)?.len())
-            }),
-        }
+        then(self.input, Call { ufunc: self.ufunc.engine(), axes: &self.axes, options: &options })
     }
 }
 
-/// The input as the engine takes it.
-enum Elements<'a> {
-    Stored(&'a Operand),
-    Fused(&'a Graph<'a>, Value),
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    ufunc: &'a strida_ufunc::Ufunc,
+    axes: &'a Axes,
+    options: &'a ReduceOptions<'a>,
+}
+
+impl Call<'_> {
+    fn axes(self, ndim: usize) -> Result<AxisSet> {
+        self.axes.resolve_reduced(ndim)
+    }
+
+    fn on_graph<R>(
+        self,
+        expr: &Expr<'_>,
+        then: impl FnOnce(&Graph<'_>, Value, AxisSet) -> Result<R>,
+    ) -> Result<R> {
+        expr.with_value(|graph, value| then(graph, value, self.axes(graph.shape(value)?.len())?))
+    }
+}
+
+/// An expression, behind a table of methods: a program that reduces none then links no fusion.
+trait Fused: core::fmt::Debug + Sync {
+    fn run(&self, call: Call<'_>) -> Result<OwnedOperand>;
+    fn run_into(&self, call: Call<'_>, target: &mut Operand) -> Result<()>;
+    fn explain(&self, call: Call<'_>) -> Result<Explanation>;
+}
+
+impl Fused for Expr<'_> {
+    fn run(&self, call: Call<'_>) -> Result<OwnedOperand> {
+        call.on_graph(self, |graph, value, axes| {
+            graph.reduce(call.ufunc, value, axes, call.options)
+        })
+    }
+
+    fn run_into(&self, call: Call<'_>, target: &mut Operand) -> Result<()> {
+        call.on_graph(self, |graph, value, axes| {
+            graph.reduce_into(call.ufunc, value, axes, target, call.options)
+        })
+    }
+
+    fn explain(&self, call: Call<'_>) -> Result<Explanation> {
+        call.on_graph(self, |graph, value, axes| {
+            graph.explain_reduce(call.ufunc, value, axes, call.options)
+        })
+    }
 }

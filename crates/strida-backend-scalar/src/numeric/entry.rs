@@ -1,14 +1,17 @@
 //! A row of the generated list, and the loop that it stands for.
 
-use strida_kernel::{FpFlags, Loop, Op};
+use strida_dtype::{ErrorKind, Result};
+use strida_kernel::{FpFlags, Loop, Op, register_cast_loop, register_loop};
 use strida_simd::backend::Signature;
 
 use super::each::Function;
 use super::via_float32::ViaFloat32;
+use crate::BACKEND;
 
 /// Above this cost, starting a loop is a small part of the time for one element.
 const SLOW: f32 = 16.0;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Entry {
     op: Op,
     signature: Signature,
@@ -52,11 +55,23 @@ impl Entry {
         Self { reorderable: true, ..self }
     }
 
-    pub(crate) fn op(&self) -> Op {
+    pub(crate) const fn op(&self) -> Op {
         self.op
     }
 
-    pub(crate) fn to_loop(&self) -> Loop {
+    pub(crate) const fn signature(&self) -> Signature {
+        self.signature
+    }
+
+    pub(crate) fn register_loop(&self) -> Result<()> {
+        unless_duplicate(register_loop(BACKEND, self.op, self.to_loop()))
+    }
+
+    pub(crate) fn register_cast(&self) -> Result<()> {
+        unless_duplicate(register_cast_loop(BACKEND, self.to_loop()))
+    }
+
+    fn to_loop(self) -> Loop {
         // SAFETY: `new` checked the sizes, and every bit pattern is a valid element.
         let kernel = unsafe {
             if self.function.halved {
@@ -68,4 +83,9 @@ impl Entry {
         let kernel = kernel.with_cost(self.cost).with_flags(self.counted);
         if self.reorderable { kernel.reorderable() } else { kernel }
     }
+}
+
+/// Passes over a kernel that an earlier selection has installed.
+pub(crate) fn unless_duplicate(outcome: Result<()>) -> Result<()> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::Duplicate { Ok(()) } else { Err(error) })
 }

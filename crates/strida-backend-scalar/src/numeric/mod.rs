@@ -20,14 +20,12 @@ pub(crate) mod select;
 mod via_float32;
 
 use strida_dtype::Result;
-use strida_kernel::{register_cast_loop, register_loop};
 
-use crate::BACKEND;
 use crate::generated::numeric::{CASTS, FOLDS, LOOPS};
 
 pub(crate) fn register() -> Result<()> {
-    LOOPS.iter().try_for_each(|entry| register_loop(BACKEND, entry.op(), entry.to_loop()))?;
-    CASTS.iter().try_for_each(|entry| register_cast_loop(BACKEND, entry.to_loop()))?;
+    LOOPS.iter().try_for_each(entry::Entry::register_loop)?;
+    CASTS.iter().try_for_each(entry::Entry::register_cast)?;
     FOLDS.iter().try_for_each(fold::Fold::register)?;
     reduce::register()
 }

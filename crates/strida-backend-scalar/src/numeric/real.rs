@@ -6,6 +6,8 @@ use core::hint::select_unpredictable;
 use bytemuck::Pod;
 use num_traits::{Float, FloatConst};
 use strida_kernel::FpFlags;
+#[allow(unused_imports)]
+use strida_platform::float::*;
 use strida_simd::Real;
 
 use super::each::{Bool, Both, Flagged, flag_if, functions};

@@ -98,7 +98,10 @@ impl DType {
     /// not fit a [`Number`].
     #[inline]
     pub fn is_long_double(&self) -> bool {
-        self.storage().is_type::<Extended>() || self.storage().is_type::<Complex<Extended>>()
+        // Where this is false, the linker can drop all the code for them.
+        size_of::<LongDouble>() == SIZE
+            && (self.storage().is_type::<Extended>()
+                || self.storage().is_type::<Complex<Extended>>())
     }
 }
 

@@ -9,6 +9,9 @@ use alloc::string::String;
 use core::cmp::Ordering;
 use core::f64::consts::LOG10_2;
 
+#[allow(unused_imports)]
+use strida_platform::float::*;
+
 use super::Decoded;
 use super::natural::Natural;
 use crate::FloatInfo;

@@ -163,6 +163,8 @@ pub fn find_cast(from: &DType, to: &DType) -> Result<&'static Registered<Cast>> 
         .ok_or_else(|| err!(Cast, "there is no cast from {from} to {to}"))?;
     find(Op::ONLY, Key::Cast(key)).ok_or_else(|| {
         let missing = format!("there is no loop for the cast from {from} to {to}");
-        active_backend().map_or_else(|error| error.context(&missing), |_| err!(NoLoop, "{missing}"))
+        let error = active_backend()
+            .map_or_else(|error| error.context(&missing), |_| err!(NoLoop, "{missing}"));
+        crate::missing_kernel(format_args!("the cast from {from} to {to}"), error)
     })
 }

@@ -70,6 +70,16 @@ impl Signature {
         self.types[operand] == HALF
     }
 
+    /// Whether NumPy's letter for each operand is one of `letters`.
+    pub const fn is_among(self, letters: &[u8]) -> bool {
+        let (mut operand, mut at) = (0, 0);
+        while operand < self.operands as usize && at < letters.len() {
+            let is_found = letters[at] == LETTERS[self.types[operand] as usize];
+            (operand, at) = if is_found { (operand + 1, 0) } else { (operand, at + 1) };
+        }
+        operand == self.operands as usize
+    }
+
     /// With float32 for every float16.
     #[must_use]
     pub const fn widened(mut self) -> Self {

@@ -1,6 +1,8 @@
 //! Vectors of one lane, in plain Rust: for the scalar backend, strided elements and tails.
 
 use half::f16;
+#[allow(unused_imports)]
+use strida_platform::float::*;
 
 use super::{Float, Int, Isa, Mask, Operand, Vector};
 use crate::{binary_operators, comparison_methods, unary_methods, unary_operator};

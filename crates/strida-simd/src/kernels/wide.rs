@@ -92,7 +92,7 @@ fn sort_of_words<B: Packed>(narrow: Sort<i32>) -> Sort<i32> {
     static SHORT: OnceCell<Sort<i32>> = OnceCell::new();
     SHORT.get_or_init(|| narrow);
     let rows = |keys: &mut [i32], len| match len {
-        ..LONG_SORT => (SHORT.wait().rows)(keys, len),
+        ..LONG_SORT => (SHORT.get().expect("it is set first").rows)(keys, len),
         _ => sort::rows::<B, i32>(keys, len),
     };
     Sort::new(rows, sort::split::<B, i32>)
@@ -108,7 +108,7 @@ macro_rules! by_length {
             // register (invariant 8).
             unsafe {
                 if block.inner() < $least {
-                    SHORT.wait()(block)
+                    SHORT.get().expect("it is set first")(block)
                 } else {
                     B::enter::<$kernel>(block)
                 }

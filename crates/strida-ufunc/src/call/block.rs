@@ -12,6 +12,7 @@ use strida_dtype::{Casting, DType, Item, Result, can_cast};
 use strida_iter::raw::{OneBlock, StackBuffer, clashes};
 use strida_kernel::{Block, Context, FpFlags, Loop, Strided};
 use strida_memory::{Operand, OwnedOperand};
+use strida_platform::HAS_STD;
 
 use super::{ElementBuffer, Input};
 use crate::Ufunc;
@@ -51,6 +52,7 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         casting: Casting,
         scalars: &mut [ElementBuffer; N],
     ) -> Option<Self> {
+        HAS_STD.then_some(())?;
         let (mut operands, mut classes) = ([None; MOST_OPERANDS], [None; N]);
         operands[N] = output;
         for index in 0..N {

@@ -156,7 +156,9 @@ impl Ufunc {
         match inputs {
             [Input::Operand(x)] => block::unary(self, x, casting),
             [Input::Operand(a), Input::Operand(b)] => match self.spec.core {
-                Core::Product(form) => form.apply(self, a, b, casting),
+                Core::Product(form, _) if strida_platform::HAS_STD => {
+                    form.apply(self, a, b, casting)
+                }
                 _ => block::binary(self, a, b, casting),
             },
             [a, b] => block::apply(self, [a, b], casting),

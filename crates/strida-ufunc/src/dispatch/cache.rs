@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicPtr, Ordering};
 use strida_dtype::Class;
 use strida_platform::{Mutex, OnceCell};
 
-use super::{Classes, Dispatch};
+use super::Dispatch;
 
 const SLOTS: usize = 32;
 
@@ -23,7 +23,7 @@ pub(crate) struct Cache {
 #[derive(Default)]
 pub(super) struct Store {
     #[cfg(feature = "std")]
-    latest: dashmap::DashMap<Classes, Arc<Dispatch>>,
+    latest: dashmap::DashMap<super::Classes, Arc<Dispatch>>,
     /// Every entry ever made. A running call may still use a stale one, so none is dropped before
     /// the ufunc is. Only a registration makes entries stale, so there are few.
     entries: Mutex<Vec<Arc<Dispatch>>>,

@@ -7,9 +7,10 @@
 use alloc::vec::Vec;
 
 use strida_dtype::{
-    Casting, Class, DType, Error, Kind, Result, can_cast, common_class, err, numeric_dtypes,
+    Casting, Class, DType, Error, ErrorKind, Kind, Result, can_cast, common_class, err,
+    numeric_dtypes,
 };
-use strida_kernel::{Loop, active_backend};
+use strida_kernel::{Backend, Loop, active_backend, missing_kernel, omitted_kernel};
 
 use crate::ufunc::KernelRef;
 use crate::{Promotion, Resolution, Ufunc};
@@ -17,6 +18,23 @@ use crate::{Promotion, Resolution, Ufunc};
 struct Candidates(Vec<KernelRef<Loop>>);
 
 pub(super) fn find_loop(
+    ufunc: &Ufunc,
+    given: &[Class],
+    signature: &[Option<Class>],
+) -> Result<(KernelRef<Loop>, Resolution)> {
+    let name = ufunc.name();
+    match search(ufunc, given, signature) {
+        Ok((kernel, _)) if kernel.backend() == Backend::OMITTED => {
+            Err(omitted_kernel(&format_args!("the loop `{}` of {name}", **kernel)))
+        }
+        Err(error) if error.kind() == ErrorKind::NoLoop && ufunc.spec.op.is_some() => {
+            Err(missing_kernel(format_args!("a loop of {name} for {given:?}"), error))
+        }
+        outcome => outcome,
+    }
+}
+
+fn search(
     ufunc: &Ufunc,
     given: &[Class],
     signature: &[Option<Class>],

@@ -10,6 +10,7 @@ use strida_iter::raw::{OneBlock, StackBuffer, axes_in_memory_order, tile_len};
 use strida_kernel::{Block, Context, Loop, Reduce, Strided, fp};
 use strida_layout::{AxisSet, Dims, Order};
 use strida_memory::{Operand, OwnedOperand};
+use strida_platform::HAS_STD;
 
 use super::{Initial, ReduceOptions};
 use crate::call::is_ready;
@@ -139,7 +140,7 @@ fn reduce_inline(
 ) -> Result<OwnedOperand> {
     let planned = || ufunc.reduce_planned(input, axes, options);
     let simple = options.mask.is_none() && !matches!(options.initial, Initial::Value(_));
-    let Some((block, from, rows)) = first_pass(input, axes).filter(|_| simple) else {
+    let Some((block, from, rows)) = first_pass(input, axes).filter(|_| HAS_STD && simple) else {
         return planned();
     };
     let Some(reducer) = BlockReducer::find(ufunc, input.dtype())

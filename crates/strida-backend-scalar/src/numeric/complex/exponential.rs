@@ -3,6 +3,8 @@
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use strida_dtype::{Complex, c128};
+#[allow(unused_imports)]
+use strida_platform::float::*;
 
 use super::{is_zero, magnitude};
 

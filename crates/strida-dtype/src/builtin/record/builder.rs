@@ -115,6 +115,7 @@ impl RecordBuilder {
                 ensure!(names.insert(name), Value, "the field name '{name}' occurs more than once");
             }
         }
+        drop(names);
         // A size that saturates is refused as too large.
         let round_up = |n: usize, align| n.checked_next_multiple_of(align).unwrap_or(usize::MAX);
         let (mut fields, mut end, mut widest) = (Vec::new(), 0, 1);

@@ -78,7 +78,7 @@ unsafe fn multiply<B: Packed, T: Number>(product: &Product) {
     let chosen = Method::of(product, T::SIZE, T::IS_COMPLEX, B::BYTES);
     let Some(((method, turned), isa)) = chosen.and_then(|it| Some((it, B::Isa::detect()?))) else {
         // SAFETY: the caller's promise.
-        return unsafe { PORTABLE[T::INDEX].wait().0(product) };
+        return unsafe { PORTABLE[T::INDEX].get().expect("it is set first").0(product) };
     };
     let product = if turned { &product.transposed() } else { product };
     // SAFETY: the caller's promise, and each method was chosen for the strides that it needs.
