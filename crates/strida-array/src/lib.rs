@@ -23,7 +23,9 @@
 //! | `impl Integers`, such as a shape | The methods of [`Integers`] |
 //! | `impl Into<Index>` | [`Index::as_entry`] |
 //!
-//! The built-in [backends](backend) are installed before the first call that needs one.
+//! The built-in [backends](backend) are installed before the first call that needs one. Without
+//! the default features, `std` and `install-all`, the crate needs only `alloc` and a critical section,
+//! and has the kernels that [`backend::install_only!`] names.
 
 #![no_std]
 

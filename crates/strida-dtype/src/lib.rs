@@ -76,4 +76,4 @@ pub use registry::{Registry, epoch, registry};
 pub use scalar::Scalar;
 pub use storage::{Storage, StorageOf};
 #[doc(hidden)]
-pub use strida_platform::Lazy;
+pub use strida_platform::Lazy as LazyStructDType;

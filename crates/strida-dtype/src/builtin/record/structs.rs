@@ -45,7 +45,7 @@ macro_rules! record {
             }
 
             fn dtype() -> $crate::DType {
-                static DTYPE: $crate::Lazy<$crate::DType> = $crate::Lazy::new(|| {
+                static DTYPE: $crate::LazyStructDType<$crate::DType> = $crate::LazyStructDType::new(|| {
                     $crate::struct_dtype::<$struct>(::core::convert::From::from([$($crate::struct_field(
                         ::core::stringify!($field),
                         ::core::mem::offset_of!($struct, $field),
