@@ -213,6 +213,8 @@ unsafe fn nonzero(mask: *const u8, len: usize, first: i64, to: *mut i64, room: u
 
 #[cfg(test)]
 mod tests {
+    use alloc::vec::Vec;
+
     use strida_dtype::ErrorKind;
     use strida_memory::OperandView;
 
