@@ -46,6 +46,7 @@ pub mod expr;
 #[cfg(doctest)]
 mod forbidden;
 mod generated;
+pub mod generic;
 mod index;
 mod interop;
 #[cfg(feature = "std")]

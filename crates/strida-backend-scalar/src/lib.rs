@@ -31,6 +31,7 @@ mod selection;
 mod sort;
 mod string;
 mod time;
+mod truth;
 
 mod generated {
     pub(crate) mod numeric;
@@ -57,6 +58,7 @@ fn register() -> Result<()> {
     long_double::register()?;
     arg_reduce::register()?;
     matmul::register()?;
+    truth::register()?;
     groups::time();
     groups::sort();
     groups::string();

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::str::FromStr;
 
-use crate::{Class, DType, Error, Result, ensure, err, registry};
+use crate::{Class, DType, Error, Result, ensure, err, numeric_dtypes, registry};
 
 /// How much a cast may change values. The levels are ordered from strictest to loosest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,6 +86,43 @@ pub fn find_cast_rule(from: &DType, to: &DType) -> Option<(CastKey, Casting)> {
         .find_map(|key| Some((key, registry().casts.get(&key)?(from, to)?)))
 }
 
+/// For two dtypes in native byte order that have no cast of their own: the built-in number through
+/// which the cast goes, and the level that it needs.
+///
+/// The first step is safe, so only the second can lose anything. Of several ways, the safest wins,
+/// and then the narrowest.
+///
+/// ```
+/// # use strida_dtype::{CastKey, Casting, DType, Element, StorageOf, find_cast_chain, registry};
+/// #[derive(Clone, Default)]
+/// struct Cents(i32);
+/// # impl Element for Cents {
+/// #     const NAME: &'static str = "cents";
+/// #     const STORAGE: StorageOf<Self> = StorageOf::owning();
+/// #     fn format(&self, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
+/// #         write!(out, "{}", self.0)
+/// #     }
+/// # }
+/// let (byte, int, cents) = (DType::of::<u8>(), DType::of::<i32>(), DType::of::<Cents>());
+/// registry().add_cast_rule(CastKey::Between(int.class(), cents.class()), |_, _| Some(Casting::Safe))?;
+/// assert_eq!(find_cast_chain(&byte, &cents), Some((int, Casting::Safe)));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn find_cast_chain(from: &DType, to: &DType) -> Option<(DType, Casting)> {
+    let (a, b) = (from.class(), to.class());
+    // A rule for the very pair that refuses the cast has the last word.
+    let is_settled = a == b || registry().has_cast_rule(CastKey::Between(a, b));
+    if is_settled || from.has_parts() || to.has_parts() || find_cast_rule(from, to).is_some() {
+        return None;
+    }
+    let through = |middle: DType| {
+        find_cast_rule(from, &middle).filter(|&(_, level)| level <= Casting::Safe)?;
+        let (_, level) = find_cast_rule(&middle, to)?;
+        Some((middle, level.max(Casting::Safe)))
+    };
+    numeric_dtypes().into_iter().filter_map(through).min_by_key(|&(_, level)| level)
+}
+
 /// The strictest level that allows a cast, or `None` if there is no such cast.
 ///
 /// ```
@@ -102,7 +139,9 @@ pub fn cast_safety(from: &DType, to: &DType) -> Option<Casting> {
         return Some(if *from == to { Casting::No } else { Casting::Equiv });
     }
     let unswapped = |dtype: &DType| if dtype.is_swapped() { dtype.native() } else { dtype.clone() };
-    find_cast_rule(&unswapped(from), &unswapped(&to)).map(|(_, safety)| safety.max(Casting::Equiv))
+    let (from, to) = (unswapped(from), unswapped(&to));
+    let direct = find_cast_rule(&from, &to).map(|(_, safety)| safety.max(Casting::Equiv));
+    direct.or_else(|| find_cast_chain(&from, &to).map(|(_, safety)| safety))
 }
 
 /// Whether `casting` allows a cast, as `numpy.can_cast`.

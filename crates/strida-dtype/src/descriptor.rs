@@ -90,6 +90,17 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
     /// Writes an element as text.
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()>;
 
+    /// Writes an element with so many `decimals`, for `{:.3}` and a fixed precision. By default that
+    /// is [`format`](Self::format).
+    fn format_rounded(
+        &self,
+        item: Item<'_>,
+        _decimals: usize,
+        out: &mut dyn fmt::Write,
+    ) -> Result<()> {
+        self.format(item, out)
+    }
+
     /// Reads an element from text.
     fn parse(&self, text: &str, _out: ItemMut<'_>) -> Result<()> {
         Err(err!(DType, "cannot read {text:?} as {}: that dtype has no text form", self.name()))

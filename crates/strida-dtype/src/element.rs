@@ -66,6 +66,12 @@ pub trait Element: Clone + Send + Sync + 'static {
     /// Writes the value as text.
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result;
 
+    /// Writes the value with so many `decimals`, for `{:.3}` and a fixed precision. By default that is
+    /// [`format`](Self::format).
+    fn format_rounded(&self, _decimals: usize, out: &mut dyn fmt::Write) -> fmt::Result {
+        self.format(out)
+    }
+
     /// Reads a value from text.
     fn parse(text: &str) -> Result<Self> {
         Err(err!(DType, "cannot read {text:?} as {}: that dtype has no text form", Self::NAME))
@@ -217,6 +223,15 @@ impl<T: Element> Descriptor for Described<T> {
 
     fn format(&self, item: Item<'_>, out: &mut dyn fmt::Write) -> Result<()> {
         Ok(item.with(|value: &T| value.format(out))??)
+    }
+
+    fn format_rounded(
+        &self,
+        item: Item<'_>,
+        decimals: usize,
+        out: &mut dyn fmt::Write,
+    ) -> Result<()> {
+        Ok(item.get::<T>()?.format_rounded(decimals, out)?)
     }
 
     fn parse(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {

@@ -137,6 +137,12 @@ impl<'a> Item<'a> {
         self.dtype.behaviour().format(self, out)
     }
 
+    /// As [`format`](Self::format), with so many `decimals` if the dtype
+    /// [can round](crate::Descriptor::format_rounded).
+    pub fn format_rounded(self, decimals: usize, out: &mut dyn fmt::Write) -> Result<()> {
+        self.dtype.behaviour().format_rounded(self, decimals, out)
+    }
+
     /// A copy that owns its value.
     pub fn to_scalar(self) -> Result<Scalar> {
         let mut scalar = Scalar::zeroed(self.dtype.clone())?;
@@ -148,7 +154,11 @@ impl<'a> Item<'a> {
 impl fmt::Display for Item<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();
-        match self.format(&mut text) {
+        let written = match f.precision() {
+            Some(decimals) => self.format_rounded(decimals, &mut text),
+            None => self.format(&mut text),
+        };
+        match written {
             Ok(()) => f.pad_integral(true, "", &text),
             Err(error) => write!(f, "<{error}>"),
         }

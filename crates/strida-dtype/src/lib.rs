@@ -58,7 +58,9 @@ pub use builtin::{
     LongDouble, RecordBuilder, bf16_from_f64, c64, c128, f16_from_f64, long_double_dtypes,
     numeric_dtypes,
 };
-pub use casting::{CastKey, Casting, can_cast, cast_safety, check_cast, find_cast_rule};
+pub use casting::{
+    CastKey, Casting, can_cast, cast_safety, check_cast, find_cast_chain, find_cast_rule,
+};
 pub use class::Class;
 pub use descriptor::Descriptor;
 pub use dtype::DType;

@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 
 use crate::registry::promotion_key;
-use crate::{Casting, Class, DType, Kind, Number, Result, c64, can_cast, err, registry};
+use crate::{
+    Casting, Class, DType, Kind, Number, Result, c64, can_cast, err, numeric_dtypes, registry,
+};
 
 /// The class that holds values of both classes, either of which may be weak.
 ///
@@ -27,7 +29,9 @@ pub fn common_class(a: Class, b: Class) -> Option<Class> {
         (true, true) => Some(if a.kind().rank() > b.kind().rank() { a } else { b }),
         (true, false) => with_weak(b, a),
         (false, true) => with_weak(a, b),
-        (false, false) => safe_target(a, b).or_else(|| safe_target(b, a)),
+        (false, false) => {
+            safe_target(a, b).or_else(|| safe_target(b, a)).or_else(|| shared_target(a, b))
+        }
     })
 }
 
@@ -42,6 +46,13 @@ fn with_weak(strong: Class, weak: Class) -> Option<Class> {
 
 fn safe_target(from: Class, to: Class) -> Option<Class> {
     can_cast(from.dtype()?, to.dtype()?, Casting::Safe).then_some(to)
+}
+
+/// The smallest built-in number that both classes cast to safely.
+fn shared_target(a: Class, b: Class) -> Option<Class> {
+    numeric_dtypes()
+        .iter()
+        .find_map(|to| safe_target(a, to.class()).and(safe_target(b, to.class())))
 }
 
 /// The smallest dtype that holds values of both, in native byte order, as `numpy.promote_types`.

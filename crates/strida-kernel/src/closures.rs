@@ -8,10 +8,11 @@ use core::any::Any;
 
 use smallvec::SmallVec;
 use strida_dtype::{
-    Class, DType, Element, Item, ItemMut, Result, Scalar, assign_element, ensure, err, read_element,
+    Class, DType, Descriptor, Element, Item, ItemMut, Result, Scalar, ensure, err, read_element,
 };
 
-use crate::{Block, Context, Loop, Strided};
+use crate::map::{is_lane, map};
+use crate::{Block, Context, Loop};
 
 impl Loop {
     /// A loop that applies `f` to each element.
@@ -35,6 +36,23 @@ impl Loop {
         unsafe {
             Self::checked(&I::classes(), &[R::dtype().class()], typed::<I, R, F>, Box::new(f))
         }
+    }
+
+    /// As [`try_map`](Self::try_map), for a function that also sees the parameters of all `N`
+    /// operands, inputs first. Give the loop its classes with [`for_classes`](Self::for_classes).
+    ///
+    /// An operand from outside the family `D` counts as `outsider`, or else as the first member.
+    pub fn parametric<D: Descriptor, I: Inputs, R: Element, F, const N: usize>(
+        outsider: Option<DType>,
+        f: F,
+    ) -> Self
+    where
+        F: Fn(I, [&D; N]) -> Result<R> + Send + Sync + 'static,
+    {
+        const { assert!(N == I::SIZES.len() + 1, "the function takes one member for each operand") };
+        let (function, data) = (with_members::<D, I, R, F, N>, Box::new((outsider, f)));
+        // SAFETY: `with_members` checks the dtypes and its data.
+        unsafe { Self::checked(&I::classes(), &[R::dtype().class()], function, data) }
     }
 
     /// A loop with any number of inputs and outputs, of any classes, that sees untyped elements.
@@ -62,6 +80,8 @@ impl Loop {
 /// A tuple of one to four [`Element`] types.
 pub trait Inputs: Sized + 'static {
     const SIZES: &'static [usize];
+    /// Whether all are plain and fit a vector.
+    const ARE_LANES: bool;
     fn classes() -> Vec<Class>;
     fn check(dtypes: &[DType]) -> Result<()>;
     /// # Safety
@@ -73,6 +93,7 @@ macro_rules! inputs {
     ($($ty:ident $index:tt),+) => {
         impl<$($ty: Element),+> Inputs for ($($ty,)+) {
             const SIZES: &'static [usize] = &[$(size_of::<$ty>()),+];
+            const ARE_LANES: bool = $(is_lane::<$ty>())&&+;
 
             fn classes() -> Vec<Class> {
                 vec![$($ty::dtype().class()),+]
@@ -107,7 +128,31 @@ unsafe fn typed<I: Inputs, R: Element, F>(context: &Context<'_>, block: &Block<'
 where
     F: Fn(I) -> Result<R> + 'static,
 {
-    let (f, nin) = (closure::<F>(context)?, I::SIZES.len());
+    check_dtypes::<I, R>(context)?;
+    // SAFETY: the dtypes hold these types, and the caller's side of `LoopFn` covers the block.
+    unsafe { map(context, block, closure::<F>(context)?) }
+}
+
+unsafe fn with_members<D: Descriptor, I: Inputs, R: Element, F, const N: usize>(
+    context: &Context<'_>,
+    block: &Block<'_>,
+) -> Result<()>
+where
+    F: Fn(I, [&D; N]) -> Result<R> + 'static,
+{
+    check_dtypes::<I, R>(context)?;
+    let ((outsider, f), dtypes) = (closure::<(Option<DType>, F)>(context)?, context.dtypes());
+    let outsider =
+        outsider.iter().chain(dtypes).find_map(DType::descriptor::<D>).ok_or_else(|| {
+            err!(DType, "the loop {} got no {} dtype", context.kernel(), D::class_name())
+        })?;
+    let members = core::array::from_fn(|i| dtypes[i].descriptor().unwrap_or(outsider));
+    // SAFETY: as in `typed`.
+    unsafe { map(context, block, &|inputs: I| f(inputs, members)) }
+}
+
+fn check_dtypes<I: Inputs, R: Element>(context: &Context<'_>) -> Result<()> {
+    let nin = I::SIZES.len();
     ensure!(
         context.dtypes().len() == nin + 1,
         Value,
@@ -115,30 +160,7 @@ where
         context.kernel()
     );
     I::check(context.dtypes())?;
-    context.dtypes()[nin].check_holds::<R>()?;
-
-    let inputs: [Strided; 4] = core::array::from_fn(|i| block.operands()[i.min(nin)]);
-    let output = block.operands()[nin];
-    let dense = (0..nin).all(|i| inputs[i].inner == I::SIZES[i] as isize)
-        && output.inner == size_of::<R>() as isize;
-    for row in 0..block.outer() {
-        let (starts, out) = (inputs.map(|input| input.at(row, 0)), output.at(row, 0));
-        // SAFETY: the dtypes hold these types, and the caller's side of `LoopFn` covers the block.
-        unsafe {
-            // With the steps known, the compiler can vectorise the closure.
-            if dense {
-                for at in 0..block.inner() {
-                    let value = f(I::read(|i| starts[i].add(at * I::SIZES[i])))?;
-                    assign_element(out.add(at * size_of::<R>()), value);
-                }
-            } else {
-                for at in 0..block.inner() {
-                    assign_element(output.at(row, at), f(I::read(|i| inputs[i].at(row, at)))?);
-                }
-            }
-        }
-    }
-    Ok(())
+    context.dtypes()[nin].check_holds::<R>()
 }
 
 type ItemFn = Box<dyn Fn(&[Item<'_>], &mut [ItemMut<'_>]) -> Result<()> + Send + Sync>;

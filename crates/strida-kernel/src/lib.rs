@@ -38,7 +38,11 @@ mod closures;
 mod context;
 mod core_signature;
 pub mod fp;
+mod generated {
+    pub(crate) mod ops;
+}
 mod kinds;
+mod map;
 mod op;
 mod partial;
 mod table;

@@ -2,15 +2,16 @@
 
 use std::str::FromStr;
 
-use strida_array::dtype::{Kind, ensure, err};
+use strida_array::dtype::{Casting, Kind, can_cast, ensure, err};
+use strida_array::generic::conjugates;
 use strida_array::precision::{retry_out_of_range, widen_half};
 use strida_array::raw::normalize_axis;
 use strida_array::ufunc::{Action, ErrorState};
 use strida_array::ufuncs::{MAXIMUM, MINIMUM};
 use strida_array::{
     Array, ArrayLike, ArrayRef, Axes, CowArray, DType, Error, IntoAxes, Order, Result, asarray,
-    bitwise_and, divide, frexp, isfinite, isnan, keepdims, ldexp, multiply, power, sqrt, square,
-    vdot, r#where,
+    bitwise_and, divide, frexp, isfinite, isnan, keepdims, ldexp, multiply, power, sqrt, vdot,
+    r#where,
 };
 
 use crate::arguments::{Precision, matrix_shape, square_order};
@@ -86,6 +87,7 @@ pub fn vector_norm(x: impl ArrayLike, p: impl Into<f64>, axes: impl IntoAxes) ->
 fn inexact(x: &ArrayRef) -> Result<CowArray<'_>> {
     match x.dtype().kind() {
         Kind::Float | Kind::Complex | Kind::Object => Ok(x.into()),
+        Kind::Other if !can_cast(x.dtype(), &DType::of::<f64>(), Casting::Safe) => Ok(x.into()),
         _ => x.astype(DType::of::<f64>()).map(Into::into),
     }
 }
@@ -117,10 +119,8 @@ fn of_powers(x: &ArrayRef, p: f64, axes: &Axes) -> Result<Array> {
     let squares = if axes.resolve(x.ndim())?.len() == x.ndim() && x.dtype().kind().is_inexact() {
         let all = x.ravel_in(Order::K)?;
         vdot(&all, &all)?.into_reshape(vec![1; if axes.keepdims() { x.ndim() } else { 0 }])?
-    } else if x.dtype().kind() == Kind::Float {
-        square(x)?.sum(axes.clone())?
     } else {
-        multiply(x.conjugate()?, x)?.into_real()?.sum(axes.clone())?
+        multiply(conjugates(x)?, x)?.into_real()?.sum(axes.clone())?
     };
     sqrt(squares.into_real()?)
 }

@@ -18,6 +18,7 @@
 
 mod bits;
 mod casts;
+mod conformance;
 mod convert;
 mod elementwise;
 pub mod emath;
@@ -32,6 +33,7 @@ mod windows;
 
 pub use bits::{BitOrder, packbits, unpackbits};
 pub use casts::{check_same_values, exact_cast, min_scalar_type};
+pub use conformance::{Conformance, check_dtype};
 pub use elementwise::{
     NanToNum, Piece, angle, i0, iscomplex, isneginf, isposinf, isreal, nan_to_num, piecewise,
     real_if_close, sinc,

@@ -2,8 +2,9 @@
 
 use strida_array::ufuncs::SUBTRACT;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, AxisInt, DType, Result, View, add, arange, array_equal, asarray,
-    divide, multiply, negative, ones, promote_types, sort, subtract, zeros, zeros_like,
+    Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, Result, View, add, arange, array_equal,
+    asarray, can_cast, divide, multiply, negative, ones, promote_types, sort, subtract, zeros,
+    zeros_like,
 };
 use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
@@ -57,6 +58,9 @@ fn from_roots(roots: &ArrayRef) -> Result<Array> {
     );
     let dtype = match (roots.dtype().kind(), roots.itemsize()) {
         (Kind::Object, _) | (Kind::Float | Kind::Complex, 4..) => roots.dtype().native(),
+        (Kind::Other, _) if !can_cast(roots.dtype(), &DType::of::<f64>(), Casting::Safe) => {
+            roots.dtype().native()
+        }
         _ => DType::of::<f64>(),
     };
     let (roots, one) = (roots.atleast_1d()?.astype(&dtype)?, ones((), &dtype)?);

@@ -20,7 +20,7 @@ fn install() -> Result<()> {
     let table: Vec<[u8; 256]> = (0..=u8::MAX).map(row).collect();
     let kernel = Loop::binary(move |a: u8, b: u8| table[usize::from(a)][usize::from(b)]);
     // A loop brings its own properties: this one lets reductions regroup, as the built-in one does.
-    register_loop(TABLES, Op::new("gcd"), kernel.reorderable())
+    register_loop(TABLES, Op::GCD, kernel.reorderable())
 }
 
 /// The divisors of every pair of bytes, by whichever loop is the best now.

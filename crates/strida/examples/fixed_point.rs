@@ -67,7 +67,7 @@ fn main() -> Result<()> {
     assert_eq!(show(strida::sort(&a, 0)?)?, "q16 [-0.25 1.5 1.5 3]");
     assert_eq!(show(strida::unique(&a)?)?, "q16 [-0.25 1.5 3]");
 
-    // DenseKernel numbers and int16 become q16. Where it has no loop, it becomes float64.
+    // Bare numbers and int16 become q16. Where it has no loop, it becomes float64.
     assert_eq!(show(&a * 2 + 0.5)?, "q16 [3.5 0 6.5 3.5]");
     assert_eq!(show(&a + array![1_i16])?, "q16 [2.5 0.75 4 2.5]");
     assert_eq!(show(&a + array![0.5])?, "float64 [2.   0.25 3.5  2.  ]");
@@ -89,6 +89,6 @@ fn main() -> Result<()> {
     strida::io::write_npy(&mut file, &a)?;
     assert_eq!(show(strida::io::read_npy(&file[..])?)?, show(&a)?);
 
-    println!("{}", show(&a)?);
+    println!("{}\n{}", show(&a)?, strida::check_dtype(&a)?);
     Ok(())
 }

@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     // Its bytes are never exposed.
     assert!(strida::io::write_npy(Vec::new(), &a).is_err());
 
-    println!("{a}");
+    println!("{a}\n{}", strida::check_dtype(&a)?);
     drop((a, picked));
     assert_eq!(holders(), 0);
     Ok(())

@@ -100,6 +100,6 @@ fn main() -> Result<()> {
     strida::io::write_npy(&mut file, &speed)?;
     assert_eq!(strida::io::read_npy(&file[..])?.dtype(), speed.dtype());
 
-    println!("{}", show(speed));
+    println!("{}\n{}", show(speed), strida::check_dtype(&metres)?);
     Ok(())
 }

@@ -39,7 +39,9 @@ pub use strida_linalg as linalg;
 #[cfg(feature = "linalg")]
 pub use strida_linalg::{Polyfit, PolyfitResult, polyfit, roots};
 
-pub use strida_array::{backend, dtype, expr, io, iter, pool, precision, raw, ufunc, ufuncs};
+pub use strida_array::{
+    backend, dtype, expr, generic, io, iter, pool, precision, raw, ufunc, ufuncs,
+};
 
 #[cfg(feature = "random")]
 #[doc(inline)]
@@ -83,20 +85,20 @@ include!("generated/functions.rs");
 
 // Routines.
 pub use strida_routines::{
-    BinRule, Bins, BitOrder, Blocks, ConvolveMode, Covariance, Diff, Gradient, Histogram, Interp,
-    Join, JointHistogram, Meshgrid, NanToNum, Pad, PadMode, Piece, PolydivResult, Polyint,
-    Quantile, QuantileMethod, Reductions, Sections, Tolerance, Trapezoid, Unwrap, Widths, allclose,
-    angle, append, apply_along_axis, array_split, average, average_with_total, bartlett, bincount,
-    bincount_with, blackman, block, check_same_values, column_stack, concatenate, convolve,
-    corrcoef, correlate, cov, cross, cross_axes, delete, diag, diff, digitize, digitize_right,
-    dsplit, dstack, ediff1d, ediff1d_with, emath, exact_cast, eye, eye_offset, fill_diagonal,
-    gradient, hamming, hanning, histogram, histogram2d, hsplit, hstack, i0, indices,
-    indices_sparse, insert, interp, intersect1d, intersect1d_indices, isclose, iscomplex, isneginf,
-    isposinf, isreal, kaiser, kron, median, meshgrid, min_scalar_type, nan_to_num, nanargmax,
-    nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod,
-    nanquantile, nanstd, nansum, nanvar, nonzero_bounds, outer, packbits, pad, percentile,
-    piecewise, poly, polyadd, polyder, polydiv, polyint, polymul, polysub, polyval, ptp, quantile,
-    real_if_close, resize, roll, setdiff1d, setxor1d, sinc, split, stack, trapezoid, tri, tril,
-    tril_indices, trim_zeros, triu, triu_indices, union1d, unpackbits, unstack, unwrap, vander,
-    vsplit, vstack,
+    BinRule, Bins, BitOrder, Blocks, Conformance, ConvolveMode, Covariance, Diff, Gradient,
+    Histogram, Interp, Join, JointHistogram, Meshgrid, NanToNum, Pad, PadMode, Piece,
+    PolydivResult, Polyint, Quantile, QuantileMethod, Reductions, Sections, Tolerance, Trapezoid,
+    Unwrap, Widths, allclose, angle, append, apply_along_axis, array_split, average,
+    average_with_total, bartlett, bincount, bincount_with, blackman, block, check_dtype,
+    check_same_values, column_stack, concatenate, convolve, corrcoef, correlate, cov, cross,
+    cross_axes, delete, diag, diff, digitize, digitize_right, dsplit, dstack, ediff1d,
+    ediff1d_with, emath, exact_cast, eye, eye_offset, fill_diagonal, gradient, hamming, hanning,
+    histogram, histogram2d, hsplit, hstack, i0, indices, indices_sparse, insert, interp,
+    intersect1d, intersect1d_indices, isclose, iscomplex, isneginf, isposinf, isreal, kaiser, kron,
+    median, meshgrid, min_scalar_type, nan_to_num, nanargmax, nanargmin, nancumprod, nancumsum,
+    nanmax, nanmean, nanmedian, nanmin, nanpercentile, nanprod, nanquantile, nanstd, nansum,
+    nanvar, nonzero_bounds, outer, packbits, pad, percentile, piecewise, poly, polyadd, polyder,
+    polydiv, polyint, polymul, polysub, polyval, ptp, quantile, real_if_close, resize, roll,
+    setdiff1d, setxor1d, sinc, split, stack, trapezoid, tri, tril, tril_indices, trim_zeros, triu,
+    triu_indices, union1d, unpackbits, unstack, unwrap, vander, vsplit, vstack,
 };

@@ -33,11 +33,28 @@ pub fn emit() -> Vec<File> {
     let names: String = names.map(|name| format!("{},", identifier(name))).collect();
     let exports = format!("pub use strida_array::{{{names}}};\n");
     vec![
+        File::new("crates/strida-kernel/src/generated/ops.rs", operations()),
         File::new("crates/strida-ufunc/src/generated/builtin.rs", engine),
         File::new("crates/strida-array/src/generated/ufuncs.rs", objects),
         File::new("crates/strida-array/src/generated/functions.rs", functions),
         File::new("crates/strida/src/generated/functions.rs", exports),
     ]
+}
+
+/// The constants of `Op`, and the table that registration checks a loop against.
+fn operations() -> String {
+    let (mut constants, mut rows) = (String::new(), String::new());
+    for ufunc @ Ufunc { name, doc, aliases, .. } in UFUNCS {
+        let (constant, nin, nout) = (name.to_uppercase(), ufunc.nin(), ufunc.nout());
+        constants += &format!("/// {doc}\npub const {constant}: Self = Self::new({name:?});\n");
+        rows += &format!("(Op::{constant}, {nin}, {nout}, &{aliases:?}),");
+    }
+    format!(
+        "//! The operations of the built-in elementwise ufuncs.\n\nuse crate::Op;\n\n\
+         impl Op {{ {constants} }}\n\n\
+         /// Each with its numbers of inputs and of outputs, and NumPy's other names for it.\n\
+         pub(crate) static ELEMENTWISE: &[(Op, usize, usize, &[&str])] = &[{rows}];\n"
+    )
 }
 
 fn engine_static(ufunc: &Ufunc) -> String {

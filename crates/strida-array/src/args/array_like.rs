@@ -171,9 +171,11 @@ impl<'a> Arg<'a> {
         let Some(number) = self.number() else {
             return self.to_array();
         };
+        let stores_numbers =
+            || dtype.kind().is_numeric() && Scalar::from_number(0, dtype.clone()).is_ok();
         let scalar = match Scalar::from_number(number, dtype.clone()) {
             // A dtype that takes no bare numbers may still have a cast from the default one.
-            Err(error) if error.kind() == crate::ErrorKind::DType && !dtype.kind().is_numeric() => {
+            Err(error) if error.kind() == crate::ErrorKind::DType && !stores_numbers() => {
                 Scalar::from_number(number, number.default_dtype())
             }
             converted => converted,

@@ -80,7 +80,8 @@ impl Builder {
         let mut array = self.empty()?;
         // Zero bytes may not be the zero of a user's number type, and an object's default value is
         // not 0.
-        let is_number = array.dtype().kind().is_numeric() || !array.dtype().is_plain();
+        let kind = array.dtype().kind();
+        let is_number = kind.is_numeric() || kind == Kind::Other || !array.dtype().is_plain();
         if is_number {
             let mut zero = Scalar::zeroed(array.dtype().clone())?;
             let is_set = set_zero(zero.as_item_mut());

@@ -43,6 +43,9 @@ fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
         return Ok(false);
     }
     let equal = match a.equal(b) {
+        Err(error) if error.kind() == ErrorKind::NoLoop && a.dtype() == b.dtype() => {
+            return equal_without_loop(a, b, equal_nan);
+        }
         // Elements that cannot be compared, such as text and numbers, count as different.
         Err(error) if error.kind() == ErrorKind::NoLoop => return Ok(a.is_empty()),
         equal => equal?,
@@ -55,4 +58,14 @@ fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
     }
     let both_missing = crate::logical_and(a.not_equal(a)?, b.not_equal(b)?)?;
     crate::logical_or(equal, both_missing)?.all(..)?.item()
+}
+
+/// Compares two arrays of one dtype as scalars are compared: by their order, or else by their bytes.
+fn equal_without_loop(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
+    for (x, y) in a.items().zip(b.items()) {
+        if !(equal_nan && x.is_missing() && y.is_missing()) && x.to_scalar()? != y.to_scalar()? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

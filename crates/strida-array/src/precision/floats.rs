@@ -3,6 +3,7 @@
 use strida_dtype::Kind;
 use strida_ufunc::{Action, ErrorState};
 
+use crate::generic::is_unsupported;
 use crate::ufuncs::MAXIMUM;
 use crate::{Array, ArrayLike, ArrayRef, Axes, CowArray, DType, ErrorKind, Result, Scalar};
 
@@ -65,8 +66,8 @@ fn retry(
         outcome => return outcome,
     };
     match scaled() {
-        // A user's dtype may have no loop with float64, so it cannot be scaled.
-        Err(error) if error.kind() == ErrorKind::NoLoop => plain(),
+        // A user's dtype may have no loop or cast with float64, so it cannot be scaled.
+        Err(error) if is_unsupported(&error) => plain(),
         outcome => outcome?.into_astype(model.dtype()),
     }
 }

@@ -12,8 +12,12 @@ const LIMIT: u64 = 1 << f64::MANTISSA_DIGITS;
 pub(crate) fn is_integer(value: &Arg<'_>) -> bool {
     match value.number() {
         Some(number) => number.default_dtype().kind().is_integer(),
-        None => value.dtype().is_some_and(|dtype| dtype.kind().is_integer()),
+        None => value.dtype().is_some_and(is_machine_integer),
     }
+}
+
+fn is_machine_integer(dtype: &DType) -> bool {
+    dtype.kind().is_integer() && crate::generic::is_builtin_number(dtype)
 }
 
 /// Whether these are integers, and one is so large that a cast to float64 may round it.
@@ -25,7 +29,7 @@ pub(crate) fn is_integer(value: &Arg<'_>) -> bool {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn exceeds_float64(array: &ArrayRef) -> Result<bool> {
-    if !array.dtype().kind().is_integer() || array.itemsize() < 8 || array.is_empty() {
+    if !is_machine_integer(array.dtype()) || array.itemsize() < 8 || array.is_empty() {
         return Ok(false);
     }
     if array.dtype().holds::<i64>()

@@ -101,7 +101,8 @@ impl fmt::Display for ArrayRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let options = PrintOptions::asked_by(f);
         let styled = f.precision().is_some() || f.sign_plus();
-        if styled && self.ndim() == 0 && self.dtype().kind().is_numeric() {
+        let kind = self.dtype().kind();
+        if styled && self.ndim() == 0 && (kind.is_numeric() || kind == Kind::Other) {
             return show(options.array2string(self), f);
         }
         show(options.array_str(self), f)

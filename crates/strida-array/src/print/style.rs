@@ -17,6 +17,8 @@ const MAX_PRECISION: usize = 20_000;
 pub(super) enum Style {
     /// The dtype's own text, at least this wide.
     Literal(usize),
+    /// The dtype's own text, with so many decimals if it can round.
+    Rounded(usize),
     Integer {
         columns: usize,
         plus: bool,
@@ -55,14 +57,17 @@ impl Style {
             Kind::Int | Kind::UInt if iinfo(dtype).is_ok() => {
                 Self::for_integers(items, options.sign)?
             }
-            Kind::Float | Kind::Complex => {
+            Kind::Float | Kind::Complex | Kind::Other => {
+                let is_fixed = options.floatmode == FloatMode::Fixed;
                 ensure!(
-                    options.floatmode != FloatMode::Fixed || options.precision <= MAX_PRECISION,
+                    !is_fixed || options.precision <= MAX_PRECISION,
                     TooLarge,
                     "cannot print {} decimals; the most is {MAX_PRECISION}",
                     options.precision
                 );
-                Self::for_floats(dtype, items, options).unwrap_or(Self::Literal(0))
+                let own =
+                    if is_fixed { Self::Rounded(options.precision) } else { Self::Literal(0) };
+                Self::for_floats(dtype, items, options).unwrap_or(own)
             }
             Kind::Datetime | Kind::Timedelta => Self::Literal(widest(items, literal)?),
             _ => Self::Literal(0),
@@ -78,7 +83,7 @@ impl Style {
 
     /// `None` for a user's dtype that does not state its format or give its values as numbers.
     fn for_floats(dtype: &DType, items: &[Item<'_>], options: &PrintOptions) -> Option<Self> {
-        let format = finfo(dtype).ok()?;
+        let format = finfo(dtype).ok().filter(|_| dtype.kind().is_inexact())?;
         items.iter().all(|&item| Decoded::parts(item).is_some()).then_some(())?;
         let column = |part: usize, sign| {
             FloatColumn::fit(items.iter().map(|&item| decoded(item)[part]), format, sign, options)
@@ -98,6 +103,7 @@ impl Style {
         }
         Ok(match self {
             Self::Literal(columns) => right_aligned(literal(item)?, *columns),
+            Self::Rounded(decimals) => written(|text| item.format_rounded(*decimals, text))?,
             Self::Integer { columns, plus } => right_aligned(integer(item, *plus)?, *columns),
             Self::Float(column) => column.text(decoded(item)[0], options),
             Self::Complex(re, im) => {

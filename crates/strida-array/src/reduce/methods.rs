@@ -1,7 +1,8 @@
 //! The everyday reductions. Each takes one axis, several, `..` for all, or [`keepdims`](crate::keepdims).
 
-use strida_dtype::Kind;
+use strida_dtype::{Casting, Item, Kind, err};
 
+use crate::generic::{is_builtin_number, is_unsupported};
 use crate::precision::retry_on_overflow;
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, DIVIDE, MAXIMUM, MINIMUM, MULTIPLY};
@@ -126,27 +127,50 @@ pub(crate) fn mean_of(
     per_element(total.axes(axes).dtype(sum).run()?, &Scalar::new(count as i64), result)
 }
 
-/// `total / count`, cast to `result` if such a cast exists. `count` is int64.
+/// `total / count`, cast to `result` if such a cast exists.
 pub(super) fn per_element(total: Array, count: &dyn ArrayLike, result: DType) -> Result<Array> {
     let mean = match DIVIDE.apply_binary(&total, count) {
-        // A user's dtype may have no loop with int64. A weak count takes on that dtype instead.
         Err(error) if error.kind() == crate::ErrorKind::NoLoop => {
-            let count = crate::asarray(count)?.item::<i64>().or(Err(error))?;
-            DIVIDE.apply_binary(total, count)
+            divide_by_adopted(&total, &crate::asarray(count)?)
+                .map_err(|other| if is_unsupported(&other) { error } else { other })
         }
         mean => mean,
     }?;
-    let casts_back =
-        *mean.dtype() != result && crate::can_cast(mean.dtype(), &result, crate::Casting::Unsafe);
-    if casts_back { mean.astype(result) } else { Ok(mean) }
+    cast_back(mean, result)
+}
+
+/// `total / count` for a dtype that has no loop with the counts, but takes bare numbers.
+fn divide_by_adopted(total: &ArrayRef, count: &ArrayRef) -> Result<Array> {
+    let number = |item: Item<'_>| item.to_number().ok_or_else(|| err!(DType, "{item} is no count"));
+    if count.ndim() == 0 {
+        return DIVIDE.apply_binary(total, number(count.item_at(())?)?);
+    }
+    let mut adopted = Array::builder(count.size()).dtype(total.dtype()).empty()?;
+    for (at, item) in count.items().enumerate() {
+        adopted.item_at_mut(at)?.set_number(number(item)?)?;
+    }
+    DIVIDE.apply_binary(total, adopted.into_reshape(count.shape())?)
+}
+
+/// `values` as `dtype`, if such a cast exists.
+pub(super) fn cast_back(values: Array, dtype: DType) -> Result<Array> {
+    let casts =
+        *values.dtype() != dtype && crate::can_cast(values.dtype(), &dtype, Casting::Unsafe);
+    if casts { values.astype(dtype) } else { Ok(values) }
+}
+
+/// Whether the means of `dtype` are taken in float64: it is bool, or an integer with such a cast.
+pub(super) fn is_averaged_as_float64(dtype: &DType) -> bool {
+    dtype.kind().rank() <= Kind::Int.rank()
+        && (is_builtin_number(dtype)
+            || crate::can_cast(dtype, &DType::of::<f64>(), Casting::Unsafe))
 }
 
 /// The dtype that a mean is summed in, and that of the result.
 pub(super) fn mean_dtypes(dtype: &DType) -> (DType, DType) {
-    let own = dtype.native();
-    match own.kind() {
-        Kind::Bool | Kind::Int | Kind::UInt => (DType::of::<f64>(), DType::of::<f64>()),
-        _ if own.is_half_size_float() => (DType::of::<f32>(), own),
-        _ => (own.clone(), own),
+    match dtype.native() {
+        own if is_averaged_as_float64(&own) => (DType::of::<f64>(), DType::of::<f64>()),
+        own if own.is_half_size_float() => (DType::of::<f32>(), own),
+        own => (own.clone(), own),
     }
 }

@@ -9,6 +9,7 @@ use strida_dtype::{Kind, ensure};
 
 use super::methods::{mean_dtypes, per_element};
 use super::running::running;
+use crate::generic::{is_unsupported, nan_mask};
 use crate::precision::{retry_on_overflow, scale_down};
 use crate::ufunc::Reduce;
 use crate::ufuncs::{ADD, FMAX, FMIN, LOGICAL_AND, LOGICAL_OR, MAXIMUM, MINIMUM, MULTIPLY};
@@ -283,7 +284,8 @@ impl<'a> Statistic<'a> {
     fn nans_of_moment(&self) -> Result<Option<Array>> {
         let nans = self.nans()?;
         if let (Some(_), Some(dtype)) = (&nans, &self.dtype) {
-            ensure!(dtype.kind().is_inexact(), DType, "the dtype must be inexact, not {dtype}");
+            let takes_fractions = dtype.kind().is_inexact() || dtype.kind() == Kind::Other;
+            ensure!(takes_fractions, DType, "the dtype must be inexact, not {dtype}");
         }
         Ok(nans)
     }
@@ -308,15 +310,6 @@ impl<'a> Statistic<'a> {
     }
 }
 
-/// Which elements are NaN, or `None` if the dtype has no such value.
-fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
-    match array.dtype().kind() {
-        Kind::Float | Kind::Complex => crate::isnan(array).map(Some),
-        Kind::Object => array.not_equal(array).map(Some),
-        _ => Ok(None),
-    }
-}
-
 /// `array` with `value` in place of its NaNs.
 fn replace_nans<'a>(
     array: &'a ArrayRef,
@@ -324,7 +317,16 @@ fn replace_nans<'a>(
     value: impl ArrayLike,
 ) -> Result<CowArray<'a>> {
     match nans {
-        Some(nans) if nans.any(..)?.item()? => crate::r#where(nans, value, array).map(Into::into),
+        Some(nans) if nans.any(..)?.item()? => match crate::r#where(nans, &value, array) {
+            // A dtype may be able to store a number although the two have no common dtype.
+            Err(error) if is_unsupported(&error) => {
+                let mut copy = array.copy()?;
+                crate::copyto_with(&mut copy, value, crate::Casting::Unsafe, nans)
+                    .map_err(|_| error)?;
+                Ok(copy.into())
+            }
+            replaced => replaced.map(Into::into),
+        },
         _ => Ok(array.into()),
     }
 }

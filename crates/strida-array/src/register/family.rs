@@ -2,14 +2,14 @@
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::str::FromStr;
 
-use strida_dtype::{Class, Descriptor, ensure, err};
+use strida_dtype::{Class, Descriptor, err};
 
+use super::lift::{Rule, ValueLoop};
 use super::{Pending, Registration};
-use crate::ufunc::{Loop, Promoter};
+use crate::ufunc::Loop;
 use crate::{Casting, DType, Element, Result, Ufunc};
 
 /// Marks the [`Registration`] of the dtypes that `D` describes.
@@ -19,7 +19,8 @@ pub struct Family<D>(PhantomData<D>);
 /// Starts the registration of a family of dtypes with parameters, each of them stored as a `V`.
 ///
 /// A loop is given in two parts: a function of values, which runs per element, and a rule on the
-/// parameters, which runs once per call and may refuse it.
+/// parameters, which runs once per call and may refuse it. The `try_` forms take a function that
+/// may fail, and the `parametric_` forms one that also sees the parameters.
 ///
 /// ```
 /// use std::fmt;
@@ -70,75 +71,174 @@ impl<V: Element, D: Descriptor> Registration<V, Family<D>> {
 
     /// Lets bare numbers, and arrays that cast safely to `V`, stand beside the family in each of
     /// its loops. They count as `member`: for units, the one with no dimension. `mean` needs this.
+    ///
+    /// Where a loop needs them as another member, [`cast_within`](Self::cast_within) converts them.
+    /// The two together also give the cast from `V`, unless you add one.
     pub fn plain_numbers_as(mut self, member: D) -> Self {
-        self.pending.plain = Some(DType::new(member));
+        let member = DType::new(member);
+        match member.holds::<V>() && self.pending.stored.holds::<V>() {
+            true => self.pending.plain = Some(member),
+            false => self.pending.fail(err!(DType, "{member} is not stored as {}", V::NAME)),
+        }
         self
     }
 
     /// Adds the casts between members. `safety` gives the level that allows one, or `None` if none
     /// does. Both functions take the source's parameters before the target's.
     pub fn cast_within(
-        mut self,
+        self,
         safety: impl Fn(&D, &D) -> Option<Casting> + Send + Sync + 'static,
         convert: impl Fn(V, &D, &D) -> V + Send + Sync + 'static,
     ) -> Self {
-        let class = [self.pending.class];
-        let kernel = Loop::over_items(&class, &class, move |from, to| {
-            let (source, target) = (member(from[0].dtype())?, member(to[0].dtype())?);
-            to[0].set(convert(from[0].get()?, source, target))
-        });
+        self.try_cast_within(safety, move |value, from, to| Ok(convert(value, from, to)))
+    }
+
+    /// As [`cast_within`](Self::cast_within), for a conversion that may fail.
+    pub fn try_cast_within(
+        mut self,
+        safety: impl Fn(&D, &D) -> Option<Casting> + Send + Sync + 'static,
+        convert: impl Fn(V, &D, &D) -> Result<V> + Send + Sync + 'static,
+    ) -> Self {
+        let f = Arc::new(convert);
+        let make = move |plain: Option<&DType>| {
+            let f = Arc::clone(&f);
+            Loop::parametric(plain.cloned(), move |(value,), [from, to]: [&D; 2]| {
+                f(value, from, to)
+            })
+        };
         let safety = move |from: &DType, to: &DType| safety(from.descriptor()?, to.descriptor()?);
-        self.pending.casts.push((kernel, Box::new(safety)));
+        self.pending.within.push((Box::new(make), Arc::new(safety)));
         self
+    }
+
+    /// As [`try_cast_to`](Self::try_cast_to), for a conversion that sees the source's parameters.
+    pub fn parametric_cast_to<U: Element>(
+        self,
+        level: Casting,
+        convert: impl Fn(V, &D) -> Result<U> + Send + Sync + 'static,
+    ) -> Self {
+        let classes = [self.pending.class, U::dtype().class()];
+        let kernel =
+            Loop::parametric(None, move |(value,), [from, _]: [&D; 2]| convert(value, from));
+        self.cast::<V, U>(level, classes, kernel)
+    }
+
+    /// As [`try_cast_from`](Self::try_cast_from), for a conversion that sees the target's parameters.
+    pub fn parametric_cast_from<U: Element>(
+        self,
+        level: Casting,
+        convert: impl Fn(U, &D) -> Result<V> + Send + Sync + 'static,
+    ) -> Self {
+        let classes = [U::dtype().class(), self.pending.class];
+        let kernel = Loop::parametric(None, move |(value,), [_, to]: [&D; 2]| convert(value, to));
+        self.cast::<U, V>(level, classes, kernel)
     }
 
     /// Adds a loop to a ufunc with one input. `rule` gives the result's parameters.
     pub fn unary(
-        mut self,
+        self,
         ufunc: &Ufunc,
         f: impl Fn(V) -> V + Send + Sync + 'static,
         rule: impl Fn(&D) -> Result<D> + Send + Sync + 'static,
     ) -> Self {
+        self.try_unary(ufunc, move |a| Ok(f(a)), rule)
+    }
+
+    /// As `unary`, for a function that may fail, which ends the call.
+    pub fn try_unary(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(V) -> Result<V> + Send + Sync + 'static,
+        rule: impl Fn(&D) -> Result<D> + Send + Sync + 'static,
+    ) -> Self {
+        self.parametric_unary(ufunc, move |a, _| f(a), rule)
+    }
+
+    /// As `try_unary`, for a function that sees the parameters of the input and of the result.
+    pub fn parametric_unary(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(V, [&D; 2]) -> Result<V> + Send + Sync + 'static,
+        rule: impl Fn(&D) -> Result<D> + Send + Sync + 'static,
+    ) -> Self {
         let f = Arc::new(f);
-        let make = move || Loop::unary(shared(&f, |f, a| f(a)));
+        let make = move |plain: Option<&DType>| {
+            let f = Arc::clone(&f);
+            Loop::parametric(plain.cloned(), move |(a,), members: [&D; 2]| f(a, members))
+        };
         let rule = move |given: &[DType]| rule(member(&given[0])?).map(DType::new);
-        self.pending.value_loops.push(ValueLoop::new(ufunc, make, Rule::Derived(Arc::new(rule))));
-        self
+        self.value_loop(ValueLoop::new(ufunc, make, Rule::Derived(Arc::new(rule))))
     }
 
     /// Adds a loop to a ufunc with two inputs. `rule` gives the result's parameters.
     pub fn binary(
-        mut self,
+        self,
         ufunc: &Ufunc,
         f: impl Fn(V, V) -> V + Send + Sync + 'static,
         rule: impl Fn(&D, &D) -> Result<D> + Send + Sync + 'static,
     ) -> Self {
-        let rule =
-            move |given: &[DType]| rule(member(&given[0])?, member(&given[1])?).map(DType::new);
-        self.pending.value_loops.push(ValueLoop::new(
-            ufunc,
-            binary(f),
-            Rule::Derived(Arc::new(rule)),
-        ));
-        self
+        self.try_binary(ufunc, move |a, b| Ok(f(a, b)), rule)
+    }
+
+    /// As `binary`, for a function that may fail, which ends the call.
+    pub fn try_binary(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(V, V) -> Result<V> + Send + Sync + 'static,
+        rule: impl Fn(&D, &D) -> Result<D> + Send + Sync + 'static,
+    ) -> Self {
+        let make = binary(f);
+        self.value_loop(ValueLoop::new(ufunc, move |_| make(), binary_rule(rule)))
+    }
+
+    /// As `try_binary`, for a function that sees the parameters of both inputs and of the result.
+    pub fn parametric_binary(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(V, V, [&D; 3]) -> Result<V> + Send + Sync + 'static,
+        rule: impl Fn(&D, &D) -> Result<D> + Send + Sync + 'static,
+    ) -> Self {
+        let f = Arc::new(f);
+        let make = move |plain: Option<&DType>| {
+            let f = Arc::clone(&f);
+            Loop::parametric(plain.cloned(), move |(a, b), members: [&D; 3]| f(a, b, members))
+        };
+        self.value_loop(ValueLoop::new(ufunc, make, binary_rule(rule)))
     }
 
     /// Adds a loop whose inputs and output all have the [common](Descriptor::common) dtype of the
     /// inputs, as in subtraction. By default, different members have none, and the call fails.
-    pub fn alike(mut self, ufunc: &Ufunc, f: impl Fn(V, V) -> V + Send + Sync + 'static) -> Self {
-        self.pending.value_loops.push(ValueLoop::alike(ufunc, binary(f)));
-        self
+    pub fn alike(self, ufunc: &Ufunc, f: impl Fn(V, V) -> V + Send + Sync + 'static) -> Self {
+        self.try_alike(ufunc, move |a, b| Ok(f(a, b)))
+    }
+
+    /// As [`alike`](Self::alike), for a function that may fail, which ends the call.
+    pub fn try_alike(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(V, V) -> Result<V> + Send + Sync + 'static,
+    ) -> Self {
+        self.value_loop(ValueLoop::alike(ufunc, binary(f)))
     }
 
     /// As [`alike`](Self::alike), for a function whose operands may be regrouped and swapped.
     /// Reductions then use a pairwise tree, and threads.
-    pub fn reorderable(
-        mut self,
+    pub fn reorderable(self, ufunc: &Ufunc, f: impl Fn(V, V) -> V + Send + Sync + 'static) -> Self {
+        self.try_reorderable(ufunc, move |a, b| Ok(f(a, b)))
+    }
+
+    /// As `reorderable`, for a function that may fail. A reduction fails if any partial result does.
+    pub fn try_reorderable(
+        self,
         ufunc: &Ufunc,
-        f: impl Fn(V, V) -> V + Send + Sync + 'static,
+        f: impl Fn(V, V) -> Result<V> + Send + Sync + 'static,
     ) -> Self {
         let make = binary(f);
-        self.pending.value_loops.push(ValueLoop::alike(ufunc, move || make().reorderable()));
+        self.value_loop(ValueLoop::alike(ufunc, move || make().reorderable()))
+    }
+
+    fn value_loop(mut self, each: ValueLoop) -> Self {
+        self.pending.value_loops.push(each);
         self
     }
 }
@@ -149,130 +249,17 @@ fn member<D: Descriptor>(dtype: &DType) -> Result<&D> {
         .ok_or_else(|| err!(DType, "{dtype} is no {} dtype; cast it to one", D::class_name()))
 }
 
-/// A closure that owns a clone of `f`, and passes it to `call` with the arguments.
-fn shared<F, A, R, C: Fn(&F, A) -> R>(f: &Arc<F>, call: C) -> impl Fn(A) -> R + use<F, A, R, C> {
-    let f = Arc::clone(f);
-    move |arguments| call(&f, arguments)
+fn binary_rule<D: Descriptor>(rule: impl Fn(&D, &D) -> Result<D> + Send + Sync + 'static) -> Rule {
+    Rule::Derived(Arc::new(move |given| {
+        rule(member(&given[0])?, member(&given[1])?).map(DType::new)
+    }))
 }
 
-fn binary<V: Element>(f: impl Fn(V, V) -> V + Send + Sync + 'static) -> impl Fn() -> Loop {
+/// Makes any number of loops that share `f`.
+fn binary<V: Element>(f: impl Fn(V, V) -> Result<V> + Send + Sync + 'static) -> impl Fn() -> Loop {
     let f = Arc::new(f);
-    move || Loop::try_map(shared(&f, |f, (a, b)| Ok(f(a, b))))
-}
-
-/// A loop over the stored type, and the rule that makes it one over a class.
-pub(super) struct ValueLoop {
-    ufunc: Ufunc,
-    make: Box<dyn Fn() -> Loop>,
-    rule: Rule,
-}
-
-type DeriveOutput = dyn Fn(&[DType]) -> Result<DType> + Send + Sync;
-
-#[derive(Clone)]
-enum Rule {
-    /// The inputs and the output have the inputs' common dtype.
-    Common,
-    /// The inputs have their common dtype, and the output is a bool.
-    Comparison,
-    /// The inputs stay as they are, and this gives the output's dtype.
-    Derived(Arc<DeriveOutput>),
-}
-
-impl ValueLoop {
-    fn new(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static, rule: Rule) -> Self {
-        Self { ufunc: ufunc.clone(), make: Box::new(make), rule }
-    }
-
-    pub(super) fn alike(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static) -> Self {
-        Self::new(ufunc, make, Rule::Common)
-    }
-
-    pub(super) fn comparison(ufunc: &Ufunc, make: impl Fn() -> Loop + 'static) -> Self {
-        Self::new(ufunc, make, Rule::Comparison)
-    }
-
-    /// Adds the loop over the class and, if plain numbers are allowed, one for each combination of
-    /// inputs that are plain.
-    pub(super) fn lift(self, pending: &mut Pending) -> Result<()> {
-        let (class, stored) = (pending.class, pending.stored.class());
-        if class == stored {
-            pending.loops.push((self.ufunc, (self.make)()));
-            return Ok(());
-        }
-        let nin = (self.make)().inputs().len();
-        let combinations = if pending.plain.is_some() { (1 << nin) - 1 } else { 1 };
-        for combination in 0..combinations {
-            let plain: Vec<_> = (0..nin)
-                .map(|i| pending.plain.clone().filter(|_| combination >> i & 1 == 1))
-                .collect();
-            let inputs = plain.iter().map(|plain| if plain.is_some() { stored } else { class });
-            let output =
-                if let Rule::Comparison = self.rule { DType::of::<bool>().class() } else { class };
-            let kernel = (self.make)().for_classes(&inputs.chain([output]).collect::<Vec<_>>())?;
-            let resolver =
-                Resolver { class, stored: pending.stored.clone(), plain, rule: self.rule.clone() };
-            pending.loops.push((
-                self.ufunc.clone(),
-                kernel.with_resolver(move |given, _| resolver.resolve(given)),
-            ));
-        }
-        if combinations > 1 {
-            pending.promoters.push((self.ufunc, numbers_as(stored, class)));
-        }
-        Ok(())
-    }
-}
-
-/// Beside `family`, a bare number becomes the stored type, even a narrow one.
-fn numbers_as(stored: Class, family: Class) -> Promoter {
-    Promoter::new(move |inputs| {
-        let strong = inputs.iter().map(|&class| if class.is_weak() { stored } else { class });
-        Ok(inputs.contains(&family).then(|| strong.collect()))
-    })
-}
-
-/// The resolver of one loop.
-struct Resolver {
-    class: Class,
-    stored: DType,
-    /// For each input that is a plain number, the member that it counts as.
-    plain: Vec<Option<DType>>,
-    rule: Rule,
-}
-
-impl Resolver {
-    fn resolve(&self, given: &[DType]) -> Result<Vec<DType>> {
-        let member =
-            |(plain, given): (&Option<DType>, &DType)| plain.as_ref().unwrap_or(given).clone();
-        let mut dtypes: Vec<_> = self.plain.iter().zip(given).map(member).collect();
-        ensure!(
-            dtypes.len() == self.plain.len(),
-            Value,
-            "the loop takes {} inputs",
-            self.plain.len()
-        );
-        let output = match &self.rule {
-            Rule::Derived(derive) => derive(&dtypes)?,
-            rule => {
-                let common = dtypes[1..]
-                    .iter()
-                    .try_fold(dtypes[0].clone(), |a, b| self.class.common(&a, b))?;
-                dtypes.fill(common.clone());
-                if let Rule::Comparison = rule { DType::of::<bool>() } else { common }
-            }
-        };
-        for (dtype, plain) in dtypes.iter_mut().zip(&self.plain) {
-            if let Some(plain) = plain {
-                ensure!(
-                    dtype == plain,
-                    DType,
-                    "a plain number counts as {plain}; cast it to {dtype}"
-                );
-                *dtype = self.stored.clone();
-            }
-        }
-        dtypes.push(output);
-        Ok(dtypes)
+    move || {
+        let f = Arc::clone(&f);
+        Loop::try_map(move |(a, b)| f(a, b))
     }
 }

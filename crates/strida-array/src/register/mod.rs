@@ -1,11 +1,13 @@
 //! One builder for all that a dtype of your own registers.
 
 mod family;
+mod lift;
 mod order;
 mod pending;
+mod plain;
 
 use alloc::borrow::ToOwned;
-use alloc::boxed::Box;
+use alloc::sync::Arc;
 use core::fmt;
 use core::marker::PhantomData;
 
@@ -71,7 +73,7 @@ impl<V: Element, F> Registration<V, F> {
     /// Adds a cast to the dtype of `U`, which `level` and looser levels allow.
     ///
     /// With a safe cast, ufuncs can also use the loops of `U`, and `U` becomes the common dtype of
-    /// the two.
+    /// the two. If `U` is a built-in number, the casts from it serve this dtype too.
     pub fn cast_to<U: Element>(
         self,
         level: Casting,
@@ -87,10 +89,12 @@ impl<V: Element, F> Registration<V, F> {
         convert: impl Fn(V) -> Result<U> + Send + Sync + 'static,
     ) -> Self {
         let classes = [self.pending.class, U::dtype().class()];
-        self.cast(level, classes, convert)
+        self.cast::<V, U>(level, classes, Loop::try_map(move |(value,)| convert(value)))
     }
 
     /// Adds a cast from the dtype of `U`, which `level` and looser levels allow.
+    ///
+    /// If `U` is a built-in number, the cast also serves all that casts safely to it.
     pub fn cast_from<U: Element>(
         self,
         level: Casting,
@@ -106,17 +110,24 @@ impl<V: Element, F> Registration<V, F> {
         convert: impl Fn(U) -> Result<V> + Send + Sync + 'static,
     ) -> Self {
         let classes = [U::dtype().class(), self.pending.class];
-        self.cast(level, classes, convert)
+        self.cast::<U, V>(level, classes, Loop::try_map(move |(value,)| convert(value)))
     }
 
     fn cast<A: Element, B: Element>(
         mut self,
         level: Casting,
         classes: [Class; 2],
-        convert: impl Fn(A) -> Result<B> + Send + Sync + 'static,
+        kernel: Loop,
     ) -> Self {
+        let [from, to] = classes;
+        if level == Casting::Safe
+            && from == self.pending.class
+            && from.dtype().is_none()
+            && to.dtype().is_some()
+        {
+            self.pending.safe_targets.push(to);
+        }
         if level < Casting::Safe {
-            let [from, to] = classes;
             self.pending.fail(err!(
                 Value,
                 "a cast from {from} to {to} converts values, so it is 'safe' at best, not '{level}'"
@@ -124,8 +135,8 @@ impl<V: Element, F> Registration<V, F> {
         }
         let safety =
             move |from: &DType, to: &DType| (from.holds::<A>() && to.holds::<B>()).then_some(level);
-        match Loop::try_map(move |(value,)| convert(value)).for_classes(&classes) {
-            Ok(kernel) => self.pending.casts.push((kernel, Box::new(safety))),
+        match kernel.for_classes(&classes) {
+            Ok(kernel) => self.pending.casts.push((kernel, Arc::new(safety))),
             Err(error) => self.pending.fail(error),
         }
         self
@@ -217,6 +228,15 @@ impl<T: Element> Registration<T> {
     /// Reductions then use a pairwise tree, and threads.
     pub fn reorderable(self, ufunc: &Ufunc, f: impl Fn(T, T) -> T + Send + Sync + 'static) -> Self {
         self.add_loop(ufunc, Loop::binary(f).reorderable())
+    }
+
+    /// As `reorderable`, for a function that may fail. A reduction fails if any partial result does.
+    pub fn try_reorderable(
+        self,
+        ufunc: &Ufunc,
+        f: impl Fn(T, T) -> Result<T> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_loop(ufunc, Loop::try_map(move |(a, b)| f(a, b)).reorderable())
     }
 }
 

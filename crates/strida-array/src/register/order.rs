@@ -6,7 +6,7 @@ use strida_dtype::err;
 use strida_kernel::FpFlags;
 
 use super::Registration;
-use super::family::ValueLoop;
+use super::lift::ValueLoop;
 use crate::ufunc::Loop;
 use crate::ufuncs::{
     CLIP, EQUAL, FMAX, FMIN, GREATER, GREATER_EQUAL, LESS, LESS_EQUAL, MAXIMUM, MINIMUM, NOT_EQUAL,

@@ -2,17 +2,18 @@
 
 use alloc::boxed::Box;
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 
-use strida_dtype::{CastKey, Class, ensure, registry};
+use strida_dtype::{CastKey, Class, can_cast, ensure, numeric_dtypes, registry};
 use strida_kernel::{Backend, register_cast};
 use strida_platform::{HashSet, Mutex};
 
-use super::family::ValueLoop;
+use super::lift::{MakeLoop, ValueLoop};
 use crate::ufunc::{Loop, Promoter};
 use crate::{Casting, DType, Error, Result, Ufunc, backend};
 
-type Safety = Box<dyn Fn(&DType, &DType) -> Option<Casting> + Send + Sync>;
+type Safety = Arc<dyn Fn(&DType, &DType) -> Option<Casting> + Send + Sync>;
 type Parser = fn(&str) -> Option<Result<DType>>;
 
 pub(super) struct Pending {
@@ -24,6 +25,10 @@ pub(super) struct Pending {
     pub(super) names: Vec<(String, DType)>,
     pub(super) parser: Option<Parser>,
     pub(super) casts: Vec<(Loop, Safety)>,
+    /// The casts between the members of a family.
+    pub(super) within: Vec<(Box<MakeLoop>, Safety)>,
+    /// The classes that every member of a family casts to safely.
+    pub(super) safe_targets: Vec<Class>,
     /// Pairs of another class and the class that it promotes to with this one.
     pub(super) promotions: Vec<(Class, Class)>,
     pub(super) loops: Vec<(Ufunc, Loop)>,
@@ -42,6 +47,8 @@ impl Pending {
             names: Vec::new(),
             parser: None,
             casts: Vec::new(),
+            within: Vec::new(),
+            safe_targets: Vec::new(),
             promotions: Vec::new(),
             loops: Vec::new(),
             value_loops: Vec::new(),
@@ -68,6 +75,10 @@ impl Pending {
         core::mem::take(&mut self.value_loops)
             .into_iter()
             .try_for_each(|each| each.lift(&mut self))?;
+        self.add_casts_within()?;
+        for target in core::mem::take(&mut self.safe_targets) {
+            self.promote_by_default(target, target);
+        }
         backend::prepare();
         // Parsers are users' code, so they are asked outside the lock.
         for (name, _) in &self.names {
@@ -84,13 +95,51 @@ impl Pending {
         self.loops.into_iter().try_for_each(|(ufunc, kernel)| ufunc.add_loop(kernel))?;
         self.promoters.into_iter().for_each(|(ufunc, promoter)| ufunc.add_promoter(promoter));
         for (kernel, safety) in self.casts {
-            register_cast(Backend::USER, kernel, safety)?;
+            register_cast(Backend::USER, kernel, move |from, to| safety(from, to))?;
         }
         for (other, result) in self.promotions {
             registry().add_promotion(self.class, other, result)?;
         }
         self.parser.into_iter().for_each(|parser| registry().add_parser(parser));
         self.names.into_iter().try_for_each(|(name, dtype)| registry().add_name(&name, dtype))
+    }
+
+    /// Adds the casts between members. Plain numbers are a member too, so those casts also serve the
+    /// stored type, unless it has its own.
+    fn add_casts_within(&mut self) -> Result<()> {
+        let (class, stored) = (self.class, self.stored.class());
+        for (make, safety) in core::mem::take(&mut self.within) {
+            self.casts.push((make(None).for_classes(&[class, class])?, safety.clone()));
+            let has_own = self.casts.iter().any(|(kernel, _)| kernel.classes() == [stored, class])
+                || registry().has_cast_rule(CastKey::Between(stored, class));
+            let Some(plain) = self.plain.clone().filter(|_| !has_own) else { continue };
+            let kernel = make(Some(&plain)).for_classes(&[stored, class])?;
+            let level = move |_: &DType, to: &DType| Some(safety(&plain, to)?.max(Casting::Safe));
+            self.casts.push((kernel, Arc::new(level)));
+            self.promote_plain_numbers();
+        }
+        Ok(())
+    }
+
+    /// Makes the family the common class with the numbers that the stored type holds.
+    fn promote_plain_numbers(&mut self) {
+        let stored = self.stored.clone();
+        let strong =
+            numeric_dtypes().into_iter().filter(|from| can_cast(from, &stored, Casting::Safe));
+        let weak = [Class::WEAK_INT, Class::WEAK_FLOAT, Class::WEAK_COMPLEX];
+        let weak = weak.into_iter().filter(|weak| {
+            stored.kind().is_numeric() && weak.kind().rank() <= stored.kind().rank()
+        });
+        for other in strong.map(|dtype| dtype.class()).chain(weak) {
+            self.promote_by_default(other, self.class);
+        }
+    }
+
+    fn promote_by_default(&mut self, other: Class, result: Class) {
+        let is_given = self.promotions.iter().any(|&(given, _)| given == other);
+        if !is_given && !registry().has_promotion(self.class, other) {
+            self.promotions.push((other, result));
+        }
     }
 
     fn check_rules(&self) -> Result<()> {

@@ -34,6 +34,8 @@ fn needs_axes(array: &ArrayRef, ndim: usize) -> Result<usize> {
 /// The dtype of each half of a complex number.
 fn complex_part(dtype: &DType) -> Option<DType> {
     let part = match (dtype.kind(), dtype.itemsize()) {
+        // A user's complex numbers need not be pairs of floats.
+        (Kind::Complex, _) if strida_dtype::finfo(dtype).is_err() => return None,
         (Kind::Complex, 8) => DType::of::<f32>(),
         (Kind::Complex, 16) => DType::of::<f64>(),
         (Kind::Complex, size) if size == 2 * size_of::<crate::LongDouble>() => {

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod chains;
+mod closures;
 mod dispatch;
 mod ergonomics;
 mod error_state;

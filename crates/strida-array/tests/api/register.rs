@@ -17,9 +17,13 @@ struct Own<const N: usize>(i16);
 
 impl<const N: usize> Element for Own<N> {
     const NAME: &'static str =
-        ["own0", "own1", "own2", "own3", "own4", "own5", "own6", "float64"][N];
+        ["own0", "own1", "own2", "own3", "own4", "own5", "own6", "float64", "own8"][N];
     const STORAGE: StorageOf<Self> = StorageOf::plain();
-    const KIND: Kind = if N == 5 { Kind::Float } else { Kind::Other };
+    const KIND: Kind = match N {
+        5 => Kind::Float,
+        8 => Kind::Int,
+        _ => Kind::Other,
+    };
 
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         if self.is_missing() { out.write_str("NA") } else { write!(out, "{}", self.0) }
@@ -177,6 +181,25 @@ fn promotions_and_adopted_numbers_choose_the_loop() -> Result<()> {
     assert_eq!((&a + 2).to_vec::<Own<6>>()?, [Own(3), Own(8)]);
     assert_eq!(a.mean(0)?.item::<Own<6>>()?, Own(3));
     assert_eq!(strida::Statistic::new(&a, 0).mean()?.item::<Own<6>>()?, Own(3));
+    Ok(())
+}
+
+#[test]
+fn a_safe_cast_leads_on_to_other_numbers_and_leaves_the_sum_to_its_own_loop() -> Result<()> {
+    let checked = |a: Own<8>, b: Own<8>| {
+        a.0.checked_add(b.0).map(Own).ok_or_else(|| strida::Error::new(ErrorKind::Overflow, "full"))
+    };
+    strida::register::<Own<8>>()
+        .cast_to(Casting::Safe, |x| x.0)
+        .try_reorderable(&ADD, checked)
+        .finish()?;
+    let a = own::<8>(&[4, 300]);
+    assert!(strida::can_cast(a.dtype(), &DType::of::<f32>(), Casting::Safe));
+    assert!(!strida::can_cast(a.dtype(), &DType::of::<u8>(), Casting::SameKind));
+    assert_eq!(a.astype("uint8")?.to_vec::<u8>()?, [4, 44]);
+    assert_eq!(strida::concatenate((&a, array![1_u16]), 0)?.to_vec::<i32>()?, [4, 300, 1]);
+    assert_eq!(a.sum(0)?.item::<Own<8>>()?, Own(304));
+    assert_eq!(own::<8>(&[20_000; 2]).sum(0).unwrap_err().kind(), ErrorKind::Overflow);
     Ok(())
 }
 

@@ -2,8 +2,10 @@
 //!
 //! Within one dtype that is a copy or a byte swap ([`copier`]). Records and sub-arrays go field by
 //! field ([`parts`]). Anything else is a cast loop, which needs aligned elements in native order, so
-//! a copy into a buffer may come before it, and one out of a buffer after it.
+//! a copy into a buffer may come before it, and one out of a buffer after it. Dtypes with no
+//! loop between them may be cast in two steps ([`chained`]).
 
+mod chained;
 mod copier;
 mod parts;
 
@@ -11,11 +13,12 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 pub use copier::Copier;
-use strida_dtype::{DType, Result};
+use strida_dtype::{DType, Result, find_cast_chain};
 use strida_kernel::{
     Backend, Block, Cast, Context, FpFlags, Fusable, Registered, Strided, find_cast,
 };
 
+use self::chained::{Chained, RunningChained};
 use self::parts::Parts;
 use crate::buffer_size::block_len;
 use crate::bytes::COLUMN_RUN;
@@ -37,6 +40,7 @@ enum Steps {
     Move(Copier),
     Cast(CastSteps),
     Parts(Parts),
+    Chained(Box<Chained>),
 }
 
 #[derive(Clone, Debug)]
@@ -72,9 +76,17 @@ impl Transfer {
         };
         let dtypes =
             [from, to].map(|dtype| if dtype.is_swapped() { dtype.native() } else { dtype.clone() });
+        let kernel = match find_cast(&dtypes[0], &dtypes[1]) {
+            Ok(kernel) => kernel,
+            Err(error) => {
+                let (middle, _) = find_cast_chain(&dtypes[0], &dtypes[1]).ok_or(error)?;
+                let chained = Chained::new((from, from_aligned), middle, (to, to_aligned), count)?;
+                return Ok(Self(Steps::Chained(Box::new(chained))));
+            }
+        };
         Ok(Self(Steps::Cast(CastSteps {
             before: tidy(from, from_aligned),
-            kernel: find_cast(&dtypes[0], &dtypes[1])?,
+            kernel,
             // A loop writes whole elements, and the padding of a view of some fields holds the others.
             after: if to.has_padding() {
                 Some(Copier::sparing_padding(to))
@@ -96,7 +108,7 @@ impl Transfer {
         let steps = match &self.0 {
             Steps::Move(copier) => return copier.link(links, from, to),
             Steps::Cast(steps) => steps,
-            Steps::Parts(_) => return None,
+            Steps::Parts(_) | Steps::Chained(_) => return None,
         };
         let kernel = steps.kernel.dense()?;
         let mut staged = |copier: &Option<Copier>, dtype: &DType| {
@@ -119,7 +131,11 @@ impl Transfer {
 
     /// The hardware flags that count, if there is a cast loop.
     pub(crate) fn flags(&self) -> Option<FpFlags> {
-        if let Steps::Cast(steps) = &self.0 { Some(steps.kernel.flags()) } else { None }
+        match &self.0 {
+            Steps::Move(_) | Steps::Parts(_) => None,
+            Steps::Cast(steps) => Some(steps.kernel.flags()),
+            Steps::Chained(chained) => Some(chained.steps[0].flags()? | chained.steps[1].flags()?),
+        }
     }
 
     /// The backend of the cast loop, if there is one.
@@ -127,6 +143,7 @@ impl Transfer {
         match &self.0 {
             Steps::Move(_) | Steps::Parts(_) => None,
             Steps::Cast(steps) => Some(steps.kernel.backend()),
+            Steps::Chained(chained) => chained.steps[1].backend(),
         }
     }
 
@@ -136,6 +153,7 @@ impl Transfer {
             Steps::Move(_) => 0.15,
             Steps::Parts(parts) => parts.cost(),
             Steps::Cast(steps) => steps.kernel.cost(),
+            Steps::Chained(chained) => chained.steps.iter().map(Self::cost).sum(),
         }
     }
 
@@ -144,6 +162,7 @@ impl Transfer {
         Ok(RunningTransfer(match &self.0 {
             Steps::Move(copier) => Running::Move(copier),
             Steps::Parts(parts) => Running::Parts(parts, parts.start()?),
+            Steps::Chained(chained) => Running::Chained(Box::new(chained.start()?)),
             Steps::Cast(steps) => {
                 let scratch = |copier: &Option<Copier>, dtype| {
                     copier
@@ -171,6 +190,7 @@ enum Running<'a> {
     Move(&'a Copier),
     Cast(RunningCast<'a>),
     Parts(&'a Parts, Vec<RunningTransfer<'a>>),
+    Chained(Box<RunningChained<'a>>),
 }
 
 #[derive(Debug)]
@@ -199,6 +219,7 @@ impl RunningTransfer<'_> {
         unsafe {
             match &mut self.0 {
                 Running::Parts(parts, running) => parts.run(running, [from, to], inner, outer)?,
+                Running::Chained(chained) => chained.run(from, to, inner, outer)?,
                 Running::Move(copier) => copier.run(from, to, inner, outer),
                 // With no scratch, both ends are aligned and native, as the loop needs.
                 Running::Cast(cast @ RunningCast { before: None, after: None, .. }) => {

@@ -394,7 +394,8 @@ impl fmt::Debug for Loop {
     }
 }
 
-/// Adds a loop to the operation `op`. It is an error if `backend` has one for those classes.
+/// Adds a loop to the operation `op`. It is an error if `backend` has one for those classes, if the
+/// operation has another number of operands, or if its name looks like a [misspelt](Op) built-in one.
 ///
 /// ```
 /// # use strida_kernel::{Backend, Loop, Op, find_all, register_loop};
@@ -404,6 +405,7 @@ impl fmt::Debug for Loop {
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn register_loop(backend: Backend, op: Op, kernel: Loop) -> Result<()> {
+    op.check(&kernel)?;
     let classes = kernel.classes.clone();
     // SAFETY: a loop is sound for its own classes, by the way it was made.
     unsafe { register(backend, op, Key::Classes(&classes), kernel) }

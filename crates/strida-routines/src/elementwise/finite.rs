@@ -1,5 +1,6 @@
 //! Finding and replacing the values that are not finite.
 
+use strida_array::generic::nan_mask;
 use strida_array::{
     Array, ArrayLike, ArrayRef, Casting, LongDouble, Order, Result, Scalar, asarray, copyto_with,
     isinf, isnan, negative,
@@ -100,10 +101,8 @@ impl NanToNum {
 
     /// Makes the replacements in `array` itself: NumPy's `copy=False`.
     pub fn apply_in_place(&self, array: &mut ArrayRef) -> Result<()> {
-        if !array.dtype().kind().is_inexact() {
-            return Ok(());
-        }
-        let largest = match finfo(array.dtype())? {
+        let Ok(format) = finfo(array.dtype()) else { return self.replace_missing(array) };
+        let largest = match format {
             FloatInfo::LONG_DOUBLE => to_owned_array(&Scalar::new(LongDouble::MAX)),
             format => to_owned_array(&format.max()),
         };
@@ -117,6 +116,16 @@ impl NanToNum {
             replace(&mut array.imag_mut()?, &values)?;
         }
         replace(&mut array.real_mut()?, &values)
+    }
+
+    /// For a dtype that is no binary float, and so has no largest number to put for an infinity.
+    fn replace_missing(&self, array: &mut ArrayRef) -> Result<()> {
+        let nans = if array.dtype().kind() == Kind::Object { None } else { nan_mask(array)? };
+        match (nans, &self.0[0]) {
+            (None, _) => Ok(()),
+            (Some(nans), None) => copyto_with(array, 0, Casting::Unsafe, nans),
+            (Some(nans), Some(value)) => copyto_with(array, value.clone()?, Casting::Unsafe, nans),
+        }
     }
 }
 

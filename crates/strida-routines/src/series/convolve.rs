@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
+use strida_array::generic::conjugates;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Casting, CowArray, Error, Result, asarray, backend, conjugate,
-    promote_types,
+    Array, ArrayLike, ArrayRef, Casting, CowArray, Error, Result, asarray, backend, promote_types,
 };
-use strida_dtype::{Kind, ensure, err};
+use strida_dtype::{ensure, err};
 use strida_layout::Shape;
 use strida_ufunc::sliding_dots;
 
@@ -68,9 +68,7 @@ pub fn correlate(a: impl ArrayLike, v: impl ArrayLike, mode: ConvolveMode) -> Re
 
 fn correlation(a: &ArrayRef, v: &ArrayRef, mode: ConvolveMode) -> Result<Array> {
     check_vectors(a, v)?;
-    let may_change = matches!(v.dtype().kind(), Kind::Complex | Kind::Object);
-    let conjugated = may_change.then(|| conjugate(v)).transpose()?;
-    let v = conjugated.as_deref().unwrap_or(v);
+    let v = &conjugates(v)?;
     if v.size() > a.size() {
         return slide(&v.flipud()?, &a.flipud()?, mode, true);
     }

@@ -3,13 +3,13 @@
 use strida_array::precision::{magnitude, retry_on_overflow, scale_down};
 use strida_array::ufuncs::{ADD, MULTIPLY};
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Axes, DType, IntoAxes, Result, View, asarray, divide, multiply,
-    result_type,
+    Array, ArrayLike, ArrayRef, Axes, Casting, DType, IntoAxes, Result, View, asarray, can_cast,
+    divide, multiply, result_type,
 };
 use strida_dtype::{Kind, ensure};
 use strida_layout::{Shape, normalize_axis};
 
-use super::{any, is_exact};
+use super::is_exact;
 
 /// The weighted mean. The weights have the shape of the array, or the lengths of `axes`. It is an
 /// error if they sum to zero.
@@ -72,7 +72,10 @@ fn total(weights: &ArrayRef, axes: &Axes, dtype: &DType) -> Result<Array> {
 /// The weighted sum over the sum of the weights, both taken in `dtype`.
 fn quotient(array: &ArrayRef, weights: &ArrayRef, axes: &Axes, dtype: &DType) -> Result<Array> {
     let total = total(weights, axes, dtype)?;
-    ensure!(!any(total.equal(0)?)?, FloatingPoint, "Weights sum to zero, can't be normalized");
+    // A dtype that cannot tell a zero is left to its own division.
+    let can_tell = can_cast(total.dtype(), &DType::of::<bool>(), Casting::Unsafe);
+    let is_zero = can_tell && !total.all(..)?.item::<bool>()?;
+    ensure!(!is_zero, FloatingPoint, "Weights sum to zero, can't be normalized");
     divide(MULTIPLY.call((array, weights)).dtype(dtype).run()?.sum(axes.clone())?, total)
 }
 

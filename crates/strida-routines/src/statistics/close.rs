@@ -1,12 +1,12 @@
 //! Comparing arrays within a tolerance.
 
+use strida_array::generic::{finite_mask, magnitudes};
 use strida_array::precision::large_integer_difference;
 use strida_array::ufunc::{Action, ErrorState};
 use strida_array::{
-    Arg, Array, ArrayLike, Number, Result, absolute, add, equal, isfinite, isnan, less_equal,
-    logical_and, logical_or, multiply, result_type, subtract,
+    Arg, Array, ArrayLike, Number, Result, add, equal, less_equal, logical_and, logical_or,
+    multiply, not_equal, result_type, subtract,
 };
-use strida_dtype::Kind;
 
 /// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
 /// options.
@@ -88,7 +88,7 @@ impl Tolerance {
         let b = &b.to_arg()?;
         // `inf - inf` must not be reported as an invalid operation.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
-            let scaled = multiply(absolute(b)?, rtol)?;
+            let scaled = multiply(magnitudes(b)?, rtol)?;
             let limit = add(scaled, atol)?;
             // A limit that is computed from weak numbers only must stay weak.
             let is_weak = |part: &Arg<'_>| part.number().is_some() && !part.is_typed_number();
@@ -98,8 +98,8 @@ impl Tolerance {
             if let Some(distance) = distance {
                 return logical_or(distance.abs()?.less_equal(limit)?, distance.equal(0)?);
             }
-            let near = less_equal(absolute(subtract(a, b)?)?, limit)?;
-            let near = logical_and(near, isfinite(b)?)?;
+            let near = less_equal(magnitudes(subtract(a, b)?)?, limit)?;
+            let near = logical_and(near, finite_mask(b)?)?;
             let close = logical_or(near, equal(a, b)?)?;
             if self.equal_nan { logical_or(close, both_nan(a, b)?) } else { Ok(close) }
         })
@@ -112,12 +112,12 @@ fn inexact<'a>(value: &Arg<'a>) -> Result<Box<dyn ArrayLike + 'a>> {
         return Ok(Box::new(number.to_f64().map_or(number, Number::Float)));
     }
     let array = value.to_array()?;
-    if array.dtype().kind().is_inexact() || array.dtype().kind() == Kind::Timedelta {
+    if !super::is_exact(array.dtype()) {
         return Ok(Box::new(array));
     }
     Ok(Box::new(array.astype(result_type([array.dtype()], [Number::Float(1.0)])?)?))
 }
 
 fn both_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
-    logical_and(isnan(a)?, isnan(b)?)
+    logical_and(not_equal(&a, &a)?, not_equal(&b, &b)?)
 }

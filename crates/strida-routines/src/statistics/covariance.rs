@@ -3,6 +3,7 @@
 //! The variables are copied into the rows of a matrix, centred, and multiplied with their conjugate
 //! transpose. If that overflows, it is done again with each row scaled by a power of two.
 
+use strida_array::generic::conjugates;
 use strida_array::precision::{
     exceeds_float64, integer_difference, magnitude, retry_on_overflow, retry_out_of_range,
 };
@@ -174,10 +175,7 @@ impl<'a> Covariance<'a> {
         SUBTRACT.update(&mut data, mean)?;
         let weighted = weights.as_ref().map(|weights| multiply(&data, weights)).transpose()?;
         let other = weighted.as_deref().unwrap_or(&data).t();
-        let mut sums = match data.dtype().kind() {
-            Kind::Complex | Kind::Object => data.matmul(other.conjugate()?)?,
-            _ => data.matmul(other)?,
-        };
+        let mut sums = data.matmul(conjugates(&other)?)?;
         let scale = divide(1, self.freedom(data.shape()[1], weights.as_deref())?.max(0.0))?;
         MULTIPLY.update(&mut sums, scale)?;
         sums.into_squeeze(..)

@@ -1,10 +1,10 @@
 //! Linear interpolation between two order statistics.
 
+use strida_array::generic::finite_mask;
 use strida_array::precision::{apply_linear, exceeds_float64, scale_down};
 use strida_array::ufunc::{Action, ErrorState};
 use strida_array::{
-    Arg, Array, ArrayLike, ArrayRef, Result, add, equal, isfinite, less, multiply, subtract,
-    r#where,
+    Arg, Array, ArrayLike, ArrayRef, Result, add, equal, less, multiply, subtract, r#where,
 };
 
 use crate::stack;
@@ -57,7 +57,7 @@ fn lerp_floats(
 ) -> Result<Array> {
     let gap = subtract(high, low)?;
     let (points, finite) =
-        (from_nearer_end(low, high, &gap, fraction, complement)?, isfinite(gap)?);
+        (from_nearer_end(low, high, &gap, fraction, complement)?, finite_mask(gap)?);
     if finite.all(..)?.item()? {
         return Ok(points);
     }

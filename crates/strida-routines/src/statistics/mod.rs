@@ -35,6 +35,7 @@ pub use nan::{
 pub use ptp::ptp;
 pub use quantile::{Quantile, median, nanmedian, nanpercentile, nanquantile, percentile, quantile};
 
+use strida_array::generic::nan_mask;
 use strida_array::{Array, ArrayRef, Casting, CowArray, DType, Result};
 use strida_dtype::Kind;
 
@@ -49,6 +50,14 @@ fn floats(array: &ArrayRef) -> Result<CowArray<'_>> {
 /// Whether the dtype is bool or an integer, whose means are taken in float64.
 fn is_exact(dtype: &DType) -> bool {
     matches!(dtype.kind(), Kind::Bool | Kind::Int | Kind::UInt)
+}
+
+/// Which elements are NaN, NaT or otherwise missing, or `None` if there cannot be any.
+fn missing(array: &ArrayRef) -> Result<Option<Array>> {
+    match array.dtype().time_unit() {
+        Some(_) => array.not_equal(array).map(Some),
+        None => nan_mask(array),
+    }
 }
 
 /// Whether any element of a bool array is true.

@@ -1,10 +1,11 @@
 //! Summaries that leave out NaNs.
 
+use strida_array::generic::nan_mask;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Axes, IntoAxes, Number, Result, Statistic, asarray, c128, isnan,
-    maximum, r#where,
+    Array, ArrayLike, ArrayRef, Axes, IntoAxes, Result, Statistic, asarray, keepdims, maximum,
+    take_along_axis, r#where,
 };
-use strida_dtype::{Kind, ensure};
+use strida_dtype::ensure;
 
 macro_rules! nan_forms {
     ($($(#[$doc:meta])* $name:ident => $statistic:ident;)+) => {$(
@@ -90,7 +91,7 @@ nan_forms! {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn nanargmax(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
-    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmax, f64::NEG_INFINITY)
+    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmax)
 }
 
 /// As [`nanargmax`], for the smallest element.
@@ -100,30 +101,27 @@ pub fn nanargmax(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn nanargmin(array: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
-    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmin, f64::INFINITY)
+    position(&asarray(&array)?, &axis.into_axes(), ArrayRef::argmin)
 }
 
-/// Applies `search` to `array` with its NaNs replaced by `fill`.
+/// Applies `search` to `array` with each NaN replaced by the first number of its lane.
 fn position(
     array: &ArrayRef,
     axis: &Axes,
     search: fn(&ArrayRef, Axes) -> Result<Array>,
-    fill: f64,
 ) -> Result<Array> {
-    let nans = match array.dtype().kind() {
-        Kind::Float | Kind::Complex => isnan(array)?,
-        Kind::Object => array.not_equal(array)?,
+    let nans = match nan_mask(array)? {
+        Some(nans) if nans.any(..)?.item()? => nans,
         _ => return search(array, axis.clone()),
     };
-    if !nans.any(..)?.item::<bool>()? {
-        return search(array, axis.clone());
-    }
     ensure!(!super::any(nans.all(axis.clone())?)?, Value, "All-NaN slice encountered");
-    let fill = match array.dtype().kind() {
-        Kind::Complex => Number::from(c128::new(fill, fill)),
-        _ => fill.into(),
+    let first = nans.argmin(keepdims(axis.clone()))?;
+    let fill = match axis.single_reduced()? {
+        Some(axis) => take_along_axis(array, &first, axis)?,
+        None => array.flat_get(&first)?,
     };
     let found = search(&r#where(&nans, fill, array)?, axis.clone())?;
-    // A replaced NaN wins only if all the numbers tie with it. The first number is then the answer.
-    maximum(found, nans.argmin(axis.clone())?)
+    // A replaced NaN wins only if it comes before the first number, and that is then the answer.
+    let first = first.into_reshape(found.shape())?;
+    maximum(found, first)
 }

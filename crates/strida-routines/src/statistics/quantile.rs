@@ -6,8 +6,8 @@
 use strida_array::precision::{apply_linear, exceeds_float64, magnitude, retry_on_overflow};
 use strida_array::{
     Arg, Array, ArrayLike, ArrayRef, Axes, Casting, DType, Ellipsis, IntoAxes, Number, Order,
-    Result, argsort, asarray, divide, full, keepdims, multiply, s, subtract, take, take_along_axis,
-    unique, zeros,
+    Result, argsort, asarray, can_cast, divide, full, keepdims, multiply, s, subtract, take,
+    take_along_axis, unique, zeros,
 };
 use strida_dtype::{Kind, ensure, err};
 use strida_memory::{try_collect, try_vec};
@@ -168,15 +168,11 @@ impl<'a> Quantile<'a> {
     /// Applies `statistic` to each row without its NaNs. Rows with the same number of remaining
     /// elements are computed together, as one matrix.
     fn without_missing(&self, statistic: &dyn Fn(&Quantile<'_>) -> Result<Array>) -> Result<Array> {
-        let kind = self.array.dtype().kind();
-        let can_lack =
-            kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta | Kind::Object);
-        if !(self.skip_nan && can_lack) {
-            return statistic(self);
-        }
-        if !self.array.is_empty() && !any(self.array.not_equal(self.array)?)? {
-            return statistic(self);
-        }
+        let missing = if self.skip_nan { super::missing(self.array)? } else { None };
+        let missing = match missing {
+            Some(missing) if missing.is_empty() || missing.any(..)?.item()? => missing,
+            _ => return statistic(self),
+        };
         let Samples { values, shape } = Samples::new(self.array, &self.axes)?;
         let weights = self.weights.map(|weights| self.weight_rows(weights)).transpose()?;
         let of = |values: &ArrayRef, weights: Option<&ArrayRef>| {
@@ -185,7 +181,7 @@ impl<'a> Quantile<'a> {
         let model = of(&Array::builder([1, 1]).dtype(values.dtype()).zeros()?, None)?;
         let leading = &model.shape()[..model.ndim() - 1];
         let mut results = zeros([leading, &values.shape()[..1]].concat(), model.dtype())?;
-        let present = values.equal(&values)?;
+        let present = Samples::new(&missing, &self.axes)?.values.logical_not()?;
         let counts = present.sum(1)?;
         for count in unique(&counts)?.iter::<i64>()? {
             let chosen = counts.equal(count)?;
@@ -193,6 +189,12 @@ impl<'a> Quantile<'a> {
             let left =
                 |rows: &ArrayRef| rows.get(s![&chosen])?.get(s![&kept])?.into_reshape([-1, count]);
             let found = match count {
+                // A dtype with no cast from floats can only hand back its own missing value.
+                0 if !values.is_empty()
+                    && !can_cast(&DType::of::<f64>(), model.dtype(), Casting::Unsafe) =>
+                {
+                    values.get(s![&chosen, 0])?
+                }
                 0 => full((), f64::NAN)?,
                 _ => of(&left(&values)?, weights.as_deref().map(left).transpose()?.as_deref())?,
             };

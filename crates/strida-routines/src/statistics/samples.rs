@@ -1,7 +1,7 @@
 //! The elements that go into each order statistic, as the rows of a matrix.
 
 use strida_array::{Array, ArrayRef, Axes, Casting, Result, copyto_with};
-use strida_dtype::Kind;
+use strida_dtype::{Kind, numeric_dtypes};
 use strida_memory::try_vec;
 
 /// A copy of an array, with one row for each result.
@@ -31,8 +31,10 @@ impl Samples {
     }
 
     fn can_be_missing(&self) -> bool {
-        let kind = self.values.dtype().kind();
-        self.len() > 0 && (kind.is_inexact() || matches!(kind, Kind::Datetime | Kind::Timedelta))
+        // Objects do not sort their NaNs last.
+        let dtype = self.values.dtype();
+        let is_whole = super::is_exact(dtype) && numeric_dtypes().contains(&dtype.native());
+        self.len() > 0 && !is_whole && dtype.kind() != Kind::Object
     }
 
     /// Partitions each row about the positions in `lists`. If a row has a NaN or NaT, it ends with
@@ -53,7 +55,9 @@ impl Samples {
     pub(super) fn finish(self, mut results: Array, leading: &[usize]) -> Result<Array> {
         if self.can_be_missing() {
             let last = self.values.index_axis(1, -1)?;
-            copyto_with(&mut results, &last, Casting::Unsafe, last.not_equal(&last)?)?;
+            if let Some(missing) = super::missing(&last)? {
+                copyto_with(&mut results, &last, Casting::Unsafe, missing)?;
+            }
         }
         results.into_reshape([leading, &self.shape].concat())
     }

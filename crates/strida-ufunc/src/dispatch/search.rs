@@ -135,14 +135,6 @@ impl Candidates {
     /// nobody else's results.
     fn smallest_safe(&self, inputs: &[Class]) -> Option<KernelRef<Loop>> {
         let order = numeric_dtypes().map(|dtype| dtype.class());
-        let safe = |from: Class, to: Class| {
-            from == to
-                || from
-                    .strong()
-                    .dtype()
-                    .zip(to.dtype())
-                    .is_some_and(|(from, to)| can_cast(from, to, Casting::Safe))
-        };
         let place = |class: &Class| order.iter().position(|known| known == class);
         // Anything casts safely to an object, which must not turn a missing loop into a slow one.
         let has_object = |classes: &[Class]| classes.iter().any(|c| c.kind() == Kind::Object);
@@ -150,7 +142,8 @@ impl Candidates {
         let takers = self.0.iter().filter(|kernel| {
             kernel.inputs().len() == inputs.len()
                 && (objects_allowed || !has_object(kernel.inputs()))
-                && core::iter::zip(inputs, kernel.inputs()).all(|(&from, &to)| safe(from, to))
+                && core::iter::zip(inputs, kernel.inputs())
+                    .all(|(&from, &to)| casts_safely(from, to))
         });
         let rank = |kernel: &&KernelRef<Loop>| {
             let foreign = kernel
@@ -171,6 +164,17 @@ impl Candidates {
     fn forced(&self, signature: &[Option<Class>], nin: usize) -> Option<KernelRef<Loop>> {
         let uniform = signature.iter().rev().find_map(|&class| self.exact(&vec![class?; nin]));
         uniform.or_else(|| self.0.first().filter(|_| self.0.len() == 1).cloned())
+    }
+}
+
+/// Whether every dtype of the class `from` casts safely to the one dtype of `to`.
+fn casts_safely(from: Class, to: Class) -> bool {
+    match (from.strong().dtype(), to.dtype()) {
+        _ if from == to => true,
+        (Some(from), Some(to)) => can_cast(from, to, Casting::Safe),
+        // A cast rule needs the parameters, so for a family only its promotions can tell.
+        (None, Some(_)) => to.kind().is_numeric() && common_class(from, to) == Some(to),
+        (_, None) => false,
     }
 }
 

@@ -5,6 +5,7 @@
 //! zeros would be simpler, but an infinite tap times zero is NaN.
 
 use strida_dtype::{Result, ensure, err};
+use strida_iter::raw::copy_as;
 use strida_kernel::{Context, Product, Strided, fp};
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
@@ -15,8 +16,8 @@ use crate::reporting;
 /// The sums of `taps[j] * signal[i + j]` over `j`, for each shift `i` at which the vectors overlap
 /// fully, and for `before` earlier shifts and `after` later ones, at which they overlap in part.
 ///
-/// The vectors are aligned and have one native dtype, which `matvec` keeps to. `taps` is no longer
-/// than `signal`, and longer than `before` and `after`.
+/// The vectors are aligned and have one native dtype, which is cast if `matvec` needs another. `taps`
+/// is no longer than `signal`, and longer than `before` and `after`.
 ///
 /// ```
 /// use strida_layout::Order;
@@ -53,6 +54,10 @@ pub fn sliding_dots(
             &resolved[..]
         }
     };
+    if taps.dtype() == dtype && dtypes[0] == dtypes[1] && dtypes[0].class() != dtype.class() {
+        let [signal, taps] = [signal, taps].map(|vector| copy_as(vector, &dtypes[0], Order::C));
+        return sliding_dots(&signal?, &taps?, before, after);
+    }
     ensure!(
         [taps, signal].iter().zip(dtypes).all(|(x, own)| x.dtype() == own && x.flags().aligned()),
         DType,

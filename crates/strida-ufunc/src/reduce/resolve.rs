@@ -133,7 +133,9 @@ impl Ufunc {
             Kind::UInt => DType::of::<u64>(),
             _ => return None,
         };
-        strida_dtype::can_cast(input, &wide, strida_dtype::Casting::Safe).then(|| wide.class())
+        // A chain of casts does not count: a dtype with its own `add` keeps it unless it asks not to.
+        let (_, level) = strida_dtype::find_cast_rule(&input.native(), &wide)?;
+        (level <= strida_dtype::Casting::Safe).then(|| wide.class())
     }
 
     /// The identity as an element of `dtype`, if it has such an element.

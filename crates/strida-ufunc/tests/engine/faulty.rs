@@ -10,7 +10,7 @@ use strida_dtype::{
     ByteOrder, DType, Descriptor, Element, ErrorKind, Field, Item, Result, Scalar, Storage,
     StorageOf, bf16,
 };
-use strida_kernel::{Backend, Loop, Op, register_loop};
+use strida_kernel::{Backend, Key, Loop, Op, register, register_loop};
 use strida_layout::{AxisSet, Layout, Order};
 use strida_memory::{OperandView, OperandViewMut, OwnedOperand, Transform};
 use strida_ufunc::{CallOptions, Input, Output, ReduceOptions, builtin};
@@ -181,8 +181,13 @@ fn a_loop_that_takes_an_input_for_an_output_is_not_run() -> Result<()> {
     };
     let (field, single) = (liar(StorageOf::<u8>::plain()), DType::of::<f32>().class());
     let (backend, truth) = (Backend::new("faulty", 1), DType::of::<bool>().class());
-    register_loop(backend, Op::new("equal"), scribbler([field.class(), field.class(), truth]))?;
-    register_loop(backend, Op::new("hypot"), scribbler([single; 3]))?;
+    for (op, classes) in
+        [(Op::EQUAL, [field.class(), field.class(), truth]), (Op::HYPOT, [single; 3])]
+    {
+        assert!(register_loop(backend, op, scribbler(classes)).is_err());
+        // SAFETY: a loop over items is sound for any operands. This way into the table checks nothing.
+        unsafe { register(backend, op, Key::Classes(&classes), scribbler(classes))? };
+    }
 
     let (record, brain) = (DType::record([("x", field)])?, DType::of::<bf16>());
     for (ufunc, dtype) in [(&builtin::EQUAL, record), (&builtin::HYPOT, brain)] {

@@ -3,9 +3,11 @@
 use strida_dtype::Kind;
 
 use super::{Statistic, replace_nans};
+use crate::generic::{conjugates, is_builtin_number};
 use crate::precision::{
     integer_difference, magnitude, retry_on_overflow, retry_out_of_range, widen_half,
 };
+use crate::reduce::methods::{cast_back, is_averaged_as_float64, per_element};
 use crate::ufuncs::SQUARE;
 use crate::{Array, ArrayRef, DType, Result, keepdims, result_type};
 
@@ -70,26 +72,43 @@ impl Statistic<'_> {
         let mut deviations = self.deviations(nans, &count)?;
         if nans.is_some() {
             let filled = replace_nans(&deviations, nans, 0)?.into_owned()?;
-            deviations = filled.into_astype(self.array.dtype().native())?;
+            let own = self.array.dtype().native();
+            deviations =
+                if is_averaged_as_float64(&own) { filled } else { cast_back(filled, own)? };
         }
         let sum = self.total(&squared(deviations)?, &self.axes, self.moment_dtype())?;
         let count = if count.ndim() > 0 { count.into_reshape(sum.shape())? } else { count };
         let freedom = match self.ddof {
             0.0 => count,
+            // A dtype that divides by integers need not take floats.
+            ddof if ddof == f64::from(ddof as i32) => {
+                crate::maximum(crate::subtract(count, ddof as i32)?, 0)?
+            }
             ddof => crate::maximum(crate::subtract(count, ddof)?, 0)?,
         };
         let mut variance = quotient(sum, &freedom)?;
-        if nans.is_some() {
+        if nans.is_some() && !freedom.all(..)?.item::<bool>()? {
             crate::copyto_with(&mut variance, f64::NAN, crate::Casting::Unsafe, freedom.equal(0)?)?;
         }
+        if !root {
+            return Ok(variance);
+        }
         let dtype = variance.dtype().clone();
-        if root { crate::sqrt(variance)?.into_astype(dtype) } else { Ok(variance) }
+        let deviation = crate::sqrt(variance)?;
+        // Within a family, the loop knows best: the root of an area is a length.
+        if deviation.dtype().class() == dtype.class() {
+            Ok(deviation)
+        } else {
+            cast_back(deviation, dtype)
+        }
     }
 
     /// Each element less the center of its lane.
     fn deviations(&self, nans: Option<&ArrayRef>, count: &ArrayRef) -> Result<Array> {
         let (array, kind) = (self.array, self.array.dtype().kind());
-        let integers = kind.is_integer() && self.dtype.as_ref().is_none_or(DType::holds::<f64>);
+        let integers = kind.is_integer()
+            && is_builtin_number(array.dtype())
+            && self.dtype.as_ref().is_none_or(DType::holds::<f64>);
         let mean = |values: &ArrayRef| {
             quotient(self.total(values, &keepdims(self.axes.clone()), self.moment_dtype())?, count)
         };
@@ -113,23 +132,25 @@ impl Statistic<'_> {
     }
 
     fn moment_dtype(&self) -> Option<DType> {
-        let is_exact = matches!(self.array.dtype().kind(), Kind::Bool | Kind::Int | Kind::UInt);
-        self.dtype.clone().or_else(|| is_exact.then(DType::of::<f64>))
+        self.dtype
+            .clone()
+            .or_else(|| is_averaged_as_float64(self.array.dtype()).then(DType::of::<f64>))
     }
 }
 
 /// `sum / count`, in the dtype of the sum.
 fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
     let dtype = sum.dtype().clone();
-    crate::divide(sum, count)?.into_astype(dtype)
+    per_element(sum, &count, dtype)
 }
 
 /// The squared magnitudes.
 fn squared(mut values: Array) -> Result<Array> {
-    match values.dtype().kind() {
-        Kind::Complex => crate::add(crate::square(values.real()?)?, crate::square(values.imag()?)?),
-        Kind::Float | Kind::Int | Kind::UInt => SQUARE.update_unary(&mut values).map(|()| values),
-        Kind::Object => crate::multiply(&values, crate::conjugate(&values)?),
-        _ => crate::multiply(&values, &values),
+    if values.real()?.dtype() != values.dtype() {
+        return crate::add(crate::square(values.real()?)?, crate::square(values.imag()?)?);
     }
+    if is_builtin_number(values.dtype()) {
+        return SQUARE.update_unary(&mut values).map(|()| values);
+    }
+    crate::multiply(&values, conjugates(&values)?)
 }
