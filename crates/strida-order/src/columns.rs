@@ -11,7 +11,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use strida_dtype::{DType, Item, Kind, Result, ensure, err};
+use strida_dtype::{Complex, DType, Element, Item, Kind, LongDouble, Result, ensure, err};
 use strida_kernel::{Key, Op, SortKey, find};
 use strida_memory::Operand;
 
@@ -183,7 +183,16 @@ impl<'a> Items<'a> {
     /// The order of two records. Missing values come last in either direction.
     pub(crate) fn compare(self, a: usize, b: usize, descending: bool) -> Result<Ordering> {
         let (a, b) = (self.get(a)?, self.get(b)?);
-        if descending && a.is_missing() == b.is_missing() { b.compare(a) } else { a.compare(b) }
+        if descending && missing_parts(a) == missing_parts(b) { b.compare(a) } else { a.compare(b) }
+    }
+}
+
+/// Whether an element is missing or, for a complex number that has no columns of words, which parts.
+fn missing_parts(item: Item<'_>) -> [bool; 2] {
+    let is_wide_complex = item.dtype().kind() == Kind::Complex && item.dtype().is_long_double();
+    match is_wide_complex.then(|| item.get::<Complex<LongDouble>>()) {
+        Some(Ok(z)) => [z.re.is_missing(), z.im.is_missing()],
+        _ => [item.is_missing(); 2],
     }
 }
 

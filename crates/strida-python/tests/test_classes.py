@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 import strida as np
-from oracle import assert_same_code, lines
+from oracle import assert_same, assert_same_code, lines
 
 
 class Sub(np.ndarray):
@@ -162,3 +162,44 @@ sys.late = Late()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"2", b"")
+
+
+def test_a_subclass_compares_first_beside_a_scalar():
+    def work(np):
+        own = type("Own", (np.ndarray,), {"__eq__": lambda *_: "eq", "__gt__": lambda *_: "gt"})
+        x = np.arange(2).view(own)
+        return np.int32(1) == x, np.float64(1) < x, np.int8(1) > x
+
+    assert_same(work)
+
+
+@pytest.mark.parametrize(
+    "code",
+    lines("""
+    str(np.float16(65504)), repr(np.float32(-1.5e10)), str(np.float32(1e16)), str(np.float16(1e-5))
+    repr(np.array((True, 2.5), '?,f4')[()])
+    """),
+)
+def test_scalars_print_as_numpy_1_did(code):
+    def work(np):
+        with np.printoptions(legacy="1.25"):
+            return eval(code)
+
+    assert_same(work)
+
+
+def test_a_third_argument_of_maximum_warns():
+    a = np.zeros(2)
+    with pytest.warns(DeprecationWarning, match="out="):
+        np.maximum(a, a, a)
+
+
+def test_an_array_is_read_only_while_an_iterator_has_a_copy_to_write_back():
+    def work(np):
+        a = np.zeros(2, "f4")
+        with np.nditer(a, [], ["readwrite", "updateifcopy"], "f8", casting="same_kind") as it:
+            it.operands[0][:] = 5
+            during = a.flags.writeable
+        return during, a.flags.writeable, a
+
+    assert_same(work)

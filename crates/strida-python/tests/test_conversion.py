@@ -198,3 +198,20 @@ def test_an_iterator_that_is_dropped_writes_its_copy_back():
 def test_a_mask_that_an_iterator_allocates_is_of_bools():
     flags = [["readwrite", "writemasked"], ["readwrite", "allocate", "arraymask"]]
     assert_same(lambda np: np.nditer([np.ones(2), None], [], flags).dtypes)
+
+
+@pytest.mark.parametrize(
+    "code",
+    lines("""
+    np.array('abc', 'c'), np.array(['ab', 'cd'], 'c'), np.array(['a', 'b'], 'c'), np.array('', 'c')
+    a = np.zeros((2, 3), 'c'); a[0] = 'xyz'; a[1] = np.str_('pqr'); a, a.dtype.char, a.dtype.num
+    np.array(['ab', 'c'], 'c')
+    np.ndarray(0, object, b''), np.array('abc', 'S1')
+    """),
+)
+def test_text_is_split_for_the_char_dtype_alone(code):
+    assert_same_code(code)
+
+
+def test_bytes_are_split_into_bytes_for_the_char_dtype():
+    assert strida.array(b"ab", "c").tolist() == [b"a", b"b"]

@@ -59,6 +59,7 @@ ARGUMENTS = {
     "ndarray.choose": (np.array([0]), [V]),
     "ndarray.put put": (V, 0, 0),
     "ndarray.reshape reshape": (V, 4),
+    "busday_offset": ("2024-06-03", 1),
     "nested_iters": (M, [[0], [1]]),
     "packbits unpackbits": (np.ones(2, np.uint8),),
     "polyfit": (V, V, 1),

@@ -146,6 +146,20 @@ def test_ufuncs_have_numpys_bits(code, name):
     )
 
 
+def test_descending_order_keeps_the_order_of_nans():
+    parts = numpy.array([2, math.nan, 1], "g")
+    theirs = numpy.zeros((3, 3), "G")
+    theirs.real, theirs.imag = parts[:, None], parts
+    ours = strida.sort(strida.array(theirs), None, descending=True)
+    assert_same(ours, numpy.sort(theirs, None, descending=True))
+
+
+@pytest.mark.parametrize("code", ["x + None", "None * x", "np.clongdouble(x, None)"])
+def test_none_is_no_number(code):
+    with pytest.raises(TypeError):
+        eval(code, {"np": strida, "x": strida.longdouble(3)})
+
+
 def test_ufuncs_list_their_loops():
     assert {"gg->g", "GG->G"} <= set(strida.add.types)
     assert "g->g" not in strida.sin.types

@@ -1,5 +1,5 @@
 //! NumPy's routines for [strida](https://docs.rs/strida)'s arrays: joining, padding, grids, series,
-//! statistics, sets and polynomials.
+//! statistics, sets, polynomials, records and business days.
 //!
 //! They are written in safe Rust, on the documented API of the crates below, as an outside library
 //! would be. Programs depend on `strida`, which re-exports them, and the examples spell names as
@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod bits;
+mod busday;
 mod casts;
 mod conformance;
 mod convert;
@@ -25,6 +26,7 @@ pub mod emath;
 mod join;
 mod polynomial;
 mod products;
+pub mod rec;
 mod series;
 mod sets;
 mod shape;
@@ -32,6 +34,7 @@ mod statistics;
 mod windows;
 
 pub use bits::{BitOrder, packbits, unpackbits};
+pub use busday::{BusdayCalendar, Roll, Weekmask, busday_count, busday_offset, is_busday};
 pub use casts::{check_same_values, exact_cast, min_scalar_type};
 pub use conformance::{Conformance, check_dtype};
 pub use elementwise::{

@@ -102,3 +102,8 @@ pub use strida_routines::{
     setdiff1d, setxor1d, sinc, split, stack, trapezoid, tri, tril, tril_indices, trim_zeros, triu,
     triu_indices, union1d, unpackbits, unstack, unwrap, vander, vsplit, vstack,
 };
+
+// Records and business days.
+pub use strida_routines::{
+    BusdayCalendar, Roll, Weekmask, busday_count, busday_offset, is_busday, rec,
+};

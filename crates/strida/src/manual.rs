@@ -36,6 +36,9 @@ struct Ndarray;
 #[doc = include_str!("../../../docs/random.md")]
 struct Random;
 
+#[doc = include_str!("../../../docs/records.md")]
+struct Records;
+
 #[cfg(feature = "strings")]
 #[doc = include_str!("../../../docs/strings.md")]
 struct Strings;

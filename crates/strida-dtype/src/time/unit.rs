@@ -162,7 +162,8 @@ impl TimeUnit {
         ensure!(
             !uneven || longer.kind() == Kind::Datetime,
             DType,
-            "{a} and {b} have no common unit, since years and months vary in length"
+            "a duration in [{long}] has no common unit with [{short}], since years and months vary \
+             in length"
         );
         long.base.check_ratio(short.base)?;
         // NumPy takes a year or a month for a week here.

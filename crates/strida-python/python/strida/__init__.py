@@ -12,10 +12,12 @@ from ._core import __version__ as __version__
 from . import _methods as _methods
 from . import _scalars as _scalars
 from . import lib as lib
+from . import rec as rec
 from ._apply import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
 from ._bits import *
+from ._busday import *
 from ._choices import spell_out as _spell_out
 from ._create import _CopyMode as _CopyMode
 from ._elementwise import *
@@ -34,6 +36,7 @@ from ._polynomial import *
 from ._print import *
 from ._printoptions import *
 from ._products import *
+from ._recarray import *
 from ._reductions import *
 from ._select import *
 from ._series import *

@@ -1,6 +1,7 @@
 """`__array_function__` dispatch, and what the routines share for handing back results."""
 
 import functools
+import importlib
 import inspect
 import sys
 import warnings
@@ -42,6 +43,8 @@ def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> l
 def _numpy_twin(func: Any) -> Any:
     """NumPy's function of the same name, if NumPy is loaded."""
     found = sys.modules.get("numpy")
+    if found and func.__module__ == "strida.lib.recfunctions":
+        importlib.import_module("numpy.lib.recfunctions")  # NumPy does not load it of itself.
     for part in (*func.__module__.split(".")[1:], func.__name__):
         found = getattr(found, part, None)
     return found

@@ -76,7 +76,8 @@ def _from_type(cls: Any) -> Any:
     if issubclass(cls, dtype) or issubclass(cls, generic):
         if not hasattr(cls, "_spelling"):
             raise TypeError(f"Converting '{cls.__name__}' to a dtype is not allowed")
-        return dtype(cls._spelling)
+        own = dtype(cls._spelling)
+        return _strida._with_scalar_class(own, cls) if issubclass(cls, generic) else own
     numpy = sys.modules.get("numpy")
     if numpy is not None and issubclass(cls, getattr(numpy, "generic", ())):
         return _from_numpy(numpy.dtype(cls))
@@ -142,7 +143,7 @@ def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
     if is_shape and unsized:
         if isinstance(more, tuple | list) or operator.index(more) < 0:
             raise ValueError("invalid itemsize in generic type tuple")
-        return dtype(f"{base.str[:2]}{operator.index(more)}")
+        return _strida._with_scalar_class(dtype(f"{base.str[:2]}{operator.index(more)}"), base.type)
     if is_shape:
         return _strida._sub_array(base, more)
     try:
@@ -153,7 +154,12 @@ def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
         raise ValueError("mismatch in size of old and new data-descriptor")
     if base.kind != "V" and overlay.names is not None:
         raise TypeError(f"a {base} cannot have fields as well; view the array as the record")
-    return overlay if base.kind == "V" else base
+    return _strida._with_scalar_class(overlay, base.type) if base.kind == "V" else base
+
+
+def characters(text: Any) -> tuple[Any, ...]:
+    """The elements that a string gives an array of the dtype `c`."""
+    return tuple(text) if isinstance(text, str) else tuple(bytes([code]) for code in text)
 
 
 def _label(label: Any) -> Any:
@@ -307,12 +313,14 @@ class _DType:
     @property
     def char(self: Any) -> Any:
         """NumPy's letter for the dtype."""
+        if self._is_char:
+            return "c"
         return _LETTERS.get(self.str[1:], "E" if self.name == "bfloat16" else self.kind)
 
     @property
     def num(self: Any) -> int:
         """NumPy's number for the dtype."""
-        return {"E": 256, "T": 2056}.get(self.char) or _NUMBERS.index(self.char)
+        return {"c": 18, "E": 256, "T": 2056}.get(self.char) or _NUMBERS.index(self.char)
 
     @property
     def shape(self: Any) -> Any:
@@ -375,4 +383,6 @@ class _DType:
     __rmul__ = __mul__
 
     def __reduce__(self: Any) -> Any:
-        return dtype, _arguments(self, dtype)
+        spec, *rest = _arguments(self, dtype)
+        is_subclass = self.kind == "V" and self.type is not dtype("V").type
+        return dtype, ((self.type, spec) if is_subclass else spec, *rest)

@@ -98,7 +98,7 @@ def _limit(count: Any) -> int | None:
 
 
 def fromstring(
-    string: Any, dtype: Any = float, count: int = -1, *, sep: str, like: Any = None
+    string: Any, dtype: Any = float, count: int = -1, *, sep: str = "", like: Any = None
 ) -> ndarray:
     """The numbers in a text, between which stands `sep`. Spaces around it do not matter."""
     if like is not None:

@@ -56,7 +56,7 @@ class broadcast:
         self.size, self.numiter = math.prod(self.shape), len(self._arrays)
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, /) -> None:
         """Starts again."""
         self.index = 0
         self.iters = tuple(

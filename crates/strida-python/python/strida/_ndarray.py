@@ -156,7 +156,7 @@ class _NdArray:
             return array[()]
         return array if type(array) is type(self) else self._view_like(array)
 
-    def __array__(self: Any, dtype: Any = None, *, copy: bool | None = None) -> Any:
+    def __array__(self: Any, /, dtype: Any = None, *, copy: bool | None = None) -> Any:
         if self.dtype._has_strings and (numpy := sys.modules.get("numpy")):
             # This is NumPy's last resort, and it takes only its own arrays.
             return copied_strings(asarray(self), numpy, numpy.dtype(self.dtype), copy)
@@ -228,12 +228,12 @@ class _NdArray:
                     objects.flat[place] = copy.deepcopy(value, memo)
         return result
 
-    def __reduce__(self: Any) -> Any:
+    def __reduce__(self: Any, /) -> Any:
         plain = asarray(self)
         data = plain.ravel().tolist() if plain.dtype.hasobject else plain.tobytes("A")
         return _blank, (type(self),), (1, plain.shape, plain.dtype, plain.flags.fnc, data)
 
-    def __reduce_ex__(self: Any, protocol: Any) -> Any:
+    def __reduce_ex__(self: Any, protocol: Any, /) -> Any:
         if protocol < 5 or type(self) is not ndarray or self.dtype.hasobject or self.nbytes == 0:
             return self.__reduce__()
         if self.flags.forc:

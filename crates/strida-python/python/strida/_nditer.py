@@ -88,6 +88,7 @@ class nditer:
         self._started = False
         self._block: Any = None
         self._settle(letter, casting, itershape)
+        self._protect_originals()
         self._closed = False
         self._range = (0, self.itersize)
         self._position = 0
@@ -134,6 +135,12 @@ class nditer:
             o.writes and own != self._shape for o, own in zip(operands, shapes, strict=True)
         )
         self._arrange()
+
+    def _protect_originals(self) -> None:
+        """Makes arrays read-only while a copy stands for them, which will overwrite any change."""
+        in_place = [one.array for one in self._operands if one.writes]
+        for original in (one.original for one in self._operands if one.original is not None):
+            original.flags.writeable = any(original is array for array in in_place)
 
     def _choose_dtypes(self, given: list[Operand]) -> None:
         shared = "common_dtype" in self._flags
@@ -245,7 +252,7 @@ class nditer:
         inner._arrange()
         inner.reset()
 
-    def iternext(self) -> bool:
+    def iternext(self, /) -> bool:
         """Moves on, and tells whether there is more."""
         if self._closed or self.finished:
             return False
@@ -289,17 +296,18 @@ class nditer:
             self.close()
             warn("An nditer with a copy to write back was not closed; use it in a `with` block")
 
-    def reset(self) -> None:
+    def reset(self, /) -> None:
         """Goes back to the start."""
         self._delayed = False
         self._go_to(self._range[0])
 
-    def close(self) -> None:
+    def close(self, /) -> None:
         """Writes buffers and copies back to their arrays."""
         if not self._closed:
             self._unload()
             for one in self._operands:
                 if one.original is not None:
+                    one.original.flags.writeable = True
                     one.original[...], one.original = one.written, None
         self._closed = True
 
@@ -311,7 +319,7 @@ class nditer:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def copy(self) -> "nditer":
+    def copy(self, /) -> "nditer":
         """An iterator at the same position, which moves on its own."""
         self._unload()
         twin = copy.copy(self)
@@ -333,13 +341,13 @@ class nditer:
         self._range = (0, self.itersize)
         self._arrange()
 
-    def remove_multi_index(self) -> None:
+    def remove_multi_index(self, /) -> None:
         """Stops tracking the multi-index, and starts again."""
         self._flags.discard("multi_index")
         self.reset()
         self._arrange()
 
-    def enable_external_loop(self) -> None:
+    def enable_external_loop(self, /) -> None:
         """Yields vectors from now on, and starts again."""
         if self.has_index or self.has_multi_index:
             raise ValueError("Iterator flag EXTERNAL_LOOP cannot be used if an index is tracked")

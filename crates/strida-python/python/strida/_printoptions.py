@@ -107,6 +107,11 @@ def printoptions(*args: Any, **kwargs: Any) -> Iterator[dict[str, Any]]:
         _options.set(before)
 
 
+def is_legacy() -> bool:
+    """Whether printing is that of an earlier NumPy."""
+    return bool(_options.get()["legacy"])
+
+
 def has_bare_scalars() -> bool:
     """Whether the `repr` of a scalar is that of NumPy 1, without its type."""
     return _options.get()["legacy"] in ("1.25", "1.21")

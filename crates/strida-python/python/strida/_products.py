@@ -4,10 +4,11 @@ import operator
 import string
 import sys
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from . import _strida
 from ._axes import several
+from ._choices import Casting
 from ._dispatch import deliver, dispatch, native, warn
 from ._out import run_into
 from ._strida import _ufuncs, asarray, ndarray, result_type
@@ -133,6 +134,8 @@ def einsum(
     casting = kwargs.pop("casting", "safe")
     if kwargs:
         raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
+    if casting not in get_args(Casting):
+        raise ValueError(f"casting must be one of {get_args(Casting)}, not {casting!r}")
     text, arrays = _subscripts_and_arrays(operands)
     order_of_products = _search(optimize, len(arrays))
     is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"

@@ -131,7 +131,7 @@ def leaves(value: Any) -> Iterable[Any]:
     return (leaf for item in value for leaf in leaves(item))
 
 
-def array_function(self: Any, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
+def array_function(self: Any, /, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
     """Runs a function, ours or NumPy's of the same name, if all arguments are plain arrays."""
     if not isinstance(args, tuple) or not isinstance(kwargs, dict):
         raise TypeError("args must be a tuple, and kwargs must be a dict")

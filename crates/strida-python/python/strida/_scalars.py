@@ -9,7 +9,7 @@ from typing import Any, cast
 from . import _long_double, _strida
 from ._dtype import NumPyDType
 from ._extend import extends
-from ._printoptions import has_bare_scalars
+from ._printoptions import has_bare_scalars, is_legacy
 from ._strida import (
     array,
     asarray,
@@ -142,7 +142,7 @@ class _Generic:
         return array(self)[()]
 
     def __deepcopy__(self, memo: Any) -> Any:
-        return array(self)[()]
+        return self
 
     def copy(self, order: Any = "C") -> Any:
         return array(self)[()]
@@ -219,6 +219,16 @@ class _Integer:
 class _Floating:
     def as_integer_ratio(self: Any, /) -> tuple[int, int]:
         return float(self).as_integer_ratio()
+
+
+@extends(_strida.float16, _strida.float32)
+class _NarrowFloat:
+    def __str__(self: Any) -> str:
+        text = generic.__str__(self)
+        # Up to NumPy 2.2, these took an exponent only where a float64 does.
+        if "e+" in text and is_legacy() and abs(float(self)) < 1e16:
+            return str(float(text))
+        return text
 
 
 @extends(complexfloating)
@@ -363,10 +373,10 @@ class void(flexible):
         ):
             if not 0 <= value < 2**31:
                 raise OverflowError(f"size must be non-negative and less than {2**31}")
-            return _strida.zeros((), f"V{operator.index(value)}")[()]
+            return _strida.zeros((), (cls, operator.index(value)))[()]
         if dtype is not None and (_strida.dtype(dtype).kind != "V" or _strida.dtype(dtype).shape):
             raise TypeError(f"void: descr must be a `void` dtype, got {_strida.dtype(dtype)!r}")
-        return _as_scalar(array(value, "V" if dtype is None else dtype))
+        return _as_scalar(array(value, cls if dtype is None else (cls, _strida.dtype(dtype))))
 
     @property
     def base(self) -> Any:
@@ -432,16 +442,20 @@ class void(flexible):
         return str(self._array)
 
     def __repr__(self) -> str:
-        kind = self._array.dtype
+        from ._print import array2string
+
+        kind, cls = _strida._with_scalar_class(self._array.dtype, void), type(self)
         if has_bare_scalars():
-            return f"void({self})" if kind.names is None else str(self._array[None])[1:-1]
-        return f"np.void({self})" if kind.names is None else f"np.void({self}, dtype={kind})"
+            return f"void({self})" if kind.names is None else array2string(self._array)
+        name = f"{'np' if cls.__module__ == 'strida' else cls.__module__}.{cls.__name__}"
+        return f"{name}({self})" if kind.names is None else f"{name}({self}, dtype={kind})"
 
 
-def void_over(view: Any) -> Any:
-    """The `void` for a 0-d array, whose memory it shares."""
-    scalar = _strida._blank_scalar(void)
-    scalar._array = view
+def void_over(view: Any, cls: type[void]) -> Any:
+    """The `void`, of the class `cls`, for a 0-d array, whose memory it shares."""
+    scalar = _strida._blank_scalar(cls)
+    # A record would take the name for that of a field.
+    object.__setattr__(scalar, "_array", view)
     return scalar
 
 

@@ -20,6 +20,7 @@ __all__ = [
     "iterable",
     "min_scalar_type",
     "mintypecode",
+    "sctypeDict",
     "typecodes",
 ]
 
@@ -54,6 +55,15 @@ ScalarType = (
     *_PYTHON_SCALARS,
     *dict.fromkeys(_strida.dtype(code).type for code in "?bhilBHILefdgFDGSUVOMm"),
 )
+
+_TYPE_NAMES = """bool bool_ byte bytes bytes_ cdouble clongdouble complex complex128 complex64
+    csingle datetime64 double float float16 float32 float64 half int int16 int32 int64 int8 int_
+    intc intp long longdouble longlong object object_ short single str str_ timedelta64 ubyte uint
+    uint16 uint32 uint64 uint8 uintc uintp ulong ulonglong unicode ushort void"""
+sctypeDict = {
+    name: _strida.dtype(name).type
+    for name in (*_TYPE_NAMES.split(), _strida.dtype("g").name, _strida.dtype("G").name)
+}
 
 
 def _dtype_or_its(value: Any) -> Any:

@@ -14,7 +14,7 @@ use strida_layout::{Dims, Shape, checked_size};
 
 use super::{Request, assign_array, foreign};
 use crate::capi::Get;
-use crate::dtype::PyDType;
+use crate::dtype::{PyDType, is_char};
 use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
 use crate::error::{Result, raise};
 use crate::glue::glue;
@@ -68,6 +68,8 @@ fn push<'py>(
 struct Discovery<'a> {
     /// The dtype that was asked for, which may leave its length or unit open.
     wanted: Option<&'a DType>,
+    /// Whether that is the dtype `c`.
+    splits_text: bool,
     found: Option<DType>,
     shape: Dims<usize>,
     /// The depth from which sequences are elements.
@@ -163,7 +165,8 @@ pub fn build(
 
 impl<'a> Discovery<'a> {
     fn new(wanted: Option<&'a DType>, limit: usize) -> Self {
-        Self { wanted, found: None, shape: Dims::new(), limit, progress: Progress::default() }
+        let (splits_text, progress) = (wanted.is_some_and(is_char), Progress::default());
+        Self { wanted, splits_text, found: None, shape: Dims::new(), limit, progress }
     }
 
     fn dtype(&self) -> Result<DType> {
@@ -183,6 +186,12 @@ impl<'a> Discovery<'a> {
         position: usize,
         nodes: &mut Vec<Node<'py>>,
     ) -> Result<()> {
+        if self.splits_text
+            && let Some(items) = characters(object)?
+        {
+            push(nodes, position, &items)?;
+            return self.sequence(&items, depth, nodes);
+        }
         let is_record =
             || object.is_instance_of::<PyTuple>() && self.wanted.is_some_and(DType::has_parts);
         let single = object.is_exact_instance_of::<PyFloat>()
@@ -322,6 +331,15 @@ impl<'a> Discovery<'a> {
         });
         Ok(())
     }
+}
+
+/// The characters of a string, unless it is just one.
+fn characters<'py>(object: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, PyTuple>>> {
+    let is_text = object.is_instance_of::<PyString>() || object.is_instance_of::<PyBytes>();
+    if !is_text || object.len()? == 1 {
+        return Ok(None);
+    }
+    Ok(Some(glue!(object.py(), _dtype.characters)?.call1((object,))?.cast_into()?))
 }
 
 fn is_sequence(object: &Bound<'_, PyAny>) -> Result<bool> {

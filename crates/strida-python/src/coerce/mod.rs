@@ -14,7 +14,7 @@ pub use discover::complete_dtype;
 pub use functions::register;
 
 use crate::capi::{Exact, Get};
-use crate::dtype::same_metadata;
+use crate::dtype::{is_char, same_metadata};
 use crate::element::{number_of, pack};
 use crate::error::{Result, raise};
 use crate::gil::{attach, compute_sized};
@@ -174,7 +174,8 @@ pub fn assign(target: &mut ArrayRef, value: &Bound<'_, PyAny>) -> Result<()> {
     if let Some(source) = value.exact::<NdArray>() {
         return assign_array(py, target, source.get().array());
     }
-    if number_of(value).is_some() || scalar::is_exact(value) || scalar::item_of(value).is_some() {
+    let is_scalar = || scalar::is_exact(value) || scalar::item_of(value).is_some();
+    if number_of(value).is_some() || (is_scalar() && !is_char(target.dtype())) {
         let one = to_scalar(value, target.dtype())?;
         let one = strida::raw::OperandView::from_item(one.as_item());
         return assign_array(py, target, ArrayRef::from_operand(&one));

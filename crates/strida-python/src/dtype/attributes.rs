@@ -5,7 +5,7 @@ use pyo3::types::{PyDict, PyTuple, PyType};
 use strida::raw::Transform;
 use strida_dtype::{ByteOrder, Kind};
 
-use super::{Metadata, PyDType, fields, has_objects, has_part, read_only, spelling};
+use super::{PyDType, fields, has_objects, has_part, notes, read_only, spelling};
 use crate::args::Given;
 use crate::capi::{Get, Member, members};
 use crate::error::{Result, raise};
@@ -26,7 +26,7 @@ pub const MEMBERS: &[Member] = members! {
     /// The letter of the broad family: one of `biufcmMOSTUV`.
     get "kind" => |own: &Own| Result::Ok(own.get().original.kind().code()),
     /// The name, which does not show the byte order.
-    get "name" => |own: &Own| Result::Ok(own.get().dtype().name()),
+    get "name" => name,
     /// The type string, such as `<f8`.
     get "str" => type_str,
     /// The scalar type.
@@ -53,6 +53,8 @@ pub const MEMBERS: &[Member] = members! {
     get "subdtype" => subdtype,
     /// What was given as `metadata`.
     get "metadata" => metadata,
+    /// Whether this is the dtype `c`.
+    get "_is_char" => |own: &Own| Result::Ok(notes::is_char(&own.get().original)),
     /// The same dtype in another byte order: `S` to swap, `<`, `>`, `=`, or `|` to keep it.
     def "newbyteorder($self, new_order='S', /)" => with_byte_order,
     /// The dtype of the field that has this name or title.
@@ -70,15 +72,26 @@ fn new<'py>(
     match (metadata.0, dtype.cast::<PyDType>().ok()) {
         (Some(more), _) => {
             let all = more.cast::<PyDict>()?.copy()?;
-            if let Some(Metadata(old)) = parsed.metadata() {
+            if let Some(old) = notes::metadata(&parsed) {
                 all.update(old.bind(py).as_mapping())?;
             }
-            PyDType::make(py, parsed.with_metadata(Metadata(all.unbind())))
+            PyDType::make(
+                py,
+                notes::annotate(py, parsed, |notes| notes.metadata = Some(all.unbind())),
+            )
         }
         (None, _) if copy => PyDType::make(py, parsed),
         (None, Some(given)) => Ok(given.clone()),
         (None, None) => PyDType::wrap(py, &parsed),
     }
+}
+
+fn name(own: &Own<'_>) -> Result<String> {
+    let dtype = own.get().dtype();
+    Ok(match notes::void_subclass(&dtype) {
+        Some(class) => dtype.name().replacen("void", &class.bind(own.py()).name()?.to_cow()?, 1),
+        None => dtype.name(),
+    })
 }
 
 fn type_str(own: &Own<'_>) -> Result<String> {
@@ -135,7 +148,7 @@ fn subdtype<'py>(own: &Own<'py>) -> Result<Option<(Own<'py>, Bound<'py, PyTuple>
 }
 
 fn metadata<'py>(own: &Own<'py>) -> Result<Option<Any<'py>>> {
-    own.get().original.metadata().map(|Metadata(all)| read_only(all.bind(own.py()))).transpose()
+    notes::metadata(&own.get().original).map(|all| read_only(all.bind(own.py()))).transpose()
 }
 
 fn with_byte_order<'py>(own: &Own<'py>, order: &str) -> Result<Own<'py>> {

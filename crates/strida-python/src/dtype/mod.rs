@@ -2,6 +2,7 @@
 
 mod attributes;
 mod fields;
+mod notes;
 mod rules;
 mod spelling;
 
@@ -18,6 +19,7 @@ use pyo3::{ffi, intern};
 use strida::{Casting, DType, can_cast};
 use strida_dtype::{Kind, numeric_dtypes};
 
+pub use notes::{is_char, same_metadata, void_subclass};
 pub use spelling::{dtype_of, optional_dtype};
 
 use crate::capi::{self, Get, Instance, IntoPython, Spec, class, instantiate, raw_slot, slot};
@@ -44,15 +46,6 @@ struct Renamable {
     latest: DType,
     /// The array whose `dtype` this is.
     array: Option<Py<PyWeakrefReference>>,
-}
-
-/// What `dtype(metadata=...)` was given.
-struct Metadata(Py<PyDict>);
-
-/// Whether two dtypes carry the very same metadata or none. Their equality ignores it.
-pub fn same_metadata(a: &DType, b: &DType) -> bool {
-    let address = |dtype: &DType| dtype.metadata::<Metadata>().map(std::ptr::from_ref);
-    address(a) == address(b)
 }
 
 /// Whether `dtype`, or a part of it, is of a `kind` that owns resources.
@@ -123,6 +116,29 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
     }
 }
 
+/// `spelling` of a record, paired with the class of its elements if that is not `void`.
+fn with_class(py: Python<'_>, dtype: &DType, spelling: &str) -> Result<String> {
+    let Some(class) = void_subclass(dtype).filter(|_| dtype.fields().is_some()) else {
+        return Ok(spelling.into());
+    };
+    let (module, name) = (class.bind(py).module()?, class.bind(py).name()?);
+    let module = module.to_cow()?;
+    Ok(format!("({}.{name}, {spelling})", if module == "strida" { "numpy" } else { &module }))
+}
+
+fn to_str(py: Python<'_>, dtype: &DType) -> Result<String> {
+    with_class(py, dtype, &dtype.to_string())
+}
+
+fn repr(py: Python<'_>, dtype: &DType) -> Result<String> {
+    let (plain, end) =
+        (dtype.repr(), if dtype.is_aligned_record() { ", align=True)" } else { ")" });
+    match plain.strip_prefix("dtype(").and_then(|rest| rest.strip_suffix(end)) {
+        Some(spelling) => Ok(format!("dtype({}{end}", with_class(py, dtype, spelling)?)),
+        None => Ok(plain),
+    }
+}
+
 fn hash(dtype: &DType) -> isize {
     let mut hasher = DefaultHasher::new();
     dtype.hash(&mut hasher);
@@ -158,8 +174,9 @@ fn read_only<'py>(all: &Bound<'py, PyDict>) -> Result<Bound<'py, PyAny>> {
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let slots = vec![
         raw_slot!(Py_tp_dealloc, dealloc),
-        slot!(Py_tp_str, |own: PyDType| own.get().dtype().to_string().into_python(own.py())),
-        slot!(Py_tp_repr, |own: PyDType| own.get().dtype().repr().into_python(own.py())),
+        slot!(Py_tp_str, |own: PyDType| to_str(own.py(), &own.get().dtype())?
+            .into_python(own.py())),
+        slot!(Py_tp_repr, |own: PyDType| repr(own.py(), &own.get().dtype())?.into_python(own.py())),
         slot!(Py_tp_hash -> isize, |own: PyDType| Ok(hash(&own.get().dtype()))),
         slot!(Py_tp_richcompare, |own: PyDType, other: PyAny; op: c_int| {
             compare(&own.get().dtype(), other, compare_op(op))
@@ -171,5 +188,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, spelling::_record, spelling::_sub_array, spelling::_select_fields);
     add_functions!(module, rules::can_cast, rules::promote_types, rules::result_type);
     add_functions!(module, rules::datetime_data, string::_string_dtype, string::_string_parameters);
+    add_functions!(module, spelling::_with_scalar_class);
     Ok(())
 }

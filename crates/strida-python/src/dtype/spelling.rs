@@ -3,9 +3,10 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyComplex, PyFloat, PyInt, PyString, PyType};
 use strida::{DType, Integers, c128};
-use strida_dtype::RecordBuilder;
+use strida_dtype::{Kind, RecordBuilder};
 
 use super::PyDType;
+use super::notes::annotate;
 use crate::capi::Get;
 use crate::error::Result;
 use crate::glue::glue;
@@ -30,6 +31,9 @@ pub(super) fn parse(object: &Bound<'_, PyAny>, align: bool) -> Result<DType> {
     }
     if object.is_instance_of::<PyString>() || object.is_instance_of::<PyBytes>() {
         let text = args::word(object, "a dtype")?;
+        if text == "c" {
+            return Ok(annotate(object.py(), DType::bytes(1)?, |notes| notes.is_char = true));
+        }
         return Ok(if align {
             DType::parse_numpy_aligned(&text)
         } else {
@@ -87,6 +91,23 @@ pub fn _record<'py>(
         record = title.into_iter().fold(record, RecordBuilder::title);
     }
     PyDType::wrap(py, &itemsize.into_iter().fold(record, RecordBuilder::itemsize).build()?)
+}
+
+/// `dtype`, with elements of `class`, which is `void` or a subclass of it.
+#[pyfunction]
+pub fn _with_scalar_class<'py>(
+    dtype: &Bound<'py, PyDType>,
+    class: Bound<'py, PyType>,
+) -> Result<Bound<'py, PyDType>> {
+    let (py, own) = (dtype.py(), dtype.get().dtype());
+    if scalar::type_for(py, &own)?.is(&class)
+        || own.kind() != Kind::Void
+        || own.sub_array().is_some()
+    {
+        return Ok(dtype.clone());
+    }
+    let class = (!class.is(glue!(py, _scalars.void)?)).then(|| class.unbind());
+    PyDType::wrap(py, &annotate(py, own, |notes| notes.scalar = class))
 }
 
 #[pyfunction]

@@ -45,13 +45,19 @@ fn iso_text(value: &Bound<'_, PyAny>) -> Result<Option<String>> {
     is_text.then(|| Ok(text_of(value)?.to_string_lossy().into_owned())).transpose()
 }
 
-pub(super) fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
-    let (py, kind) = (value.py(), out.dtype().kind());
-    if out.dtype().time_unit().is_some_and(TimeUnit::is_generic) {
+pub(super) fn pack(value: &Bound<'_, PyAny>, out: ItemMut<'_>) -> Result<()> {
+    let (py, unit) = (value.py(), out.dtype().time_unit());
+    store(value, out)?;
+    if unit.is_some_and(TimeUnit::is_generic) {
         let message =
             "The 'generic' unit for NumPy timedelta is deprecated; give a unit, as in 'm8[s]'";
         warn(&py.get_type::<PyDeprecationWarning>(), message)?;
     }
+    Ok(())
+}
+
+fn store(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
+    let (py, kind) = (value.py(), out.dtype().kind());
     if value.is_none() {
         return Ok(out.set(NAT)?);
     }

@@ -65,6 +65,8 @@ pub const MEMBERS: &[Member] = members! {
     get "_address" => address,
     /// Whether the array is C-contiguous, Fortran-contiguous, owning, writeable and aligned.
     def unattached "_flag_values($self)" => flag_values,
+    /// Sets the dtype without the warning.
+    def "_set_dtype($self, dtype)" => reinterpret,
     def "_set_writeable($self, writeable)" => set_writeable,
     /// A view of `array` with this array's class, whose `__array_finalize__` sees this array.
     def "_view_like($self, array)" => view_like,
@@ -85,6 +87,8 @@ fn new<'py>(
     let dense = Layout::contiguous(&shape, dtype.itemsize(), create::new_order(order)?)?;
     let strided =
         strides.map(|strides| Result::Ok(Layout::new(&shape, &args::integers(strides)?)?));
+    // Objects cannot come from bytes, but an array with no elements reads none.
+    let buffer = buffer.filter(|_| dtype.is_plain() || !dense.is_empty());
     let made = match (buffer, strided.transpose()?) {
         (Some(buffer), layout) => {
             buffer::over_bytes(buffer, dtype, layout.unwrap_or(dense), offset)?
@@ -132,6 +136,10 @@ fn strides<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
 
 fn set_dtype(array: &Nd<'_>, dtype: &Any<'_>) -> Result<()> {
     warn_of_setting(dtype.py(), "dtype", "view")?;
+    reinterpret(array, dtype)
+}
+
+fn reinterpret(array: &Nd<'_>, dtype: &Any<'_>) -> Result<()> {
     array.get().transform_in_place(&Transform::Reinterpret(&dtype_of(dtype)?))
 }
 

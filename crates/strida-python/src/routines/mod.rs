@@ -3,6 +3,7 @@
 //! They take every argument by position and return plain arrays. Defaults, overrides, `out` and
 //! the wrapping of results are the business of the Python side.
 
+mod busday;
 mod elementwise;
 mod fft;
 mod files;
@@ -16,6 +17,7 @@ mod polynomial;
 mod print;
 mod products;
 mod random;
+mod records;
 mod select;
 mod series;
 mod statistics;
@@ -56,6 +58,7 @@ use routines;
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     let inner = PyModule::new(module.py(), "routines")?;
     for register in [
+        busday::register,
         elementwise::register,
         fft::register,
         files::register,
@@ -68,6 +71,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         print::register,
         products::register,
         random::register,
+        records::register,
+        records::register_views,
         select::register,
         series::register,
         statistics::register,

@@ -38,7 +38,7 @@ pub struct Load {
 }
 
 impl Load {
-    fn add(&mut self, array: &ArrayRef) {
+    pub fn add(&mut self, array: &ArrayRef) {
         self.elements = self.elements.saturating_add(array.size());
         self.objects |= !array.dtype().is_plain();
     }

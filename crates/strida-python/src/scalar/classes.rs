@@ -207,10 +207,10 @@ fn index_reader<T: Copy + TryInto<isize>>() -> unsafe fn(*const u8) -> Option<is
 #[pyfunction]
 fn _blank_scalar<'py>(class: &Bound<'py, PyType>) -> Result<Bound<'py, PyAny>> {
     let py = class.py();
-    if !class.is(crate::glue::glue!(py, _scalars.void)?) {
+    if !class.is_subclass(crate::glue::glue!(py, _scalars.void)?)? {
         raise!(PyTypeError, "cannot create '{}' instances", class.name()?);
     }
-    // SAFETY: the class holds nothing but a Python slot, which may be empty.
+    // SAFETY: the class holds nothing but Python slots, which may be empty.
     Ok(unsafe {
         Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class.as_type_ptr(), 0))
     }?)

@@ -19,6 +19,7 @@ use strida_dtype::{Item, ItemMut, Kind};
 use classes::{Concrete, Form, classes};
 pub use classes::{add_twin, register};
 
+use crate::capi::Get;
 use crate::capi::fields::{self, value_of};
 use crate::element::unpack;
 use crate::error::{Result, raise};
@@ -156,7 +157,10 @@ pub fn type_for<'py>(py: Python<'py>, dtype: &DType) -> Result<Bound<'py, PyAny>
         (None, Kind::Bytes) => glue!(py, _scalars.bytes_)?,
         (None, Kind::String) => return Ok(py.get_type::<PyString>().into_any()),
         (None, Kind::Object) => glue!(py, _scalars.object_)?,
-        (None, _) => glue!(py, _scalars.void)?,
+        (None, _) => match crate::dtype::void_subclass(dtype) {
+            Some(class) => class.bind(py).as_any(),
+            None => glue!(py, _scalars.void)?,
+        },
     }
     .clone())
 }
@@ -267,7 +271,8 @@ fn from_flexible<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAn
 
 /// A `void` that shares the memory of a 0-d array.
 pub fn void_over<'py>(array: &Bound<'py, NdArray>) -> Result<Bound<'py, PyAny>> {
-    Ok(glue!(array.py(), _scalars.void_over)?.call1((array,))?)
+    let class = type_for(array.py(), array.get().array().dtype())?;
+    Ok(glue!(array.py(), _scalars.void_over)?.call1((array, class))?)
 }
 
 /// # Safety

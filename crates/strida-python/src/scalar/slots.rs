@@ -81,8 +81,9 @@ fn arithmetic_with_any<'py>(ufunc: &'static Ufunc, a: &Any<'py>, b: &Any<'py>) -
 /// the scalar, so a loop over objects would only call this operator again.
 fn is_left_to_object(scalar: &Any<'_>, other: &Any<'_>) -> Result<bool> {
     Ok(item_of(scalar).is_some_and(|item| item.dtype().is_long_double())
-        && !is_ordinary(other)
-        && glue!(scalar.py(), _protocols.is_mere_object)?.call1((other,))?.is_truthy()?)
+        && (other.is_none()
+            || !is_ordinary(other)
+                && glue!(scalar.py(), _protocols.is_mere_object)?.call1((other,))?.is_truthy()?))
 }
 
 /// `scalar.item()`.
@@ -158,6 +159,10 @@ fn compare_slowly<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<
 
 /// A number meets an object that is no array as Python's own number would.
 fn compare_with_any<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<'py>> {
+    if b.is_instance_of::<NdArray>() && !b.is_exact_instance_of::<NdArray>() {
+        // Beside an array, Python gives the comparison of a subclass the first try.
+        return Ok(any_array(a)?.rich_compare(b, op)?);
+    }
     let is_number = item_of(a).is_some_and(|item| item.dtype().kind().is_numeric());
     if is_number
         && !is_ordinary(b)
@@ -246,7 +251,11 @@ fn construct<'py>(
         (1, None) => args.get_item(0)?,
         (2, None) if dtype.is_long_double() && dtype.kind() == Kind::Complex => {
             let part = |index| -> Result<LongDouble> {
-                Ok(to_scalar(&args.get_item(index)?, &DType::of::<LongDouble>())?.item()?)
+                let part = args.get_item(index)?;
+                if part.is_none() {
+                    raise!(PyTypeError, "the parts of {dtype} must be real numbers, not None");
+                }
+                Ok(to_scalar(&part, &DType::of::<LongDouble>())?.item()?)
             };
             from_item(py, Scalar::new(Complex::new(part(0)?, part(1)?)).as_item())?
         }

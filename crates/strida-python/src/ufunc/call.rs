@@ -262,7 +262,7 @@ pub fn call<'py>(
             ([], None) => {
                 on_scalars(ufunc.get(), first, last).or_else(|| apply_directly(engine, operands))
             }
-            ([out], None) => into(out),
+            ([out], None) if !needs_named_output(engine.name()) => into(out),
             ([], Some(keywords)) if keywords.len() == 1 => {
                 keywords.get_item(pyo3::intern!(args.py(), "out"))?.and_then(|out| into(&out))
             }
@@ -273,6 +273,11 @@ pub fn call<'py>(
         }
     }
     run(&normalise(ufunc, args, keywords)?)
+}
+
+/// Whether a third argument may be meant as a third input, which the call would overwrite.
+fn needs_named_output(ufunc: &str) -> bool {
+    matches!(ufunc, "maximum" | "minimum")
 }
 
 /// The result of a call with no options, if it is deferred or has a deferred operand.
@@ -323,6 +328,16 @@ fn normalise<'py>(
     let mut call = Normalised::new(ufunc, "__call__", inputs, keywords, allowed)?;
     if count > nin && keywords.map_or(Ok(false), |all| all.contains("out"))? {
         raise!(PyTypeError, "cannot specify 'out' as both a positional and keyword argument");
+    }
+    if count > nin && needs_named_output(name) {
+        let message = format!(
+            "Passing more than 2 positional arguments to np.maximum and np.minimum is deprecated: \
+             the third is the output of {name}, so write it as `out=`"
+        );
+        crate::glue::warn(
+            &args.py().get_type::<pyo3::exceptions::PyDeprecationWarning>(),
+            &message,
+        )?;
     }
     for (slot, out) in call.outputs.iter_mut().zip(args.iter().skip(nin)) {
         if out.is(args.py().Ellipsis()) {

@@ -38,7 +38,7 @@ fn with_length(shape: &[usize], axis: usize, len: usize) -> Shape {
 }
 
 /// The length of an axis that is made of parts of these lengths.
-fn total(lengths: impl IntoIterator<Item = usize>) -> Result<usize> {
+pub(crate) fn total(lengths: impl IntoIterator<Item = usize>) -> Result<usize> {
     let len = lengths.into_iter().try_fold(0, usize::checked_add);
     len.filter(|&len| isize::try_from(len).is_ok())
         .ok_or_else(|| err!(TooLarge, "an axis of the result would be longer than {}", isize::MAX))
