@@ -154,7 +154,7 @@ def test_descending_order_keeps_the_order_of_nans():
     assert_same(ours, numpy.sort(theirs, None, descending=True))
 
 
-@pytest.mark.parametrize("code", ["x + None", "None * x", "np.clongdouble(x, None)"])
+@pytest.mark.parametrize("code", ["x + None", "None * x", "x < None", "np.clongdouble(x, None)"])
 def test_none_is_no_number(code):
     with pytest.raises(TypeError):
         eval(code, {"np": strida, "x": strida.longdouble(3)})

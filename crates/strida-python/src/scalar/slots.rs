@@ -149,6 +149,9 @@ fn compare_slowly<'py>(a: &Any<'py>, b: &Any<'py>, op: CompareOp) -> Result<Any<
     if b.is_none() && matches!(op, CompareOp::Eq | CompareOp::Ne) {
         return Ok(PyBool::new(a.py(), matches!(op, CompareOp::Ne)).to_owned().into_any());
     }
+    if b.is_none() && is_left_to_object(a, b)? {
+        return Ok(a.py().NotImplemented().into_bound(a.py()));
+    }
     if is_ordinary(b)
         && let Some(result) = apply_to_singles(operators::comparison(op), [a, b])?
     {
