@@ -45,6 +45,8 @@ pub fn install() {
         strida_backend_avx512::install();
         #[cfg(all(feature = "std", target_arch = "aarch64"))]
         strida_backend_neon::install();
+        #[cfg(all(feature = "std", target_arch = "wasm32"))]
+        strida_backend_wasm::install();
     });
 }
 

@@ -166,7 +166,8 @@ fn by_table(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
         return Ok(None);
     }
     let slot = |rank: i64| rank.wrapping_sub(least) as u64 >> words.spare_bits();
-    if slot(greatest) / TABLE_BYTES >= (a.size() + candidates.size()) as u64 {
+    let is_sparse = slot(greatest) / TABLE_BYTES >= (a.size() + candidates.size()) as u64;
+    if is_sparse || slot(greatest) >= isize::MAX as u64 {
         return Ok(None);
     }
     // One more slot stands for everything outside the range.

@@ -8,7 +8,7 @@
 //! | A token that proves that the processor has the instructions | [`Isa`](crate::Isa), [`Shuffles`] | conversions; selection by a mask |
 //! | Vectors of floats and of integers, and their masks | [`Vector`](crate::Vector), [`Float`](crate::Float), [`Int`](crate::Int), [`Mask`](crate::Mask) | float arithmetic and [`math`](crate::math) |
 //! | A register with no lane type | [`Packed`] | integer loops, casts, reductions, sorts and transposes |
-//! | An `install` function | | calls [`register_all`] or [`register_wide`] once, if the token can be had |
+//! | An `install` function | | calls [`register_all`], [`register_chosen`] or [`register_wide`] once, if the token can be had |
 //!
 //! Most methods are one intrinsic each, and this crate's macros write them:
 //!
@@ -34,10 +34,11 @@
 
 pub use crate::drive::Signature;
 pub use crate::isa::Table;
+pub use crate::isa::fused::software_mul_add;
 pub use crate::isa::orders::{COMPRESS_ORDER_BYTES, compress_order, partition_order};
 pub use crate::kernels::compress::Shuffles;
-pub use crate::kernels::register_all;
 pub use crate::kernels::wide::register_wide;
+pub use crate::kernels::{register_all, register_chosen};
 pub use crate::ops::power::power;
 pub use crate::packed::{Integer, Kernel, Packed, read_bits};
 pub use crate::sort::register_portable_sorts;

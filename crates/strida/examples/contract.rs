@@ -2,6 +2,16 @@
 
 use strida::prelude::*;
 
+/// WASI has files, but `std::env::temp_dir` panics there.
+#[cfg(target_os = "wasi")]
+mod std {
+    pub mod env {
+        pub fn temp_dir() -> ::std::path::PathBuf {
+            "/tmp".into()
+        }
+    }
+}
+
 fn centred(x: &ArrayRef) -> strida::Result<Array> {
     Ok(x - x.sum(0)? / x.shape()[0] as f64)
 }

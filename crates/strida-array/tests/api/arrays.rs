@@ -52,6 +52,7 @@ fn zeros_are_zero_in_a_recycled_buffer() -> strida::Result<()> {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn impossible_sizes_are_quick_errors() {
     assert_eq!(kind(strida::zeros([1_usize << 40, 1 << 40], "u1")), Some(ErrorKind::TooLarge));
     assert_eq!(kind(strida::zeros([1; 65], "u1")), Some(ErrorKind::Shape));

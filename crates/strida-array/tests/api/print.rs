@@ -57,6 +57,7 @@ fn format_strings_set_decimals_and_sign() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn a_huge_array_is_summarised_or_refused() {
     let one = array![7_i64];
     let long = one.broadcast_to([1_usize << 40]).unwrap();

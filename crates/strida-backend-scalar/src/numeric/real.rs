@@ -9,12 +9,14 @@ use strida_kernel::FpFlags;
 #[allow(unused_imports)]
 use strida_platform::float::*;
 use strida_simd::Real;
+use strida_simd::portable::One;
 
 use super::each::{Bool, Both, Flagged, flag_if, functions};
 
 /// What `Float` lacks, or would take from the platform's library.
 pub(crate) trait Ieee: Pod + Float + FloatConst + Real {
     fn rint(self) -> Self;
+    fn fma(self, factor: Self, addend: Self) -> Self;
     fn fmod(self, divisor: Self) -> Self;
     fn next_towards(self, other: Self) -> Self;
 }
@@ -25,6 +27,11 @@ macro_rules! ieee {
             #[inline]
             fn rint(self) -> Self {
                 self.round_ties_even()
+            }
+
+            #[inline(always)]
+            fn fma(self, factor: Self, addend: Self) -> Self {
+                strida_simd::Float::mul_add(One(self), One(factor), One(addend)).0
             }
 
             #[inline]

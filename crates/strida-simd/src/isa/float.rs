@@ -85,6 +85,13 @@ pub trait Float:
     /// `self * factor + addend`, rounded once.
     fn mul_add(self, factor: impl Operand<Self>, addend: impl Operand<Self>) -> Self;
 
+    /// `self * factor + addend`, rounded once or twice, whichever is faster. Unless the product is
+    /// exact, it may give other bits on another instruction set.
+    #[inline(always)]
+    fn mul_add_fast(self, factor: Self, addend: Self) -> Self {
+        self.mul_add(factor, addend)
+    }
+
     /// The square root.
     fn sqrt(self) -> Self;
 

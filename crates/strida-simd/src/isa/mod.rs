@@ -1,6 +1,7 @@
 //! What an instruction set must provide: a token, and the vector types that it unlocks.
 
 mod float;
+pub mod fused;
 mod macros;
 pub mod orders;
 pub mod packed;

@@ -116,6 +116,11 @@ unsafe impl<T: bytemuck::Pod + PartialOrd + core::fmt::Debug> Vector for One<T> 
     }
 }
 
+#[inline(never)]
+fn called_mul_add<V: Float>(a: V, b: V, c: V) -> V {
+    super::fused::software_mul_add(a, b, c)
+}
+
 macro_rules! float_and_bits {
     ($float:ty, $int:ty, $unsigned:ty) => {
         binary_operators!(One<$float>, with f64, |a, b| {
@@ -146,10 +151,14 @@ macro_rules! float_and_bits {
             }
 
             // One instruction where the enclosing function enables FMA, and otherwise a call that
-            // emulates it exactly.
+            // emulates it exactly. The C library's is wrong for some tiny results on WebAssembly.
             #[inline(always)]
             fn mul_add(self, factor: impl Operand<Self>, addend: impl Operand<Self>) -> Self {
-                One(self.0.mul_add(factor.broadcast(self).0, addend.broadcast(self).0))
+                let (factor, addend) = (factor.broadcast(self), addend.broadcast(self));
+                if cfg!(target_family = "wasm") {
+                    return called_mul_add(self, factor, addend);
+                }
+                One(self.0.mul_add(factor.0, addend.0))
             }
 
             #[inline(always)]

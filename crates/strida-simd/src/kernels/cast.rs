@@ -56,7 +56,8 @@ cast! {
             })
         } else if const { A::SIZE == 4 && !A::SIGNED } {
             let x: <B::Isa as Isa>::I32 = B::load(isa, input).as_vector();
-            isa.i32_to_f32(x.shr_logical(16)).mul_add(65536.0, isa.i32_to_f32(x & 0xffff))
+            let high = isa.i32_to_f32(x.shr_logical(16));
+            high.mul_add_fast(high.constant(65536.0), isa.i32_to_f32(x & 0xffff))
         } else {
             isa.i32_to_f32(load_as::<A, i32, B>(isa, input, 0).as_vector())
         };
@@ -283,7 +284,7 @@ fn to_int64<R: Integer, B: Packed>(x: F64<B>, flags: &mut FpFlags) -> B {
     let (x, upper) = lowered::<_, B>(x, half, !R::SIGNED);
     let x = within(x, half, flags);
     let high = (x * (1.0 / TWO_32)).floor();
-    let low: B = whole(high.mul_add(-TWO_32, x));
+    let low: B = whole(high.mul_add_fast(high.constant(-TWO_32), x));
     (whole::<B>(high).shl::<u64>(low.constant::<u64>(32)) | low)
         ^ upper & low.constant::<u64>(1 << 63)
 }

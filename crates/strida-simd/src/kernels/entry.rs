@@ -125,6 +125,11 @@ impl Entry {
         Self { body: Body { buffered_from: count, ..self.body }, ..self }
     }
 
+    /// Asks `test` about the name and the operands' letters.
+    pub(super) fn passes(&self, test: fn(&str, &[u8]) -> bool) -> bool {
+        self.body.signature.with_letters(|letters| test(self.op, letters))
+    }
+
     /// The loop of `backend` for the same operation and dtypes.
     fn counterpart(&self, backend: Backend) -> Option<&'static Loop> {
         let found: Option<&Loop> = self.body.signature.with_classes(|classes| match *classes {
@@ -188,6 +193,11 @@ impl Reduction {
                 .with_few(B::enter::<Few<T, Op>>)
                 .with_onto(B::enter::<Onto<T, Op>>),
         }
+    }
+
+    /// Asks `test` about the name and the letter.
+    pub(super) fn passes(&self, test: fn(&str, &[u8]) -> bool) -> bool {
+        self.signature.with_letters(|letter| test(self.op, letter))
     }
 
     /// # Safety

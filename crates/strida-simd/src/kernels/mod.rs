@@ -42,20 +42,37 @@ pub fn register_all<B: Packed<Isa: compress::Shuffles>>(
     backend: Backend,
     portable: Backend,
 ) -> Result<()> {
+    register_chosen::<B>(isa, backend, portable, |_, _| true)?;
+    // SAFETY: the token proves the instruction set (invariant 8).
+    unsafe { interpreter::register_all::<B>(backend) }
+}
+
+/// As [`register_all`], but without the interpreter of fused code, and with only those loops, casts and
+/// reductions that `is_wanted` accepts. It is given the ufunc's name, which is empty for a cast, and the
+/// operands' type codes, inputs first. A reduction has one code.
+pub fn register_chosen<B: Packed<Isa: compress::Shuffles>>(
+    isa: B::Isa,
+    backend: Backend,
+    portable: Backend,
+    is_wanted: fn(&str, &[u8]) -> bool,
+) -> Result<()> {
     compress::register_all(isa, backend)?;
     let shared = entry::shared::<B>();
     sort::register_for::<B, i32>(isa, backend)?;
     sort::register_for::<B, i64>(isa, backend)?;
     // SAFETY: the token proves the instruction set (invariant 8).
     unsafe {
-        for entry in Lists::<B>::WIDE_LOOPS.iter().chain(Lists::<B>::OTHER_LOOPS) {
+        let loops = Lists::<B>::WIDE_LOOPS.iter().chain(Lists::<B>::OTHER_LOOPS);
+        for entry in loops.filter(|entry| entry.passes(is_wanted)) {
             entry.register(backend, None, portable, shared)?;
         }
-        Lists::<B>::REDUCTIONS.iter().try_for_each(|entry| entry.register(backend))?;
+        Lists::<B>::REDUCTIONS
+            .iter()
+            .filter(|entry| entry.passes(is_wanted))
+            .try_for_each(|entry| entry.register(backend))?;
         arg_reduce::register::<B>(backend)?;
         widening::register::<B>(backend)?;
         products::register_all::<B>(backend, portable)?;
-        interpreter::register_all::<B>(backend)?;
         register(backend, Op::ONLY, Stream::KEY, shared.stream)?;
         register_moves::<B, u8>(backend)?;
         register_moves::<B, u16>(backend)?;

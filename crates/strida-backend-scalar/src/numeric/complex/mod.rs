@@ -24,7 +24,7 @@ fn fused<T: Ieee>(a: T, b: T, c: T) -> T {
     let has_infinity = a.is_infinite() | b.is_infinite();
     let has_nan = a.is_nan() | b.is_nan();
     let avoided = cfg!(target_arch = "x86_64") & c.is_nan() & has_infinity & !has_nan;
-    if avoided { c } else { a }.mul_add(b, c)
+    if avoided { c } else { a }.fma(b, c)
 }
 
 functions! {

@@ -1,8 +1,15 @@
 //! Integer division and shifts by a scalar, against 128-bit arithmetic.
 
+use strida_kernel::Backend;
+
 use super::Extent;
 use super::elements::{Random, from_integer, size};
 use super::subject::Subject;
+
+/// The integers. WebAssembly's vectors are no faster at those of 64 bits.
+fn letters(backend: Backend) -> impl Iterator<Item = char> {
+    if backend.name() == "wasm" { "bBhHiI" } else { "bBhHiIlL" }.chars()
+}
 
 /// Every byte; or the limits, the powers of two and their neighbours, and some others.
 fn values(letter: char) -> Vec<i128> {
@@ -40,7 +47,9 @@ fn by_scalar(subject: &Subject, values: &[i128], scalar: i128) -> Vec<u8> {
 #[test]
 fn shifts_by_the_width_or_more_leave_only_the_sign() {
     let Some(backend) = crate::backend() else { return };
-    for letter in if crate::EXTENT == Extent::Wide { "bBhHlL" } else { "bBhHiIlL" }.chars() {
+    for letter in
+        letters(backend).filter(|&letter| crate::EXTENT != Extent::Wide || size(letter) != 4)
+    {
         let (signature, values) = (format!("{letter}{letter}->{letter}"), values(letter));
         let [left, right] = ["left_shift", "right_shift"]
             .map(|name| Subject::find(backend, name, &signature).unwrap());
@@ -61,7 +70,7 @@ fn shifts_by_the_width_or_more_leave_only_the_sign() {
 #[test]
 fn quotients_round_down_and_remainders_take_the_divisors_sign() {
     let Some(backend) = crate::backend() else { return };
-    for letter in "bBhHiIlL".chars() {
+    for letter in letters(backend) {
         let signature = format!("{letter}{letter}->{letter}");
         let [divide, remainder] = ["floor_divide", "remainder"]
             .map(|name| Subject::find(backend, name, &signature).unwrap());

@@ -2,6 +2,9 @@
 
 use strida_kernel::FpFlags;
 
+/// Whether the processor has floating-point flags that strida reads.
+const HAS_FLAGS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
 /// One combination of inputs to a loop.
 pub struct Case<'a> {
     pub name: &'a str,
@@ -24,6 +27,16 @@ impl Case<'_> {
     /// NumPy's intermediate results overflow, or lose the angle to rounding.
     fn is_huge_complex_power(&self) -> bool {
         self.is_complex() && self.name.ends_with("power") && self.any(|x| x > 1e37 && x.is_finite())
+    }
+
+    /// Whether some errors of the loop come from the processor alone. `docs/backends.md` lists these.
+    fn relies_on_flags(&self) -> bool {
+        let arithmetic =
+            "add subtract multiply divide square reciprocal sqrt degrees radians deg2rad rad2deg";
+        match self.name {
+            "cast" => "dD".contains(self.letters[0]) && "fF".contains(self.letters[1]),
+            name => "efdFD".contains(self.letters[0]) && arithmetic.split(' ').any(|it| it == name),
+        }
     }
 
     pub fn excuses_value(&self, got: &[f64], numpys: &[f64]) -> bool {
@@ -76,11 +89,13 @@ impl Case<'_> {
             && self.any(f64::is_nan)
             && self.any(f64::is_infinite)
             && self.any(|x| x == 0.0);
+        let unseen = !HAS_FLAGS && self.relies_on_flags() && numpys.contains(got);
         let other_values = self.name == "expm1" && self.is_complex() && self.any(|x| x > 88.0);
         got == numpys
             || got == numpys.without(spurious)
             || silent
             || fused
+            || unseen
             || other_values
             || self.is_huge_complex_power()
     }

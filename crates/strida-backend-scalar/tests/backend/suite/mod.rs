@@ -20,6 +20,9 @@ mod sorts;
 mod subject;
 mod widening;
 
+#[allow(unused_imports, reason = "few backends have tests of their own that need it")]
+pub use elements::Random;
+
 /// How many of the kernels a backend has.
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "each backend names one")]

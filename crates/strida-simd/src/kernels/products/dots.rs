@@ -116,9 +116,9 @@ unsafe fn add<B: Packed, T: Number, const COLUMNS: usize>(
         let factor = load::<B, T>(isa, left.ptr.add(at), tail);
         for (column, [like, unlike]) in sums.iter_mut().enumerate() {
             let values = load::<B, T>(isa, right.at(0, column).add(at), tail);
-            *like = factor.mul_add(values, *like);
+            *like = factor.mul_add_fast(values, *like);
             if const { T::IS_COMPLEX } {
-                *unlike = exchanged::<B, T>(factor).mul_add(values, *unlike);
+                *unlike = exchanged::<B, T>(factor).mul_add_fast(values, *unlike);
             }
         }
     }

@@ -325,14 +325,14 @@ impl Tile {
                 let factor = self.left.at(row.min(self.rows - 1), term).cast::<T::Lane>();
                 let real = Lanes::<B, T>::splat(isa, factor.read());
                 for register in 0..WIDE {
-                    sums[row][register] = real.mul_add(values[register], sums[row][register]);
+                    sums[row][register] = real.mul_add_fast(values[register], sums[row][register]);
                 }
                 if const { T::IS_COMPLEX } {
                     let imaginary = Lanes::<B, T>::splat(isa, factor.add(1).read())
                         * signs::<B, T>(isa, self.conjugate);
                     for register in 0..WIDE {
                         let turned = exchanged::<B, T>(values[register]);
-                        sums[row][register] = imaginary.mul_add(turned, sums[row][register]);
+                        sums[row][register] = imaginary.mul_add_fast(turned, sums[row][register]);
                     }
                 }
             }

@@ -1,22 +1,22 @@
-//! Times each kernel of this backend against AVX2's, and prints AVX2's time divided by its own.
-//!
-//! `cargo run --release -p strida-backend-avx512 --example gain [FILTER]...`
+//! Times each kernel that both of the including crate's `BACKENDS` have, and prints the first's time
+//! divided by the second's.
 //!
 //! The two take turns on the same memory, and the best turn of each counts. A line is printed if its
-//! name contains one of the filters. Its last figure is this backend's time per element in the last
-//! case, in nanoseconds.
+//! name contains one of the program's arguments. Its last figure is the second backend's time per
+//! element in the last case, in nanoseconds.
 
 use std::time::Instant;
 
 use strida_dtype::{CastKey, DType, f16};
 use strida_kernel::{
-    ArgReduce, Backend, Block, Cast, Compress, Context, KernelKind, Key, Loop, Nonzero, Op, Reduce,
-    Sort, Strided, Swap, Transpose, WideningReduce, find_in,
+    ArgReduce, Block, Cast, Compress, Context, KernelKind, Key, Loop, Nonzero, Op, Reduce, Sort,
+    Strided, Swap, Transpose, WideningReduce, find_in,
 };
 
-const BACKENDS: [Backend; 2] = [strida_backend_avx2::BACKEND, strida_backend_avx512::BACKEND];
+use crate::BACKENDS;
+
 /// The first two columns name every loop that there is.
-const LOOPS: &str = include_str!("../../strida-backend-scalar/tests/generated/loops.tsv");
+const LOOPS: &str = include_str!("../../../strida-backend-scalar/tests/generated/loops.tsv");
 const TURNS: usize = 15;
 /// The elements of an operand, which is then mostly in the second-level cache.
 const LONG: usize = 100_000;
@@ -69,8 +69,8 @@ struct Line {
 
 impl Line {
     fn start(name: String) -> Option<Self> {
-        let mut filters = std::env::args().skip(1);
-        let wanted = filters.len() == 0 || filters.any(|filter| name.contains(&filter));
+        let filters: Vec<_> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+        let wanted = filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
         wanted.then(|| Self { text: format!("{name:28}"), last: 0.0 })
     }
 
@@ -233,12 +233,7 @@ fn sorts<K: bytemuck::Pod>(letter: char) -> Option<()> {
     Some(())
 }
 
-fn main() {
-    strida_backend_avx512::install();
-    if !strida_kernel::backends().contains(&BACKENDS[1]) {
-        println!("This processor has no AVX-512.");
-        return;
-    }
+pub fn compare() {
     println!("Loops on 12, 100 and 1024 elements, {LONG} that start within a line, and {LONG}:");
     for mut columns in LOOPS.lines().skip(1).map(|line| line.split('\t')) {
         if let (Some(name), Some(signature)) = (columns.next(), columns.next())
