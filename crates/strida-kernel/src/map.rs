@@ -5,6 +5,7 @@
 //! any. A scalar input is spread over one group, which is read again and again.
 
 use core::mem::MaybeUninit;
+use core::sync::atomic::{Ordering, compiler_fence};
 
 use smallvec::SmallVec;
 use strida_dtype::{Element, Result, assign_element};
@@ -33,9 +34,16 @@ impl<const BYTES: usize> Room<BYTES> {
     }
 }
 
+/// On other processors, such as microcontrollers, groups would only cost code and stack.
+const HAS_VECTORS: bool =
+    cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_family = "wasm"));
+
 /// Whether elements of `T` are plain and fit a vector.
 pub(crate) const fn is_lane<T: Element>() -> bool {
-    T::STORAGE.is_plain() && size_of::<T>().is_power_of_two() && size_of::<T>() <= WIDEST
+    HAS_VECTORS
+        && T::STORAGE.is_plain()
+        && size_of::<T>().is_power_of_two()
+        && size_of::<T>() <= WIDEST
 }
 
 /// Stores `f` of the inputs at each position of `block`.
@@ -128,6 +136,9 @@ unsafe fn groups<I: Inputs, R: Element>(
             }
         }
         for group in 0..count {
+            // This emits nothing. Without it the compiler vectorises across groups for AVX-512, with
+            // gathers and scatters.
+            compiler_fence(Ordering::SeqCst);
             let firsts: [_; 4] = core::array::from_fn(|i| {
                 starts[i].wrapping_offset((group * len) as isize * inputs[i].inner)
             });
