@@ -24,9 +24,9 @@ pub fn nan_mask(array: &ArrayRef) -> Result<Option<Array>> {
             nans => nans.map(Some),
         },
         Kind::Object => array.not_equal(array).map(Some),
-        // As in NumPy, NaT is no NaN.
+        // As in NumPy, NaT and a missing string are no NaN.
         Kind::Datetime | Kind::Timedelta | Kind::Void => Ok(None),
-        _ if is_builtin_number(array.dtype()) || array.dtype().string_len().is_some() => Ok(None),
+        _ if is_builtin_number(array.dtype()) || array.dtype().kind().is_text() => Ok(None),
         _ => ask_each_element(array),
     }
 }

@@ -56,7 +56,8 @@ fn all_equal(a: &ArrayRef, b: &ArrayRef, equal_nan: bool) -> Result<bool> {
     if !equal_nan {
         return Ok(false);
     }
-    let both_missing = crate::logical_and(a.not_equal(a)?, b.not_equal(b)?)?;
+    // For a missing string, `not_equal` is false too.
+    let both_missing = crate::logical_or(a.equal(a)?, b.equal(b)?)?.logical_not()?;
     crate::logical_or(equal, both_missing)?.all(..)?.item()
 }
 

@@ -28,15 +28,17 @@ fn neighbours(trial: &Trial) -> Vec<(&Array, &Array)> {
 
 fn laws(trial: &Trial) {
     let pairs = neighbours(trial);
-    // A law says nothing where a step fails, as in an overflow.
+    let stays = |side: &Array| side.dtype().class() == trial.sample.dtype().class();
     let law = |name, needs: &[_], sides: &dyn Fn(&Array, &Array) -> Result<[Array; 2]>| {
-        if trial.lacking(needs).is_none() {
+        // A law says nothing where a step fails, as in an overflow, or takes another dtype's loop.
+        let case =
+            |&(a, b)| Some((a, b, sides(a, b).ok().filter(|sides| sides.iter().all(stays))?));
+        let cases: Vec<_> = pairs.iter().filter_map(case).collect();
+        if !cases.is_empty() && trial.lacking(needs).is_none() {
             trial.law(name, &[], &|| {
-                pairs.iter().try_for_each(|(a, b)| match sides(a, b) {
-                    Ok([left, right]) => trial
-                        .agree(Rounded, &left, &[right])
-                        .map_err(|error| error.context(format_args!("for a = {a} and b = {b}"))),
-                    Err(_) => Ok(()),
+                cases.iter().try_for_each(|(a, b, sides)| {
+                    let outcome = trial.agree(Rounded, &sides[0], &sides[1..]);
+                    outcome.map_err(|error| error.context(format_args!("for a = {a} and b = {b}")))
                 })
             });
         }
@@ -45,9 +47,7 @@ fn laws(trial: &Trial) {
         Ok([subtract(add(a, b)?, b)?, a.copy()?])
     });
     law("a + -b is a - b", &[Loop(&ADD), Loop(&SUBTRACT), Loop(&NEGATIVE)], &|a, b| {
-        // Through a safe cast, one side may be computed in a dtype that does not wrap.
-        Ok([add(a, negative(b)?)?, subtract(a, b)?]
-            .map(|side| side.astype(a.dtype()).unwrap_or(side)))
+        Ok([add(a, negative(b)?)?, subtract(a, b)?])
     });
     // Sums start from `zeros`, and products from 1.
     law("a + 0 is a", &[Fold(&ADD), Numbers], &|a, _| {

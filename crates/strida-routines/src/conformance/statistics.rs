@@ -22,9 +22,9 @@ pub(super) fn check(trial: &Trial) -> Result<()> {
     Ok(())
 }
 
-/// As in NumPy, NaT is no NaN.
+/// As in NumPy, NaT and a missing string are no NaN.
 pub(super) fn skipped_by_nan_routines(x: &Array) -> bool {
-    is_missing(x) && x.dtype().time_unit().is_none()
+    is_missing(x) && x.dtype().time_unit().is_none() && !x.dtype().kind().is_text()
 }
 
 fn without(all: &[Array], skips: fn(&Array) -> bool) -> Vec<Array> {
