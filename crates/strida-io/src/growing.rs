@@ -95,6 +95,27 @@ impl Growing {
         }
     }
 
+    /// Adds a plain element.
+    #[inline]
+    pub(crate) fn push_bytes(&mut self, item: &[u8]) -> Result<()> {
+        self.extend(1)?;
+        self.item_bytes(self.len - 1).into_iter().for_each(|bytes| bytes.copy_from_slice(item));
+        Ok(())
+    }
+
+    /// The bytes of an element, if it is plain.
+    #[inline]
+    pub(crate) fn item_bytes(&mut self, index: usize) -> Option<&mut [u8]> {
+        self.part_bytes(index, 0, self.dtype.itemsize())
+    }
+
+    /// `len` bytes at `offset` in an element, if it is plain.
+    #[inline]
+    pub(crate) fn part_bytes(&mut self, index: usize, offset: usize, len: usize) -> Option<&mut [u8]> {
+        let start = index * self.dtype.itemsize() + offset;
+        self.bytes_mut().get_mut(start..start + len)
+    }
+
     /// Sees the bytes of each element as another plain dtype, cut short or padded with zeros.
     pub(crate) fn retype(&mut self, dtype: DType) -> Result<()> {
         let (old, new) = (self.dtype.itemsize(), dtype.itemsize());

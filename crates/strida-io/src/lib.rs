@@ -22,7 +22,7 @@
 //! allocated before the data is known to be there.
 //!
 //! [`read_raw`] and [`write_raw`] handle elements with no header. The features `npz`, `mmap` and
-//! `text` add archives, memory maps and text.
+//! `text` add archives, memory maps and text, and `regex` adds records found by a pattern.
 
 mod atomic;
 mod growing;
@@ -45,8 +45,10 @@ pub use npy::{NpyHeader, load, read_npy, save, write_npy};
 #[cfg(feature = "npz")]
 pub use npz::{NpzReader, NpzWriter, savez, savez_compressed, stream_npz};
 pub use raw::{read_raw, write_raw};
+#[cfg(feature = "regex")]
+pub use text::fromregex;
 #[cfg(feature = "text")]
 pub use text::{
-    Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_lines, read_separated, read_txt,
+    ColumnKey, FilledTable, Split, TableFormat, TextSource, genfromtxt, Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_lines, read_separated, read_txt,
     savetxt, write_txt,
 };

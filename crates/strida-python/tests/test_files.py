@@ -160,3 +160,35 @@ def test_fromfile_reads_on_from_where_it_stopped(tmp_path, mode, sep):
         parts = [strida.fromfile(file, "u1", count, sep).tolist() for count in (2, 0, 1, 9)]
         assert not file.read()
     assert parts == [[65, 66], [], [67], [68, 69]]
+
+
+@pytest.mark.parametrize("names", [["a"], ["λ"], [f"{n:0100}" for n in range(700)]])
+@pytest.mark.parametrize("version", [None, (3, 0)])
+def test_a_later_version_than_was_asked_for_gets_a_warning(names, version):
+    def work(np):
+        table = np.zeros(1, [(name, "u1") for name in names])
+        np.lib.format.write_array(file := io.BytesIO(), table, version)
+        return file.getvalue()
+
+    assert_same(work)
+
+
+def test_drop_metadata_keeps_the_layout():
+    def work(np):
+        inner = np.dtype(">i2", metadata={"unit": "m"})
+        record = np.dtype([(("title", "a"), "u1"), ("b", inner, (2,))], True, metadata={1: 2})
+        bare = np.lib.format.drop_metadata(record)
+        return repr(bare), bare.metadata, bare["b"].base.metadata
+
+    assert_same(work)
+
+
+def test_numpy_reads_a_sub_array_of_sub_arrays():
+    table = strida.arange(12.0).view([("x", ("f8", (3,)), (2,))])
+    assert numpy.asarray(table)["x"].tolist() == numpy.arange(12.0).reshape(2, 2, 3).tolist()
+
+
+@pytest.mark.parametrize("size", [None, 1, 4, 7, 21, 100])
+@pytest.mark.parametrize("index", [..., (slice(1, None), slice(None, None, 2)), (..., 1)])
+def test_arrayterator_gives_numpys_blocks(size, index):
+    assert_same(lambda np: list(np.lib.Arrayterator(np.arange(60).reshape(3, 4, 5), size)[index]))

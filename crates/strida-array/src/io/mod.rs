@@ -18,6 +18,8 @@
 //! [`Unsupported`](crate::ErrorKind::Unsupported), and what a header claims is not allocated before
 //! the data is known to be there.
 
+#[cfg(feature = "text")]
+mod genfromtxt;
 #[cfg(feature = "mmap")]
 mod map;
 #[cfg(feature = "npz")]
@@ -28,6 +30,8 @@ mod text;
 use std::io::{Read, Write};
 use std::path::Path;
 
+#[cfg(feature = "text")]
+pub use genfromtxt::*;
 #[cfg(feature = "mmap")]
 pub use map::*;
 #[cfg(feature = "npz")]

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read, Write};
 use std::path::Path;
 
-pub use strida_io::{Delimiter, LoadTxtOptions, SaveTxtOptions};
+pub use strida_io::{ColumnKey, Delimiter, LoadTxtOptions, SaveTxtOptions, Split, TextSource};
 
 use crate::{Array, ArrayLike, Error, IntoDType, Result, asarray};
 

@@ -6,23 +6,26 @@ use strida_dtype::{DType, Error, ErrorKind, ItemMut, Kind, Result, Scalar, c128,
 
 use super::columns::{Column, takes_words};
 use super::dialect::is_space;
+use super::direct::Direct;
 use super::number::{Evidence, Marks, advice};
 use super::row::Place;
 use super::{Delimiter, LoadTxtOptions};
 
 /// The most characters of a cell that an error quotes.
-const QUOTED: usize = 60;
+pub(super) const QUOTED: usize = 60;
+
+/// A float64 holds every integer up to this.
+pub(super) const EXACT_BELOW: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// Converts the cells of one table.
 pub(super) struct Cells<'a> {
     options: &'a LoadTxtOptions,
     evidence: Evidence,
-    float64: DType,
 }
 
 impl<'a> Cells<'a> {
     pub(super) fn new(options: &'a LoadTxtOptions, delimiter: Delimiter) -> Self {
-        Self { options, evidence: Evidence::new(options, delimiter), float64: DType::of::<f64>() }
+        Self { options, evidence: Evidence::new(options, delimiter) }
     }
 
     pub(super) fn store(
@@ -38,9 +41,6 @@ impl<'a> Cells<'a> {
             return Ok(());
         }
         let (dtype, options) = (out.dtype(), self.options);
-        if options.missing.is_empty() && self.store_ordinary(place, cell.trim_ascii(), &mut out)? {
-            return Ok(());
-        }
         if takes_words(dtype) {
             return if options.strict { store_cut(cell, out) } else { store_words(cell, out) };
         }
@@ -64,25 +64,43 @@ impl<'a> Cells<'a> {
         self.store_number(text, self.evidence.marks(), out)
     }
 
-    /// Stores a float64 or an integer that is spelled as Rust spells it, and tells whether it did.
+    /// Stores a cell that needs no rule of the options in the bytes of its element, and tells whether
+    /// it did. Any other is left to [`store`](Self::store).
     #[inline]
-    fn store_ordinary(&mut self, place: Place, text: &str, out: &mut ItemMut<'_>) -> Result<bool> {
-        let dtype = out.dtype();
-        if dtype.is(&self.float64) {
-            return match text.parse::<f64>() {
-                Ok(x) if x.is_finite() && self.evidence.note(text, place).are_plain() => {
-                    out.set(x).map(|()| true)
-                }
-                _ => Ok(false),
-            };
+    pub(super) fn store_directly(&mut self, direct: Direct, place: Place, cell: &str, out: &mut [u8]) -> bool {
+        if let Some(unit) = direct.bytes_per_character() {
+            return (self.options.strict || cell.len() * unit <= out.len()) && direct.store(cell, out);
         }
-        let whole = (dtype.kind() == Kind::Int
-            || dtype.kind() == Kind::UInt && !text.starts_with('-'))
-        .then(|| text.parse::<i64>().ok())
-        .flatten();
-        Ok(whole.is_some_and(|whole| {
-            self.evidence.marks().are_plain() && out.set_number(whole.into()).is_ok()
-        }))
+        let text = cell.trim_ascii();
+        direct.store(text, out)
+            && match direct.is_inexact() {
+                true => self.evidence.note(text, place).are_plain(),
+                false => self.evidence.marks().are_plain(),
+            }
+    }
+
+    /// Stores a number or a time with the grammar of NumPy's `genfromtxt`, which is Python's. The
+    /// error is cheap, since it is often ignored; [`explain`] completes it.
+    pub(super) fn store_as_python(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {
+        let (dtype, marks) = (out.dtype(), self.evidence.marks());
+        let is_plain = marks.are_plain() || !dtype.kind().is_numeric();
+        let text = if is_plain { text.into() } else { marks.normalise(text)? };
+        if dtype.kind() == Kind::Bool {
+            return out.set_number(truth(&text)?.into());
+        }
+        out.parse(&text).or_else(|error| {
+            // NumPy drops the fraction on the way to the narrower integers.
+            let fits = |x: &f64| x.abs() < EXACT_BELOW && (x.fract() == 0.0 || dtype.itemsize() < 8);
+            match text.parse::<f64>().ok().filter(|x| dtype.kind().is_integer() && fits(x)) {
+                Some(x) => out.set_number((x as i64).into()),
+                None => Err(error),
+            }
+        })
+    }
+
+    /// The marks in numbers, as far as the options and the cells so far tell.
+    pub(super) fn marks(&self) -> Marks {
+        self.evidence.marks()
     }
 
     /// Fails if a number was stored with a decimal mark that turned out not to be the file's.
@@ -126,7 +144,7 @@ impl<'a> Cells<'a> {
 }
 
 /// Stores as much of a string as fits. Bytes are Latin-1.
-fn store_cut(cell: &str, mut out: ItemMut<'_>) -> Result<()> {
+pub(super) fn store_cut(cell: &str, mut out: ItemMut<'_>) -> Result<()> {
     let dtype = out.dtype();
     ensure!(!dtype.is_raw(), Value, "text cannot be read as {dtype}; set a string dtype");
     if dtype.kind() != Kind::Bytes || cell.is_ascii() {
@@ -212,7 +230,7 @@ fn truth(text: &str) -> Result<bool> {
 
 /// Says which option would make `cell` readable.
 #[cold]
-fn explain(error: Error, cell: &str, dtype: &DType) -> Error {
+pub(super) fn explain(error: Error, cell: &str, dtype: &DType) -> Error {
     let remedy = match (error.kind(), advice(cell)) {
         (ErrorKind::Overflow, _) => return err!(Overflow, "{error}; set a wider dtype"),
         (ErrorKind::DType, _) => return error,

@@ -3,6 +3,7 @@
 use strida_dtype::{DType, Kind, Result, ensure, err};
 
 use super::LoadTxtOptions;
+use super::direct::Direct;
 use super::lines::too_long;
 use super::options::{Converter, Selection};
 use super::row::Row;
@@ -15,6 +16,13 @@ const MAX_COLUMNS: usize = 1 << 24;
 pub(super) struct Leaf {
     pub(super) dtype: DType,
     pub(super) offset: usize,
+    pub(super) direct: Option<Direct>,
+}
+
+impl Leaf {
+    pub(super) fn new(dtype: DType, offset: usize) -> Self {
+        Self { direct: Direct::of(&dtype), dtype, offset }
+    }
 }
 
 /// The leaves of `dtype` in order, which are just itself unless it is a record or a sub-array.
@@ -39,7 +47,7 @@ fn add_leaves(dtype: &DType, offset: usize, all: &mut Vec<Leaf>) -> Result<()> {
         "a record may stand for at most {MAX_COLUMNS} columns"
     );
     all.try_reserve(1).map_err(too_long)?;
-    all.push(Leaf { dtype: dtype.clone(), offset });
+    all.push(Leaf::new(dtype.clone(), offset));
     Ok(())
 }
 
@@ -136,7 +144,7 @@ pub(super) fn assign_converters(
             ensure!(
                 (0..width as isize).contains(&position),
                 Value,
-                "there is a converter for column {given}, but a row has {width} cells"
+                "there is a converter specified for column {given}, but a row has {width} cells"
             );
         }
         if let Some(column) = columns.iter_mut().find(|column| column.position == position) {

@@ -14,7 +14,7 @@
 use strida_dtype::{Result, ensure};
 
 use super::columns::{leaves, takes_words};
-use super::lines::Lines;
+use super::lines::{Lines, append};
 use super::row::{Row, push};
 use super::{Delimiter, LoadTxtOptions};
 
@@ -34,6 +34,7 @@ pub(super) struct Dialect<'a> {
     /// The bytes at which a cell may end.
     stops: [bool; 256],
     /// The delimiter, if it is a tab or an ASCII mark, and no quote can be taken for the end of a cell.
+    /// For whitespace it is a space.
     plain_delimiter: Option<u8>,
 }
 
@@ -57,17 +58,17 @@ impl<'a> Dialect<'a> {
         let keeps_empty_rows = options.fill.is_some() || options.has_converter() || all_words;
         let marks = options.comments.iter().flatten().flat_map(|mark| mark.chars());
         let strips_comments = options.strict
-            && marks.count() > 1
+            && (marks.count() > 1 || options.trims_lines)
             && options.quote.is_none()
             && options.missing.is_empty();
         let is_plain = |mark: char| {
-            (mark.is_ascii_punctuation() || mark == '\t')
-                && options
-                    .quote
-                    .is_none_or(|quote| quote != mark && quote.is_ascii() && !stops[quote as usize])
+            options
+                .quote
+                .is_none_or(|quote| quote != mark && quote.is_ascii() && !stops[quote as usize])
         };
         let plain_delimiter = match delimiter {
-            Delimiter::Char(mark) if is_plain(mark) => Some(mark as u8),
+            Delimiter::Char(mark) if (mark.is_ascii_punctuation() || mark == '\t') && is_plain(mark) => Some(mark as u8),
+            Delimiter::Whitespace if is_plain(' ') => Some(b' '),
             _ => None,
         };
         Self { delimiter, options, keeps_empty_rows, strips_comments, stops, plain_delimiter }
@@ -81,6 +82,17 @@ impl<'a> Dialect<'a> {
     pub(super) fn next_owned(&self, lines: &mut Lines<'_>) -> Result<Option<Row>> {
         let mut row = Row::default();
         Ok(self.next(lines, &mut row)?.then_some(row))
+    }
+
+    /// The row that `text` would be if it were line `number`.
+    pub(super) fn row_of(&self, text: &str, number: usize) -> Result<Option<Row>> {
+        let mut unread = Some(text);
+        let mut source = |line: &mut Vec<u8>| match unread.take() {
+            Some(text) => append(line, text.as_bytes()).map(|()| true),
+            None => Ok(false),
+        };
+        let row = self.next_owned(&mut Lines::new(&mut source, 0)?)?;
+        Ok(row.map(|row| Row { line: number, ..row }))
     }
 
     /// As [`next`](Self::next), and shows `skipped` each line that is no row.
@@ -121,6 +133,9 @@ impl<'a> Dialect<'a> {
             return Ok(false);
         }
         self.prepare(row)?;
+        if let Some(split) = &self.options.split {
+            return split.cut(row, self.options).map(|()| true);
+        }
         let mut start = 0;
         loop {
             if self.take_plain_cells(row, &mut start)? {
@@ -148,6 +163,7 @@ impl<'a> Dialect<'a> {
     fn take_plain_cells(&self, row: &mut Row, start: &mut usize) -> Result<bool> {
         let Some(mark) = self.plain_delimiter else { return Ok(false) };
         let keeps_spaces = self.options.strict && self.options.keep_spaces;
+        let spaced = mark == b' ';
         loop {
             let rest = &row.text.as_bytes()[*start..];
             let len =
@@ -163,12 +179,18 @@ impl<'a> Dialect<'a> {
             if !(is_plain(cell.first()) && is_plain(cell.last()) && (is_last || after[0] == mark)) {
                 return Ok(false);
             }
+            // Between spaces, a cell is never empty, and the next must not be a comment.
+            let gap = if spaced { after.iter().take_while(|&&byte| byte == b' ').count() } else { 1 };
+            let is_word = |byte: &u8| byte.is_ascii_graphic() && !self.stops[usize::from(*byte)];
+            if spaced && (cell.is_empty() || !(is_last || after.get(gap).is_some_and(is_word))) {
+                return Ok(false);
+            }
             row.push_cell(*start..*start + len, false)?;
             if is_last {
                 row.commented = false;
                 return Ok(true);
             }
-            *start += len + 1;
+            *start += len + gap;
         }
     }
 
@@ -186,6 +208,14 @@ impl<'a> Dialect<'a> {
                     row.text.truncate(start);
                 }
             }
+        }
+        if options.trims_lines {
+            // A quote may go on in the next line, and then the line end belongs to the cell.
+            if options.quote.is_none_or(|quote| !row.text.contains(quote)) {
+                row.text.truncate(row.text.trim_end_matches([' ', '\r', '\n']).len());
+            }
+            let indent = row.text.len() - row.text.trim_start_matches([' ', '\r', '\n']).len();
+            row.text.drain(..indent);
         }
         Ok(())
     }

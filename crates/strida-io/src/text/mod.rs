@@ -7,14 +7,21 @@
 //! the last number at the latest (`number`). A reading is taken from the file only if no other makes
 //! sense of it, and is an error otherwise.
 //!
+//! `genfromtxt` takes the same rows, and differs in how it chooses dtypes and treats cells with no
+//! value.
+//!
 //! [`LoadTxtOptions::numpy`] takes nothing from the file, and has NumPy's grammar in `dialect` and
 //! `cell`. The code calls that *strict*.
 
 mod ambiguity;
+mod body;
 mod cell;
 mod columns;
+mod decimals;
 mod delimiter;
 mod dialect;
+mod direct;
+mod genfromtxt;
 mod head;
 mod heading;
 mod lines;
@@ -25,9 +32,16 @@ mod printf;
 mod row;
 mod save;
 mod separated;
+mod source;
+mod split;
 mod table;
 
+#[cfg(feature = "regex")]
+pub use genfromtxt::fromregex;
+pub use genfromtxt::{ColumnKey, FilledTable, TableFormat, genfromtxt};
 pub use load::{loadtxt, read_lines, read_txt};
 pub use options::{Delimiter, LoadTxtOptions};
 pub use save::{SaveTxtOptions, savetxt, write_txt};
 pub use separated::read_separated;
+pub use source::TextSource;
+pub use split::Split;

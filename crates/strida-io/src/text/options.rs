@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use strida_dtype::{DType, ItemMut, Result, ensure};
 
+use super::Split;
+
 pub(super) type Converter = Arc<dyn Fn(usize, &str, ItemMut<'_>) -> Result<bool> + Send + Sync>;
 
 /// What separates the cells of a row. A `char` converts to this.
@@ -48,6 +50,10 @@ pub(super) enum Selection {
 pub struct LoadTxtOptions {
     pub(super) dtype: DType,
     pub(super) delimiter: Option<Delimiter>,
+    /// Cuts lines in place of the delimiter and the quote.
+    pub(super) split: Option<Split>,
+    /// Whether spaces at the ends of a line are dropped before it is cut.
+    pub(super) trims_lines: bool,
     pub(super) comments: Option<Vec<String>>,
     pub(super) quote: Option<char>,
     pub(super) skip_rows: usize,
@@ -74,6 +80,8 @@ impl Default for LoadTxtOptions {
         Self {
             dtype: DType::of::<f64>(),
             delimiter: None,
+            split: None,
+            trims_lines: false,
             comments: None,
             quote: Some('"'),
             skip_rows: 0,

@@ -1,7 +1,11 @@
 //! The formats of Python's `%` operator.
 
+use std::fmt::Write;
+
 use strida_dtype::text::{Decoded, FloatStyle, Trim, write_literal};
 use strida_dtype::{FloatInfo, Item, Kind, Number, Result, ensure, err};
+
+use super::decimals;
 
 /// The greatest width or precision.
 const MAX_FIELD: usize = 10_000;
@@ -105,12 +109,12 @@ impl Conversion {
                 (x < 0.0 && whole != "0", whole.parse().map_or(whole, |small| self.integer(small)))
             }
         };
-        let text = self.signed(negative, &digits);
+        let text = self.signed(negative, digits);
         Ok(if self.kind.is_uppercase() { text.to_uppercase() } else { text })
     }
 
     fn has(&self, flag: char) -> bool {
-        self.flags.contains(flag)
+        self.flags.bytes().any(|own| char::from(own) == flag)
     }
 
     fn integer(&self, n: u128) -> String {
@@ -139,19 +143,24 @@ impl Conversion {
             }
             _ => {}
         }
-        exponent.map_or_else(|| mantissa.clone(), |exponent| format!("{mantissa}e{exponent:+03}"))
+        if let Some(exponent) = exponent {
+            write!(mantissa, "e{exponent:+03}").expect("a string takes any text");
+        }
+        mantissa
     }
 
-    fn signed(&self, negative: bool, digits: &str) -> String {
-        let sign = if negative { Some('-') } else { "+ ".chars().find(|&flag| self.has(flag)) };
-        let mut text = String::from_iter(sign);
+    fn signed(&self, negative: bool, mut text: String) -> String {
+        let digits = text.len();
         if self.has('#') && "oxX".contains(self.kind) {
-            text.extend(['0', self.kind]);
+            text.insert_str(0, &format!("0{}", self.kind));
+        }
+        if let Some(sign) = if negative { Some('-') } else { "+ ".chars().find(|&flag| self.has(flag)) } {
+            text.insert(0, sign);
         }
         if self.has('0') && !self.has('-') {
-            text += &"0".repeat(self.width.saturating_sub(text.len() + digits.len()));
+            text.insert_str(text.len() - digits, &"0".repeat(self.width.saturating_sub(text.len())));
         }
-        self.padded(text + digits)
+        self.padded(text)
     }
 
     fn padded(&self, text: String) -> String {
@@ -187,7 +196,7 @@ impl Real {
 
     fn positional(self, decimals: usize) -> String {
         match self {
-            Self::Double(x) => format!("{:.decimals$}", x.abs()),
+            Self::Double(x) => decimals::positional(x, decimals).unwrap_or_else(|| format!("{:.decimals$}", x.abs())),
             Self::Long(x) => Self::style(decimals).positional(x.abs(), FloatInfo::LONG_DOUBLE),
         }
     }
@@ -204,7 +213,10 @@ impl Real {
 
 fn scientific(x: Real, decimals: usize) -> (String, Option<i32>) {
     let mut text = match x {
-        Real::Double(x) => format!("{:.decimals$e}", x.abs()),
+        Real::Double(x) => match decimals::scientific(x, decimals) {
+            Some((mantissa, exponent)) => return (mantissa, Some(exponent)),
+            None => format!("{:.decimals$e}", x.abs()),
+        },
         Real::Long(x) => Real::style(decimals).scientific(x.abs(), FloatInfo::LONG_DOUBLE),
     };
     let exponent = text.split_off(text.find('e').unwrap_or(text.len()));

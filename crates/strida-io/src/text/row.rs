@@ -41,6 +41,19 @@ impl Row {
         &(if *quoted { &self.unquoted } else { &self.text })[range.clone()]
     }
 
+    /// As [`cell`](Self::cell), for one that is read, and so must be text.
+    #[inline]
+    pub(super) fn decoded_cell(&self, column: usize) -> Result<&str> {
+        let cell = self.cell(column);
+        if self.lossy && cell.contains(char::REPLACEMENT_CHARACTER) {
+            let what = format!(
+                "{cell:?} is not UTF-8; save the file as that, or set its encoding, as with latin1(true)"
+            );
+            return Err(self.fault(column, what));
+        }
+        Ok(cell)
+    }
+
     pub(super) fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
         (0..self.len()).map(|column| self.cell(column))
     }

@@ -207,7 +207,7 @@ fn halves(leaf: &Leaf) -> impl Iterator<Item = Leaf> {
     let (code, size) = (leaf.dtype.type_str(), leaf.dtype.itemsize() / 2);
     let real = code.split_once('c').and_then(|(order, _)| format!("{order}f{size}").parse().ok());
     let (dtype, count) = real.map_or((leaf.dtype.clone(), 1), |real| (real, 2));
-    (0..count).map(move |half| Leaf { dtype: dtype.clone(), offset: leaf.offset + half * size })
+    (0..count).map(move |half| Leaf::new(dtype.clone(), leaf.offset + half * size))
 }
 
 fn row_format(columns: &[Leaf], options: &SaveTxtOptions) -> Result<String> {

@@ -6,6 +6,7 @@ use strida_dtype::{DType, ItemMut, Kind, Result, ensure, err};
 use strida_memory::OwnedOperand;
 
 use super::cell::store_as_numpy;
+use super::direct::Direct;
 use super::lines::{append, fill_buffer};
 use crate::growing::Growing;
 
@@ -41,7 +42,15 @@ fn read(
     ensure!(!separator.is_empty(), Value, "the separator is empty; raw bytes have none");
     let stop = separator.bytes().find(|&byte| !is_space(byte));
     let (mut array, mut word) = (Growing::new(dtype.clone())?, Vec::new());
-    while array.len() < count && skip_spaces(reader)?.is_some() {
+    let direct = Direct::of(dtype);
+    while array.len() < count {
+        if let Some(direct) = direct {
+            let taken = take_buffered(fill_buffer(reader)?, direct, separator, count, &mut array)?;
+            reader.consume(taken);
+        }
+        if skip_spaces(reader)?.is_none() {
+            break;
+        }
         let index = array.len();
         read_word(reader, stop, &mut word)?;
         array.extend(1)?;
@@ -62,6 +71,33 @@ fn read(
     }
     let len = array.len();
     array.finish(&[len])
+}
+
+/// Stores the ordinary numbers at the start of `bytes` that a separator of at most one mark follows,
+/// but not the last of `count`. Gives the number of bytes that they take.
+fn take_buffered(bytes: &[u8], direct: Direct, separator: &str, count: usize, array: &mut Growing) -> Result<usize> {
+    let stop = match separator.trim_ascii().as_bytes() {
+        [] => None,
+        // A sign may also be part of a number.
+        &[mark] if !is_space(mark) && !b"+-".contains(&mark) => Some(mark),
+        _ => return Ok(0),
+    };
+    let (mut taken, mut item) = (0, vec![0; array.dtype().itemsize()]);
+    while array.len() + 1 < count
+        && let Some(start) = find(bytes, taken, |byte| !is_space(byte))
+        && let Some(end) = find(bytes, start, |byte| is_space(byte) || Some(byte) == stop)
+        && let Some(after) = find(bytes, end, |byte| !is_space(byte))
+        && stop.is_none_or(|stop| bytes[after] == stop)
+        && str::from_utf8(&bytes[start..end]).is_ok_and(|text| direct.store(text, &mut item))
+    {
+        array.push_bytes(&item)?;
+        taken = after + usize::from(stop.is_some());
+    }
+    Ok(taken)
+}
+
+fn find(bytes: &[u8], from: usize, is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    Some(from + bytes[from..].iter().position(|&byte| is_wanted(byte))?)
 }
 
 fn store(text: &str, mut out: ItemMut<'_>) -> Result<()> {

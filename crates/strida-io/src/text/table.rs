@@ -3,17 +3,15 @@
 //! The array grows with the rows. What only later rows can tell is mended when they come: strings
 //! get longer, dates a finer unit, and a last column that seemed empty throughout is added.
 
-use std::collections::VecDeque;
-
 use strida_dtype::time::{CivilTime, NAT, parse_datetime};
 use strida_dtype::{DType, Error, ErrorKind, Kind, Result};
 use strida_layout::Order;
 use strida_memory::{OwnedOperand, Transform};
 
 use super::ambiguity::{self, CommaRows};
+use super::body::Body;
 use super::cell::Cells;
 use super::columns::{self, Column, takes_words};
-use super::dialect::Dialect;
 use super::head::{self, Head};
 use super::lines::{Lines, Source};
 use super::options::Selection;
@@ -27,9 +25,9 @@ pub(super) fn read(source: Source<'_>, options: &LoadTxtOptions) -> Result<Owned
     let Head { dialect, is_guessed, header, filled } = head::read(&mut lines, options)?;
     let mut commas = CommaRows::new(options, is_guessed && header.is_none(), dialect.delimiter);
     let mut table = Table::new(options, dialect.delimiter, header)?;
-    let mut body = Body { lines, dialect, options, footer: VecDeque::new() };
+    let mut body = Body::new(lines, dialect, options);
     let (mut row, mut last) = (Row::default(), Row::default());
-    while table.count < options.max_rows && body.next(&mut row, &table)? {
+    while table.count < options.max_rows && body.next(&mut row, table.len_of_rows())? {
         commas.note(&row);
         if table.count == 0 {
             table.choose_columns(Some(&row), filled)?;
@@ -49,36 +47,7 @@ pub(super) fn read(source: Source<'_>, options: &LoadTxtOptions) -> Result<Owned
     squeeze(table.finish()?, options.ndmin)
 }
 
-/// The rows between the header and the footer.
-struct Body<'a, 'l> {
-    lines: Lines<'l>,
-    dialect: Dialect<'a>,
-    options: &'a LoadTxtOptions,
-    /// The last rows that were read, which are the footer if no more come.
-    footer: VecDeque<Row>,
-}
-
 impl Body<'_, '_> {
-    fn next(&mut self, row: &mut Row, table: &Table<'_>) -> Result<bool> {
-        let (options, delimiter) = (self.options, self.dialect.delimiter);
-        let skipped = |line: &Row| match table.len_of_rows() {
-            Some(len) => ambiguity::check_is_comment(line, len, delimiter, options),
-            None => Ok(()),
-        };
-        while self.dialect.next_or_skip(&mut self.lines, row, skipped)? {
-            let footer = options.skip_footer.unwrap_or(0);
-            if footer > 0 {
-                self.footer.push_back(std::mem::take(row));
-                if self.footer.len() <= footer {
-                    continue;
-                }
-                *row = self.footer.pop_front().unwrap_or_default();
-            }
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
     /// Near either end of the table, the fault may be that a row is not data at all.
     #[cold]
     fn with_advice(&mut self, error: Error, table: &Table<'_>, row: &Row) -> Error {
@@ -89,7 +58,7 @@ impl Body<'_, '_> {
             0 if table.header.is_none() => format!("set header(true) or skip_rows({})", row.line),
             0 => format!("set skip_rows({})", row.line),
             _ if !self.options.strict
-                && matches!(self.next(&mut Row::default(), table), Ok(false)) =>
+                && matches!(self.next(&mut Row::default(), table.len_of_rows()), Ok(false)) =>
             {
                 "set skip_footer(1)".into()
             }
@@ -120,6 +89,7 @@ struct Table<'a> {
     /// The characters in the longest cell, if the dtype leaves the length of strings open.
     longest: Option<usize>,
     finds_unit: bool,
+    has_parts: bool,
 }
 
 impl<'a> Table<'a> {
@@ -145,6 +115,7 @@ impl<'a> Table<'a> {
             shortest: usize::MAX,
             columns: Vec::new(),
             longest,
+            has_parts: dtype.has_parts(),
             finds_unit: dtype.kind() == Kind::Datetime
                 && dtype.time_unit().is_some_and(|unit| unit.is_generic()),
         })
@@ -190,35 +161,44 @@ impl<'a> Table<'a> {
         self.array.extend(self.items_per_row())?;
         for index in 0..self.columns.len() {
             let at = self.columns[index].index_in(row, width)?;
-            let cell = row.cell(at);
             if row.commented && takes_words(&self.columns[index].leaf.dtype) {
                 ambiguity::check_not_cut_by_comment(row, at, self.options)?;
             }
-            if row.lossy && cell.contains(char::REPLACEMENT_CHARACTER) {
-                let what = format!(
-                    "{cell:?} is not UTF-8; save the file as that, or set its encoding, as with latin1(true)"
-                );
-                return Err(row.fault(at, what));
+            let (place, cell) = (row.place(at), row.decoded_cell(at)?);
+            if !self.store_directly(index, place, cell) {
+                self.store(self.count, index, place, cell)?;
             }
-            self.store(self.count, index, row.place(at), cell)?;
         }
         self.count += 1;
         Ok(())
     }
 
     fn items_per_row(&self) -> usize {
-        if self.options.dtype.has_parts() { 1 } else { self.columns.len() }
+        if self.has_parts { 1 } else { self.columns.len() }
+    }
+
+    /// Stores an ordinary cell in the new row, and tells whether it did.
+    #[inline(always)]
+    fn store_directly(&mut self, index: usize, place: Place, cell: &str) -> bool {
+        let Column { leaf, converter: None, .. } = &self.columns[index] else { return false };
+        let is_ordinary =
+            self.options.missing.is_empty() && self.longest.is_none_or(|len| cell.len() <= len);
+        let Some(direct) = leaf.direct.filter(|_| is_ordinary) else { return false };
+        let bytes = match self.has_parts {
+            true => self.array.part_bytes(self.count, leaf.offset, leaf.dtype.itemsize()),
+            false => self.array.item_bytes(self.count * self.columns.len() + index),
+        };
+        bytes.is_some_and(|bytes| self.cells.store_directly(direct, place, cell, bytes))
     }
 
     /// Stores `cell` in row `number`, as the column at `index`.
-    #[inline(always)]
     fn store(&mut self, number: usize, index: usize, place: Place, cell: &str) -> Result<()> {
         let mut store = || {
             if self.longest.is_some() || self.finds_unit {
                 self.fit_dtype(cell)?;
             }
             let column = &self.columns[index];
-            let out = match self.options.dtype.has_parts() {
+            let out = match self.has_parts {
                 true => self
                     .array
                     .item_mut(number)?
@@ -326,12 +306,12 @@ impl<'a> Table<'a> {
     }
 }
 
-fn string_like(dtype: &DType, len: usize) -> Result<DType> {
+pub(super) fn string_like(dtype: &DType, len: usize) -> Result<DType> {
     if dtype.kind() == Kind::Bytes { DType::bytes(len) } else { DType::unicode(len) }
 }
 
 /// Drops axes of length 1, or adds one, as NumPy does for `ndmin`.
-fn squeeze(array: OwnedOperand, ndmin: usize) -> Result<OwnedOperand> {
+pub(super) fn squeeze(array: OwnedOperand, ndmin: usize) -> Result<OwnedOperand> {
     let mut shape = array.shape().to_vec();
     if shape.len() > ndmin {
         shape.retain(|&len| len != 1);

@@ -1,5 +1,7 @@
 //! Files against NumPy's recorded ones, and against damage.
 
+#[cfg(feature = "text")]
+mod genfromtxt;
 #[cfg(all(feature = "mmap", any(unix, windows)))]
 mod maps;
 mod npy;

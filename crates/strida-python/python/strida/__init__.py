@@ -23,6 +23,7 @@ from ._create import _CopyMode as _CopyMode
 from ._elementwise import *
 from ._files import *
 from ._fuse import fuse as fuse
+from ._genfromtxt import *
 from ._grids import *
 from ._histograms import *
 from ._iterators import *

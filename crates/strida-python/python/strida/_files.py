@@ -106,7 +106,7 @@ def fromstring(
     if not sep:
         raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
     data = string.encode() if isinstance(string, str) else memoryview(string).tobytes()
-    return native.read_separated(io.BytesIO(data), dtype, _str(sep), _limit(count))
+    return native.parse_separated(data, dtype, _str(sep), _limit(count))
 
 
 def _str(text: Any) -> Any:

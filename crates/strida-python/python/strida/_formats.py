@@ -29,8 +29,12 @@ class _Writer:
 
     def write(self, own: Any, offset: int) -> None:
         if own.subdtype is not None:
-            self.text += f"({','.join(map(str, own.shape))})"
-            self.write(own.base, offset)
+            # The format has no sub-array of sub-arrays, so their shapes are joined.
+            shape: tuple[int, ...] = ()
+            while own.subdtype is not None:
+                own, shape = own.base, shape + own.shape
+            self.text += f"({','.join(map(str, shape))})"
+            self.write(own, offset)
         elif own.names is not None:
             self.record(own, offset)
         else:

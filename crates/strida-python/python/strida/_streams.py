@@ -36,6 +36,14 @@ def compressed(file: Any, path: Any, mode: str) -> Any:
 
 
 @contextlib.contextmanager
+def opened_text(path: Any, encoding: str | None) -> Iterator[Any]:
+    """The unpacked file at `path`: text if `encoding` is given, and otherwise bytes."""
+    with open(path, "rb") as packed, compressed(packed, path, "rb") as file:
+        with io.TextIOWrapper(file, encoding) if encoding else contextlib.nullcontext(file) as text:
+            yield text
+
+
+@contextlib.contextmanager
 def binary(file: Any) -> Iterator[Any]:
     """The bytes of a file from its position on, even if it is open for text."""
     if not isinstance(getattr(file, "file", file), io.TextIOWrapper):

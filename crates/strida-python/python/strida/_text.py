@@ -1,8 +1,8 @@
 """Tables of text."""
 
-import io
 import operator
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -10,37 +10,65 @@ from . import _strida
 from ._axes import several
 from ._dispatch import dispatch, native, warn
 from ._protocols import create_like
-from ._streams import Recoded, compressed, writing
+from ._streams import Recoded, compressed, opened_text, writing
 from ._strida import ndarray
 
 __all__ = ["loadtxt", "savetxt"]
 
 
-def _str(text: Any) -> Any:
+def from_latin1(text: Any) -> Any:
+    """An option that may be given as bytes."""
     return text.decode("latin1") if isinstance(text, bytes) else text
 
 
-def _character(value: Any, name: str) -> Any:
-    if value is not None and (not isinstance(value, str) or len(value) != 1 or value in "\r\n"):
-        raise TypeError(f"{name} must be a single unicode character, but no newline, or None")
+def single_character(value: Any, name: str) -> Any:
+    """An option that is one character, or None."""
+    if value is not None and (not isinstance(value, str) or len(value) != 1):
+        raise TypeError(f"{name} must be a single unicode character or None, not {value!r}")
+    if value in ("\r", "\n"):
+        raise TypeError(f"the control character {name} cannot be a newline")
     return value
 
 
-def _count(value: Any, name: str) -> int:
+def count_of(value: Any, name: str) -> int:
+    """An option that counts something."""
     if not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be an integer")
+        raise TypeError(f"the {name} argument must be an integer, not {value!r}")
     if value < 0:
-        raise ValueError(f"{name} must be nonnegative")
+        raise ValueError(f"the {name} argument must be nonnegative, not {value}")
     return operator.index(value)
+
+
+def check_ndmin(ndmin: Any) -> int:
+    """The fewest axes of a table."""
+    if ndmin not in (0, 1, 2):
+        raise ValueError(f"Illegal value of ndmin keyword: {ndmin}")
+    return operator.index(ndmin)
+
+
+def on_bytes(function: Any) -> Callable[[str], Any]:
+    """A converter of text, from one of bytes."""
+    return lambda cell: function(cell.encode("latin1"))
+
+
+def _positions(usecols: Any) -> list[int]:
+    for column in (columns := several(usecols)):
+        if not hasattr(column, "__index__"):
+            raise TypeError(f"usecols must be integers, but one is a {type(column).__name__}")
+        if abs(operator.index(column)) > sys.maxsize:
+            raise OverflowError(f"no table has a column {column}")
+    return list(map(operator.index, columns))
 
 
 def _comment_marks(comments: Any, delimiter: Any, quote: Any, detect: bool) -> list[str]:
     listed = [comments] if isinstance(comments, str | bytes) else comments or ()
-    marks: list[str] = [_str(mark) for mark in listed]
+    marks: list[str] = [from_latin1(mark) for mark in listed]
     if "" in marks:
         raise ValueError("comments cannot be an empty string. Use comments=None to disable them.")
     is_simple = len("".join(marks)) <= 1
-    simple = [_character(mark, "comment") for mark in marks if is_simple]
+    simple = [single_character(mark, "comment") for mark in marks if is_simple]
+    if delimiter in marks and not is_simple:
+        raise TypeError(f"Comment characters {marks} cannot include the delimiter")
     if delimiter in marks or quote in simple or (quote is not None and quote == delimiter):
         raise TypeError("The values for control characters are incompatible")
     if delimiter is None and any(map(str.isspace, [*simple, quote or ""])):
@@ -69,21 +97,16 @@ def _converters(converters: Any, as_bytes: bool) -> list[tuple[int | None, Any]]
         raise TypeError("values of the converters dictionary must be callable")
     else:
         pairs = [(operator.index(key), function) for key, function in converters.items()]
-
-    def on_bytes(function: Any) -> Callable[[str], Any]:
-        return lambda cell: function(cell.encode("latin1"))
-
     return [(key, on_bytes(function)) for key, function in pairs] if as_bytes else pairs
 
 
 def _read(source: Any, dtype: Any, options: dict[str, Any], encoding: str | None) -> Any:
     """Reads from a path, an open file, or any iterable of lines."""
     if isinstance(source, str | os.PathLike):
-        with open(source, "rb") as packed, compressed(packed, source, "rb") as file:
+        with opened_text(source, encoding) as file:
             if encoding is None:
                 return native.read_txt(file, dtype, options)
-            with io.TextIOWrapper(file, encoding) as text:
-                return native.read_lines(text, dtype, options, None)
+            return native.read_lines(file, dtype, options, None)
     try:
         lines = iter(source)
     except TypeError:
@@ -128,21 +151,19 @@ def loadtxt(
     if like is not None:
         rest = comments, delimiter, converters, skiprows, usecols, unpack, ndmin, encoding, max_rows
         return create_like("loadtxt", like, (fname, dtype, *rest), {"quotechar": quotechar})
-    if ndmin not in (0, 1, 2):
-        raise ValueError(f"Illegal value of ndmin keyword: {ndmin}")
-    delimiter, quote = _character(_str(delimiter), "delimiter"), _character(quotechar, "quotechar")
+    delimiter, quote = single_character(from_latin1(delimiter), "delimiter"), single_character(quotechar, "quotechar")
     marks = _comment_marks(comments, delimiter, quote, detect)
     options: dict[str, Any] = {
         "detect": bool(detect),
         "delimiter": delimiter,
         "comments": None if detect and comments == "#" else marks,
         "quote": quote,
-        "skip_rows": _count(skiprows, "skiprows"),
-        "skip_footer": None if skip_footer is None else _count(skip_footer, "skip_footer"),
-        "max_rows": None if max_rows is None else _count(max_rows, "max_rows"),
+        "skip_rows": count_of(skiprows, "skiprows"),
+        "skip_footer": None if skip_footer is None else count_of(skip_footer, "skip_footer"),
+        "max_rows": None if max_rows is None else count_of(max_rows, "max_rows"),
         "read_ahead": isinstance(fname, str | os.PathLike | list | tuple),
-        "columns": None if usecols is None else list(map(operator.index, several(usecols))),
-        "ndmin": operator.index(ndmin),
+        "columns": None if usecols is None else _positions(usecols),
+        "ndmin": check_ndmin(ndmin),
         "header": header,
         "decimal": decimal,
         "thousands": thousands,
@@ -184,8 +205,8 @@ def savetxt(
         raise ValueError(f"invalid fmt: {fmt!r}")
     if isinstance(fmt, list | tuple) and table.ndim == 2 and len(fmt) != table.shape[1]:
         raise AttributeError(f"fmt has wrong shape.  {fmt}")
-    formats = [_str(one) for one in (fmt if isinstance(fmt, list | tuple) else [fmt])]
-    parts = _str(delimiter), newline, header, footer, comments
+    formats = [from_latin1(one) for one in (fmt if isinstance(fmt, list | tuple) else [fmt])]
+    parts = from_latin1(delimiter), newline, header, footer, comments
     if isinstance(fname, str | os.PathLike):
         with writing(fname) as packed, compressed(packed, fname, "wb") as file:
             native.write_txt(Recoded(file, encoding) if encoding else file, table, formats, parts)

@@ -13,6 +13,7 @@ from .._memmap import as_memmap, header_of, map_mode, memmap, opened_to_map
 
 __all__ = [
     "descr_to_dtype",
+    "drop_metadata",
     "dtype_to_descr",
     "header_data_from_array_1_0",
     "magic",
@@ -117,13 +118,41 @@ def _has_metadata(dtype: Any) -> bool:
     return dtype.metadata is not None or any(map(_has_metadata, parts))
 
 
-def storable(array: Any) -> Any:
+def drop_metadata(dtype: Any, /) -> Any:
+    """`dtype` with no metadata in any part. One that has none is returned as it is."""
+    if not _has_metadata(dtype):
+        return dtype
+    if dtype.subdtype is not None:
+        return _strida.dtype((drop_metadata(dtype.base), dtype.shape))
+    if dtype.names is None:
+        return _strida.dtype(dtype.str)
+    kinds, offsets, titles = [], [], []
+    for name in dtype.names:
+        kind, offset, *title = dtype.fields[name]
+        kinds.append(drop_metadata(kind))
+        offsets.append(offset)
+        titles.append(title[0] if title else None)
+    layout = {"formats": kinds, "offsets": offsets, "titles": titles, "itemsize": dtype.itemsize}
+    return _strida.dtype({"names": dtype.names, **layout}, align=dtype.isalignedstruct)
+
+
+def _warn_of_version(array: Any) -> None:
+    """Warns, as NumPy does, if the names of fields need more than the first version."""
+    native.Header(array.shape, array.flags.fnc, array.dtype).write(header := io.BytesIO())
+    major = header.getvalue()[len(MAGIC_PREFIX)]
+    if major > 1:
+        warn(f"the array is stored in format {major}.0, which old readers refuse", UserWarning)
+
+
+def storable(array: Any, version: Any = None) -> Any:
     """`array` as one that a file can hold."""
     array = _strida.asarray(array)
     if array.dtype.hasobject:
         raise ValueError("Object arrays cannot be saved: files are never pickled; use `pickle`")
     if _has_metadata(array.dtype):
         warn("a file cannot hold the metadata of a dtype, so it is dropped", UserWarning)
+    if version is None and array.dtype.names:
+        _warn_of_version(array)
     return array
 
 
@@ -131,7 +160,7 @@ def write_array(
     fp: Any, array: Any, version: Any = None, allow_pickle: bool = True, pickle_kwargs: Any = None
 ) -> None:
     """Writes an array to an open file, by default in the oldest version that holds its header."""
-    major, array = _major(version), storable(array)
+    major, array = _major(version), storable(array, version)
     native.Header(array.shape, array.flags.fnc, array.dtype, major).write(fp)
     native.write_raw(fp, array.T if array.flags.fnc else array)
 
@@ -159,7 +188,7 @@ def open_memmap(
         raise ValueError("Filename must be a string or a path-like object to be memory-mapped.")
     mode = map_mode(mode)
     if mode == "w+":
-        storable(_strida.empty(0, dtype))
+        storable(_strida.empty(0, dtype), version)
         header = header_of(shape, dtype, "F" if fortran_order else "C", _major(version))
         mapped = native.create_map(os.fsdecode(filename), None, header)
         return as_memmap(memmap, mapped, filename, "r+", os.path.getsize(filename) - mapped.nbytes)

@@ -2,6 +2,7 @@
 
 mod archive;
 mod binary;
+mod genfromtxt;
 mod maps;
 mod stream;
 mod text;
@@ -23,5 +24,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, binary::read_raw, binary::write_raw);
     add_functions!(module, maps::map_file, maps::create_map, maps::flush);
     add_functions!(module, text::read_txt, text::read_lines, text::read_separated, text::write_txt);
+    add_functions!(module, genfromtxt::genfromtxt, genfromtxt::read_text, text::parse_separated);
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::io::BufReader;
 
 use pyo3::exceptions::{PyException, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 use strida::io::{LoadTxtOptions, SaveTxtOptions};
 use strida::{Array, ErrorKind};
@@ -125,34 +126,68 @@ pub fn read_lines<'py>(
     lines: &Any<'py>,
     dtype: &Any<'py>,
     options: Reading,
-    encoding: Option<&str>,
+    encoding: Option<String>,
 ) -> Result<Nd<'py>> {
     let options = LoadTxtOptions::from(options).dtype(dtype_of(dtype)?);
-    let encoded = lines.try_iter()?.enumerate().map(|(number, line)| {
-        lines.py().check_signals()?;
-        utf8(line?, encoding, number == 0)
-    });
-    deliver(lines.py(), strida::io::read_lines(encoded, &options))
+    deliver(lines.py(), strida::io::read_lines(utf8_lines(lines, encoding)?, &options))
 }
 
-fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Utf8> {
-    let text = match (line.cast::<PyBytes>(), encoding) {
-        (Ok(bytes), None) => return Ok(bytes.clone().into()),
-        (Ok(bytes), Some(encoding)) => {
-            let mark: &[u8] = if is_first { "\u{feff}".as_bytes() } else { b"" };
-            bytes.call_method1("removeprefix", (mark,))?.call_method1("decode", (encoding,))?
+/// How many lines are read between two looks for Ctrl-C.
+const LINES_PER_CHECK: usize = 256;
+
+/// A line in UTF-8, in the memory of its Python object.
+pub enum Line {
+    Text(PyBackedStr),
+    Bytes(PyBackedBytes),
+}
+
+impl AsRef<[u8]> for Line {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Bytes(bytes) => bytes,
         }
-        (Err(_), _) if line.is_instance_of::<PyString>() => line,
-        (Err(_), _) => raise!(PyTypeError, "non-string returned while reading data"),
+    }
+}
+
+/// The items of an iterator of lines. Those that are bytes are in `encoding`, or else UTF-8.
+pub fn utf8_lines<'py>(lines: &Any<'py>, encoding: Option<String>) -> Result<impl Iterator<Item = Result<Line>> + use<'py>> {
+    let py = lines.py();
+    Ok(lines.try_iter()?.enumerate().map(move |(number, line)| {
+        if number % LINES_PER_CHECK == 0 {
+            py.check_signals()?;
+        }
+        utf8(line?, encoding.as_deref(), number == 0)
+    }))
+}
+
+fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
+    let text = match line.cast_into::<PyString>() {
+        Ok(text) => text,
+        Err(other) => {
+            let Ok(bytes) = other.into_inner().cast_into::<PyBytes>() else {
+                raise!(PyTypeError, "non-string returned while reading data");
+            };
+            let Some(encoding) = encoding.filter(|&it| it != "latin1" || !bytes.as_bytes().is_ascii()) else {
+                return Ok(Line::Bytes(bytes.into()));
+            };
+            let mark: &[u8] = if is_first { "\u{feff}".as_bytes() } else { b"" };
+            let unmarked = bytes.call_method1("removeprefix", (mark,))?;
+            unmarked.call_method1("decode", (encoding,))?.cast_into()?
+        }
     };
     // A lone surrogate is an error only in a cell that is read.
-    let bytes = text.cast::<PyString>()?.encode_utf8().or_else(|_| {
-        Ok::<_, PyErr>(text.call_method1("encode", ("utf-8", "surrogatepass"))?.cast_into()?)
-    });
-    Ok(bytes?.into())
+    PyBackedStr::try_from(text.clone()).map(Line::Text).or_else(|_| {
+        let bytes = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
+        Ok(Line::Bytes(bytes.cast_into::<PyBytes>()?.into()))
+    })
 }
 
-type Utf8 = pyo3::pybacked::PyBackedBytes;
+/// As [`read_separated`], from text in memory.
+#[pyfunction]
+pub fn parse_separated<'py>(text: &[u8], dtype: &Any<'py>, separator: &str, count: Option<usize>) -> Result<Nd<'py>> {
+    NdArray::own(dtype.py(), strida::io::read_separated(text, dtype_of(dtype)?, separator, count)?)
+}
 
 /// Reads numbers between separators from a binary file, and leaves it after the last.
 #[pyfunction]
