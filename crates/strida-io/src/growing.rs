@@ -111,7 +111,12 @@ impl Growing {
 
     /// `len` bytes at `offset` in an element, if it is plain.
     #[inline]
-    pub(crate) fn part_bytes(&mut self, index: usize, offset: usize, len: usize) -> Option<&mut [u8]> {
+    pub(crate) fn part_bytes(
+        &mut self,
+        index: usize,
+        offset: usize,
+        len: usize,
+    ) -> Option<&mut [u8]> {
         let start = index * self.dtype.itemsize() + offset;
         self.bytes_mut().get_mut(start..start + len)
     }

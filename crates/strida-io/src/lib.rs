@@ -49,6 +49,6 @@ pub use raw::{read_raw, write_raw};
 pub use text::fromregex;
 #[cfg(feature = "text")]
 pub use text::{
-    ColumnKey, FilledTable, Split, TableFormat, TextSource, genfromtxt, Delimiter, LoadTxtOptions, SaveTxtOptions, loadtxt, read_lines, read_separated, read_txt,
-    savetxt, write_txt,
+    ColumnKey, Delimiter, FilledTable, LoadTxtOptions, SaveTxtOptions, Split, TableFormat,
+    TextSource, genfromtxt, loadtxt, read_lines, read_separated, read_txt, savetxt, write_txt,
 };

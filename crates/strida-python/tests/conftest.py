@@ -19,6 +19,7 @@ NEED_NUMPY_2_5 = (
     "object); a.real",
     "__array_api_version__",
     "np.seterr(all=1)",
+    "test_genfromtxt_reads_as_numpy_does",
     "test_loadtxt_leaves_later_rows_unread",
     "test_loadtxt_reads_as_numpy_does",
 )

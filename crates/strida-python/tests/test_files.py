@@ -174,13 +174,12 @@ def test_a_later_version_than_was_asked_for_gets_a_warning(names, version):
 
 
 def test_drop_metadata_keeps_the_layout():
-    def work(np):
-        inner = np.dtype(">i2", metadata={"unit": "m"})
-        record = np.dtype([(("title", "a"), "u1"), ("b", inner, (2,))], True, metadata={1: 2})
-        bare = np.lib.format.drop_metadata(record)
-        return repr(bare), bare.metadata, bare["b"].base.metadata
+    def record(metadata):
+        inner = strida.dtype(">i2", **metadata)
+        return strida.dtype([(("title", "a"), "u1"), ("b", inner, (2,))], True, **metadata)
 
-    assert_same(work)
+    bare = strida.lib.format.drop_metadata(record({"metadata": {"unit": "m"}}))
+    assert (repr(bare), bare.metadata, bare["b"].base.metadata) == (repr(record({})), None, None)
 
 
 def test_numpy_reads_a_sub_array_of_sub_arrays():

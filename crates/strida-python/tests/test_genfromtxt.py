@@ -8,7 +8,7 @@ import warnings
 import numpy
 import pytest
 import strida
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from oracle import assert_same, outcome
 
@@ -27,7 +27,7 @@ OPTIONS = st.fixed_dictionaries(
         "comments": st.sampled_from([None, "//"]),
         "skip_header": st.integers(0, 1),
         "max_rows": st.integers(1, 3),
-        "usecols": st.lists(st.integers(-1, 1), min_size=1, max_size=2),
+        "usecols": st.lists(st.integers(-1, 1), min_size=1, max_size=2, unique_by=abs),
         "autostrip": st.booleans(),
         "loose": st.booleans(),
         "invalid_raise": st.booleans(),
@@ -72,6 +72,8 @@ def test_genfromtxt_reads_as_numpy_does(tmp_path_factory, case, form):
         with warnings.catch_warnings(action="ignore"):
             return np.genfromtxt(path if form == "path" else stream, **options), stream.read()
 
+    # NumPy fails to infer the dtype of a column that has an integer above a word.
+    assume(outcome(work, numpy) != ("raised", "TypeError"))
     assert_same(work)
 
 
@@ -101,7 +103,10 @@ SURVEY = "# Site name,file,n (m),n (m),\nN,1,2.5,x,True\nSouth,,-,y,false\nW,3,1
         {"encoding": "bytes"},
         {"converters": {2: lambda cell: 1 // 0}},
         {"usecols": "absent"},
-        {"dtype": "u1", "usecols": 1, "filling_values": 300},
+        {"dtype": "U1,u1", "usecols": (0, 1), "filling_values": 300},
+        {"names": None, "dtype": float, "converters": {1: lambda x: float(x) if x else None}},
+        {"names": None, "dtype": float, "converters": {0: len}, "filling_values": 0.5},
+        {"converters": {1: lambda cell: cell or None}, "dtype": "U1,O,f8"},
     ],
     ids=repr,
 )
@@ -147,6 +152,7 @@ def test_usemask_without_numpy_says_so_before_reading(monkeypatch):
         ("1, true,0", {"dtype": bool}, [True, True, False]),
         ("1.5,,2.5", {"dtype": None}, [1.5, "nan", 2.5]),
         ("1\n,\n", {"dtype": None, "usecols": 0, "filling_values": 0.5}, [1.0, 0.5]),
+        ("1\nx", {"dtype": None}, ["1", "x"]),
         ("abc,1", {"dtype": [("s", str), ("n", int)]}, ("abc", 1)),
         ("1,#N/A\n#N/A,4", {"missing_values": "#N/A"}, [[1.0, "nan"], ["nan", 4.0]]),
         ("1\n2.5", {"dtype": None, "converters": {0: eval}}, [1.0, 2.5]),

@@ -204,7 +204,11 @@ impl<'a> GenFromTxt<'a> {
     }
 
     /// Further [`missing`](Self::missing) texts for one column.
-    pub fn column_missing(self, column: impl Into<ColumnKey>, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn column_missing(
+        self,
+        column: impl Into<ColumnKey>,
+        texts: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.missing_in(Some(column.into()), strings(texts))
     }
 
@@ -235,13 +239,21 @@ impl<'a> GenFromTxt<'a> {
     /// assert_eq!(table.data, strida::array![[1.0, 0.5], [2.0, 0.125]]);
     /// # Ok::<(), strida::Error>(())
     /// ```
-    pub fn converter<T: Element>(self, column: impl Into<ColumnKey>, convert: impl Fn(&str) -> Option<T> + 'a) -> Self {
+    pub fn converter<T: Element>(
+        self,
+        column: impl Into<ColumnKey>,
+        convert: impl Fn(&str) -> Option<T> + 'a,
+    ) -> Self {
         self.try_converter(column, move |cell| Ok(convert(cell).map(Scalar::new)))
     }
 
     /// A [`converter`](Self::converter) whose values may have any dtype, and whose error ends the
     /// reading. The column has the dtype that its values promote to.
-    pub fn try_converter(self, column: impl Into<ColumnKey>, convert: impl Fn(&str) -> Result<Option<Scalar>> + 'a) -> Self {
+    pub fn try_converter(
+        self,
+        column: impl Into<ColumnKey>,
+        convert: impl Fn(&str) -> Result<Option<Scalar>> + 'a,
+    ) -> Self {
         self.set(|it| it.converters.push((column.into(), Box::new(convert))))
     }
 
@@ -301,6 +313,10 @@ fn scalar(value: impl ArrayLike) -> Result<Scalar> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 #[cfg(feature = "regex")]
-pub fn fromregex<'a>(source: impl Into<TextSource<'a>>, pattern: &str, dtype: impl IntoDType) -> Result<Array> {
+pub fn fromregex<'a>(
+    source: impl Into<TextSource<'a>>,
+    pattern: &str,
+    dtype: impl IntoDType,
+) -> Result<Array> {
     strida_io::fromregex(source.into(), pattern, &dtype.into_dtype()?).map(Array)
 }

@@ -67,9 +67,16 @@ impl<'a> Cells<'a> {
     /// Stores a cell that needs no rule of the options in the bytes of its element, and tells whether
     /// it did. Any other is left to [`store`](Self::store).
     #[inline]
-    pub(super) fn store_directly(&mut self, direct: Direct, place: Place, cell: &str, out: &mut [u8]) -> bool {
+    pub(super) fn store_directly(
+        &mut self,
+        direct: Direct,
+        place: Place,
+        cell: &str,
+        out: &mut [u8],
+    ) -> bool {
         if let Some(unit) = direct.bytes_per_character() {
-            return (self.options.strict || cell.len() * unit <= out.len()) && direct.store(cell, out);
+            return (self.options.strict || cell.len() * unit <= out.len())
+                && direct.store(cell, out);
         }
         let text = cell.trim_ascii();
         direct.store(text, out)
@@ -90,7 +97,8 @@ impl<'a> Cells<'a> {
         }
         out.parse(&text).or_else(|error| {
             // NumPy drops the fraction on the way to the narrower integers.
-            let fits = |x: &f64| x.abs() < EXACT_BELOW && (x.fract() == 0.0 || dtype.itemsize() < 8);
+            let fits =
+                |x: &f64| x.abs() < EXACT_BELOW && (x.fract() == 0.0 || dtype.itemsize() < 8);
             match text.parse::<f64>().ok().filter(|x| dtype.kind().is_integer() && fits(x)) {
                 Some(x) => out.set_number((x as i64).into()),
                 None => Err(error),

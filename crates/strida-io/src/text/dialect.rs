@@ -67,7 +67,11 @@ impl<'a> Dialect<'a> {
                 .is_none_or(|quote| quote != mark && quote.is_ascii() && !stops[quote as usize])
         };
         let plain_delimiter = match delimiter {
-            Delimiter::Char(mark) if (mark.is_ascii_punctuation() || mark == '\t') && is_plain(mark) => Some(mark as u8),
+            Delimiter::Char(mark)
+                if (mark.is_ascii_punctuation() || mark == '\t') && is_plain(mark) =>
+            {
+                Some(mark as u8)
+            }
             Delimiter::Whitespace if is_plain(' ') => Some(b' '),
             _ => None,
         };
@@ -180,7 +184,8 @@ impl<'a> Dialect<'a> {
                 return Ok(false);
             }
             // Between spaces, a cell is never empty, and the next must not be a comment.
-            let gap = if spaced { after.iter().take_while(|&&byte| byte == b' ').count() } else { 1 };
+            let gap =
+                if spaced { after.iter().take_while(|&&byte| byte == b' ').count() } else { 1 };
             let is_word = |byte: &u8| byte.is_ascii_graphic() && !self.stops[usize::from(*byte)];
             if spaced && (cell.is_empty() || !(is_last || after.get(gap).is_some_and(is_word))) {
                 return Ok(false);

@@ -154,11 +154,16 @@ impl Conversion {
         if self.has('#') && "oxX".contains(self.kind) {
             text.insert_str(0, &format!("0{}", self.kind));
         }
-        if let Some(sign) = if negative { Some('-') } else { "+ ".chars().find(|&flag| self.has(flag)) } {
+        if let Some(sign) =
+            if negative { Some('-') } else { "+ ".chars().find(|&flag| self.has(flag)) }
+        {
             text.insert(0, sign);
         }
         if self.has('0') && !self.has('-') {
-            text.insert_str(text.len() - digits, &"0".repeat(self.width.saturating_sub(text.len())));
+            text.insert_str(
+                text.len() - digits,
+                &"0".repeat(self.width.saturating_sub(text.len())),
+            );
         }
         self.padded(text)
     }
@@ -196,7 +201,8 @@ impl Real {
 
     fn positional(self, decimals: usize) -> String {
         match self {
-            Self::Double(x) => decimals::positional(x, decimals).unwrap_or_else(|| format!("{:.decimals$}", x.abs())),
+            Self::Double(x) => decimals::positional(x, decimals)
+                .unwrap_or_else(|| format!("{:.decimals$}", x.abs())),
             Self::Long(x) => Self::style(decimals).positional(x.abs(), FloatInfo::LONG_DOUBLE),
         }
     }

@@ -75,7 +75,13 @@ fn read(
 
 /// Stores the ordinary numbers at the start of `bytes` that a separator of at most one mark follows,
 /// but not the last of `count`. Gives the number of bytes that they take.
-fn take_buffered(bytes: &[u8], direct: Direct, separator: &str, count: usize, array: &mut Growing) -> Result<usize> {
+fn take_buffered(
+    bytes: &[u8],
+    direct: Direct,
+    separator: &str,
+    count: usize,
+    array: &mut Growing,
+) -> Result<usize> {
     let stop = match separator.trim_ascii().as_bytes() {
         [] => None,
         // A sign may also be part of a number.

@@ -97,7 +97,11 @@ impl<'a> TextSource<'a> {
             }
             Origin::Stream(mut reader) => {
                 let lines = options.max_rows.saturating_add(options.skip_rows);
-                read_stream(&mut NoReadAhead { reader: &mut reader, lines, bytes: 0 }, &options, work)
+                read_stream(
+                    &mut NoReadAhead { reader: &mut reader, lines, bytes: 0 },
+                    &options,
+                    work,
+                )
             }
             Origin::Lines(mut next) => read_items(&mut *next, &options, work),
         }
@@ -140,7 +144,11 @@ fn read_items<T>(next: Source<'_>, options: &LoadTxtOptions, work: impl Work<T>)
     work(&mut source, options)
 }
 
-fn read_stream<T>(reader: &mut dyn Read, options: &LoadTxtOptions, work: impl Work<T>) -> Result<T> {
+fn read_stream<T>(
+    reader: &mut dyn Read,
+    options: &LoadTxtOptions,
+    work: impl Work<T>,
+) -> Result<T> {
     let decoded = DecodeReaderBytesBuilder::new()
         .encoding(options.latin1.then_some(encoding_rs::WINDOWS_1252))
         .bom_override(true)

@@ -27,7 +27,11 @@ impl Split {
             Self::Width(width) => *width == 0,
             Self::Widths(widths) => widths.is_empty(),
         };
-        ensure!(!is_empty, Value, "{self:?} cannot cut a line; give a text or widths that are not empty");
+        ensure!(
+            !is_empty,
+            Value,
+            "{self:?} cannot cut a line; give a text or widths that are not empty"
+        );
         Ok(())
     }
 
@@ -66,7 +70,9 @@ impl Split {
 /// `line` without its comment and its line end. Unless marks are set, only a whole line is a comment.
 fn content<'a>(line: &'a str, options: &LoadTxtOptions) -> &'a str {
     let end = match &options.comments {
-        Some(marks) => marks.iter().filter(|it| !it.is_empty()).filter_map(|it| line.find(it)).min(),
+        Some(marks) => {
+            marks.iter().filter(|it| !it.is_empty()).filter_map(|it| line.find(it)).min()
+        }
         None => line.trim_start().starts_with('#').then_some(0),
     };
     let content = line[..end.unwrap_or(line.len())].trim_end_matches(['\n', '\r']);

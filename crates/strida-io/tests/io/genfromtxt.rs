@@ -65,7 +65,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn what_cannot_be_read_names_its_cause() {
     let fails = |text: &[u8], words| assert_fails(read(text, named), ErrorKind::Format, words);
     fails(b"a,b\n1,caf\xe9\n", "line 2, column 2: \"caf\u{fffd}\" is not UTF-8");
-    fails(b"a,b\n1,2\n3\n4,5\n", "line 3, column 2: the row's length is 1, but that of line 1 is 2");
+    fails(
+        b"a,b\n1,2\n3\n4,5\n",
+        "line 3, column 2: the row's length is 1, but that of line 1 is 2",
+    );
     fails(b"a,b\n1,\"1,234\"\n", "thousands(',')");
     fails(b"a,b\nx,1\nTotal,1\n", "skip_footer");
     fails(b"a,b\n1,room #2\n", "comments");
@@ -102,7 +105,8 @@ fn a_listed_number_is_missing_in_any_spelling_and_only_in_its_column() {
 fn a_long_table_matches_a_naive_model() {
     let value = |row: i32, column: i32| ((row + column) % 7 > 0).then_some(row * 3 + column);
     let cell = |row, column| value(row, column).map_or(String::new(), |n| n.to_string());
-    let text: String = (0..9000).map(|row| format!("{}|{}\n", cell(row, 0), cell(row, 1))).collect();
+    let text: String =
+        (0..9000).map(|row| format!("{}|{}\n", cell(row, 0), cell(row, 1))).collect();
     let table = read(text, |it| (it.dtype, it.mask) = (Some(dtype(">i4")), true)).unwrap();
     let model = (0..9000).flat_map(|row| [value(row, 0), value(row, 1)]);
     let bytes = model.clone().flat_map(|it| it.unwrap_or(-1).to_be_bytes());
@@ -116,22 +120,29 @@ fn names_are_unique_and_follow_their_columns() {
     let names = |table: FilledTable| {
         Vec::from_iter(table.data.dtype().fields().unwrap().iter().map(|it| it.name().to_owned()))
     };
-    assert_eq!(names(read("a,a,,a_1,f0\n1,2,3,4,5", named).unwrap()), ["a", "a_2", "f1", "a_1", "f0"]);
-    let swapped = read("a,b\n1,2\n3,4", |it| (it.header, it.columns) = (true, Some(vec![1.into(), 0.into()])));
+    assert_eq!(
+        names(read("a,a,,a_1,f0\n1,2,3,4,5", named).unwrap()),
+        ["a", "a_2", "f1", "a_1", "f0"]
+    );
+    let swapped = read("a,b\n1,2\n3,4", |it| {
+        (it.header, it.columns) = (true, Some(vec![1.into(), 0.into()]))
+    });
     assert_eq!(records(&swapped.as_ref().unwrap().data), ["(2, 1)", "(4, 3)"]);
     assert_eq!(names(swapped.unwrap()), ["b", "a"]);
 }
 
 #[test]
 fn widths_count_characters() {
-    let table = read("# remark\né#  1\nab 22\n\n", |it| it.split = Some(Split::Widths(vec![2, 3, 2])));
+    let table =
+        read("# remark\né#  1\nab 22\n\n", |it| it.split = Some(Split::Widths(vec![2, 3, 2])));
     assert_eq!(records(&table.unwrap().data), ["('é#', 1, nan)", "('ab', 22, nan)"]);
     assert_fails(read("1", |it| it.split = Some(Split::Width(0))), ErrorKind::Value, "Width(0)");
 }
 
 #[test]
 fn rows_that_are_left_out_are_listed() {
-    let table = read("1 2\n3\n4 5\n6 7 8\nend", |it| (it.skip_invalid, it.skip_footer) = (true, Some(1)));
+    let table =
+        read("1 2\n3\n4 5\n6 7 8\nend", |it| (it.skip_invalid, it.skip_footer) = (true, Some(1)));
     let table = table.unwrap();
     assert_eq!(table.data.as_slice::<i64>().unwrap(), [1, 2, 4, 5]);
     assert_eq!(table.skipped_lines, [2, 4]);

@@ -151,7 +151,10 @@ def loadtxt(
     if like is not None:
         rest = comments, delimiter, converters, skiprows, usecols, unpack, ndmin, encoding, max_rows
         return create_like("loadtxt", like, (fname, dtype, *rest), {"quotechar": quotechar})
-    delimiter, quote = single_character(from_latin1(delimiter), "delimiter"), single_character(quotechar, "quotechar")
+    delimiter, quote = (
+        single_character(from_latin1(delimiter), "delimiter"),
+        single_character(quotechar, "quotechar"),
+    )
     marks = _comment_marks(comments, delimiter, quote, detect)
     options: dict[str, Any] = {
         "detect": bool(detect),

@@ -38,6 +38,10 @@ impl Batch {
         self.text.len() + size_of_val(&self.ends[..]) + size_of_val(&self.lines[..]) >= FULL_BYTES
     }
 
+    pub(super) fn is_latin1(&self) -> bool {
+        self.text.chars().all(|c| u8::try_from(c).is_ok())
+    }
+
     /// The cell at `index`, counted through all rows.
     #[inline]
     pub(super) fn cell(&self, index: usize) -> &str {

@@ -2,7 +2,7 @@
 
 use strida_dtype::{Casting, DType, Error, ErrorKind, ItemMut, Kind, Result, Scalar, err};
 use strida_layout::Order;
-use strida_memory::{OperandView, OwnedOperand, try_collect};
+use strida_memory::{OperandView, try_collect};
 
 use super::FilledTable;
 use super::batch::Batch;
@@ -53,7 +53,11 @@ struct Storer<'a> {
 }
 
 impl<'a> Filler<'a> {
-    pub(super) fn new(schema: &'a Schema<'a>, options: &'a LoadTxtOptions, delimiter: Delimiter) -> Self {
+    pub(super) fn new(
+        schema: &'a Schema<'a>,
+        options: &'a LoadTxtOptions,
+        delimiter: Delimiter,
+    ) -> Self {
         let storer = Storer { schema, cells: Cells::new(options, delimiter), warning: None };
         Self { batch: Batch::default(), keeps_all: needs_cells(schema), output: None, storer }
     }
@@ -76,7 +80,8 @@ impl<'a> Filler<'a> {
         self.storer.cells.confirm()?;
         let is_flat = data.dtype().has_parts() || rows == 0;
         let shape = &[rows, targets.len()][..if is_flat { 1 } else { 2 }];
-        let finish = |array: Growing| squeeze(array.finish(shape)?, self.storer.schema.format.ndmin);
+        let finish =
+            |array: Growing| squeeze(array.finish(shape)?, self.storer.schema.format.ndmin);
         let (data, mask) = (finish(data)?, mask.map(finish).transpose()?);
         Ok(FilledTable { data, mask, skipped_lines: Vec::new(), warning: self.storer.warning })
     }
@@ -84,13 +89,18 @@ impl<'a> Filler<'a> {
     /// Empties the batch into the output.
     fn convert(&mut self) -> Result<Output> {
         let schema = self.storer.schema;
-        let values = schema.columns.iter().enumerate().map(|(at, rules)| self.run_converter(at, rules));
+        let values =
+            schema.columns.iter().enumerate().map(|(at, rules)| self.run_converter(at, rules));
         self.batch.values = try_collect(values)?;
         let mut output = match self.output.take() {
             Some(output) => output,
             None => {
                 let marks = self.storer.cells.marks();
-                Output::new(Sample { schema, batch: &self.batch, marks }.dtype()?, schema)?
+                let as_bytes = schema.format.byte_strings && self.batch.is_latin1();
+                Output::new(
+                    Sample { schema, batch: &self.batch, marks, as_bytes }.dtype()?,
+                    schema,
+                )?
             }
         };
         output.append(&self.batch, &mut self.storer)?;
@@ -131,7 +141,8 @@ impl Output {
         let (schema, numpy) = (storer.schema, storer.schema.format.numpy);
         for (row, &line) in batch.lines.iter().enumerate() {
             for (at, (target, rules)) in self.targets.iter_mut().zip(&schema.columns).enumerate() {
-                let (cell, place) = (batch.cell(row * width + at), Place { line, column: rules.position });
+                let (cell, place) =
+                    (batch.cell(row * width + at), Place { line, column: rules.position });
                 let (flat, leaf) = (self.rows * width + at, &target.column.leaf);
                 let index = if is_record { self.rows } else { flat };
                 let is_missing = rules.is_missing(cell.trim_matches(is_space));
@@ -146,7 +157,12 @@ impl Output {
                     let dtype = leaf.dtype.clone();
                     let out = self.data.item_mut(index)?.into_part_at(&dtype, leaf.offset)?;
                     let value = batch.values[at].get(row).map(Option::as_ref);
-                    let stored = storer.store(target, rules, Cell { text: cell, place, is_missing, value }, out);
+                    let stored = storer.store(
+                        target,
+                        rules,
+                        Cell { text: cell, place, is_missing, value },
+                        out,
+                    );
                     is_filled = stored.map_err(|error| error.context(place))?;
                 }
                 if let Some(mask) = &mut self.mask {
@@ -171,16 +187,26 @@ struct Cell<'a> {
 
 impl Storer<'_> {
     /// Stores the cell's value or else the fill, and tells whether it was the fill.
-    fn store(&mut self, target: &mut Target, rules: &Rules<'_>, cell: Cell<'_>, mut out: ItemMut<'_>) -> Result<bool> {
+    fn store(
+        &mut self,
+        target: &mut Target,
+        rules: &Rules<'_>,
+        cell: Cell<'_>,
+        mut out: ItemMut<'_>,
+    ) -> Result<bool> {
         let (format, text) = (self.schema.format, cell.text.trim_matches(is_space));
         let dtype = out.dtype();
         let read = match cell.value {
             Some(Some(value)) => return store_value(value, out).map(|()| false),
             Some(None) => Err(None),
-            None if target.takes_words => return self.store_words(target, cell, out).map(|()| false),
+            None if target.takes_words => {
+                return self.store_words(target, cell, out).map(|()| false);
+            }
             None if text.is_empty() || cell.is_missing && !format.numpy => Err(None),
             None if format.numpy => self.cells.store_as_python(text, out.reborrow()).map_err(Some),
-            None => self.cells.store(&target.column, cell.place, text, out.reborrow()).map_err(Some),
+            None => {
+                self.cells.store(&target.column, cell.place, text, out.reborrow()).map_err(Some)
+            }
         };
         let Err(error) = read else { return Ok(false) };
         if !cell.is_missing {
@@ -194,23 +220,33 @@ impl Storer<'_> {
     }
 
     /// NumPy gives the cells of a column of objects as bytes.
-    fn store_words(&mut self, target: &Target, cell: Cell<'_>, mut out: ItemMut<'_>) -> Result<()> {
+    fn store_words(&mut self, target: &Target, cell: Cell<'_>, out: ItemMut<'_>) -> Result<()> {
         if self.schema.format.numpy && out.dtype().kind() == Kind::Object {
             let mut bytes = Scalar::zeroed(DType::bytes(cell.text.chars().count().max(1))?)?;
             store_cut(cell.text, bytes.as_item_mut())?;
-            return store_value(&bytes, out.reborrow());
+            return store_value(&bytes, out);
         }
         self.cells.store(&target.column, cell.place, cell.text, out)
     }
 
     /// Fails unless an unreadable cell may be filled. `error` is `None` if a converter declined it.
-    fn check_may_fill(&mut self, target: &mut Target, cell: Cell<'_>, error: Option<Error>, dtype: &DType) -> Result<()> {
+    fn check_may_fill(
+        &mut self,
+        target: &mut Target,
+        cell: Cell<'_>,
+        error: Option<Error>,
+        dtype: &DType,
+    ) -> Result<()> {
         let format = self.schema.format;
         let shown = || String::from_iter(cell.text.chars().take(QUOTED));
         let Some(error) = error else {
             return match format.is_loose() && format.dtype.is_some() {
                 true => Ok(()),
-                false => Err(err!(Value, "the converter cannot read {:?}; if it means no value, list it as missing", shown())),
+                false => Err(err!(
+                    Value,
+                    "the converter cannot read {:?}; if it means no value, list it as missing",
+                    shown()
+                )),
             };
         };
         let is_unreadable = matches!(error.kind(), ErrorKind::Value | ErrorKind::Format);
@@ -220,7 +256,11 @@ impl Storer<'_> {
         target.unreadable += 1;
         if self.warning.is_none() && target.unreadable <= EXAMINED {
             self.warning = remedy(cell.text.trim()).map(|remedy| {
-                format!("{}: {:?} cannot be read as {dtype}, so it was filled; {remedy}", cell.place, shown())
+                format!(
+                    "{}: {:?} cannot be read as {dtype}, so it was filled; {remedy}",
+                    cell.place,
+                    shown()
+                )
             });
         }
         Ok(())
@@ -237,7 +277,10 @@ impl Storer<'_> {
             (None, Kind::Int) if is_marked => out.set_number((-1).into()),
             (None, Kind::Bool | Kind::Object) if is_marked => Ok(()),
             (None, _) if format.mask => Ok(()),
-            (None, _) => Err(err!(Value, "the cell has no value, and {dtype} has no NaN; set a fill, or ask for a mask")),
+            (None, _) => Err(err!(
+                Value,
+                "the cell has no value, and {dtype} has no NaN; set a fill, or ask for a mask"
+            )),
         };
         stored.map(|()| fill)
     }
@@ -250,8 +293,13 @@ fn store_value(value: &Scalar, mut out: ItemMut<'_>) -> Result<()> {
         _ if from == to => out.assign(value.as_item()),
         Some(number) if !from.is_long_double() => out.set_number(number),
         _ => {
-            let cast = strida_iter::cast(&OperandView::from_item(value.as_item()), to, Order::C, Casting::Unsafe);
-            cast.and_then(|one: OwnedOperand| out.assign(one.item(&[])?))
+            let cast = strida_iter::cast(
+                &OperandView::from_item(value.as_item()),
+                to,
+                Order::C,
+                Casting::Unsafe,
+            );
+            out.assign(cast?.item(&[])?)
         }
     }
 }
@@ -263,10 +311,16 @@ fn remedy(cell: &str) -> Option<String> {
     let is_sign = |c: char| !c.is_alphanumeric();
     Some(match advice(cell) {
         _ if is_number(cell) => "set a float dtype".into(),
-        _ if cell.contains('"') && is_number(cell.trim_matches('"')) => "set the quote character".into(),
+        _ if cell.contains('"') && is_number(cell.trim_matches('"')) => {
+            "set the quote character".into()
+        }
         Some(options) => format!("check the delimiter, or set {options}"),
-        None if cell.contains(marks) && cell.split(marks).any(is_number) => "check the delimiter".into(),
-        None if cell.split_whitespace().count() > 1 && cell.split_whitespace().all(is_number) => "check the delimiter".into(),
+        None if cell.contains(marks) && cell.split(marks).any(is_number) => {
+            "check the delimiter".into()
+        }
+        None if cell.split_whitespace().count() > 1 && cell.split_whitespace().all(is_number) => {
+            "check the delimiter".into()
+        }
         None if is_number(cell.trim_matches(is_sign)) => "set a converter for its signs".into(),
         None => return None,
     })

@@ -20,7 +20,9 @@ pub(super) fn take(
     }
     let (mut row, comment) = (Row::default(), RefCell::new(None));
     let remember = |line: &Row| {
-        if let Some(text) = marks(options).find_map(|mark| line.text.trim_start().strip_prefix(mark)) {
+        if let Some(text) =
+            marks(options).find_map(|mark| line.text.trim_start().strip_prefix(mark))
+        {
             comment.replace(Some((text.to_owned(), line.line)));
         }
         Ok(())
@@ -37,7 +39,11 @@ pub(super) fn take(
 }
 
 /// To NumPy the header is the first line with cells. If that has a comment, it is the comment.
-fn first_line(lines: &mut Lines<'_>, dialect: &Dialect<'_>, options: &LoadTxtOptions) -> Result<Option<Row>> {
+fn first_line(
+    lines: &mut Lines<'_>,
+    dialect: &Dialect<'_>,
+    options: &LoadTxtOptions,
+) -> Result<Option<Row>> {
     loop {
         let mut line = Row::default();
         if !line.append_line(lines)? {

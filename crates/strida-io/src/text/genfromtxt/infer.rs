@@ -32,6 +32,8 @@ pub(super) struct Sample<'a> {
     pub(super) schema: &'a Schema<'a>,
     pub(super) batch: &'a Batch,
     pub(super) marks: Marks,
+    /// Whether words are byte strings.
+    pub(super) as_bytes: bool,
 }
 
 impl Sample<'_> {
@@ -52,11 +54,16 @@ impl Sample<'_> {
         let first = known.next();
         let is_uniform = known.all(|it| Some(it.class()) == first.map(DType::class));
         if is_uniform && schema.names.is_none() {
-            let none = if self.batch.lines.is_empty() { DType::of::<f64>() } else { self.of_empty(0) };
+            let none =
+                if self.batch.lines.is_empty() { DType::of::<f64>() } else { self.of_empty(0) };
             return Ok(common(found.iter().flatten())?.or(schema.dtype.clone()).unwrap_or(none));
         }
-        let names = schema.names.clone().map_or_else(|| field_names(&vec![""; found.len()], schema.format), Ok)?;
-        let dtypes = found.into_iter().zip(0..).map(|(it, at)| it.unwrap_or_else(|| self.of_empty(at)));
+        let names = schema
+            .names
+            .clone()
+            .map_or_else(|| field_names(&vec![""; found.len()], schema.format), Ok)?;
+        let dtypes =
+            found.into_iter().zip(0..).map(|(it, at)| it.unwrap_or_else(|| self.of_empty(at)));
         DType::record(names.into_iter().zip(dtypes))
     }
 
@@ -95,13 +102,20 @@ impl Sample<'_> {
         Ok(units.max().map_or(open.clone(), DType::datetime))
     }
 
-    /// The dtype that holds all that a column's converter gave, and the fill where it gave nothing.
+    /// The dtype that holds all that a column's converter gave, and what stands in where it gives nothing.
     fn converted(&self, index: usize) -> Result<Option<DType>> {
         let values = &self.batch.values[index];
-        let Some(own) = common(values.iter().flatten().map(Scalar::dtype))? else { return Ok(None) };
-        let fill = self.schema.columns[index].fill.map(Scalar::dtype).or(self.schema.dtype.as_ref());
-        let is_wider = |fill: &&DType| fill.kind().is_numeric() && own.kind().is_numeric() && fill.kind().rank() > own.kind().rank();
-        match fill.filter(is_wider).filter(|_| values.iter().any(Option::is_none)) {
+        let Some(own) = common(values.iter().flatten().map(Scalar::dtype))? else {
+            return Ok(None);
+        };
+        let stated = self.schema.dtype.as_ref().filter(|_| values.iter().any(Option::is_none));
+        let fill = self.schema.columns[index].fill.map(Scalar::dtype).or(stated);
+        let is_wider = |fill: &&DType| {
+            fill.kind().is_numeric()
+                && own.kind().is_numeric()
+                && fill.kind().rank() > own.kind().rank()
+        };
+        match fill.filter(is_wider) {
             Some(fill) => promote_types(&own, fill).map(Some),
             None => Ok(Some(own)),
         }
@@ -119,14 +133,22 @@ impl Sample<'_> {
             let text = cell.trim_matches(is_space);
             let is_missing = rules.is_missing(text);
             // NumPy keeps a missing cell that it can read as a number.
-            let kind = (!is_missing || numpy && !text.is_empty()).then(|| self.kind_of(cell, text, found));
-            match kind.filter(|&kind| !is_missing || kind != Kind::Unicode && (kind == Kind::Bool) == (found == Some(Kind::Bool))) {
+            let kind =
+                (!is_missing || numpy && !text.is_empty()).then(|| self.kind_of(cell, text, found));
+            match kind.filter(|&kind| {
+                !is_missing
+                    || kind != Kind::Unicode && (kind == Kind::Bool) == (found == Some(Kind::Bool))
+            }) {
                 None => has_gaps = true,
                 Some(Kind::Unicode) => return self.words(index).map(Some),
-                Some(kind) if found.is_some_and(|it| (it == Kind::Bool) != (kind == Kind::Bool)) => {
+                Some(kind)
+                    if found.is_some_and(|it| (it == Kind::Bool) != (kind == Kind::Bool)) =>
+                {
                     return self.words(index).map(Some);
                 }
-                Some(kind) => found = Some(found.filter(|it| it.rank() > kind.rank()).unwrap_or(kind)),
+                Some(kind) => {
+                    found = Some(found.filter(|it| it.rank() > kind.rank()).unwrap_or(kind))
+                }
             }
         }
         Ok(found.map(|kind| match kind {
@@ -146,17 +168,27 @@ impl Sample<'_> {
         if self.marks.are_plain() && text.parse::<f64>().is_ok() {
             return Kind::Float;
         }
-        if ["true", "false"].iter().any(|word| if numpy { cell } else { text }.eq_ignore_ascii_case(word)) {
+        if ["true", "false"]
+            .iter()
+            .any(|word| if numpy { cell } else { text }.eq_ignore_ascii_case(word))
+        {
             return Kind::Bool;
         }
-        let normal = if numpy && self.marks.are_plain() { None } else { self.marks.normalise(text).ok() };
+        let normal =
+            if numpy && self.marks.are_plain() { None } else { self.marks.normalise(text).ok() };
         let number = normal.unwrap_or(Cow::Borrowed(text));
         match () {
             () if !numpy && number.contains('_') => Kind::Unicode,
             () if <i64 as Element>::parse(&number).is_ok() => Kind::Int,
             // A number with other marks is read if the file shows its convention, and else is an error.
-            () if <f64 as Element>::parse(&number).is_ok() || !numpy && advice(text).is_some() => Kind::Float,
-            () if <c128 as Element>::parse(&number).is_ok() && (numpy || text.len() > 1 && number.contains(['+', '-', '.'])) => Kind::Complex,
+            () if <f64 as Element>::parse(&number).is_ok() || !numpy && advice(text).is_some() => {
+                Kind::Float
+            }
+            () if <c128 as Element>::parse(&number).is_ok()
+                && (numpy || text.len() > 1 && number.contains(['+', '-', '.'])) =>
+            {
+                Kind::Complex
+            }
             () => Kind::Unicode,
         }
     }
@@ -168,15 +200,13 @@ impl Sample<'_> {
             Some(fill) => fill.to_number().is_some_and(|it| it.to_complex().re.fract() != 0.0),
             None => !format.numpy && !format.mask,
         };
-        let is_exact = |cell: &str| !cell.trim().parse::<f64>().is_ok_and(|x| x.abs() >= EXACT_BELOW);
+        let is_exact =
+            |cell: &str| !cell.trim().parse::<f64>().is_ok_and(|x| x.abs() >= EXACT_BELOW);
         is_wanted && self.batch.column(index).all(is_exact)
     }
 
     fn words(&self, index: usize) -> Result<DType> {
-        let is_latin1 = |cell: &str| cell.chars().all(|c| u8::try_from(c).is_ok());
-        let mut all = (0..self.schema.columns.len()).flat_map(|at| self.batch.column(at));
-        let as_bytes = self.schema.format.byte_strings && all.all(is_latin1);
-        self.complete(index, &if as_bytes { DType::bytes(0)? } else { DType::unicode(0)? })
+        self.complete(index, &if self.as_bytes { DType::bytes(0)? } else { DType::unicode(0)? })
     }
 
     /// The dtype of a column in which every cell is missing.
@@ -192,6 +222,7 @@ impl Sample<'_> {
 
 fn common<'a>(mut dtypes: impl Iterator<Item = &'a DType>) -> Result<Option<DType>> {
     let Some(first) = dtypes.next() else { return Ok(None) };
-    let widen = |all: DType, next: &DType| if all == *next { Ok(all) } else { promote_types(&all, next) };
+    let widen =
+        |all: DType, next: &DType| if all == *next { Ok(all) } else { promote_types(&all, next) };
     dtypes.try_fold(first.clone(), widen).map(Some)
 }

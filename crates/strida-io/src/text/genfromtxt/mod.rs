@@ -60,7 +60,11 @@ pub fn genfromtxt(source: TextSource<'_>, format: &TableFormat<'_>) -> Result<Fi
     source.read(&format.options()?, |lines, options| read(lines, options, format))
 }
 
-fn read(source: Source<'_>, options: &LoadTxtOptions, format: &TableFormat<'_>) -> Result<FilledTable> {
+fn read(
+    source: Source<'_>,
+    options: &LoadTxtOptions,
+    format: &TableFormat<'_>,
+) -> Result<FilledTable> {
     let mut lines = Lines::new(source, options.skip_rows)?;
     let Head { dialect, is_guessed, filled, .. } = head::read(&mut lines, options)?;
     let (header, first) =
@@ -99,11 +103,19 @@ fn read(source: Source<'_>, options: &LoadTxtOptions, format: &TableFormat<'_>) 
     Ok(FilledTable { skipped_lines, ..table.finish()? })
 }
 
-fn gather(row: &Row, schema: &Schema<'_>, options: &LoadTxtOptions, table: &mut Filler<'_>) -> Result<()> {
+fn gather(
+    row: &Row,
+    schema: &Schema<'_>,
+    options: &LoadTxtOptions,
+    table: &mut Filler<'_>,
+) -> Result<()> {
     let trims = !schema.format.keeps_spaces();
     for column in &schema.columns {
         let (at, cell) = (column.position, row.decoded_cell(column.position)?);
-        if row.commented && (cell.is_empty() || cell.contains(char::is_alphabetic) && cell.parse::<f64>().is_err()) {
+        if row.commented
+            && (cell.is_empty()
+                || cell.contains(char::is_alphabetic) && cell.parse::<f64>().is_err())
+        {
             ambiguity::check_not_cut_by_comment(row, at, options)?;
         }
         let is_bare = trims && !row.cells[at].quoted;

@@ -7,7 +7,10 @@ use strida_dtype::{Result, ensure};
 use super::TableFormat;
 
 /// Renames `given` as the format says, names those that are empty, and numbers those that repeat.
-pub(super) fn field_names(given: &[impl AsRef<str>], format: &TableFormat<'_>) -> Result<Vec<String>> {
+pub(super) fn field_names(
+    given: &[impl AsRef<str>],
+    format: &TableFormat<'_>,
+) -> Result<Vec<String>> {
     let rename = |name: &str| format.rename.as_ref().map_or(Ok(name.into()), |rename| rename(name));
     let mut names: Vec<String> =
         given.iter().map(|name| rename(name.as_ref().trim())).collect::<Result<_>>()?;

@@ -47,12 +47,17 @@ pub fn fromregex(source: TextSource<'_>, pattern: &str, dtype: &DType) -> Result
 
 /// The number of the group that fills each leaf of `dtype`.
 fn groups_for(dtype: &DType, regex: &Regex) -> Result<Vec<usize>> {
-    let fields = dtype.fields().ok_or_else(|| err!(DType, "the dtype must be a record, not {dtype}"))?;
+    let fields =
+        dtype.fields().ok_or_else(|| err!(DType, "the dtype must be a record, not {dtype}"))?;
     let named = |name| regex.capture_names().position(|group| group == Some(name));
     let by_name: Option<Vec<_>> = fields.iter().map(|field| named(field.name())).collect();
     let count = regex.captures_len() - 1;
     let groups = by_name.unwrap_or_else(|| Vec::from_iter(count.min(1)..=count));
     let wanted = leaves(dtype)?.len();
-    ensure!(groups.len() == wanted, Value, "{dtype} takes {wanted} groups, but the pattern has {count}");
+    ensure!(
+        groups.len() == wanted,
+        Value,
+        "{dtype} takes {wanted} groups, but the pattern has {count}"
+    );
     Ok(groups)
 }

@@ -53,11 +53,15 @@ impl<'a> Schema<'a> {
     ) -> Result<Self> {
         let dtype = format.dtype.as_ref().map(|it| it.sub_array().map_or(it, |(base, _)| base));
         let fields = dtype.and_then(DType::fields);
-        let named = |header: &Row| if format.numpy { header.len() } else { header.filled().max(filled).min(header.len()) };
+        let named = |header: &Row| {
+            if format.numpy { header.len() } else { header.filled().max(filled).min(header.len()) }
+        };
         let width = header.map(named).or(first);
         let all_names = all_names(format, header, width.unwrap_or(0), fields)?;
         let positions = match (&format.columns, width) {
-            (Some(keys), Some(width)) => keys.iter().map(|key| position(key, &all_names, width)).collect(),
+            (Some(keys), Some(width)) => {
+                keys.iter().map(|key| position(key, &all_names, width)).collect()
+            }
             (None, Some(width)) => try_collect((0..width).map(Ok)),
             // With no row, only the dtype or the names tell what the columns are.
             (_, None) => match dtype.filter(|it| it.has_parts()) {
@@ -65,9 +69,17 @@ impl<'a> Schema<'a> {
                 None => Ok(Vec::from_iter(0..all_names.len())),
             },
         }?;
-        let mut schema = Self { format, width: width.unwrap_or(0), columns: Vec::new(), names: None, dtype: None };
+        let mut schema = Self {
+            format,
+            width: width.unwrap_or(0),
+            columns: Vec::new(),
+            names: None,
+            dtype: None,
+        };
         let by_name = format.columns.iter().flatten().any(|key| matches!(key, ColumnKey::Name(_)));
-        let is_all = by_name || header.is_some() && format.names.is_none() || all_names.len() > positions.len();
+        let is_all = by_name
+            || header.is_some() && format.names.is_none()
+            || all_names.len() > positions.len();
         schema.names = match format.columns.is_some() && width.is_some() && is_all {
             _ if all_names.is_empty() => None,
             true => Some(pick(&all_names, &positions, "names")?),
@@ -75,7 +87,9 @@ impl<'a> Schema<'a> {
         };
         schema.dtype = dtype.map(|dtype| schema.stated(dtype, &positions)).transpose()?;
         let count = schema.count_columns(positions.len())?;
-        let columns = positions[..count].iter().map(|&position| Ok(Rules { position, missing: Vec::new(), fill: None, converter: None }));
+        let columns = positions[..count].iter().map(|&position| {
+            Ok(Rules { position, missing: Vec::new(), fill: None, converter: None })
+        });
         schema.columns = try_collect(columns)?;
         if width.is_some() {
             schema.assign_rules(&all_names)?;
@@ -149,41 +163,65 @@ impl<'a> Schema<'a> {
     }
 
     /// Changes the column of `key` if it is read, or all columns for no key.
-    fn each(&mut self, key: Option<&ColumnKey>, all_names: &[String], change: impl FnMut(&mut Rules<'a>)) -> Result<()> {
+    fn each(
+        &mut self,
+        key: Option<&ColumnKey>,
+        all_names: &[String],
+        change: impl FnMut(&mut Rules<'a>),
+    ) -> Result<()> {
         let own = |name| self.names.iter().flatten().position(|it| it == name);
         let wanted = match key {
             None => None,
             Some(key) => {
                 let read = match key {
-                    ColumnKey::Name(name) => own(name).and_then(|at| self.columns.get(self.first_column_of(at))),
+                    ColumnKey::Name(name) => {
+                        own(name).and_then(|at| self.columns.get(self.first_column_of(at)))
+                    }
                     ColumnKey::Position(_) => None,
                 };
-                let found = read.map_or_else(|| position(key, all_names, self.width), |it| Ok(it.position));
+                let found =
+                    read.map_or_else(|| position(key, all_names, self.width), |it| Ok(it.position));
                 match found {
-                    Ok(at) if at < self.width || read.is_some() || self.format.columns.is_some() => Some(at),
+                    Ok(at)
+                        if at < self.width || read.is_some() || self.format.columns.is_some() =>
+                    {
+                        Some(at)
+                    }
                     _ if self.format.numpy => return Ok(()),
                     Ok(at) => return Err(no_such_column(at as isize, self.width)),
                     Err(error) => return Err(error),
                 }
             }
         };
-        self.columns.iter_mut().filter(|it| wanted.is_none_or(|at| it.position == at)).for_each(change);
+        self.columns
+            .iter_mut()
+            .filter(|it| wanted.is_none_or(|at| it.position == at))
+            .for_each(change);
         Ok(())
     }
 
     /// The index of the first column that a field takes. A field with parts takes several.
     pub(super) fn first_column_of(&self, field: usize) -> usize {
         let Some(fields) = self.dtype.as_ref().and_then(DType::fields) else { return field };
-        let count = |it: &Field| if it.dtype().has_parts() { leaves(it.dtype()).map_or(0, |all| all.len()) } else { 1 };
+        let count = |it: &Field| {
+            if it.dtype().has_parts() { leaves(it.dtype()).map_or(0, |all| all.len()) } else { 1 }
+        };
         fields.iter().take(field).map(count).sum()
     }
 }
 
 /// The names of the file's columns or of the chosen ones: those given, the header's or the dtype's.
-fn all_names(format: &TableFormat<'_>, header: Option<&Row>, width: usize, fields: Option<&[Field]>) -> Result<Vec<String>> {
+fn all_names(
+    format: &TableFormat<'_>,
+    header: Option<&Row>,
+    width: usize,
+    fields: Option<&[Field]>,
+) -> Result<Vec<String>> {
     let names: Vec<&str> = match (&format.names, header, fields) {
         (Some(names), ..) => names.iter().map(String::as_str).collect(),
-        (None, Some(header), _) => (0..width).map(|at| header.decoded_cell(at)).collect::<Result<_>>()?,
+        (None, Some(header), _) => {
+            (0..width).map(|at| header.decoded_cell(at)).collect::<Result<_>>()?
+        }
         (None, None, Some(fields)) => {
             let is_unnamed = fields.iter().zip(0..).all(|(it, n)| it.name() == format!("f{n}"));
             fields.iter().map(|field| if is_unnamed { "" } else { field.name() }).collect()

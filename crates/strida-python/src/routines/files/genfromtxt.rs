@@ -1,5 +1,6 @@
 //! Tables with missing values.
 
+use std::cell::OnceCell;
 use std::io::BufReader;
 
 use pyo3::exceptions::PyValueError;
@@ -77,8 +78,10 @@ impl<'py> Format<'py> {
     fn builder(self, source: TextSource<'py>) -> Result<GenFromTxt<'py>> {
         let mut it = GenFromTxt::new(source);
         it = if self.detect { it } else { it.numpy() };
-        it = match self.dtype {
-            Some(dtype) => it.dtype(dtype_of(&dtype)?),
+        let dtype = self.dtype.as_ref().map(dtype_of).transpose()?;
+        let keeps_none = dtype.as_ref().is_some_and(|dtype| !dtype.is_plain());
+        it = match dtype {
+            Some(dtype) => it.dtype(dtype),
             None => it.infer_dtype().byte_strings(self.byte_strings),
         };
         it = with(it, self.delimiter, |it, separator| match separator {
@@ -88,14 +91,19 @@ impl<'py> Format<'py> {
             Separator::Widths(widths) => it.split(Split::Widths(widths)),
         });
         it = with(with(it, self.comments, GenFromTxt::comments), self.quote, GenFromTxt::quote);
-        it = with(with(it, self.decimal, GenFromTxt::decimal), self.thousands, GenFromTxt::thousands);
+        it = with(
+            with(it, self.decimal, GenFromTxt::decimal),
+            self.thousands,
+            GenFromTxt::thousands,
+        );
         it = with(with(it, self.names, GenFromTxt::names), self.columns, GenFromTxt::columns);
         it = with(it, self.skip_footer, GenFromTxt::skip_footer);
         it = with(it, self.max_rows, GenFromTxt::max_rows).skip_rows(self.skip_rows);
         it = it.keep_spaces(self.keep_spaces).header(self.header).ndmin(self.ndmin);
         it = it.loose(self.loose).skip_invalid(self.skip_invalid).mask(self.mask);
         it = it.rename(move |name| call_back(|_| Ok(self.rename.call1((name,))?.extract()?)));
-        it = it.default_name(move |n| call_back(|_| Ok(self.default_name.call1((n,))?.extract()?)));
+        it = it
+            .default_name(move |n| call_back(|_| Ok(self.default_name.call1((n,))?.extract()?)));
         for (column, texts) in self.missing {
             it = match column {
                 Some(column) => it.column_missing(column, texts),
@@ -110,7 +118,8 @@ impl<'py> Format<'py> {
             };
         }
         Ok(self.converters.into_iter().fold(it, |it, (column, function)| {
-            it.try_converter(column, move |cell| convert(&function, cell))
+            let converter = Converter { function, keeps_none, first: OnceCell::new() };
+            it.try_converter(column, move |cell| call_back(|_| converter.convert(cell)))
         }))
     }
 }
@@ -128,13 +137,29 @@ fn element(value: &Any<'_>) -> Result<Scalar> {
     }
 }
 
-/// To NumPy, a converter that raises a `ValueError` cannot read the cell.
-fn convert(function: &Any<'_>, cell: &str) -> strida::Result<Option<Scalar>> {
-    call_back(|py| match function.call1((cell,)).map_err(Error::from) {
-        Ok(value) => element(&value).map(Some),
-        Err(error) if error.is::<PyValueError>(py) => Ok(None),
-        Err(error) => Err(error),
-    })
+struct Converter<'py> {
+    function: Any<'py>,
+    keeps_none: bool,
+    /// The dtype of the first value. If that has a NaN or a NaT, a later `None` stands for it.
+    first: OnceCell<DType>,
+}
+
+impl Converter<'_> {
+    /// To NumPy, a converter that raises a `ValueError` cannot read the cell.
+    fn convert(&self, cell: &str) -> Result<Option<Scalar>> {
+        let value = match self.function.call1((cell,)).map_err(Error::from) {
+            Err(error) if error.is::<PyValueError>(self.function.py()) => return Ok(None),
+            other => other?,
+        };
+        let own = element(&value)?;
+        let first = self.first.get_or_init(|| own.dtype().clone());
+        let has_nan = first.kind().is_inexact() || first.time_unit().is_some();
+        Ok(Some(if value.is_none() && has_nan && !self.keeps_none {
+            to_scalar(&value, first)?
+        } else {
+            own
+        }))
+    }
 }
 
 fn stream<'py>(file: &Any<'py>) -> TextSource<'py> {
@@ -147,9 +172,15 @@ type Table<'py> = (Nd<'py>, Option<Nd<'py>>, Vec<usize>, Option<String>);
 /// Reads a table from a binary file, of which any amount may be taken, or from an iterator of lines.
 /// Lines that are bytes are in `encoding`, or else UTF-8.
 #[pyfunction]
-pub fn genfromtxt<'py>(source: &Any<'py>, is_file: bool, encoding: Option<String>, format: Format<'py>) -> Result<Table<'py>> {
+pub fn genfromtxt<'py>(
+    source: &Any<'py>,
+    is_file: bool,
+    encoding: Option<String>,
+    format: Format<'py>,
+) -> Result<Table<'py>> {
     let py = source.py();
-    let source = if is_file { stream(source) } else { TextSource::lines(utf8_lines(source, encoding)?) };
+    let source =
+        if is_file { stream(source) } else { TextSource::lines(utf8_lines(source, encoding)?) };
     let table = format.builder(source)?.run()?;
     let mask = table.mask.map(|mask| NdArray::own(py, mask)).transpose()?;
     Ok((NdArray::own(py, table.data)?, mask, table.skipped_lines, table.warning))

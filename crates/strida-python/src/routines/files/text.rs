@@ -151,7 +151,10 @@ impl AsRef<[u8]> for Line {
 }
 
 /// The items of an iterator of lines. Those that are bytes are in `encoding`, or else UTF-8.
-pub fn utf8_lines<'py>(lines: &Any<'py>, encoding: Option<String>) -> Result<impl Iterator<Item = Result<Line>> + use<'py>> {
+pub fn utf8_lines<'py>(
+    lines: &Any<'py>,
+    encoding: Option<String>,
+) -> Result<impl Iterator<Item = Result<Line>> + use<'py>> {
     let py = lines.py();
     Ok(lines.try_iter()?.enumerate().map(move |(number, line)| {
         if number % LINES_PER_CHECK == 0 {
@@ -168,7 +171,9 @@ fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
             let Ok(bytes) = other.into_inner().cast_into::<PyBytes>() else {
                 raise!(PyTypeError, "non-string returned while reading data");
             };
-            let Some(encoding) = encoding.filter(|&it| it != "latin1" || !bytes.as_bytes().is_ascii()) else {
+            let Some(encoding) =
+                encoding.filter(|&it| it != "latin1" || !bytes.as_bytes().is_ascii())
+            else {
                 return Ok(Line::Bytes(bytes.into()));
             };
             let mark: &[u8] = if is_first { "\u{feff}".as_bytes() } else { b"" };
@@ -185,7 +190,12 @@ fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
 
 /// As [`read_separated`], from text in memory.
 #[pyfunction]
-pub fn parse_separated<'py>(text: &[u8], dtype: &Any<'py>, separator: &str, count: Option<usize>) -> Result<Nd<'py>> {
+pub fn parse_separated<'py>(
+    text: &[u8],
+    dtype: &Any<'py>,
+    separator: &str,
+    count: Option<usize>,
+) -> Result<Nd<'py>> {
     NdArray::own(dtype.py(), strida::io::read_separated(text, dtype_of(dtype)?, separator, count)?)
 }
 
