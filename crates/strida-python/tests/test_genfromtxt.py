@@ -153,6 +153,7 @@ def test_usemask_without_numpy_says_so_before_reading(monkeypatch):
         ("1.5,,2.5", {"dtype": None}, [1.5, "nan", 2.5]),
         ("1\n,\n", {"dtype": None, "usecols": 0, "filling_values": 0.5}, [1.0, 0.5]),
         ("1\nx", {"dtype": None}, ["1", "x"]),
+        ("#DIV/0!,2\n#NOTE!\n−3,４", {}, [["nan", 2.0], [-3.0, 4.0]]),  # noqa: RUF001
         ("abc,1", {"dtype": [("s", str), ("n", int)]}, ("abc", 1)),
         ("1,#N/A\n#N/A,4", {"missing_values": "#N/A"}, [[1.0, "nan"], ["nan", 4.0]]),
         ("1\n2.5", {"dtype": None, "converters": {0: eval}}, [1.0, 2.5]),
@@ -174,6 +175,11 @@ def test_no_value_is_lost_where_numpy_loses_it(text, options, wanted):
 def test_a_number_that_is_filled_gets_a_warning_with_its_cause(text, words):
     with pytest.warns(UserWarning, match=f"line 1, column 2: .*{words}"):
         assert str(strida.genfromtxt([text], delimiter=";")) == "[ 1. nan]"
+
+
+def test_a_second_header_gets_a_warning():
+    with pytest.warns(UserWarning, match="line 2, column 1: .* above a column of numbers"):
+        assert strida.genfromtxt(["t x", "s m", "1 2"], names=True).shape == (2,)
 
 
 def test_rows_of_the_wrong_length_are_named():

@@ -90,7 +90,7 @@ impl<'a> Cells<'a> {
     /// error is cheap, since it is often ignored; [`explain`] completes it.
     pub(super) fn store_as_python(&self, text: &str, mut out: ItemMut<'_>) -> Result<()> {
         let (dtype, marks) = (out.dtype(), self.evidence.marks());
-        let is_plain = marks.are_plain() || !dtype.kind().is_numeric();
+        let is_plain = marks.are_plain() && text.is_ascii() || !dtype.kind().is_numeric();
         let text = if is_plain { text.into() } else { marks.normalise(text)? };
         if dtype.kind() == Kind::Bool {
             return out.set_number(truth(&text)?.into());

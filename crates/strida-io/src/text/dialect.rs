@@ -208,7 +208,9 @@ impl<'a> Dialect<'a> {
         );
         if self.strips_comments {
             for mark in options.comments.iter().flatten().filter(|mark| !mark.is_empty()) {
-                let start = row.text.find(mark).unwrap_or(row.text.len());
+                let mut starts = row.text.match_indices(mark).map(|(at, _)| at);
+                let start = starts.find(|&at| !self.starts_with_absent_value(&row.text[at..]));
+                let start = start.unwrap_or(row.text.len());
                 if !row.text[..start].contains(['\n', '\r']) {
                     row.text.truncate(start);
                 }
@@ -356,6 +358,9 @@ impl<'a> Dialect<'a> {
         if self.options.missing.iter().any(|word| !word.is_empty() && is_listed(word)) {
             return true;
         }
+        if self.options.strict && !self.options.trims_lines {
+            return false;
+        }
         let in_code = |c: char| c.is_uppercase() || c.is_ascii_digit() || "#/¡¿!?".contains(c);
         let code =
             &text[..text.chars().take(32).take_while(|&c| in_code(c)).map(char::len_utf8).sum()];
@@ -372,6 +377,9 @@ impl<'a> Dialect<'a> {
                 }
                 _ => false,
             };
-        !self.options.strict && is_error && is_whole_cell(code.len())
+        // With a cell after it, NumPy's `genfromtxt` would lose the row.
+        let precedes_cell = self.delimiter != Delimiter::Whitespace
+            && self.starts_with_delimiter(&text[code.len()..]);
+        is_error && if self.options.strict { precedes_cell } else { is_whole_cell(code.len()) }
     }
 }

@@ -127,6 +127,13 @@ pub(super) fn append(line: &mut Vec<u8>, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+#[inline]
+pub(super) fn push_to<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    list.try_reserve(1).map_err(too_long)?;
+    list.push(item);
+    Ok(())
+}
+
 #[cold]
 pub(super) fn too_long(_: TryReserveError) -> Error {
     err!(OutOfMemory, "there is not enough memory for a row of the text")

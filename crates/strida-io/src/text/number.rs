@@ -109,7 +109,7 @@ impl Marks {
         self.decimal == '.' && self.thousands.is_none() && !self.doubtful
     }
 
-    /// `number` with a decimal point, a plain minus, and nothing between its thousands.
+    /// `number` with a decimal point, plain digits and signs, and nothing between its thousands.
     pub(super) fn normalise(self, number: &str) -> Result<Cow<'_, str>> {
         ensure!(
             !self.doubtful || !is_grouped(number, '.', ','),
@@ -118,7 +118,7 @@ impl Marks {
         );
         let mut number = Cow::from(number);
         if !number.is_ascii() {
-            number = number.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}'], " ").into();
+            number = number.chars().map(to_ascii).collect();
         }
         let thousands = self.thousands.map(|mark| if mark.is_whitespace() { ' ' } else { mark });
         if let Some(mark) = thousands.filter(|&mark| number.contains(mark)) {
@@ -141,6 +141,16 @@ impl Marks {
             number = number.replace(self.decimal, ".").into();
         }
         Ok(number)
+    }
+}
+
+/// The plain form of a minus sign, a no-break space or a full-width character.
+fn to_ascii(c: char) -> char {
+    match c {
+        '\u{2212}' => '-',
+        '\u{a0}' | '\u{202f}' => ' ',
+        '！'..='～' => char::from((u32::from(c) - u32::from('！')) as u8 + b'!'),
+        _ => c,
     }
 }
 

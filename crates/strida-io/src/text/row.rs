@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use strida_dtype::{Error, Result, err};
 
-use super::lines::{Lines, too_long};
+use super::lines::{Lines, push_to, too_long};
 
 #[derive(Debug, Default)]
 pub(super) struct Row {
@@ -88,9 +88,7 @@ impl Row {
 
     #[inline]
     pub(super) fn push_cell(&mut self, range: Range<usize>, quoted: bool) -> Result<()> {
-        self.cells.try_reserve(1).map_err(too_long)?;
-        self.cells.push(Cell { range, quoted });
-        Ok(())
+        push_to(&mut self.cells, Cell { range, quoted })
     }
 }
 

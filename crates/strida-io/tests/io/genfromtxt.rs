@@ -45,6 +45,8 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let utf16 = [0xfeff].into_iter().chain(CLEAN.encode_utf16()).flat_map(u16::to_le_bytes);
     let texts = [
         format!("\u{feff}{CLEAN}\n\n"),
+        format!("{CLEAN},,,\n,,,\n"),
+        CLEAN.replace("3.5", "３．５"),
         format!("# {CLEAN}"),
         format!("# a remark\n{CLEAN}"),
         format!("sep=,\n{CLEAN}"),
@@ -70,6 +72,8 @@ fn what_cannot_be_read_names_its_cause() {
         "line 3, column 2: the row's length is 1, but that of line 1 is 2",
     );
     fails(b"a,b\n1,\"1,234\"\n", "thousands(',')");
+    fails(b"Report,\n,\na,b\nx,1\n", "line 3, column 2: \"b\" is above a column of numbers");
+    fails(b"a,b\ns,m\n1,2\n", "line 2, column 1: \"s\" is above a column of numbers");
     fails(b"a,b\nx,1\nTotal,1\n", "skip_footer");
     fails(b"a,b\n1,room #2\n", "comments");
     assert_fails(read("1.5,x\n", floats), ErrorKind::Format, "line 1, column 2");
@@ -82,6 +86,8 @@ fn a_missing_integer_is_never_a_silent_number() {
     let text = "1\t2\n\t4\n";
     assert_eq!(records(&read(text, |_| ()).unwrap().data), ["(1.0, 2)", "(nan, 4)"]);
     assert_fails(read(text, |it| it.dtype = Some(dtype("int32"))), ErrorKind::Value, "set a fill");
+    let gap = read("1;2\n;\n3;4\n;\n", |it| it.fills.push((None, Scalar::new(0)))).unwrap();
+    assert_eq!(gap.data.as_slice::<i64>().unwrap(), [1, 2, 0, 0, 3, 4]);
     assert_fails(read("9007199254740993\t2\n\t4", |_| ()), ErrorKind::Value, "set a fill");
     let filled = read(text, |it| it.fills.push((None, Scalar::new(0_u8)))).unwrap();
     assert_eq!(filled.data.as_slice::<i64>().unwrap(), [1, 2, 0, 4]);

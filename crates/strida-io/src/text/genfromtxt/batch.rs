@@ -2,7 +2,7 @@
 
 use strida_dtype::{Result, Scalar};
 
-use crate::text::lines::too_long;
+use crate::text::lines::push_to;
 use crate::text::row::push;
 
 /// The size from which a batch is converted, if the dtype is known. It then stays in the cache.
@@ -23,15 +23,11 @@ impl Batch {
     #[inline]
     pub(super) fn push_cell(&mut self, cell: &str) -> Result<()> {
         push(&mut self.text, cell)?;
-        self.ends.try_reserve(1).map_err(too_long)?;
-        self.ends.push(self.text.len());
-        Ok(())
+        push_to(&mut self.ends, self.text.len())
     }
 
     pub(super) fn end_row(&mut self, line: usize) -> Result<()> {
-        self.lines.try_reserve(1).map_err(too_long)?;
-        self.lines.push(line);
-        Ok(())
+        push_to(&mut self.lines, line)
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -4,10 +4,10 @@ use strida_dtype::{Casting, DType, Error, ErrorKind, ItemMut, Kind, Result, Scal
 use strida_layout::Order;
 use strida_memory::{OperandView, try_collect};
 
-use super::FilledTable;
 use super::batch::Batch;
 use super::infer::{Sample, needs_cells};
 use super::schema::{Rules, Schema};
+use super::{FilledTable, header};
 use crate::growing::Growing;
 use crate::text::cell::{Cells, QUOTED, explain, store_cut};
 use crate::text::columns::{Column, leaves, takes_words};
@@ -95,6 +95,7 @@ impl<'a> Filler<'a> {
         let mut output = match self.output.take() {
             Some(output) => output,
             None => {
+                self.check_first_row()?;
                 let marks = self.storer.cells.marks();
                 let as_bytes = schema.format.byte_strings && self.batch.is_latin1();
                 Output::new(
@@ -106,6 +107,21 @@ impl<'a> Filler<'a> {
         output.append(&self.batch, &mut self.storer)?;
         self.batch.clear();
         Ok(output)
+    }
+
+    /// A header among the data would turn inferred numbers into strings, or be filled.
+    fn check_first_row(&mut self) -> Result<()> {
+        let (schema, format) = (self.storer.schema, self.storer.schema.format);
+        let is_silent =
+            format.dtype.as_ref().is_none_or(|it| format.is_loose() && it.kind().is_numeric());
+        // With NumPy it is a habit to read the only header as data, and to slice it off.
+        if is_silent && (format.header || !format.numpy) {
+            match header::among_data(&self.batch, schema) {
+                Some(fault) if !format.numpy => return Err(err!(Format, "{fault}")),
+                doubt => self.storer.warning = doubt,
+            }
+        }
+        Ok(())
     }
 
     fn run_converter(&self, index: usize, rules: &Rules<'_>) -> Result<Vec<Option<Scalar>>> {
@@ -322,6 +338,7 @@ fn remedy(cell: &str) -> Option<String> {
             "check the delimiter".into()
         }
         None if is_number(cell.trim_matches(is_sign)) => "set a converter for its signs".into(),
+        None if cell.chars().all(char::is_numeric) => "set a converter for its digits".into(),
         None => return None,
     })
 }

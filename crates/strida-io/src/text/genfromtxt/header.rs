@@ -4,10 +4,13 @@ use std::cell::RefCell;
 
 use strida_dtype::Result;
 
+use super::batch::Batch;
+use super::schema::Schema;
 use crate::text::LoadTxtOptions;
 use crate::text::dialect::Dialect;
 use crate::text::lines::Lines;
-use crate::text::row::Row;
+use crate::text::number::advice;
+use crate::text::row::{Place, Row};
 
 /// The header, and the first row of data if that had to be read to find it.
 pub(super) fn take(
@@ -57,6 +60,35 @@ fn first_line(
             return Ok(Some(Row { lossy: line.lossy, ..header }));
         }
     }
+}
+
+/// Says so if the first row with cells looks like a header: it has no number, but a word above a
+/// column of numbers.
+pub(super) fn among_data(batch: &Batch, schema: &Schema<'_>) -> Option<String> {
+    let width = schema.columns.len();
+    let is_number = |cell: &str| cell.parse::<f64>().is_ok() || advice(cell).is_some();
+    let value = |row: usize, at: usize| {
+        let (rules, cell) = (&schema.columns[at], batch.cell(row * width + at).trim());
+        (rules.converter.is_none() && !rules.is_missing(cell)).then_some(cell)
+    };
+    let rows = 0..batch.lines.len();
+    let first = rows.clone().find(|&row| (0..width).any(|at| value(row, at).is_some()))?;
+    if width < 2
+        || (0..width)
+            .filter_map(|at| value(first, at))
+            .any(|cell| cell.starts_with(char::is_numeric) || is_number(cell))
+    {
+        return None;
+    }
+    let (at, word) = (0..width).find_map(|at| {
+        let mut below = rows.clone().skip(first + 1).filter_map(|row| value(row, at)).peekable();
+        Some((at, value(first, at)?)).filter(|_| below.peek().is_some() && below.all(is_number))
+    })?;
+    let place = Place { line: batch.lines[first], column: schema.columns[at].position };
+    Some(format!(
+        "{place}: {word:?} is above a column of numbers; if the line is a header, take the names \
+         from it and skip the lines above, or else skip it, or list the text as missing"
+    ))
 }
 
 fn marks(options: &LoadTxtOptions) -> impl Iterator<Item = &str> {

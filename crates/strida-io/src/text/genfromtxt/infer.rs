@@ -174,8 +174,11 @@ impl Sample<'_> {
         {
             return Kind::Bool;
         }
-        let normal =
-            if numpy && self.marks.are_plain() { None } else { self.marks.normalise(text).ok() };
+        let normal = if self.marks.are_plain() && text.is_ascii() {
+            None
+        } else {
+            self.marks.normalise(text).ok()
+        };
         let number = normal.unwrap_or(Cow::Borrowed(text));
         match () {
             () if !numpy && number.contains('_') => Kind::Unicode,

@@ -27,7 +27,7 @@ use super::ambiguity::{self, CommaRows};
 use super::body::Body;
 use super::dialect::is_space;
 use super::head::{self, Head};
-use super::lines::{Lines, Source, too_long};
+use super::lines::{Lines, Source, push_to};
 use super::row::Row;
 use super::{LoadTxtOptions, TextSource};
 
@@ -81,15 +81,23 @@ fn read(
     let model = header.as_ref().map_or(row.line, |header| header.line);
     let mut table = Filler::new(&schema, options, delimiter);
     let (mut count, mut skipped_lines) = (0, Vec::new());
+    // Spreadsheets write rows of bare delimiters below a table. Only those within it are data.
+    let mut blank_lines = Vec::new();
     while has_row {
         commas.note(&row);
-        if schema.fits(&row) {
+        if schema.fits(&row) && !format.numpy && row.filled() == 0 {
+            push_to(&mut blank_lines, row.line)?;
+            count += 1;
+        } else if schema.fits(&row) {
+            for line in blank_lines.drain(..) {
+                schema.columns.iter().try_for_each(|_| table.push_cell(""))?;
+                table.end_row(line)?;
+            }
             gather(&row, &schema, options, &mut table)?;
             std::mem::swap(&mut row, &mut last);
             count += 1;
         } else if format.skip_invalid {
-            skipped_lines.try_reserve(1).map_err(too_long)?;
-            skipped_lines.push(row.line);
+            push_to(&mut skipped_lines, row.line)?;
         } else {
             commas.check()?;
             return Err(wrong_length(&row, &schema, model));
@@ -97,7 +105,7 @@ fn read(
         has_row = count < options.max_rows && body.next(&mut row, Some(schema.width))?;
     }
     commas.check()?;
-    if count > 0 {
+    if last.len() > 0 {
         ambiguity::check_not_totals(&last, options)?;
     }
     Ok(FilledTable { skipped_lines, ..table.finish()? })
