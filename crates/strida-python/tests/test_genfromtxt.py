@@ -154,6 +154,7 @@ def test_usemask_without_numpy_says_so_before_reading(monkeypatch):
         ("1\n,\n", {"dtype": None, "usecols": 0, "filling_values": 0.5}, [1.0, 0.5]),
         ("1\nx", {"dtype": None}, ["1", "x"]),
         ("#DIV/0!,2\n#NOTE!\n−3,４", {}, [["nan", 2.0], [-3.0, 4.0]]),  # noqa: RUF001
+        ("1,2.5", {"dtype": [("a", int), ("b", float)], "usecols": ("b", "a")}, (2.5, 1)),
         ("abc,1", {"dtype": [("s", str), ("n", int)]}, ("abc", 1)),
         ("1,#N/A\n#N/A,4", {"missing_values": "#N/A"}, [[1.0, "nan"], ["nan", 4.0]]),
         ("1\n2.5", {"dtype": None, "converters": {0: eval}}, [1.0, 2.5]),
@@ -216,6 +217,22 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, end):
 def test_fromregex_reads_as_numpy_does(content, pattern, dtype):
     stream = io.BytesIO if isinstance(content, bytes) else io.StringIO
     assert_same(lambda np: np.fromregex(stream(content), pattern, dtype))
+
+
+SOUP = ["1", "2.5", "1,5", "é", "a", "true", "#N/A", *',,;\t  "#', "\n", "\n", "\r\n"]
+
+
+@pytest.mark.filterwarnings("ignore")
+@given(st.lists(st.sampled_from(SOUP)).map("".join), OPTIONS, st.tuples(*[st.booleans()] * 3))
+def test_any_text_gives_a_table_or_an_ordinary_error(text, options, flags):
+    detect, header, usemask = flags
+    given = {**options, "detect": detect, "names": header or None, "usemask": usemask}
+    try:
+        table = strida.genfromtxt(io.StringIO(text), **{**given, "unpack": False})
+    except ValueError:
+        return
+    assert table.ndim >= options.get("ndmin", 0)
+    assert not usemask or table.mask.shape == table.shape
 
 
 def test_like_takes_the_call_over_with_numpys_options():

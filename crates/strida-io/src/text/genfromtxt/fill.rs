@@ -75,6 +75,13 @@ impl<'a> Filler<'a> {
         Ok(())
     }
 
+    pub(super) fn push_blank_rows(&mut self, mut lines: impl Iterator<Item = usize>) -> Result<()> {
+        lines.try_for_each(|line| {
+            (0..self.storer.schema.columns.len()).try_for_each(|_| self.push_cell(""))?;
+            self.end_row(line)
+        })
+    }
+
     pub(super) fn finish(mut self) -> Result<FilledTable> {
         let Output { data, mask, targets, rows } = self.convert()?;
         self.storer.cells.confirm()?;
@@ -157,33 +164,19 @@ impl Output {
         let (schema, numpy) = (storer.schema, storer.schema.format.numpy);
         for (row, &line) in batch.lines.iter().enumerate() {
             for (at, (target, rules)) in self.targets.iter_mut().zip(&schema.columns).enumerate() {
-                let (cell, place) =
-                    (batch.cell(row * width + at), Place { line, column: rules.position });
-                let (flat, leaf) = (self.rows * width + at, &target.column.leaf);
+                let (text, flat) = (batch.cell(row * width + at), self.rows * width + at);
+                let cell = Cell {
+                    text,
+                    place: Place { line, column: rules.position },
+                    is_missing: rules.is_missing(text.trim_matches(is_space)),
+                    value: batch.values[at].get(row).map(Option::as_ref),
+                };
                 let index = if is_record { self.rows } else { flat };
-                let is_missing = rules.is_missing(cell.trim_matches(is_space));
-                let is_stored = rules.converter.is_none()
-                    && (numpy || !is_missing)
-                    && leaf.direct.is_some_and(|direct| {
-                        let bytes = self.data.part_bytes(index, leaf.offset, leaf.dtype.itemsize());
-                        bytes.is_some_and(|it| storer.cells.store_directly(direct, place, cell, it))
-                    });
-                let mut is_filled = false;
-                if !is_stored {
-                    let dtype = leaf.dtype.clone();
-                    let out = self.data.item_mut(index)?.into_part_at(&dtype, leaf.offset)?;
-                    let value = batch.values[at].get(row).map(Option::as_ref);
-                    let stored = storer.store(
-                        target,
-                        rules,
-                        Cell { text: cell, place, is_missing, value },
-                        out,
-                    );
-                    is_filled = stored.map_err(|error| error.context(place))?;
-                }
+                let stored = storer.store_at(&mut self.data, index, target, rules, cell);
+                let is_filled = stored.map_err(|error| error.context(cell.place))?;
                 if let Some(mask) = &mut self.mask {
                     // NumPy does not mask what it could not read.
-                    mask.bytes_mut()[flat] = u8::from(is_missing || is_filled && !numpy);
+                    mask.bytes_mut()[flat] = u8::from(cell.is_missing || is_filled && !numpy);
                 }
             }
             self.rows += 1;
@@ -202,7 +195,30 @@ struct Cell<'a> {
 }
 
 impl Storer<'_> {
-    /// Stores the cell's value or else the fill, and tells whether it was the fill.
+    /// Stores the cell's value or else the fill in element `index`, and tells whether it was the fill.
+    #[inline]
+    fn store_at(
+        &mut self,
+        data: &mut Growing,
+        index: usize,
+        target: &mut Target,
+        rules: &Rules<'_>,
+        cell: Cell<'_>,
+    ) -> Result<bool> {
+        let leaf = &target.column.leaf;
+        if cell.value.is_none()
+            && (self.schema.format.numpy || !cell.is_missing)
+            && let Some(direct) = leaf.direct
+            && let Some(bytes) = data.part_bytes(index, leaf.offset, leaf.dtype.itemsize())
+            && self.cells.store_directly(direct, cell.place, cell.text, bytes)
+        {
+            return Ok(false);
+        }
+        let dtype = leaf.dtype.clone();
+        let out = data.item_mut(index)?.into_part_at(&dtype, leaf.offset)?;
+        self.store(target, rules, cell, out)
+    }
+
     fn store(
         &mut self,
         target: &mut Target,

@@ -89,10 +89,7 @@ fn read(
             push_to(&mut blank_lines, row.line)?;
             count += 1;
         } else if schema.fits(&row) {
-            for line in blank_lines.drain(..) {
-                schema.columns.iter().try_for_each(|_| table.push_cell(""))?;
-                table.end_row(line)?;
-            }
+            table.push_blank_rows(blank_lines.drain(..))?;
             gather(&row, &schema, options, &mut table)?;
             std::mem::swap(&mut row, &mut last);
             count += 1;
@@ -105,6 +102,9 @@ fn read(
         has_row = count < options.max_rows && body.next(&mut row, Some(schema.width))?;
     }
     commas.check()?;
+    if count == options.max_rows {
+        table.push_blank_rows(blank_lines.into_iter())?;
+    }
     if last.len() > 0 {
         ambiguity::check_not_totals(&last, options)?;
     }

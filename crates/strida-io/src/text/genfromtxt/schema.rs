@@ -58,40 +58,26 @@ impl<'a> Schema<'a> {
         };
         let width = header.map(named).or(first);
         let all_names = all_names(format, header, width.unwrap_or(0), fields)?;
-        let positions = match (&format.columns, width) {
-            (Some(keys), Some(width)) => {
-                keys.iter().map(|key| position(key, &all_names, width)).collect()
-            }
-            (None, Some(width)) => try_collect((0..width).map(Ok)),
-            // With no row, only the dtype or the names tell what the columns are.
-            (_, None) => match dtype.filter(|it| it.has_parts()) {
-                Some(record) => Ok(Vec::from_iter(0..leaves(record)?.len())),
-                None => Ok(Vec::from_iter(0..all_names.len())),
-            },
-        }?;
-        let mut schema = Self {
-            format,
-            width: width.unwrap_or(0),
-            columns: Vec::new(),
-            names: None,
-            dtype: None,
-        };
+        let positions = positions(format, width, &all_names, dtype)?;
+        // Names that are as many as the chosen columns are theirs, unless they were looked up.
         let by_name = format.columns.iter().flatten().any(|key| matches!(key, ColumnKey::Name(_)));
-        let is_all = by_name
-            || header.is_some() && format.names.is_none()
-            || all_names.len() > positions.len();
-        schema.names = match format.columns.is_some() && width.is_some() && is_all {
+        let is_headers = header.is_some() && format.names.is_none();
+        let are_the_files = by_name || is_headers || all_names.len() > positions.len();
+        let names = match format.columns.is_some() && width.is_some() && are_the_files {
             _ if all_names.is_empty() => None,
             true => Some(pick(&all_names, &positions, "names")?),
             false => Some(all_names.clone()),
         };
-        schema.dtype = dtype.map(|dtype| schema.stated(dtype, &positions)).transpose()?;
+        let (width, has_rows) = (width.unwrap_or(0), width.is_some());
+        let mut schema = Self { format, width, columns: Vec::new(), names, dtype: None };
+        let by_field = by_name && header.is_none() && format.names.is_none();
+        schema.dtype = dtype.map(|it| schema.stated(it, &positions, by_field)).transpose()?;
         let count = schema.count_columns(positions.len())?;
         let columns = positions[..count].iter().map(|&position| {
             Ok(Rules { position, missing: Vec::new(), fill: None, converter: None })
         });
         schema.columns = try_collect(columns)?;
-        if width.is_some() {
+        if has_rows {
             schema.assign_rules(&all_names)?;
         }
         Ok(schema)
@@ -106,13 +92,13 @@ impl<'a> Schema<'a> {
         }
     }
 
-    /// `dtype` with the names and only the chosen fields.
-    fn stated(&mut self, dtype: &DType, positions: &[usize]) -> Result<DType> {
+    /// `dtype` with the names and only the chosen fields. `by_field` says that their names chose them.
+    fn stated(&mut self, dtype: &DType, positions: &[usize], by_field: bool) -> Result<DType> {
         let Some(names) = &mut self.names else { return Ok(dtype.clone()) };
         let Some(fields) = dtype.fields() else {
             return DType::record(names.iter().map(|name| (name, dtype.clone())));
         };
-        if self.format.columns.is_some() && fields.len() > positions.len() {
+        if self.format.columns.is_some() && (by_field || fields.len() > positions.len()) {
             let chosen = pick(fields, positions, "fields")?;
             return DType::record(names.iter().zip(chosen.iter().map(|it| it.dtype().clone())));
         }
@@ -229,6 +215,25 @@ fn all_names(
         (None, None, None) => Vec::new(),
     };
     field_names(&names, format)
+}
+
+/// Where the columns that are read are in a row of `width` cells. With no row, only the dtype or the
+/// names tell what the columns are.
+fn positions(
+    format: &TableFormat<'_>,
+    width: Option<usize>,
+    names: &[String],
+    dtype: Option<&DType>,
+) -> Result<Vec<usize>> {
+    let count = match (&format.columns, width, dtype.filter(|it| it.has_parts())) {
+        (Some(keys), Some(width), _) => {
+            return keys.iter().map(|key| position(key, names, width)).collect();
+        }
+        (None, Some(width), _) => width,
+        (_, None, Some(record)) => leaves(record)?.len(),
+        (_, None, None) => names.len(),
+    };
+    try_collect((0..count).map(Ok))
 }
 
 fn position(key: &ColumnKey, names: &[String], width: usize) -> Result<usize> {
