@@ -178,6 +178,11 @@ def test_a_number_that_is_filled_gets_a_warning_with_its_cause(text, words):
         assert str(strida.genfromtxt([text], delimiter=";")) == "[ 1. nan]"
 
 
+@pytest.mark.parametrize("read", [strida.genfromtxt, strida.loadtxt])
+def test_strings_of_any_length_keep_their_spaces_and_may_be_empty(read):
+    assert read(["é, b ,,d"], "T", delimiter=",").tolist() == ["é", " b ", "", "d"]
+
+
 def test_a_second_header_gets_a_warning():
     with pytest.warns(UserWarning, match="line 2, column 1: .* above a column of numbers"):
         assert strida.genfromtxt(["t x", "s m", "1 2"], names=True).shape == (2,)

@@ -53,7 +53,7 @@ fn add_leaves(dtype: &DType, offset: usize, all: &mut Vec<Leaf>) -> Result<()> {
 
 /// Whether any text is a value of `dtype`.
 pub(super) fn takes_words(dtype: &DType) -> bool {
-    matches!(dtype.kind(), Kind::Bytes | Kind::Unicode | Kind::Object) || dtype.is_raw()
+    dtype.kind().is_text() || dtype.kind() == Kind::Object || dtype.is_raw()
 }
 
 /// A cell that is read.

@@ -305,7 +305,7 @@ impl Storer<'_> {
             (Some(value), _) => store_value(value, out).map_err(|error| error.context("the fill")),
             (None, kind) if kind.is_inexact() => out.set_number(f64::NAN.into()),
             (None, _) if dtype.time_unit().is_some() => out.parse("NaT"),
-            (None, _) if dtype.string_len().is_some() => Ok(()),
+            (None, kind) if kind.is_text() => Ok(()),
             (None, Kind::Int) if is_marked => out.set_number((-1).into()),
             (None, Kind::Bool | Kind::Object) if is_marked => Ok(()),
             (None, _) if format.mask => Ok(()),
