@@ -40,6 +40,7 @@ OPTIONS = """UPLO bitorder casting check_valid device floatmode indexing kind me
 V, M = np.arange(4.0), np.eye(2)
 # The arguments that a function needs besides its options, if those are not just `V`.
 ARGUMENTS = {
+    "genfromtxt": (["1 2"],),
     "array2string format_float_positional format_float_scientific": (np.float64(1.5).reshape(()),),
     "astype": (V, int),
     "can_cast": (int, int),

@@ -26,7 +26,7 @@ _LISTED = 10
 
 def _renamer(reserved: Any, deleted: Any, space: str, case: Any) -> Callable[[str], str]:
     """The function that makes a field's name of a column's."""
-    if case not in (None, True, False) and case[:1] not in ("u", "l"):
+    if case not in (None, True, False) and case[:5] not in ("u", "l", "upper", "lower"):
         raise ValueError(f"case_sensitive must be True, False, 'upper' or 'lower', not {case!r}")
     recase = str if case in (None, True) else str.lower if case and case[0] == "l" else str.upper
     dropped = {'"', *(_PUNCTUATION if deleted is None else deleted)}
