@@ -19,7 +19,7 @@ THREADS = int(os.environ["OMP_NUM_THREADS"])
 
 
 def load(path: Path) -> Any:
-    """An input. Variable-width strings come as bytes, and all are short enough for a one-byte length."""
+    """An input. Variable-width strings come as bytes, each after a length of one byte."""
     array = np.load(path)
     if array.dtype.names is None or not array.dtype.names[0].startswith("strida:('utf8'"):
         return array

@@ -68,6 +68,15 @@ proptest! {
 }
 
 #[test]
+fn the_dtype_conforms() -> Result<()> {
+    let sample = strings::array(["pear", "", "a string that is not inline", "pear", "é"])?;
+    strida::check_dtype(&sample)?;
+    strida::check_dtype(&sample.astype(with_missing(Missing::Text("é".into())))?)?;
+    strida::check_dtype(&strings::nullable([Some("b"), None, Some(""), Some("b")])?)?;
+    Ok(())
+}
+
+#[test]
 fn nan_like_values_propagate_and_null_ones_are_refused() -> Result<()> {
     let nan = strings::nullable([Some("b"), None])?;
     assert_eq!(strings::to_options(&(&nan * 2 + "!"))?, [Some("bb!"), None]);

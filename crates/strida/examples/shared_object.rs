@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use strida::dtype::StorageOf;
 use strida::prelude::*;
-use strida::{Element, Result};
+use strida::ufunc::Loop;
+use strida::{Element, Error, Result};
 
 /// Text that is shared, not copied.
 #[derive(Clone, Default)]
@@ -14,7 +15,7 @@ struct Text(Arc<str>);
 
 impl Element for Text {
     const NAME: &'static str = "text";
-    const STORAGE: StorageOf<Self> = StorageOf::owning();
+    const STORAGE: StorageOf<Self> = StorageOf::owning().on_any_thread();
 
     fn format(&self, out: &mut dyn fmt::Write) -> fmt::Result {
         out.write_str(&self.0)
@@ -27,12 +28,28 @@ impl Element for Text {
     fn compare(&self, other: &Self) -> Option<Ordering> {
         Some(self.0.cmp(&other.0))
     }
+
+    fn order_key(&self) -> Option<&[u8]> {
+        Some(self.0.as_bytes())
+    }
+
+    fn encode(&self, out: &mut Vec<u8>) -> Result<()> {
+        out.extend_from_slice(self.0.as_bytes());
+        Ok(())
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self> {
+        Self::parse(str::from_utf8(bytes).map_err(Error::other)?)
+    }
 }
 
 fn main() -> Result<()> {
     strida::register::<Text>()
         .cast_to(Casting::Unsafe, |text| text.0.len() as i64)
-        .binary(&ADD, |a: Text, b: Text| Text([a.0, b.0].concat().into()))
+        .add_loop(
+            &ADD,
+            Loop::borrowing_binary(|a: &Text, b: &Text| Text::parse(&[&*a.0, &b.0].concat())),
+        )
         .binary(&MULTIPLY, |a: Text, times: u8| Text(a.0.repeat(times.into()).into()))
         .ordered()
         .finish()?;
@@ -54,8 +71,11 @@ fn main() -> Result<()> {
     assert_eq!((picked.lazy() + &picked).min(0)?.to_string(), "baba");
     assert_eq!(strida::unique(&a)?.to_string(), "[ba na]");
 
-    // Its bytes are never exposed.
-    assert!(strida::io::write_npy(Vec::new(), &a).is_err());
+    // Its bytes are never exposed. A file has its encoding instead.
+    assert!(a.to_bytes().is_err());
+    let mut file = Vec::new();
+    strida::io::write_npy(&mut file, &a)?;
+    assert_eq!(strida::io::read_npy(&file[..])?.to_string(), "[ba na na na]");
 
     println!("{a}\n{}", strida::check_dtype(&a)?);
     drop((a, picked));

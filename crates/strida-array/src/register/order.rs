@@ -40,24 +40,36 @@ impl<V: Element, F> Registration<V, F> {
     pub fn ordered(mut self) -> Self {
         let quiet = |kernel: Loop| kernel.with_flags(FpFlags::NONE);
         for (ufunc, holds) in COMPARISONS {
-            let test = move |(a, b): (V, V)| Ok(holds.contains(&order(&a, &b)?));
+            let test = move |a: &V, b: &V| Ok(holds.contains(&order(a, b)?));
             self.pending
                 .value_loops
-                .push(ValueLoop::comparison(ufunc, move || quiet(Loop::try_map(test))));
+                .push(ValueLoop::comparison(ufunc, move || quiet(pairwise(test))));
         }
         // Equal elements that own resources can still be distinguished, so the first must win a tie.
         let is_plain = self.pending.stored.is_plain();
         for (ufunc, side, missing_wins) in EXTREMA {
             let make = move || {
                 let kernel =
-                    quiet(Loop::try_map(move |(a, b): (V, V)| pick(a, b, side, missing_wins)));
+                    quiet(pairwise(move |a: &V, b: &V| pick(a, b, side, missing_wins).cloned()));
                 if is_plain { kernel.reorderable() } else { kernel }
             };
             self.pending.value_loops.push(ValueLoop::alike(ufunc, make));
         }
-        let clip = |(x, low, high): (V, V, V)| pick(pick(x, low, Greater, true)?, high, Less, true);
+        let clip = |(x, low, high): (V, V, V)| {
+            pick(pick(&x, &low, Greater, true)?, &high, Less, true).cloned()
+        };
         self.pending.value_loops.push(ValueLoop::alike(&CLIP, move || quiet(Loop::try_map(clip))));
         self
+    }
+}
+
+/// A loop that copies plain elements, so that it can be vectorised, and borrows the others.
+fn pairwise<V: Element, R: Element>(
+    f: impl Fn(&V, &V) -> Result<R> + Send + Sync + 'static,
+) -> Loop {
+    match const { V::STORAGE.is_plain() } {
+        true => Loop::try_map(move |(a, b): (V, V)| f(&a, &b)),
+        false => Loop::borrowing_binary(f),
     }
 }
 
@@ -70,8 +82,8 @@ fn order<V: Element>(a: &V, b: &V) -> Result<Option<Ordering>> {
 }
 
 #[inline]
-fn pick<V: Element>(a: V, b: V, side: Ordering, missing_wins: bool) -> Result<V> {
-    let keeps_first = match order(&a, &b)? {
+fn pick<'a, V: Element>(a: &'a V, b: &'a V, side: Ordering, missing_wins: bool) -> Result<&'a V> {
+    let keeps_first = match order(a, b)? {
         Some(order) => order != side.reverse(),
         None => a.is_missing() == missing_wins,
     };

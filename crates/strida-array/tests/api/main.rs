@@ -2,6 +2,7 @@
 
 mod arguments;
 mod arrays;
+mod borrowing;
 mod chains;
 mod closures;
 mod dispatch;

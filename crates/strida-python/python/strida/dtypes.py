@@ -91,8 +91,8 @@ _UNSET: Any = object()
 class StringDType(dtype):
     """UTF-8 strings of any length.
 
-    `na_object` is the object that stands for a missing value, if there are any. With `coerce=False`,
-    storing anything but a string is an error.
+    `na_object` is the object that stands for a missing value, if there are any. With
+    `coerce=False`, storing anything but a string is an error.
     """
 
     __slots__ = ()

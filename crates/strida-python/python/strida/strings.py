@@ -242,7 +242,7 @@ def _each(name: str, a: Any, *more: Any) -> ndarray:
     method = getattr(bytes if strings.dtype.kind == "S" else str, name, None)
     if strings.dtype.kind not in "STU" or method is None:
         raise TypeError(f"`{name}` is not an operation on strings of {strings.dtype}")
-    return asarray(frompyfunc(method, 1 + len(more), 1)(strings.astype(object), *more, out=...))
+    return asarray(frompyfunc(method, 1 + len(more), 1)(strings, *more, out=...))
 
 
 def _whole(value: Any) -> ndarray:

@@ -143,7 +143,7 @@ impl Candidates {
             kernel.inputs().len() == inputs.len()
                 && (objects_allowed || !has_object(kernel.inputs()))
                 && core::iter::zip(inputs, kernel.inputs())
-                    .all(|(&from, &to)| casts_safely(from, to))
+                    .all(|(&from, &to)| to.kind() == Kind::Object || casts_safely(from, to))
         });
         let rank = |kernel: &&KernelRef<Loop>| {
             let foreign = kernel
