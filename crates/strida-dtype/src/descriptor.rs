@@ -140,6 +140,13 @@ pub trait Descriptor: Any + fmt::Debug + Send + Sync + Parameters {
         false
     }
 
+    /// Whether a missing value acts as NaN does: it is the minimum and the maximum of anything that
+    /// has one, and it is unequal to everything. If not, it is merely last in the order, and no
+    /// comparison with it holds, as in NumPy's variable-width strings.
+    fn missing_acts_as_nan(&self) -> bool {
+        true
+    }
+
     /// An element as a plain number, if it is one.
     fn to_number(&self, _item: Item<'_>) -> Option<Number> {
         None

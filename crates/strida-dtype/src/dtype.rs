@@ -182,6 +182,11 @@ impl DType {
         self.storage().is_plain()
     }
 
+    /// Whether a missing value [acts as NaN does](Descriptor::missing_acts_as_nan).
+    pub fn missing_acts_as_nan(&self) -> bool {
+        self.behaviour().missing_acts_as_nan()
+    }
+
     /// The fields, if this is a record.
     pub fn fields(&self) -> Option<&[Field]> {
         self.storage().fields()

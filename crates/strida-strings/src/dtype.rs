@@ -271,6 +271,10 @@ impl Descriptor for StringDType {
         text_of(item).is_none()
     }
 
+    fn missing_acts_as_nan(&self) -> bool {
+        false
+    }
+
     fn set_number(&self, number: Number, mut out: ItemMut<'_>) -> Result<()> {
         if self.is_nan_like() && matches!(number, Number::Float(x) if x.is_nan()) {
             return out.set(Utf8::MISSING);

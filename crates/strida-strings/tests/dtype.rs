@@ -82,7 +82,7 @@ fn nan_like_values_propagate_and_null_ones_are_refused() -> Result<()> {
     assert_eq!(strings::to_options(&(&nan * 2 + "!"))?, [Some("bb!"), None]);
     assert_eq!(nan.greater("a")?, array![true, false]);
     assert_eq!(strings::isalpha(&nan)?, array![true, false]);
-    assert_eq!(nan.min(0)?.to_strings()?, ["b"]);
+    assert_eq!((nan.min(0)?.to_string(), nan.argmin(0)?.item::<i64>()?), ("b".into(), 0));
     assert_eq!(strings::str_len(&nan).unwrap_err().kind(), ErrorKind::Value);
 
     let null = nan.astype(with_missing(Missing::Null))?;

@@ -142,7 +142,8 @@ fn flat_item(input: &Operand, mut position: usize) -> Result<Item<'_>> {
 
 /// Whether an element wins against the best of those before it.
 fn beats(later: Item<'_>, best: Item<'_>, wins: Ordering) -> Result<bool> {
-    Ok(!best.is_missing() && (later.is_missing() || later.compare(best)? == wins))
+    let is_nan = |item: Item<'_>| item.is_missing() && item.dtype().missing_acts_as_nan();
+    Ok(!is_nan(best) && (is_nan(later) || later.compare(best)? == wins))
 }
 
 /// `result` is a C-contiguous `int64` with an element for each position of the other axes.

@@ -55,6 +55,8 @@ class dtype(Generic[_ScalarT]):
     fields: Mapping[builtins.str, tuple[_DType, int] | tuple[_DType, int, builtins.str]] | None
     flags: int
     hasobject: builtins.bool
+    _has_objects: builtins.bool
+    _has_strings: builtins.bool
     isalignedstruct: builtins.bool
     isbuiltin: int
     isnative: builtins.bool

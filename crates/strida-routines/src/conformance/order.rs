@@ -105,14 +105,13 @@ fn sorting(trial: &Trial) {
     });
 }
 
-/// The position of the first missing value among `places`, or else of the first that none is on `side` of.
+/// The position of the first NaN among `places`, or else of the first that none is on `side` of.
 fn extreme(all: &[Array], places: impl Iterator<Item = usize>, side: Ordering) -> Result<usize> {
+    let is_nan = |x: &Array| is_missing(x) && x.dtype().missing_acts_as_nan();
     let mut best: Option<usize> = None;
     for at in places {
         let wins = match best.map(|best| &all[best]) {
-            Some(best) => {
-                !is_missing(best) && (is_missing(&all[at]) || order(&all[at], best)? == side)
-            }
+            Some(best) => !is_nan(best) && (is_nan(&all[at]) || order(&all[at], best)? == side),
             None => true,
         };
         best = if wins { Some(at) } else { best };
@@ -145,11 +144,12 @@ fn extremes(trial: &Trial) {
     }
 }
 
-/// The comparison ufuncs agree with the order for sorting, and treat a missing value as NaN.
+/// The comparison ufuncs agree with the order for sorting, and at most `!=` holds for a missing value.
 fn comparisons(trial: &Trial) {
+    let unequal = [Some(Less), Some(Greater), None];
     let tests: [(&'static Ufunc, &[Option<Ordering>]); 6] = [
         (&EQUAL, &[Some(Equal)]),
-        (&NOT_EQUAL, &[Some(Less), Some(Greater), None]),
+        (&NOT_EQUAL, &unequal[..2 + usize::from(trial.sample.dtype().missing_acts_as_nan())]),
         (&LESS, &[Some(Less)]),
         (&LESS_EQUAL, &[Some(Less), Some(Equal)]),
         (&GREATER, &[Some(Greater)]),
