@@ -16,8 +16,14 @@ mod sealed {
     note = "use `i32`, `i64`, `isize` or `usize`"
 )]
 pub trait AxisInt: Copy + sealed::Sealed {
+    /// The exact value.
+    fn to_i128(self) -> i128;
+
     /// The nearest `isize`.
-    fn to_isize(self) -> isize;
+    #[inline]
+    fn to_isize(self) -> isize {
+        self.to_i128().clamp(isize::MIN as i128, isize::MAX as i128) as isize
+    }
 }
 
 macro_rules! axis_int {
@@ -26,8 +32,8 @@ macro_rules! axis_int {
 
         impl AxisInt for $int {
             #[inline]
-            fn to_isize(self) -> isize {
-                (self as i128).clamp(isize::MIN as i128, isize::MAX as i128) as isize
+            fn to_i128(self) -> i128 {
+                self as i128
             }
         }
     )*};

@@ -55,7 +55,8 @@ pub(crate) fn unique(a: &Operand, with_inverse: bool) -> Result<Option<Unique>> 
         }
     }
     let take = |positions: &Operand| strida_index::take(a, positions, None, Mode::Raise);
-    let distinct = take(&*listed(groups.len(), |group| groups[group].0)?)?;
+    let firsts = listed(groups.len(), |group| groups[group].0)?;
+    let distinct = take(&firsts)?;
     let order = argsort(&distinct, None, &SortOptions::new())?;
     let order = order.as_slice::<i64>()?;
     let mut ranks = try_vec(order.len())?;

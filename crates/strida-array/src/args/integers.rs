@@ -37,8 +37,11 @@ pub trait Sealed {
     note = "write `3`, `[2, 3]` or `(n, -1)`, with `i32`, `i64`, `isize` or `usize`"
 )]
 pub trait Integers: Sealed {
-    /// The integers as they were given. It is an error if there is no memory for so many.
+    /// The nearest `isize` to each integer. It is an error if there is no memory for so many.
     fn to_isizes(&self) -> Result<Vec<isize>>;
+
+    /// As [`to_isizes`](Self::to_isizes), but exact, for integers that are not positions or lengths.
+    fn to_i128s(&self) -> Result<Vec<i128>>;
 
     /// The integers as a shape. A negative one is an error.
     fn to_shape(&self) -> Result<Shape> {
@@ -49,6 +52,11 @@ pub trait Integers: Sealed {
     fn to_shape_for(&self, size: usize) -> Result<Shape> {
         Ok(infer_shape(&self.signed(), size)?)
     }
+}
+
+#[inline]
+fn nearest(exact: i128) -> isize {
+    exact.clamp(isize::MIN as i128, isize::MAX as i128) as isize
 }
 
 fn as_shape(lengths: &[isize]) -> Result<Shape> {
@@ -66,12 +74,17 @@ macro_rules! integers {
             #[inline]
             fn signed(&self) -> Dims<isize> {
                 let $this = self;
-                $values.into_iter().collect()
+                $values.into_iter().map(nearest).collect()
             }
         }
 
         impl<$($generics)*> Integers for $ty {
             fn to_isizes(&self) -> Result<Vec<isize>> {
+                let $this = self;
+                try_collect($values.into_iter().map(nearest).map(Ok))
+            }
+
+            fn to_i128s(&self) -> Result<Vec<i128>> {
                 let $this = self;
                 try_collect($values.into_iter().map(Ok))
             }
@@ -90,17 +103,21 @@ impl<T: Integers + ?Sized> Integers for &T {
     fn to_isizes(&self) -> Result<Vec<isize>> {
         (**self).to_isizes()
     }
+
+    fn to_i128s(&self) -> Result<Vec<i128>> {
+        (**self).to_i128s()
+    }
 }
 
 integers! {
-    [] i32 => |n| [n.to_isize()];
-    [] i64 => |n| [n.to_isize()];
-    [] isize => |n| [n.to_isize()];
-    [] usize => |n| [n.to_isize()];
-    [I: AxisInt] [I] => |all| all.iter().map(|n| n.to_isize());
-    [I: AxisInt, const N: usize] [I; N] => |all| all.map(I::to_isize);
-    [I: AxisInt] Vec<I> => |all| all.iter().map(|n| n.to_isize());
-    [] Shape => |all| all.iter().map(|n| n.to_isize());
+    [] i32 => |n| [n.to_i128()];
+    [] i64 => |n| [n.to_i128()];
+    [] isize => |n| [n.to_i128()];
+    [] usize => |n| [n.to_i128()];
+    [I: AxisInt] [I] => |all| all.iter().map(|n| n.to_i128());
+    [I: AxisInt, const N: usize] [I; N] => |all| all.map(I::to_i128);
+    [I: AxisInt] Vec<I> => |all| all.iter().map(|n| n.to_i128());
+    [] Shape => |all| all.iter().map(|n| n.to_i128());
     [] () => |()| [0; 0];
 }
 
@@ -109,7 +126,7 @@ macro_rules! tuples {
     ($ty:ident $value:ident $($types:ident $values:ident)*) => {
         integers! {
             [$ty: AxisInt, $($types: AxisInt),*] ($ty, $($types),*)
-                => |($value, $($values),*)| [$value.to_isize(), $($values.to_isize()),*];
+                => |($value, $($values),*)| [$value.to_i128(), $($values.to_i128()),*];
         }
 
         tuples!($($types $values)*);

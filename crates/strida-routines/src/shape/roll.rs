@@ -17,14 +17,14 @@ use strida_layout::normalize_axis;
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn roll(array: impl ArrayLike, shift: impl Integers, axes: impl IntoAxes) -> Result<Array> {
-    let (array, shifts) = (asarray(&array)?, shift.to_isizes()?);
+    let (array, shifts) = (asarray(&array)?, shift.to_i128s()?);
     match axes.into_axes().listed() {
         Some(axes) => roll_axes(&array, &shifts, axes),
         None => roll_axes(&array.ravel()?, &shifts, &[0])?.into_reshape(array.shape()),
     }
 }
 
-fn roll_axes(array: &ArrayRef, shifts: &[isize], axes: &[isize]) -> Result<Array> {
+fn roll_axes(array: &ArrayRef, shifts: &[i128], axes: &[isize]) -> Result<Array> {
     let (given, wanted) = (shifts.len(), axes.len());
     ensure!(
         given == wanted || given == 1 || wanted == 1,
@@ -36,7 +36,7 @@ fn roll_axes(array: &ArrayRef, shifts: &[isize], axes: &[isize]) -> Result<Array
     for (shift, &axis) in pairs.take(given.max(wanted)) {
         let axis = normalize_axis(axis, array.ndim())?;
         let len = array.shape()[axis].max(1);
-        totals[axis] = (totals[axis] + shift.rem_euclid(len as isize) as usize) % len;
+        totals[axis] = (totals[axis] + shift.rem_euclid(len as i128) as usize) % len;
     }
     let layout = array.layout().like(array.itemsize(), array.itemsize(), Order::K)?;
     Array::from_parts(layout, array.dtype(), |whole| write_rolled(whole, array, &totals))

@@ -107,3 +107,12 @@ fn an_exact_cast_changes_no_value() -> Result<()> {
     assert!(check_same_values([1, 1], [1]).is_err());
     Ok(())
 }
+
+#[test]
+fn a_shift_beyond_isize_is_exact() {
+    // `usize::MAX` is a multiple of 5, and `isize::MAX` is not.
+    assert_eq!(
+        strida::roll([1, 2, 3, 4, 5], usize::MAX, 0).unwrap(),
+        strida::array![1, 2, 3, 4, 5]
+    );
+}

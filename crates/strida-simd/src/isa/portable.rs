@@ -155,7 +155,8 @@ macro_rules! float_and_bits {
             #[inline(always)]
             fn mul_add(self, factor: impl Operand<Self>, addend: impl Operand<Self>) -> Self {
                 let (factor, addend) = (factor.broadcast(self), addend.broadcast(self));
-                if cfg!(target_family = "wasm") {
+                // WebAssembly's library misrounds tiny results, and bare metal has no library.
+                if cfg!(any(target_family = "wasm", not(feature = "std"))) {
                     return called_mul_add(self, factor, addend);
                 }
                 One(self.0.mul_add(factor.0, addend.0))
