@@ -13,7 +13,6 @@ use strida_dtype::ensure;
 
 use super::agreement::Agreement::{Exact, Tie};
 use super::needs::Need::{Loop, Order};
-use super::report::Outcome;
 use super::statistics::skipped_by_nan_routines;
 use super::trial::{Trial, integers, is_missing, item, pick, truths};
 use crate::{nanargmax, nanargmin, nanmax, nanmin};
@@ -21,14 +20,8 @@ use crate::{nanargmax, nanargmin, nanmax, nanmin};
 pub(super) fn check(trial: &Trial) -> Result<()> {
     trial.law("compare is a total order", &[Order], &|| is_total(&trial.elements));
     sorting(trial);
-    // NumPy's missing string is no NaN here: `!=` is false for it, and `min` passes over it.
-    if trial.sample.dtype().kind().is_text() && trial.elements.iter().any(|x| is_missing(x)) {
-        let reason = "a missing string follows NumPy's own rules".into();
-        trial.record("extremes and comparisons", Outcome::Unchecked(reason));
-    } else {
-        extremes(trial);
-        comparisons(trial);
-    }
+    extremes(trial);
+    comparisons(trial);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ pub(super) fn check(trial: &Trial) -> Result<()> {
 
 /// As in NumPy, NaT and a missing string are no NaN.
 pub(super) fn skipped_by_nan_routines(x: &Array) -> bool {
-    is_missing(x) && x.dtype().time_unit().is_none() && !x.dtype().kind().is_text()
+    is_missing(x) && x.dtype().time_unit().is_none() && x.dtype().missing_acts_as_nan()
 }
 
 fn without(all: &[Array], skips: fn(&Array) -> bool) -> Vec<Array> {

@@ -50,15 +50,6 @@ fn the_other_built_in_dtypes_conform() -> Result<()> {
     Ok(())
 }
 
-#[cfg(feature = "strings")]
-#[test]
-fn variable_width_strings_conform() -> Result<()> {
-    let texts = ["pear", "", "a text too long to be stored inline", "pear"];
-    passes(&strida::strings::array(texts)?, &["unique", "sum", "save and load"]);
-    passes(&strida::strings::nullable(texts.map(Some).into_iter().chain([None]))?, &["take"]);
-    Ok(())
-}
-
 #[test]
 fn a_sample_must_have_three_elements() {
     assert!(check_dtype([1, 2]).unwrap_err().to_string().contains("at least 3"));

@@ -147,11 +147,11 @@ def _warn_of_version(array: Any) -> None:
 def storable(array: Any, version: Any = None) -> Any:
     """`array` as one that a file can hold."""
     array = _strida.asarray(array)
-    if array.dtype.hasobject:
+    if array.dtype._has_objects:
         raise ValueError("Object arrays cannot be saved: files are never pickled; use `pickle`")
     if _has_metadata(array.dtype):
         warn("a file cannot hold the metadata of a dtype, so it is dropped", UserWarning)
-    if version is None and array.dtype.names:
+    if version is None and array.dtype.names and not array.dtype.hasobject:
         _warn_of_version(array)
     return array
 
@@ -161,6 +161,11 @@ def write_array(
 ) -> None:
     """Writes an array to an open file, by default in the oldest version that holds its header."""
     major, array = _major(version), storable(array, version)
+    if array.dtype.hasobject:
+        if version is not None:
+            raise ValueError("the version of a file of variable-width strings cannot be chosen")
+        native.write_npy(fp, array)
+        return
     native.Header(array.shape, array.flags.fnc, array.dtype, major).write(fp)
     native.write_raw(fp, array.T if array.flags.fnc else array)
 
