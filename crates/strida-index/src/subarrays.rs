@@ -9,6 +9,7 @@
 use strida_dtype::Result;
 use strida_iter::raw::{Place, Transfer, Traversal};
 use strida_kernel::Strided;
+use strida_kernel::cache::prefetch_near;
 use strida_layout::Layout;
 use strida_memory::Operand;
 
@@ -20,6 +21,8 @@ const SHORT_LOOP: usize = 12;
 
 /// The steps of a strip: enough to fill cache lines, and few enough for their lines to stay.
 const STRIP: usize = 32;
+/// How many sub-arrays ahead of a transfer the indexed side is asked for.
+const AHEAD: usize = 16;
 
 /// The first sub-array on one side.
 pub(crate) struct Side<'a> {
@@ -138,6 +141,11 @@ impl SubarrayCopier {
                 let side = |k, first| Strided::new(first, loops.stride(0, k), loops.stride(1, k));
                 loops.for_each_from(2, 0..loops.count_from(2), |firsts| {
                     offsets.iter().enumerate().try_for_each(|(i, &offset)| {
+                        // A transfer is too long for the processor to see past it to the next miss.
+                        let later = if i == 0 { 0 } else { AHEAD - 1 }..AHEAD;
+                        for &later in offsets[i..].get(later).unwrap_or_default() {
+                            prefetch_near(firsts[0].wrapping_offset(later));
+                        }
                         let indexed = side(0, firsts[0].wrapping_offset(offset));
                         let listed = side(1, listed(firsts[1]).at(0, i));
                         let (from, to) = match self.direction {

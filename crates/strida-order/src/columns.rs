@@ -144,9 +144,36 @@ impl<'a> Words<'a> {
         64 - 8 * self.key.size() as u32
     }
 
+    /// This word and those after it in a record, if they have four bytes and this machine's order.
+    #[inline(always)]
+    fn codes(&self, record: usize, count: usize) -> impl Iterator<Item = u32> {
+        self.bytes[record * self.step..].as_chunks().0[..count]
+            .iter()
+            .copied()
+            .map(u32::from_ne_bytes)
+    }
+
     /// The word that is `count` further on in each record.
     fn shifted(self, count: usize) -> Self {
         Self { bytes: &self.bytes[count * self.key.size()..], ..self }
+    }
+}
+
+/// Several adjacent characters of each record, packed into one rank.
+#[derive(Clone, Copy)]
+pub(crate) struct Characters<'a> {
+    /// The first of them.
+    words: Words<'a>,
+    count: usize,
+    /// The bits that the greatest character of all takes.
+    bits: u32,
+}
+
+impl Characters<'_> {
+    #[inline(always)]
+    pub(crate) fn rank(&self, record: usize) -> i64 {
+        let codes = self.words.codes(record, self.count);
+        codes.fold(0, |rank, code| rank << self.bits | i64::from(code))
     }
 }
 
@@ -202,6 +229,7 @@ pub(crate) enum Column<'a> {
     Words(Words<'a>),
     /// Whether the word is a missing value.
     Missing(Words<'a>),
+    Characters(Characters<'a>),
     Items(Items<'a>),
 }
 
@@ -211,6 +239,9 @@ impl Column<'_> {
         match self {
             Self::Words(words) => Self::Words(words.shifted(count)),
             Self::Missing(words) => Self::Missing(words.shifted(count)),
+            Self::Characters(own) => {
+                Self::Characters(Characters { words: own.words.shifted(count * own.count), ..own })
+            }
             Self::Items(Items::Plain { bytes, step, dtype }) => {
                 Self::Items(Items::Plain { bytes: &bytes[count * dtype.itemsize()..], step, dtype })
             }
@@ -235,6 +266,7 @@ impl Column<'_> {
         match self {
             Self::Words(words) => words.rank(record),
             Self::Missing(words) => words.is_missing(words.rank(record)).into(),
+            Self::Characters(characters) => characters.rank(record),
             Self::Items(_) => 0,
         }
     }
@@ -242,6 +274,7 @@ impl Column<'_> {
     fn is_missing(self, record: usize) -> Result<bool> {
         Ok(match self {
             Self::Words(words) | Self::Missing(words) => words.is_missing(words.rank(record)),
+            Self::Characters(_) => false,
             Self::Items(items) => items.get(record)?.is_missing(),
         })
     }
@@ -362,6 +395,35 @@ impl<'a> Columns<'a> {
             self.0.push((first, count));
         }
         Ok(())
+    }
+
+    /// The same order for `records` records, with as many characters in each column as fit `room`
+    /// bits. The ranks depend on the values, so they cannot be compared with another array's.
+    pub(crate) fn packed(&self, records: usize, room: u32) -> Result<Self> {
+        let mut packed = Self::default();
+        for &(column, len) in &self.0 {
+            match column {
+                Column::Words(words)
+                    if len > 1 && words.key == SortKey::unsigned(4) && !words.swapped =>
+                {
+                    let all = (0..records).flat_map(|record| words.codes(record, len));
+                    let bits = all.fold(1, |all, code| all | code).ilog2() + 1;
+                    let count = (room / bits).max(1) as usize;
+                    let rest = Characters {
+                        words: words.shifted(len - len % count),
+                        count: len % count,
+                        bits,
+                    };
+                    packed.push_series(
+                        Column::Characters(Characters { words, count, bits }),
+                        len / count,
+                    )?;
+                    packed.push_series(Column::Characters(rest), rest.count.min(1))?;
+                }
+                _ => packed.push_series(column, len)?,
+            }
+        }
+        Ok(packed)
     }
 
     /// The column at `level`, and the level after it if there is one.

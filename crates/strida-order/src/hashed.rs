@@ -1,4 +1,5 @@
-//! Finds equal strings with a hash table, which beats sorting when many of them repeat.
+//! Finds equal strings by their bytes: with a hash table, which beats sorting when many of them
+//! repeat, or among neighbours in sorted order.
 
 use alloc::vec::Vec;
 
@@ -6,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use strida_dtype::{Error, Item, Result, err};
 use strida_index::Mode;
 use strida_iter::Items;
+use strida_kernel::cache::prefetch_near;
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand, try_vec};
 
@@ -17,6 +19,8 @@ use crate::unique::{Unique, listed};
 /// The table is given up once more than one element in this many is distinct, since all of those
 /// have to be sorted anyway.
 const REPEATS: usize = 8;
+/// So many elements are asked for before the first is read, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 /// Bytes that are equal just where the elements are. A missing value has none.
 #[inline]
@@ -72,6 +76,24 @@ pub(crate) fn unique(a: &Operand, with_inverse: bool) -> Result<Option<Unique>> 
             .transpose()?,
         counts: Some(listed(order.len(), |rank| groups[order[rank] as usize].1)?),
     }))
+}
+
+/// Marks each place of `order` whose element of the vector `a` differs from the one before. It gives
+/// `false`, with the marks unfinished, if one has no [`identity`].
+pub(crate) fn mark_changes(a: &Operand, order: &[i64], marks: &mut [bool]) -> Result<bool> {
+    let (mut before, mut items) = (None, [None; BATCH]);
+    for (positions, marks) in order.chunks(BATCH).zip(marks.chunks_mut(BATCH)) {
+        for (slot, &position) in items.iter_mut().zip(positions) {
+            let item = a.item(&[position as usize])?;
+            prefetch_near(item.as_ptr());
+            *slot = Some(item);
+        }
+        for (item, mark) in items.iter().flatten().zip(marks) {
+            let key @ Some(_) = identity(*item) else { return Ok(false) };
+            (*mark, before) = (key != before, key);
+        }
+    }
+    Ok(true)
 }
 
 /// Whether each element of the vector `a` is among `candidates`, which have its dtype. It is `None`

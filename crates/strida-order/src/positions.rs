@@ -24,6 +24,8 @@ use crate::sorter::{Sorter, sort_cost};
 const BATCH: usize = 2048;
 /// Rows of one- or two-byte words that are this long are sorted by their digits.
 const RADIX_FROM: usize = 256;
+/// Rows of strings that are this long are sorted by several characters at a time.
+const PACKED_FROM: usize = 256;
 
 /// For each row of records in `shape`, the positions in it that reach `goal`.
 pub(crate) fn positions(
@@ -40,6 +42,8 @@ pub(crate) fn positions(
     let cost = 2.0 * all.len() as f32 * sort_cost(len);
     let schedule = if columns.are_words() { Schedule::new(cost) } else { Schedule::SERIAL };
     let (descending, bits) = (matches!(goal, Goal::Descending), (len - 1).ilog2() + 1);
+    let packed = (len >= PACKED_FROM).then(|| columns.packed(all.len(), 63 - bits)).transpose()?;
+    let columns = packed.as_ref().unwrap_or(columns);
     // The rows of a batch share one packing, which shows in how a partition arranges them. So these
     // batches go by position alone, unlike those of a `Job`.
     let step = (BATCH / len).max(1) * len;
@@ -161,6 +165,10 @@ impl RowSort<'_> {
             Column::Words(words) => self.pack_words(order, words),
             Column::Missing(words) => {
                 self.pack(order, 0, |record| words.is_missing(words.rank(record)).into())
+            }
+            Column::Characters(characters) => {
+                let flip = -i64::from(self.descending);
+                self.pack(order, 0, |record| characters.rank(record) ^ flip)
             }
             Column::Items(items) => {
                 let descending = self.descending;

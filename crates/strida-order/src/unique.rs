@@ -151,7 +151,12 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
     let order = order.as_ref().map(|order| order.as_slice::<i64>()).transpose()?;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
 
-    let firsts = firsts(&columns, len, order, missing)?;
+    let mut marks = zeros::<bool>(&[len])?;
+    let is_marked = match order.filter(|_| a.ndim() == 1) {
+        Some(order) => hashed::mark_changes(&flat, order, marks.as_slice_mut()?)?,
+        None => false,
+    };
+    let firsts = if is_marked { marks } else { firsts(&columns, marks, order, missing)? };
     if in_order && !options.counts {
         let values = strida_index::compress(&firsts, a, None)?;
         return Ok(Unique { values, index: None, inverse: None, counts: None });
@@ -220,15 +225,14 @@ fn unify_nans(keys: &mut Operand) -> Result<()> {
     })
 }
 
-/// For each place in sorted order, whether its record differs from the one before. With no `order`,
-/// the records are sorted already.
+/// Fills `result`: for each place in sorted order, whether its record differs from the one before.
+/// With no `order`, the records are sorted already.
 fn firsts(
     columns: &Columns<'_>,
-    len: usize,
+    mut result: OwnedOperand,
     order: Option<&[i64]>,
     missing: Missing,
 ) -> Result<OwnedOperand> {
-    let mut result = zeros::<bool>(&[len])?;
     let Some((head, later)) = result.as_slice_mut::<bool>()?.split_first_mut() else {
         return Ok(result);
     };

@@ -13,7 +13,9 @@ const LONGEST: usize = isize::MAX as usize / 8;
 /// Pushing never fails: [`finish`](Self::finish) reports what went wrong. With unlimited room, a
 /// buffer of `str` holds valid UTF-8, since only whole strings and characters can be pushed.
 pub(crate) struct Buffer<T: Text + ?Sized> {
+    /// The first `kept` are the string's, and the rest are spare.
     units: Vec<T::Unit>,
+    kept: usize,
     room: usize,
     len: usize,
     is_missing: bool,
@@ -21,7 +23,7 @@ pub(crate) struct Buffer<T: Text + ?Sized> {
 
 impl<T: Text + ?Sized> Buffer<T> {
     pub(crate) fn with_room(room: usize) -> Self {
-        Self { units: Vec::new(), room, len: 0, is_missing: false }
+        Self { units: Vec::new(), kept: 0, room, len: 0, is_missing: false }
     }
 
     #[inline]
@@ -41,11 +43,32 @@ impl<T: Text + ?Sized> Buffer<T> {
     #[inline(always)]
     fn push_units(&mut self, units: &[T::Unit]) {
         self.len = self.len.saturating_add(units.len());
-        let kept =
-            if self.len <= self.room { units } else { &units[..units.len().min(self.spare())] };
-        if self.units.try_reserve(kept.len()).is_ok() {
-            self.units.extend_from_slice(kept);
+        if self.room > 0 {
+            let target = self.extend(units.len());
+            copy_short(target, &units[..target.len()]);
         }
+    }
+
+    /// Keeps up to `count` more units, as room and memory allow, and lends them to be filled.
+    #[inline(always)]
+    fn extend(&mut self, count: usize) -> &mut [T::Unit] {
+        let start = self.kept;
+        self.kept = match count <= self.units.len() - start {
+            true => start + count,
+            false => self.grow(count),
+        };
+        &mut self.units[start..self.kept]
+    }
+
+    /// Where the kept units end once `count` more have been added.
+    #[cold]
+    fn grow(&mut self, count: usize) -> usize {
+        let end = self.kept.saturating_add(count).min(self.room);
+        if self.len > LONGEST || self.units.try_reserve(end - self.units.len()).is_err() {
+            return self.kept;
+        }
+        self.units.resize(end, 0.into());
+        end
     }
 
     /// Pushes `text` so many times.
@@ -61,20 +84,15 @@ impl<T: Text + ?Sized> Buffer<T> {
     fn repeat_units(&mut self, units: &[T::Unit], times: usize) {
         let more = units.len().saturating_mul(times);
         self.len = self.len.saturating_add(more);
-        let (start, kept) = (self.units.len(), more.min(self.spare()));
-        if self.len <= LONGEST && self.units.try_reserve(kept).is_ok() {
-            self.units.extend_from_slice(&units[..units.len().min(kept)]);
-            // Each round doubles what is there.
-            while self.units.len() - start < kept {
-                let done = self.units.len() - start;
-                self.units.extend_from_within(start..start + done.min(kept - done));
-            }
+        let target = self.extend(more);
+        let mut done = units.len().min(target.len());
+        target[..done].copy_from_slice(&units[..done]);
+        // Each round doubles what is there.
+        while done < target.len() {
+            let count = done.min(target.len() - done);
+            target.copy_within(..count, done);
+            done += count;
         }
-    }
-
-    #[inline]
-    fn spare(&self) -> usize {
-        self.room - self.units.len()
     }
 
     pub(crate) fn set_missing(&mut self) {
@@ -83,18 +101,35 @@ impl<T: Text + ?Sized> Buffer<T> {
 
     /// Gives `take` the units that were kept, unless the string is missing, and the number of all.
     /// The buffer is then empty again.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish(
         &mut self,
         take: impl FnOnce(Option<&[T::Unit]>, usize) -> Result<()>,
     ) -> Result<()> {
-        if self.len > LONGEST || self.units.len() != self.len.min(self.room) {
+        if self.len > LONGEST || self.kept != self.len.min(self.room) {
             return Err(too_long(self.len));
         }
-        take((!self.is_missing).then_some(&self.units), self.len)?;
-        self.units.clear();
-        (self.len, self.is_missing) = (0, false);
+        take((!self.is_missing).then_some(&self.units[..self.kept]), self.len)?;
+        (self.kept, self.len, self.is_missing) = (0, 0, false);
         Ok(())
+    }
+}
+
+/// `copy_from_slice`, with no branch among the lengths of most words: `memcpy` would mispredict them.
+#[inline(always)]
+pub(crate) fn copy_short<U: Copy>(target: &mut [U], source: &[U]) {
+    let len = source.len();
+    let target = &mut target[..len];
+    match len {
+        0 => {}
+        1..4 => [0, len / 2, len - 1].into_iter().for_each(|at| target[at] = source[at]),
+        // Four pieces that overlap cover any of these lengths.
+        4..=16 => {
+            for at in [0, 4.min(len - 4), 8.min(len - 4), len - 4] {
+                target[at..at + 4].copy_from_slice(&source[at..at + 4]);
+            }
+        }
+        _ => target.copy_from_slice(source),
     }
 }
 

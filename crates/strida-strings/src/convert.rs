@@ -21,7 +21,7 @@ pub fn array(strings: impl IntoIterator<Item: AsRef<str>>) -> Result<Array> {
     collect(StringDType::new(), &mut strings.into_iter().map(|text| Utf8::new(text.as_ref())))
 }
 
-/// As [`array`], with `None` for a missing value, which behaves [as NaN](Missing::Nan).
+/// As [`array()`], with `None` for a missing value, which behaves [as NaN](Missing::Nan).
 ///
 /// ```
 /// let names = strida::strings::nullable([Some("Ann"), None])?;

@@ -9,7 +9,7 @@ use strida_array::dtype::{Class, Kind, assign_element, err};
 use strida_array::ufunc::Loop;
 use strida_array::{DType, Result};
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, copy_short};
 use crate::dtype::unsupported_missing;
 use crate::text::{Text, unpadded};
 use crate::{StringDType, Utf8};
@@ -65,7 +65,7 @@ where
         // SAFETY: the caller's promise, by which the units fit.
         unsafe {
             at.write_bytes(0, size);
-            at.cast::<U>().copy_from_nonoverlapping(units.as_ptr(), units.len());
+            copy_short(std::slice::from_raw_parts_mut(at.cast(), size / size_of::<U>()), units);
         }
         Ok(())
     }
@@ -235,19 +235,30 @@ where
     let (output, dtype) = (operands[K + M], &dtypes[K + M]);
     let (mut result, stored_as) = (O::new(dtype), (dtype.kind(), dtype.itemsize()));
     for row in 0..block.outer() {
+        // A fixed-width needle or the like loses its padding once. An input that stays in place along
+        // a row of several elements is not the output.
+        let constants: [_; K] = texts.map(|(text, size)| {
+            let stays = T::IS_PADDED && text.inner == 0 && block.inner() > 1;
+            // SAFETY: the caller's side of `LoopFn`.
+            stays.then(|| unsafe { T::read(text.at(row, 0), size) }).flatten()
+        });
         for column in 0..block.inner() {
             // SAFETY: the caller's side of `LoopFn`, for the classes that the loop was made with. The
             // strings are borrowed only until `each` returns.
             unsafe {
-                let texts =
-                    std::array::from_fn(|i| T::read(texts[i].0.at(row, column), texts[i].1));
+                let mut current = constants;
+                for (slot, (text, size)) in current.iter_mut().zip(&texts) {
+                    if slot.is_none() {
+                        *slot = T::read(text.at(row, column), *size);
+                    }
+                }
                 let integers = std::array::from_fn(|i| {
                     match integers[i].at(row, column).cast::<i64>().read() {
                         ..0 if is_unsigned => i64::MAX,
                         value => value,
                     }
                 });
-                each(texts, integers, dtypes, &mut result)?;
+                each(current, integers, dtypes, &mut result)?;
                 result.store(output.at(row, column), stored_as)?;
             }
         }

@@ -66,7 +66,9 @@ fn add_comparison(
     holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
 ) -> Result<()> {
     ufunc.add_loop(kernel(Variant::default(), move |[a, b]: [&str; 2], [], out: &mut bool| {
-        *out = holds(a.cmp(b));
+        // Most pairs differ at once, and need no call of `memcmp`.
+        let start = a.as_bytes().first().cmp(&b.as_bytes().first());
+        *out = holds(start.then_with(|| a.cmp(b)));
         Ok(())
     }))
 }

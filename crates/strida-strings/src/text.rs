@@ -1,5 +1,6 @@
 //! The three forms that a string has in an array, so that each algorithm is written once.
 
+use std::hint::select_unpredictable;
 use std::ops::{Index, Range, RangeFrom, RangeTo};
 
 use bytemuck::{Pod, cast_slice};
@@ -61,12 +62,12 @@ pub(crate) trait Text:
     }
 
     /// The unit at which `needle` first occurs.
-    #[inline]
+    #[inline(always)]
     fn find_first(&self, needle: &Self) -> Option<usize> {
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
         if all.len() <= SHORT {
-            return (0..last + 1).find(|&at| occurs_at(all, at, needle));
+            return scan(all, needle, 0..last + 1);
         }
         // A match of the bytes may straddle units.
         let (bytes, unit, mut from) = (cast_slice(all), size_of::<Self::Unit>(), 0);
@@ -85,7 +86,7 @@ pub(crate) trait Text:
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
         if all.len() <= SHORT {
-            return (0..last + 1).rfind(|&at| occurs_at(all, at, needle));
+            return scan(all, needle, (0..last + 1).rev());
         }
         let (mut bytes, unit) = (cast_slice(all), size_of::<Self::Unit>());
         loop {
@@ -98,10 +99,29 @@ pub(crate) trait Text:
     }
 }
 
-/// Compares unit by unit, since most places differ in the first.
-#[inline]
-fn occurs_at<U: Eq>(all: &[U], at: usize, needle: &[U]) -> bool {
-    all[at..].iter().zip(needle).all(|(a, b)| a == b)
+/// The first of `places` at which `needle` occurs. Its ends are tested together, which leaves few
+/// branches to mispredict.
+#[inline(always)]
+fn scan<U: Pod + Eq>(
+    all: &[U],
+    needle: &[U],
+    mut places: impl Iterator<Item = usize>,
+) -> Option<usize> {
+    match *needle {
+        [] => places.next(),
+        [only] => places.find(|&at| all[at] == only),
+        [head, ref middle @ .., tail] => {
+            // Unlike `find` with so long a closure, this loop is inlined.
+            for at in places {
+                let part = &all[at..at + needle.len()];
+                let has_ends = (part[0] == head) & (part[part.len() - 1] == tail);
+                if has_ends && (middle.is_empty() || part[1..part.len() - 1] == *middle) {
+                    return Some(at);
+                }
+            }
+            None
+        }
+    }
 }
 
 impl Text for str {
@@ -197,9 +217,19 @@ impl Text for [u8] {
 }
 
 /// `units` without the zeros at its end.
-#[inline]
+#[inline(always)]
 pub(crate) fn unpadded<U: Pod + Eq>(units: &[U]) -> &[U] {
-    &units[..units.iter().rposition(|&unit| unit != U::zeroed()).map_or(0, |last| last + 1)]
+    let mut end = units.len();
+    while end > 16
+        && units[end - 16..end].iter().fold(true, |all, &unit| all & (unit == U::zeroed()))
+    {
+        end -= 16;
+    }
+    // A loop that does not stop early has no branch to mispredict.
+    let start = end.saturating_sub(16);
+    let ends = units[start..end].iter().zip(start + 1..);
+    &units[..ends
+        .fold(start, |last, (&unit, end)| select_unpredictable(unit == U::zeroed(), last, end))]
 }
 
 /// A width or a number of times. A negative one means none.

@@ -68,6 +68,24 @@ proptest! {
 }
 
 #[test]
+fn long_arrays_of_fixed_width_strings_sort_as_str_does() -> Result<()> {
+    for letters in ["ab", "aé\u{1}", "a愀😊"] {
+        let letters: Vec<char> = letters.chars().collect();
+        let letter = |n: usize, at: usize| letters[((n * 7919 % 1009) >> (at % 9)) % letters.len()];
+        let mut texts: Vec<String> =
+            (0..600).map(|n| (0..n % 23).map(|at| letter(n / 2, at)).collect()).collect();
+        let a = Array::from_strs(&texts, -1)?;
+        texts.sort();
+        assert_eq!(strida::sort(&a, 0)?.to_strings()?, texts);
+        let descending = strida::sort_with(&a, 0, &SortOptions::new().descending(true))?;
+        assert_eq!(descending.flip(0)?.to_strings()?, texts);
+        texts.dedup();
+        assert_eq!(strida::unique(&a)?.to_strings()?, texts);
+    }
+    Ok(())
+}
+
+#[test]
 fn the_dtype_conforms() -> Result<()> {
     let sample = strings::array(["pear", "", "a string that is not inline", "pear", "é"])?;
     strida::check_dtype(&sample)?;

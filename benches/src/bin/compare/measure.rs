@@ -133,6 +133,10 @@ fn check(ours: &ArrayRef, theirs: &ArrayRef, tolerance: f64, strict: bool) -> Re
         theirs.dtype(),
         theirs.shape()
     );
+    if ours.dtype().kind().is_text() {
+        ensure!(ours == theirs, "the strings differ");
+        return Ok(());
+    }
     let (ours, theirs): (Array, Array) = (ours.astype("c16")?, theirs.astype("c16")?);
     let allowed = tolerance * theirs.iter::<c128>()?.map(|z| z.l1_norm()).fold(0.0, f64::max);
     for (place, (a, b)) in ours.iter::<c128>()?.zip(theirs.iter::<c128>()?).enumerate() {
