@@ -9,7 +9,7 @@ use strida_array::{Arg, Array, ArrayLike, Casting, DType, Result, Ufunc, asarray
 use crate::StringDType;
 
 /// An argument that a builder keeps.
-pub(crate) type Held<'a> = Box<dyn ArrayLike + 'a>;
+pub(crate) type Argument<'a> = Box<dyn ArrayLike + 'a>;
 
 /// Makes a [`Ufunc`] from a closure, which is compiled once for each form of string.
 macro_rules! string_ufunc {

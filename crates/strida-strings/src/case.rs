@@ -2,8 +2,8 @@
 
 use strida_array::Result;
 
-use crate::buffer::Buffer;
 use crate::call::{Rewrite, rewrite, unary_functions};
+use crate::scratch::Scratch;
 use crate::text::Text;
 use crate::unicode::{character, is_cased, to_titlecase};
 
@@ -31,7 +31,7 @@ unary_functions! {
 fn recase<T: Text + ?Sized>(
     [text]: [&T; 1],
     [change]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     let (mut in_word, mut sigmas) = (false, None);
     for (index, code) in text.codes().enumerate() {

@@ -6,9 +6,9 @@ use strida_array::dtype::{CastKey, Item, ItemMut, Kind, ensure, err};
 use strida_array::ufunc::Loop;
 use strida_array::{Casting, DType, Result};
 
-use crate::buffer::Buffer;
 use crate::dtype::text_of;
 use crate::kernel::{Output, Variant, kernel, nullable_kernel};
+use crate::scratch::Scratch;
 use crate::text::unpadded;
 use crate::{Missing, StringDType, Utf8};
 
@@ -61,7 +61,7 @@ fn as_utf8(bytes: &[u8]) -> Result<&str> {
         .map_err(|error| err!(DType, "Invalid UTF-8 in b'{}': {error}", bytes.escape_ascii()))
 }
 
-fn from_unicode([codes]: [&[u32]; 1], []: [i64; 0], out: &mut Buffer<str>) -> Result<()> {
+fn from_unicode([codes]: [&[u32]; 1], []: [i64; 0], out: &mut Scratch<str>) -> Result<()> {
     for &code in codes {
         ensure!(
             char::from_u32(code).is_some(),
@@ -73,7 +73,7 @@ fn from_unicode([codes]: [&[u32]; 1], []: [i64; 0], out: &mut Buffer<str>) -> Re
     Ok(())
 }
 
-fn from_bytes([bytes]: [&[u8]; 1], []: [i64; 0], out: &mut Buffer<str>) -> Result<()> {
+fn from_bytes([bytes]: [&[u8]; 1], []: [i64; 0], out: &mut Scratch<str>) -> Result<()> {
     as_utf8(bytes).map(|text| out.push(text))
 }
 
@@ -81,12 +81,12 @@ fn from_raw(from: Item<'_>, mut to: ItemMut<'_>) -> Result<()> {
     to.parse(as_utf8(unpadded(from.bytes().unwrap_or_default()))?)
 }
 
-fn to_unicode(text: Option<&str>, dtypes: &[DType], out: &mut Buffer<[u32]>) -> Result<()> {
+fn to_unicode(text: Option<&str>, dtypes: &[DType], out: &mut Scratch<[u32]>) -> Result<()> {
     or_label(text, &dtypes[0]).chars().for_each(|c| out.push_code(c.into()));
     Ok(())
 }
 
-fn to_ascii(text: Option<&str>, dtypes: &[DType], out: &mut Buffer<[u8]>) -> Result<()> {
+fn to_ascii(text: Option<&str>, dtypes: &[DType], out: &mut Scratch<[u8]>) -> Result<()> {
     let text = or_label(text, &dtypes[0]);
     if let Some(cause) = text.chars().find(|c| !c.is_ascii()).map(|c| NotAscii::Code(c.into())) {
         let error = err!(Value, "{cause}, so {} cannot hold it; encode the text first", dtypes[1]);
@@ -106,7 +106,7 @@ fn to_bool(text: Option<&str>, dtypes: &[DType], out: &mut bool) -> Result<()> {
     Ok(())
 }
 
-fn to_own(text: Option<&str>, dtypes: &[DType], out: &mut Buffer<str>) -> Result<()> {
+fn to_own(text: Option<&str>, dtypes: &[DType], out: &mut Scratch<str>) -> Result<()> {
     let (from, to) = (StringDType::of(&dtypes[0]), StringDType::of(&dtypes[1]));
     match (from.unless_marked(text), to.missing()) {
         (Some(text), _) => out.push(text),

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use strida_array::dtype::{Kind, ensure, err};
 use strida_array::{Array, ArrayLike, ArrayRef, CowArray, DType, Result, Ufunc, asarray};
 
-use crate::buffer::Buffer;
 use crate::call::{Rewrite, Width, ufunc_of};
 use crate::kernel::{Variant, kernel};
+use crate::scratch::Scratch;
 use crate::{Missing, StringDType, Utf8};
 
 /// A vector of variable-width strings. [`to_strings`](ArrayRef::to_strings) gives them back.
@@ -84,7 +84,7 @@ pub(crate) fn variable_width(a: &dyn ArrayLike) -> Result<CowArray<'_>> {
 /// ```
 pub fn encode(a: impl ArrayLike) -> Result<Array> {
     fn ufunc(measuring: bool) -> Ufunc {
-        let copy = |[text]: [&str; 1], []: [i64; 0], out: &mut Buffer<[u8]>| {
+        let copy = |[text]: [&str; 1], []: [i64; 0], out: &mut Scratch<[u8]>| {
             out.push(text.as_bytes());
             Ok(())
         };

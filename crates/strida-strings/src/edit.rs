@@ -4,8 +4,8 @@ use std::fmt;
 
 use strida_array::{Array, ArrayLike, Result};
 
-use crate::buffer::Buffer;
-use crate::call::{Held, Rewrite, integers, rewrite};
+use crate::call::{Argument, Rewrite, integers, rewrite};
+use crate::scratch::Scratch;
 use crate::text::{Text, amount};
 
 static REPLACE: Rewrite = rewrite!("replace", Longest, replaced);
@@ -25,8 +25,8 @@ static TRANSLATE: Rewrite = rewrite!("translate", Same, translated);
 /// ```
 #[must_use = "nothing is replaced until this is run"]
 pub struct Replace<'a> {
-    texts: [Held<'a>; 3],
-    count: Held<'a>,
+    texts: [Argument<'a>; 3],
+    count: Argument<'a>,
 }
 
 impl<'a> Replace<'a> {
@@ -110,7 +110,7 @@ pub fn translate(a: impl ArrayLike, from: impl ArrayLike, to: impl ArrayLike) ->
 fn replaced<T: Text + ?Sized>(
     [text, old, new]: [&T; 3],
     [count]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     let mut rest = text;
     for done in 0..count as u64 {
@@ -131,7 +131,7 @@ fn replaced<T: Text + ?Sized>(
 pub(crate) fn repeated<T: Text + ?Sized>(
     [text]: [&T; 1],
     [times]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     out.repeat(text, amount(times));
     Ok(())
@@ -140,7 +140,7 @@ pub(crate) fn repeated<T: Text + ?Sized>(
 fn expanded<T: Text + ?Sized>(
     [text]: [&T; 1],
     [tabsize]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     // The number of characters since the last tab stop or line break.
     let (tabsize, mut run) = (amount(tabsize), 0_usize);
@@ -159,7 +159,7 @@ fn expanded<T: Text + ?Sized>(
 fn joined<T: Text + ?Sized>(
     [text, separator]: [&T; 2],
     []: [i64; 0],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     for (index, code) in text.codes().enumerate() {
         out.repeat(separator, index.min(1));
@@ -171,7 +171,7 @@ fn joined<T: Text + ?Sized>(
 fn translated<T: Text + ?Sized>(
     [text, from, to]: [&T; 3],
     []: [i64; 0],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     let changed = |code| {
         from.codes().position(|own| own == code).map_or(Some(code), |place| to.codes().nth(place))

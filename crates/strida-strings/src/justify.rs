@@ -5,8 +5,8 @@ use std::fmt;
 use strida_array::dtype::ensure;
 use strida_array::{Array, ArrayLike, Result};
 
-use crate::buffer::Buffer;
-use crate::call::{Held, Rewrite, integers, rewrite};
+use crate::call::{Argument, Rewrite, integers, rewrite};
+use crate::scratch::Scratch;
 use crate::text::{Text, amount};
 
 static LJUST: Rewrite = rewrite!("ljust", Longest, padded(|_, _| 0));
@@ -28,13 +28,13 @@ static ZFILL: Rewrite = rewrite!("zfill", Longest, zero_filled);
 #[must_use = "nothing is padded until this is run"]
 pub struct Justify<'a> {
     rewrite: &'static Rewrite,
-    a: Held<'a>,
-    width: Held<'a>,
-    fillchar: Held<'a>,
+    a: Argument<'a>,
+    width: Argument<'a>,
+    fillchar: Argument<'a>,
 }
 
 impl<'a> Justify<'a> {
-    fn new(rewrite: &'static Rewrite, a: Held<'a>, width: Held<'a>) -> Self {
+    fn new(rewrite: &'static Rewrite, a: Argument<'a>, width: Argument<'a>) -> Self {
         Self { rewrite, a, width, fillchar: Box::new(" ") }
     }
 
@@ -114,7 +114,7 @@ pub fn zfill(a: impl ArrayLike, width: impl ArrayLike) -> Result<Array> {
 /// `on_left` is given the padding in all, and the width.
 fn padded<T: Text + ?Sized>(
     on_left: impl Fn(usize, usize) -> usize,
-) -> impl Fn([&T; 2], [i64; 1], &mut Buffer<T>) -> Result<()> {
+) -> impl Fn([&T; 2], [i64; 1], &mut Scratch<T>) -> Result<()> {
     move |[text, fill], [width], out| {
         ensure!(fill.count() == 1, DType, "The fill character must be exactly one character long");
         let width = amount(width);
@@ -130,7 +130,7 @@ fn padded<T: Text + ?Sized>(
 fn zero_filled<T: Text + ?Sized>(
     [text]: [&T; 1],
     [width]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     let sign = usize::from(
         text.codes().next().is_some_and(|code| [b'+', b'-'].map(u32::from).contains(&code)),

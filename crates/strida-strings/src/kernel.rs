@@ -9,8 +9,8 @@ use strida_array::dtype::{Class, Kind, assign_element, err};
 use strida_array::ufunc::Loop;
 use strida_array::{DType, Result};
 
-use crate::buffer::{Buffer, copy_short};
 use crate::dtype::unsupported_missing;
+use crate::scratch::{Scratch, copy_short};
 use crate::text::{Text, unpadded};
 use crate::{StringDType, Utf8};
 
@@ -26,7 +26,7 @@ pub(crate) trait Stored: Text {
 
     /// # Safety
     /// `at` points to a writable, aligned element of this form and of `size` bytes. `units` come
-    /// from a [`Buffer`] with just the room of that element.
+    /// from a [`Scratch`] with just the room of that element.
     unsafe fn write(units: Option<&[Self::Unit]>, at: *mut u8, size: usize) -> Result<()>;
 }
 
@@ -130,7 +130,7 @@ impl Output for i64 {
     }
 }
 
-impl<T: Stored + ?Sized> Output for Buffer<T> {
+impl<T: Stored + ?Sized> Output for Scratch<T> {
     fn dtype() -> DType {
         T::open_dtype()
     }

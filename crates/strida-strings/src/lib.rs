@@ -22,7 +22,6 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
-mod buffer;
 mod call;
 mod case;
 mod casts;
@@ -35,6 +34,7 @@ mod justify;
 #[allow(unsafe_code)]
 mod kernel;
 mod operators;
+mod scratch;
 mod search;
 mod substring;
 mod text;

@@ -11,13 +11,13 @@ use strida_array::ufuncs::{
 use strida_array::{DType, Result, Ufunc};
 
 use crate::StringDType;
-use crate::buffer::Buffer;
 use crate::edit::repeated;
 use crate::kernel::{Variant, kernel, nullable_kernel};
+use crate::scratch::Scratch;
 
 pub(crate) fn register() -> Result<()> {
     let usual = Variant::default();
-    ADD.add_loop(kernel(usual, |[a, b]: [&str; 2], [], out: &mut Buffer<str>| {
+    ADD.add_loop(kernel(usual, |[a, b]: [&str; 2], [], out: &mut Scratch<str>| {
         out.push(a);
         out.push(b);
         Ok(())
@@ -76,7 +76,7 @@ fn add_comparison(
 /// The second operand is chosen if the first has the order `worse` against it.
 fn add_extreme(ufunc: &Ufunc, worse: Ordering) -> Result<()> {
     let choose =
-        move |texts: [Option<&str>; 2], []: [i64; 0], dtypes: &[DType], out: &mut Buffer<str>| {
+        move |texts: [Option<&str>; 2], []: [i64; 0], dtypes: &[DType], out: &mut Scratch<str>| {
             match texts[usize::from(StringDType::order(texts, [&dtypes[0], &dtypes[1]])? == worse)]
             {
                 Some(text) => out.push(text),

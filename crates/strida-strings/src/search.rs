@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use strida_array::dtype::ensure;
 use strida_array::{Array, ArrayLike, Result, Ufunc};
 
-use crate::call::{Held, call, integers, string_ufunc};
+use crate::call::{Argument, call, integers, string_ufunc};
 use crate::text::Text;
 
 static FIND: LazyLock<Ufunc> = string_ufunc!("find", position::<_, false, false>);
@@ -31,9 +31,9 @@ static ENDSWITH: LazyLock<Ufunc> = string_ufunc!("endswith", has_affix::<_, true
 #[must_use = "a search does nothing until it is run"]
 pub struct Search<'a> {
     ufunc: &'static Ufunc,
-    texts: [Held<'a>; 2],
-    start: Held<'a>,
-    end: Held<'a>,
+    texts: [Argument<'a>; 2],
+    start: Argument<'a>,
+    end: Argument<'a>,
 }
 
 impl<'a> Search<'a> {
@@ -77,7 +77,7 @@ macro_rules! searches {
         impl<'a> Search<'a> {
             #[doc = concat!("The search of [`", stringify!($name), "`].")]
             pub fn $name(a: impl ArrayLike + 'a, sub: impl ArrayLike + 'a) -> Self {
-                let texts: [Held<'a>; 2] = [Box::new(a), Box::new(sub)];
+                let texts: [Argument<'a>; 2] = [Box::new(a), Box::new(sub)];
                 Self { ufunc: &$ufunc, texts, start: Box::new(0_i64), end: Box::new(i64::MAX) }
             }
         }

@@ -6,8 +6,8 @@ use strida_array::dtype::ensure;
 use strida_array::ufuncs::LESS;
 use strida_array::{Array, ArrayLike, Result, Slice, select_where};
 
-use crate::buffer::Buffer;
-use crate::call::{Held, Rewrite, integers, rewrite, unary_functions};
+use crate::call::{Argument, Rewrite, integers, rewrite, unary_functions};
+use crate::scratch::Scratch;
 use crate::text::Text;
 use crate::unicode::is_space;
 
@@ -30,9 +30,9 @@ const RIGHT: i64 = 2;
 /// ```
 #[must_use = "nothing is stripped until this is run"]
 pub struct Strip<'a> {
-    a: Held<'a>,
+    a: Argument<'a>,
     ends: i64,
-    chars: Option<Held<'a>>,
+    chars: Option<Argument<'a>>,
 }
 
 impl<'a> Strip<'a> {
@@ -92,10 +92,10 @@ unary_functions! {
 /// ```
 #[must_use = "nothing is sliced until this is run"]
 pub struct Substring<'a> {
-    a: Held<'a>,
-    start: Option<Held<'a>>,
-    stop: Option<Held<'a>>,
-    step: Held<'a>,
+    a: Argument<'a>,
+    start: Option<Argument<'a>>,
+    stop: Option<Argument<'a>>,
+    step: Argument<'a>,
 }
 
 impl<'a> Substring<'a> {
@@ -205,7 +205,7 @@ fn trimmed<T: Text + ?Sized>(text: &T, ends: i64, goes: impl Fn(u32, i64) -> boo
 fn without_space<T: Text + ?Sized>(
     [text]: [&T; 1],
     [ends]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     // A zero that is left at the end of a fixed-width string turns into padding.
     let is_padding = |code, end| T::IS_PADDED && code == 0 && end == RIGHT;
@@ -216,7 +216,7 @@ fn without_space<T: Text + ?Sized>(
 fn without_chars<T: Text + ?Sized>(
     [text, chars]: [&T; 2],
     [ends]: [i64; 1],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     out.push(trimmed(text, ends, |code, _| chars.codes().any(|own| own == code)));
     Ok(())
@@ -225,7 +225,7 @@ fn without_chars<T: Text + ?Sized>(
 fn sliced<T: Text + ?Sized>(
     [text]: [&T; 1],
     [start, stop, step]: [i64; 3],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     ensure!(step != 0, Value, "slice step cannot be zero");
     // Going backwards, a bound is turned into the same place in the reversed string.
@@ -256,7 +256,7 @@ fn sliced<T: Text + ?Sized>(
 fn part<T: Text + ?Sized>(
     [text, separator]: [&T; 2],
     [from, which]: [i64; 2],
-    out: &mut Buffer<T>,
+    out: &mut Scratch<T>,
 ) -> Result<()> {
     ensure!(separator.size() > 0, Value, "empty separator");
     let (found, otherwise) = match from {

@@ -12,7 +12,7 @@ const LONGEST: usize = isize::MAX as usize / 8;
 ///
 /// Pushing never fails: [`finish`](Self::finish) reports what went wrong. With unlimited room, a
 /// buffer of `str` holds valid UTF-8, since only whole strings and characters can be pushed.
-pub(crate) struct Buffer<T: Text + ?Sized> {
+pub(crate) struct Scratch<T: Text + ?Sized> {
     /// The first `kept` are the string's, and the rest are spare.
     units: Vec<T::Unit>,
     kept: usize,
@@ -21,7 +21,7 @@ pub(crate) struct Buffer<T: Text + ?Sized> {
     is_missing: bool,
 }
 
-impl<T: Text + ?Sized> Buffer<T> {
+impl<T: Text + ?Sized> Scratch<T> {
     pub(crate) fn with_room(room: usize) -> Self {
         Self { units: Vec::new(), kept: 0, room, len: 0, is_missing: false }
     }
