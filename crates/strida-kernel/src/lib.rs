@@ -69,6 +69,7 @@ pub use kinds::promoter::{Promoter, register_promoter};
 pub use kinds::reduce::{Reduce, WideningReduce};
 pub use kinds::sort::{Sort, SortKey};
 pub use op::Op;
+#[doc(hidden)]
 pub use partial::{mark_complete, mark_partial, missing_kernel, omitted_kernel};
 pub use table::{KernelKind, Key, Registered, find, find_all, find_in, register};
 pub use vectorized::vectorized;

@@ -6,6 +6,8 @@ import warnings
 import numpy
 import strida
 
+IS_OLD = numpy.lib.NumpyVersion(numpy.__version__) < "2.5.0"
+
 
 def public_class(error):
     """The name of the nearest class of `error` that a user could catch by name."""

@@ -10,9 +10,8 @@ import threading
 import numpy
 import pytest
 import strida
-from oracle import assert_same_code, lines
+from oracle import IS_OLD, assert_same_code, lines
 
-IS_OLD = numpy.lib.NumpyVersion(numpy.__version__) < "2.5.0"
 pytestmark = pytest.mark.skipif(IS_OLD, reason="the streams are those of NumPy 2.5")
 
 ALGORITHMS = ["PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"]

@@ -5,9 +5,8 @@ import inspect
 import numpy
 import pytest
 import strida
-from oracle import assert_same_code, lines
+from oracle import IS_OLD, assert_same_code, lines
 
-IS_OLD = numpy.lib.NumpyVersion(numpy.__version__) < "2.5.0"
 pytestmark = pytest.mark.skipif(IS_OLD, reason="the reference is NumPy 2.5")
 
 REAL, IMAGINARY = numpy.random.default_rng(0).uniform(-9, 9, (2, 2, 12, 12))

@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy
 import pytest
 import strida
+from oracle import IS_OLD
 
 pytestmark = pytest.mark.skipif(
     numpy.dtype("g").itemsize == 8, reason="a long double is a double here"
@@ -146,6 +147,7 @@ def test_ufuncs_have_numpys_bits(code, name):
     )
 
 
+@pytest.mark.skipif(IS_OLD, reason="NumPy sorts in descending order from 2.5 on")
 def test_descending_order_keeps_the_order_of_nans():
     parts = numpy.array([2, math.nan, 1], "g")
     theirs = numpy.zeros((3, 3), "G")

@@ -114,6 +114,17 @@ def test_a_number_beside_strings_is_not_made_an_object():
     assert a.tolist() == ["ab" * 4, "c"]
 
 
+def test_the_truth_of_one_string_is_numpys():
+    for value in ("a", "", "b" * 40, strida.nan):
+        ours, theirs = (
+            np.array([value], np.dtypes.StringDType(na_object=np.nan)) for np in (strida, numpy)
+        )
+        assert bool(ours) == bool(theirs)
+        strida.testing.assert_array_equal(ours, ours)
+    with pytest.raises(AssertionError):
+        strida.testing.assert_array_equal(ours, strida.array(["nan"], NAN))
+
+
 def test_printing_is_numpys():
     for parameters in ({}, {"na_object": None}, {"na_object": "it's", "coerce": False}):
         values = ["a\n", parameters.get("na_object", "é")]
@@ -160,7 +171,7 @@ def test_files_and_pickles_keep_strings_without_running_code():
     numpy.save(again, numpy.load(io.BytesIO(file.getvalue())))
     loaded = [strida.load(io.BytesIO(one.getvalue())) for one in (file, again, archive)]
     for back in (*loaded[:2], loaded[2]["a"], pickle.loads(pickle.dumps(a))):
-        assert (back.dtype, back.tolist()) == (a.dtype, a.tolist())
+        assert (back.dtype, repr(back.tolist())) == (a.dtype, repr(a.tolist()))
 
 
 def test_a_file_of_strings_cannot_be_mapped(tmp_path):

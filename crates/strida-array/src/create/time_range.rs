@@ -33,7 +33,10 @@ fn range([start, stop, step]: [&Arg<'_>; 3], dtype: &DType) -> Result<Array> {
     let dates = dtype.kind() == Kind::Datetime;
     let of = |date: bool, unit| if date { DType::datetime(unit) } else { DType::timedelta(unit) };
     let stop_is_date = dates
-        && matches!(stop.to_array()?.dtype().kind(), Kind::Datetime | Kind::Bytes | Kind::Unicode);
+        && matches!(
+            stop.to_array()?.dtype().kind(),
+            Kind::Datetime | Kind::Bytes | Kind::Unicode | Kind::String
+        );
     let times = [
         single(start, &of(dates, asked))?,
         single(stop, &of(stop_is_date, asked))?,
@@ -58,7 +61,7 @@ fn range([start, stop, step]: [&Arg<'_>; 3], dtype: &DType) -> Result<Array> {
 fn single(value: &Arg<'_>, dtype: &DType) -> Result<Array> {
     let value = value.to_array_for(dtype)?;
     let (given, kind) = (value.dtype(), value.dtype().kind());
-    let fits = kind == dtype.kind() || kind.is_integer() || given.string_len().is_some();
+    let fits = kind == dtype.kind() || kind.is_integer() || kind.is_text();
     ensure!(fits, Value, "a range needs a {} here, not {given}", dtype.class());
     value.astype(dtype)
 }

@@ -38,9 +38,9 @@ def _holds_beside_missing(holds: Callable[[Any, Any], Any], x: Any, y: Any, equa
     """Where `holds`, or both are NaN or NaT. Records and objects are left to their own `==`."""
     x, y = broadcast_arrays(x, y)
     kinds = {x.dtype.kind, y.dtype.kind}
-    if not equal_nan or not (kinds <= set("biufc") or kinds in ({"M"}, {"m"})):
+    if not equal_nan or not (kinds <= set("biufc") or kinds in ({"M"}, {"m"}, {"T"})):
         return holds(x, y)
-    missing = (x != x) & (y != y)
+    missing = ~((x == x) | (y == y))
     return missing if missing.all() else holds(x, y) | missing
 
 
@@ -100,6 +100,8 @@ def assert_allclose(
     claim = f"equal to tolerance rtol={rtol:g}, atol={atol:g}"
 
     def is_close(x: Any, y: Any) -> Any:
+        if y.dtype.hasobject or (x.dtype.hasobject and equal_nan):
+            raise TypeError("objects have no test for NaN or infinity; cast them to float")
         close = isclose(x, y, rtol, atol, equal_nan)
         if x.dtype.kind in "biufc" and y.dtype.kind in "biufc":
             # No tolerance brings a number close to an infinity.

@@ -72,6 +72,9 @@ fn truth(py: Python<'_>, item: strida_dtype::Item<'_>) -> Result<bool> {
         let mut parts = (0..).map_while(|index| item.part(index));
         return parts.try_fold(false, |any, part| Ok(any || truth(py, part)?));
     }
+    if !item.dtype().is_plain() {
+        return Ok(strida::asarray(&item.to_scalar()?)?.astype("bool")?.item()?);
+    }
     Ok(match strida_dtype::text::Decoded::parts(item) {
         Some(parts) => parts.iter().any(|part| part.near() != 0.0),
         None => item.bytes().unwrap_or_default().iter().any(|&byte| byte != 0),

@@ -5,6 +5,7 @@ use strida_array::{
     Array, Result, add, count_nonzero, divide, flatnonzero, matmul, multiply, negative, subtract,
     zeros,
 };
+use strida_dtype::{CastKey, DType, find_cast_rule};
 
 use super::agreement::Agreement::{Exact, Rounded};
 use super::needs::Need::{Counts, Fold, Fractions, Loop, Numbers};
@@ -60,9 +61,15 @@ fn laws(trial: &Trial) {
 
 fn truth(trial: &Trial) {
     let (a, needs) = (&trial.sample, &[Loop(&EQUAL), Numbers]);
+    // A dtype's own cast to bool defines its truth: a string that stands for a missing one is false.
+    let boolean = DType::of::<bool>();
+    let has_cast = matches!(find_cast_rule(a.dtype(), &boolean), Some((CastKey::Between(..), _)));
+    let is_zero = |x: &Array| match has_cast {
+        true => x.astype(&boolean)?.item().map(|is_true: bool| !is_true),
+        false => x.equal(zeros((), a.dtype())?)?.item(),
+    };
     let nonzero = |all: &[Array]| -> Result<Vec<usize>> {
-        let zero = zeros((), a.dtype())?;
-        let is_zero = all.iter().map(|x| x.equal(&zero)?.item()).collect::<Result<Vec<bool>>>()?;
+        let is_zero = all.iter().map(is_zero).collect::<Result<Vec<bool>>>()?;
         Ok((0..all.len()).filter(|&at| !is_zero[at]).collect())
     };
     if a.dtype().fields().is_some() {
