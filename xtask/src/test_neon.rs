@@ -25,16 +25,17 @@ const CROSS_TOOLS: [(&str, &str, &[&str]); 2] = [
 ];
 
 /// Long tests of code that is the same on every architecture, which emulation leaves out.
-const PORTABLE: [&str; 4] = [
+const PORTABLE: [&str; 5] = [
+    "conformance::",
     "portable_512::",
     "calls_allocate_little_beyond_their_results",
     "every_ufunc_gives_numpys_result_dtype",
     "mixed_operations_leave_memory_flat",
 ];
 
-/// Crates whose only code for Arm is that of a large dependency. Emulation leaves them out too.
-const ON_DEPENDENCIES: [&str; 4] =
-    ["strida-decompose", "strida-fft", "strida-fft-plans", "strida-linalg"];
+/// Crates whose only code for Arm is that of a dependency. Emulation leaves them out too.
+const ON_DEPENDENCIES: [&str; 5] =
+    ["strida-decompose", "strida-fft", "strida-fft-plans", "strida-linalg", "strida-strings"];
 
 /// Runs the tests of the library crates. `args` go to `cargo test`.
 pub fn run(args: &[String]) -> Result<()> {
