@@ -162,8 +162,13 @@ pub(crate) fn expand_sub_array(layout: Layout, dtype: &DType) -> Result<(Layout,
         return Ok((layout, dtype.clone()));
     };
     let inner = Layout::contiguous(block, base.itemsize(), Order::C)?;
-    let shape: Dims<usize> = layout.shape().iter().chain(block).copied().collect();
-    let strides: Dims<isize> = layout.strides().iter().chain(inner.strides()).copied().collect();
+    if layout.ndim() == 0 {
+        return expand_sub_array(inner, base);
+    }
+    let (mut shape, mut strides) =
+        (Dims::from_slice(layout.shape()), Dims::from_slice(layout.strides()));
+    shape.extend_from_slice(block);
+    strides.extend_from_slice(inner.strides());
     expand_sub_array(Layout::new(&shape, &strides)?, base)
 }
 

@@ -130,6 +130,7 @@ impl Extended {
     }
 
     /// The bits of the value, without padding: 80 in x87's format, or 128 in IEEE's.
+    #[inline]
     pub fn to_bits(self) -> u128 {
         let mut bits = 0_u128;
         bytes_of_mut(&mut bits)[..SIZE].copy_from_slice(bytes_of(&self));
@@ -137,8 +138,21 @@ impl Extended {
     }
 
     /// The value with these [bits](Self::to_bits). Any higher ones are ignored.
+    #[inline]
     pub fn from_bits(bits: u128) -> Self {
         bytemuck::pod_read_unaligned(&bytes_of(&(bits & USED_BITS))[..SIZE])
+    }
+
+    /// An integer that orders as the value does, unless that is a NaN or has one of x87's odd encodings.
+    #[inline]
+    fn rank(self) -> Option<i128> {
+        let (bits, stored) = (self.to_bits(), Soft::BITS - 16);
+        let size = bits & (USED_BITS >> 1);
+        let is_x87 = stored == Soft::PRECISION;
+        let is_canonical = !is_x87 || (size >> (stored - 1) & 1 == 1) == (size >> stored != 0);
+        let is_number = size <= (0x7fff << stored) | (u128::from(is_x87) << (stored - 1));
+        let rank = if size == bits { size as i128 } else { -(size as i128) };
+        (is_canonical && is_number).then_some(rank)
     }
 
     pub(crate) fn soft(self) -> Soft {
@@ -182,14 +196,19 @@ impl FromStr for Extended {
 }
 
 impl PartialEq for Extended {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.soft() == other.soft()
+        self.partial_cmp(other) == Some(Ordering::Equal)
     }
 }
 
 impl PartialOrd for Extended {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.soft().partial_cmp(&other.soft())
+        match (self.rank(), other.rank()) {
+            (Some(a), Some(b)) => Some(a.cmp(&b)),
+            _ => self.soft().partial_cmp(&other.soft()),
+        }
     }
 }
 

@@ -31,9 +31,13 @@ impl DType {
     }
 
     /// The unit, if this is a `datetime64` or a `timedelta64`.
+    #[inline]
     pub fn time_unit(&self) -> Option<TimeUnit> {
-        let date = self.descriptor::<Datetime>().map(|date| date.0);
-        date.or_else(|| Some(self.descriptor::<Timedelta>()?.0))
+        match self.kind() {
+            Kind::Datetime => Some(self.descriptor::<Datetime>()?.0),
+            Kind::Timedelta => Some(self.descriptor::<Timedelta>()?.0),
+            _ => None,
+        }
     }
 }
 

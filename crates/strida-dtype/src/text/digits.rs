@@ -13,6 +13,8 @@ use core::f64::consts::LOG10_2;
 use strida_platform::float::*;
 
 use super::Decoded;
+use strida_platform::HAS_STD;
+
 use super::natural::Natural;
 use crate::FloatInfo;
 
@@ -83,9 +85,12 @@ impl<const LIMBS: usize> Remainder<LIMBS> {
 
 /// The digits of the finite `x`, which is a value of `format`.
 pub(super) fn digits(x: Decoded, format: FloatInfo, cutoff: Cutoff) -> Digits {
-    // Room for 2^1076 or 2^16496, and the few decimal places by which the fractions can exceed it.
-    let is_narrow = format.nexp() <= FloatInfo::DOUBLE.nexp();
-    if is_narrow { generate::<20>(x, format, cutoff) } else { generate::<264>(x, format, cutoff) }
+    // Room for 2^256, 2^1076 or 2^16496, and the few decimal places by which the fractions can exceed it.
+    match format.nexp() <= FloatInfo::DOUBLE.nexp() {
+        true if HAS_STD && x.exponent.unsigned_abs() <= 120 => generate::<8>(x, format, cutoff),
+        true => generate::<20>(x, format, cutoff),
+        false => generate::<264>(x, format, cutoff),
+    }
 }
 
 fn generate<const LIMBS: usize>(x: Decoded, format: FloatInfo, cutoff: Cutoff) -> Digits {

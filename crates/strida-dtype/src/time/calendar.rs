@@ -47,6 +47,7 @@ impl CivilTime {
     }
 
     /// The moment that a datetime stands for. NaT and the generic unit stand for none.
+    #[inline]
     pub fn from_ticks(ticks: i64, unit: impl Into<TimeUnit>) -> Result<Self> {
         let unit = unit.into();
         ensure!(ticks != NAT, Value, "NaT is not a date");
@@ -70,6 +71,7 @@ impl CivilTime {
         Self::new((years + 1970).try_into().ok()?, month as u8 + 1, 1).ok()
     }
 
+    #[inline]
     fn from_seconds(seconds: i128, attosecond: u64) -> Option<Self> {
         let (days, second_of_day) = floor_div_rem(seconds, 86_400);
         let (era, day) = floor_div_rem(days + EPOCH_DAY, ERA_DAYS);
@@ -158,10 +160,11 @@ impl CivilTime {
 /// The year, the month since March and the day of the month, each counted from 0.
 #[inline]
 fn date_in_era(day: u32) -> (u32, u32, u32) {
-    let year = (day - day / 1460 + day / 36_524 - day / 146_096) / 365;
-    let day = day - days_before_year(year);
-    let month = (5 * day + 2) / 153;
-    (year, month, day - days_before_month(month))
+    // These are Neri and Schneider's (2022) affine functions, whose chain of products is short.
+    let (century, in_century) = ((4 * day + 3) / 146_097, (4 * day + 3) % 146_097);
+    let years = u64::from(in_century | 3) * 2_939_745;
+    let months = 2141 * (years as u32 / (4 * 2_939_745)) + 1305;
+    (100 * century + (years >> 32) as u32, months >> 16, (months & 0xffff) / 2141)
 }
 
 /// The month that a day falls in. Both count from the start of 1970.

@@ -17,22 +17,34 @@ use crate::{Result, ensure, err};
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn write_datetime(time: CivilTime, unit: BaseUnit, out: &mut dyn fmt::Write) -> fmt::Result {
-    write!(out, "{:04}", time.year())?;
+    // All after the year is gathered first, since a call of `write!` for each part is slow.
+    let (mut text, mut len) = ([0_u8; 40], 0);
+    let mut push = |mark: Option<u8>, mut value: u64, width: usize| {
+        text[len] = mark.unwrap_or(0);
+        len += usize::from(mark.is_some()) + width;
+        for digit in text[len - width..len].iter_mut().rev() {
+            (*digit, value) = (b'0' + (value % 10) as u8, value / 10);
+        }
+    };
+    match time.year() {
+        year @ 0..10_000 => push(None, year as u64, 4),
+        year => write!(out, "{year:04}")?,
+    }
     let parts = [
-        (BaseUnit::Month, '-', time.month()),
-        (BaseUnit::Week, '-', time.day()),
-        (BaseUnit::Hour, 'T', time.hour()),
-        (BaseUnit::Minute, ':', time.minute()),
-        (BaseUnit::Second, ':', time.second()),
+        (BaseUnit::Month, b'-', time.month()),
+        (BaseUnit::Week, b'-', time.day()),
+        (BaseUnit::Hour, b'T', time.hour()),
+        (BaseUnit::Minute, b':', time.minute()),
+        (BaseUnit::Second, b':', time.second()),
     ];
     for (_, mark, value) in parts.into_iter().take_while(|part| part.0 <= unit) {
-        write!(out, "{mark}{value:02}")?;
+        push(Some(mark), value.into(), 2);
     }
     if unit > BaseUnit::Second {
-        let width = (SECOND / unit.attoseconds()).ilog10() as usize;
-        write!(out, ".{:0width$}", time.attosecond() / unit.attoseconds() as u64)?;
+        let tick = unit.attoseconds() as u64;
+        push(Some(b'.'), time.attosecond() / tick, (SECOND.ilog10() - tick.ilog10()) as usize);
     }
-    Ok(())
+    out.write_str(str::from_utf8(&text[..len]).map_err(|_| fmt::Error)?)
 }
 
 impl CivilTime {
