@@ -27,8 +27,8 @@ pub(crate) enum Stage {
 pub(crate) struct Segment {
     pub(crate) interpreter: Interpreter,
     pub(crate) code: Vec<Instruction>,
-    /// The code for operands that outgrow the caches.
-    pub(crate) streaming_code: Vec<Instruction>,
+    /// Where its part of the working memory starts.
+    pub(crate) room: usize,
     pub(crate) may_raise: bool,
 }
 
@@ -40,9 +40,9 @@ pub(crate) struct Code {
     pub(crate) shortest_row: usize,
     /// For each slot, whether a segment reads or writes it.
     pub(crate) is_used: Vec<bool>,
-    /// Whether the streaming code writes the only result past the caches.
+    /// Whether the last stage can write the only result past the caches.
     pub(crate) streams_result: bool,
-    /// The bytes of working memory that serve every segment.
+    /// The bytes of working memory of all the segments.
     pub(crate) room: usize,
 }
 
@@ -68,35 +68,32 @@ impl Code {
             let compiler = Compiler { graph, program, reads, last_reader, last_step };
             code.push(program, interpreter, compiler.compile(calls));
         }
-        if let (Some(Stage::Segment(last)), [_]) = (code.stages.last_mut(), &program.results[..])
-            && let Some(store @ Instruction { opcode: Opcode::Store, .. }) =
-                last.streaming_code.last_mut()
-        {
-            (store.opcode, code.streams_result) = (Opcode::Stream, true);
+        if let (Some(Stage::Segment(last)), [_]) = (code.stages.last(), &program.results[..]) {
+            code.streams_result = last.code.last().is_some_and(|it| it.opcode == Opcode::Store);
         }
         (code.shortest_row > 0).then_some(code)
     }
 
     fn push(&mut self, program: &Program, interpreter: Interpreter, mut code: Vec<Instruction>) {
-        let mut streaming_code = Vec::new();
         for instruction in &mut code {
             if instruction.operands[0] as usize >= program.slot_count() {
                 instruction.opcode = instruction.opcode.on_cell();
             }
-            streaming_code.push(*instruction);
             for slot in instruction.operands {
-                let is_used = self.is_used.get_mut(slot as usize);
-                let is_first_use = is_used.is_some_and(|it| !core::mem::replace(it, true));
-                if is_first_use && (slot as usize) < program.inputs.len() {
-                    streaming_code
-                        .push(Instruction { opcode: Opcode::Prefetch, operands: [slot; 2] });
-                }
+                self.is_used.get_mut(slot as usize).into_iter().for_each(|it| *it = true);
             }
         }
+        let (room, may_raise) = (self.room, code.iter().any(|it| it.opcode.may_raise()));
         self.shortest_row = self.shortest_row.max(interpreter.shortest_row);
-        self.room = self.room.max(Routine::room_for(streaming_code.len(), program.registers.len()));
-        let may_raise = code.iter().any(|instruction| instruction.opcode.may_raise());
-        self.stages.push(Stage::Segment(Segment { interpreter, code, streaming_code, may_raise }));
+        self.room += Routine::room_for(code.len(), program.registers.len());
+        self.stages.push(Stage::Segment(Segment { interpreter, code, room, may_raise }));
+    }
+
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment> {
+        self.stages.iter().filter_map(|stage| match stage {
+            Stage::Segment(segment) => Some(segment),
+            Stage::Call(_) => None,
+        })
     }
 }
 
@@ -158,7 +155,14 @@ impl Compiler<'_> {
             match found {
                 Some((input, holding)) => (opcode, _) = (holding, inputs.remove(input)),
                 None if opcode.is_load() => {}
-                None => code.push(self.moving(inputs.remove(0), Opcode::Load, Opcode::LoadBool)),
+                None => {
+                    // A constant is better left as an operand, which is read only once.
+                    let is_constant = self.graph.nodes[inputs[0].id].is_constant();
+                    let swapped = opcode.holding(1).filter(|_| is_constant && inputs.len() == 2);
+                    let loaded = inputs.remove(usize::from(swapped.is_some()));
+                    opcode = swapped.unwrap_or(opcode);
+                    code.push(self.moving(loaded, Opcode::Load, Opcode::LoadBool));
+                }
             }
             // An operand that the opcode ignores must still be one of the block's.
             let slots = match inputs[..] {

@@ -14,7 +14,7 @@
 
 use alloc::vec::Vec;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use strida_dtype::Result;
 use strida_iter::raw::{Scratch, tiles};
 use strida_kernel::cache::{LINE, prefetch};
@@ -33,6 +33,8 @@ use crate::work::Work;
 const BATCH: usize = 1 << 15;
 /// A program that needs one buffer and no register takes pieces of this many elements.
 const LONE_BUFFER: usize = 2048;
+/// Operands that take this many bytes together do not stay in the second-level cache.
+const PREFETCH_FROM: usize = 2 << 20;
 
 /// One thread's state for a pass. What the common case does not need is made when it is first used.
 pub(crate) struct Machine<'p> {
@@ -43,14 +45,18 @@ pub(crate) struct Machine<'p> {
     block_len: usize,
     buffer_len: usize,
     /// Where each operand's part of the current piece is, in the order that the program numbers them.
-    slots: Vec<Strided>,
+    slots: Slots,
     room: Room,
+    /// The number of leading slots that are worth prefetching.
+    uncached: usize,
     registers: Vec<Scratch>,
     works: Vec<Work<'p>>,
     stagings: Vec<Option<Staging>>,
     /// Set if the operands are too large for the caches.
     stream: Option<Stream>,
 }
+
+type Slots = SmallVec<[Strided; 24]>;
 
 /// A part of a block: its first row and column, and its numbers of rows and columns.
 type Piece = (usize, usize, usize, usize);
@@ -73,7 +79,8 @@ impl<'p> Machine<'p> {
         size: usize,
         streams: bool,
     ) -> Result<Self> {
-        let mut slots = vec![Strided::new(core::ptr::null(), 0, 0); program.slot_count() + 1];
+        let mut slots: Slots =
+            smallvec![Strided::new(core::ptr::null(), 0, 0); program.slot_count() + 1];
         for (slot, &id) in slots[program.planned()..].iter_mut().zip(&program.constants) {
             slot.ptr = evaluation.place(id).first;
         }
@@ -83,6 +90,12 @@ impl<'p> Machine<'p> {
             let dtype = &evaluation.graph.nodes[id].dtype;
             dtype.is_plain() && dtype.itemsize() > 0
         };
+        let room = Room::new(code.map_or(0, |code| code.room))?;
+        for segment in code.into_iter().flat_map(Code::segments) {
+            // SAFETY: each segment has a part of the room.
+            unsafe { room.as_ptr().add(segment.room).write(0) };
+        }
+        let is_large = program.bytes(size).saturating_mul(program.planned()) >= PREFETCH_FROM;
         Ok(Self {
             evaluation,
             program,
@@ -90,7 +103,8 @@ impl<'p> Machine<'p> {
             block_len,
             buffer_len: LONE_BUFFER.min(size).clamp(block_len, 8 * block_len),
             slots,
-            room: Room::new(code.map_or(0, |code| code.room))?,
+            room,
+            uncached: if is_large { program.planned() } else { 0 },
             registers: Vec::new(),
             works: Vec::new(),
             stagings: Vec::new(),
@@ -270,10 +284,14 @@ impl<'p> Machine<'p> {
                     Some(Stage::Segment(segment)) => Some(segment),
                 };
                 let Some(segment) = segment else { continue };
-                let streams =
-                    self.stream.is_some() && method.staged.last() < Some(&program.inputs.len());
-                let code = if streams { &segment.streaming_code } else { &segment.code };
-                let routine = Routine { code, room: self.room.as_ptr() };
+                let routine = Routine {
+                    code: &segment.code,
+                    room: self.room.as_ptr().add(segment.room),
+                    uncached: self.uncached,
+                    streams: self.stream.is_some()
+                        && number + 1 == count
+                        && method.staged.last() < Some(&program.inputs.len()),
+                };
                 self.slots[program.slot_count()] = routine.as_operand();
                 (segment.interpreter.run)(&Block::new(&self.slots, columns, rows));
                 if !(fp::take() & self.evaluation.graph.watched).is_empty() && segment.may_raise {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Result};
 use strida_iter::Plan;
 use strida_iter::raw::{Place, Request};
+use strida_kernel::cache::streams_to_fresh_pages;
 use strida_memory::OwnedOperand;
 
 use crate::machine::Machine;
@@ -87,7 +88,7 @@ impl Evaluation<'_> {
                 let made: SmallVec<[_; 1]> = made.collect::<Result<_>>()?;
                 let outputs: SmallVec<[_; 1]> =
                     made.iter().map(|output| Place::from(&**output)).collect();
-                let mapped = made.iter().all(OwnedOperand::is_recycled);
+                let mapped = made.iter().all(OwnedOperand::is_recycled) || streams_to_fresh_pages();
                 Pass::new(self, program, &outputs, Plan::new)?.run(mapped)?;
                 drop(outputs);
                 made

@@ -219,10 +219,15 @@ impl Program {
         (slot >= self.first_register()).then(|| slot + self.registers.len())
     }
 
+    /// The most bytes that `count` elements of one operand take.
+    pub(crate) fn bytes(&self, count: usize) -> usize {
+        count.saturating_mul(self.widest)
+    }
+
     /// The elements in a block, when there are `count` in all.
     pub(crate) fn block_len(&self, count: usize) -> usize {
         let [least, most] = REGISTER_BYTES;
-        let bytes = match count.saturating_mul(self.widest) {
+        let bytes = match self.bytes(count) {
             UNCACHED_BYTES.. => least,
             _ => (ALL_REGISTERS_BYTES / self.registers.len().max(1)).clamp(least, most),
         };

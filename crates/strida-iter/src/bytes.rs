@@ -171,6 +171,7 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
     let discard = discarded.as_mut_ptr().cast::<u8>();
     let ([from, to, mask], columns) = (block.split(), block.inner());
     let is_dense = [from.inner, to.inner] == [N as isize; 2];
+    let is_fill = [from.inner, to.inner] == [0, N as isize];
     for row in 0..block.outer() {
         for start in (0..columns).step_by(GROUP) {
             let [from, to, mask] =
@@ -184,6 +185,10 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
                         continue;
                     } else if is_dense && truths == [1; GROUP] {
                         from.ptr.copy_to_nonoverlapping(to.ptr, GROUP * N);
+                        continue;
+                    } else if is_fill && truths == [1; GROUP] {
+                        let value = from.ptr.cast::<MaybeUninit<[u8; N]>>().read();
+                        to.ptr.cast::<[MaybeUninit<[u8; N]>; GROUP]>().write([value; GROUP]);
                         continue;
                     }
                 }

@@ -43,7 +43,9 @@ pub fn copy_where(
         "a mask must be of dtype bool, not {}",
         mask.dtype()
     );
-    mask.layout().broadcast_to(target.shape())?;
+    if mask.shape() != target.shape() {
+        mask.layout().broadcast_to(target.shape())?;
+    }
     let apart = shares_bytes(mask, target).then(|| duplicate(mask, Order::K)).transpose()?;
     checked_copy(target, source, Some(apart.as_deref().unwrap_or(mask)), casting)
 }
@@ -56,15 +58,22 @@ fn checked_copy(
 ) -> Result<()> {
     target.check_writeable()?;
     check_cast(source.dtype(), target.dtype(), casting)?;
-    if mask.is_none()
-        && let Some(block) = OneBlock::elements(&[Some(&*target), Some(source)])
+    if let Some(block) = OneBlock::elements(&[Some(&*target), Some(source), mask])
         && block.has_shape_of(target)
         && is_cheap(source.dtype(), target.dtype(), block.size())
         && !source.may_overlap(target)
     {
         let to = (block.strides(target), target.dtype(), target.flags().aligned());
-        // SAFETY: the block is all of the target, which is writeable and apart from the source.
-        return unsafe { block.transfer((block.strides(source), source), to) };
+        // SAFETY: the block is all of the target, which is writeable and apart from the others.
+        return unsafe {
+            let Some(mask) = mask else {
+                return block.transfer((block.strides(source), source), to);
+            };
+            let from = (source.dtype(), source.flags().aligned());
+            let transfer = Transfer::new(from, (to.1, to.2), block.size())?;
+            let operands = [block.strides(source), to.0, block.strides(mask)];
+            transfer.start()?.run_masked(&operands, block.columns(), block.rows())
+        };
     }
     if source.ndim() > target.ndim() && source.shape()[0] == 1 {
         return checked_copy(
@@ -129,7 +138,14 @@ pub fn copy_as(source: &Operand, dtype: &DType, order: Order) -> Result<OwnedOpe
     // SAFETY: the layout is dense and of the source's shape. The copy writes every element of the
     // fresh operand, or fails, and then it is dropped unread (invariant 2).
     unsafe {
-        let fresh = OwnedOperand::uninit(layout, dtype.clone())?;
+        // Records would be zeroed first, for the sake of their padding.
+        let is_whole = dtype.fields().is_some() && dtype.is(source.dtype()) && dtype.is_plain();
+        let fresh = match is_whole && !dtype.has_padding() && dtype.alignment() <= align_of::<u64>()
+        {
+            true => OwnedOperand::uninit(layout, DType::void(dtype.itemsize())?)?
+                .transform(&Transform::Reinterpret(dtype))?,
+            false => OwnedOperand::uninit(layout, dtype.clone())?,
+        };
         copy_in_place(Place::from(&*fresh), source, None)?;
         Ok(fresh)
     }

@@ -1,12 +1,35 @@
-//! Prefetch hints, for kernels that know which memory they will read next.
+//! What kernels know of the caches, and hints of which memory they will read next.
 //!
-//! They compile to nothing on targets other than x86-64 and 64-bit Arm.
+//! The hints compile to nothing on targets other than x86-64 and 64-bit Arm.
 
 /// The bytes in a cache line.
 pub const LINE: usize = 64;
 
 /// The bytes in the smallest page.
 const PAGE: usize = 4096;
+
+/// Whether streaming stores pay even on pages that are fresh from the system.
+///
+/// Clearing a page usually leaves it in the caches, where ordinary stores find it. On AMD's processors
+/// from family 26 on, streaming is faster all the same.
+///
+/// ```
+/// # use strida_kernel::cache::streams_to_fresh_pages;
+/// assert!(cfg!(target_arch = "x86_64") || !streams_to_fresh_pages());
+/// ```
+pub fn streams_to_fresh_pages() -> bool {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    {
+        static PAYS: strida_platform::Lazy<bool> = strida_platform::Lazy::new(|| {
+            let [vendor, model] = [0, 1].map(core::arch::x86_64::__cpuid);
+            let family = (model.eax >> 8 & 0xf) + (model.eax >> 20 & 0xff);
+            vendor.ebx.to_le_bytes() == *b"Auth" && family >= 26
+        });
+        *PAYS
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    false
+}
 
 /// Prefetches the start of a page a little after `address`, for a reader that moves forward.
 ///

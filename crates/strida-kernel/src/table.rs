@@ -3,11 +3,12 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
+use core::cell::Cell;
 use core::ops::Deref;
 
 use smallvec::{SmallVec, smallvec};
-use strida_dtype::{CastKey, Class, Result, advance_epoch, ensure};
-use strida_platform::{FxHashMap, Lazy, RwLock};
+use strida_dtype::{CastKey, Class, Result, advance_epoch, ensure, epoch};
+use strida_platform::{FxHashMap, Lazy, RwLock, thread_cache};
 
 use crate::{Backend, Op};
 
@@ -191,8 +192,50 @@ fn slot(
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn find<K: KernelKind>(op: Op, key: Key<'_>) -> Option<&'static Registered<K>> {
-    slot((TypeId::of::<K>(), op), key, &|owner, table| owner.is_within(table.ceiling))?
-        .downcast_ref()
+    let best =
+        || slot((TypeId::of::<K>(), op), key, &|owner, table| owner.is_within(table.ceiling));
+    let name = [op.name().as_ptr().addr(), op.name().len()];
+    match key {
+        Key::Size(size) => remembered::<K>([name[0], name[1], size], &best),
+        Key::Classes(&[class]) => remembered::<K>([name[0], !name[1], class.address()], &best),
+        _ => best()?.downcast_ref(),
+    }
+}
+
+type Found = Option<&'static (dyn Any + Send + Sync)>;
+
+/// The kind of a kernel, the rest of what was asked for, and the epoch.
+type Question = (TypeId, [usize; 3], u64);
+
+const REMEMBERED: usize = 32;
+
+thread_cache! {
+    static ANSWERS: [Cell<Option<(Question, Found)>>; REMEMBERED] =
+        const { [const { Cell::new(None) }; REMEMBERED] };
+}
+
+/// What `look_up` gave when this thread last asked for a `K` by these `words`. Taking the table's lock
+/// and hashing costs as much as a small array's whole work.
+pub(crate) fn remembered<K: KernelKind>(
+    words: [usize; 3],
+    look_up: &dyn Fn() -> Found,
+) -> Option<&'static Registered<K>> {
+    fn answer(question: Question, salt: usize, look_up: &dyn Fn() -> Found) -> Found {
+        let mix =
+            |hash: u64, word: &usize| (hash ^ *word as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let place =
+            (question.1.iter().fold(salt as u64, mix) >> (64 - REMEMBERED.ilog2())) as usize;
+        let known = ANSWERS.try_with(|answers| answers[place].get()).ok().flatten();
+        known.filter(|(asked, _)| *asked == question).map_or_else(
+            || {
+                let found = look_up();
+                _ = ANSWERS.try_with(|answers| answers[place].set(Some((question, found))));
+                found
+            },
+            |(_, found)| found,
+        )
+    }
+    answer((TypeId::of::<K>(), words, epoch()), K::NAME.as_ptr().addr(), look_up)?.downcast_ref()
 }
 
 /// The kernel of one backend, whether or not it is the best.

@@ -26,7 +26,10 @@ const RUNNING: &str = "add subtract multiply maximum minimum fmax fmin";
 const FOLDED: &str = "add subtract multiply maximum minimum";
 
 /// Cheap loops that no vector backend has, and that the compiler can vectorise.
-const CLONED: &str = "bitwise_count";
+const CLONED: &str = "bitwise_count frexp modf nextafter spacing";
+
+/// Integer loops that divide. Those of one or two bytes do so in float32, which can be vectorised.
+const QUOTIENTS: &str = "floor_divide remainder fmod divmod reciprocal";
 
 /// Float loops that come from `strida_simd::math`.
 pub const ELEMENTARY: &str = "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos \
@@ -76,8 +79,9 @@ pub fn shared(name: &str, ty: Type) -> Type {
 fn entry(ufunc: &Ufunc, signature: &Signature) -> String {
     let (name, ty) = (ufunc.name, signature.inputs[0]);
     let inexact = matches!(ty.kind, Kind::Float | Kind::Complex);
-    let hardware =
-        !inexact || among(name, HARDWARE_FLAGS) || name == "sqrt" && ty.kind == Kind::Float;
+    let hardware = !inexact && !among(name, QUOTIENTS)
+        || inexact && among(name, HARDWARE_FLAGS)
+        || name == "sqrt" && ty.kind == Kind::Float;
     let closed = signature.inputs.iter().all(|input| *input == signature.outputs[0]);
     format!(
         "    Entry::new({name:?}, \"{signature}\", {}, {:?}){}{},\n",
@@ -109,7 +113,8 @@ fn function(name: &str, signature: &Signature) -> String {
         Kind::Complex => format!("complex::{name}::<f{}>", ty.size * 4),
     };
     let builder = match name {
-        _ if among(name, CLONED) => "cloned",
+        _ if among(name, CLONED) && ty.letter != 'e' => "cloned",
+        _ if among(name, QUOTIENTS) && ty.is_integer() && ty.size < 4 => "cloned",
         _ if among(name, RUNNING) && ty.letter != 'e' => "running",
         _ => "each",
     };

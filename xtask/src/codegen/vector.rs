@@ -17,7 +17,10 @@ const REAL_MAPS: &str = "add subtract multiply divide square reciprocal sqrt neg
     fmod remainder floor_divide";
 /// The operations on float32 and float64 that large arrays meet most.
 const STREAMED: &str = "add subtract multiply divide square sqrt negative absolute maximum minimum";
-const STREAMED_COMPLEX: &str = "add subtract multiply";
+const STREAMED_COMPLEX: &str = "add subtract multiply square";
+/// The operations on complex numbers that do not go part by part.
+const WHOLE_COMPLEX: &str =
+    "multiply divide square conjugate reciprocal maximum minimum fmax fmin clip";
 const ROUNDING: &str = "floor ceil trunc rint";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
@@ -31,7 +34,7 @@ use strida_dtype::{c64, c128, f16};
 use crate::kernels::by_scalar::{Divide, Shift};
 use crate::kernels::cast::{IntToDouble, IntToSingle, Reformat, Resize, Truncate};
 use crate::kernels::entry::{Entry, Reduction};
-use crate::kernels::map::{Magnitude, Map, Select, Test, Widened};
+use crate::kernels::map::{Ldexp, Magnitude, Map, Select, Test, Widened};
 use crate::kernels::stored::Bool;
 use crate::ops::{complex, integer, real};
 use crate::packed::Packed;
@@ -67,13 +70,14 @@ pub fn emit() -> Vec<File> {
 fn gains_from_width(ufunc: &Ufunc, signature: &Signature) -> bool {
     let ty = signature.inputs[signature.inputs.len() - 1];
     match synonym(ufunc.name, ty) {
-        "where" | "positive" => ty.size >= 4,
-        name if name.starts_with("logical_") => false,
+        "where" | "positive" | "ldexp" => ty.size >= 4,
+        name if name.starts_with("logical_") => ty.kind == Kind::Bool,
         name if ty.letter == 'e' => !among(name, TESTS) && !among(name, "negative absolute"),
         _ if matches!(ty.kind, Kind::Float | Kind::Complex) => true,
         "floor_divide" | "remainder" => true,
         "left_shift" | "right_shift" => ty.size != 4,
         name if among(name, COMPARISONS) => "il".contains(ty.letter),
+        "add" | "subtract" | "bitwise_and" | "bitwise_or" | "bitwise_xor" => true,
         name => ty.size == 8 && among(name, INTEGER_MAPS),
     }
 }
@@ -119,7 +123,7 @@ fn operation(name: &str, ty: Type) -> String {
     let camel: String = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     match ty.kind {
         Kind::Float => format!("real::{camel}<f{}>", 8 * ty.size.max(4)),
-        Kind::Complex if among(name, "multiply divide square conjugate") => {
+        Kind::Complex if among(name, WHOLE_COMPLEX) => {
             format!("complex::{camel}<f{}>", 4 * ty.size)
         }
         Kind::Complex => format!("real::{camel}<f{}>", 4 * ty.size),
@@ -142,7 +146,7 @@ fn step(name: &str, ty: Type) -> Option<String> {
         }
         Kind::Complex if name == "absolute" => return Some(format!("Magnitude<f{}>", 4 * ty.size)),
         Kind::Complex
-            if among(name, "add subtract negative rint multiply divide square conjugate") =>
+            if among(name, "add subtract negative rint") || among(name, WHOLE_COMPLEX) =>
         {
             ("Map", lane, name.to_owned())
         }
@@ -171,6 +175,7 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let name = synonym(ufunc.name, ty);
     let constructor = match name {
         "where" if ty.size <= 8 => format!("new::<B, Select<{}>>", bits(ty)),
+        "ldexp" if first.size >= ty.size => format!("new::<B, Ldexp<{}, {}>>", first.rust, ty.rust),
         _ if first != ty => return None,
         "power" if ty.kind == Kind::Float => format!("power::<B, f{}>", 8 * ty.size.max(4)),
         "floor_divide" | "remainder" if ty.is_integer() => {
@@ -188,7 +193,10 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let (cost, buffered) = match name {
         _ if among(name, ELEMENTARY) => (if name == "power" { 3.0 } else { 1.5 }, ".buffered(1)"),
         "absolute" if complex => (1.0, ".buffered(1)"),
-        "divide" if complex => (1.5, ".buffered(4)"),
+        "divide" | "reciprocal" if complex => (1.5, ".buffered(4)"),
+        _ if name == "ldexp" || complex && (among(name, EXTREMA) || name == "clip") => {
+            (0.5, ".buffered(8)")
+        }
         "multiply" | "square" if complex => (0.5, ".buffered(3)"),
         "fmod" | "floor_divide" | "remainder" if ty.kind == Kind::Float => (1.5, ".buffered(2)"),
         "floor_divide" | "remainder" => (1.0, ""),
@@ -231,7 +239,12 @@ fn cast(from: Type, to: Type) -> Option<String> {
         _ if to.size <= from.size => format!("Resize<{}, {}>", bits(from), bits(to)),
         _ => format!("Resize<{source}, {}>", bits(to)),
     };
-    let buffered = if from.letter == 'e' || to.letter == 'e' { ".buffered(4)" } else { "" };
+    let buffered = match () {
+        () if from.letter == 'e' || to.letter == 'e' => ".buffered(4)",
+        // The portable loop checks the range of each element in turn.
+        () if from.kind == Kind::Float && to.is_integer() => ".buffered(32)",
+        () => "",
+    };
     // Promotion puts the casts to float32 and float64 into most mixed arithmetic.
     let constructor = match to.letter {
         'f' | 'd' if from.size < 8 || from.kind == Kind::Float => {
@@ -255,7 +268,7 @@ fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         _ => name,
     };
     let covered = match ty.kind {
-        Kind::Complex => name == "add",
+        Kind::Complex => name == "add" || among(name, EXTREMA),
         _ => ty.letter != 'e' && among(name, REDUCTIONS) && signature.outputs[0] == ty,
     };
     covered.then(|| {

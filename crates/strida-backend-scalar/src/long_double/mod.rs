@@ -7,6 +7,8 @@ mod cast;
 mod complex;
 mod real;
 
+use core::cmp::Ordering;
+
 use rustc_apfloat::{Float, Round};
 use strida_dtype::{Complex, DType, Element, Extended, Result, Soft};
 use strida_kernel::{FpFlags, Loop, Op, register_loop};
@@ -38,11 +40,8 @@ fn register_real(own: &DType) -> Result<()> {
         ("copysign", Real::copysign),
         ("nextafter", Real::next_after),
         ("heaviside", |x, y| if x.is_zero() { y } else { x.sign().maximum(Real::ZERO) }),
-        ("maximum", Real::maximum),
-        ("minimum", Real::minimum),
-        ("fmax", |a, b| if a > b || b.is_nan() { a } else { b }),
-        ("fmin", |a, b| if a < b || b.is_nan() { a } else { b }),
     ])?;
+    register_order()?;
     unary::<Real, Real>(&[
         ("negative", |x| -x),
         ("positive", |x| x),
@@ -59,21 +58,12 @@ fn register_real(own: &DType) -> Result<()> {
         ("trunc", |x| x.whole(Round::TowardZero)),
         ("rint", Real::rint),
     ])?;
-    binary::<Real, bool>(&[
-        ("equal", |a, b| a == b),
-        ("not_equal", |a, b| a != b),
-        ("less", |a, b| a < b),
-        ("less_equal", |a, b| a <= b),
-        ("greater", |a, b| a > b),
-        ("greater_equal", |a, b| a >= b),
-    ])?;
     unary::<Real, bool>(&[
         ("isnan", Real::is_nan),
         ("isinf", |x| x.0.is_infinite()),
         ("isfinite", |x| x.0.is_finite()),
         ("signbit", |x| x.0.is_negative()),
     ])?;
-    clip::<Real>(|x, low, high| x.maximum(low).minimum(high))?;
     add("ldexp", Loop::binary(|x, power: i64| Real::load(x).ldexp(power).store()))?;
 
     let (own, int) = (own.class(), i32::dtype().class());
@@ -90,6 +80,35 @@ fn register_real(own: &DType) -> Result<()> {
         to[0].set(mantissa.store()).and(to[1].set(power))
     });
     add("divmod", divmod).and(add("modf", modf)).and(add("frexp", frexp))
+}
+
+/// The loops that only compare, which needs no unpacking of the numbers.
+fn register_order() -> Result<()> {
+    type Order = Option<Ordering>;
+    /// `a` if it compares with `b` as `wins` asks, or if they have no order and `nan` is a NaN.
+    #[inline(always)]
+    fn pick(a: Extended, b: Extended, wins: fn(Ordering) -> bool, nan: Extended) -> Extended {
+        let first = a.partial_cmp(&b).map_or_else(|| Real::load(nan).is_nan(), wins);
+        Extended::from_bits(if first { a } else { b }.to_bits())
+    }
+    let maximum = |a, b| pick(a, b, Ordering::is_ge, a);
+    let minimum = |a, b| pick(a, b, Ordering::is_le, a);
+    add("maximum", Loop::binary(maximum))?;
+    add("minimum", Loop::binary(minimum))?;
+    add("fmax", Loop::binary(|a, b| pick(a, b, Ordering::is_gt, b)))?;
+    add("fmin", Loop::binary(|a, b| pick(a, b, Ordering::is_lt, b)))?;
+    add("clip", Loop::try_map(move |(x, low, high)| Ok(minimum(maximum(x, low), high))))?;
+    let tests: [(_, fn(Order) -> bool); 6] = [
+        ("equal", |order| order == Some(Ordering::Equal)),
+        ("not_equal", |order| order != Some(Ordering::Equal)),
+        ("less", |order| order.is_some_and(Ordering::is_lt)),
+        ("less_equal", |order| order.is_some_and(Ordering::is_le)),
+        ("greater", |order| order.is_some_and(Ordering::is_gt)),
+        ("greater_equal", |order| order.is_some_and(Ordering::is_ge)),
+    ];
+    tests.into_iter().try_for_each(|(op, holds)| {
+        add(op, Loop::binary(move |a: Extended, b: Extended| holds(a.partial_cmp(&b))))
+    })
 }
 
 fn register_complex() -> Result<()> {

@@ -76,10 +76,6 @@ impl Real {
         if self.is_nan() || self >= other { self } else { other }
     }
 
-    pub(super) fn minimum(self, other: Self) -> Self {
-        if self.is_nan() || self <= other { self } else { other }
-    }
-
     pub(super) fn whole(self, round: Round) -> Self {
         Self(self.0.round_to_integral(round).value)
     }

@@ -38,7 +38,9 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
         // Sliding windows are contiguous both ways, and are best taken along the longer.
         let slides = rows == 1 && columns > depth && has_dense_rows::<T>(product);
         let dotted = !slides && depth >= if columns == 1 { LONG } else { 2 * LONG };
-        if [product.count, rows, columns] == [1; 3] {
+        if [rows, columns] == [1; 2] && product.steps == [size; 3] && left.inner != size {
+            across_stack::<T>(product);
+        } else if [product.count, rows, columns] == [1; 3] {
             dots::lone::<T>(product);
         } else if dotted && left.inner == size && right.outer == size {
             dots::multiply::<T>(product);
@@ -253,6 +255,31 @@ unsafe fn add_multiples<T: Ring, const N: usize>(
                 total = total.plus(factor.times(row.add(at).read()));
             }
             totals.add(at).write(total);
+        }
+    }
+}
+
+/// Dot products whose stack is contiguous. They advance together, one term at a time.
+///
+/// # Safety
+/// The contract of `MatMul`, for one row and one column, and each step of the stack is one element.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+unsafe fn across_stack<T: Ring>(product: &Product) {
+    let (Product { count, depth, conjugate, .. }, strip) = (*product, STRIP_BYTES / size_of::<T>());
+    for first in (0..count).step_by(strip) {
+        let ([left, right, result], width) = (product.at(first), strip.min(count - first));
+        // SAFETY: the caller's promise. The totals are zeroed before they are lent, and overlap
+        // neither factor.
+        unsafe {
+            result.ptr.cast::<T>().write_bytes(0, width);
+            let totals = core::slice::from_raw_parts_mut(result.ptr.cast::<T>(), width);
+            for term in 0..depth {
+                let [a, b] = [left.at(0, term), right.at(term, 0)].map(|it| it.cast::<T>());
+                for (at, total) in totals.iter_mut().enumerate() {
+                    let factor = a.add(at).read().conjugated_if(conjugate);
+                    *total = total.plus(factor.times(b.add(at).read()));
+                }
+            }
         }
     }
 }

@@ -50,6 +50,19 @@ pub(super) unsafe fn lone<T: Ring>(product: &Product) {
             sum_by_lanes::<T>(left, (right.ptr.cast(), depth, conjugate), &mut partials);
             return result.ptr.cast::<T>().write(total(partials[0].assume_init()));
         }
+        if strida_platform::HAS_STD
+            && depth >= LANES
+            && left.inner == -right.outer
+            && left.inner.abs() == size
+        {
+            let rows = [left.ptr, right.ptr].map(|first| first.cast_const().cast());
+            return result.ptr.cast::<T>().write(opposed::<T>(
+                rows,
+                depth,
+                conjugate,
+                left.inner < 0,
+            ));
+        }
         let term = |at| {
             let [a, b] = [left.at(0, at), right.at(at, 0)].map(|from| from.cast::<T>().read());
             a.conjugated_if(conjugate).times(b)
@@ -60,6 +73,34 @@ pub(super) unsafe fn lone<T: Ring>(product: &Product) {
             sum = sum.plus(term(at).plus(term(at + 1)).plus(term(at + 2).plus(term(at + 3))));
         }
         result.ptr.cast::<T>().write((4 * groups..depth).map(term).fold(sum, T::plus));
+    }
+}
+
+/// The sum of products of two adjacent runs, of which one goes backwards, as in a convolution.
+///
+/// # Safety
+/// Both have `depth` elements, from their addresses on or back.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+unsafe fn opposed<T: Ring>(
+    [left, right]: [*const T; 2],
+    depth: usize,
+    conjugate: bool,
+    is_left_backwards: bool,
+) -> T {
+    // SAFETY: the caller's promise. Seen from their other ends, the right run is the one that goes back.
+    unsafe {
+        let (left, right) = match is_left_backwards {
+            true => (left.sub(depth - 1), right.add(depth - 1)),
+            false => (left, right),
+        };
+        let term = |at| left.add(at).read().conjugated_if(conjugate).times(right.sub(at).read());
+        let (mut sums, whole) = ([[T::zeroed(); LANES]; 2], depth - depth % (2 * LANES));
+        for at in (0..whole / (2 * LANES)).map(|group| 2 * LANES * group) {
+            for (lane, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+                *sum = sum.plus(term(at + lane));
+            }
+        }
+        (whole..depth).map(term).fold(total(plus(sums[0], sums[1])), T::plus)
     }
 }
 
@@ -85,8 +126,15 @@ unsafe fn sum_by_lanes<T: Ring>(
         let rows = [left.at(row, 0).cast_const().cast::<T>(), right];
         // SAFETY: the caller's promise; no group reaches past `depth`.
         unsafe {
-            let last = terms(rows, depth - LANES, conjugate);
             let mut sums = [T::zeroed(); LANES];
+            if const { T::IS_EXACT && size_of::<T>() < 4 } {
+                // The compiler fills its vectors, which hold more than that many lanes.
+                let term = |at| rows[0].add(at).read().times(rows[1].add(at).read());
+                sums[0] = (0..depth).map(term).fold(sums[0], T::plus);
+                partial.write(sums);
+                continue;
+            }
+            let last = terms(rows, depth - LANES, conjugate);
             for lane in 0..LANES {
                 sums[lane] =
                     core::hint::select_unpredictable(lane >= fresh, last[lane], sums[lane]);

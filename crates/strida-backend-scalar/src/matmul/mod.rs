@@ -22,6 +22,9 @@ use crate::numeric::each::Bool;
 
 /// What a product needs of its elements. All zero bytes must be the number zero.
 trait Ring: Pod {
+    /// Whether sums are the same in any order.
+    const IS_EXACT: bool = false;
+
     fn plus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;
 
@@ -55,8 +58,10 @@ macro_rules! rings {
 }
 
 rings! {
-    Bool => |a, b| (Bool::new(a.get() | b.get()), Bool::new(a.get() & b.get())) {}
-    u8, u16, u32, u64 => |a, b| (a.wrapping_add(b), a.wrapping_mul(b)) {}
+    Bool => |a, b| (Bool::new(a.get() | b.get()), Bool::new(a.get() & b.get())) {
+        const IS_EXACT: bool = true;
+    }
+    u8, u16, u32, u64 => |a, b| (a.wrapping_add(b), a.wrapping_mul(b)) { const IS_EXACT: bool = true; }
     f32, f64 => |a, b| (a + b, a * b) {}
     Complex<f32>, Complex<f64> => |a, b| (a + b, a * b) {
         #[inline(always)]

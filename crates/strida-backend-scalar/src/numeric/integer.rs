@@ -80,18 +80,28 @@ pub(crate) use {positive as ceil, positive as conjugate, positive as floor, posi
 /// The quotient rounded towards zero and its remainder, for every pair of integers.
 #[inline]
 fn truncating<T: Integer>(a: T, b: T) -> Flagged<Both<T, T>> {
-    if b.is_zero() {
+    if T::BITS < 32 {
+        truncating_as_floats(a.as_() as i32, b.as_() as i32)
+    } else if b.is_zero() {
         Flagged(Both(b, b), FpFlags::INTEGER_DIVIDE)
     } else if b < T::zero() && b == !T::zero() {
         Flagged(Both(a.wrapping_neg(), T::zero()), flag_if(a == T::min_value(), FpFlags::OVERFLOW))
-    } else if T::BITS < 32 {
-        // Narrow divisions wait for the last one, whose result shares their register.
-        let [a, b] = [a, b].map(|x| x.as_() as i32);
-        let [quotient, rest] = [a / b, a % b].map(|x| T::from_signed(x.into()).0);
-        Flagged(Both(quotient, rest), FpFlags::NONE)
     } else {
         Flagged(Both(a / b, a % b), FpFlags::NONE)
     }
+}
+
+/// [`truncating`] for operands of up to 16 bits, without a branch. A quotient that is not whole is
+/// further from the next integer than float32 rounds.
+#[inline]
+fn truncating_as_floats<T: Integer>(a: i32, b: i32) -> Flagged<Both<T, T>> {
+    let [a, divisor] = if b == 0 { [0, 1] } else { [a, b] };
+    // SAFETY: the quotient is finite, and no larger than the dividend.
+    let quotient: i32 = unsafe { (a as f32 / divisor as f32).to_int_unchecked() };
+    let flags = flag_if(b == 0, FpFlags::INTEGER_DIVIDE)
+        | flag_if(quotient > T::max_value().as_() as i32, FpFlags::OVERFLOW);
+    let narrow = |x: i32| T::from_signed(x.into()).0;
+    Flagged(Both(narrow(quotient), narrow(a - quotient * divisor)), flags)
 }
 
 #[inline]

@@ -22,7 +22,7 @@ pub(crate) trait Ieee: Pod + Float + FloatConst + Real {
 }
 
 macro_rules! ieee {
-    ($($type:ty: $fmod:ident $next:ident),+) => {$(
+    ($($type:ty: $fmod:ident $bits:ty),+) => {$(
         impl Ieee for $type {
             #[inline]
             fn rint(self) -> Self {
@@ -41,13 +41,18 @@ macro_rules! ieee {
 
             #[inline]
             fn next_towards(self, other: Self) -> Self {
-                libm::$next(self, other)
+                let is_outward = (other > self) == (self > 0.0);
+                let step: $bits = if is_outward { 1 } else { !0 };
+                let next = Self::from_bits(self.to_bits().wrapping_add(step));
+                let next = if self == 0.0 { Self::from_bits(1).copysign(other) } else { next };
+                let next = if self == other { other } else { next };
+                if self.is_nan() | other.is_nan() { self + other } else { next }
             }
         }
     )+};
 }
 
-ieee!(f32: fmodf nextafterf, f64: fmod nextafter);
+ieee!(f32: fmodf u32, f64: fmod u64);
 
 functions! {
     <T: Float>
@@ -169,11 +174,9 @@ fn log_of_sum<T: Ieee>(a: T, b: T, scale: f64, power: fn(f64) -> f64) -> Flagged
 #[inline]
 pub(crate) fn nextafter<T: Ieee>(from: T, towards: T) -> Flagged<T> {
     let next = from.next_towards(towards);
-    let tiny = from != towards && next.abs() < T::min_positive_value();
-    Flagged(
-        next,
-        judged(next, [from, from]).1 & FpFlags::OVERFLOW | flag_if(tiny, FpFlags::UNDERFLOW),
-    )
+    let tiny = (from != towards) & (next.abs() < T::min_positive_value());
+    let huge = next.is_infinite() & from.is_finite();
+    Flagged(next, flag_if(huge, FpFlags::OVERFLOW) | flag_if(tiny, FpFlags::UNDERFLOW))
 }
 
 #[inline]
@@ -191,16 +194,21 @@ pub(crate) fn modf<T: Ieee>(x: T) -> Both<T, T> {
 
 #[inline]
 pub(crate) fn frexp<T: Ieee>(x: T) -> Both<T, i32> {
-    let (mantissa, exponent) = libm::frexp(x.into());
-    Both(T::from_f64(mantissa), exponent)
+    const EXPONENT: u64 = 0x7ff << 52;
+    let wide: f64 = x.into();
+    let is_subnormal = size_of::<T>() == 8 && wide.abs() < f64::MIN_POSITIVE;
+    let bits = if is_subnormal { wide * 2_f64.powi(64) } else { wide }.to_bits();
+    let exponent = ((bits & EXPONENT) >> 52) as i32 - if is_subnormal { 1086 } else { 1022 };
+    let mantissa = T::from_f64(f64::from_bits(bits & !EXPONENT | 1022 << 52));
+    if x.is_zero() | !x.is_finite() { Both(x, 0) } else { Both(mantissa, exponent) }
 }
 
-/// A float32 is scaled exactly as a float64, or else is far out of its own range.
 #[inline]
-pub(crate) fn ldexp<T: Ieee, E: Into<i64>>(x: T, exponent: E) -> Flagged<T> {
-    let exponent = exponent.into().clamp(-5000, 5000) as i32;
-    let result = T::from_f64(libm::scalbn(x.into(), exponent));
-    let lost = result.abs() < T::min_positive_value()
-        && libm::scalbn(result.into(), -exponent) != x.into();
-    Flagged(result, judged(result, [x, x]).1 | flag_if(lost, FpFlags::UNDERFLOW))
+pub(crate) fn ldexp<T: Ieee, E: Into<i64>>(x: T, exponent: E) -> Flagged<T>
+where
+    One<T>: strida_simd::Float,
+{
+    let (exponent, mut flags) = (exponent.into().clamp(-5000, 5000), FpFlags::NONE);
+    let exponent = strida_simd::Int::constant(strida_simd::Float::to_bits(One(x)), exponent);
+    Flagged(strida_simd::math::ldexp(One(x), exponent, &mut flags).0, flags)
 }

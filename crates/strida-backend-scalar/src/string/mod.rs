@@ -41,7 +41,12 @@ pub(crate) fn register() -> Result<()> {
 fn register_strings<T: Pod + Ord>(of_len: fn(usize) -> Result<DType>) -> Result<()> {
     let (open, truth) = (of_len(0)?, DType::of::<bool>());
     let class = open.class();
-    let sized = move |inputs: &[DType]| [0, 1].map(|index| open.complete_for(&inputs[index]));
+    let sized = move |inputs: &[DType]| {
+        let own = |given: &DType| {
+            if given.class() == class { given.clone() } else { open.complete_for(given) }
+        };
+        [own(&inputs[0]), own(&inputs[1])]
+    };
     // SAFETY: the functions go by the item sizes, and strings of this class are made of `T`.
     let raw = |output, function| unsafe { binary(class, output, function) };
     for (op, answers) in COMPARISONS.into_iter().zip(ANSWERS) {
@@ -107,6 +112,10 @@ fn unpadded<T: Pod + Ord>(string: &[T]) -> &[T] {
 
 #[inline]
 fn order<T: Pod + Ord>(a: &[T], b: &[T]) -> Ordering {
+    // Most pairs differ at once.
+    if let Some((first, other)) = a.first().zip(b.first()).filter(|(a, b)| a != b) {
+        return first.cmp(other);
+    }
     let shared = a.len().min(b.len());
     // Words are compared up to the first that differs, which is quicker than a call of `memcmp`.
     let [left, right] =

@@ -16,7 +16,7 @@ type Operands = SmallVec<[Strided; 4]>;
 
 impl Plan {
     /// Runs `kernel` over the operands that were planned. `mapped` says that the outputs' pages
-    /// have most likely been touched before.
+    /// have most likely been touched before, or that it does not matter.
     ///
     /// # Safety
     /// - `dtypes` are the ones that were planned for, and `kernel` resolved them (invariant 8).

@@ -3,7 +3,9 @@
 use core::ops::Deref;
 
 use strida_dtype::{CastKey, Casting, DType, Item, ItemMut, Result, err, find_cast_rule, registry};
+use strida_platform::HAS_STD;
 
+use crate::table::remembered;
 use crate::{Backend, KernelKind, Key, Loop, Op, Registered, active_backend, find, register};
 
 /// A [`Loop`] with one input and one output that converts between them.
@@ -159,6 +161,16 @@ pub unsafe fn register_open_cast_loop(backend: Backend, key: CastKey, kernel: Lo
 /// # Ok::<(), strida_dtype::Error>(())
 /// ```
 pub fn find_cast(from: &DType, to: &DType) -> Result<&'static Registered<Cast>> {
+    // Only a dtype with parameters can differ from others of its class in the rule that it gets.
+    let is_only = |dtype: &DType| dtype.class().dtype().is_some_and(|only| only.is(dtype));
+    let known = (HAS_STD && is_only(from) && is_only(to)).then(|| {
+        let look_up = || Some(look_up_cast(from, to).ok()? as _);
+        remembered([0, from.class().address(), to.class().address()], &look_up)
+    });
+    known.flatten().map_or_else(|| look_up_cast(from, to), Ok)
+}
+
+fn look_up_cast(from: &DType, to: &DType) -> Result<&'static Registered<Cast>> {
     let (key, _) = find_cast_rule(from, to)
         .ok_or_else(|| err!(Cast, "there is no cast from {from} to {to}"))?;
     find(Op::ONLY, Key::Cast(key)).ok_or_else(|| {

@@ -330,7 +330,7 @@ impl Loop {
     /// With no resolver, all operands of one class with parameters get the common dtype of the
     /// inputs of that class.
     pub fn resolve(&self, inputs: &[DType], outputs: &[Option<DType>]) -> Result<Vec<DType>> {
-        let dtypes = match &self.resolver {
+        let mut dtypes = match &self.resolver {
             Some(resolver) => resolver(inputs, outputs)?,
             None => self.common_dtypes(inputs, outputs)?,
         };
@@ -339,7 +339,10 @@ impl Loop {
             DType,
             "the loop {self} resolved its dtypes to {dtypes:?}, which are not of its classes"
         );
-        let dtypes: Vec<DType> = dtypes.iter().map(DType::native).collect();
+        dtypes
+            .iter_mut()
+            .filter(|dtype| !dtype.is_native())
+            .for_each(|dtype| *dtype = dtype.native());
         ensure!(
             dtypes.iter().all(suits_a_loop),
             DType,

@@ -28,13 +28,10 @@ pub enum Opcode {
     LoadInt16,
     LoadInt32,
     LoadInt64,
-    /// `x` becomes the accumulator. `Stream` may write past the caches, under the caller's fence.
+    /// `x` becomes the accumulator.
     Store,
-    Stream,
     StoreBool,
     StoreFloat32,
-    /// Starts to fetch a later part of `x`.
-    Prefetch,
 
     /// Arithmetic on floats, with the accumulator on the left. `SubtractFrom` and `DivideInto` have
     /// it on the right.
@@ -217,8 +214,13 @@ pub struct Instruction {
 pub struct Routine<'a> {
     /// It starts with a load and ends with a store to an operand.
     pub code: &'a [Instruction],
-    /// The kernel's working memory, of [`room_for`](Self::room_for) bytes, aligned to 64.
+    /// The kernel's working memory, of [`room_for`](Self::room_for) bytes, aligned to 64. Its
+    /// first byte is zero, unless all of it is as the kernel left it after running the same code.
     pub room: *mut u8,
+    /// How many of the first operands are too large for the nearer caches, and worth prefetching.
+    pub uncached: usize,
+    /// Whether a `Store` that ends the code may write past the caches, under the caller's fence.
+    pub streams: bool,
 }
 
 impl Routine<'_> {

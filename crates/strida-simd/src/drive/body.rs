@@ -97,10 +97,10 @@ impl Body {
     #[inline(never)]
     unsafe fn run_halved(&self, shared: &Shared, given: &[Strided], count: usize) {
         debug_assert!(self.lanes.is_multiple_of(shared.half_lanes));
-        let mut buffers = [const { Buffer::new() }; 4];
+        let mut buffers = [const { <Buffer>::new() }; 4];
         let (mut operands, output) = ([given[0]; 4], given.len() - 1);
-        for start in (0..count).step_by(Buffer::BYTES / 4) {
-            let count = (count - start).min(Buffer::BYTES / 4);
+        for start in (0..count).step_by(<Buffer>::BYTES / 4) {
+            let count = (count - start).min(<Buffer>::BYTES / 4);
             // SAFETY: a buffer has room for `count` float32, which is a whole number of steps of
             // all three kernels. The inputs' buffers are filled first.
             unsafe {

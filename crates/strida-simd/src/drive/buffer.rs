@@ -6,11 +6,11 @@ use strida_kernel::Strided;
 
 /// Room for a piece of a row.
 #[repr(align(64))]
-pub(super) struct Buffer(MaybeUninit<[u8; Self::BYTES]>);
+pub(super) struct Buffer<const BYTES: usize = 768>(MaybeUninit<[u8; BYTES]>);
 
-impl Buffer {
-    /// At least the 512 bytes of the largest step. Four of these stay under a page of stack.
-    pub(super) const BYTES: usize = 768;
+impl<const BYTES: usize> Buffer<BYTES> {
+    /// At least the 512 bytes of the largest step. Four of the default stay under a page of stack.
+    pub(super) const BYTES: usize = BYTES;
 
     pub(super) const fn new() -> Self {
         Self(MaybeUninit::uninit())
@@ -71,10 +71,11 @@ pub(super) unsafe fn copy(from: Strided, to: Strided, size: usize, count: usize)
 /// # Safety
 /// As for [`copy`].
 unsafe fn copy_as<T>(from: Strided, to: Strided, count: usize) {
-    for at in 0..count {
-        // SAFETY: the caller's promise.
-        unsafe {
-            to.at(0, at).cast::<T>().write_unaligned(from.at(0, at).cast::<T>().read_unaligned())
-        };
-    }
+    // SAFETY: the caller's promise.
+    let one = |at| unsafe {
+        to.at(0, at).cast::<T>().write_unaligned(from.at(0, at).cast::<T>().read_unaligned())
+    };
+    // Unrolled, since advancing the pointers costs as much as a copy.
+    (0..count / 8).for_each(|group| (0..8).for_each(|at| one(8 * group + at)));
+    (count / 8 * 8..count).for_each(one);
 }

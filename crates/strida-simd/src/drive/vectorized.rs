@@ -5,7 +5,7 @@
 //!   The commonest operations have a kernel that does all this for a block of short rows, and
 //!   gathers strided inputs.
 //! - Shorter rows, and strided ones, go to the portable loop. If that is much slower than the body,
-//!   or a lone input is quick to gather, they are copied into buffers instead, and padded with
+//!   or a long row has few strided operands, they are copied into buffers instead, and padded with
 //!   copies of their last element, which raise no error of their own.
 //! - If a backend with narrower registers has the same loop, short rows with a tail go to that one.
 //! - A streamed output is written past the caches, by the body or else through a buffer.
@@ -23,6 +23,8 @@ const FEW: usize = 16;
 const SHORT_STEPS: usize = 64;
 /// The fewest strided elements that earn back the setting up of buffers for a cheap loop.
 const WORTH_GATHERING: usize = 128;
+/// The bytes of a buffer for strided elements.
+const GATHERED: usize = 2048;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -72,16 +74,16 @@ impl Vectorized {
         unsafe { self.portable.function()(&context, block) }
     }
 
-    /// The shortest row of these operands that goes through buffers. Gathering a lone input of four
-    /// bytes takes less time than any portable loop.
+    /// The shortest row of these operands that goes through buffers. Copying narrow elements and
+    /// running the body takes less time than any portable loop, unless several operands need it.
     #[inline(always)]
     fn buffered_from(&self, operands: &[Strided]) -> usize {
-        let [input, output, ..] = self.body.sizes;
-        match operands {
-            [_, to] if input == 4 && to.inner == output as isize => {
-                self.body.buffered_from.min(WORTH_GATHERING)
-            }
-            _ => self.body.buffered_from,
+        let is_strided = |(it, size): (&Strided, usize)| it.inner != 0 && it.inner != size as isize;
+        let strided = operands.iter().zip(self.body.sizes).filter(|&it| is_strided(it));
+        let bytes: usize = strided.map(|(_, size)| size.max(2)).sum();
+        match bytes <= 4 && operands[operands.len() - 1].inner != 0 {
+            true => self.body.buffered_from.min(WORTH_GATHERING),
+            false => self.body.buffered_from,
         }
     }
 
@@ -104,7 +106,7 @@ impl Vectorized {
                 let declined = body.divides && has_no_reciprocal(operands[1].ptr, body.sizes[1]);
                 if direct && !declined {
                     self.contiguous(fence.is_some(), &mut operands, count);
-                } else if count >= self.buffered_from(&given) {
+                } else if !declined && count >= self.buffered_from(&given) {
                     self.through_buffers(&operands, count);
                 } else {
                     self.portably(context, &Block::new(&operands, count, 1))?;
@@ -122,7 +124,7 @@ impl Vectorized {
         operands: &mut [Strided; N],
         mut count: usize,
     ) {
-        let (body, output, mut buffers) = (&self.body, N - 1, [const { Buffer::new() }; N]);
+        let (body, output, mut buffers) = (&self.body, N - 1, [const { <Buffer>::new() }; N]);
         let (target, size, mut in_place) = (operands[output].ptr, body.sizes[output], false);
         for (index, input) in operands[..output].iter_mut().enumerate() {
             in_place |= input.ptr == target;
@@ -133,7 +135,7 @@ impl Vectorized {
             }
         }
         // An output that was just read is in the cache already.
-        let streams = fenced && !in_place && count >= 2 * Buffer::BYTES;
+        let streams = fenced && !in_place && count >= 2 * <Buffer>::BYTES;
         // SAFETY: the caller's promise, and scalars point to their copies. The last step goes back
         // over elements that are done. Their inputs are unchanged, or else it is computed first,
         // into a buffer, which has room for a step.
@@ -165,7 +167,7 @@ impl Vectorized {
     /// The output is aligned to its item size, and is none of the inputs. The caller holds a fence.
     #[inline(never)]
     unsafe fn streamed(&self, operands: &mut [Strided], count: usize) -> usize {
-        let (output, mut buffer) = (operands.len() - 1, Buffer::new());
+        let (output, mut buffer) = (operands.len() - 1, <Buffer>::new());
         let (size, target) = (self.body.sizes[output], operands[output]);
         let head = target.ptr.addr().wrapping_neg() % LINE / size;
         let (least, mut done) = (512 / size, head);
@@ -201,16 +203,23 @@ impl Vectorized {
     unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
         let (body, output) = (&self.body, given.len() - 1);
         let widest = body.sizes.into_iter().fold(1, usize::max);
-        let piece = (Buffer::BYTES / widest) & !(body.lanes.max(32) - 1);
-        let mut buffers = [const { Buffer::new() }; 4];
+        let piece = (GATHERED / widest) & !(body.lanes.max(32) - 1);
+        let mut buffers = [const { Buffer::<GATHERED>::new() }; 4];
         let mut operands = [given[0]; 4];
+        let is_scalar = |index: usize| index != output && given[index].inner == 0;
+        for index in (0..output).filter(|&index| is_scalar(index)) {
+            // SAFETY: the input has an element, and an entry keeps its copies within 512 bytes.
+            let copies =
+                unsafe { buffers[index].splat(given[index].ptr, body.sizes[index], body.copies) };
+            operands[index] = Strided::new(copies, 0, 0);
+        }
         for start in (0..count).step_by(piece) {
             let count = piece.min(count - start);
             let padded = (count + body.lanes - 1) & !(body.lanes - 1);
             // SAFETY: each operand has `count` elements from `start` on, and a buffer has room for
             // `padded` (invariant 1). All inputs are read before the output is written.
             unsafe {
-                for (index, operand) in given.iter().enumerate() {
+                for (index, operand) in given.iter().enumerate().filter(|it| !is_scalar(it.0)) {
                     let (operand, size) = (operand.offset(0, start), body.sizes[index]);
                     let in_place = operand.inner == size as isize && padded == count;
                     operands[index] = if in_place { operand } else { buffers[index].row(size) };

@@ -14,7 +14,7 @@ use strida_dtype::Result;
 use strida_kernel::cache::{LINE, prefetch_near};
 use strida_kernel::{Backend, Block, FpFlags, Interpreter, Key, Op, Opcode, Routine, register};
 
-use super::binding::{Bindings, Bound};
+use super::binding::{Bindings, Bound, pair};
 use super::cast::{IntToDouble, IntToSingle, Resize};
 use super::dense::Step;
 use super::stored::{Stored, load_as, shrink_masks};
@@ -49,60 +49,136 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(2 * MOST * B::BYTES <= Routine::CELL && size_of::<F>() == I::SIZE) };
-        let lanes = B::BYTES / I::SIZE;
-        let (width, whole) = (block.inner(), 2 * HALF * lanes);
         // SAFETY: the contract of `Interpreter`. Each chunk lies in its row, and has at least as many
         // elements as one of its halves.
         unsafe {
-            let mut bindings = Bindings::new(block, I::SIZE);
-            for row in 0..block.outer() {
-                let start = bindings.pitch.wrapping_mul(row as isize) as usize;
-                let code = bindings.start_row::<B>(isa, row, 2 * MOST);
-                // In a long row, a short first chunk brings the stores to the start of a line.
-                let (last, body) = code.split_last().unwrap_unchecked();
-                let code = if last.word.opcode() == Opcode::Store {
-                    (body, Some(last))
-                } else {
-                    (code, None)
-                };
-                let aligns = width >= 16 * whole
-                    && matches!(last.word.opcode(), Opcode::Store | Opcode::Stream);
-                let output = last.addresses[0].wrapping_add(start.wrapping_mul(I::SIZE));
-                let lead = output.addr().wrapping_neg() % LINE / I::SIZE;
-                let mut len = if aligns && lead > 0 { lead + LINE / I::SIZE } else { whole };
-                let mut column = 0;
-                while column < width {
-                    let left = width - column;
-                    len = if left <= 2 * MOST * lanes { left } else { len };
-                    let chunk = Chunk { index: start.wrapping_add(column), len };
-                    match len.div_ceil(2 * lanes) {
-                        HALF => {
-                            // Whole chunks follow each other with nothing to decide between them.
-                            let more = if len == whole {
-                                left.saturating_sub(2 * MOST * lanes + 1)
-                            } else {
-                                0
-                            };
-                            let end = column + more;
-                            loop {
-                                Chunk { index: start.wrapping_add(column), len }
-                                    .run::<B, F, I, HALF>(isa, code);
-                                if column + len > end {
-                                    break;
-                                }
-                                column += len;
-                            }
-                        }
-                        1 => chunk.run::<B, F, I, 1>(isa, code),
-                        2 => chunk.run::<B, F, I, 2>(isa, code),
-                        3 => chunk.run::<B, F, I, 3>(isa, code),
-                        _ => chunk.run::<B, F, I, MOST>(isa, code),
-                    }
-                    (column, len) = (column + len, whole);
+            let mut walk = Walk::<B, I>::start(isa, block);
+            while walk.chunk.len > 0 {
+                match walk.chunk.len.div_ceil(2 * Walk::<B, I>::LANES) {
+                    1 => walk.run::<F, 1>(),
+                    2 => walk.run::<F, 2>(),
+                    3 => walk.run::<F, 3>(),
+                    HALF => walk.run::<F, HALF>(),
+                    _ => walk.run::<F, MOST>(),
                 }
             }
         }
     }
+}
+
+/// The way through the chunks of a block. Each method needs the contract of [`Interpreter`].
+struct Walk<'a, B: Packed, I> {
+    isa: B::Isa,
+    block: &'a Block<'a>,
+    bindings: &'a Bindings,
+    row: usize,
+    /// It is empty at the end of the block.
+    chunk: Chunk,
+    /// The elements of the row from the chunk's first on.
+    left: usize,
+    lane: PhantomData<I>,
+}
+
+impl<'a, B: Packed, I: Integer + Stored> Walk<'a, B, I> {
+    const LANES: usize = B::BYTES / I::SIZE;
+    const WHOLE: usize = 2 * HALF * Self::LANES;
+    const LONGEST: usize = 2 * MOST * Self::LANES;
+
+    #[inline(always)]
+    unsafe fn start(isa: B::Isa, block: &'a Block<'a>) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (bindings, chunk) = (Bindings::of(block, I::SIZE), Chunk { index: 0, len: 0 });
+            let mut walk = Self { isa, block, bindings, row: 0, chunk, left: 0, lane: PhantomData };
+            walk.start_row();
+            walk
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn start_row(&mut self) {
+        let (width, bindings) = (self.block.inner(), self.bindings);
+        if self.row == self.block.outer() {
+            return self.chunk.len = 0;
+        }
+        // SAFETY: the rows are started in order, and code is not empty.
+        let last = unsafe {
+            bindings.start_row::<B>(self.isa, self.row, 2 * MOST);
+            bindings.code().last().unwrap_unchecked()
+        };
+        let index = bindings.pitch.wrapping_mul(self.row as isize) as usize;
+        let mut len = if width <= Self::LONGEST { width } else { Self::WHOLE };
+        // In a long row, a short first chunk brings the stores to the start of a line.
+        if width >= 16 * Self::WHOLE && last.code() == Opcode::Store as u8 {
+            let output = last.addresses[0].wrapping_add(index.wrapping_mul(I::SIZE));
+            let lead = output.addr().wrapping_neg() % LINE / I::SIZE;
+            len = if lead > 0 { lead + LINE / I::SIZE } else { len };
+        }
+        (self.chunk, self.left) = (Chunk { index, len }, width);
+    }
+
+    /// Computes the chunk, whose halves have `H` registers, and those of its length that follow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn run<F: Real, const H: usize>(&mut self) {
+        let len = self.chunk.len;
+        while self.chunk.len == len {
+            for first in self.bindings.leads() {
+                let ahead = self.chunk.index.wrapping_mul(I::SIZE).wrapping_add(AHEAD);
+                for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
+                    prefetch_near(first.wrapping_add(ahead).wrapping_add(line * LINE));
+                }
+            }
+            // SAFETY: the caller's promise.
+            unsafe { self.chunk.run::<B, F, I, H>(self.isa, self.bindings) };
+            self.left -= len;
+            if self.left > 0 {
+                let next = if self.left <= Self::LONGEST { self.left } else { Self::WHOLE };
+                self.chunk = Chunk { index: self.chunk.index.wrapping_add(len), len: next };
+            } else {
+                self.row += 1;
+                // SAFETY: the caller's promise.
+                unsafe { self.start_row() };
+            }
+        }
+    }
+}
+
+/// Matches a [`Bound::code`] with the opcodes and the pairs. Those that can be in a pair come first.
+macro_rules! choose {
+    (
+        $step:ident, $held:ident;
+        first $first:ident, second $second:ident, either $($either:ident)+;
+        $($opcode:ident $(if $guard:expr)? => $body:expr,)+
+    ) => {
+        choose!(@firsts $step, $held; [$first $($either)+] [$second $($either)+] [$second $first];
+            [$first $second $($either)+]; $($opcode $(if $guard)? => $body,)+)
+    };
+    (@firsts $step:ident, $held:ident; [$first:ident $($firsts:ident)*] [$($seconds:ident)+]
+        [$($pairs:ident)+]; $($rest:tt)+) => {
+        choose!(@firsts $step, $held; [$($firsts)*] [$($seconds)+] [$($pairs)+ $($first $seconds)+];
+            $($rest)+)
+    };
+    (@firsts $step:ident, $held:ident; [] $seconds:tt [$($first:ident $second:ident)+];
+        [$($single:ident)+]; $($opcode:ident $(if $guard:expr)? => $body:expr,)+) => {
+        match $step.instruction.code() {
+            $(Code::<{ Opcode::$single as u8 }>::CODE => $step.plain::<F, { Opcode::$single as u8 }>($held),)+
+            $(Code::<{ pair(Opcode::$first, Opcode::$second).unwrap() }>::CODE => {
+                $step.plain::<F, { Opcode::$first as u8 }>($held);
+                let instruction = $step.instruction.second();
+                Machine { instruction, ..$step }.plain::<F, { Opcode::$second as u8 }>($held);
+            })+
+            $(Code::<{ Opcode::$opcode as u8 }>::CODE $(if $guard)? => $body,)+
+            // A call here would make the compiler keep the accumulator in memory.
+            code => debug_assert!(false, "no loop of this lane has the opcode {code}"),
+        }
+    };
+}
+
+/// Makes a pattern of a constant expression.
+struct Code<const CODE: u8>;
+
+impl<const CODE: u8> Code<CODE> {
+    const CODE: u8 = CODE;
 }
 
 /// The elements of a row that the accumulator holds.
@@ -115,15 +191,19 @@ struct Chunk {
 
 impl Chunk {
     /// # Safety
-    /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements. A plain
-    /// store at the end of the code is given apart, which saves choosing it.
+    /// The contract of [`Interpreter`], and the chunk has `H` to `2 * H` registers of elements.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn run<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
         self,
         isa: B::Isa,
-        (body, store): (&[Bound], Option<&Bound>),
+        bindings: &Bindings,
     ) {
-        let mut held = [[B::splat::<u8>(isa, 0); H]; 2];
+        // A plain store at the end is done apart, which saves choosing it.
+        let (body, store) = match bindings.code() {
+            [body @ .., last] if last.code() == Opcode::Store as u8 => (body, Some(last)),
+            all => (all, None),
+        };
+        let held = &mut [[B::splat::<u8>(isa, 0); H]; 2];
         let machine = |instruction: &Bound| Machine::<B, I, H> {
             isa,
             chunk: self,
@@ -140,96 +220,81 @@ impl Chunk {
                     apply!($op, $x, Plain)
                 };
                 ($op:ty, $x:ty, $y:ty) => {
-                    step.apply::<$op, $x, $y>(&mut held)
+                    step.apply::<$op, $x, $y>(held)
                 };
             }
             // SAFETY: the caller's promise. An opcode's operands are as its source or sink needs.
             unsafe {
-                match instruction.word.opcode() {
-                    Opcode::Load => apply!(Replace),
-                    Opcode::LoadBool => apply!(Replace, Truth),
-                    Opcode::LoadFloat32 => apply!(Replace, Single),
-                    Opcode::LoadInt32AsInt => apply!(Replace, Cast<Resize<i32, I>>),
-                    Opcode::LoadUint8 => apply!(Replace, AsFloat<u8>),
-                    Opcode::LoadInt16 => apply!(Replace, AsFloat<i16>),
-                    Opcode::LoadInt32 => apply!(Replace, AsFloat<i32>),
-                    Opcode::LoadInt64 if const { I::SIZE == 8 } => apply!(Replace, AsFloat<i64>),
-                    Opcode::Store => step.store::<Plain>(&held),
-                    Opcode::Stream => step.stream(&held),
-                    Opcode::StoreBool => step.store_bools(&held),
-                    Opcode::StoreFloat32 => step.store::<Single>(&held),
-                    Opcode::Prefetch => step.prefetch(),
+                choose! {
+                    step, held;
+                    first Load, second Store, either Add Subtract SubtractFrom Multiply MultiplyScalar;
+                    LoadBool => apply!(Replace, Truth),
+                    LoadFloat32 => apply!(Replace, Single),
+                    LoadInt32AsInt => apply!(Replace, Cast<Resize<i32, I>>),
+                    LoadUint8 => apply!(Replace, AsFloat<u8>),
+                    LoadInt16 => apply!(Replace, AsFloat<i16>),
+                    LoadInt32 => apply!(Replace, AsFloat<i32>),
+                    LoadInt64 if const { I::SIZE == 8 } => apply!(Replace, AsFloat<i64>),
+                    StoreBool => step.store_bools(held),
+                    StoreFloat32 => step.store::<Single>(held),
 
-                    Opcode::Add => apply!(real::Add<F>),
-                    Opcode::Subtract => apply!(real::Subtract<F>),
-                    Opcode::SubtractFrom => apply!(Swapped<real::Subtract<F>>),
-                    Opcode::Multiply => apply!(real::Multiply<F>),
-                    Opcode::Divide => apply!(real::Divide<F>),
-                    Opcode::DivideInto => apply!(Swapped<real::Divide<F>>),
-                    Opcode::Maximum => apply!(real::Maximum<F>),
-                    Opcode::Minimum => apply!(real::Minimum<F>),
-                    Opcode::Clip => apply!(real::Clip<F>),
-                    Opcode::Negative => apply!(real::Negative<F>),
-                    Opcode::Absolute => apply!(real::Absolute<F>),
-                    Opcode::Square => apply!(real::Square<F>),
-                    Opcode::Sqrt => apply!(real::Sqrt<F>),
-                    Opcode::AddProduct => apply!(OfProduct<real::Add<F>, F>),
-                    Opcode::SubtractProduct => apply!(OfProduct<real::Subtract<F>, F>),
-                    Opcode::Less => apply!(Test<real::Less<F>, I>),
-                    Opcode::LessEqual => apply!(Test<real::LessEqual<F>, I>),
-                    Opcode::Greater => apply!(Test<real::Greater<F>, I>),
-                    Opcode::GreaterEqual => apply!(Test<real::GreaterEqual<F>, I>),
-                    Opcode::Equal => apply!(Test<real::Equal<F>, I>),
-                    Opcode::NotEqual => apply!(Test<real::NotEqual<F>, I>),
+                    Divide => apply!(real::Divide<F>),
+                    DivideInto => apply!(Swapped<real::Divide<F>>),
+                    Maximum => apply!(real::Maximum<F>),
+                    Minimum => apply!(real::Minimum<F>),
+                    Clip => apply!(real::Clip<F>),
+                    Negative => apply!(real::Negative<F>),
+                    Absolute => apply!(real::Absolute<F>),
+                    Square => apply!(real::Square<F>),
+                    Sqrt => apply!(real::Sqrt<F>),
+                    AddProduct => apply!(OfProduct<real::Add<F>, F>),
+                    SubtractProduct => apply!(OfProduct<real::Subtract<F>, F>),
+                    Less => apply!(Test<real::Less<F>, I>),
+                    LessEqual => apply!(Test<real::LessEqual<F>, I>),
+                    Greater => apply!(Test<real::Greater<F>, I>),
+                    GreaterEqual => apply!(Test<real::GreaterEqual<F>, I>),
+                    Equal => apply!(Test<real::Equal<F>, I>),
+                    NotEqual => apply!(Test<real::NotEqual<F>, I>),
 
-                    Opcode::IntAdd => apply!(integer::Add<I>),
-                    Opcode::IntSubtract => apply!(integer::Subtract<I>),
-                    Opcode::IntSubtractFrom => apply!(Swapped<integer::Subtract<I>>),
-                    Opcode::IntMultiply => apply!(integer::Multiply<I>),
-                    Opcode::IntMaximum => apply!(integer::Maximum<I>),
-                    Opcode::IntMinimum => apply!(integer::Minimum<I>),
-                    Opcode::IntClip => apply!(integer::Clip<I>),
-                    Opcode::And => apply!(integer::BitwiseAnd<I>),
-                    Opcode::Or => apply!(integer::BitwiseOr<I>),
-                    Opcode::Xor => apply!(integer::BitwiseXor<I>),
-                    Opcode::Invert => apply!(integer::Invert<I>),
-                    Opcode::IntLess => apply!(Test<integer::Less<I>, I>),
-                    Opcode::IntLessEqual => apply!(Test<integer::LessEqual<I>, I>),
-                    Opcode::IntGreater => apply!(Test<integer::Greater<I>, I>),
-                    Opcode::IntGreaterEqual => apply!(Test<integer::GreaterEqual<I>, I>),
-                    Opcode::IntEqual => apply!(Test<integer::Equal<I>, I>),
-                    Opcode::IntNotEqual => apply!(Test<integer::NotEqual<I>, I>),
+                    IntAdd => apply!(integer::Add<I>),
+                    IntSubtract => apply!(integer::Subtract<I>),
+                    IntSubtractFrom => apply!(Swapped<integer::Subtract<I>>),
+                    IntMultiply => apply!(integer::Multiply<I>),
+                    IntMaximum => apply!(integer::Maximum<I>),
+                    IntMinimum => apply!(integer::Minimum<I>),
+                    IntClip => apply!(integer::Clip<I>),
+                    And => apply!(integer::BitwiseAnd<I>),
+                    Or => apply!(integer::BitwiseOr<I>),
+                    Xor => apply!(integer::BitwiseXor<I>),
+                    Invert => apply!(integer::Invert<I>),
+                    IntLess => apply!(Test<integer::Less<I>, I>),
+                    IntLessEqual => apply!(Test<integer::LessEqual<I>, I>),
+                    IntGreater => apply!(Test<integer::Greater<I>, I>),
+                    IntGreaterEqual => apply!(Test<integer::GreaterEqual<I>, I>),
+                    IntEqual => apply!(Test<integer::Equal<I>, I>),
+                    IntNotEqual => apply!(Test<integer::NotEqual<I>, I>),
 
-                    Opcode::AndBool => apply!(integer::BitwiseAnd<I>, Truth),
-                    Opcode::OrBool => apply!(integer::BitwiseOr<I>, Truth),
-                    Opcode::MaskToFloat => apply!(OneWhereSet<F>),
-                    Opcode::Select => apply!(Where<0>),
-                    Opcode::SelectIf => apply!(Where<1>, Truth),
-                    Opcode::SelectUnless => apply!(Where<2>, Truth),
-                    Opcode::SelectIfMask => apply!(Where<1>),
-                    Opcode::SelectUnlessMask => apply!(Where<2>),
+                    AndBool => apply!(integer::BitwiseAnd<I>, Truth),
+                    OrBool => apply!(integer::BitwiseOr<I>, Truth),
+                    MaskToFloat => apply!(OneWhereSet<F>),
+                    Select => apply!(Where<0>),
+                    SelectIf => apply!(Where<1>, Truth),
+                    SelectUnless => apply!(Where<2>, Truth),
+                    SelectIfMask => apply!(Where<1>),
+                    SelectUnlessMask => apply!(Where<2>),
 
-                    Opcode::LoadScalar => apply!(Replace, Scalar),
-                    Opcode::AddScalar => apply!(real::Add<F>, Scalar),
-                    Opcode::SubtractScalar => apply!(real::Subtract<F>, Scalar),
-                    Opcode::SubtractFromScalar => apply!(Swapped<real::Subtract<F>>, Scalar),
-                    Opcode::MultiplyScalar => apply!(real::Multiply<F>, Scalar),
-                    Opcode::AddScaled => apply!(OfProduct<real::Add<F>, F>, Plain, Scalar),
-                    Opcode::SubtractScaled => {
-                        apply!(OfProduct<real::Subtract<F>, F>, Plain, Scalar)
-                    }
-                    // A call here would make the compiler keep the accumulator in memory.
-                    _ => debug_assert!(
-                        false,
-                        "no loop of this lane has {:?}",
-                        instruction.word.opcode()
-                    ),
+                    LoadScalar => apply!(Replace, Scalar),
+                    AddScalar => apply!(real::Add<F>, Scalar),
+                    SubtractScalar => apply!(real::Subtract<F>, Scalar),
+                    SubtractFromScalar => apply!(Swapped<real::Subtract<F>>, Scalar),
+                    AddScaled => apply!(OfProduct<real::Add<F>, F>, Plain, Scalar),
+                    SubtractScaled => apply!(OfProduct<real::Subtract<F>, F>, Plain, Scalar),
                 }
             }
         }
         if let Some(store) = store {
             // SAFETY: the caller's promise.
-            unsafe { machine(store).store::<Plain>(&held) };
+            unsafe { machine(store).finish(held, bindings.streams) };
         }
     }
 }
@@ -252,7 +317,7 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
     /// at its start and after the largest half.
     #[inline(always)]
     fn halves(self, operand: usize, size: usize) -> [*mut u8; 2] {
-        let (Chunk { index, len }, moves) = (self.chunk, self.instruction.word.moves(operand));
+        let (Chunk { index, len }, moves) = (self.chunk, self.instruction.moves(operand));
         let second = index.wrapping_add(len - H * Self::LANES).wrapping_sub(MOST * Self::LANES);
         let second = (second & moves).wrapping_add(MOST * Self::LANES);
         let at = |index: usize| {
@@ -313,23 +378,39 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
         }
     }
 
-    #[inline(always)]
-    unsafe fn stream(self, held: &[[B; H]; 2]) {
-        // SAFETY: the caller's promise, and only whole lines are streamed.
+    /// One of the instructions that can be in a pair.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn plain<F: Real, const OPCODE: u8>(self, held: &mut [[B; H]; 2]) {
+        // SAFETY: the caller's promise.
         unsafe {
-            let is_whole = H == HALF && self.chunk.len == 2 * H * Self::LANES;
-            match is_whole && self.halves(0, I::SIZE)[0].addr().is_multiple_of(LINE) {
-                true => self.store::<Streamed>(held),
-                false => self.store::<Plain>(held),
+            if const { OPCODE == Opcode::Load as u8 } {
+                self.apply::<Replace, Plain, Plain>(held);
+            } else if const { OPCODE == Opcode::Add as u8 } {
+                self.apply::<real::Add<F>, Plain, Plain>(held);
+            } else if const { OPCODE == Opcode::Subtract as u8 } {
+                self.apply::<real::Subtract<F>, Plain, Plain>(held);
+            } else if const { OPCODE == Opcode::SubtractFrom as u8 } {
+                self.apply::<Swapped<real::Subtract<F>>, Plain, Plain>(held);
+            } else if const { OPCODE == Opcode::Multiply as u8 } {
+                self.apply::<real::Multiply<F>, Plain, Plain>(held);
+            } else if const { OPCODE == Opcode::MultiplyScalar as u8 } {
+                self.apply::<real::Multiply<F>, Scalar, Plain>(held);
+            } else {
+                self.store::<Plain>(held);
             }
         }
     }
 
+    /// The plain store that ends the code.
     #[inline(always)]
-    fn prefetch(self) {
-        let first = self.halves(0, I::SIZE)[0];
-        for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
-            prefetch_near(first.wrapping_add(AHEAD + line * LINE));
+    unsafe fn finish(self, held: &[[B; H]; 2], streams: bool) {
+        // SAFETY: the caller's promise, and only whole lines are streamed.
+        unsafe {
+            let is_whole = H == HALF && self.chunk.len == 2 * H * Self::LANES;
+            match streams && is_whole && self.halves(0, I::SIZE)[0].addr().is_multiple_of(LINE) {
+                true => self.store::<Streamed>(held),
+                false => self.store::<Plain>(held),
+            }
         }
     }
 }

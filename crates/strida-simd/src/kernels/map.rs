@@ -115,6 +115,31 @@ impl<T: Integer + Stored> Step for Select<T> {
     }
 }
 
+/// `ldexp` of `T`, by exponents of `E`, which is no larger.
+pub(crate) struct Ldexp<T, E>(PhantomData<(T, E)>);
+
+impl<T: Real, E: Integer + Stored> Step for Ldexp<T, E> {
+    const SIZES: [usize; 4] = [size_of::<T>(), E::SIZE, size_of::<T>(), 0];
+    const LANE: usize = size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [x, exponent, _]: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is one register of `T`, and as many exponents.
+        unsafe {
+            let n = match const { size_of::<T>() } {
+                4 => B::load(isa, exponent),
+                _ => load_as::<E, i64, B>(isa, exponent, 0),
+            };
+            B::of(math::ldexp(B::load(isa, x).floats::<T>(), n.as_vector(), flags)).store(output);
+        }
+    }
+}
+
 /// The magnitudes of complex numbers with parts of `T`.
 pub(crate) struct Magnitude<T>(PhantomData<T>);
 

@@ -144,6 +144,8 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
         "minimum", false, LONG: i32 as i32 => Minimum<i32>, i64 as i64 => Minimum<i64>;
         "maximum", true, LONG: f32 as f32 => real::Maximum<f32>, f64 as f64 => real::Maximum<f64>;
         "minimum", true, LONG: f32 as f32 => real::Minimum<f32>, f64 as f64 => real::Minimum<f64>;
+        "fmax", true, LONG: f32 as f32 => real::Fmax<f32>, f64 as f64 => real::Fmax<f64>;
+        "fmin", true, LONG: f32 as f32 => real::Fmin<f32>, f64 as f64 => real::Fmin<f64>;
     }
     Ok(())
 }

@@ -32,6 +32,7 @@ mod polynomial;
 mod power;
 mod rare;
 mod root;
+mod scale;
 mod trig;
 mod width;
 
@@ -48,4 +49,5 @@ pub use log::{log, log1p, log2, log10};
 pub(crate) use power::ordinary_powers;
 pub use power::power;
 pub use root::{cbrt, hypot};
+pub use scale::ldexp;
 pub use trig::{cos, sin, tan};

@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use super::{lanewise, same};
+use super::{Neutral, lanewise, same};
 use crate::packed::{Packed, byte_pattern};
 use crate::{Float, Mask, Real, Vector};
 
@@ -12,6 +12,74 @@ lanewise! {
     Divide(a, b) = divide::<T, B>(a, b);
     Square(a) = multiply::<T, B>(a, a);
     Conjugate(a) = a ^ swap_parts::<T, B>(real_signs::<T, B>(a));
+    Reciprocal(a) = reciprocal::<T, B>(a);
+
+    Maximum(a, b) = B::select::<T>(has_nan::<T, B>(a) | at_least::<T, B>(a, b), a, b);
+    Minimum(a, b) = B::select::<T>(has_nan::<T, B>(a) | at_least::<T, B>(b, a), a, b);
+    Fmax(a, b) = B::select::<T>(has_nan::<T, B>(b) | at_least::<T, B>(a, b), a, b);
+    Fmin(a, b) = B::select::<T>(has_nan::<T, B>(b) | at_least::<T, B>(b, a), a, b);
+    Clip(x, low, high) = {
+        let raised = B::select::<T>(has_nan::<T, B>(x) | above::<T, B>(x, low), x, low);
+        B::select::<T>(has_nan::<T, B>(raised) | above::<T, B>(high, raised), raised, high)
+    };
+}
+
+macro_rules! neutrals {
+    ($($name:ident = $value:expr;)+) => {$(
+        impl<T: Real> Neutral for $name<T> {
+            #[inline(always)]
+            fn neutral<B: Packed>(isa: B::Isa) -> B {
+                B::of(T::Vector::<B::Isa>::splat(isa, T::from_f64($value)))
+            }
+        }
+    )+};
+}
+
+neutrals! {
+    Maximum = f64::NEG_INFINITY;
+    Minimum = f64::INFINITY;
+    Fmax = f64::NAN;
+    Fmin = f64::NAN;
+}
+
+/// The parts, each in both lanes of its number.
+#[inline(always)]
+fn parts<T: Real, B: Packed>(z: B) -> [T::Vector<B::Isa>; 2] {
+    let (re, im) = spread::<T, B>(z);
+    [re.floats::<T>(), im.floats::<T>()]
+}
+
+#[inline(always)]
+fn has_nan<T: Real, B: Packed>(z: B) -> B::Mask {
+    let [re, im] = parts::<T, B>(z);
+    B::of_mask::<T::Vector<B::Isa>>(re.is_nan() | im.is_nan())
+}
+
+/// `a >= b`, which no number with a NaN is.
+#[inline(always)]
+fn at_least<T: Real, B: Packed>(a: B, b: B) -> B::Mask {
+    let ([a_re, a_im], [b_re, b_im]) = (parts::<T, B>(a), parts::<T, B>(b));
+    let by_real = a_re.gt(b_re) & !(a_im.is_nan() | b_im.is_nan());
+    B::of_mask::<T::Vector<B::Isa>>(by_real | a_re.eq(b_re) & a_im.ge(b_im))
+}
+
+/// `a > b`, with the imaginary parts looked at only if the real ones are equal.
+#[inline(always)]
+fn above<T: Real, B: Packed>(a: B, b: B) -> B::Mask {
+    let ([a_re, a_im], [b_re, b_im]) = (parts::<T, B>(a), parts::<T, B>(b));
+    B::of_mask::<T::Vector<B::Isa>>(a_re.gt(b_re) | a_re.eq(b_re) & a_im.gt(b_im))
+}
+
+/// Smith's algorithm, for a dividend of one.
+#[inline(always)]
+fn reciprocal<T: Real, B: Packed>(z: B) -> B {
+    let [re, im] = parts::<T, B>(B::of(z.floats::<T>().abs()));
+    let tall = B::of_mask::<T::Vector<B::Isa>>(re.to_bits().lt(im.to_bits()));
+    let [large, small] = parts::<T, B>(B::select::<T>(tall, swap_parts::<T, B>(z), z));
+    let (ratio, signs) = (small / large, real_signs::<T, B>(z));
+    let is_real = B::of_mask::<T::Vector<B::Isa>>(signs.floats::<T>().to_bits().lt(0));
+    let dividend = B::select::<T>(is_real ^ tall, B::of(ratio.constant(1.0)), B::of(ratio));
+    B::of((dividend ^ swap_parts::<T, B>(signs)).floats::<T>() / (large + small * ratio))
 }
 
 /// Exchanges the real and imaginary parts.

@@ -55,6 +55,35 @@ pub(super) fn plain_extreme<T: Real, B: Packed, const GREATEST: bool>(
     Some(B::of(best))
 }
 
+/// As [`plain_extreme`], passing over NaN. It gives up if a zero wins, or if there may be only NaN.
+#[inline(always)]
+pub(super) fn extreme_number<T: Real, B: Packed, const GREATEST: bool>(
+    register: impl Fn(usize) -> B,
+    (count, last): (usize, B),
+    fold: impl Fn(B) -> B,
+) -> Option<B> {
+    let none =
+        last.floats::<T>().constant(if GREATEST { f64::NEG_INFINITY } else { f64::INFINITY });
+    let (mut best, mut at) = ([pick::<_, GREATEST>(last.floats::<T>(), none); 4], 0);
+    while at < count {
+        // The last four move back to fit.
+        for (best, index) in best.iter_mut().zip(at.min(count - 4)..) {
+            *best = pick::<_, GREATEST>(register(index).floats::<T>(), *best);
+        }
+        at += 4;
+    }
+    let [a, b, c, d] = best;
+    let best =
+        fold(B::of(pick::<_, GREATEST>(pick::<_, GREATEST>(a, b), pick::<_, GREATEST>(c, d))));
+    (!(best.floats::<T>().eq(0.0) | best.floats::<T>().eq(none)).any()).then_some(best)
+}
+
+/// The one that is further out, or `b` if either is NaN.
+#[inline(always)]
+fn pick<V: Float, const GREATEST: bool>(a: V, b: V) -> V {
+    if GREATEST { a.above_or(b) } else { a.below_or(b) }
+}
+
 /// The lanes where `best` is as far out as `other`, and neither is NaN.
 #[inline(always)]
 fn reaches<V: Float, const GREATEST: bool>(best: V, other: V) -> V::Mask {
@@ -68,10 +97,6 @@ fn take<T: Real, B: Packed, const GREATEST: bool>(
     register: &impl Fn(usize) -> B,
     Range { start: mut at, end }: Range<usize>,
 ) -> (T::Vector<B::Isa>, T::Vector<B::Isa>) {
-    #[inline(always)]
-    fn pick<V: Float, const GREATEST: bool>(a: V, b: V) -> V {
-        if GREATEST { a.above_or(b) } else { a.below_or(b) }
-    }
     while at < end {
         let (a, b) = (register(at).floats::<T>(), register(at + 1).floats::<T>());
         let (c, d) = (register(at + 2).floats::<T>(), register(at + 3).floats::<T>());

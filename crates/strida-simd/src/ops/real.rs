@@ -2,7 +2,7 @@
 
 use core::f64::consts::PI;
 
-use super::extreme::plain_extreme;
+use super::extreme::{extreme_number, plain_extreme};
 use super::{Neutral, lanewise, predicates, remainder};
 use crate::packed::Packed;
 use crate::{Float, Real, Vector, math};
@@ -110,7 +110,7 @@ fn sign<V: Float>(a: V) -> V {
 }
 
 macro_rules! neutrals {
-    ($($name:ident = $value:expr $(, $greatest:literal)?;)+) => {$(
+    ($($name:ident = $value:expr $(, $shortcut:ident $greatest:literal)?;)+) => {$(
         impl<T: Real> Neutral for $name<T> {
             #[inline(always)]
             fn neutral<B: Packed>(isa: B::Isa) -> B {
@@ -119,7 +119,7 @@ macro_rules! neutrals {
 
             $(#[inline(always)]
             fn shortcut<B: Packed>(register: impl Fn(usize) -> B, row: (usize, B), fold: impl Fn(B) -> B) -> Option<B> {
-                plain_extreme::<T, B, $greatest>(register, row, fold)
+                $shortcut::<T, B, $greatest>(register, row, fold)
             })?
         }
     )+};
@@ -128,8 +128,8 @@ macro_rules! neutrals {
 neutrals! {
     Add = -0.0;
     Multiply = 1.0;
-    Maximum = f64::NEG_INFINITY, true;
-    Minimum = f64::INFINITY, false;
-    Fmax = f64::NAN, true;
-    Fmin = f64::NAN, false;
+    Maximum = f64::NEG_INFINITY, plain_extreme true;
+    Minimum = f64::INFINITY, plain_extreme false;
+    Fmax = f64::NAN, extreme_number true;
+    Fmin = f64::NAN, extreme_number false;
 }

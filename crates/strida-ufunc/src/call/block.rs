@@ -1,6 +1,7 @@
 //! Calls that are [one block](OneBlock), and so need no plan.
 //!
-//! They have one output, up to three inputs, and a loop whose dtypes are fixed. An input that the
+//! They have one output, up to three inputs, and a loop whose dtypes are fixed or follow from the
+//! inputs. An input that the
 //! loop cannot read in place is converted whole, on the stack. Whatever is declined here, a call
 //! that is in error included, is left to the planned path.
 //!
@@ -44,12 +45,13 @@ pub(crate) fn is_ready(operand: &Operand, dtype: &DType) -> bool {
 }
 
 impl<'a, const N: usize> BlockCall<'a, N> {
-    /// Bare numbers become elements in `scalars`, which must then stay where it is.
+    /// Bare numbers become elements in `scalars`, which must then stay where it is. A loop whose dtypes
+    /// are not fixed needs the `resolved` ones.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn new(
         ufunc: &'a Ufunc,
         (inputs, output): ([&Input<'a>; N], Option<&'a Operand>),
-        casting: Casting,
+        (casting, resolved): (Casting, Option<&'a [DType]>),
         scalars: &mut [ElementBuffer; N],
     ) -> Option<Self> {
         HAS_STD.then_some(())?;
@@ -65,7 +67,8 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         }
         let dispatch = ufunc.try_dispatch(&classes)?;
         let (kernel, limit) = (&**dispatch.kernel, dispatch.block_limit);
-        let dtypes = dispatch.dtypes.as_deref().filter(|dtypes| dtypes.len() == N + 1)?;
+        let dtypes =
+            dispatch.dtypes.as_deref().or(resolved).filter(|dtypes| dtypes.len() == N + 1)?;
         let (mut numbers, mut is_direct) = ([core::ptr::null(); N], !kernel.prepares());
         for index in 0..N {
             match *inputs[index] {
@@ -186,7 +189,7 @@ fn apply_inline<const N: usize>(
     casting: Casting,
 ) -> Result<OwnedOperand> {
     let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
-    if let Some(call) = BlockCall::new(ufunc, (inputs, None), casting, &mut scalars) {
+    if let Some(call) = BlockCall::new(ufunc, (inputs, None), (casting, None), &mut scalars) {
         // SAFETY: the call admits the block, and the scalars have not moved.
         unsafe {
             if let Some(block) = OneBlock::contiguous(&call.operands) {
@@ -199,6 +202,44 @@ fn apply_inline<const N: usize>(
                 return call.run_into_new(block);
             }
         }
+    }
+    apply_resolving(ufunc, inputs, casting)
+}
+
+/// As [`apply_inline`], for arrays whose loop takes a length or a unit from them.
+#[inline(never)]
+fn apply_resolving<const N: usize>(
+    ufunc: &Ufunc,
+    inputs: [&Input<'_>; N],
+    casting: Casting,
+) -> Result<OwnedOperand> {
+    let resolve = || {
+        let dtypes = inputs.map(|input| Some(input.operand(&[]).ok()?.dtype()));
+        let classes = dtypes.map(|dtype| dtype.map(DType::class));
+        let dispatch =
+            classes.iter().all(Option::is_some).then(|| ufunc.try_dispatch(&classes))??;
+        (dispatch.dtypes.is_none() && dispatch.block_limit > 0).then_some(())?;
+        let given = dtypes.map(|dtype| dtype.expect("the inputs are arrays").native());
+        let mut resolved = dispatch.kernel.resolve(&given, &[None]).ok()?;
+        // An input is ready only for its very own dtype, and not for an equal one.
+        resolved
+            .iter_mut()
+            .zip(given)
+            .filter(|(it, own)| **it == *own)
+            .for_each(|(it, own)| *it = own);
+        Some(resolved)
+    };
+    let has_parameters = |input: &&Input<'_>| matches!(input, Input::Operand(operand) if operand.dtype().class().dtype().is_none());
+    let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
+    if HAS_STD
+        && inputs.iter().any(has_parameters)
+        && let Some(dtypes) = resolve()
+        && let Some(call) =
+            BlockCall::new(ufunc, (inputs, None), (casting, Some(&dtypes)), &mut scalars)
+        && let Some(block) = OneBlock::elements(&call.operands).filter(|&block| call.admits(block))
+    {
+        // SAFETY: the call admits the block, and the loop resolved its dtypes.
+        return unsafe { call.run_into_new(block) };
     }
     ufunc.apply_planned(&inputs.map(|input| *input), casting)
 }
@@ -237,7 +278,8 @@ pub(super) fn apply_into<const N: usize>(
     casting: Casting,
 ) -> Result<bool> {
     let (output, mut scalars) = (&*output, core::array::from_fn(|_| ElementBuffer::default()));
-    let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), casting, &mut scalars) else {
+    let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), (casting, None), &mut scalars)
+    else {
         return Ok(false);
     };
     let Some(block) = OneBlock::elements(&call.operands) else { return Ok(false) };

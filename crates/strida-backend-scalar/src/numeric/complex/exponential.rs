@@ -50,7 +50,10 @@ pub(super) fn exp(Complex { re: x, im: y }: c128) -> c128 {
         Complex::new(0.0, 0.0_f64.copysign(y))
     } else {
         let (sin, cos) = libm::sincos(y);
-        Complex::new(times_exp(cos, x), times_exp(sin, x))
+        match x < 709.0 {
+            true => Complex::new(cos, sin) * libm::exp(x),
+            false => Complex::new(times_exp(cos, x), times_exp(sin, x)),
+        }
     }
 }
 

@@ -8,9 +8,10 @@ use super::{divide, errors, has_nan, is_zero, isfinite, narrow, widen};
 use crate::numeric::each::Flagged;
 use crate::numeric::real::Ieee;
 
+#[inline]
 pub(crate) fn power<T: Ieee>(base: Complex<T>, exponent: Complex<T>) -> Flagged<Complex<T>> {
-    let whole =
-        exponent.re.to_i32().filter(|_| exponent.im.is_zero() && exponent.re.fract().is_zero());
+    let count = Into::<f64>::into(exponent.re) as i32;
+    let whole = (exponent.im.is_zero() && f64::from(count) == exponent.re.into()).then_some(count);
     let result = match whole {
         Some(0) => Complex::new(T::one(), T::zero()),
         _ if is_zero(base) && exponent.re > T::zero() => Complex::new(T::zero(), T::zero()),
@@ -21,21 +22,30 @@ pub(crate) fn power<T: Ieee>(base: Complex<T>, exponent: Complex<T>) -> Flagged<
         }
         _ => narrow(exp(widen(exponent) * log(widen(base)))),
     };
+    if isfinite(result).get() {
+        return Flagged(result, FpFlags::NONE);
+    }
     let (nan, finite) =
         (has_nan(base) || has_nan(exponent), isfinite(base).get() && isfinite(exponent).get());
     Flagged(result, errors(result, nan, finite, FpFlags::OVERFLOW))
 }
 
 /// Small whole powers are products, so that those of Gaussian integers are exact.
+#[inline]
 fn by_squaring<T: Ieee>(base: Complex<T>, count: i32) -> Complex<T> {
-    let (mut square, mut rest) = (base, count);
     // The first three start from the base, as in NumPy: 1 times an infinite number is not itself.
-    let mut product = (count > 3).then(|| Complex::new(T::one(), T::zero()));
+    match count {
+        1 => return base,
+        2 => return base * base,
+        3 => return base * (base * base),
+        _ => {}
+    }
+    let (mut square, mut rest, mut product) = (base, count, Complex::new(T::one(), T::zero()));
     while rest != 0 {
         if rest & 1 == 1 {
-            product = Some(product.map_or(square, |product| product * square));
+            product = product * square;
         }
         (square, rest) = (square * square, rest >> 1);
     }
-    product.unwrap_or(base)
+    product
 }

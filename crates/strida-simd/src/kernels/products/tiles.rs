@@ -27,6 +27,8 @@ const STREAMS: usize = 8;
 const SWEPT: usize = 2;
 /// How far along those rows it prefetches, in bytes.
 const AHEAD: usize = 512;
+/// A factor of fewer bytes may come from the last-level cache, and prefetching then only hinders.
+const UNCACHED_BYTES: usize = 32 << 20;
 
 /// # Safety
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`. The rows of the right factor and of the
@@ -67,6 +69,7 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
     };
     let bytes = columns * T::SIZE;
     let sweeps = rows <= FEW_ROWS && (bytes > WIDE_BYTES || rows == 1);
+    let prefetches = spacing.saturating_mul(depth) >= UNCACHED_BYTES;
     isa.vectorize(
         #[inline(always)]
         || {
@@ -88,9 +91,11 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
                     unsafe {
                         match sweeps && all.depth == STREAMS {
                             true if const { MOST > 0 && ROWS == 1 } => {
-                                all.sweep::<B, T, 1, SWEPT>(isa)
+                                all.sweep::<B, T, 1, SWEPT>(isa, prefetches)
                             }
-                            true if const { MOST > 0 } => all.sweep::<B, T, ROWS, MOST>(isa),
+                            true if const { MOST > 0 } => {
+                                all.sweep::<B, T, ROWS, MOST>(isa, prefetches)
+                            }
                             _ => {}
                         }
                         let mut row = 0;
@@ -140,6 +145,7 @@ impl Tile {
     unsafe fn sweep<B: Packed, T: Number, const ROWS: usize, const WIDE: usize>(
         &mut self,
         isa: B::Isa,
+        prefetches: bool,
     ) {
         // Copied, the left factor is at constant offsets.
         let mut factors = [const { [const { MaybeUninit::<T>::uninit() }; STREAMS] }; FEW_ROWS];
@@ -154,9 +160,11 @@ impl Tile {
             let left = Strided::dense(factors.as_ptr().cast(), T::SIZE, STREAMS);
             let mut tile = Self { left, depth: STREAMS, bytes: width, ..*self };
             while rest >= width + B::BYTES {
-                for term in 0..STREAMS {
-                    for line in 0..width.div_ceil(LINE) {
-                        prefetch(tile.right.at(term, 0).wrapping_add(AHEAD + line * LINE));
+                if prefetches {
+                    for term in 0..STREAMS {
+                        for line in 0..width.div_ceil(LINE) {
+                            prefetch(tile.right.at(term, 0).wrapping_add(AHEAD + line * LINE));
+                        }
                     }
                 }
                 let mut row = 0;
