@@ -125,7 +125,10 @@ pub fn vdot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     if is_real && a.shape() == b.shape() && is_large(&a, &b) {
         return tensordot_in_blocks(a.view(), b.view(), a.ndim());
     }
-    vecdot(a.reshape(-1)?, b.reshape(-1)?)
+    match (a.ndim(), b.ndim()) {
+        (1, 1) => vecdot(a, b),
+        _ => vecdot(a.reshape(-1)?, b.reshape(-1)?),
+    }
 }
 
 /// The sum of products over the last `count` axes of `a` and the first `count` of `b`.

@@ -50,7 +50,6 @@ pub(crate) struct CountedMask<'a> {
     mask: CowOperand<'a>,
     /// The number of true elements before each chunk, and then in all.
     before: SmallVec<[usize; 4]>,
-    nonzero: Nonzero,
 }
 
 impl<'a> CountedMask<'a> {
@@ -79,9 +78,7 @@ impl<'a> CountedMask<'a> {
             total += unsafe { count(mask.as_ptr().add(start), CHUNK.min(len - start)) };
             SmallVec::push(&mut before, total);
         }
-        let kernel = (len >= KERNEL_FROM).then(|| find::<Nonzero>(Op::ONLY, Key::Size(8)));
-        let nonzero = kernel.flatten().map_or(Nonzero(nonzero), |kernel| **kernel);
-        Self { mask, before, nonzero }
+        Self { mask, before }
     }
 
     /// The number of true elements.
@@ -165,8 +162,10 @@ impl<'a> CountedMask<'a> {
     unsafe fn list(&self, elements: Range<usize>, to: *mut i64, room: usize) -> usize {
         assert!(elements.end <= self.len(), "the elements are those of the mask");
         let (mask, first) = (self.at(elements.start), elements.start as i64);
+        let kernel = (elements.len() >= KERNEL_FROM).then(|| find(Op::ONLY, Key::Size(8)));
+        let kernel = kernel.flatten().map_or(Nonzero(nonzero), |kernel| **kernel);
         // SAFETY: the caller's promise, and the check above.
-        unsafe { (self.nonzero.0)(mask, elements.len(), first, to, room) }
+        unsafe { (kernel.0)(mask, elements.len(), first, to, room) }
     }
 }
 
@@ -181,6 +180,7 @@ pub(crate) unsafe fn fresh_positions(shape: &[usize], order: Order) -> Result<Ow
 }
 
 /// Counts in bytes, one counter for each lane of a vector, which the compiler can then use.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
 unsafe fn count(mask: *const u8, len: usize) -> usize {
     const LANES: usize = 64;
     let (rows, mut total) = (len / LANES, 0);

@@ -95,15 +95,20 @@ impl<'a> IndexArray<'a> {
         Self { from_end: 0, ..self }
     }
 
-    /// The position that an index stands for under [`Mode::Raise`], if it has one.
+    /// The position that an index stands for, if it has one.
     #[inline(always)]
     pub(crate) fn locator<I: IndexInt>(&self) -> impl Fn(I) -> Option<u64> + Copy + use<I> {
         let (len, from_end) = (self.along.size() as u64, self.from_end);
+        let mode = if len == 0 { Mode::Raise } else { self.mode };
         move |index| match index.get() as u64 {
             position if position < len => Some(position),
             other => {
                 seldom();
-                Some(other.wrapping_add(from_end as u64)).filter(|&position| position < len)
+                match mode {
+                    Mode::Wrap => Some(wrapped(index.exact(), len)),
+                    Mode::Clip => Some(if index.get() < 0 { 0 } else { len - 1 }),
+                    _ => Some(other.wrapping_add(from_end as u64)).filter(|&at| at < len),
+                }
             }
         }
     }
@@ -158,23 +163,16 @@ impl<'a> IndexArray<'a> {
         stride: isize,
         sums: &mut [isize],
     ) -> Result<()> {
-        let len = self.along.size() as i64;
-        let wrap = |index: I| match index.get() {
-            index @ 0.. if index < len => Some(index as u64),
-            i64::MAX => Some((index.exact() % i128::from(len)) as u64),
-            index => Some(index.rem_euclid(len) as u64),
-        };
-        let clip = |index: I| Some(index.get().clamp(0, len - 1) as u64);
         // SAFETY: the caller's promise, and `I` is the type of the indices (invariant 7).
-        let outcome = unsafe {
-            match self.mode {
-                Mode::Wrap if len > 0 => add_located(indices, width, stride, sums, wrap),
-                Mode::Clip if len > 0 => add_located(indices, width, stride, sums, clip),
-                _ => add_located(indices, width, stride, sums, self.locator()),
-            }
-        };
+        let outcome = unsafe { add_located(indices, width, stride, sums, self.locator::<I>()) };
         outcome.map_err(|index| self.out_of_bounds(index.exact()))
     }
+}
+
+/// `index` modulo `len`, which is not zero. The index fits 64 bits, with a sign or without.
+#[inline(never)]
+fn wrapped(index: i128, len: u64) -> u64 {
+    if index < 0 { len - 1 - !(index as u64) % len } else { index as u64 % len }
 }
 
 /// Tells the compiler that a branch is the rare one.

@@ -5,7 +5,6 @@ use core::ops::Range;
 use strida_dtype::Result;
 use strida_kernel::Strided;
 
-use crate::Mode;
 use crate::ahead::{is_far, looking_ahead};
 use crate::index_array::{IndexArray, IndexInt, with_index_type};
 use crate::moves::{Direction, Move, with_move};
@@ -21,7 +20,7 @@ pub(crate) struct Lookup {
 impl Lookup {
     /// Whether a look-up can go by `term`.
     pub(crate) fn serves(term: &IndexArray<'_>) -> bool {
-        term.mode == Mode::Raise && term.along.stride().is_some()
+        term.along.stride().is_some()
     }
 
     /// # Safety

@@ -1,19 +1,29 @@
-//! The path of one mask that covers a whole operand: it makes no array of positions.
+//! The path of one mask that covers a whole operand. Only a sparse one is turned into positions.
 
 use strida_dtype::{Result, ensure};
 use strida_kernel::{Compress, Expand, KernelKind, Key, Op, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
+use crate::Mode;
 use crate::counted::{CountedMask, KERNEL_FROM};
 use crate::cow::CowOperand;
 use crate::flatten::Flattened;
 use crate::moves::Direction;
 use crate::subarrays::{Side, SubarrayCopier};
 
+/// A mask with under one true element in so many is sparse.
+const SPARSE: usize = 128;
+/// The bytes of a source that is unlikely to be in the nearer caches.
+const FAR_FROM: usize = 1 << 19;
+
 /// The elements of `source` where a mask of as many elements is true, both in C order.
 pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOperand> {
     let size = source.itemsize();
+    // Each element of a sparse mask is a cache miss. With the positions listed first, those overlap.
+    if truths.total() < truths.len() / SPARSE && source.size().saturating_mul(size) >= FAR_FROM {
+        return crate::take(source, &truths.positions()?, None, Mode::Raise);
+    }
     let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;

@@ -78,6 +78,21 @@ impl Move for usize {
     }
 }
 
+/// Single elements of a dtype that has resources, or padding to be left alone. Those with resources
+/// must be valid and aligned on both sides.
+impl Move for &DType {
+    #[inline(always)]
+    fn width(self) -> usize {
+        self.itemsize()
+    }
+
+    #[inline(always)]
+    unsafe fn run(self, from: *const u8, to: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { self.storage().assign_parts(from, to) }
+    }
+}
+
 /// Calls `$function` with the [`Move`] for `$width` bytes, and then the other arguments.
 macro_rules! with_move {
     ($width:expr, $function:ident($($argument:expr),*)) => {{

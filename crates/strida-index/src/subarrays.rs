@@ -6,7 +6,7 @@
 //! about that, it goes between strips of the sub-array. All keep the order of the writes to any one
 //! element, so the last value stays.
 
-use strida_dtype::Result;
+use strida_dtype::{DType, Result};
 use strida_iter::raw::{Place, Transfer, Traversal};
 use strida_kernel::Strided;
 use strida_kernel::cache::prefetch_near;
@@ -53,6 +53,8 @@ enum Method {
     Runs { width: usize, outside: usize },
     /// As `Runs`, but a strip of the first of those loops goes inside the loop over the offsets.
     Strips { width: usize, outside: usize },
+    /// As `Runs`, for a sub-array of a few elements that cannot move as bytes.
+    Elements(DType),
     /// For each offset, a transfer. It knows about resources, and about padding to be left alone.
     Whole(Transfer),
 }
@@ -84,6 +86,8 @@ impl SubarrayCopier {
             Method::Strips { width, outside }
         } else if by_runs && direction.moves_bytes_of(dtype) {
             Method::Runs { width, outside }
+        } else if sub.size() < SHORT_LOOP && indexed.aligned && listed.aligned {
+            Method::Elements(dtype.clone())
         } else {
             let end = (dtype, indexed.aligned && listed.aligned);
             Method::Whole(Transfer::new(end, end, sub.size().saturating_mul(count))?)
@@ -125,6 +129,11 @@ impl SubarrayCopier {
                     Ok(())
                 })
             }
+            Method::Elements(dtype) => loops.for_each_from(0, 0..loops.count_from(0), |firsts| {
+                // SAFETY: the caller's promise, and both sides are aligned.
+                unsafe { copy_runs(dtype, self.direction, firsts[0], offsets, listed(firsts[1])) };
+                Ok(())
+            }),
             &Method::Strips { width, outside } => {
                 let (len, planes) = (loops.len(outside), loops.count_from(outside + 1));
                 loops.for_each_from(outside + 1, 0..planes, |firsts| {

@@ -82,9 +82,11 @@ impl<'a> Words<'a> {
     #[inline(always)]
     fn each_sized<const N: usize, T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, i64)) {
         if self.step != N || self.swapped {
-            let each =
-                |(record, slot)| visit(slot, self.rank_of::<N>(&self.bytes[record * self.step..]));
-            return slots.iter_mut().enumerate().for_each(each);
+            let words = self.bytes.chunks(self.step);
+            return slots
+                .iter_mut()
+                .zip(words)
+                .for_each(|(slot, at)| visit(slot, self.rank_of::<N>(at)));
         }
         // For adjacent native words, this form has no bounds checks and vectorises.
         let (words, native) =
@@ -131,6 +133,12 @@ impl<'a> Words<'a> {
     #[inline(always)]
     pub(crate) fn is_missing(&self, rank: i64) -> bool {
         rank > self.key.last()
+    }
+
+    fn has_missing(self, records: usize) -> bool {
+        let mut found = false;
+        self.each_rank(0, &mut alloc::vec![(); records], |(), rank| found |= self.is_missing(rank));
+        found
     }
 
     /// The rank in descending order, in which missing values still come last.
@@ -398,7 +406,8 @@ impl<'a> Columns<'a> {
     }
 
     /// The same order for `records` records, with as many characters in each column as fit `room`
-    /// bits. The ranks depend on the values, so they cannot be compared with another array's.
+    /// bits, and no column for missing values if there are none. The columns depend on the values, so
+    /// they cannot be compared with another array's.
     pub(crate) fn packed(&self, records: usize, room: u32) -> Result<Self> {
         let mut packed = Self::default();
         for &(column, len) in &self.0 {
@@ -420,6 +429,8 @@ impl<'a> Columns<'a> {
                     )?;
                     packed.push_series(Column::Characters(rest), rest.count.min(1))?;
                 }
+                Column::Missing(words)
+                    if (0..len).all(|part| !words.shifted(part).has_missing(records)) => {}
                 _ => packed.push_series(column, len)?,
             }
         }
@@ -437,9 +448,18 @@ impl<'a> Columns<'a> {
         self.0.iter().flat_map(|&(first, count)| (0..count).map(move |index| first.shifted(index)))
     }
 
-    /// The only column, if there is just one and it is of words.
-    pub(crate) fn single(&self) -> Option<Words<'a>> {
-        if let [(Column::Words(words), 1)] = self.0[..] { Some(words) } else { None }
+    /// The columns of words, if they are all that tells records apart, and are at most `most`.
+    pub(crate) fn few_words(&self, most: usize) -> Option<impl Iterator<Item = Words<'a>>> {
+        let words = self.iter().filter_map(|column| match column {
+            Column::Words(words) => Some(words),
+            _ => None,
+        });
+        let count = self.0.iter().try_fold(0, |count, (column, len)| match column {
+            Column::Words(_) => Some(count + len),
+            Column::Missing(_) => Some(count),
+            _ => None,
+        });
+        (count? <= most).then_some(words)
     }
 
     /// Whether no dtype's own comparison is called, so that other threads may do the work.

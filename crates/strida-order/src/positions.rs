@@ -24,8 +24,8 @@ use crate::sorter::{Sorter, sort_cost};
 const BATCH: usize = 2048;
 /// Rows of one- or two-byte words that are this long are sorted by their digits.
 const RADIX_FROM: usize = 256;
-/// Rows of strings that are this long are sorted by several characters at a time.
-const PACKED_FROM: usize = 256;
+/// From this many records on, a pass that [packs](Columns::packed) the columns pays.
+const PACKED_FROM: usize = 64;
 
 /// For each row of records in `shape`, the positions in it that reach `goal`.
 pub(crate) fn positions(
@@ -42,7 +42,8 @@ pub(crate) fn positions(
     let cost = 2.0 * all.len() as f32 * sort_cost(len);
     let schedule = if columns.are_words() { Schedule::new(cost) } else { Schedule::SERIAL };
     let (descending, bits) = (matches!(goal, Goal::Descending), (len - 1).ilog2() + 1);
-    let packed = (len >= PACKED_FROM).then(|| columns.packed(all.len(), 63 - bits)).transpose()?;
+    let packed =
+        (all.len() >= PACKED_FROM).then(|| columns.packed(all.len(), 63 - bits)).transpose()?;
     let columns = packed.as_ref().unwrap_or(columns);
     // The rows of a batch share one packing, which shows in how a partition arranges them. So these
     // batches go by position alone, unlike those of a `Job`.
@@ -103,26 +104,37 @@ impl RowSort<'_> {
     /// Fills this row and those after it in `batch`. All of them are packed and sorted by their
     /// first column together, which is what makes short rows fast.
     fn arrange(mut self, batch: &mut [i64], len: usize, goal: Goal<'_>) -> Result<()> {
-        let Some((Column::Words(words), next)) = self.columns.at((0, 0)) else {
+        let Some((Column::Words(words), mut next)) = self.columns.at((0, 0)) else {
             return self.each(batch, len, |row, order| {
                 order.iter_mut().zip(0..).for_each(|(slot, position)| *slot = position);
                 row.sort(order)
             });
         };
-        let extremes = words.fill(self.first, batch, self.descending);
-        if next.is_none() && words.spare_bits() >= 48 && len >= RADIX_FROM {
-            return batch
-                .chunks_exact_mut(len)
-                .try_for_each(|row| radix_sort(row, words.spare_bits()));
+        let (mut extremes, mut spare) =
+            (words.fill(self.first, batch, self.descending), words.spare_bits());
+        // Narrow words that follow go into the spare bits.
+        while let Some((Column::Words(low), after)) = next.and_then(|it| self.columns.at(it))
+            && 64 - low.spare_bits() <= spare
+            && !self.descending
+        {
+            let used = 64 - spare;
+            let join = |slot: &mut i64, rank| *slot |= ((rank ^ i64::MIN) as u64 >> used) as i64;
+            low.each_rank(self.first, batch, join);
+            (spare, next) = (low.spare_bits() - used, after);
+            extremes = extremes_of(batch.iter().copied());
         }
-        let packing = Packing::new(extremes, words.spare_bits(), self.bits);
+        if next.is_none() && spare >= 48 && len >= RADIX_FROM {
+            return batch.chunks_exact_mut(len).try_for_each(|row| radix_sort(row, spare));
+        }
+        let packing = Packing::new(extremes, spare, self.bits);
         for row in batch.chunks_exact_mut(len) {
             row.iter_mut()
                 .zip(0..)
                 .for_each(|(slot, position)| *slot = packing.pack(*slot, position));
         }
-        if let (Goal::Places(places), None) = (goal, next) {
-            return self.each(batch, len, |row, order| row.select(order, packing, places));
+        if let Goal::Places(places) = goal {
+            let may_tie = packing.lossy || next.is_some();
+            return self.each(batch, len, |row, order| row.select(order, may_tie, places));
         }
         self.sorter.sort(batch, len, self.schedule)?;
         let again = if packing.lossy { Some((0, 0)) } else { next };
@@ -231,12 +243,12 @@ impl RowSort<'_> {
         Ok(())
     }
 
-    /// Settles `places`. If bits were dropped, the records that tie with a settled one in the rest
-    /// are gathered around it and sorted.
-    fn select(&mut self, order: &mut [i64], packing: Packing, places: &[usize]) -> Result<()> {
+    /// Settles `places`. If records that differ `may_tie` in their packed bits, those that tie with
+    /// a settled one are gathered around it and sorted.
+    fn select(&mut self, order: &mut [i64], may_tie: bool, places: &[usize]) -> Result<()> {
         self.sorter.select(order, places);
         let (mask, mut done, mut rest) = ((1 << self.bits) - 1, 0, places);
-        while let (true, Some(&place)) = (packing.lossy, rest.first()) {
+        while let (true, Some(&place)) = (may_tie, rest.first()) {
             let (least, greatest) = (order[place] & !mask, order[place] | mask);
             let tied;
             (tied, rest) = rest.split_at(rest.partition_point(|&place| order[place] <= greatest));

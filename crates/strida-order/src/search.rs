@@ -3,11 +3,12 @@
 //! Words are searched without branches, and a few hundred searches take each step together, so that
 //! their cache misses overlap. If there are many values, all the ranks are computed first. If there
 //! are few, and the sorted operand would need a copy or a cast, only the elements that the searches
-//! look at are fetched. Dtypes of several words narrow a range of ties word by word, and the others take
-//! a plain bisection.
+//! look at are fetched. Dtypes of several words are searched so by the first, and then narrow a range of
+//! ties word by word. The others take a plain bisection.
 
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, promote_types};
 use strida_index::Mode;
@@ -22,6 +23,8 @@ use crate::dense::{Dense, to_int64, zeros};
 const INTERLEAVED: usize = 256;
 /// The fewest of them that earn back a search for the ends of their range.
 const NARROWED_FROM: usize = 64;
+/// Fewer looks at elements than this do not earn back an array of their ranks.
+const RANKED_FROM: usize = 256;
 /// About how many elements are fetched in each round of a search by samples.
 const SAMPLES: usize = 32;
 
@@ -70,8 +73,13 @@ pub fn searchsorted(
     if integers && !dtype.kind().is_integer() {
         return across_signs(a, values, side, sorter);
     }
-    let in_place = sorter.is_none() && a.flags().c_contiguous() && *a.dtype() == dtype;
-    if !in_place && are_few_keys(values.size(), len) {
+    let is_ready = |it: &Operand, dtype: &DType| {
+        it.flags().c_contiguous() && it.flags().aligned() && it.dtype() == dtype
+    };
+    let int64 = DType::of::<i64>();
+    let in_place = is_ready(a, &dtype) && sorter.is_none_or(|sorter| is_ready(sorter, &int64));
+    let are_few = are_few_keys(values.size(), len);
+    if !in_place && are_few {
         let values = Dense::cast(values.view(), &dtype)?;
         let is_word = sorter.is_none() && *a.dtype() == dtype && word_key(&dtype).is_some();
         return match is_word && values.size() == 1 {
@@ -79,17 +87,27 @@ pub fn searchsorted(
             false => by_samples(a, &values, side, sorter),
         };
     }
-    let sorter = sorter.map(|sorter| checked_positions(sorter, len)).transpose()?;
-    let sorter = sorter.as_ref().map(|sorter| sorter.as_slice::<i64>()).transpose()?;
+    let copy = sorter.filter(|sorter| !is_ready(sorter, &int64)).map(to_int64).transpose()?;
+    let sorter = copy.as_deref().or(sorter).map(Operand::as_slice::<i64>).transpose()?;
+    sorter.filter(|_| !are_few).map(|sorter| check_positions(sorter, len)).transpose()?;
     let mut result = zeros::<i64>(values.shape())?;
     if len == 0 || values.size() == 0 {
         return Ok(result);
     }
-    let a = Dense::cast(a.view(), &dtype)?;
-    let record = |place: usize| sorter.map_or(place, |sorter| sorter[place] as usize);
+    // A few searches check only the positions that they meet.
+    let (a, stray) = (Dense::cast(a.view(), &dtype)?, AtomicUsize::new(len));
+    let record = |place: usize| match sorter.map_or(place as u64, |sorter| sorter[place] as u64) {
+        position if position < len as u64 => position as usize,
+        _ => {
+            stray.store(place, Relaxed);
+            0
+        }
+    };
     match Words::of(&a) {
         // Ranking the whole array pays once each element would be looked at about once.
-        Some(a) if values.size().saturating_mul(len.ilog2() as usize + 1) >= len => {
+        Some(a)
+            if values.size().saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM) =>
+        {
             let mut ranks = zeros::<i64>(&[len])?;
             let ranks = ranks.as_slice_mut::<i64>()?;
             if sorter.is_some() {
@@ -105,22 +123,52 @@ pub fn searchsorted(
         None => {
             let values = Dense::cast(values.view(), &dtype)?;
             let flat = values.flat()?;
-            let (a, values) = (Columns::of(&a, 1)?, Columns::of(&flat, 1)?);
-            let mut pairs = a.are_words().then(|| try_vec(a.iter().count())).transpose()?;
-            pairs.iter_mut().for_each(|pairs| pairs.extend(a.iter().zip(values.iter())));
-            for (value, place) in result.as_slice_mut::<i64>()?.iter_mut().enumerate() {
-                let is_before =
-                    |place| Ok(side.is_past(a.compare(record(place), &values, value)?));
-                *place = match &pairs {
-                    Some(pairs) => {
-                        ties(pairs, len, record, value)[usize::from(side == Side::Right)]
-                    }
-                    None => bisect(len, is_before)?,
-                } as i64;
-            }
+            let columns = [Columns::of(&a, 1)?, Columns::of(&flat, 1)?];
+            by_columns(len, &record, &columns, side, result.as_slice_mut()?)?;
         }
     }
-    Ok(result)
+    let met = sorter.and_then(|sorter| sorter.get(stray.into_inner()));
+    met.map_or(Ok(()), |position| check_positions(&[*position], len)).map(|()| result)
+}
+
+/// Searches `len` records, at least one, of a dtype that is not one word.
+fn by_columns<'a>(
+    len: usize,
+    record: &impl Fn(usize) -> usize,
+    [a, values]: &[Columns<'a>; 2],
+    side: Side,
+    places: &mut [i64],
+) -> Result<()> {
+    if !a.are_words() {
+        for (value, place) in places.iter_mut().enumerate() {
+            let is_before = |place| Ok(side.is_past(a.compare(record(place), values, value)?));
+            *place = bisect(len, is_before)? as i64;
+        }
+        return Ok(());
+    }
+    let mut pairs = try_vec(a.iter().count())?;
+    pairs.extend(a.iter().zip(values.iter()));
+    // If the last record has no missing parts, none has, and the columns for them decide nothing.
+    let is_idle = |(own, _): &&(Column<'_>, _)| {
+        matches!(own, Column::Missing(_)) && own.rank(record(len - 1)) == 0
+    };
+    let (idle, rest) = pairs.split_at(pairs.iter().take_while(is_idle).count());
+    for (group, places) in places.chunks_mut(INTERLEAVED).enumerate() {
+        let first = group * INTERLEAVED;
+        if let Some((Column::Words(own), Column::Words(wanted))) = rest.first() {
+            let bounds = &mut [0; INTERLEAVED][..places.len()];
+            wanted.fill(first, bounds, false);
+            search(len, places, bounds, |place, bound| own.rank(record(place)) < bound);
+        }
+        for (value, place) in (first..).zip(places) {
+            *place = match idle.iter().any(|(_, wanted)| wanted.rank(value) != 0) {
+                true => len,
+                false => ties(rest, *place as usize..len, record, value)
+                    [usize::from(side == Side::Right)],
+            } as i64;
+        }
+    }
+    Ok(())
 }
 
 /// Searches signed integers for `uint64`, or the reverse, which would both promote to `float64`.
@@ -208,23 +256,26 @@ fn check_sorter(sorter: &Operand, len: usize) -> Result<()> {
 /// Some or all of a sorter, as `int64`.
 fn checked_positions(sorter: &Operand, len: usize) -> Result<OwnedOperand> {
     let sorter = to_int64(sorter)?;
-    for &position in sorter.as_slice::<i64>()? {
+    check_positions(sorter.as_slice()?, len).map(|()| sorter)
+}
+
+fn check_positions(positions: &[i64], len: usize) -> Result<()> {
+    for &position in positions {
         let inside = (position as u64) < len as u64;
         ensure!(inside, Value, "sorter index {position} is out of range for {len} elements");
     }
-    Ok(sorter)
+    Ok(())
 }
 
-/// The start and the end of the places that tie with a value, among `len`, which is not 0. Each pair is a
+/// The start and the end of the places that tie with a value, within a range. Each pair is a
 /// column of words of the sorted records, and that of the values.
 #[inline]
 fn ties(
     pairs: &[(Column<'_>, Column<'_>)],
-    len: usize,
+    core::ops::Range { mut start, mut end }: core::ops::Range<usize>,
     record: impl Fn(usize) -> usize,
     value: usize,
 ) -> [usize; 2] {
-    let (mut start, mut end) = (0, len);
     for (sorted, values) in pairs {
         let (wanted, rank) = (values.rank(value), |place| sorted.rank(record(place)));
         let first_above = |from: usize, bound: i64| {
@@ -232,7 +283,7 @@ fn ties(
             descend(end - from, &mut place, &[bound], |place, bound| rank(place) <= bound);
             place[0] as usize
         };
-        if rank(start) < wanted {
+        if start < end && rank(start) < wanted {
             start = first_above(start + 1, wanted - 1);
         }
         if start == end || rank(start) != wanted {
@@ -247,7 +298,7 @@ fn ties(
 }
 
 /// The number of leading places, of `len`, that `is_before` holds for.
-fn bisect(len: usize, is_before: impl Fn(usize) -> Result<bool>) -> Result<usize> {
+pub(crate) fn bisect(len: usize, is_before: impl Fn(usize) -> Result<bool>) -> Result<usize> {
     let (mut start, mut end) = (0, len);
     while start < end {
         let middle = start.midpoint(end);
@@ -264,11 +315,10 @@ fn by_ranks(
     side: Side,
     result: &mut Operand,
 ) -> Result<()> {
-    let job = Job::new().read_as(values, dtype.clone()).write(result).casting(Casting::Unsafe);
-    job.cost((len.ilog2() + 2) as f32).elements(|batch| {
-        let values = Words::of(batch.input(0)).expect("the values have the dtype that is searched");
-        for (index, places) in batch.output(0).as_slice_mut()?.chunks_mut(INTERLEAVED).enumerate() {
-            let mut bounds = [0; INTERLEAVED];
+    let each_group = |values: &Operand, places: &mut Operand| {
+        let values = Words::of(values).expect("the values have the dtype that is searched");
+        let mut bounds = [0; INTERLEAVED];
+        for (index, places) in places.as_slice_mut()?.chunks_mut(INTERLEAVED).enumerate() {
             let bounds = &mut bounds[..places.len()];
             values.fill(index * INTERLEAVED, bounds, false);
             match side {
@@ -277,7 +327,12 @@ fn by_ranks(
             }
         }
         Ok(())
-    })
+    };
+    if values.size() <= INTERLEAVED {
+        return each_group(&*Dense::cast(values.view(), dtype)?, result);
+    }
+    let job = Job::new().read_as(values, dtype.clone()).write(result).casting(Casting::Unsafe);
+    job.cost((len.ilog2() + 2) as f32).elements(|batch| each_group(batch.input(0), batch.output(0)))
 }
 
 /// Finds the places of a group of values. Those of its least and its greatest come first, and leave few

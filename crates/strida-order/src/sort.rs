@@ -22,8 +22,8 @@ pub fn sort(operand: &mut Operand, axis: isize, options: &SortOptions) -> Result
 /// Rearranges each lane along `axis` so that each place in `kth` holds what sorting would put there,
 /// with nothing greater before it and nothing less after it. Negative places count from the end.
 ///
-/// For real numbers and times it takes linear time on average. Other dtypes are sorted in full, and
-/// so is a stable or descending partition.
+/// For numbers and times it takes linear time on average. Other dtypes may be sorted in full, and a
+/// stable or descending partition is.
 ///
 /// ```
 /// # use {strida_layout::Order, strida_memory::OwnedOperand, strida_order::SortOptions};

@@ -6,16 +6,21 @@
 
 use strida_dtype::{DType, Kind, Result, Scalar, c128};
 use strida_index::{Entry, Mode};
-use strida_layout::{AxisInt, Order, normalize_axis};
+use strida_layout::{AxisInt, Order, Slice, normalize_axis};
 use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
-use strida_ufunc::{Input, builtin};
+use strida_ufunc::{CallOptions, Input, Output, builtin};
 
-use crate::columns::{Columns, word_key};
+use crate::columns::{Columns, Words, word_key};
 use crate::dense::{Dense, reshaped, zeros};
 use crate::hashed;
 use crate::options::{Goal, SortOptions};
 use crate::positions::positions;
+use crate::search::bisect;
 use crate::sort::sort;
+
+/// Records of up to this many words are compared a column at a time, and longer ones only up to their
+/// first difference.
+const FEW_WORDS: usize = 4;
 
 /// What to compare when finding distinct values, and what to give besides the values.
 ///
@@ -154,7 +159,7 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
     let mut marks = zeros::<bool>(&[len])?;
     let is_marked = match order.filter(|_| a.ndim() == 1) {
         Some(order) => hashed::mark_changes(&flat, order, marks.as_slice_mut()?)?,
-        None => false,
+        None => in_order && mark_unequal(&flat, &mut marks)?,
     };
     let firsts = if is_marked { marks } else { firsts(&columns, marks, order, missing)? };
     if in_order && !options.counts {
@@ -172,9 +177,9 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
     let inverse = || {
         let mut inverse = zeros::<i64>(&[len])?;
         let (slots, mut next) = (inverse.as_slice_mut::<i64>()?, 0);
-        for place in 0..len {
-            next += usize::from(bounds.get(next) == Some(&(place as i64)));
-            slots[record(place)] = next as i64 - 1;
+        for (place, &first) in firsts.as_bytes()?.iter().enumerate() {
+            next += i64::from(first);
+            slots[record(place)] = next - 1;
         }
         Ok::<_, strida_dtype::Error>(inverse)
     };
@@ -238,18 +243,16 @@ fn firsts(
     };
     *head = true;
     let record = |place: usize| order.map_or(place, |order| order[place] as usize);
-    if let Some(words) = columns.single() {
-        let distinct = missing == Missing::Distinct;
-        let mut before = words.rank(record(0));
-        let mut mark = |first: &mut bool, rank| {
-            *first = (rank != before) | (distinct & words.is_missing(rank));
-            before = rank;
-        };
-        match order {
-            None => words.each_rank(1, later, mark),
-            Some(_) => {
-                (1..).zip(later).for_each(|(place, first)| mark(first, words.rank(record(place))))
-            }
+    if let Some(all) = columns.few_words(FEW_WORDS) {
+        let (mut count, mut has_missing) = (0, false);
+        for words in all {
+            has_missing |= mark_changes(words, order, later, missing == Missing::Distinct);
+            count += 1;
+        }
+        if has_missing && count > 1 && missing == Missing::Equal {
+            // They are complex numbers, and those with a NaN have been sorted to the end.
+            let start = bisect(later.len() + 1, |place| Ok(!columns.has_missing(record(place))?))?;
+            later.iter_mut().skip(start).for_each(|first| *first = false);
         }
     } else {
         for (place, first) in (1..).zip(later) {
@@ -263,6 +266,29 @@ fn firsts(
     Ok(result)
 }
 
+/// Sets the marks of the places after the first whose word differs from the one before or, if those
+/// are `distinct`, is missing. Tells whether any is missing.
+fn mark_changes(
+    words: Words<'_>,
+    order: Option<&[i64]>,
+    marks: &mut [bool],
+    distinct: bool,
+) -> bool {
+    let mut before = words.rank(order.map_or(0, |order| order[0] as usize));
+    let mut greatest = before;
+    let mut mark = |first: &mut bool, rank| {
+        *first |= (rank != before) | (distinct & words.is_missing(rank));
+        (before, greatest) = (rank, greatest.max(rank));
+    };
+    match order {
+        None => words.each_rank(1, marks, mark),
+        Some(order) => marks.iter_mut().zip(&order[1..]).for_each(|(first, &record)| {
+            mark(first, words.rank(record as usize));
+        }),
+    }
+    words.is_missing(greatest)
+}
+
 pub(crate) fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedOperand> {
     let mut list = zeros::<i64>(&[len])?;
     list.as_slice_mut::<i64>()?
@@ -270,4 +296,22 @@ pub(crate) fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedO
         .enumerate()
         .for_each(|(index, slot)| *slot = each(index) as i64);
     Ok(list)
+}
+
+/// Marks each of `sorted` that differs from the one before, and the first, if they are integers or bools.
+/// It tells whether it did.
+fn mark_unequal(sorted: &Operand, marks: &mut Operand) -> Result<bool> {
+    let kind = sorted.dtype().kind();
+    if !(kind.is_integer() || kind == Kind::Bool) || sorted.size() < 2 {
+        return Ok(false);
+    }
+    let (earlier, later) = (Slice::from(..-1_isize), Slice::from(1_isize..));
+    let part = |slice| sorted.view().transform(&Transform::SliceAxis(0, slice));
+    marks.as_slice_mut::<bool>()?[0] = true;
+    builtin::NOT_EQUAL.call(
+        &[Input::Operand(&part(earlier)?), Input::Operand(&part(later)?)],
+        &mut [Output::Given(&mut marks.view_mut().transform(&Transform::SliceAxis(0, later))?)],
+        &CallOptions::default(),
+    )?;
+    Ok(true)
 }

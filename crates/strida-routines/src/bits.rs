@@ -2,12 +2,17 @@
 
 use std::str::FromStr;
 
+use multiversion::multiversion;
 use strida_array::{
     Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Result, asarray, zeros,
 };
 use strida_dtype::{Kind, ensure, err};
 use strida_iter::Job;
+use strida_iter::raw::OneBlock;
 use strida_layout::normalize_axis;
+
+/// The rough time per element, in nanoseconds.
+const COST: f32 = 0.1;
 
 /// Which end of a byte the first of its eight elements is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -41,20 +46,32 @@ impl BitOrder {
         }
     }
 
-    /// The eight elements of each byte.
-    const fn table(self) -> [[u8; 8]; 256] {
-        let (mut table, mut byte) = ([[0; 8]; 256], 0);
-        while byte < 256 {
-            table[byte] = truths((byte as u64 * ONES) & self.places()).to_le_bytes();
-            byte += 1;
-        }
-        table
-    }
-
-    /// The product adds each element, shifted to its place, into the highest byte.
-    #[inline]
+    /// Each step doubles the number of elements that the lowest byte holds.
+    #[inline(always)]
     fn pack(self, elements: [u8; 8]) -> u8 {
-        (truths(u64::from_le_bytes(elements)).wrapping_mul(self.places().swap_bytes()) >> 56) as u8
+        let word = match self {
+            Self::Big => u64::from_be_bytes(elements),
+            Self::Little => u64::from_le_bytes(elements),
+        };
+        [7, 14, 28].into_iter().fold(truths(word), |bits, shift| bits | bits >> shift) as u8
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn pack_all(order: BitOrder, groups: &[[u8; 8]], bytes: &mut [u8]) {
+    let pairs = bytes.iter_mut().zip(groups);
+    match order {
+        BitOrder::Big => pairs.for_each(|(byte, &group)| *byte = BitOrder::Big.pack(group)),
+        BitOrder::Little => pairs.for_each(|(byte, &group)| *byte = BitOrder::Little.pack(group)),
+    }
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
+fn unpack_all(order: BitOrder, bytes: &[u8], groups: &mut [[u8; 8]]) {
+    let places = order.places();
+    for (group, &byte) in groups.iter_mut().zip(bytes) {
+        let half = u64::from(byte) * (ONES >> 32);
+        *group = truths((half << 32 | half) & places).to_le_bytes();
     }
 }
 
@@ -88,7 +105,7 @@ fn packed(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Arra
     let bytes = if dtype.itemsize() == 1 { dtype.clone() } else { DType::of::<bool>() };
     by_lanes(array, bytes, axis, length, |bits, bytes| {
         let (whole, rest) = bits.as_chunks();
-        bytes.iter_mut().zip(whole).for_each(|(byte, &elements)| *byte = order.pack(elements));
+        pack_all(order, whole, bytes);
         if let Some(last) = bytes.get_mut(whole.len()) {
             *last = order.pack(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
         }
@@ -110,11 +127,8 @@ fn unpacked(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Ar
     let dtype = array.dtype();
     ensure!(dtype.holds::<u8>(), DType, "only uint8 can be unpacked into bits, not {dtype}");
     let length = |len: usize| len.saturating_mul(8);
-    static TABLES: [[[u8; 8]; 256]; 2] = [BitOrder::Big.table(), BitOrder::Little.table()];
-    let table = &TABLES[order as usize];
     by_lanes(array, DType::of::<u8>(), axis, length, |bytes, bits| {
-        let pairs = bits.as_chunks_mut::<8>().0.iter_mut().zip(bytes);
-        pairs.for_each(|(elements, &byte)| *elements = table[usize::from(byte)]);
+        unpack_all(order, bytes, bits.as_chunks_mut().0);
     })
 }
 
@@ -136,11 +150,19 @@ fn by_lanes(
     if result.is_empty() {
         return Ok(result);
     }
+    let each_lane = |sources: &[u8], targets: &mut [u8]| {
+        let pairs = sources.chunks_exact(from).zip(targets.chunks_exact_mut(to));
+        pairs.for_each(|(source, target)| convert(source, target));
+    };
+    let is_ready =
+        axis + 1 == array.ndim() && array.flags().c_contiguous() && array.dtype().is(&dtype);
+    if is_ready && OneBlock::admits(array.size(), COST) {
+        each_lane(array.operand().as_bytes()?, result.operand_mut().as_bytes_mut()?);
+        return Ok(result);
+    }
     let job = Job::new().read_as(array.operand(), dtype).write(result.operand_mut());
-    job.casting(Casting::Unsafe).cost(0.2).lanes(axis as isize, |batch| {
-        let sources = batch.input(0).as_bytes()?.chunks_exact(from);
-        let targets = batch.output(0).as_bytes_mut()?.chunks_exact_mut(to);
-        sources.zip(targets).for_each(|(source, target)| convert(source, target));
+    job.casting(Casting::Unsafe).cost(COST).lanes(axis as isize, |batch| {
+        each_lane(batch.input(0).as_bytes()?, batch.output(0).as_bytes_mut()?);
         Ok(())
     })?;
     Ok(result)

@@ -2,7 +2,7 @@
 
 use strida_array::{
     Array, ArrayLike, ArrayRef, Result, UniqueOptions, asarray, compress, isin, logical_not,
-    promote_types, sort, unique, unique_with,
+    logical_or, promote_types, sort, unique, unique_with,
 };
 
 use crate::concatenate;
@@ -27,6 +27,9 @@ pub fn union1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// ```
 pub fn intersect1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
+    if let Some((all, ties)) = merged(&a, &b)? {
+        return compress(ties, all, 0);
+    }
     filtered(&a, &b, false)?.astype(promote_types(a.dtype(), b.dtype())?)
 }
 
@@ -67,7 +70,24 @@ pub fn setdiff1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 /// ```
 pub fn setxor1d(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     let (a, b) = (asarray(&a)?, asarray(&b)?);
+    if let Some((all, ties)) = merged(&a, &b)? {
+        let [repeated, repeats] =
+            [concatenate((&ties, [false]), 0)?, concatenate(([false], &ties), 0)?];
+        return compress(logical_not(logical_or(repeated, repeats)?)?, all, 0);
+    }
     sort(concatenate([filtered(&a, &b, true)?, filtered(&b, &a, true)?], 0)?, 0)
+}
+
+/// The distinct values of each array, sorted together, and whether each equals the next. That takes
+/// numbers of one dtype: promotion could make distinct ones equal.
+fn merged(a: &ArrayRef, b: &ArrayRef) -> Result<Option<(Array, Array)>> {
+    if !a.dtype().is(b.dtype()) || !a.dtype().kind().is_numeric() || a.is_empty() {
+        return Ok(None);
+    }
+    let mut all = concatenate([unique(a)?, unique(b)?], 0)?;
+    all.sort(0)?;
+    let ties = all.slice_axis(0, ..-1)?.equal(all.slice_axis(0, 1..)?)?;
+    Ok(Some((all, ties)))
 }
 
 /// The distinct values of `a` that are in `b`, or with `invert`, that are not in `b`.

@@ -7,12 +7,17 @@
 use core::cell::Cell;
 use core::fmt;
 
-use strida_dtype::ensure;
-use strida_layout::Layout;
+use strida_dtype::{ensure, err};
+use strida_iter::raw::{Copier, OneBlock};
+use strida_kernel::Strided;
+use strida_layout::{Layout, Shape, normalize_axis};
 use strida_memory::OwnedOperand;
 use strida_ufunc::reporting;
 
 use crate::{Array, ArrayRef, AxisInt, Casting, DType, Integers, Result, ViewMut};
+
+/// The nanoseconds that copying an element takes.
+const COPY_COST: f32 = 0.15;
 
 /// A part of an array that is still to be written. See [`Array::from_parts`].
 #[must_use = "every part must be assigned"]
@@ -52,6 +57,62 @@ impl Unwritten<'_> {
     pub fn assign(mut self, value: &ArrayRef) -> Result<()> {
         strida_iter::copy(self.view.operand_mut(), value.operand(), Casting::Unsafe)?;
         self.assigned.set(self.assigned.get() + self.view.size());
+        Ok(())
+    }
+
+    /// Writes `parts` one after another along `axis`, which they fill. Each is cast unsafely.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let (mut whole, left, right) = (strida::zeros((2, 2), "i4")?, array![[1], [3]], array![[2], [4]]);
+    /// whole.assign_parts(|all| all.assign_along(1, &[&left, &right]))?;
+    /// assert_eq!(whole, array![[1, 2], [3, 4]]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn assign_along(mut self, axis: impl AxisInt, parts: &[&ArrayRef]) -> Result<()> {
+        let axis = normalize_axis(axis.to_isize(), self.view.ndim())?;
+        self.join(axis, parts)?;
+        self.assigned.set(self.assigned.get() + self.view.size());
+        Ok(())
+    }
+
+    fn join(&mut self, axis: usize, parts: &[&ArrayRef]) -> Result<()> {
+        let (shape, dtype) = (Shape::from(self.shape()), self.dtype().clone());
+        // Between dense arrays of one dtype, a part is one run of bytes for each outer position.
+        let rows: usize = shape[..axis].iter().product();
+        let step = shape[axis + 1..].iter().product::<usize>() * dtype.itemsize();
+        let is_dense = self.view.flags().c_contiguous() && dtype.is_plain() && !dtype.has_parts();
+        let (bytes, mut start) = (Copier::of(&DType::of::<u8>()), 0_usize);
+        for part in parts {
+            let has_length = |at: usize| at == axis || part.shape()[at] == shape[at];
+            let fits = part.ndim() == shape.len() && (0..shape.len()).all(has_length);
+            let end = fits.then(|| start + part.shape()[axis]).filter(|&end| end <= shape[axis]);
+            let end = end.ok_or_else(|| {
+                let own = Shape::from(part.shape());
+                err!(
+                    Shape,
+                    "shape {own} does not fit into {shape} from {start} on along axis {axis}"
+                )
+            })?;
+            let is_alike = is_dense && part.flags().c_contiguous() && part.dtype().is(&dtype);
+            if is_alike && OneBlock::admits(part.size(), COPY_COST) {
+                let (first, run) = (self.view.operand_mut().as_mut_ptr()?, (end - start) * step);
+                let to = Strided::dense(first.wrapping_add(start * step), 1, shape[axis] * step);
+                // SAFETY: both have `rows` runs of that many plain bytes, and this part of the target
+                // is borrowed mutably (invariants 1 and 4).
+                unsafe { bytes.run(Strided::dense(part.as_ptr(), 1, run), to, run, rows) };
+            } else {
+                let mut slot = self.view.slice_axis_mut(axis, start..end)?;
+                strida_iter::copy(slot.operand_mut(), part.operand(), Casting::Unsafe)?;
+            }
+            start = end;
+        }
+        let len = shape[axis];
+        ensure!(
+            start == len,
+            Shape,
+            "the parts fill {start} of the {len} places along axis {axis}"
+        );
         Ok(())
     }
 }

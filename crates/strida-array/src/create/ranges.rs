@@ -1,6 +1,7 @@
 //! Values that go in steps of a given size.
 
-use strida_dtype::{Kind, ensure, err};
+use bytemuck::Pod;
+use strida_dtype::{Kind, ensure, err, numeric_dtypes};
 use strida_layout::{Layout, Order};
 use strida_memory::OwnedOperand;
 #[allow(unused_imports)]
@@ -68,15 +69,21 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
         "a range of bools can have at most 2 elements, not {len}"
     );
     let element = |number| Array::from_scalar(&Scalar::from_number(number, dtype.native())?);
-    let mut values = if len > 2 && *dtype == DType::of::<i64>() {
-        let (first, second) = (i64::from_number(start)?, i64::from_number(second)?);
-        // A running sum vectorises on baseline x86-64, which has no 64-bit vector multiplication.
-        let (mut next, step) = (first, second.wrapping_sub(first));
-        filled(len, |_| {
-            let value = next;
-            next = value.wrapping_add(step);
-            value
-        })?
+    let in_one_pass = match (dtype.kind(), dtype.itemsize()) {
+        _ if len <= 2 || !numeric_dtypes().contains(dtype) => None,
+        (Kind::Int | Kind::UInt, _) => Some(integers([start, second], len, dtype)?),
+        (Kind::Float, 8) if i32::try_from(len).is_ok() => {
+            let (first, second) = (f64::from_number(start)?, f64::from_number(second)?);
+            Some(filled(len, dtype, |at| f64::from(at as i32) * (second - first) + first)?)
+        }
+        (Kind::Float, 4) if i32::try_from(len).is_ok() => {
+            let (first, second) = (f32::from_number(start)?, f32::from_number(second)?);
+            Some(filled(len, dtype, |at| at as i32 as f32 * (second - first) + first)?)
+        }
+        _ => None,
+    };
+    let mut values = if let Some(values) = in_one_pass {
+        values
     } else if len > 2 {
         // float16 holds integers exactly only up to 2048, so its steps are taken in float32.
         let small = dtype.is_half_size_float();
@@ -91,6 +98,32 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
         values.item_at_mut(index)?.set_number(number)?;
     }
     Ok(values)
+}
+
+/// `len` values of a built-in integer dtype that go on as the first two do, wrapping around.
+fn integers(first_two: [Number; 2], len: usize, dtype: &DType) -> Result<Array> {
+    let [first, second] = first_two.map(|number| {
+        let whole = Scalar::from_number(number, dtype.clone())?.to_number();
+        Ok::<_, crate::Error>(if let Some(Number::Int(whole)) = whole { whole as u64 } else { 0 })
+    });
+    let (first, second) = (first?, second?);
+    // A running sum vectorises on baseline x86-64, which has few vector multiplications.
+    macro_rules! running {
+        ($bits:ty) => {{
+            let (mut next, step) = (first as $bits, second.wrapping_sub(first) as $bits);
+            filled(len, dtype, |_| {
+                let value = next;
+                next = value.wrapping_add(step);
+                value
+            })
+        }};
+    }
+    match dtype.itemsize() {
+        1 => running!(u8),
+        2 => running!(u16),
+        4 => running!(u32),
+        _ => running!(u64),
+    }
 }
 
 /// The length of a range, and its second value.
@@ -129,12 +162,16 @@ fn count_steps(start: Number, stop: Number, step: Number) -> Result<(usize, Numb
 }
 
 /// `value(0), value(1), ...`, in memory from the pool.
-fn filled<T: Element + Copy>(len: usize, mut value: impl FnMut(i64) -> T) -> Result<Array> {
+fn filled<T: Pod>(len: usize, dtype: &DType, mut value: impl FnMut(i64) -> T) -> Result<Array> {
+    assert!(
+        dtype.is_plain()
+            && (dtype.itemsize(), dtype.alignment()) == (size_of::<T>(), align_of::<T>())
+    );
     let layout = Layout::contiguous(&[len], size_of::<T>(), Order::C)?;
     // SAFETY: the operand is `len` adjacent, aligned elements of a plain `T`, and each is written
     // before it is handed on (invariant 2).
     unsafe {
-        let mut values = OwnedOperand::uninit(layout, DType::of::<T>())?;
+        let mut values = OwnedOperand::uninit(layout, dtype.clone())?;
         let first = values.as_mut_ptr()?.cast::<T>();
         (0..len).for_each(|at| first.add(at).write(value(at as i64)));
         Ok(Array(values))
@@ -144,7 +181,7 @@ fn filled<T: Element + Copy>(len: usize, mut value: impl FnMut(i64) -> T) -> Res
 /// `0, 1, ..., len - 1`, cast to `dtype` a block at a time.
 pub(super) fn counting(len: usize, dtype: &DType) -> Result<Array> {
     if *dtype == DType::of::<f64>() && i32::try_from(len).is_ok() {
-        return filled(len, |count| f64::from(count as i32));
+        return filled(len, dtype, |count| f64::from(count as i32));
     }
     const BLOCK: usize = 2048;
     let mut counts = Array::builder(len).dtype(dtype).empty()?;

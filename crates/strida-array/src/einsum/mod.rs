@@ -70,7 +70,7 @@ impl<'a> crate::View<'a> {
     /// As [`ArrayRef::einsum`], borrowing the memory and not this view.
     pub fn einsum(&self, subscripts: &str) -> Result<CowArray<'a>> {
         let (views, dtype) = (vec![self.view()], result_type([self.dtype()], [])?);
-        Contraction::new(parse(subscripts, &views)?, views, dtype)?.run()
+        Contraction::new(parse(subscripts, &views, false)?, views, dtype)?.run()
     }
 }
 
@@ -152,7 +152,7 @@ impl Options<'_> {
     fn path(&self, operands: &[Arg<'_>]) -> Result<EinsumPath> {
         let operands = try_collect(operands.iter().map(Arg::to_array))?;
         let views: Vec<_> = operands.iter().map(|operand| operand.view()).collect();
-        let subscripts = parse(self.subscripts, &views)?;
+        let subscripts = parse(self.subscripts, &views, true)?;
         let problem = Problem::new(&subscripts, &term::lengths(&views, &subscripts.inputs)?);
         Ok(problem.path(problem.steps(&self.optimize, self.memory_limit)?))
     }
@@ -182,7 +182,7 @@ impl Options<'_> {
             self.dtype.clone().unwrap_or_else(|| result_type(own.clone().chain(target), []))?;
         own.try_for_each(|own| check_cast(own, &dtype, self.casting))?;
         let views: Vec<_> = operands.iter().map(|operand| operand.view()).collect();
-        let subscripts = parse(self.subscripts, &views)?;
+        let subscripts = parse(self.subscripts, &views, self.optimize != Optimize::None)?;
         if self.optimize == Optimize::None {
             return Contraction::new(subscripts, views, dtype);
         }
@@ -192,10 +192,11 @@ impl Options<'_> {
     }
 }
 
-fn parse(subscripts: &str, operands: &[View<'_>]) -> Result<Subscripts> {
+fn parse(subscripts: &str, operands: &[View<'_>], sums_dots: bool) -> Result<Subscripts> {
     Subscripts::parse(
         subscripts,
         &operands.iter().map(|operand| operand.ndim()).collect::<Vec<_>>(),
+        sums_dots,
     )
 }
 

@@ -32,8 +32,9 @@ pub(super) struct Subscripts {
 }
 
 impl Subscripts {
-    /// Reads `text` for operands that have these numbers of axes.
-    pub(super) fn parse(text: &str, ranks: &[usize]) -> Result<Self> {
+    /// Reads `text` for operands that have these numbers of axes. With `sums_dots`, an output may leave
+    /// out the `...`, as it may in NumPy once an order of products is asked for.
+    pub(super) fn parse(text: &str, ranks: &[usize], sums_dots: bool) -> Result<Self> {
         let text = text.replace(' ', "");
         let (terms, result) = text.split_once("->").map_or((&*text, None), |(a, b)| (a, Some(b)));
         let (count, given) = (terms.split(',').count(), ranks.len());
@@ -49,7 +50,7 @@ impl Subscripts {
             return Ok(Self { output: kept.map(|group| group[0]).collect(), inputs });
         };
         let dots = groups.filter(|group| is_dotted(&group[0])).count();
-        let has_room = dots == 0 || result.contains("...");
+        let has_room = dots == 0 || sums_dots || result.contains("...");
         ensure!(has_room, Value, "the output of '{text}' needs a '...' for {dots} broadcast axes");
         let output = labels(result, dots)?;
         for (place, label) in output.iter().enumerate() {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt::Write;
 
 use strida_dtype::time::{BaseUnit, CivilTime, NAT, write_datetime};
-use strida_dtype::{DType, ItemMut, Kind, Result, ensure, err};
+use strida_dtype::{DType, Kind, Result, ensure, err};
 
 use crate::{Array, ArrayRef};
 
@@ -107,7 +107,9 @@ impl DateFormat {
                     self.write(CivilTime::from_ticks(ticks, own)?, unit, minutes, &mut text)?
                 }
             }
-            ItemMut::from_bytes(room, &kind)?.parse(&text)?;
+            // The text is ASCII, and the room is zeros.
+            let characters = room.as_chunks_mut().0.iter_mut().zip(text.bytes());
+            characters.for_each(|(character, byte)| *character = u32::from(byte).to_ne_bytes());
         }
         Ok(texts)
     }
@@ -136,7 +138,7 @@ impl DateFormat {
         let zoned = matches!(self.zone, Zone::Offsets(_));
         let least = if zoned { BaseUnit::Minute } else { BaseUnit::Day };
         let unit = unit.unwrap_or_else(|| time.exact_unit().max(least));
-        let local = time.shifted(i64::from(minutes) * 60);
+        let local = if minutes == 0 { Some(time) } else { time.shifted(i64::from(minutes) * 60) };
         write_datetime(
             local.ok_or_else(|| err!(Overflow, "the year of {time} overflows"))?,
             unit,

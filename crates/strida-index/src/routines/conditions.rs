@@ -35,6 +35,9 @@ pub fn putmask(target: &mut Operand, mask: &Operand, values: &Operand) -> Result
     let (dtype, shape) = (target.dtype().clone(), Shape::from(target.shape()));
     with_cycled(values, &dtype, &shape, &mut |values| {
         let truths = CowOperand::dense(mask, &DType::of::<bool>())?;
+        if truths.shape() == &*shape {
+            return strida_iter::copy_where(target, values, &truths, Casting::No);
+        }
         let truths = truths.view().transform(&Transform::Reshape(&shape, Order::C))?;
         strida_iter::copy_where(target, values, &truths, Casting::No)
     })

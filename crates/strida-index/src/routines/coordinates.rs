@@ -6,8 +6,10 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strida_dtype::{Casting, DType, Error, ErrorKind, Result, ensure};
 use strida_iter::Job;
+use strida_iter::raw::OneBlock;
 use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand, Transform};
+use strida_platform::HAS_STD;
 
 use crate::Mode;
 use crate::advanced::IndexArrays;
@@ -20,6 +22,34 @@ use crate::offsets::Offsets;
 /// The bools of up to this many elements are made at once, and those of more a batch at a time.
 const CAST_WHOLE: usize = 1 << 16;
 
+/// The rough time to count an element, in nanoseconds.
+const COUNT_COST: f32 = 0.05;
+
+/// The function that counts the numbers of `dtype` in some bytes that are not zero, if their bits tell.
+fn nonzero_counter(dtype: &DType) -> Option<fn(&[u8]) -> usize> {
+    // A counter is as wide as a word, so that both fill the same lanes. `$bits` leaves out a sign.
+    macro_rules! counter {
+        ($word:ty, $bits:expr) => {{
+            #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
+            fn count(bytes: &[u8]) -> usize {
+                let one = |&word| <$word>::from(<$word>::from_ne_bytes(word) & $bits != 0);
+                let runs = bytes.as_chunks().0.chunks(1 << 15);
+                runs.map(|run| run.iter().map(one).sum::<$word>() as usize).sum()
+            }
+            Some(count)
+        }};
+    }
+    let holds = |all: [fn(&DType) -> bool; 2]| HAS_STD && all.iter().any(|holds| holds(dtype));
+    match dtype.itemsize() {
+        2 if holds([DType::holds::<i16>, DType::holds::<u16>]) => counter!(u16, u16::MAX),
+        4 if holds([DType::holds::<i32>, DType::holds::<u32>]) => counter!(u32, u32::MAX),
+        8 if holds([DType::holds::<i64>, DType::holds::<u64>]) => counter!(u64, u64::MAX),
+        4 if HAS_STD && dtype.holds::<f32>() => counter!(u32, u32::MAX >> 1),
+        8 if HAS_STD && dtype.holds::<f64>() => counter!(u64, u64::MAX >> 1),
+        _ => None,
+    }
+}
+
 /// The number of elements that cast to true.
 pub fn count_true(source: &Operand) -> Result<usize> {
     if source.flags().f_contiguous() && !source.flags().c_contiguous() {
@@ -31,12 +61,22 @@ pub fn count_true(source: &Operand) -> Result<usize> {
             &source.view().transform(&Transform::Reinterpret(&DType::of::<bool>()))?,
         );
     }
+    if let Some(count) = nonzero_counter(dtype) {
+        if source.flags().c_contiguous() && OneBlock::admits(source.size(), COUNT_COST) {
+            return Ok(count(source.as_bytes()?));
+        }
+        Job::new().read(source).cost(COUNT_COST).elements(|batch| {
+            total.fetch_add(count(batch.input(0).as_bytes()?), Relaxed);
+            Ok(())
+        })?;
+        return Ok(total.into_inner());
+    }
     let is_ready = dtype.holds::<bool>() && source.flags().c_contiguous();
     if is_ready || dtype.has_parts() || source.size() <= CAST_WHOLE {
         return CountedMask::new(source).map(|truths| truths.total());
     }
     let job = Job::new().read_as(source, DType::of::<bool>()).casting(Casting::Unsafe);
-    job.cost(0.05).elements(|batch| {
+    job.cost(COUNT_COST).elements(|batch| {
         total.fetch_add(CountedMask::new(batch.input(0))?.total(), Relaxed);
         Ok(())
     })?;

@@ -16,6 +16,9 @@ pub(super) fn with_cycled(
     shape: &[usize],
     then: &mut dyn FnMut(&Operand) -> Result<()>,
 ) -> Result<()> {
+    if values.size() > 0 && (values.ndim() == 0 || values.shape() == shape) {
+        return then(&*CowOperand::as_dtype(values, dtype)?);
+    }
     let (values, wanted) = (CowOperand::dense(values, dtype)?, shape.iter().product::<usize>());
     let given = values.size();
     let flat = values.view().transform(&Transform::Reshape(&[given], Order::C))?;

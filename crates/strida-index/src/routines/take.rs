@@ -5,11 +5,11 @@ use strida_layout::{Order, normalize_axis};
 use strida_memory::{Operand, OwnedOperand};
 
 use super::cycle::with_cycled;
-use crate::Mode;
 use crate::advanced::{Advanced, axes_of};
 use crate::cow::CowOperand;
 use crate::flatten::Flattened;
 use crate::index_array::IndexArray;
+use crate::{Mode, one_array};
 
 /// The elements at `indices` along `axis`, or in the flattened operand, as a C-contiguous copy.
 ///
@@ -28,6 +28,12 @@ pub fn take(
     axis: Option<isize>,
     mode: Mode,
 ) -> Result<OwnedOperand> {
+    if mode == Mode::Raise
+        && matches!(axis, None | Some(0 | -1))
+        && one_array::suits(source.layout(), indices)
+    {
+        return one_array::get(source, indices);
+    }
     let (layout, indices) = (source.layout(), CowOperand::Borrowed(indices));
     // An operand with no axes counts as having one.
     let axis = axis.map(|axis| normalize_axis(axis, layout.ndim().max(1))).transpose()?;

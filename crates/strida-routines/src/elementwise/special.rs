@@ -43,25 +43,38 @@ pub fn i0(x: impl ArrayLike) -> Result<Array> {
 pub(crate) fn bessel_i0(x: f64) -> f64 {
     /// From this `x` on, the asymptotic series reaches full precision before it diverges.
     const FAR: f64 = 20.0;
+    /// In `x² / 4`, and in `1 / x`. At `FAR`, the next term of either is below a rounding error.
+    const POWERS: [f64; 36] = coefficients(false);
+    const ASYMPTOTIC: [f64; 28] = coefficients(true);
     let x = x.abs();
     if !x.is_finite() {
         return x;
     }
     if x < FAR {
-        return series(|k| x * x / (4.0 * k * k));
+        return series(&POWERS, x * x / 4.0);
     }
     // `exp(x)` itself would overflow before the result does.
     let half = (x / 2.0).exp();
-    half / TAU.sqrt() / x.sqrt() * series(|k| (2.0 * k - 1.0).powi(2) / (8.0 * k) / x) * half
+    half / (TAU.sqrt() * x.sqrt()) * series(&ASYMPTOTIC, 1.0 / x) * half
 }
 
-/// The sum of the terms from 1 on, where term `k` is `ratio(k)` times the one before.
-fn series(ratio: impl Fn(f64) -> f64) -> f64 {
-    let (mut sum, mut term, mut k) = (1.0, 1.0, 0.0);
-    while term > sum * f64::EPSILON / 4.0 {
-        k += 1.0;
-        term *= ratio(k);
-        sum += term;
+const fn coefficients<const N: usize>(asymptotic: bool) -> [f64; N] {
+    let (mut all, mut at) = ([1.0; N], 1);
+    while at < N {
+        let (k, odd) = (at as f64, (2 * at - 1) as f64);
+        all[at] =
+            if asymptotic { all[at - 1] * odd * odd / (8.0 * k) } else { all[at - 1] / (k * k) };
+        at += 1;
     }
-    sum
+    all
+}
+
+/// A polynomial of a multiple of four coefficients, as four in `x⁴` that do not wait for each other.
+#[inline]
+fn series(coefficients: &[f64], x: f64) -> f64 {
+    let fourth = (x * x) * (x * x);
+    let step =
+        |sums: [f64; 4], next: &[f64; 4]| std::array::from_fn(|at| sums[at] * fourth + next[at]);
+    let [a, b, c, d] = coefficients.as_chunks().0.iter().rfold([0.0; 4], step);
+    a + x * (b + x * (c + x * d))
 }

@@ -8,8 +8,9 @@ use strida_array::{
     IntoAxes, IntoDType, Result, Unwritten, View, asarray, may_share_memory, result_type,
 };
 use strida_dtype::{check_cast, ensure};
-use strida_layout::{Layout, Shape, normalize_axis};
-use strida_memory::try_collect;
+use strida_layout::{Dims, Layout, Order, Shape, normalize_axis};
+use strida_memory::try_vec;
+use strida_ufunc::Input;
 
 use super::{total, with_length};
 
@@ -183,10 +184,12 @@ impl<L: ArrayList> Join<L> {
 impl Options {
     fn run(self, args: &[Arg<'_>]) -> Result<Array> {
         let kind = self.kind?;
-        let arrays = kind.arrays(args)?;
+        let mut made = Vec::new();
+        let arrays = kind.parts(args, &mut made, |_| false)?;
         let parts = Parts::new(&arrays, kind)?;
         let dtype = match self.dtype {
             Some(dtype) => completed(&dtype?, &arrays)?,
+            None if parts.are_alike && is_canonical(arrays[0].dtype()) => arrays[0].dtype().clone(),
             None => result_type(distinct(arrays.iter().map(|array| array.dtype())), [])?,
         };
         ensure!(dtype.sub_array().is_none(), DType, "cannot join into the subarray dtype {dtype}");
@@ -197,16 +200,19 @@ impl Options {
     fn run_into(self, args: &[Arg<'_>], target: &mut ArrayRef) -> Result<()> {
         ensure!(self.dtype.is_none(), DType, "a join takes a target or a dtype, but not both");
         let kind = self.kind?;
-        let mut arrays = kind.arrays(args)?;
         // Copy the parts that overlap the target, so that none is overwritten before it is read.
-        for array in arrays.iter_mut().filter(|array| may_share_memory(array, target)) {
-            *array = array.copy()?.into();
-        }
+        let mut made = Vec::new();
+        let arrays = kind.parts(args, &mut made, |array| may_share_memory(array, target))?;
         let parts = Parts::new(&arrays, kind)?;
         let (has, needs) = (Shape::from(target.shape()), &parts.shape);
         ensure!(has == *needs, Shape, "the output array has shape {has}, but the result {needs}");
         target.assign_parts(|whole| parts.write(whole, self.casting))
     }
+}
+
+/// Whether promotion with itself gives the very same dtype.
+fn is_canonical(dtype: &DType) -> bool {
+    dtype.class().dtype().is_some_and(|only| only.is(dtype))
 }
 
 /// The distinct dtypes. A linear search suffices, since even a long list of arrays has few.
@@ -221,34 +227,71 @@ fn distinct<D: PartialEq>(dtypes: impl Iterator<Item = D>) -> Vec<D> {
 }
 
 /// A dtype that lacks a length or a unit gets the one that suits all of `arrays`.
-fn completed(dtype: &DType, arrays: &[CowArray<'_>]) -> Result<DType> {
+fn completed(dtype: &DType, arrays: &[&ArrayRef]) -> Result<DType> {
     let each = distinct(arrays.iter().map(|array| dtype.complete_for(array.dtype())));
     if each.iter().all(|own| own == dtype) { Ok(dtype.clone()) } else { result_type(&each, []) }
 }
 
 impl JoinKind {
-    fn arrays<'a>(self, args: &[Arg<'a>]) -> Result<Vec<CowArray<'a>>> {
+    /// The arguments as arrays with the axes that the join needs. `made` keeps those that are not the
+    /// arguments themselves, and those that `is_copied` picks.
+    fn parts<'a, 'm>(
+        self,
+        args: &'a [Arg<'a>],
+        made: &'m mut Vec<CowArray<'a>>,
+        is_copied: impl Fn(&ArrayRef) -> bool,
+    ) -> Result<Vec<&'m ArrayRef>> {
         ensure!(!args.is_empty(), Value, "need at least one array to concatenate");
-        let arrays = try_collect(args.iter().map(Arg::to_array))?;
-        if !matches!(self, Self::Flat) || args.iter().all(|arg| arg.number().is_none()) {
-            return Ok(arrays);
+        let given = |arg: &'a Arg<'a>| match arg.input() {
+            Input::Operand(operand) => Some(ArrayRef::from_operand(operand)),
+            _ => None,
+        };
+        let as_it_is = |arg| given(arg).filter(|it| self.keeps(it.ndim()) && !is_copied(it));
+        // Only a flat join takes bare numbers as weak: NumPy's others make arrays of them first.
+        let is_weak = matches!(self, Self::Flat) && args.iter().any(|arg| arg.number().is_some());
+        let common = match is_weak.then(|| Arg::common_dtype(args)) {
+            Some(Err(error)) if error.kind() == ErrorKind::OutOfMemory => return Err(error),
+            common => common.and_then(Result::ok),
+        };
+        let mut parts = try_vec(args.len())?;
+        parts.extend(args.iter().map_while(as_it_is));
+        let args = &args[parts.len()..];
+        let changed = || args.iter().filter(|arg| as_it_is(arg).is_none());
+        *made = try_vec(changed().count())?;
+        for arg in changed() {
+            let copied =
+                |array: &ArrayRef| self.part(array)?.copy_in(Order::K).map(CowArray::Owned);
+            made.push(match (given(arg), &common) {
+                (Some(array), _) if is_copied(array) => copied(array)?,
+                (Some(array), _) => self.part(array)?.into(),
+                (None, Some(common)) => copied(&arg.to_array_for(common)?)?,
+                (None, None) => copied(&arg.to_array()?)?,
+            });
         }
-        // Only here are bare numbers weak: NumPy's other joins make arrays of them first.
-        match Arg::common_dtype(args) {
-            Ok(common) => try_collect(args.iter().map(|arg| arg.to_array_for(&common))),
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
-            Err(_) => Ok(arrays),
+        let mut made = made.iter().map(|array| &**array);
+        parts.extend(args.iter().filter_map(|arg| as_it_is(arg).or_else(|| made.next())));
+        Ok(parts)
+    }
+
+    /// Whether an array of this many axes has all that the join needs.
+    fn keeps(self, ndim: usize) -> bool {
+        match self {
+            Self::Flat | Self::Along(_) => true,
+            Self::Stack(_) => false,
+            Self::Horizontal => ndim >= 1,
+            Self::Vertical | Self::Columns => ndim >= 2,
+            Self::Depth => ndim >= 3,
         }
     }
 
     fn part(self, array: &ArrayRef) -> Result<View<'_>> {
         match self {
-            Self::Flat | Self::Along(_) => Ok(array.view()),
+            _ if self.keeps(array.ndim()) => Ok(array.view()),
             Self::Stack(axis) => array.expand_dims(axis),
-            Self::Horizontal => array.atleast_1d(),
-            Self::Columns if array.ndim() < 2 => Ok(array.atleast_2d()?.t()),
-            Self::Vertical | Self::Columns => array.atleast_2d(),
+            Self::Columns => Ok(array.atleast_2d()?.t()),
+            Self::Vertical => array.atleast_2d(),
             Self::Depth => array.atleast_3d(),
+            _ => array.atleast_1d(),
         }
     }
 
@@ -268,35 +311,45 @@ impl JoinKind {
 
 /// Arrays that are known to fit together.
 struct Parts<'a> {
-    views: Vec<View<'a>>,
+    views: &'a [&'a ArrayRef],
     /// `None` if they are flattened.
     axis: Option<usize>,
     shape: Shape,
+    /// Whether all are C-contiguous, and of one dtype.
+    are_alike: bool,
 }
 
 impl<'a> Parts<'a> {
-    fn new(arrays: &'a [CowArray<'_>], kind: JoinKind) -> Result<Self> {
-        if matches!(kind, JoinKind::Stack(_)) {
-            let first = arrays[0].shape();
-            if let Some(other) = arrays.iter().find(|array| array.shape() != first) {
-                let (first, other) = (Shape::from(first), Shape::from(other.shape()));
-                let rule = "all input arrays must have the same shape";
-                return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
-            }
+    fn new(views: &'a [&'a ArrayRef], kind: JoinKind) -> Result<Self> {
+        if let JoinKind::Stack(axis) = kind
+            && let Some(other) = views.iter().find(|view| view.shape() != views[0].shape())
+        {
+            let given =
+                |view: &ArrayRef| view.index_axis(axis, 0).map(|it| Shape::from(it.shape()));
+            let (first, other) = (given(views[0])?, given(other)?);
+            let rule = "all input arrays must have the same shape";
+            return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
         }
-        let views = try_collect(arrays.iter().map(|array| kind.part(array)))?;
         let axis = kind.axis(views[0].ndim())?;
-        let shape = match axis {
-            Some(axis) => joined_shape(&views, axis)?,
-            None => Shape::from([total(views.iter().map(|view| view.size()))?]),
-        };
-        Ok(Self { views, axis, shape })
+        // The parts may be too many for the caches, so this looks at each only once.
+        let (first, mut are_alike, mut len) = (views[0], true, 0);
+        for (index, view) in views.iter().enumerate() {
+            are_alike &= view.flags().c_contiguous() && view.dtype().is(first.dtype());
+            let own =
+                axis.map_or(Ok(view.size()), |axis| length_along(axis, first, (index, view)))?;
+            len = total([len, own].into_iter())?;
+        }
+        let shape = axis.map_or(Shape::from([len]), |axis| with_length(first.shape(), axis, len));
+        Ok(Self { views, axis, shape, are_alike })
     }
 
     /// The axes of the result, outermost first. This is an insertion sort from C order. An axis
     /// moves outside another only if it has the larger stride in every part that is longer than 1
     /// along both.
-    fn memory_order(&self) -> Vec<usize> {
+    fn memory_order(&self) -> Dims<usize> {
+        if self.are_alike {
+            return (0..self.shape.len()).collect();
+        }
         let is_outside = |axis: usize, other: usize| {
             let spanning =
                 self.views.iter().filter(|v| v.shape()[axis] != 1 && v.shape()[other] != 1);
@@ -304,7 +357,7 @@ impl<'a> Parts<'a> {
                 .map(|v| v.strides()[axis].unsigned_abs() > v.strides()[other].unsigned_abs())
                 .reduce(|all, next| all && next)
         };
-        let mut order = Vec::new();
+        let mut order = Dims::new();
         for axis in 0..self.shape.len() {
             let comparisons =
                 (0..axis).rev().filter_map(|at| Some((at, is_outside(axis, order[at])?)));
@@ -315,33 +368,33 @@ impl<'a> Parts<'a> {
     }
 
     fn write(&self, mut rest: Unwritten<'_>, casting: Casting) -> Result<()> {
-        for view in self.views.iter().filter(|view| !view.dtype().is(rest.dtype())) {
+        for view in if self.are_alike { &self.views[..1] } else { self.views } {
             check_cast(view.dtype(), rest.dtype(), casting)?;
         }
-        for view in &self.views {
-            let len = self.axis.map_or(view.size(), |axis| view.shape()[axis]);
-            let (slot, after) = rest.split_at(self.axis.unwrap_or(0), len)?;
-            if self.axis.is_some() { slot } else { slot.into_reshape(view.shape())? }
-                .assign(view)?;
+        if let Some(axis) = self.axis {
+            return rest.assign_along(axis, self.views);
+        }
+        for view in self.views {
+            let (slot, after) = rest.split_at(0, view.size())?;
+            slot.into_reshape(view.shape())?.assign(view)?;
             rest = after;
         }
         Ok(())
     }
 }
 
-fn joined_shape(views: &[View<'_>], axis: usize) -> Result<Shape> {
-    let first = views[0].shape();
-    for (index, view) in views.iter().enumerate().skip(1) {
-        let shape = view.shape();
-        ensure!(
-            shape.len() == first.len()
-                && (0..first.len()).all(|other| other == axis || shape[other] == first[other]),
-            Shape,
-            "arrays joined along axis {axis} must match in every other, but array 0 has shape {} \
-             and array {index} has {}",
-            Shape::from(first),
-            Shape::from(shape)
-        );
-    }
-    Ok(with_length(first, axis, total(views.iter().map(|view| view.shape()[axis]))?))
+/// The length along `axis` of the part at `index`, which must match the `first` along all others.
+#[inline]
+fn length_along(axis: usize, first: &ArrayRef, (index, part): (usize, &ArrayRef)) -> Result<usize> {
+    let (first, shape) = (first.shape(), part.shape());
+    ensure!(
+        shape.len() == first.len()
+            && (0..first.len()).all(|other| other == axis || shape[other] == first[other]),
+        Shape,
+        "arrays joined along axis {axis} must match in every other, but array 0 has shape {} and \
+         array {index} has {}",
+        Shape::from(first),
+        Shape::from(shape)
+    );
+    Ok(shape[axis])
 }

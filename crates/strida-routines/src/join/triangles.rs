@@ -1,8 +1,9 @@
 //! Matrices of a pattern: diagonals, triangles and powers.
 
+use strida_array::ufuncs::MULTIPLY;
 use strida_array::{
     Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, IntoDType, Result, asarray, logical_not,
-    ones, promote_types, r#where, zeros,
+    ones, promote_types, s, r#where, zeros,
 };
 use strida_dtype::{ensure, err};
 use strida_layout::Shape;
@@ -178,7 +179,11 @@ pub fn vander(x: impl ArrayLike, columns: impl AxisInt) -> Result<Array> {
     let x = asarray(&x)?;
     ensure!(x.ndim() == 1, Shape, "vander takes a vector, not shape {}", Shape::from(x.shape()));
     let dtype = promote_types(x.dtype(), &DType::of::<i64>())?;
-    let mut factors = ones((x.size(), columns), dtype)?;
-    factors.slice_axis_mut(1, 1..)?.assign(x.expand_dims(1)?)?;
-    factors.cumprod(1)?.fliplr()?.copy()
+    let mut powers = ones((x.size(), columns), dtype)?;
+    if let Some(count @ 1..) = powers.shape()[1].checked_sub(1) {
+        let factors = x.expand_dims(1)?.broadcast_to([x.size(), count])?;
+        let products = MULTIPLY.accumulate(&factors).axis(1).dtype(powers.dtype());
+        products.run_into(&mut *powers.slice_mut(s![.., -2..;-1])?)?;
+    }
+    Ok(powers)
 }

@@ -95,12 +95,20 @@ impl<'a> Histogram<'a> {
         let even = is_even.then(|| floats(&edges)).transpose()?;
         for start in (0..values.size()).step_by(BLOCK) {
             let block = values.slice_axis(0, start..start + BLOCK)?;
-            let places = match &even {
-                Some(even) => uniform_slots(
-                    &dense(&block, edges.dtype(), Casting::Unsafe)?,
-                    even.as_slice()?,
-                )?,
-                None => searched_slots(&block, &edges)?,
+            let exact = even.is_some().then(|| dense(&block, edges.dtype(), Casting::Unsafe));
+            let exact = exact.transpose()?;
+            let places = match (exact.as_deref().zip(even.as_ref()), &weights) {
+                (Some((block, even)), None) => {
+                    let (counts, slot) =
+                        (slots.as_slice_mut::<i64>()?, slot_among(even.as_slice()?));
+                    // Counting the values outside would make each addition wait for the last.
+                    let inside = floats(block)?;
+                    let inside = inside.as_slice()?.iter().map(|&x| slot(x)).filter(|&at| at > 0);
+                    inside.for_each(|at| counts[at as usize] += 1);
+                    continue;
+                }
+                (Some((block, even)), _) => floats(block)?.map(slot_among(even.as_slice()?))?,
+                (None, _) => searched_slots(&block, &edges)?,
             };
             match &weights {
                 Some(weights) => {
@@ -214,9 +222,9 @@ pub(super) fn any_neighbours<'a>(
     any(compare(&edges.slice_axis(0, ..-1)?, edges.slice_axis(0, 1..)?)?)
 }
 
-/// For each value, 1 more than its bin, found by division. Values outside get 0.
-fn uniform_slots(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
-    let (bins, values) = (edges.len() - 1, floats(values)?);
+/// The function from a value to 1 more than its bin, found by division. Values outside get 0.
+fn slot_among(edges: &[f64]) -> impl Fn(f64) -> i64 + Copy + Sync {
+    let bins = edges.len() - 1;
     let (low, high) = (edges[0], edges[bins]);
     let scale = bins as f64 / (high - low);
     // Adding this rounds to a whole number, and leaves that in the low bits.
@@ -224,7 +232,7 @@ fn uniform_slots(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
     // Less than a half is taken off first, so that a value on an edge goes to the bin above.
     const UNDER_HALF: f64 = 0.5 - 1e-7;
     let edges = &edges[..=bins];
-    values.map(move |x: f64| {
+    move |x: f64| {
         // Rounding can put the estimate on the wrong side of an edge.
         let bin = ((x - low) * scale - UNDER_HALF + ROUNDER).to_bits() as u32 as usize;
         if bin < bins && edges[bin] <= x && x < edges[bin + 1] {
@@ -232,7 +240,7 @@ fn uniform_slots(values: &ArrayRef, edges: &[f64]) -> Result<Array> {
         }
         let is_inside = low <= x && x <= high;
         if is_inside { edges[..bins].partition_point(|&edge| edge <= x) as i64 } else { 0 }
-    })
+    }
 }
 
 /// For each value, 1 more than its bin, found by search. Values outside get a slot at either end.
