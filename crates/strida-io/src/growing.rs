@@ -5,6 +5,8 @@ use strida_layout::{Layout, Order, Slice};
 use strida_memory::{OwnedOperand, Transform};
 
 const WORD: usize = size_of::<u128>();
+/// The words that are cleared ahead of the elements, so that adding a short row clears none.
+const AHEAD: usize = 64;
 
 /// Elements in a row. New ones are zero bytes, or the default value of a dtype that owns resources.
 pub(crate) struct Growing {
@@ -34,8 +36,18 @@ impl Growing {
         self.len
     }
 
+    #[inline]
     pub(crate) fn extend(&mut self, count: usize) -> Result<()> {
         let len = self.len.saturating_add(count);
+        let bytes = len.saturating_mul(self.dtype.itemsize());
+        if !matches!(&self.store, Store::Plain(words) if bytes <= words.len() * WORD) {
+            self.make_room(len)?;
+        }
+        self.len = len;
+        Ok(())
+    }
+
+    fn make_room(&mut self, len: usize) -> Result<()> {
         match &mut self.store {
             Store::Plain(words) => resize(words, len.saturating_mul(self.dtype.itemsize()))?,
             Store::Owning(old) if old.size() < len => {
@@ -47,11 +59,11 @@ impl Growing {
             }
             Store::Owning(_) => {}
         }
-        self.len = len;
         Ok(())
     }
 
     /// The bytes of all elements, if they are plain.
+    #[inline]
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
         match &mut self.store {
             Store::Plain(words) => {
@@ -146,7 +158,7 @@ fn first(len: usize) -> Transform<'static> {
 
 /// Makes `words` hold at least `bytes` bytes, with an eighth to spare whenever it has to move.
 fn resize(words: &mut Vec<u128>, bytes: usize) -> Result<()> {
-    let len = bytes.div_ceil(WORD).max(words.len());
+    let len = (bytes.div_ceil(WORD) + AHEAD).max(words.len());
     if len > words.capacity() {
         let refused = |_| err!(OutOfMemory, "cannot allocate {bytes} bytes");
         words.try_reserve_exact(len - words.len() + len / 8).map_err(refused)?;

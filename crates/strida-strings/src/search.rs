@@ -153,9 +153,11 @@ fn has_affix<T: Text + ?Sized, const AT_END: bool>(
     range: [i64; 2],
     out: &mut bool,
 ) -> Result<()> {
-    *out = window(text, range).is_some_and(|(part, _)| match AT_END {
-        true => part.units().ends_with(affix.units()),
-        false => part.units().starts_with(affix.units()),
+    *out = window(text, range).is_some_and(|(part, _)| {
+        let (part, affix) = (part.units(), affix.units());
+        let Some(spare) = part.len().checked_sub(affix.len()) else { return false };
+        // Affixes are short, or differ early, so a call of `memcmp` would take longer.
+        part[if AT_END { spare } else { 0 }..].iter().zip(affix).all(|(a, b)| a == b)
     });
     Ok(())
 }

@@ -219,6 +219,10 @@ impl Text for [u8] {
 /// `units` without the zeros at its end.
 #[inline(always)]
 pub(crate) fn unpadded<U: Pod + Eq>(units: &[U]) -> &[U] {
+    // Codes and dates all fill their width, and few other strings do, so this branch is foreseen.
+    if units.last().is_some_and(|&last| last != U::zeroed()) {
+        return units;
+    }
     let mut end = units.len();
     while end > 16
         && units[end - 16..end].iter().fold(true, |all, &unit| all & (unit == U::zeroed()))

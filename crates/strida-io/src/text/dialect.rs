@@ -334,7 +334,11 @@ impl<'a> Dialect<'a> {
     fn ends_row(&self, cell: &str, rest: &str) -> bool {
         let is_marked = match (rest.as_bytes().first(), &self.options.comments) {
             (None | Some(b'\n' | b'\r'), _) => return true,
-            (_, Some(marks)) => marks.iter().any(|mark| !mark.is_empty() && rest.starts_with(mark)),
+            (_, Some(marks)) => marks.iter().any(|mark| match mark.as_bytes() {
+                [] => false,
+                [only] => rest.as_bytes()[0] == *only,
+                _ => rest.starts_with(mark),
+            }),
             // Not so in `C#`, or in the `1.#INF` that some C libraries print.
             (Some(b'#'), None) => {
                 cell.chars().last().is_none_or(|c| c.is_whitespace() || c.is_ascii_digit())

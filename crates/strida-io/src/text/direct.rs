@@ -83,11 +83,20 @@ fn is_finite(x: impl Into<f64>) -> bool {
     x.into().is_finite()
 }
 
-fn float<T: Pod + FromStr + Into<f64>>(text: &str, out: &mut [u8]) -> bool {
-    write(text.parse::<T>().ok().filter(|&x| is_finite(x)), out)
+/// Columns of floats often hold counts, and one of up to seven digits is exact in either precision.
+#[inline(always)]
+fn real<T: FromStr + From<f32>>(text: &str) -> Option<T> {
+    let digit =
+        |sum: u32, byte: u8| byte.is_ascii_digit().then(|| 10 * sum + u32::from(byte - b'0'));
+    let count = (1..8).contains(&text.len()).then(|| text.bytes().try_fold(0, digit)).flatten();
+    count.map(|count| T::from(count as f32)).or_else(|| text.parse().ok())
 }
 
-fn complex<T: Pod + FromStr + Into<f64>>(text: &str, out: &mut [u8]) -> bool
+fn float<T: Pod + FromStr + From<f32> + Into<f64>>(text: &str, out: &mut [u8]) -> bool {
+    write(real::<T>(text).filter(|&x| is_finite(x)), out)
+}
+
+fn complex<T: Pod + FromStr + From<f32> + Into<f64>>(text: &str, out: &mut [u8]) -> bool
 where
     Complex<T>: Element,
 {
@@ -96,7 +105,7 @@ where
         [.., b'0'..=b'9', b'j'] | [.., b'0'..=b'9', b'j', b')'] if !text.contains('_') => {
             <Complex<T> as Element>::parse(text).ok().map(|z| [z.re, z.im])
         }
-        _ => text.parse().ok().map(|re| [re, T::zeroed()]),
+        _ => real(text).map(|re| [re, T::zeroed()]),
     };
     write(parts.filter(|parts| parts.iter().all(|&x| is_finite(x))), out)
 }

@@ -161,7 +161,8 @@ impl<'a> Table<'a> {
         self.array.extend(self.items_per_row())?;
         for index in 0..self.columns.len() {
             let at = self.columns[index].index_in(row, width)?;
-            if row.commented && takes_words(&self.columns[index].leaf.dtype) {
+            if row.commented && at + 1 == row.len() && takes_words(&self.columns[index].leaf.dtype)
+            {
                 ambiguity::check_not_cut_by_comment(row, at, self.options)?;
             }
             let (place, cell) = (row.place(at), row.decoded_cell(at)?);

@@ -102,6 +102,11 @@ pub fn fill<T: Copy, const WIDTH: u32>(
 ) {
     let (by_mask, bits) = (stream.is_legacy(), &mut *stream.bits);
     if WIDTH < 32 || span == 0 || out.len() < 8 {
+        let out = if WIDTH < 32 && span > 0 {
+            fill_narrow::<T, WIDTH>(bits, span, by_mask, out, convert)
+        } else {
+            out
+        };
         let mut pieces = Pieces::new(WIDTH);
         out.fill_with(|| convert(pieces.draw(bits, span, by_mask)));
     } else if WIDTH == 32 || span >> 32 == 0 {
@@ -109,6 +114,37 @@ pub fn fill<T: Copy, const WIDTH: u32>(
     } else {
         fill_from(|words| bits.fill_u64(words), span, by_mask, out, convert);
     }
+}
+
+/// Fills most of `out` from pieces of words, with no branch on whether one is rejected, and returns
+/// the rest. It draws only words whose pieces are all sure to be needed.
+#[inline(always)]
+fn fill_narrow<'a, T: Copy, const WIDTH: u32>(
+    bits: &mut BitGenerator,
+    span: u64,
+    by_mask: bool,
+    mut out: &'a mut [T],
+    convert: impl Fn(u64) -> T,
+) -> &'a mut [T] {
+    const FEW: usize = 8;
+    let pieces = (32 / WIDTH).max(1);
+    while out.len() >= FEW * pieces as usize {
+        let (mask, least) = (mask_of(span), least_remainder(span, WIDTH));
+        let (mut block, mut kept) = ([0; BLOCK], 0);
+        let words = &mut block[..BLOCK.min(out.len() / pieces as usize)];
+        bits.fill_u32(words);
+        for &word in &*words {
+            for place in 0..pieces {
+                let piece = u64::from(word) >> (place * WIDTH) & (u64::MAX >> (64 - WIDTH));
+                let (scaled, remainder) = scale(piece, span, WIDTH);
+                out[kept] = convert(if by_mask { piece & mask } else { scaled });
+                kept +=
+                    usize::from(if by_mask { piece & mask <= span } else { remainder >= least });
+            }
+        }
+        out = &mut out[kept..];
+    }
+    out
 }
 
 #[inline(always)]
