@@ -25,6 +25,7 @@ LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
 JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
 SLOW, HUNGRY, SHOWN = 0.8, 2.0, 60
+PR_SET_THP_DISABLE = 41
 
 
 class Result(NamedTuple):
@@ -81,11 +82,17 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) / 1000
 
     importlib.import_module("strida._strida")._clear_pool()
-    importlib.import_module("ctypes").CDLL(None).malloc_trim(0)
-    reset.write_text("5")
-    before = peak()
-    work()
-    return peak() - before
+    libc = importlib.import_module("ctypes").CDLL(None)
+    libc.malloc_trim(0)
+    # With huge pages, touching one byte of the heap can count as two megabytes.
+    libc.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)
+    try:
+        reset.write_text("5")
+        before = peak()
+        work()
+        return peak() - before
+    finally:
+        libc.prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0)
 
 
 def compare(theirs: Callable[[], Any], ours: Callable[[], Any], size: int) -> tuple[float, float]:
