@@ -78,12 +78,12 @@ pub fn build_module(python: &Path, build: Build) -> Result<PathBuf> {
         Build::Debug => "build --package strida-python",
         // Naming a test brings in the features that development dependencies ask for.
         Build::BesideTests => "build --workspace --all-features --lib --test shared",
-        Build::Optimised => "build --package strida-python --release",
+        Build::Optimised => "build --package strida-python --profile python",
     });
     shell::run(command.args(locked()).env("PYO3_PYTHON", python))?;
 
     let package = root().join("crates/strida-python");
-    let profile = if build == Build::Optimised { "release" } else { "debug" };
+    let profile = if build == Build::Optimised { "python" } else { "debug" };
     let built = target_dir().join(format!("{profile}/{DLL_PREFIX}_strida{DLL_SUFFIX}"));
     let module = if cfg!(windows) { "_strida.pyd" } else { "_strida.abi3.so" };
     let module = package.join("python/strida").join(module);

@@ -1,5 +1,7 @@
 //! Shapes, axes, orders and casting levels from Python arguments.
 
+use std::borrow::Cow;
+
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyInt, PyString, PyTuple};
@@ -130,12 +132,12 @@ pub fn axes(axis: Option<&Bound<'_, PyAny>>, keepdims: bool) -> Result<Axes> {
 }
 
 /// An option that is spelled as a `str` or as `bytes`.
-pub fn word(object: &Bound<'_, PyAny>, what: &str) -> Result<String> {
-    if let Ok(bytes) = object.cast::<PyBytes>() {
-        return Ok(String::from_utf8_lossy(bytes.as_bytes()).into_owned());
+pub fn word<'a>(object: &'a Bound<'_, PyAny>, what: &str) -> Result<Cow<'a, str>> {
+    if let Ok(text) = object.cast::<PyString>() {
+        return Ok(text.to_string_lossy());
     }
-    match object.cast::<PyString>() {
-        Ok(text) => Ok(text.to_string_lossy().into_owned()),
+    match object.cast::<PyBytes>() {
+        Ok(bytes) => Ok(String::from_utf8_lossy(bytes.as_bytes())),
         Err(_) => raise!(PyTypeError, "{what} must be str, not {}", type_name(object)),
     }
 }

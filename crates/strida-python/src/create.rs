@@ -6,8 +6,8 @@ use strida::raw::OwnedOperand;
 use strida::{Array, Builder, DType, Number, Order};
 use strida_dtype::Kind;
 
-use crate::capi::Get;
-use crate::coerce::{Value, array_as};
+use crate::capi::{Get, Member, add_to_module, members};
+use crate::coerce::{Value, any_array, array_as};
 use crate::dtype::optional_dtype;
 use crate::element::number_of;
 use crate::error::{Result, raise};
@@ -41,26 +41,39 @@ pub fn new_order(order: Optional<'_, '_>) -> Result<Order> {
     }
 }
 
+/// Makes a row for a function whose array is `Builder::$name`.
 macro_rules! filled {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        ///
-        /// `order` is 'C' (by rows) or 'F' (by columns). The only `device` is 'cpu'.
-        #[pyfunction]
-        #[pyo3(signature = (shape, dtype = None, order = None, *, device = None, like = None))]
-        #[pyo3(text_signature = "(shape, dtype=None, order='C', *, device=None, like=None)")]
-        fn $name<'py>(
-            shape: &Any<'py>,
-            dtype: Optional<'_, 'py>,
-            order: Optional<'_, 'py>,
-            device: Optional<'_, 'py>,
-            like: Optional<'_, 'py>,
-        ) -> Result<Any<'py>> {
-            args::device(device)?;
-            make(stringify!($name), Builder::$name, shape, [dtype, order, like])
-        }
+    ($name:ident, $summary:literal) => {
+        members!(
+            @def,
+            concat!(stringify!($name), "(shape, dtype=None, order='C', *, device=None, like=None)"),
+            |shape, dtype, order, device, like| {
+                args::device(device)?;
+                make(stringify!($name), Builder::$name, shape, [dtype, order, like])
+            },
+            concat!($summary, "\n\n`order` is 'C' (by rows) or 'F' (by columns). The only `device` is 'cpu'.")
+        )
     };
 }
+
+const FILLED: &[Member] = &[
+    filled!(empty, "A new array whose elements are yet to be set."),
+    filled!(zeros, "A new array of zeros."),
+    filled!(ones, "A new array of ones."),
+];
+
+const ALIKE: &[Member] = members! {
+    /// A new array with the shape, dtype and memory order of another.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def "empty_like(prototype, /, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
+        alike::<false>,
+    /// Zeros with the shape, dtype and memory order of `a`.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def "zeros_like(a, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
+        alike::<true>,
+};
 
 /// A shape of a few small integers, with too few elements to release the GIL for.
 #[inline(always)]
@@ -113,28 +126,16 @@ fn make<'py>(
     Ok(NdArray::own(py, made)?.into_any())
 }
 
-filled!(
-    /// A new array whose elements are yet to be set.
-    empty
-);
-filled!(
-    /// A new array of zeros.
-    zeros
-);
-filled!(
-    /// A new array of ones.
-    ones
-);
-
-/// `empty_like`, once its arguments are converted.
-#[pyfunction]
-fn _empty_like<'py>(
-    model: &Bound<'py, NdArray>,
+fn alike<'py, const ZEROS: bool>(
+    model: &Any<'py>,
     dtype: Optional<'_, 'py>,
     order: Optional<'_, 'py>,
+    subok: bool,
     shape: Optional<'_, 'py>,
-    zeros: bool,
+    device: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
+    args::device(device)?;
+    let model = &any_array(model)?;
     let source = model.get().array();
     let dtype = optional_dtype(dtype)?.unwrap_or_else(|| source.dtype().clone());
     let mut order = args::order(order, Order::K)?;
@@ -150,7 +151,8 @@ fn _empty_like<'py>(
         }
     }
     let builder = builder.dtype(dtype).order(order);
-    NdArray::like(model, if zeros { builder.zeros() } else { builder.empty() }?)
+    let made = if ZEROS { builder.zeros() } else { builder.empty() }?;
+    if subok { NdArray::like(model, made) } else { NdArray::own(model.py(), made) }
 }
 
 /// `arange`, once it has all three bounds.
@@ -224,6 +226,6 @@ fn number(bound: &Any<'_>) -> Result<Number> {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, empty, zeros, ones, _empty_like, _arange);
-    Ok(())
+    add_functions!(module, _arange);
+    add_to_module(module, &[FILLED, ALIKE].concat())
 }

@@ -49,6 +49,18 @@ pub fn is_computing() -> bool {
     DETACHED.load(Relaxed) > 0 || is_calling_back()
 }
 
+/// Runs `work`, from engine code on objects. That holds the GIL, so only while some call has released
+/// it is this worth making sure of.
+#[inline(always)]
+pub fn on_objects<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    match DETACHED.load(Relaxed) {
+        // SAFETY: the engine runs without the GIL only in `detached`, and on the threads of
+        // `compute_holding`, whose work has no objects.
+        0 => work(unsafe { Python::assume_attached() }),
+        _ => attach(work),
+    }
+}
+
 /// Whether the engine is running Python code, on this thread or another.
 #[inline(always)]
 pub fn is_calling_back() -> bool {

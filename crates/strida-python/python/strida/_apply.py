@@ -49,7 +49,7 @@ def piecewise(x: Any, condlist: Any, funclist: Any, *args: Any, **kw: Any) -> nd
     One more function than there are conditions serves the elements for which none does.
     """
     x, masks = asanyarray(x), asarray(condlist, bool)
-    if masks.ndim == 0 or (x.ndim and not isinstance(condlist[0], list | ndarray)):
+    if masks.ndim == 0 or (x.ndim and not isinstance(condlist[0], (list, ndarray))):
         masks = masks[None]
 
     def stored(values: Any, shape: tuple[int, ...]) -> Any:

@@ -3,18 +3,15 @@
 import operator
 from typing import Any
 
-from ._axes import along, one_axis
+from . import _strida
+from ._axes import along
 from ._choices import BitOrder
 from ._dispatch import dispatch, native, same_class
 from ._strida import ndarray
 
 __all__ = ["packbits", "unpackbits"]
 
-
-@dispatch("a")
-def packbits(a: Any, /, axis: Any = None, bitorder: BitOrder = "big") -> ndarray:
-    """Bytes with a bit for each element along an axis, by default of the flattened array."""
-    return same_class(native.packbits(a, one_axis(axis), bitorder), a)
+packbits = dispatch("a")(_strida.packbits)
 
 
 @dispatch("a")
@@ -22,7 +19,7 @@ def unpackbits(
     a: Any, /, axis: Any = None, count: Any = None, bitorder: BitOrder = "big"
 ) -> ndarray:
     """The bits of bytes. `count` keeps that many or, if it is negative, drops that many."""
-    bits = native.unpackbits(a, one_axis(axis), bitorder)
+    bits = native.unpackbits(a, axis, bitorder)
     if count is not None:
         place, count = (axis or 0) % bits.ndim, operator.index(count)
         extra = count - bits.shape[place]

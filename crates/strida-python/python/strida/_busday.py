@@ -36,7 +36,7 @@ class busdaycalendar:
     __module__ = "strida"
 
     def __init__(self, weekmask: Any = _WEEKDAYS, holidays: Any = None) -> None:
-        if not isinstance(weekmask, str | bytes):
+        if not isinstance(weekmask, (str, bytes)):
             days = asarray(weekmask)
             if days.shape != (7,) or days.dtype.kind not in "biu":
                 raise ValueError(f"a weekmask is text, or seven truth values, not {weekmask!r}")

@@ -5,7 +5,6 @@ import sys
 
 from . import _strida, dtypes, exceptions
 from ._create import arange, empty_like, fromiter, full, full_like, ones_like, zeros_like
-from ._dlpack import from_dlpack
 from ._errstate import errstate, geterr, geterrcall, seterr, seterrcall
 from ._exchange import frombuffer
 from ._ndarray import ndinfo
@@ -49,7 +48,7 @@ _NATIVE = """array asanyarray asarray ascontiguousarray asfortranarray bfloat16 
     flexible float16 float32 float64 floating frompyfunc generic get_num_threads getbufsize inexact
     int16 int32 int64 int8 integer ndarray number ones promote_types result_type set_num_threads
     setbufsize signedinteger timedelta64 ufunc uint16 uint32 uint64 uint8 unsignedinteger zeros
-    longdouble clongdouble"""
+    longdouble clongdouble from_dlpack"""
 
 _names = {name: getattr(_strida, name) for name in _NATIVE.split()}
 # The functions `clip` and `where` do more than the ufuncs of those names.
@@ -77,7 +76,6 @@ __all__ = [
     "euler_gamma",
     "exceptions",
     "explain",
-    "from_dlpack",
     "frombuffer",
     "fromiter",
     "full",

@@ -12,7 +12,6 @@ from ._create import full as full
 from ._create import full_like as full_like
 from ._create import ones_like as ones_like
 from ._create import zeros_like as zeros_like
-from ._dlpack import from_dlpack as from_dlpack
 from ._errstate import errstate as errstate
 from ._errstate import geterr as geterr
 from ._errstate import geterrcall as geterrcall
@@ -46,6 +45,7 @@ from ._strida import float16 as float16
 from ._strida import float32 as float32
 from ._strida import float64 as float64
 from ._strida import floating as floating
+from ._strida import from_dlpack as from_dlpack
 from ._strida import frompyfunc as frompyfunc
 from ._strida import generic as generic
 from ._strida import get_num_threads as get_num_threads

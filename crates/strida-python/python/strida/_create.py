@@ -9,7 +9,7 @@ from . import _strida
 from ._choices import Device, Order, PlainOrder
 from ._dispatch import check_device, dispatch
 from ._protocols import create_like
-from ._strida import asanyarray, asarray, ndarray
+from ._strida import asarray, ndarray
 
 
 class _CopyMode(enum.Enum):
@@ -50,38 +50,8 @@ def full(
     return _fill(_strida.empty(shape, kind, order, device=device), fill_value)
 
 
-def _like(a: Any, dtype: Any, order: Any, subok: bool, shape: Any, device: Any, zeros: bool) -> Any:
-    check_device(device)
-    return _strida._empty_like(asanyarray(a) if subok else asarray(a), dtype, order, shape, zeros)
-
-
-@dispatch("prototype")
-def empty_like(
-    prototype: Any,
-    /,
-    dtype: Any = None,
-    order: Order | None = "K",
-    subok: bool = True,
-    shape: Any = None,
-    *,
-    device: Device | None = None,
-) -> ndarray:
-    """A new array with the shape, dtype and memory order of another."""
-    return _like(prototype, dtype, order, subok, shape, device, False)
-
-
-@dispatch("a")
-def zeros_like(
-    a: Any,
-    dtype: Any = None,
-    order: Order | None = "K",
-    subok: bool = True,
-    shape: Any = None,
-    *,
-    device: Device | None = None,
-) -> ndarray:
-    """Zeros with the shape, dtype and memory order of `a`."""
-    return _like(a, dtype, order, subok, shape, device, True)
+empty_like = dispatch("prototype")(_strida.empty_like)
+zeros_like = dispatch("a")(_strida.zeros_like)
 
 
 @dispatch("a")
@@ -95,7 +65,7 @@ def ones_like(
     device: Device | None = None,
 ) -> ndarray:
     """Ones with the shape, dtype and memory order of `a`."""
-    return _fill(_like(a, dtype, order, subok, shape, device, False), 1)
+    return _fill(_strida.empty_like(a, dtype, order, subok, shape, device=device), 1)
 
 
 @dispatch("a")
@@ -110,7 +80,7 @@ def full_like(
     device: Device | None = None,
 ) -> ndarray:
     """Copies of `fill_value` with the shape, dtype and memory order of `a`."""
-    return _fill(_like(a, dtype, order, subok, shape, device, False), fill_value)
+    return _fill(_strida.empty_like(a, dtype, order, subok, shape, device=device), fill_value)
 
 
 def arange(

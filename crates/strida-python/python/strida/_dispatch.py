@@ -17,6 +17,8 @@ from ._ufunc import _NoValue
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 native: Any = _strida.routines
+deliver: Callable[..., Any] = _strida._deliver
+same_class: Callable[..., Any] = _strida._same_class
 
 # Classes that neither take a function over nor have methods to leave its work to.
 _ORDINARY = frozenset(
@@ -33,7 +35,7 @@ def _candidates(places: list[tuple[str, int, str]], args: Any, kwargs: Any) -> l
             found += args[position:]
         elif form == "nested":
             found += leaves(value)
-        elif form == "each" and isinstance(value, list | tuple):
+        elif form == "each" and isinstance(value, (list, tuple)):
             found += value
         else:
             found.append(value)
@@ -147,7 +149,7 @@ def is_foreign(value: Any) -> bool:
     NumPy's plain arrays and scalars are not: they convert, so that the result is ours.
     """
     kind = type(value)
-    if kind in _ORDINARY or isinstance(value, ndarray | _strida.generic):
+    if kind in _ORDINARY or isinstance(value, (ndarray, _strida.generic)):
         return False
     numpy = sys.modules.get("numpy")
     return numpy is None or not (kind is numpy.ndarray or isinstance(value, numpy.generic))
@@ -160,13 +162,10 @@ def receiver(a: Any, method: str) -> Any:
     return _strida.asanyarray(a)
 
 
-def same_class(result: Any, *models: Any) -> Any:
-    """`result` in the subclass of the model with the highest priority, if there is one."""
-    for model in models:
-        if type(model) is not ndarray and isinstance(model, ndarray):
-            wrapper = find_wrapper(x for x in models if isinstance(x, ndarray))
-            return result if wrapper is None else wrapper._view_like(result)
-    return result
+def in_subclass(result: Any, models: Any) -> Any:
+    """`result` in the class of the model with the highest priority, for `same_class`."""
+    wrapper = find_wrapper(x for x in models if isinstance(x, ndarray))
+    return result if wrapper is None else wrapper._view_like(result)
 
 
 def check_device(device: Any) -> None:
@@ -175,21 +174,16 @@ def check_device(device: Any) -> None:
         _strida.empty(0, device=device)
 
 
-def first_class(result: Any, *models: Any) -> Any:
+def first_class(result: Any, models: Any) -> Any:
     """As `same_class`, but among equal priorities the first model wins, even a plain array."""
-    if _ORDINARY.issuperset(map(type, models)):
-        return result
     arrays = [x for x in models if isinstance(x, ndarray)]
     if all(type(x) is ndarray for x in arrays):
         return result
     return same_class(result, max(arrays, key=lambda x: x.__array_priority__))
 
 
-def deliver(result: Any, out: Any = None, *models: Any, casting: str = "same_kind") -> Any:
-    """What the caller gets for a new array: `out` filled with it, a scalar, or the array."""
-    if out is None:
-        result = same_class(result, *models)
-        return result[()] if result.ndim == 0 and type(result) is ndarray else result
+def filled(out: Any, result: Any, casting: str) -> Any:
+    """`out` with the elements of `result`, for `deliver`."""
     target = writable(out)
     if target.shape != result.shape:
         raise ValueError(f"the output has shape {target.shape}, but the result {result.shape}")

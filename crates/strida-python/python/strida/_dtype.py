@@ -35,7 +35,7 @@ def parse(spec: Any, align: bool) -> Any:
         return _from_tuple(spec, align)
     if isinstance(spec, list):
         return _strida._record([_list_field(entry, align) for entry in spec], None, align)
-    if isinstance(spec, dict | types.MappingProxyType):
+    if isinstance(spec, (dict, types.MappingProxyType)):
         return _from_mapping(spec, align)
     if is_numpy(spec, "dtype"):
         return _from_numpy(spec)
@@ -99,7 +99,7 @@ def _from_ctypes(cls: Any) -> Any:
 
     if issubclass(cls, ctypes.Array):
         return dtype((cls._type_, (cls._length_,)))
-    if issubclass(cls, ctypes.Structure | ctypes.Union):
+    if issubclass(cls, (ctypes.Structure, ctypes.Union)):
         if any(len(field) > 2 for field in cls._fields_):
             raise TypeError("ctypes bitfields have no dtype equivalent")
         fields = [(name, dtype(kind), getattr(cls, name).offset) for name, kind in cls._fields_]
@@ -137,11 +137,11 @@ def _from_tuple(spec: tuple[Any, ...], align: bool) -> Any:
         raise TypeError(f"Tuple must have size 2, but has size {len(spec)}")
     base, more = dtype(spec[0], align), spec[1]
     is_shape = hasattr(type(more), "__index__") or (
-        isinstance(more, tuple | list) and all(hasattr(type(n), "__index__") for n in more)
+        isinstance(more, (tuple, list)) and all(hasattr(type(n), "__index__") for n in more)
     )
     unsized = base.itemsize == 0 and base.names is None and base.subdtype is None
     if is_shape and unsized:
-        if isinstance(more, tuple | list) or operator.index(more) < 0:
+        if isinstance(more, (tuple, list)) or operator.index(more) < 0:
             raise ValueError("invalid itemsize in generic type tuple")
         return _strida._with_scalar_class(dtype(f"{base.str[:2]}{operator.index(more)}"), base.type)
     if is_shape:
@@ -166,7 +166,7 @@ def _label(label: Any) -> Any:
     title, name = label if isinstance(label, tuple) and len(label) == 2 else (None, label)
     if not isinstance(name, str):
         raise TypeError(f"a field's name must be a str, or a title and a str, not {label!r}")
-    if not isinstance(title, str | None):
+    if not isinstance(title, (str, type(None))):
         raise TypeError(f"a field's title must be a str, not {title!r}")
     return name if title is None else (title, name or title)
 

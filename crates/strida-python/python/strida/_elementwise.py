@@ -87,7 +87,9 @@ def fix(x: Any, out: Any = None) -> Any:
 
 
 def _part(value: Any, name: str) -> Any:
-    has_own = isinstance(value, ndarray | generic | int | float | complex) or is_foreign(value)
+    if type(value) is ndarray:
+        return getattr(value, name)
+    has_own = isinstance(value, (ndarray, generic, int, float, complex)) or is_foreign(value)
     return getattr(value if has_own and hasattr(value, name) else asanyarray(value), name)
 
 
@@ -144,6 +146,8 @@ def isreal(x: Any) -> Any:
 def real_if_close(a: Any, tol: float = 100) -> ndarray:
     """The real parts, if every imaginary part is within `tol` machine epsilons of 0."""
     a = asanyarray(a)
+    if a.dtype.kind != "c":
+        return a
     real = native.real_if_close(a, tol)
     return a if real.dtype == a.dtype else real
 

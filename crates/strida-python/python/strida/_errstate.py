@@ -51,7 +51,7 @@ def _changed(all: str | None, call: Any = _UNCHANGED, **modes: str | None) -> _S
     old = _state.get()
     new = {key: all if mode is None else mode for key, mode in modes.items()}
     for mode in new.values():
-        if not isinstance(mode, str | None):
+        if not isinstance(mode, (str, type(None))):
             raise TypeError(f"an error mode is a string, not {type(mode).__name__}")
         if mode is not None and mode not in _MODES:
             raise ValueError(f"invalid error mode; use one of {_MODES}")

@@ -126,7 +126,7 @@ def _from_interface(owner: Any, interface: Any, kind: Any) -> Any:
     if "shape" not in interface and "data" in interface:
         raise ValueError("Missing __array_interface__ shape")
     shape, strides = interface.get("shape", ()), interface.get("strides")
-    if not isinstance(shape, tuple) or not isinstance(strides, tuple | None):
+    if not isinstance(shape, tuple) or not isinstance(strides, (tuple, type(None))):
         raise TypeError("shape and strides must be tuples")
     if "data" not in interface:
         one = _strida.empty(shape, kind)
@@ -175,7 +175,7 @@ def frombuffer(
         raise ValueError("cannot create an OBJECT array from memory buffer")
     if kind.itemsize == 0 and (count < 0 or kind.names is None):
         raise ValueError("itemsize cannot be zero in type")
-    if not isinstance(buffer, bytes | ndarray):
+    if not isinstance(buffer, (bytes, ndarray)):
         buffer = memoryview(buffer)
     size = memoryview(buffer).nbytes
     if not 0 <= offset <= size:

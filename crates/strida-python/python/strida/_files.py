@@ -40,7 +40,7 @@ def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:
 
 def _can_rewrite(file: Any) -> bool:
     """Whether a writer can go back in `file`. One that appends or compresses only seems to."""
-    own = isinstance(file, native.AtomicFile | io.BytesIO | io.FileIO) or hasattr(file, "raw")
+    own = isinstance(file, (native.AtomicFile, io.BytesIO, io.FileIO)) or hasattr(file, "raw")
     return bool(own and file.seekable() and "a" not in getattr(file, "mode", ""))
 
 

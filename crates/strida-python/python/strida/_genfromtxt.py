@@ -43,14 +43,14 @@ def _dtype(spec: Any) -> Any:
     try:
         return _strida.dtype(spec)
     except TypeError:
-        if not isinstance(spec, list | tuple):
+        if not isinstance(spec, (list, tuple)):
             raise
         return _strida.dtype([("", column) for column in spec])
 
 
 def _delimiter(delimiter: Any) -> Any:
     """A text, a width, several widths, or None for whitespace."""
-    if delimiter is None or isinstance(delimiter, str | bytes):
+    if delimiter is None or isinstance(delimiter, (str, bytes)):
         return from_latin1(delimiter) or None
     if isinstance(delimiter, Iterable):
         return [count_of(width, "width") for width in delimiter]
@@ -72,7 +72,7 @@ def _by_column(values: Any, columns: list[Any] | None) -> list[tuple[Any, Any]]:
     """Each value with its column, or with None if it is for all. A list follows `columns`."""
     if isinstance(values, dict):
         pairs = [(key if key is None else _key(key), value) for key, value in values.items()]
-    elif isinstance(values, list | tuple):
+    elif isinstance(values, (list, tuple)):
         pairs = list(zip(columns or range(len(values)), values, strict=False))
     else:
         pairs = [(None, values)]
@@ -80,10 +80,10 @@ def _by_column(values: Any, columns: list[Any] | None) -> list[tuple[Any, Any]]:
 
 
 def _missing(values: Any, columns: list[Any] | None) -> list[tuple[Any, list[str]]]:
-    if isinstance(values, str | bytes):
+    if isinstance(values, (str, bytes)):
         return [(None, from_latin1(values).split(","))]
     return [
-        (key, [str(x) for x in (value if isinstance(value, list | tuple) else [value])])
+        (key, [str(x) for x in (value if isinstance(value, (list, tuple)) else [value])])
         for key, value in _by_column(values, columns)
     ]
 
@@ -98,7 +98,7 @@ def _converters(converters: Any, as_bytes: bool) -> list[tuple[Any, Any]]:
 
 
 def _read(fname: Any, options: dict[str, Any], encoding: str | None) -> Any:
-    if isinstance(fname, str | os.PathLike):
+    if isinstance(fname, (str, os.PathLike)):
         with opened_text(fname, encoding) as file:
             return native.genfromtxt(file, encoding is None, None, options)
     if not isinstance(fname, Iterable):

@@ -100,7 +100,7 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, nda
 
 def mask_indices(n: int, mask_func: Any, k: int = 0) -> tuple[ndarray, ndarray]:
     """The positions that a function such as `triu` keeps of an `n` by `n` matrix."""
-    return native.nonzero(mask_func(_strida.ones((n, n), int), k))
+    return asarray(mask_func(_strida.ones((n, n), int), k)).nonzero()
 
 
 @dispatch("x")
@@ -295,7 +295,7 @@ class _Joiner:
             missing = max(ndmin - part.ndim, 0)
             before = min(place if place >= 0 else missing + place + 1, missing)
             parts.append(part.reshape((1,) * before + part.shape + (1,) * (missing - before)))
-        return same_class(native.join(parts, "concatenate", axis, None, None, "same_kind"), *parts)
+        return same_class(asarray(_strida.concatenate(parts, axis)), *parts)
 
 
 class _IndexExpression:

@@ -15,7 +15,7 @@ __all__ = ["bincount", "digitize", "histogram", "histogram2d", "histogram_bin_ed
 @dispatch("x weights")
 def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> ndarray:
     """How often each integer from 0 up occurs, or the sum of its weights."""
-    x = asarray(x, "i8" if isinstance(x, list | tuple) and not x else None)
+    x = asarray(x, "i8" if isinstance(x, (list, tuple)) and not x else None)
     return native.bincount(x, weights, minlength)
 
 

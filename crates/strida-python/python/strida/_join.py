@@ -1,14 +1,12 @@
 """Joining, splitting, repeating, editing and padding."""
 
-import operator
 from collections.abc import Callable
 from typing import Any, Literal
 
 from . import _strida
 from ._axes import normalize_axis_index, normalize_axis_tuple, one_axis
-from ._choices import Casting, PadMode
-from ._dispatch import dispatch, first_class, native, receiver, same_class, writable
-from ._methods import positions
+from ._choices import PadMode
+from ._dispatch import dispatch, first_class, native, receiver, same_class
 from ._protocols import leaves
 from ._strida import array, asanyarray, asarray, ndarray
 
@@ -37,85 +35,13 @@ __all__ = [
     "vstack",
 ]
 
-
-def _listed(arrays: Any) -> list[Any]:
-    if not hasattr(arrays, "__getitem__") or isinstance(arrays, dict):
-        raise TypeError(
-            'arrays to stack must be passed as a "sequence" type such as list or tuple.'
-        )
-    return list(arrays)
-
-
-def _join(
-    how: str,
-    arrays: list[Any],
-    axis: Any = None,
-    out: Any = None,
-    dtype: Any = None,
-    casting: Any = "same_kind",
-) -> Any:
-    if how != "concatenate":
-        arrays = list(map(asanyarray, arrays))
-    if out is None:
-        return first_class(native.join(arrays, how, axis, None, dtype, casting), *arrays)
-    if dtype is not None:
-        raise TypeError("concatenate() only takes `out` or `dtype` as an argument, not both.")
-    native.join(arrays, how, axis, writable(out), None, casting)
-    return out
-
-
-@dispatch("*arrays out")
-def concatenate(
-    arrays: Any,
-    /,
-    axis: Any = 0,
-    out: Any = None,
-    *,
-    dtype: Any = None,
-    casting: Casting = "same_kind",
-) -> ndarray:
-    """Joins arrays along an axis that they have, or flattened if `axis` is None."""
-    return _join("concatenate", _listed(arrays), one_axis(axis), out, dtype, casting)
-
-
-concat = concatenate
-
-
-@dispatch("*arrays out")
-def stack(
-    arrays: Any,
-    axis: int = 0,
-    out: Any = None,
-    *,
-    dtype: Any = None,
-    casting: Casting = "same_kind",
-) -> ndarray:
-    """Joins arrays of one shape along a new axis."""
-    return _join("stack", _listed(arrays), operator.index(axis), out, dtype, casting)
-
-
-@dispatch("*tup")
-def vstack(tup: Any, *, dtype: Any = None, casting: Casting = "same_kind") -> ndarray:
-    """Joins arrays as rows."""
-    return _join("vstack", _listed(tup), dtype=dtype, casting=casting)
-
-
-@dispatch("*tup")
-def hstack(tup: Any, *, dtype: Any = None, casting: Casting = "same_kind") -> ndarray:
-    """Joins arrays side by side, and vectors end to end."""
-    return _join("hstack", _listed(tup), dtype=dtype, casting=casting)
-
-
-@dispatch("*tup")
-def dstack(tup: Any) -> ndarray:
-    """Joins arrays along their third axis."""
-    return _join("dstack", _listed(tup))
-
-
-@dispatch("*tup")
-def column_stack(tup: Any) -> ndarray:
-    """Joins vectors as columns, and matrices side by side."""
-    return _join("column_stack", _listed(tup))
+concat = concatenate = dispatch("*arrays out")(_strida.concatenate)
+stack = dispatch("*arrays out")(_strida.stack)
+vstack = dispatch("*tup")(_strida.vstack)
+hstack = dispatch("*tup")(_strida.hstack)
+dstack = dispatch("*tup")(_strida.dstack)
+column_stack = dispatch("*tup")(_strida.column_stack)
+append = dispatch("arr values")(_strida.append)
 
 
 def _as_blocks(item: Any) -> Any:
@@ -130,13 +56,7 @@ def block(arrays: Any) -> ndarray:
     blocks = _as_blocks(arrays)
     if not isinstance(blocks, list):
         return array(blocks, subok=True)
-    return first_class(native.block(blocks), *leaves(blocks))
-
-
-@dispatch("arr values")
-def append(arr: Any, values: Any, axis: Any = None) -> ndarray:
-    """A copy with `values` at the end of an axis, by default of the flattened array."""
-    return _join("append", [arr, values], axis)
+    return first_class(native.block(blocks), leaves(blocks))
 
 
 @dispatch("x")
@@ -210,7 +130,7 @@ def _places(obj: Any, arr: Any, axis: Any) -> Any:
         length = arr.size if axis is None else arr.shape[normalize_axis_index(axis, arr.ndim)]
         return _strida._arange(*obj.indices(length), "i8")
     places = asarray(obj)
-    return positions(obj) if places.size == 0 and isinstance(obj, list | tuple) else places
+    return places.astype("i8") if places.size == 0 and isinstance(obj, (list, tuple)) else places
 
 
 @dispatch("arr obj")

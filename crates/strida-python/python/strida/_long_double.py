@@ -23,7 +23,7 @@ def digits(value: Any) -> str | None:
         return value.decode("ascii")
     if isinstance(value, numbers.Rational):
         return str(Context(_DIGITS).divide(int(value.numerator), int(value.denominator)))
-    return str(value) if isinstance(value, str | Decimal) else None
+    return str(value) if isinstance(value, (str, Decimal)) else None
 
 
 def _formatted(value: Any, spec: str) -> str:

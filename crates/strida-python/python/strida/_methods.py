@@ -1,12 +1,12 @@
-"""The methods of `ndarray` that summarise, order and select."""
+"""The methods of `ndarray` that summarise and select."""
 
 import operator
 from typing import Any
 
 from . import _numpy, _stepwise, _strida
 from ._axes import one_axis
-from ._choices import IndexMode, PartitionKind, Side, SortKind
-from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
+from ._choices import IndexMode
+from ._dispatch import deliver, native, unboxed, value_or, warn, writable
 from ._extend import extends
 from ._out import run_into, summarised_in_halves
 from ._protocols import has_ufuncs_of_its_own
@@ -14,22 +14,6 @@ from ._strida import _ufuncs, asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
 
 _add, _multiply = _ufuncs["add"], _ufuncs["multiply"]
-_MODES = ("clip", "wrap", "raise")
-
-
-def mode_of(mode: Any) -> Any:
-    """What to do with an index that is out of bounds, by name."""
-    if isinstance(mode, int) and not 0 <= mode < len(_MODES):
-        raise ValueError(f"there is no clip mode {mode}")
-    return "raise" if mode is None else _MODES[mode] if isinstance(mode, int) else mode
-
-
-def positions(indices: Any) -> Any:
-    """Indices as an array of integers. Python's values are converted, and arrays must be safe."""
-    if not isinstance(indices, ndarray) and not hasattr(indices, "__array__"):
-        return asarray(indices, "i8")
-    indices = asarray(indices)
-    return indices if indices.dtype.kind in "iu" else indices.astype("i8", casting="same_kind")
 
 
 def mask_of(where: Any) -> Any:
@@ -110,42 +94,6 @@ def delivered_position(result: Any, a: Any, out: Any) -> Any:
     if out is not None and not _strida.can_cast(writable(out).dtype, "i8"):
         raise TypeError(f"cannot write positions to an array of {out.dtype}")
     return deliver(result, out, *([a] if result.ndim else []), casting="unsafe")
-
-
-def _fields(a: Any, order: Any) -> Any:
-    if order is not None and a.dtype.names is None:
-        raise ValueError("Cannot specify order when the array has no fields.")
-    return [order] if isinstance(order, str) else order
-
-
-def _sorting(a: Any, kind: Any, order: Any, stable: Any, descending: Any) -> tuple[Any, ...]:
-    if kind is not None:
-        if stable is not None or descending is not None:
-            raise ValueError("`kind` and keyword parameters can't be provided at the same time.")
-        kind = kind.decode() if isinstance(kind, bytes) else kind
-        if not isinstance(kind, str):
-            raise TypeError(f"sort kind must be str, not {type(kind).__name__}")
-        if kind[:1].lower() not in tuple("qhms"):
-            raise ValueError(
-                f"sort kind must be one of 'quick', 'heap', or 'stable' (got {kind!r})"
-            )
-        stable = kind[0] in "msMS"
-    return stable, descending, _fields(a, order)
-
-
-def _kth(kth: Any, kind: Any) -> Any:
-    if not isinstance(kind, str | bytes):
-        raise TypeError(f"select kind must be str, not {type(kind).__name__}")
-    if kind not in ("introselect", b"introselect"):
-        raise ValueError(f"select kind must be 'introselect' (got {kind!r})")
-    kth = asarray(kth)
-    if kth.dtype.kind == "b":
-        raise ValueError("Booleans unacceptable as partition index")
-    if kth.dtype.kind not in "iu":
-        raise TypeError("Partition index must be integer")
-    if kth.ndim > 1:
-        raise ValueError("kth array must have dimension <= 1")
-    return kth.ravel().tolist()
 
 
 def _binding(a: Any, bound: Any, sign: int) -> Any:
@@ -269,95 +217,16 @@ class _Summaries:
 
 
 @extends(ndarray)
-class _Order:
-    def sort(
-        self,
-        /,
-        axis: int = -1,
-        kind: SortKind | None = None,
-        order: Any = None,
-        *,
-        stable: Any = None,
-        descending: Any = None,
-    ) -> None:
-        """Sorts in place, with NaN last."""
-        native.sort(self, axis, *_sorting(self, kind, order, stable, descending))
-
-    def argsort(
-        self,
-        /,
-        axis: Any = -1,
-        kind: SortKind | None = None,
-        order: Any = None,
-        *,
-        stable: Any = None,
-        descending: Any = None,
-    ) -> ndarray:
-        """The positions that would sort the array."""
-        options = _sorting(self, kind, order, stable, descending)
-        return same_class(native.argsort(self, one_axis(axis), *options), self)
-
-    def partition(
-        self, /, kth: Any, axis: int = -1, kind: PartitionKind = "introselect", order: Any = None
-    ) -> None:
-        """Moves the `kth` elements to their sorted places, with the smaller ones before them."""
-        native.partition(self, _kth(kth, kind), axis, _fields(self, order))
-
-    def argpartition(
-        self, /, kth: Any, axis: Any = -1, kind: PartitionKind = "introselect", order: Any = None
-    ) -> ndarray:
-        """The positions that would partition the array."""
-        found = native.argpartition(self, _kth(kth, kind), one_axis(axis), _fields(self, order))
-        return same_class(found, self)
-
-    def searchsorted(self, /, v: Any, side: Side = "left", sorter: Any = None) -> Any:
-        """Where `v` would go in this sorted array."""
-        if not isinstance(side, str | bytes):
-            raise TypeError(f"search side must be str, not {type(side).__name__}")
-        if side not in ("left", "right", b"left", b"right"):
-            raise ValueError(f"search side must be 'left' or 'right' (got {side!r})")
-        return deliver(native.searchsorted(self, v, side in ("right", b"right"), sorter))
-
-
-@extends(ndarray)
 class _Selection:
-    def take(
-        self, /, indices: Any, axis: Any = None, out: Any = None, mode: IndexMode = "raise"
-    ) -> Any:
-        """The elements at `indices` along an axis, by default of the flattened array."""
-        arguments = self, positions(indices), one_axis(axis), mode_of(mode)
-        if out is not None:
-            return run_into(native.take, out, *arguments)
-        taken = native.take(*arguments, None)
-        return deliver(taken, None, *([self] if taken.ndim else []))
-
-    def put(self: Any, /, indices: Any, values: Any, mode: IndexMode = "raise") -> None:
-        """Sets the elements at flat `indices`. The values repeat if there are too few."""
-        native.put(self, positions(indices), asarray(values, self.dtype), mode_of(mode))
-
-    def compress(self, /, condition: Any, axis: Any = None, out: Any = None) -> ndarray:
-        """The slices along an axis for which `condition` is true."""
-        if out is not None:
-            return run_into(native.compress, out, condition, self, one_axis(axis))
-        return deliver(native.compress(condition, self, one_axis(axis), None), None, self)
-
-    def repeat(self, /, repeats: Any, axis: Any = None) -> ndarray:
-        """Each element, `repeats` times."""
-        return same_class(native.repeat(self, positions(repeats), one_axis(axis)), self)
-
     def choose(
         self, /, choices: Any, *more: Any, out: Any = None, mode: IndexMode = "raise"
     ) -> ndarray:
         """For each element, the element at the same place in the choice that it names."""
         choices = (choices, *more) if more else choices
-        arguments = positions(asarray(self)), choices, mode_of(mode)
+        arguments = self, choices, mode
         if out is not None:
             return run_into(native.choose, out, *arguments)
         return deliver(native.choose(*arguments, None), None, self)
-
-    def nonzero(self, /) -> tuple[ndarray, ...]:
-        """The positions of the true elements, as one array for each axis."""
-        return native.nonzero(self)
 
     def diagonal(self, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> ndarray:
         """A read-only view of a diagonal, which becomes the last axis."""

@@ -12,7 +12,7 @@ from ._methods import delivered_position, mask_of
 from ._out import summarised_in_halves
 from ._overloads import reduction
 from ._protocols import has_ufuncs_of_its_own
-from ._strida import _ufuncs, asanyarray, asarray, ndarray, result_type
+from ._strida import _ufuncs, asanyarray, asarray, count_nonzero, ndarray, result_type
 from ._ufunc import _NoValue
 
 if TYPE_CHECKING:
@@ -108,14 +108,16 @@ def _extreme(name: str) -> "Reduction[...]":
     ) -> Any:
         a = asanyarray(a)
         # Only a ufunc call can promote with `out`, take `initial=None`, or be overridden.
-        if a.dtype.kind != "O" and (
-            out is not None or initial is None or any(map(has_ufuncs_of_its_own, (a, where)))
-        ):
+        is_overridden = has_ufuncs_of_its_own(a) or (
+            where is not _NoValue and has_ufuncs_of_its_own(where)
+        )
+        if (out is not None or initial is None or is_overridden) and a.dtype.kind != "O":
             more = given(keepdims=keepdims, initial=initial, where=where)
             result = _ufuncs[f"f{name}"].reduce(a, axis, None, out, **more)
         else:
             result = _skipping(name, a, axis, None, out, keepdims, initial, where)
-        if asanyarray(result != result).any():
+        nans = result != result
+        if nans.any() if isinstance(nans, ndarray) else nans:
             warn("All-NaN slice encountered")
         return result
 
@@ -219,7 +221,7 @@ def nanmedian(
 
 def _check_lanes(a: Any, axis: Any, result: Any) -> None:
     if _nans(result).any():
-        for _ in range(native.count_nonzero(_nans(a).all(axes_or_all(axis)), None, False)):
+        for _ in range(count_nonzero(_nans(a).all(axes_or_all(axis)))):
             warn("All-NaN slice encountered")
 
 

@@ -16,7 +16,7 @@ _FLAGS = """buffered c_index common_dtype copy_if_overlap delay_bufalloc externa
 
 def _each(value: Any, count: int, is_one: bool, what: str) -> list[Any]:
     """An option that is given once for all operands, or for each."""
-    if is_one or not isinstance(value, list | tuple):
+    if is_one or not isinstance(value, (list, tuple)):
         return [value] * count
     if len(value) != count:
         raise ValueError(f"{what} must be a tuple or list matching the number of operands")
@@ -74,7 +74,7 @@ class nditer:
         self._check_flags()
         if (letter := (order or "K").upper()) not in ("C", "F", "A", "K"):
             raise ValueError(f"order must be one of 'C', 'F', 'A', or 'K' (got {letter!r})")
-        values = list(op) if isinstance(op, list | tuple) else [op]
+        values = list(op) if isinstance(op, (list, tuple)) else [op]
         if not values:
             raise ValueError("Must provide at least one operand")
         count = len(values)

@@ -17,18 +17,9 @@ from .exceptions import ComplexWarning
 __all__ = ["cross", "dot", "einsum", "einsum_path", "inner", "kron", "outer", "tensordot", "vdot"]
 
 dot = dispatch("a b out")(_strida.dot)
-
-
-@dispatch("a b")
-def inner(a: Any, b: Any, /) -> Any:
-    """The sum of products over the last axes."""
-    return deliver(native.inner(a, b), None, a, b)
-
-
-@dispatch("a b")
-def vdot(a: Any, b: Any, /) -> Any:
-    """The dot product of the flattened arrays, with the first conjugated."""
-    return deliver(native.vdot(a, b))
+inner = dispatch("a b")(_strida.inner)
+kron = dispatch("a b")(_strida.kron)
+vdot = dispatch("a b")(_strida.vdot)
 
 
 @dispatch("a b out")
@@ -52,12 +43,6 @@ def cross(
     return native.cross(a, b, *((axisa, axisb, axisc) if axis is None else (axis,) * 3))
 
 
-@dispatch("a b")
-def kron(a: Any, b: Any) -> ndarray:
-    """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
-    return deliver(native.kron(a, b), None, a, b)
-
-
 def _letters(sublist: Any) -> str:
     """Subscripts that are given as numbers, in letters of the same order."""
     letters = string.ascii_uppercase + string.ascii_lowercase
@@ -69,7 +54,7 @@ def _letters(sublist: Any) -> str:
 def _subscripts_and_arrays(operands: Any) -> tuple[str, list[Any]]:
     if len(operands) < 2:
         raise ValueError("einsum needs subscripts and at least one operand")
-    if isinstance(operands[0], str | bytes):
+    if isinstance(operands[0], (str, bytes)):
         text = operands[0] if isinstance(operands[0], str) else operands[0].decode()
         given = operands[1:]
     else:
@@ -145,7 +130,11 @@ def einsum(
         return run_into(native.einsum, out, text, arrays, dtype, casting, *order_of_products)
     if order in ("A", "a"):
         order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
-    if len(arrays) == 1 and (dtype is None or arrays[0].dtype == dtype):
+    if (
+        len(arrays) == 1
+        and (dtype is None or arrays[0].dtype == dtype)
+        and not (optimize and "..." in text)
+    ):
         result = native.einsum_alone(arrays[0], text)
     else:
         result = native.einsum(text, arrays, dtype, casting, *order_of_products, None)

@@ -136,7 +136,7 @@ def array_function(self: Any, /, func: Any, types: Any, args: Any, kwargs: Any) 
     if not isinstance(args, tuple) or not isinstance(kwargs, dict):
         raise TypeError("args must be a tuple, and kwargs must be a dict")
     foreign = getattr(sys.modules.get("numpy"), "ndarray", ndarray)
-    if not all(issubclass(cls, ndarray | foreign) for cls in types):
+    if not all(issubclass(cls, (ndarray, foreign)) for cls in types):
         # Dask may have declined already, when it did not yet know our arrays.
         for taker in filter(introduce_to, leaves((args, tuple(kwargs.values())))):
             return taker.__array_function__(func, types, args, kwargs)
@@ -212,7 +212,7 @@ def find_wrapper(inputs: Iterable[Any]) -> Any:
     for value in inputs:
         if type(value) in plain:
             candidate, priority = None, 0.0
-        elif isinstance(value, generic | int | float | complex | str | bytes) or is_numpy(
+        elif isinstance(value, (generic, int, float, complex, str, bytes)) or is_numpy(
             value, "generic"
         ):
             candidate, priority = None, _SCALAR_PRIORITY

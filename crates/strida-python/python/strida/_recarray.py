@@ -13,10 +13,24 @@ __all__ = ["recarray", "record"]
 
 def _labels(given: Any, what: str, count: int) -> list[Any]:
     """`count` names or titles, of which those that were not given are None."""
-    if not isinstance(given, str | list | tuple | None):
+    if not isinstance(given, (str, list, tuple, type(None))):
         raise TypeError(f"{what} must be a list, or text with commas, not {given!r}")
     labels = given.split(",") if isinstance(given, str) and given else given or ()
     return [*(label.strip() for label in labels), *[None] * count][:count]
+
+
+def _labelled(layout: Any, names: Any, titles: Any) -> Any:
+    """A record with the dtypes and offsets of `layout`, and these names and titles."""
+    fields = [*map(layout.fields.get, layout.names)]
+    names = _labels(names, "names", len(fields))
+    columns = {
+        "names": [f"f{place}" if name is None else name for place, name in enumerate(names)],
+        "titles": _labels(titles, "titles", len(fields)),
+        "formats": [field[0] for field in fields],
+        "offsets": [field[1] for field in fields],
+        "itemsize": layout.itemsize,
+    }
+    return _strida.dtype(columns)
 
 
 class format_parser:
@@ -32,27 +46,24 @@ class format_parser:
     ) -> None:
         if formats is None:
             raise ValueError("records need a dtype, or the formats of their fields")
-        spec = [("", own) for own in formats] if isinstance(formats, list) else formats
-        layout: Any = _strida.dtype(spec, aligned)
-        if layout.names is None:
+        if isinstance(formats, list):
+            fields = [("", _strida.dtype(own, aligned), None) for own in formats]
+            layout = _strida._record(fields, None, bool(aligned))
+        elif (layout := _strida.dtype(formats, aligned)).names is None:
             layout = _strida.dtype([("", layout)], aligned)
-        fields = [layout.fields[name] for name in layout.names]
-        names = _labels(names, "names", len(fields))
-        columns = {
-            "names": [f"f{place}" if name is None else name for place, name in enumerate(names)],
-            "titles": _labels(titles, "titles", len(fields)),
-            "formats": [field[0] for field in fields],
-            "offsets": [field[1] for field in fields],
-            "itemsize": layout.itemsize,
-        }
-        self.dtype: _strida.dtype = _strida.dtype(columns)
+        is_numbered = isinstance(formats, (list, str))
+        if aligned or not is_numbered or names is not None or titles is not None:
+            layout = _labelled(layout, names, titles)
+        self.dtype: _strida.dtype = layout
         if byteorder is not None:
             self.dtype = self.dtype.newbyteorder(byteorder)
 
 
 def record_dtype(dtype: Any, formats: Any, *options: Any) -> Any:
     """`dtype` if it was given, and otherwise what `format_parser` makes of the rest."""
-    return format_parser(formats, *options).dtype if dtype is None else _strida.dtype(dtype)
+    if dtype is None:
+        return format_parser(formats, *options).dtype
+    return dtype if isinstance(dtype, _strida.dtype) else _strida.dtype(dtype)
 
 
 def _has_field(own: Any, name: str) -> bool:
@@ -120,8 +131,8 @@ class recarray(ndarray):
         return ndarray.__new__(cls, shape, dtype, buf, offset, strides, order)
 
     def __array_finalize__(self: Any, obj: Any, /) -> None:
-        if self.dtype.names is not None and self.dtype.type is void:
-            self._set_dtype((record, self.dtype))
+        if (own := self.dtype).type is void and own.names is not None:
+            self._set_dtype(_strida._with_scalar_class(own, record))
 
     def __getattr__(self, name: str) -> Any:
         if not _has_field(self, name):

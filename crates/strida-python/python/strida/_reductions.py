@@ -3,7 +3,7 @@
 from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
-from . import _stepwise
+from . import _stepwise, _strida
 from ._axes import along, normalize_axis_index
 from ._dispatch import deliver, dispatch, given, native, receiver, value_or
 from ._out import summarised_in_halves
@@ -207,11 +207,7 @@ def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValu
     return receiver(a, "argmin").argmin(axis=axis, out=out, **given(keepdims=keepdims))
 
 
-@reduction
-@dispatch("a")
-def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    """The number of true elements."""
-    return deliver(native.count_nonzero(a, axis, keepdims))
+count_nonzero = reduction(dispatch("a")(_strida.count_nonzero))
 
 
 @dispatch("a out")

@@ -221,14 +221,9 @@ class _Floating:
         return float(self).as_integer_ratio()
 
 
-@extends(_strida.float16, _strida.float32)
-class _NarrowFloat:
-    def __str__(self: Any) -> str:
-        text = generic.__str__(self)
-        # Up to NumPy 2.2, these took an exponent only where a float64 does.
-        if "e+" in text and is_legacy() and abs(float(self)) < 1e16:
-            return str(float(text))
-        return text
+def narrow_float_text(value: Any, text: str) -> str:
+    """Up to NumPy 2.2, a float16 or a float32 took an exponent only where a float64 does."""
+    return str(float(text)) if is_legacy() and abs(float(value)) < 1e16 else text
 
 
 @extends(complexfloating)
@@ -251,15 +246,15 @@ def time_array(kind: str, args: tuple[Any, ...]) -> Any:
     if isinstance(unit, tuple) and len(unit) >= 2:
         unit = f"{operator.index(unit[1])}{_text(unit[0])}"
     wanted = dtype(f"{kind}8[{_text(unit).strip('[]')}]")
-    if isinstance(value, datetime64 | timedelta64) and value.dtype.kind == kind:
+    if isinstance(value, (datetime64, timedelta64)) and value.dtype.kind == kind:
         return asarray(value).astype(wanted, casting="same_kind")
-    if isinstance(value, datetime64 | timedelta64 | floating | list | tuple):
+    if isinstance(value, (datetime64, timedelta64, floating, list, tuple)):
         raise ValueError(f"Could not convert {type(value).__name__} to {wanted}")
     return array(value, wanted)
 
 
 def _text(unit: Any) -> str:
-    if not isinstance(unit, str | bytes):
+    if not isinstance(unit, (str, bytes)):
         raise TypeError(f"a unit of time is a string or a (string, multiple) pair, not {unit!r}")
     return unit if isinstance(unit, str) else unit.decode()
 
@@ -305,7 +300,7 @@ class _Text:
 
     def __new__(cls: Any, value: Any = "", /, *args: Any, **kwargs: Any) -> Any:
         builtin: Any = str if issubclass(cls, str) else bytes
-        if isinstance(value, list | tuple | ndarray) and not args and not kwargs:
+        if isinstance(value, (list, tuple, ndarray)) and not args and not kwargs:
             return _as_scalar(asarray(value, builtin))
         try:
             return builtin.__new__(cls, value, *args, **kwargs)
@@ -319,7 +314,7 @@ class _Text:
         return dtype((self._spelling, len(self)))
 
     def __add__(self: Any, other: Any) -> Any:
-        return self.item() + other if isinstance(other, str | bytes) else NotImplemented
+        return self.item() + other if isinstance(other, (str, bytes)) else NotImplemented
 
     def __radd__(self: Any, other: Any) -> Any:
         return NotImplemented
@@ -367,7 +362,7 @@ class void(flexible):
 
     def __new__(cls, length_or_data: Any, /, dtype: Any = None) -> Any:
         value = length_or_data
-        is_array = isinstance(value, ndarray | generic)
+        is_array = isinstance(value, (ndarray, generic))
         if dtype is None and (
             value.shape == () and value.dtype.kind in "iu" if is_array else isinstance(value, int)
         ):
@@ -392,7 +387,7 @@ class void(flexible):
             if not -len(names) <= key < len(names):
                 raise IndexError(f"invalid index ({key})")
             return names[key]
-        if names is None and isinstance(key, str | int):
+        if names is None and isinstance(key, (str, int)):
             raise IndexError("can't index void scalar without fields")
         return key
 
@@ -403,11 +398,11 @@ class void(flexible):
         return (self[name] for name in self._array.dtype.names or ())
 
     def __getitem__(self, key: Any) -> Any:
-        found = self._array[self._key(key)]
+        found = self._array[key if type(key) is str else self._key(key)]
         return found if key is Ellipsis else _as_scalar(found)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        key = self._key(key)
+        key = key if type(key) is str else self._key(key)
         if isinstance(key, str):
             # A field of objects takes any value whole, as an element does.
             self._array[key][()] = value

@@ -7,7 +7,7 @@ from . import _strida
 from ._axes import one_axis
 from ._choices import Casting, IndexMode, PlainOrder
 from ._dispatch import deliver, dispatch, native, receiver, same_class, warn, writable
-from ._methods import mask_of, mode_of, positions
+from ._methods import mask_of
 from ._overloads import like_first, like_second
 from ._strida import asanyarray, asarray, ndarray
 from ._ufunc import _NoValue
@@ -87,7 +87,7 @@ def where(condition: Any, x: Any, y: Any, /) -> ndarray: ...
 def where(condition: Any, x: Any = _NoValue, y: Any = _NoValue, /) -> Any:
     """`x` where the condition is true and `y` elsewhere; without them, as `nonzero`."""
     if x is _NoValue:
-        return native.nonzero(condition)
+        return asarray(condition).nonzero()
     if y is _NoValue:
         raise ValueError("either both or neither of x and y should be given")
     fused = _strida._fused_where(condition, x, y)
@@ -109,22 +109,8 @@ def copyto(dst: Any, src: Any, casting: Casting = "same_kind", where: Any = True
     native.copyto(target, src, casting, True if mask is None else mask)
 
 
-def _values_for(target: Any, values: Any) -> Any:
-    if isinstance(values, _strida.ndarray):
-        return values.astype(target.dtype, casting="safe", copy=False)
-    return asarray(values, target.dtype)
-
-
-@dispatch("a mask values")
-def putmask(a: Any, /, mask: Any, values: Any) -> None:
-    """Sets `a.flat[n]` to `values[n]` where the mask is true. The values repeat."""
-    native.putmask(writable(a), mask, _values_for(a, values))
-
-
-@dispatch("arr mask vals")
-def place(arr: Any, mask: Any, vals: Any) -> None:
-    """Sets the elements where the mask is true to the first values, which repeat."""
-    native.place(writable(arr), mask, _values_for(arr, vals))
+putmask = dispatch("a mask values")(_strida.putmask)
+place = dispatch("arr mask vals")(_strida.place)
 
 
 @dispatch("a")
@@ -166,7 +152,7 @@ def _integers(indices: Any) -> Any:
         raise TypeError(
             f"only int indices permitted, and indices must be integral: {indices.dtype}"
         )
-    return positions(indices)
+    return indices
 
 
 @dispatch("*multi_index")
@@ -177,7 +163,7 @@ def ravel_multi_index(
     order: PlainOrder = "C",
 ) -> Any:
     """The flat positions of coordinates in an array of shape `dims`."""
-    modes = map(mode_of, mode if isinstance(mode, list | tuple) else [mode])
+    modes = mode if isinstance(mode, (list, tuple)) else [mode]
     return deliver(native.ravel_multi_index(map(_integers, multi_index), dims, modes, order))
 
 

@@ -85,7 +85,7 @@ def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.ta
 
 
 def _mode(mode: Any) -> Any:
-    if isinstance(mode, str | bytes):
+    if isinstance(mode, (str, bytes)):
         return mode
     if not 0 <= operator.index(mode) < len(_MODES):
         raise ValueError(f"mode must be one of {_MODES}, or its position, not {mode}")

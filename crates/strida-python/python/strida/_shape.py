@@ -1,9 +1,9 @@
 """Changing shapes and the order of axes, and broadcasting."""
 
 import math
-from collections.abc import Callable
-from typing import Any, overload
+from typing import Any
 
+from . import _strida
 from ._axes import axes_or_all, normalize_axis_index, normalize_axis_tuple, several
 from ._choices import Device, Order, ReshapeOrder
 from ._dispatch import check_device, dispatch, native, receiver, same_class, warn
@@ -78,7 +78,7 @@ def copy(a: Any, order: Order | None = "K", subok: bool = False) -> ndarray:
 @dispatch("x")
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Device | None = None) -> Any:
     """An array or a scalar with another dtype."""
-    if not isinstance(x, ndarray | generic) and not hasattr(x, "__array_namespace__"):
+    if not isinstance(x, (ndarray, generic)) and not hasattr(x, "__array_namespace__"):
         raise TypeError(f"Input should be a NumPy array or scalar. It is a {type(x)} instead.")
     check_device(device)
     return (x if isinstance(x, generic) else asanyarray(x)).astype(dtype, copy=copy)
@@ -106,9 +106,9 @@ def isfortran(a: Any) -> bool:
 
 
 def _own(a: Any, method: str) -> Any:
-    return getattr(
-        a if isinstance(a, generic) and hasattr(a, method) else receiver(a, method), method
-    )
+    """As `receiver`, but a scalar of ours stays one."""
+    is_own = type(a) is ndarray or (isinstance(a, generic) and hasattr(a, method))
+    return a if is_own else receiver(a, method)
 
 
 @dispatch("a")
@@ -116,7 +116,10 @@ def reshape(
     a: Any, /, shape: Any, order: ReshapeOrder | None = "C", *, copy: bool | None = None
 ) -> ndarray:
     """The same elements with another shape: a view if there can be one."""
-    return _own(a, "reshape")(shape, order=order, **({} if copy is None else {"copy": copy}))
+    a = _own(a, "reshape")
+    return (
+        a.reshape(shape, order=order) if copy is None else a.reshape(shape, order=order, copy=copy)
+    )
 
 
 @dispatch("a")
@@ -128,7 +131,7 @@ def ravel(a: Any, order: Order | None = "C") -> ndarray:
 @dispatch("a")
 def transpose(a: Any, axes: Any = None) -> ndarray:
     """A view with the axes in the given order, by default reversed."""
-    return _own(a, "transpose")(axes)
+    return _own(a, "transpose").transpose(axes)
 
 
 permute_dims = transpose
@@ -167,7 +170,8 @@ def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
 @dispatch("a")
 def squeeze(a: Any, axis: Any = None) -> ndarray:
     """A view without the given axes of length 1, or without all such."""
-    return _own(a, "squeeze")(**({} if axis is None else {"axis": axis}))
+    a = _own(a, "squeeze")
+    return a.squeeze() if axis is None else a.squeeze(axis=axis)
 
 
 @dispatch("a")
@@ -176,42 +180,10 @@ def expand_dims(a: Any, axis: Any) -> ndarray:
     return native.expand_dims(asanyarray(a), axis)
 
 
-def _at_least(arrays: tuple[Any, ...], ndim: int) -> Any:
-    results = [native.atleast(a, ndim) if a.ndim < ndim else a for a in map(asanyarray, arrays)]
-    return results[0] if len(results) == 1 else tuple(results)
-
-
-@overload
-def atleast_1d(a: Any, /) -> ndarray: ...
-@overload
-def atleast_1d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
-@dispatch("arys")
-def atleast_1d(*arys: Any) -> Any:
-    """Each argument as an array with at least one axis."""
-    return _at_least(arys, 1)
-
-
-@overload
-def atleast_2d(a: Any, /) -> ndarray: ...
-@overload
-def atleast_2d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
-@dispatch("arys")
-def atleast_2d(*arys: Any) -> Any:
-    """Each argument as an array with at least two axes. A vector becomes a row."""
-    return _at_least(arys, 2)
-
-
-@overload
-def atleast_3d(a: Any, /) -> ndarray: ...
-@overload
-def atleast_3d(a: Any, b: Any, /, *arys: Any) -> tuple[ndarray, ...]: ...
-@dispatch("arys")
-def atleast_3d(*arys: Any) -> Any:
-    """Each argument as an array with at least three axes."""
-    return _at_least(arys, 3)
-
-
-flip: Callable[..., ndarray] = dispatch("m")(native.flip)
+atleast_1d = dispatch("arys")(_strida.atleast_1d)
+atleast_2d = dispatch("arys")(_strida.atleast_2d)
+atleast_3d = dispatch("arys")(_strida.atleast_3d)
+flip = dispatch("m")(_strida.flip)
 
 
 @dispatch("m")

@@ -61,7 +61,7 @@ def _positions(usecols: Any) -> list[int]:
 
 
 def _comment_marks(comments: Any, delimiter: Any, quote: Any, detect: bool) -> list[str]:
-    listed = [comments] if isinstance(comments, str | bytes) else comments or ()
+    listed = [comments] if isinstance(comments, (str, bytes)) else comments or ()
     marks: list[str] = [from_latin1(mark) for mark in listed]
     if "" in marks:
         raise ValueError("comments cannot be an empty string. Use comments=None to disable them.")
@@ -102,7 +102,7 @@ def _converters(converters: Any, as_bytes: bool) -> list[tuple[int | None, Any]]
 
 def _read(source: Any, dtype: Any, options: dict[str, Any], encoding: str | None) -> Any:
     """Reads from a path, an open file, or any iterable of lines."""
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, (str, os.PathLike)):
         with opened_text(source, encoding) as file:
             if encoding is None:
                 return native.read_txt(file, dtype, options)
@@ -164,7 +164,7 @@ def loadtxt(
         "skip_rows": count_of(skiprows, "skiprows"),
         "skip_footer": None if skip_footer is None else count_of(skip_footer, "skip_footer"),
         "max_rows": None if max_rows is None else count_of(max_rows, "max_rows"),
-        "read_ahead": isinstance(fname, str | os.PathLike | list | tuple),
+        "read_ahead": isinstance(fname, (str, os.PathLike, list, tuple)),
         "columns": None if usecols is None else _positions(usecols),
         "ndmin": check_ndmin(ndmin),
         "header": header,
@@ -204,13 +204,13 @@ def savetxt(
 ) -> None:
     """Writes a vector, a matrix or records as a table, with `%` formats."""
     table = _strida.asarray(X)
-    if not isinstance(fmt, str | bytes | list | tuple):
+    if not isinstance(fmt, (str, bytes, list, tuple)):
         raise ValueError(f"invalid fmt: {fmt!r}")
-    if isinstance(fmt, list | tuple) and table.ndim == 2 and len(fmt) != table.shape[1]:
+    if isinstance(fmt, (list, tuple)) and table.ndim == 2 and len(fmt) != table.shape[1]:
         raise AttributeError(f"fmt has wrong shape.  {fmt}")
-    formats = [from_latin1(one) for one in (fmt if isinstance(fmt, list | tuple) else [fmt])]
+    formats = [from_latin1(one) for one in (fmt if isinstance(fmt, (list, tuple)) else [fmt])]
     parts = from_latin1(delimiter), newline, header, footer, comments
-    if isinstance(fname, str | os.PathLike):
+    if isinstance(fname, (str, os.PathLike)):
         with writing(fname) as packed, compressed(packed, fname, "wb") as file:
             native.write_txt(Recoded(file, encoding) if encoding else file, table, formats, parts)
     elif hasattr(fname, "write"):

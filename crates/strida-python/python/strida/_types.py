@@ -207,7 +207,7 @@ def isscalar(element: Any) -> bool:
     """Whether `element` is a number, a string or an array scalar. A 0-d array is not."""
     return (
         type(element) in _PYTHON_SCALARS
-        or isinstance(element, generic | numbers.Number)
+        or isinstance(element, (generic, numbers.Number))
         or is_numpy(element, "generic")
     )
 

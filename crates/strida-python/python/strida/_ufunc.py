@@ -41,7 +41,7 @@ def split_signature(func: Any, signature: Any) -> tuple[Any, ...]:
     """A `signature` argument as one dtype or None for each operand."""
     if isinstance(signature, bytes):
         signature = signature.decode()
-    if not isinstance(signature, str | tuple):
+    if not isinstance(signature, (str, tuple)):
         raise TypeError("the signature object to ufunc must be a string or a tuple.")
     if len(signature) == 1:
         raise TypeError("a signature needs an entry for each operand; use dtype= for just one")

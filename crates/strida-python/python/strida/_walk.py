@@ -26,7 +26,7 @@ _OPERAND_FLAGS = _ACCESS | {
 
 def flag_set(flags: Any, known: set[str], what: str) -> set[str]:
     """The flags of a list, which must all be known."""
-    if not isinstance(flags, list | tuple):
+    if not isinstance(flags, (list, tuple)):
         raise ValueError(f"Iterator {what} flags must be a list or tuple of strings")
     for flag in flags:
         if flag not in known:

@@ -164,7 +164,7 @@ def _frequencies(routine: Any, n: Any, d: Any, device: Any) -> Any:
     check_device(device)
     if not hasattr(n, "__index__"):
         raise ValueError(f"n must be an integer, not {n!r}")
-    if isinstance(d, int | float) and not isinstance(d, generic) and operator.index(n) * d == 0:
+    if isinstance(d, (int, float)) and not isinstance(d, generic) and operator.index(n) * d == 0:
         raise ZeroDivisionError("the samples span no time")
     return routine(n, d)
 

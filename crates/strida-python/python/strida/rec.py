@@ -101,7 +101,8 @@ def fromstring(
     dtype = record_dtype(dtype, formats, names, titles, aligned, byteorder)
     if _count(shape, dtype) < 0:
         count = (memoryview(datastring).nbytes - offset) // max(dtype.itemsize, 1)
-        return _as_recarray(recarray(count, dtype, datastring, offset), shape)
+        records = _strida.ndarray.__new__(recarray, count, dtype, datastring, offset)
+        return records if shape is None else _as_recarray(records, shape)
     return recarray(shape, dtype, datastring, offset)
 
 
@@ -154,8 +155,8 @@ def array(
         return recarray(shape, dtype, None, offset, strides)
     if is_raw:
         return (fromstring if isinstance(obj, bytes) else fromfile)(obj, dtype, shape, offset)
-    if isinstance(obj, list | tuple):
-        has_rows = not obj or isinstance(obj[0], list | tuple)
+    if isinstance(obj, (list, tuple)):
+        has_rows = not obj or isinstance(obj[0], (list, tuple))
         return (fromrecords if has_rows else fromarrays)(obj, dtype, shape, **options)
     if not hasattr(obj, "__array_interface__"):
         raise ValueError(f"cannot make records from a {type(obj).__name__}")

@@ -165,7 +165,7 @@ def assert_equal(
             isinstance(actual, dict) and actual.keys() == desired.keys(), f"keys differ {err_msg}"
         )
         actual, desired = [actual[key] for key in desired], list(desired.values())
-    if isinstance(actual, list | tuple) and isinstance(desired, list | tuple):
+    if isinstance(actual, (list, tuple)) and isinstance(desired, (list, tuple)):
         assert_(len(actual) == len(desired), f"lengths {len(actual)}, {len(desired)} {err_msg}")
         for pair in zip(actual, desired, strict=True):
             assert_equal(pair[0], pair[1], err_msg, strict=strict)

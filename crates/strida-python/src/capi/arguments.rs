@@ -17,7 +17,7 @@ type Any<'py> = Bound<'py, PyAny>;
 /// The arguments for `*args`, borrowed from the caller.
 #[derive(Clone, Copy)]
 pub struct Rest<'a, 'py> {
-    py: Python<'py>,
+    pub py: Python<'py>,
     objects: &'a [*mut PyObject],
 }
 
@@ -99,7 +99,7 @@ impl<'a, 'py, const N: usize> Call<'a, 'py, N> {
             (_, Kind::Rest) => Argument::Rest(self.rest),
             (_, Kind::Keywords) => Argument::Keywords(self.keywords.as_ref()),
             (Some(value), _) => Argument::Given(value),
-            (None, Kind::Optional(default)) => Argument::Default(default),
+            (None, Kind::Optional(text)) => Argument::Default(Literal { py: self.rest.py, text }),
             (None, Kind::Required) => return Err(missing(self.signature, place)),
         })
     }
@@ -174,12 +174,52 @@ pub unsafe fn call_with_dict(
 }
 
 /// What a call has for one parameter.
+#[derive(Clone, Copy)]
 pub enum Argument<'a, 'py> {
     Given(&'a Any<'py>),
     /// Nothing was given, and the signature has this default.
-    Default(&'static str),
+    Default(Literal<'py>),
     Rest(Rest<'a, 'py>),
     Keywords(Option<&'a Bound<'py, PyDict>>),
+}
+
+/// The default of a parameter: `None`, a bool, an integer or a string in single quotes.
+#[derive(Clone, Copy)]
+pub struct Literal<'py> {
+    pub py: Python<'py>,
+    pub text: &'static str,
+}
+
+impl<'py> Literal<'py> {
+    #[inline(always)]
+    pub fn unquoted(self) -> &'static str {
+        self.text.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(self.text)
+    }
+
+    #[inline(always)]
+    pub fn evaluate(self) -> Result<Any<'py>> {
+        match (self.text, self.text.parse::<isize>()) {
+            ("None", _) => ().into_python(self.py),
+            ("True" | "False", _) => (self.text == "True").into_python(self.py),
+            (_, Ok(integer)) => Ok(integer.into_pyobject(self.py)?.into_any()),
+            _ => Ok(PyString::new(self.py, self.unquoted()).into_any()),
+        }
+    }
+}
+
+impl<'py> Argument<'_, 'py> {
+    #[inline(always)]
+    pub fn py(self) -> Python<'py> {
+        // SAFETY: an argument is that of a call, which holds the GIL for `'py`.
+        unsafe { Python::assume_attached() }
+    }
+}
+
+impl<'a, 'py> FromArgument<'a, 'py> for Argument<'a, 'py> {
+    #[inline(always)]
+    fn from_argument(argument: Self) -> Result<Self> {
+        Ok(argument)
+    }
 }
 
 /// A type that the Rust function in a row can take.
@@ -188,7 +228,7 @@ pub trait FromArgument<'a, 'py>: Sized {
 }
 
 #[cold]
-fn mismatch() -> Error {
+pub fn mismatch() -> Error {
     exception!(PySystemError, "a signature does not fit the parameters of its Rust function")
 }
 
@@ -228,9 +268,9 @@ macro_rules! from_argument {
 }
 
 from_argument! {
-    bool { Given(value) => value.is_truthy()?, Default(text) => text == "True" }
-    isize { Given(value) => value.extract()?, Default(text) => text.parse().map_err(|_| mismatch())? }
-    &'a str { Given(value) => value.cast::<PyString>()?.to_str()?, Default(text) => text.trim_matches('\'') }
+    bool { Given(value) => value.is_truthy()?, Default(it) => it.text == "True" }
+    isize { Given(value) => value.extract()?, Default(it) => it.text.parse().map_err(|_| mismatch())? }
+    &'a str { Given(value) => value.cast::<PyString>()?.to_str()?, Default(it) => it.unquoted() }
     Given<'py> { Given(value) => Self(Some(value.clone())), Default(_) => Self(None) }
     Rest<'a, 'py> { Rest(rest) => rest }
     Keywords<'a, 'py> { Keywords(keywords) => Self(keywords) }

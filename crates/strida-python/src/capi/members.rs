@@ -18,6 +18,13 @@ pub enum Member {
     Setter(&'static str, ffi::setter),
 }
 
+impl Member {
+    /// Whether this is a function that takes an instance.
+    pub fn is_method(&self) -> bool {
+        matches!(self, Self::Function(signature, ..) if signature.has_receiver)
+    }
+}
+
 /// A table for a class's [`Spec`](super::Spec), or for [`add_to_module`].
 ///
 /// ```text
@@ -175,10 +182,10 @@ pub(super) fn class_slots(members: &[Member]) -> Vec<ffi::PyType_Slot> {
     slots
 }
 
-/// Adds the functions of a table to `module`.
+/// Adds the functions of a table to `module`, without the methods.
 pub fn add_to_module(module: &Bound<'_, PyModule>, members: &[Member]) -> Result<()> {
     let name = module.name()?;
-    for definition in members.iter().filter_map(method_def) {
+    for definition in members.iter().filter(|member| !member.is_method()).filter_map(method_def) {
         // SAFETY: the definition is never freed, and the result is a new reference or null.
         let function = unsafe {
             let definition = Box::leak(Box::new(definition));

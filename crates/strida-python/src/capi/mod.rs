@@ -19,13 +19,14 @@
 
 mod arguments;
 mod class;
+pub mod datetime;
 mod entry;
 pub mod fields;
 mod members;
 mod results;
 mod signature;
 
-pub use arguments::{Call, Function, Keywords, Rest, call_with_dict};
+pub use arguments::{Argument, Call, Function, Keywords, Literal, Rest, call_with_dict, mismatch};
 pub(crate) use class::class;
 pub use class::{Class, Exact, Get, Instance, Spec, free, instantiate};
 pub use entry::{RawResult, enter};

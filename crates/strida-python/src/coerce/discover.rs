@@ -6,7 +6,9 @@
 use pyo3::exceptions::{PyKeyError, PyMemoryError, PyRecursionError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyComplex, PyFloat, PyInt, PyList, PyRange, PyString, PyTuple};
+use pyo3::types::{
+    PyBytes, PyComplex, PyFloat, PyInt, PyList, PyMemoryView, PyRange, PyString, PyTuple,
+};
 use strida::raw::{Layout, OwnedOperand, Transform};
 use strida::{Array, ArrayRef, DType, Order, c128, promote_types};
 use strida_dtype::Kind;
@@ -18,7 +20,7 @@ use crate::dtype::{PyDType, is_char};
 use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
 use crate::error::{Result, raise};
 use crate::glue::glue;
-use crate::ndarray::NdArray;
+use crate::ndarray::{NdArray, buffer};
 use crate::object::{self, Object};
 use crate::scalar;
 
@@ -110,6 +112,12 @@ pub fn as_array<'py>(
         || scalar::is_scalar(object);
     if cannot {
         return Ok(None);
+    }
+    if object.is_exact_instance_of::<PyMemoryView>()
+        && let Ok(format) = object.getattr(intern!(py, "format"))
+    {
+        let dtype = glue!(py, _formats.dtype_of)?.call1((format,))?;
+        return Ok(Some((buffer::_from_buffer(object, &dtype)?, false)));
     }
     // Only the full conversion keeps a dtype's metadata.
     if foreign::is_array(object)

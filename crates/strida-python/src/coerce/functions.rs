@@ -3,15 +3,16 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use strida::Order;
-use strida_layout::MAX_DIMS;
+use strida::raw::Transform;
+use strida_layout::{Dims, MAX_DIMS};
 
 use super::{Request, foreign};
-use crate::add_functions;
-use crate::args::{self, Flag, Given};
-use crate::capi::Get;
+use crate::args::{self, Given};
+use crate::capi::{Exact, Get, Member, add_to_module, members};
 use crate::create::like_dispatch;
-use crate::dtype::optional_dtype;
+use crate::dtype::{PyDType, optional_dtype};
 use crate::error::{Result, raise};
+use crate::gil::attach;
 use crate::glue::glue;
 use crate::ndarray::NdArray;
 
@@ -29,12 +30,15 @@ fn with_ndmin<'py>(array: Bound<'py, NdArray>, ndmin: isize, order: Order) -> Re
     }
     let flags = source.flags();
     let fortran = order == Order::F || (flags.f_contiguous() && !flags.c_contiguous());
+    let shape: Dims<_> = (0..missing).map(|_| 1).chain(source.shape().iter().copied()).collect();
+    if source.ndim() == 0 {
+        return Ok(NdArray::transformed(&array, &Transform::Reshape(&shape, Order::C))?.into_any());
+    }
     let stride = match source.shape().first() {
         Some(&len) if !fortran => source.strides()[0].wrapping_mul(len as isize),
         _ => source.itemsize() as isize,
     };
-    let shape: Vec<_> = (0..missing).map(|_| 1).chain(source.shape().iter().copied()).collect();
-    let strides: Vec<_> =
+    let strides: Dims<_> =
         (0..missing).map(|_| stride).chain(source.strides().iter().copied()).collect();
     let layout = strida::raw::Layout::new(&shape, &strides)?;
     // SAFETY: axes of length 1 reach no further elements.
@@ -42,23 +46,37 @@ fn with_ndmin<'py>(array: Bound<'py, NdArray>, ndmin: isize, order: Order) -> Re
     Ok(NdArray::derive(&array, |_| Ok(view))?.into_any())
 }
 
-/// Makes an array from nested sequences, or from anything that offers one.
-///
-/// `order` is 'C' (by rows), 'F' (by columns), 'A' ('F' for a Fortran array) or 'K' (as given).
-#[pyfunction]
-#[pyo3(signature = (
-    object, dtype = None, *, copy = Given(None), order = None, subok = Flag(false), ndmin = 0,
-    ndmax = MAX_DIMS as isize, like = None
-))]
-#[pyo3(text_signature = "(object, dtype=None, *, copy=True, order='K', subok=False, ndmin=0, \
-                         ndmax=64, like=None)")]
+const FUNCTIONS: &[Member] = members! {
+    /// Makes an array from nested sequences, or from anything that offers one.
+    ///
+    /// `order` is 'C' (by rows), 'F' (by columns), 'A' ('F' for a Fortran array) or 'K' (as given).
+    def "array(object, dtype=None, *, copy=True, order='K', subok=False, ndmin=0, ndmax=64, like=None)"
+        => array,
+    /// As `array`, but it copies only if it must.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def unattached "asarray(a, dtype=None, order=None, *, device=None, copy=None, like=None)" =>
+        as_array::<false>,
+    /// As `asarray`, but a subclass of `ndarray` stays one.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def unattached "asanyarray(a, dtype=None, order=None, *, device=None, copy=None, like=None)" =>
+        as_array::<true>,
+    /// An array of at least one dimension in C order. It copies only if it must.
+    def "ascontiguousarray(a, dtype=None, *, like=None)" =>
+        |a, dtype, like| contiguous("ascontiguousarray", Order::C, a, dtype, like),
+    /// An array of at least one dimension in Fortran order. It copies only if it must.
+    def "asfortranarray(a, dtype=None, *, like=None)" =>
+        |a, dtype, like| contiguous("asfortranarray", Order::F, a, dtype, like),
+};
+
 #[allow(clippy::too_many_arguments)]
 fn array<'py>(
     object: &Any<'py>,
     dtype: Optional<'_, 'py>,
     copy: Given<'py>,
     order: Optional<'_, 'py>,
-    subok: Flag,
+    subok: bool,
     ndmin: isize,
     ndmax: isize,
     like: Optional<'_, 'py>,
@@ -67,7 +85,7 @@ fn array<'py>(
     if let Some(result) = dispatch("array", like, object, &options)? {
         return Ok(result);
     }
-    if subok.0 && foreign::is_subclass(object) {
+    if subok && foreign::is_subclass(object) {
         let given = given(object.py(), &options)?;
         given.set_item("subok", true)?;
         given.set_item("ndmin", ndmin)?;
@@ -81,8 +99,7 @@ fn array<'py>(
     }
     let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
     let copy = args::copy_mode(&copy, Some(true))?;
-    let request =
-        Request { dtype: dtype.as_ref(), copy, order, subok: subok.0, max_dims: ndmax as usize };
+    let request = Request { dtype: dtype.as_ref(), copy, order, subok, max_dims: ndmax as usize };
     let made = request.convert(object)?;
     if made.get().array().ndim() > ndmax as usize {
         raise!(PyValueError, "object too deep for desired array");
@@ -117,85 +134,54 @@ fn in_numpy<'py>(name: &str, object: &Any<'py>, options: &Bound<'py, PyDict>) ->
     Ok(glue!(object.py(), _numpy.call)?.call1((name, (object,), options))?)
 }
 
-macro_rules! as_array {
-    ($(#[$doc:meta])* $name:ident, subok = $subok:literal) => {
-        $(#[$doc])*
-        ///
-        /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
-        #[pyfunction]
-        #[pyo3(signature = (
-            a, dtype = None, order = None, *, device = None, copy = Given(None), like = None
-        ))]
-        #[pyo3(text_signature = "(a, dtype=None, order=None, *, device=None, copy=None, \
-                                 like=None)")]
-        fn $name<'py>(
-            a: &Any<'py>,
-            dtype: Optional<'_, 'py>,
-            order: Optional<'_, 'py>,
-            device: Optional<'_, 'py>,
-            copy: Given<'py>,
-            like: Optional<'_, 'py>,
-        ) -> Result<Any<'py>> {
-            let as_it_is = dtype.or(order).or(device).or(copy.0.as_ref()).or(like).is_none();
-            if as_it_is && a.is_exact_instance_of::<NdArray>() {
-                return Ok(a.clone());
-            }
-            let options = [("dtype", dtype), ("order", order), ("copy", copy.0.as_ref())];
-            if let Some(result) = dispatch(stringify!($name), like, a, &options)? {
-                return Ok(result);
-            }
-            args::device(device)?;
-            if $subok && foreign::is_subclass(a) {
-                return in_numpy(stringify!($name), a, &given(a.py(), &options)?);
-            }
-            let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
-            let (dtype, copy) = (dtype.as_ref(), args::copy_mode(&copy, None)?);
-            let request = Request { dtype, copy, order, subok: $subok, ..Request::default() };
-            Ok(request.convert(a)?.into_any())
-        }
+#[inline(always)]
+fn as_array<'py, const SUBOK: bool>(
+    a: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+    order: Optional<'_, 'py>,
+    device: Optional<'_, 'py>,
+    copy: Given<'py>,
+    like: Optional<'_, 'py>,
+) -> Result<Any<'py>> {
+    let has_dtype = |own: &Bound<'_, NdArray>| {
+        let wanted = |dtype: &Any<'_>| Some(dtype.exact::<PyDType>()?.get().dtype());
+        dtype.is_none_or(|dtype| wanted(dtype).is_some_and(|it| it.is(own.get().array().dtype())))
     };
+    if order.or(device).or(copy.0.as_ref()).or(like).is_none() && a.exact().is_some_and(has_dtype) {
+        return Ok(a.clone());
+    }
+    attach(|_| {
+        let name = if SUBOK { "asanyarray" } else { "asarray" };
+        let options = [("dtype", dtype), ("order", order), ("copy", copy.0.as_ref())];
+        if let Some(result) = dispatch(name, like, a, &options)? {
+            return Ok(result);
+        }
+        args::device(device)?;
+        if SUBOK && foreign::is_subclass(a) {
+            return in_numpy(name, a, &given(a.py(), &options)?);
+        }
+        let (dtype, order) = (optional_dtype(dtype)?, args::order(order, Order::K)?);
+        let (dtype, copy) = (dtype.as_ref(), args::copy_mode(&copy, None)?);
+        let request = Request { dtype, copy, order, subok: SUBOK, ..Request::default() };
+        Ok(request.convert(a)?.into_any())
+    })
 }
 
-as_array!(
-    /// As `array`, but it copies only if it must.
-    asarray, subok = false
-);
-as_array!(
-    /// As `asarray`, but a subclass of `ndarray` stays one.
-    asanyarray, subok = true
-);
-
-macro_rules! as_contiguous {
-    ($(#[$doc:meta])* $name:ident, $order:ident) => {
-        $(#[$doc])*
-        #[pyfunction]
-        #[pyo3(signature = (a, dtype = None, *, like = None))]
-        fn $name<'py>(
-            a: &Any<'py>,
-            dtype: Optional<'_, 'py>,
-            like: Optional<'_, 'py>,
-        ) -> Result<Any<'py>> {
-            if let Some(result) = dispatch(stringify!($name), like, a, &[("dtype", dtype)])? {
-                return Ok(result);
-            }
-            let (dtype, order) = (optional_dtype(dtype)?, Order::$order);
-            let request =
-                Request { dtype: dtype.as_ref(), order, subok: false, ..Request::default() };
-            with_ndmin(request.convert(a)?, 1, order)
-        }
-    };
+fn contiguous<'py>(
+    name: &str,
+    order: Order,
+    a: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+    like: Optional<'_, 'py>,
+) -> Result<Any<'py>> {
+    if let Some(result) = dispatch(name, like, a, &[("dtype", dtype)])? {
+        return Ok(result);
+    }
+    let dtype = optional_dtype(dtype)?;
+    let request = Request { dtype: dtype.as_ref(), order, subok: false, ..Request::default() };
+    with_ndmin(request.convert(a)?, 1, order)
 }
-
-as_contiguous!(
-    /// An array of at least one dimension in C order. It copies only if it must.
-    ascontiguousarray, C
-);
-as_contiguous!(
-    /// An array of at least one dimension in Fortran order. It copies only if it must.
-    asfortranarray, F
-);
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, array, asarray, asanyarray, ascontiguousarray, asfortranarray);
-    Ok(())
+    add_to_module(module, FUNCTIONS)
 }

@@ -98,9 +98,10 @@ impl Request<'_> {
         if let Ok(array) = object.cast::<NdArray>() {
             return self.adapt(array);
         }
+        // Up to one axis, the two orders are the same.
+        let most_dims = if self.order == Order::F { self.max_dims.min(1) } else { self.max_dims };
         if self.copy != Some(false)
-            && self.order != Order::F
-            && let Some(array) = numbers::build(object, self.dtype, self.max_dims)?
+            && let Some(array) = numbers::build(object, self.dtype, most_dims)?
         {
             return NdArray::own(object.py(), array);
         }
@@ -142,7 +143,8 @@ impl Request<'_> {
         casting: Casting,
     ) -> Result<Bound<'py, NdArray>> {
         let (py, source) = (array.py(), array.get().array());
-        let dtype = self.dtype.map(|dtype| complete_dtype(py, dtype, source)).transpose()?;
+        let other = self.dtype.filter(|dtype| !dtype.is(source.dtype()));
+        let dtype = other.map(|dtype| complete_dtype(py, dtype, source)).transpose()?;
         let dtype = dtype.as_ref().unwrap_or(source.dtype());
         let in_order = match self.order {
             Order::C => source.flags().c_contiguous(),
@@ -150,7 +152,7 @@ impl Request<'_> {
             _ => true,
         };
         if self.copy != Some(true) && in_order && dtype == source.dtype() {
-            let noted = (!same_metadata(dtype, source.dtype()))
+            let noted = (other.is_some() && !same_metadata(dtype, source.dtype()))
                 .then(|| NdArray::derive(array, |source| source.view_as(dtype)))
                 .transpose()?;
             let array = noted.as_ref().unwrap_or(array);

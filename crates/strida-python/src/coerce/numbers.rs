@@ -1,17 +1,19 @@
-//! Arrays from lists and tuples of machine numbers, in one walk.
+//! Arrays from lists and tuples of machine numbers, in one walk, and from ranges.
 //!
 //! The first element suggests the shape and the dtype. Whatever then does not fit, errors included,
 //! is left to the full discovery.
 
 use std::cell::OnceCell;
 
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyTuple};
+use pyo3::types::{PyList, PyRange, PyTuple};
 use strida::raw::OwnedOperand;
-use strida::{Array, DType};
+use strida::{Array, DType, Order};
 use strida_layout::Dims;
 
 use super::foreign;
+use crate::args::small_integer;
 use crate::capi::Exact;
 use crate::error::Result;
 use crate::scalar::native::{Native, with_native};
@@ -26,9 +28,20 @@ const LONG: usize = 1 << 16;
 
 /// The array in C order, if `object` is such nested lists and has at most `max_dims` axes.
 pub fn build(object: &Any<'_>, wanted: Option<&DType>, max_dims: usize) -> Result<Option<Array>> {
+    if let Some(range) = object.exact().filter(|_| max_dims > 0) {
+        return from_range(range, wanted);
+    }
     let (mut shape, mut first) = (Dims::new(), object.clone());
     while let Some(len) = len_of(&first).filter(|_| shape.len() < max_dims.min(MAX_DEPTH)) {
         shape.push(len);
+        if len == 0 {
+            let dtype = wanted.cloned().unwrap_or_else(DType::of::<f64>);
+            let is_simple = shape.len() == 1 && dtype.kind().is_numeric();
+            return Ok(is_simple
+                .then(|| OwnedOperand::zeroed(&[0], dtype, Order::C))
+                .transpose()?
+                .map(Array::from));
+        }
         let Some(item) = item_of(&first, 0) else { return Ok(None) };
         first = item;
     }
@@ -47,6 +60,22 @@ pub fn build(object: &Any<'_>, wanted: Option<&DType>, max_dims: usize) -> Resul
     match lists.interrupt.get() {
         Some(error) => Err(error.clone_ref(object.py()).into()),
         None => Ok(built),
+    }
+}
+
+fn from_range(range: &Bound<'_, PyRange>, wanted: Option<&DType>) -> Result<Option<Array>> {
+    let int64 = DType::of::<i64>();
+    let bound = |name| small_integer(&range.getattr(name).ok()?);
+    let py = range.py();
+    match [intern!(py, "start"), intern!(py, "stop"), intern!(py, "step")].map(bound) {
+        // With no elements, it is of floats.
+        [Some(start), Some(stop), Some(step)]
+            if wanted.is_none_or(|wanted| wanted.is(&int64))
+                && range.len().is_ok_and(|len| len > 0) =>
+        {
+            Ok(strida::arange_as(start, stop, step, int64).ok())
+        }
+        _ => Ok(None),
     }
 }
 
@@ -91,7 +120,7 @@ fn build_with<T: Native>(
     read: impl Fn(&Any<'_>) -> Option<T> + Copy,
 ) -> Option<Array> {
     read(lists.first).filter(|_| lists.interrupt.get().is_none())?;
-    let mut array = OwnedOperand::zeroed(lists.shape, DType::of::<T>(), strida::Order::C).ok()?;
+    let mut array = OwnedOperand::zeroed(lists.shape, DType::of::<T>(), Order::C).ok()?;
     fill(array.as_slice_mut::<T>().ok()?, lists.shape, lists.object, lists, read)?;
     Some(array.into())
 }

@@ -9,4 +9,4 @@ mod unpack;
 pub use number::{number_of, number_to_python, own_dtype};
 pub use pack::{pack, text_len};
 pub use time::time_dtype;
-pub use unpack::{to_list, unpack};
+pub use unpack::{bytes_of, to_list, unpack};

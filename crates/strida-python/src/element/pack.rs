@@ -35,7 +35,7 @@ fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     if kind == Kind::Object {
         return Ok(out.set(Object::new(value.clone()))?);
     }
-    if let Some(own) = dtype.descriptor().filter(|_| kind == Kind::String)
+    if let Some(own) = (kind == Kind::String).then(|| dtype.descriptor()).flatten()
         && string::store(value, &mut out, own)?
     {
         return Ok(());
@@ -109,6 +109,14 @@ pub(super) fn pack_item(py: Python<'_>, item: Item<'_>, mut out: ItemMut<'_>) ->
     match item.to_number() {
         // NumPy checks its scalars on the way to a signed integer, and only there.
         Some(number) if out.dtype().kind() == Kind::Int && item.dtype().kind() != Kind::Complex => {
+            Ok(out.set_number(number)?)
+        }
+        // A float64 takes any real number, with nothing to report.
+        Some(number)
+            if out.dtype().holds::<f64>()
+                && item.dtype().kind() != Kind::Complex
+                && item.dtype().kind().is_numeric() =>
+        {
             Ok(out.set_number(number)?)
         }
         _ => cast_item(py, item, out),

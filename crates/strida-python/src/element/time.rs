@@ -1,6 +1,7 @@
 //! `datetime64` and `timedelta64` to and from the `datetime` module's types.
 
-use pyo3::PyTypeInfo;
+use std::ffi::c_int;
+
 use pyo3::exceptions::{PyDeprecationWarning, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDate, PyDateTime, PyDelta, PyInt, PyString};
@@ -10,6 +11,7 @@ use strida_dtype::{Item, ItemMut, Kind};
 
 use super::number::integer;
 use super::pack::{pack_item, text_of};
+use crate::capi::datetime;
 use crate::error::{Result, raise};
 use crate::glue::{type_name, warn};
 use crate::scalar;
@@ -102,21 +104,15 @@ pub(super) fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, 
     held.unwrap_or_else(|| super::number_to_python(py, ticks.into()))
 }
 
-/// `T(*numbers)`. PyO3's own constructors panic if memory runs out.
-fn construct<'py, T: PyTypeInfo>(py: Python<'py>, numbers: &[i64]) -> Result<Bound<'py, PyAny>> {
-    let number = |index: usize| super::number_to_python(py, numbers[index].into());
-    Ok(py.get_type::<T>().call1(super::unpack::tuple_of(py, numbers.len(), number)?)?)
-}
-
 fn date(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Result<Bound<'_, PyAny>>> {
     let time = CivilTime::from_ticks(ticks, unit).ok()?;
-    let year = Some(time.year()).filter(|year| (1..=9999).contains(year))?;
-    let [month, day, hour, minute, second] =
-        [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i64::from);
-    let micro = (time.attosecond() / ATTOS_PER_MICRO) as i64;
+    let year = Some(time.year()).filter(|year| (1..=9999).contains(year))? as c_int;
+    let date = [year, time.month().into(), time.day().into()];
+    let [hour, minute, second] = [time.hour(), time.minute(), time.second()].map(c_int::from);
+    let micro = (time.attosecond() / ATTOS_PER_MICRO) as c_int;
     Some(match unit.base() <= BaseUnit::Day {
-        true => construct::<PyDate>(py, &[year, month, day]),
-        false => construct::<PyDateTime>(py, &[year, month, day, hour, minute, second, micro]),
+        true => datetime::date(py, date),
+        false => datetime::datetime(py, date, [hour, minute, second, micro]),
     })
 }
 
@@ -127,6 +123,6 @@ fn delta(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Result<Bound<'_, 
     let tick = Rescale::new(unit, BaseUnit::Microsecond.into(), Kind::Timedelta).ok()?.apply(1);
     let micros = i128::from(ticks) * i128::from(tick.ok()?);
     let (days, rest) = (micros.div_euclid(MICROS_PER_DAY), micros.rem_euclid(MICROS_PER_DAY));
-    let parts = [days, rest / 1_000_000, rest % 1_000_000].map(|part| part as i64);
-    (days.abs() <= 999_999_999).then(|| construct::<PyDelta>(py, &parts))
+    let parts = [days, rest / 1_000_000, rest % 1_000_000].map(|part| part as c_int);
+    (days.abs() <= 999_999_999).then(|| datetime::timedelta(py, parts))
 }

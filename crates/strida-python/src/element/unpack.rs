@@ -2,7 +2,7 @@
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString, PyTuple};
+use pyo3::types::{PyString, PyTuple};
 use strida::ArrayRef;
 use strida::raw::OperandView;
 use strida_dtype::{Item, Kind};
@@ -25,7 +25,7 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
         let block = OperandView::from_item(item);
         return Ok(NdArray::own(py, ArrayRef::from_operand(&block).copy()?)?.into_any());
     }
-    if let Some(own) = dtype.descriptor().filter(|_| dtype.kind() == Kind::String) {
+    if let Some(own) = (dtype.kind() == Kind::String).then(|| dtype.descriptor()).flatten() {
         return string::unpack(py, item, own);
     }
     match dtype.kind() {
@@ -53,12 +53,12 @@ fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
 }
 
 /// As `PyBytes::new`, which would panic if memory ran out.
-fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> Result<Bound<'py, PyAny>> {
-    let copy = |room: &mut [u8]| {
-        room.copy_from_slice(bytes);
-        Ok(())
-    };
-    Ok(PyBytes::new_with(py, bytes.len(), copy)?.into_any())
+pub fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> Result<Bound<'py, PyAny>> {
+    // SAFETY: the call copies that many bytes, and gives a new reference or null.
+    Ok(unsafe {
+        let made = ffi::PyBytes_FromStringAndSize(bytes.as_ptr().cast(), bytes.len() as isize);
+        Bound::from_owned_ptr_or_err(py, made)
+    }?)
 }
 
 /// A list that is made at its full length, so that one too long for memory fails at once.

@@ -2,9 +2,9 @@
 
 use std::ffi::{CString, c_int};
 use std::ptr::null_mut;
+use std::slice::from_raw_parts;
 
 use pyo3::ffi;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyMemoryView;
 use strida::raw::{self, Layout, Transform};
@@ -115,6 +115,8 @@ struct ForeignMemory {
     keeper: Py<PyMemoryView>,
     first: *mut u8,
     writeable: bool,
+    itemsize: usize,
+    layout: Layout,
 }
 
 fn borrow(exporter: &Any<'_>) -> Result<ForeignMemory> {
@@ -126,8 +128,16 @@ fn borrow(exporter: &Any<'_>) -> Result<ForeignMemory> {
             return Err(crate::error::fetch(exporter.py()));
         }
         let (first, writeable) = (view.buf.cast(), view.readonly == 0);
+        let layout = match view.ndim as usize {
+            0 => Ok(Layout::scalar()),
+            ndim => Layout::new(
+                from_raw_parts(view.shape.cast(), ndim),
+                from_raw_parts(view.strides, ndim),
+            ),
+        };
+        let itemsize = view.itemsize as usize;
         ffi::PyBuffer_Release(&mut view);
-        Ok(ForeignMemory { keeper: keeper.unbind(), first, writeable })
+        Ok(ForeignMemory { keeper: keeper.unbind(), first, writeable, itemsize, layout: layout? })
     }
 }
 
@@ -165,16 +175,12 @@ pub fn over_bytes(
     offset: isize,
 ) -> Result<NdArray> {
     check_plain(&dtype)?;
-    let ForeignMemory { keeper, first, writeable } = borrow(exporter)?;
-    let view = keeper.bind(exporter.py());
-    if !view.getattr(intern!(view.py(), "contiguous"))?.is_truthy()?
-        && view.getattr(intern!(view.py(), "nbytes"))?.is_truthy()?
-    {
+    let ForeignMemory { keeper, first, writeable, itemsize, layout: own } = borrow(exporter)?;
+    let len = own.size().saturating_mul(itemsize);
+    if len > 0 && !own.is_c_contiguous(itemsize) && !own.is_f_contiguous(itemsize) {
         raise!(PyValueError, "the buffer is not contiguous");
     }
-    let (len, Ok(start)) =
-        (view.getattr(intern!(view.py(), "nbytes"))?.extract()?, usize::try_from(offset))
-    else {
+    let Ok(start) = usize::try_from(offset) else {
         raise!(PyValueError, "offset must be non-negative");
     };
     if layout.check_bounds(dtype.itemsize(), start, len).is_err() {
@@ -217,15 +223,12 @@ pub fn _from_bytes<'py>(
 /// An array with the shape and strides of a buffer, whose items are of `dtype`.
 #[pyfunction]
 pub fn _from_buffer<'py>(exporter: &Any<'py>, dtype: &Any<'_>) -> Result<Bound<'py, NdArray>> {
-    let (dtype, ForeignMemory { keeper, first, writeable }) = (dtype_of(dtype)?, borrow(exporter)?);
+    let dtype = dtype_of(dtype)?;
+    let ForeignMemory { keeper, first, writeable, itemsize, layout } = borrow(exporter)?;
     check_plain(&dtype)?;
-    let view = keeper.bind(exporter.py());
-    let itemsize: usize = view.getattr(intern!(view.py(), "itemsize"))?.extract()?;
     if itemsize != dtype.itemsize() {
         raise!(PyRuntimeError, "Item size {itemsize} for PEP 3118 buffer does not match {dtype}");
     }
-    let strides = Some(view.getattr(intern!(view.py(), "strides"))?.extract()?);
-    let layout = layout_of(view.getattr(intern!(view.py(), "shape"))?.extract()?, strides, &dtype)?;
     // SAFETY: this is the buffer's own layout and item size.
     unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }?
         .into_object(exporter.py())
@@ -240,8 +243,16 @@ pub fn _from_address<'py>(
     shape: Vec<isize>,
     strides: Option<Vec<isize>>,
 ) -> Result<Bound<'py, NdArray>> {
-    let (dtype, (address, read_only)) = (dtype_of(dtype)?, data);
-    let layout = layout_of(shape, strides, &dtype)?;
+    let dtype = dtype_of(dtype)?;
+    at_address(owner, data, layout_of(shape, strides, &dtype)?, dtype)
+}
+
+pub(super) fn at_address<'py>(
+    owner: &Any<'py>,
+    (address, read_only): (usize, bool),
+    layout: Layout,
+    dtype: DType,
+) -> Result<Bound<'py, NdArray>> {
     if address == 0 && !layout.is_empty() {
         raise!(PyValueError, "data is NULL but array contains data");
     }

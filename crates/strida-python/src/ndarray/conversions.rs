@@ -35,6 +35,9 @@ fn convert<'py, T: pyo3::PyTypeInfo>(array: &Nd<'py>) -> Result<Any<'py>> {
         raise!(PyTypeError, "only 0-dimensional arrays can be converted to Python scalars");
     }
     let value = unpack(py, array.item_at(())?)?;
+    if value.is_exact_instance_of::<T>() {
+        return Ok(value);
+    }
     nested(|| Ok(py.get_type::<T>().call1((value,))?))
 }
 

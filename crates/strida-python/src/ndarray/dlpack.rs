@@ -1,28 +1,49 @@
 //! DLPack: arrays on the CPU, to and from other libraries without a copy.
-//!
-//! The arguments of `__dlpack__` and `from_dlpack` are checked in `_dlpack.py`.
 
 use std::ffi::{CStr, c_void};
 
-use pyo3::ffi;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use strida::DType;
+use pyo3::types::{PyDict, PyTuple};
+use pyo3::{ffi, intern};
+use strida::raw::{Layout, Transform};
+use strida::{ArrayRef, DType, Integers, Order, bf16};
+use strida_dtype::Kind;
+use strida_layout::Dims;
 
 use super::NdArray;
-use super::buffer::_from_address;
+use super::buffer::at_address;
 use super::exports::ExportGuard;
-use crate::capi::Get;
-use crate::dtype::PyDType;
+use crate::args::{self, Given};
+use crate::capi::{Exact, Get, Member, members};
+use crate::coerce::Request;
 use crate::error::{Result, exception, raise};
+use crate::scalar::number_dtype;
+
+type Any<'py> = Bound<'py, PyAny>;
+type Optional<'a, 'py> = Option<&'a Any<'py>>;
+
+pub const MEMBERS: &[Member] = members! {
+    /// A capsule that shares the array's memory, or with `copy` that of a copy.
+    def "__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)" => to_dlpack,
+    /// The CPU, as DLPack numbers it.
+    def unattached "__dlpack_device__($self)" => |_: &Any<'py>| Ok((CPU as usize, 0_usize)),
+};
+
+pub const FUNCTIONS: &[Member] = members! {
+    /// An array over the memory of any object that has `__dlpack__`. The only `device` is 'cpu'.
+    def "from_dlpack(x, /, *, device=None, copy=None)" => from_dlpack,
+};
 
 const CPU: i32 = 1;
 /// The devices whose memory the CPU can read: itself, and pinned or managed memory of GPUs.
 const READABLE: [i32; 4] = [CPU, 3, 11, 13];
 const READ_ONLY: u64 = 1;
 const COPIED: u64 = 2;
-/// Each type code, and the start of the names of its dtypes.
-const TYPES: [(u8, &str); 6] =
-    [(0, "int"), (1, "uint"), (2, "float"), (4, "bfloat"), (5, "complex"), (6, "bool")];
+/// The type code of each kind of number. That of bfloat16 is its own.
+const CODES: [(u8, Kind); 5] =
+    [(0, Kind::Int), (1, Kind::UInt), (2, Kind::Float), (5, Kind::Complex), (6, Kind::Bool)];
+const BFLOAT: u8 = 4;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -102,8 +123,8 @@ impl Managed for Versioned {
 /// What an exported tensor points into.
 struct Context {
     _array: ExportGuard,
-    shape: Vec<i64>,
-    strides: Vec<i64>,
+    shape: Dims<i64>,
+    strides: Dims<i64>,
 }
 
 /// The deleter of our own tensors, which a consumer may call on any thread.
@@ -137,22 +158,29 @@ unsafe fn capsule<M: Managed>(py: Python<'_>, managed: *mut M) -> Result<Bound<'
     }?)
 }
 
-fn export<'py, M: Managed>(object: &Bound<'py, NdArray>, flags: u64) -> Result<Bound<'py, PyAny>> {
-    super::before_change()?;
-    let array = object.get().array();
-    let (name, size) = (array.dtype().name(), array.itemsize() as isize);
-    let stem = name.trim_end_matches(char::is_numeric);
-    let known = TYPES.iter().find(|(_, known)| *known == stem);
-    if array.dtype().is_long_double() {
+/// The type code of `array`, if a tensor can describe it.
+fn code_for(array: &ArrayRef) -> Result<u8> {
+    let (dtype, size) = (array.dtype(), array.itemsize() as isize);
+    if dtype.is_long_double() {
         raise!(PyBufferError, "DLPack has no longdouble; cast to float64 or complex128");
     }
-    let Some(&(code, _)) = known.filter(|_| array.dtype().is_native()) else {
-        raise!(PyBufferError, "DLPack only supports numbers in native byte order, not {name}");
+    let of_kind = CODES.iter().find(|(_, kind)| *kind == dtype.kind()).map(|&(code, _)| code);
+    let code = if size == 2 && dtype.holds::<bf16>() { Some(BFLOAT) } else { of_kind };
+    let Some(code) = code.filter(|&code| dtype_of(code, size as usize).as_ref() == Some(dtype))
+    else {
+        raise!(PyBufferError, "DLPack only supports numbers in native byte order, not {dtype}");
     };
     let mut axes = array.shape().iter().zip(array.strides());
     if !array.is_empty() && axes.any(|(&len, stride)| len > 1 && stride % size != 0) {
         raise!(PyBufferError, "DLPack only supports strides which are a multiple of itemsize.");
     }
+    Ok(code)
+}
+
+fn export<'py, M: Managed>(object: &Bound<'py, NdArray>, flags: u64) -> Result<Any<'py>> {
+    super::before_change()?;
+    let array = object.get().array();
+    let (code, size) = (code_for(array)?, array.itemsize() as isize);
     let context = Box::new(Context {
         _array: ExportGuard::new(object),
         shape: array.shape().iter().map(|&len| len as i64).collect(),
@@ -174,13 +202,26 @@ fn export<'py, M: Managed>(object: &Bound<'py, NdArray>, flags: u64) -> Result<B
     unsafe { capsule(object.py(), Box::into_raw(managed)) }
 }
 
-/// A capsule that shares the memory of `array`.
-#[pyfunction]
-pub fn _to_dlpack<'py>(
+fn to_dlpack<'py>(
     array: &Bound<'py, NdArray>,
-    versioned: bool,
-    copied: bool,
-) -> Result<Bound<'py, PyAny>> {
+    stream: Optional<'_, 'py>,
+    max_version: Option<&Bound<'py, PyTuple>>,
+    device: Option<&Bound<'py, PyTuple>>,
+    copy: Given<'py>,
+) -> Result<Any<'py>> {
+    if stream.is_some() {
+        raise!(PyValueError, "strida only supports stream=None.");
+    }
+    if device.map_or(Ok(false), |device| device.ne((CPU, 0)))? {
+        raise!(PyBufferError, "unsupported device requested");
+    }
+    let major = max_version.and_then(|version| version.get_item(0).ok());
+    let versioned = major.map_or(Ok(0), |major| major.extract::<i64>())? >= 1;
+    let copied = args::copy_mode(&copy, None)? == Some(true);
+    let copy = copied
+        .then(|| Request { copy: Some(true), subok: false, ..Request::default() }.convert(array));
+    let copy = copy.transpose()?;
+    let array = copy.as_ref().unwrap_or(array);
     let read_only = !array.get().is_writeable();
     if versioned {
         let flags = (u64::from(read_only) * READ_ONLY) | (u64::from(copied) * COPIED);
@@ -192,12 +233,13 @@ pub fn _to_dlpack<'py>(
     export::<Legacy>(array, 0)
 }
 
-fn dtype_of(tensor: &Tensor) -> Option<DType> {
-    let (_, stem) = TYPES.iter().find(|(code, _)| *code == tensor.code && tensor.lanes == 1)?;
-    let dtype: DType = format!("{stem}{}", tensor.bits).parse().or_else(|_| stem.parse()).ok()?;
+fn dtype_of(code: u8, bytes: usize) -> Option<DType> {
+    if (code, bytes) == (BFLOAT, 2) {
+        return Some(DType::of::<bf16>());
+    }
+    let (_, kind) = CODES.iter().find(|(own, _)| *own == code)?;
     // DLPack's float128 is IEEE's, which a longdouble need not be.
-    let is_longdouble = dtype.is_long_double();
-    (dtype.itemsize() * 8 == usize::from(tensor.bits) && !is_longdouble).then_some(dtype)
+    number_dtype(kind.code(), bytes).filter(|dtype| !dtype.is_long_double()).cloned()
 }
 
 fn import<'py, M: Managed>(given: &Bound<'py, PyAny>) -> Result<Option<Bound<'py, NdArray>>> {
@@ -210,7 +252,9 @@ fn import<'py, M: Managed>(given: &Bound<'py, PyAny>) -> Result<Option<Bound<'py
         let managed = ffi::PyCapsule_GetPointer(given.as_ptr(), fresh).cast::<M>();
         let unsupported = |what| exception!(PyBufferError, "Unsupported {what} in DLTensor.");
         let (tensor, read_only) = (*managed).contents().ok_or_else(|| unsupported("version"))?;
-        let dtype = dtype_of(&tensor).ok_or_else(|| unsupported("dtype"))?;
+        let is_whole = tensor.lanes == 1 && tensor.bits % 8 == 0;
+        let dtype = dtype_of(tensor.code, usize::from(tensor.bits / 8)).filter(|_| is_whole);
+        let dtype = dtype.ok_or_else(|| unsupported("dtype"))?;
         if !READABLE.contains(&tensor.device[0]) {
             return Err(unsupported("device"));
         }
@@ -219,16 +263,18 @@ fn import<'py, M: Managed>(given: &Bound<'py, PyAny>) -> Result<Option<Bound<'py
         }
         let read = |values: *const i64, unit: usize| {
             let each = (0..tensor.ndim as usize).map(|axis| values.add(axis).read() as isize);
-            each.map(|value| value.saturating_mul(unit as isize)).collect::<Vec<_>>()
+            each.map(|value| value.saturating_mul(unit as isize)).collect::<Dims<_>>()
         };
-        let shape = read(tensor.shape, 1);
-        let strides = (!tensor.strides.is_null()).then(|| read(tensor.strides, dtype.itemsize()));
+        let shape = read(tensor.shape, 1)[..].to_shape()?;
+        let layout = match tensor.strides.is_null() {
+            true => Layout::contiguous(&shape, dtype.itemsize(), Order::C),
+            false => Layout::new(&shape, &read(tensor.strides, dtype.itemsize())),
+        }?;
         let address = tensor.data.expose_provenance().wrapping_add(tensor.byte_offset as usize);
         ffi::PyCapsule_SetName(given.as_ptr(), used);
         // The new capsule is kept out of reach, so that nobody can take the tensor again.
         let owner = Bound::new(py, Imported { _capsule: capsule(py, managed)?.unbind() })?;
-        let dtype = PyDType::wrap(py, &dtype)?;
-        _from_address(&owner, (address, read_only), &dtype, shape, strides).map(Some)
+        at_address(&owner, (address, read_only), layout, dtype).map(Some)
     }
 }
 
@@ -238,9 +284,29 @@ struct Imported {
     _capsule: Py<PyAny>,
 }
 
-/// An array over the tensor in a capsule, which this uses up.
-#[pyfunction]
-pub fn _from_dlpack<'py>(capsule: &Bound<'py, PyAny>) -> Result<Bound<'py, NdArray>> {
+fn from_dlpack<'py>(
+    x: &Any<'py>,
+    device: Optional<'_, 'py>,
+    copy: Optional<'_, 'py>,
+) -> Result<Bound<'py, NdArray>> {
+    args::device(device)?;
+    // Memory that stays among our own arrays is not exported, and so can still be read late.
+    if let (Some(own), None) = (x.exact::<NdArray>(), copy) {
+        code_for(own.get().array())?;
+        return NdArray::transformed(own, &Transform::Slice(&[]));
+    }
+    let (py, options) = (x.py(), PyDict::new(x.py()));
+    options.set_item(intern!(py, "dl_device"), device.map(|_| (CPU, 0)))?;
+    options.set_item(intern!(py, "copy"), copy)?;
+    options.set_item(intern!(py, "max_version"), (1, 0))?;
+    let method = intern!(py, "__dlpack__");
+    let capsule = &match x.call_method(method, (), Some(&options)) {
+        // An exporter from before version 1.0 takes none of them.
+        Err(error) if error.is_instance_of::<PyTypeError>(py) && device.or(copy).is_none() => {
+            x.call_method0(method)?
+        }
+        capsule => capsule?,
+    };
     match import::<Versioned>(capsule)? {
         Some(array) => Ok(array),
         None => import::<Legacy>(capsule)?

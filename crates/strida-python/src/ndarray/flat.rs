@@ -121,7 +121,13 @@ impl FlatIter {
     }
 
     fn __getitem__<'py>(&self, index: &Any<'py>) -> Result<Any<'py>> {
-        let (parsed, array) = (only_entry(index)?, self.array.bind(index.py()));
+        let array = self.array.bind(index.py());
+        if let Some(Ok(position)) = crate::args::small_integer(index).map(usize::try_from)
+            && position < array.get().array().size()
+        {
+            return NdArray::scalar_at(array, item_at(array.get().array(), position)?);
+        }
+        let parsed = only_entry(index)?;
         match flat_get(array.get().array().operand(), parsed.entry())? {
             one @ Selection::Scalar(_) => selected(array, one),
             many => selected(array, Selection::Copy(many.into_owned()?)),

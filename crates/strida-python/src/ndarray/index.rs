@@ -272,18 +272,22 @@ impl<'py> Index<'py> {
     }
 }
 
-/// The view of the fields that `index` names, if `array` has fields and it names any.
+/// The step from `array` to the field that `index` names, if it has fields and that is a string.
+fn field<'a>(array: &'a ArrayRef, index: &Any<'_>) -> Result<Option<Transform<'a>>> {
+    let (Some(_), Ok(name)) = (array.dtype().fields(), index.cast::<PyString>()) else {
+        return Ok(None);
+    };
+    let name = name.to_str()?;
+    let Ok(field) = array.dtype().field(name) else {
+        raise!(PyValueError, "no field of name {name}")
+    };
+    Ok(Some(Transform::Part(field.dtype(), field.offset())))
+}
+
+/// The view of the fields that `index` lists, if `array` has fields and it names any.
 fn fields<'a>(array: &'a ArrayRef, index: &Any<'_>) -> Result<Option<View<'a>>> {
     if array.dtype().fields().is_none() {
         return Ok(None);
-    }
-    if let Ok(name) = index.cast::<PyString>() {
-        let name = name.to_str()?;
-        array
-            .dtype()
-            .field(name)
-            .map_err(|_| exception!(PyValueError, "no field of name {name}"))?;
-        return Ok(Some(array.field(name)?));
     }
     let has_names = |names: &Nd<'_>| names.get().array().dtype().kind() == Kind::Unicode;
     if !index.is_instance_of::<PyList>() && !index.cast().is_ok_and(has_names) {
@@ -358,6 +362,9 @@ fn gather<'py>(array: &Nd<'py>, index: &ArrayRef) -> Result<Any<'py>> {
 
 #[inline(never)]
 fn get_any<'py>(array: &Nd<'py>, index: &Any<'py>) -> Result<Any<'py>> {
+    if let Some(part) = field(array.get().array(), index)? {
+        return NdArray::transformed(array, &part).map(Bound::into_any);
+    }
     if let Some(view) = fields(array.get().array(), index)? {
         return Ok(NdArray::derive(array, |_| Ok(view))?.into_any());
     }
@@ -446,6 +453,12 @@ fn set_any(array: &Nd<'_>, index: &Any<'_>, value: &Any<'_>) -> Result<()> {
         let (first, layout) = (part.as_ptr().cast_mut(), part.layout().clone());
         writeback::assign_to(&mut raw::view_mut(first, layout, part.dtype().clone(), true), value)
     };
+    if let Some(part) = field(whole, index)? {
+        let mut view = array.get().array_mut()?.into_operand();
+        view.transform_in_place(&part)?;
+        // SAFETY: this is a part of the array, which is writeable.
+        return unsafe { writeback::assign_to(ArrayRef::from_operand_mut(&mut view), value) };
+    }
     if let Some(view) = fields(whole, index)? {
         return assign_to(&view);
     }

@@ -1,8 +1,9 @@
 //! The methods that copy, convert, or see the same memory in another way.
 
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
-use strida::raw::Transform;
+use strida::raw::{Layout, Transform};
 use strida::{ArrayRef, Casting, CowArray, DType, Order, View};
 use strida_dtype::Kind;
 use strida_layout::{infer_shape, normalize_index};
@@ -14,7 +15,7 @@ use crate::capi::{Get, Member, Rest, members};
 use crate::coerce::{Request, assign, to_scalar};
 use crate::deferred::{self, Operation};
 use crate::dtype::dtype_of;
-use crate::element::{to_list, unpack};
+use crate::element::{bytes_of, to_list, unpack};
 use crate::error::{Result, raise};
 use crate::gil::{compute, compute_sized, elements_of};
 
@@ -259,13 +260,24 @@ fn tobytes<'py>(array: &Nd<'py>, order: Optional<'_, 'py>) -> Result<Bound<'py, 
         let addresses = addresses.map(|object| Ok(object?.as_ptr().addr().to_ne_bytes()));
         return Ok(PyBytes::new(py, addresses.collect::<Result<Vec<_>>>()?.as_flattened()));
     }
+    if view.flags().c_contiguous() && !view.dtype().has_parts() {
+        return Ok(bytes_of(py, view.operand().as_bytes()?)?.cast_into()?);
+    }
     // As raw bytes, so that a record's padding comes along.
-    let flat = flattened(py, &view.view_as(DType::void(view.itemsize())?)?, false)?;
-    let bytes = flat.operand().as_bytes()?;
-    Ok(PyBytes::new_with(py, bytes.len(), |room| {
-        room.copy_from_slice(bytes);
-        Ok(())
-    })?)
+    let raw = view.view_as(DType::void(view.itemsize())?)?;
+    let layout = Layout::contiguous(raw.shape(), raw.itemsize(), Order::C)?;
+    // SAFETY: the new object has room for the dense layout, and nobody else has seen it. The copy
+    // writes all of it, or it is dropped unread.
+    unsafe {
+        let made = ffi::PyBytes_FromStringAndSize(std::ptr::null(), raw.nbytes() as isize);
+        let made = Bound::from_owned_ptr_or_err(py, made)?;
+        let first = ffi::PyBytes_AsString(made.as_ptr()).cast();
+        let mut target = strida::raw::view_mut(first, layout, raw.dtype().clone(), true);
+        compute(py, &[&raw], || {
+            strida_iter::copy(target.operand_mut(), raw.operand(), Casting::No)
+        })?;
+        Ok(made.cast_into_unchecked())
+    }
 }
 
 fn item<'py>(array: &Nd<'py>, index: Rest<'_, 'py>) -> Result<Any<'py>> {

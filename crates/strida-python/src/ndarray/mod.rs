@@ -11,7 +11,7 @@
 mod allocate;
 pub mod array_struct;
 mod attributes;
-mod buffer;
+pub mod buffer;
 mod conversions;
 mod cycles;
 mod dlpack;
@@ -267,6 +267,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         array_struct::MEMBERS,
         attributes::MEMBERS,
         conversions::MEMBERS,
+        dlpack::MEMBERS,
         exports::MEMBERS,
         methods::MEMBERS,
         operators::MEMBERS,
@@ -274,6 +275,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         products::MEMBERS,
         reductions::MEMBERS,
         revisions::MEMBERS,
+        &crate::routines::methods(),
     ];
     let (slots, members, flags) = (slots.concat(), members.concat(), ffi::Py_TPFLAGS_HAVE_GC);
     NdArray::create_class(
@@ -281,9 +283,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         Spec { name: "ndarray", flags, slots, members, ..Spec::default() },
     )?;
     module.add_class::<flat::FlatIter>()?;
-    crate::capi::add_to_module(module, products::FUNCTIONS)?;
+    crate::capi::add_to_module(module, &[products::FUNCTIONS, dlpack::FUNCTIONS].concat())?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
-    add_functions!(module, attributes::_info, dlpack::_to_dlpack, dlpack::_from_dlpack);
-    add_functions!(module, array_struct::_read_array_struct);
+    add_functions!(module, attributes::_info, array_struct::_read_array_struct);
     Ok(())
 }

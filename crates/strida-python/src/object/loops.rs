@@ -7,11 +7,12 @@ use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::types::PyTuple;
 use strida::DType;
-use strida_kernel::{Loop, Op, register_loop};
+use strida_dtype::assign_element;
+use strida_kernel::{Block, Context, Loop, Op, register_loop};
 
+use super::blocks::in_python;
 use super::{BACKEND, Object, dtype};
 use crate::error::{Error, Result, exception, raise};
-use crate::gil::call_back;
 use crate::glue::{glue, type_name};
 
 type Any<'py> = Bound<'py, PyAny>;
@@ -82,14 +83,18 @@ fn add(name: &'static str, kernel: Loop) -> strida::Result<()> {
 }
 
 fn unary(f: impl for<'py> Fn(Any<'py>) -> Result<Any<'py>> + Send + Sync + 'static) -> Loop {
-    Loop::try_map(move |(x,): (Object,)| call_back(|py| f(x.into_bound(py)).map(Object::new)))
+    in_python(|python| {
+        Loop::try_map(move |(x,): (Object,)| python.run(|py| f(x.into_bound(py)).map(Object::new)))
+    })
 }
 
 fn binary(
     f: impl for<'py> Fn(Any<'py>, Any<'py>) -> PyResult<Any<'py>> + Send + Sync + 'static,
 ) -> Loop {
-    Loop::try_map(move |(a, b): (Object, Object)| {
-        call_back(|py| Ok(Object::new(f(a.into_bound(py), b.into_bound(py))?)))
+    in_python(|python| {
+        Loop::try_map(move |(a, b): (Object, Object)| {
+            python.run(|py| Ok(Object::new(f(a.into_bound(py), b.into_bound(py))?)))
+        })
     })
 }
 
@@ -125,42 +130,59 @@ pub fn install() -> strida::Result<()> {
         add(name, binary(move |a, b| a.call_method1(name, (b,))))?;
     }
     for (name, op) in COMPARISONS {
-        let truth = Loop::try_map(move |(a, b): (Object, Object)| {
-            call_back(|py| Ok(a.into_bound(py).rich_compare(b.into_bound(py), op)?.is_truthy()?))
+        let truth = in_python(|python| {
+            Loop::try_map(move |(a, b): (Object, Object)| {
+                python.run(|py| {
+                    Ok(a.into_bound(py).rich_compare(b.into_bound(py), op)?.is_truthy()?)
+                })
+            })
         });
         add(name, truth)?;
         add(name, binary(move |a, b| a.rich_compare(b, op)))?;
     }
-    let clip = Loop::try_map(|(x, low, high): (Object, Object, Object)| {
-        call_back(|py| {
-            let raised = greater(x.into_bound(py), low.into_bound(py))?;
-            Ok(Object::new(lesser(raised, high.into_bound(py))?))
+    let clip = in_python(|python| {
+        Loop::try_map(move |(x, low, high): (Object, Object, Object)| {
+            python.run(|py| {
+                let raised = greater(x.into_bound(py), low.into_bound(py))?;
+                Ok(Object::new(lesser(raised, high.into_bound(py))?))
+            })
         })
     });
     add("clip", clip)?;
-    add(
-        "where",
-        Loop::try_map(|(first, a, b): (bool, Object, Object)| Ok(if first { a } else { b })),
-    )
+    let (truth, object) = (DType::of::<bool>().class(), dtype().class());
+    // SAFETY: these are the classes that `select` reads and writes.
+    add("where", unsafe { Loop::from_raw(&[truth, object, object], &[object], select) })
+}
+
+/// `where`, which counts a reference only to the object that it picks.
+unsafe fn select(_: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
+    // SAFETY: the caller's side of `LoopFn`. An `Object` may lie at any address.
+    block.try_for_each(|[condition, yes, no, out]| unsafe {
+        let picked = if condition.read() != 0 { yes } else { no };
+        assign_element(out, (*picked.cast::<Object>()).clone());
+        Ok(())
+    })
 }
 
 /// The loop of `frompyfunc`. The ufunc owns the function, so that the collector can see it.
 pub fn calling(function: Weak<Py<PyAny>>, nin: usize, nout: usize) -> Loop {
     let objects = |count| vec![DType::class(&dtype()); count];
-    Loop::over_items(&objects(nin), &objects(nout), move |inputs, outputs| {
-        call_back(|py| {
-            let args = inputs.iter().map(|&item| Object::read(py, item));
-            let args = PyTuple::new(py, args.collect::<Result<Vec<_>>>()?)?;
-            let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
-            let result = function.bind(py).call1(args)?;
-            match (outputs, result.cast::<PyTuple>()) {
-                ([only], _) => Ok(only.set(Object::new(result))?),
-                (outputs, Ok(results)) if results.len() == nout => {
-                    let mut pairs = outputs.iter_mut().zip(results);
-                    Ok(pairs.try_for_each(|(output, value)| output.set(Object::new(value)))?)
+    in_python(|python| {
+        Loop::over_items(&objects(nin), &objects(nout), move |inputs, outputs| {
+            python.run(|py| {
+                let args = inputs.iter().map(|&item| Object::read(py, item));
+                let args = PyTuple::new(py, args.collect::<Result<Vec<_>>>()?)?;
+                let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
+                let result = function.bind(py).call1(args)?;
+                match (outputs, result.cast::<PyTuple>()) {
+                    ([only], _) => Ok(only.set(Object::new(result))?),
+                    (outputs, Ok(results)) if results.len() == nout => {
+                        let mut pairs = outputs.iter_mut().zip(results);
+                        Ok(pairs.try_for_each(|(output, value)| output.set(Object::new(value)))?)
+                    }
+                    _ => raise!(PyValueError, "the function must return a tuple of {nout} values"),
                 }
-                _ => raise!(PyValueError, "the function must return a tuple of {nout} values"),
-            }
+            })
         })
     })
 }

@@ -1,5 +1,6 @@
 //! The object dtype, made with the traits and registration calls that any crate can use.
 
+mod blocks;
 mod loops;
 
 use std::cmp::Ordering;
@@ -9,14 +10,17 @@ use std::mem::ManuallyDrop;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use strida::{Casting, DType, Element, Number};
-use strida_dtype::{CastKey, Descriptor, Item, ItemMut, Kind, Storage, StorageOf, registry};
-use strida_kernel::{Backend, Loop, register_cast_loop, register_open_cast};
+use strida_dtype::{
+    CastKey, Descriptor, Item, ItemMut, Kind, Storage, StorageOf, assign_element, registry,
+};
+use strida_kernel::{Backend, Block, Context, Loop, register_cast, register_open_cast_loop};
 
 pub use loops::calling;
 
+use self::blocks::in_python;
 use crate::element::{number_of, number_to_python, pack, unpack};
 use crate::error::Result;
-use crate::gil::{attach, call_back};
+use crate::gil::{attach, call_back, on_objects};
 
 /// A counted reference, laid out as NumPy's are. The default, a null pointer, stands for `None`.
 ///
@@ -55,10 +59,11 @@ impl Object {
 }
 
 impl Clone for Object {
+    #[inline]
     fn clone(&self) -> Self {
         // SAFETY: `self` keeps the object alive.
         let aligned = unsafe { Self::peek(self) };
-        Self(aligned.as_ref().map(|value| attach(|py| value.clone_ref(py))))
+        Self(aligned.as_ref().map(|value| on_objects(|py| value.clone_ref(py))))
     }
 }
 
@@ -148,6 +153,18 @@ impl Descriptor for Objects {
 
 const BACKEND: Backend = Backend::new("python", -1);
 
+/// The cast from any dtype to objects.
+unsafe fn to_objects(context: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
+    let dtype = &context.dtypes()[0];
+    // SAFETY: the caller's side of `LoopFn`, for elements of that dtype and for objects.
+    call_back(|py| {
+        Ok(block.try_for_each(|[from, to]| unsafe {
+            assign_element(to, Object::new(unpack(py, Item::from_raw(from, dtype))?));
+            Ok(())
+        }))
+    })?
+}
+
 /// Registers the dtype, its casts and its loops.
 pub fn install() -> Result<()> {
     let class = dtype().class();
@@ -155,19 +172,26 @@ pub fn install() -> Result<()> {
         registry().add_name(name, dtype())?;
     }
     registry().add_promotion(class, None, class)?;
-    register_open_cast(
-        BACKEND,
-        CastKey::To(class),
-        |from, mut to| to.set(call_back(|py| unpack(py, from).map(Object::new))?),
-        |_, _| Some(Casting::Safe),
-    )?;
-    register_open_cast(
-        BACKEND,
-        CastKey::From(class),
-        |from, to| call_back(|py| pack(&Object::read(py, from)?, to)),
-        |_, _| Some(Casting::Unsafe),
-    )?;
-    let truth = |(x,): (Object,)| call_back(|py| Ok(x.into_bound(py).is_truthy()?));
-    register_cast_loop(BACKEND, Loop::try_map(truth))?;
+    let from_objects = in_python(|python| {
+        Loop::over_items(&[class], &[class], move |from, to| {
+            python.run(|py| pack(&Object::read(py, from[0])?, to[0].reborrow()))
+        })
+    });
+    registry().add_cast_rule(CastKey::To(class), |_, _| Some(Casting::Safe))?;
+    registry().add_cast_rule(CastKey::From(class), |_, _| Some(Casting::Unsafe))?;
+    // SAFETY: both loops go by the dtype of the side that is open.
+    unsafe {
+        let to_objects = Loop::from_raw(&[class], &[class], to_objects);
+        register_open_cast_loop(
+            BACKEND,
+            CastKey::To(class),
+            to_objects.with_flags(from_objects.flags()).with_cost(from_objects.cost()),
+        )?;
+        register_open_cast_loop(BACKEND, CastKey::From(class), from_objects)?;
+    }
+    let truth = in_python(|python| {
+        Loop::try_map(move |(x,): (Object,)| python.run(|py| Ok(x.into_bound(py).is_truthy()?)))
+    });
+    register_cast(BACKEND, truth, |_, _| Some(Casting::Unsafe))?;
     Ok(loops::install()?)
 }

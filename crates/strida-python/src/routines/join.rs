@@ -1,8 +1,10 @@
 //! Joining, repeating, padding and making arrays.
 
-use strida::{Axes, Casting, DType, Join, Order, Pad, PadMode, Spaced};
+use strida::{Array, ArrayList, Axes, Casting, DType, Join, Order, Pad, PadMode, Spaced, ViewMut};
 
-use super::parameter::{In, Ints, NestedList, Out, Word, run};
+use super::options::OneAxis;
+use super::parameter::{In, Ints, Listed, NestedList, Out, Positions, Word, run};
+use super::results::{like, out_or_like_first};
 use super::{routines, when, with};
 use crate::coerce::Value;
 
@@ -10,30 +12,72 @@ fn pairs(flat: &[isize]) -> Vec<(isize, isize)> {
     flat.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect()
 }
 
+fn joined<L: ArrayList>(
+    join: Join<L>,
+    out: Option<&mut ViewMut<'_>>,
+    dtype: Option<DType>,
+    casting: Casting,
+) -> strida::Result<Option<Array>> {
+    let rule = "concatenate() only takes `out` or `dtype` as an argument, not both.";
+    strida_dtype::ensure!(out.is_none() || dtype.is_none(), DType, "{rule}");
+    run(with(join, dtype, Join::dtype).casting(casting), out, Join::run, Join::run_into)
+}
+
 routines! {
-    fn join(
-        arrays: Vec<Value>, how: String, axis: Option<isize>, out: Option<Out>,
-        dtype: Option<DType>, casting: Word<Casting>
-    ) {
-        let join = match (how.as_str(), axis) {
-            ("dstack", _) => return strida::dstack(arrays).map(Some),
-            ("column_stack", _) => return strida::column_stack(arrays).map(Some),
-            ("vstack", _) => Join::vstack(arrays),
-            ("hstack", _) => Join::hstack(arrays),
-            ("stack", Some(axis)) => Join::stack(arrays, axis),
-            (_, Some(axis)) => Join::along(arrays, axis),
-            (_, None) => Join::along(arrays, ..),
-        };
-        let join = with(join, dtype, Join::dtype).casting(casting);
-        run(join, out.as_mut(), Join::run, Join::run_into)
-    }
+    /// Joins arrays along an axis that they have, or flattened if `axis` is None.
+    ///
+    /// `casting` is 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'.
+    #[def = "concatenate(arrays, /, axis=0, out=None, *, dtype=None, casting='same_kind')"]
+    fn concatenate(
+        arrays: Listed<Value>, axis: OneAxis, out: Option<Out>, dtype: Option<DType>,
+        casting: Word<Casting>
+    ) { joined(Join::along(arrays, axis), out.as_mut(), dtype, casting) }
+        => |made| out_or_like_first(made, out, &arrays.0)
+    /// Joins arrays of one shape along a new axis.
+    ///
+    /// `casting` is 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'.
+    #[def = "stack(arrays, axis=0, out=None, *, dtype=None, casting='same_kind')"]
+    fn stack(
+        arrays: Listed<In>, axis: isize, out: Option<Out>, dtype: Option<DType>,
+        casting: Word<Casting>
+    ) { joined(Join::stack(arrays, axis), out.as_mut(), dtype, casting) }
+        => |made| out_or_like_first(made, out, &arrays.0)
+    /// Joins arrays as rows.
+    ///
+    /// `casting` is 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'.
+    #[def = "vstack(tup, *, dtype=None, casting='same_kind')"]
+    fn vstack(arrays: Listed<In>, dtype: Option<DType>, casting: Word<Casting>) {
+        joined(Join::vstack(arrays), None, dtype, casting)
+    } => |made| out_or_like_first(made, None, &arrays.0)
+    /// Joins arrays side by side, and vectors end to end.
+    ///
+    /// `casting` is 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'.
+    #[def = "hstack(tup, *, dtype=None, casting='same_kind')"]
+    fn hstack(arrays: Listed<In>, dtype: Option<DType>, casting: Word<Casting>) {
+        joined(Join::hstack(arrays), None, dtype, casting)
+    } => |made| out_or_like_first(made, None, &arrays.0)
+    /// Joins arrays along their third axis.
+    #[def = "dstack(tup)"]
+    fn dstack(arrays: Listed<In>) { strida::dstack(arrays) }
+        => |made| out_or_like_first(made, None, &arrays.0)
+    /// Joins vectors as columns, and matrices side by side.
+    #[def = "column_stack(tup)"]
+    fn column_stack(arrays: Listed<In>) { strida::column_stack(arrays) }
+        => |made| out_or_like_first(made, None, &arrays.0)
+    /// A copy with `values` at the end of an axis, by default of the flattened array.
+    #[def = "append(arr, values, axis=None)"]
+    fn append(a: In, values: In, axis: OneAxis) { strida::append(a, values, axis) }
+        => |made| out_or_like_first(made, None, &[a, values])
     fn block(blocks: NestedList) { strida::block(blocks) }
     fn delete(a: In, positions: In, axis: Axes) { strida::delete(a, positions, axis) }
     fn insert(a: In, positions: In, values: In, axis: Axes) {
         strida::insert(a, positions, values, axis)
     }
     fn tile(a: In, reps: Ints) { strida::tile(a, reps) }
-    fn repeat(a: In, counts: In, axis: Axes) { strida::repeat(a, counts, axis) }
+    /// Each element, `repeats` times.
+    #[def = "repeat($self, repeats, axis=None)"]
+    fn repeat(a: In, counts: Positions, axis: OneAxis) { strida::repeat(a, counts, axis) }
+        => |made| like(made, &[&a])
     fn resize(a: In, shape: Ints) { strida::resize(a, shape) }
     fn roll(a: In, shift: Ints, axis: Axes) { strida::roll(a, shift, axis) }
     fn pad(

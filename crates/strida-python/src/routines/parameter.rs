@@ -2,19 +2,21 @@
 
 use std::str::FromStr;
 
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
-use strida::{Arg, Array, ArrayRef, Axes, Blocks, DType, Number, ViewMut};
+use pyo3::types::{PyDict, PyList, PyTuple};
+use strida::{Arg, Array, ArrayRef, Axes, Blocks, Casting, DType, Number, ViewMut};
 use strida_layout::{Dims, MAX_DIMS};
 
 use super::Any;
 use crate::args;
-use crate::capi::Get;
-use crate::coerce::{Value, any_array};
+use crate::capi::fields::tuple_items;
+use crate::capi::{Argument, Exact, Get, Literal, mismatch};
+use crate::coerce::{Request, Value, any_array};
 use crate::dtype::dtype_of;
 use crate::element::number_of;
-use crate::error::{Result, exception, try_collect};
-use crate::glue::type_name;
+use crate::error::{Result, exception, raise, try_collect};
+use crate::glue::{glue, type_name};
 use crate::ndarray::NdArray;
 
 /// Runs a builder into `out` if that was given, and otherwise gives its new array.
@@ -61,11 +63,25 @@ pub trait Parameter<'py>: Sized {
 
     fn take(object: &Any<'py>) -> Result<Self>;
 
+    #[inline(always)]
+    fn by_default(default: Literal<'py>) -> Result<Self> {
+        Self::take(&default.evaluate()?)
+    }
+
+    #[inline(always)]
+    fn of(argument: Argument<'_, 'py>) -> Result<Self> {
+        match argument {
+            Argument::Given(object) => Self::take(object),
+            Argument::Default(default) => Self::by_default(default),
+            _ => Err(mismatch()),
+        }
+    }
+
     fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>>;
 }
 
 /// Anything that converts to an array, to be read.
-pub struct In<'py>(Bound<'py, NdArray>);
+pub struct In<'py>(pub Bound<'py, NdArray>);
 
 impl<'py> Parameter<'py> for In<'py> {
     type Lent<'a>
@@ -83,8 +99,67 @@ impl<'py> Parameter<'py> for In<'py> {
     }
 }
 
-/// An `ndarray` to be written.
-pub struct Out<'py>(Bound<'py, NdArray>);
+/// Indices. Python's values are converted to integers, and an array must cast to them.
+pub struct Positions<'py>(In<'py>);
+
+impl<'py> Parameter<'py> for Positions<'py> {
+    type Lent<'a>
+        = &'a ArrayRef
+    where
+        Self: 'a;
+
+    fn take(object: &Any<'py>) -> Result<Self> {
+        let int64 = DType::of::<i64>();
+        let request = Request { dtype: Some(&int64), ..Request::default() };
+        if !object.is_instance_of::<NdArray>()
+            && !object.hasattr(intern!(object.py(), "__array__"))?
+        {
+            return Ok(Self(In(request.convert(object)?)));
+        }
+        let array = any_array(object)?;
+        Ok(Self(In(match array.get().array().dtype().kind().is_integer() {
+            true => array,
+            false => request.cast(&array, Casting::SameKind)?,
+        })))
+    }
+
+    fn lend(&self, load: &mut Load) -> Result<&ArrayRef> {
+        self.0.lend(load)
+    }
+}
+
+/// The items of a sequence, which a mere iterable is not.
+pub struct Listed<T>(pub Vec<T>);
+
+impl<'py, T: Parameter<'py>> Parameter<'py> for Listed<T> {
+    type Lent<'a>
+        = Vec<T::Lent<'a>>
+    where
+        Self: 'a;
+
+    fn take(object: &Any<'py>) -> Result<Self> {
+        let is_sequence = object.is_instance_of::<PyList>()
+            || object.is_instance_of::<PyTuple>()
+            || !object.is_instance_of::<PyDict>() && object.hasattr("__getitem__")?;
+        if !is_sequence {
+            raise!(
+                PyTypeError,
+                "arrays to stack must be passed as a \"sequence\" type such as list or tuple."
+            );
+        }
+        Vec::take(object).map(Self)
+    }
+
+    fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>> {
+        self.0.lend(load)
+    }
+}
+
+/// An array to be written, ours or NumPy's.
+pub struct Out<'py> {
+    pub given: Any<'py>,
+    pub array: Bound<'py, NdArray>,
+}
 
 impl<'py> Parameter<'py> for Out<'py> {
     type Lent<'a>
@@ -93,13 +168,16 @@ impl<'py> Parameter<'py> for Out<'py> {
         Self: 'a;
 
     fn take(object: &Any<'py>) -> Result<Self> {
-        let not_one = |_| exception!(PyTypeError, "expected an ndarray, not {}", type_name(object));
-        Ok(Self(object.cast().map_err(not_one)?.clone()))
+        let array = match object.cast() {
+            Ok(own) => own.clone(),
+            Err(_) => glue!(object.py(), _dispatch.writable)?.call1((object,))?.cast_into()?,
+        };
+        Ok(Self { given: object.clone(), array })
     }
 
     fn lend(&self, load: &mut Load) -> Result<ViewMut<'_>> {
-        load.add(self.0.get().array());
-        self.0.get().array_mut()
+        load.add(self.array.get().array());
+        self.array.get().array_mut()
     }
 }
 
@@ -129,6 +207,11 @@ impl<'py, T: Parameter<'py>> Parameter<'py> for Option<T> {
         (!object.is_none()).then(|| T::take(object)).transpose()
     }
 
+    #[inline(always)]
+    fn by_default(default: Literal<'py>) -> Result<Self> {
+        (default.text != "None").then(|| T::by_default(default)).transpose()
+    }
+
     fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>> {
         self.as_ref().map(|value| value.lend(load)).transpose()
     }
@@ -141,7 +224,11 @@ impl<'py, T: Parameter<'py>> Parameter<'py> for Vec<T> {
         Self: 'a;
 
     fn take(object: &Any<'py>) -> Result<Self> {
-        try_collect(object.try_iter()?.map(|item| T::take(&item?)))
+        match (object.exact::<PyList>(), object.exact::<PyTuple>()) {
+            (Some(list), _) => try_collect(list.iter().map(|item| T::take(&item))),
+            (_, Some(tuple)) => try_collect(tuple_items(tuple).iter().map(T::take)),
+            _ => try_collect(object.try_iter()?.map(|item| T::take(&item?))),
+        }
     }
 
     fn lend(&self, load: &mut Load) -> Result<Self::Lent<'_>> {
@@ -208,6 +295,10 @@ impl<'py, T: FromStr<Err: Into<crate::error::Error>> + Clone + 'static> Paramete
         args::word(object, "the option")?.parse().map(Self).map_err(Into::into)
     }
 
+    fn by_default(default: Literal<'py>) -> Result<Self> {
+        default.unquoted().parse().map(Self).map_err(Into::into)
+    }
+
     fn lend(&self, _: &mut Load) -> Result<T> {
         Ok(self.0.clone())
     }
@@ -248,7 +339,7 @@ plain_parameters! {
     bool => |object| Ok(object.is_truthy()?);
     isize => |object| Ok(object.extract()?);
     f64 => |object| Ok(object.extract()?);
-    String => |object| args::word(object, "the option");
+    String => |object| Ok(args::word(object, "the option")?.into_owned());
     Axes => |object| args::axes(Some(object), false);
     Number => |object| number_of(object)
         .ok_or_else(|| exception!(PyTypeError, "expected a number, not {}", type_name(object)));

@@ -3,6 +3,7 @@
 use strida::{ArrayList, Casting, DType, Einsum, Optimize};
 
 use super::parameter::{In, Ints, Out, Word, run};
+use super::results::{OrScalar, like_or_scalar};
 use super::{routines, with};
 
 /// `sums` with the search of this name, or with `steps` to follow. A negative position becomes one
@@ -25,8 +26,12 @@ fn ordered<'s, L: ArrayList>(
 
 routines! {
     fn dot(a: In, b: In) { strida::dot(a, b) }
-    fn inner(a: In, b: In) { strida::inner(a, b) }
-    fn vdot(a: In, b: In) { strida::vdot(a, b) }
+    /// The sum of products over the last axes.
+    #[def = "inner(a, b, /)"]
+    fn inner(a: In, b: In) { strida::inner(a, b) } => |made| like_or_scalar(made, &[&a, &b])
+    /// The dot product of the flattened arrays, with the first conjugated.
+    #[def = "vdot(a, b, /)"]
+    fn vdot(a: In, b: In) { strida::vdot(a, b).map(OrScalar) }
     fn tensordot(a: In, b: In, a_axes: Ints, b_axes: Ints) {
         strida::tensordot_axes(a, b, a_axes, b_axes)
     }
@@ -47,5 +52,7 @@ routines! {
         let path = ordered(Einsum::new(&subscripts, operands), search, limit, steps).path();
         path.map(|path| (path.steps().to_vec(), path.to_string()))
     }
-    fn kron(a: In, b: In) { strida::kron(a, b) }
+    /// The Kronecker product: a block for each element of `a`, which is that element times `b`.
+    #[def = "kron(a, b)"]
+    fn kron(a: In, b: In) { strida::kron(a, b) } => |made| like_or_scalar(made, &[&a, &b])
 }

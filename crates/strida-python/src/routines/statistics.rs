@@ -6,6 +6,7 @@ use strida::{
 };
 
 use super::parameter::{In, Word};
+use super::results::OrScalar;
 use super::{routines, when, with};
 use crate::coerce::Value;
 
@@ -56,7 +57,11 @@ routines! {
     fn nanargmin(a: In, axes: Axes, keep: bool) { strida::nanargmin(a, kept(axes, keep)) }
     fn argmax(a: In, axes: Axes, keep: bool) { a.argmax(kept(axes, keep)) }
     fn argmin(a: In, axes: Axes, keep: bool) { a.argmin(kept(axes, keep)) }
-    fn count_nonzero(a: In, axes: Axes, keep: bool) { strida::count_nonzero(a, kept(axes, keep)) }
+    /// The number of true elements.
+    #[def = "count_nonzero(a, axis=None, *, keepdims=False)"]
+    fn count_nonzero(a: In, axes: Axes, keep: bool) {
+        strida::count_nonzero(a, kept(axes, keep)).map(OrScalar)
+    }
     fn average(a: In, weights: In, axes: Axes, keep: bool, with_total: bool) {
         match with_total {
             true => strida::average_with_total(a, weights, kept(axes, keep)).map(|(mean, total)| vec![mean, total]),

@@ -9,9 +9,9 @@ use strida_layout::{AxisSet, SliceItem};
 
 use super::parameter::Parameter;
 use super::{Any, when};
-use crate::capi::{Get, Member, members};
+use crate::capi::{Get, IntoPython, Member, Rest, members};
 use crate::coerce::any_array;
-use crate::error::Result;
+use crate::error::{Result, try_collect};
 use crate::glue::glue;
 use crate::ndarray::NdArray;
 use crate::ufunc::is_ordinary;
@@ -36,9 +36,15 @@ fn expand_dims<'py>(a: &Nd<'py>, axes: &Any<'_>) -> Result<Nd<'py>> {
     NdArray::derive(a, |a| a.expand_dims(axes))
 }
 
-const FUNCTIONS: &[Member] = members! {
+pub const PUBLIC: &[Member] = members! {
     /// A view with some axes reversed, by default all.
     def "flip(m, axis=None)" => flip,
+    /// Each argument as an array with at least one axis.
+    def "atleast_1d(*arys)" => at_least::<1>,
+    /// Each argument as an array with at least two axes. A vector becomes a row.
+    def "atleast_2d(*arys)" => at_least::<2>,
+    /// Each argument as an array with at least three axes.
+    def "atleast_3d(*arys)" => at_least::<3>,
 };
 
 fn flip<'py>(m: &Any<'py>, axis: Option<&Any<'py>>) -> Result<Any<'py>> {
@@ -103,9 +109,15 @@ fn fliplr<'py>(a: &Nd<'py>) -> Result<Nd<'py>> {
     NdArray::derive(a, ArrayRef::fliplr)
 }
 
-#[pyfunction]
-fn atleast<'py>(a: &Nd<'py>, ndim: usize) -> Result<Nd<'py>> {
-    NdArray::derive(a, |a| if ndim == 3 { a.atleast_3d() } else { a.atleast_nd(ndim) })
+fn at_least<'py, const NDIM: usize>(arrays: Rest<'_, 'py>) -> Result<Any<'py>> {
+    let one = |given: &Any<'py>| match any_array(given)? {
+        a if a.get().array().ndim() >= NDIM => Ok(a),
+        a => NdArray::derive(&a, |a| if NDIM == 3 { a.atleast_3d() } else { a.atleast_nd(NDIM) }),
+    };
+    match arrays.as_slice() {
+        [only] => one(only).map(Bound::into_any),
+        all => try_collect(all.iter().map(one))?.into_python(arrays.py),
+    }
 }
 
 #[pyfunction]
@@ -145,8 +157,8 @@ fn split<'py>(a: &Nd<'py>, how: &str, cuts: &Any<'py>, axis: isize) -> Result<An
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
-    add_functions!(module, moveaxis, expand_dims, flipud, fliplr, rot90, diagonal, atleast);
+    add_functions!(module, moveaxis, expand_dims, flipud, fliplr, rot90, diagonal);
     add_functions!(module, broadcast_to, sliding_window_view, split, real_if_close, einsum_alone);
     add_functions!(module, fill_nan, meshgrid);
-    crate::capi::add_to_module(module, FUNCTIONS)
+    Ok(())
 }

@@ -129,13 +129,17 @@ fn convert<'py, T: pyo3::PyTypeInfo>(scalar: &Any<'py>) -> Result<Any<'py>> {
     }
 }
 
-fn to_str<'py>(scalar: &Any<'py>) -> Result<Bound<'py, PyString>> {
-    let mut text = String::new();
-    match item_of(scalar) {
+fn to_str<'py>(scalar: &Any<'py>) -> Result<Any<'py>> {
+    let (py, mut text, item) = (scalar.py(), String::with_capacity(32), item_of(scalar));
+    match item {
         Some(item) => item.format(&mut text)?,
         None => any_array(scalar)?.get().array().item_at(())?.format(&mut text)?,
     }
-    Ok(PyString::new(scalar.py(), &text))
+    let is_narrow = |dtype: &DType| dtype.holds::<f32>() || dtype.holds::<strida::f16>();
+    if item.is_some_and(|item| is_narrow(item.dtype())) && text.contains('+') {
+        return Ok(glue!(py, _scalars.narrow_float_text)?.call1((scalar, text))?);
+    }
+    Ok(PyString::new(py, &text).into_any())
 }
 
 #[inline(always)]

@@ -14,6 +14,7 @@ use strida_ufunc::{CallOptions, Input, Output};
 
 use super::PyUfunc;
 use super::protocols::Normalised;
+use crate::args::items_of;
 use crate::capi::fields::tuple_items;
 use crate::capi::{Exact, Get};
 use crate::coerce::{Value, any_array, array_as, foreign};
@@ -233,7 +234,7 @@ fn call_without_keywords<'py>(
     ufunc: &Bound<'py, PyUfunc>,
     operands: &[&Any<'py>],
 ) -> Result<Normalised<'py>> {
-    let inputs = operands.iter().map(|&operand| operand.clone()).collect();
+    let inputs = operands.iter().map(|&operand| operand.clone());
     Normalised::new(ufunc, "__call__", inputs, None, &[])
 }
 
@@ -245,6 +246,7 @@ pub fn call<'py>(
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> Result<Any<'py>> {
     let (engine, given) = (&ufunc.get().ufunc, tuple_items(args));
+    let keywords = keywords.filter(|keywords| !keywords.is_empty());
     let (inputs, outputs) = given.split_at(engine.nin().min(given.len()));
     if let Some(result) = call_deferred(ufunc.get(), given, keywords) {
         return result;
@@ -264,7 +266,8 @@ pub fn call<'py>(
             }
             ([out], None) if !needs_named_output(engine.name()) => into(out),
             ([], Some(keywords)) if keywords.len() == 1 => {
-                keywords.get_item(pyo3::intern!(args.py(), "out"))?.and_then(|out| into(&out))
+                let out = keywords.get_item(pyo3::intern!(args.py(), "out"))?;
+                out.and_then(|out| if let [only] = items_of(&out) { into(only) } else { None })
             }
             _ => None,
         };
@@ -323,7 +326,7 @@ fn normalise<'py>(
             "{name}() takes from {nin} to {most} positional arguments but {count} {were} given"
         );
     }
-    let inputs = args.iter().take(nin).collect();
+    let inputs = args.iter().take(nin);
     let allowed = if engine.engine().core_signature().is_some() { CORE_KEYWORDS } else { KEYWORDS };
     let mut call = Normalised::new(ufunc, "__call__", inputs, keywords, allowed)?;
     if count > nin && keywords.map_or(Ok(false), |all| all.contains("out"))? {

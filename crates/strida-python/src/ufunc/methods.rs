@@ -2,11 +2,13 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
+use smallvec::SmallVec;
 use strida::IntoAxes;
 use strida::raw::OperandView;
 use strida_ufunc::{Initial, Input, ReduceOptions};
 
 use super::call::{KEYWORDS, call_deferred, execute, failure, input_of, values};
+use super::options::place_of;
 use super::protocols::Normalised;
 use super::{PyUfunc, simple};
 use crate::args;
@@ -27,7 +29,7 @@ type Any<'py> = Bound<'py, PyAny>;
 fn bind<'py>(
     ufunc: &Bound<'py, PyUfunc>,
     method: &'static str,
-    (names, inputs): (&[&str], usize),
+    (names, inputs): (&[&'static str], usize),
     args: &Bound<'py, PyTuple>,
     keywords: Option<&Bound<'py, PyDict>>,
 ) -> Result<Normalised<'py>> {
@@ -44,35 +46,36 @@ fn bind<'py>(
     if args.len() > names.len() {
         raise!(PyTypeError, "{method}() takes at most {} arguments", names.len());
     }
-    let all = keywords.map_or_else(|| Ok(PyDict::new(args.py())), |given| given.copy())?;
-    for (name, value) in names.iter().zip(args) {
-        if all.contains(name)? {
-            raise!(PyTypeError, "argument for {method}() given by name ('{name}') and position");
-        }
-        if *name == "out" && value.is(args.py().Ellipsis()) {
-            raise!(PyTypeError, "out=... is only allowed as a keyword argument.");
-        }
-        all.set_item(name, value)?;
-    }
-    let mut required = Vec::new();
-    for name in &names[..inputs] {
-        let Some(value) = all.get_item(name)? else {
-            raise!(PyTypeError, "{method}() missing required argument '{name}'");
-        };
-        required.push(value);
-        all.del_item(name)?;
-    }
-    if let Some(initial) = all.get_item("initial")?
-        && initial.is(glue!(args.py(), _ufunc._NoValue)?)
+    let mut given: SmallVec<[_; 8]> = args.iter().map(Some).collect();
+    given.resize(names.len(), None);
+    if names.iter().zip(args).any(|(name, value)| *name == "out" && value.is(args.py().Ellipsis()))
     {
-        all.del_item("initial")?;
+        raise!(PyTypeError, "out=... is only allowed as a keyword argument.");
     }
-    Normalised::new(ufunc, method, required, Some(&all), names)
+    for (key, value) in keywords.into_iter().flatten() {
+        let place = place_of(&key, names, method)?;
+        if given[place].replace(value).is_some() {
+            raise!(PyTypeError, "argument for {method}() given by name ('{key}') and position");
+        }
+    }
+    let mut call = Normalised::new(ufunc, method, [], None, &[])?;
+    for (place, (&name, value)) in names.iter().zip(given).enumerate() {
+        match value {
+            Some(value) if place < inputs => call.inputs.push(value),
+            None if place < inputs => {
+                raise!(PyTypeError, "{method}() missing required argument '{name}'")
+            }
+            Some(value) if name == "initial" && value.is(glue!(args.py(), _ufunc._NoValue)?) => {}
+            Some(value) => call.set(name, value)?,
+            None => {}
+        }
+    }
+    Ok(call)
 }
 
 fn axes_of(call: &Normalised<'_>, ndim: usize) -> Result<strida_layout::AxisSet> {
-    let axes = match call.keyword("axis")? {
-        Some(axis) => args::axes(Some(&axis), false)?,
+    let axes = match call.keyword("axis") {
+        Some(axis) => args::axes(Some(axis), false)?,
         None => 0.into_axes(),
     };
     Ok(axes.resolve_reduced(ndim)?)
@@ -88,8 +91,7 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
     let axes = axes_of(call, input.ndim())?;
     let mut options = ReduceOptions::default();
     options.dtype = call.dtype()?;
-    options.keepdims =
-        call.keyword("keepdims")?.map_or(Ok(0), |keep| keep.extract::<isize>())? != 0;
+    options.keepdims = call.keyword("keepdims").map_or(Ok(0), |keep| keep.extract::<isize>())? != 0;
     options.mask = mask.as_ref().map(|mask| mask.get().array().operand());
     let mut target = out.as_ref().map(|out| out.get().array_mut()).transpose()?;
     let result = options.dtype.as_ref().or(target.as_ref().map(|target| target.dtype()));
@@ -99,9 +101,9 @@ fn reduce<'py>(call: &Normalised<'py>, explain: bool) -> Result<Any<'py>> {
     let keeps_gil = objects || !result.is_plain();
     let needs_identity = input.is_empty() || mask.is_some();
     let own_identity = call.ufunc.get().identity.as_ref().filter(|_| needs_identity);
-    let initial = call.keyword("initial")?.or_else(|| own_identity.map(|own| own.bind(py).clone()));
+    let initial = call.keyword("initial").or_else(|| own_identity.map(|own| own.bind(py)));
     let (held, as_array, view);
-    options.initial = match &initial {
+    options.initial = match initial {
         None => Initial::Identity,
         Some(none) if none.is_none() => Initial::First,
         Some(value) if objects => {
@@ -284,7 +286,7 @@ impl PyUfunc {
         if engine.nin() != 1 + usize::from(b.is_some()) {
             raise!(PyValueError, "at needs a second operand just if the ufunc has two inputs");
         }
-        let inputs = [a, indices].into_iter().chain(b).collect();
+        let inputs = [a, indices].into_iter().chain(b);
         let call = Normalised::new(slf, "at", inputs, None, &[])?;
         call.overridden()?.map_or_else(|| at(&call).map(|()| None), |result| Ok(Some(result)))
     }
@@ -308,7 +310,7 @@ impl PyUfunc {
         if slf.get().nin() != 2 {
             raise!(PyValueError, "outer product only supported for binary functions");
         }
-        let call = Normalised::new(slf, "outer", vec![a, b], keywords, KEYWORDS)?;
+        let call = Normalised::new(slf, "outer", [a, b], keywords, KEYWORDS)?;
         if let Some(result) = call.overridden()? {
             return Ok(result);
         }

@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
+use smallvec::{SmallVec, smallvec};
 use strida::{Casting, DType, Order, Ufunc};
 use strida_ufunc::{CallOptions, CoreOptions};
 
@@ -11,46 +12,56 @@ use crate::args;
 use crate::capi::Get;
 use crate::coerce::{Request, any_array};
 use crate::dtype::optional_dtype;
-use crate::error::{Result, raise};
+use crate::error::{Result, exception, raise};
 use crate::glue::glue;
 use crate::ndarray::NdArray;
 
 type Any<'py> = Bound<'py, PyAny>;
+
+/// Where `keyword` is among the `names` that `function` takes.
+pub fn place_of(keyword: &Any<'_>, names: &[&str], function: &str) -> Result<usize> {
+    let name = keyword.cast::<PyString>()?.to_str()?;
+    let unknown =
+        || exception!(PyTypeError, "{function}() got an unexpected keyword argument '{name}'");
+    names.iter().position(|&own| own == name).ok_or_else(unknown)
+}
 
 impl<'py> Normalised<'py> {
     /// Checks the names of `keywords`, and takes `out` from among them.
     pub fn new(
         ufunc: &Bound<'py, PyUfunc>,
         method: &'static str,
-        inputs: Vec<Any<'py>>,
+        inputs: impl IntoIterator<Item = Any<'py>>,
         keywords: Option<&Bound<'py, PyDict>>,
-        allowed: &[&str],
+        allowed: &[&'static str],
     ) -> Result<Self> {
-        let (py, engine) = (ufunc.py(), &ufunc.get().ufunc);
+        let engine = &ufunc.get().ufunc;
         let mut call = Self {
             ufunc: ufunc.clone(),
             method,
-            inputs,
-            outputs: vec![None; engine.nout()],
+            inputs: inputs.into_iter().collect(),
+            outputs: smallvec![None; engine.nout()],
             keeps_arrays: false,
             has_out_keyword: false,
-            keywords: PyDict::new(py),
+            keywords: SmallVec::new(),
         };
         for (key, value) in keywords.into_iter().flatten() {
-            match key.cast::<PyString>()?.to_str()? {
-                name if !allowed.contains(&name) => {
-                    let called = if method == "__call__" { engine.name() } else { method };
-                    raise!(PyTypeError, "{called}() got an unexpected keyword argument '{name}'")
-                }
-                "out" => call.set_outputs(value)?,
-                "sig" if keywords.is_some_and(|all| all.contains("signature").unwrap_or(false)) => {
-                    raise!(PyTypeError, "cannot specify both 'sig' and 'signature'")
-                }
-                "sig" => call.keywords.set_item("signature", value)?,
-                _ => call.keywords.set_item(&key, value)?,
-            }
+            let called = if method == "__call__" { engine.name() } else { method };
+            call.set(allowed[place_of(&key, allowed, called)?], value)?;
         }
         Ok(call)
+    }
+
+    /// Adds a keyword that the call does not have yet.
+    pub fn set(&mut self, name: &'static str, value: Any<'py>) -> Result<()> {
+        match name {
+            "out" => self.set_outputs(value)?,
+            "sig" | "signature" if self.keyword("signature").is_some() => {
+                raise!(PyTypeError, "cannot specify both 'sig' and 'signature'")
+            }
+            _ => self.keywords.push((if name == "sig" { "signature" } else { name }, value)),
+        }
+        Ok(())
     }
 
     fn set_outputs(&mut self, out: Any<'py>) -> Result<()> {
@@ -77,7 +88,7 @@ impl<'py> Normalised<'py> {
     }
 
     /// The given outputs as our arrays. NumPy's are seen in place.
-    pub fn output_arrays(&self) -> Result<Vec<Option<Bound<'py, NdArray>>>> {
+    pub fn output_arrays(&self) -> Result<SmallVec<[Option<Bound<'py, NdArray>>; 2]>> {
         let array = |out: &Any<'py>| match out.is_instance_of::<NdArray>() {
             true => NdArray::writeback_target(output_array(out)?),
             false => output_array(out),
@@ -88,7 +99,7 @@ impl<'py> Normalised<'py> {
     /// `where`, unless it is simply true.
     pub fn mask(&self) -> Result<Option<Bound<'py, NdArray>>> {
         let Some(mask) = self
-            .keyword("where")?
+            .keyword("where")
             .filter(|mask| !mask.is(true.into_pyobject(mask.py()).expect("a bool").as_any()))
         else {
             return Ok(None);
@@ -97,20 +108,20 @@ impl<'py> Normalised<'py> {
         let request = Request { dtype: Some(&boolean), ..Request::default() };
         match mask.cast::<NdArray>() {
             Ok(array) => request.cast(array, Casting::Safe),
-            Err(_) => request.convert(&mask),
+            Err(_) => request.convert(mask),
         }
         .map(Some)
     }
 
     /// `dtype`, which picks a loop and so can say no more than its class.
     pub fn dtype(&self) -> Result<Option<DType>> {
-        self.keyword("dtype")?.map_or(Ok(None), |dtype| loop_dtype(&dtype))
+        self.keyword("dtype").map_or(Ok(None), loop_dtype)
     }
 
     /// `axes`, `axis` and `keepdims` of a generalised ufunc.
     fn core_options(&self) -> Result<Option<Box<CoreOptions>>> {
-        let (axes, axis) = (self.keyword("axes")?, self.keyword("axis")?);
-        let keepdims = self.keyword("keepdims")?;
+        let (axes, axis) = (self.keyword("axes"), self.keyword("axis"));
+        let keepdims = self.keyword("keepdims");
         if axes.is_none() && axis.is_none() && keepdims.is_none() {
             return Ok(None);
         }
@@ -126,7 +137,7 @@ impl<'py> Normalised<'py> {
             core.axes =
                 Some(axes.cast::<pyo3::types::PyList>()?.iter().map(each).collect::<Result<_>>()?);
         }
-        core.axis = axis.as_ref().map(args::integer).transpose()?;
+        core.axis = axis.map(args::integer).transpose()?;
         if let Some(keepdims) = keepdims {
             core.keepdims = keepdims.cast::<pyo3::types::PyBool>()?.is_true();
         }
@@ -139,12 +150,12 @@ impl<'py> Normalised<'py> {
         if self.keywords.is_empty() {
             return Ok(options);
         }
-        options.casting = args::casting(self.keyword("casting")?.as_ref(), Casting::SameKind)?;
-        options.order = args::order(self.keyword("order")?.as_ref(), Order::K)?;
+        options.casting = args::casting(self.keyword("casting"), Casting::SameKind)?;
+        options.order = args::order(self.keyword("order"), Order::K)?;
         options.dtype = self.dtype()?;
         options.core = self.core_options()?;
-        if let Some(signature) = self.keyword("signature")? {
-            if self.keyword("dtype")?.is_some() {
+        if let Some(signature) = self.keyword("signature") {
+            if self.keyword("dtype").is_some() {
                 raise!(PyTypeError, "cannot specify both 'signature' and 'dtype'");
             }
             let entries = glue!(signature.py(), _ufunc.split_signature)?;
@@ -152,9 +163,7 @@ impl<'py> Normalised<'py> {
             options.signature =
                 entries.try_iter()?.map(|entry| loop_dtype(&entry?)).collect::<Result<_>>()?;
         }
-        if self
-            .keyword("subok")?
-            .is_some_and(|subok| !subok.is_instance_of::<pyo3::types::PyBool>())
+        if self.keyword("subok").is_some_and(|subok| !subok.is_instance_of::<pyo3::types::PyBool>())
         {
             raise!(PyTypeError, "'subok' must be a boolean");
         }

@@ -1,7 +1,8 @@
 //! Where other classes get a say in a ufunc. Their rules are in `_protocols.py`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyComplex, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{IntoPyDict, PyBool, PyComplex, PyFloat, PyInt, PyList, PyString, PyTuple};
+use smallvec::SmallVec;
 
 use super::PyUfunc;
 use crate::capi::Get;
@@ -38,24 +39,21 @@ pub fn is_ordinary(object: &Any<'_>) -> bool {
 pub struct Normalised<'py> {
     pub ufunc: Bound<'py, PyUfunc>,
     pub method: &'static str,
-    pub inputs: Vec<Any<'py>>,
+    pub inputs: SmallVec<[Any<'py>; 3]>,
     /// One for each output of the ufunc.
-    pub outputs: Vec<Option<Any<'py>>>,
+    pub outputs: SmallVec<[Option<Any<'py>>; 2]>,
     /// `out=...` was given: 0-d results stay arrays.
     pub keeps_arrays: bool,
     /// `out` was given, if only as `None`.
     pub has_out_keyword: bool,
     /// All but `out`.
-    pub keywords: Bound<'py, PyDict>,
+    pub keywords: SmallVec<[(&'static str, Any<'py>); 4]>,
 }
 
 impl<'py> Normalised<'py> {
-    pub fn keyword(&self, name: &str) -> Result<Option<Any<'py>>> {
-        // There are few, and looking one up would first make a `str` of the name.
-        let is_named = |key: &Any<'_>| {
-            key.cast::<PyString>().is_ok_and(|key| key.to_str().is_ok_and(|key| key == name))
-        };
-        Ok(self.keywords.iter().find(|(key, _)| is_named(key)).map(|(_, value)| value))
+    #[inline]
+    pub fn keyword(&self, name: &str) -> Option<&Any<'py>> {
+        self.keywords.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
     }
 
     fn output_tuple(&self) -> PyResult<Option<Bound<'py, PyTuple>>> {
@@ -65,11 +63,11 @@ impl<'py> Normalised<'py> {
 
     /// The result of an `__array_ufunc__`, if an operand has one of its own.
     pub fn overridden(&self) -> Result<Option<Any<'py>>> {
-        let (py, mask) = (self.ufunc.py(), self.keyword("where")?);
-        if self.inputs.iter().chain(self.outputs.iter().flatten()).chain(&mask).all(is_ordinary) {
+        let (py, mask) = (self.ufunc.py(), self.keyword("where"));
+        if self.inputs.iter().chain(self.outputs.iter().flatten()).chain(mask).all(is_ordinary) {
             return Ok(None);
         }
-        let keywords = self.keywords.copy()?;
+        let keywords = self.keywords.iter().map(|(name, value)| (name, value)).into_py_dict(py)?;
         self.output_tuple()?.map(|outputs| keywords.set_item("out", outputs)).transpose()?;
         let args = (&self.ufunc, self.method, PyTuple::new(py, &self.inputs)?, keywords);
         let result = glue!(py, _protocols.override_ufunc)?.call1(args)?;
@@ -88,7 +86,7 @@ impl<'py> Normalised<'py> {
             array = own.clone();
         }
         let scalar = array.get().array().ndim() == 0 && !self.keeps_arrays && given.is_none();
-        let subok = self.keyword("subok")?.map_or(Ok(true), |subok| subok.is_truthy())?;
+        let subok = self.keyword("subok").map_or(Ok(true), |subok| subok.is_truthy())?;
         let inputs = if self.method == "reduceat" { &self.inputs[..1] } else { &self.inputs };
         let as_it_is = match given {
             Some(given) => given.is_exact_instance_of::<NdArray>(),

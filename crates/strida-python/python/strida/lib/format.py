@@ -57,7 +57,7 @@ def dtype_to_descr(dtype: Any) -> Any:
 
 def descr_to_dtype(descr: Any) -> Any:
     """The dtype that a header's description stands for."""
-    return from_descr(descr) if isinstance(descr, list | tuple) else _strida.dtype(descr)
+    return from_descr(descr) if isinstance(descr, (list, tuple)) else _strida.dtype(descr)
 
 
 def header_data_from_array_1_0(array: Any) -> dict[str, Any]:
@@ -189,7 +189,7 @@ def open_memmap(
     max_header_size: int = 10000,
 ) -> Any:
     """Maps a `.npy` file. Mode "w+" makes it, with the given dtype and shape."""
-    if not isinstance(filename, str | bytes | os.PathLike):
+    if not isinstance(filename, (str, bytes, os.PathLike)):
         raise ValueError("Filename must be a string or a path-like object to be memory-mapped.")
     mode = map_mode(mode)
     if mode == "w+":

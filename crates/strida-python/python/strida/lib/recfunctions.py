@@ -151,7 +151,7 @@ def append_fields(
 ) -> ndarray:
     """The flattened records with new fields: a name and an array, or a list of each."""
     columns = [data] if isinstance(names, str) else list(data)
-    dtypes = list(dtypes) if isinstance(dtypes, list | tuple) else [dtypes]
+    dtypes = list(dtypes) if isinstance(dtypes, (list, tuple)) else [dtypes]
     if len(dtypes) not in (1, len(columns)):
         raise ValueError(f"there are {len(dtypes)} dtypes for {len(columns)} fields")
     columns = list(map(asarray, columns, dtypes * len(columns)))

@@ -16,7 +16,7 @@ class RandomState(Sampler):
     __module__ = "strida.random"
 
     def __init__(self, seed: Any = None) -> None:
-        if isinstance(seed, BitGenerator | type):
+        if isinstance(seed, (BitGenerator, type)):
             self._attach(seed)
         else:
             self._attach(MT19937())
@@ -58,7 +58,7 @@ class RandomState(Sampler):
 
     def set_state(self, state: Any) -> None:
         """Restores what `get_state` gave."""
-        if isinstance(state, tuple | list):
+        if isinstance(state, (tuple, list)):
             if state[0] != "MT19937":
                 raise ValueError(f"a state that is a tuple is of an MT19937, not of {state[0]!r}")
             spare = {"has_gauss": state[3], "gauss": state[4]} if len(state) > 3 else {}

@@ -25,7 +25,7 @@ def _whole(count: Any) -> Any:
 
 def is_array(x: Any) -> bool:
     """Whether `x` is one of our arrays or one of NumPy's."""
-    return isinstance(x, np.ndarray | getattr(sys.modules.get("numpy"), "ndarray", np.ndarray))
+    return isinstance(x, (np.ndarray, getattr(sys.modules.get("numpy"), "ndarray", np.ndarray)))
 
 
 def checked_bit_generator(given: Any) -> BitGenerator:

@@ -80,7 +80,7 @@ class SeedSequence(ISpawnableSeedSequence):
     ) -> None:
         if pool_size < _LEAST_POOL:
             raise ValueError(f"the pool must have at least {_LEAST_POOL} words, not {pool_size}")
-        if isinstance(entropy, str | bytes | dict | set):
+        if isinstance(entropy, (str, bytes, dict, set)):
             raise TypeError(f"a seed is an integer or a sequence of them, not {entropy!r}")
         self.entropy = int.from_bytes(os.urandom(4 * pool_size)) if entropy is None else entropy
         self.spawn_key = tuple(spawn_key)

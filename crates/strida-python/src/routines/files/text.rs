@@ -6,7 +6,6 @@ use std::io::BufReader;
 
 use pyo3::exceptions::{PyException, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyBytes, PyString};
 use strida::io::{LoadTxtOptions, SaveTxtOptions};
 use strida::{Array, ErrorKind};
@@ -135,17 +134,15 @@ pub fn read_lines<'py>(
 /// How many lines are read between two looks for Ctrl-C.
 const LINES_PER_CHECK: usize = 256;
 
-/// A line in UTF-8, in the memory of its Python object.
-pub enum Line {
-    Text(PyBackedStr),
-    Bytes(PyBackedBytes),
-}
+/// A line in UTF-8, in the memory of its Python object: `bytes`, or a `str` that has been encoded.
+pub struct Line<'py>(Any<'py>);
 
-impl AsRef<[u8]> for Line {
+impl AsRef<[u8]> for Line<'_> {
+    #[inline]
     fn as_ref(&self) -> &[u8] {
-        match self {
-            Self::Text(text) => text.as_bytes(),
-            Self::Bytes(bytes) => bytes,
+        match self.0.cast::<PyString>() {
+            Ok(text) => text.to_str().unwrap_or_default().as_bytes(),
+            Err(_) => self.0.cast::<PyBytes>().map_or(&[], |bytes| bytes.as_bytes()),
         }
     }
 }
@@ -154,7 +151,7 @@ impl AsRef<[u8]> for Line {
 pub fn utf8_lines<'py>(
     lines: &Any<'py>,
     encoding: Option<String>,
-) -> Result<impl Iterator<Item = Result<Line>> + use<'py>> {
+) -> Result<impl Iterator<Item = Result<Line<'py>>> + use<'py>> {
     let py = lines.py();
     Ok(lines.try_iter()?.enumerate().map(move |(number, line)| {
         if number % LINES_PER_CHECK == 0 {
@@ -164,7 +161,8 @@ pub fn utf8_lines<'py>(
     }))
 }
 
-fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
+#[inline]
+fn utf8<'py>(line: Any<'py>, encoding: Option<&str>, is_first: bool) -> Result<Line<'py>> {
     let text = match line.cast_into::<PyString>() {
         Ok(text) => text,
         Err(other) => {
@@ -174,7 +172,7 @@ fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
             let Some(encoding) =
                 encoding.filter(|&it| it != "latin1" || !bytes.as_bytes().is_ascii())
             else {
-                return Ok(Line::Bytes(bytes.into()));
+                return Ok(Line(bytes.into_any()));
             };
             let mark: &[u8] = if is_first { "\u{feff}".as_bytes() } else { b"" };
             let unmarked = bytes.call_method1("removeprefix", (mark,))?;
@@ -182,10 +180,13 @@ fn utf8(line: Any<'_>, encoding: Option<&str>, is_first: bool) -> Result<Line> {
         }
     };
     // A lone surrogate is an error only in a cell that is read.
-    PyBackedStr::try_from(text.clone()).map(Line::Text).or_else(|_| {
-        let bytes = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
-        Ok(Line::Bytes(bytes.cast_into::<PyBytes>()?.into()))
-    })
+    match text.to_str().is_ok() {
+        true => Ok(Line(text.into_any())),
+        false => {
+            let bytes = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
+            Ok(Line(bytes.cast_into::<PyBytes>()?.into_any()))
+        }
+    }
 }
 
 /// As [`read_separated`], from text in memory.

@@ -1,0 +1,94 @@
+"""Inputs that are long enough for the loops that take many elements at once give NumPy's results."""
+
+# ruff: noqa: E501
+
+import warnings
+
+import numpy
+import pytest
+import strida
+from oracle import lines
+
+RANDOM = numpy.random.default_rng(5)
+EDGES = [0.0, -0.0, 1.0, -1.0, numpy.inf, -numpy.inf, numpy.nan, 5e-324, 1e-40, 3e38, 1.7e308]
+
+
+def with_edges(count):
+    values = RANDOM.normal(size=count) * 10.0 ** RANDOM.integers(-3, 4, count)
+    values[RANDOM.integers(0, count, count // 3)] = RANDOM.choice(EDGES, count // 3)
+    return values
+
+
+def pairs(real, imaginary):
+    return numpy.stack([real, imaginary], -1).view(complex)[:, 0]
+
+
+INPUTS = {
+    "x": with_edges(531),
+    "y": with_edges(531),
+    "z": pairs(with_edges(531), with_edges(531)),
+    "w": pairs(*RANDOM.integers(-3, 4, (2, 531)).astype(float)),
+    "i": RANDOM.integers(-(2**63), 2**63, 531),
+    "k": RANDOM.integers(-6, 7, 531),
+    "mask": RANDOM.random(531) < 0.5,
+    "rare": RANDOM.random(70_000) < 0.002,
+}
+
+CASES = """
+[np.ldexp(x.astype(f), (k * s).astype(t)) for f in 'fd' for t in 'il' for s in (3, 40, 200, 2**28)], np.ldexp(x, i), np.ldexp(1.5, k.astype('i4'))
+[(np.frexp(a), np.modf(a), np.nextafter(a, y.astype(a.dtype)), np.spacing(a[np.isfinite(a)])) for a in (x, x.astype('f4'), x[::2].repeat(2)[:531])]
+[f(a, np.roll(a, 1)) for f in (np.maximum, np.minimum, np.fmax, np.fmin) for a in (w, w.astype('c8'), w + np.where(mask, np.nan, 0))], np.clip(w, -1j, 1 + 1j)
+[f.reduce(a) for f in (np.maximum, np.fmin) for a in (w, w[::2], w.astype('c8'))], [f.reduce(a) for f in (np.fmax, np.fmin) for a in (x, x[np.isfinite(x)], x.astype('f4'), x * np.nan)]
+[(a // b, a % b) for t in 'bBhH' for a in [i.astype(t)] for b in (k.astype(t), (i >> 20).astype(t))]
+[f(a[::2], a[1::2]) for t in 'bhil' for a in [i[1:].astype(t)] for f in (np.maximum, np.add, np.bitwise_xor)], [np.isnan(x.astype('f4')[::3]), (k * 1.5)[::2].astype('i4')]
+[f(a, b) for f in (np.less, np.less_equal, np.equal, np.not_equal, np.greater, np.greater_equal) for a, b in [(x.astype('g') / 3, y.astype('g') / 3)]]
+[f(x.astype('g'), y.astype('g')).astype('d') + 0 for f in (np.maximum, np.minimum, np.fmax, np.fmin)], np.clip(x.astype('g'), -1, 2).astype('d')
+[np.count_nonzero(a) for t in 'hHiIlLfd' for b in [k.astype(t)] for a in (b, b[::2], b.astype(b.dtype.newbyteorder()), np.tile(b, 600))], np.count_nonzero(x), np.count_nonzero(x.astype('f4')), np.count_nonzero(k.astype(object))
+np.arange(70_000.0)[rare], np.arange(140_000)[::2][rare], np.arange(70_000).reshape(70, -1).T[rare.reshape(-1, 70)]
+[x.take(at, mode=mode) for at in (k * 200, k.astype('i1')) for mode in ('wrap', 'clip')], x.take(i, mode='clip'), x.reshape(-1, 3).take(k * 90, 0, mode='wrap')
+[(np.putmask(a, m, v), a)[1] for t in 'bhidD' for m in (mask, mask | True) for v in (7, k.astype(t)) for a in [np.zeros(531, t)]]
+[np.unique(a, return_counts=True) for a in (k, k.astype('u1'), mask, k[:1], w, w + np.where(mask, np.nan, 0))], np.setxor1d(k, k[:9] + 4), np.intersect1d(k, i % 9)
+np.sort(w), np.partition(w, 200)[200], w[np.argpartition(w, 7)][7], np.sort(w).searchsorted(w + 1), np.sort(w).searchsorted(w[:3], 'right'), np.lexsort([k.astype('i1'), mask])
+[np.searchsorted(i, q, sorter=np.argsort(i)) for q in (i[:3], i)], np.dot(k[::-1], i), np.dot(k * 1.0, (k * 2.0)[::-1]), np.vdot(w[::-1], w * 1j), np.vdot(w[:29], w[:29][::-1]), np.dot(k.astype('i1'), k.astype('i1'))
+[np.unpackbits(np.packbits(a, axis, order), axis, bitorder=order) for a in (mask, k.reshape(9, 59)) for axis in (None, 0, -1) for order in ('big', 'little')]
+np.histogram(k, 5, (-2, 3)), np.histogram(k * 0.1, 7), np.histogram(k, 4, (0, 2), weights=k), np.vander(k[:9], 5), np.arange(-7, 900, 3, 'i2'), np.arange(0.5, 99, 0.25, 'f4')
+[np.datetime_as_string((i >> s).astype(f'M8[{u}]')) for u, s in (('Y', 50), ('D', 42), ('m', 30), ('s', 24), ('ms', 14), ('ns', 1), ('as', 1))]
+[(i >> s).astype(f'{t}8[{u}]').astype(object).astype(str) for t in 'Mm' for u, s in (('D', 43), ('s', 27), ('us', 7))], [np.arange(-150_000, 150_000, 7).astype('M8[D]').astype(f'M8[{u}]') for u in 'MY']
+[f(a, b) for t in 'US' for a in [k.astype(t + '3')] for b in (a[::-1].copy(), k.astype(t + '5'), a[:1]) for f in (np.equal, np.less, np.add)], k.astype('m8[s]') + k.astype('m8[ms]'), k.astype('M8[D]') - k[::-1].astype('M8[D]')
+[f(a, b) for a in [i.astype('U')] for b in ('-1', '1', '', a, a[::-1]) for f in (np.strings.startswith, np.strings.endswith, np.strings.find)], x.astype('f4').astype(str), x.astype('f2').astype(str)
+[np.random.RandomState(3).randint(0, top, 1001, t) for t, top in (('u1', 95), ('u1', 256), ('u2', 1535), ('?', 2))]
+[(g.integers(0, top, 1001, t), g.random()) for g in [np.random.default_rng(3)] for t, top in (('u1', 129), ('i1', 128), ('u2', 40_000), ('u2', 65_536), ('?', 2))]
+[np.loadtxt([f'{n}, {abs(n)} ,-0,007 # c' for n in (i >> 38).tolist()], t, delimiter=',') for t in 'fdD']
+"""
+
+
+def arrays(value):
+    if isinstance(value, tuple | list):
+        return [one for item in value for one in arrays(item)]
+    return [numpy.asarray(value)]
+
+
+@pytest.mark.parametrize("code", lines(CASES))
+def test_agrees_with_numpy(code):
+    def results(module):
+        names = {name: module.array(values) for name, values in INPUTS.items()}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return arrays(eval(code, names | {"np": module}))
+
+    for place, (ours, theirs) in enumerate(zip(results(strida), results(numpy), strict=True)):
+        numpy.testing.assert_array_equal(ours, theirs, f"result {place}", strict=True)
+
+
+def test_a_wrapped_index_can_be_any_integer():
+    for indices in numpy.array([-(2**63), 2**63 - 1, -1]), numpy.array([2**64 - 1, 2**63], "u8"):
+        taken = strida.arange(7).take(strida.array(indices), mode="wrap")
+        assert taken.tolist() == [index % 7 for index in indices.tolist()]
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_complex_functions_are_close_to_numpys(dtype):
+    z = pairs(*RANDOM.normal(size=(2, 531)) * 5).astype(dtype)
+    for code in "np.exp(z)", "np.reciprocal(z)", "z**2", "z**-3", "z**0.5", "np.i0(z.real * 2)":
+        ours, theirs = (eval(code, {"np": np, "z": np.array(z)}) for np in (strida, numpy))
+        numpy.testing.assert_allclose(ours, theirs, 8 * numpy.finfo(dtype).eps, err_msg=code)
