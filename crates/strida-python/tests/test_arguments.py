@@ -28,15 +28,15 @@ np.arange(5).searchsorted(2), np.arange(5).searchsorted([2], b'right'), v.search
 v.take(1), v.take([1.0]), v.take(np.array([True])), s.take(1), s.take([1], 1), r.take(0), v.take([7, -9], mode=0), v.take([7, -9], mode=1), v.take(0, mode=None)
 v.take([0, 1], out=np.zeros(2, 'i2')), v.take(np.array(1), out=np.zeros((), 'i2')), v.take([[0, 1], [2, -1]], -1), v.take([], 0)
 after(v, lambda v: v.put([0, 9], [7.5], mode='clip')), after(m, lambda m: m.put(indices=1, values=v)), after(v.astype(object), lambda o: o.put([1], ['x']))
-s.compress([1, 0], 0), v.compress([0, 1], out=np.zeros(1, 'i2')), s.repeat(2), m.repeat([1, 2], axis=0), s.nonzero()
-np.concatenate([m, s]), np.concatenate([s, m]), np.concatenate((s, h), 1), np.concatenate(m), np.concatenate([v, 7], axis=None), np.concatenate([v, v], dtype='f4')
+s.compress([1, 0], 0), v.compress([0, 1], out=np.zeros(1, 'i2')), s.repeat(2), m.repeat([1, 2], axis=0), [x.tolist() for x in s.nonzero()]
+np.concatenate([m, s]), np.concatenate([m, h]), np.concatenate((s, h), 1), np.concatenate(m), np.concatenate([v, 7], axis=None), np.concatenate([v, v], dtype='f4')
 np.concatenate([v, m[0]], out=np.zeros(8)), np.concatenate([m.T, m.T]), np.concatenate([m.T, m.T.copy()], 1), np.concatenate([v[:0], v, v[::-1]])
-np.stack([v, v], -1), np.stack(arrays=(1, 2.5)), np.stack([s, s], out=np.zeros((2, 2, 3))), np.vstack([v, v], dtype='i8'), np.hstack(tup=[1, v]), np.dstack([m, h]), np.column_stack([m, [1, 2]])
-np.append(v, 1.5), np.append(s, [[1, 2, 3]], 0), np.append(arr=[1], values=2)
+np.stack([v, v], -1), np.stack(arrays=(1, 2.5)), np.stack([s, h], out=np.zeros((2, 2, 3))), np.vstack([v, v], dtype='i8'), np.hstack(tup=[1, v]), np.dstack([m, h]), np.column_stack([m, [1, 2]])
+np.append(v, 1.5), np.append(h, [[1, 2, 3]], 0), np.append(arr=[1], values=2)
 np.empty_like(s).shape, np.zeros_like(s), np.zeros_like(s, subok=False), np.zeros_like(m.T), np.zeros_like([1], 'f4', 'F', shape=(2, 2), device='cpu'), np.ones_like(h)
 np.count_nonzero(m), np.count_nonzero(a=m, axis=(0, 1), keepdims=True), np.count_nonzero(s, 0).tolist()
 after(m, lambda m: np.putmask(m, m > 2, [7, 8])), after(m, lambda m: np.putmask(m, mask=m.ravel() > 2, values=v)), after(v, lambda v: np.place(v, v > 2, 9))
-np.vdot([1j, 2], [1j, 3]), np.vdot(s, m), np.inner(m, s), np.inner(v, v), np.kron(s, [1]), np.packbits(v, bitorder='little'), np.packbits(m > 2, 1)
+np.vdot([1j, 2], [1j, 3]), np.vdot(s, m), np.inner(s, m), np.inner(m, h), np.inner(v, v), np.kron(s, [1]), np.packbits(v, bitorder='little'), np.packbits(m > 2, 1)
 np.atleast_1d(1), np.atleast_1d(), np.atleast_2d(v, s), np.atleast_3d(s), np.atleast_1d(s) is s
 np.array([]), np.array((), 'i1'), np.array([[]]), np.array([], 'U'), np.array(range(0)), np.array(range(9, 0, -4)), np.array(range(3), 'f4'), np.array(range(2**63 - 1, 2**63 + 1))
 np.array([[1, 2], [3, 4]], order='F'), np.array([1, 2], order='F', ndmin=2), np.array(1, ndmin=2), np.asarray(v, np.dtype('i2')) is v, np.asarray(s, s.dtype)
@@ -115,6 +115,13 @@ def test_bad_arguments_raise_numpys_errors(code):
     expected = result(code, numpy)
     assert expected[0] == "raised"
     assert result(code, np) == expected
+
+
+def test_a_join_gives_the_subclass_of_its_first_array():
+    """NumPy's would be plain; docs/differences.md has the rule."""
+    kind = type("Sub", (np.ndarray,), {})
+    a = np.zeros(2).view(kind)
+    assert {type(np.concatenate([a, a])), type(np.stack([a, a])), type(np.append(a, 1))} == {kind}
 
 
 def test_an_array_of_numpys_can_be_the_output():
