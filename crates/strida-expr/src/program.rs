@@ -17,8 +17,8 @@ use crate::graph::{Graph, Node, Step};
 
 /// The most bytes of a value that is stored because it repeats, which bounds the memory taken.
 const STORED_BYTES: usize = 1 << 20;
-/// The least and the most bytes in a register of the widest dtype, and what all may take together.
-const REGISTER_BYTES: [usize; 2] = [2 << 10, 8 << 10];
+/// The least and the most bytes in a block of the widest dtype, and what all registers may take.
+const BLOCK_BYTES: [usize; 2] = [2 << 10, 32 << 10];
 const ALL_REGISTERS_BYTES: usize = 16 << 10;
 /// Operands of this many bytes come from memory. Small blocks then keep all their streams going at
 /// once, which matters more than the cost of starting each loop.
@@ -73,6 +73,8 @@ pub(crate) struct Program {
     pub(crate) code: Option<Code>,
     /// The largest item size of the inputs and registers.
     widest: usize,
+    /// The item sizes of the registers together.
+    register_size: usize,
     /// Values whose dtypes are all those that it meets and that own resources.
     pub(crate) owning: Vec<usize>,
 }
@@ -163,6 +165,8 @@ impl Program {
         program.results = results.iter().filter_map(|&id| Some((id, located[id]?))).collect();
         let sizes = program.inputs.iter().chain(&program.registers);
         program.widest = sizes.map(|&id| graph.nodes[id].dtype.itemsize()).fold(1, usize::max);
+        program.register_size =
+            program.registers.iter().map(|&id| graph.nodes[id].dtype.itemsize()).sum();
         let met = program.inputs.iter().chain(&program.registers).chain(&program.constants);
         program.owning = met.copied().filter(|&id| !graph.nodes[id].dtype.is_plain()).collect();
         program.number_slots(graph);
@@ -226,10 +230,12 @@ impl Program {
 
     /// The elements in a block, when there are `count` in all.
     pub(crate) fn block_len(&self, count: usize) -> usize {
-        let [least, most] = REGISTER_BYTES;
+        let [least, most] = BLOCK_BYTES;
+        // With no registers, the blocks are those of staged operands, of which two are allowed for.
+        let each = if self.registers.is_empty() { 2 * self.widest } else { self.register_size };
         let bytes = match self.bytes(count) {
             UNCACHED_BYTES.. => least,
-            _ => (ALL_REGISTERS_BYTES / self.registers.len().max(1)).clamp(least, most),
+            _ => self.bytes(ALL_REGISTERS_BYTES / each.max(1)).clamp(least, most),
         };
         let len = bytes / self.widest;
         (if len > WHOLE_VECTORS { len - len % WHOLE_VECTORS } else { len }).min(count).max(1)

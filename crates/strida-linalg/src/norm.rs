@@ -118,7 +118,8 @@ fn of_powers(x: &ArrayRef, p: f64, axes: &Axes) -> Result<Array> {
     }
     let squares = if axes.resolve(x.ndim())?.len() == x.ndim() && x.dtype().kind().is_inexact() {
         let all = x.ravel_in(Order::K)?;
-        vdot(&all, &all)?.into_reshape(vec![1; if axes.keepdims() { x.ndim() } else { 0 }])?
+        let sum = vdot(&all, &all)?;
+        if axes.keepdims() { sum.into_reshape(vec![1; x.ndim()])? } else { sum }
     } else {
         multiply(conjugates(x)?, x)?.into_real()?.sum(axes.clone())?
     };

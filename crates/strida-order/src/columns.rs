@@ -33,6 +33,23 @@ pub(crate) fn extremes_of(ranks: impl Iterator<Item = i64>) -> (i64, i64) {
         .fold((i64::MAX, i64::MIN), |(least, greatest), rank| (least.min(rank), greatest.max(rank)))
 }
 
+// Before AVX2, x86-64 cannot compare vectors of ranks.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
+fn fill_ranks(words: Words<'_>, first: usize, ranks: &mut [i64]) -> (i64, i64) {
+    let (mut least, mut greatest) = extremes_of(core::iter::empty());
+    words.each_rank(first, ranks, |slot, rank| {
+        (*slot, least, greatest) = (rank, least.min(rank), greatest.max(rank));
+    });
+    (least, greatest)
+}
+
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
+fn any_missing(words: Words<'_>, records: usize) -> bool {
+    let mut found = false;
+    words.each_rank(0, &mut alloc::vec![(); records], |(), rank| found |= words.is_missing(rank));
+    found
+}
+
 /// One word of each record.
 #[derive(Clone, Copy)]
 pub(crate) struct Words<'a> {
@@ -101,12 +118,9 @@ impl<'a> Words<'a> {
 
     /// Fills `ranks` from record `first` on, and gives the least and the greatest.
     pub(crate) fn fill(self, first: usize, ranks: &mut [i64], descending: bool) -> (i64, i64) {
-        let (mut least, mut greatest) = extremes_of(core::iter::empty());
-        self.each_rank(first, ranks, |slot, rank| {
-            (*slot, least, greatest) = (rank, least.min(rank), greatest.max(rank));
-        });
+        let extremes = fill_ranks(self, first, ranks);
         if !descending {
-            return (least, greatest);
+            return extremes;
         }
         ranks.iter_mut().for_each(|rank| *rank = self.reversed(*rank));
         extremes_of(ranks.iter().copied())
@@ -135,10 +149,12 @@ impl<'a> Words<'a> {
         rank > self.key.last()
     }
 
-    fn has_missing(self, records: usize) -> bool {
-        let mut found = false;
-        self.each_rank(0, &mut alloc::vec![(); records], |(), rank| found |= self.is_missing(rank));
-        found
+    /// Whether any of the records has a missing value among `count` words from this one on.
+    fn has_missing(self, records: usize, count: usize) -> bool {
+        match self.step == count * self.key.size() {
+            true => any_missing(Self { step: self.key.size(), ..self }, records * count),
+            false => (0..count).any(|part| any_missing(self.shifted(part), records)),
+        }
     }
 
     /// The rank in descending order, in which missing values still come last.
@@ -429,8 +445,7 @@ impl<'a> Columns<'a> {
                     )?;
                     packed.push_series(Column::Characters(rest), rest.count.min(1))?;
                 }
-                Column::Missing(words)
-                    if (0..len).all(|part| !words.shifted(part).has_missing(records)) => {}
+                Column::Missing(words) if !words.has_missing(records, len) => {}
                 _ => packed.push_series(column, len)?,
             }
         }

@@ -158,10 +158,13 @@ fn in_range(candidates: &Operand, other: &DType) -> Result<Option<OwnedOperand>>
 /// Looks each element up in a table, if the candidates are words within a small range.
 fn by_table(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
     let Some((words, listed)) = Words::of(a).zip(Words::of(candidates)) else { return Ok(None) };
-    let present = (0..candidates.size())
-        .map(|index| listed.rank(index))
-        .filter(|&rank| !listed.is_missing(rank));
-    let (least, greatest) = extremes_of(present.clone());
+    let each = &mut alloc::vec![(); candidates.size()];
+    let (mut least, mut greatest) = extremes_of(core::iter::empty());
+    listed.each_rank(0, each, |(), rank| {
+        if !listed.is_missing(rank) {
+            (least, greatest) = (least.min(rank), greatest.max(rank));
+        }
+    });
     if least > greatest {
         return Ok(None);
     }
@@ -174,8 +177,9 @@ fn by_table(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
     let outside = slot(greatest) + 1;
     let mut table = try_vec(outside as usize + 1)?;
     table.resize(outside as usize + 1, false);
-    // A candidate is outside only if another thread has written it meanwhile.
-    present.for_each(|rank| table[slot(rank).min(outside) as usize] = true);
+    listed.each_rank(0, each, |(), rank| table[slot(rank).min(outside) as usize] = true);
+    // That is where missing candidates went.
+    table[outside as usize] = false;
     let mut result = zeros::<bool>(a.shape())?;
     words.each_rank(0, result.as_slice_mut::<bool>()?, |found, rank| {
         *found = table[slot(rank).min(outside) as usize];

@@ -329,7 +329,8 @@ fn by_ranks(
         Ok(())
     };
     if values.size() <= INTERLEAVED {
-        return each_group(&*Dense::cast(values.view(), dtype)?, result);
+        let values = Dense::cast(values.view(), dtype)?;
+        return each_group(&values, result);
     }
     let job = Job::new().read_as(values, dtype.clone()).write(result).casting(Casting::Unsafe);
     job.cost((len.ilog2() + 2) as f32).elements(|batch| each_group(batch.input(0), batch.output(0)))

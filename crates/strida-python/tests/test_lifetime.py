@@ -182,11 +182,11 @@ def test_a_signal_interrupts_the_walk_over_lists(value, count):
         rows[-1][-1] = [0]
 
     rows = [[[value] * 100] * 100] * count + [[[value] * 100] * 100]
-    old = signal.signal(signal.SIGVTALRM, handler)
+    old = signal.signal(signal.SIGALRM, handler)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.001)
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
         with pytest.raises(ValueError, match="inhomogeneous"):
             np.array(rows, type(value))
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, old)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, old)

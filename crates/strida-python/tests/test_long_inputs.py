@@ -59,6 +59,11 @@ np.histogram(k, 5, (-2, 3)), np.histogram(k * 0.1, 7), np.histogram(k, 4, (0, 2)
 [np.random.RandomState(3).randint(0, top, 1001, t) for t, top in (('u1', 95), ('u1', 256), ('u2', 1535), ('?', 2))]
 [(g.integers(0, top, 1001, t), g.random()) for g in [np.random.default_rng(3)] for t, top in (('u1', 129), ('i1', 128), ('u2', 40_000), ('u2', 65_536), ('?', 2))]
 [np.loadtxt([f'{n}, {abs(n)} ,-0,007 # c' for n in (i >> 38).tolist()], t, delimiter=',') for t in 'fdD']
+[(a.copy(), -a, np.sign(a), np.clip(a, 3, 90), np.isfinite(a), a.max(), a.argmin(), a[:260].reshape(-1, 10).max(0)) for t in 'bhilfd' for s in (0, 1) for a in [i.astype(t)[s::2]]]
+[(f(z.real), f(z.astype('c8').imag)) for f in (np.floor, np.isnan, np.signbit, np.reciprocal, np.copy)], [np.resize(a, (300, 140))[:, ::2].argmax(0) for a in (x, k, w)]
+np.round(w / 7, 2), np.round((w / 7).astype('c8').reshape(9, 59), 1), np.round(w[::2] / 7, 2), [a.byteswap().view('u1') for a in (i, i[::2], w, mask)]
+np.repeat(x, mask), np.repeat(x, abs(k)), np.isin(x, np.tile([np.nan, 1], 9)), np.isin(k.astype('i1'), k[:6].astype('i1')), np.sort(w + np.where(k == 6, complex(0, np.nan), 0))
+np.array([x, y]), np.array([[k, i], [mask, k]], order='F'), np.array([k, k.tolist()], 'f4'), np.array([k.astype(object)] * 2, 'i2'), np.array([k[0, ...], k[1, ...]])
 """
 
 
@@ -92,3 +97,10 @@ def test_complex_functions_are_close_to_numpys(dtype):
     for code in "np.exp(z)", "np.reciprocal(z)", "z**2", "z**-3", "z**0.5", "np.i0(z.real * 2)":
         ours, theirs = (eval(code, {"np": np, "z": np.array(z)}) for np in (strida, numpy))
         numpy.testing.assert_allclose(ours, theirs, 8 * numpy.finfo(dtype).eps, err_msg=code)
+
+
+def test_counts_that_overflow_together_are_refused():
+    with pytest.raises(ValueError, match="longer"):
+        strida.repeat([1, 2, 3, 4], [2**62] * 4)
+    with pytest.raises(ValueError, match="-3"):
+        strida.repeat([1, 2, 3], [5, -3, 2**62])

@@ -225,7 +225,7 @@ impl<'a> Search<'a> {
         let widest = match ready && steps.inner == size as isize {
             true => ArgReduce::WIDEST / size,
             // Tall tiles have fewer winners to merge.
-            false => (capacity / len).max(128).min(ArgReduce::WIDEST / size).min(capacity),
+            false => (capacity / len).max(32).min(ArgReduce::WIDEST / size).min(capacity),
         };
         let span = even_span(width, widest, ArgReduce::NARROWEST.div_ceil(size));
         let span = span.filter(|_| !plan.is_inner());

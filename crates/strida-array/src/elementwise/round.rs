@@ -115,6 +115,12 @@ impl<'a> Round<'a> {
     }
 
     fn parts_into(self, target: &mut ArrayRef) -> Result<()> {
+        let is_dense = |array: &ArrayRef| array.ndim() > 0 && array.flags().c_contiguous();
+        if is_dense(self.x) && is_dense(target) && self.x.dtype() == target.dtype() {
+            let real = self.x.real()?.dtype().clone();
+            let x = &self.x.view_as(&real)?;
+            return Round { x, ..self }.run_into(&mut target.view_as_mut(&real)?);
+        }
         Round { x: &self.x.real()?, ..self }.run_into(&mut target.real_mut()?)?;
         Round { x: &self.x.imag()?, ..self }.run_into(&mut target.imag_mut()?)
     }

@@ -67,19 +67,27 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
     ensure!(counts.ndim() <= 1, Shape, "counts must have at most one axis, not {}", counts.ndim());
     let counts = counts.astype_with(DType::of::<i64>(), Order::C, Casting::SameKind)?;
     let (counts, len) = (counts.as_slice::<i64>()?, array.shape()[axis]);
-    let least = counts.iter().copied().min().unwrap_or(0);
-    ensure!(least >= 0, Value, "repeats may not contain negative values, such as {least}");
-    let length = |count: i64| usize::try_from(count).unwrap_or(usize::MAX);
+    // The halves of the counts are summed apart, which vectorises and cannot overflow.
+    let (mut signs, mut total) = (0, 0_u128);
+    for part in counts.chunks(u32::MAX as usize) {
+        let (mut low, mut high) = (0_u64, 0_u64);
+        for &count in part {
+            (low, high) = (low + u64::from(count as u32), high + (count as u64 >> 32));
+            signs |= count;
+        }
+        total += u128::from(low) + (u128::from(high) << 32);
+    }
+    let least = || counts.iter().copied().min().unwrap_or(0);
+    ensure!(signs >= 0, Value, "repeats may not contain negative values, such as {}", least());
     if let [count] = *counts {
         let mut axes: Vec<_> = array.shape().iter().map(|&len| [(len, len), (1, 1)]).collect();
-        axes[axis][1].1 = length(count);
+        axes[axis][1].1 = usize::try_from(count).unwrap_or(usize::MAX);
         return broadcast_and_merge(&array, &axes);
     }
     let given = counts.len();
     ensure!(given == len, Broadcast, "{given} counts do not match an axis of length {len}");
     let mut shape = Dims::from_slice(array.shape());
-    shape[axis] =
-        checked_length(counts.iter().copied().map(length).try_fold(0, usize::checked_add))?;
+    shape[axis] = checked_length(usize::try_from(total).ok())?;
     let layout = Layout::contiguous(&shape, array.itemsize(), Order::C)?;
     if layout.is_empty() {
         return zeros(&*shape, array.dtype());

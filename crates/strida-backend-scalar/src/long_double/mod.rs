@@ -98,7 +98,8 @@ fn register_order() -> Result<()> {
     add("fmax", Loop::binary(|a, b| pick(a, b, Ordering::is_gt, b)))?;
     add("fmin", Loop::binary(|a, b| pick(a, b, Ordering::is_lt, b)))?;
     add("clip", Loop::try_map(move |(x, low, high)| Ok(minimum(maximum(x, low), high))))?;
-    let tests: [(_, fn(Order) -> bool); 6] = [
+    type Test = fn(Order) -> bool;
+    let tests: [(_, Test); 6] = [
         ("equal", |order| order == Some(Ordering::Equal)),
         ("not_equal", |order| order != Some(Ordering::Equal)),
         ("less", |order| order.is_some_and(Ordering::is_lt)),

@@ -17,7 +17,8 @@ pub(super) fn with_cycled(
     then: &mut dyn FnMut(&Operand) -> Result<()>,
 ) -> Result<()> {
     if values.size() > 0 && (values.ndim() == 0 || values.shape() == shape) {
-        return then(&*CowOperand::as_dtype(values, dtype)?);
+        let values = CowOperand::as_dtype(values, dtype)?;
+        return then(&values);
     }
     let (values, wanted) = (CowOperand::dense(values, dtype)?, shape.iter().product::<usize>());
     let given = values.size();

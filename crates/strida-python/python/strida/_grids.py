@@ -100,7 +100,8 @@ def triu_indices(n: int, k: int = 0, m: int | None = None) -> tuple[ndarray, nda
 
 def mask_indices(n: int, mask_func: Any, k: int = 0) -> tuple[ndarray, ndarray]:
     """The positions that a function such as `triu` keeps of an `n` by `n` matrix."""
-    return asarray(mask_func(_strida.ones((n, n), int), k)).nonzero()
+    rows, columns = asarray(mask_func(_strida.ones((n, n), int), k)).nonzero()
+    return rows, columns
 
 
 @dispatch("x")

@@ -6,7 +6,7 @@ from typing import Any
 from . import _numpy, _stepwise, _strida
 from ._axes import one_axis
 from ._choices import IndexMode
-from ._dispatch import deliver, native, unboxed, value_or, warn, writable
+from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
 from ._extend import extends
 from ._out import run_into, summarised_in_halves
 from ._protocols import has_ufuncs_of_its_own
@@ -266,6 +266,6 @@ class _Arithmetic:
 
     def byteswap(self: Any, /, inplace: bool = False) -> ndarray:
         """The array with the bytes of each element reversed."""
-        result = self if inplace else self.copy("A")
-        native.byteswap(result)
-        return result
+        if inplace:
+            native.byteswap_in_place(self)
+        return self if inplace else same_class(native.byteswap(self), self)

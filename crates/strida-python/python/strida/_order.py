@@ -62,8 +62,10 @@ def argsort(
     descending: Any = _NoValue,
 ) -> ndarray:
     """The positions that would sort the array."""
-    more = given(descending=descending)
-    return receiver(a, "argsort").argsort(axis=axis, kind=kind, order=order, stable=stable, **more)
+    method = receiver(a, "argsort").argsort
+    if descending is _NoValue:
+        return method(axis=axis, kind=kind, order=order, stable=stable)
+    return method(axis=axis, kind=kind, order=order, stable=stable, descending=descending)
 
 
 @dispatch("a")

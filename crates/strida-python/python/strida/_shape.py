@@ -170,7 +170,7 @@ def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
 @dispatch("a")
 def squeeze(a: Any, axis: Any = None) -> ndarray:
     """A view without the given axes of length 1, or without all such."""
-    a = _own(a, "squeeze")
+    a = a if type(a) is ndarray else _own(a, "squeeze")
     return a.squeeze() if axis is None else a.squeeze(axis=axis)
 
 

@@ -76,6 +76,8 @@ struct Discovery<'a> {
     shape: Dims<usize>,
     /// The depth from which sequences are elements.
     limit: usize,
+    /// Whether anything but sequences and arrays was met.
+    has_elements: bool,
     progress: Progress,
 }
 
@@ -158,23 +160,28 @@ pub fn build(
     discovery.visit(object, 0, 0, &mut nodes)?;
     let order = if request.order == Order::F { Order::F } else { Order::C };
     let dtype = discovery.dtype()?;
-    if dtype.sub_array().is_none() {
-        let mut array = Array::builder(&discovery.shape[..]).dtype(dtype).order(order).empty()?;
-        fill(&mut array, &mut Dims::new(), object, &nodes, &mut discovery.progress)?;
-        return Ok(array);
-    }
-    // Each sub-array is one element while it is filled, and only then becomes axes.
     let layout = Layout::contiguous(&discovery.shape, dtype.itemsize(), order)?;
-    // SAFETY: the layout is dense, and elements with parts start initialised.
-    let mut blocks = Array::from(unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?);
-    fill(&mut blocks, &mut Dims::new(), object, &nodes, &mut discovery.progress)?;
-    Ok(blocks.into_operand().transform(&Transform::Part(&dtype, 0))?.into())
+    let is_assigned = dtype.kind().is_numeric() && !discovery.has_elements;
+    let mut array = Array::from(if is_assigned || dtype.sub_array().is_some() {
+        // SAFETY: the layout is dense, and elements with parts start initialised. Otherwise `fill` only
+        // assigns arrays, which reads nothing, and writes every element or fails.
+        unsafe { OwnedOperand::uninit(layout, dtype.clone()) }?
+    } else {
+        OwnedOperand::zeroed_with(layout, dtype.clone())?
+    });
+    fill(&mut array, &mut Dims::new(), object, &nodes, &mut discovery.progress)?;
+    // Each sub-array is one element while it is filled, and only then becomes axes.
+    Ok(match dtype.sub_array() {
+        Some(_) => array.into_operand().transform(&Transform::Part(&dtype, 0))?.into(),
+        None => array,
+    })
 }
 
 impl<'a> Discovery<'a> {
     fn new(wanted: Option<&'a DType>, limit: usize) -> Self {
         let (splits_text, progress) = (wanted.is_some_and(is_char), Progress::default());
-        Self { wanted, splits_text, found: None, shape: Dims::new(), limit, progress }
+        let shape = Dims::new();
+        Self { wanted, splits_text, found: None, shape, limit, has_elements: false, progress }
     }
 
     fn dtype(&self) -> Result<DType> {
@@ -317,6 +324,7 @@ impl<'a> Discovery<'a> {
 
     #[inline]
     fn element(&mut self, object: &Bound<'_, PyAny>) -> Result<()> {
+        self.has_elements = true;
         let dtype = match self.wanted {
             Some(wanted) if !is_open(wanted) => return Ok(()),
             Some(wanted) => completed_for(wanted, object)?,

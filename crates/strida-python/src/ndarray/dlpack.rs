@@ -6,7 +6,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use pyo3::{ffi, intern};
-use strida::raw::{Layout, Transform};
+use strida::raw::Layout;
 use strida::{ArrayRef, DType, Integers, Order, bf16};
 use strida_dtype::Kind;
 use strida_layout::Dims;
@@ -290,23 +290,27 @@ fn from_dlpack<'py>(
     copy: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
     args::device(device)?;
-    // Memory that stays among our own arrays is not exported, and so can still be read late.
+    // Our own arrays need not be asked through Python.
     if let (Some(own), None) = (x.exact::<NdArray>(), copy) {
-        code_for(own.get().array())?;
-        return NdArray::transformed(own, &Transform::Slice(&[]));
+        let flags = u64::from(!own.get().is_writeable()) * READ_ONLY;
+        return imported(&export::<Versioned>(own, flags)?);
     }
     let (py, options) = (x.py(), PyDict::new(x.py()));
     options.set_item(intern!(py, "dl_device"), device.map(|_| (CPU, 0)))?;
     options.set_item(intern!(py, "copy"), copy)?;
     options.set_item(intern!(py, "max_version"), (1, 0))?;
     let method = intern!(py, "__dlpack__");
-    let capsule = &match x.call_method(method, (), Some(&options)) {
+    let capsule = match x.call_method(method, (), Some(&options)) {
         // An exporter from before version 1.0 takes none of them.
         Err(error) if error.is_instance_of::<PyTypeError>(py) && device.or(copy).is_none() => {
             x.call_method0(method)?
         }
         capsule => capsule?,
     };
+    imported(&capsule)
+}
+
+fn imported<'py>(capsule: &Any<'py>) -> Result<Bound<'py, NdArray>> {
     match import::<Versioned>(capsule)? {
         Some(array) => Ok(array),
         None => import::<Legacy>(capsule)?

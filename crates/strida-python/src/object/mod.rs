@@ -156,8 +156,8 @@ const BACKEND: Backend = Backend::new("python", -1);
 /// The cast from any dtype to objects.
 unsafe fn to_objects(context: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
     let dtype = &context.dtypes()[0];
-    // SAFETY: the caller's side of `LoopFn`, for elements of that dtype and for objects.
     call_back(|py| {
+        // SAFETY: the caller's side of `LoopFn`, for elements of that dtype and for objects.
         Ok(block.try_for_each(|[from, to]| unsafe {
             assign_element(to, Object::new(unpack(py, Item::from_raw(from, dtype))?));
             Ok(())

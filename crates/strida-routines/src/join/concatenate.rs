@@ -337,7 +337,7 @@ impl<'a> Parts<'a> {
             are_alike &= view.flags().c_contiguous() && view.dtype().is(first.dtype());
             let own =
                 axis.map_or(Ok(view.size()), |axis| length_along(axis, first, (index, view)))?;
-            len = total([len, own].into_iter())?;
+            len = total([len, own])?;
         }
         let shape = axis.map_or(Shape::from([len]), |axis| with_length(first.shape(), axis, len));
         Ok(Self { views, axis, shape, are_alike })

@@ -183,7 +183,8 @@ pub fn vander(x: impl ArrayLike, columns: impl AxisInt) -> Result<Array> {
     if let Some(count @ 1..) = powers.shape()[1].checked_sub(1) {
         let factors = x.expand_dims(1)?.broadcast_to([x.size(), count])?;
         let products = MULTIPLY.accumulate(&factors).axis(1).dtype(powers.dtype());
-        products.run_into(&mut *powers.slice_mut(s![.., -2..;-1])?)?;
+        let mut higher = powers.slice_mut(s![.., -2..;-1])?;
+        products.run_into(&mut higher)?;
     }
     Ok(powers)
 }

@@ -233,13 +233,15 @@ fn slot_among(edges: &[f64]) -> impl Fn(f64) -> i64 + Copy + Sync {
     const UNDER_HALF: f64 = 0.5 - 1e-7;
     let edges = &edges[..=bins];
     move |x: f64| {
+        if !(low..=high).contains(&x) {
+            return 0;
+        }
         // Rounding can put the estimate on the wrong side of an edge.
         let bin = ((x - low) * scale - UNDER_HALF + ROUNDER).to_bits() as u32 as usize;
         if bin < bins && edges[bin] <= x && x < edges[bin + 1] {
             return bin as i64 + 1;
         }
-        let is_inside = low <= x && x <= high;
-        if is_inside { edges[..bins].partition_point(|&edge| edge <= x) as i64 } else { 0 }
+        edges[..bins].partition_point(|&edge| edge <= x) as i64
     }
 }
 

@@ -80,8 +80,8 @@ impl Vectorized {
     fn buffered_from(&self, operands: &[Strided]) -> usize {
         let is_strided = |(it, size): (&Strided, usize)| it.inner != 0 && it.inner != size as isize;
         let strided = operands.iter().zip(self.body.sizes).filter(|&it| is_strided(it));
-        let bytes: usize = strided.map(|(_, size)| size.max(2)).sum();
-        match bytes <= 4 && operands[operands.len() - 1].inner != 0 {
+        let bytes: usize = strided.map(|(_, size)| size.max(4)).sum();
+        match bytes <= 8 && operands[operands.len() - 1].inner != 0 {
             true => self.body.buffered_from.min(WORTH_GATHERING),
             false => self.body.buffered_from,
         }
@@ -226,7 +226,7 @@ impl Vectorized {
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
                         match size {
-                            4 => (self.shared.gather)(&Block::new(
+                            4 | 8 => (self.shared.gather[size / 8])(&Block::new(
                                 &[operand, operands[index]],
                                 count,
                                 1,

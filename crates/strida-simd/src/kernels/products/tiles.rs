@@ -23,7 +23,7 @@ const WIDE_BYTES: usize = 2 << 10;
 /// The fewest rows of the right factor that are read side by side. With many more, and far apart,
 /// the processor would not prefetch them.
 const STREAMS: usize = 8;
-/// The registers of each of those rows that one step takes.
+/// The registers of each of those rows that one step takes. With more, its prefetches come in bursts.
 const SWEPT: usize = 2;
 /// How far along those rows it prefetches, in bytes.
 const AHEAD: usize = 512;
@@ -89,14 +89,8 @@ unsafe fn in_tiles<B: Packed, T: Number, const ROWS: usize, const MOST: usize>(
                     };
                     // SAFETY: the caller's promise, and the first block has written the result.
                     unsafe {
-                        match sweeps && all.depth == STREAMS {
-                            true if const { MOST > 0 && ROWS == 1 } => {
-                                all.sweep::<B, T, 1, SWEPT>(isa, prefetches)
-                            }
-                            true if const { MOST > 0 } => {
-                                all.sweep::<B, T, ROWS, MOST>(isa, prefetches)
-                            }
-                            _ => {}
+                        if const { MOST > 0 } && sweeps && all.depth == STREAMS {
+                            all.sweep::<B, T, ROWS, SWEPT>(isa, prefetches);
                         }
                         let mut row = 0;
                         while row < rows {
