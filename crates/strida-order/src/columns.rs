@@ -14,6 +14,7 @@ use core::cmp::Ordering;
 use strida_dtype::{Complex, DType, Element, Item, Kind, LongDouble, Result, ensure, err};
 use strida_kernel::{Key, Op, SortKey, find};
 use strida_memory::Operand;
+use strida_platform::HAS_STD;
 
 /// The key of `dtype`, if it is plain and a whole number of words.
 fn sort_key(dtype: &DType) -> Option<SortKey> {
@@ -98,7 +99,18 @@ impl<'a> Words<'a> {
 
     #[inline(always)]
     fn each_sized<const N: usize, T>(self, slots: &mut [T], mut visit: impl FnMut(&mut T, i64)) {
-        if self.step != N || self.swapped {
+        let (native, is_native) = (Self { swapped: false, ..self }, !self.swapped || N == 1);
+        // The parts of complex numbers, in a form that vectorises. A last part may have no pair.
+        if HAS_STD && N >= 4 && self.step == 2 * N && is_native {
+            let (pairs, last) = self.bytes.as_chunks::<N>().0.as_chunks::<2>();
+            let (paired, rest) = slots.split_at_mut(pairs.len().min(slots.len()));
+            for (slot, [word, _]) in paired.iter_mut().zip(pairs) {
+                visit(slot, native.rank_of::<N>(word));
+            }
+            let rest = rest.iter_mut().zip(last);
+            return rest.for_each(|(slot, word)| visit(slot, native.rank_of::<N>(word)));
+        }
+        if self.step != N || !is_native {
             let words = self.bytes.chunks(self.step);
             return slots
                 .iter_mut()
@@ -106,8 +118,7 @@ impl<'a> Words<'a> {
                 .for_each(|(slot, at)| visit(slot, self.rank_of::<N>(at)));
         }
         // For adjacent native words, this form has no bounds checks and vectorises.
-        let (words, native) =
-            (&self.bytes.as_chunks::<N>().0[..slots.len()], Self { swapped: false, ..self });
+        let words = &self.bytes.as_chunks::<N>().0[..slots.len()];
         let pairs = slots.iter_mut().zip(words);
         match self.key.only_offset() {
             Some(offset) => pairs

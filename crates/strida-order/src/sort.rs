@@ -130,7 +130,12 @@ fn positions_along(
     let shape = if axis.is_some() { rows.shape() } else { flat.shape() };
     let places = kth.map(|kth| places(kth, operand, shape[shape.len() - 1])).transpose()?;
     let columns = Columns::by_fields(&flat, options.fields.as_deref())?;
-    from_rows(positions(&columns, shape, options.goal(places.as_deref()))?, axis.unwrap_or(0))
+    let found = positions(&columns, shape, options.goal(places.as_deref()))?;
+    // A copy of the rows is freed before the positions are copied.
+    drop(columns);
+    drop(flat);
+    drop(rows);
+    from_rows(found, axis.unwrap_or(0))
 }
 
 /// `kth` as ascending, distinct places in a lane of `len`. As in NumPy, it is not checked if the

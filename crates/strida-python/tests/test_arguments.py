@@ -44,7 +44,7 @@ np.array([memoryview(m[0]), memoryview(m[1])]), np.asarray(memoryview(m.T)), np.
 m.T.tobytes(), m.tobytes('F'), r[::-1].tobytes(), m[:0].tobytes(), int(np.array(2.5)), float(np.array(2)), m.flat[4], s.T.flat[1], r.flat[2]
 np.from_dlpack(m.T), np.from_dlpack(s), np.from_dlpack(v > 1, device='cpu'), np.from_dlpack(v.astype('c8'), copy=True), m.__dlpack_device__()
 np.add(v, 1, **{}), np.add(v, v, out=(np.zeros(5),)), np.add.reduce(m, 1, None, np.zeros(2)), np.add.reduce(array=m, initial=1), np.add(v, v, sig='ff->f')
-np.einsum(',i...->', 2, m, optimize=True), np.einsum('i...->i', m, optimize=True)
+np.einsum(',i...->', 2, m, optimize=True), np.einsum('i...->i', m, optimize=True), [np.einsum(s, m, optimize=True).base is m for s in ('...', 'i...->...i')]
 np.rec.format_parser(['i1', ('f8', 2)], None, None).dtype.descr, np.rec.format_parser('i1,f8', None, None, True).dtype.descr, np.rec.fromstring(b'abcd', formats='u1,u1').tolist()
 """
 
@@ -77,6 +77,7 @@ np.concatenate([v, m[0]], dtype='i8')
 np.concatenate([m, m.T])
 np.concatenate([])
 np.stack([v, v[1:]])
+np.stack([v, 1], 1)
 np.zeros_like(v, device='gpu')
 np.array(1, ndmin='2')
 m.flat[6]

@@ -99,6 +99,17 @@ def test_complex_functions_are_close_to_numpys(dtype):
         numpy.testing.assert_allclose(ours, theirs, 8 * numpy.finfo(dtype).eps, err_msg=code)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", ["logaddexp", "logaddexp2"])
+def test_sums_of_logarithms_are_close_to_numpys(name, dtype):
+    with numpy.errstate(all="ignore"):
+        x, y = (INPUTS[one].astype(dtype) for one in "xy")
+        expected = getattr(numpy, name)(x, y)
+    with strida.errstate(all="raise"):
+        found = getattr(strida, name)(strida.array(x), strida.array(y))
+    numpy.testing.assert_allclose(found, expected, *[2 * numpy.finfo(dtype).eps] * 2, strict=True)
+
+
 def test_counts_that_overflow_together_are_refused():
     with pytest.raises(ValueError, match="longer"):
         strida.repeat([1, 2, 3, 4], [2**62] * 4)

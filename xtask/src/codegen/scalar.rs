@@ -33,7 +33,8 @@ const QUOTIENTS: &str = "floor_divide remainder fmod divmod reciprocal";
 
 /// Float loops that come from `strida_simd::math`.
 pub const ELEMENTARY: &str = "cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos \
-    arctan arctan2 hypot sinh cosh tanh arcsinh arccosh arctanh power float_power";
+    arctan arctan2 hypot sinh cosh tanh arcsinh arccosh arctanh power float_power \
+    logaddexp logaddexp2";
 
 const HEAD: &str = "\
 use strida_dtype::{c64, c128, f16};
@@ -143,7 +144,7 @@ fn fold(name: &str, signature: &Signature) -> Option<String> {
 fn cost(name: &str, ty: Type) -> f32 {
     const DIVIDING: &str = "divide floor_divide remainder fmod divmod reciprocal sqrt";
     let base = match name {
-        _ if among(name, ELEMENTARY) || among(name, "logaddexp logaddexp2 gcd lcm") => 16.0,
+        _ if among(name, ELEMENTARY) || among(name, "gcd lcm") => 16.0,
         _ if among(name, DIVIDING) => 2.0,
         _ => 0.5,
     };

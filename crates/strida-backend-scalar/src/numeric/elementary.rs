@@ -29,7 +29,7 @@ one_lane! {
     math {
         exp(x) exp2(x) expm1(x) log(x) log2(x) log10(x) log1p(x) cbrt(x) hypot(x, y)
         sin(x) cos(x) tan(x) arcsin(x) arccos(x) arctan(x) arctan2(y, x)
-        sinh(x) cosh(x) tanh(x) arcsinh(x) arccosh(x) arctanh(x)
+        sinh(x) cosh(x) tanh(x) arcsinh(x) arccosh(x) arctanh(x) logaddexp(x, y) logaddexp2(x, y)
     }
     backend { power(x, y) }
 }

@@ -1,6 +1,5 @@
 //! Functions of float32 and float64.
 
-use core::f64::consts::{LN_2, LOG2_E};
 use core::hint::select_unpredictable;
 
 use bytemuck::Pod;
@@ -103,8 +102,6 @@ functions! {
     radians(a) -> T = a * (T::PI() / T::from_f64(180.0));
     fmod(a, b) -> Flagged<T> = judged(a.fmod(b), [a, b]);
     remainder(a, b) -> Flagged<T> = judged(floored(a, b).1, [a, b]);
-    logaddexp(a, b) -> Flagged<T> = log_of_sum(a, b, 1.0, libm::exp);
-    logaddexp2(a, b) -> Flagged<T> = log_of_sum(a, b, LOG2_E, libm::exp2);
 }
 
 pub(crate) use {absolute as fabs, degrees as rad2deg, positive as conjugate, radians as deg2rad};
@@ -161,14 +158,6 @@ pub(crate) fn floor_divide<T: Ieee>(a: T, b: T) -> Flagged<T> {
 pub(crate) fn divmod<T: Ieee>(a: T, b: T) -> Flagged<Both<T, T>> {
     let Both(quotient, rest) = floored(a, b);
     Flagged(Both(quotient, rest), quotient_errors(quotient, a, b) | judged(rest, [a, b]).1)
-}
-
-/// The logarithm of `power(a) + power(b)`, to the base whose natural logarithm is `1 / scale`.
-fn log_of_sum<T: Ieee>(a: T, b: T, scale: f64, power: fn(f64) -> f64) -> Flagged<T> {
-    let (x, y): (f64, f64) = (a.into(), b.into());
-    // Equal infinities have no difference.
-    let excess = if x == y { LN_2 } else { libm::log1p(power(-(x - y).abs())) };
-    Flagged(T::from_f64(maximum(x, y) + excess * scale), FpFlags::NONE)
 }
 
 #[inline]

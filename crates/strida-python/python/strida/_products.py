@@ -130,11 +130,8 @@ def einsum(
         return run_into(native.einsum, out, text, arrays, dtype, casting, *order_of_products)
     if order in ("A", "a"):
         order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
-    if (
-        len(arrays) == 1
-        and (dtype is None or arrays[0].dtype == dtype)
-        and not (optimize and "..." in text)
-    ):
+    sums_dots = optimize and "..." in text and "..." not in text.rpartition("->")[2]
+    if len(arrays) == 1 and (dtype is None or arrays[0].dtype == dtype) and not sums_dots:
         result = native.einsum_alone(arrays[0], text)
     else:
         result = native.einsum(text, arrays, dtype, casting, *order_of_products, None)

@@ -246,6 +246,14 @@ impl JoinKind {
             Input::Operand(operand) => Some(ArrayRef::from_operand(operand)),
             _ => None,
         };
+        let shape = |arg| given(arg).map_or(&[][..], ArrayRef::shape);
+        if matches!(self, Self::Stack(_))
+            && let Some(other) = args.iter().find(|arg| shape(arg) != shape(&args[0]))
+        {
+            let (first, other) = (Shape::from(shape(&args[0])), Shape::from(shape(other)));
+            let rule = "all input arrays must have the same shape";
+            return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
+        }
         let as_it_is = |arg| given(arg).filter(|it| self.keeps(it.ndim()) && !is_copied(it));
         // Only a flat join takes bare numbers as weak: NumPy's others make arrays of them first.
         let is_weak = matches!(self, Self::Flat) && args.iter().any(|arg| arg.number().is_some());
@@ -321,15 +329,6 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn new(views: &'a [&'a ArrayRef], kind: JoinKind) -> Result<Self> {
-        if let JoinKind::Stack(axis) = kind
-            && let Some(other) = views.iter().find(|view| view.shape() != views[0].shape())
-        {
-            let given =
-                |view: &ArrayRef| view.index_axis(axis, 0).map(|it| Shape::from(it.shape()));
-            let (first, other) = (given(views[0])?, given(other)?);
-            let rule = "all input arrays must have the same shape";
-            return Err(strida_dtype::err!(Shape, "{rule}, not {first} and {other}"));
-        }
         let axis = kind.axis(views[0].ndim())?;
         // The parts may be too many for the caches, so this looks at each only once.
         let (first, mut are_alike, mut len) = (views[0], true, 0);

@@ -13,7 +13,8 @@
 //! ```
 //!
 //! - [`exp`], [`log`], [`sin`], [`cos`] and [`power`] are within 1 ULP of the exact result for
-//!   every argument, and the others within 2. Special values follow C99.
+//!   every argument, and the others within 2, except where the terms of [`logaddexp`] cancel.
+//!   Special values follow C99.
 //! - A lane's bits depend on neither the instruction set nor the other lanes, NaN payloads aside.
 //! - Floating-point errors are added to an [`FpFlags`](strida_kernel::FpFlags). The processor's own status flags mean nothing
 //!   after a call, since lanes with special values pass through the ordinary arithmetic too. Pad
@@ -28,6 +29,7 @@ mod area;
 mod exp;
 mod hyperbolic;
 mod log;
+mod log_sum;
 mod polynomial;
 mod power;
 mod rare;
@@ -46,6 +48,7 @@ pub use area::{arccosh, arcsinh, arctanh};
 pub use exp::{exp, exp2, expm1};
 pub use hyperbolic::{cosh, sinh, tanh};
 pub use log::{log, log1p, log2, log10};
+pub use log_sum::{logaddexp, logaddexp2};
 pub(crate) use power::ordinary_powers;
 pub use power::power;
 pub use root::{cbrt, hypot};

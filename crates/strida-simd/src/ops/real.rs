@@ -52,6 +52,8 @@ lanewise! {
     Log1p(x) = math::log1p(x, flags);
     Cbrt(x) = math::cbrt(x, flags);
     Hypot(x, y) = math::hypot(x, y, flags);
+    Logaddexp(x, y) = math::logaddexp(x, y, flags);
+    Logaddexp2(x, y) = math::logaddexp2(x, y, flags);
     Fmod(a, b) = remainder::fmod(a, b, flags);
     Remainder(a, b) = remainder::remainder(a, b, flags);
     FloorDivide(a, b) = remainder::floor_divide(a, b, flags);
