@@ -1,9 +1,8 @@
 //! Calls that are [one block](OneBlock), and so need no plan.
 //!
 //! They have one output, up to three inputs, and a loop whose dtypes are fixed or follow from the
-//! inputs. An input that the
-//! loop cannot read in place is converted whole, on the stack. Whatever is declined here, a call
-//! that is in error included, is left to the planned path.
+//! inputs. An input that the loop cannot read in place is converted whole, on the stack. Whatever is
+//! declined here, a call that is in error included, is left to the planned path.
 //!
 //! Such a call takes a few hundred instructions, so it is compiled once for contiguous operands and
 //! once for strided ones. The large parts are inlined only in an optimised build: in any other, their
@@ -221,15 +220,19 @@ fn apply_resolving<const N: usize>(
         (dispatch.dtypes.is_none() && dispatch.block_limit > 0).then_some(())?;
         let given = dtypes.map(|dtype| dtype.expect("the inputs are arrays").native());
         let mut resolved = dispatch.kernel.resolve(&given, &[None]).ok()?;
-        // An input is ready only for its very own dtype, and not for an equal one.
-        resolved
-            .iter_mut()
-            .zip(given)
-            .filter(|(it, own)| **it == *own)
-            .for_each(|(it, own)| *it = own);
+        // An input is ready only for its very own dtype. That can stand for an equal one, unless it is a
+        // record, which may be packed where the loop's is aligned.
+        for (dtype, own) in resolved.iter_mut().zip(given) {
+            if *dtype == own && !own.has_parts() && dtype.alignment() == own.alignment() {
+                *dtype = own;
+            }
+        }
         Some(resolved)
     };
-    let has_parameters = |input: &&Input<'_>| matches!(input, Input::Operand(operand) if operand.dtype().class().dtype().is_none());
+    let has_parameters = |input: &&Input<'_>| match input {
+        Input::Operand(operand) => operand.dtype().class().dtype().is_none(),
+        _ => false,
+    };
     let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
     if HAS_STD
         && inputs.iter().any(has_parameters)

@@ -68,9 +68,9 @@ impl Tree {
                 from_f64(real, if real == 'f' { f32::MAX.into() } else { f64::MAX })
                     .repeat(size(letter) / size(real))
             }
-            Some(_) if style == 1 && name.contains(['x', 'n']) => {
-                from_f64(letter, [0.0, -0.0][random.below(2)])
-            }
+            Some(real) if style == 1 && name.contains(['x', 'n']) => (0..size(letter) / size(real))
+                .flat_map(|_| from_f64(real, [0.0, -0.0][random.below(2)]))
+                .collect(),
             Some(_) if name == "multiply" => {
                 from_f64(letter, 0.9 + random.below(1000) as f64 / 4999.0)
             }
