@@ -161,19 +161,6 @@ unsafe impl Packed for Bytes {
             let l = |index| read_bits::<T>(from, index, step) as i64;
             let w = |index| l(index) as i32;
             match const { size_of::<T>() } {
-                // Every other element, as the parts of complex numbers are. The masks skip the gaps.
-                8 if step == 16 => {
-                    let low = _mm512_maskz_loadu_epi64(0x55, from.cast());
-                    let high = _mm512_maskz_loadu_epi64(0x55, from.add(64).cast());
-                    let even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
-                    _mm512_permutex2var_epi64(low, even, high)
-                }
-                4 if step == 8 => {
-                    let low = _mm512_maskz_loadu_epi32(0x5555, from.cast());
-                    let high = _mm512_maskz_loadu_epi32(0x5555, from.add(64).cast());
-                    let even = [0_i32, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30];
-                    _mm512_permutex2var_epi32(low, must_cast(even), high)
-                }
                 16 => {
                     let part = |index: isize| from.offset(index * step).cast();
                     let low = _mm512_castsi256_si512(_mm256_loadu2_m128i(part(1), part(0)));

@@ -15,8 +15,8 @@ pub(crate) struct Shared {
     pub(crate) widen: BlockFn,
     pub(crate) narrow: BlockFn,
     pub(crate) half_lanes: usize,
-    /// From a strided row to a contiguous one, for elements of four bytes and of eight.
-    pub(crate) gather: [BlockFn; 2],
+    /// From a strided row to a contiguous one, for elements of four bytes.
+    pub(crate) gather: BlockFn,
 }
 
 #[derive(Clone, Copy)]

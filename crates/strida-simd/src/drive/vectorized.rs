@@ -74,14 +74,16 @@ impl Vectorized {
         unsafe { self.portable.function()(&context, block) }
     }
 
-    /// The shortest row of these operands that goes through buffers. Copying narrow elements and
+    /// The shortest row of these operands that goes through buffers. Copying the elements and
     /// running the body takes less time than any portable loop, unless several operands need it.
     #[inline(always)]
     fn buffered_from(&self, operands: &[Strided]) -> usize {
         let is_strided = |(it, size): (&Strided, usize)| it.inner != 0 && it.inner != size as isize;
         let strided = operands.iter().zip(self.body.sizes).filter(|&it| is_strided(it));
-        let bytes: usize = strided.map(|(_, size)| size.max(4)).sum();
-        match bytes <= 8 && operands[operands.len() - 1].inner != 0 {
+        // Two narrow operands count as one, and complex128 as two.
+        let halves: usize =
+            strided.map(|(_, size)| if size < 4 { 1 } else { size.div_ceil(8) * 2 }).sum();
+        match halves <= 2 && operands[operands.len() - 1].inner != 0 {
             true => self.body.buffered_from.min(WORTH_GATHERING),
             false => self.body.buffered_from,
         }
@@ -226,7 +228,7 @@ impl Vectorized {
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
                         match size {
-                            4 | 8 => (self.shared.gather[size / 8])(&Block::new(
+                            4 => (self.shared.gather)(&Block::new(
                                 &[operand, operands[index]],
                                 count,
                                 1,

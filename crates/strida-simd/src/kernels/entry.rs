@@ -27,7 +27,7 @@ pub(super) fn shared<B: Packed>() -> Shared {
         widen: B::enter::<Dense<Reformat<f16, f32>>>,
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
-        gather: [B::enter::<Gather<u32>>, B::enter::<Gather<u64>>],
+        gather: B::enter::<Gather<u32>>,
     }
 }
 
