@@ -40,7 +40,7 @@ def seconds(shape: tuple[int, ...], statement: str) -> list[float]:
 
 def main(args: list[str]) -> None:
     """Prints the tables, and writes them if asked to."""
-    turns.use_one_thread()
+    turns.prepare()
     lines = [turns.machine(), "", "| From Python, float64 | NumPy, µs | strida, µs | Speed |"]
     lines.append("|---|--:|--:|--:|")
     for name, shape, statement in ROWS:

@@ -88,7 +88,7 @@ def main(args: list[str]) -> None:
     every = sorted(path.stem for path in pathlib.Path(checkout).glob("bench_info/*.json"))
     if not every or set(names) - set(every) or (names and "--write" in args):
         sys.exit("give a checkout of spcl/npbench, and then names of its programs or --write")
-    turns.use_one_thread()
+    turns.prepare()
     lines = [
         turns.machine(),
         "",
@@ -99,7 +99,9 @@ def main(args: list[str]) -> None:
     ratios = []
     # Each program has a process of its own, and so starts with no memory mapped.
     context = multiprocessing.get_context("spawn")
-    with concurrent.futures.ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
+    with concurrent.futures.ProcessPoolExecutor(
+        1, context, turns.prepare, max_tasks_per_child=1
+    ) as pool:
         for name in names or every:
             theirs, ours = pool.submit(measure, pathlib.Path(checkout), name).result()
             ratios.append(theirs / ours)

@@ -161,7 +161,7 @@ def report(results: list[Result]) -> list[str]:
 
 def main(args: list[str]) -> None:
     """Prints the tables, and writes them if asked to."""
-    turns.use_one_thread()
+    turns.prepare()
     warnings.simplefilter("ignore")
     given = [arg.removeprefix("--sizes=") for arg in args if arg.startswith("--sizes=")]
     sizes = [int(float(size)) for size in given[-1].split(",")] if given else list(SIZES)

@@ -11,10 +11,14 @@ from collections.abc import Callable, Sequence
 ROOT = pathlib.Path(__file__).parents[1]
 
 
-def use_one_thread() -> None:
-    """Must come before either library is imported."""
+def prepare() -> None:
+    """Sets one thread, and lets NumPy do its best. Call it before importing either library."""
     for variable in ("STRIDA_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ[variable] = "1"
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "NPY_DISABLE_CPU_FEATURES"):
+        os.environ.pop(variable, None)
+    # Until it has freed a large block, glibc returns NumPy's temporaries to the system each time.
+    bytes(30 << 20)
 
 
 def best_times(turns: Sequence[Callable[[], float]], seconds: float) -> list[float]:
