@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 
 # Python 3.11 gets NumPy 2.4, which answers otherwise than the reference in tests with these words.
 NEED_NUMPY_2_5 = (
+    "__dlpack__(stream=1)",
     "object); a.real",
     "__array_api_version__",
     "np.seterr(all=1)",
