@@ -330,6 +330,20 @@ impl DType {
         self.0 == other.0
     }
 
+    /// Whether this is the one dtype of a class that has no parameters. The class then tells all about
+    /// it, and can stand for it in the key of a cache.
+    ///
+    /// ```
+    /// # use strida_dtype::DType;
+    /// assert!(DType::of::<f64>().is_singleton());
+    /// assert!(!"S8".parse::<DType>()?.is_singleton());
+    /// # Ok::<(), strida_dtype::Error>(())
+    /// ```
+    #[inline]
+    pub fn is_singleton(&self) -> bool {
+        self.class().dtype().is_some_and(|only| only.is(self))
+    }
+
     /// Whether the two have the same class and parameters, so that a copy or a byte swap converts
     /// one to the other. The byte orders of a record's fields count as parameters.
     ///

@@ -46,19 +46,19 @@ pub(crate) fn programs(graph: &Graph<'_>, results: &[usize]) -> Rc<[Program]> {
     CACHE.try_with(cached).ok().flatten().unwrap_or_else(|| compile(graph, results).into())
 }
 
-/// Writes the key, if the graph is small, each of its dtypes is the only one of its class, and no
+/// Writes the key, if the graph is small, each of its dtypes is a singleton, and no
 /// step has more than three inputs or outputs.
 fn describe(graph: &Graph<'_>, results: &[usize], key: &mut Vec<u64>) -> Option<()> {
     (graph.nodes.len() + results.len() < 1 << VALUE_BITS).then_some(())?;
     key.clear();
     key.push(epoch());
-    key.extend([graph.nodes.len(), graph.steps.len(), results.len()].map(|count| count as u64));
+    let counts = [graph.nodes.len(), graph.steps.len(), results.len()];
+    key.push(counts.iter().fold(0, |word, &count| word << VALUE_BITS | count as u64));
     key.extend(results.iter().map(|&id| id as u64));
     for node in &graph.nodes {
-        let class = node.dtype.class();
-        class.dtype().filter(|only| only.is(&node.dtype))?;
+        node.dtype.is_singleton().then_some(())?;
         // The address of a class is even.
-        key.push(class.address() as u64 | u64::from(node.is_constant()));
+        key.push(node.dtype.class().address() as u64 | u64::from(node.is_constant));
     }
     let layout_of = |step: &Step<'_>| &graph.nodes[step.outputs.start].layout;
     let mut are_alike = true;

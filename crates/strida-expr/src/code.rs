@@ -157,7 +157,7 @@ impl Compiler<'_> {
                 None if opcode.is_load() => {}
                 None => {
                     // A constant is better left as an operand, which is read only once.
-                    let is_constant = self.graph.nodes[inputs[0].id].is_constant();
+                    let is_constant = self.graph.nodes[inputs[0].id].is_constant;
                     let swapped = opcode.holding(1).filter(|_| is_constant && inputs.len() == 2);
                     let loaded = inputs.remove(usize::from(swapped.is_some()));
                     opcode = swapped.unwrap_or(opcode);

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use strida_dtype::{Casting, Result, Scalar, check_cast, ensure};
-use strida_iter::{Plan, copy, duplicate};
+use strida_iter::{copy, duplicate};
 use strida_layout::{Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OperandView, OwnedOperand};
 use strida_ufunc::collecting;
@@ -11,7 +11,6 @@ use strida_ufunc::reporting;
 
 use crate::cache::programs;
 use crate::graph::{Graph, Origin, Value};
-use crate::pass::Pass;
 use crate::state::Evaluation;
 
 impl Graph<'_> {
@@ -45,7 +44,8 @@ impl Graph<'_> {
         (target.check_writeable().and_then(|()| check_cast(dtype, target.dtype(), casting)))
             .map_err(|error| error.context("output"))?;
         ensure!(
-            *broadcast_shapes([shape, target.shape()])? == *target.shape(),
+            self.nodes[id].layout.has_shape_of(target.layout())
+                || *broadcast_shapes([shape, target.shape()])? == *target.shape(),
             Broadcast,
             "the output has shape {}, but the result has {}",
             Shape::from(target.shape()),
@@ -64,7 +64,7 @@ impl Graph<'_> {
                 return copy(target, &result, casting);
             }
             // SAFETY: the target is writeable and borrowed mutably, and clashes with no input.
-            unsafe { Pass::new(&evaluation, last, &[(&*target).into()], Plan::new)?.run(true) }
+            unsafe { evaluation.run(last, &[(&*target).into()], true) }
         })?;
         evaluation.note_numbers(last);
         if let Some(step) = self.nodes[id].step() {

@@ -11,7 +11,6 @@ use strida_kernel::Backend;
 use strida_layout::Shape;
 
 use crate::graph::{Action, Graph, Origin, Value};
-use crate::pass::Pass;
 use crate::program::{Call, Location, Program, compile};
 use crate::state::Evaluation;
 
@@ -85,7 +84,7 @@ impl Graph<'_> {
         let explain = |program: &Program| {
             let outputs: Vec<_> =
                 program.results.iter().map(|&(id, _)| evaluation.place(id)).collect();
-            let Pass { plan, .. } = Pass::new(&evaluation, program, &outputs, Plan::new)?;
+            let plan = evaluation.request(program, &outputs, Plan::new)?;
             let arrays = program.inputs.iter().zip((0..).map(Location::Input));
             let inputs = arrays.chain(program.constants.iter().zip((0..).map(Location::Constant)));
             Ok(ExplainedPass {

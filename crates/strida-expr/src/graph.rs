@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::hash::{Hash, Hasher};
 use core::ops::Range;
 
+use hashbrown::HashTable;
 use smallvec::{SmallVec, smallvec};
 use strida_dtype::{
     Casting, Class, DType, ErrorKind, Number, Result, Scalar, check_cast, ensure, err, result_type,
@@ -31,8 +32,10 @@ pub struct Graph<'a> {
     pub(crate) nodes: Vec<Node<'a>>,
     /// In the order that they were recorded, so each comes after those that it reads from.
     pub(crate) steps: Vec<Step<'a>>,
-    /// The first value that each recorded operation gave.
-    known: FxHashMap<Memo<'a>, usize>,
+    /// The operands among the values, by their address.
+    operands: HashTable<usize>,
+    /// The first value that each other recorded operation gave.
+    known: FxHashMap<Memo, usize>,
     /// The exceptions that are worth finding the step of.
     pub(crate) watched: FpFlags,
     /// Set if the graph is [deferring](Self::deferring).
@@ -50,6 +53,8 @@ pub(crate) struct Node<'a> {
     pub(crate) dtype: DType,
     /// Whether no axis steps further than one before it, so that a result follows it in C order.
     is_row_major: bool,
+    /// Whether a program reads it as one element, and does not walk it.
+    pub(crate) is_constant: bool,
 }
 
 #[derive(Debug)]
@@ -83,19 +88,18 @@ pub(crate) enum Action<'a> {
 
 /// Identifies an operation, so that a repeat of it can reuse the first result.
 #[derive(Debug, PartialEq, Eq)]
-enum Memo<'a> {
-    Operand(usize, &'a Layout, &'a DType),
+enum Memo {
     Number(Class, [u64; 2]),
     Call(usize, Ids),
     /// With the alignment, in which equal dtypes may differ.
     Cast(usize, DType, usize),
 }
 
-/// Layouts and dtypes are slow to hash, and seldom all that tells two keys apart.
-impl Hash for Memo<'_> {
+/// Dtypes are slow to hash, and seldom all that tells two keys apart.
+impl Hash for Memo {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
-            Self::Operand(first, ..) | Self::Cast(first, ..) => state.write_usize(*first),
+            Self::Cast(first, ..) => state.write_usize(*first),
             Self::Number(_, words) => words.iter().for_each(|&word| state.write_u64(word)),
             Self::Call(ufunc, ids) => {
                 ids.iter().chain([ufunc]).for_each(|&id| state.write_usize(id))
@@ -116,6 +120,7 @@ impl<'a> Graph<'a> {
         Self {
             nodes: Vec::with_capacity(24),
             steps: Vec::with_capacity(8),
+            operands: HashTable::with_capacity(7),
             known: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             watched: FpFlags::HARDWARE,
             kept: None,
@@ -132,24 +137,32 @@ impl<'a> Graph<'a> {
 
     /// Forgets all values, and keeps the room that they took.
     pub fn clear(&mut self) {
+        self.operands.clear();
         self.known.clear();
         self.steps.clear();
         self.nodes.clear();
-        self.kept = self.kept.take().map(|_| Mutex::default());
+        self.kept.iter_mut().for_each(|kept| kept.get_mut().clear());
     }
 
     /// The value of an operand. Its elements are read when the graph is evaluated.
     pub fn operand(&mut self, operand: &'a Operand) -> Value {
-        let (layout, dtype) = (operand.layout(), operand.dtype());
-        let key = Memo::Operand(operand.as_ptr().addr(), layout, dtype);
-        self.leaf(key, |graph| {
-            graph.push(
-                Origin::Operand(operand),
-                layout.clone(),
-                dtype.clone(),
-                is_row_major(layout),
-            )
-        })
+        let (first, layout, dtype) = (operand.as_ptr(), operand.layout(), operand.dtype());
+        let is_same = |&id: &usize| {
+            let own = self.nodes[id].place();
+            core::ptr::eq(own.first, first) && own.layout == layout && own.dtype == dtype
+        };
+        if let Some(&id) = self.operands.find(hash_of(first), is_same) {
+            return Value(id);
+        }
+        let is_constant = operand.size() == 1 && operand.flags().aligned();
+        let is_row_major = is_row_major(layout);
+        let id = append(&mut self.nodes, || {
+            let (origin, layout, dtype) = (Origin::Operand(operand), layout.clone(), dtype.clone());
+            Node { origin, layout, dtype, is_row_major, is_constant }
+        });
+        self.operands
+            .insert_unique(hash_of(first), id, |&id| hash_of(self.nodes[id].place().first));
+        Value(id)
     }
 
     /// The value of a bare number, which is weak in promotion.
@@ -161,14 +174,15 @@ impl<'a> Graph<'a> {
             Number::BigInt(_) => return Value(self.push_number(number)),
             _ => [number.to_complex().re, number.to_complex().im].map(f64::to_bits),
         };
-        let key = Memo::Number(number.class(), words);
-        self.leaf(key, |graph| graph.push_number(number))
+        let id = *self.known.entry(Memo::Number(number.class(), words)).or_insert(self.nodes.len());
+        Value(if id == self.nodes.len() { self.push_number(number) } else { id })
     }
 
     /// The value of one element, which is strong in promotion.
+    #[inline]
     pub fn scalar(&mut self, scalar: Scalar) -> Value {
         let dtype = scalar.dtype().clone();
-        Value(self.push(Origin::Scalar(scalar), Layout::scalar(), dtype, true))
+        Value(self.push_element(Origin::Scalar(scalar), dtype))
     }
 
     /// The outputs of a call of `ufunc`. It fails where the call would before it reads an element.
@@ -179,12 +193,12 @@ impl<'a> Graph<'a> {
 
     /// As [`apply`](Self::apply), for the first output alone.
     pub fn apply_first(&mut self, ufunc: &'a Ufunc, inputs: &[Value]) -> Result<Value> {
-        let inputs = self.ids(inputs)?;
+        inputs.iter().try_for_each(|&value| self.id(value).map(drop))?;
         if self.kept.is_some() {
-            return self.call(ufunc, &inputs).map(Value);
+            return self.call(ufunc, inputs).map(Value);
         }
-        let key = Memo::Call(core::ptr::from_ref(ufunc).addr(), inputs.clone());
-        self.once(key, |graph| graph.call(ufunc, &inputs)).map(Value)
+        let key = Memo::Call(core::ptr::from_ref(ufunc).addr(), self.ids(inputs)?);
+        self.once(key, |graph| graph.call(ufunc, inputs)).map(Value)
     }
 
     /// `value` cast to `dtype`, as NumPy's `astype`.
@@ -242,11 +256,13 @@ impl<'a> Graph<'a> {
         self.nodes.get(value.0)?.number()
     }
 
+    #[inline]
     pub(crate) fn id(&self, Value(id): Value) -> Result<usize> {
         let known = (id < self.nodes.len()).then_some(id);
         known.ok_or_else(|| err!(Value, "the value belongs to another graph"))
     }
 
+    #[inline(always)]
     pub(crate) fn ids(&self, values: &[Value]) -> Result<Ids> {
         let mut ids = Ids::new();
         for &value in values {
@@ -255,33 +271,38 @@ impl<'a> Graph<'a> {
         Ok(ids)
     }
 
-    #[inline]
-    fn push(
-        &mut self,
-        origin: Origin<'a>,
-        layout: Layout,
-        dtype: DType,
-        is_row_major: bool,
-    ) -> usize {
-        self.nodes.push(Node { origin, layout, dtype, is_row_major });
-        self.nodes.len() - 1
+    /// Adds a value that has no axes.
+    #[inline(always)]
+    fn push_element(&mut self, origin: Origin<'a>, dtype: DType) -> usize {
+        let (is_row_major, is_constant) = (true, true);
+        append(&mut self.nodes, || Node {
+            origin,
+            layout: Layout::scalar(),
+            dtype,
+            is_row_major,
+            is_constant,
+        })
     }
 
+    #[inline]
     fn push_number(&mut self, number: Number) -> usize {
-        self.push(Origin::Number(number), Layout::scalar(), number.default_dtype(), true)
+        self.push_element(Origin::Number(number), number.default_dtype())
     }
 
-    #[inline]
-    fn leaf(&mut self, key: Memo<'a>, push: impl FnOnce(&mut Self) -> usize) -> Value {
-        let id = *self.known.entry(key).or_insert(self.nodes.len());
-        Value(if id == self.nodes.len() { push(self) } else { id })
+    /// Adds a result of the next step.
+    #[inline(always)]
+    fn push_output(&mut self, layout: Layout, dtype: &DType, is_row_major: bool) -> usize {
+        let (origin, is_constant) = (Origin::Step(self.steps.len()), layout.size() == 1);
+        append(&mut self.nodes, || Node {
+            origin,
+            layout,
+            dtype: dtype.clone(),
+            is_row_major,
+            is_constant,
+        })
     }
 
-    fn once(
-        &mut self,
-        key: Memo<'a>,
-        make: impl FnOnce(&mut Self) -> Result<usize>,
-    ) -> Result<usize> {
+    fn once(&mut self, key: Memo, make: impl FnOnce(&mut Self) -> Result<usize>) -> Result<usize> {
         if let Some(&id) = self.known.get(&key) {
             return Ok(id);
         }
@@ -291,75 +312,91 @@ impl<'a> Graph<'a> {
     }
 
     /// Records a step whose outputs are the nodes from `first` on.
-    #[inline]
+    #[inline(always)]
     fn step(
         &mut self,
         (name, raised): (&'a str, FpFlags),
         action: Action<'a>,
-        inputs: Ids,
+        inputs: &[usize],
         first: usize,
     ) -> usize {
-        self.steps.push(Step { name, action, inputs, outputs: first..self.nodes.len(), raised });
+        let outputs = first..self.nodes.len();
+        let step =
+            append(&mut self.steps, || Step { name, action, inputs: Ids::new(), outputs, raised });
+        let own = &mut self.steps[step].inputs;
+        inputs.iter().for_each(|&id| own.push(id));
         first
     }
 
-    fn call(&mut self, ufunc: &'a Ufunc, given: &[usize]) -> Result<usize> {
-        let mut scalars = SmallVec::<[_; 3]>::new();
-        let Choice { kernel, dtypes, raised, .. } = {
-            let mut types = SmallVec::<[_; 3]>::new();
-            for node in given.iter().map(|&id| &self.nodes[id]) {
-                types.push(node.number().map_or(InputType::Array(&node.dtype), InputType::Number));
-                scalars.push(None);
-            }
-            ufunc.choose(&types, &mut scalars)?
-        };
+    fn call(&mut self, ufunc: &'a Ufunc, given: &[Value]) -> Result<usize> {
+        let (mut types, mut scalars) = (SmallVec::<[_; 3]>::new(), SmallVec::<[_; 3]>::new());
+        for node in given.iter().map(|value| &self.nodes[value.0]) {
+            types.push(match &node.origin {
+                Origin::Number(number) => InputType::Number(number),
+                _ => InputType::Array(&node.dtype),
+            });
+            scalars.push(None);
+        }
+        let Choice { kernel, dtypes, raised, .. } = ufunc.choose(&types, &mut scalars)?;
+        drop(types);
         let (name, mut inputs) = (ufunc.name(), Ids::new());
-        for ((&id, scalar), dtype) in given.iter().zip(&mut scalars).zip(&*dtypes) {
+        for ((&Value(id), scalar), dtype) in given.iter().zip(&mut scalars).zip(&*dtypes) {
             let id = scalar.take().map_or(id, |scalar| self.scalar(scalar).0);
             inputs.push(self.as_dtype(id, dtype, name)?);
         }
         let first =
             self.outputs(given, &dtypes[given.len()..]).map_err(|error| error.context(name))?;
-        Ok(self.step((name, raised), Action::Loop(kernel, dtypes), inputs, first))
+        Ok(self.step((name, raised), Action::Loop(kernel, dtypes), &inputs, first))
     }
 
     /// Adds the results of the next step, which are computed from `inputs`, and gives the first.
-    fn outputs(&mut self, inputs: &[usize], dtypes: &[DType]) -> Result<usize> {
+    #[inline]
+    fn outputs(&mut self, inputs: &[Value], dtypes: &[DType]) -> Result<usize> {
         let first = self.nodes.len();
         for dtype in dtypes {
-            let (layout, is_row_major) = self
-                .result_layout(inputs, dtype.itemsize())
-                .inspect_err(|_| self.nodes.truncate(first))?;
-            self.push(Origin::Step(self.steps.len()), layout, dtype.clone(), is_row_major);
+            match self.model(inputs, dtype.itemsize()) {
+                Some(model) => self.push_output(model.clone(), dtype, true),
+                None => self
+                    .push_any_output(inputs, dtype)
+                    .inspect_err(|_| self.nodes.truncate(first))?,
+            };
         }
         Ok(first)
     }
 
-    /// The layout that an eager call gives its result, and whether that is row-major.
-    #[inline]
-    fn result_layout(&self, inputs: &[usize], itemsize: usize) -> Result<(Layout, bool)> {
-        let nodes = || inputs.iter().map(|&id| &self.nodes[id]);
-        let mut arrays = nodes().filter(|node| node.layout.ndim() > 0);
-        if let Some(model) = arrays.next().filter(|model| model.is_row_major)
-            && arrays.all(|node| node.is_row_major && node.layout.has_shape_of(&model.layout))
-        {
-            // The step before has most likely worked out the same layout.
-            let last =
-                self.steps.last().map(|step| &self.nodes[step.outputs.start]).filter(|last| {
-                    last.is_row_major
-                        && last.dtype.itemsize() == itemsize
-                        && last.layout.has_shape_of(&model.layout)
-                });
-            return Ok(match last {
-                Some(last) if !last.layout.shape().contains(&1) => (last.layout.clone(), true),
-                _ => (Layout::contiguous(model.layout.shape(), itemsize, Order::C)?, true),
-            });
+    /// The shape of the inputs that have axes, if they all have one shape and are row-major.
+    #[inline(always)]
+    fn row_major_shape(&self, inputs: &[Value]) -> Option<&Layout> {
+        let nodes = inputs.iter().map(|value| &self.nodes[value.0]);
+        let mut arrays = nodes.filter(|node| node.layout.ndim() > 0);
+        let first = &arrays.next().filter(|first| first.is_row_major)?.layout;
+        arrays.all(|node| node.is_row_major && node.layout.has_shape_of(first)).then_some(first)
+    }
+
+    /// The layout of the last step's result, if an eager call would give its own the same one.
+    #[inline(always)]
+    fn model(&self, inputs: &[Value], itemsize: usize) -> Option<&Layout> {
+        let last = &self.nodes[self.steps.last()?.outputs.start];
+        let suits = last.is_row_major
+            && last.dtype.itemsize() == itemsize
+            && last.layout.has_shape_of(self.row_major_shape(inputs)?)
+            && last.layout.shape().iter().all(|&len| len != 1);
+        suits.then_some(&last.layout)
+    }
+
+    /// Adds a result with the layout that an eager call gives it.
+    #[inline(never)]
+    fn push_any_output(&mut self, inputs: &[Value], dtype: &DType) -> Result<usize> {
+        if let Some(model) = self.row_major_shape(inputs) {
+            let layout = Layout::contiguous(model.shape(), dtype.itemsize(), Order::C)?;
+            return Ok(self.push_output(layout, dtype, true));
         }
-        let sources: SmallVec<[_; 3]> = nodes().map(Node::place).collect();
+        let sources: SmallVec<[_; 3]> = inputs.iter().map(|it| self.nodes[it.0].place()).collect();
         let shape = broadcast_shapes(sources.iter().map(|place| place.layout.shape()))?;
-        let layout = result_layout(&shape, &sources, Order::K, itemsize)?;
+        let layout = result_layout(&shape, &sources, Order::K, dtype.itemsize())?;
+        drop(sources);
         let is_row_major = is_row_major(&layout);
-        Ok((layout, is_row_major))
+        Ok(self.push_output(layout, dtype, is_row_major))
     }
 
     /// The value itself or, for a bare number, a scalar of its default dtype.
@@ -372,6 +409,7 @@ impl<'a> Graph<'a> {
 
     /// The value as a step that needs `dtype` can read it. A packed record equals the C struct with
     /// the same fields, but is aligned for it only once it has been copied.
+    #[inline(always)]
     fn as_dtype(&mut self, id: usize, dtype: &DType, name: &'a str) -> Result<usize> {
         let own = &self.nodes[id].dtype;
         let suits = own.is(dtype) || own == dtype && own.alignment() >= dtype.alignment();
@@ -383,14 +421,9 @@ impl<'a> Graph<'a> {
             let Node { layout, dtype: own, .. } = &graph.nodes[id];
             let transfer = Transfer::new((own, true), (dtype, true), layout.size())?;
             let layout = layout.like(own.itemsize(), dtype.itemsize(), Order::K)?;
-            let (origin, is_row_major) = (Origin::Step(graph.steps.len()), is_row_major(&layout));
-            let output = graph.push(origin, layout, dtype.clone(), is_row_major);
-            Ok(graph.step(
-                (name, FpFlags::NONE),
-                Action::Cast(transfer.into()),
-                smallvec![id],
-                output,
-            ))
+            let is_row_major = is_row_major(&layout);
+            let output = graph.push_output(layout, dtype, is_row_major);
+            Ok(graph.step((name, FpFlags::NONE), Action::Cast(transfer.into()), &[id], output))
         };
         match self.kept {
             Some(_) => convert(self),
@@ -411,25 +444,39 @@ impl<'a> Graph<'a> {
             };
             inputs.push(self.as_dtype(id, &dtype, "cast")?);
         }
-        let output = self.outputs(&[condition, x, y], &[dtype])?;
-        Ok(self.step(("where", FpFlags::NONE), Action::Select, inputs, output))
+        let output = self.outputs(&[condition, x, y].map(Value), &[dtype])?;
+        Ok(self.step(("where", FpFlags::NONE), Action::Select, &inputs, output))
     }
 }
 
+/// Appends an item that is built in its place, and gives its number. `push` would copy it there, which
+/// for a node takes longer than building it.
+#[inline(always)]
+fn append<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) -> usize {
+    let len = list.len();
+    list.reserve(1);
+    // SAFETY: there is room for one more item, and it is written before it is counted.
+    unsafe {
+        list.as_mut_ptr().add(len).write(make());
+        list.set_len(len + 1);
+    }
+    len
+}
+
+fn hash_of(address: *const u8) -> u64 {
+    (address.addr() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26)
+}
+
+#[inline]
 fn is_row_major(layout: &Layout) -> bool {
-    let axes = layout.shape().iter().zip(layout.strides());
-    let moving = axes.filter(|&(&len, &stride)| len > 1 && stride != 0);
-    moving.map(|(_, stride)| stride.unsigned_abs()).is_sorted_by(|outer, inner| outer >= inner)
+    let (mut outer, axes) = (usize::MAX, layout.shape().iter().zip(layout.strides()));
+    let mut moving = axes.filter(|&(&len, &stride)| len > 1 && stride != 0);
+    moving.all(|(_, stride)| core::mem::replace(&mut outer, stride.unsigned_abs()) >= outer)
 }
 
 impl Node<'_> {
     pub(crate) fn number(&self) -> Option<Number> {
         if let Origin::Number(number) = self.origin { Some(number) } else { None }
-    }
-
-    /// Whether a program reads it as one element, and does not walk it.
-    pub(crate) fn is_constant(&self) -> bool {
-        self.layout.size() == 1 && self.place().is_aligned()
     }
 
     /// The step that computes it, unless it is a leaf.
@@ -438,6 +485,7 @@ impl Node<'_> {
     }
 
     /// The node's address, layout and dtype. The address is null unless the node is stored.
+    #[inline]
     pub(crate) fn place(&self) -> Place<'_> {
         let first = match &self.origin {
             Origin::Operand(operand) => operand.as_ptr(),

@@ -13,8 +13,9 @@
 //! that would overwrite an input too early, or if it is an output that only a copy can stream.
 
 use alloc::vec::Vec;
+use core::ptr;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use strida_dtype::Result;
 use strida_iter::raw::{Scratch, tiles};
 use strida_kernel::cache::{LINE, prefetch};
@@ -42,8 +43,8 @@ pub(crate) struct Machine<'p> {
     program: &'p Program,
     /// The program's code, until it raises an exception.
     code: Option<&'p Code>,
-    block_len: usize,
-    buffer_len: usize,
+    /// The elements in each result.
+    size: usize,
     /// Where each operand's part of the current piece is, in the order that the program numbers them.
     slots: Slots,
     room: Room,
@@ -69,53 +70,67 @@ struct Method<'p> {
 }
 
 impl<'p> Machine<'p> {
-    /// A machine for results of `size` elements.
-    ///
-    /// # Safety
-    /// Every value that the program reads has been stored.
-    pub(crate) unsafe fn new(
+    /// A machine for results of `size` elements. It is large, so it is [started](Self::start) in place.
+    #[inline(always)]
+    pub(crate) fn new(
         evaluation: &'p Evaluation<'p>,
         program: &'p Program,
         size: usize,
         streams: bool,
-    ) -> Result<Self> {
-        let mut slots: Slots =
-            smallvec![Strided::new(core::ptr::null(), 0, 0); program.slot_count() + 1];
-        for (slot, &id) in slots[program.planned()..].iter_mut().zip(&program.constants) {
-            slot.ptr = evaluation.place(id).first;
-        }
-        let code = program.code.as_ref().filter(|code| size >= code.shortest_row);
-        let block_len = program.block_len(size);
-        let is_plain = |&(id, _): &(usize, _)| {
-            let dtype = &evaluation.graph.nodes[id].dtype;
-            dtype.is_plain() && dtype.itemsize() > 0
-        };
-        let room = Room::new(code.map_or(0, |code| code.room))?;
-        for segment in code.into_iter().flat_map(Code::segments) {
-            // SAFETY: each segment has a part of the room.
-            unsafe { room.as_ptr().add(segment.room).write(0) };
-        }
+    ) -> Self {
         let is_large = program.bytes(size).saturating_mul(program.planned()) >= PREFETCH_FROM;
-        Ok(Self {
+        let results = &program.dtypes[program.inputs.len()..];
+        let streams = streams && results.iter().all(|it| it.is_plain() && it.itemsize() > 0);
+        let stream = streams.then(Stream::find).flatten();
+        Self {
             evaluation,
             program,
-            code,
-            block_len,
-            buffer_len: LONE_BUFFER.min(size).clamp(block_len, 8 * block_len),
-            slots,
-            room,
+            code: program.code.as_ref().filter(|code| size >= code.shortest_row),
+            size,
+            slots: Slots::new(),
+            room: Room::default(),
             uncached: if is_large { program.planned() } else { 0 },
             registers: Vec::new(),
             works: Vec::new(),
             stagings: Vec::new(),
-            stream: (streams && program.results.iter().all(is_plain)).then(Stream::find).flatten(),
-        })
+            stream,
+        }
+    }
+
+    /// Finds the constants, and takes working memory.
+    ///
+    /// # Safety
+    /// Every value that the program reads has been stored.
+    pub(crate) unsafe fn start(&mut self) -> Result<()> {
+        let program = self.program;
+        (0..=program.slot_count()).for_each(|_| self.slots.push(Strided::new(ptr::null(), 0, 0)));
+        for (slot, &id) in self.slots[program.planned()..].iter_mut().zip(&program.constants) {
+            slot.ptr = self.evaluation.place(id).first;
+        }
+        if let Some(code) = self.code {
+            self.room = Room::new(code.room)?;
+            for segment in code.segments() {
+                // SAFETY: each segment has a part of the room.
+                unsafe { self.room.as_ptr().add(segment.room).write(0) };
+            }
+        }
+        Ok(())
+    }
+
+    /// The elements in a register.
+    fn block_len(&self) -> usize {
+        self.program.block_len(self.size)
+    }
+
+    /// The elements in a staging buffer.
+    fn buffer_len(&self) -> usize {
+        LONE_BUFFER.min(self.size).clamp(self.block_len(), 8 * self.block_len())
     }
 
     /// Computes a block of the plan.
     ///
     /// # Safety
-    /// The block has the program's inputs and results, and keeps the caller's side of `LoopFn`.
+    /// The machine is started. The block has the program's inputs and results, and keeps the caller's side of `LoopFn`.
     pub(crate) unsafe fn run(&mut self, block: &Block<'_>) -> Result<()> {
         // Flags that were raised earlier must not be attributed to a step.
         let _watch = Watch::start(fp::is_watching());
@@ -134,12 +149,13 @@ impl<'p> Machine<'p> {
         if block.inner() == 0 || block.outer() == 0 {
             return Ok(());
         }
-        let method = Method { code, staged: self.stage(block, code)? };
+        let mut method = Method { code, staged: SmallVec::new() };
+        self.stage(block, &mut method)?;
         let capacity = match (code.map(|code| &code.stages[..]), method.staged.len()) {
             (Some([_]), 0) => BATCH,
-            (Some([_]), 1) => self.buffer_len,
-            (Some([_]), _) => self.block_len,
-            _ => self.prepare_calls().map(|()| self.block_len)?,
+            (Some([_]), 1) => self.buffer_len(),
+            (Some([_]), _) => self.block_len(),
+            _ => self.prepare_calls().map(|()| self.block_len())?,
         };
         let (width, shortest) = (block.inner(), code.map_or(0, |code| code.shortest_row));
         // SAFETY: the caller's promise; each piece lies in the block and fits the buffers.
@@ -173,8 +189,8 @@ impl<'p> Machine<'p> {
     }
 
     /// Decides which of a block's operands are staged, and makes their buffers.
-    fn stage(&mut self, block: &Block<'_>, code: Option<&Code>) -> Result<SmallVec<[usize; 8]>> {
-        let (program, graph) = (self.program, self.evaluation.graph);
+    fn stage(&mut self, block: &Block<'_>, method: &mut Method<'_>) -> Result<()> {
+        let (program, graph, code) = (self.program, self.evaluation.graph, method.code);
         let last_call = program.calls.last().map(|call| &graph.steps[call.step].action);
         let may_overwrite = match code.and_then(|code| code.stages.last()) {
             // The piece may have to be computed again.
@@ -183,11 +199,7 @@ impl<'p> Machine<'p> {
         };
         let constants = &self.slots[program.planned()..][..program.constants.len()];
         let sources = block.operands()[..program.inputs.len()].iter().chain(constants);
-        let mut staged = SmallVec::new();
-        for (slot, (operand, id)) in
-            block.operands().iter().zip(program.planned_values()).enumerate()
-        {
-            let dtype = &graph.nodes[id].dtype;
+        for (slot, (operand, dtype)) in block.operands().iter().zip(&program.dtypes).enumerate() {
             let is_scattered = code.is_some_and(|code| code.is_used[slot])
                 && operand.inner != dtype.itemsize() as isize
                 && (operand.inner != 0 || slot >= program.inputs.len());
@@ -195,21 +207,21 @@ impl<'p> Machine<'p> {
                 && (self.stream.is_some() && !code.is_some_and(|code| code.streams_result)
                     || !may_overwrite && sources.clone().any(|source| source.ptr == operand.ptr));
             if is_scattered || is_delayed {
-                staged.push(slot);
+                method.staged.push(slot);
                 self.stagings.resize_with(program.planned(), || None);
                 if self.stagings[slot].is_none() {
-                    self.stagings[slot] = Some(Staging::new(dtype, self.buffer_len)?);
+                    self.stagings[slot] = Some(Staging::new(dtype, self.buffer_len())?);
                 }
             }
         }
-        Ok(staged)
+        Ok(())
     }
 
     /// Makes the registers, and readies each step.
     fn prepare_calls(&mut self) -> Result<()> {
         let (program, graph) = (self.program, self.evaluation.graph);
         if self.works.is_empty() {
-            let register = |&id: &usize| Scratch::new(&graph.nodes[id].dtype, self.block_len);
+            let register = |&id: &usize| Scratch::new(&graph.nodes[id].dtype, self.block_len());
             self.registers = program.registers.iter().map(register).collect::<Result<_>>()?;
             // SAFETY: `new` pointed the slots of constants to their elements.
             let work = |call| unsafe { Work::new(graph, call, &self.slots) };

@@ -75,8 +75,10 @@ pub(crate) struct Program {
     widest: usize,
     /// The item sizes of the registers together.
     register_size: usize,
-    /// Values whose dtypes are all those that it meets and that own resources.
-    pub(crate) owning: Vec<usize>,
+    /// The dtypes of the operands that the executor walks.
+    pub(crate) dtypes: Vec<DType>,
+    /// The dtypes that it meets and that own resources.
+    pub(crate) owning: Vec<DType>,
 }
 
 /// The programs that compute `results`, each after those that it reads from. Leaves need none.
@@ -168,14 +170,17 @@ impl Program {
         program.register_size =
             program.registers.iter().map(|&id| graph.nodes[id].dtype.itemsize()).sum();
         let met = program.inputs.iter().chain(&program.registers).chain(&program.constants);
-        program.owning = met.copied().filter(|&id| !graph.nodes[id].dtype.is_plain()).collect();
+        let dtype = |id: usize| graph.nodes[id].dtype.clone();
+        program.owning = met.copied().map(dtype).filter(|dtype| !dtype.is_plain()).collect();
+        let planned = program.inputs.iter().copied().chain(program.results.iter().map(|it| it.0));
+        program.dtypes = planned.map(dtype).collect();
         program.number_slots(graph);
         program.code = Code::new(graph, &program, &reads, &last_reader);
         program
     }
 
     fn read(&mut self, id: usize, node: &Node<'_>) -> Location {
-        if node.is_constant() {
+        if node.is_constant {
             self.constants.push(id);
             Location::Constant(self.constants.len() - 1)
         } else {
@@ -203,11 +208,6 @@ impl Program {
     /// The number of operands that the executor walks.
     pub(crate) fn planned(&self) -> usize {
         self.inputs.len() + self.results.len()
-    }
-
-    /// The value of each of those.
-    pub(crate) fn planned_values(&self) -> impl Iterator<Item = usize> {
-        self.inputs.iter().copied().chain(self.results.iter().map(|&(id, _)| id))
     }
 
     pub(crate) fn first_register(&self) -> usize {

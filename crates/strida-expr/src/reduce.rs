@@ -15,7 +15,6 @@ use strida_ufunc::{ReduceOptions, Ufunc};
 use crate::cache::programs;
 use crate::graph::{Graph, Node, Value};
 use crate::machine::Machine;
-use crate::pass::Pass;
 use crate::program::Program;
 use crate::state::Evaluation;
 
@@ -111,7 +110,9 @@ enum Source<'s> {
 /// The one result of a pass, whose elements have a size. It is started only once the earlier
 /// passes have run.
 struct Unstored<'e> {
-    pass: Pass<'e>,
+    evaluation: &'e Evaluation<'e>,
+    program: &'e Program,
+    plan: Plan,
     node: &'e Node<'e>,
 }
 
@@ -121,7 +122,8 @@ impl<'e> Unstored<'e> {
         program: &'e Program,
         node: &'e Node<'e>,
     ) -> Result<Self> {
-        Ok(Self { pass: Pass::new(evaluation, program, &[node.place()], Plan::in_order)?, node })
+        let plan = evaluation.request(program, &[node.place()], Plan::in_order)?;
+        Ok(Self { evaluation, program, plan, node })
     }
 }
 
@@ -136,17 +138,19 @@ unsafe impl Computed for Unstored<'_> {
     }
 
     fn cost(&self) -> f32 {
-        self.pass.program.cost(self.pass.evaluation.graph)
+        self.program.cost(self.evaluation.graph)
     }
 
     fn intermediates(&self) -> &[DType] {
-        &self.pass.owning
+        &self.program.owning
     }
 
     fn start(&self) -> Result<Box<dyn Producer + '_>> {
+        let mut machine =
+            Machine::new(self.evaluation, self.program, self.node.layout.size(), false);
         // SAFETY: the earlier passes have run; an explanation starts nothing.
-        let machine = unsafe { self.pass.machine(false)? };
-        let (runner, itemsize) = (self.pass.plan.runner()?, self.node.dtype.itemsize());
+        unsafe { machine.start() }?;
+        let (runner, itemsize) = (self.plan.runner()?, self.node.dtype.itemsize());
         Ok(Box::new(Running { runner, machine, itemsize }))
     }
 }

@@ -15,13 +15,12 @@ thread_cache! {
 }
 
 /// Uninitialised bytes that start on a cache line, and their number.
+#[derive(Default)]
 pub(crate) struct Room(Option<(Scratch, usize)>);
 
 impl Room {
+    #[inline]
     pub(crate) fn new(bytes: usize) -> Result<Self> {
-        if bytes == 0 {
-            return Ok(Self(None));
-        }
         let kept = KEPT.try_with(Cell::take).ok().flatten().filter(|kept| kept.1 >= bytes);
         let fresh = || Scratch::new(&DType::of::<u8>(), bytes).map(|scratch| (scratch, bytes));
         let room = kept.map_or_else(fresh, Ok)?;

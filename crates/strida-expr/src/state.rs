@@ -1,17 +1,18 @@
 //! The state that the passes of one evaluation share: stored values and floating-point exceptions.
 
 use alloc::borrow::ToOwned;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::sync::atomic::{AtomicBool, Ordering};
 
-use smallvec::SmallVec;
 use strida_dtype::Result;
 use strida_iter::duplicate;
 use strida_iter::raw::{Place, clashes};
 use strida_kernel::FpFlags;
 use strida_layout::Order;
 use strida_memory::{Operand, OwnedOperand};
+use strida_platform::Mutex;
 use strida_ufunc::ErrorState;
 
 use crate::graph::{Graph, Origin};
@@ -22,8 +23,9 @@ pub(crate) struct Evaluation<'g> {
     pub(crate) graph: &'g Graph<'g>,
     /// What earlier passes computed, and copies of operands that the output would overwrite.
     pub(crate) stored: Vec<(usize, OwnedOperand)>,
-    /// The exceptions that each step has met.
-    raised: SmallVec<[AtomicU8; 32]>,
+    /// The exceptions of the steps that have met any.
+    raised: Mutex<BTreeMap<usize, FpFlags>>,
+    has_raised: AtomicBool,
 }
 
 /// The exceptions of a deferring graph.
@@ -35,12 +37,21 @@ pub(crate) struct Kept {
     steps: Vec<usize>,
 }
 
+impl Kept {
+    pub(crate) fn clear(&mut self) {
+        self.waiting.clear();
+        self.steps.clear();
+    }
+}
+
 impl Graph<'_> {
     /// The exceptions that evaluation has met since this was last called, each under the name of its
     /// operation, if the graph is [deferring](Self::deferring). A step meets its own only once.
     pub fn take_exceptions(&mut self) -> Vec<(String, FpFlags)> {
-        let take = |kept: &mut Kept| core::mem::take(&mut kept.waiting);
-        self.kept.as_ref().map(|kept| kept.with(take)).unwrap_or_default()
+        self.kept
+            .as_mut()
+            .map(|kept| core::mem::take(&mut kept.get_mut().waiting))
+            .unwrap_or_default()
     }
 
     /// Reports or keeps the exceptions of a step or, with `None`, of some other operation.
@@ -58,12 +69,13 @@ impl Graph<'_> {
 }
 
 impl<'g> Evaluation<'g> {
+    #[inline(always)]
     pub(crate) fn new(graph: &'g Graph<'g>) -> Self {
-        let raised = graph.steps.iter().map(|_| AtomicU8::new(0)).collect();
-        Self { graph, stored: Vec::new(), raised }
+        Self { graph, stored: Vec::new(), raised: Mutex::default(), has_raised: false.into() }
     }
 
     /// Where a value is. One that is not stored yet is at address 0.
+    #[inline(always)]
     pub(crate) fn place(&self, id: usize) -> Place<'_> {
         let stored = self.stored.iter().find(|(own, _)| *own == id);
         stored.map_or_else(|| self.graph.nodes[id].place(), |(_, stored)| (&**stored).into())
@@ -78,12 +90,15 @@ impl<'g> Evaluation<'g> {
     /// Copies the operands of `program` that `target` would overwrite before they are read, unless
     /// they take more memory than the target does. Says whether it did.
     pub(crate) fn separate(&mut self, program: &Program, target: &Operand) -> Result<bool> {
-        let clashing = |&id: &usize| match self.graph.nodes[id].origin {
-            Origin::Operand(operand) if clashes(operand, target) => Some((id, operand)),
-            _ => None,
-        };
-        let clashing: Vec<_> =
-            program.inputs.iter().chain(&program.constants).filter_map(clashing).collect();
+        let mut clashing = Vec::new();
+        for ids in [&program.inputs, &program.constants] {
+            for &id in ids {
+                match self.graph.nodes[id].origin {
+                    Origin::Operand(own) if clashes(own, target) => clashing.push((id, own)),
+                    _ => {}
+                }
+            }
+        }
         let bytes = |operand: &Operand| operand.size().saturating_mul(operand.itemsize());
         if clashing.iter().map(|(_, operand)| bytes(operand)).fold(0, usize::saturating_add)
             > bytes(target)
@@ -99,7 +114,8 @@ impl<'g> Evaluation<'g> {
     #[inline]
     pub(crate) fn note(&self, step: usize, flags: FpFlags) {
         if !flags.is_empty() {
-            self.raised[step].fetch_or(flags.bits(), Ordering::Relaxed);
+            self.has_raised.store(true, Ordering::Relaxed);
+            self.raised.with(|raised| *raised.entry(step).or_default() |= flags);
         }
     }
 
@@ -112,9 +128,8 @@ impl<'g> Evaluation<'g> {
 
     /// Reports the exceptions as the eager calls would have, in their order.
     pub(crate) fn report(&self) -> Result<()> {
-        for (step, bits) in self.raised.iter().enumerate() {
-            let flags = FpFlags::from_bits(bits.load(Ordering::Relaxed));
-            if !flags.is_empty() {
+        if self.has_raised.load(Ordering::Relaxed) {
+            for (step, flags) in self.raised.with(core::mem::take) {
                 self.graph.report(Some(step), self.graph.steps[step].name, flags)?;
             }
         }

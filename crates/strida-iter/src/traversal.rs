@@ -14,7 +14,7 @@ use strida_layout::Dims;
 use crate::place::Place;
 
 /// One address per operand.
-pub(crate) type Pointers = SmallVec<[*mut u8; 4]>;
+pub(crate) type Pointers = SmallVec<[*mut u8; 8]>;
 
 /// Nested loops, innermost first, each with a length and one stride per operand.
 ///
@@ -34,7 +34,7 @@ pub(crate) type Pointers = SmallVec<[*mut u8; 4]>;
 pub struct Traversal {
     lens: Dims<usize>,
     /// Axis by axis: the strides of axis `k` are `strides[k * operands..][..operands]`.
-    strides: SmallVec<[isize; 12]>,
+    strides: SmallVec<[isize; 16]>,
     firsts: Pointers,
 }
 
@@ -45,17 +45,26 @@ unsafe impl Sync for Traversal {}
 
 impl Traversal {
     /// No loops yet: one position, at `firsts`.
+    #[inline]
     pub fn new(firsts: impl IntoIterator<Item = *mut u8>) -> Self {
         Self { lens: Dims::new(), strides: SmallVec::new(), firsts: firsts.into_iter().collect() }
     }
 
     /// The loops over `shape` in C order. The operands must broadcast to it.
     pub fn broadcast(shape: &[usize], places: &[Place<'_>]) -> Self {
-        let mut loops = Self::new(places.iter().map(|place| place.first));
-        for (axis, &len) in shape.iter().enumerate().rev() {
-            loops.push(len, places.iter().map(|place| place.stride(axis, shape.len())));
-        }
+        let mut loops = Self::new([]);
+        loops.cover(shape, places);
         loops
+    }
+
+    /// Makes a traversal that has no operands yet that of [`broadcast`](Self::broadcast).
+    #[inline]
+    pub(crate) fn cover(&mut self, shape: &[usize], places: &[Place<'_>]) {
+        places.iter().for_each(|place| self.firsts.push(place.first));
+        for (axis, &len) in shape.iter().enumerate().rev().filter(|&(_, &len)| len != 1) {
+            self.lens.push(len);
+            places.iter().for_each(|place| self.strides.push(place.stride(axis, shape.len())));
+        }
     }
 
     /// The same loops, from other first addresses.
@@ -212,6 +221,9 @@ impl Traversal {
     ) -> Result<()> {
         if positions.is_empty() {
             return Ok(());
+        }
+        if axis >= self.depth() {
+            return each(&self.firsts);
         }
         let mut odometer = Odometer::at(self, axis, positions.start);
         for _ in positions {

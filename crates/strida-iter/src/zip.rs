@@ -86,11 +86,11 @@ pub unsafe fn zip(
     unsafe {
         match work {
             ZipWork::InOrder(work) | ZipWork::AnyOrder(work) => {
-                plan.run_here(&mut |block| adapter.run(block, work))
+                plan.run_tasks(0..plan.tasks(), &mut |block| adapter.run(block, work))
             }
-            ZipWork::Parallel(work, _) => {
-                plan.run_with(|| Ok(|block: &Block<'_>| adapter.run(block, &mut |it| work(it))))
-            }
+            ZipWork::Parallel(work, _) => plan.spread(&|tasks| {
+                plan.run_tasks(tasks, &mut |block| adapter.run(block, &mut |it| work(it)))
+            }),
         }?;
     }
     drop(places);

@@ -4,7 +4,7 @@ use core::any::TypeId;
 use core::fmt;
 
 use strida_dtype::{DType, Element, Item, ItemMut, Result, ensure};
-use strida_layout::{Layout, Region, may_overlap};
+use strida_layout::{Layout, Region};
 
 use crate::header::{Flags, Header};
 use crate::{OperandView, OperandViewMut};
@@ -142,12 +142,24 @@ impl Operand {
     /// Whether the address ranges of the two intersect.
     #[inline]
     pub fn may_overlap(&self, other: &Operand) -> bool {
-        if !(self.flags().c_contiguous() && other.flags().c_contiguous()) {
-            return may_overlap(self.region(), other.region());
+        let (a, b) = (self.addresses(), other.addresses());
+        a.start.max(b.start) < a.end.min(b.end)
+    }
+
+    /// The addresses from the lowest byte to the highest. They exist, so nothing overflows.
+    #[inline(always)]
+    fn addresses(&self) -> core::ops::Range<usize> {
+        let (first, bytes) = (self.as_ptr().addr(), self.size().saturating_mul(self.itemsize()));
+        if self.flags().c_contiguous() || bytes == 0 {
+            return first..first + bytes;
         }
-        let [a, b] = [self, other]
-            .map(|operand| (operand.as_ptr().addr(), operand.size() * operand.itemsize()));
-        a.0.max(b.0) < (a.0 + a.1).min(b.0 + b.1)
+        let (mut start, mut end) = (first, first + self.itemsize());
+        for (&len, &stride) in self.shape().iter().zip(self.strides()) {
+            let reach = (len as isize - 1) * stride;
+            (start, end) =
+                (start.wrapping_add_signed(reach.min(0)), end.wrapping_add_signed(reach.max(0)));
+        }
+        start..end
     }
 
     /// A read-only view of the whole.

@@ -35,6 +35,11 @@ impl<T> Mutex<T> {
         critical_section::with(|section| work(&mut self.0.borrow_ref_mut(section)))
     }
 
+    /// The value, which needs no lock since nobody else can reach it.
+    pub fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut().get_mut()
+    }
+
     /// As [`with`](Self::with), unless the lock is held.
     pub fn try_with<R>(&self, work: impl FnOnce(&mut T) -> R) -> Option<R> {
         critical_section::with(|section| {

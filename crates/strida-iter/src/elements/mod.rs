@@ -126,25 +126,34 @@ struct Buffer {
 
 impl Plan {
     /// Plans a loop. It touches no element, and fails if an operand has no cast to its dtype.
+    #[inline(always)]
     pub fn new(request: &Request<'_>) -> Result<Self> {
-        let mut plan = Self::unbuffered(request, true);
-        let folds = plan.fold(request);
-        plan.buffer(request, &folds)?;
-        plan.split(request, plan.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
-        Ok(plan)
+        let mut plan = Self::blank(request);
+        plan.arrange(request).map(|()| plan)
+    }
+
+    /// All the stages. They work in place, since moving a plan takes as long as one of them.
+    fn arrange(&mut self, request: &Request<'_>) -> Result<()> {
+        self.order(request, true);
+        let folds = self.fold(request);
+        self.buffer(request, &folds)?;
+        self.split(request, self.buffers.iter().map(|buffer| buffer.transfer.cost()).sum());
+        Ok(())
     }
 
     /// Plans a loop whose one output, which is dense, is asked for in ranges of its memory order.
     #[doc(hidden)]
     pub fn in_order(request: &Request<'_>) -> Result<Self> {
-        let mut plan = Self::unbuffered(request, false);
+        let mut plan = Self::blank(request);
+        plan.order(request, false);
         plan.buffer(request, &[])?;
         Ok(plan)
     }
 
     /// Plans a transfer, which handles dtypes, alignment and the mask itself.
     pub(crate) fn for_transfer(request: &Request<'_>, transfer: &mut Transfer) -> Self {
-        let mut plan = Self { masked: false, ..Self::unbuffered(request, true) };
+        let mut plan = Self { masked: false, ..Self::blank(request) };
+        plan.order(request, true);
         let bytes = plan.loops.count_from(0).saturating_mul(request.dtypes[1].itemsize());
         let lines_up = plan.loops.stride(1, 1) % LINE as isize == 0;
         if plan.tiled && bytes >= STREAM_FROM && lines_up && transfer.stream_transposes() {
@@ -155,8 +164,25 @@ impl Plan {
         plan
     }
 
-    fn unbuffered(request: &Request<'_>, may_tile: bool) -> Self {
-        let mut loops = Traversal::broadcast(request.shape, request.places);
+    #[inline(always)]
+    fn blank(request: &Request<'_>) -> Self {
+        Self {
+            loops: Traversal::new([]),
+            inputs: request.inputs,
+            masked: request.places.len() > request.dtypes.len(),
+            buffers: SmallVec::new(),
+            packed: false,
+            block: 0,
+            tiled: false,
+            task: (1, 1),
+            schedule: Schedule::SERIAL,
+        }
+    }
+
+    /// The stages up to tiling.
+    fn order(&mut self, request: &Request<'_>, may_tile: bool) {
+        let loops = &mut self.loops;
+        loops.cover(request.shape, request.places);
         if !request.keeps_order {
             loops.sort_by(if request.inputs < request.dtypes.len() { request.inputs } else { 0 });
             loops.run_forward();
@@ -164,25 +190,16 @@ impl Plan {
         loops.coalesce();
         let across = (0..request.inputs)
             .filter(|_| may_tile && !request.keeps_order)
-            .find_map(|input| fast_axis_across(&loops, input));
+            .find_map(|input| fast_axis_across(loops, input));
         if let Some(axis) = across {
             loops.move_inward(axis, 1);
         }
-        Self {
-            inputs: request.inputs,
-            masked: request.places.len() > request.dtypes.len(),
-            buffers: SmallVec::new(),
-            packed: false,
-            block: 0,
-            tiled: across.is_some(),
-            task: if across.is_some() {
-                tile(loops.len(0))
-            } else {
-                (loops.len(1).max(1), loops.len(0).max(1))
-            },
-            schedule: Schedule::SERIAL,
-            loops,
-        }
+        self.tiled = across.is_some();
+        self.task = if self.tiled {
+            tile(loops.len(0))
+        } else {
+            (loops.len(1).max(1), loops.len(0).max(1))
+        };
     }
 
     fn buffer(&mut self, request: &Request<'_>, folds: &[Option<Fold>]) -> Result<()> {
@@ -270,11 +287,11 @@ impl Plan {
     }
 
     /// Has `work` cover all the tasks, on as many threads as were planned.
-    pub(crate) fn spread(&self, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
+    pub fn spread(&self, work: &(dyn Fn(Range<usize>) -> Result<()> + Sync)) -> Result<()> {
         self.schedule.run(self.tasks(), work)
     }
 
-    fn tasks(&self) -> usize {
+    pub(crate) fn tasks(&self) -> usize {
         let (down, across) = self.grid();
         self.loops.count_from(2) * down * across
     }
@@ -302,8 +319,8 @@ impl Plan {
         let ((down, across), (height, width)) =
             (self.grid(), (self.loops.len(1), self.loops.len(0)));
         let per_plane = down * across;
-        let mut operands: SmallVec<[Strided; 12]> =
-            (0..self.loops.operands()).map(|i| self.steps(i)).collect();
+        let mut operands = SmallVec::<[Strided; 12]>::new();
+        (0..self.loops.operands()).for_each(|operand| operands.push(self.steps(operand)));
         let (operands, mut task) = (&mut *operands, tasks.start);
         if per_plane == 1 {
             return self.loops.for_each_from(2, tasks, |plane| {

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use smallvec::SmallVec;
 use strida_dtype::{DType, Item, Result};
+use strida_kernel::cache::streams_to_fresh_pages;
 use strida_kernel::{Block, Context, Loop, Strided};
 
 use super::{Buffer, Fold, Plan, STREAM_FROM};
@@ -16,7 +17,7 @@ type Operands = SmallVec<[Strided; 4]>;
 
 impl Plan {
     /// Runs `kernel` over the operands that were planned. `mapped` says that the outputs' pages
-    /// have most likely been touched before, or that it does not matter.
+    /// have most likely been touched before.
     ///
     /// # Safety
     /// - `dtypes` are the ones that were planned for, and `kernel` resolved them (invariant 8).
@@ -31,11 +32,11 @@ impl Plan {
             SmallVec::new()
         };
         let context =
-            Context::new(kernel, dtypes, &constants)?.streaming(mapped && self.streams(dtypes));
+            Context::new(kernel, dtypes, &constants)?.streaming(self.streams(dtypes, mapped));
         // SAFETY: the caller's promise, and a runner gives blocks as the loop needs them.
         unsafe {
             if self.may_chain(kernel) {
-                return self.run_chained(&context, mapped && self.outgrows_caches(dtypes));
+                return self.run_chained(&context, self.outgrows_caches(dtypes, mapped));
             }
             if self.masked
                 && self.buffers.is_empty()
@@ -43,7 +44,7 @@ impl Plan {
             {
                 return self.run_compacted(&context, compactor);
             }
-            self.run_with(|| Ok(|block: &Block<'_>| context.run(block)))
+            self.spread(&|tasks| self.run_tasks(tasks, &mut |block| context.run(block)))
         }
     }
 
@@ -60,27 +61,13 @@ impl Plan {
         })
     }
 
-    /// As [`run`](Self::run), for work that needs state of its own on each thread. `start` makes
-    /// that, as a function whose blocks keep the caller's side of `LoopFn`.
+    /// Has `work` compute some tasks on the caller's thread. Work that needs state of its own on each
+    /// thread calls this from [`spread`](Self::spread). Its blocks keep the caller's side of `LoopFn`.
     ///
     /// # Safety
-    /// As for `run`, and the function keeps the loop's side of `LoopFn`.
-    pub unsafe fn run_with<W>(&self, start: impl Fn() -> Result<W> + Sync) -> Result<()>
-    where
-        W: FnMut(&Block<'_>) -> Result<()>,
-    {
-        // SAFETY: the caller's promise.
-        self.spread(&|tasks| unsafe { self.run_tasks(tasks, &mut start()?) })
-    }
-
-    /// As [`run_with`](Self::run_with), on the caller's thread whatever the cost.
-    pub(crate) unsafe fn run_here(&self, work: &mut Work<'_>) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.run_tasks(0..self.tasks(), work) }
-    }
-
+    /// As for [`run`](Self::run), and `work` keeps the loop's side of `LoopFn`. `spread` gave the tasks.
     #[inline]
-    unsafe fn run_tasks(&self, tasks: Range<usize>, work: &mut Work<'_>) -> Result<()> {
+    pub unsafe fn run_tasks(&self, tasks: Range<usize>, work: &mut Work<'_>) -> Result<()> {
         let mut runner = self.runner()?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -110,18 +97,19 @@ impl Plan {
             .then(|| unsafe { Item::from_raw(self.loops.first(input), dtype) })
     }
 
-    /// Whether the loop should use non-temporal stores.
+    /// Whether the loop should use non-temporal stores. `mapped` is as for [`run`](Self::run).
     #[doc(hidden)]
-    pub fn streams(&self, dtypes: &[DType]) -> bool {
-        self.outgrows_caches(dtypes)
+    pub fn streams(&self, dtypes: &[DType], mapped: bool) -> bool {
+        self.outgrows_caches(dtypes, mapped)
             && self.buffers.iter().all(|buffer| self.tiled && buffer.operand < self.inputs)
     }
 
     /// Writing around the caches pays for a large output in long rows that is not also read.
-    fn outgrows_caches(&self, dtypes: &[DType]) -> bool {
+    fn outgrows_caches(&self, dtypes: &[DType], mapped: bool) -> bool {
         let (size, output) = (dtypes[self.inputs].itemsize(), self.loops.first(self.inputs));
         self.loops.count_from(0).saturating_mul(size) >= STREAM_FROM
             && self.loops.len(0).saturating_mul(size) >= 4096
+            && (mapped || streams_to_fresh_pages())
             && !self.masked
             && (0..self.inputs).all(|input| self.loops.first(input) != output)
     }
@@ -140,7 +128,7 @@ impl Runner<'_> {
     /// Has `work` compute a range of the output's elements, and put them side by side at `to`.
     ///
     /// # Safety
-    /// As for [`Plan::run_with`], but that `to` has room for the range in the output's stead. The plan
+    /// As for [`Plan::run_tasks`], but that `to` has room for the range in the output's stead. The plan
     /// is [in order](Plan::in_order), its output needs no buffer, and the range lies within it.
     pub unsafe fn run_range(
         &mut self,

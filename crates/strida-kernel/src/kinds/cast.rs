@@ -162,8 +162,7 @@ pub unsafe fn register_open_cast_loop(backend: Backend, key: CastKey, kernel: Lo
 /// ```
 pub fn find_cast(from: &DType, to: &DType) -> Result<&'static Registered<Cast>> {
     // Only a dtype with parameters can differ from others of its class in the rule that it gets.
-    let is_only = |dtype: &DType| dtype.class().dtype().is_some_and(|only| only.is(dtype));
-    let known = (HAS_STD && is_only(from) && is_only(to)).then(|| {
+    let known = (HAS_STD && from.is_singleton() && to.is_singleton()).then(|| {
         let look_up = || Some(look_up_cast(from, to).ok()? as _);
         remembered([0, from.class().address(), to.class().address()], &look_up)
     });

@@ -7,7 +7,7 @@ use strida_iter::raw::shares_bytes;
 use strida_ufunc::ReduceOptions;
 
 use super::pending::{Pending, Wanted};
-use super::record::{Operation, REDUCE_COST, Step, fewest, is_deferred};
+use super::record::{Operation, REDUCE_COST, Step, fewest, is_deferred, with_own_arrays};
 use super::{Any, Nd, deliver, describe, errors, settle_own, settle_where, sites};
 use crate::args;
 use crate::capi::{Exact, Get};
@@ -44,7 +44,8 @@ fn write(pending: &mut Pending, kept: Value, value: Value, target: &Nd<'_>) -> R
 pub fn assign(target: &Nd<'_>, value: &Nd<'_>) -> Result<bool> {
     let (py, own) = (target.py(), target.get().array());
     attach(|_| {
-        let fits = describe(value, |shape, dtype| shape == own.shape() && dtype.is(own.dtype()));
+        let fits =
+            describe(value, |shape, dtype| shape.iter().eq(own.shape()) && dtype.is(own.dtype()));
         if !fits || !may_write(target, value)? {
             return Ok(false);
         }
@@ -79,7 +80,10 @@ pub fn assign(target: &Nd<'_>, value: &Nd<'_>) -> Result<bool> {
 pub fn in_place(ufunc: &Ufunc, operands: &[&Any<'_>]) -> Result<bool> {
     match operands.iter().any(|operand| is_deferred(operand)) {
         // An operand that fails must do so before the usual way writes anything.
-        true => attach(|py| Ok(update(ufunc, operands)? || settle_own(py).map(|()| false)?)),
+        true => attach(|py| {
+            let done = with_own_arrays(operands, &|operands| update(ufunc, operands))?;
+            Ok(done || settle_own(py).map(|()| false)?)
+        }),
         false => Ok(false),
     }
 }
@@ -88,7 +92,7 @@ pub fn in_place(ufunc: &Ufunc, operands: &[&Any<'_>]) -> Result<bool> {
 fn update(ufunc: &Ufunc, operands: &[&Any<'_>]) -> Result<bool> {
     let py = operands[0].py();
     let Ok(target) = operands[0].cast_exact::<NdArray>() else { return Ok(false) };
-    let Some(step) = Step::new(py, Operation::Call(ufunc), operands)? else { return Ok(false) };
+    let Some(step) = Step::new(Operation::Call(ufunc), operands) else { return Ok(false) };
     if target.get().is_deferred() {
         return redefine(&step, target);
     }

@@ -8,6 +8,8 @@ use pyo3::types::{PyList, PyString, PyTuple, PyType};
 use strida_kernel::FpFlags;
 
 use super::{Any, scope};
+use crate::capi::Exact;
+use crate::capi::fields::tuple_items;
 use crate::error::Result;
 use crate::glue::glue;
 
@@ -25,11 +27,14 @@ impl Errors {
         Ok(Self { state: state.unbind(), scope })
     }
 
+    /// What a graph has while it is not in use.
+    pub fn none(py: Python<'_>) -> Self {
+        Self { state: py.None(), scope: None }
+    }
+
     /// The exceptions that are not ignored.
     pub fn watched(&self, py: Python<'_>) -> Result<FpFlags> {
-        Ok(FpFlags::from_bits(
-            self.state.cast_bound::<PyTuple>(py)?.get_borrowed_item(2)?.extract()?,
-        ))
+        Ok(FpFlags::from_bits(tuple_items(self.state.cast_bound(py)?)[2].extract()?))
     }
 
     pub fn is(&self, other: &Self) -> bool {
@@ -59,22 +64,22 @@ pub fn filters(py: Python<'_>) -> Result<Any<'_>> {
 /// Whether a floating-point exception may raise, or run the user's code.
 pub fn may_raise(py: Python<'_>) -> Result<bool> {
     let is_error = |action: &Any<'_>| {
-        action
-            .cast::<PyString>()
-            .map_or(true, |action| action.to_str().is_ok_and(|it| it == "error"))
+        let is_usual = action.is(intern!(py, "ignore")) || action.is(intern!(py, "default"));
+        !is_usual && action.cast::<PyString>().map_or(true, |action| action == "error")
     };
     let is_fatal = |filter: Any<'_>| -> Option<bool> {
-        let filter = filter.cast::<PyTuple>().ok()?;
-        if !is_error(&*filter.get_borrowed_item(0).ok()?) {
+        let [action, _, category, ..] = tuple_items(filter.exact::<PyTuple>()?) else {
+            return None;
+        };
+        if !is_error(action) {
             return Some(false);
         }
-        let category = filter.get_item(2).ok()?.cast_into::<PyType>().ok()?;
-        py.get_type::<PyRuntimeWarning>().is_subclass(&category).ok()
+        py.get_type::<PyRuntimeWarning>().is_subclass(category.cast::<PyType>().ok()?).ok()
     };
     let (module, Ok(filters)) = (warnings(py)?, filters(py)?.cast_into::<PyList>()) else {
         return Ok(true);
     };
-    Ok(!state(py)?.cast::<PyTuple>()?.get_borrowed_item(3)?.is_truthy()?
+    Ok(!tuple_items(state(py)?.cast()?)[3].is_truthy()?
         || filters.iter().any(|filter| is_fatal(filter) != Some(false))
         || is_error(&module.getattr(intern!(py, "defaultaction"))?)
         || !module.getattr(intern!(py, "showwarning"))?.is(glue!(py, _errstate.SHOW_WARNING)?))

@@ -104,25 +104,21 @@ pub fn compute(array: &NdArray) {
             };
             if let Err(error) = graph.evaluate(py, Wanted::All) {
                 reports::fail(py, error);
-                if let Some(graph) = Pending::take(py, |graph| graph.value_of(array).is_some()) {
-                    graph.forget(py, array, strida::zeros(0, strida::DType::of::<u8>()).ok());
-                }
+                Pending::forget(py, array, strida::zeros(0, strida::DType::of::<u8>()).ok());
             }
         }
     });
 }
 
-/// Takes a deferred array out of its graph when it dies.
-#[cold]
-pub fn forget(py: Python<'_>, array: &NdArray) {
-    if let Some(graph) = Pending::take(py, |graph| graph.value_of(array).is_some()) {
-        graph.forget(py, array, None);
-    }
+/// Takes a deferred array out of its graph when it dies, and says whether it found the graph.
+#[inline(never)]
+pub fn forget(py: Python<'_>, array: &NdArray) -> bool {
+    Pending::forget(py, array, None)
 }
 
 /// What `read` gives for the shape and the dtype of `array`, which it leaves deferred. It must not
 /// call the interpreter.
-#[inline]
+#[inline(always)]
 pub fn describe<T>(array: &Nd<'_>, read: impl Fn(&[usize], &strida::DType) -> T) -> T {
     let (py, own) = (array.py(), array.get());
     let in_graph = |pending: &Pending| {

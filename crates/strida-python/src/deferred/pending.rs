@@ -21,8 +21,8 @@ use crate::ndarray::NdArray;
 /// any Python code can run on that thread.
 #[allow(clippy::vec_box, reason = "a graph moves in and out at every operation")]
 static IDLE: Guarded<Vec<Box<Pending>>> = Guarded::new(Vec::new());
-/// An empty graph that has room already, and the exceptions that it watches.
-static SPARE: Guarded<Option<(FpFlags, Graph<'static>)>> = Guarded::new(None);
+/// An empty graph that has room already.
+static SPARE: Guarded<Option<Box<Pending>>> = Guarded::new(None);
 /// The number of idle graphs, which every write reads.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
@@ -43,10 +43,10 @@ pub struct Deferred {
 pub struct Pending {
     /// It borrows the arrays of `leaves`, which no one changes in place without settling it first.
     pub graph: Graph<'static>,
-    pub leaves: SmallVec<[Py<NdArray>; 16]>,
-    pub arrays: SmallVec<[Deferred; 4]>,
+    pub leaves: Vec<Py<NdArray>>,
+    pub arrays: Vec<Deferred>,
     /// The values that no step reads. They are computed even if their arrays die, as they may warn.
-    pub unread: SmallVec<[Value; 4]>,
+    pub unread: Vec<Value>,
     pub errors: Errors,
     watched: FpFlags,
     /// Where the latest step was made.
@@ -75,22 +75,31 @@ pub enum Wanted {
 impl Pending {
     pub fn new(py: Python<'_>, errors: Errors) -> Result<Box<Self>> {
         let watched = errors.watched(py)?;
-        let spare = SPARE.get_mut(py).take().filter(|spare| spare.0 == watched);
-        let (_, graph) = spare.unwrap_or_else(|| (watched, Graph::deferring(watched)));
-        Ok(Box::new(Self {
-            graph,
-            leaves: SmallVec::new(),
-            arrays: SmallVec::new(),
-            unread: SmallVec::new(),
-            errors,
+        let spare = SPARE.get_mut(py).take_if(|spare| spare.watched == watched);
+        let mut pending = spare.unwrap_or_else(|| Self::empty(py, watched));
+        std::mem::replace(&mut pending.errors, errors).release(py);
+        (pending.site, pending.thread) = (Site::default(), this_thread());
+        (pending.steps, pending.elements) = (0, 0);
+        (pending.reads_exposed, pending.is_abandoned) = (false, false);
+        Ok(pending)
+    }
+
+    #[cold]
+    fn empty(py: Python<'_>, watched: FpFlags) -> Box<Self> {
+        Box::new(Self {
+            graph: Graph::deferring(watched),
+            leaves: Vec::new(),
+            arrays: Vec::new(),
+            unread: Vec::new(),
+            errors: Errors::none(py),
             watched,
             site: Site::default(),
             steps: 0,
             elements: 0,
             reads_exposed: false,
             is_abandoned: false,
-            thread: this_thread(),
-        }))
+            thread: 0,
+        })
     }
 
     pub fn is_own(&self) -> bool {
@@ -103,6 +112,7 @@ impl Pending {
     }
 
     /// Takes out the first idle graph that `is_meant` picks.
+    #[inline]
     pub fn take(py: Python<'_>, is_meant: impl Fn(&Self) -> bool) -> Option<Box<Self>> {
         let mut idle = IDLE.get_mut(py);
         let index = idle.iter().position(|graph| is_meant(graph))?;
@@ -114,9 +124,11 @@ impl Pending {
     pub fn release(mut self: Box<Self>, py: Python<'_>) {
         if self.arrays.is_empty() {
             self.graph.clear();
-            *SPARE.get_mut(py) = Some((self.watched, self.graph));
-            self.leaves.into_iter().for_each(|leaf| drop(leaf.into_bound(py)));
-            return self.errors.release(py);
+            self.unread.clear();
+            self.leaves.drain(..).for_each(|leaf| drop(leaf.into_bound(py)));
+            std::mem::replace(&mut self.errors, Errors::none(py)).release(py);
+            let old = SPARE.get_mut(py).replace(self);
+            return old.into_iter().for_each(|old| old.errors.release(py));
         }
         let mut idle = IDLE.get_mut(py);
         idle.push(self);
@@ -136,7 +148,9 @@ impl Pending {
 
     /// Makes `array` stand for `value`. It is deferred already, or is new and has no elements.
     pub fn bind(&mut self, array: &Nd<'_>, value: Value) {
-        self.arrays.retain(|deferred| deferred.object != array.as_ptr());
+        if array.get().is_deferred() {
+            self.remove(array.get());
+        }
         array.get().defer();
         self.arrays.push(Deferred {
             object: array.as_ptr(),
@@ -154,16 +168,30 @@ impl Pending {
         self.graph.operand(unsafe { &*std::ptr::from_ref(array.get().array().operand()) })
     }
 
-    /// Takes `array` out, and leaves it with `elements` in place of its own.
-    pub fn forget(mut self: Box<Self>, py: Python<'_>, array: &NdArray, elements: Option<Array>) {
-        self.arrays.retain(|deferred| !std::ptr::eq(deferred.array, array));
-        array.resolve(elements);
-        if !self.arrays.is_empty() || self.unread.is_empty() {
-            return self.release(py);
+    /// Takes `array` out, and says whether it was there.
+    #[inline]
+    pub fn remove(&mut self, array: &NdArray) -> bool {
+        let index = self.arrays.iter().rposition(|deferred| std::ptr::eq(deferred.array, array));
+        index.map(|index| self.arrays.remove(index)).is_some()
+    }
+
+    /// Takes `array` out of its graph, if that is idle, and leaves it with `elements` in place of its own.
+    #[inline]
+    pub fn forget(py: Python<'_>, array: &NdArray, elements: Option<Array>) -> bool {
+        if !IDLE.get_mut(py).iter_mut().any(|graph| graph.remove(array)) {
+            return false;
         }
-        // No look can come now, so only the warnings are left to give, and a failure loses nothing.
-        self.is_abandoned = self.errors.scope.is_none();
-        attach(|py| drop(self.evaluate(py, Wanted::All)));
+        array.resolve(elements);
+        match Self::take(py, |graph| graph.arrays.is_empty()) {
+            Some(graph) if graph.unread.is_empty() => graph.release(py),
+            // No look can come now, so only the warnings are left to give, and a failure loses nothing.
+            Some(mut graph) => {
+                graph.is_abandoned = graph.errors.scope.is_none();
+                attach(|py| drop(graph.evaluate(py, Wanted::All)));
+            }
+            None => {}
+        }
+        true
     }
 
     /// Computes the arrays that are `wanted` in one pass for each shape, and releases the graph.
@@ -182,9 +210,11 @@ impl Pending {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         // An array cannot tell its graph of its death while that is taken out.
-        // SAFETY: the graph's arrays are alive.
-        let hold = |deferred: &Deferred| unsafe { Bound::from_borrowed_ptr(py, deferred.object) };
-        let held: SmallVec<[_; 4]> = self.arrays.iter().map(hold).collect();
+        let mut held = SmallVec::<[_; 4]>::new();
+        for deferred in &self.arrays {
+            // SAFETY: the graph's arrays are alive.
+            held.push(unsafe { Bound::from_borrowed_ptr(py, deferred.object) });
+        }
         let outcome = work(&mut self);
         reports::add(py, &mut self);
         self.release(py);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::prelude::*;
 use smallvec::SmallVec;
-use strida::{Casting, DType, Number, Scalar, Ufunc, ufuncs};
+use strida::{Casting, DType, Number, Ufunc, ufuncs};
 use strida_expr::Value;
 
 use super::errors::Errors;
@@ -45,14 +45,6 @@ pub enum Operation<'a> {
     Cast(&'a DType),
 }
 
-pub enum Operand<'py> {
-    Number(Number),
-    Scalar(Scalar),
-    Array(Nd<'py>),
-}
-
-pub type Operands<'py> = SmallVec<[Operand<'py>; 3]>;
-
 pub fn fewest() -> usize {
     FEWEST.load(Relaxed)
 }
@@ -66,7 +58,7 @@ pub fn is_worth_it(operands: &[&Any<'_>]) -> bool {
         let Some(array) = array.get().ready() else { return true };
         let size = array.size();
         // A column and a row have few elements, and their result has many.
-        let with_other = matrix.filter(|other| other.shape() != array.shape());
+        let with_other = matrix.filter(|other| !other.layout().has_shape_of(array.layout()));
         if size.saturating_mul(with_other.map_or(1, |other| other.size())) >= fewest() {
             return true;
         }
@@ -80,19 +72,28 @@ pub fn is_worth_it(operands: &[&Any<'_>]) -> bool {
 #[inline(never)]
 pub fn apply<'py>(operation: Operation<'_>, operands: &[&Any<'py>]) -> Option<Result<Any<'py>>> {
     let py = operands[0].py();
-    attach(|_| {
-        let Some(step) = Step::new(py, operation, operands)? else {
-            // Its own warnings and errors come after those of its operands.
-            return operands
-                .iter()
-                .any(|x| is_deferred(x))
-                .then(|| settle_own(py))
-                .transpose()
-                .map(|_| None);
-        };
-        step.apply(py).map(|made| made.map(Bound::into_any))
-    })
-    .transpose()
+    let record = |operands: &[&Any<'py>]| match Step::new(operation, operands) {
+        Some(step) => step.apply(py).map(|made| made.map(Bound::into_any)),
+        // Its own warnings and errors come after those of its operands.
+        None if operands.iter().any(|x| is_deferred(x)) => settle_own(py).map(|()| None),
+        None => Ok(None),
+    };
+    attach(|_| with_own_arrays(operands, &record)).transpose()
+}
+
+/// Calls `then` with the operands. In a fused function, NumPy's arrays become views of ours.
+#[inline(always)]
+pub fn with_own_arrays<'py, T>(
+    operands: &[&Any<'py>],
+    then: &dyn Fn(&[&Any<'py>]) -> Result<T>,
+) -> Result<T> {
+    if !scope::exists(operands[0].py()) {
+        return then(operands);
+    }
+    let own =
+        |&it: &&Any<'py>| Ok(foreign::own_array(it)?.map_or_else(|| it.clone(), Bound::into_any));
+    let own: SmallVec<[_; 3]> = operands.iter().map(own).collect::<Result<_>>()?;
+    then(&own.iter().collect::<SmallVec<[_; 3]>>())
 }
 
 /// Whether each element has a cache line to itself. Fetching those takes all the time, fused or not.
@@ -109,41 +110,35 @@ pub fn is_deferred(object: &Any<'_>) -> bool {
 /// An operation that can be recorded.
 pub struct Step<'a, 'py> {
     operation: Operation<'a>,
-    operands: Operands<'py>,
+    /// Arrays, scalars and Python's numbers.
+    operands: &'a [&'a Any<'py>],
     is_exposed: bool,
     elements: usize,
 }
 
 impl<'a, 'py> Step<'a, 'py> {
-    pub fn new(
-        py: Python<'py>,
-        operation: Operation<'a>,
-        given: &[&Any<'py>],
-    ) -> Result<Option<Self>> {
-        let mut step =
-            Self { operation, operands: Operands::new(), is_exposed: false, elements: 0 };
+    #[inline(always)]
+    pub fn new(operation: Operation<'a>, operands: &'a [&'a Any<'py>]) -> Option<Self> {
+        let mut step = Self { operation, operands, is_exposed: false, elements: 0 };
         let mut is_inexact = false;
-        for &object in given {
-            let Some(operand) = Operand::new(py, object)? else { return Ok(None) };
-            let kind = match &operand {
-                Operand::Number(number) => number.class().kind(),
-                Operand::Scalar(scalar) => scalar.dtype().kind(),
-                Operand::Array(array) => {
+        for &object in operands {
+            let kind = match object.exact::<NdArray>() {
+                Some(array) if is_element(array) => array.get().array().dtype().kind(),
+                Some(array) => {
                     let (size, kind) =
                         describe(array, |shape, dtype| (shape.iter().product(), dtype.kind()));
-                    if size == 0 {
-                        return Ok(None);
-                    }
-                    step.elements = step.elements.max(size);
+                    step.elements = step.elements.max(Some(size).filter(|&size| size > 0)?);
                     step.is_exposed |= !array.get().is_deferred() && NdArray::is_exposed(array);
                     kind
                 }
+                None => match number_of(object) {
+                    Some(Number::BigInt(_)) => return None,
+                    Some(number) => number.class().kind(),
+                    None => scalar::exact_item(object)?.dtype().kind(),
+                },
             };
-            if !kind.is_numeric() {
-                return Ok(None);
-            }
+            kind.is_numeric().then_some(())?;
             is_inexact |= kind.is_inexact();
-            step.operands.push(operand);
         }
         step.elements = step.broadcast_size().unwrap_or(step.elements);
         let suits = match operation {
@@ -157,14 +152,15 @@ impl<'a, 'py> Step<'a, 'py> {
             Operation::Where => true,
             Operation::Cast(dtype) => dtype.kind().is_numeric(),
         };
-        Ok((suits && step.elements > 0).then_some(step))
+        (suits && step.elements > 0).then_some(step)
     }
 
     /// The elements in the result, if two ready operands of different shapes broadcast.
+    #[inline(always)]
     fn broadcast_size(&self) -> Option<usize> {
-        let mut shapes = self.arrays().filter_map(|array| Some(array.get().ready()?.shape()));
-        let pair = [shapes.next()?, shapes.next()?];
-        let shape = (pair[0] != pair[1]).then(|| strida_layout::broadcast_shapes(pair).ok())??;
+        let mut layouts = self.arrays().filter_map(|array| Some(array.get().ready()?.layout()));
+        let pair = Some([layouts.next()?, layouts.next()?]).filter(|[a, b]| !a.has_shape_of(b))?;
+        let shape = strida_layout::broadcast_shapes(pair.map(|layout| layout.shape())).ok()?;
         Some(shape.iter().fold(1, |size: usize, &len| size.saturating_mul(len)).max(self.elements))
     }
 
@@ -175,24 +171,27 @@ impl<'a, 'py> Step<'a, 'py> {
         all.iter().any(|other| std::ptr::eq(other.engine(), ufunc.engine()))
     }
 
-    fn arrays(&self) -> impl Iterator<Item = &Nd<'py>> {
-        self.operands.iter().filter_map(|operand| match operand {
-            Operand::Array(array) => Some(array),
-            _ => None,
-        })
+    /// The operands that are arrays, and not single elements.
+    #[inline(always)]
+    fn arrays(&self) -> impl Iterator<Item = &'a Nd<'py>> {
+        self.operands.iter().filter_map(|it| it.exact::<NdArray>().filter(|it| !is_element(it)))
+    }
+
+    /// Whether it is worth starting a graph with this step.
+    fn pays(&self, site: &Site) -> bool {
+        let mut ready = self.arrays().filter_map(|array| array.get().ready());
+        let is_test = self.is_comparison() && self.elements / TEST_COST < fewest();
+        let is_futile =
+            is_test || ready.any(|array| array.size() == self.elements && is_scattered(array));
+        let saved = self.elements.saturating_sub(fewest()).saturating_mul(site.passes_saved());
+        let is_large = saved / GRAPH_COST >= fewest() || self.elements / REDUCE_COST >= fewest();
+        fewest() == 0 || is_large && !is_futile
     }
 
     fn apply(&self, py: Python<'py>) -> Result<Option<Nd<'py>>> {
         let site = sites::current(py, self.elements)?;
-        let is_lone = !self.arrays().any(|array| array.get().is_deferred());
-        let ready = || self.arrays().filter_map(|array| array.get().ready());
-        let is_test = self.is_comparison() && self.elements / TEST_COST < fewest();
-        let is_futile =
-            is_test || ready().any(|array| array.size() == self.elements && is_scattered(array));
-        let saved = self.elements.saturating_sub(fewest()).saturating_mul(site.passes_saved());
-        let is_large = saved / GRAPH_COST >= fewest() || self.elements / REDUCE_COST >= fewest();
-        let pays = site.is_consumed() && (fewest() == 0 || is_large && !is_futile);
-        if is_lone && !pays && !scope::exists(py) {
+        let is_lone = !self.operands.iter().any(|operand| is_deferred(operand));
+        if is_lone && !(site.is_consumed() && self.pays(&site)) && !scope::exists(py) {
             return Ok(None);
         }
         let result = NdArray::placeholder(py)?;
@@ -220,7 +219,7 @@ impl<'a, 'py> Step<'a, 'py> {
         let Some(site) = site else {
             pending.with(py, |pending| {
                 let made = pending.compute(py, Wanted::UnreadAnd(value))?;
-                pending.arrays.retain(|deferred| deferred.value != value);
+                pending.remove(result.get());
                 result.get().resolve(made.map(Into::into));
                 Ok(())
             })?;
@@ -238,8 +237,8 @@ impl<'a, 'py> Step<'a, 'py> {
     /// Takes out the graph that the step can join, which has all its deferred operands.
     pub fn graph(&self, py: Python<'py>) -> Result<Box<Pending>> {
         let errors = Errors::current(py)?;
-        let deferred =
-            || self.arrays().map(|array| array.get()).filter(|array| array.is_deferred());
+        let arrays = || self.operands.iter().filter_map(|it| Some(it.exact::<NdArray>()?.get()));
+        let deferred = || arrays().filter(|array| array.is_deferred());
         // A value that has been computed once is kept, rather than computed at every use.
         let suits = |pending: &Pending| {
             pending.is_own()
@@ -270,14 +269,17 @@ impl<'a, 'py> Step<'a, 'py> {
     /// Adds the step to the graph. If that fails, so does the call, and it has the better message.
     pub fn record(&self, pending: &mut Pending) -> Option<Value> {
         let mut values = SmallVec::<[Value; 3]>::new();
-        for operand in &self.operands {
-            values.push(match operand {
-                Operand::Number(number) => pending.graph.number(*number),
-                Operand::Scalar(scalar) => pending.graph.scalar(scalar.clone()),
-                Operand::Array(array) if array.get().is_deferred() => {
-                    pending.value_of(array.get())?.value
-                }
-                Operand::Array(array) => pending.leaf(array),
+        for &operand in self.operands {
+            values.push(match operand.exact::<NdArray>() {
+                Some(array) if array.get().is_deferred() => pending.value_of(array.get())?.value,
+                Some(array) if is_element(array) => pending
+                    .graph
+                    .scalar(array.get().array().operand().item(&[]).ok()?.to_scalar().ok()?),
+                Some(array) => pending.leaf(array),
+                None => match number_of(operand) {
+                    Some(number) => pending.graph.number(number),
+                    None => pending.graph.scalar(scalar::exact_item(operand)?.to_scalar().ok()?),
+                },
             });
         }
         let graph = &mut pending.graph;
@@ -295,7 +297,7 @@ impl<'a, 'py> Step<'a, 'py> {
 
     /// Notes that the step, which has been recorded, will be computed, and its operands with it.
     pub fn consume(&self, pending: &mut Pending) {
-        for array in self.arrays() {
+        for array in self.arrays().filter(|array| array.get().is_deferred()) {
             if let Some(value) = pending.value_of(array.get()).map(|deferred| deferred.value) {
                 pending.unread.retain(|unread| *unread != value);
             }
@@ -306,23 +308,10 @@ impl<'a, 'py> Step<'a, 'py> {
     }
 }
 
-impl<'py> Operand<'py> {
-    fn new(py: Python<'py>, object: &Any<'py>) -> Result<Option<Self>> {
-        if let Ok(array) = object.cast_exact::<NdArray>() {
-            return Ok(Some(match array.get().ready().filter(|ready| ready.ndim() == 0) {
-                Some(ready) if !ready.dtype().is_plain() => return Ok(None),
-                Some(ready) => Self::Scalar(ready.operand().item(&[])?.to_scalar()?),
-                None => Self::Array(array.clone()),
-            }));
-        }
-        match (number_of(object), scalar::exact_item(object)) {
-            (Some(Number::BigInt(_)), _) => Ok(None),
-            (Some(number), _) => Ok(Some(Self::Number(number))),
-            (_, Some(item)) => Ok(Some(Self::Scalar(item.to_scalar()?))),
-            _ if !scope::exists(py) => Ok(None),
-            _ => foreign::own_array(object)?.map_or(Ok(None), |own| Self::new(py, &own)),
-        }
-    }
+/// Whether the array has no axes. Its element is then copied, and not read late.
+#[inline(always)]
+fn is_element(array: &Nd<'_>) -> bool {
+    array.get().ready().is_some_and(|ready| ready.ndim() == 0)
 }
 
 /// `where(condition, x, y)`, or `None` if it is to be done in the usual way.

@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
+use std::ptr::null_mut;
 use std::rc::Rc;
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyString};
 use pyo3::{ffi, intern};
 use rustc_hash::FxHasher;
 
 use super::record::fewest;
 use super::{Any, Guarded, scope};
-use crate::error::Result;
+use crate::args::small_integer;
+use crate::error::{Result, raise};
 use crate::glue::glue;
 
 /// Code is read once its operations have had this many elements for each of its bytes, since reading
@@ -85,8 +88,27 @@ pub fn running_frame(py: Python<'_>) -> Option<Any<'_>> {
     unsafe { Bound::from_borrowed_ptr_or_opt(py, ffi::PyEval_GetFrame().cast()) }
 }
 
+/// `frame.f_lasti`. Looking the attribute up would take longer than all the rest of finding a site.
 fn offset_of(frame: &Any<'_>) -> Result<isize> {
-    Ok(frame.getattr(intern!(frame.py(), "f_lasti"))?.extract()?)
+    static ATTRIBUTE: PyOnceLock<(Py<PyAny>, ffi::descrgetfunc)> = PyOnceLock::new();
+    let py = frame.py();
+    let (descriptor, get) = ATTRIBUTE.get_or_try_init(py, || {
+        let descriptor = frame.get_type().getattr("f_lasti")?;
+        // SAFETY: the class is alive, and that slot is null or such a function.
+        let get: Option<ffi::descrgetfunc> = unsafe {
+            std::mem::transmute(ffi::PyType_GetSlot(
+                descriptor.get_type_ptr(),
+                ffi::Py_tp_descr_get,
+            ))
+        };
+        let Some(get) = get else { raise!(PyTypeError, "frames have no attribute f_lasti") };
+        Ok((descriptor.unbind(), get))
+    })?;
+    // SAFETY: the descriptor checks its object, and gives a new reference or an error.
+    let offset = unsafe {
+        Bound::from_owned_ptr_or_err(py, get(descriptor.as_ptr(), frame.as_ptr(), null_mut()))?
+    };
+    Ok(small_integer(&offset).unwrap_or(-1))
 }
 
 fn find(py: Python<'_>, elements: usize) -> Result<Site> {

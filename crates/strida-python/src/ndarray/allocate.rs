@@ -26,6 +26,8 @@ use crate::gil::attach;
 static FREE_LIST: FreeList = FreeList::new();
 /// Objects that still hold an array, but no `State`.
 static DEAD_VIEWS: FreeList = FreeList::new();
+/// The same, for deferred arrays that never got their elements.
+static DEAD_PLACEHOLDERS: FreeList = FreeList::new();
 
 pub fn slots() -> Vec<ffi::PyType_Slot> {
     let weak_references = ffi::PyMemberDef {
@@ -77,6 +79,14 @@ impl<'py> Uninit<'py, true> {
             (*array_of(block.as_ptr())).clone_from(source.get().shared());
             Ok(Self(ffi::PyObject_Init(block.as_ptr(), NdArray::type_object_raw(py)), py))
         }
+    }
+
+    /// An object with the array of a [placeholder](NdArray::placeholder), if a dead one is kept.
+    #[inline(always)]
+    pub fn with_placeholder(py: Python<'py>) -> Option<Self> {
+        let block = DEAD_PLACEHOLDERS.pop(py)?.as_ptr();
+        // SAFETY: a block on this list is the memory of an untracked instance, and holds an array.
+        Some(Self(unsafe { ffi::PyObject_Init(block, NdArray::type_object_raw(py)) }, py))
     }
 
     #[inline(always)]
@@ -179,9 +189,7 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
     unsafe {
         let (py, class, value) =
             (Python::assume_attached(), ffi::Py_TYPE(object), value_of(object));
-        if (*value).is_deferred() {
-            forget_deferred(py, object);
-        }
+        let is_placeholder = (*value).is_deferred() && forget_deferred(py, object);
         if class != NdArray::type_object_raw(py) || !(*value).is_simple_to_free() {
             return dealloc_without_deep_recursion(object);
         }
@@ -190,7 +198,8 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
         }
         let is_view = (*value).state.is_view;
         (&raw mut (*value).state).drop_in_place();
-        if !(is_view && DEAD_VIEWS.push(py, object)) {
+        let list = if is_view { &DEAD_VIEWS } else { &DEAD_PLACEHOLDERS };
+        if !((is_view || is_placeholder) && list.push(py, object)) {
             if !is_view && (*array_of(object)).ref_count() > 1 {
                 free_dead_views(py);
             }
@@ -201,15 +210,16 @@ unsafe extern "C" fn dealloc(object: *mut ffi::PyObject) {
     }
 }
 
-/// Tells its graph of the death of a deferred array. That can free other objects.
+/// Tells its graph of the death of a deferred array. That can free other objects. Says whether it is
+/// still without elements.
 ///
 /// # Safety
 /// `object` is such an array.
 #[cold]
-unsafe fn forget_deferred(py: Python<'_>, object: *mut ffi::PyObject) {
+unsafe fn forget_deferred(py: Python<'_>, object: *mut ffi::PyObject) -> bool {
     // SAFETY: the caller's promise. It holds numbers, so the collector does not track it, and a weak
     // reference does not lead to an object that has no references.
-    crate::deferred::forget(py, unsafe { &*value_of(object) });
+    crate::deferred::forget(py, unsafe { &*value_of(object) })
 }
 
 /// Frees any instance. A long chain of arrays, each of which holds the next, would overflow the

@@ -27,7 +27,7 @@ impl ExportGuard {
         let owner = owner_of(array);
         array.get().state.dependants.fetch_add(1, Relaxed);
         owner.get().state.exports.fetch_add(1, Relaxed);
-        Self { array: array.clone().unbind(), owner: owner.unbind() }
+        Self { array: array.clone().unbind(), owner: owner.clone().unbind() }
     }
 }
 
@@ -39,12 +39,13 @@ impl Drop for ExportGuard {
 }
 
 /// The last array in the chain of bases.
-fn owner_of<'py>(array: &Bound<'py, NdArray>) -> Bound<'py, NdArray> {
+#[inline]
+fn owner_of<'a, 'py>(array: &'a Bound<'py, NdArray>) -> &'a Bound<'py, NdArray> {
     let (py, mut owner) = (array.py(), array);
     while let Some(Ok(base)) = owner.get().state.base.as_ref().map(|base| base.cast_bound(py)) {
         owner = base;
     }
-    owner.clone()
+    owner
 }
 
 fn export_address(array: &Bound<'_, NdArray>) -> Result<usize> {
@@ -55,6 +56,7 @@ fn export_address(array: &Bound<'_, NdArray>) -> Result<usize> {
 
 impl NdArray {
     /// Whether the memory is another library's, or has been given to one.
+    #[inline]
     pub fn is_exposed(array: &Bound<'_, Self>) -> bool {
         let owner = owner_of(array);
         !owner.get().owns_data() || owner.get().state.exports.load(Relaxed) > 0

@@ -6,7 +6,8 @@ use pyo3::prelude::*;
 use strida::raw::OwnedOperand;
 use strida::{ArcArray, Array, ArrayRef, DType, Order};
 
-use super::NdArray;
+use super::allocate::Uninit;
+use super::{NdArray, State};
 use crate::error::Result;
 
 /// Stands in the place of the latest revision, which is never at this address.
@@ -14,8 +15,14 @@ const DEFERRED: *mut ArcArray = std::ptr::dangling_mut();
 
 impl NdArray {
     /// An array that can be deferred.
+    #[inline]
     pub fn placeholder(py: Python<'_>) -> Result<Bound<'_, Self>> {
-        Self::own(py, OwnedOperand::zeroed(&[1], DType::of::<u8>(), Order::C)?.into())
+        #[cold]
+        fn fresh(py: Python<'_>) -> Result<Bound<'_, NdArray>> {
+            NdArray::own(py, OwnedOperand::zeroed(&[1], DType::of::<u8>(), Order::C)?.into())
+        }
+        let Some(dead) = Uninit::with_placeholder(py) else { return fresh(py) };
+        Ok(dead.finish(State::new(None, false, false, true)))
     }
 
     #[inline(always)]

@@ -189,7 +189,9 @@ impl Options {
         let parts = Parts::new(&arrays, kind)?;
         let dtype = match self.dtype {
             Some(dtype) => completed(&dtype?, &arrays)?,
-            None if parts.are_alike && is_canonical(arrays[0].dtype()) => arrays[0].dtype().clone(),
+            None if parts.are_alike && arrays[0].dtype().is_singleton() => {
+                arrays[0].dtype().clone()
+            }
             None => result_type(distinct(arrays.iter().map(|array| array.dtype())), [])?,
         };
         ensure!(dtype.sub_array().is_none(), DType, "cannot join into the subarray dtype {dtype}");
@@ -208,11 +210,6 @@ impl Options {
         ensure!(has == *needs, Shape, "the output array has shape {has}, but the result {needs}");
         target.assign_parts(|whole| parts.write(whole, self.casting))
     }
-}
-
-/// Whether promotion with itself gives the very same dtype.
-fn is_canonical(dtype: &DType) -> bool {
-    dtype.class().dtype().is_some_and(|only| only.is(dtype))
 }
 
 /// The distinct dtypes. A linear search suffices, since even a long list of arrays has few.

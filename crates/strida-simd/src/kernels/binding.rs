@@ -211,9 +211,10 @@ impl Bindings {
                             this.spread(Spread { from, size, cell }, number);
                         }
                         Some(&given) => {
-                            let is_new = this.uses.iter().all(|it| it.operand != number);
-                            let is_streamed = streams && is_last;
-                            if is_new && !is_streamed && leads(operands, uncached, number, lane) {
+                            if leads(operands, uncached, number, lane)
+                                && !(streams && is_last)
+                                && this.uses.iter().all(|it| it.operand != number)
+                            {
                                 this.leads.push(address);
                             }
                             this.follow(address, given, number, size);
@@ -261,10 +262,14 @@ impl Bindings {
         }
     }
 
-    /// The code for the current row.
+    /// The code, and apart from it the plain store that ends it, or null. That store needs no choosing.
+    /// Starting a row changes both.
     #[inline(always)]
-    pub(super) fn code(&self) -> &[Bound] {
-        &self.code
+    pub(super) fn split(&self) -> (*const [Bound], *const Bound) {
+        let stores = self.code.last().is_some_and(|last| last.code() == Opcode::Store as u8);
+        let (first, len) = (self.code.first.cast_const(), self.code.len - usize::from(stores));
+        let store = if stores { first.wrapping_add(len) } else { core::ptr::null() };
+        (core::ptr::slice_from_raw_parts(first, len), store)
     }
 
     /// The addresses at index 0 of the operands to prefetch, whose elements are lanes.

@@ -1,9 +1,9 @@
 //! The [`Interpreter`] of fused code.
 //!
 //! The accumulator is two *halves* of one to five registers each, and the code is compiled for each
-//! of the five sizes. The second half ends where the chunk does, and overlaps the first if the chunk
-//! is short. So any row of at least one register needs no masks and no tail, and all loads of an
-//! element still come before its last store.
+//! of the five sizes. A block takes the size that covers its rows best. The second half ends where the
+//! chunk does, and overlaps the first if the chunk is short. So any row of at least one register needs
+//! no masks and no tail, and all loads of an element still come before its last store.
 //!
 //! An opcode is the operation of the ufunc's own loop, on operands from some [`Source`].
 
@@ -22,11 +22,14 @@ use crate::ops::{Lanewise, Predicate, integer, real};
 use crate::packed::{Integer, Kernel, Packed, read_bits};
 use crate::{Float, Isa, Real, Vector};
 
-/// The registers in a half of a whole chunk.
-const HALF: usize = 4;
-/// The most in a half of a row's last chunk. A short tail joins that chunk, since choosing the
-/// instructions again would take longer than its arithmetic.
+/// The most registers in a half.
 const MOST: usize = 5;
+/// Those in a half for a long row, whose chunks are then whole lines of any operand.
+const HALF: usize = 4;
+/// The registers that a long row fills.
+const LONG_ROW: usize = 128;
+/// Choosing the instructions for a chunk takes as long as computing this many registers.
+const CHUNK_COST: usize = 2;
 /// How far ahead a prefetch reaches, in bytes.
 const AHEAD: usize = 2048;
 
@@ -49,95 +52,61 @@ impl<F: Real, I: Integer + Stored> Kernel for Interpret<F, I> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(2 * MOST * B::BYTES <= Routine::CELL && size_of::<F>() == I::SIZE) };
-        // SAFETY: the contract of `Interpreter`. Each chunk lies in its row, and has at least as many
-        // elements as one of its halves.
+        let registers = block.inner().div_ceil(B::BYTES / I::SIZE);
+        let cost = |half: &usize| registers.div_ceil(2 * half) * (2 * half + CHUNK_COST);
+        let best = [1, 2, 3, HALF, MOST].into_iter().min_by_key(cost);
+        // SAFETY: the contract of `Interpreter`. A half that is longer than a row is never the best.
         unsafe {
-            let mut walk = Walk::<B, I>::start(isa, block);
-            while walk.chunk.len > 0 {
-                match walk.chunk.len.div_ceil(2 * Walk::<B, I>::LANES) {
-                    1 => walk.run::<F, 1>(),
-                    2 => walk.run::<F, 2>(),
-                    3 => walk.run::<F, 3>(),
-                    HALF => walk.run::<F, HALF>(),
-                    _ => walk.run::<F, MOST>(),
-                }
+            let bindings = *Bindings::of(block, I::SIZE);
+            match best.filter(|_| registers < LONG_ROW).unwrap_or(HALF) {
+                1 => walk::<B, F, I, 1>(isa, block, bindings),
+                2 => walk::<B, F, I, 2>(isa, block, bindings),
+                3 => walk::<B, F, I, 3>(isa, block, bindings),
+                HALF => walk::<B, F, I, HALF>(isa, block, bindings),
+                _ => walk::<B, F, I, MOST>(isa, block, bindings),
             }
         }
     }
 }
 
-/// The way through the chunks of a block. Each method needs the contract of [`Interpreter`].
-struct Walk<'a, B: Packed, I> {
+/// Cuts the rows of a block into chunks, and computes each.
+///
+/// # Safety
+/// The contract of [`Interpreter`]. The bindings are the block's, and a row fills `H` registers.
+#[cfg_attr(not(debug_assertions), inline(always))]
+unsafe fn walk<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
     isa: B::Isa,
-    block: &'a Block<'a>,
-    bindings: &'a Bindings,
-    row: usize,
-    /// It is empty at the end of the block.
-    chunk: Chunk,
-    /// The elements of the row from the chunk's first on.
-    left: usize,
-    lane: PhantomData<I>,
-}
-
-impl<'a, B: Packed, I: Integer + Stored> Walk<'a, B, I> {
-    const LANES: usize = B::BYTES / I::SIZE;
-    const WHOLE: usize = 2 * HALF * Self::LANES;
-    const LONGEST: usize = 2 * MOST * Self::LANES;
-
-    #[inline(always)]
-    unsafe fn start(isa: B::Isa, block: &'a Block<'a>) -> Self {
-        // SAFETY: the caller's promise.
+    block: &Block<'_>,
+    bindings: Bindings,
+) {
+    let (width, whole) = (block.inner(), 2 * H * B::BYTES / I::SIZE);
+    // A row's first chunk may be this much shorter, to bring the later stores to the start of a line.
+    let spare = match width * I::SIZE / B::BYTES {
+        LONG_ROW.. => whole / 2,
+        _ => (width.next_multiple_of(whole) - width).min(whole / 2),
+    };
+    let (body, store) = bindings.split();
+    for row in 0..block.outer() {
+        // SAFETY: the rows are started in order, and each chunk lies in its row.
         unsafe {
-            let (bindings, chunk) = (Bindings::of(block, I::SIZE), Chunk { index: 0, len: 0 });
-            let mut walk = Self { isa, block, bindings, row: 0, chunk, left: 0, lane: PhantomData };
-            walk.start_row();
-            walk
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn start_row(&mut self) {
-        let (width, bindings) = (self.block.inner(), self.bindings);
-        if self.row == self.block.outer() {
-            return self.chunk.len = 0;
-        }
-        // SAFETY: the rows are started in order, and code is not empty.
-        let last = unsafe {
-            bindings.start_row::<B>(self.isa, self.row, 2 * MOST);
-            bindings.code().last().unwrap_unchecked()
-        };
-        let index = bindings.pitch.wrapping_mul(self.row as isize) as usize;
-        let mut len = if width <= Self::LONGEST { width } else { Self::WHOLE };
-        // In a long row, a short first chunk brings the stores to the start of a line.
-        if width >= 16 * Self::WHOLE && last.code() == Opcode::Store as u8 {
-            let output = last.addresses[0].wrapping_add(index.wrapping_mul(I::SIZE));
-            let lead = output.addr().wrapping_neg() % LINE / I::SIZE;
-            len = if lead > 0 { lead + LINE / I::SIZE } else { len };
-        }
-        (self.chunk, self.left) = (Chunk { index, len }, width);
-    }
-
-    /// Computes the chunk, whose halves have `H` registers, and those of its length that follow.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn run<F: Real, const H: usize>(&mut self) {
-        let len = self.chunk.len;
-        while self.chunk.len == len {
-            for first in self.bindings.leads() {
-                let ahead = self.chunk.index.wrapping_mul(I::SIZE).wrapping_add(AHEAD);
-                for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
-                    prefetch_near(first.wrapping_add(ahead).wrapping_add(line * LINE));
+            bindings.start_row::<B>(isa, row, 2 * H);
+            let mut index = bindings.pitch.wrapping_mul(row as isize) as usize;
+            let output = store.as_ref().map_or(0, |store| store.addresses[0].addr());
+            let skew = output.wrapping_add(index.wrapping_mul(I::SIZE)) % LINE / I::SIZE;
+            let (mut left, mut overlap) = (width, if skew <= spare { skew } else { 0 });
+            while left > 0 {
+                // The last chunk must fill a half too.
+                let len =
+                    if left <= whole { left } else { (whole - overlap).min(left - whole / 2) };
+                let chunk = Chunk { index, shifted: index.wrapping_add(len).wrapping_sub(whole) };
+                for first in bindings.leads() {
+                    let ahead = first.wrapping_add(index.wrapping_mul(I::SIZE)).wrapping_add(AHEAD);
+                    for line in 0..(2 * H * B::BYTES).div_ceil(LINE) {
+                        prefetch_near(ahead.wrapping_add(line * LINE));
+                    }
                 }
-            }
-            // SAFETY: the caller's promise.
-            unsafe { self.chunk.run::<B, F, I, H>(self.isa, self.bindings) };
-            self.left -= len;
-            if self.left > 0 {
-                let next = if self.left <= Self::LONGEST { self.left } else { Self::WHOLE };
-                self.chunk = Chunk { index: self.chunk.index.wrapping_add(len), len: next };
-            } else {
-                self.row += 1;
-                // SAFETY: the caller's promise.
-                unsafe { self.start_row() };
+                chunk.run::<B, F, I, H>(isa, &*body, store.as_ref(), bindings.streams);
+                (index, left, overlap) = (index.wrapping_add(len), left - len, 0);
             }
         }
     }
@@ -186,7 +155,9 @@ impl<const CODE: u8> Code<CODE> {
 struct Chunk {
     /// That of its first element, as [`Bindings`] count.
     index: usize,
-    len: usize,
+    /// That of the second half's first element, less the length of a half. It is `index` in a whole
+    /// chunk.
+    shifted: usize,
 }
 
 impl Chunk {
@@ -196,13 +167,10 @@ impl Chunk {
     unsafe fn run<B: Packed, F: Real, I: Integer + Stored, const H: usize>(
         self,
         isa: B::Isa,
-        bindings: &Bindings,
+        body: &[Bound],
+        store: Option<&Bound>,
+        streams: bool,
     ) {
-        // A plain store at the end is done apart, which saves choosing it.
-        let (body, store) = match bindings.code() {
-            [body @ .., last] if last.code() == Opcode::Store as u8 => (body, Some(last)),
-            all => (all, None),
-        };
         let held = &mut [[B::splat::<u8>(isa, 0); H]; 2];
         let machine = |instruction: &Bound| Machine::<B, I, H> {
             isa,
@@ -294,7 +262,7 @@ impl Chunk {
         }
         if let Some(store) = store {
             // SAFETY: the caller's promise.
-            unsafe { machine(store).finish(held, bindings.streams) };
+            unsafe { machine(store).finish(held, streams) };
         }
     }
 }
@@ -313,17 +281,15 @@ struct Machine<B: Packed, I, const H: usize> {
 impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
     const LANES: usize = B::BYTES / I::SIZE;
 
-    /// Where each half of an operand starts, if its elements have `size` bytes. Those of a cell are
-    /// at its start and after the largest half.
+    /// Where each half of an operand starts, if its elements have `size` bytes. Those of a cell follow
+    /// each other.
     #[inline(always)]
     fn halves(self, operand: usize, size: usize) -> [*mut u8; 2] {
-        let (Chunk { index, len }, moves) = (self.chunk, self.instruction.moves(operand));
-        let second = index.wrapping_add(len - H * Self::LANES).wrapping_sub(MOST * Self::LANES);
-        let second = (second & moves).wrapping_add(MOST * Self::LANES);
+        let (Chunk { index, shifted }, moves) = (self.chunk, self.instruction.moves(operand));
         let at = |index: usize| {
-            self.instruction.addresses[operand].wrapping_add(index.wrapping_mul(size))
+            self.instruction.addresses[operand].wrapping_add((index & moves).wrapping_mul(size))
         };
-        [at(index & moves), at(second)]
+        [at(index), at(shifted).wrapping_add(H * Self::LANES * size)]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -406,7 +372,8 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
     unsafe fn finish(self, held: &[[B; H]; 2], streams: bool) {
         // SAFETY: the caller's promise, and only whole lines are streamed.
         unsafe {
-            let is_whole = H == HALF && self.chunk.len == 2 * H * Self::LANES;
+            let is_whole = const { H >= HALF && (2 * H * B::BYTES).is_multiple_of(LINE) }
+                && self.chunk.shifted == self.chunk.index;
             match streams && is_whole && self.halves(0, I::SIZE)[0].addr().is_multiple_of(LINE) {
                 true => self.store::<Streamed>(held),
                 false => self.store::<Plain>(held),

@@ -19,7 +19,7 @@ pub enum InputType<'a> {
     /// An array of this dtype.
     Array(&'a DType),
     /// A bare number, which is weak.
-    Number(Number),
+    Number(&'a Number),
 }
 
 /// What a call with no options would run.
@@ -40,6 +40,7 @@ impl Ufunc {
     ///
     /// # Panics
     /// If `scalars` is shorter than `inputs`.
+    #[inline]
     pub fn choose(
         &self,
         inputs: &[InputType<'_>],
@@ -54,6 +55,7 @@ impl Ufunc {
     }
 
     /// The choice, if the classes alone decide it and nothing is to be reported.
+    #[inline(always)]
     fn choose_by_class(
         &self,
         inputs: &[InputType<'_>],
@@ -75,8 +77,8 @@ impl Ufunc {
                 InputType::Array(own) if own.is(dtype) => {}
                 InputType::Array(own) => check_cast(own, dtype, Casting::Safe).ok()?,
                 InputType::Number(number) => {
-                    ElementBuffer::default().store(*number, dtype)?;
-                    *scalar = Some(Scalar::from_number(*number, dtype.clone()).ok()?);
+                    ElementBuffer::default().store(**number, dtype)?;
+                    *scalar = Some(Scalar::from_number(**number, dtype.clone()).ok()?);
                 }
             }
         }
@@ -92,7 +94,7 @@ impl Ufunc {
     ) -> Result<Choice<'_>> {
         let empty = |input: &InputType<'_>| match *input {
             InputType::Array(dtype) => OwnedOperand::zeroed(&[0], dtype.clone(), Order::C).map(Ok),
-            InputType::Number(number) => Ok(Err(number)),
+            InputType::Number(number) => Ok(Err(*number)),
         };
         let stand_ins: SmallVec<[_; 2]> = inputs.iter().map(empty).collect::<Result<_>>()?;
         let inputs = stand_ins.iter().map(|stand_in| match stand_in {

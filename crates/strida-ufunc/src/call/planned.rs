@@ -9,7 +9,6 @@ use smallvec::SmallVec;
 use strida_dtype::{DType, Result, ensure};
 use strida_iter::raw::{Place, Request, clashes, result_layout, shares_bytes};
 use strida_iter::{Plan, duplicate};
-use strida_kernel::cache::streams_to_fresh_pages;
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
@@ -36,7 +35,7 @@ impl Resolved<'_, '_> {
         let mask_copy = self.separate_from_outputs()?;
         let places =
             self.places(made.iter().map(|output| Place::from(&**output)), mask_copy.as_deref());
-        let mapped = made.iter().all(OwnedOperand::is_recycled) || streams_to_fresh_pages();
+        let mapped = made.iter().all(OwnedOperand::is_recycled);
         // SAFETY: the loop resolved these dtypes. Given outputs were checked to be writeable and are
         // borrowed mutably by the caller; overlaps have just been removed.
         let ran = unsafe { self.plan(&places)?.run(&self.dispatch.kernel, &self.dtypes, mapped) };
