@@ -156,7 +156,7 @@ impl<'a> Graph<'a> {
         }
         let is_constant = operand.size() == 1 && operand.flags().aligned();
         let is_row_major = is_row_major(layout);
-        let id = append(&mut self.nodes, || {
+        let id = append(&mut self.nodes, |_| {
             let (origin, layout, dtype) = (Origin::Operand(operand), layout.clone(), dtype.clone());
             Node { origin, layout, dtype, is_row_major, is_constant }
         });
@@ -275,7 +275,7 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     fn push_element(&mut self, origin: Origin<'a>, dtype: DType) -> usize {
         let (is_row_major, is_constant) = (true, true);
-        append(&mut self.nodes, || Node {
+        append(&mut self.nodes, |_| Node {
             origin,
             layout: Layout::scalar(),
             dtype,
@@ -293,7 +293,7 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     fn push_output(&mut self, layout: Layout, dtype: &DType, is_row_major: bool) -> usize {
         let (origin, is_constant) = (Origin::Step(self.steps.len()), layout.size() == 1);
-        append(&mut self.nodes, || Node {
+        append(&mut self.nodes, |_| Node {
             origin,
             layout,
             dtype: dtype.clone(),
@@ -322,13 +322,22 @@ impl<'a> Graph<'a> {
     ) -> usize {
         let outputs = first..self.nodes.len();
         let step =
-            append(&mut self.steps, || Step { name, action, inputs: Ids::new(), outputs, raised });
+            append(&mut self.steps, |_| Step { name, action, inputs: Ids::new(), outputs, raised });
         let own = &mut self.steps[step].inputs;
         inputs.iter().for_each(|&id| own.push(id));
         first
     }
 
+    /// It is compiled apart for two inputs, which unrolls all its loops.
     fn call(&mut self, ufunc: &'a Ufunc, given: &[Value]) -> Result<usize> {
+        match *given {
+            [a, b] => self.resolve(ufunc, &[a, b]),
+            _ => self.resolve(ufunc, given),
+        }
+    }
+
+    #[inline(always)]
+    fn resolve(&mut self, ufunc: &'a Ufunc, given: &[Value]) -> Result<usize> {
         let (mut types, mut scalars) = (SmallVec::<[_; 3]>::new(), SmallVec::<[_; 3]>::new());
         for node in given.iter().map(|value| &self.nodes[value.0]) {
             types.push(match &node.origin {
@@ -350,12 +359,19 @@ impl<'a> Graph<'a> {
     }
 
     /// Adds the results of the next step, which are computed from `inputs`, and gives the first.
-    #[inline]
+    #[inline(always)]
     fn outputs(&mut self, inputs: &[Value], dtypes: &[DType]) -> Result<usize> {
         let first = self.nodes.len();
         for dtype in dtypes {
             match self.model(inputs, dtype.itemsize()) {
-                Some(model) => self.push_output(model.clone(), dtype, true),
+                Some(model) => {
+                    let step = self.steps.len();
+                    append(&mut self.nodes, |nodes| {
+                        let Node { ref layout, is_row_major, is_constant, .. } = nodes[model];
+                        let (origin, dtype) = (Origin::Step(step), dtype.clone());
+                        Node { origin, layout: layout.clone(), dtype, is_row_major, is_constant }
+                    })
+                }
                 None => self
                     .push_any_output(inputs, dtype)
                     .inspect_err(|_| self.nodes.truncate(first))?,
@@ -373,15 +389,16 @@ impl<'a> Graph<'a> {
         arrays.all(|node| node.is_row_major && node.layout.has_shape_of(first)).then_some(first)
     }
 
-    /// The layout of the last step's result, if an eager call would give its own the same one.
+    /// The last step's result, if an eager call would give its own the same layout.
     #[inline(always)]
-    fn model(&self, inputs: &[Value], itemsize: usize) -> Option<&Layout> {
-        let last = &self.nodes[self.steps.last()?.outputs.start];
+    fn model(&self, inputs: &[Value], itemsize: usize) -> Option<usize> {
+        let id = self.steps.last()?.outputs.start;
+        let last = &self.nodes[id];
         let suits = last.is_row_major
             && last.dtype.itemsize() == itemsize
             && last.layout.has_shape_of(self.row_major_shape(inputs)?)
             && last.layout.shape().iter().all(|&len| len != 1);
-        suits.then_some(&last.layout)
+        suits.then_some(id)
     }
 
     /// Adds a result with the layout that an eager call gives it.
@@ -449,15 +466,16 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// Appends an item that is built in its place, and gives its number. `push` would copy it there, which
+/// Appends an item that is built in its place, from those before it, and gives its number. `push` would copy it there, which
 /// for a node takes longer than building it.
 #[inline(always)]
-fn append<T>(list: &mut Vec<T>, make: impl FnOnce() -> T) -> usize {
+fn append<T>(list: &mut Vec<T>, make: impl FnOnce(&[T]) -> T) -> usize {
     let len = list.len();
     list.reserve(1);
     // SAFETY: there is room for one more item, and it is written before it is counted.
     unsafe {
-        list.as_mut_ptr().add(len).write(make());
+        let item = make(list);
+        list.as_mut_ptr().add(len).write(item);
         list.set_len(len + 1);
     }
     len

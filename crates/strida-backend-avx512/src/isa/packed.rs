@@ -72,6 +72,22 @@ fn mul_high16(mut a: __m512i, b: __m512i) -> __m512i {
     a
 }
 
+/// The cache line that starts `LINES` lines after `start`.
+///
+/// # Safety
+/// `start` is a multiple of 64, and some byte of that line is valid for reading. The others are
+/// unspecified.
+#[inline]
+#[target_feature(enable = "avx512f")]
+unsafe fn line<const LINES: usize>(start: *const u8) -> __m512i {
+    let line;
+    // SAFETY: memory is mapped in whole lines. Rust may not read the other bytes, but assembly may.
+    unsafe {
+        asm!("vmovdqa64 {}, [{} + {}]", out(zmm_reg) line, in(reg) start, const 64 * LINES, options(pure, readonly, nostack, preserves_flags))
+    };
+    line
+}
+
 /// The mask of the first `count` lanes.
 #[inline(always)]
 fn first(count: usize) -> u64 {
@@ -115,6 +131,35 @@ unsafe impl Packed for Bytes {
     unsafe fn load(isa: Avx512, from: *const u8) -> Self {
         // SAFETY: the caller vouches for 64 bytes.
         Self::new(isa, unsafe { from.cast::<__m512i>().read_unaligned() })
+    }
+
+    // Whole lines are loaded, and each register is cut from two of them.
+    #[inline(always)]
+    unsafe fn load_run<const N: usize>(isa: Avx512, from: *const u8) -> [Self; N] {
+        let (skew, mut run) = (from.addr() % 64, [Self::splat::<u8>(isa, 0); N]);
+        // SAFETY: the token proves AVX-512. Each line has some of the bytes that the caller vouches for,
+        // and only those are kept.
+        unsafe {
+            if N < 3 || skew == 0 {
+                for (index, register) in run.iter_mut().enumerate() {
+                    *register = Self::load(isa, from.add(64 * index));
+                }
+                return run;
+            }
+            let order = _mm512_add_epi32(numbered!(u32, |i| i), _mm512_set1_epi32(skew as i32 / 4));
+            let start = from.wrapping_sub(skew);
+            let mut low = line::<0>(start);
+            for (index, register) in run.iter_mut().enumerate() {
+                let high = if index + 1 == N {
+                    line::<N>(start)
+                } else {
+                    from.add(64 * index + 64).sub(skew).cast::<__m512i>().read()
+                };
+                *register = Self::new(isa, _mm512_permutex2var_epi32(low, order, high));
+                low = high;
+            }
+        }
+        run
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::hash::BuildHasherDefault;
 use std::ptr::null_mut;
-use std::rc::Rc;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -59,13 +58,12 @@ impl Site {
     }
 }
 
-#[derive(Clone)]
 enum Known {
     /// The code is this package's or NumPy's own, and works for its caller.
     Ours,
     /// The elements that are still to come before the code is read.
     Unread(usize),
-    Hints(Rc<[u8]>),
+    Hints(Box<[u8]>),
 }
 
 /// By the address of the code, which each entry keeps alive.
@@ -74,6 +72,7 @@ type Codes = HashMap<usize, (Py<PyAny>, Known), BuildHasherDefault<FxHasher>>;
 static CODES: Guarded<Codes> = Guarded::new(HashMap::with_hasher(BuildHasherDefault::new()));
 
 /// The site of an operation on this many elements.
+#[inline(always)]
 pub fn current(py: Python<'_>, elements: usize) -> Result<Site> {
     find(py, if fewest() == 0 { usize::MAX } else { elements })
 }
@@ -111,6 +110,7 @@ fn offset_of(frame: &Any<'_>) -> Result<isize> {
     Ok(small_integer(&offset).unwrap_or(-1))
 }
 
+#[inline(always)]
 fn find(py: Python<'_>, elements: usize) -> Result<Site> {
     let mut next = running_frame(py);
     while let Some(frame) = next {
@@ -118,16 +118,22 @@ fn find(py: Python<'_>, elements: usize) -> Result<Site> {
         let code = unsafe {
             Bound::from_owned_ptr(py, ffi::PyFrame_GetCode(frame.as_ptr().cast()).cast())
         };
-        let (offset, hints) = match look_up(&frame, &code, elements)? {
-            Known::Ours => {
-                next = Some(frame.getattr(intern!(py, "f_back"))?).filter(|back| !back.is_none());
-                continue;
+        let offset = offset_of(&frame)?;
+        // The inner option is empty for our own code.
+        let look_up = || match CODES.get(py).get(&code.as_ptr().addr())? {
+            (_, Known::Ours) => Some(None),
+            (_, Known::Hints(all)) => {
+                Some(Some(all.get(offset as usize / 2).copied().unwrap_or(0)))
             }
-            Known::Unread(_) => (0, 0),
-            Known::Hints(hints) => {
-                let offset = offset_of(&frame)?;
-                (offset, hints.get(offset as usize / 2).copied().unwrap_or(0))
-            }
+            (_, Known::Unread(_)) => None,
+        };
+        let hints = match look_up() {
+            Some(hints) => hints,
+            None => learn(&frame, &code, elements).map(|()| look_up().unwrap_or(Some(0)))?,
+        };
+        let Some(hints) = hints else {
+            next = Some(frame.getattr(intern!(py, "f_back"))?).filter(|back| !back.is_none());
+            continue;
         };
         let is_fused = hints & Site::QUIET_UNTIL_RETURN != 0 && scope::is_of(&code);
         let hints = if is_fused { hints } else { hints & !Site::QUIET_UNTIL_RETURN };
@@ -136,12 +142,16 @@ fn find(py: Python<'_>, elements: usize) -> Result<Site> {
     Ok(Site::default())
 }
 
-fn look_up(frame: &Any<'_>, code: &Any<'_>, elements: usize) -> Result<Known> {
+/// Counts an operation of code that is new or unread, and reads the code once that pays.
+#[inline(never)]
+fn learn(frame: &Any<'_>, code: &Any<'_>, elements: usize) -> Result<()> {
     let (py, key) = (code.py(), code.as_ptr().addr());
-    let found = CODES.get(py).get(&key).map(|(_, known)| known.clone());
-    let known = match found {
-        Some(Known::Unread(left)) => Known::Unread(left),
-        Some(known) => return Ok(known),
+    let left = match CODES.get(py).get(&key) {
+        Some((_, Known::Unread(left))) => Some(*left),
+        _ => None,
+    };
+    let known = match left {
+        Some(left) => Known::Unread(left),
         None if is_ours(frame)? => Known::Ours,
         None => Known::Unread(ELEMENTS_PER_BYTE * code.getattr(intern!(py, "co_code"))?.len()?),
     };
@@ -157,10 +167,10 @@ fn look_up(frame: &Any<'_>, code: &Any<'_>, elements: usize) -> Result<Known> {
     let dropped = {
         let mut codes = CODES.get_mut(py);
         let all = (codes.len() == MOST_CODES).then(|| std::mem::take(&mut *codes));
-        (all, codes.insert(key, (code.clone().unbind(), known.clone())))
+        (all, codes.insert(key, (code.clone().unbind(), known)))
     };
     drop(dropped);
-    Ok(known)
+    Ok(())
 }
 
 fn is_ours(frame: &Any<'_>) -> Result<bool> {

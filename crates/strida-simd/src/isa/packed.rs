@@ -94,6 +94,21 @@ pub unsafe trait Packed:
     /// `from` is valid for reading `BYTES` bytes.
     unsafe fn load(isa: Self::Isa, from: *const u8) -> Self;
 
+    /// Reads `N` registers in a row, for a caller that is bound by its loads. If a register is a cache
+    /// line, each plain load from inside a line costs two.
+    ///
+    /// # Safety
+    /// `from` is valid for reading those registers, and is a multiple of four. `N` is not zero.
+    #[inline(always)]
+    unsafe fn load_run<const N: usize>(isa: Self::Isa, from: *const u8) -> [Self; N] {
+        let mut run = [Self::splat::<u8>(isa, 0); N];
+        for (index, register) in run.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *register = unsafe { Self::load(isa, from.add(index * Self::BYTES)) };
+        }
+        run
+    }
+
     /// Reads the first `bytes` bytes, and takes the others from `self`. That number may be negative
     /// or pass the register's end. Without [`MASKED_MOVES`](Self::MASKED_MOVES) it is a multiple of
     /// four.

@@ -255,8 +255,8 @@ impl Chunk {
                     AddScalar => apply!(real::Add<F>, Scalar),
                     SubtractScalar => apply!(real::Subtract<F>, Scalar),
                     SubtractFromScalar => apply!(Swapped<real::Subtract<F>>, Scalar),
-                    AddScaled => apply!(OfProduct<real::Add<F>, F>, Plain, Scalar),
-                    SubtractScaled => apply!(OfProduct<real::Subtract<F>, F>, Plain, Scalar),
+                    AddScaled => apply!(OfProduct<real::Add<F>, F>, Run, Scalar),
+                    SubtractScaled => apply!(OfProduct<real::Subtract<F>, F>, Run, Scalar),
                 }
             }
         }
@@ -298,14 +298,12 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
         unsafe {
             let (xs, ys) = (self.halves(0, X::size::<I>()), self.halves(1, Y::size::<I>()));
             for half in 0..2 {
+                let a = held[half];
+                let x = if Op::INPUTS > 1 { X::half::<B, I, H>(self.isa, xs[half]) } else { a };
+                let y = if Op::INPUTS > 2 { Y::half::<B, I, H>(self.isa, ys[half]) } else { a };
                 for index in 0..H {
-                    let a = held[half][index];
-                    let at = index * Self::LANES;
-                    let x =
-                        if Op::INPUTS > 1 { X::load::<B, I>(self.isa, xs[half], at) } else { a };
-                    let y =
-                        if Op::INPUTS > 2 { Y::load::<B, I>(self.isa, ys[half], at) } else { a };
-                    held[half][index] = Op::apply([a, x, y], &mut { FpFlags::NONE });
+                    held[half][index] =
+                        Op::apply([a[index], x[index], y[index]], &mut { FpFlags::NONE });
                 }
             }
         }
@@ -350,15 +348,15 @@ impl<B: Packed, I: Integer + Stored, const H: usize> Machine<B, I, H> {
         // SAFETY: the caller's promise.
         unsafe {
             if const { OPCODE == Opcode::Load as u8 } {
-                self.apply::<Replace, Plain, Plain>(held);
+                self.apply::<Replace, Run, Plain>(held);
             } else if const { OPCODE == Opcode::Add as u8 } {
-                self.apply::<real::Add<F>, Plain, Plain>(held);
+                self.apply::<real::Add<F>, Run, Plain>(held);
             } else if const { OPCODE == Opcode::Subtract as u8 } {
-                self.apply::<real::Subtract<F>, Plain, Plain>(held);
+                self.apply::<real::Subtract<F>, Run, Plain>(held);
             } else if const { OPCODE == Opcode::SubtractFrom as u8 } {
-                self.apply::<Swapped<real::Subtract<F>>, Plain, Plain>(held);
+                self.apply::<Swapped<real::Subtract<F>>, Run, Plain>(held);
             } else if const { OPCODE == Opcode::Multiply as u8 } {
-                self.apply::<real::Multiply<F>, Plain, Plain>(held);
+                self.apply::<real::Multiply<F>, Run, Plain>(held);
             } else if const { OPCODE == Opcode::MultiplyScalar as u8 } {
                 self.apply::<real::Multiply<F>, Scalar, Plain>(held);
             } else {
@@ -390,6 +388,46 @@ trait Source {
     /// # Safety
     /// A register's elements start at number `at` of `row`.
     unsafe fn load<B: Packed, I: Integer + Stored>(isa: B::Isa, row: *mut u8, at: usize) -> B;
+
+    /// # Safety
+    /// The elements of `H` registers start at `row`.
+    #[inline(always)]
+    unsafe fn half<B: Packed, I: Integer + Stored, const H: usize>(
+        isa: B::Isa,
+        row: *mut u8,
+    ) -> [B; H] {
+        let mut half = [B::splat::<u8>(isa, 0); H];
+        for (index, register) in half.iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *register = unsafe { Self::load::<B, I>(isa, row, index * B::BYTES / I::SIZE) };
+        }
+        half
+    }
+}
+
+/// As [`Plain`], for the common instructions, which are worth longer code.
+struct Run;
+
+impl Source for Run {
+    #[inline(always)]
+    fn size<I: Integer>() -> usize {
+        I::SIZE
+    }
+
+    #[inline(always)]
+    unsafe fn load<B: Packed, I: Integer + Stored>(isa: B::Isa, row: *mut u8, at: usize) -> B {
+        // SAFETY: the caller's promise.
+        unsafe { Plain::load::<B, I>(isa, row, at) }
+    }
+
+    #[inline(always)]
+    unsafe fn half<B: Packed, I: Integer + Stored, const H: usize>(
+        isa: B::Isa,
+        row: *mut u8,
+    ) -> [B; H] {
+        // SAFETY: the caller's promise, and lanes have four or eight bytes.
+        unsafe { B::load_run(isa, row) }
+    }
 }
 
 /// A way for lanes to get to memory.

@@ -40,7 +40,7 @@ impl Ufunc {
     ///
     /// # Panics
     /// If `scalars` is shorter than `inputs`.
-    #[inline]
+    #[inline(always)]
     pub fn choose(
         &self,
         inputs: &[InputType<'_>],
