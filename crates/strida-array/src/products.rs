@@ -86,17 +86,6 @@ pub fn dot(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 fn dot_of(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
-    // Vectors and matrices need no rearranging.
-    if let ([.., depth], [rows, ..]) = (a.shape(), b.shape())
-        && depth == rows
-        && a.ndim().max(b.ndim()) <= 2
-        && !is_large(a, b)
-    {
-        return MATMUL
-            .engine()
-            .apply(&[Input::Operand(a.operand()), Input::Operand(b.operand())])
-            .map(Array);
-    }
     contract_last("dot", a, b, if b.ndim() > 1 { -2 } else { -1 })
 }
 
@@ -177,6 +166,18 @@ pub fn tensordot_axes(
 }
 
 fn contract_last(name: &str, a: &ArrayRef, b: &ArrayRef, b_axis: isize) -> Result<Array> {
+    // Vectors and matrices need no rearranging.
+    if let ([.., depth], [rows, ..]) = (a.shape(), b.shape())
+        && depth == rows
+        && a.ndim() <= 2
+        && b.ndim() == b_axis.unsigned_abs()
+        && !is_large(a, b)
+    {
+        return MATMUL
+            .engine()
+            .apply(&[Input::Operand(a.operand()), Input::Operand(b.operand())])
+            .map(Array);
+    }
     if a.ndim() == 0 || b.ndim() == 0 {
         crate::multiply(a, b)
     } else {

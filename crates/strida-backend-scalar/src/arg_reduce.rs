@@ -1,5 +1,7 @@
 //! Portable kernels for `argmax` and `argmin`.
 
+use core::cmp::Ordering;
+
 use bytemuck::Pod;
 use strida_dtype::{Class, Complex, DType, Element, Result};
 use strida_kernel::{ArgReduce, Block, Key, Strided};
@@ -25,6 +27,21 @@ unsafe impl bytemuck::Zeroable for Time {}
 // SAFETY: it is a transparent `i64`.
 unsafe impl Pod for Time {}
 
+/// The parts of a complex number. One comparison dismisses most numbers, where a tuple's takes three.
+#[derive(Clone, Copy, PartialEq)]
+struct Parts<T>(T, T);
+
+impl<T: PartialOrd> PartialOrd for Parts<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        (&self.0, &self.1).partial_cmp(&(&other.0, &other.1))
+    }
+
+    #[inline]
+    fn gt(&self, other: &Self) -> bool {
+        self.0 >= other.0 && (self.0 > other.0 || self.1 > other.1)
+    }
+}
+
 macro_rules! ranked {
     ($($($type:ty),+ => |$this:ident| -> $key:ty $body:block)+) => {$($(
         impl Ranked for $type {
@@ -42,8 +59,8 @@ macro_rules! ranked {
 ranked! {
     i8, u8, i16, u16, i32, u32, i64, u64 => |n| -> Self { Some(n) }
     f32, f64 => |x| -> Self { (!x.is_nan()).then_some(x) }
-    Complex<f32> => |z| -> (f32, f32) { (!z.is_nan()).then_some((z.re, z.im)) }
-    Complex<f64> => |z| -> (f64, f64) { (!z.is_nan()).then_some((z.re, z.im)) }
+    Complex<f32> => |z| -> Parts<f32> { (!z.is_nan()).then_some(Parts(z.re, z.im)) }
+    Complex<f64> => |z| -> Parts<f64> { (!z.is_nan()).then_some(Parts(z.re, z.im)) }
     Bool => |truth| -> bool { Some(truth.get()) }
     Time => |time| -> i64 { (time.0 != i64::MIN).then_some(time.0) }
 }
@@ -107,7 +124,7 @@ unsafe fn first_extreme<T: Ranked, const MAX: bool>(row: Strided, len: usize) ->
     let (Some(mut best), mut found) = (key(0), 0) else { return 0 };
     for place in 1..len {
         let Some(next) = key(place) else { return place };
-        if if MAX { next > best } else { next < best } {
+        if if MAX { next > best } else { best > next } {
             (best, found) = (next, place);
         }
     }

@@ -71,7 +71,7 @@ pub use item::{Item, ItemMut};
 pub use kind::{ByteOrder, Kind};
 pub use limits::{FloatInfo, IntInfo, finfo, iinfo};
 pub use number::Number;
-pub use promotion::{common_class, promote_types, result_type};
+pub use promotion::{common_class, promote_types, promote_unequal, result_type};
 #[doc(hidden)]
 pub use registry::advance_epoch;
 pub use registry::{Registry, epoch, registry};

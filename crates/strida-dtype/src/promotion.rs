@@ -67,6 +67,23 @@ pub fn promote_types(a: &DType, b: &DType) -> Result<DType> {
     class.ok_or_else(|| err!(DType, "{a} and {b} have no common dtype"))?.common(a, b)
 }
 
+/// The common dtype of any number of `dtypes`, or `None` of none. Unlike in [`promote_types`], dtypes
+/// that are all equal keep their byte order and their layout.
+///
+/// ```
+/// # use strida_dtype::{DType, promote_unequal};
+/// let swapped: DType = ">i2".parse()?;
+/// assert_eq!(promote_unequal([&swapped, &swapped])?, Some(swapped.clone()));
+/// assert_eq!(promote_unequal([&swapped, &DType::of::<u16>()])?, Some(DType::of::<i32>()));
+/// # Ok::<(), strida_dtype::Error>(())
+/// ```
+pub fn promote_unequal<'a>(dtypes: impl IntoIterator<Item = &'a DType>) -> Result<Option<DType>> {
+    let mut dtypes = dtypes.into_iter();
+    let widen =
+        |all: DType, next: &DType| if all == *next { Ok(all) } else { promote_types(&all, next) };
+    dtypes.next().map(|first| dtypes.try_fold(first.clone(), widen)).transpose()
+}
+
 /// The common dtype of arrays of `dtypes` and of bare `numbers`, as `numpy.result_type`.
 ///
 /// ```

@@ -24,9 +24,11 @@ pub(crate) fn for_each(block: &Block<'_>, each: impl Fn(*const u8, *mut u8)) {
     };
     let ([from, to], inner, outer) = (block.split(), block.inner(), block.outer());
     let by_column = inner < SHORT_ROW && outer > inner;
-    let run = if by_column { COLUMN_RUN } else { outer.max(1) };
-    for start in (0..outer).step_by(run) {
+    let run = if by_column { COLUMN_RUN } else { outer };
+    let mut start = 0;
+    while start < outer {
         let (from, to, len) = (from.offset(start, 0), to.offset(start, 0), run.min(outer - start));
+        start += len;
         let (from, to, inner, outer) = if by_column {
             (from.transposed(), to.transposed(), len, inner)
         } else {
@@ -129,16 +131,19 @@ unsafe fn copy_crossed<const N: usize>(block: &Block<'_>) {
 }
 
 unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
-    let [from, to] = block.split();
+    let ([from, to], shortest_fill) =
+        (block.split(), if N > 8 { SHORT_ROW * N } else { 4.max(2 * N) });
     // SAFETY: as for `copy_sized`, and a row that is filled has at least one piece.
     unsafe {
         match block.inner() * N {
             64.. if HAS_STD && N <= 8 && [from.inner, to.inner] == [2 * N as isize, N as isize] => {
                 copy_alternate::<N>(block);
             }
-            bytes if from.inner != 0 || to.inner != N as isize || bytes < 4.max(2 * N) => {
+            bytes if from.inner != 0 || to.inner != N as isize || bytes < shortest_fill => {
                 for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
             }
+            256.. if N == 1 => (0..block.outer())
+                .for_each(|row| to.at(row, 0).write_bytes(from.at(row, 0).read(), block.inner())),
             ..8 => fill::<N, 4>(block),
             8..16 => fill::<N, 8>(block),
             16..32 => fill::<N, 16>(block),

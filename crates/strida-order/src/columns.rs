@@ -17,7 +17,7 @@ use strida_memory::Operand;
 use strida_platform::HAS_STD;
 
 /// The key of `dtype`, if it is plain and a whole number of words.
-fn sort_key(dtype: &DType) -> Option<SortKey> {
+pub(crate) fn sort_key(dtype: &DType) -> Option<SortKey> {
     let key = **find::<SortKey>(Op::ONLY, Key::Classes(&[dtype.class()]))?;
     (dtype.is_plain() && dtype.itemsize().is_multiple_of(key.size())).then_some(key)
 }

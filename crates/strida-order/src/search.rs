@@ -25,6 +25,8 @@ const INTERLEAVED: usize = 256;
 const NARROWED_FROM: usize = 64;
 /// Fewer looks at elements than this do not earn back an array of their ranks.
 const RANKED_FROM: usize = 256;
+/// The values of one byte. If more are searched for, each of these is searched for once.
+const BYTES: usize = 256;
 /// About how many elements are fetched in each round of a search by samples.
 const SAMPLES: usize = 32;
 
@@ -103,11 +105,10 @@ pub fn searchsorted(
             0
         }
     };
+    let searches = if dtype.itemsize() == 1 { values.size().min(BYTES) } else { values.size() };
     match Words::of(&a) {
         // Ranking the whole array pays once each element would be looked at about once.
-        Some(a)
-            if values.size().saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM) =>
-        {
+        Some(a) if searches.saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM) => {
             let mut ranks = zeros::<i64>(&[len])?;
             let ranks = ranks.as_slice_mut::<i64>()?;
             if sorter.is_some() {
@@ -161,10 +162,14 @@ fn by_columns<'a>(
             search(len, places, bounds, |place, bound| own.rank(record(place)) < bound);
         }
         for (value, place) in (first..).zip(places) {
+            let (start, end) = (*place as usize, usize::from(side == Side::Right));
+            // Most runs of ties are at most one record long.
+            let stops = |&place: &usize| !side.is_past(order(rest, record(place), value));
             *place = match idle.iter().any(|(_, wanted)| wanted.rank(value) != 0) {
                 true => len,
-                false => ties(rest, *place as usize..len, record, value)
-                    [usize::from(side == Side::Right)],
+                false => (start..len.min(start + 2))
+                    .find(stops)
+                    .unwrap_or_else(|| ties(rest, start..len, record, value)[end]),
             } as i64;
         }
     }
@@ -267,6 +272,13 @@ fn check_positions(positions: &[i64], len: usize) -> Result<()> {
     Ok(())
 }
 
+/// How a record compares with a value. The pairs are as for [`ties`].
+#[inline(always)]
+fn order(pairs: &[(Column<'_>, Column<'_>)], record: usize, value: usize) -> Ordering {
+    let mut orders = pairs.iter().map(|(own, wanted)| own.rank(record).cmp(&wanted.rank(value)));
+    orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
 /// The start and the end of the places that tie with a value, within a range. Each pair is a
 /// column of words of the sorted records, and that of the values.
 #[inline]
@@ -315,16 +327,27 @@ fn by_ranks(
     side: Side,
     result: &mut Operand,
 ) -> Result<()> {
+    let find = |places: &mut [i64], bounds: &[i64]| match side {
+        Side::Left => search(len, places, bounds, |place, bound| rank(place) < bound),
+        Side::Right => search(len, places, bounds, |place, bound| rank(place) <= bound),
+    };
+    let table = (dtype.itemsize() == 1 && values.size() > BYTES).then(|| {
+        let mut places = [0; BYTES];
+        find(&mut places, &core::array::from_fn::<_, BYTES, _>(|byte| (byte as i64) << 56));
+        places
+    });
     let each_group = |values: &Operand, places: &mut Operand| {
         let values = Words::of(values).expect("the values have the dtype that is searched");
+        if let Some(table) = &table {
+            let look_up = |place: &mut i64, rank| *place = table[usize::from((rank >> 56) as u8)];
+            values.each_rank(0, places.as_slice_mut()?, look_up);
+            return Ok(());
+        }
         let mut bounds = [0; INTERLEAVED];
         for (index, places) in places.as_slice_mut()?.chunks_mut(INTERLEAVED).enumerate() {
             let bounds = &mut bounds[..places.len()];
             values.fill(index * INTERLEAVED, bounds, false);
-            match side {
-                Side::Left => search(len, places, bounds, |place, bound| rank(place) < bound),
-                Side::Right => search(len, places, bounds, |place, bound| rank(place) <= bound),
-            }
+            find(places, bounds);
         }
         Ok(())
     };

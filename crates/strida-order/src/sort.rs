@@ -3,14 +3,18 @@
 use alloc::vec::Vec;
 
 use strida_dtype::{Casting, Result, ensure, err};
-use strida_layout::{Order, Shape, normalize_axis};
+use strida_layout::{Order, Shape, Slice, normalize_axis};
 use strida_memory::{Operand, OwnedOperand, Transform, try_collect};
 
-use crate::columns::{Columns, word_key};
+use crate::columns::{Columns, sort_key, word_key};
 use crate::dense::{Dense, zeros};
 use crate::options::{Goal, SortOptions};
 use crate::positions::positions;
 use crate::values;
+
+/// Lanes are copied and sorted in up to this many slabs, each of at least this many bytes.
+const MOST_SLABS: usize = 8;
+const SLAB_BYTES: usize = 512 << 10;
 
 /// Sorts each lane along `axis`, in place. NaN and NaT come last.
 ///
@@ -104,15 +108,43 @@ fn rearrange(
             values::arrange(operand, index, key, options.goal(places.as_deref()))
         }
         _ => {
-            let mut lanes = operand.view_mut().transform(&Transform::SwapAxes(axis, -1))?;
-            let order = positions_along(&lanes, kth, Some(-1), options)?;
-            if lanes.size() == 0 {
-                return Ok(());
-            }
-            let sorted = strida_index::take_along_axis(&lanes, &order, Some(-1))?;
-            strida_iter::copy(&mut lanes, &sorted, Casting::Unsafe)
+            // Any other comparison may fail, and then nothing must have moved.
+            let cannot_fail = sort_key(operand.dtype()).is_some();
+            let Some(slabs) = slabs(operand, index).filter(|_| cannot_fail) else {
+                return permute(operand, kth, axis, options);
+            };
+            slabs.iter().try_for_each(|slab| {
+                permute(&mut operand.view_mut().transform(slab)?, kth, axis, options)
+            })
         }
     }
+}
+
+/// Rearranges the lanes by way of their positions.
+fn permute(
+    operand: &mut Operand,
+    kth: Option<&[isize]>,
+    axis: isize,
+    options: &SortOptions,
+) -> Result<()> {
+    let mut lanes = operand.view_mut().transform(&Transform::SwapAxes(axis, -1))?;
+    let order = positions_along(&lanes, kth, Some(-1), options)?;
+    if lanes.size() == 0 {
+        return Ok(());
+    }
+    let sorted = strida_index::take_along_axis(&lanes, &order, Some(-1))?;
+    strida_iter::copy(&mut lanes, &sorted, Casting::Unsafe)
+}
+
+/// Parts that cover a large operand and have whole lanes along `axis`, so that copies stay small.
+fn slabs(operand: &Operand, axis: usize) -> Option<Vec<Transform<'static>>> {
+    let others = operand.shape().iter().enumerate().filter(|&(other, _)| other != axis);
+    let (other, &len) = others.max_by_key(|&(_, len)| len)?;
+    let bytes = operand.size().saturating_mul(operand.itemsize().max(size_of::<i64>()));
+    let count = Some((bytes / SLAB_BYTES).min(MOST_SLABS).min(len)).filter(|&count| count > 1)?;
+    let (step, len) = (len.div_ceil(count), len as isize);
+    let part = |start: isize| Slice::from(start..len.min(start.saturating_add(step as isize)));
+    Some((0..len).step_by(step).map(|start| Transform::SliceAxis(other, part(start))).collect())
 }
 
 /// The positions that would partition about `kth`, or with `None` sort.
@@ -125,6 +157,24 @@ fn positions_along(
     // An operand with no axes counts as having one.
     let axis = axis.map(|axis| normalize_axis(axis, operand.ndim().max(1))).transpose()?;
     let axis = axis.filter(|_| operand.ndim() > 0);
+    let is_copied = |&axis: &usize| axis + 1 < operand.ndim() || !operand.flags().c_contiguous();
+    let Some(slabs) = axis.filter(is_copied).and_then(|axis| slabs(operand, axis)) else {
+        return positions_at_once(operand, kth, axis, options);
+    };
+    let mut result = zeros::<i64>(operand.shape())?;
+    for slab in &slabs {
+        let found = positions_at_once(&operand.view().transform(slab)?, kth, axis, options)?;
+        strida_iter::copy(&mut result.view_mut().transform(slab)?, &found, Casting::No)?;
+    }
+    Ok(result)
+}
+
+fn positions_at_once(
+    operand: &Operand,
+    kth: Option<&[isize]>,
+    axis: Option<usize>,
+    options: &SortOptions,
+) -> Result<OwnedOperand> {
     let rows = axis.map_or_else(|| Dense::new(operand.view()), |axis| as_rows(operand, axis))?;
     let flat = rows.flat()?;
     let shape = if axis.is_some() { rows.shape() } else { flat.shape() };

@@ -101,6 +101,7 @@ FORMS = [
     *"(-{}) abs({}) np.sqrt({}) np.exp({}) np.log({}) ({}**2) np.maximum({},{})".split(),
     *"np.where({}>0,{},{}) np.clip({},-1,2) (a*{}).astype('f4') (n+{}).astype(int)".split(),
     *"(a*{}).sum(axis=0) np.max(b+{},axis=1,keepdims=True) (a*{})[::-1] (keeper+{})".split(),
+    *"(a*{}).mean(axis=0) np.mean(f+{}) (abs(a*{})*0+1e308).mean(1,keepdims=True)".split(),
     "keeper.sqrt({})",
 ]
 STATEMENTS = [
@@ -218,6 +219,7 @@ print(peak() - before)
         ("out += a * b - 1", 0),
         ("m = out.reshape(2000, -1); m += np.outer(a[:2000], b[:4000])", 0),
         ("r = ((a - b) ** 2).sum()", 0),
+        ("r = ((a - b) ** 2).mean() + np.mean(abs(a - b))", 0),
     ],
 )
 def test_a_statement_makes_no_temporaries(statement, arrays):

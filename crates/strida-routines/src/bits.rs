@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use multiversion::multiversion;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Result, asarray, zeros,
+    Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Order, Result, asarray, zeros,
 };
 use strida_dtype::{Kind, ensure, err};
 use strida_iter::Job;
@@ -141,7 +141,12 @@ fn by_lanes(
     length: impl Fn(usize) -> usize,
     convert: impl Fn(&[u8], &mut [u8]) + Sync,
 ) -> Result<Array> {
-    let array = if axis.is_some() { array.atleast_1d()?.into() } else { array.ravel()? };
+    // A copy that flattening takes is made of bytes.
+    let array = match axis.is_some() || array.ndim() <= 1 {
+        true => array.atleast_1d()?.into(),
+        false if array.flags().c_contiguous() => array.ravel()?,
+        false => array.astype_with(&dtype, Order::C, Casting::Unsafe)?.into_reshape(-1)?.into(),
+    };
     let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
     let (mut shape, from) = (array.shape().to_vec(), array.shape()[axis]);
     let to = length(from);

@@ -221,11 +221,11 @@ impl<'a> Search<'a> {
         let (size, steps) = (wanted.itemsize().max(1), plan.plane(0));
         let (len, width) = (plan.rows(), plan.columns());
         let ready = Place::from(input).buffer_reason(&wanted).is_none();
-        let capacity = buffer_len(size, 2);
+        // Tall tiles have fewer winners to merge, which matters more than the first-level cache.
+        let capacity = buffer_len(size, 2) * if plan.is_inner() { 1 } else { 8 };
         let widest = match ready && steps.inner == size as isize {
             true => ArgReduce::WIDEST / size,
-            // Tall tiles have fewer winners to merge.
-            false => (capacity / len).max(32).min(ArgReduce::WIDEST / size).min(capacity),
+            false => (capacity / len).max(64).min(ArgReduce::WIDEST / size).min(capacity),
         };
         let span = even_span(width, widest, ArgReduce::NARROWEST.div_ceil(size));
         let span = span.filter(|_| !plan.is_inner());

@@ -187,7 +187,7 @@ fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     Place::from(operand).buffer_reason(dtype).is_none()
 }
 
-/// Updates a contiguous row at contiguous `i64` indices, which `kernel` reads in place of offsets.
+/// Updates a contiguous row at a row of `i64` indices, which `kernel` reads in place of offsets.
 /// Returns false, with the target unchanged, if it does not apply or an index is out of bounds.
 fn update_row(
     kernel: At,
@@ -197,7 +197,7 @@ fn update_row(
 ) -> Result<bool> {
     let applies = target.ndim() == 1
         && indices.ndim() == 1
-        && (target.flags().c_contiguous() && indices.flags().c_contiguous())
+        && target.flags().c_contiguous()
         && is_ready(indices, &DType::of::<i64>())
         && is_ready(values, target.dtype())
         && (values.ndim() == 0 || values.shape() == indices.shape())

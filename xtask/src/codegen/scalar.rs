@@ -22,6 +22,9 @@ const HARDWARE_FLAGS: &str =
 /// Loops so quick that passing a running value through memory would take most of their time.
 const RUNNING: &str = "add subtract multiply maximum minimum fmax fmin";
 
+/// Other loops so quick that moving the pointers would take half their time.
+const UNROLLED: &str = "negative where";
+
 /// Loops of real dtypes that have kernels for the sequential methods.
 const FOLDED: &str = "add subtract multiply maximum minimum";
 
@@ -40,7 +43,7 @@ const HEAD: &str = "\
 use strida_dtype::{c64, c128, f16};
 use strida_kernel::FpFlags;
 
-use crate::numeric::each::{Bool, cloned, each, halved, running};
+use crate::numeric::each::{Bool, cloned, constant, each, halved, running, unrolled};
 use crate::numeric::entry::Entry;
 use crate::numeric::fold::Fold;
 use crate::numeric::powers::integer_powers;
@@ -117,6 +120,8 @@ fn function(name: &str, signature: &Signature) -> String {
         _ if among(name, CLONED) && ty.letter != 'e' => "cloned",
         _ if among(name, QUOTIENTS) && ty.is_integer() && ty.size < 4 => "cloned",
         _ if among(name, RUNNING) && ty.letter != 'e' => "running",
+        _ if among(name, UNROLLED) && ty.letter != 'e' => "unrolled",
+        _ if among(name, "isnan isinf isfinite") && !"efdFD".contains(ty.letter) => "constant",
         _ => "each",
     };
     format!("{builder}({path})")

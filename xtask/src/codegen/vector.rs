@@ -22,6 +22,8 @@ const STREAMED_COMPLEX: &str = "add subtract multiply square";
 const WHOLE_COMPLEX: &str =
     "multiply divide square conjugate reciprocal maximum minimum fmax fmin clip";
 const ROUNDING: &str = "floor ceil trunc rint";
+/// Operations on floats so cheap that a strided input is better not copied into a buffer.
+const GATHERED: &str = "isnan isinf isfinite signbit reciprocal copysign";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
     logical_and logical_or logical_xor";
@@ -151,6 +153,8 @@ fn step(name: &str, ty: Type) -> Option<String> {
             ("Map", lane, name.to_owned())
         }
         Kind::Complex => return None,
+        // The portable loops of these only fill their output.
+        _ if ty.kind != Kind::Float && among(name, "isnan isfinite") => return None,
         _ if among(name, TESTS) => ("Test", single, name.to_owned()),
         Kind::Float if name == "signbit" => ("Test", single, name.to_owned()),
         Kind::Float if ty.letter == 'e' && (among(name, EXTREMA) || name == "clip") => {
@@ -218,10 +222,21 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         }
         _ => String::new(),
     };
+    let gathers = match ty.letter {
+        'f' | 'd' => [GATHERED, ROUNDING, "fmax fmin"].iter().any(|list| among(name, list)),
+        'l' | 'L' => among(name, EXTREMA),
+        'F' | 'D' => among(name, EXTREMA) || among(name, "negative conjugate"),
+        _ => false,
+    };
+    let gathered = if gathers { or_gathered(&step(name, ty)?) } else { String::new() };
     Some(format!(
-        "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered}{by_scalar},\n",
+        "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered}{by_scalar}{gathered},\n",
         ufunc.name
     ))
+}
+
+fn or_gathered(step: &str) -> String {
+    format!(".or_gathered::<B, {step}>()")
 }
 
 fn cast(from: Type, to: Type) -> Option<String> {
@@ -252,8 +267,10 @@ fn cast(from: Type, to: Type) -> Option<String> {
         }
         _ => format!("new::<B, {step}>"),
     };
+    let gathers = "fd".contains(to.letter) && from.size >= to.size;
+    let gathered = if gathers { or_gathered(&step) } else { String::new() };
     Some(format!(
-        "        Entry::{constructor}(\"\", \"{}->{}\", 0.2){buffered},\n",
+        "        Entry::{constructor}(\"\", \"{}->{}\", 0.2){buffered}{gathered},\n",
         from.letter, to.letter
     ))
 }

@@ -80,6 +80,10 @@ fn range([start, stop, step]: [Number; 3], dtype: &DType) -> Result<Array> {
             let (first, second) = (f32::from_number(start)?, f32::from_number(second)?);
             Some(filled(len, dtype, |at| at as i32 as f32 * (second - first) + first)?)
         }
+        (Kind::Complex, 16) if i32::try_from(len).is_ok() => {
+            let (first, second) = (start.to_complex(), second.to_complex());
+            Some(filled(len, dtype, |at| (second - first) * f64::from(at as i32) + first)?)
+        }
         _ => None,
     };
     let mut values = if let Some(values) = in_one_pass {

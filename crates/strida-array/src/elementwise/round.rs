@@ -5,6 +5,7 @@
 //! applies, a fused expression computes in a wider dtype and keeps the large values as they are.
 //! Beyond 22 places, a float is rounded by way of its decimal digits.
 
+use num_traits::float::FloatCore;
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_iter::Job;
 #[allow(unused_imports)]
@@ -200,17 +201,18 @@ impl<'a> Round<'a> {
     /// Whether the plain formula is right for all the elements: the power of ten is exact, and each
     /// has digits beyond the last decimal. That is the usual case, and needs no fused expression.
     fn scales_safely(self) -> Result<bool> {
-        fn all_below<T: Element + Copy + Into<f64>>(x: &ArrayRef, bound: f64) -> Result<bool> {
-            let reaches = |any: bool, value: T| any | (value.into().abs() >= bound);
-            Ok(!match x.flags().c_contiguous().then(|| x.as_slice::<T>()) {
-                Some(Ok(dense)) => dense.iter().copied().fold(false, reaches),
-                _ => x.iter::<T>()?.fold(false, reaches),
+        // A mask as wide as a float32 lets the compiler keep it in the lanes of that.
+        fn all_below<T: Element + FloatCore>(x: &ArrayRef, bound: T) -> Result<bool> {
+            let reaches = |any: i32, value: T| any | -i32::from(value.abs() >= bound);
+            Ok(0 == match x.flags().c_contiguous().then(|| x.as_slice::<T>()) {
+                Some(Ok(dense)) => dense.iter().copied().fold(0, reaches),
+                _ => x.iter::<T>()?.fold(0, reaches),
             })
         }
         let (dtype, places) = (self.x.dtype().native(), self.decimals.unsigned_abs());
         let unit = if self.decimals < 0 { self.scale() } else { self.scale().recip() };
         if dtype.holds::<f32>() && places <= EXACT_POWERS[0] {
-            return all_below::<f32>(self.x, unit * 2.0 / f64::from(f32::EPSILON));
+            return all_below(self.x, ((unit * 2.0) as f32 / f32::EPSILON).next_down());
         }
         Ok(dtype.holds::<f64>()
             && places <= EXACT_POWERS[1]

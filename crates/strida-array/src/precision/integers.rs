@@ -32,11 +32,13 @@ pub fn exceeds_float64(array: &ArrayRef) -> Result<bool> {
     if !is_machine_integer(array.dtype()) || array.itemsize() < 8 || array.is_empty() {
         return Ok(false);
     }
-    if array.dtype().holds::<i64>()
-        && array.flags().c_contiguous()
-        && let Ok(dense) = array.as_slice::<i64>()
-    {
-        return Ok(dense.iter().fold(0, |bits, n| bits | n.unsigned_abs()) >= LIMIT);
+    if array.dtype().is(&DType::of::<i64>()) && array.flags().aligned() {
+        let join = |bits: u64, n: i64| bits | n.unsigned_abs();
+        return Ok(LIMIT
+            <= match array.flags().c_contiguous() {
+                true => array.as_slice::<i64>()?.iter().copied().fold(0, join),
+                false => array.iter::<i64>()?.fold(0, join),
+            });
     }
     let size = |end: Array| end.item_as::<f64>().map(f64::abs);
     Ok(size(array.max(..)?)?.max(size(array.min(..)?)?) >= LIMIT as f64)

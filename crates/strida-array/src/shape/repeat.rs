@@ -12,6 +12,8 @@ use crate::{
 
 /// If the average run has at least this many elements, copying each run is faster than a gather.
 const LONG_RUN: usize = 128;
+/// Shorter runs are gathered this many at a time, which bounds the list of their positions.
+const GATHERED: usize = 1 << 14;
 
 /// The whole array, repeated `reps` times along each axis. Both are aligned at their last axis.
 ///
@@ -65,7 +67,12 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
         if axis.is_some() { array.atleast_1d()?.into() } else { array.reshape(array.size())? };
     let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
     ensure!(counts.ndim() <= 1, Shape, "counts must have at most one axis, not {}", counts.ndim());
-    let counts = counts.astype_with(DType::of::<i64>(), Order::C, Casting::SameKind)?;
+    let is_ready = counts.dtype().is(&DType::of::<i64>())
+        && counts.flags().c_contiguous()
+        && counts.flags().aligned();
+    let cast = || counts.astype_with(DType::of::<i64>(), Order::C, Casting::SameKind);
+    let cast = (!is_ready).then(cast).transpose()?;
+    let counts = cast.as_deref().unwrap_or(counts);
     let (counts, len) = (counts.as_slice::<i64>()?, array.shape()[axis]);
     // The halves of the counts are summed apart, which vectorises and cannot overflow.
     let (mut signs, mut total) = (0, 0_u128);
@@ -92,13 +99,19 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
     if layout.is_empty() {
         return zeros(&*shape, array.dtype());
     }
-    if layout.size() / len < LONG_RUN {
+    let group = if layout.size() / len < LONG_RUN { GATHERED } else { 1 };
+    if (2..=group).contains(&len) {
         return crate::take(&array, sources(counts, shape[axis])?, axis);
     }
     Array::from_parts(layout, array.dtype(), |mut rest| {
-        for (at, &count) in counts.iter().enumerate() {
-            let (run, after) = rest.split_at(axis, count as usize)?;
-            run.assign(&array.slice_axis(axis, at..=at)?)?;
+        for (first, counts) in (0..).step_by(group).zip(counts.chunks(group)) {
+            let total = counts.iter().sum::<i64>() as usize;
+            let (run, after) = rest.split_at(axis, total)?;
+            let part = array.slice_axis(axis, first..first + counts.len())?;
+            match counts {
+                [_] => run.assign(&part)?,
+                _ => run.assign(&crate::take(&part, sources(counts, total)?, axis)?)?,
+            }
             rest = after;
         }
         Ok(())

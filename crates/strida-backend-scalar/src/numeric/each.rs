@@ -5,6 +5,9 @@
 use bytemuck::{Pod, Zeroable};
 use strida_dtype::Result;
 use strida_kernel::{Block, Context, ElementFn, FpFlags, LoopFn, Strided, fp};
+use strida_platform::HAS_STD;
+
+use super::contiguous::Contiguous;
 
 /// A stored bool: any byte but zero is true.
 #[derive(Clone, Copy)]
@@ -98,6 +101,7 @@ impl<R: Output> Output for Fallible<R> {
 pub(crate) trait OfElements<Inputs>: Copy {
     /// The sizes of the operands, inputs first, and then zeros.
     const SIZES: [usize; 4];
+    const INPUTS: usize;
 
     /// # Safety
     /// `at` has the addresses of elements of those sizes.
@@ -111,6 +115,7 @@ macro_rules! of_elements {
             F: Fn($($input),+) -> R + Copy,
         {
             const SIZES: [usize; 4] = [$(size_of::<$input>(),)+ $($rest),*];
+            const INPUTS: usize = $first;
 
             #[inline(always)]
             unsafe fn apply(self, at: &[*mut u8; 4]) -> Result<FpFlags> {
@@ -149,11 +154,24 @@ pub(crate) struct Function {
 pub(crate) const fn each<I, F: OfElements<I>>(_: F) -> Function {
     assert!(size_of::<F>() == 0);
     Function {
-        run: strided::<I, F>,
+        run: strided::<I, F, 1>,
         element: Some(element::<I, F>),
         sizes: F::SIZES,
         halved: false,
     }
+}
+
+/// The elements that an unrolled loop takes at a time. Without `std`, code size matters more.
+const UNROLLED: usize = if HAS_STD { 4 } else { 1 };
+
+/// As [`each`], for a function so quick that moving the pointers would take as long.
+pub(crate) const fn unrolled<I, F: OfElements<I>>(function: F) -> Function {
+    Function { run: strided::<I, F, UNROLLED>, ..each(function) }
+}
+
+/// As [`each`], for a test whose answer does not depend on the element.
+pub(crate) const fn constant<T: Pod, F: Copy + Fn(T) -> Bool>(function: F) -> Function {
+    Function { run: filling::<T, F>, ..each(function) }
 }
 
 /// As [`each`], with a second loop for contiguous rows that the compiler vectorises.
@@ -161,7 +179,7 @@ pub(crate) const fn cloned<I, F: OfElements<I>>(function: F) -> Function {
     Function { run: contiguous_or_strided::<I, F>, ..each(function) }
 }
 
-/// As [`each`], with a second loop that keeps the running value of a sequential reduction or an
+/// As [`unrolled`], with a second loop that keeps the running value of a sequential reduction or an
 /// accumulation in a register.
 pub(crate) const fn running<T: Pod, F: Copy + Fn(T, T) -> T>(function: F) -> Function {
     Function { run: running_or_strided::<T, F>, ..each(function) }
@@ -194,13 +212,10 @@ fn row_starts([a, b, c, d]: &[Strided; 4], row: usize) -> [*mut u8; 4] {
 }
 
 #[inline]
-fn advance(at: &mut [*mut u8; 4], [a, b, c, d]: &[Strided; 4]) {
-    *at = [
-        at[0].wrapping_offset(a.inner),
-        at[1].wrapping_offset(b.inner),
-        at[2].wrapping_offset(c.inner),
-        at[3].wrapping_offset(d.inner),
-    ];
+fn advanced(at: [*mut u8; 4], [a, b, c, d]: &[Strided; 4], steps: usize) -> [*mut u8; 4] {
+    let moved =
+        |at: *mut u8, by: &Strided| at.wrapping_offset(by.inner.wrapping_mul(steps as isize));
+    [moved(at[0], a), moved(at[1], b), moved(at[2], c), moved(at[3], d)]
 }
 
 unsafe fn element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut u8) -> bool {
@@ -212,20 +227,48 @@ unsafe fn element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut 
 }
 
 #[inline(never)]
-unsafe fn strided<I, F: OfElements<I>>(_: &Context<'_>, block: &Block<'_>) -> Result<()> {
+unsafe fn strided<I, F: OfElements<I>, const GROUP: usize>(
+    _: &Context<'_>,
+    block: &Block<'_>,
+) -> Result<()> {
     // SAFETY: `each` was given a value of this type, which is `Copy` and has no bytes.
     let function: F = unsafe { core::mem::zeroed() };
     let (operands, inner, outer) = lengthwise(block);
     let mut flags = FpFlags::NONE;
     for row in 0..outer {
         let mut at = row_starts(&operands, row);
-        for _ in 0..inner {
-            // SAFETY: the caller's side of `LoopFn`, for elements of the sizes that `Entry` checked.
-            flags |= unsafe { function.apply(&at) }?;
-            advance(&mut at, &operands);
+        // SAFETY: the caller's side of `LoopFn`, for elements of the sizes that `Entry` checked.
+        unsafe {
+            for _ in 0..inner / GROUP {
+                for index in 0..GROUP {
+                    flags |= function.apply(&advanced(at, &operands, index))?;
+                }
+                at = advanced(at, &operands, GROUP);
+            }
+            for index in 0..inner % GROUP {
+                flags |= function.apply(&advanced(at, &operands, index))?;
+            }
         }
     }
     fp::raise(flags);
+    Ok(())
+}
+
+unsafe fn filling<T: Pod, F: Copy + Fn(T) -> Bool>(
+    _: &Context<'_>,
+    block: &Block<'_>,
+) -> Result<()> {
+    let ([_, output, ..], inner, outer) = lengthwise(block);
+    // SAFETY: the caller's side of `LoopFn`; `F` is as in `strided`.
+    unsafe {
+        let Bool(answer) = core::mem::zeroed::<F>()(T::zeroed());
+        for row in 0..outer {
+            match output.inner {
+                1 => output.at(row, 0).write_bytes(answer, inner),
+                _ => (0..inner).for_each(|column| output.at(row, column).write(answer)),
+            }
+        }
+    }
     Ok(())
 }
 
@@ -241,36 +284,53 @@ unsafe fn running_or_strided<T: Pod, F: Copy + Fn(T, T) -> T>(
     // the row before has just written.
     unsafe {
         if block.inner() != 1 || block.outer() == 0 || !feeds_back {
-            return strided::<(T, T), F>(context, block);
+            return strided::<(T, T), F, UNROLLED>(context, block);
         }
+        // Only complex numbers are larger than their alignment.
+        match size_of::<T>() > align_of::<T>() {
+            true => run_on_fused::<T, F>([left, right, output], block.outer()),
+            false => run_on::<T, F>([left, right, output], block.outer()),
+        }
+    }
+    Ok(())
+}
+
+/// # Safety
+/// Each of `rows` has one element, and its left operand is what the row before has just written.
+#[inline(always)]
+unsafe fn run_on<T: Pod, F: Copy + Fn(T, T) -> T>(
+    [left, right, output]: [Strided; 3],
+    rows: usize,
+) {
+    // SAFETY: the caller's promise; `F` is as in `strided`.
+    unsafe {
         let (function, mut value): (F, T) = (core::mem::zeroed(), read(left.ptr));
-        for row in 0..block.outer() {
+        for row in 0..rows {
             value = function(value, read(right.at(row, 0)));
             output.at(row, 0).cast::<T>().write_unaligned(value);
         }
     }
-    Ok(())
+}
+
+/// As [`run_on`], where a fused product is an instruction and not a call.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+unsafe fn run_on_fused<T: Pod, F: Copy + Fn(T, T) -> T>(operands: [Strided; 3], rows: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { run_on::<T, F>(operands, rows) }
 }
 
 unsafe fn contiguous_or_strided<I, F: OfElements<I>>(
     context: &Context<'_>,
     block: &Block<'_>,
 ) -> Result<()> {
-    if block.inner() < 16 || !is_contiguous(block, F::SIZES) {
-        // SAFETY: the caller's promise.
-        return unsafe { strided::<I, F>(context, block) };
+    let kernel = Contiguous { run: contiguous::<I, F>, sizes: F::SIZES, inputs: F::INPUTS };
+    // SAFETY: the caller's promise, and the sizes are the function's.
+    unsafe {
+        match kernel.suits(block) {
+            true => kernel.cover(block),
+            false => strided::<I, F, 1>(context, block),
+        }
     }
-    let (operands, inner, outer) = lengthwise(block);
-    for row in 0..outer {
-        // SAFETY: the caller's side of `LoopFn`, and the row is contiguous.
-        fp::raise(unsafe { contiguous::<I, F>(row_starts(&operands, row), inner) }?);
-    }
-    Ok(())
-}
-
-#[inline]
-fn is_contiguous(block: &Block<'_>, sizes: [usize; 4]) -> bool {
-    block.operands().iter().zip(sizes).all(|(operand, size)| operand.inner == size as isize)
 }
 
 /// # Safety

@@ -113,7 +113,7 @@ unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: *mut u8, l
     let [indices, values] = block.split();
     // SAFETY: the caller's promise, and the position is checked before it is used.
     let update = |place: usize| unsafe {
-        let index = indices.ptr.cast::<i64>().add(place).read() as u64;
+        let index = indices.at(0, place).cast::<i64>().read() as u64;
         let position = if index < len as u64 { Some(index) } else { from_end(index, len as u64) };
         let element = position.map(|position| target.cast::<T>().add(position as usize));
         element.map(|at| at.write(step::<T, F>(at.read(), values.at(0, place)))).is_some()

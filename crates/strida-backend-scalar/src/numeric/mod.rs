@@ -6,6 +6,7 @@
 pub(crate) mod boolean;
 pub(crate) mod cast;
 pub(crate) mod complex;
+mod contiguous;
 pub(crate) mod each;
 pub(crate) mod elementary;
 pub(crate) mod entry;

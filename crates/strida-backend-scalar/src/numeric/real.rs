@@ -18,6 +18,10 @@ pub(crate) trait Ieee: Pod + Float + FloatConst + Real {
     fn fma(self, factor: Self, addend: Self) -> Self;
     fn fmod(self, divisor: Self) -> Self;
     fn next_towards(self, other: Self) -> Self;
+    /// The neighbour of a finite number that is further from zero.
+    fn next_outward(self) -> Self;
+    /// The mantissa, from a half up to one, and the exponent of a normal number.
+    fn split(self) -> (Self, i32);
 }
 
 macro_rules! ieee {
@@ -46,6 +50,18 @@ macro_rules! ieee {
                 let next = if self == 0.0 { Self::from_bits(1).copysign(other) } else { next };
                 let next = if self == other { other } else { next };
                 if self.is_nan() | other.is_nan() { self + other } else { next }
+            }
+
+            #[inline]
+            fn next_outward(self) -> Self {
+                Self::from_bits(self.to_bits().wrapping_add(1))
+            }
+
+            #[inline]
+            fn split(self) -> (Self, i32) {
+                let (field, half) = (Self::INFINITY.to_bits(), Self::to_bits(0.5));
+                let exponent = ((self.to_bits() & field) >> (Self::MANTISSA_DIGITS - 1)) as i32;
+                (Self::from_bits(self.to_bits() & !field | half), exponent + Self::MIN_EXP - 1)
             }
         }
     )+};
@@ -170,9 +186,12 @@ pub(crate) fn nextafter<T: Ieee>(from: T, towards: T) -> Flagged<T> {
 
 #[inline]
 pub(crate) fn spacing<T: Ieee>(x: T) -> Flagged<T> {
-    let Flagged(next, flags) =
-        nextafter(x, if x < T::zero() { T::neg_infinity() } else { T::infinity() });
-    Flagged(next - x, flag_if(!x.is_zero(), flags))
+    // Both zeros count as the positive one.
+    let (x, size) = (x + T::zero(), x.abs());
+    let next = if size < T::infinity() { x.next_outward() } else { x };
+    let tiny = (next.abs() < T::min_positive_value()) & (size > T::zero());
+    let flags = flag_if(size == T::max_value(), FpFlags::OVERFLOW);
+    Flagged(next - x, flags | flag_if(tiny, FpFlags::UNDERFLOW))
 }
 
 #[inline]
@@ -183,13 +202,12 @@ pub(crate) fn modf<T: Ieee>(x: T) -> Both<T, T> {
 
 #[inline]
 pub(crate) fn frexp<T: Ieee>(x: T) -> Both<T, i32> {
-    const EXPONENT: u64 = 0x7ff << 52;
-    let wide: f64 = x.into();
-    let is_subnormal = size_of::<T>() == 8 && wide.abs() < f64::MIN_POSITIVE;
-    let bits = if is_subnormal { wide * 2_f64.powi(64) } else { wide }.to_bits();
-    let exponent = ((bits & EXPONENT) >> 52) as i32 - if is_subnormal { 1086 } else { 1022 };
-    let mantissa = T::from_f64(f64::from_bits(bits & !EXPONENT | 1022 << 52));
-    if x.is_zero() | !x.is_finite() { Both(x, 0) } else { Both(mantissa, exponent) }
+    let is_subnormal = x.abs() < T::min_positive_value();
+    let (scale, shift) =
+        if is_subnormal { (T::from_f64(2_f64.powi(64)), 64) } else { (T::one(), 0) };
+    let (mantissa, exponent) = (x * scale).split();
+    let is_number = (x.abs() > T::zero()) & (x.abs() < T::infinity());
+    Both(if is_number { mantissa } else { x }, if is_number { exponent - shift } else { 0 })
 }
 
 #[inline]

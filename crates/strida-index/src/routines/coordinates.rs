@@ -32,9 +32,15 @@ fn nonzero_counter(dtype: &DType) -> Option<fn(&[u8]) -> usize> {
         ($word:ty, $bits:expr) => {{
             #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
             fn count(bytes: &[u8]) -> usize {
-                let one = |&word| <$word>::from(<$word>::from_ne_bytes(word) & $bits != 0);
-                let runs = bytes.as_chunks().0.chunks(1 << 15);
-                runs.map(|run| run.iter().map(one).sum::<$word>() as usize).sum()
+                let mut total = 0;
+                for run in bytes.as_chunks().0.chunks(1 << 15) {
+                    let mut count: $word = 0;
+                    for &word in run {
+                        count += <$word>::from(<$word>::from_ne_bytes(word) & $bits != 0);
+                    }
+                    total += count as usize;
+                }
+                total
             }
             Some(count)
         }};

@@ -37,7 +37,7 @@ pub struct At {
     /// Takes an address, the byte offset of each element from it, and the values.
     pub offsets: unsafe fn(*mut u8, &[isize], Strided),
     /// Takes a block of one row, `[indices, values]`, then a contiguous target and its length. The
-    /// indices are contiguous `i64`, and count from the end if negative. Each is read once; at the
+    /// indices are aligned `i64`, and count from the end if negative. Each is read once; at the
     /// first that is out of bounds, the kernel stops and returns false.
     pub indices: unsafe fn(&Block<'_>, *mut u8, usize) -> bool,
 }

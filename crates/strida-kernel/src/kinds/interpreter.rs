@@ -244,8 +244,8 @@ impl Routine<'_> {
 ///
 /// - The block's last operand is a [`Routine`]. A row has at least
 ///   [`shortest_row`](Self::shortest_row) elements.
-/// - Every other operand has the dtype that its instructions name. Its rows are contiguous or, if it is
-///   only read, may have an inner stride of zero.
+/// - Every other operand is aligned, and has the dtype that its instructions name. Its rows are contiguous
+///   or, if it is only read, may have an inner stride of zero.
 /// - An operand that is stored to overlaps no other, unless it is exactly another and only the last
 ///   instruction stores to it.
 ///

@@ -153,6 +153,9 @@ class _Summaries:
         ):
             return out
         mask, keep = mask_of(where), value_or(keepdims, False)
+        is_plain = mask is None and dtype is None and out is None
+        if is_plain and (fused := _strida._fused_mean(self, axis, keep)) is not None:
+            return fused
         _check_count(self, axis, mask, 0, "Mean of empty slice")
         if has_ufuncs_of_its_own(self):
             return _stepwise.mean(self, axis, dtype, out, keep, mask)

@@ -16,6 +16,8 @@ from .exceptions import ComplexWarning
 
 __all__ = ["cross", "dot", "einsum", "einsum_path", "inner", "kron", "outer", "tensordot", "vdot"]
 
+_CASTINGS = get_args(Casting)
+
 dot = dispatch("a b out")(_strida.dot)
 inner = dispatch("a b")(_strida.inner)
 kron = dispatch("a b")(_strida.kron)
@@ -119,8 +121,8 @@ def einsum(
     casting = kwargs.pop("casting", "safe")
     if kwargs:
         raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
-    if casting not in get_args(Casting):
-        raise ValueError(f"casting must be one of {get_args(Casting)}, not {casting!r}")
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {_CASTINGS}, not {casting!r}")
     text, arrays = _subscripts_and_arrays(operands)
     order_of_products = _search(optimize, len(arrays))
     is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"

@@ -58,18 +58,22 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     """
     f = asanyarray(f)
     axes = range(f.ndim) if axis is None else normalize_axis_tuple(axis, f.ndim)
-    if not varargs or (len(varargs) == 1 and asarray(varargs[0]).ndim == 0):
-        varargs = (varargs or (1.0,)) * len(axes)
-    if len(varargs) != len(axes):
+    spacings = [_step_or_coordinates(one) for one in varargs] or [(1.0, None)]
+    if len(spacings) == 1 and spacings[0][1] is None:
+        spacings *= len(axes)
+    if len(spacings) != len(axes):
         raise TypeError(f"gradient was given {len(varargs)} spacings for {len(axes)} axes")
-    if any(one is None for one in varargs):
+    slopes = [
+        same_class(native.gradient(f, one, *spacings[at], edge_order), f)
+        for at, one in enumerate(axes)
+    ]
+    return slopes[0] if len(slopes) == 1 else tuple(slopes)
+
+
+def _step_or_coordinates(spacing: Any) -> tuple[Any, Any]:
+    if spacing is None:
         raise TypeError("a spacing must be a step or coordinates, not None")
-    spacings = [(None, one) if asarray(one).ndim else (one, None) for one in varargs]
-    slopes = tuple(
-        same_class(native.gradient(f, one, *spacing, edge_order), f)
-        for one, spacing in zip(axes, spacings, strict=True)
-    )
-    return slopes[0] if len(slopes) == 1 else slopes
+    return (None, spacing) if asarray(spacing).ndim else (spacing, None)
 
 
 @dispatch("y x")

@@ -29,7 +29,7 @@ _READS |= {"BUILD_CONST_KEY_MAP"}
 # The most positional arguments that leave out `out`.
 _ELEMENTWISE = {name: f.nin for name, f in _ufuncs.items() if not f.signature and f.nout == 1}
 _ELEMENTWISE |= {"abs": 1, "where": 3, "clip": 3, "astype": 1, "outer": 2}
-_REDUCTIONS = dict.fromkeys(("sum", "prod", "min", "max", "amin", "amax"), 2)
+_REDUCTIONS = dict.fromkeys(("sum", "mean", "prod", "min", "max", "amin", "amax"), 2)
 _SCALARS = dict.fromkeys(("len", "int", "float"), 1)
 
 

@@ -1,4 +1,4 @@
-//! The fields of a `float`, a `complex`, a small `int`, a `tuple` and a `slice`, read in place.
+//! The fields of a `float`, a `complex`, a small `int`, a `tuple`, a `list` and a `slice`, used in place.
 //!
 //! The stable ABI does not promise where they are, so importing the module looks.
 
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyFloat, PyInt, PySlice, PyTuple};
+use pyo3::types::{PyComplex, PyFloat, PyInt, PyList, PySlice, PyTuple};
 
 use crate::error::{Result, raise};
 
@@ -79,6 +79,15 @@ pub fn tuple_items<'a, 'py>(tuple: &'a Bound<'py, PyTuple>) -> &'a [Any<'py>] {
     }
 }
 
+/// Where the items of a list are, until it is resized.
+#[inline(always)]
+pub fn list_items(list: &Bound<'_, PyList>) -> *mut *mut ffi::PyObject {
+    // SAFETY: `check` found that every list has a word there.
+    unsafe {
+        list.as_ptr().cast::<ffi::PyVarObject>().add(1).cast::<*mut *mut ffi::PyObject>().read()
+    }
+}
+
 /// The start, the stop and the step of a slice.
 #[inline(always)]
 pub fn slice_parts<'a, 'py>(slice: &'a Bound<'py, PySlice>) -> &'a [Any<'py>; 3] {
@@ -118,6 +127,12 @@ pub fn check(py: Python<'_>) -> Result<()> {
         && holds(&complex, header, parts.as_flattened(), size(&complex)?)
         && holds(&slice, header, &addresses, size(&slice)?)
         && holds(&tuple, items, &addresses, tuple.call_method0("__sizeof__")?.extract()?);
+    // A list has the address of its items, and then its capacity.
+    let (list, after_items) = (PyList::new(py, &tuple)?, size_of::<(ffi::PyVarObject, usize)>());
+    let as_expected = as_expected
+        && holds(&list, after_items, &list.len().to_ne_bytes(), size(&list)?)
+        // SAFETY: the only word of a list that is left is that address.
+        && unsafe { list_items(&list).add(1).read() } == complex.as_ptr();
     if !as_expected || !learn_int_tags(py)? {
         raise!(
             PyImportError,

@@ -63,10 +63,10 @@ const FUNCTIONS: &[Member] = members! {
     def unattached "asanyarray(a, dtype=None, order=None, *, device=None, copy=None, like=None)" =>
         as_array::<true>,
     /// An array of at least one dimension in C order. It copies only if it must.
-    def "ascontiguousarray(a, dtype=None, *, like=None)" =>
+    def unattached "ascontiguousarray(a, dtype=None, *, like=None)" =>
         |a, dtype, like| contiguous("ascontiguousarray", Order::C, a, dtype, like),
     /// An array of at least one dimension in Fortran order. It copies only if it must.
-    def "asfortranarray(a, dtype=None, *, like=None)" =>
+    def unattached "asfortranarray(a, dtype=None, *, like=None)" =>
         |a, dtype, like| contiguous("asfortranarray", Order::F, a, dtype, like),
 };
 
@@ -174,12 +174,21 @@ fn contiguous<'py>(
     dtype: Optional<'_, 'py>,
     like: Optional<'_, 'py>,
 ) -> Result<Any<'py>> {
-    if let Some(result) = dispatch(name, like, a, &[("dtype", dtype)])? {
-        return Ok(result);
+    let is_ready = |own: &Bound<'_, NdArray>| {
+        let (ndim, flags) = (own.get().array().ndim(), own.get().array().flags());
+        ndim > 0 && if order == Order::C { flags.c_contiguous() } else { flags.f_contiguous() }
+    };
+    if dtype.or(like).is_none() && a.exact().is_some_and(is_ready) {
+        return Ok(a.clone());
     }
-    let dtype = optional_dtype(dtype)?;
-    let request = Request { dtype: dtype.as_ref(), order, subok: false, ..Request::default() };
-    with_ndmin(request.convert(a)?, 1, order)
+    attach(|_| {
+        if let Some(result) = dispatch(name, like, a, &[("dtype", dtype)])? {
+            return Ok(result);
+        }
+        let dtype = optional_dtype(dtype)?;
+        let request = Request { dtype: dtype.as_ref(), order, subok: false, ..Request::default() };
+        with_ndmin(request.convert(a)?, 1, order)
+    })
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {

@@ -1,19 +1,19 @@
 //! The consumers that never store a deferred array: assignments, in-place operators and reductions.
 
 use pyo3::prelude::*;
-use strida::{ArrayRef, Casting, Ufunc};
+use strida::{Array, ArrayRef, Casting, Scalar, Ufunc, ufuncs};
 use strida_expr::Value;
 use strida_iter::raw::shares_bytes;
 use strida_ufunc::ReduceOptions;
 
 use super::pending::{Pending, Wanted};
 use super::record::{Operation, REDUCE_COST, Step, fewest, is_deferred, with_own_arrays};
-use super::{Any, Nd, deliver, describe, errors, settle_own, settle_where, sites};
-use crate::args;
+use super::{Any, Nd, deliver, describe, errors, reports, settle_own, settle_where, sites};
 use crate::capi::{Exact, Get};
 use crate::error::Result;
-use crate::gil::attach;
+use crate::gil::{attach, compute_sized};
 use crate::ndarray::NdArray;
+use crate::{add_functions, args};
 
 /// Whether a pass may write to `target` as it goes. If a warning can raise, an error in an early step
 /// must leave it untouched. Graphs other than that of `source` may read it, and are settled.
@@ -136,15 +136,49 @@ fn redefine<'py>(step: &Step<'_, 'py>, target: &Nd<'py>) -> Result<bool> {
 #[inline(always)]
 pub fn reduce<'py>(ufunc: &Ufunc, given: [Option<&Any<'py>>; 5]) -> Option<Result<Any<'py>>> {
     let array = given[0]?.exact::<NdArray>().filter(|array| array.get().is_deferred())?;
-    attach(|_| reduce_deferred(ufunc, array, given)).transpose()
+    let reduced = |py| {
+        let made = reduce_deferred(ufunc, array, given, None)?;
+        made.map(|made| NdArray::or_scalar(py, made)).transpose()
+    };
+    attach(|_| reduced(array.py())).transpose()
 }
 
+/// The mean of a deferred array of floats, or `None` if it is to be found in the usual way. That also
+/// mends a sum that overflows, and gives its warnings.
+#[pyfunction]
+fn _fused_mean<'py>(
+    array: &Any<'py>,
+    axis: &Any<'py>,
+    keep: &Any<'py>,
+) -> Result<Option<Any<'py>>> {
+    let (py, given) = (array.py(), [None, Some(axis), None, None, Some(keep)]);
+    let Some(array) = array.exact::<NdArray>().filter(|it| it.get().is_deferred()) else {
+        return Ok(None);
+    };
+    let (size, dtype) =
+        describe(array, |shape, dtype| (shape.iter().product::<usize>(), dtype.clone()));
+    if !dtype.holds::<f32>() && !dtype.holds::<f64>() {
+        return Ok(None);
+    }
+    let Some(sums) = reduce_deferred(&ufuncs::ADD, array, given, Some("reduce"))? else {
+        return Ok(None);
+    };
+    let count = Scalar::new((size / sums.size()) as i64);
+    let means = compute_sized(py, sums.size(), || {
+        let are_finite = strida::isfinite(&sums)?.all(..)?.item::<bool>()?;
+        are_finite.then(|| strida::divide(&sums, &count)?.into_astype(dtype)).transpose()
+    })?;
+    means.map(|means| NdArray::or_scalar(py, means)).transpose()
+}
+
+/// The exceptions of the operation that is `muted` are not reported.
 #[inline(never)]
 fn reduce_deferred<'py>(
     ufunc: &Ufunc,
     array: &Nd<'py>,
     [_, axis, dtype, out, keepdims]: [Option<&Any<'py>>; 5],
-) -> Result<Option<Any<'py>>> {
+    muted: Option<&str>,
+) -> Result<Option<Array>> {
     let (py, mut options) = (array.py(), ReduceOptions::default());
     let (ndim, size) = describe(array, |shape, _| (shape.len(), shape.iter().product::<usize>()));
     if size / REDUCE_COST < fewest() {
@@ -173,8 +207,15 @@ fn reduce_deferred<'py>(
         let pass =
             |graph: &strida_expr::Graph<'_>| graph.reduce(ufunc.engine(), value, axes, &options);
         // What is wrong with the arguments is found again, and told, in the usual way.
-        Ok(pending.run(py, &[value], true, pass).inspect_err(|_| pending.unread.push(value)).ok())
+        let made =
+            pending.run(py, &[value], true, pass).inspect_err(|_| pending.unread.push(value));
+        reports::add(py, pending, muted);
+        Ok(made.ok())
     })?;
-    deliver(py)?;
-    made.map(|made| NdArray::or_scalar(py, made.into())).transpose()
+    deliver(py).map(|()| made.map(Array::from))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    add_functions!(module, _fused_mean);
+    Ok(())
 }

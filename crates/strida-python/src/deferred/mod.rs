@@ -130,6 +130,7 @@ pub fn describe<T>(array: &Nd<'_>, read: impl Fn(&[usize], &strida::DType) -> T)
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    consume::register(module)?;
     record::register(module)?;
     scope::register(module)
 }

@@ -216,7 +216,7 @@ impl Pending {
             held.push(unsafe { Bound::from_borrowed_ptr(py, deferred.object) });
         }
         let outcome = work(&mut self);
-        reports::add(py, &mut self);
+        reports::add(py, &mut self, None);
         self.release(py);
         drop(held);
         outcome

@@ -28,8 +28,10 @@ pub enum Report {
 static WAITING: Guarded<Vec<(usize, Report)>> = Guarded::new(Vec::new());
 static ANY_WAITS: AtomicBool = AtomicBool::new(false);
 
-pub fn add(py: Python<'_>, pending: &mut Pending) {
-    for (name, flags) in pending.graph.take_exceptions() {
+/// Takes the exceptions of a graph, and drops those of the operation that is `muted`.
+pub fn add(py: Python<'_>, pending: &mut Pending, muted: Option<&str>) {
+    let exceptions = pending.graph.take_exceptions().into_iter();
+    for (name, flags) in exceptions.filter(|(name, _)| Some(name.as_str()) != muted) {
         let (state, is_abandoned) = (pending.errors.state.clone_ref(py), pending.is_abandoned);
         let report = Report::Flags { state, name, flags, is_abandoned };
         if let Some(report) = scope::keep(py, pending.errors.scope, report) {

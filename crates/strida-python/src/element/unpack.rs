@@ -3,15 +3,17 @@
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
-use strida::ArrayRef;
 use strida::raw::OperandView;
+use strida::{ArrayRef, DType, c128};
 use strida_dtype::{Item, Kind};
 
 use super::{number_to_python, string, time};
+use crate::capi::fields::list_items;
 use crate::error::{Result, exception};
 use crate::gil::attach;
 use crate::ndarray::NdArray;
 use crate::object::Object;
+use crate::scalar::native::{Native, with_native};
 
 /// The nearest of Python's own types. A sub-array gives an array, and a longdouble, which none of
 /// them can hold, a scalar.
@@ -92,9 +94,52 @@ pub(super) fn tuple_of<'py>(
 
 /// The elements as nested lists.
 pub fn to_list<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAny>> {
-    match crate::scalar::native::lists(py, array) {
-        Some(lists) => Ok(lists?),
+    fn of_natives<'py, T: Native>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAny>> {
+        // SAFETY: these are the array's own axes, and `T` is its dtype.
+        unsafe {
+            numbers(py, array.as_ptr(), array.shape(), array.strides(), &|x: T| x.to_python())
+        }
+    }
+    match with_native!(array.dtype(), of_natives(py, array)) {
+        Some(lists) => lists,
+        // SAFETY: as for the other numbers.
+        None if array.dtype().is(&DType::of::<c128>()) => unsafe {
+            let complex = |z: c128| ffi::PyComplex_FromDoubles(z.re, z.im);
+            numbers(py, array.as_ptr(), array.shape(), array.strides(), &complex)
+        },
         None => attach(|_| nest(py, array.shape(), &mut array.items())),
+    }
+}
+
+/// # Safety
+/// The axes lead from `first` to elements of `T`. `make` runs no Python code, and gives a new reference,
+/// or null with an exception set.
+unsafe fn numbers<'py, T>(
+    py: Python<'py>,
+    first: *const u8,
+    shape: &[usize],
+    strides: &[isize],
+    make: &impl Fn(T) -> *mut ffi::PyObject,
+) -> Result<Bound<'py, PyAny>> {
+    let at = |index: usize| first.wrapping_offset(index as isize * strides[0]);
+    // SAFETY: the caller's promise. The list has room for each item, and nothing can resize it meanwhile.
+    unsafe {
+        let number =
+            |at: *const u8| Bound::from_owned_ptr_or_err(py, make(at.cast::<T>().read_unaligned()));
+        match *shape {
+            [] => Ok(number(first)?),
+            [len] => {
+                let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len as _))?;
+                let items = list_items(list.cast_unchecked());
+                for index in 0..len {
+                    items.add(index).write(number(at(index))?.into_ptr());
+                }
+                Ok(list)
+            }
+            [len, ..] => {
+                list_of(py, len, |index| numbers(py, at(index), &shape[1..], &strides[1..], make))
+            }
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyString};
-use strida::{Axes, DType, IntoAxes, Mode, Side};
-use strida_dtype::Kind;
+use strida::{Axes, IntoAxes, Mode, Number, Side};
+use strida_dtype::{Item, Kind};
 
 use super::Any;
 use super::parameter::{Load, Parameter};
@@ -107,13 +107,12 @@ fn kth(kth: &Any<'_>) -> Result<Vec<isize>> {
         Kind::Bool => raise!(PyValueError, "Booleans unacceptable as partition index"),
         kind if !kind.is_integer() => raise!(PyTypeError, "Partition index must be integer"),
         _ if places.ndim() > 1 => raise!(PyValueError, "kth array must have dimension <= 1"),
-        Kind::UInt => {
-            let all = places.astype(DType::of::<u64>())?.to_vec::<u64>()?;
-            Ok(all.into_iter().map(|place| place.try_into().unwrap_or(isize::MAX)).collect())
-        }
         _ => {
-            let all = places.astype(DType::of::<i64>())?.to_vec::<i64>()?;
-            Ok(all.into_iter().map(|place| place.try_into().unwrap_or(isize::MAX)).collect())
+            let place = |item: Item<'_>| match item.to_number() {
+                Some(Number::Int(place)) => place.try_into().unwrap_or(isize::MAX),
+                _ => isize::MAX,
+            };
+            Ok(strida_memory::try_collect(places.items().map(place).map(Ok))?)
         }
     }
 }

@@ -110,38 +110,3 @@ pub(super) fn store(object: &Bound<'_, PyAny>, out: &mut strida_dtype::ItemMut<'
     let at = out.as_mut_ptr();
     with_native!(out.dtype(), store_as(object, at)).flatten().is_some()
 }
-
-/// The elements as nested lists, if they are machine numbers.
-pub fn lists<'py>(
-    py: Python<'py>,
-    array: &strida::ArrayRef,
-) -> Option<PyResult<Bound<'py, PyAny>>> {
-    /// # Safety
-    /// The axes lead from `first` to elements of `T`.
-    unsafe fn nest<'py, T: Native>(
-        py: Python<'py>,
-        first: *const u8,
-        shape: &[usize],
-        strides: &[isize],
-    ) -> PyResult<Bound<'py, PyAny>> {
-        // SAFETY: the caller's promise. The list has room for each item, and takes its reference.
-        unsafe {
-            let number = |at: *const u8| {
-                Bound::from_owned_ptr_or_err(py, at.cast::<T>().read_unaligned().to_python())
-            };
-            let Some((&len, inner)) = shape.split_first() else { return number(first) };
-            let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(len as _))?;
-            for index in 0..len as isize {
-                let at = first.wrapping_offset(index * strides[0]);
-                let item = match inner {
-                    [] => number(at),
-                    _ => nest::<T>(py, at, inner, &strides[1..]),
-                };
-                ffi::PyList_SetItem(list.as_ptr(), index, item?.into_ptr());
-            }
-            Ok(list)
-        }
-    }
-    // SAFETY: these are the array's own axes, and `T` is its dtype.
-    unsafe { with_native!(array.dtype(), nest(py, array.as_ptr(), array.shape(), array.strides())) }
-}

@@ -4,10 +4,8 @@
 //! Each leaf is one position along the last axis of the plain array.
 
 use strida_array::raw::Transform;
-use strida_array::{
-    Array, ArrayRef, Casting, CowArray, DType, IntoDType, Result, Slice, View, promote_types,
-};
-use strida_dtype::{check_cast, ensure, err};
+use strida_array::{Array, ArrayRef, Casting, CowArray, DType, IntoDType, Result, Slice, View};
+use strida_dtype::{check_cast, ensure, err, promote_unequal};
 
 use super::fields_of;
 
@@ -61,10 +59,11 @@ impl<'a> ToUnstructured<'a> {
     pub fn run(self) -> Result<CowArray<'a>> {
         let (records, record) = (self.records, self.records.dtype());
         let leaves = leaf_dtypes(record)?;
-        let dtype = match self.dtype.transpose()? {
-            Some(dtype) => common(leaves.iter().map(|leaf| dtype.complete_for(leaf)), record)?,
-            None => common(leaves.iter().map(|&leaf| leaf.clone()), record)?,
-        };
+        let wanted = self.dtype.transpose()?;
+        let complete =
+            |&leaf: &&DType| wanted.as_ref().map_or(leaf.clone(), |it| it.complete_for(leaf));
+        let dtype = promote_unequal(&leaves.iter().map(complete).collect::<Vec<_>>())?;
+        let dtype = dtype.ok_or_else(|| err!(Value, "{record} has no values"))?;
         leaves.iter().try_for_each(|leaf| check_cast(leaf, &dtype, self.casting))?;
         if let Some(spacing) = Spacing::of_uniform(record, &leaves, &dtype) {
             return spacing.view(records, &dtype).map(Into::into);
@@ -149,12 +148,6 @@ fn leaf_dtypes(record: &DType) -> Result<Vec<&DType>> {
         }
     }
     Ok(leaves)
-}
-
-fn common(mut dtypes: impl Iterator<Item = DType>, record: &DType) -> Result<DType> {
-    let first = dtypes.next().ok_or_else(|| err!(Value, "{record} has no values"))?;
-    dtypes
-        .try_fold(first, |all, next| if all == next { Ok(all) } else { promote_types(&all, &next) })
 }
 
 /// The number of leaves.

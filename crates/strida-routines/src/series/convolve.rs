@@ -1,16 +1,23 @@
 //! Convolution and correlation of vectors, by direct sums.
 
+use std::ops::Range;
 use std::str::FromStr;
 
 use strida_array::generic::conjugates;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Casting, CowArray, Error, Result, asarray, backend, promote_types,
+    Array, ArrayLike, ArrayRef, Casting, CowArray, Error, Result, asarray, backend, isfinite,
+    promote_types, zeros,
 };
-use strida_dtype::{ensure, err};
+use strida_dtype::{ensure, err, numeric_dtypes};
 use strida_layout::Shape;
 use strida_ufunc::sliding_dots;
 
 use crate::convert::dense;
+
+/// With fewer taps, padding saves too few products. With more, multiplying the zeros costs too much.
+const PADDED_TAPS: Range<usize> = 32..256;
+/// In a vector that is this many times as long as the taps, the ends take little of the time.
+const MOSTLY_WHOLE: usize = 64;
 
 /// Which shifts of two vectors, of lengths `n` and `k ≤ n`, a [`convolve`] or [`correlate`] takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,5 +103,12 @@ fn slide(long: &ArrayRef, taps: &ArrayRef, mode: ConvolveMode, late: bool) -> Re
     };
     let ready = |vector| -> Result<CowArray<'_>> { dense(vector, &dtype, Casting::Unsafe) };
     backend::install();
+    // Windows that hang over an end take a product each, unless zeros can stand for what is missing.
+    let ends_matter = PADDED_TAPS.contains(&k) && before > 0 && long.size() / MOSTLY_WHOLE < k;
+    if ends_matter && numeric_dtypes().contains(&dtype) && isfinite(taps)?.all(..)?.item()? {
+        let mut padded = zeros(before + long.size() + after, &dtype)?;
+        padded.slice_axis_mut(0, before..before + long.size())?.assign(long)?;
+        return sliding_dots(padded.operand(), ready(taps)?.operand(), 0, 0).map(Array::from);
+    }
     sliding_dots(ready(long)?.operand(), ready(taps)?.operand(), before, after).map(Array::from)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use strida_array::precision::{apply_linear, exceeds_float64, retry_on_overflow, scale_down};
 use strida_array::{
     Arg, Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, Expr, Number, Result, asarray,
-    multiply,
+    divide, multiply, subtract,
 };
 use strida_dtype::{Kind, ensure};
 use strida_layout::{Shape, normalize_axis};
@@ -193,6 +193,16 @@ impl Stencil<'_> {
 
     /// The slope at the first of three positions, which lead inwards from an end.
     fn edge(&self, places: [usize; 3], order: isize) -> Result<Array> {
+        let from_start = places[0] == 0;
+        if order == 1 {
+            let earlier = places[0].min(places[1]);
+            let [before, after] = [earlier, earlier + 1].map(|at| self.f.slice_axis(-1, at..=at));
+            let rise = subtract(after?, before?)?;
+            return match &self.gaps {
+                Gaps::Even(step) => divide(rise, step),
+                Gaps::Uneven(gaps) => divide(rise, gaps.index_axis(0, earlier)?),
+            };
+        }
         let sample = |nth: usize| self.samples(places[nth]..places[nth] + 1);
         let gap = |nth: usize| -> Result<Expr<'_>> {
             Ok(match &self.gaps {
@@ -202,13 +212,8 @@ impl Stencil<'_> {
                 }
             })
         };
-        let (a, from_start) = (gap(0)?, places[0] == 0);
-        if order == 1 {
-            let [earlier, later] = if from_start { [0, 1] } else { [1, 0] };
-            return ((sample(later)? - sample(earlier)?) / a).eval();
-        }
         // Products of integer steps could wrap.
-        let (a, b) = (a * 1.0, gap(1)? * 1.0);
+        let (a, b) = (gap(0)? * 1.0, gap(1)? * 1.0);
         let both = &a + &b;
         let weights = [-(&a + &both) / (&a * &both), &both / (&a * &b), -&a / (&b * &both)];
         let [outer, middle, inner] = self.centred([sample(0)?, sample(1)?, sample(2)?]);

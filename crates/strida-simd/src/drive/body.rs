@@ -32,6 +32,8 @@ pub(crate) struct Body {
     pub(crate) streaming: Option<BlockFn>,
     /// The kernel of [`ShortRows`](crate::kernels::short_rows::ShortRows), if that was compiled.
     pub(crate) short_rows: Option<BlockFn>,
+    /// The kernel of [`Gathered`](crate::kernels::gathered::Gathered), if that was compiled.
+    pub(crate) gathered: Option<BlockFn>,
     /// The elements in a step: a power of two, up to 64.
     pub(crate) lanes: usize,
     /// The copies of a scalar that the kernel reads: at least `lanes`, and up to 64.
@@ -61,6 +63,7 @@ impl Body {
             by_scalar: kernel,
             streaming: None,
             short_rows: None,
+            gathered: None,
             lanes,
             copies: lanes,
             halved,

@@ -53,9 +53,19 @@ impl<const BYTES: usize> Buffer<BYTES> {
 
 /// Copies `count` elements of `size` bytes, a power of two up to 16, between two rows.
 ///
+/// ```
+/// use strida_kernel::Strided;
+///
+/// let (all, mut even) = ([1_u8, 2, 3, 4], [0_u8; 2]);
+/// let [from, to] = [Strided::new(all.as_ptr(), 2, 0), Strided::new(even.as_mut_ptr(), 1, 0)];
+/// // SAFETY: both rows have two elements.
+/// unsafe { strida_simd::backend::copy_row(from, to, 1, 2) };
+/// assert_eq!(even, [1, 3]);
+/// ```
+///
 /// # Safety
 /// Both rows have that many elements.
-pub(super) unsafe fn copy(from: Strided, to: Strided, size: usize, count: usize) {
+pub unsafe fn copy_row(from: Strided, to: Strided, size: usize, count: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match size {
@@ -69,7 +79,7 @@ pub(super) unsafe fn copy(from: Strided, to: Strided, size: usize, count: usize)
 }
 
 /// # Safety
-/// As for [`copy`].
+/// As for [`copy_row`].
 unsafe fn copy_as<T>(from: Strided, to: Strided, count: usize) {
     // SAFETY: the caller's promise.
     let one = |at| unsafe {

@@ -3,7 +3,7 @@
 //! - Whole steps of a contiguous row go straight to the body, with scalars spread into copies.
 //!   A last step that overlaps the one before does the tail.
 //!   The commonest operations have a kernel that does all this for a block of short rows, and
-//!   gathers strided inputs.
+//!   gathers strided inputs. Other cheap ones have a kernel for inputs that are all strided.
 //! - Shorter rows, and strided ones, go to the portable loop. If that is much slower than the body,
 //!   or a long row has few strided operands, they are copied into buffers instead, and padded with
 //!   copies of their last element, which raise no error of their own.
@@ -14,7 +14,7 @@ use strida_dtype::{Result, err};
 use strida_kernel::cache::{LINE, prefetch_page_after};
 use strida_kernel::{Block, Context, Loop, Strided};
 
-use super::buffer::{Buffer, copy};
+use super::buffer::{Buffer, copy_row};
 use super::{Body, Shared};
 
 /// On this many elements, a cheap portable loop is done before the rows of a vector one are set up.
@@ -233,15 +233,15 @@ impl Vectorized {
                                 count,
                                 1,
                             )),
-                            _ => copy(operand, operands[index], size, count),
+                            _ => copy_row(operand, operands[index], size, count),
                         }
-                        copy(last, operands[index].offset(0, count), size, padded - count);
+                        copy_row(last, operands[index].offset(0, count), size, padded - count);
                     }
                 }
                 body.run(&self.shared, &operands[..=output], padded);
                 let target = given[output].offset(0, start);
                 if operands[output].ptr != target.ptr {
-                    copy(operands[output], target, body.sizes[output], count);
+                    copy_row(operands[output], target, body.sizes[output], count);
                 }
             }
         }
@@ -281,10 +281,11 @@ unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Resul
     let direct = count >= body.lanes
         && fits(N - 1)
         && (0..N - 1).all(|index| fits(index) || given[index].inner == 0);
-    if let Some(kernel) = body.short_rows
+    let is_strided = |index: usize| !fits(index) && given[index].inner != 0;
+    let short_rows = body.short_rows.filter(|_| count <= SHORT_STEPS * body.lanes || !direct);
+    if let Some(kernel) = short_rows.or(body.gathered.filter(|_| (0..N - 1).all(is_strided)))
         && count >= body.lanes
         && fits(N - 1)
-        && (count <= SHORT_STEPS * body.lanes || !direct)
     {
         // SAFETY: the caller's promise, and these are the strides that the kernel takes.
         unsafe { kernel(block) };

@@ -11,6 +11,7 @@ use super::by_scalar::{ByScalar, WithScalar};
 use super::cast::{NarrowChecked, Reformat};
 use super::dense::{Dense, ScalarInRegister, Step, Streaming, sizes};
 use super::fusable::fusable;
+use super::gathered::Gathered;
 use super::moves::{Fence, Gather, Stream};
 use super::powers::Powers;
 use super::reduce::{Few, Groups, Onto, ReduceRows};
@@ -117,6 +118,12 @@ impl Entry {
     pub(crate) const fn or_scalar_in_register<B: Packed, S: Step>(self) -> Self {
         assert!(self.body.signature.has_sizes(S::SIZES) && self.body.lanes == B::BYTES / S::LANE);
         Self { body: Body { by_scalar: B::enter::<ScalarInRegister<S>>, ..self.body }, ..self }
+    }
+
+    /// Adds a kernel for when all the inputs are strided.
+    pub(crate) const fn or_gathered<B: Packed, S: Step>(self) -> Self {
+        assert!(self.body.signature.has_sizes(S::SIZES) && self.body.lanes == B::BYTES / S::LANE);
+        Self { body: Body { gathered: Some(B::enter::<Gathered<S>>), ..self.body }, ..self }
     }
 
     /// Has strided rows and tails of at least `count` elements go through buffers, and not to the

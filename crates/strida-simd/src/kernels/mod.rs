@@ -15,6 +15,7 @@ pub mod compress;
 pub(crate) mod dense;
 pub(crate) mod entry;
 mod fusable;
+pub(crate) mod gathered;
 mod interpreter;
 pub(crate) mod map;
 mod moves;

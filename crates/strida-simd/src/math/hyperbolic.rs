@@ -4,10 +4,10 @@ use core::f64::consts::{LN_2, LOG2_E};
 
 use strida_kernel::FpFlags;
 
-use super::exp::{ORDINARY, Reduced};
+use super::exp::Reduced;
 use super::generated::coefficients::{EXPM1, TANH};
 use super::polynomial::{even_and_odd, horner};
-use super::rare::mend;
+use super::rare::mend_growth;
 use super::width::{Exponent, Format};
 use crate::Float;
 
@@ -18,7 +18,8 @@ pub fn sinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let (up, down) = halves(reduced);
     let (value, slope) = (up - down, up + down);
     let result = slope.mul_add(reduced.head, value) + curve(value, slope, reduced);
-    mend(result.flip(x.sign_bit()), x.abs().gt(ORDINARY.of::<V>()), x, libm::sinh, flags)
+    let infinity = x.constant(f64::INFINITY).copysign(x);
+    mend_growth(result.flip(x.sign_bit()), [x, x.abs(), infinity], libm::sinh, flags)
 }
 
 /// The hyperbolic cosine.
@@ -28,7 +29,7 @@ pub fn cosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let (up, down) = halves(reduced);
     let (value, slope) = (up + down, up - down);
     let result = slope.mul_add(reduced.head, up) + (down + curve(value, slope, reduced));
-    mend(result, x.abs().gt(ORDINARY.of::<V>()), x, libm::cosh, flags)
+    mend_growth(result, [x, x.abs(), x.constant(f64::INFINITY)], libm::cosh, flags)
 }
 
 /// The hyperbolic tangent.

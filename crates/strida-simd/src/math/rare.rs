@@ -5,7 +5,8 @@
 
 use strida_kernel::FpFlags;
 
-use super::width::Format;
+use super::exp::ORDINARY;
+use super::width::{ByWidth, Format};
 use crate::{Float, Mask, Real};
 
 /// Whether any lane is set, which is not expected.
@@ -44,6 +45,24 @@ pub fn mend<V: Float>(
     flags: &mut FpFlags,
 ) -> V {
     mend_with(result, lanes, [x, x], Scalar::Unary(function), flags)
+}
+
+/// As [`mend`], for a function that grows as `e^size` does, to `infinity`. Most sizes that are not
+/// ordinary overflow, and those need no call.
+#[inline(always)]
+pub fn mend_growth<V: Float>(
+    mut result: V,
+    [x, size, infinity]: [V; 3],
+    function: fn(f64) -> f64,
+    flags: &mut FpFlags,
+) -> V {
+    let large = size.gt(ORDINARY.of::<V>());
+    if unusual(large) {
+        let beyond = size.gt(ByWidth(89.5, 710.5).of::<V>());
+        raise(flags, FpFlags::OVERFLOW, beyond & size.is_finite());
+        result = mend(V::select(beyond, infinity, result), large & !beyond, x, function, flags);
+    }
+    result
 }
 
 /// Replaces the `lanes` of `result` with `function(arguments)`, and reports invalid operations and

@@ -46,7 +46,7 @@ pub fn cos<V: Float>(x: V, flags: &mut FpFlags) -> V {
 pub fn tan<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let result = if const { V::SINGLE } {
         let [low, high] = x.widen();
-        V::narrow([widened_sin(low) / widened_cos(low), widened_sin(high) / widened_cos(high)])
+        V::narrow([widened_tan(low), widened_tan(high)])
     } else {
         Quadrant::new(x.abs()).tan().flip(x.sign_bit())
     };
@@ -63,6 +63,17 @@ fn widened_sin<V: Float>(x: V) -> V {
 fn widened_cos<V: Float>(x: V) -> V {
     let n = Whole::nearest(x.mul_add(FRAC_1_PI, 0.5));
     sin_less_half_turns(x, n.value() - 0.5).flip(n.low_bits() << 63)
+}
+
+/// Lambert's continued fraction, cut off after seven terms, for the remainder from a quarter turn.
+#[inline(always)]
+fn widened_tan<V: Float>(x: V) -> V {
+    let n = Whole::nearest_product(x, FRAC_2_PI);
+    let r = n.value().mul_add(-HALF_PI[1], n.value().mul_add(-HALF_PI[0], x));
+    let sin = r * horner(r * r, &[135_135.0, -17_325.0, 378.0, -1.0]);
+    let cos = horner(r * r, &[135_135.0, -62_370.0, 3150.0, -28.0]);
+    let even = (n.low_bits() & 1).eq(0_i64);
+    V::select(even, sin, -cos) / V::select(even, cos, sin)
 }
 
 /// `sin(x - nπ)` in float64 lanes, to the precision of float32.

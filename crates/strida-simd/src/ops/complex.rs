@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use super::{Neutral, lanewise, same};
+use super::{lanewise, neutrals, same};
 use crate::packed::{Packed, byte_pattern};
 use crate::{Float, Mask, Real, Vector};
 
@@ -22,17 +22,6 @@ lanewise! {
         let raised = B::select::<T>(has_nan::<T, B>(x) | above::<T, B>(x, low), x, low);
         B::select::<T>(has_nan::<T, B>(raised) | above::<T, B>(high, raised), raised, high)
     };
-}
-
-macro_rules! neutrals {
-    ($($name:ident = $value:expr;)+) => {$(
-        impl<T: Real> Neutral for $name<T> {
-            #[inline(always)]
-            fn neutral<B: Packed>(isa: B::Isa) -> B {
-                B::of(T::Vector::<B::Isa>::splat(isa, T::from_f64($value)))
-            }
-        }
-    )+};
 }
 
 neutrals! {

@@ -43,8 +43,6 @@ predicates! {
     LogicalXor(a, b) = a.is_zero::<T>() ^ b.is_zero::<T>();
     LogicalNot(a) = a.is_zero::<T>();
     NonZero(a) = !a.is_zero::<T>();
-    Isnan(a) = !a.eq::<T>(a);
-    Isfinite(a) = a.eq::<T>(a);
 }
 
 const fn lowest<T: Integer>() -> u64 {

@@ -114,6 +114,24 @@ macro_rules! predicates {
 }
 use predicates;
 
+/// Gives operations on floats their [`Neutral`] element, and any shortcut to an extreme.
+macro_rules! neutrals {
+    ($($name:ident = $value:expr $(, $shortcut:ident $greatest:literal)?;)+) => {$(
+        impl<T: Real> $crate::ops::Neutral for $name<T> {
+            #[inline(always)]
+            fn neutral<B: Packed>(isa: B::Isa) -> B {
+                B::of(T::Vector::<B::Isa>::splat(isa, T::from_f64($value)))
+            }
+
+            $(#[inline(always)]
+            fn shortcut<B: Packed>(register: impl Fn(usize) -> B, row: (usize, B), fold: impl Fn(B) -> B) -> Option<B> {
+                $shortcut::<T, B, $greatest>(register, row, fold)
+            })?
+        }
+    )+};
+}
+use neutrals;
+
 #[inline(always)]
 fn same<B>(register: B) -> B {
     register

@@ -3,7 +3,7 @@
 use core::f64::consts::PI;
 
 use super::extreme::{extreme_number, plain_extreme};
-use super::{Neutral, lanewise, predicates, remainder};
+use super::{lanewise, neutrals, predicates, remainder};
 use crate::packed::Packed;
 use crate::{Float, Real, Vector, math};
 
@@ -109,22 +109,6 @@ fn sign<V: Float>(a: V) -> V {
         a.constant(1.0).copysign(a),
         V::select(a.is_nan(), a, a.constant(0.0)),
     )
-}
-
-macro_rules! neutrals {
-    ($($name:ident = $value:expr $(, $shortcut:ident $greatest:literal)?;)+) => {$(
-        impl<T: Real> Neutral for $name<T> {
-            #[inline(always)]
-            fn neutral<B: Packed>(isa: B::Isa) -> B {
-                B::of(T::Vector::<B::Isa>::splat(isa, T::from_f64($value)))
-            }
-
-            $(#[inline(always)]
-            fn shortcut<B: Packed>(register: impl Fn(usize) -> B, row: (usize, B), fold: impl Fn(B) -> B) -> Option<B> {
-                $shortcut::<T, B, $greatest>(register, row, fold)
-            })?
-        }
-    )+};
 }
 
 neutrals! {

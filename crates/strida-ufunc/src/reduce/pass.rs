@@ -15,6 +15,8 @@ const LANES: usize = Reduce::LANES;
 const BUFFERS: usize = 4;
 /// The bytes of a row from which the processor foresees the reads by itself.
 const LONG_ROW: usize = 2 << 10;
+/// Elements that span this many bytes do not stay in the second-level cache.
+const UNCACHED: usize = 2 << 20;
 /// The bytes that narrow rows of whole numbers are joined up to.
 const JOINED_BYTES: usize = 256;
 /// A widening kernel cannot share a column out, but is as fast as this many threads with buffers.
@@ -112,7 +114,13 @@ impl<'a> Pass<'a> {
         let dense = match (use_kernel || (inner && lanes > 1), lanes > 1) {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
-            (false, false) => true,
+            // Strided rows from beyond the caches are best read one at a time, into a buffer.
+            (false, false) => {
+                across == size as isize
+                    || combiner.kernel.is_none()
+                    || count.saturating_mul(across.unsigned_abs()) < UNCACHED
+                    || n < Reduce::GROUP
+            }
         };
         let widening = input.widening.filter(|_| {
             inner
@@ -126,7 +134,8 @@ impl<'a> Pass<'a> {
         let cost = cost + buffering.as_ref().map_or(0.0, Buffering::cost);
         let schedule = source.schedule(dtype, cost * count as f32);
 
-        let (cached, buffer) = (tile_len(size, 1), buffer_len(size, BUFFERS).max(LANES).max(lanes));
+        let sharing = if inner { BUFFERS / 2 } else { BUFFERS };
+        let (cached, buffer) = (tile_len(size, 1), buffer_len(size, sharing).max(LANES).max(lanes));
         // Wide rows are fetched a whole group at a time, which takes a larger buffer.
         let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
         let few_columns = schedule.is_parallel() && plan.count() < PARTS;

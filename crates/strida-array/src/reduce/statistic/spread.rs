@@ -147,7 +147,7 @@ fn quotient(sum: Array, count: &ArrayRef) -> Result<Array> {
 /// The squared magnitudes.
 fn squared(mut values: Array) -> Result<Array> {
     if values.real()?.dtype() != values.dtype() {
-        return crate::add(crate::square(values.real()?)?, crate::square(values.imag()?)?);
+        return (values.real()?.lazy().square() + values.imag()?.lazy().square()).eval();
     }
     if is_builtin_number(values.dtype()) {
         return SQUARE.update_unary(&mut values).map(|()| values);

@@ -91,32 +91,36 @@ pub(super) fn tan(z: c128) -> c128 {
     mirror(tanh(mirror(z)))
 }
 
-/// The real parts of `arcsin(z)` and `arccos(z)`, and the imaginary part of `arcsin(z)`.
-fn arcs(z: c128) -> (f64, f64, f64) {
+/// The real part of `arcsin(z)` or else of `arccos(z)`, and the imaginary part of `arcsin(z)`.
+fn arc(z: c128, of_sine: bool) -> (f64, f64) {
     let Complex { re: x, im: y } = z;
     if x.abs() > LARGE && !y.is_nan() || y.abs() > LARGE || x.is_infinite() {
-        return (atan2(x, y.abs()), atan2(y.abs(), x), (log_magnitude(z) + LN_2).copysign(y));
+        let angle = if of_sine { atan2(x, y.abs()) } else { atan2(y.abs(), x) };
+        return (angle, (log_magnitude(z) + LN_2).copysign(y));
     }
     if x == 0.0 {
-        return (x, FRAC_PI_2, libm::asinh(y));
+        return (if of_sine { x } else { FRAC_PI_2 }, libm::asinh(y));
     }
     let (below, above) = (sqrt(Complex::new(1.0 - x, -y)), sqrt(Complex::new(1.0 + x, y)));
-    let sine = atan2(x, below.re * above.re - below.im * above.im);
+    let angle = match of_sine {
+        true => atan2(x, below.re * above.re - below.im * above.im),
+        false => 2.0 * atan2(below.re, above.re),
+    };
     let height = if y.abs() < 1e-300 && x.abs() < 1.0 {
         y / (below.re * above.re)
     } else {
         libm::asinh(below.re * above.im - below.im * above.re)
     };
-    (sine, 2.0 * atan2(below.re, above.re), height)
+    (angle, height)
 }
 
 pub(super) fn arcsin(z: c128) -> c128 {
-    let (angle, _, height) = arcs(z);
+    let (angle, height) = arc(z, true);
     Complex::new(angle, height)
 }
 
 pub(super) fn arccos(z: c128) -> c128 {
-    let (_, angle, height) = arcs(z);
+    let (angle, height) = arc(z, false);
     Complex::new(angle, -height)
 }
 
@@ -125,7 +129,7 @@ pub(super) fn arcsinh(z: c128) -> c128 {
 }
 
 pub(super) fn arccosh(z: c128) -> c128 {
-    let (_, angle, height) = arcs(z);
+    let (angle, height) = arc(z, false);
     Complex::new(height.abs(), angle.copysign(z.im))
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use strida_dtype::time::parse_datetime;
-use strida_dtype::{DType, Element, Kind, Result, Scalar, c128, promote_types};
+use strida_dtype::{DType, Element, Kind, Result, Scalar, c128, promote_types, promote_unequal};
 
 use super::batch::Batch;
 use super::names::field_names;
@@ -56,7 +56,9 @@ impl Sample<'_> {
         if is_uniform && schema.names.is_none() {
             let none =
                 if self.batch.lines.is_empty() { DType::of::<f64>() } else { self.of_empty(0) };
-            return Ok(common(found.iter().flatten())?.or(schema.dtype.clone()).unwrap_or(none));
+            return Ok(promote_unequal(found.iter().flatten())?
+                .or(schema.dtype.clone())
+                .unwrap_or(none));
         }
         let names = schema
             .names
@@ -91,7 +93,7 @@ impl Sample<'_> {
     fn complete(&self, index: usize, open: &DType) -> Result<DType> {
         let values = self.batch.values[index].iter().flatten();
         let needs = values.map(|it| open.complete_for_values(it.dtype(), [it.as_item()]));
-        if let Some(dtype) = common(needs.collect::<Result<Vec<_>>>()?.iter())? {
+        if let Some(dtype) = promote_unequal(needs.collect::<Result<Vec<_>>>()?.iter())? {
             return Ok(dtype);
         }
         let cells = self.batch.column(index);
@@ -105,7 +107,7 @@ impl Sample<'_> {
     /// The dtype that holds all that a column's converter gave, and what stands in where it gives nothing.
     fn converted(&self, index: usize) -> Result<Option<DType>> {
         let values = &self.batch.values[index];
-        let Some(own) = common(values.iter().flatten().map(Scalar::dtype))? else {
+        let Some(own) = promote_unequal(values.iter().flatten().map(Scalar::dtype))? else {
             return Ok(None);
         };
         let stated = self.schema.dtype.as_ref().filter(|_| values.iter().any(Option::is_none));
@@ -221,11 +223,4 @@ impl Sample<'_> {
             None => DType::of::<f64>(),
         }
     }
-}
-
-fn common<'a>(mut dtypes: impl Iterator<Item = &'a DType>) -> Result<Option<DType>> {
-    let Some(first) = dtypes.next() else { return Ok(None) };
-    let widen =
-        |all: DType, next: &DType| if all == *next { Ok(all) } else { promote_types(&all, next) };
-    dtypes.try_fold(first.clone(), widen).map(Some)
 }

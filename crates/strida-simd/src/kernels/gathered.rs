@@ -1,0 +1,51 @@
+//! The loop of a cheap operation on strided inputs, which go straight into registers.
+//!
+//! Copying them into a buffer first would take longer than the operation.
+
+use core::marker::PhantomData;
+
+use strida_kernel::{Block, FpFlags, fp};
+
+use super::dense::Step;
+use crate::packed::{Kernel, Packed};
+
+/// Takes the steps of `S`, which has one or two inputs of one size, and whole registers of them.
+///
+/// Each row has at least one step. Those of the output are contiguous, and apart from the inputs.
+pub(crate) struct Gathered<S>(PhantomData<S>);
+
+impl<S: Step> Kernel for Gathered<S> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(matches!(S::SIZES[0], 4 | 8 | 16) && S::SIZES[0] >= S::LANE) };
+        const { assert!(S::SIZES[3] == 0 && (S::SIZES[2] == 0 || S::SIZES[1] == S::SIZES[0])) };
+        let (size, inputs) = (S::SIZES[0], if S::SIZES[2] == 0 { 1 } else { 2 });
+        let (lanes, mut flags) = (B::BYTES / S::LANE, FpFlags::NONE);
+        let given = [block.operands()[0], block.operands()[inputs - 1]];
+        let (output, last) = (block.operands()[inputs], block.inner() - lanes);
+        for row in 0..block.outer() {
+            for step in 0..block.inner().div_ceil(lanes) {
+                // The last step moves back to fit, and writes some elements again.
+                let at = last.min(step * lanes);
+                let mut registers = [[B::splat::<u8>(isa, 0); 8]; 2];
+                // SAFETY: the contract above (invariants 1 and 8). The registers hold a step's inputs.
+                unsafe {
+                    for input in 0..inputs {
+                        for index in 0..size / S::LANE {
+                            let from = given[input].at(row, at + index * B::BYTES / size);
+                            registers[input][index] = match size {
+                                4 => B::gather::<u32>(isa, from, given[input].inner),
+                                8 => B::gather::<u64>(isa, from, given[input].inner),
+                                _ => B::gather::<[u64; 2]>(isa, from, given[input].inner),
+                            };
+                        }
+                    }
+                    let [a, b] = [registers[0].as_ptr().cast(), registers[1].as_ptr().cast()];
+                    let to = output.at(row, 0).add(at * S::SIZES[inputs]);
+                    S::step::<B>(isa, [a, b, b], to, &mut flags);
+                }
+            }
+        }
+        fp::raise(flags);
+    }
+}
