@@ -26,10 +26,19 @@ pub(crate) enum Stage {
 #[derive(Debug)]
 pub(crate) struct Segment {
     pub(crate) interpreter: Interpreter,
-    pub(crate) code: Vec<Instruction>,
+    code: Vec<Instruction>,
+    /// The leading instructions, which only copy the result's old elements to the backup.
+    backing_up: usize,
     /// Where its part of the working memory starts.
     pub(crate) room: usize,
     pub(crate) may_raise: bool,
+}
+
+impl Segment {
+    #[inline]
+    pub(crate) fn code(&self, backs_up: bool) -> &[Instruction] {
+        &self.code[if backs_up { 0 } else { self.backing_up }..]
+    }
 }
 
 /// A program with as many of its steps in segments as can be.
@@ -40,8 +49,9 @@ pub(crate) struct Code {
     pub(crate) shortest_row: usize,
     /// For each slot, whether a segment reads or writes it.
     pub(crate) is_used: Vec<bool>,
-    /// Whether the last stage can write the only result past the caches.
-    pub(crate) streams_result: bool,
+    /// Whether the last stage ends with a plain store of the only result. Then it can write past the
+    /// caches, or back up what it overwrites.
+    pub(crate) stores_result: bool,
     /// The bytes of working memory of all the segments.
     pub(crate) room: usize,
 }
@@ -68,8 +78,15 @@ impl Code {
             let compiler = Compiler { graph, program, reads, last_reader, last_step };
             code.push(program, interpreter, compiler.compile(calls));
         }
-        if let (Some(Stage::Segment(last)), [_]) = (code.stages.last(), &program.results[..]) {
-            code.streams_result = last.code.last().is_some_and(|it| it.opcode == Opcode::Store);
+        if let (Some(Stage::Segment(last)), [_]) = (code.stages.last_mut(), &program.results[..])
+            && last.code.last().is_some_and(|it| it.opcode == Opcode::Store)
+        {
+            let moves = [(Opcode::Load, program.inputs.len()), (Opcode::Store, program.backup())];
+            let moves =
+                moves.map(|(opcode, slot)| Instruction { opcode, operands: [slot as u32; 2] });
+            last.code.splice(..0, moves);
+            (last.backing_up, code.stores_result) = (moves.len(), true);
+            code.room = last.room + Routine::room_for(last.code.len(), program.registers.len());
         }
         (code.shortest_row > 0).then_some(code)
     }
@@ -86,7 +103,13 @@ impl Code {
         let (room, may_raise) = (self.room, code.iter().any(|it| it.opcode.may_raise()));
         self.shortest_row = self.shortest_row.max(interpreter.shortest_row);
         self.room += Routine::room_for(code.len(), program.registers.len());
-        self.stages.push(Stage::Segment(Segment { interpreter, code, room, may_raise }));
+        self.stages.push(Stage::Segment(Segment {
+            interpreter,
+            code,
+            backing_up: 0,
+            room,
+            may_raise,
+        }));
     }
 
     pub(crate) fn segments(&self) -> impl Iterator<Item = &Segment> {

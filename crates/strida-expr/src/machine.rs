@@ -11,6 +11,8 @@
 //!
 //! An operand is *staged* in a dense buffer if a segment cannot take its strides, if it is an output
 //! that would overwrite an input too early, or if it is an output that only a copy can stream.
+//! Where a segment may overwrite an input but for an exception, it is faster to *back up* the old
+//! elements in that buffer, and to restore them if one occurs.
 
 use alloc::vec::Vec;
 use core::ptr;
@@ -55,6 +57,8 @@ pub(crate) struct Machine<'p> {
     stagings: Vec<Option<Staging>>,
     /// Set if the operands are too large for the caches.
     stream: Option<Stream>,
+    /// Whether the last segment's working memory is that of its code with the backup.
+    backs_up: bool,
 }
 
 type Slots = SmallVec<[Strided; 24]>;
@@ -67,6 +71,7 @@ struct Method<'p> {
     code: Option<&'p Code>,
     /// The operands that are staged, inputs first.
     staged: SmallVec<[usize; 8]>,
+    backs_up: bool,
 }
 
 impl<'p> Machine<'p> {
@@ -94,6 +99,7 @@ impl<'p> Machine<'p> {
             works: Vec::new(),
             stagings: Vec::new(),
             stream,
+            backs_up: false,
         }
     }
 
@@ -109,12 +115,16 @@ impl<'p> Machine<'p> {
         }
         if let Some(code) = self.code {
             self.room = Room::new(code.room)?;
-            for segment in code.segments() {
-                // SAFETY: each segment has a part of the room.
-                unsafe { self.room.as_ptr().add(segment.room).write(0) };
-            }
+            self.forget_bindings(code);
         }
         Ok(())
+    }
+
+    fn forget_bindings(&self, code: &Code) {
+        for segment in code.segments() {
+            // SAFETY: the room was made for this code, and each segment has a part of it.
+            unsafe { self.room.as_ptr().add(segment.room).write(0) };
+        }
     }
 
     /// The elements in a register.
@@ -149,9 +159,14 @@ impl<'p> Machine<'p> {
         if block.inner() == 0 || block.outer() == 0 {
             return Ok(());
         }
-        let mut method = Method { code, staged: SmallVec::new() };
+        let mut method = Method { code, staged: SmallVec::new(), backs_up: false };
         self.stage(block, &mut method)?;
-        let capacity = match (code.map(|code| &code.stages[..]), method.staged.len()) {
+        if let Some(code) = code.filter(|_| method.backs_up != self.backs_up) {
+            self.forget_bindings(code);
+            self.backs_up = method.backs_up;
+        }
+        let buffers = method.staged.len() + usize::from(method.backs_up);
+        let capacity = match (code.map(|code| &code.stages[..]), buffers) {
             (Some([_]), 0) => BATCH,
             (Some([_]), 1) => self.buffer_len(),
             (Some([_]), _) => self.block_len(),
@@ -194,7 +209,9 @@ impl<'p> Machine<'p> {
         let last_call = program.calls.last().map(|call| &graph.steps[call.step].action);
         let may_overwrite = match code.and_then(|code| code.stages.last()) {
             // The piece may have to be computed again.
-            Some(Stage::Segment(last)) => !(last.may_raise && fp::is_watching()),
+            Some(Stage::Segment(last)) => {
+                !last.may_raise || !fp::is_watching() || graph.watched.is_empty()
+            }
             _ => matches!(last_call, Some(Action::Loop(..))),
         };
         let constants = &self.slots[program.planned()..][..program.constants.len()];
@@ -203,11 +220,15 @@ impl<'p> Machine<'p> {
             let is_scattered = code.is_some_and(|code| code.is_used[slot])
                 && operand.inner != dtype.itemsize() as isize
                 && (operand.inner != 0 || slot >= program.inputs.len());
+            let stores_result = code.is_some_and(|code| code.stores_result);
             let is_delayed = slot >= program.inputs.len()
-                && (self.stream.is_some() && !code.is_some_and(|code| code.streams_result)
+                && (self.stream.is_some() && !stores_result
                     || !may_overwrite && sources.clone().any(|source| source.ptr == operand.ptr));
             if is_scattered || is_delayed {
-                method.staged.push(slot);
+                match stores_result && !is_scattered {
+                    true => method.backs_up = true,
+                    false => method.staged.push(slot),
+                }
                 self.stagings.resize_with(program.planned(), || None);
                 if self.stagings[slot].is_none() {
                     self.stagings[slot] = Some(Staging::new(dtype, self.buffer_len())?);
@@ -215,6 +236,10 @@ impl<'p> Machine<'p> {
             }
         }
         Ok(())
+    }
+
+    fn staging(&self, slot: usize) -> &Staging {
+        self.stagings[slot].as_ref().expect("`stage` has made it")
     }
 
     /// Makes the registers, and readies each step.
@@ -254,7 +279,7 @@ impl<'p> Machine<'p> {
         }
     }
 
-    /// Computes a piece, unless a segment raises an exception. Then no input has been overwritten.
+    /// Computes a piece, unless a segment raises an exception. Then the inputs are as they were.
     ///
     /// # Safety
     /// As for [`cover`](Self::cover), whose method this is. The piece lies in the block, fits the
@@ -279,11 +304,14 @@ impl<'p> Machine<'p> {
         // output is stored once it is written.
         unsafe {
             for &slot in &method.staged {
-                let staging = self.stagings[slot].as_ref().expect("`stage` has made it");
+                let staging = self.staging(slot);
                 self.slots[slot] = match slot < program.inputs.len() {
                     true => staging.fetch(self.slots[slot], columns, rows),
                     false => staging.rows(columns),
                 };
+            }
+            if method.backs_up {
+                self.slots[program.backup()] = self.staging(program.inputs.len()).rows(columns);
             }
             let count = method.code.map_or(program.calls.len(), |code| code.stages.len());
             for number in 0..count {
@@ -297,7 +325,7 @@ impl<'p> Machine<'p> {
                 };
                 let Some(segment) = segment else { continue };
                 let routine = Routine {
-                    code: &segment.code,
+                    code: segment.code(method.backs_up),
                     room: self.room.as_ptr().add(segment.room),
                     uncached: self.uncached,
                     streams: self.stream.is_some()
@@ -307,12 +335,16 @@ impl<'p> Machine<'p> {
                 self.slots[program.slot_count()] = routine.as_operand();
                 (segment.interpreter.run)(&Block::new(&self.slots, columns, rows));
                 if !(fp::take() & self.evaluation.graph.watched).is_empty() && segment.may_raise {
+                    if method.backs_up && number + 1 == count {
+                        let output = program.inputs.len();
+                        self.staging(output).store(self.slots[output], (columns, rows), None);
+                    }
                     self.code = None;
                     return Ok(false);
                 }
             }
             for &slot in method.staged.iter().filter(|&&slot| slot >= program.inputs.len()) {
-                let staging = self.stagings[slot].as_ref().expect("`stage` has made it");
+                let staging = self.staging(slot);
                 staging.store(
                     block.operands()[slot].offset(row, column),
                     (columns, rows),

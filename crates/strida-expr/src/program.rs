@@ -59,8 +59,8 @@ pub(crate) struct Call {
 
 /// Computes some values of one shape from those that are stored.
 ///
-/// A machine numbers its *slots* in this order: the inputs, the outputs, the constants and the
-/// registers. A result is computed in its output, and not its register.
+/// A machine numbers its *slots* in this order: the inputs, the outputs, the constants, a backup
+/// of an output and the registers. A result is computed in its output, and not its register.
 #[derive(Debug, Default)]
 pub(crate) struct Program {
     pub(crate) inputs: Vec<usize>,
@@ -210,8 +210,12 @@ impl Program {
         self.inputs.len() + self.results.len()
     }
 
-    pub(crate) fn first_register(&self) -> usize {
+    pub(crate) fn backup(&self) -> usize {
         self.planned() + self.constants.len()
+    }
+
+    pub(crate) fn first_register(&self) -> usize {
+        self.backup() + 1
     }
 
     pub(crate) fn slot_count(&self) -> usize {

@@ -67,13 +67,25 @@ const ALIKE: &[Member] = members! {
     ///
     /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
     def "empty_like(prototype, /, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
-        alike::<false>,
+        alike::<EMPTY>,
     /// Zeros with the shape, dtype and memory order of `a`.
     ///
     /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
     def "zeros_like(a, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
-        alike::<true>,
+        alike::<ZEROS>,
+    /// Ones with the shape, dtype and memory order of `a`.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def "ones_like(a, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
+        alike::<ONES>,
 };
+
+/// The ways to finish an array that is like another, by their number.
+const FINISHES: [fn(Builder) -> strida::Result<Array>; 3] =
+    [Builder::empty, Builder::zeros, Builder::ones];
+const EMPTY: usize = 0;
+const ZEROS: usize = 1;
+const ONES: usize = 2;
 
 /// A shape of a few small integers, with too few elements to release the GIL for.
 #[inline(always)]
@@ -126,7 +138,7 @@ fn make<'py>(
     Ok(NdArray::own(py, made)?.into_any())
 }
 
-fn alike<'py, const ZEROS: bool>(
+fn alike<'py, const FINISH: usize>(
     model: &Any<'py>,
     dtype: Optional<'_, 'py>,
     order: Optional<'_, 'py>,
@@ -150,8 +162,7 @@ fn alike<'py, const ZEROS: bool>(
             };
         }
     }
-    let builder = builder.dtype(dtype).order(order);
-    let made = if ZEROS { builder.zeros() } else { builder.empty() }?;
+    let made = FINISHES[FINISH](builder.dtype(dtype).order(order))?;
     if subok { NdArray::like(model, made) } else { NdArray::own(model.py(), made) }
 }
 

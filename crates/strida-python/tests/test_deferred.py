@@ -236,6 +236,21 @@ def test_an_error_leaves_the_target_untouched(statement, mode):
     assert set(names["target"].tolist()) == {1}
 
 
+@pytest.mark.parametrize("statement", ["a[part] += b[part] * 4", "a[part] = a[part] - 1 / b[part]"])
+@pytest.mark.parametrize("part", [numpy.s_[...], numpy.s_[1:, 3:-1], numpy.s_[:, ::2]])
+@pytest.mark.parametrize("place", [(1, 4), (60, 100), (99, 298)])
+def test_a_warning_in_the_midst_of_an_update_changes_no_element_twice(statement, part, place):
+    def updated(module):
+        a, b = module.arange(30_000.0).reshape(100, -1), module.full((100, 300), 2.0)
+        b[place] = 1e308 if "*" in statement else 0
+        with pytest.warns(RuntimeWarning) as caught:
+            exec(statement, {"a": a, "b": b, "part": part})
+        return a.tolist(), [str(warning.message) for warning in caught]
+
+    with deferring_from(0):
+        assert updated(np) == updated(numpy)
+
+
 def test_threads_defer_and_write_side_by_side():
     def work(factor, results):
         a, out = np.arange(20_000.0), np.zeros(20_000)

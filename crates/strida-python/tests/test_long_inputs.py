@@ -64,6 +64,15 @@ np.histogram(k, 5, (-2, 3)), np.histogram(k * 0.1, 7), np.histogram(k, 4, (0, 2)
 np.round(w / 7, 2), np.round((w / 7).astype('c8').reshape(9, 59), 1), np.round(w[::2] / 7, 2), [a.byteswap().view('u1') for a in (i, i[::2], w, mask)]
 np.repeat(x, mask), np.repeat(x, abs(k)), np.isin(x, np.tile([np.nan, 1], 9)), np.isin(k.astype('i1'), k[:6].astype('i1')), np.sort(w + np.where(k == 6, complex(0, np.nan), 0))
 np.array([x, y]), np.array([[k, i], [mask, k]], order='F'), np.array([k, k.tolist()], 'f4'), np.array([k.astype(object)] * 2, 'i2'), np.array([k[0, ...], k[1, ...]])
+[(np.sort(a, n), np.argsort(a, n, 'stable'), np.partition(a, 70, n).take(70, n)) for v in (w, k) for a in [np.resize(v, (401, 1003))[:, ::2]] for n in (0, 1)]
+[np.searchsorted(np.sort(a[:n]), a[::-1], side) for t in '?bB' for a in [i.astype(t)] for n in (40, 531) for side in ('left', 'right')], np.searchsorted(k.astype('b'), i.astype('b'), sorter=np.argsort(k))
+np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k), 32_769)), np.arange(40_000).reshape(2, -1).repeat(np.resize(abs(k), 40_000)[::2], 1)
+[f(k.astype(t), k[:n].astype(t), mode) for f in (np.convolve, np.correlate) for t in 'bldD' for n in (32, 99) for mode in ('full', 'same')], np.convolve(abs(k) + 1.0, np.r_[np.inf, np.ones(40)])
+[np.packbits(a) for b in (mask, k * 256) for a in (b[::2], b.reshape(9, 59).T, b.reshape(9, 59)[:, ::3])], [(np.add.at(a, abs(k)[::2], i[::2]), a)[1] for a in [np.zeros(7, int)]]
+[f(a[::s], a[::s][::-1]) for t in 'bHiLfd' for a in [k.astype(t)] for s in (2, -3) for f in (np.less, np.equal, np.logical_and, np.minimum)], [np.isinf(k.astype(t)[::2]) for t in '?bL']
+[f(a[::s]) for a in (y[np.isfinite(y)], y[abs(y) < 1e38].astype('f4')) for s in (2, -3) for f in (np.frexp, np.modf, np.spacing)], z.astype('c8')[::2].astype('c16')
+[f(np.resize(k.astype(t), (701, 1600))[:, ::2], 0) for t in 'ifd' for f in (np.sum, np.max, np.any)], np.inner(k.reshape(9, 59), k[:59]), np.inner(k[:59], k.reshape(9, 59)), np.arange(-3, 600, 1.5, complex)
+[(a.tolist(), np.ones_like(a), np.ones_like(a.T, 'U2')) for t in '?bLefdD' for a in [abs(k).astype(t).reshape(9, 59)[:, ::2]]], np.gradient(k * 1.0, np.arange(531) * 2), np.gradient(k.reshape(9, 59), 2)
 """
 
 

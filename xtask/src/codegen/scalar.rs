@@ -43,7 +43,7 @@ const HEAD: &str = "\
 use strida_dtype::{c64, c128, f16};
 use strida_kernel::FpFlags;
 
-use crate::numeric::each::{Bool, cloned, constant, each, halved, running, unrolled};
+use crate::numeric::each::{Bool, buffered, cloned, constant, each, halved, running, unrolled};
 use crate::numeric::entry::Entry;
 use crate::numeric::fold::Fold;
 use crate::numeric::powers::integer_powers;
@@ -117,8 +117,8 @@ fn function(name: &str, signature: &Signature) -> String {
         Kind::Complex => format!("complex::{name}::<f{}>", ty.size * 4),
     };
     let builder = match name {
-        _ if among(name, CLONED) && ty.letter != 'e' => "cloned",
-        _ if among(name, QUOTIENTS) && ty.is_integer() && ty.size < 4 => "cloned",
+        _ if among(name, CLONED) && ty.letter != 'e' => "buffered",
+        _ if among(name, QUOTIENTS) && ty.is_integer() && ty.size < 4 => "buffered",
         _ if among(name, RUNNING) && ty.letter != 'e' => "running",
         _ if among(name, UNROLLED) && ty.letter != 'e' => "unrolled",
         _ if among(name, "isnan isinf isfinite") && !"efdFD".contains(ty.letter) => "constant",
@@ -164,12 +164,16 @@ fn cast(from: Type, to: Type) -> String {
     let source = if !inexact(to) && to.size <= from.size { from.unsigned() } else { from };
     // The vector backends have no casts of complex numbers.
     let uncovered = from.kind == Kind::Complex || to.kind == Kind::Complex;
-    let cloned = uncovered && from.letter != 'e' && to.letter != 'e';
+    let builder = match uncovered && from.letter != 'e' && to.letter != 'e' {
+        true if to.is_integer() => "buffered",
+        true => "cloned",
+        false => "each",
+    };
     format!(
         "    Entry::new(\"\", \"{}->{}\", {}(cast::convert::<{}, {}>), 0.5){},\n",
         from.letter,
         to.letter,
-        if cloned { "cloned" } else { "each" },
+        builder,
         rust(source),
         rust(target),
         if inexact(from) && !inexact(to) { ".counting(FpFlags::NONE)" } else { "" },

@@ -20,11 +20,12 @@ pub(super) struct Contiguous {
 }
 
 impl Contiguous {
-    /// Whether the rows are long, and those of the outputs contiguous.
+    /// Whether the rows are long and contiguous. With `buffers`, those of the inputs need not be.
     #[inline]
-    pub(super) fn suits(&self, block: &Block<'_>) -> bool {
-        let mut outputs = block.operands().iter().zip(self.sizes).skip(self.inputs);
-        block.inner() >= SHORTEST && outputs.all(|(output, size)| output.inner == size as isize)
+    pub(super) fn suits(&self, block: &Block<'_>, buffers: bool) -> bool {
+        let operands = block.operands().iter().zip(self.sizes);
+        let mut direct = operands.skip(if buffers { self.inputs } else { 0 });
+        block.inner() >= SHORTEST && direct.all(|(operand, size)| operand.inner == size as isize)
     }
 
     /// # Safety

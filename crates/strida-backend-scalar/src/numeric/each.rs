@@ -176,7 +176,12 @@ pub(crate) const fn constant<T: Pod, F: Copy + Fn(T) -> Bool>(function: F) -> Fu
 
 /// As [`each`], with a second loop for contiguous rows that the compiler vectorises.
 pub(crate) const fn cloned<I, F: OfElements<I>>(function: F) -> Function {
-    Function { run: contiguous_or_strided::<I, F>, ..each(function) }
+    Function { run: contiguous_or_strided::<I, F, false>, ..each(function) }
+}
+
+/// As [`cloned`], for a function that is worth copying strided inputs for.
+pub(crate) const fn buffered<I, F: OfElements<I>>(function: F) -> Function {
+    Function { run: contiguous_or_strided::<I, F, true>, ..each(function) }
 }
 
 /// As [`unrolled`], with a second loop that keeps the running value of a sequential reduction or an
@@ -319,14 +324,14 @@ unsafe fn run_on_fused<T: Pod, F: Copy + Fn(T, T) -> T>(operands: [Strided; 3], 
     unsafe { run_on::<T, F>(operands, rows) }
 }
 
-unsafe fn contiguous_or_strided<I, F: OfElements<I>>(
+unsafe fn contiguous_or_strided<I, F: OfElements<I>, const BUFFERS: bool>(
     context: &Context<'_>,
     block: &Block<'_>,
 ) -> Result<()> {
     let kernel = Contiguous { run: contiguous::<I, F>, sizes: F::SIZES, inputs: F::INPUTS };
     // SAFETY: the caller's promise, and the sizes are the function's.
     unsafe {
-        match kernel.suits(block) {
+        match kernel.suits(block, BUFFERS) {
             true => kernel.cover(block),
             false => strided::<I, F, 1>(context, block),
         }
@@ -335,7 +340,13 @@ unsafe fn contiguous_or_strided<I, F: OfElements<I>>(
 
 /// # Safety
 /// Each of `starts` has `count` elements of its size with no gaps.
-#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+#[cfg_attr(
+    feature = "std",
+    multiversion::multiversion(targets(
+        "x86_64+avx512f+avx512bw+avx512dq+avx512vl+popcnt",
+        "x86_64+avx2+fma+popcnt"
+    ))
+)]
 unsafe fn contiguous<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
     // SAFETY: as in `strided`.
     let function: F = unsafe { core::mem::zeroed() };

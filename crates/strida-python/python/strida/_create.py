@@ -52,20 +52,7 @@ def full(
 
 empty_like = dispatch("prototype")(_strida.empty_like)
 zeros_like = dispatch("a")(_strida.zeros_like)
-
-
-@dispatch("a")
-def ones_like(
-    a: Any,
-    dtype: Any = None,
-    order: Order | None = "K",
-    subok: bool = True,
-    shape: Any = None,
-    *,
-    device: Device | None = None,
-) -> ndarray:
-    """Ones with the shape, dtype and memory order of `a`."""
-    return _fill(_strida.empty_like(a, dtype, order, subok, shape, device=device), 1)
+ones_like = dispatch("a")(_strida.ones_like)
 
 
 @dispatch("a")

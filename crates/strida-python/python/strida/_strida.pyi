@@ -729,6 +729,15 @@ def zeros_like(
     *,
     device: Device | None = ...,
 ) -> ndarray: ...
+def ones_like(
+    a: Any,
+    dtype: Any = ...,
+    order: Order | None = ...,
+    subok: builtins.bool = ...,
+    shape: Any = ...,
+    *,
+    device: Device | None = ...,
+) -> ndarray: ...
 
 # The functions that only the Python half calls.
 def __getattr__(name: str) -> Any: ...

@@ -21,17 +21,17 @@ use crate::ndarray::NdArray;
 use crate::scalar;
 
 /// Recording an operation takes as long as a pass over this many elements.
-static FEWEST: AtomicUsize = AtomicUsize::new(4096);
+static FEWEST: AtomicUsize = AtomicUsize::new(2048);
 /// Starting a graph and running it takes as long as recording this many.
-const GRAPH_COST: usize = 4;
+const GRAPH_COST: usize = 5;
 /// Deferring the result of a call costs this many times as much, because of the backstop.
-const CALL_COST: usize = 8;
+const CALL_COST: usize = 16;
 /// An array is stored and then reduced unless it has this many times the elements that are worth
 /// deferring, since that is faster while it stays in the cache.
-pub const REDUCE_COST: usize = 32;
+pub const REDUCE_COST: usize = 64;
 /// The bools of a comparison are so cheap to store that it starts a graph only at this many times the
 /// elements, when its operands no longer fit the cache.
-const TEST_COST: usize = 256;
+const TEST_COST: usize = 512;
 /// A graph of this many steps is computed, so that a loop cannot make it grow without end.
 const MOST_STEPS: usize = 200;
 /// So is one that keeps this many temporaries alive, which eager code would have freed.
@@ -183,7 +183,9 @@ impl<'a, 'py> Step<'a, 'py> {
         let is_test = self.is_comparison() && self.elements / TEST_COST < fewest();
         let is_futile =
             is_test || ready.any(|array| array.size() == self.elements && is_scattered(array));
-        let saved = self.elements.saturating_sub(fewest()).saturating_mul(site.passes_saved());
+        // The pass that is left takes about half a pass longer than a ufunc's own.
+        let halves = (2 * site.passes_saved()).saturating_sub(1);
+        let saved = self.elements.saturating_sub(fewest()).saturating_mul(halves) / 2;
         let is_large = saved / GRAPH_COST >= fewest() || self.elements / REDUCE_COST >= fewest();
         fewest() == 0 || is_large && !is_futile
     }

@@ -10,7 +10,7 @@ use super::parameter::{Load, Parameter};
 use crate::args;
 use crate::capi::{Get, Literal};
 use crate::coerce::any_array;
-use crate::error::{Result, raise};
+use crate::error::{Result, raise, try_collect};
 
 /// Defines a parameter that is lent as a clone of the value which a function takes from the object.
 /// `default` spares making the object for a default that is a string.
@@ -112,7 +112,7 @@ fn kth(kth: &Any<'_>) -> Result<Vec<isize>> {
                 Some(Number::Int(place)) => place.try_into().unwrap_or(isize::MAX),
                 _ => isize::MAX,
             };
-            Ok(strida_memory::try_collect(places.items().map(place).map(Ok))?)
+            try_collect(places.items().map(place).map(Ok))
         }
     }
 }

@@ -115,11 +115,13 @@ impl<'a> Pass<'a> {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
             // Strided rows from beyond the caches are best read one at a time, into a buffer.
+            // Copying wider elements is too slow for that.
             (false, false) => {
                 across == size as isize
                     || combiner.kernel.is_none()
                     || count.saturating_mul(across.unsigned_abs()) < UNCACHED
                     || n < Reduce::GROUP
+                    || size > size_of::<u64>()
             }
         };
         let widening = input.widening.filter(|_| {

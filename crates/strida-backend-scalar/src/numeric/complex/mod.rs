@@ -18,13 +18,18 @@ use super::real::Ieee;
 pub(crate) use power::{power, power as float_power};
 
 /// `a * b + c`, rounded once. For `inf * 0 + NaN`, the x86-64 instruction raises nothing and its
-/// emulation on older processors raises "invalid", so that case gets a NaN in place of `a`.
+/// emulation on older processors raises "invalid", so that case is not computed.
 #[inline(always)]
 fn fused<T: Ieee>(a: T, b: T, c: T) -> T {
+    // A branch keeps the tests out of the chain of a running product.
+    #[cold]
+    fn same<T>(nan: T) -> T {
+        nan
+    }
     let has_infinity = a.is_infinite() | b.is_infinite();
     let has_nan = a.is_nan() | b.is_nan();
     let avoided = cfg!(target_arch = "x86_64") & c.is_nan() & has_infinity & !has_nan;
-    if avoided { c } else { a }.fma(b, c)
+    if avoided { same(c) } else { a.fma(b, c) }
 }
 
 functions! {
