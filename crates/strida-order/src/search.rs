@@ -106,36 +106,44 @@ pub fn searchsorted(
         }
     };
     let searches = if dtype.itemsize() == 1 { values.size().min(BYTES) } else { values.size() };
+    // Ranking the whole array pays once each element would be looked at about once.
+    let pays = searches.saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM);
+    let ranked = |words: Words<'_>| -> Result<Option<OwnedOperand>> {
+        let Some(mut ranks) = pays.then(|| zeros::<i64>(&[len])).transpose()? else {
+            return Ok(None);
+        };
+        let slots = ranks.as_slice_mut::<i64>()?;
+        if sorter.is_some() {
+            (0..).zip(slots).for_each(|(place, rank)| *rank = words.rank(record(place)));
+        } else {
+            words.fill(0, slots, false);
+        }
+        Ok(Some(ranks))
+    };
     match Words::of(&a) {
-        // Ranking the whole array pays once each element would be looked at about once.
-        Some(a) if searches.saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM) => {
-            let mut ranks = zeros::<i64>(&[len])?;
-            let ranks = ranks.as_slice_mut::<i64>()?;
-            if sorter.is_some() {
-                (0..).zip(&mut *ranks).for_each(|(place, rank)| *rank = a.rank(record(place)));
-            } else {
-                a.fill(0, ranks, false);
+        Some(a) => match ranked(a)?.as_deref().map(Operand::as_slice::<i64>).transpose()? {
+            Some(ranks) => by_ranks(len, |place| ranks[place], (values, &dtype), side, &mut result),
+            None => {
+                by_ranks(len, |place| a.rank(record(place)), (values, &dtype), side, &mut result)
             }
-            by_ranks(len, |place| ranks[place], (values, &dtype), side, &mut result)?;
-        }
-        Some(a) => {
-            by_ranks(len, |place| a.rank(record(place)), (values, &dtype), side, &mut result)?
-        }
+        }?,
         None => {
             let values = Dense::cast(values.view(), &dtype)?;
             let flat = values.flat()?;
             let columns = [Columns::of(&a, 1)?, Columns::of(&flat, 1)?];
-            by_columns(len, &record, &columns, side, result.as_slice_mut()?)?;
+            by_columns(len, &record, &ranked, &columns, side, result.as_slice_mut()?)?;
         }
     }
     let met = sorter.and_then(|sorter| sorter.get(stray.into_inner()));
     met.map_or(Ok(()), |position| check_positions(&[*position], len)).map(|()| result)
 }
 
-/// Searches `len` records, at least one, of a dtype that is not one word.
+/// Searches `len` records, at least one, of a dtype that is not one word. `ranked` gives the ranks of
+/// a column by place, if they are worth making.
 fn by_columns<'a>(
     len: usize,
     record: &impl Fn(usize) -> usize,
+    ranked: &dyn Fn(Words<'_>) -> Result<Option<OwnedOperand>>,
     [a, values]: &[Columns<'a>; 2],
     side: Side,
     places: &mut [i64],
@@ -154,12 +162,17 @@ fn by_columns<'a>(
         matches!(own, Column::Missing(_)) && own.rank(record(len - 1)) == 0
     };
     let (idle, rest) = pairs.split_at(pairs.iter().take_while(is_idle).count());
+    let ranks = if let Some((Column::Words(own), _)) = rest.first() { ranked(*own)? } else { None };
+    let ranks = ranks.as_deref().map(Operand::as_slice::<i64>).transpose()?;
     for (group, places) in places.chunks_mut(INTERLEAVED).enumerate() {
         let first = group * INTERLEAVED;
         if let Some((Column::Words(own), Column::Words(wanted))) = rest.first() {
             let bounds = &mut [0; INTERLEAVED][..places.len()];
             wanted.fill(first, bounds, false);
-            search(len, places, bounds, |place, bound| own.rank(record(place)) < bound);
+            match ranks {
+                Some(ranks) => search(len, places, bounds, |place, bound| ranks[place] < bound),
+                None => search(len, places, bounds, |place, bound| own.rank(record(place)) < bound),
+            }
         }
         for (value, place) in (first..).zip(places) {
             let (start, end) = (*place as usize, usize::from(side == Side::Right));

@@ -73,6 +73,8 @@ np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k
 [f(a[::s]) for a in (y[np.isfinite(y)], y[abs(y) < 1e38].astype('f4')) for s in (2, -3) for f in (np.frexp, np.modf, np.spacing)], z.astype('c8')[::2].astype('c16')
 [f(np.resize(k.astype(t), (701, 1600))[:, ::2], 0) for t in 'ifd' for f in (np.sum, np.max, np.any)], np.inner(k.reshape(9, 59), k[:59]), np.inner(k[:59], k.reshape(9, 59)), np.arange(-3, 600, 1.5, complex)
 [(a.tolist(), np.ones_like(a), np.ones_like(a.T, 'U2')) for t in '?bLefdD' for a in [abs(k).astype(t).reshape(9, 59)[:, ::2]]], np.gradient(k * 1.0, np.arange(531) * 2), np.gradient(k.reshape(9, 59), 2)
+[np.spacing(h[np.isfinite(h)]) for h in [np.arange(65_536).astype('u2').view('f2')]], [f(i.astype(t), (i >> 9).astype(t) * k.astype(t)) for t in 'bBiLl' for f in (np.gcd, np.lcm)]
+[np.searchsorted(np.sort(a), a[::-1], side) for a in (x, x.astype('>f8'), i, i.view('u8'), i.view('M8[s]'), z) for side in ('left', 'right')], np.round((w / 7).reshape(9, 59)[:, ::2], -1), np.round((w / 7)[::2].reshape(-1, 1), 3)
 """
 
 

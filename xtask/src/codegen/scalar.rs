@@ -162,13 +162,11 @@ fn cast(from: Type, to: Type) -> String {
     // Between integers, only the sign of a source that grows matters.
     let target = if inexact(from) { to } else { to.unsigned() };
     let source = if !inexact(to) && to.size <= from.size { from.unsigned() } else { from };
-    // The vector backends have no casts of complex numbers.
+    // The vector backends have no casts of complex numbers. Those to integers check each element's
+    // range, which the compiler vectorises badly.
     let uncovered = from.kind == Kind::Complex || to.kind == Kind::Complex;
-    let builder = match uncovered && from.letter != 'e' && to.letter != 'e' {
-        true if to.is_integer() => "buffered",
-        true => "cloned",
-        false => "each",
-    };
+    let is_cloned = uncovered && from.letter != 'e' && to.letter != 'e' && !to.is_integer();
+    let builder = if is_cloned { "cloned" } else { "each" };
     format!(
         "    Entry::new(\"\", \"{}->{}\", {}(cast::convert::<{}, {}>), 0.5){},\n",
         from.letter,

@@ -5,7 +5,6 @@
 //! applies, a fused expression computes in a wider dtype and keeps the large values as they are.
 //! Beyond 22 places, a float is rounded by way of its decimal digits.
 
-use num_traits::float::FloatCore;
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_iter::Job;
 #[allow(unused_imports)]
@@ -79,6 +78,16 @@ impl<'a> Round<'a> {
             Kind::Float if x.dtype().is_long_double() => self.long_doubles(),
             Kind::Complex => {
                 let mut result = Array::builder_like(x).dtype(x.dtype().native()).empty()?;
+                if !x.flags().c_contiguous() && result.flags().c_contiguous() {
+                    // One copy is quicker than a strided pass over each part.
+                    result.assign(x)?;
+                    let real = result.real()?.dtype().clone();
+                    let mut parts = result.view_as_mut(&real)?;
+                    if (Round { x: &parts, ..self }).scales_safely()? {
+                        self.scaling().update(&mut parts, self.scale())?;
+                        return self.round_and_scale_back(&mut parts).map(|()| result);
+                    }
+                }
                 self.parts_into(&mut result).map(|()| result)
             }
             _ => {
@@ -202,7 +211,10 @@ impl<'a> Round<'a> {
     /// has digits beyond the last decimal. That is the usual case, and needs no fused expression.
     fn scales_safely(self) -> Result<bool> {
         // A mask as wide as a float32 lets the compiler keep it in the lanes of that.
-        fn all_below<T: Element + FloatCore>(x: &ArrayRef, bound: T) -> Result<bool> {
+        fn all_below<T: Element + num_traits::float::FloatCore>(
+            x: &ArrayRef,
+            bound: T,
+        ) -> Result<bool> {
             let reaches = |any: i32, value: T| any | -i32::from(value.abs() >= bound);
             Ok(0 == match x.flags().c_contiguous().then(|| x.as_slice::<T>()) {
                 Some(Ok(dense)) => dense.iter().copied().fold(0, reaches),

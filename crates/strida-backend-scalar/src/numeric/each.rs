@@ -328,7 +328,8 @@ unsafe fn contiguous_or_strided<I, F: OfElements<I>, const BUFFERS: bool>(
     context: &Context<'_>,
     block: &Block<'_>,
 ) -> Result<()> {
-    let kernel = Contiguous { run: contiguous::<I, F>, sizes: F::SIZES, inputs: F::INPUTS };
+    let run = if const { BUFFERS } { widest::<I, F> } else { vectorised::<I, F> };
+    let kernel = Contiguous { run, sizes: F::SIZES, inputs: F::INPUTS };
     // SAFETY: the caller's promise, and the sizes are the function's.
     unsafe {
         match kernel.suits(block, BUFFERS) {
@@ -338,8 +339,15 @@ unsafe fn contiguous_or_strided<I, F: OfElements<I>, const BUFFERS: bool>(
     }
 }
 
-/// # Safety
-/// Each of `starts` has `count` elements of its size with no gaps.
+/// As [`contiguous`], for AVX2. With AVX-512 the compiler would gather the parts of complex numbers,
+/// which is several times slower.
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+unsafe fn vectorised<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
+    // SAFETY: the caller's promise.
+    unsafe { contiguous::<I, F>(starts, count) }
+}
+
+/// As [`contiguous`], for AVX-512 too.
 #[cfg_attr(
     feature = "std",
     multiversion::multiversion(targets(
@@ -347,6 +355,14 @@ unsafe fn contiguous_or_strided<I, F: OfElements<I>, const BUFFERS: bool>(
         "x86_64+avx2+fma+popcnt"
     ))
 )]
+unsafe fn widest<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
+    // SAFETY: the caller's promise.
+    unsafe { contiguous::<I, F>(starts, count) }
+}
+
+/// # Safety
+/// Each of `starts` has `count` elements of its size with no gaps.
+#[inline(always)]
 unsafe fn contiguous<I, F: OfElements<I>>(starts: [*mut u8; 4], count: usize) -> Result<FpFlags> {
     // SAFETY: as in `strided`.
     let function: F = unsafe { core::mem::zeroed() };

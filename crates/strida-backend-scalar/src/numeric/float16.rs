@@ -53,5 +53,8 @@ pub(crate) fn spacing(x: f16) -> Flagged<f16> {
         return Flagged(f16::NAN, FpFlags::INVALID);
     }
     let Flagged(next, flags) = nextafter(x, f16::INFINITY);
-    Flagged(next - x, flags)
+    // The step is a unit in the last place of whichever of the two is nearer to zero.
+    let exponent = ((x.to_bits() & 0x7fff).min(next.to_bits() & 0x7fff) >> 10).max(1);
+    let step = if exponent > 10 { (exponent - 10) << 10 } else { 1 << (exponent - 1) };
+    Flagged(if next.is_infinite() { next } else { f16::from_bits(step) }, flags)
 }

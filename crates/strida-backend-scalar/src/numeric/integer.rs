@@ -169,10 +169,10 @@ fn binary_gcd(a: u64, b: u64) -> u64 {
         return a | b;
     }
     let twos = (a | b).trailing_zeros();
-    let (mut a, mut b) = (a >> a.trailing_zeros(), b);
-    while b != 0 {
-        b >>= b.trailing_zeros();
-        (a, b) = (a.min(b), a.abs_diff(b));
+    let (mut a, mut b) = (a >> a.trailing_zeros(), b >> b.trailing_zeros());
+    while a != b {
+        // The zeros are counted while the sign of the difference is still being found.
+        (a, b) = (a.min(b), a.abs_diff(b) >> a.wrapping_sub(b).trailing_zeros());
     }
     a << twos
 }

@@ -30,13 +30,14 @@ impl<S: Step> Kernel for Gathered<S> {
                 let mut registers = [[B::splat::<u8>(isa, 0); 8]; 2];
                 // SAFETY: the contract above (invariants 1 and 8). The registers hold a step's inputs.
                 unsafe {
-                    for input in 0..inputs {
-                        for index in 0..size / S::LANE {
-                            let from = given[input].at(row, at + index * B::BYTES / size);
-                            registers[input][index] = match size {
-                                4 => B::gather::<u32>(isa, from, given[input].inner),
-                                8 => B::gather::<u64>(isa, from, given[input].inner),
-                                _ => B::gather::<[u64; 2]>(isa, from, given[input].inner),
+                    for (input, registers) in given[..inputs].iter().zip(&mut registers) {
+                        for (index, register) in registers[..size / S::LANE].iter_mut().enumerate()
+                        {
+                            let from = input.at(row, at + index * B::BYTES / size);
+                            *register = match size {
+                                4 => B::gather::<u32>(isa, from, input.inner),
+                                8 => B::gather::<u64>(isa, from, input.inner),
+                                _ => B::gather::<[u64; 2]>(isa, from, input.inner),
                             };
                         }
                     }
