@@ -135,8 +135,11 @@ class _Reader:
 
 def hints(code: CodeType) -> bytes:
     """The hint of each two bytes of `code`."""
-    reader, quiet_from = _Reader(code), 0
+    reader, quiet_from, previous = _Reader(code), 0, 0
     for step in dis.get_instructions(code):
+        # Up to Python 3.12, a frame that has called a Python function is at the call's last cache.
+        reader.hints[max(step.offset // 2 - 1, 0)] |= reader.hints[previous // 2] & INSIDE
+        previous = step.offset
         if step.is_jump_target:
             reader.stack.clear()
         if step.opname.startswith("RETURN_") and not code.co_exceptiontable:
