@@ -17,7 +17,7 @@ pub use strida_kernel::{
     Promoter, Reduce, Registered, Routine, Scan, Segments, Sort, SortKey, State, Stream, Strided,
     Swap, Transpose, WideningReduce, cache, find, find_all, find_cast, find_in, fp, register,
     register_cast, register_cast_loop, register_loop, register_open_cast, register_open_cast_loop,
-    register_promoter, vectorized,
+    register_promoter, rows, vectorized,
 };
 
 use crate::Result;

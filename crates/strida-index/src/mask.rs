@@ -1,7 +1,10 @@
 //! The path of one mask that covers a whole operand. Only a sparse one is turned into positions.
 
+use core::mem::MaybeUninit;
+
 use strida_dtype::{Result, ensure};
-use strida_kernel::{Compress, Expand, KernelKind, Key, Op, find};
+use strida_kernel::rows::{copy_row, gathers_by_vectors};
+use strida_kernel::{Compress, Expand, KernelKind, Key, Op, Strided, find};
 use strida_layout::{Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 
@@ -16,6 +19,8 @@ use crate::subarrays::{Side, SubarrayCopier};
 const SPARSE: usize = 128;
 /// The bytes of a source that is unlikely to be in the nearer caches.
 const FAR_FROM: usize = 1 << 19;
+/// The bytes of a strided source that are gathered at a time.
+const BUFFER: usize = 4096;
 
 /// The elements of `source` where a mask of as many elements is true, both in C order.
 pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOperand> {
@@ -27,27 +32,46 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
     let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
     // SAFETY: every share is filled, or the result is dropped unread (invariant 2).
     let result = unsafe { OwnedOperand::uninit(layout, source.dtype().clone()) }?;
-    let Some(compress) = kernel_for::<Compress>(source) else {
+    let step = Flattened::new(source.shape(), source.strides()).stride().unwrap_or(0);
+    let is_dense = source.flags().c_contiguous();
+    let is_gathered = gathers_by_vectors(step, size)
+        && size.is_power_of_two()
+        && truths.total() > truths.len() / 8;
+    let Some(compress) = kernel_for::<Compress>(source).filter(|_| is_dense || is_gathered) else {
         // SAFETY: the fresh result has an element for each true one (invariants 1 and 4).
         unsafe { copy(Direction::Gather, source, truths, &result, size as isize) }?;
         return Ok(result);
     };
     assert_eq!(source.size(), truths.len(), "the mask covers the operand");
     truths.for_each_chunk(0.1 + 0.03 * size as f32, &|elements, share| {
-        // SAFETY: the source is contiguous and as long as the mask, and the share lies inside the
-        // result and is this chunk's alone (invariants 1 and 4).
-        Ok(unsafe {
-            let from = source.as_ptr().add(elements.start * size);
-            let to = result.as_ptr().cast_mut().add(share.start * size);
-            (compress.0)(truths.at(elements.start), elements.len(), from, to, share.len())
-        })
+        let (mut buffer, mut done) = (MaybeUninit::<[u8; BUFFER]>::uninit(), share.start);
+        let piece = if is_dense { elements.len() } else { BUFFER / size };
+        for start in elements.clone().step_by(piece) {
+            let len = piece.min(elements.end - start);
+            // SAFETY: the source is as long as the mask, and contiguous or else copied a piece at a time.
+            // The share lies inside the result and is this chunk's alone (invariants 1 and 4).
+            done += unsafe {
+                let mut from = Strided::dense(source.as_ptr(), size, 0).offset(0, start);
+                if !is_dense {
+                    from.ptr = buffer.as_mut_ptr().cast();
+                    copy_row(
+                        Strided::new(source.as_ptr(), step, 0).offset(0, start),
+                        from,
+                        size,
+                        len,
+                    );
+                }
+                let to = result.as_ptr().cast_mut().add(done * size);
+                (compress.0)(truths.at(start), len, from.ptr, to, share.end - done)
+            };
+        }
+        Ok(done - share.start)
     })?;
     Ok(result)
 }
 
 fn kernel_for<K: KernelKind + Copy>(source: &Operand) -> Option<K> {
-    let suits =
-        source.size() >= KERNEL_FROM && source.flags().c_contiguous() && source.dtype().is_plain();
+    let suits = source.size() >= KERNEL_FROM && source.dtype().is_plain();
     suits.then(|| find::<K>(Op::ONLY, Key::Size(source.itemsize())))?.map(|found| **found)
 }
 
@@ -72,7 +96,9 @@ pub(crate) fn set(target: &mut Operand, truths: &CountedMask<'_>, value: &Operan
     value.keep_apart_from(target)?;
     let step = if given == 1 { 0 } else { value.strides()[0] };
     // The padding of a record may belong to other fields.
-    let Some(expand) = kernel_for::<Expand>(target).filter(|_| !target.dtype().has_parts()) else {
+    let Some(expand) = kernel_for::<Expand>(target)
+        .filter(|_| target.flags().c_contiguous() && !target.dtype().has_parts())
+    else {
         // SAFETY: the checks above (invariants 1, 4 and 7).
         return unsafe { copy(Direction::Scatter, target, truths, &value, step) };
     };

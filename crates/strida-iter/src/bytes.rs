@@ -3,8 +3,8 @@
 use core::mem::MaybeUninit;
 
 use strida_kernel::cache::LINE;
+use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Block, Strided};
-use strida_platform::HAS_STD;
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
@@ -136,9 +136,9 @@ unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
     // SAFETY: as for `copy_sized`, and a row that is filled has at least one piece.
     unsafe {
         match block.inner() * N {
-            64.. if HAS_STD && N <= 8 && [from.inner, to.inner] == [2 * N as isize, N as isize] => {
-                copy_alternate::<N>(block);
-            }
+            64.. if to.inner == N as isize && gathers_by_vectors(from.inner, N) => (0..block
+                .outer())
+                .for_each(|row| copy_row(from.offset(row, 0), to.offset(row, 0), N, block.inner())),
             bytes if from.inner != 0 || to.inner != N as isize || bytes < shortest_fill => {
                 for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
             }
@@ -148,23 +148,6 @@ unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
             8..16 => fill::<N, 8>(block),
             16..32 => fill::<N, 16>(block),
             _ => fill::<N, 32>(block),
-        }
-    }
-}
-
-/// Copies from every other element, as the parts of complex numbers are. With the stride a constant,
-/// the compiler uses vectors.
-///
-/// # Safety
-/// As for [`copy_sized`], and the rows have those strides.
-#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
-unsafe fn copy_alternate<const N: usize>(block: &Block<'_>) {
-    let ([from, to], columns) = (block.split(), block.inner());
-    for row in 0..block.outer() {
-        let (from, to) = (from.at(row, 0), to.at(row, 0));
-        for at in 0..columns {
-            // SAFETY: the caller's promise.
-            unsafe { from.add(2 * N * at).copy_to_nonoverlapping(to.add(N * at), N) };
         }
     }
 }

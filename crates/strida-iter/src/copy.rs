@@ -12,14 +12,20 @@ use crate::overlap::{coincides, shares_bytes};
 use crate::place::Place;
 use crate::transfer::Transfer;
 
-/// The time to copy one element, in nanoseconds, and the most that a cast is expected to take.
+/// The time to copy one element, in nanoseconds, and the most that a cast between numbers, and any
+/// other, is expected to take.
 const COPY_COST: f32 = 0.15;
+const NUMERIC_COST: f32 = 2.0;
 const CAST_COST: f32 = 30.0;
 
 /// Whether a transfer is small enough to be one block, without looking up its loop.
 #[inline]
 fn is_cheap(from: &DType, to: &DType, count: usize) -> bool {
-    let cost = if from.is(to) && !from.has_parts() { COPY_COST } else { CAST_COST };
+    let cost = match () {
+        () if from.is(to) && !from.has_parts() => COPY_COST,
+        () if from.kind().is_numeric() && to.kind().is_numeric() => NUMERIC_COST,
+        () => CAST_COST,
+    };
     OneBlock::admits(count, cost)
 }
 

@@ -182,6 +182,18 @@ impl Traversal {
         self.strides.drain(axis * operands..(axis + 1) * operands);
     }
 
+    /// Makes two loops of one, of which the inner has `len` steps. That divides its length.
+    pub(crate) fn split(&mut self, axis: usize, len: usize) {
+        let (operands, outer) = (self.operands(), self.lens[axis] / len);
+        if outer > 1 {
+            let strides: Dims<_> =
+                self.strides_of(axis).iter().map(|step| step * len as isize).collect();
+            self.strides.insert_from_slice((axis + 1) * operands, &strides);
+            self.lens[axis] = len;
+            self.lens.insert(axis + 1, outer);
+        }
+    }
+
     /// The loops inside `axis`, and some `steps` of that one, which starts at `firsts`.
     pub(crate) fn inner_part(&self, axis: usize, steps: Range<usize>, firsts: &[*mut u8]) -> Self {
         let skip = |operand| self.stride(axis, operand).wrapping_mul(steps.start as isize);

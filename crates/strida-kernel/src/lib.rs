@@ -45,6 +45,7 @@ mod kinds;
 mod map;
 mod op;
 mod partial;
+pub mod rows;
 mod table;
 mod vectorized;
 

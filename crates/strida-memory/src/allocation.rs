@@ -8,6 +8,8 @@ use crate::pool;
 /// From this size on, data starts on a cache line, so that no vector straddles two.
 const LINE_ALIGNED_FROM: usize = 512;
 const CACHE_LINE: usize = 64;
+/// For smaller buffers, `memset` is faster than `calloc`.
+const CALLOC_FROM: usize = 4096;
 /// From this size on, fresh zero pages from the system are cheaper than clearing a recycled block.
 const LAZY_ZERO_FROM: usize = 32 << 20;
 /// A flag in the lowest bit of `Allocation::skip`, which is otherwise always even.
@@ -31,7 +33,6 @@ impl Allocation {
             && let Some(block) = RawBlock::new(size, false)
         {
             if zeroed {
-                // For small buffers, `memset` is faster than `calloc`.
                 // SAFETY: the block has `size` bytes.
                 unsafe { block.start().write_bytes(0, size) };
             }
@@ -46,7 +47,7 @@ impl Allocation {
         let recycled = reused.is_some();
         let fresh = || {
             let mapping = pool::wants_mapping(total).then(|| RawBlock::mapped(total)).flatten();
-            mapping.or_else(|| RawBlock::new(total, zeroed))
+            mapping.or_else(|| RawBlock::new(total, zeroed && size >= CALLOC_FROM))
         };
         let block = reused.or_else(fresh).or_else(|| {
             pool::clear();
@@ -56,7 +57,7 @@ impl Allocation {
         let skip = (block.start().addr().wrapping_neg() & (align - 1))
             | if recycled { RECYCLED } else { 0 };
         let allocation = Self { block: core::mem::ManuallyDrop::new(block), skip };
-        if zeroed && recycled {
+        if zeroed && (recycled || size < CALLOC_FROM) {
             // SAFETY: the block has `size` bytes after the `skip < align` that are skipped.
             unsafe { allocation.as_ptr().write_bytes(0, size) };
         }

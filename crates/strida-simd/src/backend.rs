@@ -32,7 +32,7 @@
 //! Vector kernels hand strided rows and short tails to a portable backend, which must give the same
 //! bits. [`Signature`], [`power`] and [`register_portable_sorts`] are what the two kinds share.
 
-pub use crate::drive::{Signature, copy_row};
+pub use crate::drive::Signature;
 pub use crate::isa::Table;
 pub use crate::isa::fused::software_mul_add;
 pub use crate::isa::orders::{COMPRESS_ORDER_BYTES, compress_order, partition_order};

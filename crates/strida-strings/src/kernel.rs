@@ -242,25 +242,29 @@ where
             // SAFETY: the caller's side of `LoopFn`.
             stays.then(|| unsafe { T::read(text.at(row, 0), size) }).flatten()
         });
-        for column in 0..block.inner() {
+        let mut texts = texts.map(|(text, size)| (text.offset(row, 0), size));
+        let (mut integers, mut output) =
+            (integers.map(|it| it.offset(row, 0)), output.offset(row, 0));
+        for _ in 0..block.inner() {
             // SAFETY: the caller's side of `LoopFn`, for the classes that the loop was made with. The
             // strings are borrowed only until `each` returns.
             unsafe {
                 let mut current = constants;
                 for (slot, (text, size)) in current.iter_mut().zip(&texts) {
                     if slot.is_none() {
-                        *slot = T::read(text.at(row, column), *size);
+                        *slot = T::read(text.ptr, *size);
                     }
                 }
-                let integers = std::array::from_fn(|i| {
-                    match integers[i].at(row, column).cast::<i64>().read() {
-                        ..0 if is_unsigned => i64::MAX,
-                        value => value,
-                    }
+                let values = std::array::from_fn(|i| match integers[i].ptr.cast::<i64>().read() {
+                    ..0 if is_unsigned => i64::MAX,
+                    value => value,
                 });
-                each(current, integers, dtypes, &mut result)?;
-                result.store(output.at(row, column), stored_as)?;
+                each(current, values, dtypes, &mut result)?;
+                result.store(output.ptr, stored_as)?;
             }
+            texts.iter_mut().for_each(|(text, _)| text.ptr = text.at(0, 1));
+            integers.iter_mut().for_each(|integer| integer.ptr = integer.at(0, 1));
+            output.ptr = output.at(0, 1);
         }
     }
     Ok(())

@@ -86,7 +86,7 @@ fn gains_from_width(ufunc: &Ufunc, signature: &Signature) -> bool {
 
 /// The same for a cast.
 fn cast_gains_from_width(from: Type, to: Type) -> bool {
-    from.kind == Kind::Float || to.kind == Kind::Float || to.size == 8
+    matches!(from.kind, Kind::Float | Kind::Complex) || to.kind == Kind::Float || to.size == 8
 }
 
 /// The ufunc whose operation does the work of `name` on `ty`.
@@ -228,7 +228,13 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         'F' | 'D' => among(name, EXTREMA) || among(name, "negative conjugate"),
         _ => false,
     };
-    let gathered = if gathers { or_gathered(&step(name, ty)?) } else { String::new() };
+    let gathered = match () {
+        () if gathers => or_gathered(&step(name, ty)?),
+        () if ty.is_integer() && among(name, "add subtract multiply") => {
+            format!(".or_short_rows::<B, {}>()", step(name, ty)?)
+        }
+        () => String::new(),
+    };
     Some(format!(
         "        Entry::{constructor}({:?}, \"{signature}\", {cost:?}){buffered}{by_scalar}{gathered},\n",
         ufunc.name
@@ -241,6 +247,12 @@ fn or_gathered(step: &str) -> String {
 
 fn cast(from: Type, to: Type) -> Option<String> {
     let (source, target) = (stored(from), to.rust);
+    if from.kind == Kind::Complex && to.is_integer() {
+        let (part, _) =
+            casts().find(|(it, _)| it.kind == Kind::Float && 2 * it.size == from.size)?;
+        let whole = format!(".of_real_parts(\"{}->{}\"),\n", from.letter, to.letter);
+        return Some(cast(part, to)?.replace(",\n", &whole));
+    }
     let step = match (from.kind, to.kind) {
         (Kind::Complex, _) | (_, Kind::Complex) => return None,
         (_, Kind::Bool) => {
@@ -289,10 +301,11 @@ fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         _ => ty.letter != 'e' && among(name, REDUCTIONS) && signature.outputs[0] == ty,
     };
     covered.then(|| {
+        let types = format!("B, {}, {}", stored(shared(name, ty)), operation(work, ty));
+        let gathers = ty.size >= 4 && among(name, "add maximum minimum");
+        let gathered = if gathers { format!(".or_gathered::<{types}>()") } else { String::new() };
         format!(
-            "        Reduction::new::<B, {}, {}, {}>({:?}, \"{}\"),\n",
-            stored(shared(name, ty)),
-            operation(work, ty),
+            "        Reduction::new::<{types}, {}>({:?}, \"{}\"){gathered},\n",
             matches!(ty.kind, Kind::Float | Kind::Complex),
             ufunc.name,
             ty.letter

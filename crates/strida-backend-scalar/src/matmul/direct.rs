@@ -44,6 +44,12 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
             dots::lone::<T>(product);
         } else if dotted && left.inner == size && right.outer == size {
             dots::multiply::<T>(product);
+        } else if [rows, columns] == [1; 2] && depth >= WIDE {
+            for index in 0..product.count {
+                let mut one = *product;
+                (one.matrices, one.count) = (product.at(index), 1);
+                dots::lone::<T>(&one);
+            }
         } else if depth == columns && (2..=4).contains(&depth) {
             by_squares::<T>(product);
         } else if columns == 1 && (2..=4).contains(&depth) && left.outer != size {
@@ -259,7 +265,7 @@ unsafe fn add_multiples<T: Ring, const N: usize>(
     }
 }
 
-/// Dot products whose stack is contiguous. They advance together, one term at a time.
+/// Dot products whose stack is contiguous. They advance together, a few terms at a time.
 ///
 /// # Safety
 /// The contract of `MatMul`, for one row and one column, and each step of the stack is one element.
@@ -273,13 +279,29 @@ unsafe fn across_stack<T: Ring>(product: &Product) {
         unsafe {
             result.ptr.cast::<T>().write_bytes(0, width);
             let totals = core::slice::from_raw_parts_mut(result.ptr.cast::<T>(), width);
-            for term in 0..depth {
-                let [a, b] = [left.at(0, term), right.at(term, 0)].map(|it| it.cast::<T>());
-                for (at, total) in totals.iter_mut().enumerate() {
-                    let factor = a.add(at).read().conjugated_if(conjugate);
-                    *total = total.plus(factor.times(b.add(at).read()));
-                }
+            let rows =
+                |term| [left.at(0, term), right.at(term, 0)].map(|it| it.cast_const().cast());
+            for term in (0..depth / 4).map(|group| 4 * group) {
+                add_products(totals, [0, 1, 2, 3].map(|at| rows(term + at)), conjugate);
             }
+            (depth / 4 * 4..depth).for_each(|term| add_products(totals, [rows(term)], conjugate));
+        }
+    }
+}
+
+/// # Safety
+/// Each pair of rows is as long as `totals`.
+#[inline(always)]
+unsafe fn add_products<T: Ring, const N: usize>(
+    totals: &mut [T],
+    pairs: [[*const T; 2]; N],
+    conjugate: bool,
+) {
+    for (at, total) in totals.iter_mut().enumerate() {
+        for [a, b] in pairs {
+            // SAFETY: the caller's promise.
+            let (a, b) = unsafe { (a.add(at).read(), b.add(at).read()) };
+            *total = total.plus(a.conjugated_if(conjugate).times(b));
         }
     }
 }

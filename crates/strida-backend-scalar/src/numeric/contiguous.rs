@@ -3,8 +3,8 @@
 use core::mem::MaybeUninit;
 
 use strida_dtype::Result;
+use strida_kernel::rows::copy_row;
 use strida_kernel::{Block, FpFlags, Strided, fp};
-use strida_simd::backend::copy_row;
 
 /// A shorter row is not worth a vector loop.
 const SHORTEST: usize = 16;

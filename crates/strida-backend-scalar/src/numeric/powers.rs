@@ -1,6 +1,7 @@
 //! Integers to one power, whose bits are then walked once for a whole batch of bases.
 
 use strida_dtype::Result;
+use strida_kernel::rows::copy_row;
 use strida_kernel::{Block, Context};
 
 use super::each::{Function, each};
@@ -17,15 +18,20 @@ unsafe fn run<T: Integer>(context: &Context<'_>, block: &Block<'_>) -> Result<()
     let (all @ [bases, exponents, results], size) = (block.split(), size_of::<T>() as isize);
     let (one_by_one, batches) = (each(power::<T>).run, block.inner() / BATCH);
     // SAFETY: the caller's side of `LoopFn`. The batches and the rest of a row lie within it.
+    // Bases with another stride than the results are apart from them.
     unsafe {
-        if batches == 0 || [bases.inner, exponents.inner, results.inner] != [size, 0, size] {
+        if batches == 0 || [exponents.inner, results.inner] != [0, size] {
             return one_by_one(context, block);
         }
         for row in 0..block.outer() {
             let exponent = exponents.at(row, 0).cast::<T>().read_unaligned();
             // The other loop has the error for a negative exponent.
             let batches = if exponent > T::zero() { batches } else { 0 };
-            raise::<T>(bases.at(row, 0).cast(), exponent.as_(), results.at(row, 0).cast(), batches);
+            let (mut from, to) = (bases.offset(row, 0), results.offset(row, 0));
+            if from.inner != size {
+                copy_row(core::mem::replace(&mut from, to), to, size_of::<T>(), batches * BATCH);
+            }
+            raise::<T>(from.ptr.cast(), exponent.as_(), to.ptr.cast(), batches);
             let rest = all.map(|operand| operand.offset(row, batches * BATCH));
             one_by_one(context, &Block::new(&rest, block.inner() - batches * BATCH, 1))?;
         }

@@ -139,6 +139,16 @@ fn judged<T: Float>(result: T, [a, b]: [T; 2]) -> Flagged<T> {
 /// a rounding error of a whole number.
 #[inline]
 fn floored<T: Ieee>(a: T, b: T) -> Both<T, T> {
+    let (x, y): (f64, f64) = (a.into(), b.into());
+    // A float32 times a whole number of this size is exact in float64, and so is the rest.
+    if size_of::<T>() == 4 && x.abs() < y.abs() * 1_048_576.0 && y.is_finite() {
+        let (ratio, whole) = (x / y, f64::from((x / y) as i32));
+        let (whole, rest) = match x - whole * y {
+            rest if rest != 0.0 && (rest < 0.0) != (y < 0.0) => (whole - 1.0, rest + y),
+            rest => (whole, rest),
+        };
+        return Both(T::from_f64(whole.copysign(ratio)), T::from_f64(rest.copysign(y)));
+    }
     let rest = a.fmod(b);
     if b.is_zero() {
         return Both(a / b, rest);

@@ -57,6 +57,7 @@ impl CivilTime {
         match unit.base() {
             BaseUnit::Year => Self::from_months(count * 12),
             BaseUnit::Month => Self::from_months(count),
+            BaseUnit::Day => Self::from_days(count, 0, 0),
             _ if length >= SECOND => Self::from_seconds(count * whole_seconds(length), 0),
             _ => {
                 let (seconds, rest) = floor_div_rem(count, floor_div_rem(SECOND, length).0);
@@ -74,13 +75,18 @@ impl CivilTime {
     #[inline]
     fn from_seconds(seconds: i128, attosecond: u64) -> Option<Self> {
         let (days, second_of_day) = floor_div_rem(seconds, 86_400);
+        Self::from_days(days, second_of_day as u32, attosecond)
+    }
+
+    #[inline]
+    fn from_days(days: i128, second_of_day: u32, attosecond: u64) -> Option<Self> {
         let (era, day) = floor_div_rem(days + EPOCH_DAY, ERA_DAYS);
         let (year, month, day) = date_in_era(day as u32);
         Some(Self {
             year: (era * 400 + i128::from(year + month / 10)).try_into().ok()?,
             month: ((month + 2) % 12 + 1) as u8,
             day: (day + 1) as u8,
-            second_of_day: second_of_day as u32,
+            second_of_day,
             attosecond,
         })
     }

@@ -37,6 +37,10 @@ fn narrow(ticks: i128) -> Option<i64> {
 #[inline(always)]
 fn floor_div_rem(n: i128, divisor: i128) -> (i128, i128) {
     match (i64::try_from(n), i64::try_from(divisor)) {
+        // Most dates are after the epoch, and without a sign the result needs no correction.
+        (Ok(n @ 0..), Ok(divisor)) => {
+            ((n as u64 / divisor as u64).into(), (n as u64 % divisor as u64).into())
+        }
         (Ok(n), Ok(divisor)) => (n.div_euclid(divisor).into(), n.rem_euclid(divisor).into()),
         _ => (n.div_euclid(divisor), n.rem_euclid(divisor)),
     }

@@ -6,7 +6,11 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strida_dtype::{Casting, DType, Error, ErrorKind, Result, ensure};
 use strida_iter::Job;
+use strida_iter::Schedule;
 use strida_iter::raw::OneBlock;
+use strida_iter::raw::Traversal;
+use strida_kernel::Strided;
+use strida_kernel::rows::copy_row;
 use strida_layout::{Dims, Layout, Order, Shape, broadcast_shapes};
 use strida_memory::{Operand, OwnedOperand, Transform};
 use strida_platform::HAS_STD;
@@ -21,6 +25,9 @@ use crate::offsets::Offsets;
 
 /// The bools of up to this many elements are made at once, and those of more a batch at a time.
 const CAST_WHOLE: usize = 1 << 16;
+
+/// The bytes of a strided row that are gathered and counted at a time.
+const BUFFER: usize = 2048;
 
 /// The rough time to count an element, in nanoseconds.
 const COUNT_COST: f32 = 0.05;
@@ -70,6 +77,28 @@ pub fn count_true(source: &Operand) -> Result<usize> {
     if let Some(count) = nonzero_counter(dtype) {
         if source.flags().c_contiguous() && OneBlock::admits(source.size(), COUNT_COST) {
             return Ok(count(source.as_bytes()?));
+        }
+        let mut loops = Traversal::broadcast(source.shape(), &[source.into()]);
+        loops.sort_by(0);
+        loops.coalesce();
+        let (size, len, step) = (dtype.itemsize(), loops.len(0), loops.stride(0, 0));
+        if loops.depth() == 1 && step != size as isize {
+            // A buffer of a job is too large to fill while the next elements are on their way.
+            let piece = BUFFER / size;
+            Schedule::new(4.0 * COUNT_COST * len as f32).run(len.div_ceil(piece), &|pieces| {
+                let (mut buffer, mut found) = ([0_u8; BUFFER], 0);
+                for start in pieces.map(|index| index * piece) {
+                    let (from, taken) =
+                        (Strided::new(loops.first(0), step, 0), piece.min(len - start));
+                    let to = Strided::dense(buffer.as_mut_ptr(), size, 0);
+                    // SAFETY: these are elements of the source, and fit the buffer (invariants 1 and 2).
+                    unsafe { copy_row(from.offset(0, start), to, size, taken) };
+                    found += count(&buffer[..taken * size]);
+                }
+                total.fetch_add(found, Relaxed);
+                Ok(())
+            })?;
+            return Ok(total.into_inner());
         }
         Job::new().read(source).cost(COUNT_COST).elements(|batch| {
             total.fetch_add(count(batch.input(0).as_bytes()?), Relaxed);

@@ -29,7 +29,7 @@ use strida_kernel::Strided;
 use strida_kernel::cache::LINE;
 
 use self::fold::Fold;
-use crate::buffer_size::{block_len, buffer_size};
+use crate::buffer_size::{block_len, buffer_size, tile_len};
 use crate::masked::selected_runs;
 use crate::place::{BufferReason, Place};
 use crate::schedule::Schedule;
@@ -44,6 +44,8 @@ const STREAM_FROM: usize = 16 << 20;
 pub(crate) const TILE_FROM: usize = 4096;
 /// Fewer rows than this are not worth packing, however short they are.
 pub(crate) const PACK_FROM: usize = 32;
+/// A plane of a copy with this few rows takes about as long to start as to copy.
+const FEW_ROWS: usize = 4;
 /// The rows of a tile, which is one task.
 const TILE_ROWS: usize = 256;
 /// Rows shorter than this cost more to start than to compute, so they are packed into long ones.
@@ -154,6 +156,22 @@ impl Plan {
     pub(crate) fn for_transfer(request: &Request<'_>, transfer: &mut Transfer) -> Self {
         let mut plan = Self { masked: false, ..Self::blank(request) };
         plan.order(request, true);
+        // Each plane is a call of the copier, so it should have many rows.
+        let (rows, planes) = (plan.loops.len(1), plan.loops.len(2));
+        if transfer.is_move()
+            && !plan.tiled
+            && plan.loops.count_from(0) > 0
+            && (2..=FEW_ROWS).contains(&rows)
+            && planes > FEW_ROWS * rows
+        {
+            // The few rows of a band are then written in turn, while their neighbours are in the cache.
+            let most = tile_len(plan.loops.stride(2, 1).unsigned_abs(), 1).max(FEW_ROWS * rows);
+            let band =
+                (most / 2..=most.min(planes)).rev().find(|&band| planes.is_multiple_of(band));
+            plan.loops.split(2, band.unwrap_or(planes));
+            plan.loops.move_inward(2, 1);
+            plan.task.0 = plan.loops.len(1);
+        }
         let bytes = plan.loops.count_from(0).saturating_mul(request.dtypes[1].itemsize());
         let lines_up = plan.loops.stride(1, 1) % LINE as isize == 0;
         if plan.tiled && bytes >= STREAM_FROM && lines_up && transfer.stream_transposes() {

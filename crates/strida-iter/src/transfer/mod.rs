@@ -98,6 +98,11 @@ impl Transfer {
         })))
     }
 
+    /// Whether it casts nothing, and so cannot fail.
+    pub(crate) fn is_move(&self) -> bool {
+        matches!(self.0, Steps::Move(_))
+    }
+
     /// Makes a plain copy's transposes write around the caches, and says whether it could.
     pub(crate) fn stream_transposes(&mut self) -> bool {
         if let Steps::Move(copier) = &mut self.0 { copier.stream_transposes() } else { false }

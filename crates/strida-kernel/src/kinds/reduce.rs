@@ -36,6 +36,8 @@ pub struct Reduce {
     /// `[input, stack]`, which are as for [`few`](Self::few). With `k` for `outer`, which may be 0,
     /// `stack[0, j] = stack[0, j] ∘ (... ∘ (stack[k - 1, j] ∘ pairs(input[0..GROUP, j])))`.
     pub onto: Option<unsafe fn(&Block<'_>)>,
+    /// As [`rows`](Self::rows), for input rows of any stride and at least `LANES` elements.
+    pub gathered: Option<unsafe fn(&Block<'_>)>,
 }
 
 impl Reduce {
@@ -48,7 +50,7 @@ impl Reduce {
 
     /// A kernel from the two functions that it must have.
     pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
-        Self { rows, groups, few: None, onto: None }
+        Self { rows, groups, few: None, onto: None, gathered: None }
     }
 
     /// Adds [`few`](Self::few).
@@ -61,6 +63,12 @@ impl Reduce {
     #[must_use]
     pub const fn with_onto(self, onto: unsafe fn(&Block<'_>)) -> Self {
         Self { onto: Some(onto), ..self }
+    }
+
+    /// Adds [`gathered`](Self::gathered).
+    #[must_use]
+    pub const fn with_gathered(self, gathered: unsafe fn(&Block<'_>)) -> Self {
+        Self { gathered: Some(gathered), ..self }
     }
 }
 

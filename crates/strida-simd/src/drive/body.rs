@@ -22,7 +22,7 @@ pub(crate) struct Shared {
 #[derive(Clone, Copy)]
 pub(crate) struct Body {
     pub(crate) signature: Signature,
-    /// The item sizes in `signature`.
+    /// The item sizes in `signature`, or that of a real part for a cast that reads only those.
     pub(crate) sizes: [usize; 4],
     /// It has the contract of [`Dense`](crate::kernels::dense::Dense).
     pub(crate) kernel: BlockFn,
@@ -74,7 +74,7 @@ impl Body {
 
     /// The kernel, if it needs no help on whole steps.
     pub(super) fn dense(&self) -> Option<DenseKernel> {
-        (!self.halved && !self.divides)
+        (!self.halved && !self.divides && self.signature.has_sizes(self.sizes))
             .then_some(DenseKernel { run: self.kernel, streaming: self.streaming })
     }
 

@@ -1,4 +1,4 @@
-//! Scratch rows on the stack, and the copies into them and out of them.
+//! Scratch rows on the stack.
 
 use core::mem::MaybeUninit;
 
@@ -49,43 +49,4 @@ impl<const BYTES: usize> Buffer<BYTES> {
         }
         to.cast()
     }
-}
-
-/// Copies `count` elements of `size` bytes, a power of two up to 16, between two rows.
-///
-/// ```
-/// use strida_kernel::Strided;
-///
-/// let (all, mut even) = ([1_u8, 2, 3, 4], [0_u8; 2]);
-/// let [from, to] = [Strided::new(all.as_ptr(), 2, 0), Strided::new(even.as_mut_ptr(), 1, 0)];
-/// // SAFETY: both rows have two elements.
-/// unsafe { strida_simd::backend::copy_row(from, to, 1, 2) };
-/// assert_eq!(even, [1, 3]);
-/// ```
-///
-/// # Safety
-/// Both rows have that many elements.
-pub unsafe fn copy_row(from: Strided, to: Strided, size: usize, count: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match size {
-            1 => copy_as::<u8>(from, to, count),
-            2 => copy_as::<u16>(from, to, count),
-            4 => copy_as::<u32>(from, to, count),
-            8 => copy_as::<u64>(from, to, count),
-            _ => copy_as::<u128>(from, to, count),
-        }
-    }
-}
-
-/// # Safety
-/// As for [`copy_row`].
-unsafe fn copy_as<T>(from: Strided, to: Strided, count: usize) {
-    // SAFETY: the caller's promise.
-    let one = |at| unsafe {
-        to.at(0, at).cast::<T>().write_unaligned(from.at(0, at).cast::<T>().read_unaligned())
-    };
-    // Unrolled, since advancing the pointers costs as much as a copy.
-    (0..count / 8).for_each(|group| (0..8).for_each(|at| one(8 * group + at)));
-    (count / 8 * 8..count).for_each(one);
 }

@@ -6,6 +6,5 @@ mod signature;
 mod vectorized;
 
 pub(crate) use body::{Body, Shared};
-pub use buffer::copy_row;
 pub use signature::Signature;
 pub(crate) use vectorized::Vectorized;

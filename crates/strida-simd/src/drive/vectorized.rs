@@ -12,9 +12,10 @@
 
 use strida_dtype::{Result, err};
 use strida_kernel::cache::{LINE, prefetch_page_after};
+use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Block, Context, Loop, Strided};
 
-use super::buffer::{Buffer, copy_row};
+use super::buffer::Buffer;
 use super::{Body, Shared};
 
 /// On this many elements, a cheap portable loop is done before the rows of a vector one are set up.
@@ -23,8 +24,10 @@ const FEW: usize = 16;
 const SHORT_STEPS: usize = 64;
 /// The fewest strided elements that earn back the setting up of buffers for a cheap loop.
 const WORTH_GATHERING: usize = 128;
+/// A step of more lanes than this takes longer to gather than a buffer takes to fill with vectors.
+const GATHERED_LANES: usize = 8;
 /// The bytes of a buffer for strided elements.
-const GATHERED: usize = 2048;
+const GATHERED: usize = 4096;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -60,7 +63,7 @@ impl Vectorized {
         let shortest = narrower.map_or(0, |_| body.lanes * if cost < 1.0 { 32 } else { 4 });
         let this = Self { body, shared, portable, narrower, shortest };
         let kernel = kernel.with_data(this).with_flags(portable.flags()).with_cost(cost);
-        let kernel = kernel.taking_columns(body.short_rows.is_some());
+        let kernel = kernel.taking_columns(body.short_rows.is_some() && body.sizes[0] >= 4);
         if portable.is_reorderable() { kernel.reorderable() } else { kernel }
     }
 
@@ -80,9 +83,12 @@ impl Vectorized {
     fn buffered_from(&self, operands: &[Strided]) -> usize {
         let is_strided = |(it, size): (&Strided, usize)| it.inner != 0 && it.inner != size as isize;
         let strided = operands.iter().zip(self.body.sizes).filter(|&it| is_strided(it));
-        // Two narrow operands count as one, and complex128 as two.
-        let halves: usize =
-            strided.map(|(_, size)| if size < 4 { 1 } else { size.div_ceil(8) * 2 }).sum();
+        // Two narrow operands count as one, and complex128 as two. Vectors gather at half the cost.
+        let halves = |(it, size): (&Strided, usize)| {
+            let halves = if size < 4 { 1 } else { size.div_ceil(8) * 2 };
+            halves >> u32::from(gathers_by_vectors(it.inner, size))
+        };
+        let halves: usize = strided.map(halves).sum();
         match halves <= 2 && operands[operands.len() - 1].inner != 0 {
             true => self.body.buffered_from.min(WORTH_GATHERING),
             false => self.body.buffered_from,
@@ -228,14 +234,14 @@ impl Vectorized {
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
                         match size {
-                            4 => (self.shared.gather)(&Block::new(
-                                &[operand, operands[index]],
-                                count,
-                                1,
-                            )),
+                            4 if !gathers_by_vectors(operand.inner, 4) => (self.shared.gather)(
+                                &Block::new(&[operand, operands[index]], count, 1),
+                            ),
                             _ => copy_row(operand, operands[index], size, count),
                         }
-                        copy_row(last, operands[index].offset(0, count), size, padded - count);
+                        if padded > count {
+                            copy_row(last, operands[index].offset(0, count), size, padded - count);
+                        }
                     }
                 }
                 body.run(&self.shared, &operands[..=output], padded);
@@ -282,8 +288,18 @@ unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Resul
         && fits(N - 1)
         && (0..N - 1).all(|index| fits(index) || given[index].inner == 0);
     let is_strided = |index: usize| !fits(index) && given[index].inner != 0;
-    let short_rows = body.short_rows.filter(|_| count <= SHORT_STEPS * body.lanes || !direct);
-    if let Some(kernel) = short_rows.or(body.gathered.filter(|_| (0..N - 1).all(is_strided)))
+    let is_buffered = |index: usize| {
+        body.lanes > GATHERED_LANES
+            && count >= WORTH_GATHERING
+            && gathers_by_vectors(given[index].inner, body.sizes[index])
+    };
+    let short_rows = body.short_rows.filter(|_| match direct {
+        true => count <= SHORT_STEPS * body.lanes && (body.sizes[0] >= 4 || (0..N - 1).any(fits)),
+        false => body.sizes[0] >= 4,
+    });
+    let gathered =
+        || body.gathered.filter(|_| (0..N - 1).all(|at| is_strided(at) && !is_buffered(at)));
+    if let Some(kernel) = short_rows.or_else(gathered)
         && count >= body.lanes
         && fits(N - 1)
     {

@@ -1,10 +1,10 @@
 //! The rows of the generated lists, and their registration.
 
 use half::f16;
-use strida_dtype::{CastKey, Result, err};
+use strida_dtype::{CastKey, DType, Result, err};
 use strida_kernel::{
-    Backend, Cast, DenseKernel, Key, Loop, Op, Reduce, find_in, register, register_cast_loop,
-    register_loop,
+    Backend, Cast, DenseKernel, Key, Loop, Op, Reduce, WideningReduce, find_in, register,
+    register_cast_loop, register_loop,
 };
 
 use super::by_scalar::{ByScalar, WithScalar};
@@ -14,7 +14,7 @@ use super::fusable::fusable;
 use super::gathered::Gathered;
 use super::moves::{Fence, Gather, Stream};
 use super::powers::Powers;
-use super::reduce::{Few, Groups, Onto, ReduceRows};
+use super::reduce::{Few, GatheredRows, Groups, Onto, ReduceRows};
 use super::short_rows::ShortRows;
 use super::stored::Stored;
 use crate::Real;
@@ -126,6 +126,19 @@ impl Entry {
         Self { body: Body { gathered: Some(B::enter::<Gathered<S>>), ..self.body }, ..self }
     }
 
+    /// Adds a kernel for whole blocks of short rows.
+    pub(crate) const fn or_short_rows<B: Packed, S: Step>(self) -> Self {
+        assert!(self.body.signature.has_sizes(S::SIZES) && self.body.lanes == B::BYTES / S::LANE);
+        Self { body: Body { short_rows: Some(B::enter::<ShortRows<S>>), ..self.body }, ..self }
+    }
+
+    /// Makes a cast from floats that from complex numbers. Their real parts are a strided row of floats.
+    pub(crate) const fn of_real_parts(self, signature: &str) -> Self {
+        let (signature, [from, to, ..]) = (Signature::parse(signature), self.body.sizes);
+        assert!(self.op.is_empty() && signature.has_sizes([2 * from, to, 0, 0]));
+        Self { body: Body { signature, ..self.body }, ..self }
+    }
+
     /// Has strided rows and tails of at least `count` elements go through buffers, and not to the
     /// portable loop.
     pub(crate) const fn buffered(self, count: usize) -> Self {
@@ -202,6 +215,12 @@ impl Reduction {
         }
     }
 
+    /// Adds a kernel for strided rows.
+    pub(crate) const fn or_gathered<B: Packed, T: Stored, Op: Neutral>(self) -> Self {
+        assert!(self.signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
+        Self { kernel: self.kernel.with_gathered(B::enter::<GatheredRows<T, Op>>), ..self }
+    }
+
     /// Asks `test` about the name and the letter.
     pub(super) fn passes(&self, test: fn(&str, &[u8]) -> bool) -> bool {
         self.signature.with_letters(|letter| test(self.op, letter))
@@ -210,9 +229,17 @@ impl Reduction {
     /// # Safety
     /// The processor has the instruction set of this entry.
     pub(super) unsafe fn register(&self, backend: Backend) -> Result<()> {
-        // SAFETY: the caller's promise, and `new` checked the size (invariant 8).
+        let op = Op::new(self.op);
+        // SAFETY: the caller's promise, and `new` checked the size (invariant 8). A kernel for bools
+        // takes any byte but zero for true, as a cast does.
         self.signature.with_classes(|class| unsafe {
-            register(backend, Op::new(self.op), Key::Classes(class), self.kernel)
+            if self.signature.is_among(b"?") {
+                for byte in [DType::of::<i8>(), DType::of::<u8>()] {
+                    let key = Key::Classes(&[byte.class(), class[0]]);
+                    register(backend, op, key, WideningReduce(self.kernel.rows))?;
+                }
+            }
+            register(backend, op, Key::Classes(class), self.kernel)
         })
     }
 }

@@ -68,10 +68,28 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for LongRows<T, Op, TREE> 
                 let lanes = if let Some(lanes) = quick {
                     lanes
                 } else if TREE {
-                    ordered::<T, Op, B>(isa, input.at(row, 0), count)
+                    ordered::<T, Op, B, false>(isa, input.offset(row, 0), count)
                 } else {
                     unordered::<T, Op, B>(isa, input.at(row, 0), count)
                 };
+                scatter::<T, B>(fold_lanes::<T, Op, B>(lanes), output.offset(row, 0), 1);
+            }
+        }
+    }
+}
+
+/// [`Reduce::gathered`], for elements of four bytes or more.
+pub(crate) struct GatheredRows<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral> Kernel for GatheredRows<T, Op> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(size_of::<T>() >= 4) };
+        let [input, output] = block.split();
+        for row in 0..block.outer() {
+            // SAFETY: the contract of `Reduce::gathered` (invariants 1, 2 and 8).
+            unsafe {
+                let lanes = ordered::<T, Op, B, true>(isa, input.offset(row, 0), block.inner());
                 scatter::<T, B>(fold_lanes::<T, Op, B>(lanes), output.offset(row, 0), 1);
             }
         }

@@ -19,14 +19,14 @@ const STRIDED: u8 = 2;
 
 /// Takes the steps of `S`, which has one register of each of its two or three operands.
 ///
-/// Each row has at least one step, and those of the output are contiguous.
+/// Each row has at least one step, and those of the output are contiguous. If the elements have fewer
+/// than four bytes, so are those of one input, and the other is contiguous or a scalar.
 pub(crate) struct ShortRows<S>(PhantomData<S>);
 
 impl<S: Step> Kernel for ShortRows<S> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(S::SIZES[0] == S::LANE && S::SIZES[1] == S::LANE && S::SIZES[3] == 0) };
-        const { assert!(matches!(S::LANE, 4 | 8 | 16)) };
         let (len, rows) = (block.inner(), block.outer());
         // SAFETY: the contract above (invariants 1 and 8).
         fp::raise(unsafe {
@@ -47,6 +47,7 @@ impl<S: Step> Kernel for ShortRows<S> {
                 (step, 0) if is_binary && step == dense => {
                     cover::<B, S, DENSE, SCALAR>(isa, all, len, rows)
                 }
+                _ if const { S::LANE < 4 } => unreachable!("narrow elements are not gathered"),
                 (0, _) if is_binary => cover::<B, S, SCALAR, STRIDED>(isa, all, len, rows),
                 (_, 0) if is_binary => cover::<B, S, STRIDED, SCALAR>(isa, all, len, rows),
                 _ => cover::<B, S, STRIDED, STRIDED>(isa, all, len, rows),
@@ -99,6 +100,8 @@ unsafe fn load<B: Packed, S: Step, const FORM: u8>(isa: B::Isa, row: Strided, at
     unsafe {
         match (FORM, S::LANE) {
             (DENSE, _) => B::load(isa, row.ptr.add(at * S::LANE)),
+            (SCALAR, 1) => B::splat::<u8>(isa, read_bits::<u8>(row.ptr, 0, 0)),
+            (SCALAR, 2) => B::splat::<u16>(isa, read_bits::<u16>(row.ptr, 0, 0)),
             (SCALAR, 4) => B::splat::<u32>(isa, read_bits::<u32>(row.ptr, 0, 0)),
             (SCALAR, 8) => B::splat::<u64>(isa, read_bits::<u64>(row.ptr, 0, 0)),
             (_, 4) => B::gather::<u32>(isa, row.at(0, at), row.inner),

@@ -2,7 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use strida_kernel::Reduce;
+use strida_kernel::rows::copy_row;
+use strida_kernel::{Reduce, Strided};
 
 use super::stored::Stored;
 use crate::ops::{Neutral, combine};
@@ -101,11 +102,11 @@ pub(super) fn fold_lanes<T: Stored, Op: Neutral, B: Packed>(mut x: B) -> B {
 /// Trees of eight groups go on a stack, where equal trees merge as the digits of a counter carry.
 ///
 /// # Safety
-/// `row` has `count` contiguous elements.
+/// `row` has `count` elements, which are contiguous unless they are `GATHERED`, a leaf at a time.
 #[inline(always)]
-pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
+pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: bool>(
     isa: B::Isa,
-    row: *const u8,
+    row: Strided,
     count: usize,
 ) -> B {
     let group = Reduce::LANES * T::LANE_BYTES;
@@ -114,12 +115,28 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
     let bottom = stack.as_mut_ptr().cast::<u8>();
     let mut lanes: [B; MOST_REGISTERS] = [Op::neutral(isa); MOST_REGISTERS];
     let lanes = &mut lanes[..width];
+    let mut buffer = MaybeUninit::<[[T; Reduce::LANES]; 8]>::uninit();
+    let staged = Strided::dense(buffer.as_mut_ptr().cast(), T::LANE_BYTES, 0);
     // SAFETY: every load is of a whole group before the tail, of the tail's own bytes, or of a group
     // that was pushed. The stack has a group for each bit set in the count of leaves, which is
     // below 2^54 since a leaf has 512 bytes or more.
     unsafe {
-        let (mut at, mut top) = (row, bottom);
+        // The elements of a leaf, or those after the last, with no gaps.
+        let leaf_at = inlined(
+            #[inline(always)]
+            |leaf: usize| {
+                let first = leaf * 8 * Reduce::LANES;
+                if !GATHERED {
+                    return row.ptr.add(first * T::LANE_BYTES);
+                }
+                let len = (count - first).min(8 * Reduce::LANES);
+                copy_row(row.offset(0, first), staged, T::LANE_BYTES, len);
+                staged.ptr
+            },
+        );
+        let mut top = bottom;
         for leaf in 0..groups / 8 {
+            let at = leaf_at(leaf);
             for (lane, sum) in lanes.iter_mut().enumerate() {
                 *sum = pairs_of_eight::<Op, B>(
                     #[inline(always)]
@@ -133,8 +150,9 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
             for (lane, sum) in lanes.iter().enumerate() {
                 sum.store(top.add(lane * B::BYTES));
             }
-            (at, top) = (at.add(8 * group), top.add(group));
+            top = top.add(group);
         }
+        let at = leaf_at(groups / 8);
         for (lane, sum) in lanes.iter_mut().enumerate() {
             *sum = pairs_of_few::<Op, B>(
                 isa,
@@ -147,7 +165,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed>(
             top = top.sub(group);
             merge_from::<T, Op, B>(top, lanes);
         }
-        let (tail, bytes) = (row.add(groups * group), count % Reduce::LANES * T::LANE_BYTES);
+        let (tail, bytes) = (at.add(groups % 8 * group), count % Reduce::LANES * T::LANE_BYTES);
         if bytes != 0 {
             for (lane, sum) in lanes.iter_mut().enumerate() {
                 let at = lane * B::BYTES;

@@ -24,6 +24,8 @@ use crate::sort;
 
 /// The bytes of the shortest row that wide registers reduce faster.
 const LONG: usize = 2048;
+/// The same for a search.
+const LONG_SEARCH: usize = 512;
 /// The same for a sum of floats.
 const LONG_TREE: usize = 8192;
 /// The same for a widening sum, in elements.
@@ -126,8 +128,9 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
         ($($name:literal, $tree:literal, $long:ident: $($element:ty as $lane:ty => $op:ty),+;)+) => {$($(
             let widen: fn(Reduce) -> Reduce = |narrow| {
                 let rows = by_length!(LongRows<$lane, $op, $tree>, $long / size_of::<$lane>(), narrow.rows);
-                Reduce::new(rows, B::enter::<Groups<$lane, $op>>)
-                    .with_few(B::enter::<Few<$lane, $op>>)
+                let mut wide = narrow;
+                (wide.rows, wide.groups) = (rows, B::enter::<Groups<$lane, $op>>);
+                wide.with_few(B::enter::<Few<$lane, $op>>)
                     .with_onto(B::enter::<Onto<$lane, $op>>)
             };
             // SAFETY: the caller's promise, and the kernels are for that element (invariant 8).
@@ -174,7 +177,7 @@ unsafe fn register_arg_reductions<B: Packed>(pair: Pair) -> Result<()> {
     macro_rules! searches {
         ($($op:ident: $($element:ty => $goal:ty),+;)+) => {$($(
             let widen: fn(ArgReduce) -> ArgReduce = |narrow| {
-                let rows = by_length!(ArgOfLongRows<$goal>, LONG / size_of::<$element>(), narrow.rows);
+                let rows = by_length!(ArgOfLongRows<$goal>, LONG_SEARCH / size_of::<$element>(), narrow.rows);
                 ArgReduce::new(rows, narrow.columns)
             };
             // SAFETY: the caller's promise, and the kernels are for that element (invariant 8).

@@ -25,8 +25,13 @@ pub fn arcsinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
 pub fn arccosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let t = x - 1.0;
     let square = t.mul_add(t, t + t);
-    let (root, root_tail) = sqrt_in_parts(square, t.mul_add(t, t + t - square));
-    let result = log1p_of_sum(root, t, root_tail);
+    let root = square.sqrt();
+    let residual = (-root).mul_add(root, square) + t.mul_add(t, t + t - square);
+    // The tail is below the last place of the result, so a rough `1 / 2 root` does. Negating the bits of a
+    // float negates its logarithm, to within a sixteenth.
+    let inverse =
+        V::from_bits(x.constant(1.0).to_bits() + (x.constant(0.475).to_bits() - root.to_bits()));
+    let result = log1p_of_sum(root, t, residual * inverse);
     let (outside, huge) = (x.lt(1.0), x.gt(ORDINARY.of::<V>()));
     if unusual(outside | huge) {
         raise(flags, FpFlags::INVALID, outside);

@@ -9,7 +9,7 @@ use strida_kernel::FpFlags;
 
 use super::generated::coefficients::{EXP, EXP2, EXPM1, LN_2};
 use super::polynomial::polynomial;
-use super::rare::{mend_growth, raise, unusual};
+use super::rare::{raise, unusual};
 use super::width::{ByWidth, Exponent, Format};
 use crate::Float;
 
@@ -76,7 +76,11 @@ pub fn expm1<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let scale = reduced.n.exp2();
     // The inner sum is exact where it cancels.
     let result = scale.mul_add(reduced.curve(EXPM1), scale.mul_add(reduced.head, scale - 1.0));
-    mend_growth(result.copysign(x), [x, x, x.constant(f64::INFINITY)], libm::expm1, flags)
+    let large = x.gt(ORDINARY.of::<V>());
+    if unusual(large) {
+        return V::select(large, exp(x.replace(!large, 0.0), flags), result.copysign(x));
+    }
+    result.copysign(x)
 }
 
 /// `2^n mantissa` for any integer `n`. Where `n` alone decides that the result is zero or

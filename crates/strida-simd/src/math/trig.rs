@@ -65,13 +65,13 @@ fn widened_cos<V: Float>(x: V) -> V {
     sin_less_half_turns(x, n.value() - 0.5).flip(n.low_bits() << 63)
 }
 
-/// Lambert's continued fraction, cut off after seven terms, for the remainder from a quarter turn.
+/// Lambert's continued fraction, cut off after five terms, for the remainder from a quarter turn.
 #[inline(always)]
 fn widened_tan<V: Float>(x: V) -> V {
     let n = Whole::nearest_product(x, FRAC_2_PI);
     let r = n.value().mul_add(-HALF_PI[1], n.value().mul_add(-HALF_PI[0], x));
-    let sin = r * horner(r * r, &[135_135.0, -17_325.0, 378.0, -1.0]);
-    let cos = horner(r * r, &[135_135.0, -62_370.0, 3150.0, -28.0]);
+    let sin = r * horner(r * r, &[945.0, -105.0, 1.0]);
+    let cos = horner(r * r, &[945.0, -420.0, 15.0]);
     let even = (n.low_bits() & 1).eq(0_i64);
     V::select(even, sin, -cos) / V::select(even, cos, sin)
 }

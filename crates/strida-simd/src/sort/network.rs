@@ -28,11 +28,22 @@ pub(super) fn width_for<B: Packed, K: Sortable>(len: usize) -> usize {
 /// Sorts `keys`, whose number is one that [`width_for`] gives.
 #[inline(always)]
 pub(super) fn sort<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K]) {
-    match keys.len() / lanes::<B, K>() {
-        2 if const { 4 * lanes::<B, K>() > SMALL } => run::<B, K, 2, true>(isa, keys),
-        4 => run::<B, K, 4, true>(isa, keys),
-        8 => run::<B, K, 8, true>(isa, keys),
-        _ => run::<B, K, 16, true>(isa, keys),
+    sort_as::<B, K, false>(isa, keys, keys.len());
+}
+
+/// Sorts `keys` in a network of `width`. It has more keys only if the loads are `MASKED`, which needs
+/// [`Packed::MASKED_MOVES`].
+#[inline(always)]
+pub(super) fn sort_as<B: Packed, K: Sortable, const MASKED: bool>(
+    isa: B::Isa,
+    keys: &mut [K],
+    width: usize,
+) {
+    match width / lanes::<B, K>() {
+        2 if const { 4 * lanes::<B, K>() > SMALL } => run::<B, K, 2, true, MASKED>(isa, keys),
+        4 => run::<B, K, 4, true, MASKED>(isa, keys),
+        8 => run::<B, K, 8, true, MASKED>(isa, keys),
+        _ => run::<B, K, 16, true, MASKED>(isa, keys),
     }
 }
 
@@ -40,23 +51,45 @@ pub(super) fn sort<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K]) {
 #[inline(always)]
 pub(super) fn sort_lanes<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], count: usize) {
     match count {
-        ..=4 => run::<B, K, 4, false>(isa, keys),
-        5..=8 => run::<B, K, 8, false>(isa, keys),
-        _ => run::<B, K, 16, false>(isa, keys),
+        ..=4 => run::<B, K, 4, false, false>(isa, keys),
+        5..=8 => run::<B, K, 8, false, false>(isa, keys),
+        _ => run::<B, K, 16, false, false>(isa, keys),
     }
 }
 
 #[inline(never)]
-fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool>(isa: B::Isa, keys: &mut [K]) {
+fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool, const MASKED: bool>(
+    isa: B::Isa,
+    keys: &mut [K],
+) {
     let lanes = lanes::<B, K>();
-    let first = keys[..R * lanes].as_mut_ptr();
+    // A network that is not the smallest has keys for more than half its registers.
+    let whole = if !MASKED {
+        R
+    } else if R > 4 {
+        R / 2
+    } else {
+        0
+    };
+    assert!(keys.len() >= whole * lanes && (B::MASKED_MOVES || !MASKED));
+    let (bytes, first) = (size_of_val(keys), keys.as_mut_ptr());
+    let rest = move |at: usize| bytes.saturating_sub(at * K::SIZE).min(B::BYTES);
     isa.vectorize(
         #[inline(always)]
         move || {
             let mut net = Network::<B, R>([B::splat::<K>(isa, 0); R]);
             for index in 0..R {
-                // SAFETY: the slice above has `R` registers of keys.
-                net.0[index] = unsafe { B::load(isa, first.add(index * lanes).cast()) };
+                let (at, greatest) =
+                    (index * lanes, B::splat::<K>(isa, u64::MAX >> (65 - 8 * K::SIZE)));
+                let from = first.wrapping_add(at).cast();
+                // SAFETY: the slice has the whole registers, and of the others only its own keys are read.
+                net.0[index] = unsafe {
+                    if index >= whole {
+                        greatest.load_first(from, rest(at) as isize)
+                    } else {
+                        B::load(isa, from)
+                    }
+                };
             }
             net.sort_each_lane::<K>();
             if MERGE {
@@ -67,7 +100,12 @@ fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool>(isa: B::Isa, k
             for index in 0..R {
                 let at = (index % runs * (R / runs) + index / runs) * lanes;
                 // SAFETY: `runs` divides `R`, so these are the places of the loads in another order.
-                unsafe { net.0[index].store(first.add(at).cast()) };
+                unsafe {
+                    match at >= whole * lanes {
+                        true => net.0[index].store_first(first.wrapping_add(at).cast(), rest(at)),
+                        false => net.0[index].store(first.add(at).cast()),
+                    }
+                }
             }
         },
     );

@@ -46,6 +46,14 @@ fn sort_padded<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], len: usize) 
     if width == len {
         return keys.chunks_exact_mut(len).for_each(|row| network::sort::<B, K>(isa, row));
     }
+    if const { B::MASKED_MOVES } {
+        // A load waits for a masked store that it overlaps, so neighbouring rows are not taken in turn.
+        for first in [0, 1] {
+            let rows = keys.chunks_exact_mut(len).skip(first).step_by(2);
+            rows.for_each(|row| network::sort_as::<B, K, true>(isa, row, width));
+        }
+        return;
+    }
     // Sorting leaves the padding where it is, for the next rows.
     let mut room = [MaybeUninit::uninit(); 2 * MOST_KEYS];
     let most = (keys.len() / len * width).min(2 * REGISTERS * lanes::<B, K>().max(8));

@@ -12,7 +12,7 @@ use strida_kernel::{
     Context, CoreOperand, CoreSignature, Key, Loop, MatMul, Op, Product, Registered, Strided, find,
     fp,
 };
-use strida_layout::{Layout, Order};
+use strida_layout::{Dims, Layout, Order};
 use strida_memory::{Operand, OwnedOperand};
 use strida_platform::Lazy;
 
@@ -94,10 +94,13 @@ impl Form {
         matches!(self, Self::VecDot | Self::VecMat)
     }
 
+    fn has_rows_and_columns(self) -> (bool, bool) {
+        (matches!(self, Self::MatMul | Self::MatVec), matches!(self, Self::MatMul | Self::VecMat))
+    }
+
     /// The operands of a loop as matrices. The result's lengths may be zero, and so may the depth.
     fn product(self, count: usize, operands: &[CoreOperand<'_>]) -> Product {
-        let has_rows = matches!(self, Self::MatMul | Self::MatVec);
-        let has_columns = matches!(self, Self::MatMul | Self::VecMat);
+        let (has_rows, has_columns) = self.has_rows_and_columns();
         let matrix = |operand: &CoreOperand<'_>, tall: bool, wide: bool| {
             let axis = |has, axis: usize| {
                 if has { (operand.shape[axis], operand.strides[axis]) } else { (1, 0) }
@@ -160,7 +163,9 @@ impl Form {
     ) -> Result<OwnedOperand> {
         let planned =
             || ufunc.apply_planned(&[Input::Operand(left), Input::Operand(right)], casting);
-        let Some((mut product, is_matrix)) = self.unstacked(left, right) else { return planned() };
+        let Some((mut product, is_matrix)) = self.unstacked(left, right) else {
+            return self.apply_stacked(ufunc, left, right).unwrap_or_else(planned);
+        };
         let Product { rows, depth, columns, .. } = product;
         if let Some(dispatch) =
             ufunc.try_dispatch(&[Some(left.dtype().class()), Some(right.dtype().class())])
@@ -205,6 +210,51 @@ impl Form {
             };
         }
         planned()
+    }
+
+    /// As [`apply`](Self::apply), if the factors are stacks along one axis, of the same length, that the
+    /// loop can read in place. They are then one call of it.
+    #[inline(never)]
+    fn apply_stacked(
+        self,
+        ufunc: &Ufunc,
+        left: &Operand,
+        right: &Operand,
+    ) -> Option<Result<OwnedOperand>> {
+        let (has_rows, has_columns) = self.has_rows_and_columns();
+        let ranks = [2 + usize::from(has_rows), 2 + usize::from(has_columns)];
+        let (a, b) = (left.shape(), right.shape());
+        ([a.len(), b.len()] == ranks && a[0] > 1 && a[0] == b[0] && a[a.len() - 1] == b[1])
+            .then_some(())?;
+        let dispatch =
+            ufunc.try_dispatch(&[Some(left.dtype().class()), Some(right.dtype().class())])?;
+        let dtypes = dispatch.dtypes.as_deref()?;
+        let shape: Dims<_> = a[..a.len() - 1].iter().chain(&b[2..]).copied().collect();
+        let is_block = OneBlock::admits(left.size().max(right.size()), 0.0)
+            && is_ready(left, &dtypes[0])
+            && is_ready(right, &dtypes[1])
+            && dtypes[2].is_plain()
+            && !shape.contains(&0)
+            && !dispatch.kernel.prepares();
+        let context = Context::new(&dispatch.kernel, dtypes, &[]).ok().filter(|_| is_block)?;
+        context.data::<Recipe>().filter(|recipe| recipe.form == self)?;
+        // SAFETY: the shapes agree with this form's signature, and the loop takes these dtypes. It
+        // writes every element of the new, dense result, or fails and that is dropped unread.
+        let run = || unsafe {
+            let layout = Layout::contiguous(&shape, dtypes[2].itemsize(), Order::C)?;
+            let result = OwnedOperand::uninit(layout, dtypes[2].clone())?;
+            let operands = [left, right, &result].map(|it| {
+                CoreOperand::new(
+                    it.as_ptr().cast_mut(),
+                    it.strides()[0],
+                    &it.shape()[1..],
+                    &it.strides()[1..],
+                )
+            });
+            reporting(ufunc, || context.run_core(shape[0], &operands))?;
+            Ok(result)
+        };
+        Some(run())
     }
 
     /// The product of factors that have no stack and agree in length, still without its result, and

@@ -12,6 +12,7 @@ use strida_layout::{AxisSet, Dims, Order};
 use strida_memory::{Operand, OwnedOperand};
 use strida_platform::HAS_STD;
 
+use super::pass::gathered;
 use super::{Initial, ReduceOptions};
 use crate::call::is_ready;
 use crate::ufunc::KernelRef;
@@ -21,7 +22,7 @@ use crate::{Ufunc, reporting};
 pub(crate) struct BlockReducer {
     kernel: KernelRef<Loop>,
     dtypes: [DType; 3],
-    rows: unsafe fn(&Block<'_>),
+    reduce: Reduce,
     identity: Option<Scalar>,
     /// The most elements of one block.
     limit: usize,
@@ -42,20 +43,27 @@ impl BlockReducer {
         Some(Self {
             kernel: reducer.dispatch.kernel.clone(),
             dtypes: core::array::from_fn(|index| reducer.dtypes[index].clone()),
-            rows: reducer.kernel::<Reduce>()?.rows,
+            reduce: **reducer.kernel::<Reduce>()?,
             identity: ufunc.identity_as(reducer.accumulator()),
             limit: OneBlock::limit(reducer.dispatch.kernel.cost()),
         })
     }
 
     /// # Safety
-    /// `values` has contiguous rows of the loop's dtype, and `totals` has room for one of each.
+    /// `values` has rows of the loop's dtype that suit `kernel`, and `totals` has room for one of each.
     #[inline(always)]
-    unsafe fn reduce_rows(&self, values: Strided, totals: *mut u8, columns: usize, rows: usize) {
+    unsafe fn reduce_rows(
+        &self,
+        kernel: unsafe fn(&Block<'_>),
+        values: Strided,
+        totals: *mut u8,
+        columns: usize,
+        rows: usize,
+    ) {
         let operands = [values, Strided::dense(totals, self.dtypes[0].itemsize(), 1)];
         // SAFETY: the caller's promise.
         fp::counting(self.kernel.flags(), || unsafe {
-            (self.rows)(&Block::new(&operands, columns, rows))
+            kernel(&Block::new(&operands, columns, rows))
         });
     }
 }
@@ -150,7 +158,15 @@ fn reduce_inline(
     };
     let (dtype, n, m) = (&reducer.dtypes[0], block.columns(), block.rows());
     let size = dtype.itemsize();
-    let in_place = is_ready(input, dtype) && from.inner == size as isize;
+    // Lanes that interleave are better read together, by a plan or into the buffer.
+    let direct = match is_ready(input, dtype) {
+        true if from.inner == size as isize => Some(reducer.reduce.rows),
+        true if m == 1 || from.inner.unsigned_abs() < from.outer.unsigned_abs() => {
+            gathered(&reducer.reduce, (n, from.inner), size)
+        }
+        _ => None,
+    };
+    let (in_place, kernel) = (direct.is_some(), direct.unwrap_or(reducer.reduce.rows));
     // The results should still be in the cache when the identity joins them.
     let fits = match in_place && rows != Rows::Reduced {
         true => m == 1 || m <= tile_len(size, 1),
@@ -165,8 +181,8 @@ fn reduce_inline(
     if let Some((lens, own)) = &kept {
         (shape, order) = (lens, *own);
     }
-    // SAFETY: `from` has the block's elements of the input. They are contiguous rows of the loop's
-    // dtype, or else fit the buffers. The result has an element for each row that is kept, or else
+    // SAFETY: `from` has the block's elements of the input. They are rows that the kernel
+    // reads, or else fit the buffers. The result has an element for each row that is kept, or else
     // one. The kernel writes those, and the loop then has exactly its input as its output.
     unsafe {
         OwnedOperand::filled(
@@ -179,22 +195,22 @@ fn reduce_inline(
                     "reduce",
                     #[inline(always)]
                     || {
-                        let (mut gathered, mut partials) = (StackBuffer::new(), StackBuffer::new());
+                        let (mut buffer, mut partials) = (StackBuffer::new(), StackBuffer::new());
                         let mut values = if in_place {
                             from
                         } else {
-                            block.fetch(input, from, dtype, &mut gathered)?
+                            block.fetch(input, from, dtype, &mut buffer)?
                         };
-                        let (columns, count) = match rows {
-                            Rows::Kept => (n, m),
-                            Rows::Merged => (n * m, 1),
+                        let (kernel, columns, count) = match rows {
+                            Rows::Kept => (kernel, n, m),
+                            Rows::Merged => (kernel, n * m, 1),
                             Rows::Reduced => {
-                                reducer.reduce_rows(values, partials.as_mut_ptr(), n, m);
+                                reducer.reduce_rows(kernel, values, partials.as_mut_ptr(), n, m);
                                 values = Strided::dense(partials.as_mut_ptr(), size, m);
-                                (m, 1)
+                                (reducer.reduce.rows, m, 1)
                             }
                         };
-                        reducer.reduce_rows(values, totals, columns, count);
+                        reducer.reduce_rows(kernel, values, totals, columns, count);
                         let Some(seed) = seed else { return Ok(()) };
                         let totals = Strided::dense(totals, size, 0);
                         let operands =

@@ -3,6 +3,7 @@
 use strida_dtype::{DType, Kind, Result, Scalar};
 use strida_iter::raw::{Buffering, LanePlan, Source, buffer_len, tile_len};
 use strida_iter::{Schedule, buffer_size};
+use strida_kernel::rows::gathers_by_vectors;
 use strida_kernel::{Block, Reduce, Strided, WideningReduce};
 
 use super::Reduction;
@@ -23,6 +24,8 @@ const JOINED_BYTES: usize = 256;
 const WIDENING_GAIN: usize = 4;
 /// A task of fewer elements than this takes longer to start than to run.
 const SMALL_TASK: usize = 64;
+/// From this length on, narrow elements that vectors can copy are better not gathered one by one.
+const WORTH_BUFFERING: usize = 4096;
 /// Long columns are cut into about this many parts when there are too few columns for the threads.
 pub(super) const PARTS: usize = 32;
 
@@ -72,6 +75,18 @@ fn lanes_for(dtype: &DType, rows: usize, columns: usize) -> usize {
     if exact && rows >= Reduce::GROUP * filling { filling.max(LANES) } else { LANES }
 }
 
+/// The function of `kernel` that reads `len` elements of `size` bytes where they are, `step` apart,
+/// unless a buffer is faster.
+#[inline]
+pub(super) fn gathered(
+    kernel: &Reduce,
+    (len, step): (usize, isize),
+    size: usize,
+) -> Option<unsafe fn(&Block<'_>)> {
+    let is_buffered = size < 8 && len >= WORTH_BUFFERING && gathers_by_vectors(step, size);
+    kernel.gathered.filter(|_| len >= LANES && !is_buffered)
+}
+
 /// The plan for reducing one axis.
 pub(super) struct Pass<'a> {
     pub(super) combiner: &'a Combiner<'a>,
@@ -115,23 +130,29 @@ impl<'a> Pass<'a> {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
             // Strided rows from beyond the caches are best read one at a time, into a buffer.
-            // Copying wider elements is too slow for that.
             (false, false) => {
                 across == size as isize
                     || combiner.kernel.is_none()
                     || count.saturating_mul(across.unsigned_abs()) < UNCACHED
                     || n < Reduce::GROUP
-                    || size > size_of::<u64>()
             }
         };
-        let widening = input.widening.filter(|_| {
+        let direct = match input.widening {
+            Some(WideningReduce(kernel)) => Some(kernel).filter(|_| {
+                n >= WideningReduce::SHORTEST && down == source.dtype().itemsize() as isize
+            }),
+            None if input.ready && !dense => {
+                combiner.kernel.and_then(|it| gathered(&it, (n, down), size))
+            }
+            None => None,
+        };
+        let direct = direct.filter(|_| {
+            let gain = if input.widening.is_some() { WIDENING_GAIN } else { 1 };
             inner
-                && n >= WideningReduce::SHORTEST
-                && down == source.dtype().itemsize() as isize
                 && (plan.count() >= PARTS
-                    || source.schedule(dtype, 2.0 * cost * count as f32).threads() <= WIDENING_GAIN)
+                    || source.schedule(dtype, 2.0 * cost * count as f32).threads() <= gain)
         });
-        let in_place = (input.ready && dense) || widening.is_some();
+        let in_place = (input.ready && dense) || direct.is_some();
         let buffering = (!in_place).then(|| source.buffering(dtype, count)).transpose()?;
         let cost = cost + buffering.as_ref().map_or(0.0, Buffering::cost);
         let schedule = source.schedule(dtype, cost * count as f32);
@@ -142,10 +163,7 @@ impl<'a> Pass<'a> {
         let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
         let few_columns = schedule.is_parallel() && plan.count() < PARTS;
         let whole = use_kernel && !few_columns && (in_place || n <= buffer);
-        let whole_columns = match widening {
-            Some(WideningReduce(kernel)) => Some(kernel),
-            None => combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows),
-        };
+        let whole_columns = direct.or(combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows));
         let span = match (whole_columns.is_some(), lanes > 1) {
             (true, _) if in_place => (4 * cached / n).clamp(1, buffer),
             (true, _) => buffer / n,

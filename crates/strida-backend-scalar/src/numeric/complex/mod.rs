@@ -22,14 +22,10 @@ pub(crate) use power::{power, power as float_power};
 #[inline(always)]
 fn fused<T: Ieee>(a: T, b: T, c: T) -> T {
     // A branch keeps the tests out of the chain of a running product.
-    #[cold]
-    fn same<T>(nan: T) -> T {
-        nan
-    }
     let has_infinity = a.is_infinite() | b.is_infinite();
     let has_nan = a.is_nan() | b.is_nan();
     let avoided = cfg!(target_arch = "x86_64") & c.is_nan() & has_infinity & !has_nan;
-    if avoided { same(c) } else { a.fma(b, c) }
+    if avoided { black_box(c) } else { a.fma(b, c) }
 }
 
 functions! {

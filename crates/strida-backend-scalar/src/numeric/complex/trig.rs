@@ -5,12 +5,16 @@ use core::f64::consts::{FRAC_PI_2, LN_2};
 
 use libm::{atan2, sincos};
 use strida_dtype::{Complex, c128};
+#[allow(unused_imports)]
+use strida_platform::float::*;
 
 use super::exponential::{log_magnitude, sqrt, times_exp};
 use super::magnitude;
 
 /// Past this, 1 is nothing beside a square.
 const LARGE: f64 = 1e150;
+/// Up to this, and down to its reciprocal, a product of four factors is a normal number.
+const ORDINARY: f64 = 1e70;
 
 /// Exchanging the parts turns an odd circular function into its hyperbolic twin, and back.
 fn mirror(z: c128) -> c128 {
@@ -25,7 +29,9 @@ fn times_cosh_sinh(even: f64, odd: f64, x: f64) -> (f64, f64) {
             times_exp(odd, x.abs() - 1.0) * HALF_E.copysign(x),
         )
     } else {
-        (even * libm::cosh(x), odd * libm::sinh(x))
+        let excess = libm::expm1(x.abs());
+        let (up, down) = (excess + 1.0, 1.0 / (excess + 1.0));
+        (even * (0.5 * (up + down)), odd * (0.5 * (excess + excess * down)).copysign(x))
     }
 }
 
@@ -98,6 +104,10 @@ fn arc(z: c128, of_sine: bool) -> (f64, f64) {
         let angle = if of_sine { atan2(x, y.abs()) } else { atan2(y.abs(), x) };
         return (angle, (log_magnitude(z) + LN_2).copysign(y));
     }
+    if x.abs() > 1.0 / LARGE && y.abs() > 1.0 / ORDINARY && x.abs().max(y.abs()) < ORDINARY {
+        let (cosine, height) = ordinary_arc(x.abs(), y.abs());
+        return (if of_sine { atan2(x, cosine) } else { atan2(cosine, x) }, height.copysign(y));
+    }
     if x == 0.0 {
         return (if of_sine { x } else { FRAC_PI_2 }, libm::asinh(y));
     }
@@ -112,6 +122,20 @@ fn arc(z: c128, of_sine: bool) -> (f64, f64) {
         libm::asinh(below.re * above.im - below.im * above.re)
     };
     (angle, height)
+}
+
+/// For positive parts whose squares are normal numbers: `x` over the tangent of the real part of
+/// `arcsin(z)`, and the imaginary part.
+///
+/// With `a` the mean distance of `z` from 1 and -1, they are `√(a² - x²)` and `arccosh(a)`. Hull,
+/// Fairgrieve and Tang give `a - x` and `a - 1` as sums that do not cancel.
+fn ordinary_arc(x: f64, y: f64) -> (f64, f64) {
+    let (far, near, square) = (x + 1.0, (x - 1.0).abs(), y * y);
+    let (r, s) = ((far * far + square).sqrt(), (near * near + square).sqrt());
+    let (common, large, small) = (square / (r + far), s + near, square / (s + near));
+    let (past_x, past_one) = if x < 1.0 { (large, small) } else { (small, large) };
+    let (a, past_x, past_one) = (0.5 * (r + s), 0.5 * (common + past_x), 0.5 * (common + past_one));
+    (((a + x) * past_x).sqrt(), libm::log1p(past_one + (past_one * (a + 1.0)).sqrt()))
 }
 
 pub(super) fn arcsin(z: c128) -> c128 {

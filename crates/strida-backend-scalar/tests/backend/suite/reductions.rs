@@ -168,6 +168,28 @@ fn rows_follow_the_tree() {
 }
 
 #[test]
+fn gathered_rows_follow_the_tree() {
+    let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(6));
+    for_each_kernel(|kernel, tree| {
+        let (Some(gathered), size) = (kernel.gathered, size(tree.letter)) else { return };
+        for (columns, inner) in
+            [16, 17, 47, 127, 128, 129, 256, 400].into_iter().zip([2, 3, -1, 5].repeat(2))
+        {
+            let place = place(random.below(64), size);
+            let from = Grid { inner, ..Grid::row(size, columns, place) };
+            let (to, elements) = (Grid::row(size, 1, place), tree.elements(columns, &mut random));
+            input.put(from, &elements);
+            let operands = [input.operand(from), output.operand(to)];
+            // SAFETY: the row is long enough, and the output has an element.
+            let errors = unsafe { errors_of(gathered, &Block::new(&operands, columns, 1)) };
+            let wanted = tree.row(&elements);
+            tree.check(&wanted, (output.take(to), errors), from);
+            assert_eq!(input.take(from), elements);
+        }
+    });
+}
+
+#[test]
 fn groups_follow_the_tree_also_in_place() {
     let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(3));
     for_each_kernel(|kernel, tree| {

@@ -1,7 +1,10 @@
 //! Dot products of contiguous runs: one row of the left factor with several columns of the right
 //! one at a time, so that the row is loaded once for all of them and their sums do not wait for each
-//! other.
+//! other. Long strided runs of complex numbers are gathered.
 
+use core::ptr::from_ref;
+
+use strida_kernel::rows::copy_row;
 use strida_kernel::{Product, Strided};
 
 use super::{Lanes, Number, exchanged, load_padded};
@@ -77,26 +80,95 @@ unsafe fn sum<B: Packed, T: Number, const COLUMNS: usize, const CHAINS: usize>(
             at += B::BYTES;
         }
         for column in 0..COLUMNS {
-            let ([mut like, mut unlike], to) =
-                (sums[column], result.at(0, column).cast::<T::Lane>());
+            let [mut like, mut unlike] = sums[column];
             for chain in &chains[1..] {
                 (like, unlike) = (like + chain[column][0], unlike + chain[column][1]);
             }
-            let like = totals::<B, T>(like);
-            if const { T::IS_COMPLEX } {
-                let unlike = totals::<B, T>(unlike);
-                // The row's real parts are in the even lanes of `like`, and the odd ones of `unlike`.
-                let (real, imaginary) = match conjugate {
-                    true => (like[0] + like[1], unlike[1] - unlike[0]),
-                    false => (like[0] - like[1], unlike[1] + unlike[0]),
-                };
-                to.write(real.to_array().as_ref()[0]);
-                to.add(1).write(imaginary.to_array().as_ref()[0]);
-            } else {
-                to.write((like[0] + like[1]).to_array().as_ref()[0]);
-            }
+            write_total::<B, T>([like, unlike], result.at(0, column).cast(), conjugate);
         }
     }
+}
+
+/// # Safety
+/// A number may be written at `to`.
+#[inline(always)]
+unsafe fn write_total<B: Packed, T: Number>(
+    [like, unlike]: [Lanes<B, T>; 2],
+    to: *mut T::Lane,
+    conjugate: bool,
+) {
+    let like = totals::<B, T>(like);
+    // SAFETY: the caller's promise.
+    unsafe {
+        if const { T::IS_COMPLEX } {
+            let unlike = totals::<B, T>(unlike);
+            // The row's real parts are in the even lanes of `like`, and the odd ones of `unlike`.
+            let (real, imaginary) = match conjugate {
+                true => (like[0] + like[1], unlike[1] - unlike[0]),
+                false => (like[0] - like[1], unlike[1] + unlike[0]),
+            };
+            to.write(real.to_array().as_ref()[0]);
+            to.add(1).write(imaginary.to_array().as_ref()[0]);
+        } else {
+            to.write((like[0] + like[1]).to_array().as_ref()[0]);
+        }
+    }
+}
+
+/// Dot products of rows and columns with any strides, which are gathered a register at a time.
+///
+/// # Safety
+/// The contract of [`MatMul`](strida_kernel::MatMul) for `T`, which has eight bytes or more.
+#[inline(never)]
+pub(super) unsafe fn multiply_strided<B: Packed, T: Number>(isa: B::Isa, product: &Product) {
+    let (Product { count, rows, depth, columns, conjugate, .. }, lanes) =
+        (*product, B::BYTES / T::SIZE);
+    let (zero, whole) = (Lanes::<B, T>::splat(isa, Real::from_f64(0.0)), depth - depth % lanes);
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            for place in 0..count * rows * columns {
+                let [left, right, result] = product.at(place / (rows * columns));
+                let (row, column) = (place / columns % rows, place % columns);
+                let (runs, mut sums) =
+                    ([left.offset(row, 0), right.offset(0, column).transposed()], [[zero; 2]]);
+                let mut registers = [B::of(zero); 2];
+                // SAFETY: the caller's promise. The last terms fill only the start of zeroed registers.
+                unsafe {
+                    for at in (0..depth).step_by(lanes) {
+                        for (run, register) in runs.iter().zip(&mut registers) {
+                            *register = match T::SIZE {
+                                _ if at == whole => {
+                                    last_terms(isa, run.offset(0, at), T::SIZE, depth - at)
+                                }
+                                8 => B::gather::<u64>(isa, run.at(0, at), run.inner),
+                                _ => B::gather::<[u64; 2]>(isa, run.at(0, at), run.inner),
+                            };
+                        }
+                        let [a, b] = [&registers[0], &registers[1]];
+                        let [a, b] = [
+                            Strided::new(from_ref(a).cast(), 0, 0),
+                            Strided::new(from_ref(b).cast(), 0, 0),
+                        ];
+                        add::<B, T, 1>(isa, [a, b], 0, None, &mut sums);
+                    }
+                    write_total::<B, T>(sums[0], result.at(row, column).cast(), conjugate);
+                }
+            }
+        },
+    );
+}
+
+/// A register of `count` elements of `size` bytes, and then zeros.
+///
+/// # Safety
+/// `run` has that many, and they fit.
+#[inline(always)]
+unsafe fn last_terms<B: Packed>(isa: B::Isa, run: Strided, size: usize, count: usize) -> B {
+    let mut register = B::splat::<u8>(isa, 0);
+    // SAFETY: the caller's promise.
+    unsafe { copy_row(run, Strided::dense((&raw mut register).cast(), size, 0), size, count) };
+    register
 }
 
 /// Adds the terms of one register, or only of its first `tail` bytes.

@@ -26,6 +26,8 @@ const FEW_ROWS: usize = 8;
 const FEW_TERMS: usize = 16;
 /// A shorter sum is not worth adding up the lanes of a register.
 const LONG: usize = 8;
+/// The same for a sum whose terms are gathered.
+const LONG_STRIDED: usize = 64;
 
 /// The portable kernels, in the order of [`Number::INDEX`].
 static PORTABLE: [OnceCell<MatMul>; 4] = [const { OnceCell::new() }; 4];
@@ -86,6 +88,7 @@ unsafe fn multiply<B: Packed, T: Number>(product: &Product) {
         match method {
             Method::Tiles => tiles::multiply::<B, T>(isa, product),
             Method::Dots => dots::multiply::<B, T>(isa, product),
+            Method::StridedDots => dots::multiply_strided::<B, T>(isa, product),
         }
     }
 }
@@ -94,6 +97,7 @@ unsafe fn multiply<B: Packed, T: Number>(product: &Product) {
 enum Method {
     Tiles,
     Dots,
+    StridedDots,
 }
 
 impl Method {
@@ -129,6 +133,10 @@ impl Method {
             Some((Self::Tiles, true))
         } else if along && (rows.min(columns) == 1 || !is_complex && rows.min(columns) <= 4) {
             Some((Self::Dots, columns < rows && !conjugate))
+        } else if is_complex && rows.min(columns) == 1 {
+            // The portable loop takes a contiguous stack together.
+            let is_stack = rows == columns && product.steps.into_iter().all(dense);
+            (depth >= LONG_STRIDED && !is_stack).then_some((Self::StridedDots, false))
         } else {
             // Tiles of one column take a left factor of any layout.
             (columns == 1 && rows > 1 && !is_complex).then_some((Self::Tiles, false))
