@@ -79,6 +79,11 @@ impl<'a> Words<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, record: usize) {
+        strida_kernel::cache::prefetch_near(self.bytes.as_ptr().wrapping_add(record * self.step));
+    }
+
     /// Gives `visit` each of `slots`, with the ranks from record `first` on.
     #[inline(always)]
     pub(crate) fn each_rank<T>(
@@ -186,6 +191,11 @@ impl<'a> Words<'a> {
             .iter()
             .copied()
             .map(u32::from_ne_bytes)
+    }
+
+    /// The last word of each `count` records, of which there are at least that many.
+    pub(crate) fn last_of_each(self, count: usize) -> Self {
+        Self { bytes: &self.bytes[(count - 1) * self.step..], step: count * self.step, ..self }
     }
 
     /// The word that is `count` further on in each record.

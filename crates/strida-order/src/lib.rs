@@ -41,6 +41,7 @@ extern crate alloc;
 extern crate std;
 
 mod columns;
+mod complex;
 mod dense;
 mod hashed;
 mod isin;
@@ -49,6 +50,7 @@ mod merge;
 mod options;
 mod positions;
 mod radix;
+mod ranks;
 mod search;
 mod sort;
 mod sorter;

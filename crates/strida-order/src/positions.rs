@@ -10,7 +10,7 @@ use core::ops::Range;
 
 use strida_dtype::{Result, err};
 use strida_iter::Schedule;
-use strida_memory::OwnedOperand;
+use strida_memory::{OwnedOperand, try_vec};
 
 use crate::columns::{Column, Columns, Level, Words, extremes_of};
 use crate::dense::zeros;
@@ -59,6 +59,17 @@ pub(crate) fn positions(
         row.arrange(batch, len, goal)
     })?;
     Ok(result)
+}
+
+/// As [`radix_sort`], for words of two bytes whose positions fit the other half of 32 bits.
+fn sort_in_halves(row: &mut [i64], spare: u32) -> Result<()> {
+    let mut keys = try_vec(row.len())?;
+    keys.extend(
+        row.iter().zip(0..row.len()).map(|(rank, at)| ((rank >> spare) as i32) << 16 | at as i32),
+    );
+    Sorter::find()?.sort(&mut keys, row.len(), Schedule::SERIAL)?;
+    row.iter_mut().zip(keys).for_each(|(slot, key)| *slot = i64::from(key as u16));
+    Ok(())
 }
 
 /// The state of sorting one row of a batch after another.
@@ -111,7 +122,7 @@ impl RowSort<'_> {
             });
         };
         let (mut extremes, mut spare) =
-            (words.fill(self.first, batch, self.descending), words.spare_bits());
+            (Some(words.fill(self.first, batch, self.descending)), words.spare_bits());
         // Narrow words that follow go into the spare bits.
         while let Some((Column::Words(low), after)) = next.and_then(|it| self.columns.at(it))
             && 64 - low.spare_bits() <= spare
@@ -120,12 +131,13 @@ impl RowSort<'_> {
             let used = 64 - spare;
             let join = |slot: &mut i64, rank| *slot |= ((rank ^ i64::MIN) as u64 >> used) as i64;
             low.each_rank(self.first, batch, join);
-            (spare, next) = (low.spare_bits() - used, after);
-            extremes = extremes_of(batch.iter().copied());
+            (spare, next, extremes) = (low.spare_bits() - used, after, None);
         }
         if next.is_none() && spare >= 48 && len >= RADIX_FROM {
-            return batch.chunks_exact_mut(len).try_for_each(|row| radix_sort(row, spare));
+            let sort = if spare == 48 && self.bits <= 16 { sort_in_halves } else { radix_sort };
+            return batch.chunks_exact_mut(len).try_for_each(|row| sort(row, spare));
         }
+        let extremes = extremes.unwrap_or_else(|| extremes_of(batch.iter().copied()));
         let packing = Packing::new(extremes, spare, self.bits);
         for row in batch.chunks_exact_mut(len) {
             row.iter_mut()

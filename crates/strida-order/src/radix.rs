@@ -5,41 +5,38 @@ use strida_memory::try_vec;
 
 /// Replaces ranks, whose 48 or 56 `spare` low bits are zero, with the positions that sort them.
 pub(crate) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
-    let (mut low, mut high, mut other) = ([0; 256], [0; 256], try_vec(row.len())?);
-    let packed = |(rank, position): (&i64, i64)| rank ^ i64::MIN | position;
-    if spare == 48 {
-        for entry in row.iter().map(|rank| rank ^ i64::MIN) {
-            low[digit(entry, 48)] += 1;
-            high[digit(entry, 56)] += 1;
-        }
-        other.resize(row.len(), 0);
-        distribute(row.iter().zip(0..).map(packed), (48, low), &mut other, !0);
-    } else {
-        other.extend(row.iter().zip(0..).map(packed));
-        other.iter().for_each(|&entry| high[digit(entry, 56)] += 1);
+    // The words are copied out, so that the counts read a small array.
+    let (mut words, mut low, mut high) = (try_vec(row.len())?, [0; 256], [0; 256]);
+    words.extend(row.iter().map(|rank| ((rank ^ i64::MIN) >> 48) as u16));
+    let entries = words.iter().zip(0..).map(|(&word, position)| (word.to_le_bytes(), position));
+    if spare == 56 {
+        words.iter().for_each(|word| high[usize::from(word >> 8)] += 1);
+        distribute(entries.map(|([_, high], position)| (high, position)), high, row);
+        return Ok(());
     }
-    distribute(other.into_iter(), (56, high), row, (1 << spare) - 1);
+    for [first, second] in words.iter().map(|word| word.to_le_bytes()) {
+        low[usize::from(first)] += 1;
+        high[usize::from(second)] += 1;
+    }
+    let mut other = try_vec(row.len())?;
+    other.resize(row.len(), 0);
+    distribute(
+        entries.map(|([low, high], position)| (low, position << 8 | i64::from(high))),
+        low,
+        &mut other,
+    );
+    distribute(other.into_iter().map(|entry| (entry as u8, entry >> 8)), high, row);
     Ok(())
 }
 
+/// Copies values in the order of the bytes beside them, which have these `counts`. Those that tie keep
+/// their order.
 #[inline]
-fn digit(entry: i64, shift: u32) -> usize {
-    usize::from((entry >> shift) as u8)
-}
-
-/// Copies the `kept` bits of `entries` in the order of the byte at bit `shift`, whose values have
-/// these `counts`. Those that tie keep their order.
-#[inline]
-fn distribute(
-    entries: impl Iterator<Item = i64>,
-    (shift, mut counts): (u32, [usize; 256]),
-    to: &mut [i64],
-    kept: i64,
-) {
+fn distribute(entries: impl Iterator<Item = (u8, i64)>, mut counts: [usize; 256], to: &mut [i64]) {
     counts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
-    for entry in entries {
-        let place = &mut counts[digit(entry, shift)];
-        to[*place] = entry & kept;
+    for (byte, value) in entries {
+        let place = &mut counts[usize::from(byte)];
+        to[*place] = value;
         *place += 1;
     }
 }

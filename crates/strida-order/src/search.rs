@@ -1,13 +1,11 @@
 //! Binary search for many values at once.
 //!
-//! Words are searched without branches, and a few hundred searches take each step together, so that
-//! their cache misses overlap. If there are many values, all the ranks are computed first. If there
+//! Words are searched by their [ranks](crate::ranks), a few hundred at a time. If the values
 //! are few, and the sorted operand would need a copy or a cast, only the elements that the searches
 //! look at are fetched. Dtypes of several words are searched so by the first, and then narrow a range of
 //! ties word by word. The others take a plain bisection.
 
 use core::cmp::Ordering;
-use core::hint::select_unpredictable;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use strida_dtype::{Casting, DType, Kind, Result, ensure, promote_types};
@@ -18,13 +16,8 @@ use strida_memory::{Operand, OwnedOperand, Transform, try_vec};
 
 use crate::columns::{Column, Columns, Words, word_key};
 use crate::dense::{Dense, to_int64, zeros};
+use crate::ranks::{INTERLEAVED, Ranks, descend};
 
-/// The searches that advance together, so that their loads from memory overlap.
-const INTERLEAVED: usize = 256;
-/// The fewest of them that earn back a search for the ends of their range.
-const NARROWED_FROM: usize = 64;
-/// Fewer looks at elements than this do not earn back an array of their ranks.
-const RANKED_FROM: usize = 256;
 /// The values of one byte. If more are searched for, each of these is searched for once.
 const BYTES: usize = 256;
 /// About how many elements are fetched in each round of a search by samples.
@@ -106,32 +99,21 @@ pub fn searchsorted(
         }
     };
     let searches = if dtype.itemsize() == 1 { values.size().min(BYTES) } else { values.size() };
-    // Ranking the whole array pays once each element would be looked at about once.
-    let pays = searches.saturating_mul(len.ilog2() as usize + 1) >= len.max(RANKED_FROM);
-    let ranked = |words: Words<'_>| -> Result<Option<OwnedOperand>> {
-        let Some(mut ranks) = pays.then(|| zeros::<i64>(&[len])).transpose()? else {
-            return Ok(None);
-        };
-        let slots = ranks.as_slice_mut::<i64>()?;
-        if sorter.is_some() {
-            (0..).zip(slots).for_each(|(place, rank)| *rank = words.rank(record(place)));
-        } else {
-            words.fill(0, slots, false);
-        }
-        Ok(Some(ranks))
-    };
+    let records = (&record, sorter.is_none());
     match Words::of(&a) {
-        Some(a) => match ranked(a)?.as_deref().map(Operand::as_slice::<i64>).transpose()? {
-            Some(ranks) => by_ranks(len, |place| ranks[place], (values, &dtype), side, &mut result),
-            None => {
-                by_ranks(len, |place| a.rank(record(place)), (values, &dtype), side, &mut result)
-            }
-        }?,
+        Some(a) => by_ranks(
+            len,
+            &Ranks::new((a, len), records, searches)?,
+            (values, &dtype),
+            side,
+            &mut result,
+        )?,
         None => {
             let values = Dense::cast(values.view(), &dtype)?;
             let flat = values.flat()?;
             let columns = [Columns::of(&a, 1)?, Columns::of(&flat, 1)?];
-            by_columns(len, &record, &ranked, &columns, side, result.as_slice_mut()?)?;
+            let ranked = |words| Ranks::new((words, len), records, searches);
+            by_columns(len, &record, ranked, &columns, side, result.as_slice_mut()?)?;
         }
     }
     let met = sorter.and_then(|sorter| sorter.get(stray.into_inner()));
@@ -139,11 +121,11 @@ pub fn searchsorted(
 }
 
 /// Searches `len` records, at least one, of a dtype that is not one word. `ranked` gives the ranks of
-/// a column by place, if they are worth making.
-fn by_columns<'a>(
+/// a column.
+fn by_columns<'a, R: Fn(usize) -> usize>(
     len: usize,
     record: &impl Fn(usize) -> usize,
-    ranked: &dyn Fn(Words<'_>) -> Result<Option<OwnedOperand>>,
+    ranked: impl FnOnce(Words<'a>) -> Result<Ranks<'a, R>>,
     [a, values]: &[Columns<'a>; 2],
     side: Side,
     places: &mut [i64],
@@ -162,17 +144,16 @@ fn by_columns<'a>(
         matches!(own, Column::Missing(_)) && own.rank(record(len - 1)) == 0
     };
     let (idle, rest) = pairs.split_at(pairs.iter().take_while(is_idle).count());
-    let ranks = if let Some((Column::Words(own), _)) = rest.first() { ranked(*own)? } else { None };
-    let ranks = ranks.as_deref().map(Operand::as_slice::<i64>).transpose()?;
+    let leading = match rest.first() {
+        Some((Column::Words(own), Column::Words(wanted))) => Some((ranked(*own)?, wanted)),
+        _ => None,
+    };
     for (group, places) in places.chunks_mut(INTERLEAVED).enumerate() {
         let first = group * INTERLEAVED;
-        if let Some((Column::Words(own), Column::Words(wanted))) = rest.first() {
+        if let Some((ranks, wanted)) = &leading {
             let bounds = &mut [0; INTERLEAVED][..places.len()];
             wanted.fill(first, bounds, false);
-            match ranks {
-                Some(ranks) => search(len, places, bounds, |place, bound| ranks[place] < bound),
-                None => search(len, places, bounds, |place, bound| own.rank(record(place)) < bound),
-            }
+            ranks.find(places, bounds, Side::Left)?;
         }
         for (value, place) in (first..).zip(places) {
             let (start, end) = (*place as usize, usize::from(side == Side::Right));
@@ -335,20 +316,17 @@ pub(crate) fn bisect(len: usize, is_before: impl Fn(usize) -> Result<bool>) -> R
 /// Searches `len` ranks, at least one, for `values` cast to a dtype of single words.
 fn by_ranks(
     len: usize,
-    rank: impl Fn(usize) -> i64 + Sync,
+    ranks: &Ranks<'_, impl Fn(usize) -> usize + Sync>,
     (values, dtype): (&Operand, &DType),
     side: Side,
     result: &mut Operand,
 ) -> Result<()> {
-    let find = |places: &mut [i64], bounds: &[i64]| match side {
-        Side::Left => search(len, places, bounds, |place, bound| rank(place) < bound),
-        Side::Right => search(len, places, bounds, |place, bound| rank(place) <= bound),
-    };
     let table = (dtype.itemsize() == 1 && values.size() > BYTES).then(|| {
-        let mut places = [0; BYTES];
-        find(&mut places, &core::array::from_fn::<_, BYTES, _>(|byte| (byte as i64) << 56));
-        places
+        let (mut places, bytes) =
+            ([0; BYTES], core::array::from_fn::<_, BYTES, _>(|byte| (byte as i64) << 56));
+        ranks.find(&mut places, &bytes, side).map(|()| places)
     });
+    let table = table.transpose()?;
     let each_group = |values: &Operand, places: &mut Operand| {
         let values = Words::of(values).expect("the values have the dtype that is searched");
         if let Some(table) = &table {
@@ -360,7 +338,7 @@ fn by_ranks(
         for (index, places) in places.as_slice_mut()?.chunks_mut(INTERLEAVED).enumerate() {
             let bounds = &mut bounds[..places.len()];
             values.fill(index * INTERLEAVED, bounds, false);
-            find(places, bounds);
+            ranks.find(places, bounds, side)?;
         }
         Ok(())
     };
@@ -370,38 +348,4 @@ fn by_ranks(
     }
     let job = Job::new().read_as(values, dtype.clone()).write(result).casting(Casting::Unsafe);
     job.cost((len.ilog2() + 2) as f32).elements(|batch| each_group(batch.input(0), batch.output(0)))
-}
-
-/// Finds the places of a group of values. Those of its least and its greatest come first, and leave few
-/// steps to the others if the values are close together, as ordered ones are.
-#[inline]
-fn search(len: usize, places: &mut [i64], bounds: &[i64], is_before: impl Fn(usize, i64) -> bool) {
-    let mut ends = [0, len as i64];
-    if bounds.len() >= NARROWED_FROM {
-        let range =
-            bounds.iter().fold([i64::MAX, i64::MIN], |[low, high], &x| [low.min(x), high.max(x)]);
-        ends = [0; 2];
-        descend(len, &mut ends, &range, &is_before);
-    }
-    places.fill(ends[0]);
-    descend((ends[1] - ends[0]).max(0) as usize, places, bounds, is_before);
-}
-
-/// Moves each of `places` by at most `len`, to the first place that is not before its bound, without
-/// branches.
-#[inline]
-fn descend(
-    mut len: usize,
-    places: &mut [i64],
-    bounds: &[i64],
-    is_before: impl Fn(usize, i64) -> bool,
-) {
-    while len > 0 {
-        let step = len.div_ceil(2) as i64;
-        for (place, &bound) in places.iter_mut().zip(bounds) {
-            let further = *place + step;
-            *place = select_unpredictable(is_before(further as usize - 1, bound), further, *place);
-        }
-        len /= 2;
-    }
 }

@@ -3,14 +3,16 @@
 use alloc::vec::Vec;
 
 use strida_dtype::{Casting, Result, ensure, err};
+use strida_kernel::SortKey;
 use strida_layout::{Order, Shape, Slice, normalize_axis};
 use strida_memory::{Operand, OwnedOperand, Transform, try_collect};
+use strida_platform::HAS_STD;
 
-use crate::columns::{Columns, sort_key, word_key};
+use crate::columns::{Columns, sort_key};
 use crate::dense::{Dense, zeros};
 use crate::options::{Goal, SortOptions};
 use crate::positions::positions;
-use crate::values;
+use crate::{complex, values};
 
 /// Lanes are copied and sorted in up to this many slabs, each of at least this many bytes.
 const MOST_SLABS: usize = 8;
@@ -103,9 +105,19 @@ fn rearrange(
     let index = normalize_axis(axis, operand.ndim())?;
     let places = kth.map(|kth| places(kth, operand, operand.shape()[index])).transpose()?;
     operand.check_writeable()?;
-    match word_key(operand.dtype()).filter(|_| options.fields.is_none() && operand.size() > 0) {
-        Some(key) if !(options.stable && key.has_ties()) => {
-            values::arrange(operand, index, key, options.goal(places.as_deref()))
+    let (goal, words) =
+        (options.goal(places.as_deref()), |key: SortKey| operand.itemsize() / key.size());
+    let key = sort_key(operand.dtype()).filter(|_| options.fields.is_none() && operand.size() > 0);
+    match key.filter(|key| !(options.stable && key.has_ties())) {
+        Some(key) if words(key) == 1 => values::arrange(operand, index, key, goal),
+        Some(key)
+            if HAS_STD
+                && key.is_complex()
+                && words(key) == 2
+                && (4..=operand.dtype().alignment()).contains(&key.size())
+                && !matches!(goal, Goal::Descending) =>
+        {
+            complex::arrange(operand, index, key, places.as_deref())
         }
         _ => {
             // Any other comparison may fail, and then nothing must have moved.

@@ -13,7 +13,7 @@ use strida_iter::Schedule;
 use strida_kernel::{Key, Op, Sort, find};
 
 /// Selection sorts a run of this many keys or fewer.
-const SHORT: usize = 128;
+pub(crate) const SHORT: usize = 128;
 /// The most keys that a pivot is chosen from.
 const SAMPLE: usize = 512;
 
@@ -79,7 +79,8 @@ impl<K: Integer> Sorter<K> {
             let mut cuts: Vec<_> = pieces.into_iter().map(|piece| (piece, 0)).collect();
             schedule.for_each(&mut cuts, &|(piece, cut)| {
                 if piece.len() > SHORT {
-                    *cut = (self.0.split)(piece, self.estimate(piece, piece.len() / 2, false));
+                    let pivot = self.estimate(piece.len(), |at| piece[at], piece.len() / 2, false);
+                    *cut = (self.0.split)(piece, pivot);
                 }
                 Ok(())
             })?;
@@ -115,7 +116,8 @@ impl<K: Integer> Sorter<K> {
             return self.sort_one(keys);
         }
         let together = last - first < keys.len() / 8;
-        let pivot = self.estimate(keys, places[places.len() / 2] - start, together);
+        let pivot =
+            self.estimate(keys.len(), |at| keys[at], places[places.len() / 2] - start, together);
         let below = (self.0.split)(keys, pivot);
         // If the pivot is the least key, its copies are all in place once they are at the front.
         let above = if below == 0 { self.split_after(keys, pivot) } else { below };
@@ -124,20 +126,26 @@ impl<K: Integer> Sorter<K> {
         self.select_within(&mut keys[above..], start + above, &places[before(above)..], budget - 1);
     }
 
-    /// A key that belongs near `place`. With `inward`, it errs toward the middle, so that `place`
-    /// most likely falls in the smaller part.
-    fn estimate(self, keys: &[K], place: usize, inward: bool) -> K {
-        let count = (keys.len().isqrt() / 2).next_power_of_two().clamp(16, SAMPLE);
-        let step = keys.len() / count;
-        let mut sample = [keys[0]; SAMPLE];
+    /// One of `len` keys that belongs near `place`. With `inward`, it errs toward the middle, so that
+    /// `place` most likely falls in the smaller part.
+    pub(crate) fn estimate(
+        self,
+        len: usize,
+        keys: impl Fn(usize) -> K,
+        place: usize,
+        inward: bool,
+    ) -> K {
+        let count = (len.isqrt() / 2).next_power_of_two().clamp(16, SAMPLE);
+        let step = len / count;
+        let mut sample = [K::zeroed(); SAMPLE];
         for (index, key) in sample[..count].iter_mut().enumerate() {
             // An uneven step keeps periodic data from showing the same phase every time.
             let jitter =
                 (u64::from((index as u32).wrapping_mul(0x9e37_79b9)) * (step as u32 as u64)) >> 32;
-            *key = keys[index * step + jitter as usize];
+            *key = keys(index * step + jitter as usize);
         }
         self.sort_one(&mut sample[..count]);
-        let at = (place as f64 / keys.len() as f64 * count as f64) as usize;
+        let at = (place as f64 / len as f64 * count as f64) as usize;
         let margin = if inward { count.isqrt() / 2 } else { 0 };
         sample[if at < count / 2 { at + margin } else { at.min(count - 1) - margin }]
     }

@@ -21,6 +21,8 @@ use crate::sort::sort;
 /// Records of up to this many words are compared a column at a time, and longer ones only up to their
 /// first difference.
 const FEW_WORDS: usize = 4;
+/// How many places ahead of a comparison its record is asked for.
+const AHEAD: usize = 32;
 
 /// What to compare when finding distinct values, and what to give besides the values.
 ///
@@ -282,7 +284,9 @@ fn mark_changes(
     };
     match order {
         None => words.each_rank(1, marks, mark),
-        Some(order) => marks.iter_mut().zip(&order[1..]).for_each(|(first, &record)| {
+        Some(order) => marks.iter_mut().zip(1..).for_each(|(first, place)| {
+            let record = order[place];
+            words.prefetch(*order.get(place + AHEAD).unwrap_or(&record) as usize);
             mark(first, words.rank(record as usize));
         }),
     }

@@ -1,0 +1,146 @@
+//! Binary searches of ranks, many at a time and without branches.
+//!
+//! A rank takes several steps to compute, so many searches share a table of them. A long array has
+//! only every fourth rank in its table, and the last two steps of a search look at the array itself.
+
+use core::hint::select_unpredictable;
+
+use strida_dtype::Result;
+use strida_memory::OwnedOperand;
+use strida_platform::HAS_STD;
+
+use crate::columns::Words;
+use crate::dense::zeros;
+use crate::search::Side;
+
+/// The searches that advance together, so that their loads from memory overlap.
+pub(crate) const INTERLEAVED: usize = 256;
+/// The fewest searches, and places, that earn back a search for the ends of their range.
+const NARROWED_FROM: usize = 64;
+/// Fewer looks at elements than this do not earn back a table.
+const TABLE_FROM: usize = 256;
+/// A range of this many ranks stays in the cache.
+const CACHED: usize = 1 << 15;
+/// So do the ranks that this many first steps look at, in any range.
+const CACHED_STEPS: usize = 12;
+/// The places for each entry in the table of a longer array.
+const SPARSE: usize = 4;
+
+/// The ranks of at least one sorted word, by place.
+pub(crate) struct Ranks<'a, R> {
+    len: usize,
+    words: Words<'a>,
+    /// The record at each place.
+    record: R,
+    /// The rank at the end of each `spacing` places.
+    table: Option<OwnedOperand>,
+    spacing: usize,
+}
+
+impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
+    /// Prepares for this many `searches`. If the words are `in_order`, each record is its place.
+    pub(crate) fn new(
+        (words, len): (Words<'a>, usize),
+        (record, in_order): (R, bool),
+        searches: usize,
+    ) -> Result<Self> {
+        let spacing = if len > 2 * CACHED { SPARSE } else { 1 };
+        // A table pays once each element would be looked at about once.
+        let pays = searches.saturating_mul(len.ilog2() as usize + 1) >= len.max(TABLE_FROM);
+        let mut table = pays.then(|| zeros::<i64>(&[len / spacing])).transpose()?;
+        match table.as_mut().map(|table| table.as_slice_mut::<i64>()).transpose()? {
+            Some(slots) if in_order => _ = words.last_of_each(spacing).fill(0, slots, false),
+            Some(slots) => (1..)
+                .zip(slots)
+                .for_each(|(nth, rank)| *rank = words.rank(record(nth * spacing - 1))),
+            None => {}
+        }
+        Ok(Self { len, words, record, table, spacing })
+    }
+
+    /// Finds the place on `side` of each of `bounds`.
+    pub(crate) fn find(&self, places: &mut [i64], bounds: &[i64], side: Side) -> Result<()> {
+        match side {
+            Side::Left => self.find_by(places, bounds, |rank, bound| rank < bound),
+            Side::Right => self.find_by(places, bounds, |rank, bound| rank <= bound),
+        }
+    }
+
+    #[inline]
+    fn find_by(
+        &self,
+        places: &mut [i64],
+        bounds: &[i64],
+        is_before: impl Fn(i64, i64) -> bool,
+    ) -> Result<()> {
+        let Self { len, words, spacing, .. } = *self;
+        let in_array =
+            |place, bound| place < len && is_before(words.rank((self.record)(place)), bound);
+        let Some(table) = &self.table else {
+            search(len, places, bounds, in_array);
+            return Ok(());
+        };
+        let table = table.as_slice::<i64>()?;
+        search(table.len(), places, bounds, |place, bound| is_before(table[place], bound));
+        if spacing > 1 {
+            places.iter_mut().for_each(|place| *place *= spacing as i64);
+            descend(spacing - 1, places, bounds, in_array);
+        }
+        Ok(())
+    }
+}
+
+/// Finds the places of a group of values. Those of its least and its greatest come first, and leave few
+/// steps to the others if the values are close together, as ordered ones are.
+#[inline]
+fn search(len: usize, places: &mut [i64], bounds: &[i64], is_before: impl Fn(usize, i64) -> bool) {
+    let mut ends = [0, len as i64];
+    if bounds.len().min(len) >= NARROWED_FROM {
+        let range =
+            bounds.iter().fold([i64::MAX, i64::MIN], |[low, high], &x| [low.min(x), high.max(x)]);
+        ends = [0; 2];
+        descend(len, &mut ends, &range, &is_before);
+    }
+    // While nothing misses the cache, it is faster to keep a few searches in registers.
+    let len = (ends[1] - ends[0]).max(0) as usize;
+    let left = if len <= CACHED { 0 } else { len >> CACHED_STEPS };
+    let (head, tail) = places.split_at_mut(if HAS_STD { places.len() / 8 * 8 } else { 0 });
+    for (places, bounds) in head.as_chunks_mut::<8>().0.iter_mut().zip(bounds.as_chunks::<8>().0) {
+        let mut found = [ends[0]; 8];
+        descend_to(left, len, &mut found, bounds, &is_before);
+        *places = found;
+    }
+    tail.fill(ends[0]);
+    descend_to(left, len, tail, &bounds[head.len()..], &is_before);
+    descend(left, places, bounds, is_before);
+}
+
+/// Moves each of `places` by at most `len`, to the first place that is not before its bound.
+#[inline(always)]
+pub(crate) fn descend(
+    len: usize,
+    places: &mut [i64],
+    bounds: &[i64],
+    is_before: impl Fn(usize, i64) -> bool,
+) {
+    descend_to(0, len, places, bounds, is_before);
+}
+
+/// The steps of [`descend`] until halving `len` has `left` that.
+#[inline(always)]
+fn descend_to(
+    left: usize,
+    mut len: usize,
+    places: &mut [i64],
+    bounds: &[i64],
+    is_before: impl Fn(usize, i64) -> bool,
+) {
+    while len > left {
+        let step = len.div_ceil(2) as i64;
+        for (place, &bound) in places.iter_mut().zip(bounds) {
+            let further = *place + step;
+            *place = select_unpredictable(is_before(further as usize - 1, bound), further, *place);
+        }
+        len /= 2;
+    }
+}
