@@ -71,8 +71,16 @@ impl Builder {
     /// An array of all zero bytes or, for a dtype that owns resources, of its default value. This
     /// is the cheapest array to make: large ones get their pages from the system as they are used.
     pub fn empty(self) -> Result<Array> {
-        let (layout, dtype) = self.plan(DType::of::<f64>())?;
-        OwnedOperand::zeroed_with(layout, dtype).map(Array)
+        let dtype = element_type(self.dtype, DType::of::<f64>());
+        let ((model, itemsize), dtype) = (self.model.as_ref().map_err(Clone::clone)?, dtype?);
+        match self.order != Order::F && model.is_c_contiguous(*itemsize) {
+            true => OwnedOperand::zeroed(model.shape(), dtype, Order::C),
+            false => OwnedOperand::zeroed_with(
+                model.like(*itemsize, dtype.itemsize(), self.order)?,
+                dtype,
+            ),
+        }
+        .map(Array)
     }
 
     /// An array of zeros.
@@ -111,7 +119,8 @@ impl Builder {
     }
 
     fn filled(self, default: DType, value: &Arg<'_>) -> Result<Array> {
-        let (layout, dtype) = self.plan(default)?;
+        let ((model, itemsize), dtype) = (self.model?, element_type(self.dtype, default)?);
+        let layout = model.like(itemsize, dtype.itemsize(), self.order)?;
         // SAFETY: the layout is dense. An assignment reads nothing of its target, and writes every
         // element or fails, and then the array is dropped unread (invariant 2).
         let mut array = Array(unsafe {
@@ -123,14 +132,16 @@ impl Builder {
         array.assign(value)?;
         Ok(array)
     }
+}
 
-    fn plan(self, default: DType) -> Result<(Layout, DType)> {
-        let ((model, itemsize), mut dtype) = (self.model?, self.dtype.unwrap_or(Ok(default))?);
-        // As in NumPy, a string of no stated length holds one character.
-        if dtype.itemsize() == 0 && matches!(dtype.kind(), Kind::Bytes | Kind::Unicode) {
-            dtype = format!("{}1", dtype.kind().code()).parse()?;
+/// The dtype of a new array. As in NumPy, a string of no stated length holds one character.
+#[inline]
+fn element_type(given: Option<Result<DType>>, default: DType) -> Result<DType> {
+    match given.unwrap_or(Ok(default))? {
+        dtype if dtype.itemsize() == 0 && matches!(dtype.kind(), Kind::Bytes | Kind::Unicode) => {
+            format!("{}1", dtype.kind().code()).parse()
         }
-        Ok((model.like(itemsize, dtype.itemsize(), self.order)?, dtype))
+        dtype => Ok(dtype),
     }
 }
 

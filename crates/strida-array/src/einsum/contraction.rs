@@ -12,8 +12,10 @@
 
 use alloc::vec::Vec;
 
+use strida_layout::Dims;
+
 use super::search::replaced;
-use super::subscripts::{Label, Subscripts};
+use super::subscripts::{Label, Labels, Subscripts};
 use super::term::{Lengths, Term, axes_of, lengths, size};
 use crate::ufuncs::{ADD, MATMUL, MULTIPLY};
 use crate::{Array, ArrayRef, Casting, CowArray, DType, Result, Ufunc, View};
@@ -23,7 +25,7 @@ pub(crate) const TEMPORARY_BYTES: usize = 4 << 20;
 
 pub(super) struct Contraction<'a> {
     terms: Vec<Term<'a>>,
-    output: Vec<Label>,
+    output: Labels,
     lengths: Lengths,
     dtype: DType,
     /// The positions of the terms of each stage that is left, as in a path. With none, any two terms
@@ -36,10 +38,10 @@ pub(super) struct Contraction<'a> {
 struct Step {
     left: usize,
     right: Option<usize>,
-    stack: Vec<Label>,
-    rows: Vec<Label>,
-    summed: Vec<Label>,
-    columns: Vec<Label>,
+    stack: Labels,
+    rows: Labels,
+    summed: Labels,
+    columns: Labels,
 }
 
 impl Step {
@@ -60,6 +62,15 @@ impl Step {
     }
 }
 
+/// The labels that pass `test`, and the others.
+fn parted(labels: &[Label], test: impl Fn(&Label) -> bool) -> (Labels, Labels) {
+    let (mut passed, mut others) = (Labels::new(), Labels::new());
+    labels
+        .iter()
+        .for_each(|label| if test(label) { &mut passed } else { &mut others }.push(*label));
+    (passed, others)
+}
+
 impl<'a> Contraction<'a> {
     pub(super) fn new(
         subscripts: Subscripts,
@@ -68,15 +79,11 @@ impl<'a> Contraction<'a> {
     ) -> Result<Self> {
         let Subscripts { inputs, output } = subscripts;
         let lengths = lengths(&operands, &inputs)?;
-        let terms =
-            core::iter::zip(operands, inputs).map(|(view, own)| Term::new(view, own, &lengths));
-        Ok(Self {
-            terms: terms.collect::<Result<_>>()?,
-            output,
-            lengths,
-            dtype,
-            stages: Vec::new(),
-        })
+        let mut terms = Vec::with_capacity(inputs.len());
+        for (view, own) in core::iter::zip(operands, inputs) {
+            terms.push(Term::new(view, own, &lengths)?);
+        }
+        Ok(Self { terms, output, lengths, dtype, stages: Vec::new() })
     }
 
     /// Takes the products in the order of a path, which has been checked.
@@ -112,7 +119,10 @@ impl<'a> Contraction<'a> {
             self.apply(step)?;
         }
         let last = self.terms.remove(0);
-        let order = axes_of(&self.output, &last.labels);
+        if last.labels == self.output {
+            return Ok(last.array);
+        }
+        let order = &*axes_of(&self.output, &last.labels);
         Ok(match last.array {
             CowArray::View(view) => view.transpose(order)?.into(),
             CowArray::Owned(array) => array.into_transpose(order)?.into(),
@@ -154,7 +164,7 @@ impl<'a> Contraction<'a> {
         let half = |range: core::ops::Range<usize>| -> Result<Contraction<'_>> {
             let terms = self.terms.iter().map(|term| term.part(label, range.clone()));
             let (terms, mut lengths) = (terms.collect::<Result<_>>()?, self.lengths.clone());
-            lengths.insert(label, range.len());
+            lengths[&label] = range.len();
             Ok(Contraction {
                 terms,
                 lengths,
@@ -191,18 +201,16 @@ impl<'a> Contraction<'a> {
 
     /// The sum over the labels that only the term `at` has, if there are any.
     fn sum(&self, at: usize) -> Option<Step> {
-        let (rows, summed): (Vec<_>, Vec<_>) =
-            self.terms[at].labels.iter().partition(|label| self.is_needed(label, &[at]));
-        let step = Step { left: at, right: None, stack: vec![], rows, summed, columns: vec![] };
-        (!step.summed.is_empty()).then_some(step)
+        let (rows, summed) = parted(&self.terms[at].labels, |label| self.is_needed(label, &[at]));
+        let (stack, columns) = (Labels::new(), Labels::new());
+        (!summed.is_empty()).then_some(Step { left: at, right: None, stack, rows, summed, columns })
     }
 
     fn product(&self, left: usize, right: usize) -> Step {
         let (a, b) = (&self.terms[left], &self.terms[right]);
-        let (shared, rows): (Vec<_>, Vec<_>) = a.labels.iter().partition(|label| b.has(label));
-        let (stack, summed) =
-            shared.iter().partition(|label| self.is_needed(label, &[left, right]));
-        let columns = b.labels.iter().filter(|label| !a.has(label)).copied().collect();
+        let (shared, rows) = parted(&a.labels, |label| b.has(label));
+        let (stack, summed) = parted(&shared, |label| self.is_needed(label, &[left, right]));
+        let (_, columns) = parted(&b.labels, |label| a.has(label));
         Step { left, right: Some(right), stack, rows, summed, columns }
     }
 
@@ -246,23 +254,33 @@ impl<'a> Contraction<'a> {
 
     fn reduction(&self, step: &Step) -> crate::ufunc::Reduce<'_> {
         let term = &self.terms[step.left];
-        ADD.reduce(&term.array).axes(axes_of(&step.summed, &term.labels)).dtype(&self.dtype)
+        ADD.reduce(&term.array).axes(&*axes_of(&step.summed, &term.labels)).dtype(&self.dtype)
     }
 
     /// Replaces the terms of `step` with its result.
     fn apply(&mut self, step: Step) -> Result<()> {
-        let labels = step.of_result().concat();
+        let labels: Labels = step.of_result().into_iter().flatten().copied().collect();
         let Some(right) = step.right else {
             let sums = self.reduction(&step).run()?;
             self.terms[step.left] = Term { array: sums.into(), labels };
             return Ok(());
         };
-        let call = step.ufunc().call(self.factors(&step, right)?);
-        let product = call.dtype(&self.dtype).casting(Casting::Unsafe).run()?;
-        let shape: Vec<_> = labels.iter().map(|label| self.lengths[label]).collect();
+        let product = match self.factors(&step, right)? {
+            (a, b)
+                if a.dtype().is(&self.dtype)
+                    && b.dtype().is(&self.dtype)
+                    && self.dtype.is_singleton() =>
+            {
+                step.ufunc().apply_binary(&a, &b)?
+            }
+            factors => {
+                step.ufunc().call(factors).dtype(&self.dtype).casting(Casting::Unsafe).run()?
+            }
+        };
+        let shape: Dims<_> = labels.iter().map(|label| self.lengths[label]).collect();
         self.terms.remove(right);
         self.terms.remove(step.left);
-        self.terms.push(Term { array: product.into_reshape(shape)?.into(), labels });
+        self.terms.push(Term { array: product.into_reshape(&*shape)?.into(), labels });
         if let Some(stage) = self.stages.first_mut() {
             let is_due: Vec<_> = (0..=self.terms.len()).map(|at| stage.contains(&at)).collect();
             let is_due = replaced(&is_due, &[step.left, right], true);
@@ -274,7 +292,8 @@ impl<'a> Contraction<'a> {
 
     /// Writes the result of the last step into `target`, whose axes merge as the step needs.
     fn apply_into(&self, step: &Step, target: &mut ArrayRef) -> Result<()> {
-        let mut target = target.transpose_mut(axes_of(&step.of_result().concat(), &self.output))?;
+        let mut target = target
+            .transpose_mut(&*axes_of(step.of_result().into_iter().flatten(), &self.output))?;
         let Some(right) = step.right else {
             return self.reduction(step).run_into(&mut target);
         };

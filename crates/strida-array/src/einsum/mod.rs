@@ -10,7 +10,6 @@ mod subscripts;
 mod term;
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 
 use contraction::Contraction;
 pub(crate) use contraction::TEMPORARY_BYTES;
@@ -193,21 +192,17 @@ impl Options<'_> {
 }
 
 fn parse(subscripts: &str, operands: &[View<'_>], sums_dots: bool) -> Result<Subscripts> {
-    Subscripts::parse(
-        subscripts,
-        &operands.iter().map(|operand| operand.ndim()).collect::<Vec<_>>(),
-        sums_dots,
-    )
+    Subscripts::parse(subscripts, operands.iter().map(|operand| operand.ndim()), sums_dots)
 }
 
 /// The sum of products over the last `count` axes of `a` and the first `count` of `b`, which have
 /// the same lengths. No temporary is larger than [`TEMPORARY_BYTES`].
 pub(crate) fn tensordot_in_blocks(a: View<'_>, b: View<'_>, count: usize) -> Result<Array> {
     let (rows, all) = (a.ndim() - count, a.ndim() + b.ndim() - count);
-    let labels: Vec<_> = (0..all).map(|axis| Label::Dotted(Reverse(axis))).collect();
+    let labels: Vec<_> = (0..all).map(Label::dotted).collect();
     let subscripts = Subscripts {
-        inputs: vec![labels[..a.ndim()].to_vec(), labels[rows..].to_vec()],
-        output: [&labels[..rows], &labels[a.ndim()..]].concat(),
+        inputs: vec![labels[..a.ndim()].into(), labels[rows..].into()],
+        output: [&labels[..rows], &labels[a.ndim()..]].concat().into(),
     };
     let dtype = result_type([a.dtype(), b.dtype()], [])?;
     Contraction::new(subscripts, vec![a.view(), b.view()], dtype)?.run_owned()

@@ -7,7 +7,7 @@ use core::fmt;
 use strida_dtype::ensure;
 
 use super::search::{Network, Set, Steps, all, replaced};
-use super::subscripts::{Label, Subscripts};
+use super::subscripts::{Label, Labels, Subscripts};
 use super::term::Lengths;
 use crate::Result;
 
@@ -64,12 +64,12 @@ pub(super) struct Problem<'a> {
 
 impl<'a> Problem<'a> {
     pub(super) fn new(subscripts: &'a Subscripts, lengths: &Lengths) -> Self {
-        let labels: Vec<Label> = lengths.keys().copied().collect();
-        let set = |own: &Vec<Label>| {
+        let labels: Vec<Label> = lengths.0.iter().map(|&(label, _)| label).collect();
+        let set = |own: &Labels| {
             let bits = labels.iter().enumerate().filter(|(_, label)| own.contains(label));
             bits.fold(0, |set: Set, (bit, _)| set | 1 << bit)
         };
-        let lengths = lengths.values().map(|&len| len as f64).collect();
+        let lengths = lengths.0.iter().map(|&(_, len)| len as f64).collect();
         let network = Network { lengths, output: set(&subscripts.output) };
         let terms = subscripts.inputs.iter().map(set).collect();
         Self { subscripts, labels, terms, network }
@@ -135,11 +135,12 @@ impl<'a> Problem<'a> {
 
     /// The axes of `...` get letters that are not in use.
     fn spell(&self, labels: &[Label]) -> String {
-        let spare = ('A'..='Z').chain('a'..='z').rev();
-        let spare = spare.filter(|&letter| !self.labels.contains(&Label::Letter(letter)));
-        let letter = |label: &Label| match *label {
-            Label::Letter(letter) => letter,
-            Label::Dotted(from_end) => spare.clone().nth(from_end.0).unwrap_or('.'),
+        let spare = (b'A'..=b'Z').chain(b'a'..=b'z').rev();
+        let spare = spare.filter(|&letter| !self.labels.contains(&Label::of_letter(letter)));
+        let letter = |label: &Label| {
+            label
+                .letter()
+                .unwrap_or_else(|from_end| spare.clone().nth(from_end).map_or('.', char::from))
         };
         labels.iter().map(letter).collect()
     }

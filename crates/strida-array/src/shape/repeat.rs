@@ -120,19 +120,19 @@ fn repeated(array: &ArrayRef, counts: &ArrayRef, axis: Option<isize>) -> Result<
 
 /// The source position for each position of the result.
 fn sources(counts: &[i64], total: usize) -> Result<Vec<i64>> {
-    // Each run writes at least `SHORT` entries, and the next run overwrites the excess. This avoids
-    // a branch on the length of short runs.
-    const SHORT: usize = 4;
-    let (mut sources, mut end) = (try_vec(total + SHORT)?, 0);
-    sources.resize(total + SHORT, 0);
+    // Each run marks its start, where the next overwrites the mark of an empty one. Then each mark
+    // spreads to the next. Neither pass branches on the length of a run.
+    let (mut sources, mut end) = (try_vec(total + 1)?, 0);
+    sources.resize(total + 1, 0);
     for (source, &count) in (0..).zip(counts) {
-        sources[end..end + SHORT].fill(source);
-        if count as usize > SHORT {
-            sources[end..end + count as usize].fill(source);
-        }
+        sources[end] = source;
         end += count as usize;
     }
     sources.truncate(total);
+    sources.iter_mut().fold(0, |before, source| {
+        *source = before.max(*source);
+        *source
+    });
     Ok(sources)
 }
 

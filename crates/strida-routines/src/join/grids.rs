@@ -1,8 +1,9 @@
 //! Grids of coordinates.
 
 use strida_array::{
-    Arg, Array, ArrayLike, ArrayList, CowArray, Integers, IntoDType, Result, arange, zeros,
+    Arg, Array, ArrayLike, ArrayList, CowArray, Integers, IntoDType, Order, Result, arange, zeros,
 };
+use strida_layout::Layout;
 
 /// For each vector of coordinates, its values at every point of the grid that they span.
 ///
@@ -96,13 +97,19 @@ fn only_axis(shape: &[usize], axis: usize) -> Vec<usize> {
 /// ```
 pub fn indices(shape: impl Integers, dtype: impl IntoDType) -> Result<Array> {
     let shape = shape.to_shape()?;
-    let mut all = zeros([&[shape.len()], &*shape].concat(), dtype)?;
-    if !all.is_empty() {
-        for axis in 0..shape.len() {
-            all.index_axis_mut(0, axis)?.assign(positions(&shape, axis)?)?;
+    // A string of no stated length gets the one that it has in any new array.
+    let dtype = zeros(0, dtype)?.dtype().clone();
+    let layout =
+        Layout::contiguous(&[&[shape.len()], &*shape].concat(), dtype.itemsize(), Order::C)?;
+    let filled = if layout.is_empty() { 0 } else { shape.len() };
+    Array::from_parts(layout, &dtype, |mut rest| {
+        for axis in 0..filled {
+            let (grid, after) = rest.split_at(0, 1)?;
+            grid.assign(&positions(&shape, axis)?)?;
+            rest = after;
         }
-    }
-    Ok(all)
+        Ok(())
+    })
 }
 
 /// As [`indices`], with one array for each axis, whose other axes have length 1.

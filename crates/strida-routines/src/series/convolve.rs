@@ -1,6 +1,5 @@
 //! Convolution and correlation of vectors, by direct sums.
 
-use std::ops::Range;
 use std::str::FromStr;
 
 use strida_array::generic::conjugates;
@@ -14,8 +13,10 @@ use strida_ufunc::sliding_dots;
 
 use crate::convert::dense;
 
-/// With fewer taps, padding saves too few products. With more, multiplying the zeros costs too much.
-const PADDED_TAPS: Range<usize> = 32..256;
+/// With fewer taps, padding saves too few products.
+const PADDED_FROM: usize = 32;
+/// The windows at an end that are one product. They all leave out the taps that meet only padding.
+const GROUP: usize = 128;
 /// In a vector that is this many times as long as the taps, the ends take little of the time.
 const MOSTLY_WHOLE: usize = 64;
 
@@ -104,11 +105,34 @@ fn slide(long: &ArrayRef, taps: &ArrayRef, mode: ConvolveMode, late: bool) -> Re
     let ready = |vector| -> Result<CowArray<'_>> { dense(vector, &dtype, Casting::Unsafe) };
     backend::install();
     // Windows that hang over an end take a product each, unless zeros can stand for what is missing.
-    let ends_matter = PADDED_TAPS.contains(&k) && before > 0 && long.size() / MOSTLY_WHOLE < k;
+    let ends_matter = k >= PADDED_FROM && before > 0 && long.size() / MOSTLY_WHOLE < k;
     if ends_matter && numeric_dtypes().contains(&dtype) && isfinite(taps)?.all(..)?.item()? {
         let mut padded = zeros(before + long.size() + after, &dtype)?;
         padded.slice_axis_mut(0, before..before + long.size())?.assign(long)?;
-        return sliding_dots(padded.operand(), ready(taps)?.operand(), 0, 0).map(Array::from);
+        return slide_over_padding(&padded, &ready(taps)?, before, after);
     }
     sliding_dots(ready(long)?.operand(), ready(taps)?.operand(), before, after).map(Array::from)
+}
+
+/// The dot products of `taps` with the whole windows on `padded`, which starts and ends with that many
+/// zeros.
+fn slide_over_padding(
+    padded: &ArrayRef,
+    taps: &ArrayRef,
+    before: usize,
+    after: usize,
+) -> Result<Array> {
+    let (count, end) = (padded.size() + 1 - taps.size(), padded.size() - after);
+    let mut cuts: Vec<_> = (0..=before / GROUP).map(|group| group * GROUP).collect();
+    cuts.extend((0..=after / GROUP).rev().map(|group| count - group * GROUP));
+    let part = |shifts: &[usize]| {
+        let (first, last) = (shifts[0], shifts[1] - 1);
+        let used = before.saturating_sub(last)..taps.size().min(end - first);
+        let signal = padded.slice_axis(0, first + used.start..last + used.end)?;
+        sliding_dots(signal.operand(), taps.slice_axis(0, used)?.operand(), 0, 0).map(Array::from)
+    };
+    match cuts[..] {
+        [_, _] => part(&cuts),
+        _ => crate::concatenate(cuts.windows(2).map(part).collect::<Result<Vec<_>>>()?, 0),
+    }
 }
