@@ -25,6 +25,10 @@ LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
 JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
 SLOW, HUNGRY, SHOWN = 0.8, 2.0, 60
+# The seconds for each case, and the further ones that both libraries get if NumPy seems faster.
+FIRST_LOOK, SECOND_LOOK = 0.002, 0.03
+# One call settles a case if it takes NumPy so many seconds, and so many times as long.
+LONG, CLEAR = 0.02, 1.2
 PR_SET_THP_DISABLE = 41
 
 
@@ -95,10 +99,17 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         libc.prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0)
 
 
-def compare(theirs: Callable[[], Any], ours: Callable[[], Any], size: int) -> tuple[float, float]:
-    """The ratios of speed and of memory."""
-    calls = max(1, int(2e-4 / max(seconds(theirs, 1), seconds(ours, 1))))
-    times = turns.best_times([lambda: seconds(theirs, calls), lambda: seconds(ours, calls)], 0.002)
+def compare(
+    theirs: Callable[[], Any], ours: Callable[[], Any], times: list[float], size: int
+) -> tuple[float, float]:
+    """The ratios of speed and of memory, given the `times` of the first calls."""
+    is_settled = times[0] >= max(LONG, CLEAR * times[1])
+    calls = 1 if is_settled else max(1, int(2e-4 / max(seconds(theirs, 1), seconds(ours, 1))))
+    both = [lambda: seconds(theirs, calls), lambda: seconds(ours, calls)]
+    if not is_settled:
+        times = turns.best_times(both, FIRST_LOOK)
+    if times[0] < times[1]:
+        times = list(map(min, times, turns.best_times(both, SECOND_LOOK)))
     weighs = size >= WEIGHED_FROM
     memory = peak_megabytes(ours) / max(peak_megabytes(theirs), 1.0) if weighs else 0.0
     return times[0] / times[1], memory
@@ -112,15 +123,15 @@ def sweep(rows: list[str], sizes: list[int]) -> Iterator[Result]:
                 continue
             theirs, ours = (eval(f"lambda: {row}", own) for own in names)
             try:
-                theirs()
+                first = seconds(theirs, 1)
             except (TypeError, ValueError, IndexError, OverflowError):
                 continue  # NumPy does not take this dtype or size.
             try:
-                ours()
+                times = [first, seconds(ours, 1)]
             except TypeError as error:
                 print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
                 continue
-            yield Result(*compare(theirs, ours, size), row, dtype, layout, size)
+            yield Result(*compare(theirs, ours, times, size), row, dtype, layout, size)
 
 
 def report(results: list[Result]) -> list[str]:

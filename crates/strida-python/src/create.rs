@@ -1,7 +1,7 @@
 //! New arrays: empty, filled, or a range.
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyInt, PyTuple};
 use strida::raw::OwnedOperand;
 use strida::{Array, Builder, DType, Number, Order};
 use strida_dtype::Kind;
@@ -12,7 +12,7 @@ use crate::dtype::optional_dtype;
 use crate::element::number_of;
 use crate::error::{Result, raise};
 use crate::gil::{RELEASE_FROM, compute_sized};
-use crate::glue::glue;
+use crate::glue::{glue, warn_if_discarding};
 use crate::ndarray::NdArray;
 use crate::{add_functions, args};
 
@@ -23,13 +23,18 @@ type Optional<'a, 'py> = Option<&'a Any<'py>>;
 pub fn like_dispatch<'py>(
     name: &str,
     like: &Any<'py>,
-    first: &Any<'py>,
+    args: &[&Any<'py>],
     options: &Bound<'py, PyDict>,
 ) -> Result<Option<Any<'py>>> {
     if like.is_exact_instance_of::<NdArray>() {
         return Ok(None);
     }
-    Ok(Some(glue!(like.py(), _protocols.create_like)?.call1((name, like, (first,), options))?))
+    Ok(Some(glue!(like.py(), _protocols.create_like)?.call1((
+        name,
+        like,
+        PyTuple::new(like.py(), args)?,
+        options,
+    ))?))
 }
 
 /// The order of a new array, which has no model to follow.
@@ -62,30 +67,84 @@ const FILLED: &[Member] = &[
     filled!(ones, "A new array of ones."),
 ];
 
+const FULL: &[Member] = members! {
+    /// A new array filled with `fill_value`, and by default of its dtype.
+    ///
+    /// `order` is 'C' (by rows) or 'F' (by columns). The only `device` is 'cpu'.
+    def "full(shape, fill_value, dtype=None, order='C', *, device=None, like=None)" => full,
+};
+
 const ALIKE: &[Member] = members! {
     /// A new array with the shape, dtype and memory order of another.
     ///
     /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
     def "empty_like(prototype, /, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
-        alike::<EMPTY>,
+        |a, dtype, order, subok, shape, device| {
+            alike(Contents::By(Builder::empty), a, [dtype, order, shape, device], subok)
+        },
     /// Zeros with the shape, dtype and memory order of `a`.
     ///
     /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
     def "zeros_like(a, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
-        alike::<ZEROS>,
+        |a, dtype, order, subok, shape, device| {
+            alike(Contents::By(Builder::zeros), a, [dtype, order, shape, device], subok)
+        },
     /// Ones with the shape, dtype and memory order of `a`.
     ///
     /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
     def "ones_like(a, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
-        alike::<ONES>,
+        |a, dtype, order, subok, shape, device| {
+            alike(Contents::By(Builder::ones), a, [dtype, order, shape, device], subok)
+        },
+    /// Copies of `fill_value` with the shape, dtype and memory order of `a`.
+    ///
+    /// `order` is 'C', 'F', 'A' or 'K', as for `array`. The only `device` is 'cpu'.
+    def "full_like(a, fill_value, dtype=None, order='K', subok=True, shape=None, *, device=None)" =>
+        |a, value, dtype, order, subok, shape, device| {
+            alike(Contents::Value(value), a, [dtype, order, shape, device], subok)
+        },
 };
 
-/// The ways to finish an array that is like another, by their number.
-const FINISHES: [fn(Builder) -> strida::Result<Array>; 3] =
-    [Builder::empty, Builder::zeros, Builder::ones];
-const EMPTY: usize = 0;
-const ZEROS: usize = 1;
-const ONES: usize = 2;
+/// `value` as an array to fill one of `dtype` with. A Python integer must fit, and all else is cast.
+fn filler<'py>(value: &Any<'py>, dtype: Option<&DType>) -> Result<Bound<'py, NdArray>> {
+    let filler = array_as(value, dtype.filter(|_| value.is_exact_instance_of::<PyInt>()))?;
+    let own = filler.get().array().dtype();
+    warn_if_discarding(value.py(), own, dtype.unwrap_or(own))?;
+    Ok(filler)
+}
+
+fn full<'py>(
+    shape: &Any<'py>,
+    value: &Any<'py>,
+    dtype: Optional<'_, 'py>,
+    order: Optional<'_, 'py>,
+    device: Optional<'_, 'py>,
+    like: Optional<'_, 'py>,
+) -> Result<Any<'py>> {
+    args::device(device)?;
+    if let Some(result) = by_like("full", &[shape, value], [dtype, order, like])? {
+        return Ok(result);
+    }
+    let dtype = optional_dtype(dtype)?;
+    let filler = filler(value, dtype.as_ref())?;
+    let value = filler.get().array();
+    let dtype = dtype.unwrap_or_else(|| value.dtype().clone());
+    build(|builder| builder.full(value), shape, dtype, new_order(order)?, value.dtype().is_plain())
+}
+
+#[inline(always)]
+fn by_like<'py>(
+    name: &str,
+    args: &[&Any<'py>],
+    [dtype, order, like]: [Optional<'_, 'py>; 3],
+) -> Result<Option<Any<'py>>> {
+    let Some(like) = like else { return Ok(None) };
+    let options = PyDict::new(like.py());
+    for (key, value) in [("dtype", dtype), ("order", order)] {
+        value.map(|value| options.set_item(key, value)).transpose()?;
+    }
+    like_dispatch(name, like, args, &options)
+}
 
 /// A shape of a few small integers, with too few elements to release the GIL for.
 #[inline(always)]
@@ -107,16 +166,10 @@ fn make<'py>(
     [dtype, order, like]: [Optional<'_, 'py>; 3],
 ) -> Result<Any<'py>> {
     let py = shape.py();
-    if let Some(like) = like {
-        let options = PyDict::new(py);
-        for (key, value) in [("dtype", dtype), ("order", order)] {
-            value.map(|value| options.set_item(key, value)).transpose()?;
-        }
-        if let Some(result) = like_dispatch(name, like, shape, &options)? {
-            return Ok(result);
-        }
+    if let Some(result) = by_like(name, &[shape], [dtype, order, like])? {
+        return Ok(result);
     }
-    let (order, mut dtype) =
+    let (order, dtype) =
         (new_order(order)?, optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>));
     // The zero of a built-in number is all zero bytes.
     if name != "ones"
@@ -125,26 +178,43 @@ fn make<'py>(
     {
         return Ok(NdArray::own(py, OwnedOperand::zeroed(shape, dtype, order)?.into())?.into_any());
     }
-    let mut shape = args::integers(shape)?;
+    build(finish, shape, dtype, order, true)
+}
+
+/// The array that `finish` makes. That touches no objects but the array's own if it `is_plain`.
+fn build<'py>(
+    finish: impl FnOnce(Builder) -> strida::Result<Array> + Send,
+    shape: &Any<'py>,
+    mut dtype: DType,
+    order: Order,
+    is_plain: bool,
+) -> Result<Any<'py>> {
+    let (py, mut shape) = (shape.py(), args::integers(shape)?);
     // In Fortran order, the axes of a sub-array are the slowest.
     while let Some((base, lens)) = dtype.sub_array().filter(|_| order == Order::F) {
         shape.extend(lens.iter().map(|&len| len as isize));
         dtype = base.clone();
     }
     let size = shape.iter().fold(1_usize, |size, len| size.saturating_mul(len.unsigned_abs()));
-    let elements = if dtype.is_plain() { size } else { 0 };
+    let elements = if is_plain && dtype.is_plain() { size } else { 0 };
     let made =
         compute_sized(py, elements, || finish(Array::builder(shape).dtype(dtype).order(order)))?;
     Ok(NdArray::own(py, made)?.into_any())
 }
 
-fn alike<'py, const FINISH: usize>(
+/// What a new array is filled with.
+#[derive(Clone, Copy)]
+enum Contents<'a, 'py> {
+    By(fn(Builder) -> strida::Result<Array>),
+    Value(&'a Any<'py>),
+}
+
+#[inline(always)]
+fn alike<'py>(
+    contents: Contents<'_, 'py>,
     model: &Any<'py>,
-    dtype: Optional<'_, 'py>,
-    order: Optional<'_, 'py>,
+    [dtype, order, shape, device]: [Optional<'_, 'py>; 4],
     subok: bool,
-    shape: Optional<'_, 'py>,
-    device: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
     args::device(device)?;
     let model = &any_array(model)?;
@@ -162,7 +232,18 @@ fn alike<'py, const FINISH: usize>(
             };
         }
     }
-    let made = FINISHES[FINISH](builder.dtype(dtype).order(order))?;
+    let (py, elements) = (model.py(), if dtype.is_plain() { source.size() } else { 0 });
+    let made = match contents {
+        Contents::By(finish) => {
+            compute_sized(py, elements, || finish(builder.dtype(dtype).order(order)))
+        }
+        Contents::Value(value) => {
+            let filler = filler(value, Some(&dtype))?;
+            let value = filler.get().array();
+            let elements = if value.dtype().is_plain() { elements } else { 0 };
+            compute_sized(py, elements, || builder.dtype(dtype).order(order).full(value))
+        }
+    }?;
     if subok { NdArray::like(model, made) } else { NdArray::own(model.py(), made) }
 }
 
@@ -238,5 +319,5 @@ fn number(bound: &Any<'_>) -> Result<Number> {
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
     add_functions!(module, _arange);
-    add_to_module(module, &[FILLED, ALIKE].concat())
+    add_to_module(module, &[FILLED, FULL, ALIKE].concat())
 }

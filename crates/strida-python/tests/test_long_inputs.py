@@ -75,6 +75,18 @@ np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k
 [(a.tolist(), np.ones_like(a), np.ones_like(a.T, 'U2')) for t in '?bLefdD' for a in [abs(k).astype(t).reshape(9, 59)[:, ::2]]], np.gradient(k * 1.0, np.arange(531) * 2), np.gradient(k.reshape(9, 59), 2)
 [np.spacing(h[np.isfinite(h)]) for h in [np.arange(65_536).astype('u2').view('f2')]], [f(i.astype(t), (i >> 9).astype(t) * k.astype(t)) for t in 'bBiLl' for f in (np.gcd, np.lcm)]
 [np.searchsorted(np.sort(a), a[::-1], side) for a in (x, x.astype('>f8'), i, i.view('u8'), i.view('M8[s]'), z) for side in ('left', 'right')], np.round((w / 7).reshape(9, 59)[:, ::2], -1), np.round((w / 7)[::2].reshape(-1, 1), 3)
+[(a.copy(), -a, a + a[::-1], a.sum(), a.max(), np.count_nonzero(a), a[np.resize(mask, a.size)]) for t in 'bhilfdD' for s in (-1, 2, 3, 4, 5) for a in [np.resize(k, 30_011).astype(t)[::s]]]
+[(f(a, 1), f(a), np.trace(a)) for t in 'ilfdD' for f in (np.sum, np.min) for a in [np.resize(k, (37, 901)).astype(t)[::2, ::-3]]], [f(a, n) for f in (np.any, np.all) for t in 'bB' for a in [(k * 64).astype(t).reshape(9, 59)] for n in (None, 1)]
+[f(a, b) for t in 'bHiL' for f in (np.add, np.subtract, np.multiply) for a in [np.resize(i, (9, 150)).astype(t)[:, :99]] for b in (a[0], a[:, :1], a[::-1], a[:, ::-1])], [i.astype(t)[::s] ** 3 for t in 'bl' for s in (2, -1)]
+[a.astype(t) for c in 'FD' for t in 'bBhHiIlL' for b in [(abs(w.real) * 30.7 + 1j * i).astype(c)] for a in (b, b[::3], b[:40])]
+[(np.tile(a, 2), np.tile(a, (2, 3)), a[:, None].repeat(4, 1)) for n in (0, 97, 400) for a in [np.resize(k, (n, 300)).astype('b')]]
+[np.divmod(a.astype('f4'), b.astype('f4')) for a, b in [(x, y), (k, k[::-1]), (i >> 38, k / 7), (x * 1e-30, k)]]
+[np.searchsorted(a, np.arange(-3, 9000), side, *order) for n in (0, 1, 2, 3) for a in [np.arange(70_000 + n) // 9] for side in ('left', 'right') for order in ([], [np.arange(a.size)])], np.searchsorted(np.arange(70_001) // 3 + 1j, np.arange(30_000) + 1j)
+[f(a, b, mode) for f in (np.convolve, np.correlate) for t in 'ld' for n in (129, 257, 531) for a, b in [(k.astype(t), k[:n][::-1].astype(t))] for mode in ('full', 'same')]
+[(np.vdot(a[0], a[1]), a @ a[2], a[:, 0] @ a, np.vecdot(a, a[::-1])) for t in 'FDl' for a in [np.resize(w, (70, 202)).astype(t)[:, ::2]]]
+[(a @ b, np.einsum('ijk,ikl->ilj', a, b), np.matvec(a, b[..., 0]), np.vecmat(a[:, 0], b), np.einsum('ij,ij->i', a[0].T, a[1].T)) for t in '?bedDO' for a, b in [(k[:60].astype(t).reshape(3, 5, 4), k[:24].astype(t).reshape(3, 4, 2))]]
+[(np.argsort(a, kind='stable'), np.lexsort([a.astype('b'), (a >> 8).astype('B')])) for t in 'hH' for n in (531, 65_536, 65_537) for a in [np.resize(i, n).astype(t)]], [np.sort(np.resize(i, (7, n)).astype(t)) for t in 'il' for n in range(17, 258, 8)]
+[(np.full((2, 3), v, t), np.full_like(k.reshape(9, 59).T, v, t)) for v in (7, 2.5, True, k[0]) for t in (None, 'b', 'D', 'U', 'S4', 'O')], np.full((2, 3), k[:3], order='F'), np.indices((3, 0)), np.indices((3, 4), 'f4')
 """
 
 
@@ -108,6 +120,51 @@ def test_complex_functions_are_close_to_numpys(dtype):
     for code in "np.exp(z)", "np.reciprocal(z)", "z**2", "z**-3", "z**0.5", "np.i0(z.real * 2)":
         ours, theirs = (eval(code, {"np": np, "z": np.array(z)}) for np in (strida, numpy))
         numpy.testing.assert_allclose(ours, theirs, 8 * numpy.finfo(dtype).eps, err_msg=code)
+
+
+@pytest.mark.parametrize("name", ["arcsin", "arccos", "arcsinh", "arccosh", "sinh", "cosh"])
+def test_both_parts_of_a_complex_function_are_close_to_numpys(name):
+    sizes = numpy.array([1e-80, 1e-60, 1e-9, 0.3, 1 - 1e-12, 1, 1 + 1e-12, 7, 700, 1e60, 1e80])
+    sizes = sizes[sizes < 1e3] if name in ("sinh", "cosh") else sizes
+    z = pairs(*(grid.ravel() for grid in numpy.meshgrid(*[numpy.append(sizes, -sizes)] * 2)))
+    ours, theirs = (numpy.asarray(getattr(np, name)(np.array(z))) for np in (strida, numpy))
+    numpy.testing.assert_allclose(ours.view(float), theirs.view(float), 4 * numpy.finfo(float).eps)
+
+
+COMPLEX_ROWS = {
+    "spread": pairs(*RANDOM.normal(size=(2, 40_000))),
+    "edges": pairs(with_edges(40_000), with_edges(40_000)),
+    "imaginary": pairs(RANDOM.choice([0.0, -0.0], 40_000), RANDOM.normal(size=40_000)),
+    "close": pairs(1 + RANDOM.integers(0, 99, 40_000) * 2.0**-52, RANDOM.normal(size=40_000)),
+    "equal": numpy.full(40_000, 1 + 2j),
+}
+
+
+@pytest.mark.parametrize("dtype", ["<c8", "<c16", ">c16"])
+@pytest.mark.parametrize("length", [5, 100, 40_000])
+@pytest.mark.parametrize("kind", COMPLEX_ROWS)
+def test_complex_numbers_sort_and_partition_as_numpys_do(kind, length, dtype):
+    def parts(values):
+        return numpy.ascontiguousarray(values, complex).view(float)
+
+    with numpy.errstate(over="ignore"):
+        rows = COMPLEX_ROWS[kind].astype(dtype).reshape(-1, length)
+    expected, places = numpy.sort(rows), [1, length // 2, length - 1]
+    numpy.testing.assert_array_equal(parts(strida.sort(strida.array(rows))), parts(expected))
+    found = numpy.asarray(strida.partition(strida.array(rows), places))
+    for start, end in zip([0, *places], [*places, length], strict=True):
+        for run in slice(start, start + 1), slice(start, end):
+            numpy.testing.assert_array_equal(
+                parts(numpy.sort(found[:, run])), parts(expected[:, run])
+            )
+
+
+def test_a_fill_value_must_fit_if_it_is_a_python_integer():
+    for fill in lambda: strida.full(3, 300, "u1"), lambda: strida.full_like([True], 300, "u1"):
+        with pytest.raises(OverflowError):
+            fill()
+    with pytest.warns(strida.exceptions.ComplexWarning):
+        assert strida.full_like([0.5], 2 + 1j).tolist() == [2.0]
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])

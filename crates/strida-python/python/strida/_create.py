@@ -6,10 +6,10 @@ import operator
 from typing import Any
 
 from . import _strida
-from ._choices import Device, Order, PlainOrder
+from ._choices import Device
 from ._dispatch import check_device, dispatch
 from ._protocols import create_like
-from ._strida import asarray, ndarray
+from ._strida import ndarray
 
 
 class _CopyMode(enum.Enum):
@@ -28,46 +28,11 @@ class _CopyMode(enum.Enum):
 IF_NEEDED = _CopyMode.IF_NEEDED
 
 
-def _fill(array: Any, value: Any) -> Any:
-    # A Python integer must fit. Anything else is cast, as an array would be.
-    asarray(array)[...] = value if type(value) is int else asarray(value)
-    return array
-
-
-def full(
-    shape: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: PlainOrder | None = "C",
-    *,
-    device: Device | None = None,
-    like: Any = None,
-) -> ndarray:
-    """A new array filled with `fill_value`, and by default of its dtype."""
-    if like is not None:
-        return create_like("full", like, (shape, fill_value), {"dtype": dtype, "order": order})
-    kind = asarray(fill_value).dtype if dtype is None else dtype
-    return _fill(_strida.empty(shape, kind, order, device=device), fill_value)
-
-
+full = _strida.full
 empty_like = dispatch("prototype")(_strida.empty_like)
 zeros_like = dispatch("a")(_strida.zeros_like)
 ones_like = dispatch("a")(_strida.ones_like)
-
-
-@dispatch("a")
-def full_like(
-    a: Any,
-    fill_value: Any,
-    dtype: Any = None,
-    order: Order | None = "K",
-    subok: bool = True,
-    shape: Any = None,
-    *,
-    device: Device | None = None,
-) -> ndarray:
-    """Copies of `fill_value` with the shape, dtype and memory order of `a`."""
-    return _fill(_strida.empty_like(a, dtype, order, subok, shape, device=device), fill_value)
+full_like = dispatch("a")(_strida.full_like)
 
 
 def arange(

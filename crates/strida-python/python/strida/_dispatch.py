@@ -202,8 +202,8 @@ def writable(out: Any) -> Any:
 
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     """Warns at the first line outside this package."""
-    frame: Any = sys._getframe()
-    level = 1
+    frame: Any = sys._getframe(1)
+    level = 2
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("strida."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)

@@ -83,7 +83,7 @@ def around(a: Any, decimals: int = 0, out: Any = None) -> Any:
 def fix(x: Any, out: Any = None) -> Any:
     """The elements rounded towards zero. Use `trunc`."""
     warn("numpy.fix is deprecated, and so is this one; use trunc", DeprecationWarning)
-    return _ufuncs["trunc"](x, out=out)
+    return _ufuncs["trunc"](x) if out is None else _ufuncs["trunc"](x, out=out)
 
 
 def _part(value: Any, name: str) -> Any:

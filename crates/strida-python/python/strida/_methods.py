@@ -196,13 +196,13 @@ class _Summaries:
         """The position of the first largest element, or of the first NaN."""
         if out is not None and summarised_in_halves(ndarray.argmax, self, axis, out, keepdims):
             return out
-        return delivered_position(native.argmax(self, one_axis(axis), keepdims), self, out)
+        return delivered_position(native.argmax(self, axis, keepdims), self, out)
 
     def argmin(self, /, axis: Any = None, out: Any = None, *, keepdims: Any = False) -> Any:
         """The position of the first smallest element, or of the first NaN."""
         if out is not None and summarised_in_halves(ndarray.argmin, self, axis, out, keepdims):
             return out
-        return delivered_position(native.argmin(self, one_axis(axis), keepdims), self, out)
+        return delivered_position(native.argmin(self, axis, keepdims), self, out)
 
     def cumsum(self, /, axis: Any = None, dtype: Any = None, out: Any = None) -> ndarray:
         """The running sums."""
@@ -266,9 +266,3 @@ class _Arithmetic:
         return self if out is None else deliver(self, out)
 
     conj = conjugate
-
-    def byteswap(self: Any, /, inplace: bool = False) -> ndarray:
-        """The array with the bytes of each element reversed."""
-        if inplace:
-            native.byteswap_in_place(self)
-        return self if inplace else same_class(native.byteswap(self), self)

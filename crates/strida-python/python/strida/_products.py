@@ -53,16 +53,13 @@ def _letters(sublist: Any) -> str:
     return "".join("..." if one is ... else letters[one] for one in sublist)
 
 
-def _subscripts_and_arrays(operands: Any) -> tuple[str, list[Any]]:
+def _subscripts_and_arrays(operands: Any) -> tuple[str, Sequence[Any]]:
     if len(operands) < 2:
         raise ValueError("einsum needs subscripts and at least one operand")
-    if isinstance(operands[0], (str, bytes)):
-        text = operands[0] if isinstance(operands[0], str) else operands[0].decode()
-        given = operands[1:]
-    else:
-        text, given = ",".join(map(_letters, operands[1::2])), operands[:-1:2]
-        text += "->" + _letters(operands[-1]) if len(operands) % 2 else ""
-    return text, [asarray(one) for one in given]
+    if isinstance(text := operands[0], (str, bytes)):
+        return text if isinstance(text, str) else text.decode(), operands[1:]
+    text = ",".join(map(_letters, operands[1::2]))
+    return text + ("->" + _letters(operands[-1]) if len(operands) % 2 else ""), operands[:-1:2]
 
 
 def _search(optimize: Any, count: int) -> tuple[Any, Any, Any]:
@@ -103,6 +100,22 @@ def einsum_path(
     return ["einsum_path", *map(tuple, steps)], report
 
 
+def _options(
+    operands: Any, /, dtype: Any = None, order: Any = "K", casting: Any = "safe", **others: Any
+) -> tuple[Any, Any, Any]:
+    """The `dtype`, `order` and `casting` of an `einsum`."""
+    if others:
+        raise TypeError(f"einsum does not take the keywords {list(others)}")
+    if casting not in _CASTINGS:
+        raise ValueError(f"casting must be one of {_CASTINGS}, not {casting!r}")
+    is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"
+    if is_real and any(asarray(one).dtype.kind == "c" for one in operands):
+        warn("Casting complex values to real discards the imaginary part", ComplexWarning)
+    if order in ("A", "a"):
+        order = "F" if all(asarray(one).flags.f_contiguous for one in operands) else "C"
+    return dtype, order, casting
+
+
 @dispatch("operands out")
 def einsum(
     *operands: Any,
@@ -117,24 +130,15 @@ def einsum(
     is always multiplied first. The keywords are `dtype`; `order`, which is "C", "F", "A" or "K";
     and `casting`, which is "no", "equiv", "safe", "same_kind" or "unsafe".
     """
-    dtype, order = kwargs.pop("dtype", None), kwargs.pop("order", "K")
-    casting = kwargs.pop("casting", "safe")
-    if kwargs:
-        raise TypeError(f"einsum does not take the keywords {list(kwargs)}")
-    if casting not in _CASTINGS:
-        raise ValueError(f"casting must be one of {_CASTINGS}, not {casting!r}")
     text, arrays = _subscripts_and_arrays(operands)
-    order_of_products = _search(optimize, len(arrays))
-    is_real = dtype is not None and casting == "unsafe" and result_type(dtype).kind in "iuf"
-    if is_real and any(one.dtype.kind == "c" for one in arrays):
-        warn("Casting complex values to real discards the imaginary part", ComplexWarning)
+    dtype, order, casting = _options(arrays, **kwargs) if kwargs else (None, None, "safe")
+    search, limit, steps = (None,) * 3 if optimize is False else _search(optimize, len(arrays))
     if out is not None:
-        return run_into(native.einsum, out, text, arrays, dtype, casting, *order_of_products)
-    if order in ("A", "a"):
-        order = "F" if all(one.flags.f_contiguous for one in arrays) else "C"
+        return run_into(native.einsum, out, text, arrays, dtype, casting, search, limit, steps)
     sums_dots = optimize and "..." in text and "..." not in text.rpartition("->")[2]
-    if len(arrays) == 1 and (dtype is None or arrays[0].dtype == dtype) and not sums_dots:
-        result = native.einsum_alone(arrays[0], text)
+    alone = asarray(arrays[0]) if len(arrays) == 1 and not sums_dots else None
+    if alone is not None and (dtype is None or alone.dtype == dtype):
+        result = native.einsum_alone(alone, text)
     else:
-        result = native.einsum(text, arrays, dtype, casting, *order_of_products, None)
-    return deliver(asarray(result, order=order))
+        result = native.einsum(text, arrays, dtype, casting, search, limit, steps, None)
+    return deliver(result if order is None else asarray(result, order=order))

@@ -197,14 +197,16 @@ std = _spread("std", "standard deviation")
 @dispatch("a out")
 def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first largest element, or of the first NaN."""
-    return receiver(a, "argmax").argmax(axis=axis, out=out, **given(keepdims=keepdims))
+    more = {} if keepdims is _NoValue else {"keepdims": keepdims}
+    return receiver(a, "argmax").argmax(axis=axis, out=out, **more)
 
 
 @reduction
 @dispatch("a out")
 def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first smallest element, or of the first NaN."""
-    return receiver(a, "argmin").argmin(axis=axis, out=out, **given(keepdims=keepdims))
+    more = {} if keepdims is _NoValue else {"keepdims": keepdims}
+    return receiver(a, "argmin").argmin(axis=axis, out=out, **more)
 
 
 count_nonzero = reduction(dispatch("a")(_strida.count_nonzero))

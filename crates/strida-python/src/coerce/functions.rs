@@ -115,7 +115,7 @@ fn dispatch<'py>(
     options: &[(&str, Optional<'_, 'py>)],
 ) -> Result<Option<Any<'py>>> {
     let Some(like) = like else { return Ok(None) };
-    like_dispatch(name, like, object, &given(like.py(), options)?)
+    like_dispatch(name, like, &[object], &given(like.py(), options)?)
 }
 
 fn given<'py>(

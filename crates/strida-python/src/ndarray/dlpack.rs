@@ -165,13 +165,13 @@ fn code_for(array: &ArrayRef) -> Result<u8> {
         raise!(PyBufferError, "DLPack has no longdouble; cast to float64 or complex128");
     }
     let of_kind = CODES.iter().find(|(_, kind)| *kind == dtype.kind()).map(|&(code, _)| code);
-    let code = if size == 2 && dtype.holds::<bf16>() { Some(BFLOAT) } else { of_kind };
-    let Some(code) = code.filter(|&code| dtype_of(code, size as usize).as_ref() == Some(dtype))
-    else {
+    let suits = |&code: &u8| dtype_of(code, size as usize).as_ref() == Some(dtype);
+    let Some(code) = of_kind.into_iter().chain([BFLOAT]).find(suits) else {
         raise!(PyBufferError, "DLPack only supports numbers in native byte order, not {dtype}");
     };
+    // The size of such a number is a power of two.
     let mut axes = array.shape().iter().zip(array.strides());
-    if !array.is_empty() && axes.any(|(&len, stride)| len > 1 && stride % size != 0) {
+    if !array.is_empty() && axes.any(|(&len, stride)| len > 1 && stride & (size - 1) != 0) {
         raise!(PyBufferError, "DLPack only supports strides which are a multiple of itemsize.");
     }
     Ok(code)
@@ -184,7 +184,11 @@ fn export<'py, M: Managed>(object: &Bound<'py, NdArray>, flags: u64) -> Result<A
     let context = Box::new(Context {
         _array: ExportGuard::new(object),
         shape: array.shape().iter().map(|&len| len as i64).collect(),
-        strides: array.strides().iter().map(|stride| (stride / size) as i64).collect(),
+        strides: array
+            .strides()
+            .iter()
+            .map(|stride| (stride >> size.trailing_zeros()) as i64)
+            .collect(),
     });
     let tensor = Tensor {
         data: array.as_ptr().cast_mut(),
@@ -290,10 +294,10 @@ fn from_dlpack<'py>(
     copy: Optional<'_, 'py>,
 ) -> Result<Bound<'py, NdArray>> {
     args::device(device)?;
-    // Our own arrays need not be asked through Python.
+    // Our own arrays share their memory through a view.
     if let (Some(own), None) = (x.exact::<NdArray>(), copy) {
-        let flags = u64::from(!own.get().is_writeable()) * READ_ONLY;
-        return imported(&export::<Versioned>(own, flags)?);
+        code_for(own.get().array())?;
+        return NdArray::view_keeping(own);
     }
     let (py, options) = (x.py(), PyDict::new(x.py()));
     options.set_item(intern!(py, "dl_device"), device.map(|_| (CPU, 0)))?;
@@ -307,13 +311,9 @@ fn from_dlpack<'py>(
         }
         capsule => capsule?,
     };
-    imported(&capsule)
-}
-
-fn imported<'py>(capsule: &Any<'py>) -> Result<Bound<'py, NdArray>> {
-    match import::<Versioned>(capsule)? {
+    match import::<Versioned>(&capsule)? {
         Some(array) => Ok(array),
-        None => import::<Legacy>(capsule)?
+        None => import::<Legacy>(&capsule)?
             .ok_or_else(|| exception!(PyValueError, "expected an unused DLPack capsule")),
     }
 }

@@ -58,6 +58,8 @@ pub const MEMBERS: &[Member] = members! {
     def "swapaxes($self, axis1, axis2, /)" => swapaxes,
     /// A view without the given axes of length 1, or without all such.
     def "squeeze($self, axis=None)" => squeeze,
+    /// The array with the bytes of each element reversed.
+    def "byteswap($self, inplace=False)" => byteswap,
     /// Sets every element to one value.
     def "fill($self, value, /)" => fill,
     /// The elements as nested lists of Python's own types.
@@ -239,6 +241,15 @@ fn squeeze<'py>(array: &Nd<'py>, axis: Optional<'_, 'py>) -> Result<Nd<'py>> {
     }
 }
 
+fn byteswap<'py>(array: &Nd<'py>, inplace: bool) -> Result<Nd<'py>> {
+    let (py, source) = (array.py(), array.get().array());
+    if !inplace {
+        return NdArray::like(array, compute(py, &[source], || source.byteswap())?);
+    }
+    let mut target = array.get().array_mut()?;
+    compute(py, &[source], || target.byteswap_in_place()).map(|()| array.clone())
+}
+
 fn fill(array: &Nd<'_>, value: &Any<'_>) -> Result<()> {
     let mut target = array.get().array_mut()?;
     let one = to_scalar(value, target.dtype())?;
@@ -251,7 +262,12 @@ fn tolist<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
 
 fn tobytes<'py>(array: &Nd<'py>, order: Optional<'_, 'py>) -> Result<Bound<'py, PyBytes>> {
     let order = Some(args::order(order, Order::C)?).filter(|&order| order != Order::K);
-    let (py, view) = (array.py(), in_order(array.get().array(), order.unwrap_or(Order::C))?);
+    let (py, source) = (array.py(), array.get().array());
+    let turned = order
+        .filter(|&order| order != Order::C)
+        .map(|order| in_order(source, order))
+        .transpose()?;
+    let view = turned.as_deref().unwrap_or(source);
     if !view.dtype().is_plain() && *view.dtype() != crate::object::dtype() {
         raise!(PyTypeError, "{} holds references, so it has no bytes; cast it first", view.dtype());
     }

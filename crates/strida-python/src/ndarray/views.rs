@@ -110,7 +110,18 @@ impl NdArray {
         {
             base = further;
         }
-        let (owner, writeable) = (base.get(), parent.get().is_writeable());
+        Self::state_over(base, parent.get().is_writeable())
+    }
+
+    /// A view of all of `parent`, which is of no subclass, and is its base even if it is a view too.
+    pub(super) fn view_keeping<'py>(parent: &Nd<'py>) -> Result<Nd<'py>> {
+        Ok(Uninit::with_clone_of(parent)?
+            .finish(Self::state_over(parent, parent.get().is_writeable())))
+    }
+
+    #[inline(always)]
+    fn state_over(base: &Nd<'_>, writeable: bool) -> State {
+        let owner = base.get();
         owner.state.dependants.store(owner.state.dependants.load(Relaxed) + 1, Relaxed);
         // A view can be part of a cycle only through its base.
         let (is_tracked, base) = (owner.state.is_tracked.load(Relaxed), base.clone().into_any());

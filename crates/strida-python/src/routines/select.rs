@@ -98,6 +98,4 @@ routines! {
     fn packbits(a: In, axis: OneAxis, order: Word<BitOrder>) { strida::packbits(a, axis, order) }
         => |made| like(made, &[&a])
     fn unpackbits(a: In, axis: OneAxis, order: Word<BitOrder>) { strida::unpackbits(a, axis, order) }
-    fn byteswap(a: In) { a.byteswap() }
-    fn byteswap_in_place(a: Out) { a.byteswap_in_place() }
 }

@@ -5,6 +5,7 @@ use strida::{
     Quantile, QuantileMethod, Statistic,
 };
 
+use super::options::OneAxis;
 use super::parameter::{In, Word};
 use super::results::OrScalar;
 use super::{routines, when, with};
@@ -55,8 +56,8 @@ routines! {
     fn ptp(a: In, axes: Axes, keep: bool) { strida::ptp(a, kept(axes, keep)) }
     fn nanargmax(a: In, axes: Axes, keep: bool) { strida::nanargmax(a, kept(axes, keep)) }
     fn nanargmin(a: In, axes: Axes, keep: bool) { strida::nanargmin(a, kept(axes, keep)) }
-    fn argmax(a: In, axes: Axes, keep: bool) { a.argmax(kept(axes, keep)) }
-    fn argmin(a: In, axes: Axes, keep: bool) { a.argmin(kept(axes, keep)) }
+    fn argmax(a: In, axes: OneAxis, keep: bool) { a.argmax(kept(axes, keep)) }
+    fn argmin(a: In, axes: OneAxis, keep: bool) { a.argmin(kept(axes, keep)) }
     /// The number of true elements.
     #[def = "count_nonzero(a, axis=None, *, keepdims=False)"]
     fn count_nonzero(a: In, axes: Axes, keep: bool) {
