@@ -25,8 +25,8 @@ LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
 JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
 SLOW, HUNGRY, SHOWN = 0.8, 2.0, 60
-# The seconds for each case, and the further ones that both libraries get if NumPy seems faster.
-FIRST_LOOK, SECOND_LOOK = 0.002, 0.03
+# The seconds for each case. Both libraries get further ones while the speed seems under a ratio.
+FIRST_LOOK, FURTHER_LOOKS = 0.002, {1.0: 0.03, 0.9: 1.0}
 # One call settles a case if it takes NumPy so many seconds, and so many times as long.
 LONG, CLEAR = 0.02, 1.2
 PR_SET_THP_DISABLE = 41
@@ -108,8 +108,9 @@ def compare(
     both = [lambda: seconds(theirs, calls), lambda: seconds(ours, calls)]
     if not is_settled:
         times = turns.best_times(both, FIRST_LOOK)
-    if times[0] < times[1]:
-        times = list(map(min, times, turns.best_times(both, SECOND_LOOK)))
+    for ratio, look in FURTHER_LOOKS.items():
+        if times[0] < ratio * times[1]:
+            times = list(map(min, times, turns.best_times(both, look)))
     weighs = size >= WEIGHED_FROM
     memory = peak_megabytes(ours) / max(peak_megabytes(theirs), 1.0) if weighs else 0.0
     return times[0] / times[1], memory

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use strida_kernel::cache::LINE;
-use strida_kernel::rows::{copy_row, gathers_by_vectors};
+use strida_kernel::rows::{copy_row, copy_row_before, gathers_by_vectors};
 use strida_kernel::{Block, Strided};
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
@@ -136,9 +136,18 @@ unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
     // SAFETY: as for `copy_sized`, and a row that is filled has at least one piece.
     unsafe {
         match block.inner() * N {
-            64.. if to.inner == N as isize && gathers_by_vectors(from.inner, N) => (0..block
-                .outer())
-                .for_each(|row| copy_row(from.offset(row, 0), to.offset(row, 0), N, block.inner())),
+            64.. if to.inner == N as isize
+                && (N == 16 && block.inner() >= 16 && from.inner != 0
+                    || gathers_by_vectors(from.inner, N)) =>
+            {
+                for row in 0..block.outer() {
+                    let from = from.offset(row, 0);
+                    match block.outer() {
+                        1 => copy_row(from, to, N, block.inner()),
+                        _ => copy_row_before(from, to.offset(row, 0), N, block.inner()),
+                    }
+                }
+            }
             bytes if from.inner != 0 || to.inner != N as isize || bytes < shortest_fill => {
                 for_each(block, |from, to| from.copy_to_nonoverlapping(to, N));
             }

@@ -5,8 +5,8 @@ use strida_platform::HAS_STD;
 use crate::Strided;
 use crate::cache::{LINE, prefetch_near};
 
-/// The bytes of a source that are gathered between two requests for as many, and how far ahead those are.
-const PIECE: usize = 2048;
+/// How many bytes ahead wide elements are asked for. They take no longer to gather than to arrive, and
+/// the processor asks for them too late.
 const AHEAD: usize = 4096;
 
 /// Whether [`copy_row`] gathers elements of `size` bytes that are `step` apart with vectors.
@@ -41,7 +41,29 @@ pub fn gathers_by_vectors(step: isize, size: usize) -> bool {
 ///
 /// # Safety
 /// Both rows have that many elements, and they do not overlap.
+#[inline]
 pub unsafe fn copy_row(from: Strided, to: Strided, size: usize, count: usize) {
+    let next = from.inner.wrapping_mul(count as isize);
+    // SAFETY: the caller's promise.
+    unsafe { copy_row_before(Strided { outer: next, ..from }, to, size, count) }
+}
+
+/// As [`copy_row`], when the caller will next read the row `from.outer` bytes on, and not the rest of this one.
+///
+/// ```
+/// use strida_kernel::{Strided, rows::copy_row_before};
+///
+/// let (all, mut even) = ([[1_u8, 2, 3], [4, 5, 6]], [[0_u8; 2]; 2]);
+/// let from = Strided::new(all.as_ptr().cast(), 2, 3);
+/// let to = Strided::dense(even.as_mut_ptr().cast(), 1, 2);
+/// // SAFETY: each has two rows of two elements.
+/// (0..2).for_each(|row| unsafe { copy_row_before(from.offset(row, 0), to.offset(row, 0), 1, 2) });
+/// assert_eq!(even, [[1, 3], [4, 6]]);
+/// ```
+///
+/// # Safety
+/// As for [`copy_row`].
+pub unsafe fn copy_row_before(from: Strided, to: Strided, size: usize, count: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match size {
@@ -60,12 +82,13 @@ pub unsafe fn copy_row(from: Strided, to: Strided, size: usize, count: usize) {
 unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
     // SAFETY: the caller's promise.
     unsafe {
-        if count >= 16 && to.inner == N as isize && gathers_by_vectors(from.inner, N) {
+        let is_wide = HAS_STD && N == 16 && matches!(from.inner, 32 | 48 | 64);
+        if count >= 16 && to.inner == N as isize && (is_wide || gathers_by_vectors(from.inner, N)) {
             return match from.inner / N as isize {
-                2 => gather::<N, 2>(from.ptr, to.ptr, count),
-                3 => gather::<N, 3>(from.ptr, to.ptr, count),
-                4 => gather::<N, 4>(from.ptr, to.ptr, count),
-                _ => gather::<N, -1>(from.ptr, to.ptr, count),
+                2 => gather::<N, 2>(from, to.ptr, count),
+                3 => gather::<N, 3>(from, to.ptr, count),
+                4 => gather::<N, 4>(from, to.ptr, count),
+                _ => gather::<N, -1>(from, to.ptr, count),
             };
         }
         let one = |at| from.at(0, at).copy_to_nonoverlapping(to.at(0, at), N);
@@ -80,22 +103,31 @@ unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
 /// # Safety
 /// As for [`copy_row`]. The source's elements are `STEP` elements apart, and the target's adjacent.
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
-unsafe fn gather<const N: usize, const STEP: isize>(from: *const u8, to: *mut u8, count: usize) {
-    let (step, piece) = (STEP * N as isize, PIECE / N / STEP.unsigned_abs().next_power_of_two());
-    // Wide elements take no longer to gather than to arrive, and the processor asks for them too late.
-    let prefetches = N >= 8 && STEP > 0 && count >= piece;
-    let mut done = 0;
-    while done < count {
-        let (first, end) = (from.wrapping_offset(step * done as isize), done + piece);
-        let end = if prefetches { end.min(count) } else { count };
-        if prefetches {
-            (0..PIECE / LINE)
-                .for_each(|line| prefetch_near(first.wrapping_add(AHEAD + line * LINE)));
-        }
-        for at in done..end {
-            // SAFETY: the caller's promise.
-            unsafe { from.offset(step * at as isize).copy_to_nonoverlapping(to.add(N * at), N) };
+unsafe fn gather<const N: usize, const STEP: isize>(from: Strided, to: *mut u8, count: usize) {
+    let (step, mut done) = (STEP * N as isize, 0);
+    let (bytes, piece) = (count * step.unsigned_abs(), if N == 8 { 64 } else { 8 });
+    let gap = from.outer.wrapping_sub(bytes as isize);
+    let ahead = if gap == 0 { AHEAD } else { AHEAD.min(bytes) };
+    let request = |first: usize| {
+        let place = first * step as usize + ahead;
+        let later =
+            from.ptr.wrapping_add(place).wrapping_offset(if place < bytes { 0 } else { gap });
+        (0..piece * step as usize / LINE)
+            .for_each(|line| prefetch_near(later.wrapping_add(line * LINE)));
+    };
+    // SAFETY: the caller's promise.
+    let one = |at: usize| unsafe {
+        from.ptr.offset(step * at as isize).copy_to_nonoverlapping(to.add(N * at), N);
+    };
+    while const { N >= 8 && STEP > 0 } && count >= piece && done < count {
+        request(done);
+        let end = (done + piece).min(count);
+        // The compiler unrolls a loop of known length, and vectorises only the other kind.
+        match N == 16 && end == done + piece {
+            true => (0..piece).for_each(|at| one(done + at)),
+            false => (done..end).for_each(one),
         }
         done = end;
     }
+    (done..count).for_each(one);
 }

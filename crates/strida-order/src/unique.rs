@@ -123,7 +123,10 @@ pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
     if !(options.index || options.inverse) && word_key(a.dtype()).is_some() {
         let mut all = reshaped(strida_iter::duplicate(a, Order::C)?, &[a.size()])?;
         sort(&mut all, 0, &SortOptions::new())?;
-        return of_slices(&Dense::Copied(all), true, options);
+        return match a.itemsize() == 1 && a.dtype().kind().is_integer() {
+            true => of_sorted_bytes(&all, options),
+            false => of_slices(&Dense::Copied(all), true, options),
+        };
     }
     let dense = Dense::new(a.view())?;
     let flat = Dense::Borrowed(dense.flat()?);
@@ -137,6 +140,19 @@ pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
     };
     let inverse = found.inverse.map(|inverse| reshaped(inverse, a.shape())).transpose()?;
     Ok(Unique { inverse, ..found })
+}
+
+/// Bytes have so few values that the end of each run is searched for. Marks would double the memory.
+fn of_sorted_bytes(sorted: &Operand, options: &UniqueOptions) -> Result<Unique> {
+    let (bytes, mut bounds, mut found) = (sorted.as_bytes()?, [0; 257], 0);
+    while let rest @ [first, ..] = &bytes[bounds[found]..] {
+        bounds[found + 1] = bounds[found] + rest.partition_point(|byte| byte == first);
+        found += 1;
+    }
+    let starts = listed(found, |run| bounds[run])?;
+    let counts = options.counts.then(|| listed(found, |run| bounds[run + 1] - bounds[run]));
+    let values = strida_index::take(sorted, &starts, Some(0), Mode::Raise)?;
+    Ok(Unique { values, index: None, inverse: None, counts: counts.transpose()? })
 }
 
 /// The distinct slices along the first axis, which may be `in_order` already.

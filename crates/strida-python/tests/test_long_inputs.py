@@ -87,6 +87,9 @@ np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k
 [(a @ b, np.einsum('ijk,ikl->ilj', a, b), np.matvec(a, b[..., 0]), np.vecmat(a[:, 0], b), np.einsum('ij,ij->i', a[0].T, a[1].T)) for t in '?bedDO' for a, b in [(k[:60].astype(t).reshape(3, 5, 4), k[:24].astype(t).reshape(3, 4, 2))]]
 [(np.argsort(a, kind='stable'), np.lexsort([a.astype('b'), (a >> 8).astype('B')])) for t in 'hH' for n in (531, 65_536, 65_537) for a in [np.resize(i, n).astype(t)]], [np.sort(np.resize(i, (7, n)).astype(t)) for t in 'il' for n in range(17, 258, 8)]
 [(np.full((2, 3), v, t), np.full_like(k.reshape(9, 59).T, v, t)) for v in (7, 2.5, True, k[0]) for t in (None, 'b', 'D', 'U', 'S4', 'O')], np.full((2, 3), k[:3], order='F'), np.indices((3, 0)), np.indices((3, 4), 'f4')
+[(np.unique(a), *np.unique_counts(a)) for t in 'bB' for a in (i.astype(t), k.astype(t), k[:0].astype(t), np.arange(256).astype(t))]
+[(a.copy(), a.sum(0), a.max(0), a > a[::-1]) for t in 'ldD' for s in (2, 3, 4) for a in [np.resize(w if t == 'D' else k, (450, 631)).astype(t)[:, :-9:s]]]
+[f(a) for h in [np.arange(65_536).astype('u2').view('f2')] for a in (h[np.isfinite(h)], h[:31_000:3]) for f in (np.modf, np.frexp)]
 """
 
 
@@ -129,6 +132,24 @@ def test_both_parts_of_a_complex_function_are_close_to_numpys(name):
     z = pairs(*(grid.ravel() for grid in numpy.meshgrid(*[numpy.append(sizes, -sizes)] * 2)))
     ours, theirs = (numpy.asarray(getattr(np, name)(np.array(z))) for np in (strida, numpy))
     numpy.testing.assert_allclose(ours.view(float), theirs.view(float), 4 * numpy.finfo(float).eps)
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+@pytest.mark.parametrize("name", ["exp", "sin", "cos", "sinh", "cosh"])
+def test_rare_complex_arguments_leave_their_neighbours_alone(name, dtype):
+    sizes = [0, 1e-30, 0.4, 3, 88.9, 100, 707.9, 709.9, 800, 1e15, numpy.inf, numpy.nan]
+    grids = numpy.meshgrid(*[numpy.append(sizes, numpy.negative(sizes))] * 2)
+    z = RANDOM.permutation(pairs(*(grid.ravel() for grid in grids))).astype(dtype)
+    function, part = getattr(strida, name), numpy.finfo(dtype)
+    with numpy.errstate(all="ignore"), strida.errstate(all="ignore"):
+        ours = numpy.asarray(function(strida.array(z))).view(part.dtype)
+        alone = numpy.array([complex(function(one)) for one in strida.array(z)], dtype)
+        theirs = getattr(numpy, name)(z).view(part.dtype)
+    numpy.testing.assert_array_equal(ours, alone.view(part.dtype))
+    # The sign of an infinity beside a NaN is unspecified.
+    known = ~numpy.isnan(theirs.view(dtype)).repeat(2)
+    numpy.testing.assert_allclose(ours[known], theirs[known], 4 * part.eps, part.tiny)
+    numpy.testing.assert_allclose(abs(ours[~known]), abs(theirs[~known]))
 
 
 COMPLEX_ROWS = {

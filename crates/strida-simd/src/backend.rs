@@ -39,6 +39,7 @@ pub use crate::isa::orders::{COMPRESS_ORDER_BYTES, compress_order, partition_ord
 pub use crate::kernels::compress::Shuffles;
 pub use crate::kernels::wide::register_wide;
 pub use crate::kernels::{register_all, register_chosen};
+pub use crate::math::complex::scalar_exp;
 pub use crate::ops::power::power;
 pub use crate::packed::{Integer, Kernel, Packed, read_bits};
 pub use crate::sort::register_portable_sorts;

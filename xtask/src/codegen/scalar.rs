@@ -113,7 +113,10 @@ fn function(name: &str, signature: &Signature) -> String {
         Kind::Signed | Kind::Unsigned => format!("integer::{name}::<{}>", shared(name, ty).rust),
         Kind::Float if ty.size > 2 => format!("{real}::{name}::<{}{exponent}>", ty.rust),
         Kind::Float if among(name, NATIVE_HALF) => format!("float16::{name}"),
-        Kind::Float => return format!("halved(each({real}::{name}::<f32{exponent}>))"),
+        Kind::Float => {
+            let builder = if among(name, CLONED) { "buffered" } else { "each" };
+            return format!("halved({builder}({real}::{name}::<f32{exponent}>))");
+        }
         Kind::Complex => format!("complex::{name}::<f{}>", ty.size * 4),
     };
     let builder = match name {

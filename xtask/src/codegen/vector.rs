@@ -21,6 +21,8 @@ const STREAMED_COMPLEX: &str = "add subtract multiply square";
 /// The operations on complex numbers that do not go part by part.
 const WHOLE_COMPLEX: &str =
     "multiply divide square conjugate reciprocal maximum minimum fmax fmin clip";
+/// The functions of complex numbers that take their parts in separate registers.
+const BY_PARTS: &str = "exp exp2 sin cos sinh cosh";
 const ROUNDING: &str = "floor ceil trunc rint";
 /// Operations on floats so cheap that a strided input is better not copied into a buffer.
 const GATHERED: &str = "isnan isinf isfinite signbit reciprocal copysign";
@@ -36,7 +38,7 @@ use strida_dtype::{c64, c128, f16};
 use crate::kernels::by_scalar::{Divide, Shift};
 use crate::kernels::cast::{IntToDouble, IntToSingle, Reformat, Resize, Truncate};
 use crate::kernels::entry::{Entry, Reduction};
-use crate::kernels::map::{Ldexp, Magnitude, Map, Select, Test, Widened};
+use crate::kernels::map::{ByParts, Ldexp, Magnitude, Map, Select, Test, Widened};
 use crate::kernels::stored::Bool;
 use crate::ops::{complex, integer, real};
 use crate::packed::Packed;
@@ -125,6 +127,7 @@ fn operation(name: &str, ty: Type) -> String {
     let camel: String = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     match ty.kind {
         Kind::Float => format!("real::{camel}<f{}>", 8 * ty.size.max(4)),
+        Kind::Complex if among(name, BY_PARTS) => format!("complex::{camel}"),
         Kind::Complex if among(name, WHOLE_COMPLEX) => {
             format!("complex::{camel}<f{}>", 4 * ty.size)
         }
@@ -151,6 +154,9 @@ fn step(name: &str, ty: Type) -> Option<String> {
             if among(name, "add subtract negative rint") || among(name, WHOLE_COMPLEX) =>
         {
             ("Map", lane, name.to_owned())
+        }
+        Kind::Complex if among(name, BY_PARTS) => {
+            ("ByParts", if ty.size == 8 { "f32" } else { "f64" }, name.to_owned())
         }
         Kind::Complex => return None,
         // The portable loops of these only fill their output.
@@ -195,7 +201,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     let complex = ty.kind == Kind::Complex;
     // The portable loops of these call a function for each element, or for each fused product.
     let (cost, buffered) = match name {
-        _ if among(name, ELEMENTARY) => (if name == "power" { 3.0 } else { 1.5 }, ".buffered(1)"),
+        _ if among(name, ELEMENTARY) => {
+            (if name == "power" || complex { 3.0 } else { 1.5 }, ".buffered(1)")
+        }
         "absolute" if complex => (1.0, ".buffered(1)"),
         "divide" | "reciprocal" if complex => (1.5, ".buffered(4)"),
         _ if name == "ldexp" || complex && (among(name, EXTREMA) || name == "clip") => {

@@ -216,7 +216,8 @@ pub(crate) fn frexp<T: Ieee>(x: T) -> Both<T, i32> {
     let (scale, shift) =
         if is_subnormal { (T::from_f64(2_f64.powi(64)), 64) } else { (T::one(), 0) };
     let (mantissa, exponent) = (x * scale).split();
-    let is_number = (x.abs() > T::zero()) & (x.abs() < T::infinity());
+    let is_number =
+        (T::min_positive_value().split().1..=T::max_value().split().1).contains(&exponent);
     Both(if is_number { mantissa } else { x }, if is_number { exponent - shift } else { 0 })
 }
 

@@ -1,8 +1,8 @@
 //! float16 loops that go through a float32 loop, a few elements at a time.
 
-use core::mem::MaybeUninit;
-
+use half::slice::HalfFloatSliceExt;
 use strida_dtype::{Result, err, f16};
+use strida_kernel::rows::copy_row;
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Strided, fp};
 use strida_simd::backend::Signature;
 
@@ -43,31 +43,31 @@ impl ViaFloat32 {
     /// # Safety
     /// The caller's side of [`LoopFn`], for one row of at most [`PIECE`] elements.
     unsafe fn piece(&self, context: &Context<'_>, given: &[Strided], count: usize) -> Result<()> {
-        let mut buffers = MaybeUninit::<[[f32; PIECE]; 4]>::uninit();
-        let buffers = buffers.as_mut_ptr().cast::<[f32; PIECE]>();
-        let buffer = |operand: usize| buffers.wrapping_add(operand).cast::<f32>();
-        let halves = (0..given.len()).filter(|&operand| self.signature.is_half(operand));
+        let (mut singles, mut halves) = ([[0.0_f32; PIECE]; 4], [f16::ZERO; PIECE]);
+        let (halves, inputs) = (&mut halves[..count], self.signature.inputs());
+        let is_half = |operand: &usize| self.signature.is_half(*operand);
+        let row = |halves: &mut [f16]| Strided::dense(halves.as_mut_ptr().cast(), 2, 0);
         let mut operands = [given[0]; 4];
         operands[..given.len()].copy_from_slice(given);
         let mut flags = FpFlags::NONE;
         // SAFETY: the caller vouches for `count` elements of each operand, and a buffer has room for
-        // them. The inputs' buffers are filled before the loop runs, and the loop fills the others.
+        // them.
         unsafe {
-            for operand in halves.clone() {
-                operands[operand] = Strided::dense(buffer(operand).cast(), 4, count);
-                for at in (0..count).filter(|_| operand < self.signature.inputs()) {
-                    let half = given[operand].at(0, at).cast::<f16>().read();
-                    buffer(operand).add(at).write(half.to_f32());
-                }
+            for input in (0..inputs).filter(is_half) {
+                copy_row(given[input], row(halves), 2, count);
+                halves.convert_to_f32_slice(&mut singles[input][..count]);
+            }
+            let buffers = singles.as_mut_ptr();
+            for operand in (0..given.len()).filter(is_half) {
+                operands[operand] = Strided::dense(buffers.add(operand).cast(), 4, count);
             }
             (self.single)(context, &Block::new(&operands[..given.len()], count, 1))?;
-            for operand in halves.filter(|&operand| operand >= self.signature.inputs()) {
-                for at in 0..count {
-                    let single = buffer(operand).add(at).read();
-                    let half = f16::from_f32(single);
+            for output in (inputs..given.len()).filter(is_half) {
+                halves.convert_from_f32_slice(&singles[output][..count]);
+                for (&single, &half) in singles[output].iter().zip(&*halves) {
                     flags |= rounding_errors(single.into(), half);
-                    given[operand].at(0, at).cast::<f16>().write(half);
                 }
+                copy_row(row(halves), given[output], 2, count);
             }
         }
         fp::raise(flags);

@@ -38,6 +38,8 @@ pub struct Reduce {
     pub onto: Option<unsafe fn(&Block<'_>)>,
     /// As [`rows`](Self::rows), for input rows of any stride and at least `LANES` elements.
     pub gathered: Option<unsafe fn(&Block<'_>)>,
+    /// As [`groups`](Self::groups), for such rows, which lie apart from the output.
+    pub gathered_groups: Option<unsafe fn(&Block<'_>)>,
 }
 
 impl Reduce {
@@ -50,7 +52,7 @@ impl Reduce {
 
     /// A kernel from the two functions that it must have.
     pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
-        Self { rows, groups, few: None, onto: None, gathered: None }
+        Self { rows, groups, few: None, onto: None, gathered: None, gathered_groups: None }
     }
 
     /// Adds [`few`](Self::few).
@@ -65,10 +67,14 @@ impl Reduce {
         Self { onto: Some(onto), ..self }
     }
 
-    /// Adds [`gathered`](Self::gathered).
+    /// Adds [`gathered`](Self::gathered) and [`gathered_groups`](Self::gathered_groups).
     #[must_use]
-    pub const fn with_gathered(self, gathered: unsafe fn(&Block<'_>)) -> Self {
-        Self { gathered: Some(gathered), ..self }
+    pub const fn with_gathered(
+        self,
+        rows: unsafe fn(&Block<'_>),
+        groups: unsafe fn(&Block<'_>),
+    ) -> Self {
+        Self { gathered: Some(rows), gathered_groups: Some(groups), ..self }
     }
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 from . import _numpy, _stepwise, _strida
 from ._axes import one_axis
 from ._choices import IndexMode
-from ._dispatch import deliver, native, same_class, unboxed, value_or, warn, writable
+from ._dispatch import deliver, native, unboxed, value_or, warn, writable
 from ._extend import extends
 from ._out import run_into, summarised_in_halves
 from ._protocols import has_ufuncs_of_its_own

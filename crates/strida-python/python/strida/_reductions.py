@@ -197,16 +197,18 @@ std = _spread("std", "standard deviation")
 @dispatch("a out")
 def argmax(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first largest element, or of the first NaN."""
-    more = {} if keepdims is _NoValue else {"keepdims": keepdims}
-    return receiver(a, "argmax").argmax(axis=axis, out=out, **more)
+    if keepdims is _NoValue:
+        return receiver(a, "argmax").argmax(axis=axis, out=out)
+    return receiver(a, "argmax").argmax(axis=axis, out=out, keepdims=keepdims)
 
 
 @reduction
 @dispatch("a out")
 def argmin(a: Any, axis: Any = None, out: Any = None, *, keepdims: Any = _NoValue) -> Any:
     """The position of the first smallest element, or of the first NaN."""
-    more = {} if keepdims is _NoValue else {"keepdims": keepdims}
-    return receiver(a, "argmin").argmin(axis=axis, out=out, **more)
+    if keepdims is _NoValue:
+        return receiver(a, "argmin").argmin(axis=axis, out=out)
+    return receiver(a, "argmin").argmin(axis=axis, out=out, keepdims=keepdims)
 
 
 count_nonzero = reduction(dispatch("a")(_strida.count_nonzero))

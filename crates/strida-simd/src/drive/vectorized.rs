@@ -28,6 +28,9 @@ const WORTH_GATHERING: usize = 128;
 const GATHERED_LANES: usize = 8;
 /// The bytes of a buffer for strided elements.
 const GATHERED: usize = 4096;
+/// A row of more wide elements is not in the nearer caches. Its pieces are short, so that all operands
+/// stream at once.
+const FAR: usize = 1 << 16;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -211,7 +214,9 @@ impl Vectorized {
     unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
         let (body, output) = (&self.body, given.len() - 1);
         let widest = body.sizes.into_iter().fold(1, usize::max);
-        let piece = (GATHERED / widest) & !(body.lanes.max(32) - 1);
+        let piece =
+            (GATHERED / widest).min(if count > FAR && widest >= 8 { 128 } else { usize::MAX })
+                & !(body.lanes.max(32) - 1);
         let mut buffers = [const { Buffer::<GATHERED>::new() }; 4];
         let mut operands = [given[0]; 4];
         let is_scalar = |index: usize| index != output && given[index].inner == 0;

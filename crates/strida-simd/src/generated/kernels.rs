@@ -7,7 +7,7 @@ use strida_dtype::{c64, c128, f16};
 use crate::kernels::by_scalar::{Divide, Shift};
 use crate::kernels::cast::{IntToDouble, IntToSingle, Reformat, Resize, Truncate};
 use crate::kernels::entry::{Entry, Reduction};
-use crate::kernels::map::{Ldexp, Magnitude, Map, Select, Test, Widened};
+use crate::kernels::map::{ByParts, Ldexp, Magnitude, Map, Select, Test, Widened};
 use crate::kernels::stored::Bool;
 use crate::ops::{complex, integer, real};
 use crate::packed::Packed;
@@ -146,9 +146,13 @@ impl<B: Packed> Lists<B> {
         Entry::new::<B, Map<f32, real::Exp<f32>>>("exp", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Exp<f32>>>("exp", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Exp<f64>>>("exp", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Exp>>("exp", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Exp>>("exp", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Exp2<f32>>>("exp2", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Exp2<f32>>>("exp2", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Exp2<f64>>>("exp2", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Exp2>>("exp2", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Exp2>>("exp2", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Expm1<f32>>>("expm1", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Expm1<f32>>>("expm1", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Expm1<f64>>>("expm1", "d->d", 1.5).buffered(1),
@@ -173,9 +177,13 @@ impl<B: Packed> Lists<B> {
         Entry::new::<B, Map<f32, real::Sin<f32>>>("sin", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Sin<f32>>>("sin", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Sin<f64>>>("sin", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Sin>>("sin", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Sin>>("sin", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Cos<f32>>>("cos", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Cos<f32>>>("cos", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Cos<f64>>>("cos", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Cos>>("cos", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Cos>>("cos", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Tan<f32>>>("tan", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Tan<f32>>>("tan", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Tan<f64>>>("tan", "d->d", 1.5).buffered(1),
@@ -197,9 +205,13 @@ impl<B: Packed> Lists<B> {
         Entry::new::<B, Map<f32, real::Sinh<f32>>>("sinh", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Sinh<f32>>>("sinh", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Sinh<f64>>>("sinh", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Sinh>>("sinh", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Sinh>>("sinh", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Cosh<f32>>>("cosh", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Cosh<f32>>>("cosh", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Cosh<f64>>>("cosh", "d->d", 1.5).buffered(1),
+        Entry::new::<B, ByParts<f32, complex::Cosh>>("cosh", "F->F", 3.0).buffered(1),
+        Entry::new::<B, ByParts<f64, complex::Cosh>>("cosh", "D->D", 3.0).buffered(1),
         Entry::new::<B, Map<f32, real::Tanh<f32>>>("tanh", "e->e", 1.5).buffered(1),
         Entry::new::<B, Map<f32, real::Tanh<f32>>>("tanh", "f->f", 1.5).buffered(1),
         Entry::new::<B, Map<f64, real::Tanh<f64>>>("tanh", "d->d", 1.5).buffered(1),

@@ -255,8 +255,8 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                     |index| G::loses(register(index), best),
                 );
             if !dismissed {
-                // This chunk may be read twice more, and memory would be idle meanwhile.
-                (len..2 * len)
+                // A long chunk may be read twice more, and memory would be idle meanwhile.
+                (len..if bytes > CHUNK / 2 { 2 * len } else { 0 })
                     .step_by(LINE)
                     .for_each(|ahead| prefetch_near(row.wrapping_add(at + ahead)));
                 let last = G::Element::load(isa, row.add(at + len - B::BYTES), 0);
@@ -280,11 +280,14 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
             }
             at += len;
         }
-        while start + 4 * B::BYTES <= bytes
+        // Unless the winner is missing, no element is, and one comparison tells them from it.
+        let is_present = B::any::<G::Lane>(G::loses(best, best));
+        while is_present
+            && start + 4 * B::BYTES <= bytes
             && all_set::<G::Lane, B>(
                 0..4,
                 #[inline(always)]
-                |index| G::beats(best, G::Element::load(isa, row.add(start), index)),
+                |index| !G::loses(best, G::Element::load(isa, row.add(start), index)),
             )
         {
             start += 4 * B::BYTES;

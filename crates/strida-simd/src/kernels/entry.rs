@@ -14,7 +14,7 @@ use super::fusable::fusable;
 use super::gathered::Gathered;
 use super::moves::{Fence, Gather, Stream};
 use super::powers::Powers;
-use super::reduce::{Few, GatheredRows, Groups, Onto, ReduceRows};
+use super::reduce::{Few, GatheredGroups, GatheredRows, Groups, Onto, ReduceRows};
 use super::short_rows::ShortRows;
 use super::stored::Stored;
 use crate::Real;
@@ -215,10 +215,11 @@ impl Reduction {
         }
     }
 
-    /// Adds a kernel for strided rows.
+    /// Adds the kernels for strided rows.
     pub(crate) const fn or_gathered<B: Packed, T: Stored, Op: Neutral>(self) -> Self {
         assert!(self.signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
-        Self { kernel: self.kernel.with_gathered(B::enter::<GatheredRows<T, Op>>), ..self }
+        let (rows, groups) = (B::enter::<GatheredRows<T, Op>>, B::enter::<GatheredGroups<T, Op>>);
+        Self { kernel: self.kernel.with_gathered(rows, groups), ..self }
     }
 
     /// Asks `test` about the name and the letter.

@@ -6,7 +6,7 @@ use strida_kernel::FpFlags;
 
 use super::dense::{Step, sizes};
 use super::stored::{Stored, load_as, shrink, shrink_masks};
-use crate::ops::complex::swap_parts;
+use crate::ops::complex::{OfParts, swap_parts};
 use crate::ops::{Lanewise, Predicate};
 use crate::packed::{Integer, Packed};
 use crate::{Real, math};
@@ -164,6 +164,40 @@ impl<T: Real> Step for Magnitude<T> {
                 .store(output);
         }
     }
+}
+
+/// `Op` of complex numbers with parts of `T`.
+pub(crate) struct ByParts<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Real, Op: OfParts> Step for ByParts<T, Op> {
+    const SIZES: [usize; 4] = sizes(1, 2 * size_of::<T>(), 2 * size_of::<T>());
+    const LANE: usize = size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn step<B: Packed>(
+        isa: B::Isa,
+        [z, ..]: [*const u8; 3],
+        output: *mut u8,
+        flags: &mut FpFlags,
+    ) {
+        // SAFETY: a step is two registers of each operand.
+        unsafe {
+            // Two zips of float32, or one of float64, are undone by one more.
+            let mut pair = zip::<T, B>([B::load(isa, z), B::load(isa, z.add(B::BYTES))]);
+            if const { size_of::<T>() == 4 } {
+                pair = zip::<T, B>(pair);
+            }
+            let [re, im] = Op::apply([pair[0].floats::<T>(), pair[1].floats::<T>()], flags);
+            let [first, next] = zip::<T, B>([B::of(re), B::of(im)]);
+            first.store(output);
+            next.store(output.add(B::BYTES));
+        }
+    }
+}
+
+#[inline(always)]
+fn zip<T: Real, B: Packed>([a, b]: [B; 2]) -> [B; 2] {
+    if const { size_of::<T>() == 4 } { a.zip::<u32>(b) } else { a.zip::<u64>(b) }
 }
 
 #[inline(always)]

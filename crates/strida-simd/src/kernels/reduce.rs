@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use strida_kernel::cache::{LINE, prefetch};
+use strida_kernel::cache::{LINE, prefetch, prefetch_near};
 use strida_kernel::{Block, Reduce, Strided};
 
 use super::stored::Stored;
@@ -91,6 +91,41 @@ impl<T: Stored, Op: Neutral> Kernel for GatheredRows<T, Op> {
             unsafe {
                 let lanes = ordered::<T, Op, B, true>(isa, input.offset(row, 0), block.inner());
                 scatter::<T, B>(fold_lanes::<T, Op, B>(lanes), output.offset(row, 0), 1);
+            }
+        }
+    }
+}
+
+/// [`Reduce::gathered_groups`], for elements of four bytes or more.
+pub(crate) struct GatheredGroups<T, Op>(PhantomData<(T, Op)>);
+
+impl<T: Stored, Op: Neutral> Kernel for GatheredGroups<T, Op> {
+    #[inline(always)]
+    unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
+        const { assert!(size_of::<T>() >= 4) };
+        let ([input, output], count, lanes) =
+            (block.split(), block.inner(), B::BYTES / size_of::<T>());
+        let ahead = (512 / size_of::<T>()).min(count);
+        for group in 0..block.outer() {
+            let rows = input.offset(Reduce::GROUP * group, 0);
+            // The last register moves back to fit.
+            for at in (0..count).step_by(lanes).map(|at| at.min(count - lanes)) {
+                let later = match at + ahead < count {
+                    true => rows.offset(0, at + ahead),
+                    false => rows.offset(Reduce::GROUP, at + ahead - count),
+                };
+                // SAFETY: the contract of `Reduce::gathered_groups`, whose rows fill a register
+                // (invariants 1, 2 and 8).
+                unsafe {
+                    pairs_of_eight::<Op, B>(
+                        #[inline(always)]
+                        |row| {
+                            prefetch_near(later.at(row, 0));
+                            B::gather::<T>(isa, rows.at(row, at), rows.inner)
+                        },
+                    )
+                    .store(output.at(group, at));
+                }
             }
         }
     }

@@ -14,22 +14,26 @@ use crate::Float;
 /// The hyperbolic sine.
 #[inline(always)]
 pub fn sinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
-    let reduced = Reduced::new(x.abs());
-    let (up, down) = halves(reduced);
-    let (value, slope) = (up - down, up + down);
-    let result = slope.mul_add(reduced.head, value) + curve(value, slope, reduced);
     let infinity = x.constant(f64::INFINITY).copysign(x);
-    mend_growth(result.flip(x.sign_bit()), [x, x.abs(), infinity], libm::sinh, flags)
+    mend_growth(sinh_cosh(x)[0], [x, x.abs(), infinity], libm::sinh, flags)
 }
 
 /// The hyperbolic cosine.
 #[inline(always)]
 pub fn cosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
+    mend_growth(sinh_cosh(x)[1], [x, x.abs(), x.constant(f64::INFINITY)], libm::cosh, flags)
+}
+
+/// Both, for magnitudes that are [`ORDINARY`](super::exp::ORDINARY).
+#[inline(always)]
+pub fn sinh_cosh<V: Float>(x: V) -> [V; 2] {
     let reduced = Reduced::new(x.abs());
     let (up, down) = halves(reduced);
-    let (value, slope) = (up + down, up - down);
-    let result = slope.mul_add(reduced.head, up) + (down + curve(value, slope, reduced));
-    mend_growth(result, [x, x.abs(), x.constant(f64::INFINITY)], libm::cosh, flags)
+    let (odd, even) = (up - down, up + down);
+    [
+        (even.mul_add(reduced.head, odd) + curve(odd, even, reduced)).flip(x.sign_bit()),
+        odd.mul_add(reduced.head, up) + (down + curve(even, odd, reduced)),
+    ]
 }
 
 /// The hyperbolic tangent.

@@ -26,6 +26,7 @@
 
 mod arc;
 mod area;
+pub mod complex;
 mod exp;
 mod hyperbolic;
 mod log;

@@ -15,7 +15,7 @@ use super::width::{Format, Whole};
 use crate::{Float, Vector};
 
 /// Up to here, three parts of `π/2` leave an accurate remainder however much of it cancels.
-const ORDINARY: f64 = (1_u64 << 40) as f64;
+pub const ORDINARY: f64 = (1_u64 << 40) as f64;
 
 /// The sine, of radians.
 #[inline(always)]
@@ -51,6 +51,13 @@ pub fn tan<V: Float>(x: V, flags: &mut FpFlags) -> V {
         Quadrant::new(x.abs()).tan().flip(x.sign_bit())
     };
     mend(result, x.abs().gt(ORDINARY), x, libm::tan, flags)
+}
+
+/// The sine and the cosine of float64 lanes, where they are [`ORDINARY`].
+#[inline(always)]
+pub fn sin_cos<V: Float>(x: V) -> [V; 2] {
+    let quadrant = Quadrant::new(x.abs());
+    [quadrant.sin_after(0).flip(x.sign_bit()), quadrant.sin_after(1)]
 }
 
 #[inline(always)]

@@ -2,9 +2,11 @@
 
 use core::hint::black_box;
 
+use strida_kernel::FpFlags;
+
 use super::{lanewise, neutrals, same};
 use crate::packed::{Packed, byte_pattern};
-use crate::{Float, Mask, Real, Vector};
+use crate::{Float, Mask, Real, Vector, math};
 
 lanewise! {
     <T: Real, B> _flags, from same, to same;
@@ -30,6 +32,26 @@ neutrals! {
     Fmax = f64::NAN;
     Fmin = f64::NAN;
 }
+
+/// A function of numbers whose real and imaginary parts are in vectors of their own.
+pub(crate) trait OfParts {
+    fn apply<V: Float>(z: [V; 2], flags: &mut FpFlags) -> [V; 2];
+}
+
+macro_rules! of_parts {
+    ($($name:ident $function:ident)+) => {$(
+        pub(crate) struct $name;
+
+        impl OfParts for $name {
+            #[inline(always)]
+            fn apply<V: Float>(z: [V; 2], flags: &mut FpFlags) -> [V; 2] {
+                math::complex::$function(z, flags)
+            }
+        }
+    )+};
+}
+
+of_parts!(Exp exp Exp2 exp2 Sin sin Cos cos Sinh sinh Cosh cosh);
 
 /// The parts, each in both lanes of its number.
 #[inline(always)]

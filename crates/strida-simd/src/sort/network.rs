@@ -57,6 +57,19 @@ pub(super) fn sort_lanes<B: Packed, K: Sortable>(isa: B::Isa, keys: &mut [K], co
     }
 }
 
+/// A loop that is always unrolled. Otherwise the registers that it indexes would live on the stack.
+macro_rules! each_register {
+    ($index:ident < $count:ident => $body:block) => {
+        each_register!($index $count $body 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($index:ident $count:ident $body:block $($each:literal)+) => {$(
+        if const { $each < $count } {
+            let $index: usize = const { $each % $count };
+            $body
+        }
+    )+};
+}
+
 #[inline(never)]
 fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool, const MASKED: bool>(
     isa: B::Isa,
@@ -77,27 +90,25 @@ fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool, const MASKED: 
     isa.vectorize(
         #[inline(always)]
         move || {
-            let mut net = Network::<B, R>([B::splat::<K>(isa, 0); R]);
-            for index in 0..R {
-                let (at, greatest) =
-                    (index * lanes, B::splat::<K>(isa, u64::MAX >> (65 - 8 * K::SIZE)));
-                let from = first.wrapping_add(at).cast();
+            let greatest = B::splat::<K>(isa, u64::MAX >> (65 - 8 * K::SIZE));
+            let mut net = Network::<B, R>([greatest; R]);
+            each_register!(index < R => {
+                let from = first.wrapping_add(index * lanes).cast();
                 // SAFETY: the slice has the whole registers, and of the others only its own keys are read.
                 net.0[index] = unsafe {
-                    if index >= whole {
-                        greatest.load_first(from, rest(at) as isize)
-                    } else {
-                        B::load(isa, from)
+                    match index >= whole {
+                        true => greatest.load_first(from, rest(index * lanes) as isize),
+                        false => B::load(isa, from),
                     }
                 };
-            }
+            });
             net.sort_each_lane::<K>();
             if MERGE {
                 net.merge_lanes::<K>();
             }
             // The transposition leaves this many runs of keys, whose registers take turns.
             let runs = const { Network::<B, R>::gap(if MERGE { B::BYTES / K::SIZE } else { 1 }) };
-            for index in 0..R {
+            each_register!(index < R => {
                 let at = (index % runs * (R / runs) + index / runs) * lanes;
                 // SAFETY: `runs` divides `R`, so these are the places of the loads in another order.
                 unsafe {
@@ -106,7 +117,7 @@ fn run<B: Packed, K: Sortable, const R: usize, const MERGE: bool, const MASKED: 
                         false => net.0[index].store(first.add(at).cast()),
                     }
                 }
-            }
+            });
         },
     );
 }

@@ -108,8 +108,9 @@ impl<'a> Cascade<'a> {
             }
             while left > 1 {
                 let dense = rows.inner == work.inner;
-                let kernel = combiner.kernel.filter(|_| dense && left >= Reduce::GROUP);
+                let kernel = combiner.kernel.filter(|_| left >= Reduce::GROUP);
                 if let Some(onto) = kernel.and_then(|kernel| kernel.onto)
+                    && dense
                     && left == Reduce::GROUP
                     && width * work.inner as usize >= Reduce::NARROWEST
                 {
@@ -118,10 +119,14 @@ impl<'a> Cascade<'a> {
                     combiner.run(onto, [rows, self.slot(top)], width, carries);
                     break;
                 }
-                left /= if kernel.is_some() { Reduce::GROUP } else { 2 };
+                let groups = kernel.and_then(|kernel| match dense {
+                    true => Some(kernel.groups),
+                    false => kernel.gathered_groups.filter(|_| width >= Reduce::LANES),
+                });
+                left /= if groups.is_some() { Reduce::GROUP } else { 2 };
                 let to = if left == 1 { target } else { work };
-                if let Some(kernel) = kernel {
-                    combiner.run(kernel.groups, [rows, to], width, left);
+                if let Some(groups) = groups {
+                    combiner.run(groups, [rows, to], width, left);
                 } else {
                     let even = Strided { outer: rows.outer.wrapping_mul(2), ..rows };
                     combiner.combine(

@@ -129,10 +129,10 @@ impl<'a> Pass<'a> {
         let dense = match (use_kernel || (inner && lanes > 1), lanes > 1) {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
-            // Strided rows from beyond the caches are best read one at a time, into a buffer.
+            // Unless a kernel gathers them, strided rows from beyond the caches are best read into a buffer.
             (false, false) => {
                 across == size as isize
-                    || combiner.kernel.is_none()
+                    || combiner.kernel.is_none_or(|it| it.gathered_groups.is_some() && m >= LANES)
                     || count.saturating_mul(across.unsigned_abs()) < UNCACHED
                     || n < Reduce::GROUP
             }

@@ -1,10 +1,11 @@
-//! Complex roots, exponentials and logarithms, with the special values of C99's Annex G.
+//! Complex roots, `expm1` and logarithms, with the special values of C99's Annex G.
 
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E};
 
 use strida_dtype::{Complex, c128};
 #[allow(unused_imports)]
 use strida_platform::float::*;
+use strida_simd::backend::scalar_exp as exp;
 
 use super::{is_zero, magnitude};
 
@@ -30,35 +31,6 @@ pub(super) fn sqrt(z: c128) -> c128 {
     } else {
         Complex::new(large, small.copysign(y))
     }
-}
-
-/// `factor * exp(x)`, which may be finite where `exp(x)` is not.
-pub(super) fn times_exp(factor: f64, x: f64) -> f64 {
-    if x < 709.0 {
-        return factor * libm::exp(x);
-    }
-    let quarter = libm::exp(0.25 * x);
-    factor * quarter * quarter * quarter * quarter
-}
-
-pub(super) fn exp(Complex { re: x, im: y }: c128) -> c128 {
-    if y == 0.0 {
-        Complex::new(libm::exp(x), y)
-    } else if x == f64::INFINITY && !y.is_finite() {
-        Complex::new(x, f64::NAN)
-    } else if x == f64::NEG_INFINITY && !y.is_finite() {
-        Complex::new(0.0, 0.0_f64.copysign(y))
-    } else {
-        let (sin, cos) = libm::sincos(y);
-        match x < 709.0 {
-            true => Complex::new(cos, sin) * libm::exp(x),
-            false => Complex::new(times_exp(cos, x), times_exp(sin, x)),
-        }
-    }
-}
-
-pub(super) fn exp2(z: c128) -> c128 {
-    exp(z * LN_2)
 }
 
 /// Near zero, `exp(x) cos(y) - 1` is `expm1(x) cos(y) - 2 sin²(y / 2)`, which does not cancel.

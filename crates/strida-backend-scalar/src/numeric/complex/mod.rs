@@ -8,8 +8,8 @@ use core::hint::black_box;
 
 use strida_dtype::{Complex, c128};
 use strida_kernel::FpFlags;
-use strida_simd::Float;
 use strida_simd::portable::One;
+use strida_simd::{Float, math};
 
 use super::each::{Bool, Flagged, flag_if, functions};
 use super::elementary;
@@ -66,18 +66,12 @@ functions! {
     widen(a) -> c128 = Complex::new(a.re.into(), a.im.into());
 
     sqrt(a) -> Flagged<Complex<T>> = in_double(a, exponential::sqrt, FpFlags::OVERFLOW);
-    exp(a) -> Flagged<Complex<T>> = in_double(a, exponential::exp, FpFlags::OVERFLOW);
-    exp2(a) -> Flagged<Complex<T>> = in_double(a, exponential::exp2, FpFlags::OVERFLOW);
     expm1(a) -> Flagged<Complex<T>> = in_double(a, exponential::expm1, FpFlags::OVERFLOW);
     log(a) -> Flagged<Complex<T>> = in_double(a, exponential::log, FpFlags::DIVIDE);
     log2(a) -> Flagged<Complex<T>> = in_double(a, exponential::log2, FpFlags::DIVIDE);
     log10(a) -> Flagged<Complex<T>> = in_double(a, exponential::log10, FpFlags::DIVIDE);
     log1p(a) -> Flagged<Complex<T>> = in_double(a, exponential::log1p, FpFlags::DIVIDE);
-    sin(a) -> Flagged<Complex<T>> = in_double(a, trig::sin, FpFlags::OVERFLOW);
-    cos(a) -> Flagged<Complex<T>> = in_double(a, trig::cos, FpFlags::OVERFLOW);
     tan(a) -> Flagged<Complex<T>> = in_double(a, trig::tan, FpFlags::OVERFLOW);
-    sinh(a) -> Flagged<Complex<T>> = in_double(a, trig::sinh, FpFlags::OVERFLOW);
-    cosh(a) -> Flagged<Complex<T>> = in_double(a, trig::cosh, FpFlags::OVERFLOW);
     tanh(a) -> Flagged<Complex<T>> = in_double(a, trig::tanh, FpFlags::OVERFLOW);
     arcsin(a) -> Flagged<Complex<T>> = in_double(a, trig::arcsin, FpFlags::OVERFLOW);
     arccos(a) -> Flagged<Complex<T>> = in_double(a, trig::arccos, FpFlags::OVERFLOW);
@@ -87,6 +81,22 @@ functions! {
     arctanh(a) -> Flagged<Complex<T>> = in_double(a, trig::arctanh, FpFlags::DIVIDE);
     sign(a) -> Flagged<Complex<T>> = Flagged(narrow(direction(widen(a))), FpFlags::NONE);
 }
+
+macro_rules! on_one_lane {
+    ($($name:ident)+) => {$(
+        #[inline]
+        pub(crate) fn $name<T: Ieee>(z: Complex<T>) -> Flagged<Complex<T>>
+        where
+            One<T>: Float,
+        {
+            let mut flags = FpFlags::NONE;
+            let [One(re), One(im)] = math::complex::$name([One(z.re), One(z.im)], &mut flags);
+            Flagged(Complex::new(re, im), flags)
+        }
+    )+};
+}
+
+on_one_lane!(exp exp2 sin cos sinh cosh);
 
 #[inline]
 fn narrow<T: Ieee>(z: c128) -> Complex<T> {

@@ -2,8 +2,9 @@
 
 use strida_dtype::Complex;
 use strida_kernel::FpFlags;
+use strida_simd::backend::scalar_exp as exp;
 
-use super::exponential::{exp, log};
+use super::exponential::log;
 use super::{divide, errors, has_nan, is_zero, isfinite, narrow, widen};
 use crate::numeric::each::Flagged;
 use crate::numeric::real::Ieee;

@@ -1,5 +1,5 @@
-//! Complex circular and hyperbolic functions and their inverses, with the special values of C99's
-//! Annex G. The inverses follow Kahan, "Branch cuts for complex elementary functions".
+//! Complex tangents, and the inverse circular and hyperbolic functions, with the special values of
+//! C99's Annex G. The inverses follow Kahan, "Branch cuts for complex elementary functions".
 
 use core::f64::consts::{FRAC_PI_2, LN_2};
 
@@ -8,7 +8,7 @@ use strida_dtype::{Complex, c128};
 #[allow(unused_imports)]
 use strida_platform::float::*;
 
-use super::exponential::{log_magnitude, sqrt, times_exp};
+use super::exponential::{log_magnitude, sqrt};
 use super::magnitude;
 
 /// Past this, 1 is nothing beside a square.
@@ -19,52 +19,6 @@ const ORDINARY: f64 = 1e70;
 /// Exchanging the parts turns an odd circular function into its hyperbolic twin, and back.
 fn mirror(z: c128) -> c128 {
     Complex::new(z.im, z.re)
-}
-
-/// `even * cosh(x)` and `odd * sinh(x)`, which may be finite where those are not.
-fn times_cosh_sinh(even: f64, odd: f64, x: f64) -> (f64, f64) {
-    if x.abs() > 709.0 {
-        (
-            times_exp(even, x.abs() - 1.0) * HALF_E,
-            times_exp(odd, x.abs() - 1.0) * HALF_E.copysign(x),
-        )
-    } else {
-        let excess = libm::expm1(x.abs());
-        let (up, down) = (excess + 1.0, 1.0 / (excess + 1.0));
-        (even * (0.5 * (up + down)), odd * (0.5 * (excess + excess * down)).copysign(x))
-    }
-}
-
-const HALF_E: f64 = 0.5 * core::f64::consts::E;
-
-pub(super) fn sinh(Complex { re: x, im: y }: c128) -> c128 {
-    if y == 0.0 {
-        return Complex::new(libm::sinh(x), y);
-    }
-    if !y.is_finite() && (x == 0.0 || x.is_infinite()) {
-        return Complex::new(if x == 0.0 { x } else { x.abs() }, f64::NAN);
-    }
-    let (sin, cos) = sincos(y);
-    let (im, re) = times_cosh_sinh(sin, cos, x);
-    Complex::new(re, im)
-}
-
-pub(super) fn cosh(Complex { re: x, im: y }: c128) -> c128 {
-    if y == 0.0 {
-        return Complex::new(
-            libm::cosh(x),
-            if x < 0.0 || x == 0.0 && x.is_sign_negative() { -y } else { y },
-        );
-    }
-    if !y.is_finite() && x == 0.0 {
-        return Complex::new(f64::NAN, 0.0);
-    }
-    if !y.is_finite() && x.is_infinite() {
-        return Complex::new(f64::INFINITY, f64::NAN);
-    }
-    let (sin, cos) = sincos(y);
-    let (re, im) = times_cosh_sinh(cos, sin, x);
-    Complex::new(re, im)
 }
 
 pub(super) fn tanh(Complex { re: x, im: y }: c128) -> c128 {
@@ -83,14 +37,6 @@ pub(super) fn tanh(Complex { re: x, im: y }: c128) -> c128 {
     }
     let sinh = libm::sinh(x);
     Complex::new(sinh * libm::cosh(x), sin * cos).unscale(sinh * sinh + cos * cos)
-}
-
-pub(super) fn sin(z: c128) -> c128 {
-    mirror(sinh(mirror(z)))
-}
-
-pub(super) fn cos(z: c128) -> c128 {
-    cosh(Complex::new(-z.im, z.re))
 }
 
 pub(super) fn tan(z: c128) -> c128 {

@@ -190,6 +190,27 @@ fn gathered_rows_follow_the_tree() {
 }
 
 #[test]
+fn gathered_groups_follow_the_tree() {
+    let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(7));
+    for_each_kernel(|kernel, tree| {
+        let (Some(groups), size) = (kernel.gathered_groups, size(tree.letter)) else { return };
+        for (columns, inner) in [(16, 2), (17, 3), (47, -1), (131, 2)] {
+            let row = Grid::row(size, columns, place(random.below(64), size));
+            let from = Grid { inner, outer: 3 * columns as isize, rows: 2 * Reduce::GROUP, ..row };
+            let to = Grid { outer: columns as isize, rows: 2, ..row };
+            let elements = tree.elements(columns * from.rows, &mut random);
+            input.put(from, &elements);
+            let operands = [input.operand(from), output.operand(to)];
+            // SAFETY: the rows are long enough, and the output has one for each group.
+            let errors = unsafe { errors_of(groups, &Block::new(&operands, columns, 2)) };
+            let halves = elements.chunks(Reduce::GROUP * columns * size);
+            let wanted: Vec<u8> = halves.flat_map(|group| tree.pairs(group, columns)).collect();
+            tree.check(&wanted, (output.take(to), errors), from);
+        }
+    });
+}
+
+#[test]
 fn groups_follow_the_tree_also_in_place() {
     let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(3));
     for_each_kernel(|kernel, tree| {
