@@ -150,7 +150,7 @@ fn of_sorted_bytes(sorted: &Operand, options: &UniqueOptions) -> Result<Unique> 
         found += 1;
     }
     let starts = listed(found, |run| bounds[run])?;
-    let counts = options.counts.then(|| listed(found, |run| bounds[run + 1] - bounds[run]));
+    let counts = options.counts.then(|| lengths(starts.as_slice()?, bytes.len()));
     let values = strida_index::take(sorted, &starts, Some(0), Mode::Raise)?;
     Ok(Unique { values, index: None, inverse: None, counts: counts.transpose()? })
 }
@@ -177,7 +177,12 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
     let mut marks = zeros::<bool>(&[len])?;
     let is_marked = match order.filter(|_| a.ndim() == 1) {
         Some(order) => hashed::mark_changes(&flat, order, marks.as_slice_mut()?)?,
-        None => in_order && mark_unequal(&flat, &mut marks)?,
+        None => {
+            in_order
+                && len > 1
+                && !columns.has_missing(len - 1)?
+                && mark_unequal(&flat, &mut marks)?
+        }
     };
     let firsts = if is_marked { marks } else { firsts(&columns, marks, order, missing)? };
     if in_order && !options.counts {
@@ -186,9 +191,6 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
     }
     let starts = strida_index::flatnonzero(&firsts)?;
     let bounds = starts.as_slice::<i64>()?;
-    let group = |index: usize| {
-        bounds[index] as usize..bounds.get(index + 1).map_or(len, |&end| end as usize)
-    };
     let index =
         order.map(|_| listed(bounds.len(), |index| record(bounds[index] as usize))).transpose()?;
     let values = strida_index::take(a, index.as_ref().unwrap_or(&starts), Some(0), Mode::Raise)?;
@@ -205,10 +207,7 @@ fn of_slices(a: &Dense<'_>, in_order: bool, options: &UniqueOptions) -> Result<U
         values,
         index: index.filter(|_| options.index),
         inverse: options.inverse.then(inverse).transpose()?,
-        counts: options
-            .counts
-            .then(|| listed(bounds.len(), |index| group(index).len()))
-            .transpose()?,
+        counts: options.counts.then(|| lengths(bounds, len)).transpose()?,
     })
 }
 
@@ -309,6 +308,17 @@ fn mark_changes(
     words.is_missing(greatest)
 }
 
+/// The lengths of the groups that begin at `starts`, of which the last stops at `end`.
+fn lengths(starts: &[i64], end: usize) -> Result<OwnedOperand> {
+    let mut lengths = zeros::<i64>(&[starts.len()])?;
+    if let Some((last, others)) = lengths.as_slice_mut::<i64>()?.split_last_mut() {
+        *last = end as i64 - starts[others.len()];
+        let bounds = starts.iter().zip(&starts[1..]);
+        others.iter_mut().zip(bounds).for_each(|(length, (start, next))| *length = next - start);
+    }
+    Ok(lengths)
+}
+
 pub(crate) fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedOperand> {
     let mut list = zeros::<i64>(&[len])?;
     list.as_slice_mut::<i64>()?
@@ -318,11 +328,12 @@ pub(crate) fn listed(len: usize, each: impl Fn(usize) -> usize) -> Result<OwnedO
     Ok(list)
 }
 
-/// Marks each of `sorted` that differs from the one before, and the first, if they are integers or bools.
-/// It tells whether it did.
+/// Marks each of `sorted` that differs from the one before, and the first, if they are plain real numbers.
+/// It tells whether it did. None is NaN.
 fn mark_unequal(sorted: &Operand, marks: &mut Operand) -> Result<bool> {
-    let kind = sorted.dtype().kind();
-    if !(kind.is_integer() || kind == Kind::Bool) || sorted.size() < 2 {
+    let (dtype, kind) = (sorted.dtype(), sorted.dtype().kind());
+    let is_float = dtype.is(&DType::of::<f32>()) || dtype.is(&DType::of::<f64>());
+    if !(is_float || kind.is_integer() || kind == Kind::Bool) {
         return Ok(false);
     }
     let (earlier, later) = (Slice::from(..-1_isize), Slice::from(1_isize..));

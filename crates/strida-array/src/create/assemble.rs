@@ -82,7 +82,7 @@ impl Unwritten<'_> {
         let rows: usize = shape[..axis].iter().product();
         let step = shape[axis + 1..].iter().product::<usize>() * dtype.itemsize();
         let is_dense = self.view.flags().c_contiguous() && dtype.is_plain() && !dtype.has_parts();
-        let (bytes, mut start) = (Copier::of(&DType::of::<u8>()), 0_usize);
+        let mut start = 0_usize;
         for part in parts {
             let has_length = |at: usize| at == axis || part.shape()[at] == shape[at];
             let fits = part.ndim() == shape.len() && (0..shape.len()).all(has_length);
@@ -100,7 +100,17 @@ impl Unwritten<'_> {
                 let to = Strided::dense(first.wrapping_add(start * step), 1, shape[axis] * step);
                 // SAFETY: both have `rows` runs of that many plain bytes, and this part of the target
                 // is borrowed mutably (invariants 1 and 4).
-                unsafe { bytes.run(Strided::dense(part.as_ptr(), 1, run), to, run, rows) };
+                unsafe {
+                    match rows {
+                        1 => to.ptr.copy_from_nonoverlapping(part.as_ptr(), run),
+                        _ => Copier::of(&DType::of::<u8>()).run(
+                            Strided::dense(part.as_ptr(), 1, run),
+                            to,
+                            run,
+                            rows,
+                        ),
+                    }
+                }
             } else {
                 let mut slot = self.view.slice_axis_mut(axis, start..end)?;
                 strida_iter::copy(slot.operand_mut(), part.operand(), Casting::Unsafe)?;
@@ -157,8 +167,8 @@ impl Array {
 
 fn check_dense(layout: &Layout, dtype: &DType) -> Result<()> {
     let (itemsize, bytes) = (dtype.itemsize(), layout.size().saturating_mul(dtype.itemsize()));
-    let is_dense =
-        layout.extent(itemsize) == (0..bytes as isize) && !layout.may_self_overlap(itemsize);
+    let is_dense = layout.is_c_contiguous(itemsize)
+        || layout.extent(itemsize) == (0..bytes as isize) && !layout.may_self_overlap(itemsize);
     ensure!(is_dense, Value, "a new array of {dtype} cannot have {layout}, which is not dense");
     ensure!(dtype.sub_array().is_none(), DType, "elements cannot be of the subarray dtype {dtype}");
     Ok(())

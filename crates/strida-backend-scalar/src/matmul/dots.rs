@@ -15,13 +15,21 @@ const BATCH: usize = 32;
 /// The contract of [`MatMul`](strida_kernel::MatMul) for `T`. The left factor's rows and the right
 /// one's columns are contiguous, and have at least [`LANES`] elements.
 pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
-    let Product { rows, depth, columns, conjugate, .. } = *product;
+    let (mut product, mut right_step) = (*product, 0);
+    // A stack of single dot products is taken as rows that each have a column of their own.
+    if [product.rows, product.columns] == [1; 2] {
+        let [left, _, result] = &mut product.matrices;
+        [left.outer, right_step, result.outer] = product.steps;
+        (product.rows, product.count) = (product.count, 1);
+    }
+    let Product { rows, depth, columns, conjugate, .. } = product;
     let mut partials = [MaybeUninit::<[T; LANES]>::uninit(); BATCH];
     for [left, right, result] in (0..product.count).map(|index| product.at(index)) {
         for first in (0..rows).step_by(BATCH) {
             let partials = &mut partials[..BATCH.min(rows - first)];
             for column in 0..columns {
-                let terms = (right.at(0, column).cast_const().cast(), depth, conjugate);
+                let others = Strided::new(right.at(0, column), 0, right_step).offset(first, 0);
+                let terms = (others, depth, conjugate);
                 // SAFETY: the caller's promise, and `sum_by_lanes` fills the partial sums.
                 unsafe {
                     sum_by_lanes::<T>(left.offset(first, 0), terms, partials);
@@ -47,7 +55,7 @@ pub(super) unsafe fn lone<T: Ring>(product: &Product) {
     unsafe {
         if depth >= LANES && left.inner == size && right.outer == size {
             let mut partials = [MaybeUninit::uninit()];
-            sum_by_lanes::<T>(left, (right.ptr.cast(), depth, conjugate), &mut partials);
+            sum_by_lanes::<T>(left, (right, depth, conjugate), &mut partials);
             return result.ptr.cast::<T>().write(total(partials[0].assume_init()));
         }
         if strida_platform::HAS_STD
@@ -112,18 +120,18 @@ fn total<T: Ring>([a, b, c, d, e, f, g, h]: [T; LANES]) -> T {
 /// The lanes are left apart, so that the compiler lays them out for this loop and not for their sum.
 ///
 /// # Safety
-/// `left` has a row for each of `partials`. Those and `right` have `depth >= LANES` elements.
+/// `left` and `right` have a row of `depth >= LANES` contiguous elements for each of `partials`.
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 #[inline(never)]
 unsafe fn sum_by_lanes<T: Ring>(
     left: Strided,
-    (right, depth, conjugate): (*const T, usize, bool),
+    (right, depth, conjugate): (Strided, usize, bool),
     partials: &mut [MaybeUninit<[T; LANES]>],
 ) {
     // The last group moves back to fit, and these lanes of it are new.
     let (whole, fresh) = (depth - depth % LANES, LANES - depth % LANES);
     for (row, partial) in partials.iter_mut().enumerate() {
-        let rows = [left.at(row, 0).cast_const().cast::<T>(), right];
+        let rows = [left, right].map(|it| it.at(row, 0).cast_const().cast::<T>());
         // SAFETY: the caller's promise; no group reaches past `depth`.
         unsafe {
             let mut sums = [T::zeroed(); LANES];

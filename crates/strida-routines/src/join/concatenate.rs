@@ -195,7 +195,10 @@ impl Options {
             None => result_type(distinct(arrays.iter().map(|array| array.dtype())), [])?,
         };
         ensure!(dtype.sub_array().is_none(), DType, "cannot join into the subarray dtype {dtype}");
-        let layout = Layout::permuted(&parts.shape, dtype.itemsize(), &parts.memory_order())?;
+        let layout = match parts.are_alike {
+            true => Layout::contiguous(&parts.shape, dtype.itemsize(), Order::C)?,
+            false => Layout::permuted(&parts.shape, dtype.itemsize(), &parts.memory_order())?,
+        };
         Array::from_parts(layout, &dtype, |whole| parts.write(whole, self.casting))
     }
 
@@ -343,9 +346,6 @@ impl<'a> Parts<'a> {
     /// moves outside another only if it has the larger stride in every part that is longer than 1
     /// along both.
     fn memory_order(&self) -> Dims<usize> {
-        if self.are_alike {
-            return (0..self.shape.len()).collect();
-        }
         let is_outside = |axis: usize, other: usize| {
             let spanning =
                 self.views.iter().filter(|v| v.shape()[axis] != 1 && v.shape()[other] != 1);

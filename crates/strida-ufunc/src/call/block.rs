@@ -1,6 +1,6 @@
 //! Calls that are [one block](OneBlock), and so need no plan.
 //!
-//! They have one output, up to three inputs, and a loop whose dtypes are fixed or follow from the
+//! They have at most four operands, and a loop whose dtypes are fixed or follow from the
 //! inputs. An input that the loop cannot read in place is converted whole, on the stack. Whatever is
 //! declined here, a call that is in error included, is left to the planned path.
 //!
@@ -18,11 +18,11 @@ use super::{ElementBuffer, Input};
 use crate::Ufunc;
 use crate::error_state::reporting_kernel;
 
-/// Three inputs and an output.
+/// Three inputs and an output, or two of each.
 const MOST_OPERANDS: usize = 4;
 
-/// A call of `N` inputs whose loop could run as one block.
-struct BlockCall<'a, const N: usize> {
+/// A call of `N` inputs and `OUTPUTS` outputs whose loop could run as one block.
+struct BlockCall<'a, const N: usize, const OUTPUTS: usize = 1> {
     ufunc: &'a Ufunc,
     kernel: &'a Loop,
     dtypes: &'a [DType],
@@ -43,7 +43,7 @@ pub(crate) fn is_ready(operand: &Operand, dtype: &DType) -> bool {
     operand.dtype().is(dtype) & operand.flags().aligned()
 }
 
-impl<'a, const N: usize> BlockCall<'a, N> {
+impl<'a, const N: usize, const OUTPUTS: usize> BlockCall<'a, N, OUTPUTS> {
     /// Bare numbers become elements in `scalars`, which must then stay where it is. A loop whose dtypes
     /// are not fixed needs the `resolved` ones.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -66,8 +66,11 @@ impl<'a, const N: usize> BlockCall<'a, N> {
         }
         let dispatch = ufunc.try_dispatch(&classes)?;
         let (kernel, limit) = (&**dispatch.kernel, dispatch.block_limit);
-        let dtypes =
-            dispatch.dtypes.as_deref().or(resolved).filter(|dtypes| dtypes.len() == N + 1)?;
+        let dtypes = dispatch
+            .dtypes
+            .as_deref()
+            .or(resolved)
+            .filter(|dtypes| dtypes.len() == N + OUTPUTS && ufunc.nin() == N)?;
         let (mut numbers, mut is_direct) = ([core::ptr::null(); N], !kernel.prepares());
         for index in 0..N {
             match *inputs[index] {
@@ -89,11 +92,12 @@ impl<'a, const N: usize> BlockCall<'a, N> {
     }
 
     /// # Safety
-    /// The call [admits](Self::admits) `block`. `output` has its elements, aligned and of the loop's
-    /// dtype. It may be written, and clashes with no input. The scalars are still in place.
+    /// The call [admits](Self::admits) `block`. Each output has its elements, aligned and of the loop's
+    /// dtype. It may be written, and clashes with no other operand. The scalars are still in place.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn run(&self, block: OneBlock<'_>, output: Strided) -> Result<()> {
-        let mut strides = [output; MOST_OPERANDS];
+    unsafe fn run(&self, block: OneBlock<'_>, outputs: [Strided; OUTPUTS]) -> Result<()> {
+        let mut strides = [outputs[OUTPUTS - 1]; MOST_OPERANDS];
+        strides[N] = outputs[0];
         for (index, own) in strides[..N].iter_mut().enumerate() {
             *own = match self.operands[index] {
                 Some(operand) => block.strides(operand),
@@ -108,16 +112,18 @@ impl<'a, const N: usize> BlockCall<'a, N> {
             || unsafe {
                 let outcome = if self.is_direct {
                     let context = Context::new(self.kernel, self.dtypes, &[])?;
-                    let operands = strides.split_at(N + 1).0;
+                    let operands = strides.split_at(N + OUTPUTS).0;
                     context.run(&Block::new(operands, block.columns(), block.rows()))
                 } else {
-                    convert_and_run(self.kernel, self.dtypes, block, self.operands, strides)
+                    convert_and_run(self.kernel, (self.dtypes, N), block, self.operands, strides)
                 };
                 outcome.map_err(|error| error.context(self.ufunc))
             },
         )
     }
+}
 
+impl<const N: usize> BlockCall<'_, N> {
     /// # Safety
     /// The call [admits](Self::admits) `block`, and the scalars are still in place.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -127,7 +133,7 @@ impl<'a, const N: usize> BlockCall<'a, N> {
             block.allocate(
                 &self.dtypes[N],
                 #[inline(always)]
-                |output| self.run(block, output),
+                |output| self.run(block, [output]),
             )
         }
     }
@@ -157,14 +163,13 @@ fn can_convert(
 #[inline(never)]
 unsafe fn convert_and_run(
     kernel: &Loop,
-    dtypes: &[DType],
+    (dtypes, nin): (&[DType], usize),
     block: OneBlock<'_>,
     operands: [Option<&Operand>; MOST_OPERANDS],
     mut strides: [Strided; MOST_OPERANDS],
 ) -> Result<()> {
     let mut buffers = [const { StackBuffer::new() }; MOST_OPERANDS - 1];
     let mut constants = [None; MOST_OPERANDS - 1];
-    let nin = dtypes.len() - 1;
     // SAFETY: the caller's promise. An input that is not ready fits its buffer.
     unsafe {
         for (index, dtype) in dtypes[..nin].iter().enumerate() {
@@ -177,7 +182,7 @@ unsafe fn convert_and_run(
             constants[index] = is_constant.then(|| Item::from_raw(strides[index].ptr, dtype));
         }
         let context = Context::new(kernel, dtypes, &constants[..nin])?;
-        context.run(&Block::new(&strides[..=nin], block.columns(), block.rows()))
+        context.run(&Block::new(&strides[..dtypes.len()], block.columns(), block.rows()))
     }
 }
 
@@ -188,7 +193,7 @@ fn apply_inline<const N: usize>(
     casting: Casting,
 ) -> Result<OwnedOperand> {
     let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
-    if let Some(call) = BlockCall::new(ufunc, (inputs, None), (casting, None), &mut scalars) {
+    if let Some(call) = BlockCall::<N>::new(ufunc, (inputs, None), (casting, None), &mut scalars) {
         // SAFETY: the call admits the block, and the scalars have not moved.
         unsafe {
             if let Some(block) = OneBlock::contiguous(&call.operands) {
@@ -217,7 +222,7 @@ fn apply_resolving<const N: usize>(
         let classes = dtypes.map(|dtype| dtype.map(DType::class));
         let dispatch =
             classes.iter().all(Option::is_some).then(|| ufunc.try_dispatch(&classes))??;
-        (dispatch.dtypes.is_none() && dispatch.block_limit > 0).then_some(())?;
+        (dispatch.dtypes.is_none() && dispatch.block_limit > 0 && ufunc.nout() == 1).then_some(())?;
         let given = dtypes.map(|dtype| dtype.expect("the inputs are arrays").native());
         let mut resolved = dispatch.kernel.resolve(&given, &[None]).ok()?;
         // An input is ready only for its very own dtype. That can stand for an equal one, unless it is a
@@ -238,7 +243,7 @@ fn apply_resolving<const N: usize>(
         && inputs.iter().any(has_parameters)
         && let Some(dtypes) = resolve()
         && let Some(call) =
-            BlockCall::new(ufunc, (inputs, None), (casting, Some(&dtypes)), &mut scalars)
+            BlockCall::<N>::new(ufunc, (inputs, None), (casting, Some(&dtypes)), &mut scalars)
         && let Some(block) = OneBlock::elements(&call.operands).filter(|&block| call.admits(block))
     {
         // SAFETY: the call admits the block, and the loop resolved its dtypes.
@@ -272,6 +277,28 @@ pub(super) fn binary(
     apply_inline(ufunc, [&Input::Operand(a), &Input::Operand(b)], casting)
 }
 
+/// Calls a ufunc into two new outputs, if that is one block.
+#[inline(never)]
+pub(super) fn apply_pair<const N: usize>(
+    ufunc: &Ufunc,
+    inputs: [&Input<'_>; N],
+    casting: Casting,
+) -> Option<Result<[OwnedOperand; 2]>> {
+    let mut scalars = core::array::from_fn(|_| ElementBuffer::default());
+    let call = BlockCall::<N, 2>::new(ufunc, (inputs, None), (casting, None), &mut scalars)?;
+    let block = OneBlock::elements(&call.operands).filter(|&block| call.admits(block))?;
+    let mut second = None;
+    // SAFETY: the call admits the block, and the scalars have not moved. The outputs are new, and the
+    // loop writes all of both or fails.
+    let first = unsafe {
+        block.allocate(&call.dtypes[N], |first| {
+            let made = block.allocate(&call.dtypes[N + 1], |next| call.run(block, [first, next]));
+            made.map(|made| second = Some(made))
+        })
+    };
+    Some(first.map(|first| [first, second.expect("it is made with the first")]))
+}
+
 /// Calls a ufunc into `output` if that is one block, and says whether it did.
 #[inline(never)]
 pub(super) fn apply_into<const N: usize>(
@@ -281,7 +308,8 @@ pub(super) fn apply_into<const N: usize>(
     casting: Casting,
 ) -> Result<bool> {
     let (output, mut scalars) = (&*output, core::array::from_fn(|_| ElementBuffer::default()));
-    let Some(call) = BlockCall::new(ufunc, (inputs, Some(output)), (casting, None), &mut scalars)
+    let Some(call) =
+        BlockCall::<N>::new(ufunc, (inputs, Some(output)), (casting, None), &mut scalars)
     else {
         return Ok(false);
     };
@@ -297,5 +325,5 @@ pub(super) fn apply_into<const N: usize>(
         return Ok(false);
     }
     // SAFETY: those checks, and the caller lent the output mutably.
-    unsafe { call.run(block, block.strides(output)) }.map(|()| true)
+    unsafe { call.run(block, [block.strides(output)]) }.map(|()| true)
 }

@@ -198,6 +198,16 @@ impl Ufunc {
                     *output = Output::Made(self.apply_casting(inputs, casting)?);
                     true
                 }
+                (_, both @ [Output::New, Output::New]) if options.order == Order::K => {
+                    let made = match inputs {
+                        [a] => block::apply_pair(self, [a], casting),
+                        [a, b] => block::apply_pair(self, [a, b], casting),
+                        _ => None,
+                    };
+                    made.transpose()?
+                        .map(|made| both.swap_with_slice(&mut made.map(Output::Made)))
+                        .is_some()
+                }
                 _ => false,
             };
         if done { Ok(()) } else { self.call_planned(inputs, outputs, options) }

@@ -24,8 +24,7 @@ pub(crate) struct Dispatch {
     /// The loop's dtypes, if they are the same for every call.
     pub(crate) dtypes: Option<Vec<DType>>,
     pub(crate) resolution: Resolution,
-    /// The most elements of a call that is one block: 0 unless the loop is elementwise, with one
-    /// output.
+    /// The most elements of a call that is one block: 0 unless the loop is elementwise.
     pub(crate) block_limit: usize,
     /// Under the key of one class taken twice: how an array of that class is reduced as one block.
     pub(crate) block_reducer: OnceCell<Option<BlockReducer>>,
@@ -90,7 +89,7 @@ impl Ufunc {
         let inputs: Vec<Class> = inputs.iter().flatten().copied().collect();
         let (kernel, resolution) = search::find_loop(self, &inputs, signature)?;
         let (dtypes, block_reducer) = (kernel.fixed_dtypes(), OnceCell::new());
-        let is_simple = self.nout() == 1 && kernel.core_signature().is_none();
+        let is_simple = kernel.core_signature().is_none();
         let block_limit = if is_simple { OneBlock::limit(kernel.cost()) } else { 0 };
         let dispatch = Dispatch {
             key: key.into(),
