@@ -2,13 +2,15 @@
 
 use core::mem::MaybeUninit;
 
-use strida_dtype::{Result, ensure};
+use strida_dtype::{Casting, Result, ensure};
 use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Compress, Expand, KernelKind, Key, Op, Strided, find};
 use strida_layout::{Layout, Order};
-use strida_memory::{Operand, OwnedOperand};
+use strida_memory::{Operand, OwnedOperand, Transform};
+use strida_platform::HAS_STD;
 
 use crate::Mode;
+use crate::count_true;
 use crate::counted::{CountedMask, KERNEL_FROM};
 use crate::cow::CowOperand;
 use crate::flatten::Flattened;
@@ -21,6 +23,8 @@ const SPARSE: usize = 128;
 const FAR_FROM: usize = 1 << 19;
 /// The bytes of a strided source that are gathered at a time.
 const BUFFER: usize = 4096;
+/// The elements of a strided mask that are copied at a time, for a source of narrow ones.
+const PIECE: usize = 1 << 18;
 
 /// The elements of `source` where a mask of as many elements is true, both in C order.
 pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOperand> {
@@ -67,6 +71,33 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
         }
         Ok(done - share.start)
     })?;
+    Ok(result)
+}
+
+/// As [`get`], for a mask of the source's shape that has not been counted.
+pub(crate) fn select(source: &Operand, mask: &Operand) -> Result<OwnedOperand> {
+    if !HAS_STD || mask.size() <= PIECE || mask.flags().c_contiguous() || source.itemsize() > 2 {
+        return get(source, &CountedMask::new(mask)?);
+    }
+    // A contiguous copy of the whole mask could be much larger than the result.
+    let mut result = OwnedOperand::zeroed(&[count_true(mask)?], source.dtype().clone(), Order::C)?;
+    let (len, mut done) = (mask.shape()[0], 0);
+    let rows = (PIECE / (mask.size() / len)).max(1);
+    let part = |start: usize, len: usize| {
+        Transform::SliceAxis(0, (start as isize..(start + len) as isize).into())
+    };
+    for start in (0..len).step_by(rows) {
+        let truths = mask.view().transform(&part(start, rows))?;
+        let found =
+            get(&source.view().transform(&part(start, rows))?, &CountedMask::new(&truths)?)?;
+        strida_iter::copy(
+            &mut result.view_mut().transform(&part(done, found.size()))?,
+            &found,
+            Casting::No,
+        )?;
+        done += found.size();
+    }
+    ensure!(done == result.size(), Value, "the mask changed while it was being read");
     Ok(result)
 }
 

@@ -217,7 +217,7 @@ impl<'i> Plan<'i> {
                     layout.clone(),
                     dtype.clone(),
                 )),
-                Self::Mask(mask) => Selection::Copy(mask::get(source, &CountedMask::new(mask)?)?),
+                Self::Mask(mask) => Selection::Copy(mask::select(source, mask)?),
                 Self::OneArray(indices) => Selection::Copy(one_array::get(source, indices)?),
                 Self::Advanced(index) => Selection::Copy(index.get(source)?),
             }

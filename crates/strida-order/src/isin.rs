@@ -25,6 +25,8 @@ const FEW: usize = 4;
 const FEW_TO_SEARCH: usize = 24;
 /// A table may take this many bytes for each element of the two arrays.
 const TABLE_BYTES: u64 = 8;
+/// A larger table misses the cache, which takes longer than a few comparisons.
+const CACHED: u64 = 1 << 18;
 
 /// For each element of `a`, whether it equals any of `candidates`. NaN equals nothing.
 ///
@@ -65,10 +67,12 @@ fn members(a: &Operand, candidates: &Operand) -> Result<OwnedOperand> {
     if candidates.size() <= FEW {
         return one_at_a_time(a, candidates);
     }
-    if let Some(found) = by_table(a, candidates)? {
+    let are_few = candidates.size() <= FEW_TO_SEARCH && a.dtype().fields().is_none();
+    let room = TABLE_BYTES.saturating_mul((a.size() + candidates.size()) as u64);
+    if let Some(found) = by_table(a, candidates, if are_few { room.min(CACHED) } else { room })? {
         return Ok(found);
     }
-    if candidates.size() <= FEW_TO_SEARCH && a.dtype().fields().is_none() {
+    if are_few {
         return one_at_a_time(a, candidates);
     }
     let mut sorted = strida_iter::duplicate(candidates, Order::C)?;
@@ -156,7 +160,7 @@ fn in_range(candidates: &Operand, other: &DType) -> Result<Option<OwnedOperand>>
 }
 
 /// Looks each element up in a table, if the candidates are words within a small range.
-fn by_table(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
+fn by_table(a: &Operand, candidates: &Operand, room: u64) -> Result<Option<OwnedOperand>> {
     let Some((words, listed)) = Words::of(a).zip(Words::of(candidates)) else { return Ok(None) };
     let each = &mut alloc::vec![(); candidates.size()];
     let (mut least, mut greatest) = extremes_of(core::iter::empty());
@@ -169,8 +173,7 @@ fn by_table(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
         return Ok(None);
     }
     let slot = |rank: i64| rank.wrapping_sub(least) as u64 >> words.spare_bits();
-    let is_sparse = slot(greatest) / TABLE_BYTES >= (a.size() + candidates.size()) as u64;
-    if is_sparse || slot(greatest) >= isize::MAX as u64 {
+    if slot(greatest) >= room.min(isize::MAX as u64) {
         return Ok(None);
     }
     // One more slot stands for everything outside the range.

@@ -65,7 +65,7 @@ pub(crate) fn positions(
 fn sort_in_halves(row: &mut [i64], spare: u32) -> Result<()> {
     let mut keys = try_vec(row.len())?;
     keys.extend(
-        row.iter().zip(0..row.len()).map(|(rank, at)| ((rank >> spare) as i32) << 16 | at as i32),
+        row.iter().enumerate().map(|(at, rank)| ((rank >> spare) as i32) << 16 | at as i32),
     );
     Sorter::find()?.sort(&mut keys, row.len(), Schedule::SERIAL)?;
     row.iter_mut().zip(keys).for_each(|(slot, key)| *slot = i64::from(key as u16));

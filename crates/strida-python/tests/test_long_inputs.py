@@ -87,6 +87,11 @@ np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k
 [(a @ b, np.einsum('ijk,ikl->ilj', a, b), np.matvec(a, b[..., 0]), np.vecmat(a[:, 0], b), np.einsum('ij,ij->i', a[0].T, a[1].T)) for t in '?bedDO' for a, b in [(k[:60].astype(t).reshape(3, 5, 4), k[:24].astype(t).reshape(3, 4, 2))]]
 [(np.argsort(a, kind='stable'), np.lexsort([a.astype('b'), (a >> 8).astype('B')])) for t in 'hH' for n in (531, 65_536, 65_537) for a in [np.resize(i, n).astype(t)]], [np.sort(np.resize(i, (7, n)).astype(t)) for t in 'il' for n in range(17, 258, 8)]
 [(np.full((2, 3), v, t), np.full_like(k.reshape(9, 59).T, v, t)) for v in (7, 2.5, True, k[0]) for t in (None, 'b', 'D', 'U', 'S4', 'O')], np.full((2, 3), k[:3], order='F'), np.indices((3, 0)), np.indices((3, 4), 'f4')
+[(a[a[::-1] > 0], a[(a > 0)[::-1]], a.T[a.T > 1], np.asfortranarray(a[:, ::2]), a[:, ::3].T.copy()) for t in 'bh' for a in [np.resize(k, (701, 603)).astype(t)]], np.resize(k, 600_001).astype('b')[np.resize(mask, 600_001)[::-1]]
+[(a[:, 0] @ a, a.T @ a[:, 1], a[:, :2].T @ a, np.vecmat(a[:, 0], a)) for t in '?BlD' for a in [np.resize(w if t == 'D' else k, (71, 202)).astype(t)[:, ::-2]]]
+[(np.packbits(a), np.packbits(a[::2], bitorder='little'), np.packbits(a.reshape(-1, 2), 0), np.unpackbits(a.astype('B')[::2])) for a in [np.resize(k, 300_022)]]
+[(a.any(0), a.all(0), a.prod(0), np.isreal(a.T)) for t in 'fl' for b in [np.resize(k % 2 * (abs(k) != 5), (301, 4001)).astype(t)] for a in (b, b[:, ::2], b[:, 1:] - b[:1, 1:] + 1)]
+np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.resize(x, 99_999).astype('f4'), np.append(x[:9], 1).astype('f4')), np.isin(k * 99_999, k[:9] * 99_999)
 [(np.unique(a), *np.unique_counts(a)) for t in 'bB' for a in (i.astype(t), k.astype(t), k[:0].astype(t), np.arange(256).astype(t))]
 [(a.copy(), a.sum(0), a.max(0), a > a[::-1]) for t in 'ldD' for s in (2, 3, 4) for a in [np.resize(w if t == 'D' else k, (450, 631)).astype(t)[:, :-9:s]]]
 [f(a) for h in [np.arange(65_536).astype('u2').view('f2')] for a in (h[np.isfinite(h)], h[:31_000:3]) for f in (np.modf, np.frexp)]

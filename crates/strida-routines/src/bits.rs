@@ -13,6 +13,8 @@ use strida_layout::normalize_axis;
 
 /// The rough time per element, in nanoseconds.
 const COST: f32 = 0.1;
+/// A job buffers whole lanes, so longer ones are taken in pieces of this many elements.
+const PIECE: usize = 1 << 17;
 
 /// Which end of a byte the first of its eight elements is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -138,7 +140,7 @@ fn by_lanes(
     array: &ArrayRef,
     dtype: DType,
     axis: Option<isize>,
-    length: impl Fn(usize) -> usize,
+    length: impl Fn(usize) -> usize + Sync,
     convert: impl Fn(&[u8], &mut [u8]) + Sync,
 ) -> Result<Array> {
     // A copy that flattening takes is made of bytes.
@@ -149,26 +151,30 @@ fn by_lanes(
     };
     let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
     let (mut shape, from) = (array.shape().to_vec(), array.shape()[axis]);
-    let to = length(from);
-    shape[axis] = to;
+    shape[axis] = length(from);
     let mut result = zeros(shape, DType::of::<u8>())?;
     if result.is_empty() {
         return Ok(result);
     }
-    let each_lane = |sources: &[u8], targets: &mut [u8]| {
-        let pairs = sources.chunks_exact(from).zip(targets.chunks_exact_mut(to));
+    let each_lane = |len: usize, sources: &[u8], targets: &mut [u8]| {
+        let pairs = sources.chunks_exact(len).zip(targets.chunks_exact_mut(length(len)));
         pairs.for_each(|(source, target)| convert(source, target));
     };
     let is_ready =
         axis + 1 == array.ndim() && array.flags().c_contiguous() && array.dtype().is(&dtype);
     if is_ready && OneBlock::admits(array.size(), COST) {
-        each_lane(array.operand().as_bytes()?, result.operand_mut().as_bytes_mut()?);
+        each_lane(from, array.operand().as_bytes()?, result.operand_mut().as_bytes_mut()?);
         return Ok(result);
     }
-    let job = Job::new().read_as(array.operand(), dtype).write(result.operand_mut());
-    job.casting(Casting::Unsafe).cost(COST).lanes(axis as isize, |batch| {
-        each_lane(batch.input(0).as_bytes()?, batch.output(0).as_bytes_mut()?);
-        Ok(())
-    })?;
+    for start in (0..from).step_by(PIECE) {
+        let end = from.min(start + PIECE);
+        let source = array.slice_axis(axis, start..end)?;
+        let mut target = result.slice_axis_mut(axis, length(start)..length(end))?;
+        let job = Job::new().read_as(source.operand(), dtype.clone()).write(target.operand_mut());
+        job.casting(Casting::Unsafe).cost(COST).lanes(axis as isize, |batch| {
+            each_lane(end - start, batch.input(0).as_bytes()?, batch.output(0).as_bytes_mut()?);
+            Ok(())
+        })?;
+    }
     Ok(result)
 }

@@ -1,7 +1,9 @@
 //! Outer, cross and Kronecker products.
 
 use strida_array::ufuncs::{MULTIPLY, SUBTRACT};
-use strida_array::{Array, ArrayLike, ArrayRef, AxisInt, Result, asarray, multiply, promote_types};
+use strida_array::{
+    Array, ArrayLike, ArrayRef, AxisInt, Order, Result, asarray, multiply, promote_types,
+};
 use strida_dtype::ensure;
 use strida_layout::broadcast_shapes;
 
@@ -52,6 +54,15 @@ fn cross_last(a: &ArrayRef, b: &ArrayRef) -> Result<Array> {
         lens[1]
     );
     let shape = broadcast_shapes([a.shape(), b.shape()])?;
+    // Each vector is read six times, so those that lie apart are first brought together.
+    let compact = |x: &ArrayRef| {
+        (x.strides().iter().all(|&step| step != 0)
+            && !x.flags().c_contiguous()
+            && !x.flags().f_contiguous())
+        .then(|| x.copy_in(Order::K))
+    };
+    let copies = (compact(a).transpose()?, compact(b).transpose()?);
+    let (a, b) = (copies.0.as_deref().unwrap_or(a), copies.1.as_deref().unwrap_or(b));
     let mut result =
         Array::builder(&shape[..]).dtype(promote_types(a.dtype(), b.dtype())?).empty()?;
     for (component, i, j) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {

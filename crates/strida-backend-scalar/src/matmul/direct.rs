@@ -3,6 +3,7 @@
 use core::array::from_fn;
 
 use strida_kernel::{Product, Strided};
+use strida_platform::HAS_STD;
 
 use super::flags::with_true_flags;
 use super::{Ring, dots};
@@ -58,6 +59,10 @@ pub(super) unsafe fn multiply<T: Ring>(product: &Product) {
             if columns < WIDE { by_tiles::<T>(product) } else { by_rows::<T>(product) }
         } else if rows >= LONG && left.outer == size && result.outer == size && !conjugate {
             by_rows::<T>(&product.transposed());
+        } else if has_wide_rows::<T>(product) {
+            by_rows::<T>(product);
+        } else if !conjugate && has_wide_rows::<T>(&product.transposed()) {
+            by_rows::<T>(&product.transposed());
         } else {
             by_elements::<T>(product);
         }
@@ -80,6 +85,15 @@ unsafe fn by_elements<T: Ring>(product: &Product) {
             }
         });
     }
+}
+
+/// Whether the result has long contiguous rows, and the right factor is best read along its rows too.
+fn has_wide_rows<T>(product: &Product) -> bool {
+    let [_, right, result] = product.matrices;
+    HAS_STD
+        && product.columns >= WIDE
+        && result.inner == size_of::<T>() as isize
+        && right.inner.unsigned_abs() < right.outer.unsigned_abs()
 }
 
 /// Whether the rows of the right factor and of the result are contiguous.
@@ -209,7 +223,7 @@ unsafe fn by_tiles<T: Ring>(product: &Product) {
 /// Adds multiples of the right factor's rows to each row of the result, four at a time.
 ///
 /// # Safety
-/// As for [`multiply`]; the rows of the right factor and of the result are contiguous.
+/// As for [`multiply`]; the rows of the result are contiguous.
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn by_rows<T: Ring>(product: &Product) {
     let (Product { rows, depth, columns, conjugate, .. }, strip) =
@@ -231,14 +245,11 @@ unsafe fn by_rows<T: Ring>(product: &Product) {
                     )
                 };
                 for term in (0..depth / 4).map(|group| 4 * group) {
-                    add_multiples(
-                        totals,
-                        width,
-                        [pair(term), pair(term + 1), pair(term + 2), pair(term + 3)],
-                    );
+                    let four = [pair(term), pair(term + 1), pair(term + 2), pair(term + 3)];
+                    add_multiples(totals, (width, right.inner), four);
                 }
                 for term in depth / 4 * 4..depth {
-                    add_multiples(totals, width, [pair(term)]);
+                    add_multiples(totals, (width, right.inner), [pair(term)]);
                 }
             }
         }
@@ -246,22 +257,25 @@ unsafe fn by_rows<T: Ring>(product: &Product) {
 }
 
 /// # Safety
-/// `totals` and each of the rows have `width` elements.
+/// `totals` and each of the rows have `width` elements, which in the rows are `step` bytes apart.
 #[inline(always)]
 unsafe fn add_multiples<T: Ring, const N: usize>(
     totals: *mut T,
-    width: usize,
+    (width, step): (usize, isize),
     rows: [(T, *const T); N],
 ) {
-    for at in 0..width {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let mut total = totals.add(at).read();
-            for (factor, row) in rows {
-                total = total.plus(factor.times(row.add(at).read()));
-            }
-            totals.add(at).write(total);
+    // SAFETY: the caller's promise.
+    let add = |at: usize, step: isize| unsafe {
+        let mut total = totals.add(at).read();
+        for (factor, row) in rows {
+            total = total.plus(factor.times(row.byte_offset(at as isize * step).read()));
         }
+        totals.add(at).write(total);
+    };
+    // With the step a constant, the compiler uses vectors.
+    match size_of::<T>() as isize {
+        size if size == step || !HAS_STD => (0..width).for_each(|at| add(at, size)),
+        _ => (0..width).for_each(|at| add(at, step)),
     }
 }
 
@@ -271,7 +285,8 @@ unsafe fn add_multiples<T: Ring, const N: usize>(
 /// The contract of `MatMul`, for one row and one column, and each step of the stack is one element.
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
 unsafe fn across_stack<T: Ring>(product: &Product) {
-    let (Product { count, depth, conjugate, .. }, strip) = (*product, STRIP_BYTES / size_of::<T>());
+    let (Product { count, depth, conjugate, .. }, strip) =
+        (*product, 4 * STRIP_BYTES / size_of::<T>());
     for first in (0..count).step_by(strip) {
         let ([left, right, result], width) = (product.at(first), strip.min(count - first));
         // SAFETY: the caller's promise. The totals are zeroed before they are lent, and overlap

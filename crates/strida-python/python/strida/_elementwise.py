@@ -6,7 +6,7 @@ from typing import Any
 from ._choices import Order
 from ._dispatch import deliver, dispatch, is_foreign, native, receiver, same_class, value_or, warn
 from ._overloads import like_first
-from ._strida import _ufuncs, array, asanyarray, asarray, empty, generic, ndarray
+from ._strida import _ufuncs, array, asanyarray, asarray, empty, full_like, generic, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -139,6 +139,8 @@ def iscomplex(x: Any) -> Any:
 @dispatch("x")
 def isreal(x: Any) -> Any:
     """Which elements have the imaginary part 0."""
+    if type(x) is ndarray and x.ndim and x.dtype.kind in "biuf":
+        return full_like(x, True, bool)
     return imag(x) == 0
 
 

@@ -13,7 +13,7 @@ use strida_kernel::cache::{LINE, prefetch_near};
 use strida_kernel::{ArgReduce, Backend, Block, Key, Strided};
 
 use super::stored::{Bool, Stored};
-use super::tree::{fold_lanes, inlined, pairs_of_eight, unordered};
+use super::tree::{fold_lanes, inlined, load_ahead, pairs_of_eight, unordered};
 use crate::ops::{Neutral, all_set, combine, integer, real};
 use crate::packed::{Integer, Kernel, Packed, WIDEST};
 use crate::{Float, Real, Vector};
@@ -252,7 +252,7 @@ unsafe fn long_row<G: Goal, B: Packed>(isa: B::Isa, row: *const u8, bytes: usize
                 && all_set::<G::Lane, B>(
                     0..CHUNK / B::BYTES,
                     #[inline(always)]
-                    |index| G::loses(register(index), best),
+                    |index| G::loses(load_ahead::<G::Element, B>(isa, row.add(at), index), best),
                 );
             if !dismissed {
                 // A long chunk may be read twice more, and memory would be idle meanwhile.

@@ -8,7 +8,7 @@ use strida_kernel::{Block, Reduce, Strided};
 
 use super::stored::Stored;
 use super::tree::{
-    fold_lanes, inlined, merge_from, ordered, pairs_of_eight, pairs_of_few, unordered,
+    fold_lanes, inlined, load_ahead, merge_from, ordered, pairs_of_eight, pairs_of_few, unordered,
 };
 use crate::ops::{Neutral, combine};
 use crate::packed::{Kernel, Packed};
@@ -53,7 +53,7 @@ impl<T: Stored, Op: Neutral, const TREE: bool> Kernel for LongRows<T, Op, TREE> 
                 let (start, registers) = (input.at(row, 0), bytes / B::BYTES);
                 let register = inlined(
                     #[inline(always)]
-                    |index| T::load(isa, start, index),
+                    |index| load_ahead::<T, B>(isa, start, index),
                 );
                 let last = T::load(isa, start.add(bytes - B::BYTES), 0);
                 let quick = match registers {

@@ -2,6 +2,7 @@
 
 use core::mem::MaybeUninit;
 
+use strida_kernel::cache::prefetch_near;
 use strida_kernel::rows::copy_row;
 use strida_kernel::{Reduce, Strided};
 
@@ -229,4 +230,20 @@ pub(super) unsafe fn unordered<T: Stored, Op: Neutral, B: Packed>(
         }
         sum
     }
+}
+
+/// Loads a register of a row, and asks for the one a page on. Comparisons that wait for memory soon
+/// fill the processor's queues, and it then reads too little ahead by itself.
+///
+/// # Safety
+/// The row has that register.
+#[inline(always)]
+pub(super) unsafe fn load_ahead<T: Stored, B: Packed>(
+    isa: B::Isa,
+    row: *const u8,
+    index: usize,
+) -> B {
+    prefetch_near(row.wrapping_add(index * B::BYTES + 4096));
+    // SAFETY: the caller's promise.
+    unsafe { T::load(isa, row, index) }
 }

@@ -222,7 +222,8 @@ fn apply_resolving<const N: usize>(
         let classes = dtypes.map(|dtype| dtype.map(DType::class));
         let dispatch =
             classes.iter().all(Option::is_some).then(|| ufunc.try_dispatch(&classes))??;
-        (dispatch.dtypes.is_none() && dispatch.block_limit > 0 && ufunc.nout() == 1).then_some(())?;
+        (dispatch.dtypes.is_none() && dispatch.block_limit > 0 && ufunc.nout() == 1)
+            .then_some(())?;
         let given = dtypes.map(|dtype| dtype.expect("the inputs are arrays").native());
         let mut resolved = dispatch.kernel.resolve(&given, &[None]).ok()?;
         // An input is ready only for its very own dtype. That can stand for an equal one, unless it is a

@@ -125,6 +125,7 @@ impl<'a> Pass<'a> {
             () if n < LANES || (!inner && m >= LANES) => 1,
             () => lanes_for(dtype, n, if inner { 1 } else { m }),
         };
+        let is_far = count.saturating_mul(across.unsigned_abs()) >= UNCACHED;
         let use_kernel = inner && combiner.kernel.is_some();
         let dense = match (use_kernel || (inner && lanes > 1), lanes > 1) {
             (true, _) => down == size as isize || n == 1,
@@ -133,7 +134,7 @@ impl<'a> Pass<'a> {
             (false, false) => {
                 across == size as isize
                     || combiner.kernel.is_none_or(|it| it.gathered_groups.is_some() && m >= LANES)
-                    || count.saturating_mul(across.unsigned_abs()) < UNCACHED
+                    || !is_far
                     || n < Reduce::GROUP
             }
         };
@@ -161,6 +162,9 @@ impl<'a> Pass<'a> {
         let (cached, buffer) = (tile_len(size, 1), buffer_len(size, sharing).max(LANES).max(lanes));
         // Wide rows are fetched a whole group at a time, which takes a larger buffer.
         let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
+        // Bools are so quick to combine that rows from beyond the caches are better read whole, one by one.
+        let group =
+            if size == 1 && is_far && m > group_buffer / Reduce::GROUP { 1 } else { Reduce::GROUP };
         let few_columns = schedule.is_parallel() && plan.count() < PARTS;
         let whole = use_kernel && !few_columns && (in_place || n <= buffer);
         let whole_columns = direct.or(combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows));
@@ -170,7 +174,7 @@ impl<'a> Pass<'a> {
             (false, true) if inner => 1,
             (false, true) => m,
             (false, false) if in_place => tile_len(size, 2),
-            (false, false) => group_buffer / Reduce::GROUP,
+            (false, false) => group_buffer / group,
         }
         .min(m);
         let fitting = if in_place {
@@ -178,7 +182,7 @@ impl<'a> Pass<'a> {
             let rows = if span * size >= LONG_ROW { 0 } else { cached / (lanes * span) };
             rows.max(Reduce::GROUP)
         } else {
-            (buffer / (lanes * span)).max(if lanes == 1 { Reduce::GROUP } else { 1 })
+            (buffer / (lanes * span)).max(if lanes == 1 { group } else { 1 })
         };
         let piece = 1 << fitting.max(1).ilog2();
         let filler = input.filler;
