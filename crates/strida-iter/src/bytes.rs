@@ -5,7 +5,6 @@ use core::mem::MaybeUninit;
 use strida_kernel::cache::LINE;
 use strida_kernel::rows::{copy_row, copy_row_before, gathers_by_vectors};
 use strida_kernel::{Block, Strided};
-use strida_platform::HAS_STD;
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
@@ -88,9 +87,7 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
     unsafe {
         match size {
             0 => {}
-            1 if HAS_STD && is_crossed(block, 1) => copy_crossed::<1>(block),
             1 => copy_fixed::<1>(block),
-            2 if HAS_STD && is_crossed(block, 2) => copy_crossed::<2>(block),
             2 => copy_fixed::<2>(block),
             4 => copy_fixed::<4>(block),
             8 => copy_fixed::<8>(block),
@@ -106,24 +103,18 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
     }
 }
 
-/// Whether the source's columns are contiguous or nearly so, and a row touches a new cache line with each element.
+/// Whether the source's columns are contiguous, and a row touches a new cache line with each element.
 fn is_crossed(block: &Block<'_>, size: usize) -> bool {
     let [from, _] = block.split();
-    (1..=16).contains(&from.outer)
-        && from.inner.unsigned_abs() >= LINE
-        && block.outer() >= band(size)
+    from.outer == size as isize && from.inner.unsigned_abs() >= LINE && block.outer() >= LINE / size
 }
 
-const fn band(size: usize) -> usize {
-    if size > 8 { LINE / size } else { 8 }
-}
-
-/// Transposes elements that no backend has a kernel for, in bands of rows that share lines of the source.
+/// Transposes elements that no backend has a kernel for, in bands that take whole lines of the source.
 ///
 /// # Safety
 /// As for [`copy_sized`].
 unsafe fn copy_crossed<const N: usize>(block: &Block<'_>) {
-    let ([from, to], band) = (block.split(), band(N));
+    let ([from, to], band) = (block.split(), LINE / N);
     let whole = block.outer() / band * band;
     // SAFETY: the caller's promise.
     unsafe {

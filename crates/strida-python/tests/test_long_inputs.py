@@ -87,6 +87,7 @@ np.repeat(np.arange(70_000), rare), np.repeat(np.arange(32_769), np.resize(abs(k
 [(a @ b, np.einsum('ijk,ikl->ilj', a, b), np.matvec(a, b[..., 0]), np.vecmat(a[:, 0], b), np.einsum('ij,ij->i', a[0].T, a[1].T)) for t in '?bedDO' for a, b in [(k[:60].astype(t).reshape(3, 5, 4), k[:24].astype(t).reshape(3, 4, 2))]]
 [(np.argsort(a, kind='stable'), np.lexsort([a.astype('b'), (a >> 8).astype('B')])) for t in 'hH' for n in (531, 65_536, 65_537) for a in [np.resize(i, n).astype(t)]], [np.sort(np.resize(i, (7, n)).astype(t)) for t in 'il' for n in range(17, 258, 8)]
 [(np.full((2, 3), v, t), np.full_like(k.reshape(9, 59).T, v, t)) for v in (7, 2.5, True, k[0]) for t in (None, 'b', 'D', 'U', 'S4', 'O')], np.full((2, 3), k[:3], order='F'), np.indices((3, 0)), np.indices((3, 4), 'f4')
+[f(a, n).view('B') for f in (np.any, np.all, np.logical_xor.reduce) for t in 'bB' for b in [(k * 22).astype(t).reshape(9, 59)] for a in (b, b[:1], b.T, b[::2, ::3]) for n in (0, 1)], [np.resize(k, (301, 4001))[:, ::2].sum(0, 'd')]
 [(a[a[::-1] > 0], a[(a > 0)[::-1]], a.T[a.T > 1], np.asfortranarray(a[:, ::2]), a[:, ::3].T.copy()) for t in 'bh' for a in [np.resize(k, (701, 603)).astype(t)]], np.resize(k, 600_001).astype('b')[np.resize(mask, 600_001)[::-1]]
 [(a[:, 0] @ a, a.T @ a[:, 1], a[:, :2].T @ a, np.vecmat(a[:, 0], a)) for t in '?BlD' for a in [np.resize(w if t == 'D' else k, (71, 202)).astype(t)[:, ::-2]]]
 [(np.packbits(a), np.packbits(a[::2], bitorder='little'), np.packbits(a.reshape(-1, 2), 0), np.unpackbits(a.astype('B')[::2])) for a in [np.resize(k, 300_022)]]

@@ -1,6 +1,10 @@
 //! Moves elements between layouts and byte orders without looking at their values.
 
+use core::mem::MaybeUninit;
+
 use strida_dtype::DType;
+use strida_kernel::cache::LINE;
+use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Block, DenseKernel, Key, Op, Strided, Swap, Transpose, find};
 
 use crate::bytes::{copy_bytes, copy_masked, for_each, swap_sized};
@@ -117,6 +121,15 @@ impl Copier {
                 {
                     transpose(block)
                 }
+                Some(transpose)
+                    if size <= 2
+                        && gathers_by_vectors(from.outer, size)
+                        && from.inner.unsigned_abs() >= LINE
+                        && to.inner == step
+                        && inner.min(outer) >= 32 =>
+                {
+                    transpose_gathered(transpose, size, block)
+                }
                 _ => copy_bytes(size, block),
             }
         }
@@ -140,6 +153,30 @@ impl Copier {
                 let operands = [from, to]
                     .map(|operand| Strided { ptr: units(operand).at(0, part), ..operand });
                 swap_sized(unit, &Block::new(&operands, block.inner(), block.outer()));
+            }
+        }
+    }
+}
+
+/// Transposes narrow elements whose columns have gaps, by closing those in a tile at a time.
+///
+/// # Safety
+/// As for [`Copier::run`]. `transpose` is for elements of `size` bytes, and the target's rows are contiguous.
+#[inline(never)]
+unsafe fn transpose_gathered(transpose: unsafe fn(&Block<'_>), size: usize, block: &Block<'_>) {
+    const TALL: usize = 128;
+    let ([from, to], mut tile) = (block.split(), MaybeUninit::<[u8; TALL * LINE]>::uninit());
+    let tile = Strided::dense(tile.as_mut_ptr().cast(), size, TALL);
+    for left in (0..block.inner()).step_by(LINE / size) {
+        for top in (0..block.outer()).step_by(TALL) {
+            let (columns, rows) =
+                ((LINE / size).min(block.inner() - left), TALL.min(block.outer() - top));
+            let source = from.offset(top, left).transposed();
+            // SAFETY: the caller's promise, and the tile has room for that many columns of that many rows.
+            unsafe {
+                (0..columns)
+                    .for_each(|at| copy_row(source.offset(at, 0), tile.offset(at, 0), size, rows));
+                transpose(&Block::new(&[tile.transposed(), to.offset(top, left)], columns, rows));
             }
         }
     }

@@ -38,12 +38,7 @@ impl<S: Step> Kernel for Gathered<S> {
                         for (index, register) in registers[..size / S::LANE].iter_mut().enumerate()
                         {
                             let from = input.at(row, at + index * B::BYTES / size);
-                            // With every other element, each 32 bytes of a register come from one line.
-                            for part in (0..B::BYTES).step_by(32) {
-                                prefetch_near(
-                                    Strided { ptr: from, ..*input }.at(0, (AHEAD + part) / size),
-                                );
-                            }
+                            prefetch_near(Strided { ptr: from, ..*input }.at(0, AHEAD / size));
                             *register = match size {
                                 4 => B::gather::<u32>(isa, from, input.inner),
                                 8 => B::gather::<u64>(isa, from, input.inner),

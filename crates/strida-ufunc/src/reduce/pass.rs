@@ -43,8 +43,14 @@ pub(super) struct PassInput<'a> {
 impl<'a> PassInput<'a> {
     pub(super) fn of(reduction: &'a Reduction<'_>) -> Self {
         let Reduction { input, mask, identity, reducer, .. } = reduction;
-        let ready = mask.is_none() && input.buffer_reason(reducer.accumulator()).is_none();
         let (dtype, unmasked) = (input.dtype(), mask.is_none());
+        // A loop for bools takes any byte but zero for true, and the seed passes every result through it.
+        let are_truths = reducer.accumulator().holds::<bool>()
+            && (dtype.holds::<u8>() || dtype.holds::<i8>())
+            && reduction.seed.is_some()
+            && reducer.widening(dtype).is_some();
+        let wanted = if are_truths { dtype } else { reducer.accumulator() };
+        let ready = unmasked && input.buffer_reason(wanted).is_none();
         let readable =
             !ready && unmasked && !dtype.is_swapped() && input.buffer_reason(dtype).is_none();
         let widening = readable.then(|| reducer.widening(dtype)).flatten();
@@ -162,9 +168,10 @@ impl<'a> Pass<'a> {
         let (cached, buffer) = (tile_len(size, 1), buffer_len(size, sharing).max(LANES).max(lanes));
         // Wide rows are fetched a whole group at a time, which takes a larger buffer.
         let group_buffer = (Reduce::GROUP * buffer).min(buffer_size()).max(LANES);
-        // Bools are so quick to combine that rows from beyond the caches are better read whole, one by one.
-        let group =
-            if size == 1 && is_far && m > group_buffer / Reduce::GROUP { 1 } else { Reduce::GROUP };
+        // If rows from beyond the caches shrink on their way into the buffer, reading them takes the time,
+        // and is fastest along whole rows.
+        let is_long = is_far && across.unsigned_abs() > size && m > group_buffer / Reduce::GROUP;
+        let group = if is_long && !in_place { 1 } else { Reduce::GROUP };
         let few_columns = schedule.is_parallel() && plan.count() < PARTS;
         let whole = use_kernel && !few_columns && (in_place || n <= buffer);
         let whole_columns = direct.or(combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows));
