@@ -19,7 +19,7 @@ CASES = lines("""
     np.diff([1, 2], append=None)
     np.gradient([1, 2], None)
     np.trapezoid([1, 2], dx=None)
-    np.cov([1, 2, 4], bias=None)
+    np.cov([1, 2, 4, 9], bias=None)
     np.histogram([1, 2], range=(None, 5))
     np.nansum([], initial=None)
     np.nanprod([2, np.nan], initial=None)
