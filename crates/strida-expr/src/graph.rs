@@ -220,6 +220,10 @@ impl<'a> Graph<'a> {
         );
         let dtype = dtype.complete_for_values(own, [])?;
         check_cast(own, &dtype, casting)?;
+        // A copy of an operand may have another layout, but that of a step's result cannot.
+        if own.is(&dtype) && dtype.is_plain() && self.nodes[id].step().is_some() {
+            return Ok(Value(id));
+        }
         self.converted(id, &dtype, "cast").map(Value)
     }
 

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_kernel::Strided;
+use strida_platform::HAS_STD;
 
 use crate::ahead::{is_far, looking_ahead};
 use crate::index_array::{IndexArray, IndexInt, with_index_type};
@@ -56,7 +57,7 @@ unsafe fn look_up<I: IndexInt>(
 ) -> Result<(), I> {
     let width = run.width() as isize;
     let adjacent = |side: Strided, step| Strided { inner: step, ..side };
-    // SAFETY: as for `Lookup::run`; the first arm only tells the compiler the steps.
+    // SAFETY: as for `Lookup::run`; the first arms only tell the compiler the steps.
     unsafe {
         let gather = |entry: *mut u8, place| run.run(entry, place);
         match direction {
@@ -65,6 +66,11 @@ unsafe fn look_up<I: IndexInt>(
                     && [indices.inner, table.inner, listed.inner] == [8, width, width] =>
             {
                 let sides = [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)];
+                each_entry(locate, sides, far, positions, gather)
+            }
+            // A step that is known frees enough registers for the other two.
+            Direction::Gather if HAS_STD && size_of::<I>() == 8 && listed.inner == width => {
+                let sides = [indices, table, adjacent(listed, width)];
                 each_entry(locate, sides, far, positions, gather)
             }
             Direction::Gather => each_entry(locate, sides, far, positions, gather),

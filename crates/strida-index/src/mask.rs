@@ -49,7 +49,12 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
     assert_eq!(source.size(), truths.len(), "the mask covers the operand");
     truths.for_each_chunk(0.1 + 0.03 * size as f32, &|elements, share| {
         let (mut buffer, mut done) = (MaybeUninit::<[u8; BUFFER]>::uninit(), share.start);
-        let piece = if is_dense { elements.len() } else { BUFFER / size };
+        let piece = match size {
+            _ if is_dense => elements.len(),
+            // Short pieces let the source and the result stream at once.
+            8.. if elements.len() * size >= FAR_FROM => BUFFER / 4 / size,
+            _ => BUFFER / size,
+        };
         for start in elements.clone().step_by(piece) {
             let len = piece.min(elements.end - start);
             // SAFETY: the source is as long as the mask, and contiguous or else copied a piece at a time.

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use strida_kernel::cache::LINE;
+use strida_kernel::cache::{LINE, stays_near};
 use strida_kernel::rows::{copy_row, copy_row_before, gathers_by_vectors};
 use strida_kernel::{Block, Strided};
 
@@ -103,10 +103,14 @@ pub(crate) unsafe fn copy_sized(size: usize, block: &Block<'_>) {
     }
 }
 
-/// Whether the source's columns are contiguous, and a row touches a new cache line with each element.
+/// Whether the source's columns are contiguous, and a row touches a new cache line with each element,
+/// which is gone before the next row needs it.
 fn is_crossed(block: &Block<'_>, size: usize) -> bool {
     let [from, _] = block.split();
-    from.outer == size as isize && from.inner.unsigned_abs() >= LINE && block.outer() >= LINE / size
+    from.outer == size as isize
+        && from.inner.unsigned_abs() >= LINE
+        && block.outer() >= LINE / size
+        && !stays_near(from.inner, block.inner())
 }
 
 /// Transposes elements that no backend has a kernel for, in bands that take whole lines of the source.
@@ -191,7 +195,15 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
     let is_dense = [from.inner, to.inner] == [N as isize; 2];
     let is_fill = [from.inner, to.inner] == [0, N as isize];
     for row in 0..block.outer() {
-        for start in (0..columns).step_by(GROUP) {
+        let mut next = 0;
+        while next < columns {
+            // SAFETY: the mask is initialised bytes, and has this group.
+            let group = |start| unsafe { mask.at(row, 0).add(start).cast::<[u8; GROUP]>().read() };
+            while mask.inner == 1 && next + GROUP < columns && group(next) == [0; GROUP] {
+                next += GROUP;
+            }
+            let start = next;
+            next += GROUP;
             let [from, to, mask] =
                 [from.offset(row, start), to.offset(row, start), mask.offset(row, start)];
             let len = GROUP.min(columns - start);
@@ -199,9 +211,7 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
             unsafe {
                 if mask.inner == 1 && len == GROUP {
                     let truths = mask.ptr.cast::<[u8; GROUP]>().read();
-                    if truths == [0; GROUP] {
-                        continue;
-                    } else if is_dense && truths == [1; GROUP] {
+                    if is_dense && truths == [1; GROUP] {
                         from.ptr.copy_to_nonoverlapping(to.ptr, GROUP * N);
                         continue;
                     } else if is_fill && truths == [1; GROUP] {

@@ -106,3 +106,20 @@ hints! {
     /// ```
     prefetch_once = _MM_HINT_NTA, "pldl1strm";
 }
+
+/// Whether `count` lines that are `step` bytes apart stay in the first-level cache while they are read
+/// again and again, and all between them fits the second. A step with many factors of two reaches few
+/// of the cache's sets.
+///
+/// ```
+/// use strida_kernel::cache::stays_near;
+///
+/// assert!(stays_near(800, 100) && !stays_near(1024, 100) && !stays_near(8000, 1000));
+/// ```
+#[inline]
+pub fn stays_near(step: isize, count: usize) -> bool {
+    const FIRST: usize = 16 << 10;
+    const SECOND: usize = 512 << 10;
+    let room = FIRST >> step.trailing_zeros().clamp(LINE.ilog2(), 12);
+    count <= room && step.unsigned_abs().saturating_mul(count) <= SECOND
+}

@@ -119,6 +119,11 @@ unsafe fn gather<const N: usize, const STEP: isize>(from: Strided, to: *mut u8, 
     let one = |at: usize| unsafe {
         from.ptr.offset(step * at as isize).copy_to_nonoverlapping(to.add(N * at), N);
     };
+    // Pairs of wide elements are stored as one, which should not straddle two lines.
+    if N == 16 && to.addr() & N != 0 && count > 0 {
+        one(0);
+        done = 1;
+    }
     while const { N >= 8 && STEP > 0 } && count >= piece && done < count {
         request(done);
         let end = (done + piece).min(count);

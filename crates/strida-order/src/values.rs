@@ -98,7 +98,7 @@ impl WordSort<'_> {
     fn wide<K: Integer>(self, words: &mut [K]) -> Result<()> {
         let (sorter, code) = (Sorter::find()?, Encoding::<K>::new(self.key));
         if !code.changes_nothing() {
-            words.iter_mut().for_each(|word| *word = code.encode(*word));
+            replace_each(words, |word| code.encode(word));
         }
         if let Goal::Places(places) = self.goal {
             words.chunks_exact_mut(self.len).for_each(|row| sorter.select(row, places));
@@ -112,7 +112,7 @@ impl WordSort<'_> {
             }
         }
         if !code.changes_nothing() {
-            words.iter_mut().for_each(|key| *key = code.decode(*key));
+            replace_each(words, |key| code.decode(key));
         }
         Ok(())
     }
@@ -158,4 +158,9 @@ impl WordSort<'_> {
         }
         Ok(())
     }
+}
+
+#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
+fn replace_each<K: Copy, F: Fn(K) -> K>(words: &mut [K], change: F) {
+    words.iter_mut().for_each(|word| *word = change(*word));
 }

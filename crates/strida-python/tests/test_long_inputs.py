@@ -96,6 +96,13 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [(np.unique(a), *np.unique_counts(a)) for t in 'bB' for a in (i.astype(t), k.astype(t), k[:0].astype(t), np.arange(256).astype(t))]
 [(a.copy(), a.sum(0), a.max(0), a > a[::-1]) for t in 'ldD' for s in (2, 3, 4) for a in [np.resize(w if t == 'D' else k, (450, 631)).astype(t)[:, :-9:s]]]
 [f(a) for h in [np.arange(65_536).astype('u2').view('f2')] for a in (h[np.isfinite(h)], h[:31_000:3]) for f in (np.modf, np.frexp)]
+[np.unpackbits(a, axis, bitorder=order) for b in [i.astype('B').reshape(3, 3, 59)] for a in (b, b.T, b[:, :0], b[..., :1], b[::-1, :, ::2]) for axis in (None, 0, 1, -1) for order in ('big', 'little')]
+[np.isclose(a, b, equal_nan=nan, **tolerance) for a, b in [(x, x * (1 + 1e-5)), (x.astype('f4'), x), (x, y.astype('f4')), (k, k[::-1]), (1, k), (mask, k.astype('b')), (x[:59, None], y[:9])] for nan in (False, True) for tolerance in ({}, {'atol': 2, 'rtol': 0}, {'rtol': np.full((2, 1, 1), 0.5)})]
+[np.round(a, places) for t in 'fdD' for b in [np.resize(x[~(abs(x) > 1e3)], 300_000).astype(t)] for a in (b, b[::2]) for places in (2, -1)]
+[(a.T.copy(), a[:, ::-1].T.copy(), a[1:, 3:].T.copy()) for t in 'dD' for shape in [(5, 7), (101, 99), (64, 128), (300, 9)] for a in [np.resize(i, shape).astype(t)]]
+[(np.copyto(a, 1, where=m), a)[1] for n in (64, 65, 70_000) for m in (rare[:n], np.arange(n) == n - 1, np.arange(n) == 32, np.zeros(n, bool)) for a in [np.zeros(n)]]
+[f(z, z[::-1]) for f in (np.less, np.less_equal, np.greater)], [f(w, w[::-1]) for f in (np.less, np.greater_equal)], z.astype(bool), z.astype('F').astype(bool)
+[(a[np.resize(mask, a.size)], a[np.resize(abs(k), 999)[::3]]) for a in [np.arange(300_000.0)[::2]]]
 """
 
 
@@ -131,7 +138,7 @@ def test_complex_functions_are_close_to_numpys(dtype):
         numpy.testing.assert_allclose(ours, theirs, 8 * numpy.finfo(dtype).eps, err_msg=code)
 
 
-@pytest.mark.parametrize("name", ["arcsin", "arccos", "arcsinh", "arccosh", "sinh", "cosh"])
+@pytest.mark.parametrize("name", "arcsin arccos arcsinh arccosh sinh cosh log log2".split())
 def test_both_parts_of_a_complex_function_are_close_to_numpys(name):
     sizes = numpy.array([1e-80, 1e-60, 1e-9, 0.3, 1 - 1e-12, 1, 1 + 1e-12, 7, 700, 1e60, 1e80])
     sizes = sizes[sizes < 1e3] if name in ("sinh", "cosh") else sizes

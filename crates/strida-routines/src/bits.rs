@@ -1,15 +1,19 @@
 //! Bools as the bits of bytes, and back.
 
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use multiversion::multiversion;
+use strida_array::ufunc::Loop;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Order, Result, asarray, zeros,
+    Array, ArrayLike, ArrayRef, Casting, DType, Error, IntoAxes, Order, Result, Ufunc, asarray,
+    ascontiguousarray, zeros,
 };
 use strida_dtype::{Kind, ensure, err};
 use strida_iter::Job;
 use strida_iter::raw::OneBlock;
 use strida_layout::normalize_axis;
+use strida_memory::Transform;
 
 /// The rough time per element, in nanoseconds.
 const COST: f32 = 0.1;
@@ -68,13 +72,22 @@ fn pack_all(order: BitOrder, groups: &[[u8; 8]], bytes: &mut [u8]) {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
-fn unpack_all(order: BitOrder, bytes: &[u8], groups: &mut [[u8; 8]]) {
-    let places = order.places();
-    for (group, &byte) in groups.iter_mut().zip(bytes) {
-        let half = u64::from(byte) * (ONES >> 32);
-        *group = truths((half << 32 | half) & places).to_le_bytes();
-    }
+/// For each order, the bits of a byte as the bytes of a word.
+static SPREAD: LazyLock<[Ufunc; 2]> = LazyLock::new(|| {
+    [BitOrder::Big, BitOrder::Little].map(BitOrder::places).map(|places| {
+        unpacking(Loop::unary(move |byte: u8| {
+            let half = u64::from(byte) * (ONES >> 32);
+            truths((half << 32 | half) & places).to_le()
+        }))
+    })
+});
+
+/// The bit of a byte that stands at `place`.
+static PICK: LazyLock<Ufunc> =
+    LazyLock::new(|| unpacking(Loop::binary(|byte: u8, place: u8| u8::from(byte & place != 0))));
+
+fn unpacking(kernel: Loop) -> Ufunc {
+    Ufunc::from_loop("unpackbits", kernel.with_cost(COST)).expect("any one loop makes a ufunc")
 }
 
 const ONES: u64 = u64::MAX / 0xff;
@@ -103,15 +116,49 @@ pub fn packbits(array: impl ArrayLike, axis: impl IntoAxes, order: BitOrder) -> 
 fn packed(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Array> {
     let (dtype, kind) = (array.dtype(), array.dtype().kind());
     ensure!(kind == Kind::Bool || kind.is_integer(), DType, "cannot pack the bits of {dtype}");
-    let length = |len: usize| len.div_ceil(8);
-    let bytes = if dtype.itemsize() == 1 { dtype.clone() } else { DType::of::<bool>() };
-    by_lanes(array, bytes, axis, length, |bits, bytes| {
+    let dtype = if dtype.itemsize() == 1 { dtype.clone() } else { DType::of::<bool>() };
+    // A copy that flattening takes is made of bytes.
+    let array = match axis.is_some() || array.ndim() <= 1 {
+        true => array.atleast_1d()?.into(),
+        false if array.flags().c_contiguous() => array.ravel()?,
+        false => array.astype_with(&dtype, Order::C, Casting::Unsafe)?.into_reshape(-1)?.into(),
+    };
+    let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
+    let (mut shape, from) = (array.shape().to_vec(), array.shape()[axis]);
+    shape[axis] = from.div_ceil(8);
+    let mut result = zeros(shape, DType::of::<u8>())?;
+    if result.is_empty() {
+        return Ok(result);
+    }
+    let is_ready =
+        axis + 1 == array.ndim() && array.flags().c_contiguous() && array.dtype().is(&dtype);
+    if is_ready && OneBlock::admits(array.size(), COST) {
+        pack_lanes(order, from, array.operand().as_bytes()?, result.operand_mut().as_bytes_mut()?);
+        return Ok(result);
+    }
+    for start in (0..from).step_by(PIECE) {
+        let end = from.min(start + PIECE);
+        let source = array.slice_axis(axis, start..end)?;
+        let mut target = result.slice_axis_mut(axis, start / 8..end.div_ceil(8))?;
+        let job = Job::new().read_as(source.operand(), dtype.clone()).write(target.operand_mut());
+        job.casting(Casting::Unsafe).cost(COST).lanes(axis as isize, |batch| {
+            let bits = batch.input(0).as_bytes()?;
+            pack_lanes(order, end - start, bits, batch.output(0).as_bytes_mut()?);
+            Ok(())
+        })?;
+    }
+    Ok(result)
+}
+
+/// Packs lanes of `len` elements each.
+fn pack_lanes(order: BitOrder, len: usize, bits: &[u8], bytes: &mut [u8]) {
+    for (bits, bytes) in bits.chunks_exact(len).zip(bytes.chunks_exact_mut(len.div_ceil(8))) {
         let (whole, rest) = bits.as_chunks();
         pack_all(order, whole, bytes);
         if let Some(last) = bytes.get_mut(whole.len()) {
             *last = order.pack(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
         }
-    })
+    }
 }
 
 /// The bits of an array of `uint8`, as eight zeros or ones for each byte along `axis`.
@@ -128,53 +175,16 @@ pub fn unpackbits(array: impl ArrayLike, axis: impl IntoAxes, order: BitOrder) -
 fn unpacked(array: &ArrayRef, axis: Option<isize>, order: BitOrder) -> Result<Array> {
     let dtype = array.dtype();
     ensure!(dtype.holds::<u8>(), DType, "only uint8 can be unpacked into bits, not {dtype}");
-    let length = |len: usize| len.saturating_mul(8);
-    by_lanes(array, DType::of::<u8>(), axis, length, |bytes, bits| {
-        unpack_all(order, bytes, bits.as_chunks_mut().0);
-    })
-}
-
-/// Bytes whose lanes `convert` writes from those of `array`, seen as a `dtype` of one byte. `length`
-/// gives the length of the new lanes from that of the old.
-fn by_lanes(
-    array: &ArrayRef,
-    dtype: DType,
-    axis: Option<isize>,
-    length: impl Fn(usize) -> usize + Sync,
-    convert: impl Fn(&[u8], &mut [u8]) + Sync,
-) -> Result<Array> {
-    // A copy that flattening takes is made of bytes.
-    let array = match axis.is_some() || array.ndim() <= 1 {
-        true => array.atleast_1d()?.into(),
-        false if array.flags().c_contiguous() => array.ravel()?,
-        false => array.astype_with(&dtype, Order::C, Casting::Unsafe)?.into_reshape(-1)?.into(),
-    };
+    // The loops use vectors only on contiguous bytes, and a copy is an eighth of the result.
+    let array = if axis.is_some() { ascontiguousarray(array)? } else { array.ravel()? };
     let axis = normalize_axis(axis.unwrap_or(0), array.ndim())?;
-    let (mut shape, from) = (array.shape().to_vec(), array.shape()[axis]);
-    shape[axis] = length(from);
-    let mut result = zeros(shape, DType::of::<u8>())?;
-    if result.is_empty() {
-        return Ok(result);
+    if axis + 1 == array.ndim() {
+        let words = SPREAD[order as usize].call(&array).order(Order::C).run()?;
+        return Ok(words.into_operand().transform(&Transform::Reinterpret(dtype))?.into());
     }
-    let each_lane = |len: usize, sources: &[u8], targets: &mut [u8]| {
-        let pairs = sources.chunks_exact(len).zip(targets.chunks_exact_mut(length(len)));
-        pairs.for_each(|(source, target)| convert(source, target));
-    };
-    let is_ready =
-        axis + 1 == array.ndim() && array.flags().c_contiguous() && array.dtype().is(&dtype);
-    if is_ready && OneBlock::admits(array.size(), COST) {
-        each_lane(from, array.operand().as_bytes()?, result.operand_mut().as_bytes_mut()?);
-        return Ok(result);
-    }
-    for start in (0..from).step_by(PIECE) {
-        let end = from.min(start + PIECE);
-        let source = array.slice_axis(axis, start..end)?;
-        let mut target = result.slice_axis_mut(axis, length(start)..length(end))?;
-        let job = Job::new().read_as(source.operand(), dtype.clone()).write(target.operand_mut());
-        job.casting(Casting::Unsafe).cost(COST).lanes(axis as isize, |batch| {
-            each_lane(end - start, batch.input(0).as_bytes()?, batch.output(0).as_bytes_mut()?);
-            Ok(())
-        })?;
-    }
-    Ok(result)
+    let (mut shape, after) = (array.shape().to_vec(), array.shape()[axis + 1..].iter().product());
+    let rows = array.reshape([shape[..=axis].iter().product(), 1_usize, after])?;
+    let places = asarray(&order.places().to_le_bytes())?.into_owned()?.into_reshape((8, 1))?;
+    shape[axis] = shape[axis].saturating_mul(8);
+    PICK.call((&rows, &places)).order(Order::C).run()?.into_reshape(shape)
 }

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use strida_array::dtype::{Class, Kind, ensure, err};
 use strida_array::ufunc::{Loop, Promoter, Spec};
-use strida_array::{Arg, Array, ArrayLike, Casting, DType, Result, Ufunc, asarray, minimum};
+use strida_array::{
+    Arg, Array, ArrayLike, Casting, DType, Number, Result, Ufunc, asarray, minimum,
+};
 
 use crate::StringDType;
 
@@ -90,21 +92,23 @@ pub(crate) fn resolve(
 }
 
 /// An argument that must be integers, under the name that the user knows it by.
-pub(crate) fn integers<'a>(
-    name: &str,
-    value: &'a dyn ArrayLike,
-) -> Result<strida_array::CowArray<'a>> {
-    let array = asarray(value)?;
+pub(crate) fn integers<'a>(name: &str, value: &'a dyn ArrayLike) -> Result<Arg<'a>> {
+    let given = value.to_arg()?;
+    if matches!(given.number(), Some(Number::Int(bare)) if i64::try_from(bare).is_ok()) {
+        return Ok(given);
+    }
+    let array = asarray(&given)?;
     let dtype = array.dtype();
     ensure!(
         dtype.kind().is_integer(),
         DType,
         "unsupported type {dtype} for operand '{name}', which takes integers"
     );
-    match dtype.native().holds::<u64>() {
-        true => minimum(&array, i64::MAX).map(Into::into),
-        false => Ok(array),
+    if dtype.native().holds::<u64>() {
+        return Arg::owned(&minimum(&array, i64::MAX)?);
     }
+    drop(array);
+    Ok(given)
 }
 
 fn args_of<'a>(operands: &[&'a dyn ArrayLike]) -> Result<Vec<Arg<'a>>> {

@@ -20,6 +20,8 @@ use crate::{
 
 /// The most decimals whose power of ten is exact in float32, and in float64.
 const EXACT_POWERS: [usize; 2] = [10, 22];
+/// The bytes that stay in the cache between passes. On more, the fused expression is quicker.
+const NEAR: usize = 1 << 19;
 
 /// `x` rounded to `decimals` places, with ties to even. Negative places are left of the point.
 /// [`Round`] can write into a given array.
@@ -70,7 +72,7 @@ impl<'a> Round<'a> {
                 self.integers_into(&mut result, false).map(|()| result)
             }
             _ if decimals == 0 => RINT.apply_unary(x),
-            Kind::Float if self.scales_safely()? => {
+            Kind::Float if x.nbytes() <= NEAR && self.scales_safely()? => {
                 let mut result = self.scaling().apply_binary(x, self.scale())?;
                 self.round_and_scale_back(&mut result).map(|()| result)
             }
@@ -114,7 +116,9 @@ impl<'a> Round<'a> {
             _ if kind.is_integer() && decimals >= 0 => target.assign(x),
             _ if kind.is_integer() => self.integers_into(target, is_same),
             _ if decimals == 0 => RINT.call(x).out(target).run(),
-            Kind::Float if target.dtype() == x.dtype() && self.scales_safely()? => {
+            Kind::Float
+                if x.nbytes() <= NEAR && target.dtype() == x.dtype() && self.scales_safely()? =>
+            {
                 self.scaling().call((x, self.scale())).out(target).run()?;
                 self.round_and_scale_back(target)
             }
@@ -176,7 +180,7 @@ impl<'a> Round<'a> {
         let (Self { x, decimals }, places) = (self, self.decimals.unsigned_abs());
         let is_single = x.itemsize() == size_of::<f32>() && places <= EXACT_POWERS[0];
         let work = if is_single { DType::of::<f32>() } else { DType::of::<f64>() };
-        let wide = x.lazy().astype(&work);
+        let wide = if x.dtype().is(&work) { x.lazy() } else { x.lazy().astype(&work) };
         let rounded = if places > EXACT_POWERS[1] {
             Expr::apply(&Ufunc::unary("round", move |x| round_far(x, decimals)), wide)
         } else {

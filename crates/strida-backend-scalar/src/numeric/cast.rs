@@ -144,7 +144,7 @@ impl Target for Bool {
 
     #[inline]
     fn from_complex(re: f64, im: f64) -> Flagged<Self> {
-        exact(Self::new((re != 0.0) | (im != 0.0)))
+        exact(Self::new((re.to_bits() | im.to_bits()) << 1 != 0))
     }
 }
 

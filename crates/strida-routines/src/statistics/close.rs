@@ -4,8 +4,8 @@ use strida_array::generic::{finite_mask, magnitudes};
 use strida_array::precision::large_integer_difference;
 use strida_array::ufunc::{Action, ErrorState};
 use strida_array::{
-    Arg, Array, ArrayLike, Number, Result, add, equal, less_equal, logical_and, logical_or,
-    multiply, not_equal, result_type, subtract,
+    Arg, Array, ArrayLike, DType, Expr, Number, Result, add, equal, less_equal, logical_and,
+    logical_or, multiply, not_equal, result_type, subtract,
 };
 
 /// Where `|a - b| <= 1e-8 + 1e-5 |b|`, or the two are the same infinity. [`Tolerance`] has the
@@ -84,10 +84,19 @@ impl Tolerance {
 
     fn compare(&self, a: &Arg<'_>, b: &Arg<'_>) -> Result<Array> {
         let distance = large_integer_difference(a, b)?;
-        let (rtol, atol, b) = (&self.rtol.clone()?, &self.atol.clone()?, inexact(b)?);
-        let b = &b.to_arg()?;
+        let (rtol, atol) = (&self.rtol.clone()?, &self.atol.clone()?);
         // `inf - inf` must not be reported as an invalid operation.
         ErrorState::current().invalid(Action::Ignore).scope(|| {
+            if let Some(float) = machine_float(a, b).filter(|_| distance.is_none()) {
+                let (a, is_float, b) = (&Expr::new(a), b.dtype() == Some(&float), Expr::new(b));
+                let b = &if is_float { b } else { b.astype(float) };
+                let near = (a - b).abs().less_equal(b.abs() * rtol + atol);
+                let close = near.logical_and(b.isfinite()).logical_or(a.equal(b));
+                let both_nan = || a.not_equal(a).logical_and(b.not_equal(b));
+                return if self.equal_nan { close.logical_or(both_nan()) } else { close }.eval();
+            }
+            let b = inexact(b)?;
+            let b = &b.to_arg()?;
             let scaled = multiply(magnitudes(b)?, rtol)?;
             let limit = add(scaled, atol)?;
             // A limit that is computed from weak numbers only must stay weak.
@@ -120,4 +129,14 @@ fn inexact<'a>(value: &Arg<'a>) -> Result<Box<dyn ArrayLike + 'a>> {
 
 fn both_nan(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
     logical_and(not_equal(&a, &a)?, not_equal(&b, &b)?)
+}
+
+/// The dtype that the array `b` is compared in, if that and its difference from `a` are float32 or
+/// float64. Those have every loop, so the comparison can be one fused expression.
+fn machine_float(a: &Arg<'_>, b: &Arg<'_>) -> Option<DType> {
+    let is_machine = |dtype: &DType| dtype.holds::<f32>() || dtype.holds::<f64>();
+    let own = b.dtype().filter(|dtype| super::is_exact(dtype) || is_machine(dtype))?;
+    let float = result_type([own], [Number::Float(1.0)]).ok().filter(is_machine)?;
+    let common = result_type([&float].into_iter().chain(a.dtype()), a.number());
+    common.is_ok_and(|common| is_machine(&common)).then_some(float)
 }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
-use strida_kernel::cache::{LINE, prefetch};
+use strida_kernel::cache::{LINE, prefetch, stays_near};
 use strida_kernel::{Block, Strided};
 
 use crate::packed::{Integer, Kernel, Packed, byte_pattern};
@@ -62,7 +62,7 @@ const COLUMNS_AHEAD: usize = 32;
 /// A [`Transpose`] for elements of `T`'s size.
 ///
 /// It crosses the block in bands four lines tall, and goes down a band in strips that are one
-/// line of the destination wide.
+/// line of the destination wide. Wide elements that stay in the cache are written row by row instead.
 ///
 /// A tile is as wide as a register, and 16 bytes tall. Each part of a register loads a piece of a
 /// source column, so the parts are squares that turn by themselves.
@@ -77,6 +77,23 @@ impl<T: Integer> Kernel for Turn<T> {
         if columns < width || rows < height {
             // SAFETY: the caller's promise.
             return unsafe { one_by_one::<T>(from, to, columns, rows) };
+        }
+        // The last tiles move back to fit, and write some elements again.
+        let corner = |row: usize, column: usize| {
+            let (row, column) = (row.min(rows - height), column.min(columns - width));
+            (from.offset(row, column), to.offset(row, column))
+        };
+        if T::SIZE == 8 && stays_near(from.inner, columns) {
+            for row in (0..rows).step_by(height) {
+                // After the first, each store is aligned.
+                let skew = to.at(row, 0).addr() % B::BYTES / T::SIZE;
+                for at in 0..(columns + skew).div_ceil(width) {
+                    let (from, to) = corner(row, (at * width).saturating_sub(skew));
+                    // SAFETY: the tile is inside the block, whose operands do not overlap (invariant 1).
+                    unsafe { tile::<T, B>(isa, from, to) };
+                }
+            }
+            return;
         }
         let (strip, band) = (LINE / T::SIZE, 4 * LINE / T::SIZE);
         for top in (0..rows).step_by(band) {
@@ -95,9 +112,7 @@ impl<T: Integer> Kernel for Turn<T> {
                         (0..height).for_each(|line| prefetch(to.at(row + line, left + 2 * strip)));
                     }
                     for column in (0..strip / width).map(|at| left + at * width) {
-                        // The last tiles move back to fit, and write some elements again.
-                        let (row, column) = (row.min(rows - height), column.min(columns - width));
-                        let (from, to) = (from.offset(row, column), to.offset(row, column));
+                        let (from, to) = corner(row, column);
                         // SAFETY: the tile is inside the block, whose operands do not overlap
                         // (invariant 1).
                         unsafe { tile::<T, B>(isa, from, to) };

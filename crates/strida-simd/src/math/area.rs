@@ -15,8 +15,11 @@ const ORDINARY: ByWidth<f64> = ByWidth(1e18, 1e153);
 pub fn arcsinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let a = x.abs();
     let square = a.mul_add(a, 1.0);
-    let (root, root_tail) = sqrt_in_parts(square, a.mul_add(a, -square + 1.0));
-    let result = log1p_of_sum(a, root - 1.0, root_tail).copysign(x);
+    let root = square.sqrt();
+    let residual = (-root).mul_add(root, square) + a.mul_add(a, -square + 1.0);
+    // Towards zero the root's tail is ever more of the result, and the tangent at 1 ever closer.
+    let inverse = V::select(a.lt(0.7), root.mul_add(-0.5, 1.0), rough_half_inverse(root));
+    let result = log1p_of_sum(a, root - 1.0, residual * inverse).copysign(x);
     mend(result, a.gt(ORDINARY.of::<V>()), x, libm::asinh, flags)
 }
 
@@ -27,11 +30,7 @@ pub fn arccosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let square = t.mul_add(t, t + t);
     let root = square.sqrt();
     let residual = (-root).mul_add(root, square) + t.mul_add(t, t + t - square);
-    // The tail is below the last place of the result, so a rough `1 / 2 root` does. Negating the bits of a
-    // float negates its logarithm, to within a sixteenth.
-    let inverse =
-        V::from_bits(x.constant(1.0).to_bits() + (x.constant(0.475).to_bits() - root.to_bits()));
-    let result = log1p_of_sum(root, t, residual * inverse);
+    let result = log1p_of_sum(root, t, residual * rough_half_inverse(root));
     let (outside, huge) = (x.lt(1.0), x.gt(ORDINARY.of::<V>()));
     if unusual(outside | huge) {
         raise(flags, FpFlags::INVALID, outside);
@@ -55,12 +54,11 @@ pub fn arctanh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     result.copysign(x)
 }
 
-/// `√(head + tail)` in two parts.
+/// `1 / 2x` to within a sixteenth, which does for a tail below the last place of the result. Negating
+/// the bits of a float about negates its logarithm.
 #[inline(always)]
-fn sqrt_in_parts<V: Float>(head: V, tail: V) -> (V, V) {
-    let root = head.sqrt();
-    // `TINY` only matters to a root of zero.
-    (root, ((-root).mul_add(root, head) + tail) / root.mul_add(2.0, V::TINY))
+fn rough_half_inverse<V: Float>(x: V) -> V {
+    V::from_bits(x.constant(1.0).to_bits() + (x.constant(0.475).to_bits() - x.to_bits()))
 }
 
 /// `ln(1 + larger + smaller + tail)`.

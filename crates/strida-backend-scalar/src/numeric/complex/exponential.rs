@@ -46,6 +46,9 @@ pub(super) fn expm1(z: c128) -> c128 {
 
 /// `ln |z|`, for magnitudes past the largest float, among the subnormals, and close to 1 too.
 pub(super) fn log_magnitude(z: c128) -> f64 {
+    if let square @ (1e-290..0.25 | 4.0..1e290) = z.norm_sqr() {
+        return 0.5 * libm::log(square);
+    }
     match magnitude(z) {
         1e300.. => libm::log(magnitude(z * 0.5)) + LN_2,
         ..1e-300 => libm::log(magnitude(z * 2_f64.powi(54))) - 54.0 * LN_2,

@@ -48,8 +48,8 @@ functions! {
 
     equal(a, b) -> Bool = Bool::new(a == b);
     not_equal(a, b) -> Bool = Bool::new(a != b);
-    less(a, b) -> Bool = Bool::new(real_part_is_less(a, b) || a.re == b.re && a.im < b.im);
-    less_equal(a, b) -> Bool = Bool::new(real_part_is_less(a, b) || a.re == b.re && a.im <= b.im);
+    less(a, b) -> Bool = Bool::new(real_part_is_less(a, b) | (a.re == b.re) & (a.im < b.im));
+    less_equal(a, b) -> Bool = Bool::new(real_part_is_less(a, b) | (a.re == b.re) & (a.im <= b.im));
     greater(a, b) -> Bool = less(b, a);
     greater_equal(a, b) -> Bool = less_equal(b, a);
     logical_and(a, b) -> Bool = Bool::new(!is_zero(a) & !is_zero(b));
@@ -62,7 +62,7 @@ functions! {
 
     is_zero(a) -> bool = a.re.is_zero() & a.im.is_zero();
     has_nan(a) -> bool = a.re.is_nan() | a.im.is_nan();
-    real_part_is_less(a, b) -> bool = a.re < b.re && !a.im.is_nan() && !b.im.is_nan();
+    real_part_is_less(a, b) -> bool = (a.re < b.re) & !a.im.is_nan() & !b.im.is_nan();
     widen(a) -> c128 = Complex::new(a.re.into(), a.im.into());
 
     sqrt(a) -> Flagged<Complex<T>> = in_double(a, exponential::sqrt, FpFlags::OVERFLOW);
