@@ -8,7 +8,9 @@ use strida_kernel::{Block, Strided};
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
-/// The rows that such a walk covers at a time, so that they stay in the cache between columns.
+/// A row of this many wide elements gains more from being prefetched than that costs.
+const LONG_ROW: usize = 256;
+/// The rows that a walk by columns covers at a time, so that they stay in the cache between columns.
 pub(crate) const COLUMN_RUN: usize = 256;
 
 /// Calls `each` with the source and destination of every element, in whatever order is fastest.
@@ -141,7 +143,7 @@ unsafe fn copy_fixed<const N: usize>(block: &Block<'_>) {
     unsafe {
         match block.inner() * N {
             64.. if to.inner == N as isize
-                && (N == 16 && block.inner() >= 16 && from.inner != 0
+                && (N == 16 && block.inner() >= LONG_ROW && from.inner != 0
                     || gathers_by_vectors(from.inner, N)) =>
             {
                 for row in 0..block.outer() {

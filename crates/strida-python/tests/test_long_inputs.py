@@ -103,6 +103,7 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [(np.copyto(a, 1, where=m), a)[1] for n in (64, 65, 70_000) for m in (rare[:n], np.arange(n) == n - 1, np.arange(n) == 32, np.zeros(n, bool)) for a in [np.zeros(n)]]
 [f(z, z[::-1]) for f in (np.less, np.less_equal, np.greater)], [f(w, w[::-1]) for f in (np.less, np.greater_equal)], z.astype(bool), z.astype('F').astype(bool)
 [(a[np.resize(mask, a.size)], a[np.resize(abs(k), 999)[::3]]) for a in [np.arange(300_000.0)[::2]]]
+[np.trim_zeros(np.pad(k[k != 0][:n], (before, after))) for n in (0, 1, 200) for before in (0, 127, 128, 300) for after in (0, 128, 129, 300)]
 """
 
 

@@ -21,12 +21,20 @@ fn bounds(array: &ArrayRef) -> Result<Vec<Range<usize>>> {
     let present = if is_object { array.not_equal(0)? } else { array.astype(DType::of::<bool>())? };
     let along = |axis: usize| {
         let others: Vec<_> = (0..array.ndim()).filter(|&other| other != axis).collect();
-        let used = present.any(others)?;
-        let used = used.as_slice::<bool>()?;
-        let ends = used.iter().position(|&used| used).zip(used.iter().rposition(|&used| used));
-        Ok(ends.map_or(0..0, |(first, last)| first..last + 1))
+        Ok(true_range(present.any(others)?.as_slice()?))
     };
     (0..array.ndim()).map(along).collect()
+}
+
+/// The least range that holds all true elements. Testing them by groups lets the compiler use vectors.
+fn true_range(truths: &[bool]) -> Range<usize> {
+    const GROUP: usize = 128;
+    let is_false = |group: &&[bool]| !group.iter().fold(false, |any, &truth| any | truth);
+    let start = GROUP * truths.chunks_exact(GROUP).take_while(is_false).count();
+    let rest = &truths[start..];
+    let rest = &rest[..rest.len() - GROUP * rest.rchunks_exact(GROUP).take_while(is_false).count()];
+    let ends = rest.iter().position(|&truth| truth).zip(rest.iter().rposition(|&truth| truth));
+    ends.map_or(0..0, |(first, last)| start + first..start + last + 1)
 }
 
 /// A view without the slices of zeros at both ends of `axes`. For one end, see [`nonzero_bounds`].
