@@ -198,15 +198,19 @@ impl Ufunc {
                     *output = Output::Made(self.apply_casting(inputs, casting)?);
                     true
                 }
-                (_, both @ [Output::New, Output::New]) if options.order == Order::K => {
+                (_, [first @ Output::New, second @ Output::New]) if options.order == Order::K => {
                     let made = match inputs {
                         [a] => block::apply_pair(self, [a], casting),
                         [a, b] => block::apply_pair(self, [a, b], casting),
                         _ => None,
                     };
-                    made.transpose()?
-                        .map(|made| both.swap_with_slice(&mut made.map(Output::Made)))
-                        .is_some()
+                    match made.transpose()? {
+                        Some(made) => {
+                            [*first, *second] = made.map(Output::Made);
+                            true
+                        }
+                        None => false,
+                    }
                 }
                 _ => false,
             };
