@@ -56,7 +56,8 @@ class Fit:
     curve: Curve
     weight: Curve
     interval: tuple[Real, Real]
-    terms: int | tuple[int, int]  # for f64 lanes alone, or for f32 and f64 lanes
+    terms: int | tuple[int, int]  # for lanes of `bits` alone, or for f32 and f64 lanes
+    bits: int = DOUBLE
 
     def solve(self, terms: int, bits: int) -> tuple[list[Real], Real]:
         """The coefficients, lowest first, and their largest weighted error."""
@@ -93,7 +94,7 @@ class Fit:
     def rust(self) -> str:
         """The constant's definition."""
         if isinstance(self.terms, int):
-            fits = [self.solve(self.terms, DOUBLE)]
+            fits = [self.solve(self.terms, self.bits)]
             value = f"&[f64] = &{literal(fits[0][0])}"
         else:
             fits = [self.solve(*width) for width in zip(self.terms, (SINGLE, DOUBLE), strict=True)]
@@ -156,6 +157,8 @@ def fits() -> list[Fit]:
             cos, lambda z: z**2 / mp.cos(mp.sqrt(z)), octant, 6),
         Fit("SIN_WIDENED", "`sin r = r + r³ P(r²)` for `|r| ≤ π/2`.",
             odd(mp.sin), lambda z: z / mp.sinc(mp.sqrt(z)), quadrant, 4),
+        Fit("TAN_SINGLE", "`tan r = r + r³ P(r²)` for `|r| ≤ π/4`, in float32.",
+            odd(mp.tan), lambda z: z / (1 + z / 3), (0, (mp.pi / 4 * 1.005) ** 2), 7, SINGLE),
         Fit("ARCSIN", "`arcsin t = t + t³ P(t²)` for `|t| ≤ 1/2`.",
             odd(mp.asin), lambda z: z, quarter, (5, 12)),
         Fit("ARCTAN", "`arctan t = t + t³ P(t²)` for `|t| ≤ 1/2`.",
@@ -225,6 +228,8 @@ def constants() -> list[str]:
         split("QUARTER_PI", "`π/4` in two parts.", mp.pi / 4),
         "/// `π/2` in three parts.\n"
         f"pub const HALF_PI: [f64; 3] = {pieces(mp.pi / 2, [DOUBLE] * 3)};\n",
+        "/// The same, in float32.\n"
+        f"pub const HALF_PI_SINGLE: [f64; 3] = {pieces(mp.pi / 2, [SINGLE] * 3)};\n",
         "/// `2^(k/3) = P(k)` for `k` = -1, 0 and 1.\npub const CBRT_OF_TWO: &[f64] = "
         f"&{literal([1, (up - down) / 2, (up + down) / 2 - 1])};\n",
     ]

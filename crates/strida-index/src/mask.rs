@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 
 use strida_dtype::{Casting, Result, ensure};
+use strida_kernel::cache::NEAR;
 use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Compress, Expand, KernelKind, Key, Op, Strided, find};
 use strida_layout::{Layout, Order};
@@ -19,8 +20,6 @@ use crate::subarrays::{Side, SubarrayCopier};
 
 /// A mask with under one true element in so many is sparse.
 const SPARSE: usize = 128;
-/// The bytes of a source that is unlikely to be in the nearer caches.
-const FAR_FROM: usize = 1 << 19;
 /// The bytes of a strided source that are gathered at a time.
 const BUFFER: usize = 4096;
 /// The elements of a strided mask that are copied at a time, for a source of narrow ones.
@@ -30,7 +29,7 @@ const PIECE: usize = 1 << 18;
 pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOperand> {
     let size = source.itemsize();
     // Each element of a sparse mask is a cache miss. With the positions listed first, those overlap.
-    if truths.total() < truths.len() / SPARSE && source.size().saturating_mul(size) >= FAR_FROM {
+    if truths.total() < truths.len() / SPARSE && source.size().saturating_mul(size) > NEAR {
         return crate::take(source, &truths.positions()?, None, Mode::Raise);
     }
     let layout = Layout::contiguous(&[truths.total()], size, Order::C)?;
@@ -52,7 +51,7 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
         let piece = match size {
             _ if is_dense => elements.len(),
             // Short pieces let the source and the result stream at once.
-            8.. if elements.len() * size >= FAR_FROM => BUFFER / 4 / size,
+            8.. if elements.len() * size > NEAR => BUFFER / 4 / size,
             _ => BUFFER / size,
         };
         for start in elements.clone().step_by(piece) {

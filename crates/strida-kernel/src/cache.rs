@@ -5,6 +5,9 @@
 /// The bytes in a cache line.
 pub const LINE: usize = 64;
 
+/// The most bytes that are taken to stay in a core's own caches from one pass to the next.
+pub const NEAR: usize = 512 << 10;
+
 /// The bytes in the smallest page.
 const PAGE: usize = 4096;
 
@@ -119,7 +122,6 @@ hints! {
 #[inline]
 pub fn stays_near(step: isize, count: usize) -> bool {
     const FIRST: usize = 16 << 10;
-    const SECOND: usize = 512 << 10;
     let room = FIRST >> step.trailing_zeros().clamp(LINE.ilog2(), 12);
-    count <= room && step.unsigned_abs().saturating_mul(count) <= SECOND
+    count <= room && step.unsigned_abs().saturating_mul(count) <= NEAR
 }

@@ -82,6 +82,9 @@ pub unsafe fn copy_row_before(from: Strided, to: Strided, size: usize, count: us
 unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
     // SAFETY: the caller's promise.
     unsafe {
+        if from.inner == N as isize && to.inner == N as isize {
+            return from.ptr.copy_to_nonoverlapping(to.ptr, N * count);
+        }
         let is_wide = HAS_STD && N == 16 && matches!(from.inner, 32 | 48 | 64);
         if count >= 16 && to.inner == N as isize && (is_wide || gathers_by_vectors(from.inner, N)) {
             return match from.inner / N as isize {

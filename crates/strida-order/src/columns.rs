@@ -79,6 +79,23 @@ impl<'a> Words<'a> {
         }
     }
 
+    /// Replaces each of `records` with its rank.
+    pub(crate) fn look_up(self, records: &mut [i64]) {
+        match self.key.size() {
+            8 => self.look_up_sized::<8>(records),
+            4 => self.look_up_sized::<4>(records),
+            2 => self.look_up_sized::<2>(records),
+            _ => self.look_up_sized::<1>(records),
+        }
+    }
+
+    #[inline(always)]
+    fn look_up_sized<const N: usize>(self, records: &mut [i64]) {
+        for slot in records {
+            *slot = self.rank_of::<N>(&self.bytes[*slot as usize * self.step..]);
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn prefetch(&self, record: usize) {
         strida_kernel::cache::prefetch_near(self.bytes.as_ptr().wrapping_add(record * self.step));

@@ -1,7 +1,10 @@
 //! A stable radix sort of positions by words of one or two bytes, least significant byte first.
 
 use strida_dtype::Result;
+use strida_kernel::cache::{LINE, prefetch_near};
 use strida_memory::try_vec;
+
+use crate::dense::zeros;
 
 /// Replaces ranks, whose 48 or 56 `spare` low bits are zero, with the positions that sort them.
 pub(crate) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
@@ -18,14 +21,14 @@ pub(crate) fn radix_sort(row: &mut [i64], spare: u32) -> Result<()> {
         low[usize::from(first)] += 1;
         high[usize::from(second)] += 1;
     }
-    let mut other = try_vec(row.len())?;
-    other.resize(row.len(), 0);
+    let mut other = zeros::<i64>(&[row.len()])?;
+    let other = other.as_slice_mut()?;
     distribute(
         entries.map(|([low, high], position)| (low, position << 8 | i64::from(high))),
         low,
-        &mut other,
+        other,
     );
-    distribute(other.into_iter().map(|entry| (entry as u8, entry >> 8)), high, row);
+    distribute(other.iter().map(|&entry| (entry as u8, entry >> 8)), high, row);
     Ok(())
 }
 
@@ -36,6 +39,8 @@ fn distribute(entries: impl Iterator<Item = (u8, i64)>, mut counts: [usize; 256]
     counts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start));
     for (byte, value) in entries {
         let place = &mut counts[usize::from(byte)];
+        // There are more streams than the processor follows by itself.
+        prefetch_near(to.as_ptr().wrapping_add(*place).cast::<u8>().wrapping_add(LINE));
         to[*place] = value;
         *place += 1;
     }

@@ -58,7 +58,7 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
         Ok(Self { len, words, record, table, spacing })
     }
 
-    /// Finds the place on `side` of each of `bounds`.
+    /// Finds the place on `side` of each of `bounds`, which are at most [`INTERLEAVED`].
     pub(crate) fn find(&self, places: &mut [i64], bounds: &[i64], side: Side) -> Result<()> {
         match side {
             Side::Left => self.find_by(places, bounds, |rank, bound| rank < bound),
@@ -74,17 +74,26 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
         is_before: impl Fn(i64, i64) -> bool,
     ) -> Result<()> {
         let Self { len, words, spacing, .. } = *self;
-        let in_array =
-            |place, bound| place < len && is_before(words.rank((self.record)(place)), bound);
         let Some(table) = &self.table else {
-            search(len, places, bounds, in_array);
+            search(len, places, bounds, |place, bound| {
+                is_before(words.rank((self.record)(place)), bound)
+            });
             return Ok(());
         };
         let table = table.as_slice::<i64>()?;
         search(table.len(), places, bounds, |place, bound| is_before(table[place], bound));
         if spacing > 1 {
             places.iter_mut().for_each(|place| *place *= spacing as i64);
-            descend(spacing - 1, places, bounds, in_array);
+            let ranks = &mut [0; INTERLEAVED][..places.len()];
+            for step in (0..spacing.ilog2()).rev().map(|level| 1 << level) {
+                for (slot, &place) in ranks.iter_mut().zip(&*places) {
+                    *slot = (self.record)(((place + step) as usize).min(len) - 1) as i64;
+                }
+                words.look_up(ranks);
+                for ((place, &rank), &bound) in places.iter_mut().zip(&*ranks).zip(bounds) {
+                    *place = (*place + step * i64::from(is_before(rank, bound))).min(len as i64);
+                }
+            }
         }
         Ok(())
     }
@@ -106,13 +115,14 @@ fn search(len: usize, places: &mut [i64], bounds: &[i64], is_before: impl Fn(usi
     let left = if len <= CACHED { 0 } else { len >> CACHED_STEPS };
     let (head, tail) = places.split_at_mut(if HAS_STD { places.len() / 8 * 8 } else { 0 });
     for (places, bounds) in head.as_chunks_mut::<8>().0.iter_mut().zip(bounds.as_chunks::<8>().0) {
-        let mut found = [ends[0]; 8];
+        let mut found = [ends[0] - 1; 8];
         descend_to(left, len, &mut found, bounds, &is_before);
         *places = found;
     }
-    tail.fill(ends[0]);
+    tail.fill(ends[0] - 1);
     descend_to(left, len, tail, &bounds[head.len()..], &is_before);
-    descend(left, places, bounds, is_before);
+    descend_to(0, left, places, bounds, is_before);
+    places.iter_mut().for_each(|place| *place += 1);
 }
 
 /// Moves each of `places` by at most `len`, to the first place that is not before its bound.
@@ -123,10 +133,13 @@ pub(crate) fn descend(
     bounds: &[i64],
     is_before: impl Fn(usize, i64) -> bool,
 ) {
+    places.iter_mut().for_each(|place| *place -= 1);
     descend_to(0, len, places, bounds, is_before);
+    places.iter_mut().for_each(|place| *place += 1);
 }
 
-/// The steps of [`descend`] until halving `len` has `left` that.
+/// The steps of [`descend`] until halving `len` has `left` that. Here each place is the last that is
+/// known to be before its bound, which saves a subtraction in each step.
 #[inline(always)]
 fn descend_to(
     left: usize,
@@ -139,7 +152,7 @@ fn descend_to(
         let step = len.div_ceil(2) as i64;
         for (place, &bound) in places.iter_mut().zip(bounds) {
             let further = *place + step;
-            *place = select_unpredictable(is_before(further as usize - 1, bound), further, *place);
+            *place = select_unpredictable(is_before(further as usize, bound), further, *place);
         }
         len /= 2;
     }

@@ -104,6 +104,10 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [f(z, z[::-1]) for f in (np.less, np.less_equal, np.greater)], [f(w, w[::-1]) for f in (np.less, np.greater_equal)], z.astype(bool), z.astype('F').astype(bool)
 [(a[np.resize(mask, a.size)], a[np.resize(abs(k), 999)[::3]]) for a in [np.arange(300_000.0)[::2]]]
 [np.trim_zeros(np.pad(k[k != 0][:n], (before, after))) for n in (0, 1, 200) for before in (0, 127, 128, 300) for after in (0, 128, 129, 300)]
+[np.ldexp(a[:, None], (edge - np.frexp(a)[1][:, None] + np.arange(-60, 4)).astype('i4')) for t, edges in (('f', (-125, 128)), ('d', (-1021, 1024))) for edge in edges for b in [np.r_[i, i >> 13, i >> 42, k].view(t)] for a in [b[np.isfinite(b)]]]
+[(np.cumprod(a, 1), np.cumprod(a[:, ::-2], 0), np.vander(a[0, ::2], 6), np.multiply.reduceat(a, [0, 3, 4, 1], 1), (np.multiply.at(a[0], abs(k[:9]) % 7, a[1, :1].repeat(9)), a)[1]) for t in 'FD' for a in [w[:56].reshape(8, 7).astype(t)]]
+[(a[:, None] * a, a[:, None] + a, np.kron(a, a), np.resize(a, 1700)[::-1] ** 3) for t in 'BhlD' for a in [k.astype(t)[::2]]], [f.reduce(a[::s]) for f in (np.fmax, np.fmin) for t in 'FD' for s in (2, -3) for a in [(w + np.where(mask, np.nan, 0)).astype(t)]]
+[np.arange(edge - 800, edge + 800).astype(f'M8[{u}]').astype(str) for u in 'Ds' for edge in (0, -719_468, 2**30 - 719_468)], [np.tri(*sides, dtype=t) for t in '?fDO' for sides in ((0, 3), (3, 0), (1, 1), (70, 9, -4), (9, 70, 5))]
 """
 
 

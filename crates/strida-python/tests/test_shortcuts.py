@@ -56,7 +56,7 @@ def test_scalars_of_any_two_classes():
         assert_same(lambda np, a=a, b=b, op=op: op(getattr(np, a)(100), getattr(np, b)(2)))
 
 
-@pytest.mark.parametrize("name", ["float64", "float32", "int8", "uint64"])
+@pytest.mark.parametrize("name", ["float64", "float32", "float16", "int8", "uint64"])
 def test_a_ufunc_gives_for_scalars_what_it_gives_for_arrays(name):
     for ufunc in (getattr(strida, key) for key in dir(strida)):
         if not isinstance(ufunc, strida.ufunc) or ufunc.nout > 1 or ufunc.signature:
@@ -66,6 +66,15 @@ def test_a_ufunc_gives_for_scalars_what_it_gives_for_arrays(name):
             assert outcome(lambda _, f=ufunc, x=scalars: f(*x), strida) == outcome(
                 lambda _, f=ufunc, x=scalars: f(*map(strida.asarray, x)), strida
             ), (ufunc, values)
+
+
+@pytest.mark.parametrize("name", ["float16", "complex64", "complex128"])
+def test_a_power_of_scalars_is_that_of_arrays(name):
+    for a, b in itertools.product(edges("float16"), [0, 2, -1, 0.5, 70, 1000]):
+        base = getattr(strida, name)(a)
+        assert outcome(lambda np, x=base, n=b: np.power(x, n), strida) == outcome(
+            lambda np, x=base, n=b: np.power(np.asarray([x]), n)[0], strida
+        ), (a, b)
 
 
 def test_a_flag_from_elsewhere_is_not_reported_for_scalars():

@@ -139,7 +139,9 @@ fn fold(name: &str, signature: &Signature) -> Option<String> {
         {
             format!("boolean::{name}")
         }
-        Kind::Complex if name == "add" => format!("complex::add::<f{}>", ty.size * 4),
+        Kind::Complex if among(name, "add multiply") => {
+            format!("complex::{name}::<f{}>", ty.size * 4)
+        }
         _ if !among(name, FOLDED) => return None,
         Kind::Signed | Kind::Unsigned => format!("integer::{name}::<{}>", shared(name, ty).rust),
         Kind::Float if ty.size > 2 => format!("real::{name}::<{}>", ty.rust),

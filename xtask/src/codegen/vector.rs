@@ -310,7 +310,8 @@ fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
     };
     covered.then(|| {
         let types = format!("B, {}, {}", stored(shared(name, ty)), operation(work, ty));
-        let gathers = ty.size >= 4 && among(name, "add multiply maximum minimum");
+        let gathers =
+            ty.kind == Kind::Complex || ty.size >= 4 && among(name, "add multiply maximum minimum");
         let gathered = if gathers { format!(".or_gathered::<{types}>()") } else { String::new() };
         format!(
             "        Reduction::new::<{types}, {}>({:?}, \"{}\"){gathered},\n",

@@ -7,6 +7,7 @@
 
 use strida_dtype::{Kind, Scalar, finfo};
 use strida_iter::Job;
+use strida_kernel::cache::NEAR;
 #[allow(unused_imports)]
 use strida_platform::float::*;
 use strida_ufunc::{Action, ErrorState, reporting};
@@ -20,8 +21,6 @@ use crate::{
 
 /// The most decimals whose power of ten is exact in float32, and in float64.
 const EXACT_POWERS: [usize; 2] = [10, 22];
-/// The bytes that stay in the cache between passes. On more, the fused expression is quicker.
-const NEAR: usize = 1 << 19;
 
 /// `x` rounded to `decimals` places, with ties to even. Negative places are left of the point.
 /// [`Round`] can write into a given array.
@@ -72,6 +71,7 @@ impl<'a> Round<'a> {
                 self.integers_into(&mut result, false).map(|()| result)
             }
             _ if decimals == 0 => RINT.apply_unary(x),
+            // Beyond the nearer caches, the fused expression is quicker than three passes.
             Kind::Float if x.nbytes() <= NEAR && self.scales_safely()? => {
                 let mut result = self.scaling().apply_binary(x, self.scale())?;
                 self.round_and_scale_back(&mut result).map(|()| result)

@@ -984,6 +984,8 @@ pub(crate) static FOLDS: &[Fold] = &[
     Fold::new("multiply", "L", integer::multiply::<u64>),
     Fold::new("multiply", "f", real::multiply::<f32>),
     Fold::new("multiply", "d", real::multiply::<f64>),
+    Fold::new("multiply", "F", complex::multiply::<f32>),
+    Fold::new("multiply", "D", complex::multiply::<f64>),
     Fold::new("logical_and", "?", boolean::logical_and),
     Fold::new("logical_or", "?", boolean::logical_or),
     Fold::new("logical_xor", "?", boolean::logical_xor),

@@ -7,6 +7,8 @@ use strida_dtype::Result;
 use strida_kernel::{Block, Context, ElementFn, FpFlags, LoopFn, Strided, fp};
 use strida_platform::HAS_STD;
 
+use super::via_float32::one_via_float32;
+
 use super::contiguous::Contiguous;
 
 /// A stored bool: any byte but zero is true.
@@ -145,6 +147,8 @@ unsafe fn read<T: Pod>(from: *mut u8) -> T {
 pub(crate) struct Function {
     pub(super) run: LoopFn,
     pub(super) element: Option<ElementFn>,
+    /// As `element`, if each operand is a float16 and the function's own a float32.
+    pub(super) half_element: Option<ElementFn>,
     pub(super) sizes: [usize; 4],
     /// Whether it is a float32 loop that stands in for a float16 one.
     pub(super) halved: bool,
@@ -156,6 +160,7 @@ pub(crate) const fn each<I, F: OfElements<I>>(_: F) -> Function {
     Function {
         run: strided::<I, F, 1>,
         element: Some(element::<I, F>),
+        half_element: Some(half_element::<I, F>),
         sizes: F::SIZES,
         halved: false,
     }
@@ -231,6 +236,11 @@ unsafe fn element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut 
     outcome.is_ok_and(FpFlags::is_empty)
 }
 
+unsafe fn half_element<I, F: OfElements<I>>(a: *const u8, b: *const u8, output: *mut u8) -> bool {
+    // SAFETY: the caller's side of `ElementFn`, and `Entry` has checked the dtypes.
+    unsafe { one_via_float32(element::<I, F>, [a, if F::SIZES[2] == 0 { a } else { b }], output) }
+}
+
 #[inline(never)]
 unsafe fn strided<I, F: OfElements<I>, const GROUP: usize>(
     _: &Context<'_>,
@@ -291,11 +301,10 @@ unsafe fn running_or_strided<T: Pod, F: Copy + Fn(T, T) -> T>(
         if block.inner() != 1 || block.outer() == 0 || !feeds_back {
             return strided::<(T, T), F, UNROLLED>(context, block);
         }
-        // Only complex numbers are larger than their alignment.
-        match size_of::<T>() > align_of::<T>() {
-            true => run_on_fused::<T, F>([left, right, output], block.outer()),
-            false => run_on::<T, F>([left, right, output], block.outer()),
-        }
+        fusing::<T, _>(
+            #[inline(always)]
+            || run_on::<T, F>([left, right, output], block.outer()),
+        );
     }
     Ok(())
 }
@@ -317,11 +326,17 @@ unsafe fn run_on<T: Pod, F: Copy + Fn(T, T) -> T>(
     }
 }
 
-/// As [`run_on`], where a fused product is an instruction and not a call.
-#[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
-unsafe fn run_on_fused<T: Pod, F: Copy + Fn(T, T) -> T>(operands: [Strided; 3], rows: usize) {
-    // SAFETY: the caller's promise.
-    unsafe { run_on::<T, F>(operands, rows) }
+/// Does `work`, which is inlined, on elements of `T`. If they are complex, a fused product in it is an
+/// instruction and not a call.
+#[inline(always)]
+pub(super) fn fusing<T, R>(work: impl FnOnce() -> R) -> R {
+    #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2+fma+popcnt")))]
+    fn fused<R, W: FnOnce() -> R>(work: W) -> R {
+        work()
+    }
+
+    // Only complex numbers are larger than their alignment.
+    if size_of::<T>() > align_of::<T>() { fused(work) } else { work() }
 }
 
 unsafe fn contiguous_or_strided<I, F: OfElements<I>, const BUFFERS: bool>(

@@ -2,6 +2,7 @@
 
 use strida_dtype::{ErrorKind, Result};
 use strida_kernel::{FpFlags, Loop, Op, register_cast_loop, register_loop};
+use strida_platform::HAS_STD;
 use strida_simd::backend::Signature;
 
 use super::each::Function;
@@ -34,9 +35,15 @@ impl Entry {
         assert!(sizes.has_sizes(function.sizes));
         // A function that no entry refers to is not compiled.
         let has_one_output = signature.size(signature.inputs() + 1) == 0;
-        if signature.inputs() > 2 || !has_one_output || function.halved || cost > SLOW {
-            function.element = None;
-        }
+        // A single value's power is mostly a small whole one, which is quick.
+        let is_slow = cost > SLOW && !matches!(op.as_bytes(), b"power");
+        function.element = match function.halved {
+            _ if signature.inputs() > 2 || !has_one_output || is_slow => None,
+            true if HAS_STD && signature.is_among(b"e") => function.half_element,
+            true => None,
+            false => function.element,
+        };
+        function.half_element = None;
         Self {
             op: Op::new(op),
             signature,
@@ -75,7 +82,7 @@ impl Entry {
         // SAFETY: `new` checked the sizes, and every bit pattern is a valid element.
         let kernel = unsafe {
             if self.function.halved {
-                ViaFloat32::around(self.signature, self.function.run)
+                ViaFloat32::around(self.signature, self.function.run, self.function.element)
             } else {
                 self.signature.raw_loop(self.function.run).with_element(self.function.element)
             }

@@ -7,6 +7,7 @@ use strida_dtype::Result;
 use strida_kernel::{At, Block, Key, Op, Scan, Segments, Strided, register};
 use strida_simd::backend::Signature;
 
+use super::each::fusing;
 use crate::BACKEND;
 
 /// A row of the generated list.
@@ -19,6 +20,14 @@ pub(crate) struct Fold {
 trait Binary<T>: Copy + Fn(T, T) -> T {}
 impl<T, F: Copy + Fn(T, T) -> T> Binary<T> for F {}
 
+/// A kernel of `T` and `F` that runs inside [`fusing`].
+macro_rules! fused {
+    ($kernel:ident($($argument:ident),+)) => {
+        // SAFETY: this becomes an unsafe function with the contract of the kernel.
+        |$($argument),+| fusing::<T, _>(#[inline(always)] || unsafe { $kernel::<T, F>($($argument),+) })
+    };
+}
+
 impl Fold {
     /// Fails to compile unless `F` has no bytes, and `T` the size of the dtype with this `letter`.
     pub(crate) const fn new<T: Pod, F: Copy + Fn(T, T) -> T>(
@@ -28,12 +37,15 @@ impl Fold {
     ) -> Self {
         let signature = Signature::parse(letter);
         assert!(size_of::<F>() == 0 && signature.has_sizes([size_of::<T>(), 0, 0, 0]));
-        let at = At::new(at_offsets::<T, F>, at_indices::<T, F>);
-        Self {
-            op: Op::new(op),
-            signature,
-            kernels: (Scan(scan::<T, F>), Segments(segments::<T, F>), at),
-        }
+        let kernels = (
+            Scan(fused!(scan(block))),
+            Segments(fused!(segments(block, picked, starts))),
+            At::new(
+                fused!(at_offsets(base, offsets, values)),
+                fused!(at_indices(block, target, len)),
+            ),
+        );
+        Self { op: Op::new(op), signature, kernels }
     }
 
     pub(crate) fn register(&self) -> Result<()> {
@@ -58,6 +70,7 @@ unsafe fn step<T: Pod, F: Binary<T>>(total: T, next: *const u8) -> T {
 
 /// # Safety
 /// The contract of [`Scan`].
+#[inline(always)]
 unsafe fn scan<T: Pod, F: Binary<T>>(block: &Block<'_>) {
     let ([seed, input, output], rows) = (block.split(), block.outer());
     for column in 0..block.inner() {
@@ -74,6 +87,7 @@ unsafe fn scan<T: Pod, F: Binary<T>>(block: &Block<'_>) {
 
 /// # Safety
 /// The contract of [`Segments`].
+#[inline(always)]
 unsafe fn segments<T: Pod, F: Binary<T>>(block: &Block<'_>, picked: &[u8], starts: &[i64]) {
     let ([input, output], len) = (block.split(), block.outer());
     for column in 0..block.inner() {
@@ -97,6 +111,7 @@ unsafe fn segments<T: Pod, F: Binary<T>>(block: &Block<'_>, picked: &[u8], start
 
 /// # Safety
 /// The contract of [`At::offsets`].
+#[inline(always)]
 unsafe fn at_offsets<T: Pod, F: Binary<T>>(base: *mut u8, offsets: &[isize], values: Strided) {
     for (place, &offset) in offsets.iter().enumerate() {
         // SAFETY: the caller's promise.
@@ -109,6 +124,7 @@ unsafe fn at_offsets<T: Pod, F: Binary<T>>(base: *mut u8, offsets: &[isize], val
 
 /// # Safety
 /// The contract of [`At::indices`].
+#[inline(always)]
 unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: *mut u8, len: usize) -> bool {
     let [indices, values] = block.split();
     // SAFETY: the caller's promise, and the position is checked before it is used.

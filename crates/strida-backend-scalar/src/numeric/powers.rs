@@ -8,6 +8,8 @@ use super::each::{Function, each};
 use super::integer::{Integer, multiply, power, square};
 
 const BATCH: usize = 64;
+/// The batches of strided bases that are gathered at a time, so that they stay in the cache.
+const PIECE: usize = 8;
 
 /// The loop of `power`.
 pub(crate) const fn integer_powers<T: Integer>() -> Function {
@@ -27,11 +29,19 @@ unsafe fn run<T: Integer>(context: &Context<'_>, block: &Block<'_>) -> Result<()
             let exponent = exponents.at(row, 0).cast::<T>().read_unaligned();
             // The other loop has the error for a negative exponent.
             let batches = if exponent > T::zero() { batches } else { 0 };
-            let (mut from, to) = (bases.offset(row, 0), results.offset(row, 0));
-            if from.inner != size {
-                copy_row(core::mem::replace(&mut from, to), to, size_of::<T>(), batches * BATCH);
+            for first in (0..batches).step_by(PIECE) {
+                let (start, batches) = (first * BATCH, PIECE.min(batches - first));
+                let (mut from, to) = (bases.offset(row, start), results.offset(row, start));
+                if from.inner != size {
+                    copy_row(
+                        core::mem::replace(&mut from, to),
+                        to,
+                        size_of::<T>(),
+                        batches * BATCH,
+                    );
+                }
+                raise::<T>(from.ptr.cast(), exponent.as_(), to.ptr.cast(), batches);
             }
-            raise::<T>(from.ptr.cast(), exponent.as_(), to.ptr.cast(), batches);
             let rest = all.map(|operand| operand.offset(row, batches * BATCH));
             one_by_one(context, &Block::new(&rest, block.inner() - batches * BATCH, 1))?;
         }

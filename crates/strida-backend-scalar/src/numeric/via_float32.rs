@@ -3,7 +3,7 @@
 use half::slice::HalfFloatSliceExt;
 use strida_dtype::{Result, err, f16};
 use strida_kernel::rows::copy_row;
-use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Strided, fp};
+use strida_kernel::{Block, Context, ElementFn, FpFlags, Loop, LoopFn, Strided, fp};
 use strida_simd::backend::Signature;
 
 const PIECE: usize = 64;
@@ -22,6 +22,28 @@ pub(crate) fn rounding_errors(exact: f64, rounded: f16) -> FpFlags {
     }
 }
 
+/// The [`ElementFn`] of a loop whose operands are all float16.
+///
+/// # Safety
+/// Both inputs and the output are float16 elements, and `single` works on float32 ones.
+#[inline(never)]
+pub(super) unsafe fn one_via_float32(
+    single: ElementFn,
+    inputs: [*const u8; 2],
+    output: *mut u8,
+) -> bool {
+    let mut exact = 0.0_f32;
+    // SAFETY: the caller's promise.
+    unsafe {
+        let [a, b] = inputs.map(|input| input.cast::<f16>().read().to_f32());
+        let is_clean =
+            single((&raw const a).cast(), (&raw const b).cast(), (&raw mut exact).cast());
+        let rounded = f16::from_f32(exact);
+        output.cast::<f16>().write(rounded);
+        is_clean && rounding_errors(exact.into(), rounded).is_empty()
+    }
+}
+
 /// The data of a float16 loop.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ViaFloat32 {
@@ -34,10 +56,16 @@ impl ViaFloat32 {
     ///
     /// # Safety
     /// `single` is a loop for the [widened](Signature::widened) signature that ignores its context.
-    pub(crate) unsafe fn around(signature: Signature, single: LoopFn) -> Loop {
+    /// `element` is for `signature` itself.
+    pub(crate) unsafe fn around(
+        signature: Signature,
+        single: LoopFn,
+        element: Option<ElementFn>,
+    ) -> Loop {
         // SAFETY: `run` gives `single` float32 elements wherever the signature has float16
         // (invariant 8).
-        unsafe { signature.raw_loop(run) }.with_data(Self { signature, single })
+        unsafe { signature.raw_loop(run).with_element(element) }
+            .with_data(Self { signature, single })
     }
 
     /// # Safety

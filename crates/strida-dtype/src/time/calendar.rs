@@ -10,6 +10,8 @@ use crate::{Result, ensure, err};
 const ERA_DAYS: i128 = 146_097;
 /// The days from 0000-03-01 to 1970-01-01.
 const EPOCH_DAY: i128 = 719_468;
+/// [`date_in_era`] holds for fewer days than this, though they go beyond the first era.
+const MOST_DAYS: i128 = 1 << 30;
 
 /// A date and a time of day, with no time zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,6 +60,7 @@ impl CivilTime {
             BaseUnit::Year => Self::from_months(count * 12),
             BaseUnit::Month => Self::from_months(count),
             BaseUnit::Day => Self::from_days(count, 0, 0),
+            BaseUnit::Second => Self::from_seconds(count, 0),
             _ if length >= SECOND => Self::from_seconds(count * whole_seconds(length), 0),
             _ => {
                 let (seconds, rest) = floor_div_rem(count, floor_div_rem(SECOND, length).0);
@@ -80,7 +83,10 @@ impl CivilTime {
 
     #[inline]
     fn from_days(days: i128, second_of_day: u32, attosecond: u64) -> Option<Self> {
-        let (era, day) = floor_div_rem(days + EPOCH_DAY, ERA_DAYS);
+        let (era, day) = match days + EPOCH_DAY {
+            day @ 0..MOST_DAYS => (0, day),
+            day => floor_div_rem(day, ERA_DAYS),
+        };
         let (year, month, day) = date_in_era(day as u32);
         Some(Self {
             year: (era * 400 + i128::from(year + month / 10)).try_into().ok()?,

@@ -37,11 +37,12 @@ fn narrow(ticks: i128) -> Option<i64> {
 #[inline(always)]
 fn floor_div_rem(n: i128, divisor: i128) -> (i128, i128) {
     match (i64::try_from(n), i64::try_from(divisor)) {
-        // Most dates are after the epoch, and without a sign the result needs no correction.
-        (Ok(n @ 0..), Ok(divisor)) => {
-            ((n as u64 / divisor as u64).into(), (n as u64 % divisor as u64).into())
+        (Ok(n), Ok(divisor)) => {
+            // Inverting the bits before and after rounds a negative quotient down, with no branch.
+            let sign = n >> 63;
+            let quotient = ((n ^ sign) as u64 / divisor as u64) as i64 ^ sign;
+            (quotient.into(), n.wrapping_sub(quotient.wrapping_mul(divisor)).into())
         }
-        (Ok(n), Ok(divisor)) => (n.div_euclid(divisor).into(), n.rem_euclid(divisor).into()),
         _ => (n.div_euclid(divisor), n.rem_euclid(divisor)),
     }
 }

@@ -5,6 +5,7 @@ Each does to every element what Python's method of that name does, and all argum
 
 from typing import Any
 
+from . import _strida
 from ._dispatch import deliver, dispatch, native, same_class
 from ._strida import _string_ufuncs, _ufuncs, array, asarray, empty, frompyfunc, ndarray
 from ._ufunc import _NoValue
@@ -76,65 +77,21 @@ istitle = _string_ufuncs["istitle"]
 isupper = _string_ufuncs["isupper"]
 str_len = _string_ufuncs["str_len"]
 
-
-@dispatch("a", __name__)
-def find(a: Any, sub: Any, start: Any = 0, end: Any = None) -> Any:
-    """Where `sub` first occurs in `a[start:end]`, or -1."""
-    return deliver(native.string_search("find", a, sub, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def rfind(a: Any, sub: Any, start: Any = 0, end: Any = None) -> Any:
-    """Where `sub` last occurs in `a[start:end]`, or -1."""
-    return deliver(native.string_search("rfind", a, sub, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def index(a: Any, sub: Any, start: Any = 0, end: Any = None) -> Any:
-    """As `find`, but a string that lacks `sub` raises ValueError."""
-    return deliver(native.string_search("index", a, sub, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def rindex(a: Any, sub: Any, start: Any = 0, end: Any = None) -> Any:
-    """As `rfind`, but a string that lacks `sub` raises ValueError."""
-    return deliver(native.string_search("rindex", a, sub, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def count(a: Any, sub: Any, start: Any = 0, end: Any = None) -> Any:
-    """How often `sub` occurs in `a[start:end]` without overlapping itself."""
-    return deliver(native.string_search("count", a, sub, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def startswith(a: Any, prefix: Any, start: Any = 0, end: Any = None) -> Any:
-    """Whether `a[start:end]` starts with `prefix`."""
-    return deliver(native.string_search("startswith", a, prefix, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def endswith(a: Any, suffix: Any, start: Any = 0, end: Any = None) -> Any:
-    """Whether `a[start:end]` ends with `suffix`."""
-    return deliver(native.string_search("endswith", a, suffix, start, end), None, a)
-
-
-@dispatch("a", __name__)
-def strip(a: Any, chars: Any = None) -> Any:
-    """Each string without the white space, or any of `chars`, at its ends."""
-    return deliver(native.string_strip("strip", a, chars), None, a)
-
-
-@dispatch("a", __name__)
-def lstrip(a: Any, chars: Any = None) -> Any:
-    """Each string without the white space, or any of `chars`, at its start."""
-    return deliver(native.string_strip("lstrip", a, chars), None, a)
-
-
-@dispatch("a", __name__)
-def rstrip(a: Any, chars: Any = None) -> Any:
-    """Each string without the white space, or any of `chars`, at its end."""
-    return deliver(native.string_strip("rstrip", a, chars), None, a)
+capitalize = dispatch("a", __name__)(_strida.capitalize)
+count = dispatch("a", __name__)(_strida.count)
+endswith = dispatch("a", __name__)(_strida.endswith)
+find = dispatch("a", __name__)(_strida.find)
+index = dispatch("a", __name__)(_strida.index)
+lower = dispatch("a", __name__)(_strida.lower)
+lstrip = dispatch("a", __name__)(_strida.lstrip)
+rfind = dispatch("a", __name__)(_strida.rfind)
+rindex = dispatch("a", __name__)(_strida.rindex)
+rstrip = dispatch("a", __name__)(_strida.rstrip)
+startswith = dispatch("a", __name__)(_strida.startswith)
+strip = dispatch("a", __name__)(_strida.strip)
+swapcase = dispatch("a", __name__)(_strida.swapcase)
+title = dispatch("a", __name__)(_strida.title)
+upper = dispatch("a", __name__)(_strida.upper)
 
 
 @dispatch("a", __name__)
@@ -159,36 +116,6 @@ def center(a: Any, width: Any, fillchar: Any = " ") -> Any:
 def zfill(a: Any, width: Any) -> Any:
     """Each string with zeros before it but after any sign, up to `width` characters."""
     return _sized(native.string_zfill(a, width), a)
-
-
-@dispatch("a", __name__)
-def upper(a: Any) -> ndarray:
-    """Each string in capitals."""
-    return native.string_case("upper", a)
-
-
-@dispatch("a", __name__)
-def lower(a: Any) -> ndarray:
-    """Each string in small letters."""
-    return native.string_case("lower", a)
-
-
-@dispatch("a", __name__)
-def swapcase(a: Any) -> ndarray:
-    """Each string with capitals and small letters exchanged."""
-    return native.string_case("swapcase", a)
-
-
-@dispatch("a", __name__)
-def capitalize(a: Any) -> ndarray:
-    """Each string with a capital first, and small letters after it."""
-    return native.string_case("capitalize", a)
-
-
-@dispatch("a", __name__)
-def title(a: Any) -> ndarray:
-    """Each string with a capital at the start of every word, and small letters elsewhere."""
-    return native.string_case("title", a)
 
 
 @dispatch("a", __name__)

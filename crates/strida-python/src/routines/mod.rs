@@ -103,6 +103,7 @@ fn public() -> Vec<Member> {
         products::PUBLIC,
         select::PUBLIC,
         statistics::PUBLIC,
+        strings::PUBLIC,
         views,
         results,
     ]

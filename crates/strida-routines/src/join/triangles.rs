@@ -2,11 +2,11 @@
 
 use strida_array::ufuncs::MULTIPLY;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, IntoDType, Result, asarray, logical_not,
-    ones, promote_types, s, r#where, zeros,
+    Array, ArrayLike, ArrayRef, AxisInt, CowArray, DType, IntoDType, Order, Result, asarray,
+    logical_not, ones, promote_types, s, r#where, zeros,
 };
 use strida_dtype::{ensure, err};
-use strida_layout::Shape;
+use strida_layout::{Shape, checked_size};
 
 use super::total;
 
@@ -78,15 +78,14 @@ pub fn tri(
 }
 
 fn triangle([rows, columns]: [usize; 2], k: isize, dtype: &DType) -> Result<Array> {
-    let mut matrix = zeros([rows, columns], dtype)?;
-    if !matrix.is_empty() {
-        // Each row is a sliding window over one vector of ones followed by zeros, and starts one
-        // element before the row above.
-        let mut line = zeros(rows + columns - 1, DType::of::<bool>())?;
-        line.slice_axis_mut(0, ..k.saturating_add(rows as isize).max(0))?.assign(true)?;
-        matrix.assign(line.astype(dtype)?.sliding_window_view(columns, 0)?.flipud()?)?;
+    if checked_size(&[rows, columns])? == 0 {
+        return zeros([rows, columns], dtype);
     }
-    Ok(matrix)
+    // Each row is a sliding window over one vector of ones followed by zeros, and starts one element
+    // before the row above.
+    let mut line = zeros(rows + columns - 1, DType::of::<bool>())?;
+    line.slice_axis_mut(0, ..k.saturating_add(rows as isize).max(0))?.assign(true)?;
+    line.astype(dtype)?.sliding_window_view(columns, 0)?.flipud()?.copy_in(Order::C)
 }
 
 /// A copy with zeros above the diagonal `k` of the last two axes.

@@ -11,7 +11,7 @@
 //! - A streamed output is written past the caches, by the body or else through a buffer.
 
 use strida_dtype::{Result, err};
-use strida_kernel::cache::{LINE, prefetch_page_after};
+use strida_kernel::cache::{LINE, NEAR, prefetch_page_after};
 use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Block, Context, Loop, Strided};
 
@@ -28,9 +28,6 @@ const WORTH_GATHERING: usize = 128;
 const GATHERED_LANES: usize = 8;
 /// The bytes of a buffer for strided elements.
 const GATHERED: usize = 4096;
-/// A row of more wide elements is not in the nearer caches. Its pieces are short, so that all operands
-/// stream at once.
-const FAR: usize = 1 << 16;
 
 /// The data of a vector loop.
 pub(crate) struct Vectorized {
@@ -214,8 +211,9 @@ impl Vectorized {
     unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
         let (body, output) = (&self.body, given.len() - 1);
         let widest = body.sizes.into_iter().fold(1, usize::max);
+        // Beyond the nearer caches, pieces of wide elements are short, so that all operands stream at once.
         let piece =
-            (GATHERED / widest).min(if count > FAR && widest >= 8 { 128 } else { usize::MAX })
+            (GATHERED / widest).min(if count > NEAR / 8 && widest >= 8 { 128 } else { usize::MAX })
                 & !(body.lanes.max(32) - 1);
         let mut buffers = [const { Buffer::<GATHERED>::new() }; 4];
         let mut operands = [given[0]; 4];

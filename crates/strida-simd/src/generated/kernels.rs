@@ -838,8 +838,8 @@ impl<B: Packed> Lists<B> {
         Reduction::new::<B, u64, integer::Maximum<u64>, false>("fmax", "L").or_gathered::<B, u64, integer::Maximum<u64>>(),
         Reduction::new::<B, f32, real::Fmax<f32>, true>("fmax", "f"),
         Reduction::new::<B, f64, real::Fmax<f64>, true>("fmax", "d"),
-        Reduction::new::<B, c64, complex::Fmax<f32>, true>("fmax", "F"),
-        Reduction::new::<B, c128, complex::Fmax<f64>, true>("fmax", "D"),
+        Reduction::new::<B, c64, complex::Fmax<f32>, true>("fmax", "F").or_gathered::<B, c64, complex::Fmax<f32>>(),
+        Reduction::new::<B, c128, complex::Fmax<f64>, true>("fmax", "D").or_gathered::<B, c128, complex::Fmax<f64>>(),
         Reduction::new::<B, Bool, integer::All<Bool>, false>("fmin", "?"),
         Reduction::new::<B, i8, integer::Minimum<i8>, false>("fmin", "b"),
         Reduction::new::<B, u8, integer::Minimum<u8>, false>("fmin", "B"),
@@ -851,7 +851,7 @@ impl<B: Packed> Lists<B> {
         Reduction::new::<B, u64, integer::Minimum<u64>, false>("fmin", "L").or_gathered::<B, u64, integer::Minimum<u64>>(),
         Reduction::new::<B, f32, real::Fmin<f32>, true>("fmin", "f"),
         Reduction::new::<B, f64, real::Fmin<f64>, true>("fmin", "d"),
-        Reduction::new::<B, c64, complex::Fmin<f32>, true>("fmin", "F"),
-        Reduction::new::<B, c128, complex::Fmin<f64>, true>("fmin", "D"),
+        Reduction::new::<B, c64, complex::Fmin<f32>, true>("fmin", "F").or_gathered::<B, c64, complex::Fmin<f32>>(),
+        Reduction::new::<B, c128, complex::Fmin<f64>, true>("fmin", "D").or_gathered::<B, c128, complex::Fmin<f64>>(),
     ];
 }

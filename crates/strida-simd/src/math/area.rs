@@ -1,8 +1,8 @@
-//! Inverse hyperbolic functions: `log1p` of an argument that is carried in two parts.
+//! Inverse hyperbolic functions: the logarithm of an argument that is carried in two parts.
 
 use strida_kernel::FpFlags;
 
-use super::log::ordinary_log1p;
+use super::log::log_of_parts;
 use super::rare::{mend, mend_domain, raise, unusual};
 use super::width::{ByWidth, Format};
 use crate::Float;
@@ -19,7 +19,8 @@ pub fn arcsinh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let residual = (-root).mul_add(root, square) + a.mul_add(a, -square + 1.0);
     // Towards zero the root's tail is ever more of the result, and the tangent at 1 ever closer.
     let inverse = V::select(a.lt(0.7), root.mul_add(-0.5, 1.0), rough_half_inverse(root));
-    let result = log1p_of_sum(a, root - 1.0, residual * inverse).copysign(x);
+    let sum = root + a;
+    let result = log_of_parts(sum, residual.mul_add(inverse, (root - sum) + a)).copysign(x);
     mend(result, a.gt(ORDINARY.of::<V>()), x, libm::asinh, flags)
 }
 
@@ -30,7 +31,8 @@ pub fn arccosh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let square = t.mul_add(t, t + t);
     let root = square.sqrt();
     let residual = (-root).mul_add(root, square) + t.mul_add(t, t + t - square);
-    let result = log1p_of_sum(root, t, residual * rough_half_inverse(root));
+    let sum = x + root;
+    let result = log_of_parts(sum, residual.mul_add(rough_half_inverse(root), (x - sum) + root));
     let (outside, huge) = (x.lt(1.0), x.gt(ORDINARY.of::<V>()));
     if unusual(outside | huge) {
         raise(flags, FpFlags::INVALID, outside);
@@ -47,7 +49,8 @@ pub fn arctanh<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let gap_tail = (-gap + 1.0) - a;
     let ratio = (a + a) / gap;
     let ratio_tail = (-ratio).mul_add(gap_tail, (-ratio).mul_add(gap, a + a)) / gap;
-    let mut result = ordinary_log1p(ratio, ratio_tail) * 0.5;
+    let sum = ratio + 1.0;
+    let mut result = log_of_parts(sum, (ratio - (sum - 1.0)) + ratio_tail) * 0.5;
     if unusual(a.ge(1.0)) {
         result = mend_domain(result, a.eq(1.0), f64::INFINITY, a.gt(1.0), flags);
     }
@@ -59,13 +62,4 @@ pub fn arctanh<V: Float>(x: V, flags: &mut FpFlags) -> V {
 #[inline(always)]
 fn rough_half_inverse<V: Float>(x: V) -> V {
     V::from_bits(x.constant(1.0).to_bits() + (x.constant(0.475).to_bits() - x.to_bits()))
-}
-
-/// `ln(1 + larger + smaller + tail)`.
-#[inline(always)]
-fn log1p_of_sum<V: Float>(larger: V, smaller: V, tail: V) -> V {
-    let rough = larger + smaller;
-    let tail = (larger - rough) + smaller + tail;
-    let sum = rough + tail;
-    ordinary_log1p(sum, (rough - sum) + tail)
 }

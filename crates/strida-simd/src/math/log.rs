@@ -11,7 +11,7 @@ use super::rare::{mend, mend_domain, unusual};
 use super::width::{ByWidth, Format};
 use crate::Float;
 
-/// Up to here, [`ordinary_log1p`] holds.
+/// Up to here, [`log_of_parts`] holds.
 const ORDINARY: ByWidth<f64> = ByWidth(1e37, 1e307);
 
 /// The natural logarithm.
@@ -43,7 +43,8 @@ pub fn log10<V: Float>(x: V, flags: &mut FpFlags) -> V {
 /// `ln(1 + x)`, accurate near zero too.
 #[inline(always)]
 pub fn log1p<V: Float>(x: V, flags: &mut FpFlags) -> V {
-    let result = ordinary_log1p(x, x.constant(-0.0)).copysign(x);
+    let sum = x + 1.0;
+    let result = log_of_parts(sum, x - (sum - 1.0)).copysign(x);
     let huge = x.gt(ORDINARY.of::<V>());
     if unusual(huge | x.le(-1.0)) {
         let result = mend_domain(result, x.eq(-1.0), f64::NEG_INFINITY, x.lt(-1.0), flags);
@@ -52,17 +53,15 @@ pub fn log1p<V: Float>(x: V, flags: &mut FpFlags) -> V {
     result
 }
 
-/// `ln(1 + x + tail)` for `x` above -1 and up to [`ORDINARY`], but for the sign of zero. The
-/// `tail` must be as small as a rounding error of `x`.
+/// `ln(sum + lost)` for a positive normal `sum` up to [`ORDINARY`], but for the sign of zero. `lost`
+/// must be as small as a rounding error of `sum`.
 #[inline(always)]
-pub fn ordinary_log1p<V: Float>(x: V, tail: V) -> V {
-    let sum = x + 1.0;
+pub fn log_of_parts<V: Float>(sum: V, lost: V) -> V {
     let (k, mantissa) = sum.decompose();
-    let scale = k.unscale(x.constant(1.0));
-    // Put back what the sum rounded away, and carry what still does not fit to first order.
-    let (rough, lost) = (mantissa - 1.0, (x - (sum - 1.0)) * scale);
+    // Put back what was lost, and carry what still does not fit to first order.
+    let (rough, lost) = (mantissa - 1.0, k.unscale(sum.constant(1.0)) * lost);
     let f = rough + lost;
-    let rest = tail.mul_add(scale, (rough - f) + lost);
+    let rest = (rough - f) + lost;
     let (k, [ln_2, ln_2_tail]) = (k.value(), LN_2_SHORT.of::<V>());
     k.mul_add(ln_2, f + correction(f, k.mul_add(ln_2_tail, (-f).mul_add(rest, rest))))
 }

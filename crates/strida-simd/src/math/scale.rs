@@ -1,4 +1,6 @@
 //! Scaling by powers of two.
+//!
+//! It works on the bits, since many processors multiply subnormal numbers very slowly.
 
 use strida_kernel::FpFlags;
 
@@ -15,35 +17,46 @@ use crate::{Float, Int, Mask, Vector};
 /// ```
 #[inline(always)]
 pub fn ldexp<V: Float>(x: V, n: V::Bits, flags: &mut FpFlags) -> V {
-    let result = scaled(x, n);
-    let (size, is_number) = (result.abs(), x.is_finite() & x.ne(0.0));
-    raise(flags, FpFlags::OVERFLOW, is_number & size.gt(V::HUGE));
-    let tiny = is_number & size.lt(V::TINY);
-    if tiny.any() {
-        raise(flags, FpFlags::UNDERFLOW, tiny & scaled(result, n.constant(0) - n).ne(x));
+    let before = x.abs().to_bits().shr_logical(V::FRACTION);
+    if (is_normal::<V>(before) & is_normal::<V>(before + n)).all() {
+        return V::from_bits(x.to_bits() + (n << V::FRACTION));
     }
-    result
+    // A subnormal number is handled as a count of the least one, which is `2^-unit`. Adding `whole`
+    // rounds a count, and leaves it in the low bits.
+    let (unit, whole) = (V::BIAS - 1 + i64::from(V::FRACTION), (1_u64 << V::FRACTION) as f64);
+    let (is_subnormal, whole_bits) = (before.eq(0_i64), x.constant(whole).to_bits());
+    let count = V::from_bits(x.abs().to_bits() | whole_bits) - whole;
+    let size = V::select(is_subnormal, count, x.abs());
+    let n = at_least(Vector::select(n.gt(4 * V::BIAS), n.constant(4 * V::BIAS), n), -4 * V::BIAS);
+    let after = size.to_bits().shr_logical(V::FRACTION) + Vector::select(is_subnormal, n - unit, n);
+
+    let count = with_exponent(size, at_least(after + unit, 1));
+    let subnormal = V::from_bits((count + whole).to_bits() - whole_bits);
+    let (is_number, over) = (x.is_finite() & x.ne(0.0), after.gt(2 * V::BIAS));
+    let size = V::select(after.lt(1_i64), subnormal, with_exponent(size, after));
+    let size = size.replace(over, f64::INFINITY);
+    raise(flags, FpFlags::OVERFLOW, is_number & over);
+    raise(
+        flags,
+        FpFlags::UNDERFLOW,
+        is_number & size.lt(V::TINY) & (count + whole - whole).ne(count),
+    );
+    V::select(is_number, size.copysign(x), x)
 }
 
-/// A large `n` is taken in three steps. A step down leaves a whole mantissa for the last, so that
-/// if it has to round, the result is zero.
+/// Whether a biased exponent is that of a normal number.
 #[inline(always)]
-fn scaled<V: Float>(mut x: V, mut n: V::Bits) -> V {
-    let (least, down) = (1 - V::BIAS, i64::from(V::FRACTION) + 2 - V::BIAS);
-    if (n.gt(V::BIAS) | n.lt(least)).any() {
-        for _ in 0..2 {
-            let step = Vector::select(n.lt(least), n.constant(down), n.constant(0));
-            let step = Vector::select(n.gt(V::BIAS), n.constant(V::BIAS), step);
-            (x, n) = (x * exp2::<V>(step), n - step);
-        }
-        n = Vector::select(n.lt(least), n.constant(least), n);
-        n = Vector::select(n.gt(V::BIAS), n.constant(V::BIAS), n);
-    }
-    x * exp2::<V>(n)
+fn is_normal<V: Float>(exponent: V::Bits) -> V::Mask {
+    exponent.gt(0_i64) & exponent.le(2 * V::BIAS)
 }
 
-/// `2^n`, if that is normal.
+/// The mantissa of `x` with another biased exponent.
 #[inline(always)]
-fn exp2<V: Float>(n: V::Bits) -> V {
-    V::from_bits((n + V::BIAS) << V::FRACTION)
+fn with_exponent<V: Float>(x: V, exponent: V::Bits) -> V {
+    V::from_bits(x.to_bits() & ((1_i64 << V::FRACTION) - 1) | exponent << V::FRACTION)
+}
+
+#[inline(always)]
+fn at_least<I: Int>(n: I, least: i64) -> I {
+    I::select(n.lt(n.constant(least)), n.constant(least), n)
 }

@@ -2,20 +2,24 @@
 //!
 //! Float64 arguments lose a multiple of `π/2`, and keep the remainder in two parts. Both the sine
 //! and the cosine of the remainder are computed, and the quadrant picks one. Float32 arguments are
-//! widened, which leaves enough precision for a single polynomial over half a turn.
+//! widened, which leaves enough precision for a single polynomial over half a turn. Their tangent is
+//! widened only if they are large, since it divides, and that is much faster in float32.
 
 use core::f64::consts::{FRAC_1_PI, FRAC_2_PI};
 
 use strida_kernel::FpFlags;
 
-use super::generated::coefficients::{COS, HALF_PI, SIN, SIN_WIDENED};
+use super::generated::coefficients::{COS, HALF_PI, HALF_PI_SINGLE, SIN, SIN_WIDENED, TAN_SINGLE};
 use super::polynomial::horner;
-use super::rare::mend;
+use super::rare::{mend, unusual};
 use super::width::{Format, Whole};
 use crate::{Float, Vector};
 
 /// Up to here, three parts of `π/2` leave an accurate remainder however much of it cancels.
 pub const ORDINARY: f64 = (1_u64 << 40) as f64;
+
+/// Up to here, float32 lanes find the nearest quarter turn closely enough for [`TAN_SINGLE`].
+const ORDINARY_SINGLE: f64 = (1 << 16) as f64;
 
 /// The sine, of radians.
 #[inline(always)]
@@ -45,8 +49,12 @@ pub fn cos<V: Float>(x: V, flags: &mut FpFlags) -> V {
 #[inline(always)]
 pub fn tan<V: Float>(x: V, flags: &mut FpFlags) -> V {
     let result = if const { V::SINGLE } {
+        let (result, large) = (single_tan(x.abs()).flip(x.sign_bit()), x.abs().gt(ORDINARY_SINGLE));
+        if !unusual(large) {
+            return result;
+        }
         let [low, high] = x.widen();
-        V::narrow([widened_tan(low), widened_tan(high)])
+        V::select(large, V::narrow([widened_tan(low), widened_tan(high)]), result)
     } else {
         Quadrant::new(x.abs()).tan().flip(x.sign_bit())
     };
@@ -70,6 +78,29 @@ fn widened_sin<V: Float>(x: V) -> V {
 fn widened_cos<V: Float>(x: V) -> V {
     let n = Whole::nearest(x.mul_add(FRAC_1_PI, 0.5));
     sin_less_half_turns(x, n.value() - 0.5).flip(n.low_bits() << 63)
+}
+
+/// The tangent of the remainder from a quarter turn, or minus its inverse after an odd number of them.
+#[inline(always)]
+fn single_tan<V: Float>(x: V) -> V {
+    let (n, r, tail) = less_quarter_turns(x, HALF_PI_SINGLE);
+    let z = r * r;
+    let small = (z * r).mul_add(horner(z, TAN_SINGLE), z.mul_add(tail, tail));
+    let tan = r + small;
+    let inverse = x.constant(-1.0) / tan;
+    let residual = inverse.mul_add((r - tan) + small, inverse.mul_add(tan, 1.0));
+    V::select((n.low_bits() & 1).eq(0_i64), tan, residual.mul_add(inverse, inverse))
+}
+
+/// The nearest number of quarter turns, and the remainder in two parts.
+#[inline(always)]
+fn less_quarter_turns<V: Float>(x: V, half_pi: [f64; 3]) -> (Whole<V>, V, V) {
+    let n = Whole::nearest_product(x, FRAC_2_PI);
+    let turns = n.value();
+    // Both `first` and `first - r` are exact.
+    let first = turns.mul_add(-half_pi[0], x);
+    let r = first - turns * half_pi[1];
+    (n, r, turns.mul_add(-half_pi[2], turns.mul_add(-half_pi[1], first - r)))
 }
 
 /// Lambert's continued fraction, cut off after five terms, for the remainder from a quarter turn.
@@ -103,13 +134,7 @@ struct Quadrant<V> {
 impl<V: Float> Quadrant<V> {
     #[inline(always)]
     fn new(x: V) -> Self {
-        let n = Whole::nearest_product(x, FRAC_2_PI);
-        let turns = n.value();
-        // Both `first` and `first - r` are exact.
-        let first = turns.mul_add(-HALF_PI[0], x);
-        let r = first - turns * HALF_PI[1];
-        let tail = turns.mul_add(-HALF_PI[2], turns.mul_add(-HALF_PI[1], first - r));
-
+        let (n, r, tail) = less_quarter_turns(x, HALF_PI);
         let (z, minus_half_r) = (r * r, r * -0.5);
         let parabola = minus_half_r.mul_add(r, 1.0);
         let parabola_tail = minus_half_r.mul_add(r, -parabola + 1.0);

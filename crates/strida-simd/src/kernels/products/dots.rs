@@ -24,6 +24,14 @@ pub(super) unsafe fn multiply<B: Packed, T: Number>(isa: B::Isa, product: &Produ
     isa.vectorize(
         #[inline(always)]
         || {
+            // Starting the loops below takes as long as a short dot product.
+            if rows == 1 && columns == 1 {
+                for index in 0..count {
+                    // SAFETY: the caller's promise.
+                    unsafe { sum::<B, T, 1, 4>(isa, product.at(index), bytes, conjugate) };
+                }
+                return;
+            }
             for index in 0..count {
                 let [left, right, result] = product.at(index);
                 let mut column = 0;
