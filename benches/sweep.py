@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import sweep_rows
 import turns
 
-SIZES = (10, 10_000, 1_000_000)
+SIZES = (10, 10_000, 1_000_000, 10_000_000)
 DTYPES = ("float64", "float32", "int64", "uint8", "complex128")
 LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.

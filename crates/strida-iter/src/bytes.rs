@@ -192,7 +192,8 @@ unsafe fn fill<const N: usize, const PIECE: usize>(block: &Block<'_>) {
 pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
     const GROUP: usize = 32;
     let mut discarded = MaybeUninit::<[u8; N]>::uninit();
-    let discard = discarded.as_mut_ptr().cast::<u8>();
+    // If the compiler saw that nothing reads it, it would bring the branch back.
+    let discard = core::hint::black_box(discarded.as_mut_ptr().cast::<u8>());
     let ([from, to, mask], columns) = (block.split(), block.inner());
     let is_dense = [from.inner, to.inner] == [N as isize; 2];
     let is_fill = [from.inner, to.inner] == [0, N as isize];

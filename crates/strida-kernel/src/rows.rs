@@ -108,7 +108,7 @@ unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
 unsafe fn gather<const N: usize, const STEP: isize>(from: Strided, to: *mut u8, count: usize) {
     let (step, mut done) = (STEP * N as isize, 0);
-    let (bytes, piece) = (count * step.unsigned_abs(), if N == 8 { 64 } else { 8 });
+    let (bytes, piece) = (count * step.unsigned_abs(), if N == 16 { 8 } else { 512 / N });
     let gap = from.outer.wrapping_sub(bytes as isize);
     let ahead = if gap == 0 { AHEAD } else { AHEAD.min(bytes) };
     let request = |first: usize| {
@@ -127,7 +127,7 @@ unsafe fn gather<const N: usize, const STEP: isize>(from: Strided, to: *mut u8, 
         one(0);
         done = 1;
     }
-    while const { N >= 8 && STEP > 0 } && count >= piece && done < count {
+    while const { N >= 4 && STEP > 0 } && count >= piece && done < count {
         request(done);
         let end = (done + piece).min(count);
         // The compiler unrolls a loop of known length, and vectorises only the other kind.

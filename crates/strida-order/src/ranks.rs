@@ -2,11 +2,13 @@
 //!
 //! A rank takes several steps to compute, so many searches share a table of them. A long array has
 //! only every fourth rank in its table, and the last two steps of a search look at the array itself.
+//! If most entries tie, the table keeps only the first of each run.
 
+use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
 use strida_dtype::Result;
-use strida_memory::OwnedOperand;
+use strida_memory::{OwnedOperand, try_vec};
 use strida_platform::HAS_STD;
 
 use crate::columns::Words;
@@ -22,9 +24,11 @@ const TABLE_FROM: usize = 256;
 /// A range of this many ranks stays in the cache.
 const CACHED: usize = 1 << 15;
 /// So do the ranks that this many first steps look at, in any range.
-const CACHED_STEPS: usize = 12;
+const CACHED_STEPS: usize = 13;
 /// The places for each entry in the table of a longer array.
 const SPARSE: usize = 4;
+/// Runs of ties that are this long on average save enough steps to pay for finding them.
+const LONG_RUN: usize = 16;
 
 /// The ranks of at least one sorted word, by place.
 pub(crate) struct Ranks<'a, R> {
@@ -35,6 +39,9 @@ pub(crate) struct Ranks<'a, R> {
     /// The rank at the end of each `spacing` places.
     table: Option<OwnedOperand>,
     spacing: usize,
+    /// Unless this is empty, the table starts with the rank of each run of ties. These are the entries
+    /// where the runs began, and then the end of the last.
+    runs: Vec<i64>,
 }
 
 impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
@@ -55,10 +62,14 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
                 .for_each(|(nth, rank)| *rank = words.rank(record(nth * spacing - 1))),
             None => {}
         }
-        Ok(Self { len, words, record, table, spacing })
+        let runs = match &mut table {
+            Some(table) if HAS_STD => join_ties(table.as_slice_mut()?)?,
+            _ => Vec::new(),
+        };
+        Ok(Self { len, words, record, table, spacing, runs })
     }
 
-    /// Finds the place on `side` of each of `bounds`, which are at most [`INTERLEAVED`].
+    /// Finds the place on `side` of each of `bounds`.
     pub(crate) fn find(&self, places: &mut [i64], bounds: &[i64], side: Side) -> Result<()> {
         match side {
             Side::Left => self.find_by(places, bounds, |rank, bound| rank < bound),
@@ -81,22 +92,39 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
             return Ok(());
         };
         let table = table.as_slice::<i64>()?;
+        let table = &table[..self.runs.len().checked_sub(1).unwrap_or(table.len())];
         search(table.len(), places, bounds, |place, bound| is_before(table[place], bound));
+        if !self.runs.is_empty() {
+            places.iter_mut().for_each(|place| *place = self.runs[*place as usize]);
+        }
         if spacing > 1 {
             places.iter_mut().for_each(|place| *place *= spacing as i64);
-            let ranks = &mut [0; INTERLEAVED][..places.len()];
             for step in (0..spacing.ilog2()).rev().map(|level| 1 << level) {
-                for (slot, &place) in ranks.iter_mut().zip(&*places) {
-                    *slot = (self.record)(((place + step) as usize).min(len) - 1) as i64;
-                }
-                words.look_up(ranks);
-                for ((place, &rank), &bound) in places.iter_mut().zip(&*ranks).zip(bounds) {
-                    *place = (*place + step * i64::from(is_before(rank, bound))).min(len as i64);
-                }
+                let probes = places.iter_mut().zip(bounds).map(|(place, &bound)| {
+                    let further = (*place + step).min(len as i64);
+                    ((self.record)(further as usize - 1), (place, further, bound))
+                });
+                words.look_up(probes, |(place, further, bound), rank| {
+                    *place += (further - *place) & -i64::from(is_before(rank, bound));
+                });
             }
         }
         Ok(())
     }
+}
+
+/// If `ranks` has long runs of ties, moves one of each to the front and gives [`Ranks::runs`].
+fn join_ties(ranks: &mut [i64]) -> Result<Vec<i64>> {
+    let most = ranks.len() / LONG_RUN;
+    let starts = || (0..ranks.len()).filter(|&at| at == 0 || ranks[at] != ranks[at - 1]);
+    let count = starts().take(most).count();
+    if count == most {
+        return Ok(Vec::new());
+    }
+    let mut runs = try_vec(count + 1)?;
+    runs.extend(starts().chain([ranks.len()]).map(|at| at as i64));
+    (0..count).for_each(|run| ranks[run] = ranks[runs[run] as usize]);
+    Ok(runs)
 }
 
 /// Finds the places of a group of values. Those of its least and its greatest come first, and leave few

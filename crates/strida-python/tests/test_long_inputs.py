@@ -108,6 +108,9 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [(np.cumprod(a, 1), np.cumprod(a[:, ::-2], 0), np.vander(a[0, ::2], 6), np.multiply.reduceat(a, [0, 3, 4, 1], 1), (np.multiply.at(a[0], abs(k[:9]) % 7, a[1, :1].repeat(9)), a)[1]) for t in 'FD' for a in [w[:56].reshape(8, 7).astype(t)]]
 [(a[:, None] * a, a[:, None] + a, np.kron(a, a), np.resize(a, 1700)[::-1] ** 3) for t in 'BhlD' for a in [k.astype(t)[::2]]], [f.reduce(a[::s]) for f in (np.fmax, np.fmin) for t in 'FD' for s in (2, -3) for a in [(w + np.where(mask, np.nan, 0)).astype(t)]]
 [np.arange(edge - 800, edge + 800).astype(f'M8[{u}]').astype(str) for u in 'Ds' for edge in (0, -719_468, 2**30 - 719_468)], [np.tri(*sides, dtype=t) for t in '?fDO' for sides in ((0, 3), (3, 0), (1, 1), (70, 9, -4), (9, 70, 5))]
+[f(a, 0) for f in (np.argmax, np.argmin) for b in (k.astype('b'), k.astype('H'), k, k * 1.0, x, x.astype('f4'), w, mask) for n in (17, 18, 33, 200) for a in [np.resize(b, (n, 77))]]
+[np.searchsorted(a, np.resize(np.arange(-8, 9), 9001).astype(t), side, *order) for t in 'bhlfD' for n in (531, 70_003) for b in (np.resize(k, n).astype(t), np.zeros(n, t)) for a, *order in [(np.sort(b),), (b, np.argsort(b))] for side in ('left', 'right')]
+[a ** n for t in 'FD' for a in [np.r_[w, 0, -0j].astype(t)] for n in (3, 4, np.resize([2, 3, 1], 533).astype(t))]
 """
 
 

@@ -154,6 +154,22 @@ fn contest<G: Goal, B: Packed>(mut best: B, count: usize, next: impl Fn(usize) -
     (best, winner)
 }
 
+/// The [`contest`] of a whole group, as two whose comparisons do not wait for each other.
+#[inline(always)]
+fn contest_in_halves<G: Goal, B: Packed>(best: B, next: impl Copy + Fn(usize) -> B) -> (B, B) {
+    const HALF: usize = GROUP / 2;
+    let (best, winner) = contest::<G, B>(best, HALF, next);
+    let (later, number) = contest::<G, B>(
+        next(HALF),
+        HALF - 1,
+        #[inline(always)]
+        |index| next(HALF + 1 + index),
+    );
+    let (wins, first) = (G::beats(later, best), best.constant::<G::Lane>(HALF as u64 + 1));
+    let number = number.add::<G::Lane>(first);
+    (B::select::<G::Lane>(wins, later, best), B::select::<G::Lane>(wins, number, winner))
+}
+
 /// [`ArgReduce::rows`].
 struct ArgOfRows<G>(PhantomData<G>);
 
@@ -359,7 +375,10 @@ impl<G: Goal> Kernel for Columns<G> {
                             continue;
                         }
                     }
-                    let (best, winner) = contest::<G, B>(best, count, next);
+                    let (best, winner) = match count {
+                        GROUP => contest_in_halves::<G, B>(best, next),
+                        _ => contest::<G, B>(best, count, next),
+                    };
                     best.store(running.add(place));
                     if !winner.is_clear() {
                         let mut numbers = [0; WIDEST];

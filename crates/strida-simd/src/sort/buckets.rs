@@ -5,12 +5,11 @@
 
 use alloc::vec::Vec;
 
+use strida_kernel::cache::NEAR;
+
 use super::Sortable;
 use crate::Isa;
 use crate::packed::Packed;
-
-/// The most keys that are dealt. They and their copy stay near the processor.
-const MOST: usize = 1 << 17;
 
 /// The sizes that suit a width of register. Wide ones split faster, and sort longer runs.
 struct Sizes {
@@ -36,9 +35,14 @@ pub(super) struct Buckets<K> {
 }
 
 impl<K: Sortable> Buckets<K> {
-    /// For rows of `len` keys.
+    /// For rows of `len` keys. Only so many are dealt as stay near the processor.
     pub(super) fn new(len: usize) -> Self {
-        Self { most: len.min(MOST), copy: Vec::new(), places: Vec::new(), cuts: Vec::new() }
+        Self {
+            most: len.min(NEAR / K::SIZE),
+            copy: Vec::new(),
+            places: Vec::new(),
+            cuts: Vec::new(),
+        }
     }
 
     /// Rearranges `keys` into runs that are in order among themselves, and gives the bounds of those.

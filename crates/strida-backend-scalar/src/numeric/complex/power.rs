@@ -9,8 +9,21 @@ use super::{divide, errors, has_nan, is_zero, isfinite, narrow, widen};
 use crate::numeric::each::Flagged;
 use crate::numeric::real::Ieee;
 
-#[inline]
+/// An ordinary square or cube is computed here, since a call would take longer than it.
+#[inline(always)]
 pub(crate) fn power<T: Ieee>(base: Complex<T>, exponent: Complex<T>) -> Flagged<Complex<T>> {
+    let count: f64 = exponent.re.into();
+    if (count == 2.0 || count == 3.0) && exponent.im.is_zero() && !is_zero(base) {
+        let result = if count == 2.0 { by_squaring(base, 2) } else { by_squaring(base, 3) };
+        if isfinite(result).get() {
+            return Flagged(result, FpFlags::NONE);
+        }
+    }
+    any_power(base, exponent)
+}
+
+#[inline(never)]
+fn any_power<T: Ieee>(base: Complex<T>, exponent: Complex<T>) -> Flagged<Complex<T>> {
     let count = Into::<f64>::into(exponent.re) as i32;
     let whole = (exponent.im.is_zero() && f64::from(count) == exponent.re.into()).then_some(count);
     let result = match whole {
