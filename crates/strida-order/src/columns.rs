@@ -79,19 +79,20 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// Gives `visit` the rank of each of `records`, with what is beside that.
-    #[inline(always)]
-    pub(crate) fn look_up<T>(
-        self,
-        records: impl Iterator<Item = (usize, T)>,
-        mut visit: impl FnMut(T, i64),
-    ) {
-        let records = records.map(|(record, beside)| (&self.bytes[record * self.step..], beside));
+    /// Replaces each of `records` with its rank.
+    pub(crate) fn look_up(self, records: &mut [i64]) {
         match self.key.size() {
-            8 => records.for_each(|(word, beside)| visit(beside, self.rank_of::<8>(word))),
-            4 => records.for_each(|(word, beside)| visit(beside, self.rank_of::<4>(word))),
-            2 => records.for_each(|(word, beside)| visit(beside, self.rank_of::<2>(word))),
-            _ => records.for_each(|(word, beside)| visit(beside, self.rank_of::<1>(word))),
+            8 => self.look_up_sized::<8>(records),
+            4 => self.look_up_sized::<4>(records),
+            2 => self.look_up_sized::<2>(records),
+            _ => self.look_up_sized::<1>(records),
+        }
+    }
+
+    #[inline(always)]
+    fn look_up_sized<const N: usize>(self, records: &mut [i64]) {
+        for slot in records {
+            *slot = self.rank_of::<N>(&self.bytes[*slot as usize * self.step..]);
         }
     }
 

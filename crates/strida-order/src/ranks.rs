@@ -69,7 +69,7 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
         Ok(Self { len, words, record, table, spacing, runs })
     }
 
-    /// Finds the place on `side` of each of `bounds`.
+    /// Finds the place on `side` of each of `bounds`, which are at most [`INTERLEAVED`].
     pub(crate) fn find(&self, places: &mut [i64], bounds: &[i64], side: Side) -> Result<()> {
         match side {
             Side::Left => self.find_by(places, bounds, |rank, bound| rank < bound),
@@ -99,14 +99,16 @@ impl<'a, R: Fn(usize) -> usize> Ranks<'a, R> {
         }
         if spacing > 1 {
             places.iter_mut().for_each(|place| *place *= spacing as i64);
+            // In one loop with the look at the array, the compiler would branch on each comparison.
+            let ranks = &mut [0; INTERLEAVED][..places.len()];
             for step in (0..spacing.ilog2()).rev().map(|level| 1 << level) {
-                let probes = places.iter_mut().zip(bounds).map(|(place, &bound)| {
-                    let further = (*place + step).min(len as i64);
-                    ((self.record)(further as usize - 1), (place, further, bound))
-                });
-                words.look_up(probes, |(place, further, bound), rank| {
-                    *place += (further - *place) & -i64::from(is_before(rank, bound));
-                });
+                for (slot, &place) in ranks.iter_mut().zip(&*places) {
+                    *slot = (self.record)(((place + step) as usize).min(len) - 1) as i64;
+                }
+                words.look_up(ranks);
+                for ((place, &rank), &bound) in places.iter_mut().zip(&*ranks).zip(bounds) {
+                    *place = (*place + step * i64::from(is_before(rank, bound))).min(len as i64);
+                }
             }
         }
         Ok(())
