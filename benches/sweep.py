@@ -85,9 +85,12 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
     def peak() -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) / 1000
 
-    importlib.import_module("strida._strida")._clear_pool()
+    def release() -> None:
+        importlib.import_module("strida._strida")._clear_pool()
+        libc.malloc_trim(0)
+
     libc = importlib.import_module("ctypes").CDLL(None)
-    libc.malloc_trim(0)
+    release()
     # With huge pages, touching one byte of the heap can count as two megabytes.
     libc.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)
     try:
@@ -97,6 +100,8 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         return peak() - before
     finally:
         libc.prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0)
+        # Otherwise the next case would be timed on the small pages that this one has left.
+        release()
 
 
 def compare(

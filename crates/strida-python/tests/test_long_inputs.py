@@ -111,6 +111,8 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [f(a, 0) for f in (np.argmax, np.argmin) for b in (k.astype('b'), k.astype('H'), k, k * 1.0, x, x.astype('f4'), w, mask) for n in (17, 18, 33, 200) for a in [np.resize(b, (n, 77))]]
 [np.searchsorted(a, np.resize(np.arange(-8, 9), 9001).astype(t), side, *order) for t in 'bhlfD' for n in (531, 70_003) for b in (np.resize(k, n).astype(t), np.zeros(n, t)) for a, *order in [(np.sort(b),), (b, np.argsort(b))] for side in ('left', 'right')]
 [a ** n for t in 'FD' for a in [np.r_[w, 0, -0j].astype(t)] for n in (3, 4, np.resize([2, 3, 1], 533).astype(t))]
+[(f.at(a, np.resize(k * 11_111, n), np.resize(k, n) % 2 - 1), a)[1] for f in (np.add, np.multiply) for t in 'ldD' for n in (63, 64, 68, 531) for a in [np.ones(70_000, t)]]
+[(np.copyto(out, 0), np.sqrt(a[: out.size], out=out), np.where(m, a, 0), np.where(m, a, 0))[1:] for a in [np.arange(4_400_006.0)[::2]] for m in [np.resize(mask, a.size)] for s in (0, 1) for out in [np.empty(a.size)[s:]]]
 """
 
 

@@ -4,11 +4,16 @@
 
 use bytemuck::Pod;
 use strida_dtype::Result;
+use strida_kernel::cache::{NEAR, prefetch_near};
 use strida_kernel::{At, Block, Key, Op, Scan, Segments, Strided, register};
+use strida_platform::HAS_STD;
 use strida_simd::backend::Signature;
 
 use super::each::fusing;
 use crate::BACKEND;
+
+/// How many indices ahead `at` asks for the elements of a large target.
+const AHEAD: usize = 64;
 
 /// A row of the generated list.
 pub(crate) struct Fold {
@@ -135,8 +140,19 @@ unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: *mut u8, l
         element.map(|at| at.write(step::<T, F>(at.read(), values.at(0, place)))).is_some()
     };
     let (groups, count) = (block.inner() / 4, block.inner());
-    (0..groups).all(|group| (0..4).all(|i| update(4 * group + i)))
-        && (4 * groups..count).all(update)
+    let asking =
+        if HAS_STD && len * size_of::<T>() > NEAR { groups.saturating_sub(AHEAD / 4) } else { 0 };
+    // SAFETY: the caller's promise, and the last groups ask for nothing.
+    let ask = |place: usize| unsafe {
+        let index = indices.at(0, place + AHEAD).cast::<i64>().read() as usize;
+        prefetch_near(target.wrapping_add(index.wrapping_mul(size_of::<T>())));
+    };
+    (0..groups).all(|group| {
+        if group < asking {
+            (0..4).for_each(|i| ask(4 * group + i));
+        }
+        (0..4).all(|i| update(4 * group + i))
+    }) && (4 * groups..count).all(update)
 }
 
 /// The position of a negative index, if it is in bounds.

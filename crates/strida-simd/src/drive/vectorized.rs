@@ -115,7 +115,7 @@ impl Vectorized {
                 if direct && !declined {
                     self.contiguous(fence.is_some(), &mut operands, count);
                 } else if !declined && count >= self.buffered_from(&given) {
-                    self.through_buffers(&operands, count);
+                    self.through_buffers(fence.is_some(), &operands, count);
                 } else {
                     self.portably(context, &Block::new(&operands, count, 1))?;
                 }
@@ -206,9 +206,9 @@ impl Vectorized {
         done
     }
 
-    /// Does a row with any strides.
+    /// Does a row with any strides. If the caller holds a fence, whole lines of the output are streamed.
     #[inline(never)]
-    unsafe fn through_buffers(&self, given: &[Strided], count: usize) {
+    unsafe fn through_buffers(&self, fenced: bool, given: &[Strided], count: usize) {
         let (body, output) = (&self.body, given.len() - 1);
         let widest = body.sizes.into_iter().fold(1, usize::max);
         // Beyond the nearer caches, pieces of wide elements are short, so that all operands stream at once.
@@ -224,15 +224,22 @@ impl Vectorized {
                 unsafe { buffers[index].splat(given[index].ptr, body.sizes[index], body.copies) };
             operands[index] = Strided::new(copies, 0, 0);
         }
+        let (width, first) = (body.sizes[output], given[output].ptr);
+        let streams = fenced
+            && given[output].inner == width as isize
+            && given[..output].iter().all(|input| input.ptr != first);
         for start in (0..count).step_by(piece) {
-            let count = piece.min(count - start);
+            let (count, target) = (piece.min(count - start), given[output].offset(0, start));
+            let streams = streams && (target.ptr.addr() | (count * width)).is_multiple_of(LINE);
             let padded = (count + body.lanes - 1) & !(body.lanes - 1);
             // SAFETY: each operand has `count` elements from `start` on, and a buffer has room for
             // `padded` (invariant 1). All inputs are read before the output is written.
             unsafe {
                 for (index, operand) in given.iter().enumerate().filter(|it| !is_scalar(it.0)) {
                     let (operand, size) = (operand.offset(0, start), body.sizes[index]);
-                    let in_place = operand.inner == size as isize && padded == count;
+                    let in_place = operand.inner == size as isize
+                        && padded == count
+                        && !(streams && index == output);
                     operands[index] = if in_place { operand } else { buffers[index].row(size) };
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
@@ -248,9 +255,14 @@ impl Vectorized {
                     }
                 }
                 body.run(&self.shared, &operands[..=output], padded);
-                let target = given[output].offset(0, start);
-                if operands[output].ptr != target.ptr {
-                    copy_row(operands[output], target, body.sizes[output], count);
+                if streams {
+                    (self.shared.stream.copy)(&Block::new(
+                        &[operands[output], target],
+                        count * width,
+                        1,
+                    ));
+                } else if operands[output].ptr != target.ptr {
+                    copy_row(operands[output], target, width, count);
                 }
             }
         }
