@@ -7,9 +7,8 @@ use strida_dtype::Result;
 use strida_kernel::{Block, Context, ElementFn, FpFlags, LoopFn, Strided, fp};
 use strida_platform::HAS_STD;
 
-use super::via_float32::one_via_float32;
-
 use super::contiguous::Contiguous;
+use super::via_float32::one_via_float32;
 
 /// A stored bool: any byte but zero is true.
 #[derive(Clone, Copy)]
