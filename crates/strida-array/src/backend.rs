@@ -15,9 +15,9 @@ pub use strida_kernel::{
     CoreSignature, DenseKernel, ElementFn, Expand, Fence, FpFlags, Fusable, Instruction,
     Interpreter, KernelKind, Key, Loop, LoopFn, MatMul, Nonzero, Op, Opcode, Prepare, Product,
     Promoter, Reduce, Registered, Routine, Scan, Segments, Sort, SortKey, State, Stream, Strided,
-    Swap, Transpose, WideningReduce, cache, find, find_all, find_cast, find_in, fp, register,
-    register_cast, register_cast_loop, register_loop, register_open_cast, register_open_cast_loop,
-    register_promoter, rows, vectorized,
+    Swap, Transpose, WideningReduce, ahead, cache, find, find_all, find_cast, find_in, fp,
+    register, register_cast, register_cast_loop, register_loop, register_open_cast,
+    register_open_cast_loop, register_promoter, rows, vectorized,
 };
 
 use crate::Result;

@@ -31,7 +31,6 @@ extern crate alloc;
 extern crate std;
 
 mod advanced;
-mod ahead;
 mod counted;
 mod cow;
 mod entry;

@@ -4,9 +4,9 @@ use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_kernel::Strided;
+use strida_kernel::ahead::{is_far, looking_ahead};
 use strida_platform::HAS_STD;
 
-use crate::ahead::{is_far, looking_ahead};
 use crate::index_array::{IndexArray, IndexInt, with_index_type};
 use crate::moves::{Direction, Move, with_move};
 

@@ -6,8 +6,8 @@ use core::ops::Range;
 
 use strida_dtype::Result;
 use strida_kernel::Strided;
+use strida_kernel::ahead::{is_far, looking_ahead};
 
-use crate::ahead::{is_far, looking_ahead};
 use crate::index_array::{IndexArray, IndexInt};
 use crate::lookup::Lookup;
 use crate::moves::{Direction, Move, with_move};

@@ -30,6 +30,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod ahead;
 mod backend;
 mod block;
 mod borrowing;

@@ -4,16 +4,12 @@
 
 use bytemuck::Pod;
 use strida_dtype::Result;
-use strida_kernel::cache::{NEAR, prefetch_near};
+use strida_kernel::ahead::{is_far, looking_ahead};
 use strida_kernel::{At, Block, Key, Op, Scan, Segments, Strided, register};
-use strida_platform::HAS_STD;
 use strida_simd::backend::Signature;
 
 use super::each::fusing;
 use crate::BACKEND;
-
-/// How many indices ahead `at` asks for the elements of a large target.
-const AHEAD: usize = 64;
 
 /// A row of the generated list.
 pub(crate) struct Fold {
@@ -132,27 +128,26 @@ unsafe fn at_offsets<T: Pod, F: Binary<T>>(base: *mut u8, offsets: &[isize], val
 #[inline(always)]
 unsafe fn at_indices<T: Pod, F: Binary<T>>(block: &Block<'_>, target: *mut u8, len: usize) -> bool {
     let [indices, values] = block.split();
-    // SAFETY: the caller's promise, and the position is checked before it is used.
-    let update = |place: usize| unsafe {
-        let index = indices.at(0, place).cast::<i64>().read() as u64;
-        let position = if index < len as u64 { Some(index) } else { from_end(index, len as u64) };
-        let element = position.map(|position| target.cast::<T>().add(position as usize));
-        element.map(|at| at.write(step::<T, F>(at.read(), values.at(0, place)))).is_some()
-    };
-    let (groups, count) = (block.inner() / 4, block.inner());
-    let asking =
-        if HAS_STD && len * size_of::<T>() > NEAR { groups.saturating_sub(AHEAD / 4) } else { 0 };
-    // SAFETY: the caller's promise, and the last groups ask for nothing.
-    let ask = |place: usize| unsafe {
-        let index = indices.at(0, place + AHEAD).cast::<i64>().read() as usize;
-        prefetch_near(target.wrapping_add(index.wrapping_mul(size_of::<T>())));
-    };
-    (0..groups).all(|group| {
-        if group < asking {
-            (0..4).for_each(|i| ask(4 * group + i));
-        }
-        (0..4).all(|i| update(4 * group + i))
-    }) && (4 * groups..count).all(update)
+    // SAFETY: the caller's promise.
+    let index = |place: usize| unsafe { indices.at(0, place).cast::<i64>().read() as u64 };
+    let guess = |place: usize| target.cast::<T>().wrapping_add(index(place) as usize).cast();
+    let updated = looking_ahead(
+        0..block.inner(),
+        [indices, values],
+        (is_far(&[(len, size_of::<T>() as isize)]), guess),
+        #[inline(always)]
+        |place| {
+            let (index, len) = (index(place), len as u64);
+            let position = if index < len { index } else { from_end(index, len).ok_or(())? };
+            // SAFETY: the caller's promise, and the position is in bounds.
+            unsafe {
+                let element = target.cast::<T>().add(position as usize);
+                element.write(step::<T, F>(element.read(), values.at(0, place)));
+            }
+            Ok::<(), ()>(())
+        },
+    );
+    updated.is_ok()
 }
 
 /// The position of a negative index, if it is in bounds.
