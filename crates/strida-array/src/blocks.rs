@@ -1,4 +1,4 @@
-//! Writes a result into a given array block by block, so that no second array of its size is made.
+//! Writes a result block by block, so that no second array of its size is made.
 //!
 //! The target is halved along its outermost axis until a part is small enough, and the caller computes
 //! each part from its ranges. This serves only what a `Job` of the executor cannot do. `take` must
@@ -11,7 +11,7 @@ use core::ops::Range;
 use strida_dtype::{check_cast, ensure};
 use strida_layout::Shape;
 
-use crate::{Array, ArrayRef, Casting, DType, Result, View};
+use crate::{Array, ArrayRef, Casting, DType, Result, Unwritten, View};
 
 /// The most bytes in a block.
 pub(crate) const BLOCK_BYTES: usize = 1 << 18;
@@ -39,28 +39,28 @@ pub(crate) fn store(target: &mut ArrayRef, result: &ArrayRef, casting: Casting) 
 type Block<'a> = &'a dyn Fn(&[Range<usize>]) -> Result<Array>;
 
 /// Assigns what `block` gives to each part of `target`. A part has at most `most` elements.
-pub(crate) fn fill(target: &mut ArrayRef, most: usize, block: Block<'_>) -> Result<()> {
+pub(crate) fn fill(target: Unwritten<'_>, most: usize, block: Block<'_>) -> Result<()> {
     let ranges: Vec<_> = target.shape().iter().map(|&len| 0..len).collect();
     fill_part(target, ranges, most, block)
 }
 
 fn fill_part(
-    target: &mut ArrayRef,
+    target: Unwritten<'_>,
     ranges: Vec<Range<usize>>,
     most: usize,
     block: Block<'_>,
 ) -> Result<()> {
     let long = target.shape().iter().position(|&len| len > 1);
-    let Some(axis) = long.filter(|_| target.size() > most) else {
-        return target.assign(block(&ranges)?);
+    let Some(axis) = long.filter(|_| target.shape().iter().product::<usize>() > most) else {
+        return target.assign(&block(&ranges)?);
     };
     let half = ranges[axis].len() / 2;
     let (mut first, mut second) = (ranges.clone(), ranges);
     first[axis].end = first[axis].start + half;
     second[axis].start += half;
-    let (mut head, mut tail) = target.view_mut().split_at(axis, half)?;
-    fill_part(&mut head, first, most, block)?;
-    fill_part(&mut tail, second, most, block)
+    let (head, tail) = target.split_at(axis, half)?;
+    fill_part(head, first, most, block)?;
+    fill_part(tail, second, most, block)
 }
 
 /// The part of `array` in a range of each axis.

@@ -11,10 +11,10 @@ use strida_dtype::{ensure, err};
 use strida_iter::raw::{Copier, OneBlock};
 use strida_kernel::Strided;
 use strida_layout::{Layout, Shape, normalize_axis};
-use strida_memory::OwnedOperand;
+use strida_memory::{OperandView, OwnedOperand};
 use strida_ufunc::reporting;
 
-use crate::{Array, ArrayRef, AxisInt, Casting, DType, Integers, Result, ViewMut};
+use crate::{Array, ArrayRef, AxisInt, Casting, DType, Integers, Result, Scalar, ViewMut};
 
 /// The nanoseconds that copying an element takes.
 const COPY_COST: f32 = 0.15;
@@ -27,7 +27,7 @@ pub struct Unwritten<'a> {
     assigned: &'a Cell<usize>,
 }
 
-impl Unwritten<'_> {
+impl<'a> Unwritten<'a> {
     /// The length of each axis.
     #[inline]
     pub fn shape(&self) -> &[usize] {
@@ -58,6 +58,28 @@ impl Unwritten<'_> {
         strida_iter::copy(self.view.operand_mut(), value.operand(), Casting::Unsafe)?;
         self.assigned.set(self.assigned.get() + self.view.size());
         Ok(())
+    }
+
+    /// Writes [`Scalar::zeroed`] throughout, and gives the part as a view.
+    ///
+    /// A small part is then still in the cache when its real values are scattered over it.
+    ///
+    /// ```
+    /// # use strida::prelude::*;
+    /// let mut a = array![7, 8, 9];
+    /// a.assign_parts(|all| all.cleared()?.set(s![1], 5))?;
+    /// assert_eq!(a, array![0, 5, 0]);
+    /// # Ok::<(), strida::Error>(())
+    /// ```
+    pub fn cleared(mut self) -> Result<ViewMut<'a>> {
+        let blank = Scalar::zeroed(self.dtype().clone())?;
+        strida_iter::copy(
+            self.view.operand_mut(),
+            &OperandView::from_item(blank.as_item()),
+            Casting::No,
+        )?;
+        self.assigned.set(self.assigned.get() + self.view.size());
+        Ok(self.view)
     }
 
     /// Writes `parts` one after another along `axis`, which they fill. Each is cast unsafely.

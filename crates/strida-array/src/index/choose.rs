@@ -12,8 +12,9 @@ use strida_memory::try_collect;
 
 use crate::blocks::{BLOCK_BYTES, check_target, fill, part};
 use crate::{
-    Arg, Array, ArrayLike, ArrayList, ArrayRef, Casting, DType, Index, Mode, Order, Result, View,
-    asarray, broadcast_shapes, ravel_multi_index_with, select_where, take_along_axis,
+    Arg, Array, ArrayLike, ArrayList, ArrayRef, Casting, DType, Index, Mode, Order, Result,
+    Unwritten, View, asarray, broadcast_shapes, ravel_multi_index_with, select_where,
+    take_along_axis,
 };
 
 /// For each element of `picks`, the element at the same place in the choice that it names.
@@ -87,7 +88,12 @@ fn choose_into(
     if inputs.any(|input| crate::may_share_memory(input, target)) {
         return target.assign(choices.run()?);
     }
-    choices.write(target)
+    // A later block must not fail once the first is written.
+    if target.size() > choices.block_len() {
+        choices.rows(picks.min(..)?.view())?;
+        choices.rows(picks.max(..)?.view())?;
+    }
+    target.assign_parts(|whole| choices.write(whole))
 }
 
 /// The arguments of a [`choose`], with the picks broadcast to the shape of the result.
@@ -108,25 +114,26 @@ impl<'a> Choices<'a> {
     }
 
     fn run(&self) -> Result<Array> {
-        let mut result = Array::builder(self.picks.shape()).dtype(&self.dtype).empty()?;
-        self.write(&mut result).map(|()| result)
+        let layout = Layout::contiguous(self.picks.shape(), self.dtype.itemsize(), Order::C)?;
+        Array::from_parts(layout, &self.dtype, |whole| self.write(whole))
+    }
+
+    /// The most elements of each choice that are stacked at a time.
+    fn block_len(&self) -> usize {
+        // Smaller blocks would cost more to set up than to copy.
+        (BLOCK_BYTES / self.dtype.itemsize().max(1) / self.arrays.len()).max(256)
+    }
+
+    /// The numbers of the choices that `picks` name.
+    fn rows(&self, picks: View<'_>) -> Result<Array> {
+        ravel_multi_index_with([Index::from(picks)], self.arrays.len(), &[self.mode], Order::C)
     }
 
     /// Stacks a block of all the choices at a time, and takes from that.
-    fn write(&self, target: &mut ArrayRef) -> Result<()> {
-        // Smaller blocks would cost more to set up than to copy.
-        const MIN_BLOCK: usize = 256;
+    fn write(&self, target: Unwritten<'_>) -> Result<()> {
         let (count, shape) = (self.arrays.len(), self.picks.shape());
-        let rows = |picks: View<'_>| {
-            ravel_multi_index_with([Index::from(picks)], count, &[self.mode], Order::C)
-        };
-        let most = (BLOCK_BYTES / self.dtype.itemsize().max(1) / count).max(MIN_BLOCK);
-        if self.picks.size() > most {
-            rows(self.picks.min(..)?.view())?;
-            rows(self.picks.max(..)?.view())?;
-        }
         let broadcast = try_collect(self.arrays.iter().map(|one| one.broadcast_to(shape)))?;
-        fill(target, most, &|ranges| {
+        fill(target, self.block_len(), &|ranges| {
             let shape: Vec<_> = [count].into_iter().chain(ranges.iter().map(Range::len)).collect();
             let layout = Layout::contiguous(&shape, self.dtype.itemsize(), Order::C)?;
             let stacked = Array::from_parts(layout, &self.dtype, |mut rest| {
@@ -137,7 +144,7 @@ impl<'a> Choices<'a> {
                 }
                 Ok(())
             })?;
-            let rows = rows(part(&self.picks, ranges)?)?;
+            let rows = self.rows(part(&self.picks, ranges)?)?;
             take_along_axis(stacked, rows.expand_dims(0)?, 0)?.into_reshape(rows.shape())
         })
     }

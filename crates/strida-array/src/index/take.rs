@@ -103,8 +103,10 @@ impl<'a> Take<'a> {
         let corner: Vec<_> = shape.iter().map(|_| 0..1).collect();
         block(&corner, &indices.min(..)?)?;
         block(&corner, &indices.max(..)?)?;
-        fill(target, BLOCK_BYTES / a.itemsize().max(1), &|ranges| {
-            block(ranges, &part(&indices, &ranges[before.len()..ranges.len() - after.len()])?)
+        target.assign_parts(|whole| {
+            fill(whole, BLOCK_BYTES / a.itemsize().max(1), &|ranges| {
+                block(ranges, &part(&indices, &ranges[before.len()..ranges.len() - after.len()])?)
+            })
         })
     }
 }

@@ -6,13 +6,16 @@
 use strida_array::raw::Entry;
 use strida_array::{
     Arg, Array, ArrayLike, ArrayRef, Casting, DType, Index, IntoAxes, Order, Result, Slice,
-    asarray, flatnonzero, ones,
+    asarray, count_nonzero, flatnonzero, ones,
 };
 use strida_dtype::{ensure, err};
 use strida_layout::{Layout, normalize_index};
 use strida_memory::{try_collect, try_vec};
 
 use super::{along, order_like, total, with_length};
+
+/// About the bytes of a result that are written at a time.
+const BLOCK_BYTES: usize = 1 << 18;
 
 /// A copy without some positions of `axis`: one, a range, a list, or those where a mask is true.
 /// With `..` for the axis, the array is flattened first.
@@ -104,12 +107,29 @@ fn inserted(
     ranks.sort_unstable_by_key(|&index| (places[index], index));
     (0..).zip(ranks).for_each(|(earlier, index)| places[index] += earlier);
 
-    let shape = with_length(array.shape(), axis, total([len, places.len()])?);
-    let mut result =
-        Array::builder(&*shape).dtype(array.dtype()).order(order_like(&array)).empty()?;
+    let kept = all_but(total([len, places.len()])?, (&places).into())?;
+    let mut result = spread(&array, axis, &kept)?;
     result.set(on_axis(axis, &places), values)?;
-    result.set(on_axis(axis, all_but(shape[axis], (&places).into())?), array)?;
     Ok(result)
+}
+
+/// A copy with the positions of `axis` moved to where `kept` is true, and blanks between them.
+fn spread(array: &ArrayRef, axis: usize, kept: &ArrayRef) -> Result<Array> {
+    let shape = with_length(array.shape(), axis, kept.size());
+    let layout = Layout::contiguous(&shape, array.itemsize(), order_like(array))?;
+    // Each block is cleared and filled in one trip through the cache.
+    let block = BLOCK_BYTES.div_ceil(layout.strides()[axis].unsigned_abs().max(1));
+    Array::from_parts(layout, array.dtype(), |mut rest| {
+        let mut done = 0;
+        for start in (0..kept.size()).step_by(block) {
+            let kept = kept.slice_axis(0, start..kept.size().min(start + block))?;
+            let end = done + count_nonzero(&kept, ..)?.item::<i64>()? as usize;
+            let (part, after) = rest.split_at(axis, kept.size())?;
+            part.cleared()?.set(on_axis(axis, &kept), array.slice_axis(axis, done..end)?)?;
+            (rest, done) = (after, end);
+        }
+        Ok(())
+    })
 }
 
 /// The positions that `entry` names, and whether it is a single integer.
