@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use strida_dtype::{Casting, Result, ensure};
-use strida_kernel::cache::NEAR;
+use strida_kernel::cache::{LINE, NEAR, prefetch_near};
 use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Compress, Expand, KernelKind, Key, Op, Strided, find};
 use strida_layout::{Layout, Order};
@@ -22,6 +22,8 @@ use crate::subarrays::{Side, SubarrayCopier};
 const SPARSE: usize = 128;
 /// The bytes of a strided source that are gathered at a time.
 const BUFFER: usize = 4096;
+/// How many bytes ahead the result of a strided source is asked for.
+const AHEAD: usize = 2048;
 /// The elements of a strided mask that are copied at a time, for a source of narrow ones.
 const PIECE: usize = 1 << 18;
 
@@ -70,6 +72,13 @@ pub(crate) fn get(source: &Operand, truths: &CountedMask<'_>) -> Result<OwnedOpe
                     );
                 }
                 let to = result.as_ptr().cast_mut().add(done * size);
+                if !is_dense {
+                    // Otherwise the next piece is not read until these stores have found their lines.
+                    let written = len.min(share.end - done) * size;
+                    (0..written)
+                        .step_by(LINE)
+                        .for_each(|at| prefetch_near(to.wrapping_add(AHEAD + at)));
+                }
                 (compress.0)(truths.at(start), len, from.ptr, to, share.end - done)
             };
         }

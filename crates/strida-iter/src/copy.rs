@@ -187,7 +187,8 @@ pub unsafe fn copy_in_place(
         // SAFETY: the caller's promise, and the plan visits each element once.
         unsafe {
             plan.walk(tasks, &mut |operands, inner, outer| match *operands {
-                [from, to] => running.run(from, to, inner, outer),
+                // Field by field: a wide copy would wait until the last block's stores are done.
+                [ref from, ref to] => running.run(from.offset(0, 0), to.offset(0, 0), inner, outer),
                 _ => running.run_masked(operands, inner, outer),
             })
         }

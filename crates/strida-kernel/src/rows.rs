@@ -88,10 +88,10 @@ unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
         let is_wide = HAS_STD && N == 16 && matches!(from.inner, 32 | 48 | 64);
         if count >= 16 && to.inner == N as isize && (is_wide || gathers_by_vectors(from.inner, N)) {
             return match from.inner / N as isize {
-                2 => gather::<N, 2>(from, to.ptr, count),
-                3 => gather::<N, 3>(from, to.ptr, count),
-                4 => gather::<N, 4>(from, to.ptr, count),
-                _ => gather::<N, -1>(from, to.ptr, count),
+                2 => gather::<N, 2>(from.ptr, from.outer, to.ptr, count),
+                3 => gather::<N, 3>(from.ptr, from.outer, to.ptr, count),
+                4 => gather::<N, 4>(from.ptr, from.outer, to.ptr, count),
+                _ => gather::<N, -1>(from.ptr, from.outer, to.ptr, count),
             };
         }
         let one = |at| from.at(0, at).copy_to_nonoverlapping(to.at(0, at), N);
@@ -101,34 +101,45 @@ unsafe fn copy_sized<const N: usize>(from: Strided, to: Strided, count: usize) {
     }
 }
 
-/// With the step a constant, the compiler uses vectors.
+/// With the step a constant, the compiler uses vectors. The `next` row to be read is that many bytes on.
+///
+/// The arguments fit in registers. A wide copy of one that was just stored in parts would wait for all
+/// earlier stores, so that the caller's writing and this reading could not overlap.
 ///
 /// # Safety
 /// As for [`copy_row`]. The source's elements are `STEP` elements apart, and the target's adjacent.
 #[cfg_attr(feature = "std", multiversion::multiversion(targets("x86_64+avx2")))]
-unsafe fn gather<const N: usize, const STEP: isize>(from: Strided, to: *mut u8, count: usize) {
+unsafe fn gather<const N: usize, const STEP: isize>(
+    from: *const u8,
+    next: isize,
+    to: *mut u8,
+    count: usize,
+) {
     let (step, mut done) = (STEP * N as isize, 0);
     let (bytes, piece) = (count * step.unsigned_abs(), if N == 16 { 8 } else { 512 / N });
-    let gap = from.outer.wrapping_sub(bytes as isize);
+    let gap = next.wrapping_sub(bytes as isize);
     let ahead = if gap == 0 { AHEAD } else { AHEAD.min(bytes) };
+    // The processor foresees one long row by itself.
+    let is_foreseen = gap == 0 && bytes > 8 * AHEAD;
     let request = |first: usize| {
         let place = first * step as usize + ahead;
-        let later =
-            from.ptr.wrapping_add(place).wrapping_offset(if place < bytes { 0 } else { gap });
+        let later = from.wrapping_add(place).wrapping_offset(if place < bytes { 0 } else { gap });
         (0..piece * step as usize / LINE)
             .for_each(|line| prefetch_near(later.wrapping_add(line * LINE)));
     };
     // SAFETY: the caller's promise.
     let one = |at: usize| unsafe {
-        from.ptr.offset(step * at as isize).copy_to_nonoverlapping(to.add(N * at), N);
+        from.offset(step * at as isize).copy_to_nonoverlapping(to.add(N * at), N);
     };
     // Pairs of wide elements are stored as one, which should not straddle two lines.
     if N == 16 && to.addr() & N != 0 && count > 0 {
         one(0);
         done = 1;
     }
-    while const { N >= 4 && STEP > 0 } && count >= piece && done < count {
-        request(done);
+    while const { N >= 8 && STEP > 0 } && count >= piece && done < count {
+        if !is_foreseen {
+            request(done);
+        }
         let end = (done + piece).min(count);
         // The compiler unrolls a loop of known length, and vectorises only the other kind.
         match N == 16 && end == done + piece {

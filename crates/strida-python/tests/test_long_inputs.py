@@ -113,6 +113,10 @@ np.cross(k.reshape(9, 59)[:, :3], w.reshape(9, 59)[::-1, 4:10:2]), np.isin(np.re
 [a ** n for t in 'FD' for a in [np.r_[w, 0, -0j].astype(t)] for n in (3, 4, np.resize([2, 3, 1], 533).astype(t))]
 [(f.at(a, np.resize(k * 11_111, n), np.resize(k, n) % 2 - 1), a)[1] for f in (np.add, np.multiply) for t in 'ldD' for n in (63, 64, 68, 531) for a in [np.ones(70_000, t)]]
 [(np.copyto(out, 0), np.sqrt(a[: out.size], out=out), np.where(m, a, 0), np.where(m, a, 0))[1:] for a in [np.arange(4_400_006.0)[::2]] for m in [np.resize(mask, a.size)] for s in (0, 1) for out in [np.empty(a.size)[s:]]]
+[np.insert(a, at, 9) for t in ('b', 'D', 'U3', 'O') for a in [np.resize(k, 300_000).astype(t)[::-1]] for at in (k * 49_999, [0, 300_000, 300_000], np.full(40_000, 16_383), [])]
+[np.insert(a, k[:9] % 3, np.arange(9).reshape(-1, *[1] * (1 - n)), n) for b in [np.resize(i, (3, 40_001))] for a in (b, b.T, b[:, ::2]) for n in (0, 1)], np.insert(np.ones((0, 4)), [1, 2], 7, 1), np.insert(np.zeros(3, 'V0'), [1, 2], np.zeros(1, 'V0')).shape, np.insert(k.astype('>i2,>c8'), [1, 2], np.ones(1, '>i2,>c8'))
+[np.choose(at, [a, a[::-1], a[:1]], mode=mode) for t in 'bDO' for a in [np.resize(i, 100_003).astype(t)] for at, mode in [(np.resize(mask, a.size), 'raise'), (np.resize(k, (2, a.size)), 'wrap')]]
+[np.prod(np.resize(w + (w == 0), (9, n)).astype(t)[:, ::s], 0) for t in 'FD' for n in (1024, 1025, 4099) for s in (1, 2)], [f(np.resize(w, 70_001)) for f in (np.sum, np.max)]
 """
 
 
@@ -227,3 +231,12 @@ def test_counts_that_overflow_together_are_refused():
         strida.repeat([1, 2, 3, 4], [2**62] * 4)
     with pytest.raises(ValueError, match="-3"):
         strida.repeat([1, 2, 3], [5, -3, 2**62])
+
+
+@pytest.mark.parametrize("pick", [-1, 2])
+def test_a_bad_pick_in_the_last_block_is_refused_and_writes_nothing(pick):
+    picks, out = strida.append(strida.zeros(99_999, int), pick), strida.zeros(100_000)
+    for target in None, out:
+        with pytest.raises(ValueError, match=str(pick)):
+            strida.choose(picks, [1.5, 2.5], out=target)
+    assert not out.any()

@@ -287,7 +287,9 @@ fn cast(from: Type, to: Type) -> Option<String> {
         }
         _ => format!("new::<B, {step}>"),
     };
-    let gathers = "fd".contains(to.letter) && from.size >= to.size;
+    let is_common =
+        "fd".contains(to.letter) || from.kind == Kind::Float && "il".contains(to.letter);
+    let gathers = is_common && from.size >= to.size;
     let gathered = if gathers { or_gathered(&step) } else { String::new() };
     Some(format!(
         "        Entry::{constructor}(\"\", \"{}->{}\", 0.2){buffered}{gathered},\n",
@@ -304,6 +306,14 @@ fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         "bitwise_and" if ty.kind == Kind::Bool => "all",
         _ => name,
     };
+    // No complex factor leaves every number as it is: one turns an infinity's other part into NaN.
+    if ty.kind == Kind::Complex && name == "multiply" {
+        let types = format!("B, {}, {}", stored(ty), operation(name, ty));
+        return Some(format!(
+            "        Reduction::of_columns::<{types}>({name:?}, \"{}\"),\n",
+            ty.letter
+        ));
+    }
     let covered = match ty.kind {
         Kind::Complex => name == "add" || among(name, EXTREMA),
         _ => ty.letter != 'e' && among(name, REDUCTIONS) && signature.outputs[0] == ty,

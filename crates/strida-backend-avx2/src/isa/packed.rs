@@ -69,6 +69,8 @@ unsafe impl Packed for Bytes {
     /// Each lane has all bits set or none.
     type Mask = Self;
 
+    const GATHERS_ALTERNATE: bool = true;
+
     #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
         // SAFETY: the caller vouches for the instruction set and for the block (invariant 8).
@@ -136,12 +138,26 @@ unsafe impl Packed for Bytes {
 
     #[inline(always)]
     unsafe fn gather<T: Pod>(isa: Avx2, from: *const u8, step: isize) -> Self {
-        // SAFETY: the caller vouches for the elements, and the token for AVX2.
+        // SAFETY: the caller vouches for the elements, and the token for AVX2. The masks leave out the
+        // bytes between and after them.
         let raw = unsafe {
             let long = |index| read_bits::<T>(from, index, step) as i64;
             let word = |index| long(index) as i32;
             match const { size_of::<T>() } {
                 16 => _mm256_loadu2_m128i(from.offset(step).cast(), from.cast()),
+                8 if step == 16 => {
+                    let mask = _mm256_setr_epi64x(-1, 0, -1, 0);
+                    let low = _mm256_maskload_epi64(from.cast(), mask);
+                    let high = _mm256_maskload_epi64(from.add(32).cast(), mask);
+                    _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_unpacklo_epi64(low, high))
+                }
+                4 if step == 8 => {
+                    let mask = _mm256_set1_epi64x(u32::MAX.into());
+                    let low = _mm256_maskload_ps(from.cast(), mask);
+                    let high = _mm256_maskload_ps(from.add(32).cast(), mask);
+                    let pairs = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(low, high));
+                    _mm256_permute4x64_epi64::<0b11_01_10_00>(pairs)
+                }
                 8 => _mm256_setr_epi64x(long(0), long(1), long(2), long(3)),
                 _ => _mm256_setr_epi32(
                     word(0),

@@ -168,7 +168,9 @@ fn reductions(letter: char) {
         for name in ["add", "multiply", "maximum", "minimum", "fmax", "bitwise_or", "bitwise_xor"] {
             let Some(both) = pair::<Reduce>(Op::new(name), Key::Classes(&class)) else { continue };
             let named = |what: &str| named(&format!("{name}.{what}"));
-            shapes(named("rows"), Some(both.map(|k| k.rows)), all, |_| [size; 2]);
+            shapes(named("rows"), both[0].rows.zip(both[1].rows).map(Into::into), all, |_| {
+                [size; 2]
+            });
             let groups = |rows, columns| (rows >= 8).then_some([columns, rows / Reduce::GROUP]);
             shapes(named("groups"), Some(both.map(|k| k.groups)), groups, dense);
             shapes(named("few"), both[0].few.zip(both[1].few).map(Into::into), some(5), dense);

@@ -101,6 +101,7 @@ unsafe impl Packed for Bytes {
     type Mask = u64;
 
     const MASKED_MOVES: bool = true;
+    const GATHERS_ALTERNATE: bool = true;
 
     #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn enter<K: Kernel>(block: &Block<'_>) {
@@ -201,7 +202,8 @@ unsafe impl Packed for Bytes {
     // Plain loads are as fast as the gather instructions, and on some processors much faster.
     #[inline(always)]
     unsafe fn gather<T: Pod>(isa: Avx512, from: *const u8, step: isize) -> Self {
-        // SAFETY: the caller vouches for the elements, and the token for AVX-512.
+        // SAFETY: the caller vouches for the elements, and the token for AVX-512. The masks leave out
+        // the bytes between and after them.
         let raw = unsafe {
             let l = |index| read_bits::<T>(from, index, step) as i64;
             let w = |index| l(index) as i32;
@@ -211,6 +213,16 @@ unsafe impl Packed for Bytes {
                     let low = _mm512_castsi256_si512(_mm256_loadu2_m128i(part(1), part(0)));
                     _mm512_inserti64x4::<1>(low, _mm256_loadu2_m128i(part(3), part(2)))
                 }
+                8 if step == 16 => _mm512_permutex2var_epi64(
+                    _mm512_maskz_loadu_epi64(0x55, from.cast()),
+                    _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14),
+                    _mm512_maskz_loadu_epi64(0x55, from.add(64).cast()),
+                ),
+                4 if step == 8 => _mm512_permutex2var_epi32(
+                    _mm512_maskz_loadu_epi32(0x5555, from.cast()),
+                    _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30),
+                    _mm512_maskz_loadu_epi32(0x5555, from.add(64).cast()),
+                ),
                 8 => _mm512_setr_epi64(l(0), l(1), l(2), l(3), l(4), l(5), l(6), l(7)),
                 _ => {
                     let four = |at| [w(at), w(at + 1), w(at + 2), w(at + 3)];

@@ -149,10 +149,14 @@ impl Copier {
                     .kernel
                     .map_or_else(|| swap_sized(unit, &block), |kernel| kernel(&block));
             }
-            for part in 0..size / unit {
-                let operands = [from, to]
-                    .map(|operand| Strided { ptr: units(operand).at(0, part), ..operand });
-                swap_sized(unit, &Block::new(&operands, block.inner(), block.outer()));
+            if size == unit {
+                return swap_sized(unit, block);
+            }
+            // Each element is a row of units, so that memory is crossed only once.
+            for row in 0..block.outer() {
+                let operands =
+                    [from, to].map(|it| Strided::new(it.at(row, 0), unit as isize, it.inner));
+                swap_sized(unit, &Block::new(&operands, size / unit, block.inner()));
             }
         }
     }

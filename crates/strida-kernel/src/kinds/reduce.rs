@@ -22,7 +22,7 @@ pub struct Reduce {
     /// Along the inner axis. The operands are `[input, output]`, and each of the `outer` rows gives
     /// `output.at(r, 0) = row(input[r, 0..inner])`. `inner` is at least 1, the input's rows are
     /// contiguous, and the output does not overlap them.
-    pub rows: unsafe fn(&Block<'_>),
+    pub rows: Option<unsafe fn(&Block<'_>)>,
     /// Along the outer axis. The operands are `[input, output]`, both with contiguous rows of
     /// `inner` elements, and `outer` counts the output's rows:
     /// `output[g, j] = pairs(input[GROUP * g..GROUP * (g + 1), j])`. The output may start where the
@@ -50,9 +50,14 @@ impl Reduce {
     /// The fewest bytes in a row of [`few`](Self::few) or [`onto`](Self::onto).
     pub const NARROWEST: usize = 64;
 
-    /// A kernel from the two functions that it must have.
+    /// A kernel for both axes.
     pub const fn new(rows: unsafe fn(&Block<'_>), groups: unsafe fn(&Block<'_>)) -> Self {
-        Self { rows, groups, few: None, onto: None, gathered: None, gathered_groups: None }
+        Self { rows: Some(rows), ..Self::of_groups(groups) }
+    }
+
+    /// A kernel for the outer axis alone. The engine folds a long row into groups for it.
+    pub const fn of_groups(groups: unsafe fn(&Block<'_>)) -> Self {
+        Self { rows: None, groups, few: None, onto: None, gathered: None, gathered_groups: None }
     }
 
     /// Adds [`few`](Self::few).

@@ -17,6 +17,8 @@ pub(crate) struct Shared {
     pub(crate) half_lanes: usize,
     /// From a strided row to a contiguous one, for elements of four bytes.
     pub(crate) gather: BlockFn,
+    /// As in [`Packed`](crate::packed::Packed::GATHERS_ALTERNATE).
+    pub(crate) gathers_alternate: bool,
 }
 
 #[derive(Clone, Copy)]

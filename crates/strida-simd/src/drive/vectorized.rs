@@ -240,29 +240,28 @@ impl Vectorized {
                     let in_place = operand.inner == size as isize
                         && padded == count
                         && !(streams && index == output);
-                    operands[index] = if in_place { operand } else { buffers[index].row(size) };
+                    // Copying it back out of `operands` would wait for every store before it.
+                    let buffer = buffers[index].row(size);
+                    operands[index] = if in_place { operand } else { buffer };
                     if !in_place && index != output {
                         let last = Strided::new(operand.at(0, count - 1), 0, 0);
                         match size {
-                            4 if !gathers_by_vectors(operand.inner, 4) => (self.shared.gather)(
-                                &Block::new(&[operand, operands[index]], count, 1),
-                            ),
-                            _ => copy_row(operand, operands[index], size, count),
+                            4 if !gathers_by_vectors(operand.inner, 4) => {
+                                (self.shared.gather)(&Block::new(&[operand, buffer], count, 1))
+                            }
+                            _ => copy_row(operand, buffer, size, count),
                         }
                         if padded > count {
-                            copy_row(last, operands[index].offset(0, count), size, padded - count);
+                            copy_row(last, buffer.offset(0, count), size, padded - count);
                         }
                     }
                 }
                 body.run(&self.shared, &operands[..=output], padded);
+                let buffer = buffers[output].row(width);
                 if streams {
-                    (self.shared.stream.copy)(&Block::new(
-                        &[operands[output], target],
-                        count * width,
-                        1,
-                    ));
+                    (self.shared.stream.copy)(&Block::new(&[buffer, target], count * width, 1));
                 } else if operands[output].ptr != target.ptr {
-                    copy_row(operands[output], target, width, count);
+                    copy_row(buffer, target, width, count);
                 }
             }
         }
@@ -304,9 +303,13 @@ unsafe fn run<const N: usize>(context: &Context<'_>, block: &Block<'_>) -> Resul
         && (0..N - 1).all(|index| fits(index) || given[index].inner == 0);
     let is_strided = |index: usize| !fits(index) && given[index].inner != 0;
     let is_buffered = |index: usize| {
+        let (step, size) = (given[index].inner, body.sizes[index]);
+        let is_loaded = this.shared.gathers_alternate && step == 2 * size as isize;
+        // Of the two ways, only the buffers stream the output.
         body.lanes > GATHERED_LANES
             && count >= WORTH_GATHERING
-            && gathers_by_vectors(given[index].inner, body.sizes[index])
+            && gathers_by_vectors(step, size)
+            && (!is_loaded || context.is_streaming())
     };
     let short_rows = body.short_rows.filter(|_| match direct {
         true => count <= SHORT_STEPS * body.lanes && (body.sizes[0] >= 4 || (0..N - 1).any(fits)),

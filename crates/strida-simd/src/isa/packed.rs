@@ -75,6 +75,9 @@ pub unsafe trait Packed:
     /// number of bytes, and cost about what whole moves do. A register of 64 bytes needs this, since
     /// it is wider than the narrowest rows that kernels are given.
     const MASKED_MOVES: bool = false;
+    /// Whether [`gather`](Self::gather) reads every other element of four or eight bytes with whole
+    /// loads. Those must be masked, since another thread may be writing the elements in between.
+    const GATHERS_ALTERNATE: bool = false;
 
     /// Runs `K` in a function that has the instruction set enabled.
     ///

@@ -19,7 +19,7 @@ use super::short_rows::ShortRows;
 use super::stored::Stored;
 use crate::Real;
 use crate::drive::{Body, Shared, Signature, Vectorized};
-use crate::ops::Neutral;
+use crate::ops::{Lanewise, Neutral};
 use crate::packed::{Integer, Packed};
 
 pub(super) fn shared<B: Packed>() -> Shared {
@@ -29,6 +29,7 @@ pub(super) fn shared<B: Packed>() -> Shared {
         narrow: B::enter::<Dense<NarrowChecked>>,
         half_lanes: B::BYTES / 4,
         gather: B::enter::<Gather<u32>>,
+        gathers_alternate: B::GATHERS_ALTERNATE,
     }
 }
 
@@ -215,6 +216,19 @@ impl Reduction {
         }
     }
 
+    /// The kernels that go down columns, which need no neutral element. The same check applies.
+    pub(crate) const fn of_columns<B: Packed, T: Stored, Op: Lanewise>(
+        op: &'static str,
+        letter: &str,
+    ) -> Self {
+        let signature = Signature::parse(letter);
+        assert!(signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
+        let mut kernel =
+            Reduce::of_groups(B::enter::<Groups<T, Op>>).with_onto(B::enter::<Onto<T, Op>>);
+        kernel.gathered_groups = Some(B::enter::<GatheredGroups<T, Op>>);
+        Self { op, signature, kernel }
+    }
+
     /// Adds the kernels for strided rows.
     pub(crate) const fn or_gathered<B: Packed, T: Stored, Op: Neutral>(self) -> Self {
         assert!(self.signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
@@ -234,10 +248,10 @@ impl Reduction {
         // SAFETY: the caller's promise, and `new` checked the size (invariant 8). A kernel for bools
         // takes any byte but zero for true, as a cast does.
         self.signature.with_classes(|class| unsafe {
-            if self.signature.is_among(b"?") {
+            if let Some(rows) = self.kernel.rows.filter(|_| self.signature.is_among(b"?")) {
                 for byte in [DType::of::<i8>(), DType::of::<u8>()] {
                     let key = Key::Classes(&[byte.class(), class[0]]);
-                    register(backend, op, key, WideningReduce(self.kernel.rows))?;
+                    register(backend, op, key, WideningReduce(rows))?;
                 }
             }
             register(backend, op, Key::Classes(class), self.kernel)

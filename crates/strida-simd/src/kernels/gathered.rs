@@ -4,14 +4,10 @@
 
 use core::marker::PhantomData;
 
-use strida_kernel::cache::prefetch_near;
-use strida_kernel::{Block, FpFlags, Strided, fp};
+use strida_kernel::{Block, FpFlags, fp};
 
 use super::dense::Step;
 use crate::packed::{Kernel, Packed};
-
-/// An input is prefetched by elements of this many bytes in all.
-const AHEAD: usize = 2048;
 
 /// Takes the steps of `S`, which has one or two inputs of one size, and whole registers of them.
 ///
@@ -38,7 +34,6 @@ impl<S: Step> Kernel for Gathered<S> {
                         for (index, register) in registers[..size / S::LANE].iter_mut().enumerate()
                         {
                             let from = input.at(row, at + index * B::BYTES / size);
-                            prefetch_near(Strided { ptr: from, ..*input }.at(0, AHEAD / size));
                             *register = match size {
                                 4 => B::gather::<u32>(isa, from, input.inner),
                                 8 => B::gather::<u64>(isa, from, input.inner),

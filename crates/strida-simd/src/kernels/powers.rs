@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use strida_kernel::cache::prefetch_near;
 use strida_kernel::{Block, FpFlags, fp};
 
 use super::dense::Cursor;
@@ -13,6 +14,8 @@ use crate::{Real, Vector};
 const BATCH: usize = 4;
 /// The steps that are taken singly after a batch was not ordinary, since the next is seldom so.
 const PAUSE: usize = 32;
+/// How many bytes ahead operands are asked for. The processor cannot see past a batch by itself.
+const AHEAD: usize = 1024;
 
 /// It has the contract of [`Dense`](super::dense::Dense), for three operands of `T`.
 pub(crate) struct Powers<T>(PhantomData<T>);
@@ -32,6 +35,9 @@ impl<T: Real> Kernel for Powers<T> {
                     for step in 0..BATCH {
                         x[step] = B::load(isa, ahead.inputs[0]).floats::<T>();
                         y[step] = B::load(isa, ahead.inputs[1]).floats::<T>();
+                        prefetch_near(ahead.inputs[0].wrapping_add(AHEAD));
+                        prefetch_near(ahead.inputs[1].wrapping_add(AHEAD));
+                        prefetch_near(ahead.output.wrapping_add(AHEAD));
                         ahead.advance(1, B::BYTES);
                     }
                     if let Some(results) = ordinary_powers(x, y) {

@@ -10,7 +10,7 @@ use super::stored::Stored;
 use super::tree::{
     fold_lanes, inlined, load_ahead, merge_from, ordered, pairs_of_eight, pairs_of_few, unordered,
 };
-use crate::ops::{Neutral, combine};
+use crate::ops::{Lanewise, Neutral, combine};
 use crate::packed::{Kernel, Packed};
 
 /// [`Reduce::rows`]. Without `TREE`, the operation gives the same in any order.
@@ -99,7 +99,7 @@ impl<T: Stored, Op: Neutral> Kernel for GatheredRows<T, Op> {
 /// [`Reduce::gathered_groups`], for elements of four bytes or more.
 pub(crate) struct GatheredGroups<T, Op>(PhantomData<(T, Op)>);
 
-impl<T: Stored, Op: Neutral> Kernel for GatheredGroups<T, Op> {
+impl<T: Stored, Op: Lanewise> Kernel for GatheredGroups<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(size_of::<T>() >= 4) };
@@ -224,7 +224,7 @@ impl<T: Stored, Op: Neutral> Kernel for Few<T, Op> {
 /// [`Reduce::onto`].
 pub(crate) struct Onto<T, Op>(PhantomData<(T, Op)>);
 
-impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
+impl<T: Stored, Op: Lanewise> Kernel for Onto<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         const { assert!(B::BYTES <= Reduce::NARROWEST) };
@@ -264,7 +264,7 @@ impl<T: Stored, Op: Neutral> Kernel for Onto<T, Op> {
 /// [`Reduce::groups`].
 pub(crate) struct Groups<T, Op>(PhantomData<(T, Op)>);
 
-impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
+impl<T: Stored, Op: Lanewise> Kernel for Groups<T, Op> {
     #[inline(always)]
     unsafe fn run<B: Packed>(isa: B::Isa, block: &Block<'_>) {
         let ([input, output], bytes) = (block.split(), block.inner() * T::LANE_BYTES);
@@ -272,11 +272,13 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
         // 2 and 8).
         unsafe {
             if const { B::MASKED_MOVES } && bytes < B::BYTES {
+                // The spare lanes meet only each other, and raise no error.
+                let zeros = B::splat::<u8>(isa, 0);
                 for group in 0..block.outer() {
                     let rows = input.offset(Reduce::GROUP * group, 0);
                     pairs_of_eight::<Op, B>(
                         #[inline(always)]
-                        |row| T::load_first(Op::neutral(isa), rows.at(row, 0), bytes),
+                        |row| T::load_first(zeros, rows.at(row, 0), bytes),
                     )
                     .store_first(output.at(group, 0), bytes);
                 }
@@ -309,7 +311,7 @@ impl<T: Stored, Op: Neutral> Kernel for Groups<T, Op> {
 /// # Safety
 /// Those rows have a register there.
 #[inline(always)]
-unsafe fn eight<T: Stored, Op: Neutral, B: Packed>(isa: B::Isa, rows: Strided, at: usize) -> B {
+unsafe fn eight<T: Stored, Op: Lanewise, B: Packed>(isa: B::Isa, rows: Strided, at: usize) -> B {
     pairs_of_eight::<Op, B>(
         #[inline(always)]
         // SAFETY: the caller's promise.

@@ -2,16 +2,18 @@
 
 use core::mem::MaybeUninit;
 
-use strida_kernel::cache::prefetch_near;
+use strida_kernel::cache::{NEAR, prefetch_near};
 use strida_kernel::rows::copy_row;
 use strida_kernel::{Reduce, Strided};
 
 use super::stored::Stored;
-use crate::ops::{Neutral, combine};
+use crate::ops::{Lanewise, Neutral, combine};
 use crate::packed::Packed;
 
 /// The most registers that hold one group of [`Reduce::LANES`] elements.
 const MOST_REGISTERS: usize = 16;
+/// How many bytes ahead a long row is prefetched.
+const AHEAD: usize = 4096;
 
 /// Lets a closure that is bound to a name have `#[inline(always)]`, which only arguments may.
 #[inline(always)]
@@ -38,7 +40,7 @@ fn pairs_of_four<Op: Neutral, B: Packed>(leaf: impl Copy + Fn(usize) -> B, first
 }
 
 #[inline(always)]
-pub(super) fn pairs_of_eight<Op: Neutral, B: Packed>(leaf: impl Copy + Fn(usize) -> B) -> B {
+pub(super) fn pairs_of_eight<Op: Lanewise, B: Packed>(leaf: impl Copy + Fn(usize) -> B) -> B {
     combine::<Op, B>(pairs!(4, leaf, 0), pairs!(4, leaf, 4))
 }
 
@@ -118,6 +120,10 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: 
     let lanes = &mut lanes[..width];
     let mut buffer = MaybeUninit::<[[T; Reduce::LANES]; 8]>::uninit();
     let staged = Strided::dense(buffer.as_mut_ptr().cast(), T::LANE_BYTES, 0);
+    let is_alternate = const { GATHERED && B::GATHERS_ALTERNATE && T::LANE_BYTES <= 8 }
+        && row.inner == 2 * T::LANE_BYTES as isize;
+    let spread = if is_alternate { 2 } else { 1 };
+    let is_far = T::LANE_BYTES >= 8 && (!GATHERED || is_alternate) && count * T::LANE_BYTES > NEAR;
     // SAFETY: every load is of a whole group before the tail, of the tail's own bytes, or of a group
     // that was pushed. The stack has a group for each bit set in the count of leaves, which is
     // below 2^54 since a leaf has 512 bytes or more.
@@ -137,11 +143,22 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: 
         );
         let mut top = bottom;
         for leaf in 0..groups / 8 {
-            let at = leaf_at(leaf);
+            let at = if is_alternate { row.at(0, leaf * 8 * Reduce::LANES) } else { leaf_at(leaf) };
             for (lane, sum) in lanes.iter_mut().enumerate() {
                 *sum = pairs_of_eight::<Op, B>(
                     #[inline(always)]
-                    |index| T::load(isa, at.add(index * group), lane),
+                    |index| {
+                        // The loads jump about in a leaf, so the lines are asked for in their order.
+                        if is_far {
+                            let place = spread * (8 * lane + index) * B::BYTES;
+                            prefetch_near(at.wrapping_add(AHEAD + place));
+                        }
+                        if is_alternate {
+                            let from = at.add(2 * (index * group + lane * B::BYTES));
+                            return B::gather::<T>(isa, from, 2 * T::LANE_BYTES as isize);
+                        }
+                        T::load(isa, at.add(index * group), lane)
+                    },
                 );
             }
             for _ in 0..leaf.trailing_ones() {
@@ -186,7 +203,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: 
 /// # Safety
 /// `left` has as many registers as `lanes`.
 #[inline(always)]
-pub(super) unsafe fn merge_from<T: Stored, Op: Neutral, B: Packed>(
+pub(super) unsafe fn merge_from<T: Stored, Op: Lanewise, B: Packed>(
     left: *const u8,
     lanes: &mut [B],
 ) {
@@ -243,7 +260,7 @@ pub(super) unsafe fn load_ahead<T: Stored, B: Packed>(
     row: *const u8,
     index: usize,
 ) -> B {
-    prefetch_near(row.wrapping_add(index * B::BYTES + 4096));
+    prefetch_near(row.wrapping_add(index * B::BYTES + AHEAD));
     // SAFETY: the caller's promise.
     unsafe { T::load(isa, row, index) }
 }

@@ -127,7 +127,9 @@ unsafe fn register_reductions<B: Packed>(pair: Pair) -> Result<()> {
     macro_rules! reductions {
         ($($name:literal, $tree:literal, $long:ident: $($element:ty as $lane:ty => $op:ty),+;)+) => {$($(
             let widen: fn(Reduce) -> Reduce = |narrow| {
-                let rows = by_length!(LongRows<$lane, $op, $tree>, $long / size_of::<$lane>(), narrow.rows);
+                let rows = narrow.rows.map(|short| -> unsafe fn(&Block<'_>) {
+                    by_length!(LongRows<$lane, $op, $tree>, $long / size_of::<$lane>(), short)
+                });
                 let mut wide = narrow;
                 (wide.rows, wide.groups) = (rows, B::enter::<Groups<$lane, $op>>);
                 wide.with_few(B::enter::<Few<$lane, $op>>)

@@ -23,6 +23,8 @@ pub(crate) struct BlockReducer {
     kernel: KernelRef<Loop>,
     dtypes: [DType; 3],
     reduce: Reduce,
+    /// [`Reduce::rows`].
+    rows: unsafe fn(&Block<'_>),
     identity: Option<Scalar>,
     /// The most elements of one block.
     limit: usize,
@@ -40,10 +42,12 @@ impl BlockReducer {
         let reducer = ufunc.wide_reducer("reduce", input, None, None).ok()?;
         let simple = reducer.narrowed.is_none() && reducer.dispatch.dtypes.is_some();
         (simple && ufunc.spec.reorderable && reducer.is_reorderable()).then_some(())?;
+        let reduce = **reducer.kernel::<Reduce>()?;
         Some(Self {
             kernel: reducer.dispatch.kernel.clone(),
             dtypes: core::array::from_fn(|index| reducer.dtypes[index].clone()),
-            reduce: **reducer.kernel::<Reduce>()?,
+            reduce,
+            rows: reduce.rows?,
             identity: ufunc.identity_as(reducer.accumulator()),
             limit: OneBlock::limit(reducer.dispatch.kernel.cost()),
         })
@@ -160,13 +164,13 @@ fn reduce_inline(
     let size = dtype.itemsize();
     // Lanes that interleave are better read together, by a plan or into the buffer.
     let direct = match is_ready(input, dtype) {
-        true if from.inner == size as isize => Some(reducer.reduce.rows),
+        true if from.inner == size as isize => Some(reducer.rows),
         true if m == 1 || from.inner.unsigned_abs() < from.outer.unsigned_abs() => {
             gathered(&reducer.reduce, (n, from.inner), size)
         }
         _ => None,
     };
-    let (in_place, kernel) = (direct.is_some(), direct.unwrap_or(reducer.reduce.rows));
+    let (in_place, kernel) = (direct.is_some(), direct.unwrap_or(reducer.rows));
     // The results should still be in the cache when the identity joins them.
     let fits = match in_place && rows != Rows::Reduced {
         true => m == 1 || m <= tile_len(size, 1),
@@ -207,7 +211,7 @@ fn reduce_inline(
                             Rows::Reduced => {
                                 reducer.reduce_rows(kernel, values, partials.as_mut_ptr(), n, m);
                                 values = Strided::dense(partials.as_mut_ptr(), size, m);
-                                (reducer.reduce.rows, m, 1)
+                                (reducer.rows, m, 1)
                             }
                         };
                         reducer.reduce_rows(kernel, values, totals, columns, count);

@@ -89,7 +89,11 @@ pub(super) fn gathered(
     (len, step): (usize, isize),
     size: usize,
 ) -> Option<unsafe fn(&Block<'_>)> {
-    let is_buffered = size < 8 && len >= WORTH_BUFFERING && gathers_by_vectors(step, size);
+    // A kernel can load every other element with vectors of its own.
+    let is_buffered = size < 8
+        && len >= WORTH_BUFFERING
+        && gathers_by_vectors(step, size)
+        && step != 2 * size as isize;
     kernel.gathered.filter(|_| len >= LANES && !is_buffered)
 }
 
@@ -132,7 +136,8 @@ impl<'a> Pass<'a> {
             () => lanes_for(dtype, n, if inner { 1 } else { m }),
         };
         let is_far = count.saturating_mul(across.unsigned_abs()) >= UNCACHED;
-        let use_kernel = inner && combiner.kernel.is_some();
+        let along_rows = combiner.kernel.and_then(|kernel| kernel.rows);
+        let use_kernel = inner && along_rows.is_some();
         let dense = match (use_kernel || (inner && lanes > 1), lanes > 1) {
             (true, _) => down == size as isize || n == 1,
             (false, true) => across == size as isize && down == (m * size) as isize,
@@ -174,7 +179,7 @@ impl<'a> Pass<'a> {
         let group = if is_long && !in_place { 1 } else { Reduce::GROUP };
         let few_columns = schedule.is_parallel() && plan.count() < PARTS;
         let whole = use_kernel && !few_columns && (in_place || n <= buffer);
-        let whole_columns = direct.or(combiner.kernel.filter(|_| whole).map(|kernel| kernel.rows));
+        let whole_columns = direct.or(along_rows.filter(|_| whole));
         let span = match (whole_columns.is_some(), lanes > 1) {
             (true, _) if in_place => (4 * cached / n).clamp(1, buffer),
             (true, _) => buffer / n,

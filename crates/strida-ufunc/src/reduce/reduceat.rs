@@ -265,7 +265,7 @@ impl<'a> Runs<'a> {
                 .kernel::<Segments>()
                 .filter(|_| !plan.suits_rows())
                 .map(|kernel| **kernel),
-            long: (reducer.kernel::<Reduce>().map(|kernel| **kernel))
+            long: (reducer.kernel::<Reduce>().and_then(|kernel| kernel.rows))
                 .filter(|_| reducer.is_reorderable() && plan.is_inner() && dense),
             buffer: buffering.as_ref().map(|buffering| buffering.start(capacity)).transpose()?,
         };
@@ -359,7 +359,7 @@ struct Folder<'a> {
     context: Context<'a>,
     copier: Copier,
     short: Option<Segments>,
-    long: Option<Reduce>,
+    long: Option<unsafe fn(&Block<'_>)>,
     buffer: Option<TileBuffer<'a>>,
 }
 
@@ -432,7 +432,7 @@ impl Folder<'_> {
             if let Some(kernel) = self.long.filter(|_| len > SHORT) {
                 let operands = [from.transposed(), to.transposed()];
                 let block = Block::new(&operands, len, columns);
-                fp::counting(self.context.kernel().flags(), || (kernel.rows)(&block));
+                fp::counting(self.context.kernel().flags(), || kernel(&block));
                 return Ok(());
             }
             let total = Strided { outer: 0, ..to };

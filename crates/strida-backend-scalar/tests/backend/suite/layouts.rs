@@ -194,11 +194,13 @@ fn strided_reversed_stacked_in_place_and_streamed_rows() {
         let pool = Pool::new(oracle, 61, None, &mut bench.random);
         let all = 0..subject.letters.len();
         let output = subject.letters[subject.inputs];
+        let every_other_input = |operand| (operand < subject.inputs).then_some(2);
         let mut layouts = vec![
             Layout { steps: [Some(-1); 4], ..Layout::of(37) },
             Layout { steps: [Some(2); 4], more_rows: 2, ..Layout::of(5) },
             Layout { more_rows: 2, ..Layout::of(35) },
             Layout::of(64).stepping(0, 2),
+            Layout { steps: core::array::from_fn(every_other_input), ..Layout::of(197) },
             Layout { more_rows: 9, ..Layout::of(1) },
             Layout {
                 streaming: true,

@@ -71,8 +71,12 @@ impl Tree {
             Some(real) if style == 1 && name.contains(['x', 'n']) => (0..size(letter) / size(real))
                 .flat_map(|_| from_f64(real, [0.0, -0.0][random.below(2)]))
                 .collect(),
-            Some(_) if name == "multiply" => {
-                from_f64(letter, 0.9 + random.below(1000) as f64 / 4999.0)
+            Some(real) if name == "multiply" => {
+                // An imaginary part is near zero, so that long products stay finite.
+                let centres = [0.9, -0.1].into_iter().take(size(letter) / size(real));
+                centres
+                    .flat_map(|at| from_f64(real, at + random.below(1000) as f64 / 4999.0))
+                    .collect()
             }
             None if (letter == '?' || name.ends_with("_and") || name.ends_with("_or"))
                 && random.below(count) > 0 =>
@@ -138,7 +142,9 @@ fn place(index: usize, size: usize) -> Place {
 fn rows_follow_the_tree() {
     let ([mut input, mut output], mut random) = ([Arena::new(), Arena::new()], Random(2));
     for_each_kernel(|kernel, tree| {
-        let size = size(tree.letter);
+        let is_complex_product = tree.combine.name == "multiply" && "FD".contains(tree.letter);
+        assert!(kernel.rows.is_some() || is_complex_product, "{} has no rows", tree.combine);
+        let (Some(kernel), size) = (kernel.rows, size(tree.letter)) else { return };
         let short = (1..=17).flat_map(|columns| [(columns, 3), (columns, 11)]);
         let short =
             short.chain((2..=4).flat_map(|columns| (17..=20).map(move |rows| (columns, rows))));
@@ -159,7 +165,7 @@ fn rows_follow_the_tree() {
             input.put(from, &elements.concat());
             let operands = [input.operand(from), output.operand(to)];
             // SAFETY: the input's rows are contiguous, and the output has an element for each.
-            let errors = unsafe { errors_of(kernel.rows, &Block::new(&operands, columns, rows)) };
+            let errors = unsafe { errors_of(kernel, &Block::new(&operands, columns, rows)) };
             let wanted: Vec<u8> = elements.iter().flat_map(|row| tree.row(row)).collect();
             tree.check(&wanted, (output.take(to), errors), from);
             assert_eq!(input.take(from), elements.concat());
@@ -173,7 +179,7 @@ fn gathered_rows_follow_the_tree() {
     for_each_kernel(|kernel, tree| {
         let (Some(gathered), size) = (kernel.gathered, size(tree.letter)) else { return };
         for (columns, inner) in
-            [16, 17, 47, 127, 128, 129, 256, 400].into_iter().zip([2, 3, -1, 5].repeat(2))
+            [16, 17, 47, 127, 128, 129, 256, 400, 1001].into_iter().zip([2, 3, -1, 5].repeat(3))
         {
             let place = place(random.below(64), size);
             let from = Grid { inner, ..Grid::row(size, columns, place) };
