@@ -4,6 +4,7 @@ Each runs over dtypes, layouts and sizes. Arguments are text that a row must hav
 and `--write`, which puts the result in the docs.
 """
 
+import functools
 import importlib
 import itertools
 import math
@@ -24,12 +25,17 @@ DTYPES = ("float64", "float32", "int64", "uint8", "complex128")
 LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
 JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
-SLOW, HUNGRY, SHOWN = 0.8, 2.0, 60
+SLOW, HUNGRY, SHOWN = 0.8, 2.0, 25
 # The seconds for each case. Both libraries get further ones while the speed seems under a ratio.
 FIRST_LOOK, FURTHER_LOOKS = 0.002, {1.0: 0.03, 0.9: 1.0}
 # One call settles a case if it takes NumPy so many seconds, and so many times as long.
 LONG, CLEAR = 0.02, 1.2
+# Cached work depends on where its operands lie: one memcpy takes 50 or 135 ns, by the distance of
+# its two addresses. So the further looks at small cases are shared among this many copies of them.
+PLACEMENTS = 4
 PR_SET_THP_DISABLE = 41
+
+Work = Callable[[], Any]
 
 
 class Result(NamedTuple):
@@ -41,8 +47,9 @@ class Result(NamedTuple):
     layout: str
     size: int
 
-    def is_loss(self) -> bool:
-        return self.size >= JUDGED_FROM and (self.speed < SLOW or self.memory > HUNGRY)
+    def strain(self) -> float:
+        """The time or the memory as a share of its limit, whichever is more. Over 1 is a loss."""
+        return max(SLOW / self.speed, self.memory / HUNGRY)
 
 
 def operands(library: str, dtype: str, layout: str, size: int) -> dict[str, Any]:
@@ -69,14 +76,14 @@ def operands(library: str, dtype: str, layout: str, size: int) -> dict[str, Any]
     return {name: laid_out(values) for name, values in made.items()} | {"np": np, "k": side}
 
 
-def seconds(work: Callable[[], Any], calls: int) -> float:
+def seconds(work: Work, calls: int) -> float:
     start = time.perf_counter()
     for _ in range(calls):
         work()
     return (time.perf_counter() - start) / calls
 
 
-def peak_megabytes(work: Callable[[], Any]) -> float:
+def peak_megabytes(work: Work) -> float:
     """How far one call raises the resident memory, where Linux can tell."""
     status, reset = pathlib.Path("/proc/self/status"), pathlib.Path("/proc/self/clear_refs")
     if not reset.exists():
@@ -104,18 +111,22 @@ def peak_megabytes(work: Callable[[], Any]) -> float:
         release()
 
 
-def compare(
-    theirs: Callable[[], Any], ours: Callable[[], Any], times: list[float], size: int
-) -> tuple[float, float]:
-    """The ratios of speed and of memory, given the `times` of the first calls."""
-    is_settled = times[0] >= max(LONG, CLEAR * times[1])
+def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[float, float]:
+    """The ratios of speed and of memory, given the `times` of the first calls.
+
+    Each pair is NumPy's call and strida's, on operands in a place of their own.
+    """
+    (theirs, ours), is_settled = pairs[0], times[0] >= max(LONG, CLEAR * times[1])
     calls = 1 if is_settled else max(1, int(2e-4 / max(seconds(theirs, 1), seconds(ours, 1))))
-    both = [lambda: seconds(theirs, calls), lambda: seconds(ours, calls)]
+
+    def look_at(pair: list[Work], duration: float) -> list[float]:
+        return turns.best_times([functools.partial(seconds, it, calls) for it in pair], duration)
+
     if not is_settled:
-        times = turns.best_times(both, FIRST_LOOK)
+        times = look_at(pairs[0], FIRST_LOOK)
     for ratio, look in FURTHER_LOOKS.items():
         if times[0] < ratio * times[1]:
-            times = list(map(min, times, turns.best_times(both, look)))
+            times = list(map(min, times, *(look_at(pair, look / len(pairs)) for pair in pairs)))
     weighs = size >= WEIGHED_FROM
     memory = peak_megabytes(ours) / max(peak_megabytes(theirs), 1.0) if weighs else 0.0
     return times[0] / times[1], memory
@@ -123,11 +134,15 @@ def compare(
 
 def sweep(rows: list[str], sizes: list[int]) -> Iterator[Result]:
     for size, dtype, layout in itertools.product(sizes, DTYPES, LAYOUTS):
-        names = [operands(library, dtype, layout, size) for library in ("numpy", "strida")]
+        placements = [
+            [operands(library, dtype, layout, size) for library in ("numpy", "strida")]
+            for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
+        ]
         for row in rows:
             if layout == "transposed" and not re.search(r"\b[mn]\b", row):
                 continue
-            theirs, ours = (eval(f"lambda: {row}", own) for own in names)
+            pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
+            theirs, ours = pairs[0]
             try:
                 first = seconds(theirs, 1)
             except (TypeError, ValueError, IndexError, OverflowError):
@@ -137,13 +152,14 @@ def sweep(rows: list[str], sizes: list[int]) -> Iterator[Result]:
             except TypeError as error:
                 print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
                 continue
-            yield Result(*compare(theirs, ours, times, size), row, dtype, layout, size)
+            yield Result(*compare(pairs, times, size), row, dtype, layout, size)
 
 
 def report(results: list[Result]) -> list[str]:
-    """A summary, and each routine's worst loss."""
-    losses = sorted(filter(Result.is_loss, results), key=lambda it: it.speed / max(it.memory, 1))
-    worst = {loss.row: loss for loss in reversed(losses)}
+    """A summary, and the worst case of each of the worst routines."""
+    judged = sorted((it for it in results if it.size >= JUDGED_FROM), key=Result.strain)
+    worst = sorted({it.row: it for it in judged}.values(), key=Result.strain, reverse=True)
+    losing = sum(case.strain() > 1 for case in worst)
     lines = [
         turns.machine(),
         "",
@@ -156,20 +172,20 @@ def report(results: list[Result]) -> list[str]:
         lines.append(f"| {size:,} | {len(speeds)} | {mean:.2f}x | {slow} |")
     lines += [
         "",
-        f"From {JUDGED_FROM:,} elements on, {len(worst)} of {len({it.row for it in results})} "
+        f"From {JUDGED_FROM:,} elements on, {losing} of {len(worst)} "
         "calls have a case that is under 0.8x or takes over twice NumPy's memory. The worst:",
         "",
         "| Call | Dtype | Layout | Elements | Speed | Memory |",
         "|---|---|---|--:|--:|--:|",
     ]
-    for loss in [it for it in losses if worst[it.row] is it][:SHOWN]:
-        memory = f"{loss.memory:.1f}" if loss.size >= WEIGHED_FROM else ""
+    for case in worst[:SHOWN]:
+        memory = f"{case.memory:.1f}" if case.size >= WEIGHED_FROM else ""
         cells = (
-            f"`{loss.row}`",
-            loss.dtype,
-            loss.layout,
-            f"{loss.size:,}",
-            f"{loss.speed:.2f}x",
+            f"`{case.row}`",
+            case.dtype,
+            case.layout,
+            f"{case.size:,}",
+            f"{case.speed:.2f}x",
             memory,
         )
         lines.append(f"| {' | '.join(cells)} |")
