@@ -6,6 +6,7 @@ use std::mem::transmute_copy;
 
 use bytemuck::{Pod, must_cast};
 use strida_kernel::Block;
+use strida_kernel::cache::prefetch_near;
 use strida_simd::backend::{Integer, Kernel, Packed, partition_order, read_bits};
 use strida_simd::{Float, binary_operators, methods_by_lane_type, register_type, unary_operator};
 
@@ -138,6 +139,10 @@ unsafe impl Packed for Bytes {
 
     #[inline(always)]
     unsafe fn gather<T: Pod>(isa: Avx2, from: *const u8, step: isize) -> Self {
+        // AMD's processors do not prefetch for masked loads.
+        if matches!(size_of::<T>(), 4 | 8) && step == 2 * size_of::<T>() as isize {
+            prefetch_near(from.wrapping_add(4096));
+        }
         // SAFETY: the caller vouches for the elements, and the token for AVX2. The masks leave out the
         // bytes between and after them.
         let raw = unsafe {

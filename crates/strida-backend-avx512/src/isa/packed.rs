@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{Pod, must_cast};
 use strida_kernel::Block;
+use strida_kernel::cache::prefetch_near;
 use strida_simd::backend::{Integer, Kernel, Packed, Shuffles, read_bits};
 use strida_simd::{
     Float, Mask, binary_operators, methods_by_lane_type, register_type, unary_operator,
@@ -202,6 +203,11 @@ unsafe impl Packed for Bytes {
     // Plain loads are as fast as the gather instructions, and on some processors much faster.
     #[inline(always)]
     unsafe fn gather<T: Pod>(isa: Avx512, from: *const u8, step: isize) -> Self {
+        // AMD's processors do not prefetch for masked loads.
+        if matches!(size_of::<T>(), 4 | 8) && step == 2 * size_of::<T>() as isize {
+            prefetch_near(from.wrapping_add(4096));
+            prefetch_near(from.wrapping_add(4096 + 64));
+        }
         // SAFETY: the caller vouches for the elements, and the token for AVX-512. The masks leave out
         // the bytes between and after them.
         let raw = unsafe {

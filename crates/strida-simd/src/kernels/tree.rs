@@ -122,8 +122,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: 
     let staged = Strided::dense(buffer.as_mut_ptr().cast(), T::LANE_BYTES, 0);
     let is_alternate = const { GATHERED && B::GATHERS_ALTERNATE && T::LANE_BYTES <= 8 }
         && row.inner == 2 * T::LANE_BYTES as isize;
-    let spread = if is_alternate { 2 } else { 1 };
-    let is_far = T::LANE_BYTES >= 8 && (!GATHERED || is_alternate) && count * T::LANE_BYTES > NEAR;
+    let is_far = T::LANE_BYTES >= 8 && !GATHERED && count * T::LANE_BYTES > NEAR;
     // SAFETY: every load is of a whole group before the tail, of the tail's own bytes, or of a group
     // that was pushed. The stack has a group for each bit set in the count of leaves, which is
     // below 2^54 since a leaf has 512 bytes or more.
@@ -150,7 +149,7 @@ pub(super) unsafe fn ordered<T: Stored, Op: Neutral, B: Packed, const GATHERED: 
                     |index| {
                         // The loads jump about in a leaf, so the lines are asked for in their order.
                         if is_far {
-                            let place = spread * (8 * lane + index) * B::BYTES;
+                            let place = (8 * lane + index) * B::BYTES;
                             prefetch_near(at.wrapping_add(AHEAD + place));
                         }
                         if is_alternate {
