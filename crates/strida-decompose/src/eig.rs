@@ -32,7 +32,7 @@ pub(crate) trait Iterate: Field {
 
 impl Iterate for c64 {
     fn iterate(a: Matrix<Self>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
-        schur::solve(&a, eigen)
+        schur::solve(a, eigen)
     }
 }
 

@@ -8,12 +8,12 @@ use faer::linalg::evd::{
     tridiagonal_self_adjoint_evd,
 };
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::{Auto, Conj, Par};
+use faer::{Auto, Par};
 
 use crate::field::{Field, scale};
 use crate::matrix::{clear_above_diagonal, normalize, scratch, zeros};
-use crate::reflectors::reflect;
-use crate::{Eigen, Failure, Matrix, Result, Threads};
+use crate::reflectors::{Form, reflect};
+use crate::{Eigen, Failure, Matrix, Result, Threads, tridiagonal};
 
 /// The order from which divide and conquer is quicker than the QR iteration.
 const DIVIDED_FROM: usize = 32;
@@ -63,6 +63,12 @@ fn solve<T: Field>(
     let stack = MemStack::new(&mut buffer);
     tridiag_in_place(a.view_mut(), factors.view_mut(), Par::Seq, stack, Default::default());
 
+    if !has_vectors {
+        let mut below = zeros(n - 1)?;
+        (0..n).for_each(|i| values[i] = a[(i, i)].complex().re);
+        (1..n).for_each(|i| below[i - 1] = a[(i, i - 1)].modulus());
+        return tridiagonal::eigenvalues(values, &mut below);
+    }
     let (found, band) = band.split_at_mut(n);
     let (diagonal, below) = band.split_at_mut(n);
     (0..n).for_each(|i| diagonal[i] = a[(i, i)]);
@@ -71,7 +77,7 @@ fn solve<T: Field>(
         DiagRef::from_slice(diagonal),
         DiagRef::from_slice(below),
         DiagMut::from_slice_mut(found),
-        has_vectors.then(|| vectors.view_mut()),
+        Some(vectors.view_mut()),
         Par::Seq,
         stack,
         params.into(),
@@ -80,5 +86,5 @@ fn solve<T: Field>(
     values.iter_mut().zip(found).for_each(|(value, found)| *value = found.complex().re);
 
     let target = vectors.view_mut().get_mut(1.., ..);
-    reflect((a.view().get(1.., ..), &factors), Conj::No, target, threads)
+    reflect((a.view().get(1.., ..), &factors), Form::Plain, target, threads)
 }

@@ -1,6 +1,6 @@
 //! What the algorithms need of real and complex numbers.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Neg, Range, Sub};
 
 use faer::c64;
 use faer::traits::ComplexField;
@@ -84,8 +84,18 @@ impl Field for c64 {
     }
 
     fn modulus(self) -> f64 {
-        self.re.hypot(self.im)
+        length(self.re, self.im)
     }
+}
+
+/// A sum of squares in this range has lost nothing to overflow or underflow.
+const MODERATE: Range<f64> = 1e-280..1e280;
+
+/// `hypot`, without its cost for numbers of moderate size.
+#[inline]
+pub(crate) fn length(x: f64, y: f64) -> f64 {
+    let squares = x * x + y * y;
+    if MODERATE.contains(&squares) { squares.sqrt() } else { x.hypot(y) }
 }
 
 /// The largest magnitude of a part, or NaN if any part is not finite.
@@ -131,5 +141,12 @@ pub(crate) fn scale<T: Field>(values: &mut [T], factor: f64) {
 
 /// The Euclidean norm, without overflow or underflow on the way.
 pub(crate) fn norm<T: Field>(values: &[T]) -> f64 {
-    faer::ColRef::from_slice(values).norm_l2()
+    /// faer takes longer to start than so few take to sum.
+    const FEW: usize = 16;
+    let squares =
+        (values.len() <= FEW).then(|| values.iter().map(|x| x.complex().norm_sqr()).sum());
+    match squares.filter(|squares| MODERATE.contains(squares)) {
+        Some(squares) => f64::sqrt(squares),
+        None => faer::ColRef::from_slice(values).norm_l2(),
+    }
 }

@@ -3,10 +3,10 @@
 use faer::dyn_stack::MemStack;
 use faer::linalg::evd::hessenberg::{hessenberg_in_place, hessenberg_in_place_scratch};
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::{Conj, MatMut, Par, c64};
+use faer::{MatMut, Par, c64};
 
 use crate::matrix::scratch;
-use crate::reflectors::reflect;
+use crate::reflectors::{Form, reflect};
 use crate::{Matrix, Result, Threads};
 
 pub(crate) struct Hessenberg {
@@ -16,16 +16,22 @@ pub(crate) struct Hessenberg {
 }
 
 impl Hessenberg {
-    /// Reduces `a`, which is not empty.
-    pub(crate) fn new(a: &Matrix<c64>) -> Result<Self> {
-        let n = a.shape().0;
+    /// Reduces a matrix that is not empty.
+    pub(crate) fn new(mut packed: Matrix<c64>) -> Result<Self> {
+        let n = packed.shape().0;
         let block = recommended_block_size::<c64>(n - 1, n - 1);
-        let (mut packed, mut factors) = (a.resized(n, n)?, Matrix::zeros(block, n - 1)?);
+        let mut factors = Matrix::zeros(block, n - 1)?;
         let needed = hessenberg_in_place_scratch::<c64>(n, block, Par::Seq, Default::default());
         let mut buffer = scratch(needed, (n, n))?;
         let (h, stack) = (packed.view_mut(), MemStack::new(&mut buffer));
         hessenberg_in_place(h, factors.view_mut(), Par::Seq, stack, Default::default());
         Ok(Self { packed, factors })
+    }
+
+    pub(crate) fn into_h(self) -> Matrix<c64> {
+        let mut h = self.packed;
+        (2..h.shape().0).for_each(|i| h.column_mut(i - 2)[i..].fill(c64::ZERO));
+        h
     }
 
     /// An element of `H`.
@@ -36,6 +42,6 @@ impl Hessenberg {
     /// Multiplies `target` by `Q` from the left.
     pub(crate) fn apply_q(&self, target: MatMut<'_, c64>) -> Result<()> {
         let reflectors = (self.packed.view().get(1.., ..), &self.factors);
-        reflect(reflectors, Conj::No, target.get_mut(1.., ..), Threads::SERIAL)
+        reflect(reflectors, Form::Plain, target.get_mut(1.., ..), Threads::SERIAL)
     }
 }

@@ -24,7 +24,10 @@ pub(crate) struct InverseIteration {
 impl InverseIteration {
     /// Prepares for the eigenvectors of `a`, whose norm is `size`.
     pub(crate) fn new(a: &Matrix<c64>, size: f64) -> Result<Self> {
-        Ok(Self { hessenberg: Hessenberg::new(a)?, floor: f64::EPSILON * size })
+        Ok(Self {
+            hessenberg: Hessenberg::new(a.resized(a.shape().0, a.shape().1)?)?,
+            floor: f64::EPSILON * size,
+        })
     }
 
     /// Overwrites `vector` with the eigenvector of `value`.

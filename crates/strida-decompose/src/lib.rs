@@ -30,12 +30,15 @@ mod inverse_iteration;
 mod lstsq;
 mod lu;
 mod matrix;
+mod multishift;
 mod qr;
 mod reflectors;
+mod rotation;
 mod schur;
 mod small;
 mod svd;
 mod threads;
+mod tridiagonal;
 
 pub use decompose::Decompose;
 pub use eig::Eigen;

@@ -144,6 +144,10 @@ pub(crate) fn multiply<T: Field>(
 ) {
     use faer::Conj::{No, Yes};
     let (a, conj) = if is_adjoint { (a.transpose(), Yes) } else { (a, No) };
+    if is_tiny(a, b) {
+        let left = |i, k| if is_adjoint { a[(i, k)].conjugated() } else { a[(i, k)] };
+        return each_product(target, a.ncols(), |i, k, j| left(i, k) * b[(k, j)], |_, sum| sum);
+    }
     faer::linalg::matmul::matmul_with_conj(
         target,
         Accum::Replace,
@@ -164,7 +168,33 @@ pub(crate) fn subtract_product<T: Field>(
 ) {
     use faer::Conj::{No, Yes};
     let (b, conj) = if is_adjoint { (b.transpose(), Yes) } else { (b, No) };
+    if is_tiny(a, b) {
+        let right = |k, j| if is_adjoint { b[(k, j)].conjugated() } else { b[(k, j)] };
+        let term = |i, k, j| a[(i, k)] * right(k, j);
+        return each_product(target, a.ncols(), term, |old, sum| old - sum);
+    }
     faer::linalg::matmul::matmul_with_conj(target, Accum::Add, a, No, b, conj, -T::ONE, Par::Seq);
+}
+
+/// Whether plain loops finish a product before faer has chosen its kernel.
+fn is_tiny<T>(a: MatRef<'_, T>, b: MatRef<'_, T>) -> bool {
+    (a.nrows() * a.ncols()).saturating_mul(b.ncols()) <= 32
+}
+
+/// Gives each element of `target` what `join` makes of it and of the sum of its `depth` terms.
+#[inline]
+fn each_product<T: Field>(
+    mut target: MatMut<'_, T>,
+    depth: usize,
+    term: impl Fn(usize, usize, usize) -> T,
+    join: impl Fn(T, T) -> T,
+) {
+    for j in 0..target.ncols() {
+        for i in 0..target.nrows() {
+            let sum = (0..depth).fold(T::ZERO, |sum, k| sum + term(i, k, j));
+            target[(i, j)] = join(target[(i, j)], sum);
+        }
+    }
 }
 
 pub(crate) fn zeros<T: Copy + Default>(len: usize) -> Result<Vec<T>> {

@@ -11,7 +11,7 @@
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{MatMut, MatRef};
 
-use crate::field::{Field, largest, norm, scale, unit_of};
+use crate::field::{Field, largest, length, norm, scale, unit_of};
 use crate::matrix::{check_room, identity, multiply, subtract_product};
 use crate::{Matrix, Result, Threads};
 
@@ -164,7 +164,7 @@ fn reflect<T: Field>(x: &mut [T]) -> T {
         rest = norm(&x[1..]);
     }
     let head = x[0];
-    let beta = -head.modulus().hypot(rest).copysign(head.complex().re);
+    let beta = -length(head.modulus(), rest).copysign(head.complex().re);
     let factor = (head - T::of(beta)).reciprocal();
     x[1..].iter_mut().for_each(|x| *x *= factor);
     x[0] = T::of(beta * unit);

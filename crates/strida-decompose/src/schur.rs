@@ -1,7 +1,8 @@
 //! The eigenvalues and eigenvectors of a complex matrix, from its Schur form `A = Z T Zᴴ`.
 //!
 //! This is the implicit QR iteration with Wilkinson's shift. faer's is not used, since it gives wrong
-//! eigenvalues once a bulge underflows, as happens in matrices of low rank.
+//! eigenvalues once a bulge underflows, as happens in matrices of low rank. Large blocks take
+//! [many shifts at once](multishift).
 
 use std::ops::Range;
 
@@ -10,34 +11,38 @@ use multiversion::multiversion;
 
 use crate::field::{Field, largest, scale, unit_of};
 use crate::hessenberg::Hessenberg;
-use crate::matrix::{identity, multiply, slice};
-use crate::{Eigen, Failure, Matrix, Result};
+use crate::matrix::{identity, multiply};
+use crate::rotation::Rotation;
+use crate::{Eigen, Failure, Matrix, Result, multishift};
 
 /// After each run of this many sweeps without a new eigenvalue, the shift is changed to break a cycle.
 const PATIENCE: usize = 10;
 const MAX_SWEEPS: usize = 100 * PATIENCE;
+/// An element below this is dropped whatever its neighbours are.
+pub(crate) const NEGLIGIBLE: f64 = 1e-290;
 
 /// Fills in the values, and the vectors if there is room for them. The largest element of `a` is near 1.
-pub(crate) fn solve(a: &Matrix<c64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
+pub(crate) fn solve(a: Matrix<c64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
     let (n, count) = eigen.vectors.shape();
     let hessenberg = Hessenberg::new(a)?;
-    let (mut t, mut z) =
-        (Matrix::from_fn((n, n), |i, j| hessenberg.at(i, j))?, identity(n, count)?);
+    let mut z = identity(n, count)?;
     hessenberg.apply_q(z.view_mut())?;
+    let mut t = hessenberg.into_h();
     triangularize(&mut t, &mut z)?;
     eigen.values.iter_mut().enumerate().for_each(|(i, value)| *value = t[(i, i)]);
     let mut x = identity(count, count)?;
     (0..count).for_each(|j| substitute(&t, &mut x.column_mut(j)[..=j]));
+    drop(t);
     multiply(eigen.vectors.view_mut(), (z.view(), false), x.view());
     Ok(())
 }
 
 /// If `z` has no columns, only the diagonal of `h` is made right.
-fn triangularize(h: &mut Matrix<c64>, z: &mut Matrix<c64>) -> Result<()> {
+pub(crate) fn triangularize(h: &mut Matrix<c64>, z: &mut Matrix<c64>) -> Result<()> {
     let (mut end, mut sweeps) = (h.shape().0, 0);
     while end > 1 {
         // Tiny eigenvalues keep their own digits, unless that stalls the iteration.
-        let floor = if sweeps < 3 * PATIENCE { 1e-290 } else { f64::EPSILON };
+        let floor = if sweeps < 3 * PATIENCE { NEGLIGIBLE } else { f64::EPSILON };
         let is_negligible = |&i: &usize| {
             let beside = h[(i - 1, i - 1)].l1_norm() + h[(i, i)].l1_norm();
             h[(i, i - 1)].l1_norm() <= (f64::EPSILON * beside).max(floor)
@@ -57,9 +62,13 @@ fn triangularize(h: &mut Matrix<c64>, z: &mut Matrix<c64>) -> Result<()> {
             _ if sweeps % PATIENCE == 0 => {
                 h[(j, j)] + c64::cis(sweeps as f64) * h[(j, i)].l1_norm()
             }
+            _ if end - start >= multishift::FROM => {
+                multishift::step(h, z, start..end)?;
+                continue;
+            }
             _ => nearer_eigenvalue([h[(i, i)], h[(i, j)], h[(j, i)], h[(j, j)]]),
         };
-        sweep(h, z, start..end, shift);
+        sweep(h, z, start..end, start..end - 1, Some(shift));
     }
     Ok(())
 }
@@ -74,48 +83,29 @@ fn nearer_eigenvalue(corner: [c64; 4]) -> c64 {
     if larger.size() < 1e-150 { corner[3] } else { (d - b * c * larger.reciprocal()) * unit }
 }
 
+/// Chases a bulge through the rows `steps` of the block `active`. With a shift, it first makes one.
 #[multiversion(targets("x86_64+avx2"))]
-fn sweep(h: &mut Matrix<c64>, z: &mut Matrix<c64>, active: Range<usize>, shift: c64) {
+pub(crate) fn sweep(
+    h: &mut Matrix<c64>,
+    z: &mut Matrix<c64>,
+    active: Range<usize>,
+    steps: Range<usize>,
+    mut shift: Option<c64>,
+) {
     let whole = if z.shape().1 > 0 { 0..h.shape().0 } else { active.clone() };
-    for k in active.start..active.end - 1 {
-        let is_first = k == active.start;
-        let (x, y) = if is_first {
-            (h[(k, k)] - shift, h[(k + 1, k)])
-        } else {
-            (h[(k, k - 1)], h[(k + 1, k - 1)])
-        };
-        if y == c64::ZERO {
-            return;
+    for k in steps {
+        let (column, x) =
+            shift.take().map_or_else(|| (k - 1, h[(k, k - 1)]), |it| (k, h[(k, k)] - it));
+        let Some((rotation, r)) = Rotation::zeroing(x, h[(k + 1, column)]) else { return };
+        if column < k {
+            (h[(k, column)], h[(k + 1, column)]) = (r, c64::ZERO);
         }
-        // The rotation with the rows `(c̄, s̄)` and `(-s, c)` takes `(x, y)` to `(r, 0)`.
-        let unit = unit_of(x.size().max(y.size()));
-        let (x, y) = (x.over(unit), y.over(unit));
-        let r = (x.norm_sqr() + y.norm_sqr()).sqrt();
-        let (c, s) = (x.over(r), y.over(r));
-        if !is_first {
-            (h[(k, k - 1)], h[(k + 1, k - 1)]) = (c64::of(r * unit), c64::ZERO);
-        }
-        for j in k..whole.end {
-            let pair = &mut h.column_mut(j)[k..k + 2];
-            (pair[0], pair[1]) =
-                (c.conj() * pair[0] + s.conj() * pair[1], c * pair[1] - s * pair[0]);
-        }
-        rotate_columns(h, whole.start..active.end.min(k + 3), k, (c, s));
-        if z.shape().1 > 0 {
-            rotate_columns(z, whole.clone(), k, (c, s));
-        }
-    }
-}
-
-#[inline(always)]
-fn rotate_columns(matrix: &mut Matrix<c64>, rows: Range<usize>, k: usize, (c, s): (c64, c64)) {
-    let (left, right) = matrix.view_mut().get_mut(rows, ..).two_cols_mut(k, k + 1);
-    for (x, y) in slice(left).iter_mut().zip(slice(right)) {
-        (*x, *y) = (*x * c + *y * s, *y * c.conj() - *x * s.conj());
+        rotation.apply([h, z], k, [whole.start..active.end.min(k + 3), k..whole.end]);
     }
 }
 
 /// Turns `x`, a unit vector, into the eigenvector of the triangle `t` that ends where it does.
+#[multiversion(targets("x86_64+avx2"))]
 fn substitute(t: &Matrix<c64>, x: &mut [c64]) {
     let last = x.len() - 1;
     let value = t[(last, last)];

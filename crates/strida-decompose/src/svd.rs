@@ -3,14 +3,14 @@
 //! faer reduces the matrix to bidiagonal form, after a QR factorisation if it is tall. That is made
 //! real and [solved](crate::bidiagonal), and its vectors are taken back through the reflectors.
 
+use faer::Par;
 use faer::dyn_stack::MemStack;
 use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::linalg::svd::bidiag::{bidiag_in_place, bidiag_in_place_scratch};
-use faer::{Conj, Par};
 
 use crate::field::{Field, scale, unit_of};
 use crate::matrix::{adjoint, identity, indices, normalize, scratch, zeros};
-use crate::reflectors::reflect;
+use crate::reflectors::{Form, reflect};
 use crate::{Matrix, Result, Threads, bidiagonal, qr};
 
 /// Which singular vectors to compute.
@@ -52,7 +52,7 @@ pub(crate) fn svd<T: Field>(mut a: Matrix<T>, wanted: Vectors, threads: Threads)
     } else if 2 * m > 3 * n {
         of_tall(a, width, threads)?
     } else {
-        by_bidiagonal(a, width, threads)?
+        Bidiagonal::new(a)?.svd(width, threads)?
     };
     scale(&mut svd.values, unit);
     Ok(svd)
@@ -62,29 +62,62 @@ pub(crate) fn svd<T: Field>(mut a: Matrix<T>, wanted: Vectors, threads: Threads)
 fn of_tall<T: Field>(a: Matrix<T>, width: usize, threads: Threads) -> Result<Svd<T>> {
     let (m, n) = a.shape();
     let factors = qr::factor(a, threads)?;
-    let mut svd = by_bidiagonal(factors.r().resized(n, n)?, width.min(n), threads)?;
+    let mut svd = Bidiagonal::new(factors.r().resized(n, n)?)?.svd(width.min(n), threads)?;
     svd.u = svd.u.resized(m, width)?;
     (n..width).for_each(|i| svd.u[(i, i)] = T::ONE);
     qr::apply_q(&factors, &mut svd.u, false, threads)?;
     Ok(svd)
 }
 
-fn by_bidiagonal<T: Field>(mut a: Matrix<T>, width: usize, threads: Threads) -> Result<Svd<T>> {
-    let (m, n) = a.shape();
-    let block = recommended_block_size::<T>(m, n);
-    let (mut left, mut right) = (Matrix::zeros(block, n)?, Matrix::zeros(block, n - 1)?);
-    let needed = bidiag_in_place_scratch::<T>(m, n, Par::Seq, Default::default());
-    let mut buffer = scratch(needed, (m, n))?;
-    let (factors, stack) = ((left.view_mut(), right.view_mut()), MemStack::new(&mut buffer));
-    bidiag_in_place(a.view_mut(), factors.0, factors.1, Par::Seq, stack, Default::default());
+/// `A = U B Vᴴ`, with an upper bidiagonal `B`.
+pub(crate) struct Bidiagonal<T> {
+    /// `B`, with the reflectors of `U` below it and those of `V` above.
+    packed: Matrix<T>,
+    left: Matrix<T>,
+    right: Matrix<T>,
+}
 
-    let mut svd = of_bidiagonal(&a, width, threads)?;
-    if width > 0 {
-        reflect((a.view(), &left), Conj::No, svd.u.view_mut(), threads)?;
-        let rows = Matrix::from_fn((n - 1, n - 1), |i, j| a[(j, i + 1)])?;
-        reflect((rows.view(), &right), Conj::Yes, svd.v.view_mut().get_mut(1.., ..), threads)?;
+impl<T: Field> Bidiagonal<T> {
+    /// Reduces a matrix that is neither empty nor wide, and whose largest element is near 1.
+    pub(crate) fn new(mut a: Matrix<T>) -> Result<Self> {
+        let (m, n) = a.shape();
+        let block = recommended_block_size::<T>(m, n);
+        let (mut left, mut right) = (Matrix::zeros(block, n)?, Matrix::zeros(block, n - 1)?);
+        let needed = bidiag_in_place_scratch::<T>(m, n, Par::Seq, Default::default());
+        let mut buffer = scratch(needed, (m, n))?;
+        let (factors, stack) = ((left.view_mut(), right.view_mut()), MemStack::new(&mut buffer));
+        bidiag_in_place(a.view_mut(), factors.0, factors.1, Par::Seq, stack, Default::default());
+        Ok(Self { packed: a, left, right })
     }
-    Ok(svd)
+
+    /// The decomposition of `A`, with `width` columns of `U`.
+    pub(crate) fn svd(&self, width: usize, threads: Threads) -> Result<Svd<T>> {
+        let (a, n) = (&self.packed, self.packed.shape().1);
+        let mut svd = of_bidiagonal(a, width, threads)?;
+        if width > 0 {
+            reflect((a.view(), &self.left), Form::Plain, svd.u.view_mut(), threads)?;
+            let rows = Matrix::from_fn((n - 1, n - 1), |i, j| a[(j, i + 1)])?;
+            let target = svd.v.view_mut().get_mut(1.., ..);
+            reflect((rows.view(), &self.right), Form::Conjugate, target, threads)?;
+        }
+        Ok(svd)
+    }
+
+    /// Overwrites `b` with the solution of `unit A x = b`, for a square `A` of full rank.
+    pub(crate) fn solve(&self, unit: f64, b: &mut Matrix<T>, threads: Threads) -> Result<()> {
+        let (a, (n, sides)) = (&self.packed, b.shape());
+        reflect((a.view(), &self.left), Form::Adjoint, b.view_mut(), threads)?;
+        for i in (0..n).rev() {
+            let (turn, size) = (phase(a[(i, i)]).conjugated(), a[(i, i)].modulus() * unit);
+            for j in 0..sides {
+                let known =
+                    if i + 1 < n { a[(i, i + 1)].times(unit) * b[(i + 1, j)] } else { T::ZERO };
+                b[(i, j)] = ((b[(i, j)] - known) * turn).over(size);
+            }
+        }
+        let rows = a.view().get(..n - 1, 1..).transpose();
+        reflect((rows, &self.right), Form::Conjugate, b.view_mut().get_mut(1.., ..), threads)
+    }
 }
 
 /// Decomposes the diagonal and superdiagonal of `a`.

@@ -1,10 +1,11 @@
 //! The singular value decomposition of a real upper bidiagonal matrix.
 //!
 //! faer's solver is not used: its divide and conquer gives wrong vectors for some matrices of low
-//! rank. Small problems, and those without vectors, take the [QR iteration](iteration), which finds
-//! even tiny singular values to nearly full precision. Large ones are halved, and the halves
-//! [merged](merge).
+//! rank. Small problems take the [QR iteration](iteration), which finds even tiny singular values to
+//! nearly full precision. Large ones are halved, and the halves [merged](merge). If no vectors are
+//! wanted, [`dqds`] is faster than either.
 
+mod dqds;
 mod iteration;
 mod merge;
 mod secular;
@@ -64,6 +65,9 @@ pub(crate) fn solve(
     threads: Threads,
 ) -> Result<()> {
     let (n, mut start) = (d.len(), 0);
+    if u.shape().0 == 0 && dqds::solve(d, e)? {
+        return Ok(());
+    }
     let mut whole = Block { d, e, u: u.view_mut(), v: v.view_mut() };
     if whole.u.nrows() <= LEAF {
         return iteration::solve(whole);

@@ -147,6 +147,20 @@ fn general_eigenvectors() {
 }
 
 #[test]
+fn complex_matrices_that_take_many_shifts_at_once() -> Result<()> {
+    let n = 100;
+    let wanted = ["cyclic", "low rank", "graded", "random"];
+    for (name, a) in hard(n, n, "c16")?.into_iter().filter(|(name, _)| wanted.contains(name)) {
+        let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
+        assert_small(a.matmul(&v)? - v * &w, n, size(&a), name);
+        let alone = linalg::eigvals(&a)?;
+        let distances = (alone.expand_dims(1)? - &w).abs()?;
+        assert_small(distances.min(0)? + distances.min(1)?, n * n, size(&a), name);
+    }
+    Ok(())
+}
+
+#[test]
 fn eigenvectors_whose_steps_overflow_or_underflow() -> Result<()> {
     let parity = strida::arange(0, 35, 1)? % 2;
     let checkered = parity.expand_dims(1)?.equal(&parity)?.astype("c16")?;
@@ -214,6 +228,17 @@ fn least_squares_give_the_shortest_solution() -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[test]
+fn least_squares_solve_a_consistent_system() {
+    for_each(&[&SQUARE[..], &OBLONG].concat(), |a, what, n| {
+        let b = a.matmul(random(&[a.shape()[1], 2], "f8"))?;
+        let fit = linalg::lstsq(a, &b)?;
+        assert_small(a.matmul(&fit.x)? - b, n, size(&fit.s), what);
+        assert_small(linalg::svd(a)?.s - &fit.s, n, size(&fit.s), what);
+        Ok(())
+    });
 }
 
 #[test]
