@@ -49,6 +49,7 @@ mod keyed;
 mod merge;
 mod options;
 mod positions;
+mod prefixes;
 mod radix;
 mod ranks;
 mod search;

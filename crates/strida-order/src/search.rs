@@ -3,7 +3,8 @@
 //! Words are searched by their [ranks](crate::ranks), a few hundred at a time. If the values
 //! are few, and the sorted operand would need a copy or a cast, only the elements that the searches
 //! look at are fetched. Dtypes of several words are searched so by the first, and then narrow a range of
-//! ties word by word. The others take a plain bisection.
+//! ties word by word. Strings of characters go by their [prefixes], and the others take a plain
+//! bisection.
 
 use core::cmp::Ordering;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -16,6 +17,7 @@ use strida_memory::{Operand, OwnedOperand, Transform, try_vec};
 
 use crate::columns::{Column, Columns, Words, word_key};
 use crate::dense::{Dense, to_int64, zeros};
+use crate::prefixes;
 use crate::ranks::{INTERLEAVED, Ranks, descend};
 
 /// The values of one byte. If more are searched for, each of these is searched for once.
@@ -35,7 +37,7 @@ pub enum Side {
 
 impl Side {
     /// Whether a value goes after an element, given the element's order relative to the value.
-    fn is_past(self, element: Ordering) -> bool {
+    pub(crate) fn is_past(self, element: Ordering) -> bool {
         if self == Self::Left { element.is_lt() } else { element.is_le() }
     }
 }
@@ -111,9 +113,13 @@ pub fn searchsorted(
         None => {
             let values = Dense::cast(values.view(), &dtype)?;
             let flat = values.flat()?;
-            let columns = [Columns::of(&a, 1)?, Columns::of(&flat, 1)?];
-            let ranked = |words| Ranks::new((words, len), records, searches);
-            by_columns(len, &record, ranked, &columns, side, result.as_slice_mut()?)?;
+            let places = result.as_slice_mut()?;
+            if !prefixes::search((&a, &record), &flat, side, places)? {
+                let columns = [Columns::of(&a, 1)?, Columns::of(&flat, 1)?];
+                let ranked = |words| Ranks::new((words, len), records, searches);
+                places.fill(0);
+                by_columns(len, &record, ranked, &columns, side, places)?;
+            }
         }
     }
     let met = sorter.and_then(|sorter| sorter.get(stray.into_inner()));

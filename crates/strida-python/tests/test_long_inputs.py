@@ -35,6 +35,8 @@ INPUTS = {
 }
 
 CASES = """
+[np.searchsorted(np.sort(a), a[::-1], side) for b in [np.strings.add(np.array(['', 'prefixes', 'ÿ', 'Āb', 'āa'])[k % 5], k.astype('U'))] for a in (b, b.astype('T'), np.strings.encode(b)) for side in ('left', 'right')]
+[(a.argmax(), a.argmin(), a.reshape(9, 59).argmax(0), a.reshape(9, 59)[::2].argmin(1)) for t in ('S', 'U', '>U', 'S2') for a in [i.astype(t)]]
 [np.ldexp(x.astype(f), (k * s).astype(t)) for f in 'fd' for t in 'il' for s in (3, 40, 200, 2**28)], np.ldexp(x, i), np.ldexp(1.5, k.astype('i4'))
 [(np.frexp(a), np.modf(a), np.nextafter(a, y.astype(a.dtype)), np.spacing(a[np.isfinite(a)])) for a in (x, x.astype('f4'), x[::2].repeat(2)[:531])]
 [f(a, np.roll(a, 1)) for f in (np.maximum, np.minimum, np.fmax, np.fmin) for a in (w, w.astype('c8'), w + np.where(mask, np.nan, 0))], np.clip(w, -1j, 1 + 1j)

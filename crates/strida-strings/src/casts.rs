@@ -1,7 +1,8 @@
 //! Casts to and from variable-width strings.
 
+use compact_str::{CompactString, ToCompactString};
 use strida_array::backend::{Backend, register_cast, register_open_cast};
-use strida_array::dtype::text::NotAscii;
+use strida_array::dtype::text::{NotAscii, unpadded};
 use strida_array::dtype::{CastKey, Item, ItemMut, Kind, ensure, err};
 use strida_array::ufunc::Loop;
 use strida_array::{Casting, DType, Result};
@@ -9,7 +10,6 @@ use strida_array::{Casting, DType, Result};
 use crate::dtype::text_of;
 use crate::kernel::{Output, Variant, kernel, nullable_kernel};
 use crate::scratch::Scratch;
-use crate::text::unpadded;
 use crate::{Missing, StringDType, Utf8};
 
 pub(crate) fn register() -> Result<()> {
@@ -124,13 +124,13 @@ fn format(from: Item<'_>, mut to: ItemMut<'_>) -> Result<()> {
     if let Some(missing) = own.missing_element().filter(|_| is_kept && from.is_missing()) {
         return to.set(missing);
     }
-    let mut text = String::new();
+    let mut text = CompactString::default();
     match dtype.kind() {
         // A bare count reads back, unlike one with its unit.
-        Kind::Timedelta if !from.is_missing() => text = from.get::<i64>()?.to_string(),
+        Kind::Timedelta if !from.is_missing() => text = from.get::<i64>()?.to_compact_string(),
         _ => from.format(&mut text)?,
     }
-    to.set(Utf8::from(text))
+    to.set(Utf8::new(&text)?)
 }
 
 fn parse(from: Item<'_>, mut to: ItemMut<'_>) -> Result<()> {

@@ -142,6 +142,10 @@ fn expanded<T: Text + ?Sized>(
     [tabsize]: [i64; 1],
     out: &mut Scratch<T>,
 ) -> Result<()> {
+    if !text.units().iter().fold(false, |found, &unit| found | (unit == b'\t'.into())) {
+        out.push(text);
+        return Ok(());
+    }
     // The number of characters since the last tab stop or line break.
     let (tabsize, mut run) = (amount(tabsize), 0_usize);
     for code in text.codes() {

@@ -5,13 +5,14 @@
 //! of them.
 
 use strida_array::backend::{Block, Context, FpFlags};
+use strida_array::dtype::text::unpadded;
 use strida_array::dtype::{Class, Kind, assign_element, err};
 use strida_array::ufunc::Loop;
 use strida_array::{DType, Result};
 
 use crate::dtype::unsupported_missing;
 use crate::scratch::{Scratch, copy_short};
-use crate::text::{Text, unpadded};
+use crate::text::Text;
 use crate::{StringDType, Utf8};
 
 /// The rough time per element, in nanoseconds.

@@ -72,25 +72,38 @@ impl<T: Text + ?Sized> Scratch<T> {
     }
 
     /// Pushes `text` so many times.
+    #[inline(always)]
     pub(crate) fn repeat(&mut self, text: &T, times: usize) {
         self.repeat_units(text.units(), times);
     }
 
     /// Pushes an ASCII character so many times.
+    #[inline(always)]
     pub(crate) fn repeat_ascii(&mut self, byte: u8, times: usize) {
         self.repeat_units(&[(byte & 0x7f).into()], times);
     }
 
+    #[inline(always)]
     fn repeat_units(&mut self, units: &[T::Unit], times: usize) {
         let more = units.len().saturating_mul(times);
         self.len = self.len.saturating_add(more);
+        if self.room == 0 {
+            return;
+        }
         let target = self.extend(more);
+        if let [unit] = *units {
+            return match target.len() {
+                len @ ..=16 => copy_short(target, &[unit; 16][..len]),
+                _ => target.fill(unit),
+            };
+        }
         let mut done = units.len().min(target.len());
-        target[..done].copy_from_slice(&units[..done]);
+        copy_short(target, &units[..done]);
         // Each round doubles what is there.
         while done < target.len() {
             let count = done.min(target.len() - done);
-            target.copy_within(..count, done);
+            let (written, rest) = target.split_at_mut(done);
+            copy_short(rest, &written[..count]);
             done += count;
         }
     }

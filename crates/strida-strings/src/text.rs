@@ -1,6 +1,5 @@
 //! The three forms that a string has in an array, so that each algorithm is written once.
 
-use std::hint::select_unpredictable;
 use std::ops::{Index, Range, RangeFrom, RangeTo};
 
 use bytemuck::{Pod, cast_slice};
@@ -214,26 +213,6 @@ impl Text for [u8] {
         units[0] = code as u8;
         1
     }
-}
-
-/// `units` without the zeros at its end.
-#[inline(always)]
-pub(crate) fn unpadded<U: Pod + Eq>(units: &[U]) -> &[U] {
-    // Codes and dates all fill their width, and few other strings do, so this branch is foreseen.
-    if units.last().is_some_and(|&last| last != U::zeroed()) {
-        return units;
-    }
-    let mut end = units.len();
-    while end > 16
-        && units[end - 16..end].iter().fold(true, |all, &unit| all & (unit == U::zeroed()))
-    {
-        end -= 16;
-    }
-    // A loop that does not stop early has no branch to mispredict.
-    let start = end.saturating_sub(16);
-    let ends = units[start..end].iter().zip(start + 1..);
-    &units[..ends
-        .fold(start, |last, (&unit, end)| select_unpredictable(unit == U::zeroed(), last, end))]
 }
 
 /// A width or a number of times. A negative one means none.

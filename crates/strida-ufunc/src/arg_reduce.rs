@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::ops::Range;
 
+use strida_dtype::text::padded_order;
 use strida_dtype::{Casting, DType, Item, Result, can_cast, ensure};
 use strida_iter::duplicate;
 use strida_iter::raw::{
@@ -320,21 +321,18 @@ impl<'a> Search<'a> {
         columns: usize,
         rows: usize,
     ) -> Result<()> {
-        (0..columns).try_for_each(|column| {
-            let mut best = 0;
-            // SAFETY: the caller's promise.
-            unsafe {
-                for row in 1..rows {
-                    best = if self.beats(from.at(row, column), from.at(best, column))? {
-                        row
-                    } else {
-                        best
-                    };
+        let (size, wins, tile) = (self.dtype.itemsize(), self.wins, ([from, to], columns, rows));
+        // SAFETY: the caller's promise, and a fixed-width string is so many plain bytes.
+        unsafe {
+            let text = |at| core::slice::from_raw_parts(at, size);
+            match self.dtype.string_len().filter(|_| self.dtype.is_native()) {
+                Some(len) if len == size => {
+                    first_best(tile, |a, b| Ok(padded_order::<1>(text(a), text(b)) == wins))
                 }
-                winner(to, column).write(best as i64);
+                Some(_) => first_best(tile, |a, b| Ok(padded_order::<4>(text(a), text(b)) == wins)),
+                None => first_best(tile, |later, best| self.beats(later, best)),
             }
-            Ok(())
-        })
+        }
     }
 
     /// Replaces each winner in `to` that loses to the later one in `found`, which counts from `row`.
@@ -369,6 +367,29 @@ impl<'a> Search<'a> {
             beats(Item::from_raw(later, self.dtype), Item::from_raw(best, self.dtype), self.wins)
         }
     }
+}
+
+/// Finds the winner of each column, given whether a later element `beats` the best before it.
+///
+/// # Safety
+/// `to` has room for the winners.
+#[inline]
+unsafe fn first_best(
+    ([from, to], columns, rows): ([Strided; 2], usize, usize),
+    beats: impl Fn(*const u8, *const u8) -> Result<bool>,
+) -> Result<()> {
+    for column in 0..columns {
+        let mut best = 0;
+        for row in 1..rows {
+            if beats(from.at(row, column), from.at(best, column))? {
+                // A select would make each comparison wait for the one before.
+                best = core::hint::black_box(row);
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe { winner(to, column).write(best as i64) };
+    }
+    Ok(())
 }
 
 /// The widest span of at most `most` columns that cuts `width` into pieces of at least `least`.

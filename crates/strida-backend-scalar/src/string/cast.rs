@@ -5,7 +5,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use strida_dtype::text::NotAscii;
+use strida_dtype::text::{NotAscii, unpadded};
 use strida_dtype::{CastKey, Class, DType, Item, ItemMut, Kind, Result, Scalar, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, register_open_cast_loop};
 
@@ -76,6 +76,16 @@ unsafe fn from_string(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     unsafe {
         match context.dtypes()[1].kind() {
             Kind::Bytes if context.dtypes()[1].is_plain() => copy_bytes(context, block),
+            Kind::Bool
+                if context.dtypes()[1].holds::<bool>() && context.dtypes()[0].kind().is_text() =>
+            {
+                let size = context.dtypes()[0].itemsize();
+                block.try_for_each(|[from, to]| {
+                    let string = core::slice::from_raw_parts(from, size);
+                    to.write(string.iter().any(|&byte| byte != 0).into());
+                    Ok(())
+                })
+            }
             _ => convert(context, block, read_text, |text, mut out| out.parse(text)),
         }
     }
@@ -100,7 +110,7 @@ fn read_text(item: Item<'_>, text: &mut String) -> Result<()> {
     if item.dtype().kind() == Kind::Unicode {
         return item.format(text);
     }
-    text.push_str(&String::from_utf8_lossy(super::unpadded(item.bytes().unwrap_or_default())));
+    text.push_str(&String::from_utf8_lossy(unpadded(item.bytes().unwrap_or_default())));
     Ok(())
 }
 

@@ -5,9 +5,9 @@
 
 mod cast;
 
-use core::cmp::Ordering;
+use core::slice::from_raw_parts;
 
-use bytemuck::Pod;
+use strida_dtype::text::{padded_order, unpadded};
 use strida_dtype::{Class, DType, Result, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Op, register_loop};
 
@@ -28,8 +28,8 @@ type Answers = [bool; 3];
 
 pub(crate) fn register() -> Result<()> {
     cast::register()?;
-    register_strings::<u8>(DType::bytes)?;
-    register_strings::<u32>(DType::unicode)?;
+    register_strings::<1>(DType::bytes)?;
+    register_strings::<4>(DType::unicode)?;
     register_raw()?;
     let is_string = |class: Class| {
         [DType::bytes(0), DType::unicode(0)].iter().flatten().any(|d| d.class() == class)
@@ -38,7 +38,7 @@ pub(crate) fn register() -> Result<()> {
     Ok(())
 }
 
-fn register_strings<T: Pod + Ord>(of_len: fn(usize) -> Result<DType>) -> Result<()> {
+fn register_strings<const UNIT: usize>(of_len: fn(usize) -> Result<DType>) -> Result<()> {
     let (open, truth) = (of_len(0)?, DType::of::<bool>());
     let class = open.class();
     let sized = move |inputs: &[DType]| {
@@ -47,11 +47,11 @@ fn register_strings<T: Pod + Ord>(of_len: fn(usize) -> Result<DType>) -> Result<
         };
         [own(&inputs[0]), own(&inputs[1])]
     };
-    // SAFETY: the functions go by the item sizes, and strings of this class are made of `T`.
+    // SAFETY: the functions go by the item sizes, and strings of this class have units of `UNIT` bytes.
     let raw = |output, function| unsafe { binary(class, output, function) };
     for (op, answers) in COMPARISONS.into_iter().zip(ANSWERS) {
         let (sized, truth) = (sized.clone(), truth.clone());
-        let kernel = raw(truth.class(), compare::<T>).with_data(answers);
+        let kernel = raw(truth.class(), compare::<UNIT>).with_data(answers);
         add(
             op,
             kernel.with_resolver(move |inputs, _| {
@@ -59,13 +59,13 @@ fn register_strings<T: Pod + Ord>(of_len: fn(usize) -> Result<DType>) -> Result<
             }),
         )?;
     }
-    add("minimum", raw(class, select::<T>).with_data(ANSWERS[3]).reorderable())?;
-    add("maximum", raw(class, select::<T>).with_data(ANSWERS[5]).reorderable())?;
+    add("minimum", raw(class, select::<UNIT>).with_data(ANSWERS[3]).reorderable())?;
+    add("maximum", raw(class, select::<UNIT>).with_data(ANSWERS[5]).reorderable())?;
     add(
         "add",
-        raw(class, join::<T>).with_resolver(move |inputs, _| {
+        raw(class, join::<UNIT>).with_resolver(move |inputs, _| {
             let [a, b] = sized(inputs);
-            let joined = of_len((a.itemsize() + b.itemsize()) / size_of::<T>())?;
+            let joined = of_len((a.itemsize() + b.itemsize()) / UNIT)?;
             Ok(vec![a, b, joined])
         }),
     )
@@ -80,7 +80,7 @@ fn register_raw() -> Result<()> {
     for (op, answers) in COMPARISONS.into_iter().zip(ANSWERS).take(2) {
         // SAFETY: `compare` goes by the item sizes.
         let kernel =
-            unsafe { binary(DType::void(0)?.class(), DType::of::<bool>().class(), compare::<u8>) };
+            unsafe { binary(DType::void(0)?.class(), DType::of::<bool>().class(), compare::<1>) };
         add(op, kernel.with_data(answers).with_resolver(resolve))?;
     }
     Ok(())
@@ -97,84 +97,51 @@ fn add(op: &'static str, kernel: Loop) -> Result<()> {
     register_loop(BACKEND, Op::new(op), kernel.with_flags(FpFlags::NONE).with_cost(5.0))
 }
 
-/// # Safety
-/// `at` points to an aligned element of `dtype`, which is not written while the slice is in use.
-#[inline]
-unsafe fn units<'a, T>(at: *mut u8, dtype: &DType) -> &'a [T] {
-    // SAFETY: the caller's promise.
-    unsafe { core::slice::from_raw_parts(at.cast(), dtype.itemsize() / size_of::<T>()) }
-}
-
-#[inline]
-fn unpadded<T: Pod + Ord>(string: &[T]) -> &[T] {
-    &string[..string.iter().rposition(|&unit| unit != T::zeroed()).map_or(0, |last| last + 1)]
-}
-
-#[inline]
-fn order<T: Pod + Ord>(a: &[T], b: &[T]) -> Ordering {
-    // Most pairs differ at once.
-    if let Some((first, other)) = a.first().zip(b.first()).filter(|(a, b)| a != b) {
-        return first.cmp(other);
-    }
-    let shared = a.len().min(b.len());
-    // Words are compared up to the first that differs, which is quicker than a call of `memcmp`.
-    let [left, right] =
-        [a, b].map(|string| bytemuck::cast_slice::<T, u8>(&string[..shared]).as_chunks().0);
-    for (index, (&left, &right)) in left.iter().zip(right).enumerate() {
-        let difference = u64::from_le_bytes(left) ^ u64::from_le_bytes(right);
-        if difference != 0 {
-            let at = (8 * index + difference.trailing_zeros() as usize / 8) / size_of::<T>();
-            return a[at].cmp(&b[at]);
-        }
-    }
-    let mut rest = (8 * left.len() / size_of::<T>()..shared).map(|at| a[at].cmp(&b[at]));
-    let goes_on = |string: &[T]| !unpadded(&string[shared..]).is_empty();
-    rest.find(|order| order.is_ne()).unwrap_or_else(|| goes_on(a).cmp(&goes_on(b)))
-}
-
 /// Calls `each` with the addresses and the answer for every pair.
 ///
 /// # Safety
-/// The caller's side of [`LoopFn`], for inputs made of `T`.
+/// The caller's side of [`LoopFn`], for inputs with units of `UNIT` bytes.
 #[inline]
-unsafe fn for_each_answer<T: Pod + Ord>(
+unsafe fn for_each_answer<const UNIT: usize>(
     context: &Context<'_>,
     block: &Block<'_>,
     each: impl Fn([*mut u8; 3], bool),
 ) -> Result<()> {
     let answers =
         context.data::<Answers>().ok_or_else(|| err!(Value, "a comparison lost its data"))?;
-    let dtypes = context.dtypes();
+    let (answers, sizes) = (*answers, [0, 1].map(|input| context.dtypes()[input].itemsize()));
     block.try_for_each(|[a, b, out]| {
         // SAFETY: the caller's promise; the slices are done with before `each` writes.
-        let order = unsafe { order::<T>(units(a, &dtypes[0]), units(b, &dtypes[1])) };
+        let order = unsafe {
+            padded_order::<UNIT>(from_raw_parts(a, sizes[0]), from_raw_parts(b, sizes[1]))
+        };
         each([a, b, out], answers[(order as isize + 1) as usize]);
         Ok(())
     })
 }
 
-unsafe fn compare<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+unsafe fn compare<const UNIT: usize>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     // SAFETY: the caller's side of `LoopFn`; the output is a bool.
-    unsafe { for_each_answer::<T>(context, block, |[.., out], holds| out.write(holds.into())) }
+    unsafe { for_each_answer::<UNIT>(context, block, |[.., out], holds| out.write(holds.into())) }
 }
 
-unsafe fn select<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+unsafe fn select<const UNIT: usize>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     let size = context.dtypes()[2].itemsize();
     // SAFETY: the caller's side of `LoopFn`; with no resolver, all three dtypes are the same.
     unsafe {
-        for_each_answer::<T>(context, block, |[a, b, out], first| {
+        for_each_answer::<UNIT>(context, block, |[a, b, out], first| {
             out.copy_from(if first { a } else { b }, size);
         })
     }
 }
 
-unsafe fn join<T: Pod + Ord>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
+unsafe fn join<const UNIT: usize>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
     let dtypes = context.dtypes();
     let (second, total) = (dtypes[1].itemsize(), dtypes[2].itemsize());
     // SAFETY: the caller's side of `LoopFn`; the resolver made room for both inputs. The output can
     // be one of them only if the other is empty, and then its bytes stay where they are.
     block.try_for_each(|[a, b, out]| unsafe {
-        let first = size_of_val(unpadded(units::<T>(a, &dtypes[0])));
+        let first = unpadded(from_raw_parts(a, dtypes[0].itemsize())).len().next_multiple_of(UNIT);
         out.add(first).copy_from(b, second);
         out.copy_from(a, first);
         out.add(first + second).write_bytes(0, total - first - second);

@@ -4,7 +4,7 @@ use alloc::string::{String, ToString};
 use core::cmp::Ordering;
 use core::fmt;
 
-use crate::text::write_bytes_literal;
+use crate::text::{padded_order, unpadded, write_bytes_literal};
 use crate::{
     CastKey, Casting, Class, DType, Descriptor, Item, ItemMut, Kind, Number, Registry, Result,
     Storage, ensure, err,
@@ -49,11 +49,13 @@ impl DType {
 
 impl<'a> Item<'a> {
     /// The bytes without their padding, if this is an `S`.
+    #[inline]
     pub fn byte_string(self) -> Option<&'a [u8]> {
         self.dtype().descriptor::<Bytes>().map(|_| Bytes::unpadded(self))
     }
 
     /// The code points without their padding, if this is a `U`. They may be lone surrogates.
+    #[inline]
     pub fn code_points(self) -> Option<impl ExactSizeIterator<Item = u32> + Clone + use<'a>> {
         self.dtype().descriptor::<Unicode>().map(|_| Unicode::codes(self))
     }
@@ -106,8 +108,7 @@ impl<const UNIT: usize> Text<UNIT> {
 
     fn unpadded(item: Item<'_>) -> &[u8] {
         let bytes = item.bytes().unwrap_or_default();
-        let last = bytes.iter().rposition(|&byte| byte != 0);
-        &bytes[..last.map_or(0, |last| (last + 1).next_multiple_of(UNIT).min(bytes.len()))]
+        &bytes[..unpadded(bytes).len().next_multiple_of(UNIT).min(bytes.len())]
     }
 
     fn codes(item: Item<'_>) -> impl ExactSizeIterator<Item = u32> + Clone {
@@ -177,7 +178,10 @@ impl<const UNIT: usize> Descriptor for Text<UNIT> {
     }
 
     fn compare(&self, a: Item<'_>, b: Item<'_>) -> Result<Ordering> {
-        Ok(Self::codes(a).cmp(Self::codes(b)))
+        if a.dtype().is_swapped() || b.dtype().is_swapped() {
+            return Ok(Self::codes(a).cmp(Self::codes(b)));
+        }
+        Ok(padded_order::<UNIT>(a.bytes().unwrap_or_default(), b.bytes().unwrap_or_default()))
     }
 
     fn set_number(&self, number: Number, out: ItemMut<'_>) -> Result<()> {

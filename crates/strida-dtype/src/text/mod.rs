@@ -20,12 +20,14 @@ mod float;
 mod literal;
 mod natural;
 mod number;
+mod padded;
 
 pub use decoded::Decoded;
 pub use float::{FloatStyle, Trim, write_complex, write_float};
 pub(crate) use literal::write_bytes_literal;
 pub use literal::{quoted, write_literal};
 pub(crate) use number::{parse_complex, parse_float, parse_integer};
+pub use padded::{padded_order, unpadded};
 
 /// The [`source`](std::error::Error::source) of a failed cast between bytes and Unicode.
 #[derive(Clone, Copy, Debug)]
