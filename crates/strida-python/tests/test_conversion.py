@@ -31,6 +31,18 @@ IMPORTS = "import copy, datetime, io, pickle; "
     np.loadtxt(io.StringIO('1 a\\n2 b'), 'i1,O').tolist()
     f = io.StringIO(); np.savetxt(f, np.array([(1, 'a')], 'i1,O'), '%d %s'); f.getvalue()
     np.fromiter([()] * 2, []).shape, np.frombuffer(b'', [], 2).shape
+    np.fromiter((n for n in range(99)), int), np.fromiter(iter([1, 2]), 'f', 1)
+    np.fromiter(((n, 2) for n in range(20)), '2i'), np.fromiter([1], '2i'), np.fromiter([], '2i')
+    np.fromiter([[1], [2, 3]], 'O'), np.fromiter([[1, 2]], '2O'), np.fromiter([(1, 'a')], 'i, U2')
+    np.fromiter([1, 2], int, 3)
+    np.fromiter([300], 'u1')
+    np.frombuffer(b'abcd', 'u1', offset=4), np.frombuffer(bytearray(8), '2u2'), np.frombuffer(b'')
+    np.frombuffer(b'abc', 'u2')
+    np.frombuffer(b'abc', 'u1', 4)
+    np.frombuffer(b'abc', 'u1', offset=-1)
+    np.array(['abc', b'ab', 'a', b'abcd']), np.array([b'abc', 'a']), np.array(['abc', 'a'], '>U')
+    [np.array(['0', '', '\\0a', ' '], t).astype(bool) for t in ('S5', 'U5', '>U5')]
+    [np.array(['é', '\\ud800a', 'a\\0b', '\\ufeffa', '', 'a' * 65], t).tolist() for t in ('U', '>U')]
     np.fromstring('1,2', '2i4', sep=',')
     np.result_type(np.dtype('>i4,i1,i8')[['f0', 'f2']]), np.result_type(np.dtype('i1,O')[['f0']])
     np.dtype('i4,i4') == [('a', 'i4'), ('a', 'i4')], np.dtype([('a', ('f8', 5), 2)]).descr

@@ -42,6 +42,7 @@ CLOSE = """
     [np.polyfit([0, 1, 2, 4], [1, 3, 4, 9], 1, w=[1, 2, 3, 1], cov=c) for c in (True, "unscaled")]
     np.polyfit(np.float32([0, 1, 2, 4]), np.eye(4, 2, dtype="f4"), 1, cov=True)
     [getattr(np.emath, name)(x) for name in UNARY for x in (0.5, [-4, 2], np.int8(-2), 2j)]
+    np.emath.arcsin([-1e9, -1 - 1e-15, -1, 0.3, 1, 1.5]), np.arccos(np.conj([-3 + 0j, -1, 0.3, 7]))
     np.emath.logn(2, [-4, 8]), np.emath.power([2, 4], -2), np.emath.power([-2, 4], 0.5)
     L.eigh([[1, 2], [np.nan, 4]]), L.eigh([[4, np.nan], [1, 4]]).eigenvalues, L.eigh([[np.inf]])
     L.cholesky([[1, 2], [np.nan, 4]]), L.inv([[1, 2], [np.inf, 4]]), L.cond([[1, 2], [np.nan, 4]])

@@ -6,7 +6,6 @@ import sys
 from . import _strida, dtypes, exceptions
 from ._create import arange, empty_like, fromiter, full, full_like, ones_like, zeros_like
 from ._errstate import errstate, geterr, geterrcall, seterr, seterrcall
-from ._exchange import frombuffer
 from ._ndarray import ndinfo
 from ._scalars import bytes_, object_, str_, void
 from ._ufunc import _NoValue, explain
@@ -45,7 +44,8 @@ _ALIASES = {
 
 _NATIVE = """array asanyarray asarray ascontiguousarray asfortranarray bfloat16 bool can_cast
     character complex128 complex64 complexfloating datetime64 datetime_data dtype empty flatiter
-    flexible float16 float32 float64 floating frompyfunc generic get_num_threads getbufsize inexact
+    flexible float16 float32 float64 floating frombuffer frompyfunc generic get_num_threads
+    getbufsize inexact
     int16 int32 int64 int8 integer ndarray number ones promote_types result_type set_num_threads
     setbufsize signedinteger timedelta64 ufunc uint16 uint32 uint64 uint8 unsignedinteger zeros
     longdouble clongdouble from_dlpack"""
@@ -76,7 +76,6 @@ __all__ = [
     "euler_gamma",
     "exceptions",
     "explain",
-    "frombuffer",
     "fromiter",
     "full",
     "full_like",

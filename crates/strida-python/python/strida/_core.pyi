@@ -17,7 +17,6 @@ from ._errstate import geterr as geterr
 from ._errstate import geterrcall as geterrcall
 from ._errstate import seterr as seterr
 from ._errstate import seterrcall as seterrcall
-from ._exchange import frombuffer as frombuffer
 from ._ndarray import ndinfo as ndinfo
 from ._scalars import object_ as object_
 from ._scalars import void as void
@@ -46,6 +45,7 @@ from ._strida import float32 as float32
 from ._strida import float64 as float64
 from ._strida import floating as floating
 from ._strida import from_dlpack as from_dlpack
+from ._strida import frombuffer as frombuffer
 from ._strida import frompyfunc as frompyfunc
 from ._strida import generic as generic
 from ._strida import get_num_threads as get_num_threads

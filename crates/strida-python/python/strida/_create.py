@@ -1,7 +1,6 @@
 """The functions that make arrays and need more than a shape."""
 
 import enum
-import itertools
 import operator
 from typing import Any
 
@@ -64,13 +63,5 @@ def fromiter(iter: Any, dtype: Any, count: int = -1, *, like: Any = None) -> nda
     kind, count = _strida.dtype(dtype), operator.index(count)
     if kind.itemsize == 0 and kind.base.names is None:
         raise ValueError("Must specify length when using variable-size data-type.")
-    values = list(iter) if count < 0 else itertools.islice(iter, count)
-    result = _strida.empty(len(values) if isinstance(values, list) else count, kind)
-    filled = 0
-    for filled, value in enumerate(values, 1):
-        result[filled - 1] = value
-    if filled < count:
-        raise ValueError(
-            f"iterator too short: Expected {count} but iterator had only {filled} items."
-        )
-    return result
+    wanted = count if count >= 0 else None
+    return _strida._from_iterator(iter, kind, wanted, operator.length_hint(iter))

@@ -87,8 +87,6 @@ def fix(x: Any, out: Any = None) -> Any:
 
 
 def _part(value: Any, name: str) -> Any:
-    if type(value) is ndarray:
-        return getattr(value, name)
     has_own = isinstance(value, (ndarray, generic, int, float, complex)) or is_foreign(value)
     return getattr(value if has_own and hasattr(value, name) else asanyarray(value), name)
 
@@ -97,14 +95,14 @@ def _part(value: Any, name: str) -> Any:
 @dispatch("val")
 def real(val: Any) -> Any:
     """The real parts."""
-    return _part(val, "real")
+    return val.real if type(val) is ndarray else _part(val, "real")
 
 
 @like_first
 @dispatch("val")
 def imag(val: Any) -> Any:
     """The imaginary parts."""
-    return _part(val, "imag")
+    return val.imag if type(val) is ndarray else _part(val, "imag")
 
 
 @like_first
@@ -191,7 +189,7 @@ def i0(x: Any) -> ndarray:
 def asarray_chkfinite(a: Any, dtype: Any = None, order: Order | None = None) -> ndarray:
     """As `asarray`, but refuses NaN and infinity."""
     a = asarray(a, dtype, order)
-    if not _is_finite(a):
+    if a.dtype.kind in "fc" and not _is_finite(a):
         raise ValueError("array must not contain infs or NaNs")
     return a
 

@@ -1,7 +1,6 @@
 """Arrays over the memory of other libraries' objects."""
 
 import functools
-import operator
 import warnings
 from typing import Any
 
@@ -160,29 +159,3 @@ def _from_method(method: Any, wanted: Any, copy: bool | None) -> tuple[Any, bool
     if not isinstance(result, ndarray):
         raise ValueError("object __array__ method not producing an array")
     return result, bool(copy)
-
-
-def frombuffer(
-    buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0, *, like: Any = None
-) -> ndarray:
-    """An array of one axis over the bytes of `buffer`, without a copy."""
-    if like is not None and type(like) is not ndarray:
-        from ._protocols import create_like
-
-        return create_like("frombuffer", like, (buffer, dtype, count, offset), {})
-    kind, count, offset = _strida.dtype(dtype), operator.index(count), operator.index(offset)
-    if kind.hasobject:
-        raise ValueError("cannot create an OBJECT array from memory buffer")
-    if kind.itemsize == 0 and (count < 0 or kind.names is None):
-        raise ValueError("itemsize cannot be zero in type")
-    if not isinstance(buffer, (bytes, ndarray)):
-        buffer = memoryview(buffer)
-    size = memoryview(buffer).nbytes
-    if not 0 <= offset <= size:
-        raise ValueError(f"offset must be non-negative and no greater than buffer length ({size})")
-    most, rest = divmod(size - offset, kind.itemsize) if kind.itemsize else (count, 0)
-    if count < 0 and rest:
-        raise ValueError("buffer size must be a multiple of element size")
-    if count > most:
-        raise ValueError("buffer is smaller than requested size")
-    return _strida._from_bytes(buffer, kind, (most if count < 0 else count,), None, offset)

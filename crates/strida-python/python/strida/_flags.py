@@ -20,12 +20,12 @@ _KEYS = {
 }
 _ATTRIBUTES = {key: name for name, keys in _KEYS.items() for key in keys.split()}
 _SETTABLE = {"writeable": "write", "aligned": "align", "writebackifcopy": "uic"}
-_C, _F, _OWNS, _WRITEABLE, _ALIGNED = _BITS = 1, 2, 4, 0x400, 0x100
+_C, _F, _OWNS, _WRITEABLE, _ALIGNED = 1, 2, 4, 0x400, 0x100
 _BEHAVED = _WRITEABLE | _ALIGNED
 
 
 def _flag(test: Callable[[int], object]) -> property:
-    return property(lambda flags: bool(test(flags.num)))
+    return property(lambda flags: bool(test(flags._array._flag_bits())))
 
 
 class flagsobj:
@@ -39,7 +39,7 @@ class flagsobj:
 
     @property
     def num(self) -> int:
-        return sum(bit for bit, on in zip(_BITS, self._array._flag_values(), strict=True) if on)
+        return int(self._array._flag_bits())
 
     c_contiguous = contiguous = _flag(lambda num: num & _C)
     f_contiguous = fortran = _flag(lambda num: num & _F)

@@ -92,7 +92,9 @@ def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = 
     """
     if like is not None:
         return create_like("require", like, (a, dtype, requirements), {})
-    wanted = {flag[0].upper() for flag in requirements or ()}
+    if not requirements:
+        return asanyarray(a, dtype)
+    wanted = {flag[0].upper() for flag in requirements}
     if wanted >= {"C", "F"}:
         raise ValueError('Cannot specify both "C" and "F" order')
     order: Order = "F" if "F" in wanted else "C" if "C" in wanted else "A"
@@ -102,7 +104,7 @@ def require(a: Any, dtype: Any = None, requirements: Any = None, *, like: Any = 
 
 def isfortran(a: Any) -> bool:
     """Whether the array is contiguous in Fortran's order and not in C's."""
-    return bool(a.flags.fnc)
+    return a._flag_bits() & 3 == 2 if type(a) is ndarray else bool(a.flags.fnc)
 
 
 def _own(a: Any, method: str) -> Any:
@@ -160,11 +162,14 @@ def moveaxis(a: Any, source: Any, destination: Any) -> ndarray:
 @dispatch("a")
 def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
     """A view with `axis` moved to lie before the one that is now at `start`."""
-    axis = normalize_axis_index(axis, a.ndim)
-    if not -a.ndim <= start <= a.ndim:
-        raise AxisError(f"'start' must be from {-a.ndim} to {a.ndim}, but is {start}")
-    start += a.ndim * (start < 0)
-    return moveaxis(a, axis, start - (axis < start))
+    ndim = a.ndim
+    axis = normalize_axis_index(axis, ndim)
+    if not -ndim <= start <= ndim:
+        raise AxisError(f"'start' must be from {-ndim} to {ndim}, but is {start}")
+    start += ndim * (start < 0)
+    start -= axis < start
+    a = asanyarray(a)
+    return a[...] if axis == start else native.moveaxis(a, axis, start)
 
 
 @dispatch("a")

@@ -1,5 +1,6 @@
 """Questions about dtypes: their limits, and their place among the scalar classes."""
 
+import functools
 import numbers
 import types
 from typing import Any, ClassVar, Literal
@@ -224,17 +225,22 @@ def iterable(y: Any) -> bool:
 @dispatch("arrays")
 def common_type(*arrays: Any) -> Any:
     """The smallest inexact scalar class for all the arrays. Integers count as float64."""
-    if any(a.dtype.kind not in "iufc" for a in arrays):
-        raise TypeError("can't get common type for non-numeric array")
-    return _strida.result_type(
-        "f2", *("f8" if a.dtype.kind in "iu" else a.dtype for a in arrays)
-    ).type
+    precision, is_complex = 0, False
+    for a in arrays:
+        kind, size = a.dtype.kind, a.dtype.itemsize
+        if kind not in "iufc":
+            raise TypeError("can't get common type for non-numeric array")
+        size = size if kind == "f" else size // 2 if kind == "c" else 8
+        precision, is_complex = max(precision, size), is_complex or kind == "c"
+    return _inexact_class(precision or 2, is_complex)
 
 
-@dispatch("a")
-def min_scalar_type(a: Any, /) -> _strida.dtype:
-    """The smallest dtype of its kind whose range holds a scalar. An array keeps its dtype."""
-    return native.min_scalar_type(a)
+@functools.cache
+def _inexact_class(precision: int, is_complex: bool) -> Any:
+    return _strida.dtype(f"c{2 * precision}" if is_complex else f"f{precision}").type
+
+
+min_scalar_type = dispatch("a")(_strida.min_scalar_type)
 
 
 def mintypecode(typechars: Any, typeset: str = "GDFgdf", default: str = "d") -> str:

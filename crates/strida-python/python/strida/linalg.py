@@ -345,4 +345,4 @@ def matmul(x1: Any, x2: Any, /) -> ndarray:
 @dispatch("x1 x2", __name__)
 def vecdot(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
     """The dot products of vectors, of which the first are conjugated."""
-    return _ufuncs["vecdot"](x1, x2, axis=axis)
+    return _ufuncs["vecdot"](x1, x2) if axis == -1 else _ufuncs["vecdot"](x1, x2, axis=axis)

@@ -17,7 +17,7 @@ use strida_layout::{Dims, Shape, checked_size};
 use super::{Request, assign_array, foreign};
 use crate::capi::Get;
 use crate::dtype::{PyDType, is_char};
-use crate::element::{number_of, own_dtype, pack, text_len, time_dtype};
+use crate::element::{is_exact_text, number_of, own_dtype, pack, text_len, time_dtype};
 use crate::error::{Result, raise};
 use crate::glue::glue;
 use crate::ndarray::{NdArray, buffer};
@@ -327,10 +327,25 @@ impl<'a> Discovery<'a> {
         self.has_elements = true;
         let dtype = match self.wanted {
             Some(wanted) if !is_open(wanted) => return Ok(()),
+            _ if self.has_room_for(object) => return Ok(()),
             Some(wanted) => completed_for(wanted, object)?,
             None => natural_dtype(object)?,
         };
         self.include(&dtype)
+    }
+
+    /// Whether `object` is a string that the dtype so far holds, so that it needs none of its own.
+    #[inline]
+    fn has_room_for(&self, object: &Bound<'_, PyAny>) -> bool {
+        let room = match &self.found {
+            Some(found) if !is_exact_text(object) || found.is_swapped() => return false,
+            Some(found) if found.kind() == Kind::Unicode => found.itemsize() / 4,
+            Some(found) if found.kind() == Kind::Bytes && object.is_instance_of::<PyBytes>() => {
+                found.itemsize()
+            }
+            _ => return false,
+        };
+        object.len().is_ok_and(|len| len <= room)
     }
 
     #[inline]

@@ -192,5 +192,6 @@ fn contiguous<'py>(
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
+    crate::add_functions!(module, super::iterator::_from_iterator);
     add_to_module(module, FUNCTIONS)
 }

@@ -3,6 +3,7 @@
 mod discover;
 pub mod foreign;
 mod functions;
+mod iterator;
 mod numbers;
 
 use pyo3::prelude::*;

@@ -47,6 +47,10 @@ fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
         let mut block = as_view(&mut out).into_operand().transform(&Transform::Part(dtype, 0))?;
         return assign(ArrayRef::from_operand_mut(&mut block), value);
     }
+    let is_fields = kind == Kind::Void && value.is_exact_instance_of::<PyTuple>();
+    if is_fields || is_exact_text(value) {
+        return convert(value, out);
+    }
     if let Some(item) = scalar::item_of(value) {
         // A cast refuses to cut a date short, but a scalar is stored as its text would be.
         let as_text = item.dtype().kind() == Kind::Datetime && dtype.string_len().is_some();
@@ -82,6 +86,12 @@ fn not_an_element() -> Error {
 
 fn is_text(value: &Bound<'_, PyAny>) -> bool {
     value.is_instance_of::<PyString>() || value.is_instance_of::<PyBytes>()
+}
+
+/// Whether `value` is a `str` or a `bytes`, and so no scalar of ours or NumPy's.
+#[inline]
+pub fn is_exact_text(value: &Bound<'_, PyAny>) -> bool {
+    value.is_exact_instance_of::<PyString>() || value.is_exact_instance_of::<PyBytes>()
 }
 
 fn as_view<'a>(out: &'a mut ItemMut<'_>) -> ViewMut<'a> {

@@ -93,8 +93,18 @@ fn duration(delta: &Bound<'_, PyAny>) -> Result<Scalar> {
 
 /// `None` for NaT, and the count of ticks where Python's types cannot hold the value.
 pub(super) fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-    let (ticks, unit) = (item.get::<i64>()?, item.dtype().time_unit().unwrap_or(TimeUnit::GENERIC));
-    let held = match item.dtype().kind() {
+    let dtype = item.dtype();
+    of_ticks(py, item.get()?, dtype.kind(), dtype.time_unit().unwrap_or(TimeUnit::GENERIC))
+}
+
+#[inline]
+pub(super) fn of_ticks(
+    py: Python<'_>,
+    ticks: i64,
+    kind: Kind,
+    unit: TimeUnit,
+) -> Result<Bound<'_, PyAny>> {
+    let held = match kind {
         _ if ticks == NAT => return Ok(py.None().into_bound(py)),
         Kind::Datetime if unit.is_generic() => return Ok(py.None().into_bound(py)),
         _ if unit.is_generic() || unit.base() > BaseUnit::Microsecond => None,
@@ -104,6 +114,7 @@ pub(super) fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, 
     held.unwrap_or_else(|| super::number_to_python(py, ticks.into()))
 }
 
+#[inline]
 fn date(py: Python<'_>, ticks: i64, unit: TimeUnit) -> Option<Result<Bound<'_, PyAny>>> {
     let time = CivilTime::from_ticks(ticks, unit).ok()?;
     let year = Some(time.year()).filter(|year| (1..=9999).contains(year))? as c_int;

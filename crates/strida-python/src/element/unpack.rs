@@ -2,9 +2,10 @@
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyTuple};
+use pyo3::types::PyTuple;
 use strida::raw::OperandView;
 use strida::{ArrayRef, DType, c128};
+use strida_dtype::text::unpadded;
 use strida_dtype::{Item, Kind};
 
 use super::{number_to_python, string, time};
@@ -19,6 +20,13 @@ use crate::scalar::native::{Native, with_native};
 /// them can hold, a scalar.
 pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
     let dtype = item.dtype();
+    match dtype.kind() {
+        Kind::Unicode => return text(py, item),
+        Kind::Bytes if dtype.is_plain() => {
+            return bytes_of(py, unpadded(item.bytes().unwrap_or_default()));
+        }
+        _ => {}
+    }
     if let Some(fields) = dtype.fields() {
         let field = |index| unpack(py, item.part(index).expect("each field is a part"));
         return Ok(tuple_of(py, fields.len(), field)?.into_any());
@@ -33,12 +41,11 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
     match dtype.kind() {
         Kind::Object => Object::read(py, item),
         Kind::Datetime | Kind::Timedelta => time::unpack(py, item),
-        Kind::Unicode => text(py, item),
         _ => match item.to_number() {
             Some(number) => number_to_python(py, number),
             None if dtype.is_long_double() => crate::scalar::from_item(py, item),
             None => {
-                let bytes = item.byte_string().or(item.bytes()).unwrap_or_default();
+                let bytes = item.bytes().unwrap_or_default();
                 bytes_of(py, bytes)
             }
         },
@@ -46,12 +53,31 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
 }
 
 fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-    let codes = || item.code_points().into_iter().flatten();
-    if let Some(valid) = codes().map(char::from_u32).collect::<Option<String>>() {
-        return Ok(PyString::from_bytes(py, valid.as_bytes())?.into_any());
+    /// So many characters are narrowed on the stack.
+    const SHORT: usize = 64;
+    let all = item.bytes().unwrap_or_default();
+    let bytes = &all[..unpadded(all).len().next_multiple_of(4).min(all.len())];
+    let (codes, mut narrow, mut bits) = (bytes.as_chunks().0, [0; SHORT], 0);
+    for (byte, &code) in narrow.iter_mut().zip(codes) {
+        (*byte, bits) = (u32::from_ne_bytes(code) as u8, bits | u32::from_ne_bytes(code));
     }
-    let bytes: Vec<u8> = codes().flat_map(u32::to_le_bytes).collect();
-    Ok(bytes_of(py, &bytes)?.call_method1("decode", ("utf-32-le", "surrogatepass"))?)
+    let is_swapped = item.dtype().is_swapped();
+    let mut order = if is_swapped == cfg!(target_endian = "little") { 1 } else { -1 };
+    // SAFETY: each call reads that many bytes, and gives a new reference or null.
+    Ok(unsafe {
+        let made = if codes.len() <= SHORT && bits <= 0xff && !is_swapped {
+            ffi::PyUnicode_DecodeLatin1(narrow.as_ptr().cast(), codes.len() as _, std::ptr::null())
+        } else {
+            let errors = c"surrogatepass".as_ptr();
+            ffi::PyUnicode_DecodeUTF32(
+                bytes.as_ptr().cast(),
+                bytes.len() as _,
+                errors,
+                &raw mut order,
+            )
+        };
+        Bound::from_owned_ptr_or_err(py, made)
+    }?)
 }
 
 /// As `PyBytes::new`, which would panic if memory ran out.
@@ -107,7 +133,17 @@ pub fn to_list<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAn
             let complex = |z: c128| ffi::PyComplex_FromDoubles(z.re, z.im);
             numbers(py, array.as_ptr(), array.shape(), array.strides(), &complex)
         },
-        None => attach(|_| nest(py, array.shape(), &mut array.items())),
+        None => attach(|_| match (array.dtype().kind(), array.dtype().time_unit()) {
+            (kind, Some(unit)) if array.dtype().is_native() => {
+                // SAFETY: a time is a count of ticks.
+                let ticks =
+                    |item: Item<'_>| unsafe { item.as_ptr().cast::<i64>().read_unaligned() };
+                nest(py, array.shape(), &mut array.items(), &|it| {
+                    time::of_ticks(py, ticks(it), kind, unit)
+                })
+            }
+            _ => nest(py, array.shape(), &mut array.items(), &|item| unpack(py, item)),
+        }),
     }
 }
 
@@ -147,9 +183,12 @@ fn nest<'a, 'py>(
     py: Python<'py>,
     shape: &[usize],
     items: &mut impl Iterator<Item = Item<'a>>,
+    make: &impl Fn(Item<'a>) -> Result<Bound<'py, PyAny>>,
 ) -> Result<Bound<'py, PyAny>> {
-    let Some((&len, inner)) = shape.split_first() else {
-        return unpack(py, items.next().ok_or_else(|| exception!(PyIndexError, "no element"))?);
-    };
-    list_of(py, len, |_| nest(py, inner, items))
+    let mut next = || make(items.next().ok_or_else(|| exception!(PyIndexError, "no element"))?);
+    match *shape {
+        [] => next(),
+        [len] => list_of(py, len, |_| next()),
+        [len, ..] => list_of(py, len, |_| nest(py, &shape[1..], items, make)),
+    }
 }

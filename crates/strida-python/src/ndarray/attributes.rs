@@ -63,8 +63,8 @@ pub const MEMBERS: &[Member] = members! {
     set "flat" => set_flat,
     /// The address of the first element.
     get "_address" => address,
-    /// Whether the array is C-contiguous, Fortran-contiguous, owning, writeable and aligned.
-    def unattached "_flag_values($self)" => flag_values,
+    /// The flags as the bits of `flags.num`.
+    def unattached "_flag_bits($self)" => flag_bits,
     /// Sets the dtype without the warning.
     def "_set_dtype($self, dtype)" => reinterpret,
     def "_set_writeable($self, writeable)" => set_writeable,
@@ -151,10 +151,12 @@ fn flags<'py>(array: &Nd<'py>) -> Result<Any<'py>> {
     Ok(glue!(array.py(), _flags.flagsobj)?.call1((array,))?)
 }
 
-fn flag_values<'py>(array: &Nd<'py>) -> Result<Bound<'py, PyTuple>> {
+fn flag_bits(array: &Nd<'_>) -> Result<usize> {
     let (own, flags) = (array.get(), array.get().array().flags());
     let (c, f) = (flags.c_contiguous(), flags.f_contiguous());
-    Ok(PyTuple::new(array.py(), [c, f, own.owns_data(), own.is_writeable(), flags.aligned()])?)
+    let bits =
+        [(c, 0), (f, 1), (own.owns_data(), 2), (flags.aligned(), 8), (own.is_writeable(), 10)];
+    Ok(bits.into_iter().map(|(is_set, place)| usize::from(is_set) << place).sum())
 }
 
 fn set_writeable(array: &Nd<'_>, writeable: bool) -> Result<()> {

@@ -6,14 +6,15 @@ use std::slice::from_raw_parts;
 
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyMemoryView;
+use pyo3::types::{IntoPyDict, PyBytes, PyMemoryView};
 use strida::raw::{self, Layout, Transform};
 use strida::{Array, DType, Integers, Order};
 
 use super::NdArray;
 use super::exports::ExportGuard;
-use crate::capi::{Get, raw_slot, slot};
-use crate::dtype::{PyDType, dtype_of};
+use crate::capi::{Get, Member, members, raw_slot, slot};
+use crate::create::like_dispatch;
+use crate::dtype::{PyDType, dtype_of, optional_dtype};
 use crate::error::{Result, raise};
 use crate::gil::attach;
 use crate::glue::glue;
@@ -174,9 +175,20 @@ pub fn over_bytes(
     layout: Layout,
     offset: isize,
 ) -> Result<NdArray> {
+    fitted_over_bytes(exporter, dtype, |_| Ok(layout), offset)
+}
+
+/// As [`over_bytes`], with a layout that depends on how many bytes there are.
+fn fitted_over_bytes(
+    exporter: &Any<'_>,
+    dtype: DType,
+    fit: impl FnOnce(usize) -> Result<Layout>,
+    offset: isize,
+) -> Result<NdArray> {
     check_plain(&dtype)?;
     let ForeignMemory { keeper, first, writeable, itemsize, layout: own } = borrow(exporter)?;
     let len = own.size().saturating_mul(itemsize);
+    let layout = fit(len)?;
     if len > 0 && !own.is_c_contiguous(itemsize) && !own.is_f_contiguous(itemsize) {
         raise!(PyValueError, "the buffer is not contiguous");
     }
@@ -218,6 +230,58 @@ pub fn _from_bytes<'py>(
     let dtype = dtype_of(dtype)?;
     let layout = layout_of(shape, strides, &dtype)?;
     over_bytes(exporter, dtype, layout, offset)?.into_object(exporter.py())
+}
+
+pub const FUNCTIONS: &[Member] = members! {
+    /// An array of one axis over the bytes of `buffer`, without a copy.
+    def "frombuffer(buffer, dtype=None, count=-1, offset=0, *, like=None)" => frombuffer,
+};
+
+fn frombuffer<'py>(
+    buffer: &Any<'py>,
+    dtype: Option<&Any<'py>>,
+    count: isize,
+    offset: isize,
+    like: Option<&Any<'py>>,
+) -> Result<Any<'py>> {
+    let py = buffer.py();
+    if let Some(like) = like {
+        let options = [("count", count), ("offset", offset)].into_py_dict(py)?;
+        let args: Vec<_> = [buffer].into_iter().chain(dtype).collect();
+        if let Some(result) = like_dispatch("frombuffer", like, &args, &options)? {
+            return Ok(result);
+        }
+    }
+    let dtype = optional_dtype(dtype)?.unwrap_or_else(DType::of::<f64>);
+    let (size, count) = (dtype.itemsize(), usize::try_from(count).ok());
+    if !dtype.is_plain() {
+        raise!(PyValueError, "cannot create an OBJECT array from memory buffer");
+    }
+    if size == 0 && (count.is_none() || dtype.fields().is_none()) {
+        raise!(PyValueError, "itemsize cannot be zero in type");
+    }
+    let fit = |len: usize| {
+        let Some(room) = usize::try_from(offset).ok().and_then(|start| len.checked_sub(start))
+        else {
+            raise!(
+                PyValueError,
+                "offset must be non-negative and no greater than buffer length ({len})"
+            );
+        };
+        let count = match count {
+            Some(count) if count.saturating_mul(size) <= room => count,
+            Some(_) => raise!(PyValueError, "buffer is smaller than requested size"),
+            None if room.is_multiple_of(size) => room / size,
+            None => raise!(PyValueError, "buffer size must be a multiple of element size"),
+        };
+        Ok(Layout::contiguous(&[count], size, Order::C)?)
+    };
+    // A memoryview keeps its exporter from being resized or closed.
+    let exporter = match buffer.is_instance_of::<PyBytes>() || buffer.is_instance_of::<NdArray>() {
+        true => buffer.clone(),
+        false => PyMemoryView::from(buffer)?.into_any(),
+    };
+    Ok(fitted_over_bytes(&exporter, dtype, fit, offset)?.into_object(py)?.into_any())
 }
 
 /// An array with the shape and strides of a buffer, whose items are of `dtype`.

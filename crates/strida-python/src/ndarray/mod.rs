@@ -283,7 +283,10 @@ pub fn register(module: &Bound<'_, PyModule>) -> Result<()> {
         Spec { name: "ndarray", flags, slots, members, ..Spec::default() },
     )?;
     module.add_class::<flat::FlatIter>()?;
-    crate::capi::add_to_module(module, &[products::FUNCTIONS, dlpack::FUNCTIONS].concat())?;
+    crate::capi::add_to_module(
+        module,
+        &[buffer::FUNCTIONS, products::FUNCTIONS, dlpack::FUNCTIONS].concat(),
+    )?;
     add_functions!(module, buffer::_from_bytes, buffer::_from_buffer, buffer::_from_address);
     add_functions!(module, attributes::_info, array_struct::_read_array_struct);
     Ok(())

@@ -8,9 +8,9 @@ use pyo3::pyclass::CompareOp;
 use pyo3::types::PyTuple;
 use strida::DType;
 use strida_dtype::assign_element;
-use strida_kernel::{Block, Context, Loop, Op, register_loop};
+use strida_kernel::{Block, Context, Loop, Op, Strided, register_loop};
 
-use super::blocks::in_python;
+use super::blocks::{Interpreter, in_python};
 use super::{BACKEND, Object, dtype};
 use crate::error::{Error, Result, exception, raise};
 use crate::glue::{glue, type_name};
@@ -167,22 +167,40 @@ unsafe fn select(_: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
 /// The loop of `frompyfunc`. The ufunc owns the function, so that the collector can see it.
 pub fn calling(function: Weak<Py<PyAny>>, nin: usize, nout: usize) -> Loop {
     let objects = |count| vec![DType::class(&dtype()); count];
-    in_python(|python| {
-        Loop::over_items(&objects(nin), &objects(nout), move |inputs, outputs| {
-            python.run(|py| {
-                let args = inputs.iter().map(|&item| Object::read(py, item));
-                let args = PyTuple::new(py, args.collect::<Result<Vec<_>>>()?)?;
-                let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
-                let result = function.bind(py).call1(args)?;
-                match (outputs, result.cast::<PyTuple>()) {
-                    ([only], _) => Ok(only.set(Object::new(result))?),
-                    (outputs, Ok(results)) if results.len() == nout => {
-                        let mut pairs = outputs.iter_mut().zip(results);
-                        Ok(pairs.try_for_each(|(output, value)| output.set(Object::new(value)))?)
-                    }
-                    _ => raise!(PyValueError, "the function must return a tuple of {nout} values"),
+    // SAFETY: `call_each` takes any number of operands, all of objects.
+    let kernel = unsafe { Loop::from_raw(&objects(nin), &objects(nout), call_each) };
+    in_python(|python| kernel.with_cost(50.0).with_data((function, python)))
+}
+
+unsafe fn call_each(context: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
+    let (function, python) =
+        context.data::<(Weak<Py<PyAny>>, Interpreter)>().expect("`calling` gave the loop these");
+    let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
+    let (inputs, outputs) = block.operands().split_at(context.kernel().inputs().len());
+    python.run(|py| {
+        for (row, at) in
+            (0..block.outer()).flat_map(|row| (0..block.inner()).map(move |at| (row, at)))
+        {
+            // SAFETY: the caller's side of `LoopFn`. No reference to an input outlives its cloning.
+            let read = |input: &Strided| unsafe { (*input.at(row, at).cast::<Object>()).clone() };
+            let args = PyTuple::new(py, inputs.iter().map(|input| read(input).into_bound(py)))?;
+            let result = function.bind(py).call1(args)?;
+            // SAFETY: the caller's side of `LoopFn`.
+            let write = |output: &Strided, value| unsafe {
+                assign_element(output.at(row, at), Object::new(value));
+            };
+            match (outputs, result.cast::<PyTuple>()) {
+                ([only], _) => write(only, result),
+                (_, Ok(results)) if results.len() == outputs.len() => {
+                    outputs.iter().zip(results).for_each(|(output, value)| write(output, value));
                 }
-            })
-        })
+                _ => raise!(
+                    PyValueError,
+                    "the function must return a tuple of {} values",
+                    outputs.len()
+                ),
+            }
+        }
+        Ok(())
     })
 }

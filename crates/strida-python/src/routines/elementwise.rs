@@ -10,6 +10,8 @@ routines! {
     fn round(a: In, decimals: isize, out: Option<Out>) {
         run(Round::new(a, decimals), out.as_mut(), Round::run, Round::run_into)
     }
+    /// The smallest dtype of its kind whose range holds a scalar. An array keeps its dtype.
+    #[def = "min_scalar_type(a, /)"]
     fn min_scalar_type(a: In) { strida::min_scalar_type(a) }
     fn check_same_values(source: In, cast: In) { strida::check_same_values(source, cast) }
     fn angle(z: In) { strida::angle(z) }

@@ -98,6 +98,7 @@ use routines;
 fn public() -> Vec<Member> {
     let (views, results) = (views::PUBLIC, results::FUNCTIONS);
     [
+        elementwise::PUBLIC,
         join::PUBLIC,
         order::PUBLIC,
         products::PUBLIC,
