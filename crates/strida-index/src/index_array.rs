@@ -116,12 +116,17 @@ impl<'a> IndexArray<'a> {
     /// Whether the indices are contiguous and all in bounds, by a loop that has no branch.
     pub(crate) fn is_plainly_in_bounds(&self) -> bool {
         let (indices, last) = (&*self.indices, self.along.size() as i64 - 1);
-        let margins = |index: i64| index.wrapping_add(self.from_end) | last.wrapping_sub(index);
+        let (first, from_end) = (indices.as_ptr(), self.from_end);
+        let margins = move |index: i64| index.wrapping_add(from_end) | last.wrapping_sub(index);
         (indices.flags().c_contiguous() || indices.flags().f_contiguous())
             && with_index_type!(indices.dtype(), I => {
                 // SAFETY: that many of `I` are adjacent there (invariants 1 and 2).
-                let read = |i| unsafe { indices.as_ptr().cast::<I>().add(i).read_unaligned() };
-                (0..indices.size()).fold(0, |signs, i| signs | margins(read(i).get())) >= 0
+                let read = move |i| unsafe { first.cast::<I>().add(i).read_unaligned() };
+                strida_kernel::vectorized(
+                    indices.size(),
+                    #[inline(always)]
+                    |count| (0..count).fold(0, |signs, i| signs | margins(read(i).get())) >= 0,
+                )
             })
     }
 

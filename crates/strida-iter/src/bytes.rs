@@ -5,6 +5,7 @@ use core::mem::MaybeUninit;
 use strida_kernel::cache::{LINE, stays_near};
 use strida_kernel::rows::{copy_row, copy_row_before, gathers_by_vectors};
 use strida_kernel::{Block, Strided};
+use strida_platform::HAS_STD;
 
 /// Rows shorter than this are walked column by column, so that the inner loop is the long one.
 const SHORT_ROW: usize = 8;
@@ -194,6 +195,13 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
     let mut discarded = MaybeUninit::<[u8; N]>::uninit();
     // If the compiler saw that nothing reads it, it would bring the branch back.
     let discard = core::hint::black_box(discarded.as_mut_ptr().cast::<u8>());
+    // SAFETY: as for `copy_sized`, and the mask is initialised bytes.
+    let one = |from: *mut u8, to: *mut u8, mask: *mut u8| unsafe {
+        from.copy_to_nonoverlapping(
+            core::hint::select_unpredictable(mask.read() != 0, to, discard),
+            N,
+        );
+    };
     let ([from, to, mask], columns) = (block.split(), block.inner());
     let is_dense = [from.inner, to.inner] == [N as isize; 2];
     let is_fill = [from.inner, to.inner] == [0, N as isize];
@@ -221,16 +229,14 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
                         let value = from.ptr.cast::<MaybeUninit<[u8; N]>>().read();
                         to.ptr.cast::<[MaybeUninit<[u8; N]>; GROUP]>().write([value; GROUP]);
                         continue;
+                    } else if HAS_STD && is_dense {
+                        (0..GROUP).for_each(|at| {
+                            one(from.ptr.add(at * N), to.ptr.add(at * N), mask.ptr.add(at))
+                        });
+                        continue;
                     }
                 }
-                for at in 0..len {
-                    let to = core::hint::select_unpredictable(
-                        mask.at(0, at).read() != 0,
-                        to.at(0, at),
-                        discard,
-                    );
-                    from.at(0, at).copy_to_nonoverlapping(to, N);
-                }
+                (0..len).for_each(|at| one(from.at(0, at), to.at(0, at), mask.at(0, at)));
             }
         }
     }

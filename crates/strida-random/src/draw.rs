@@ -225,14 +225,21 @@ impl Filler<'_, '_> {
                 self.each(out, |stream, []| normal::<f64>(stream) / normal::<f64>(stream))
             }
             StandardT => self.each(out, continuous::standard_t),
-            Vonmises => self.each(out, continuous::vonmises),
+            Vonmises => self.prepared(
+                out,
+                |_, row| continuous::prepare_vonmises(row.map(real)),
+                |row, stream| continuous::vonmises(stream, *row),
+            ),
             Pareto => self.each(out, continuous::pareto),
             Weibull => self.each(out, continuous::weibull),
             Power => self.each(out, continuous::power),
             Laplace => self.each(out, continuous::laplace),
             Gumbel => self.each(out, continuous::gumbel),
             Logistic => self.each(out, continuous::logistic),
-            Rayleigh => self.each(out, continuous::rayleigh),
+            Rayleigh if self.stream.is_legacy() => {
+                self.mapped(out, fill_units, |u, row| continuous::rayleigh(-(-u).ln_1p(), row))
+            }
+            Rayleigh => self.mapped(out, fill_exponential, continuous::rayleigh),
             Wald => self.each(out, continuous::wald),
             Triangular => self.each(out, continuous::triangular),
             _ => self.standard(distribution, by_inversion, out),
@@ -256,7 +263,11 @@ impl Filler<'_, '_> {
             ),
             Distribution::NegativeBinomial => self.each(out, discrete::negative_binomial),
             Distribution::Zipf => self.each(out, discrete::zipf),
-            Distribution::Geometric => self.each(out, discrete::geometric),
+            Distribution::Geometric => self.prepared(
+                out,
+                |stream, [p]| discrete::prepare_geometric(stream, real(p)),
+                |row, stream| discrete::geometric(stream, *row),
+            ),
             Distribution::Logseries => self.each(out, discrete::logseries),
             _ => Err(err!(DType, "{} gives no integers", distribution.name())),
         }

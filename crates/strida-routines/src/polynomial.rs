@@ -2,9 +2,9 @@
 
 use strida_array::ufuncs::SUBTRACT;
 use strida_array::{
-    Array, ArrayLike, ArrayRef, AxisInt, Casting, DType, Result, View, add, arange, array_equal,
-    asarray, can_cast, divide, multiply, negative, ones, promote_types, sort, subtract, zeros,
-    zeros_like,
+    Array, ArrayLike, ArrayRef, AxisInt, Casting, CowArray, DType, Result, View, add, arange,
+    array_equal, asarray, can_cast, divide, multiply, negative, ones, promote_types, sort,
+    subtract, zeros, zeros_like,
 };
 use strida_dtype::{Kind, ensure};
 use strida_layout::Shape;
@@ -97,14 +97,14 @@ pub fn polysub(a: impl ArrayLike, b: impl ArrayLike) -> Result<Array> {
 }
 
 /// Both polynomials, with leading zeros on the shorter.
-fn aligned(a: &ArrayRef, b: &ArrayRef) -> Result<[Array; 2]> {
+fn aligned<'a>(a: &'a ArrayRef, b: &'a ArrayRef) -> Result<[CowArray<'a>; 2]> {
     let (a, b) = (a.atleast_1d()?, b.atleast_1d()?);
     let len = a.shape()[0].max(b.shape()[0]);
-    let padded = |p: &ArrayRef| match len - p.shape()[0] {
-        0 => p.copy(),
-        missing => concatenate((zeros(missing, p.dtype())?, p), 0),
+    let padded = |p: View<'a>| match len - p.shape()[0] {
+        0 => Ok(p.into()),
+        missing => concatenate((zeros(missing, p.dtype())?, &p), 0).map(CowArray::from),
     };
-    Ok([padded(&a)?, padded(&b)?])
+    Ok([padded(a)?, padded(b)?])
 }
 
 /// The product of two polynomials, without their leading zeros.
@@ -236,9 +236,11 @@ impl<'a> Polyint<'a> {
         let constants = coefficients(self.constants.unwrap_or(&zero))?;
         let (count, m) = (constants.size(), m as usize);
         ensure!(count == 1 || count >= m, Value, "give 1 or {m} constants, not {count}");
-        (0..m).try_fold(p.copy()?, |p, k| {
+        let integral = (0..m).try_fold(CowArray::from(p), |p, k| {
             let raised = divide(&p, arange(p.size() as i64, 0, -1)?)?;
             concatenate((raised, constants.slice_axis(0, k % count..k % count + 1)?), 0)
-        })
+                .map(CowArray::from)
+        });
+        integral?.into_owned()
     }
 }

@@ -222,11 +222,19 @@ fn update_row(
             Ok(false)
         };
     }
-    let signs = (0..count).fold(0, |signs, place| {
+    let margins =
+        |index: i64| index.wrapping_add(len as i64) | (len as i64 - 1).wrapping_sub(index);
+    let signs = match indices.flags().c_contiguous().then(|| indices.as_slice::<i64>()) {
+        Some(Ok(all)) => strida_kernel::vectorized(
+            all,
+            #[inline(always)]
+            |all| all.iter().fold(0, |signs, &index| signs | margins(index)),
+        ),
         // SAFETY: the indices are `count` aligned elements of `i64`.
-        let index = unsafe { operands[0].at(0, place).cast::<i64>().read() };
-        signs | index.wrapping_add(len as i64) | (len as i64 - 1).wrapping_sub(index)
-    });
+        _ => (0..count).fold(0, |signs, place| unsafe {
+            signs | margins(operands[0].at(0, place).cast::<i64>().read())
+        }),
+    };
     ensure!(signs < 0 || run(target), Index, "the indices changed during the call");
     Ok(signs >= 0)
 }

@@ -1,7 +1,7 @@
 //! Arithmetic on counts of ticks. NaT spreads, and an overflow is an error.
 
 use strida_dtype::time::NAT;
-use strida_dtype::{Item, ItemMut, Result, err};
+use strida_dtype::{Error, Item, ItemMut, Result, err};
 use strida_kernel::{FpFlags, Loop, fp};
 
 use super::{add, both_times, class, datetime, timedelta};
@@ -62,10 +62,14 @@ fn times(a: i64, n: i64) -> Result<i64> {
 
 #[inline]
 fn fitting(result: Option<i64>, a: i64, sign: char, b: i64) -> Result<i64> {
-    let fits = result.filter(|&ticks| ticks != NAT);
-    fits.ok_or_else(|| {
-        err!(Overflow, "the count of ticks {a} {sign} {b} overflows; use a longer unit")
-    })
+    result.filter(|&ticks| ticks != NAT).ok_or_else(|| overflow(a, sign, b))
+}
+
+/// Out of line, so that the loop need not keep its operands in memory.
+#[cold]
+#[inline(never)]
+fn overflow(a: i64, sign: char, b: i64) -> Error {
+    err!(Overflow, "the count of ticks {a} {sign} {b} overflows; use a longer unit")
 }
 
 #[inline]

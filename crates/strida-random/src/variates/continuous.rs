@@ -90,9 +90,7 @@ pub fn weibull(stream: &mut Stream<'_>, [a]: [f64; 1]) -> f64 {
     if a == 0.0 { 0.0 } else { exponential::<f64>(stream).powf(a.recip()) }
 }
 
-pub fn rayleigh(stream: &mut Stream<'_>, [scale]: [f64; 1]) -> f64 {
-    let half_square =
-        if stream.is_legacy() { -(-stream.unit()).ln_1p() } else { exponential(stream) };
+pub fn rayleigh(half_square: f64, [scale]: [f64; 1]) -> f64 {
     scale * (2.0 * half_square).sqrt()
 }
 
@@ -141,14 +139,8 @@ pub fn wald(stream: &mut Stream<'_>, [mean, scale]: [f64; 2]) -> f64 {
     if stream.unit() <= mean / (mean + root) { root } else { mean * mean / root }
 }
 
-/// Best and Fisher (1979): rejection from a wrapped Cauchy distribution.
-pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa]: [f64; 2]) -> f64 {
-    if kappa.is_nan() {
-        return kappa;
-    }
-    if kappa < 1e-8 {
-        return PI * (2.0 * stream.unit() - 1.0);
-    }
+/// The parameters of [`vonmises`], with the constant of its envelope.
+pub fn prepare_vonmises([mu, kappa]: [f64; 2]) -> [f64; 3] {
     let r = if kappa < 1e-5 {
         kappa.recip() + kappa
     } else {
@@ -156,6 +148,17 @@ pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa]: [f64; 2]) -> f64 {
         let rho = (tau - (2.0 * tau).sqrt()) / (2.0 * kappa);
         (1.0 + rho * rho) / (2.0 * rho)
     };
+    [mu, kappa, r]
+}
+
+/// Best and Fisher (1979): rejection from a wrapped Cauchy distribution.
+pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa, r]: [f64; 3]) -> f64 {
+    if kappa.is_nan() {
+        return kappa;
+    }
+    if kappa < 1e-8 {
+        return PI * (2.0 * stream.unit() - 1.0);
+    }
     // A narrow peak is normal. The legacy algorithm goes on for as long as its loop can end.
     if !(r > 1.0 && (kappa <= 1e6 || stream.is_legacy())) {
         let angle = mu + kappa.recip().sqrt() * normal::<f64>(stream);
@@ -173,11 +176,12 @@ pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa]: [f64; 2]) -> f64 {
             break cosine;
         }
     };
-    wrapped(if stream.unit() < 0.5 { mu - cosine.acos() } else { mu + cosine.acos() })
+    wrapped(mu + cosine.acos().copysign(stream.unit() - 0.5))
 }
 
 /// The same angle, between -π and π.
 fn wrapped(angle: f64) -> f64 {
-    let turned = (angle.abs() + PI) % TAU - PI;
+    let past = angle.abs() + PI;
+    let turned = if past < TAU { past } else { past % TAU } - PI;
     if angle < 0.0 { -turned } else { turned }
 }

@@ -10,13 +10,18 @@ pub fn negative_binomial(stream: &mut Stream<'_>, [n, p]: [f64; 2]) -> i64 {
     Poisson::new((1.0 - p) / p * gamma(stream, n)).sample(stream)
 }
 
-pub fn geometric(stream: &mut Stream<'_>, [p]: [f64; 1]) -> i64 {
+/// The parameters of [`geometric`]: `p`, and the logarithm of `1 - p` where that is needed.
+pub fn prepare_geometric(stream: &Stream<'_>, p: f64) -> [f64; 2] {
+    [p, if p < 1.0 / 3.0 { ln_1p(stream, -p) } else { 0.0 }]
+}
+
+pub fn geometric(stream: &mut Stream<'_>, [p, log_miss]: [f64; 2]) -> i64 {
     if p < 1.0 / 3.0 {
         let log_u = match stream.is_legacy() {
             true => (-stream.unit()).ln_1p(),
             false => -exponential::<f64>(stream),
         };
-        return (log_u / ln_1p(stream, -p)).ceil() as i64;
+        return (log_u / log_miss).ceil() as i64;
     }
     let (u, mut trials, mut chance, mut total) = (stream.unit(), 1, p, p);
     // The rounded total may never reach the largest `u`.

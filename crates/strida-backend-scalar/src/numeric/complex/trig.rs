@@ -54,6 +54,10 @@ fn arc(z: c128, of_sine: bool) -> (f64, f64) {
         let (cosine, height) = ordinary_arc(x.abs(), y.abs());
         return (if of_sine { atan2(x, cosine) } else { atan2(cosine, x) }, height.copysign(y));
     }
+    if y == 0.0 && !x.is_nan() {
+        let (inside, height) = (x.clamp(-1.0, 1.0), libm::acosh(x.abs().max(1.0)));
+        return (if of_sine { libm::asin(inside) } else { libm::acos(inside) }, height.copysign(y));
+    }
     if x == 0.0 {
         return (if of_sine { x } else { FRAC_PI_2 }, libm::asinh(y));
     }
