@@ -7,7 +7,6 @@ and `--write`, which puts the result in the docs.
 import functools
 import importlib
 import itertools
-import math
 import pathlib
 import re
 import statistics
@@ -19,12 +18,11 @@ from typing import Any, NamedTuple
 
 import sweep_rows
 import turns
+from sweep_operands import Names
 
 SIZES = (10, 10_000, 1_000_000, 10_000_000)
-DTYPES = ("float64", "float32", "int64", "uint8", "complex128")
-LAYOUTS = ("contiguous", "strided", "transposed")
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
-JUDGED_FROM, WEIGHED_FROM = 10_000, 1_000_000
+JUDGED_FROM, WEIGHED_FROM = 10_000, 100_000
 SLOW, HUNGRY, SHOWN = 0.8, 2.0, 25
 # The seconds for each case. Both libraries get further ones while the speed seems under a ratio.
 FIRST_LOOK, FURTHER_LOOKS = 0.002, {1.0: 0.03, 0.9: 1.0}
@@ -52,28 +50,25 @@ class Result(NamedTuple):
         return max(SLOW / self.speed, self.memory / HUNGRY)
 
 
-def operands(library: str, dtype: str, layout: str, size: int) -> dict[str, Any]:
-    """The names that the rows use. Only matrices can be transposed."""
-    np, random = importlib.import_module(library), importlib.import_module("numpy").random
-    side, rng = math.isqrt(size), random.default_rng(size)
+def operands(library: str, made: Names, layout: str) -> Names:
+    """The names that the rows use, with the arrays of `made` as the library's, in the layout."""
+    np, numpy = importlib.import_module(library), importlib.import_module("numpy")
 
     def laid_out(values: Any) -> Any:
+        if not isinstance(values, numpy.ndarray):
+            return values
         if layout == "strided":
             return np.array(values.repeat(2, -1))[..., ::2]
         return np.array(values.T.copy()).T if layout == "transposed" else np.array(values)
 
-    def noise(*shape: int) -> Any:
-        parts = rng.uniform(1, 100, (2, *shape))
-        return (parts[0] + 1j * parts[1] if "complex" in dtype else parts[0]).astype(dtype)
+    own = {"np": np, "rng": np.random.default_rng(0)}
+    return {name: laid_out(values) for name, values in made.items()} | own
 
-    made = {"a": noise(size), "b": noise(size), "m": noise(side, side), "n": noise(side, side)}
-    made |= {"mask": rng.random(size) < 0.5, "at": rng.integers(0, size, size)}
-    made |= {
-        "v": noise(side),
-        "few": noise(8),
-        "rising": importlib.import_module("numpy").sort(made["b"]),
-    }
-    return {name: laid_out(values) for name, values in made.items()} | {"np": np, "k": side}
+
+def suits(row: str, layout: str, made: Names) -> bool:
+    """Whether the row names an array that has such a layout. Only matrices can be transposed."""
+    ranks = [getattr(made.get(name), "ndim", 0) for name in re.findall(r"\w+", row)]
+    return max(ranks) >= sweep_rows.LAYOUTS.index(layout)
 
 
 def seconds(work: Work, calls: int) -> float:
@@ -132,20 +127,20 @@ def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[flo
     return times[0] / times[1], memory
 
 
-def sweep(rows: list[str], sizes: list[int]) -> Iterator[Result]:
-    for size, dtype, layout in itertools.product(sizes, DTYPES, LAYOUTS):
+def sweep(family: sweep_rows.Family, size: int) -> Iterator[Result]:
+    for dtype, layout in itertools.product(family.dtypes, family.layouts):
+        made = family.operands(dtype, size)
+        rows = [row for row in family.rows if suits(row, layout, made)]
         placements = [
-            [operands(library, dtype, layout, size) for library in ("numpy", "strida")]
+            [operands(library, made, layout) for library in ("numpy", "strida")]
             for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
         ]
         for row in rows:
-            if layout == "transposed" and not re.search(r"\b[mn]\b", row):
-                continue
             pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
             theirs, ours = pairs[0]
             try:
                 first = seconds(theirs, 1)
-            except (TypeError, ValueError, IndexError, OverflowError):
+            except (TypeError, ValueError, IndexError, OverflowError, AttributeError):
                 continue  # NumPy does not take this dtype or size.
             try:
                 times = [first, seconds(ours, 1)]
@@ -199,10 +194,19 @@ def main(args: list[str]) -> None:
     given = [arg.removeprefix("--sizes=") for arg in args if arg.startswith("--sizes=")]
     sizes = [int(float(size)) for size in given[-1].split(",")] if given else list(SIZES)
     filters = [arg for arg in args if not arg.startswith("--")] or [""]
-    rows = [row for row in sweep_rows.rows() if any(text in row for text in filters)]
-    if not rows or set(args) - {*filters, "--write", *(f"--sizes={it}" for it in given)}:
+    families = [
+        it._replace(rows=[row for row in it.rows if any(text in row for text in filters)])
+        for it in sweep_rows.families()
+    ]
+    runs = [
+        (it, size)
+        for it in families
+        for size in sorted({min(size, it.largest) for size in sizes})
+        if it.rows
+    ]
+    if not runs or set(args) - {*filters, "--write", *(f"--sizes={it}" for it in given)}:
         sys.exit("give text that some rows have, --sizes=N,N or --write")
-    lines = report(list(sweep(rows, sizes)))
+    lines = report([result for run in runs for result in sweep(*run)])
     print(*lines, sep="\n")
     if "--write" in args:
         turns.write_page("sweep", lines)
