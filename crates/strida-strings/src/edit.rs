@@ -137,12 +137,13 @@ pub(crate) fn repeated<T: Text + ?Sized>(
     Ok(())
 }
 
+#[inline(always)]
 fn expanded<T: Text + ?Sized>(
     [text]: [&T; 1],
     [tabsize]: [i64; 1],
     out: &mut Scratch<T>,
 ) -> Result<()> {
-    if !text.units().iter().fold(false, |found, &unit| found | (unit == b'\t'.into())) {
+    if !text.has_ascii(b'\t') {
         out.push(text);
         return Ok(());
     }

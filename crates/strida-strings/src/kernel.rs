@@ -4,7 +4,7 @@
 //! builds its result aside, and that is stored once the inputs are done with, so the output may be one
 //! of them.
 
-use strida_array::backend::{Block, Context, FpFlags};
+use strida_array::backend::{Block, Context, FpFlags, Strided};
 use strida_array::dtype::text::unpadded;
 use strida_array::dtype::{Class, Kind, assign_element, err};
 use strida_array::ufunc::Loop;
@@ -17,13 +17,15 @@ use crate::{StringDType, Utf8};
 
 /// The rough time per element, in nanoseconds.
 const COST: f32 = 15.0;
+/// Fixed-width strings lose their padding this many at a time, in a loop of its own.
+const BATCH: usize = 128;
 
 /// How a form of string lies in an element.
 pub(crate) trait Stored: Text {
     /// # Safety
-    /// `at` points to an aligned element of this form and of `size` bytes, which is not written while
-    /// the result is in use.
-    unsafe fn read<'a>(at: *const u8, size: usize) -> Option<&'a Self>;
+    /// `at` points to an aligned element of this form, which is not written while the result is in
+    /// use. If it has a fixed width, `len` is what [`measure`] gave.
+    unsafe fn read<'a>(at: *const u8, len: usize) -> Option<&'a Self>;
 
     /// # Safety
     /// `at` points to a writable, aligned element of this form and of `size` bytes. `units` come
@@ -55,9 +57,15 @@ where
     [U]: Text<Unit = U>,
 {
     #[inline(always)]
-    unsafe fn read<'a>(at: *const u8, size: usize) -> Option<&'a Self> {
+    unsafe fn read<'a>(at: *const u8, len: usize) -> Option<&'a Self> {
         // SAFETY: the caller's promise.
-        Some(unpadded(unsafe { std::slice::from_raw_parts(at.cast(), size / size_of::<U>()) }))
+        Some(unsafe {
+            std::hint::assert_unchecked(!at.is_null());
+            std::slice::from_raw_parts(
+                at.cast(),
+                (len + size_of::<U>() - 1) >> size_of::<U>().ilog2(),
+            )
+        })
     }
 
     #[inline(always)]
@@ -70,6 +78,27 @@ where
         }
         Ok(())
     }
+}
+
+/// Gives `lens` the bytes that fixed-width strings take without their padding.
+///
+/// # Safety
+/// The first row of `text` has that many initialised elements of `size` bytes.
+#[inline(never)]
+unsafe fn measure(text: Strided, size: usize, lens: &mut [usize]) {
+    // SAFETY: the caller's promise.
+    let len =
+        |at, size| unpadded(unsafe { std::slice::from_raw_parts(text.at(0, at), size) }).len();
+    // Each range of sizes gets a loop that does not ask for the size again.
+    macro_rules! each {
+        ($($sizes:pat),+) => {
+            match size {
+                _ if text.inner == 0 => lens.fill(len(0, size)),
+                $($sizes => lens.iter_mut().zip(0..).for_each(|(slot, at)| *slot = len(at, size)),)+
+            }
+        };
+    }
+    each!(8..16, 16..=32, 33..=64, _);
 }
 
 /// What a loop's function writes its result to.
@@ -175,6 +204,7 @@ pub(crate) fn kernel<T: Stored + ?Sized, O: Output, const K: usize, const M: usi
 ) -> Loop {
     nullable_kernel(
         variant,
+        #[inline(always)]
         move |texts: [Option<&T>; K], integers, dtypes: &[DType], out: &mut O| {
             if texts.iter().all(Option::is_some) {
                 return each(std::array::from_fn(|index| texts[index].unwrap()), integers, out);
@@ -233,39 +263,37 @@ where
         std::array::from_fn(|i| (operands[first_text + i], dtypes[first_text + i].itemsize()));
     let integers: [_; M] = std::array::from_fn(|i| operands[first_integer + i]);
     let is_unsigned = M > 0 && dtypes[first_integer].kind() == Kind::UInt;
+    let most = if is_unsigned { i64::MAX as u64 } else { u64::MAX };
     let (output, dtype) = (operands[K + M], &dtypes[K + M]);
     let (mut result, stored_as) = (O::new(dtype), (dtype.kind(), dtype.itemsize()));
-    for row in 0..block.outer() {
-        // A fixed-width needle or the like loses its padding once. An input that stays in place along
-        // a row of several elements is not the output.
-        let constants: [_; K] = texts.map(|(text, size)| {
-            let stays = T::IS_PADDED && text.inner == 0 && block.inner() > 1;
-            // SAFETY: the caller's side of `LoopFn`.
-            stays.then(|| unsafe { T::read(text.at(row, 0), size) }).flatten()
-        });
-        let mut texts = texts.map(|(text, size)| (text.offset(row, 0), size));
-        let (mut integers, mut output) =
-            (integers.map(|it| it.offset(row, 0)), output.offset(row, 0));
-        for _ in 0..block.inner() {
-            // SAFETY: the caller's side of `LoopFn`, for the classes that the loop was made with. The
-            // strings are borrowed only until `each` returns.
+    // Mostly only the first string varies, and then the other inputs are read once for many elements.
+    let mut others = texts[1..].iter().map(|(text, _)| text).chain(&integers);
+    let run = if others.all(|other| other.inner == 0) { BATCH } else { 1 };
+    let mut lens = [[0; BATCH]; K];
+    let starts = |row| (0..block.inner()).step_by(BATCH).map(move |start| (row, start));
+    for (row, start) in (0..block.outer()).flat_map(starts) {
+        let count = BATCH.min(block.inner() - start);
+        let texts = texts.map(|(text, size)| (text.offset(row, start), size));
+        let (integers, output) =
+            (integers.map(|it| it.offset(row, start)), output.offset(row, start));
+        for ((text, size), lens) in texts.iter().zip(&mut lens).filter(|_| T::IS_PADDED) {
+            // SAFETY: the caller's side of `LoopFn`. No element is written before its own turn.
+            unsafe { measure(*text, *size, &mut lens[..count]) };
+        }
+        for first in (0..count).step_by(run) {
+            // SAFETY: the caller's side of `LoopFn`, for the classes that the loop was made with. A
+            // string is borrowed past a write only if it stays in place, and so is not the output.
             unsafe {
-                let mut current = constants;
-                for (slot, (text, size)) in current.iter_mut().zip(&texts) {
-                    if slot.is_none() {
-                        *slot = T::read(text.ptr, *size);
-                    }
+                let read = |i: usize, at| T::read(texts[i].0.at(0, at), lens[i][at % BATCH]);
+                let mut current = std::array::from_fn(|i| read(i, first));
+                let values =
+                    integers.map(|it| it.at(0, first).cast::<u64>().read().min(most) as i64);
+                for at in first..count.min(first + run) {
+                    current[0] = read(0, at);
+                    each(current, values, dtypes, &mut result)?;
+                    result.store(output.at(0, at), stored_as)?;
                 }
-                let values = std::array::from_fn(|i| match integers[i].ptr.cast::<i64>().read() {
-                    ..0 if is_unsigned => i64::MAX,
-                    value => value,
-                });
-                each(current, values, dtypes, &mut result)?;
-                result.store(output.ptr, stored_as)?;
             }
-            texts.iter_mut().for_each(|(text, _)| text.ptr = text.at(0, 1));
-            integers.iter_mut().for_each(|integer| integer.ptr = integer.at(0, 1));
-            output.ptr = output.at(0, 1);
         }
     }
     Ok(())

@@ -193,15 +193,29 @@ fn parts(a: &dyn ArrayLike, separator: &dyn ArrayLike, from: i64) -> Result<Part
     Ok(Partition { before: part(0)?, separator: part(1)?, after: part(2)? })
 }
 
-#[inline]
+#[inline(always)]
 fn trimmed<T: Text + ?Sized>(text: &T, ends: i64, goes: impl Fn(u32, i64) -> bool) -> &T {
-    let goes = |code, end| ends & end != 0 && goes(code, end);
-    let start: usize = text.codes().take_while(|&code| goes(code, LEFT)).map(T::width).sum();
-    let rest = &text[start..];
-    let tail: usize = rest.codes().rev().take_while(|&code| goes(code, RIGHT)).map(T::width).sum();
-    &rest[..rest.size() - tail]
+    let (mut start, mut end) = (0, text.size());
+    if ends & LEFT != 0 {
+        for code in text.codes() {
+            if !goes(code, LEFT) {
+                break;
+            }
+            start += T::width(code);
+        }
+    }
+    if ends & RIGHT != 0 {
+        for code in text[start..].codes().rev() {
+            if !goes(code, RIGHT) {
+                break;
+            }
+            end -= T::width(code);
+        }
+    }
+    &text[start..end]
 }
 
+#[inline(always)]
 fn without_space<T: Text + ?Sized>(
     [text]: [&T; 1],
     [ends]: [i64; 1],
@@ -222,6 +236,7 @@ fn without_chars<T: Text + ?Sized>(
     Ok(())
 }
 
+#[inline(always)]
 fn sliced<T: Text + ?Sized>(
     [text]: [&T; 1],
     [start, stop, step]: [i64; 3],
@@ -253,6 +268,7 @@ fn sliced<T: Text + ?Sized>(
     Ok(())
 }
 
+#[inline(always)]
 fn part<T: Text + ?Sized>(
     [text, separator]: [&T; 2],
     [from, which]: [i64; 2],

@@ -60,11 +60,21 @@ pub(crate) trait Text:
         self.units().len()
     }
 
+    /// Whether an ASCII character occurs.
+    #[inline(always)]
+    fn has_ascii(&self, byte: u8) -> bool {
+        let (all, unit) = (self.units(), byte.into());
+        places_of(all, &[unit]).map_or_else(|| all.contains(&unit), |found| found != 0)
+    }
+
     /// The unit at which `needle` first occurs.
     #[inline(always)]
     fn find_first(&self, needle: &Self) -> Option<usize> {
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
+        if let Some(found) = places_of(all, needle) {
+            return (found != 0).then(|| found.trailing_zeros() as usize);
+        }
         if all.len() <= SHORT {
             return scan(all, needle, 0..last + 1);
         }
@@ -80,10 +90,13 @@ pub(crate) trait Text:
     }
 
     /// The unit at which `needle` last occurs.
-    #[inline]
+    #[inline(always)]
     fn find_last(&self, needle: &Self) -> Option<usize> {
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
+        if let Some(found) = places_of(all, needle) {
+            return found.checked_ilog2().map(|at| at as usize);
+        }
         if all.len() <= SHORT {
             return scan(all, needle, (0..last + 1).rev());
         }
@@ -95,6 +108,24 @@ pub(crate) trait Text:
             }
             bytes = &bytes[..at / unit * unit + size_of_val(needle)];
         }
+    }
+}
+
+/// A bit for each place of a `needle` of one unit, if `all` is as short as most words. Unlike a
+/// scan, it has no branch on the contents or the length to mispredict.
+#[inline(always)]
+fn places_of<U: Pod + Eq>(all: &[U], needle: &[U]) -> Option<u32> {
+    let (&[only], len) = (needle, all.len()) else { return None };
+    let one = |at: usize| u32::from(all[at] == only) << at;
+    let four = |at: usize| {
+        let at = at.min(len - 4);
+        let piece = all[at..at + 4].iter().zip(0..);
+        piece.fold(0, |found, (&unit, nth)| found | u32::from(unit == only) << nth) << at
+    };
+    match len {
+        1..4 => Some(one(0) | one(len / 2) | one(len - 1)),
+        4..=16 => Some(four(0) | four(4) | four(8) | four(12)),
+        _ => None,
     }
 }
 

@@ -28,8 +28,11 @@ pub(crate) fn character<T: Text + ?Sized>(code: u32) -> Option<char> {
 
 #[inline]
 pub(crate) fn is_space<T: Text + ?Sized>(code: u32) -> bool {
-    character::<T>(code).is_some_and(char::is_whitespace)
-        || (T::IS_UNICODE && matches!(code, 0x1c..=0x1f))
+    match code {
+        0x21..0x7f => false,
+        0x1c..=0x1f => T::IS_UNICODE,
+        _ => character::<T>(code).is_some_and(char::is_whitespace),
+    }
 }
 
 #[inline]

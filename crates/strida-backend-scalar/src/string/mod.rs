@@ -5,11 +5,13 @@
 
 mod cast;
 
+use core::hint::select_unpredictable;
 use core::slice::from_raw_parts;
 
 use strida_dtype::text::{padded_order, unpadded};
 use strida_dtype::{Class, DType, Result, ensure, err};
 use strida_kernel::{Block, Context, FpFlags, Loop, LoopFn, Op, register_loop};
+use strida_platform::HAS_STD;
 
 use crate::BACKEND;
 use crate::promote::{COMPARISONS, EXTREMES, claim};
@@ -110,14 +112,32 @@ unsafe fn for_each_answer<const UNIT: usize>(
     let answers =
         context.data::<Answers>().ok_or_else(|| err!(Value, "a comparison lost its data"))?;
     let (answers, sizes) = (*answers, [0, 1].map(|input| context.dtypes()[input].itemsize()));
-    block.try_for_each(|[a, b, out]| {
+    let whole = |a, b| {
         // SAFETY: the caller's promise; the slices are done with before `each` writes.
-        let order = unsafe {
-            padded_order::<UNIT>(from_raw_parts(a, sizes[0]), from_raw_parts(b, sizes[1]))
-        };
-        each([a, b, out], answers[(order as isize + 1) as usize]);
+        let [a, b] = unsafe { [from_raw_parts(a, sizes[0]), from_raw_parts(b, sizes[1])] };
+        answers[(padded_order::<UNIT>(a, b) as isize + 1) as usize]
+    };
+    if !HAS_STD || sizes[0].min(sizes[1]) < 8 {
+        return block.try_for_each(|[a, b, out]| {
+            each([a, b, out], whole(a, b));
+            Ok(())
+        });
+    }
+    block.try_for_each(|[a, b, out]| {
+        // SAFETY: both strings have eight bytes.
+        let [left, right] = [a, b].map(|at| unsafe { at.cast::<[u8; 8]>().read() });
+        // Most pairs differ at once.
+        let is_less = padded_order::<UNIT>(&left, &right).is_lt();
+        let early = select_unpredictable(is_less, answers[0], answers[2]);
+        each([a, b, out], if left == right { out_of_line(&|| whole(a, b)) } else { early });
         Ok(())
     })
+}
+
+/// Keeps a rare step from taking the registers of the loop around it.
+#[inline(never)]
+fn out_of_line(answer: &impl Fn() -> bool) -> bool {
+    answer()
 }
 
 unsafe fn compare<const UNIT: usize>(context: &Context<'_>, block: &Block<'_>) -> Result<()> {

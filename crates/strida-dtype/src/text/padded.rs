@@ -1,4 +1,4 @@
-//! The length and the order of fixed-width strings, which are read eight bytes at a time.
+//! The length and the order of fixed-width strings, which are read a word at a time.
 
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
@@ -9,8 +9,27 @@ use bytemuck::{Pod, cast_slice};
 const BLOCK: usize = 64;
 
 #[inline(always)]
-fn word(bytes: &[u8], at: usize) -> [u8; 8] {
-    *bytes[at..].first_chunk().expect("the word is in the string")
+fn chunk<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    bytemuck::pod_read_unaligned(&bytes[at..][..N])
+}
+
+/// An integer whose highest bit is at the place of the last of 16 bytes that is not zero.
+#[inline(always)]
+fn last_used(bytes: &[u8], at: usize) -> u64 {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has SSE2, and the slice has 16 bytes.
+    unsafe {
+        use core::arch::x86_64::{
+            _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_setzero_si128,
+        };
+        let piece = _mm_loadu_si128(bytes[at..][..16].as_ptr().cast());
+        let zeros = _mm_cmpeq_epi8(piece, _mm_setzero_si128());
+        u64::from(_mm_movemask_epi8(zeros) as u32 ^ 0xffff)
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    {
+        0x8000 >> (u128::from_le_bytes(chunk(bytes, at)).leading_zeros() / 8)
+    }
 }
 
 /// `units` without the zeros at its end.
@@ -20,28 +39,43 @@ fn word(bytes: &[u8], at: usize) -> [u8; 8] {
 /// ```
 #[inline(always)]
 pub fn unpadded<U: Pod>(units: &[U]) -> &[U] {
-    let mut bytes: &[u8] = cast_slice(units);
-    while bytes.len() > BLOCK && bytes[bytes.len() - BLOCK..].iter().fold(0, |a, b| a | b) == 0 {
-        bytes = &bytes[..bytes.len() - BLOCK];
-    }
-    // Loops that do not stop early have no branch to mispredict.
-    let used = match bytes.len().checked_sub(8) {
-        Some(last) => {
-            let later = |found, at: usize| {
-                let word = u64::from_le_bytes(word(bytes, at));
-                select_unpredictable(word == 0, found, (word, at + 8))
-            };
-            let (mut found, mut at) = ((0, 8), bytes.len().saturating_sub(BLOCK));
-            while at < last {
-                (found, at) = (later(found, at), at + 8);
-            }
-            let (word, end) = later(found, last);
-            end - word.leading_zeros() as usize / 8
-        }
-        None => (bytes.iter().zip(1..))
-            .fold(0, |used, (&byte, end)| select_unpredictable(byte == 0, used, end)),
-    };
+    let bytes: &[u8] = cast_slice(units);
+    let used = if bytes.len() <= BLOCK { used_of_short(bytes) } else { used_of_long(bytes) };
     &units[..used.div_ceil(size_of::<U>())]
+}
+
+/// Pieces that overlap cover each range of widths, with no branch on the contents.
+#[inline(always)]
+fn used_of_short(bytes: &[u8]) -> usize {
+    let (len, piece) = (bytes.len(), |at: usize| last_used(bytes, at));
+    let marks = match len {
+        33.. => {
+            piece(0) | piece(16) << 16 | (piece(len - 32) | piece(len - 16) << 16) << (len - 32)
+        }
+        16.. => piece(0) | piece(len - 16) << (len - 16),
+        8.. => {
+            let [first, last] = [0, len - 8].map(|at| u64::from_le_bytes(chunk(bytes, at)));
+            let (word, end) = select_unpredictable(last == 0, (first, 8), (last, len));
+            return end - word.leading_zeros() as usize / 8;
+        }
+        4.. => {
+            let [first, last] = [0, len - 4].map(|at| u32::from_le_bytes(chunk(bytes, at)));
+            let word = u64::from(first) | u64::from(last) << (8 * (len - 4));
+            return 8 - word.leading_zeros() as usize / 8;
+        }
+        _ => bytes.iter().rev().fold(0, |marks, &byte| marks << 1 | u64::from(byte != 0)),
+    };
+    BLOCK - marks.leading_zeros() as usize
+}
+
+fn used_of_long(mut bytes: &[u8]) -> usize {
+    while let Some((before, last)) = bytes.split_last_chunk::<BLOCK>() {
+        if last.iter().fold(0, |a, b| a | b) != 0 {
+            return before.len() + used_of_short(last);
+        }
+        bytes = before;
+    }
+    used_of_short(bytes)
 }
 
 /// The order of two strings whose characters have `UNIT` bytes, 1 or 4, in this machine's order.
@@ -60,7 +94,7 @@ pub fn padded_order<const UNIT: usize>(a: &[u8], b: &[u8]) -> Ordering {
     };
     let (shared, mut at) = (a.len().min(b.len()), 0);
     while at + 8 <= shared {
-        let (left, right) = (rank(word(a, at)), rank(word(b, at)));
+        let (left, right) = (rank(chunk(a, at)), rank(chunk(b, at)));
         if left != right {
             return left.cmp(&right);
         }
