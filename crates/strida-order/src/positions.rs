@@ -198,7 +198,8 @@ impl RowSort<'_> {
                 let descending = self.descending;
                 let compare =
                     |a, b| items.compare(first + a as usize, first + b as usize, descending);
-                if !sort_by_keys(order, &|at| items.get(first + at as usize), descending)? {
+                let item = |at| items.get(first + at as usize);
+                if !sort_by_keys((order, self.bits), &item, descending, self.sorter)? {
                     merge_sort(order, &|a, b| Ok(compare(a, b)?.is_lt()))?;
                 }
                 return self.queue_ties(order, start, next, |a, b| Ok(compare(a, b)?.is_eq()));

@@ -29,7 +29,15 @@ pub fn sort(a: impl ArrayLike, axis: impl IntoAxes) -> Result<Array> {
 /// # Ok::<(), strida::Error>(())
 /// ```
 pub fn sort_with(a: impl ArrayLike, axis: impl IntoAxes, options: &SortOptions) -> Result<Array> {
-    let (mut copy, axis) = copy_along(&asarray(&a)?, &axis.into_axes())?;
+    sorted(&asarray(&a)?, &axis.into_axes(), options)
+}
+
+fn sorted(array: &ArrayRef, axes: &Axes, options: &SortOptions) -> Result<Array> {
+    // Strings go by their positions, so sorting a copy in place would take a second one.
+    if array.ndim() == 1 && array.dtype().kind().is_text() {
+        return crate::take(array, &argsort_with(array, axes.clone(), options)?, 0);
+    }
+    let (mut copy, axis) = copy_along(array, axes)?;
     copy.sort_with(axis, options)?;
     Ok(copy)
 }

@@ -46,6 +46,9 @@ def sort(
     descending: Any = _NoValue,
 ) -> ndarray:
     """A sorted copy, with NaN last."""
+    if type(a) is ndarray:
+        is_descending = None if descending is _NoValue else descending
+        return native.sorted(a, axis, kind, order, stable, is_descending)
     result, axis = _scratch(a, axis)
     result.sort(axis=axis, kind=kind, order=order, stable=stable, **given(descending=descending))
     return result

@@ -36,6 +36,12 @@ routines! {
         let options = sorting(by_fields(&a, order)?, [kind, stable, descending])?;
         a.sort_with(axis, &options)
     }
+    fn sorted(
+        a: In, axis: OneAxis, kind: Option<SortKind>, order: Option<FieldNames>,
+        stable: Option<bool>, descending: Option<bool>
+    ) {
+        strida::sort_with(a, axis, &sorting(by_fields(a, order)?, [kind, stable, descending])?)
+    }
     /// The positions that would sort the array.
     ///
     /// `kind` is 'quicksort', 'mergesort', 'heapsort' or 'stable'.
