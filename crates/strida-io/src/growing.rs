@@ -107,18 +107,12 @@ impl Growing {
         }
     }
 
-    /// Adds a plain element.
-    #[inline]
-    pub(crate) fn push_bytes(&mut self, item: &[u8]) -> Result<()> {
-        self.extend(1)?;
-        self.item_bytes(self.len - 1).into_iter().for_each(|bytes| bytes.copy_from_slice(item));
+    /// Adds plain elements, which are not of size zero.
+    pub(crate) fn push_bytes(&mut self, items: &[u8]) -> Result<()> {
+        let start = self.bytes_mut().len();
+        self.extend(items.len() / self.dtype.itemsize())?;
+        self.bytes_mut()[start..].copy_from_slice(items);
         Ok(())
-    }
-
-    /// The bytes of an element, if it is plain.
-    #[inline]
-    pub(crate) fn item_bytes(&mut self, index: usize) -> Option<&mut [u8]> {
-        self.part_bytes(index, 0, self.dtype.itemsize())
     }
 
     /// `len` bytes at `offset` in an element, if it is plain.

@@ -10,6 +10,9 @@ use super::direct::Direct;
 use super::lines::{append, fill_buffer};
 use crate::growing::Growing;
 
+/// Ordinary numbers are taken from so many bytes at a time.
+const WINDOW: usize = 1024;
+
 /// Reads numbers up to the end of the stream, or at most `count` of them and the separator after
 /// the last. Whitespace around and within `separator` does not matter.
 ///
@@ -47,6 +50,9 @@ fn read(
         if let Some(direct) = direct {
             let taken = take_buffered(fill_buffer(reader)?, direct, separator, count, &mut array)?;
             reader.consume(taken);
+            if taken > 0 {
+                continue;
+            }
         }
         if skip_spaces(reader)?.is_none() {
             break;
@@ -88,17 +94,20 @@ fn take_buffered(
         &[mark] if !is_space(mark) && !b"+-".contains(&mark) => Some(mark),
         _ => return Ok(0),
     };
-    let (mut taken, mut item) = (0, vec![0; array.dtype().itemsize()]);
-    while array.len() + 1 < count
-        && let Some(start) = find(bytes, taken, |byte| !is_space(byte))
+    let (size, bytes) = (array.dtype().itemsize(), &bytes[..bytes.len().min(WINDOW)]);
+    let Ok(text) = str::from_utf8(bytes) else { return Ok(0) };
+    let (mut taken, mut items) = (0, [0; WINDOW]);
+    let mut slots = items.chunks_exact_mut(size).take(count - array.len() - 1);
+    let mut len = 0;
+    while let Some(start) = find(bytes, taken, |byte| !is_space(byte))
         && let Some(end) = find(bytes, start, |byte| is_space(byte) || Some(byte) == stop)
         && let Some(after) = find(bytes, end, |byte| !is_space(byte))
         && stop.is_none_or(|stop| bytes[after] == stop)
-        && str::from_utf8(&bytes[start..end]).is_ok_and(|text| direct.store(text, &mut item))
+        && slots.next().is_some_and(|slot| direct.store(&text[start..end], slot))
     {
-        array.push_bytes(&item)?;
-        taken = after + usize::from(stop.is_some());
+        (taken, len) = (after + usize::from(stop.is_some()), len + size);
     }
+    array.push_bytes(&items[..len])?;
     Ok(taken)
 }
 

@@ -159,16 +159,14 @@ impl<'a> Table<'a> {
         self.shortest = self.shortest.min(row.len());
         let width = if is_ragged { row.len() } else { self.width };
         self.array.extend(self.items_per_row())?;
-        for index in 0..self.columns.len() {
-            let at = self.columns[index].index_in(row, width)?;
-            if row.commented && at + 1 == row.len() && takes_words(&self.columns[index].leaf.dtype)
-            {
+        let mut index = self.store_ordinary(row, 0, width);
+        while let Some(column) = self.columns.get(index) {
+            let at = column.index_in(row, width)?;
+            if row.commented && at + 1 == row.len() && takes_words(&column.leaf.dtype) {
                 ambiguity::check_not_cut_by_comment(row, at, self.options)?;
             }
-            let (place, cell) = (row.place(at), row.decoded_cell(at)?);
-            if !self.store_directly(index, place, cell) {
-                self.store(self.count, index, place, cell)?;
-            }
+            self.store(self.count, index, row.place(at), row.decoded_cell(at)?)?;
+            index = self.store_ordinary(row, index + 1, width);
         }
         self.count += 1;
         Ok(())
@@ -178,18 +176,31 @@ impl<'a> Table<'a> {
         if self.has_parts { 1 } else { self.columns.len() }
     }
 
-    /// Stores an ordinary cell in the new row, and tells whether it did.
-    #[inline(always)]
-    fn store_directly(&mut self, index: usize, place: Place, cell: &str) -> bool {
-        let Column { leaf, converter: None, .. } = &self.columns[index] else { return false };
-        let is_ordinary =
-            self.options.missing.is_empty() && self.longest.is_none_or(|len| cell.len() <= len);
-        let Some(direct) = leaf.direct.filter(|_| is_ordinary) else { return false };
-        let bytes = match self.has_parts {
-            true => self.array.part_bytes(self.count, leaf.offset, leaf.dtype.itemsize()),
-            false => self.array.item_bytes(self.count * self.columns.len() + index),
+    /// Stores the ordinary cells of the new row from column `start` on. Gives the index of the first
+    /// column that is left.
+    #[inline(never)]
+    fn store_ordinary(&mut self, row: &Row, start: usize, width: usize) -> usize {
+        let (size, longest) = (self.array.dtype().itemsize(), self.longest.unwrap_or(usize::MAX));
+        let first = self.count * self.items_per_row() * size;
+        let is_ordinary = self.options.missing.is_empty() && !row.lossy;
+        let Some(bytes) = self.array.bytes_mut().get_mut(first..).filter(|_| is_ordinary) else {
+            return start;
         };
-        bytes.is_some_and(|bytes| self.cells.store_directly(direct, place, cell, bytes))
+        let mut store = |index: usize, column: &Column| {
+            let Column { leaf, converter: None, .. } = column else { return None };
+            let (direct, at) = (leaf.direct?, column.index(width)?);
+            let (offset, len) = match self.has_parts {
+                true => (leaf.offset, leaf.dtype.itemsize()),
+                false => (index * size, size),
+            };
+            let (cell, out) = (row.cell(at), bytes.get_mut(offset..offset + len)?);
+            let may_be_cut = row.commented && at + 1 == row.len() && takes_words(&leaf.dtype);
+            let is_whole = !may_be_cut && cell.len() <= longest;
+            (is_whole && self.cells.store_directly(direct, row.place(at), cell, out)).then_some(())
+        };
+        let mut rest = self.columns.iter().enumerate().skip(start);
+        rest.find(|&(index, column)| store(index, column).is_none())
+            .map_or(self.columns.len(), |(index, _)| index)
     }
 
     /// Stores `cell` in row `number`, as the column at `index`.

@@ -234,4 +234,10 @@ def fromregex(file: Any, regexp: Any, dtype: Any, encoding: str | None = None) -
     else:
         content = content.removeprefix("\ufeff")
     matches = (regexp if hasattr(regexp, "findall") else re.compile(regexp)).findall(content)
-    return _strida.array([x if isinstance(x, tuple) else (x,) for x in matches], dtype)
+    if not matches or isinstance(matches[0], tuple):
+        return _strida.array(matches, dtype)
+    if len(dtype) != 1 or dtype[0].kind not in "biufc":
+        return _strida.array(list(zip(matches)), dtype)
+    records = _strida.zeros(len(matches), dtype)
+    records[dtype.names[0]] = matches
+    return records
