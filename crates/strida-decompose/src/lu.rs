@@ -70,6 +70,9 @@ fn factor_small<T: Field>(a: &mut Matrix<T>) -> Result<Vec<usize>> {
         if a[(k, k)] == T::ZERO {
             return Err(Failure::Singular);
         }
+        if k + 1 == n {
+            break;
+        }
         let lift = lift(size(a[(k, k)]));
         let reciprocal = a[(k, k)].times(lift).reciprocal();
         a.column_mut(k)[k + 1..].iter_mut().for_each(|x| *x = x.times(lift) * reciprocal);

@@ -242,6 +242,32 @@ pub(crate) unsafe fn copy_masked<const N: usize>(block: &Block<'_>) {
     }
 }
 
+/// As [`copy_masked`], for the elements of [`copy_ends`].
+pub(crate) unsafe fn copy_masked_ends<const N: usize>(size: usize, block: &Block<'_>) {
+    const GROUP: usize = 32;
+    let mut discarded = MaybeUninit::<[[u8; N]; 2]>::uninit();
+    let discard = core::hint::black_box(discarded.as_mut_ptr().cast::<u8>());
+    let ([from, to, mask], columns) = (block.split(), block.inner());
+    for (row, start) in
+        (0..block.outer()).flat_map(|row| (0..columns).step_by(GROUP).map(move |at| (row, at)))
+    {
+        let end = columns.min(start + GROUP);
+        // SAFETY: as for `copy_sized`, `size` is from `N` to `2 * N`, and the mask is initialised bytes.
+        unsafe {
+            let is_whole = mask.inner == 1 && end - start == GROUP;
+            if is_whole && mask.at(row, start).cast::<[u8; GROUP]>().read() == [0; GROUP] {
+                continue;
+            }
+            for at in start..end {
+                let (from, is_selected) = (from.at(row, at), mask.at(row, at).read() != 0);
+                let to = core::hint::select_unpredictable(is_selected, to.at(row, at), discard);
+                from.copy_to_nonoverlapping(to, N);
+                from.add(size - N).copy_to_nonoverlapping(to.add(size - N), N);
+            }
+        }
+    }
+}
+
 /// Copies elements of `N` to `2 * N` bytes as their first `N` and their last `N`, with no call.
 unsafe fn copy_ends<const N: usize>(size: usize, block: &Block<'_>) {
     // SAFETY: as for `copy_sized`, and `size >= N`.

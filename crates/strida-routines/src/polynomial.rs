@@ -63,9 +63,10 @@ fn from_roots(roots: &ArrayRef) -> Result<Array> {
         }
         _ => DType::of::<f64>(),
     };
-    let (roots, one) = (roots.atleast_1d()?.astype(&dtype)?, ones((), &dtype)?);
-    let product = roots.axis_iter(0)?.try_fold(ones(1, &dtype)?, |product, root| {
-        convolve(product, stack((&one, negative(root)?), 0)?, ConvolveMode::Full)
+    let roots = roots.atleast_1d()?.astype(&dtype)?;
+    let factors = stack((ones(roots.size(), &dtype)?, negative(&roots)?), 1)?;
+    let product = factors.axis_iter(0)?.try_fold(ones(1, &dtype)?, |product, factor| {
+        convolve(product, factor, ConvolveMode::Full)
     })?;
     if dtype.kind() == Kind::Complex && array_equal(sort(&roots, 0)?, sort(roots.conjugate()?, 0)?)?
     {

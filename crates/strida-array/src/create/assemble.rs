@@ -72,12 +72,16 @@ impl<'a> Unwritten<'a> {
     /// # Ok::<(), strida::Error>(())
     /// ```
     pub fn cleared(mut self) -> Result<ViewMut<'a>> {
-        let blank = Scalar::zeroed(self.dtype().clone())?;
-        strida_iter::copy(
-            self.view.operand_mut(),
-            &OperandView::from_item(blank.as_item()),
-            Casting::No,
-        )?;
+        if self.dtype().is_plain() && self.view.flags().c_contiguous() {
+            self.view.operand().check_writeable()?;
+            let len = self.view.size() * self.view.itemsize();
+            // SAFETY: these are the adjacent bytes of plain elements, which the view may write.
+            unsafe { self.view.as_ptr().cast_mut().write_bytes(0, len) };
+        } else {
+            let blank = Scalar::zeroed(self.dtype().clone())?;
+            let blank = OperandView::from_item(blank.as_item());
+            strida_iter::copy(self.view.operand_mut(), &blank, Casting::No)?;
+        }
         self.assigned.set(self.assigned.get() + self.view.size());
         Ok(self.view)
     }

@@ -6,8 +6,9 @@ use strida_dtype::DType;
 use strida_kernel::cache::LINE;
 use strida_kernel::rows::{copy_row, gathers_by_vectors};
 use strida_kernel::{Block, DenseKernel, Key, Op, Strided, Swap, Transpose, find};
+use strida_platform::HAS_STD;
 
-use crate::bytes::{copy_bytes, copy_masked, for_each, swap_sized};
+use crate::bytes::{copy_bytes, copy_masked, copy_masked_ends, for_each, swap_sized};
 use crate::chain::{Links, Slot};
 
 /// Fewer elements than this are not worth looking up a backend's kernel for.
@@ -87,22 +88,28 @@ impl Copier {
     }
 
     /// Moves the elements that the last of the block's three operands selects, with no branch per
-    /// element. It does nothing, and returns false, unless they are plain numbers in one byte order.
+    /// element. It does nothing, and returns false, unless they are short, plain and in one byte order.
     ///
     /// # Safety
     /// As for [`run`](Self::run), and the mask is initialised bytes.
     pub(super) unsafe fn run_masked(&self, block: &Block<'_>) -> bool {
-        let copy: unsafe fn(&Block<'_>) = match self.dtype.itemsize() {
-            _ if self.swap || self.by_parts => return false,
-            1 => copy_masked::<1>,
-            2 => copy_masked::<2>,
-            4 => copy_masked::<4>,
-            8 => copy_masked::<8>,
-            16 => copy_masked::<16>,
-            _ => return false,
-        };
         // SAFETY: the caller's promise.
-        unsafe { copy(block) };
+        unsafe {
+            match self.dtype.itemsize() {
+                _ if self.swap || self.by_parts => return false,
+                1 => copy_masked::<1>(block),
+                2 => copy_masked::<2>(block),
+                4 => copy_masked::<4>(block),
+                8 => copy_masked::<8>(block),
+                16 => copy_masked::<16>(block),
+                _ if !HAS_STD => return false,
+                size @ 5..8 => copy_masked_ends::<4>(size, block),
+                size @ 9..16 => copy_masked_ends::<8>(size, block),
+                size @ 17..=32 => copy_masked_ends::<16>(size, block),
+                size @ 33..=64 => copy_masked_ends::<32>(size, block),
+                _ => return false,
+            }
+        }
         true
     }
 

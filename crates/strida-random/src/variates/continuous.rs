@@ -182,6 +182,8 @@ pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa, r]: [f64; 3]) -> f64 {
 /// The same angle, between -π and π.
 fn wrapped(angle: f64) -> f64 {
     let past = angle.abs() + PI;
-    let turned = if past < TAU { past } else { past % TAU } - PI;
+    // Within one turn the subtraction is exact, and much quicker than a remainder.
+    let once = if past < TAU { past } else { past - TAU };
+    let turned = if once < TAU { once } else { past % TAU } - PI;
     if angle < 0.0 { -turned } else { turned }
 }

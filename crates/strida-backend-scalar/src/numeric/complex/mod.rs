@@ -189,7 +189,8 @@ fn direction(z: c128) -> c128 {
 }
 
 /// Computes an elementary function in double precision. `infinite` is what a new infinity means.
-#[inline(never)]
+#[cfg_attr(feature = "std", inline(always))]
+#[cfg_attr(not(feature = "std"), inline(never))]
 fn in_double<T: Ieee>(
     z: Complex<T>,
     function: fn(c128) -> c128,
