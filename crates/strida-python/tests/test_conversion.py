@@ -42,7 +42,8 @@ IMPORTS = "import copy, datetime, io, pickle; "
     np.frombuffer(b'abc', 'u1', offset=-1)
     np.array(['abc', b'ab', 'a', b'abcd']), np.array([b'abc', 'a']), np.array(['abc', 'a'], '>U')
     [np.array(['0', '', '\\0a', ' '], t).astype(bool) for t in ('S5', 'U5', '>U5')]
-    [np.array(['é', '\\ud800a', 'a\\0b', '\\ufeffa', '', 'a' * 65], t).tolist() for t in ('U', '>U')]
+    [np.array(['é', '\\ud800a', 'a\\0b', '\\ufeffa', 'a' * 65], t).tolist() for t in ('U', '>U')]
+    [np.array(['', 'a'], t).tolist() for t in ('U', '>U')]
     np.fromstring('1,2', '2i4', sep=',')
     np.result_type(np.dtype('>i4,i1,i8')[['f0', 'f2']]), np.result_type(np.dtype('i1,O')[['f0']])
     np.dtype('i4,i4') == [('a', 'i4'), ('a', 'i4')], np.dtype([('a', ('f8', 5), 2)]).descr

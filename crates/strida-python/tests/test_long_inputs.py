@@ -35,6 +35,10 @@ INPUTS = {
 }
 
 CASES = """
+[(np.strings.str_len(a), np.strings.find(a, s), np.strings.rfind(a, s), np.strings.partition(a, s), np.strings.find(a, s, k), np.strings.count(a, a[::-1].astype(t + '1'))) for t in 'SU' for n in (3, 5, 8, 15, 16, 33, 70) for a in [np.strings.multiply((i >> abs(k) * 10).astype(t), abs(k)).astype(f'{t}{n}')] for s in [np.array('1', t)]]
+[(np.where(m, a, a[::-1]), np.where(m, a[:1], a)) for n in (3, 5, 7, 9, 17, 32, 33, 64, 65) for a in [np.strings.multiply(i.astype('S'), 4).astype(f'S{n}')] for m in (mask, rare[:531], mask[::-1])]
+[(np.sort(a), np.argsort(a, kind='stable')) for b in [np.strings.add(np.strings.multiply('ab', abs(k)), (i % 9).astype('U'))] for a in (b.astype('T'), b.astype('T')[::2], b.astype('>U20'))]
+np.strings.translate(np.resize(k, (3, 999)).astype('U'), {49: 'x', 45: None}), np.strings.translate(np.resize(k, 4100).astype('S'), None, b'1'), [np.fromstring(s.join(map(str, (i >> 40).tolist() + [n] + k.tolist())), sep=s, count=c) for s in (',', ' ') for n in ('nan', 1) for c in (-1, 128, 129, 600)]
 [np.searchsorted(np.sort(a), a[::-1], side) for b in [np.strings.add(np.array(['', 'prefixes', 'ÿ', 'Āb', 'āa'])[k % 5], k.astype('U'))] for a in (b, b.astype('T'), np.strings.encode(b)) for side in ('left', 'right')]
 [(a.argmax(), a.argmin(), a.reshape(9, 59).argmax(0), a.reshape(9, 59)[::2].argmin(1)) for t in ('S', 'U', '>U', 'S2') for a in [i.astype(t)]]
 [np.ldexp(x.astype(f), (k * s).astype(t)) for f in 'fd' for t in 'il' for s in (3, 40, 200, 2**28)], np.ldexp(x, i), np.ldexp(1.5, k.astype('i4'))

@@ -166,10 +166,9 @@ def rollaxis(a: Any, axis: int, start: int = 0) -> ndarray:
     axis = normalize_axis_index(axis, ndim)
     if not -ndim <= start <= ndim:
         raise AxisError(f"'start' must be from {-ndim} to {ndim}, but is {start}")
-    start += ndim * (start < 0)
-    start -= axis < start
-    a = asanyarray(a)
-    return a[...] if axis == start else native.moveaxis(a, axis, start)
+    start = start + ndim if start < 0 else start
+    start = start - 1 if axis < start else start
+    return a[...] if axis == start else moveaxis(a, axis, start)
 
 
 @dispatch("a")
@@ -250,7 +249,7 @@ def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[ndarray, ...]:
     return tuple(a if a.shape == common else native.broadcast_to(a, common, True) for a in arrays)
 
 
-def _shares(a: Any, b: Any, max_work: int) -> Any:
+def _shares(a: Any, b: Any, max_work: Any) -> Any:
     if max_work < -2:
         raise ValueError("Invalid value for max_work")
     return native.may_share_memory(a, b) if max_work == 0 else native.shares_memory(a, b, max_work)
@@ -259,7 +258,8 @@ def _shares(a: Any, b: Any, max_work: int) -> Any:
 @dispatch("a b")
 def shares_memory(a: Any, b: Any, /, max_work: int | None = -1) -> bool:
     """Whether two arrays have a byte in common."""
-    answer = _shares(a, b, -1 if max_work is None else max_work)
+    is_exact = max_work == -1 or max_work is None
+    answer = native.shares_memory(a, b, -1) if is_exact else _shares(a, b, max_work)
     if answer is None or (answer and max_work == 0):
         raise TooHardError("Exceeded max_work")
     return bool(answer)

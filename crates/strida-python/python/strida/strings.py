@@ -7,7 +7,7 @@ from typing import Any
 
 from . import _strida
 from ._dispatch import deliver, dispatch, native, same_class
-from ._strida import _string_ufuncs, _ufuncs, array, asarray, empty, frompyfunc, ndarray
+from ._strida import _string_ufuncs, _ufuncs, asarray, empty, frompyfunc, ndarray
 from ._ufunc import _NoValue
 
 __all__ = [
@@ -203,10 +203,19 @@ def decode(a: Any, encoding: str | None = None, errors: str | None = None) -> nd
     return _each("decode", a, encoding or "utf-8", errors or "strict").astype("U")
 
 
+# So many strings at a time become objects, which take several times their room.
+_BATCH = 2048
+
+
 @dispatch("a", __name__)
 def translate(a: Any, table: Any, deletechars: Any = None) -> ndarray:
     """Each string with its characters looked up in `table`. Bytes first lose `deletechars`."""
     strings = asarray(a)
     more = (deletechars,) if deletechars is not None and strings.dtype.kind == "S" else ()
-    result = _like(_each("translate", strings, *map(_whole, (table, *more))), strings)
-    return result if result.itemsize > strings.itemsize else array(result, strings.dtype)
+    tables = [_whole(value) for value in (table, *more)]
+    flat, result = strings.reshape(-1), empty(strings.size, strings.dtype)
+    for start in range(0, flat.size or 1, _BATCH):
+        part = _like(_each("translate", flat[start : start + _BATCH], *tables), strings)
+        result = result.astype(part.dtype) if part.itemsize > result.itemsize else result
+        result[start : start + _BATCH] = part
+    return result.reshape(strings.shape)

@@ -38,7 +38,7 @@ pub fn _from_iterator<'py>(
         }
         match array.ndim() {
             1 => pack(&value?, array.operand_mut().item_mut(&[len])?)?,
-            _ => assign(&mut *array.index_axis_mut(0, len)?, &value?)?,
+            _ => assign(&mut array.index_axis_mut(0, len)?, &value?)?,
         }
         len += 1;
         if len.is_multiple_of(BETWEEN_SIGNALS) {

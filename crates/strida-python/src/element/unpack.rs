@@ -18,15 +18,17 @@ use crate::scalar::native::{Native, with_native};
 
 /// The nearest of Python's own types. A sub-array gives an array, and a longdouble, which none of
 /// them can hold, a scalar.
+#[inline(always)]
 pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
-    let dtype = item.dtype();
-    match dtype.kind() {
-        Kind::Unicode => return text(py, item),
-        Kind::Bytes if dtype.is_plain() => {
-            return bytes_of(py, unpadded(item.bytes().unwrap_or_default()));
-        }
-        _ => {}
+    match (item.dtype().kind(), item.bytes()) {
+        (Kind::Unicode, Some(bytes)) => text(py, bytes, item.dtype().is_swapped()),
+        (Kind::Bytes, Some(bytes)) => bytes_of(py, unpadded(bytes)),
+        _ => unpack_other(py, item),
     }
+}
+
+fn unpack_other<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
+    let dtype = item.dtype();
     if let Some(fields) = dtype.fields() {
         let field = |index| unpack(py, item.part(index).expect("each field is a part"));
         return Ok(tuple_of(py, fields.len(), field)?.into_any());
@@ -52,21 +54,19 @@ pub fn unpack<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>>
     }
 }
 
-fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
+fn text<'py>(py: Python<'py>, all: &[u8], is_swapped: bool) -> Result<Bound<'py, PyAny>> {
     /// So many characters are narrowed on the stack.
     const SHORT: usize = 64;
-    let all = item.bytes().unwrap_or_default();
     let bytes = &all[..unpadded(all).len().next_multiple_of(4).min(all.len())];
-    let (codes, mut narrow, mut bits) = (bytes.as_chunks().0, [0; SHORT], 0);
-    for (byte, &code) in narrow.iter_mut().zip(codes) {
+    let (len, mut narrow, mut bits) = (bytes.len() / 4, [0; SHORT], 0);
+    for (byte, &code) in narrow.iter_mut().zip(all.as_chunks().0) {
         (*byte, bits) = (u32::from_ne_bytes(code) as u8, bits | u32::from_ne_bytes(code));
     }
-    let is_swapped = item.dtype().is_swapped();
     let mut order = if is_swapped == cfg!(target_endian = "little") { 1 } else { -1 };
     // SAFETY: each call reads that many bytes, and gives a new reference or null.
     Ok(unsafe {
-        let made = if codes.len() <= SHORT && bits <= 0xff && !is_swapped {
-            ffi::PyUnicode_DecodeLatin1(narrow.as_ptr().cast(), codes.len() as _, std::ptr::null())
+        let made = if len <= SHORT && bits <= 0xff && !is_swapped {
+            ffi::PyUnicode_DecodeLatin1(narrow.as_ptr().cast(), len as _, std::ptr::null())
         } else {
             let errors = c"surrogatepass".as_ptr();
             ffi::PyUnicode_DecodeUTF32(
@@ -81,6 +81,7 @@ fn text<'py>(py: Python<'py>, item: Item<'_>) -> Result<Bound<'py, PyAny>> {
 }
 
 /// As `PyBytes::new`, which would panic if memory ran out.
+#[inline]
 pub fn bytes_of<'py>(py: Python<'py>, bytes: &[u8]) -> Result<Bound<'py, PyAny>> {
     // SAFETY: the call copies that many bytes, and gives a new reference or null.
     Ok(unsafe {

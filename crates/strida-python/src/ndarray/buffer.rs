@@ -113,7 +113,7 @@ unsafe extern "C" fn release_buffer(_: *mut ffi::PyObject, view: *mut ffi::Py_bu
 
 /// Another object's memory, which stays put while `keeper` lives.
 struct ForeignMemory {
-    keeper: Py<PyMemoryView>,
+    keeper: Py<PyAny>,
     first: *mut u8,
     writeable: bool,
     itemsize: usize,
@@ -121,7 +121,13 @@ struct ForeignMemory {
 }
 
 fn borrow(exporter: &Any<'_>) -> Result<ForeignMemory> {
-    let keeper = PyMemoryView::from(exporter)?;
+    // Bytes never move or change, so they are their own keeper.
+    if let Ok(bytes) = exporter.cast_exact::<PyBytes>() {
+        let (keeper, all) = (exporter.clone().unbind(), bytes.as_bytes());
+        let (first, layout) = (all.as_ptr().cast_mut(), Layout::new(&[all.len()], &[1])?);
+        return Ok(ForeignMemory { keeper, first, writeable: false, itemsize: 1, layout });
+    }
+    let keeper = PyMemoryView::from(exporter)?.into_any();
     let mut view = ffi::Py_buffer::new();
     // SAFETY: nobody else has this memory view, so it holds the memory until it is dropped.
     unsafe {
@@ -205,9 +211,7 @@ fn fitted_over_bytes(
         );
     }
     // SAFETY: the bounds were just checked.
-    unsafe {
-        adopt(keeper.into_any(), (first.wrapping_add(start), writeable), layout, dtype, exporter)
-    }
+    unsafe { adopt(keeper, (first.wrapping_add(start), writeable), layout, dtype, exporter) }
 }
 
 fn layout_of(shape: Vec<isize>, strides: Option<Vec<isize>>, dtype: &DType) -> Result<Layout> {
@@ -294,7 +298,7 @@ pub fn _from_buffer<'py>(exporter: &Any<'py>, dtype: &Any<'_>) -> Result<Bound<'
         raise!(PyRuntimeError, "Item size {itemsize} for PEP 3118 buffer does not match {dtype}");
     }
     // SAFETY: this is the buffer's own layout and item size.
-    unsafe { adopt(keeper.into_any(), (first, writeable), layout, dtype, exporter) }?
+    unsafe { adopt(keeper, (first, writeable), layout, dtype, exporter) }?
         .into_object(exporter.py())
 }
 

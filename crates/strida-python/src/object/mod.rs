@@ -21,6 +21,7 @@ use self::blocks::in_python;
 use crate::element::{number_of, number_to_python, pack, unpack};
 use crate::error::Result;
 use crate::gil::{attach, call_back, on_objects};
+use crate::scalar::native::{Native, with_native};
 
 /// A counted reference, laid out as NumPy's are. The default, a null pointer, stands for `None`.
 ///
@@ -155,14 +156,26 @@ const BACKEND: Backend = Backend::new("python", -1);
 
 /// The cast from any dtype to objects.
 unsafe fn to_objects(context: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
-    let dtype = &context.dtypes()[0];
-    call_back(|py| {
-        // SAFETY: the caller's side of `LoopFn`, for elements of that dtype and for objects.
-        Ok(block.try_for_each(|[from, to]| unsafe {
-            assign_element(to, Object::new(unpack(py, Item::from_raw(from, dtype))?));
+    /// # Safety
+    /// As for `to_objects`, with elements of `T`.
+    unsafe fn of_natives<T: Native>(py: Python<'_>, block: &Block<'_>) -> Result<()> {
+        // SAFETY: the caller's promise, and `to_python` gives a new reference or null.
+        block.try_for_each(|[from, to]| unsafe {
+            let number = Bound::from_owned_ptr_or_err(py, from.cast::<T>().read().to_python())?;
+            assign_element(to, Object::new(number));
             Ok(())
-        }))
-    })?
+        })
+    }
+    let dtype = &context.dtypes()[0];
+    // SAFETY: the caller's side of `LoopFn`, for elements of that dtype and for objects.
+    call_back(|py| unsafe {
+        with_native!(dtype, of_natives(py, block)).unwrap_or_else(|| {
+            block.try_for_each(|[from, to]| {
+                assign_element(to, Object::new(unpack(py, Item::from_raw(from, dtype))?));
+                Ok(())
+            })
+        })
+    })
 }
 
 /// Registers the dtype, its casts and its loops.
