@@ -151,7 +151,7 @@ def sweep(family: sweep_rows.Family, size: int) -> Iterator[Result]:
 
 
 def report(results: list[Result]) -> list[str]:
-    """A summary, and the worst case of each of the worst routines."""
+    """A summary, and the worst case of each routine that loses or comes closest to losing."""
     judged = sorted((it for it in results if it.size >= JUDGED_FROM), key=Result.strain)
     worst = sorted({it.row: it for it in judged}.values(), key=Result.strain, reverse=True)
     losing = sum(case.strain() > 1 for case in worst)
@@ -173,7 +173,7 @@ def report(results: list[Result]) -> list[str]:
         "| Call | Dtype | Layout | Elements | Speed | Memory |",
         "|---|---|---|--:|--:|--:|",
     ]
-    for case in worst[:SHOWN]:
+    for case in worst[: max(SHOWN, losing)]:
         memory = f"{case.memory:.1f}" if case.size >= WEIGHED_FROM else ""
         cells = (
             f"`{case.row}`",
