@@ -21,23 +21,36 @@ const PAGE: usize = 4096;
 /// assert!(cfg!(target_arch = "x86_64") || !streams_to_fresh_pages());
 /// ```
 pub fn streams_to_fresh_pages() -> bool {
+    amd_family().is_some_and(|family| family >= 26)
+}
+
+/// Whether reading forward through memory is fastest with no hints. AMD's processors before family 26
+/// lose up to a quarter of their bandwidth to bursts of them, and to hints into later pages.
+#[inline]
+pub(crate) fn prefetches_best_alone() -> bool {
+    amd_family().is_some_and(|family| family < 26)
+}
+
+#[inline]
+fn amd_family() -> Option<u32> {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
     {
-        static PAYS: strida_platform::Lazy<bool> = strida_platform::Lazy::new(|| {
+        static FAMILY: strida_platform::Lazy<Option<u32>> = strida_platform::Lazy::new(|| {
             let [vendor, model] = [0, 1].map(core::arch::x86_64::__cpuid);
             let family = (model.eax >> 8 & 0xf) + (model.eax >> 20 & 0xff);
-            vendor.ebx.to_le_bytes() == *b"Auth" && family >= 26
+            (vendor.ebx.to_le_bytes() == *b"Auth").then_some(family)
         });
-        *PAYS
+        *FAMILY
     }
     #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    false
+    None
 }
 
 /// Prefetches the start of a page a little after `address`, for a reader that moves forward.
 ///
 /// The processor's own prefetching stops at the end of each page, and finding the next page can
-/// take several misses. Prefetching more than this one line slows the processor's own.
+/// take several misses. Prefetching more than this one line slows the processor's own. On processors
+/// that even this line slows, it does nothing.
 ///
 /// ```
 /// # use strida_kernel::cache::prefetch_page_after;
@@ -50,7 +63,9 @@ pub fn streams_to_fresh_pages() -> bool {
 /// ```
 #[inline(always)]
 pub fn prefetch_page_after(address: *const u8) {
-    prefetch(address.map_addr(|address| address.wrapping_add(2 * PAGE) & !(PAGE - 1)));
+    if !prefetches_best_alone() {
+        prefetch(address.map_addr(|address| address.wrapping_add(2 * PAGE) & !(PAGE - 1)));
+    }
 }
 
 /// Defines a hint from its x86-64 and Arm forms.

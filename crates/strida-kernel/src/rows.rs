@@ -3,7 +3,7 @@
 use strida_platform::HAS_STD;
 
 use crate::Strided;
-use crate::cache::{LINE, prefetch_near};
+use crate::cache::{LINE, prefetch_near, prefetches_best_alone};
 
 /// How many bytes ahead wide elements are asked for. They take no longer to gather than to arrive, and
 /// the processor asks for them too late.
@@ -119,8 +119,8 @@ unsafe fn gather<const N: usize, const STEP: isize>(
     let (bytes, piece) = (count * step.unsigned_abs(), if N == 16 { 8 } else { 512 / N });
     let gap = next.wrapping_sub(bytes as isize);
     let ahead = if gap == 0 { AHEAD } else { AHEAD.min(bytes) };
-    // The processor foresees one long row by itself.
-    let is_foreseen = gap == 0 && bytes > 8 * AHEAD;
+    // The processor foresees one long row by itself, and some do even if it is read in pieces.
+    let is_foreseen = gap == 0 && (bytes > 8 * AHEAD || N == 8 && prefetches_best_alone());
     let request = |first: usize| {
         let place = first * step as usize + ahead;
         let later = from.wrapping_add(place).wrapping_offset(if place < bytes { 0 } else { gap });
