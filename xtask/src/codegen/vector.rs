@@ -26,6 +26,7 @@ const BY_PARTS: &str = "exp exp2 sin cos sinh cosh";
 const ROUNDING: &str = "floor ceil trunc rint";
 /// Operations on floats so cheap that a strided input is better not copied into a buffer.
 const GATHERED: &str = "isnan isinf isfinite signbit reciprocal copysign";
+const GATHERED_INTEGERS: &str = "negative absolute invert bitwise_and bitwise_or bitwise_xor";
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
     logical_and logical_or logical_xor";
@@ -231,8 +232,13 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         _ => String::new(),
     };
     let gathers = match ty.letter {
+        'l' | 'd'
+            if among(name, COMPARISONS) || among(name, "logical_and logical_or logical_xor") =>
+        {
+            true
+        }
         'f' | 'd' => [GATHERED, ROUNDING, "fmax fmin"].iter().any(|list| among(name, list)),
-        'l' | 'L' => among(name, EXTREMA),
+        'l' | 'L' => among(name, EXTREMA) || among(name, GATHERED_INTEGERS),
         'F' | 'D' => among(name, EXTREMA) || among(name, "negative conjugate"),
         _ => false,
     };

@@ -141,7 +141,7 @@ unsafe impl Packed for Bytes {
     unsafe fn gather<T: Pod>(isa: Avx2, from: *const u8, step: isize) -> Self {
         // AMD's processors do not prefetch for masked loads.
         if matches!(size_of::<T>(), 4 | 8) && step == 2 * size_of::<T>() as isize {
-            prefetch_near(from.wrapping_add(4096));
+            prefetch_near(from.wrapping_add(1024));
         }
         // SAFETY: the caller vouches for the elements, and the token for AVX2. The masks leave out the
         // bytes between and after them.
@@ -197,7 +197,9 @@ unsafe impl Packed for Bytes {
             (2, _) => _mm256_mullo_epi16, (4, _) => _mm256_mullo_epi32,
             (8, _) => {
                 let half = a.constant::<u64>(32);
-                let cross = a.shr::<u64>(half).mul_halves(b).add::<u64>(a.mul_halves(b.shr::<u64>(half)));
+                // Only the low halves of the two cross products count, so one multiplication gives both.
+                let both = a.mul::<u32>(b.exchange::<4>());
+                let cross = both.add::<u32>(both.exchange::<4>());
                 a.mul_halves(b).add::<u64>(cross.shl::<u64>(half))
             },
         }
