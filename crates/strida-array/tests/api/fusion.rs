@@ -253,6 +253,16 @@ fn exceptions_are_reported_under_each_ufuncs_name_in_order() -> Result<()> {
 }
 
 #[test]
+fn rounding_between_other_steps_gives_what_it_does_alone() -> Result<()> {
+    for dtype in ["f4", "f8"] {
+        let a = (strida::arange(-150, 151, 1)? / 4).astype(dtype)?;
+        assert_same(((a.lazy() * 2).rint() * 3).eval(), Ok((&a * 2).rint()? * 3));
+        assert_same(((a.lazy() * 2).floor() * 3).eval(), Ok((&a * 2).floor()? * 3));
+    }
+    Ok(())
+}
+
+#[test]
 fn strings_and_times_fuse() -> Result<()> {
     let (words, pick) = (Array::from_strs(&["a", "bcd"], 2)?, array![true, false]);
     let joined = pick.lazy().r#where(words.lazy() + "!", &words).eval();

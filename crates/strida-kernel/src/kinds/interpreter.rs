@@ -48,6 +48,8 @@ pub enum Opcode {
     Absolute,
     Square,
     Sqrt,
+    Rint,
+    Floor,
     /// The product of `x` and `y` is rounded, and then added or subtracted.
     AddProduct,
     SubtractProduct,
@@ -171,7 +173,7 @@ impl Opcode {
     pub fn sizes(self, lane: usize) -> [usize; 2] {
         use Opcode::*;
         match self {
-            Negative | Absolute | Square | Sqrt | Invert | MaskToFloat => [0, 0],
+            Negative | Absolute | Square | Sqrt | Rint | Floor | Invert | MaskToFloat => [0, 0],
             LoadBool | LoadUint8 | StoreBool | AndBool | OrBool => [1, 0],
             LoadInt16 => [2, 0],
             LoadFloat32 | LoadInt32AsInt | LoadInt32 | StoreFloat32 => [4, 0],

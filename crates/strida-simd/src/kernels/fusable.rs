@@ -48,6 +48,8 @@ pub(super) fn fusable(op: &str, letters: &[u8]) -> Option<Fusable> {
         ("absolute" | "fabs", b'f' | b'd') => Absolute,
         ("square", b'f' | b'd') => Square,
         ("sqrt", b'f' | b'd') => Sqrt,
+        ("rint", b'f' | b'd') => Rint,
+        ("floor", b'f' | b'd') => Floor,
         ("less", b'f' | b'd') => Less,
         ("less_equal", b'f' | b'd') => LessEqual,
         ("greater", b'f' | b'd') => Greater,

@@ -215,6 +215,8 @@ impl Chunk {
                     Absolute => apply!(real::Absolute<F>),
                     Square => apply!(real::Square<F>),
                     Sqrt => apply!(real::Sqrt<F>),
+                    Rint => apply!(real::Rint<F>),
+                    Floor => apply!(real::Floor<F>),
                     AddProduct => apply!(OfProduct<real::Add<F>, F>),
                     SubtractProduct => apply!(OfProduct<real::Subtract<F>, F>),
                     Less => apply!(Test<real::Less<F>, I>),
