@@ -43,10 +43,13 @@ impl Allocation {
 
     fn padded(size: usize, align: usize, zeroed: bool) -> Result<Self> {
         let total = size.saturating_add(align);
-        let reused = if zeroed && size >= LAZY_ZERO_FROM { None } else { pool::take(total) };
+        let is_lazy = zeroed && size >= LAZY_ZERO_FROM;
+        let reused = if is_lazy { None } else { pool::take(total) };
         let recycled = reused.is_some();
         let fresh = || {
-            let mapping = pool::wants_mapping(total).then(|| RawBlock::mapped(total)).flatten();
+            // `calloc` may find room in its heap, and then it clears all of that at once.
+            let is_mapped = pool::wants_mapping(total) || is_lazy && pool::limit() > 0;
+            let mapping = is_mapped.then(|| RawBlock::mapped(total)).flatten();
             mapping.or_else(|| RawBlock::new(total, zeroed && size >= CALLOC_FROM))
         };
         let block = reused.or_else(fresh).or_else(|| {

@@ -7,7 +7,8 @@
 //!
 //! Of a buffer that is larger than the limit, Linux lets the pool keep the first pages, to start the
 //! next such buffer with. For that, buffers above the default limit come straight from the system and
-//! not from the global allocator, unless the pool is off.
+//! not from the global allocator, unless the pool is off. So do zeros of 32 MiB or more, whose pages
+//! then cost nothing until they are used.
 
 use alloc::collections::VecDeque;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
