@@ -91,6 +91,16 @@ mod tests {
     }
 
     #[test]
+    fn a_small_prime_factor_does_not_keep_a_plan_out() -> Result<(), TryReserveError> {
+        let cache = Cache::new();
+        for len in [27 * 37, 997] {
+            cache.get_within(of(len), 3 * 1000 * 8)?;
+        }
+        assert_eq!(lens(&cache), [27 * 37]);
+        Ok(())
+    }
+
+    #[test]
     fn the_tables_stay_within_their_bytes() -> Result<(), TryReserveError> {
         let cache = Cache::new();
         for len in [8, 16, 32, 64, 128] {

@@ -54,7 +54,7 @@ impl Transform {
     }
 
     /// An upper bound on the complex numbers in its tables. A large prime factor is handled by a
-    /// convolution of two to three times the length, which has tables of its own.
+    /// convolution of two to three times that factor, which has tables of its own.
     pub(crate) fn table_len(self) -> usize {
         let mut rest = self.len;
         for prime in [2, 3, 5, 7] {
@@ -62,6 +62,6 @@ impl Transform {
                 rest /= prime;
             }
         }
-        self.len.saturating_mul(if rest == 1 { 2 } else { 8 })
+        self.len.saturating_mul(2).saturating_add((rest - 1).saturating_mul(6))
     }
 }
