@@ -10,7 +10,7 @@ use faer::linalg::evd::{ComputeEigenvectors, EvdParams, evd_real, evd_scratch};
 use faer::{Auto, Par, c64};
 
 use crate::balance::balance;
-use crate::field::{Field, exponent, largest, norm, power_of_two, scale, unit_of};
+use crate::field::{Field, exponent, largest, length, norm, power_of_two, scale, unit_of};
 use crate::inverse_iteration::InverseIteration;
 use crate::matrix::{multiply, normalize, scratch, zeros};
 use crate::{Failure, Matrix, Result, schur};
@@ -26,22 +26,28 @@ pub struct Eigen<V, T> {
 
 /// The solver for one kind of number.
 pub(crate) trait Iterate: Field {
-    /// Fills in the values, and the vectors if there is room for them.
-    fn iterate(a: Matrix<Self>, eigen: &mut Eigen<c64, c64>) -> Result<()>;
+    /// The values, and `count` vectors, which is all or none. They may have any length.
+    fn iterate(a: Matrix<Self>, count: usize) -> Result<Eigen<c64, c64>>;
 }
 
 impl Iterate for c64 {
-    fn iterate(a: Matrix<Self>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
-        schur::solve(a, eigen)
+    fn iterate(a: Matrix<Self>, count: usize) -> Result<Eigen<c64, c64>> {
+        let n = a.shape().0;
+        let mut eigen = Eigen { values: zeros(n)?, vectors: Matrix::zeros(n, count)? };
+        schur::solve(a, &mut eigen).map(|()| eigen)
     }
 }
 
 impl Iterate for f64 {
-    fn iterate(mut a: Matrix<Self>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
-        solve_real(&a, eigen)?;
+    fn iterate(mut a: Matrix<Self>, count: usize) -> Result<Eigen<c64, c64>> {
+        let Eigen { values, vectors: parts } = solve_real(&a, count)?;
         let size = norm(a.padded_mut());
-        check_values(&a, size, &eigen.values)?;
-        if eigen.vectors.shape().1 == 0 { Ok(()) } else { mend_vectors(&a, size, eigen) }
+        check_values(&a, size, &values)?;
+        let vectors = match count {
+            0 => Matrix::zeros(values.len(), 0),
+            _ => mend_vectors(&a, size, &values, &parts),
+        }?;
+        Ok(Eigen { values, vectors })
     }
 }
 
@@ -52,11 +58,10 @@ pub(crate) fn eig<T: Iterate>(mut a: Matrix<T>, has_vectors: bool) -> Result<Eig
     }
     let rows = balance(&mut a)?;
     let (unit, count) = (normalize(&mut a)?, if has_vectors { n } else { 0 });
-    let mut eigen = Eigen { values: zeros(n)?, vectors: Matrix::zeros(n, count)? };
-    if n > 0 {
-        T::iterate(a, &mut eigen)?;
+    if n == 0 {
+        return Ok(Eigen { values: Vec::new(), vectors: Matrix::zeros(0, 0)? });
     }
-    let mut balanced = zeros(count)?;
+    let (mut eigen, mut balanced) = (T::iterate(a, count)?, zeros(count)?);
     for j in 0..count {
         balanced.copy_from_slice(eigen.vectors.column(j));
         unbalance(&balanced, &rows, eigen.vectors.column_mut(j));
@@ -66,7 +71,8 @@ pub(crate) fn eig<T: Iterate>(mut a: Matrix<T>, has_vectors: bool) -> Result<Eig
     Ok(eigen)
 }
 
-fn solve_real(a: &Matrix<f64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
+/// The vectors are packed as [`unpacked`] reads them.
+fn solve_real(a: &Matrix<f64>, count: usize) -> Result<Eigen<c64, f64>> {
     /// Without its `std` feature, faer's default is 0 for the orders from 150 to 589.
     extern "C" fn deflation_window(order: usize, _active: usize) -> usize {
         (order / order.max(2).ilog2() as usize).clamp(2, 96.max(order / 32))
@@ -74,7 +80,7 @@ fn solve_real(a: &Matrix<f64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
     let mut params: EvdParams = Auto::<f64>::auto();
     params.schur.recommended_deflation_window = deflation_window;
 
-    let (n, count) = eigen.vectors.shape();
+    let n = a.shape().0;
     let wanted = if count > 0 { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let needed = evd_scratch::<f64>(n, ComputeEigenvectors::No, wanted, Par::Seq, params.into());
     let (mut re, mut im, mut parts) = (zeros(n)?, zeros(n)?, Matrix::zeros(n, count)?);
@@ -89,20 +95,16 @@ fn solve_real(a: &Matrix<f64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
         params.into(),
     )
     .map_err(|_| Failure::NoConvergence)?;
-    // A conjugate pair has the two parts of its first vector in its two columns.
-    let mut j = 0;
+    let (mut values, mut j) = (zeros(n)?, 0);
     while j < n {
         let is_pair = im[j] != 0.0 && j + 1 < n;
-        for (k, sign) in [(j, 1.0), (j + 1, -1.0)].into_iter().take(1 + usize::from(is_pair)) {
-            eigen.values[k] = c64::new(re[j], sign * im[j].abs());
-            for i in 0..count {
-                let imaginary = if is_pair { sign * parts[(i, j + 1)] } else { 0.0 };
-                eigen.vectors[(i, k)] = c64::new(parts[(i, j)], imaginary);
-            }
+        values[j] = c64::new(re[j], if is_pair { im[j].abs() } else { 0.0 });
+        if is_pair {
+            values[j + 1] = values[j].conjugated();
         }
         j += 1 + usize::from(is_pair);
     }
-    Ok(())
+    Ok(Eigen { values, vectors: parts })
 }
 
 /// Fails unless the squares of `values` add up to the trace of the square of `a`. That holds to
@@ -115,30 +117,65 @@ fn check_values(a: &Matrix<f64>, size: f64, values: &[c64]) -> Result<()> {
     if is_right { Ok(()) } else { Err(Failure::NoConvergence) }
 }
 
-/// Gives each eigenvector norm 1, and computes those again whose residual is not small.
-fn mend_vectors(a: &Matrix<f64>, size: f64, eigen: &mut Eigen<c64, c64>) -> Result<()> {
-    let (n, Eigen { values, vectors }) = (a.shape().0, eigen);
-    (0..n).for_each(|j| standardize(vectors.column_mut(j), false));
-    let a = Matrix::from_fn((n, n), |i, j| a[(i, j)].complex())?;
-    let (mut residuals, mut iteration) = (Matrix::zeros(n, n)?, None);
-    multiply(residuals.view_mut(), (a.view(), false), vectors.view());
-    for (j, &value) in values.iter().enumerate() {
-        let residual = residuals.column_mut(j);
-        residual.iter_mut().zip(vectors.column(j)).for_each(|(r, &x)| *r -= value * x);
-        if largest(residual) <= 8.0 * f64::EPSILON * n as f64 * size {
-            continue;
-        }
-        if value.im < 0.0 {
+/// Unpacks the eigenvectors, and computes those again whose residual is not small.
+fn mend_vectors(
+    a: &Matrix<f64>,
+    size: f64,
+    values: &[c64],
+    parts: &Matrix<f64>,
+) -> Result<Matrix<c64>> {
+    let (n, is_right) = (values.len(), check_vectors(a, size, values, parts)?);
+    let mut vectors = Matrix::<c64>::zeros(n, n)?;
+    let mut iteration = None;
+    for j in 0..n {
+        if values[j].im < 0.0 {
             (0..n).for_each(|i| vectors[(i, j)] = vectors[(i, j - 1)].conjugated());
-            continue;
+        } else if is_right[j] {
+            let found = unpacked(parts, j, values[j]);
+            vectors.column_mut(j).iter_mut().zip(found).for_each(|(x, found)| *x = found);
+        } else {
+            let iteration = match &mut iteration {
+                Some(iteration) => iteration,
+                None => {
+                    let a = Matrix::from_fn((n, n), |i, j| a[(i, j)].complex())?;
+                    iteration.insert(InverseIteration::new(&a, size)?)
+                }
+            };
+            iteration.find(values[j], vectors.column_mut(j))?;
         }
-        let iteration = match &mut iteration {
-            Some(iteration) => iteration,
-            None => iteration.insert(InverseIteration::new(&a, size)?),
-        };
-        iteration.find(value, vectors.column_mut(j))?;
     }
-    Ok(())
+    Ok(vectors)
+}
+
+/// Whether the residual of each eigenvector is small. `parts` has the vectors as faer packs them.
+fn check_vectors(
+    a: &Matrix<f64>,
+    size: f64,
+    values: &[c64],
+    parts: &Matrix<f64>,
+) -> Result<Vec<bool>> {
+    let n = values.len();
+    let (mut images, mut is_right) = (Matrix::zeros(n, n)?, zeros(n)?);
+    multiply(images.view_mut(), (a.view(), false), parts.view());
+    let mut residual = zeros(n)?;
+    for (j, &value) in values.iter().enumerate().filter(|(_, value)| value.im >= 0.0) {
+        let columns = j..j + 1 + usize::from(value.im > 0.0);
+        let length = columns.map(|j| norm(parts.column(j))).fold(0.0, length);
+        let pairs = unpacked(&images, j, value).zip(unpacked(parts, j, value));
+        residual.iter_mut().zip(pairs).for_each(|(r, (image, x))| *r = image - value * x);
+        // Outside this range, the residual itself may have overflowed or underflowed.
+        is_right[j] = (1e-100..1e100).contains(&length)
+            && largest(&residual) <= 8.0 * f64::EPSILON * n as f64 * size * length;
+    }
+    Ok(is_right)
+}
+
+/// The vector of `value`, which starts in column `j`. The first of a conjugate pair has its two parts in
+/// two columns.
+fn unpacked(parts: &Matrix<f64>, j: usize, value: c64) -> impl Iterator<Item = c64> {
+    let is_pair = value.im != 0.0;
+    let pairs = parts.column(j).iter().zip(parts.column(j + usize::from(is_pair)));
+    pairs.map(move |(&re, &im)| c64::new(re, if is_pair { im } else { 0.0 }))
 }
 
 /// Takes an eigenvector of the balanced matrix to one of the given matrix, with elements in range.

@@ -114,17 +114,37 @@ impl Window {
         let mut product = Matrix::zeros(n, whole.end - range.end)?;
         check_room((whole.len(), n))?;
         let right = h.view().get(range.clone(), range.end..whole.end);
-        multiply(product.view_mut(), (v.view(), true), right);
+        let bands = bands(&v);
+        for [used, columns] in bands.iter().cloned() {
+            let (band, right) = (v.view().get(used.clone(), columns.clone()), right.get(used, ..));
+            multiply(product.view_mut().get_mut(columns, ..), (band, true), right);
+        }
         h.view_mut().get_mut(range.clone(), range.end..whole.end).copy_from(product.view());
         let targets = [(whole.start..range.start, h), (0..z.shape().1, z)];
         for (rows, matrix) in targets.into_iter().filter(|(rows, _)| !rows.is_empty()) {
             product = Matrix::zeros(rows.len(), n)?;
             let old = matrix.view().get(rows.clone(), range.clone());
-            multiply(product.view_mut(), (old, false), v.view());
+            for [used, columns] in bands.iter().cloned() {
+                let (band, old) = (v.view().get(used.clone(), columns.clone()), old.get(.., used));
+                multiply(product.view_mut().get_mut(.., columns), (old, false), band);
+            }
             matrix.view_mut().get_mut(rows, range.clone()).copy_from(product.view());
         }
         Ok(())
     }
+}
+
+/// Blocks of rows and columns outside which `v` is zero. A chain of bulges fills only a band of it.
+fn bands(v: &Matrix<c64>) -> Vec<[Range<usize>; 2]> {
+    const WIDTH: usize = 24;
+    let n = v.shape().0;
+    let band = |first: usize| {
+        let columns = first..n.min(first + WIDTH);
+        let is_used = |&i: &usize| columns.clone().any(|j| v[(i, j)] != c64::ZERO);
+        let (top, last) = ((0..n).find(is_used), (0..n).rfind(is_used));
+        [top.unwrap_or(0)..last.map_or(0, |last| last + 1), columns]
+    };
+    (0..n).step_by(WIDTH).map(band).collect()
 }
 
 /// Moves an eigenvalue of the triangle `t` to an earlier place on the diagonal.

@@ -11,7 +11,7 @@ use multiversion::multiversion;
 
 use crate::field::{Field, largest, scale, unit_of};
 use crate::hessenberg::Hessenberg;
-use crate::matrix::{identity, multiply};
+use crate::matrix::{PANEL, check_room, multiply};
 use crate::rotation::Rotation;
 use crate::{Eigen, Failure, Matrix, Result, multishift};
 
@@ -21,19 +21,29 @@ const MAX_SWEEPS: usize = 100 * PATIENCE;
 /// An element below this is dropped whatever its neighbours are.
 pub(crate) const NEGLIGIBLE: f64 = 1e-290;
 
-/// Fills in the values, and the vectors if there is room for them. The largest element of `a` is near 1.
+/// Fills in the values, and the vectors, which are zero, if there is room for them. The largest element
+/// of `a` is near 1.
 pub(crate) fn solve(a: Matrix<c64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
     let (n, count) = eigen.vectors.shape();
     let hessenberg = Hessenberg::new(a)?;
-    let mut z = identity(n, count)?;
+    let z = &mut eigen.vectors;
+    (0..count).for_each(|i| z[(i, i)] = c64::ONE);
     hessenberg.apply_q(z.view_mut())?;
     let mut t = hessenberg.into_h();
-    triangularize(&mut t, &mut z)?;
+    triangularize(&mut t, z)?;
     eigen.values.iter_mut().enumerate().for_each(|(i, value)| *value = t[(i, i)]);
-    let mut x = identity(count, count)?;
-    (0..count).for_each(|j| substitute(&t, &mut x.column_mut(j)[..=j]));
-    drop(t);
-    multiply(eigen.vectors.view_mut(), (z.view(), false), x.view());
+    // An eigenvector takes only the columns of `Z` up to its own. So from the right, they can be replaced.
+    for first in (0..count).step_by(PANEL).rev() {
+        let end = count.min(first + PANEL);
+        let (mut x, mut panel) = (Matrix::zeros(end, end - first)?, Matrix::zeros(n, end - first)?);
+        for j in first..end {
+            x[(j, j - first)] = c64::ONE;
+            substitute(&t, &mut x.column_mut(j - first)[..=j]);
+        }
+        check_room((n, end))?;
+        multiply(panel.view_mut(), (z.view().get(.., ..end), false), x.view());
+        z.view_mut().get_mut(.., first..end).copy_from(panel.view());
+    }
     Ok(())
 }
 

@@ -1,4 +1,5 @@
-//! Gaussian elimination with partial pivoting on many small real matrices at once.
+//! Gaussian elimination with partial pivoting, and Cholesky's factorisation, on many small real
+//! matrices at once.
 //!
 //! Each element is held as an array with one lane per matrix, so every step is a vector operation.
 //! Lanes choose their own pivots: a row is compared with each row below it, and the two are
@@ -13,8 +14,8 @@ use std::array::from_fn;
 
 use multiversion::multiversion;
 
-use crate::Determinant;
 use crate::lu::{SMALL as MAX_ORDER, lift};
+use crate::{Determinant, Failure, Result};
 
 const MANY: usize = 16;
 
@@ -93,6 +94,25 @@ impl<const LANES: usize> SmallSystems<LANES> {
     #[inline]
     fn pivots(&self) -> impl Iterator<Item = &[f64; LANES]> {
         self.rows[..self.order].iter().enumerate().map(|(i, row)| &row[i].0)
+    }
+
+    /// Replaces each matrix, of which only the lower triangle is read, by its Cholesky factor.
+    pub fn cholesky(&mut self) -> Result<()> {
+        let (rows, mut has_failed) = (&mut self.rows[..self.order], false);
+        for j in 0..rows.len() {
+            for i in j..rows.len() {
+                let term = |rest: Lanes<LANES>, k: usize| rest.minus(rows[i][k].times(rows[j][k]));
+                let rest = (0..j).fold(rows[i][j], term);
+                rows[j][i] = Lanes([0.0; LANES]);
+                rows[i][j] = if i > j {
+                    rest.over(rows[j][j])
+                } else {
+                    has_failed |= rest.0.iter().fold(false, |any, &pivot| any | (pivot <= 0.0));
+                    Lanes(from_fn(|l| rest.0[l].sqrt()))
+                };
+            }
+        }
+        if has_failed { Err(Failure::NotPositiveDefinite) } else { Ok(()) }
     }
 
     #[inline(always)]

@@ -141,6 +141,9 @@ pub(super) fn slogdet<T: Number>(stacks: &Stacks<'_>) -> Result<()> {
 }
 
 pub(super) fn cholesky<T: Number>(stacks: &Stacks<'_>) -> Result<()> {
+    if T::IS_REAL && small::suits(stacks.shape(0).0, 0) {
+        return small::run(stacks, Task::Cholesky);
+    }
     each::<T>(stacks, &|at, mut a| {
         T::cholesky(&mut a, THREADS).map(|()| stacks.operand(1).copy(at, &a))
     })

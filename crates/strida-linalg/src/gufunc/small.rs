@@ -15,6 +15,8 @@ pub(super) enum Task<'a> {
     Solve,
     /// Invert them, into operand 1.
     Invert,
+    /// Write their Cholesky factors to operand 1.
+    Cholesky,
     /// Pass on a first position, and the determinants from there.
     Determinants(&'a dyn Fn(usize, &[Determinant])),
 }
@@ -43,7 +45,12 @@ fn in_groups<const LANES: usize>(
     let order = stacks.shape(0).0;
     let (a, b) = (stacks.operand::<f64>(0), stacks.operand::<f64>(1));
     let last = stacks.operand::<f64>(stacks.count() - 1);
-    let sides = if matches!(task, Task::Determinants(_)) { 0 } else { stacks.shape(1).1 };
+    // The right-hand sides, and the columns that hold the result.
+    let (sides, results) = match (task, stacks.shape(1).1) {
+        (Task::Determinants(_), _) => (0, 0..0),
+        (Task::Cholesky, _) => (0, 0..order),
+        (_, sides) => (sides, order..order + sides),
+    };
     let mut systems = SmallSystems::new(order, sides);
     for first in positions.step_by(LANES) {
         for i in 0..order {
@@ -55,15 +62,18 @@ fn in_groups<const LANES: usize>(
                 }
             }
         }
-        solve(&mut systems);
-        if let Task::Determinants(take) = task {
-            take(first, &systems.determinants());
-        } else if systems.has_singular() {
-            return Err(Failure::Singular);
+        match task {
+            Task::Cholesky => systems.cholesky()?,
+            _ => solve(&mut systems),
+        }
+        match task {
+            Task::Determinants(take) => take(first, &systems.determinants()),
+            Task::Solve | Task::Invert if systems.has_singular() => return Err(Failure::Singular),
+            _ => {}
         }
         for i in 0..order {
-            for j in 0..sides {
-                let solved = systems.at(i, order + j);
+            for (j, column) in results.clone().enumerate() {
+                let solved = systems.at(i, column);
                 last.write_line([first, i, j], (0, LANES), |lane| solved[lane]);
             }
         }

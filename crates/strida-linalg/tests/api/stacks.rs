@@ -5,10 +5,11 @@ use strida::{Result, linalg};
 
 use crate::matrices::random;
 
-const FUNCTIONS: [fn(&ArrayRef) -> Result<Array>; 7] = [
+const FUNCTIONS: [fn(&ArrayRef) -> Result<Array>; 8] = [
     |a| linalg::inv(a),
     |a| linalg::det(a),
     |a| linalg::solve(a, a.matrix_transpose()?),
+    |a| linalg::cholesky(a + strida::eye(a.shape()[a.ndim() - 1], a.dtype())? * 100),
     |a| Ok(linalg::qr(a)?.q),
     |a| Ok(linalg::eigh(a)?.eigenvectors),
     |a| Ok(linalg::eig(a)?.eigenvectors),
