@@ -2,8 +2,9 @@
 //! repeat, or among neighbours in sorted order.
 
 use alloc::vec::Vec;
+use core::hash::BuildHasher;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use strida_dtype::{Error, Item, Result, err};
 use strida_index::Mode;
 use strida_iter::Items;
@@ -99,15 +100,19 @@ pub(crate) fn mark_changes(a: &Operand, order: &[i64], marks: &mut [bool]) -> Re
 /// Whether each element of the vector `a` is among `candidates`, which have its dtype. It is `None`
 /// if one of those has no [`identity`].
 pub(crate) fn isin(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOperand>> {
-    let mut table = HashSet::new();
-    for item in Items::new(candidates) {
-        let Some(key) = identity(item) else { return Ok(None) };
-        table.try_reserve(1).map_err(full)?;
-        table.insert(key);
+    let (hasher, mut table) = (DefaultHashBuilder::default(), HashTable::new());
+    // The table holds positions, which take half the room of the keys' slices.
+    let key_at = |&position: &usize| candidates.item(&[position]).ok().and_then(identity);
+    let rehash = |position: &usize| hasher.hash_one(key_at(position));
+    table.try_reserve(candidates.size(), rehash).map_err(full)?;
+    for (position, item) in Items::new(candidates).enumerate() {
+        let key @ Some(_) = identity(item) else { return Ok(None) };
+        table.entry(hasher.hash_one(key), |at| key_at(at) == key, rehash).or_insert(position);
     }
     let mut result = zeros::<bool>(a.shape())?;
     for (found, item) in result.as_slice_mut::<bool>()?.iter_mut().zip(Items::new(a)) {
-        *found = identity(item).is_some_and(|key| table.contains(key));
+        let key = identity(item);
+        *found = table.find(hasher.hash_one(key), |at| key_at(at) == key).is_some();
     }
     Ok(Some(result))
 }

@@ -140,11 +140,7 @@ pub(crate) struct Rewrite {
 
 impl Rewrite {
     pub(crate) fn run(&self, operands: &[&dyn ArrayLike]) -> Result<Array> {
-        let args = args_of(operands)?;
-        let is_variable =
-            args.iter().filter_map(Arg::dtype).any(|dtype| dtype.kind() == Kind::String);
-        let own = args[0].dtype().and_then(|dtype| Some((dtype.kind(), dtype.string_len()?)));
-        match own.filter(|_| !is_variable) {
+        match padded_form(operands)? {
             Some((kind, own)) => self.run_padded(operands, kind, own),
             None => call(&self.fill, operands),
         }
@@ -157,23 +153,34 @@ impl Rewrite {
         kind: Kind,
         own: usize,
     ) -> Result<Array> {
-        let longest = || {
-            let lengths = call(&self.measure, operands)?;
-            strida_array::ufuncs::MAXIMUM
-                .reduce(&lengths)
-                .axes(..)
-                .initial(0)
-                .run()?
-                .item::<usize>()
+        let least = if self.width == Width::Longest { 0 } else { own };
+        let dtype = match self.width {
+            Width::Same => padded_dtype(kind, own),
+            _ => padded_dtype(kind, longest(&call(&self.measure, operands)?)?.max(least)),
         };
-        let width = match self.width {
-            Width::Same => own,
-            Width::Longest => longest()?,
-            Width::AtLeastSame => longest()?.max(own),
-        };
-        let dtype = if kind == Kind::Bytes { DType::bytes } else { DType::unicode }(width.max(1))?;
+        self.run_as(operands, dtype?)
+    }
+
+    /// Runs it for a result of a fixed-width `dtype` that is wide enough.
+    pub(crate) fn run_as(&self, operands: &[&dyn ArrayLike], dtype: DType) -> Result<Array> {
         self.fill.call(args_of(operands)?).casting(Casting::Unsafe).dtype(dtype).run()
     }
+}
+
+/// The kind and the width of the first operand, if the result has a fixed width.
+pub(crate) fn padded_form(operands: &[&dyn ArrayLike]) -> Result<Option<(Kind, usize)>> {
+    let args = args_of(operands)?;
+    let is_variable = args.iter().filter_map(Arg::dtype).any(|dtype| dtype.kind() == Kind::String);
+    let own = args[0].dtype().and_then(|dtype| Some((dtype.kind(), dtype.string_len()?)));
+    Ok(own.filter(|_| !is_variable))
+}
+
+pub(crate) fn padded_dtype(kind: Kind, width: usize) -> Result<DType> {
+    (if kind == Kind::Bytes { DType::bytes } else { DType::unicode })(width.max(1))
+}
+
+pub(crate) fn longest(lengths: &Array) -> Result<usize> {
+    strida_array::ufuncs::MAXIMUM.reduce(lengths).axes(..).initial(0).run()?.item()
 }
 
 /// Defines public functions of one array, each with a summary and an example.

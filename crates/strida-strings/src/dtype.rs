@@ -11,6 +11,7 @@ use strida_array::dtype::{Class, Descriptor, Item, ItemMut, Kind, Storage, ensur
 use strida_array::{DType, Element, Error, Number, Result};
 
 use crate::Utf8;
+use crate::text::order_of;
 
 /// How the missing values of a [`StringDType`] behave.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -137,7 +138,7 @@ impl StringDType {
     #[inline]
     pub(crate) fn order(texts: [Option<&str>; 2], dtypes: [&DType; 2]) -> Result<Ordering> {
         if let [Some(a), Some(b)] = texts {
-            return Ok(a.cmp(b));
+            return Ok(order_of(a, b));
         }
         let has_place =
             |index: usize| texts[index].is_some() || Self::of(dtypes[index]).is_nan_like();

@@ -14,6 +14,7 @@ use crate::StringDType;
 use crate::edit::repeated;
 use crate::kernel::{Variant, kernel, nullable_kernel};
 use crate::scratch::Scratch;
+use crate::text::order_of;
 
 pub(crate) fn register() -> Result<()> {
     let usual = Variant::default();
@@ -66,9 +67,7 @@ fn add_comparison(
     holds: impl Fn(Ordering) -> bool + Send + Sync + 'static,
 ) -> Result<()> {
     ufunc.add_loop(kernel(Variant::default(), move |[a, b]: [&str; 2], [], out: &mut bool| {
-        // Most pairs differ at once, and need no call of `memcmp`.
-        let start = a.as_bytes().first().cmp(&b.as_bytes().first());
-        *out = holds(start.then_with(|| a.cmp(b)));
+        *out = holds(order_of(a, b));
         Ok(())
     }))
 }

@@ -4,10 +4,15 @@ use std::fmt;
 
 use strida_array::dtype::ensure;
 use strida_array::ufuncs::LESS;
-use strida_array::{Array, ArrayLike, Result, Slice, select_where};
+use strida_array::{
+    Array, ArrayLike, Result, Slice, asarray, minimum, select_where, subtract, zeros,
+};
 
-use crate::call::{Argument, Rewrite, integers, rewrite, unary_functions};
+use crate::call::{
+    Argument, Rewrite, call, integers, longest, padded_dtype, padded_form, rewrite, unary_functions,
+};
 use crate::scratch::Scratch;
+use crate::str_len;
 use crate::text::Text;
 use crate::unicode::is_space;
 
@@ -189,8 +194,24 @@ pub fn rpartition(a: impl ArrayLike, separator: impl ArrayLike) -> Result<Partit
 }
 
 fn parts(a: &dyn ArrayLike, separator: &dyn ArrayLike, from: i64) -> Result<Partition> {
-    let part = |which: i64| PARTITION.run(&[a, separator, &from, &which]);
-    Ok(Partition { before: part(0)?, separator: part(1)?, after: part(2)? })
+    let Some((kind, _)) = padded_form(&[a, separator])? else {
+        let part = |which: i64| PARTITION.run(&[a, separator, &from, &which]);
+        return Ok(Partition { before: part(0)?, separator: part(1)?, after: part(2)? });
+    };
+    // Only the part where the search starts is measured. The other lengths follow from it.
+    let near = if from == LEFT { 0_i64 } else { 2 };
+    let searched = call(&PARTITION.measure, &[a, separator, &from, &near])?;
+    let rest = subtract(str_len(a)?, &searched)?;
+    let gaps = minimum(&rest, str_len(separator)?)?;
+    let far = subtract(rest, &gaps)?;
+    let dtype = |lengths: &Array| padded_dtype(kind, longest(lengths)?);
+    let part = |which: i64| {
+        let lengths = if which == near { &searched } else { &far };
+        PARTITION.run_as(&[a, separator, &from, &which], dtype(lengths)?)
+    };
+    let own = asarray(separator)?.astype(dtype(&gaps)?)?;
+    let separator = select_where(gaps.greater(0)?, &own, zeros((), own.dtype())?)?;
+    Ok(Partition { before: part(0)?, separator, after: part(2)? })
 }
 
 #[inline(always)]

@@ -1,8 +1,9 @@
 //! The three forms that a string has in an array, so that each algorithm is written once.
 
+use std::cmp::Ordering;
 use std::ops::{Index, Range, RangeFrom, RangeTo};
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, cast_slice, pod_read_unaligned};
 use memchr::memmem;
 use strida_array::DType;
 
@@ -10,6 +11,7 @@ use crate::StringDType;
 
 /// Haystacks of up to this many units are scanned directly, since `memmem` takes longer to set up.
 const SHORT: usize = 32;
+const ONES: u64 = u64::MAX / 0xff;
 
 /// A string without its padding: `str` for the variable-width dtype, `[u32]` for `U` and `[u8]` for `S`.
 ///
@@ -123,10 +125,26 @@ fn places_of<U: Pod + Eq>(all: &[U], needle: &[U]) -> Option<u32> {
         piece.fold(0, |found, (&unit, nth)| found | u32::from(unit == only) << nth) << at
     };
     match len {
+        4..=16 if size_of::<U>() == 1 => {
+            let (all, only) = (cast_slice(all), cast_slice(needle)[0]);
+            Some(places_in_word(all, [0, 4], only) | places_in_word(all, [8, 12], only))
+        }
         1..4 => Some(one(0) | one(len / 2) | one(len - 1)),
         4..=16 => Some(four(0) | four(4) | four(8) | four(12)),
         _ => None,
     }
+}
+
+/// A bit for each place of `byte` in two pieces of four bytes, which move back to fit into `all`.
+#[inline(always)]
+fn places_in_word(all: &[u8], [first, second]: [usize; 2], byte: u8) -> u32 {
+    let (first, second) = (first.min(all.len() - 4), second.min(all.len() - 4));
+    let piece = |at: usize| u64::from(u32::from_le_bytes(pod_read_unaligned(&all[at..at + 4])));
+    let word = (piece(first) | piece(second) << 32) ^ (u64::from(byte) * ONES);
+    // The top bit of each byte that is zero, and then those bits side by side.
+    let tops = !(((word & (0x7f * ONES)) + 0x7f * ONES) | word) & (0x80 * ONES);
+    let found = (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32;
+    (found & 15) << first | found >> 4 << second
 }
 
 /// The first of `places` at which `needle` occurs. Its ends are tested together, which leaves few
@@ -244,6 +262,12 @@ impl Text for [u8] {
         units[0] = code as u8;
         1
     }
+}
+
+/// Most pairs differ at once, and need no call of `memcmp`.
+#[inline(always)]
+pub(crate) fn order_of(a: &str, b: &str) -> Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 
 /// A width or a number of times. A negative one means none.

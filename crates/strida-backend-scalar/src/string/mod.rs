@@ -5,7 +5,6 @@
 
 mod cast;
 
-use core::hint::select_unpredictable;
 use core::slice::from_raw_parts;
 
 use strida_dtype::text::{padded_order, unpadded};
@@ -123,12 +122,15 @@ unsafe fn for_each_answer<const UNIT: usize>(
             Ok(())
         });
     }
+    // The compiler would choose between two bools with a branch, which random strings mispredict.
+    let unequal = u32::from(answers[2]) | u32::from(answers[0]) << 1;
+    let unequal = core::hint::black_box(unequal);
     block.try_for_each(|[a, b, out]| {
         // SAFETY: both strings have eight bytes.
         let [left, right] = [a, b].map(|at| unsafe { at.cast::<[u8; 8]>().read() });
         // Most pairs differ at once.
         let is_less = padded_order::<UNIT>(&left, &right).is_lt();
-        let early = select_unpredictable(is_less, answers[0], answers[2]);
+        let early = unequal >> u32::from(is_less) & 1 != 0;
         each([a, b, out], if left == right { out_of_line(&|| whole(a, b)) } else { early });
         Ok(())
     })
