@@ -189,11 +189,12 @@ unsafe fn untyped(context: &Context<'_>, block: &Block<'_>) -> Result<()> {
             )?,
         }
         for ((result, blank), output) in results.iter_mut().zip(&blanks).zip(outputs) {
-            // SAFETY: the output is writable, of the result's dtype, and initialised if it must be.
+            let (storage, scratch) = (blank.dtype().storage(), result.as_item_mut().as_mut_ptr());
+            // SAFETY: all three are of one dtype. The output is writable, and initialised if it must be.
             unsafe {
-                result.dtype().storage().assign(result.as_item().as_ptr(), output.at(row, at))
-            };
-            result.as_item_mut().assign(blank.as_item())?;
+                storage.assign(scratch, output.at(row, at));
+                storage.assign(blank.as_item().as_ptr(), scratch);
+            }
         }
     }
     Ok(())

@@ -60,10 +60,14 @@ class busdaycalendar:
         return type(self), (self.weekmask, self.holidays)
 
 
+_USUAL = busdaycalendar()
+
+
 def _calendar(weekmask: Any, holidays: Any, given: Any) -> Any:
+    is_usual = weekmask is _WEEKDAYS and (holidays is None or holidays is _NO_HOLIDAYS)
     if given is None:
-        return busdaycalendar(weekmask, holidays)._calendar
-    if weekmask is not _WEEKDAYS or not (holidays is None or holidays is _NO_HOLIDAYS):
+        return (_USUAL if is_usual else busdaycalendar(weekmask, holidays))._calendar
+    if not is_usual:
         raise ValueError("give either a weekmask and holidays, or a busdaycal, but not both")
     if is_numpy(given, "busdaycalendar"):
         given = busdaycalendar(given.weekmask, given.holidays)

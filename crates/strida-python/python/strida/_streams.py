@@ -79,6 +79,9 @@ class Recoded:
         native.write_all(self._file, self._encode(text))
 
 
+MemoryFile = io.BytesIO
+
+
 def is_builtin(file: Any) -> bool:
     """Whether `file` is one of the interpreter's own, which may be lent the engine's memory."""
     raw = file.raw if type(file) in (io.BufferedReader, io.BufferedRandom) else file

@@ -179,6 +179,11 @@ def _whole(value: Any) -> ndarray:
     return box
 
 
+def _codec(encoding: str | None, errors: str | None) -> tuple[str, ...]:
+    """The arguments of `encode` or `decode`, without defaults, which Python would look up."""
+    return (encoding or "utf-8", errors) if errors else (encoding,) if encoding else ()
+
+
 def _like(objects: ndarray, a: Any) -> ndarray:
     """Python's strings in an array of the kind of `a`."""
     own = asarray(a).dtype
@@ -194,13 +199,13 @@ def mod(a: Any, values: Any) -> ndarray:
 @dispatch("a", __name__)
 def encode(a: Any, encoding: str | None = None, errors: str | None = None) -> ndarray:
     """Each string as bytes, by default in UTF-8."""
-    return _each("encode", a, encoding or "utf-8", errors or "strict").astype("S")
+    return _each("encode", a, *_codec(encoding, errors)).astype("S")
 
 
 @dispatch("a", __name__)
 def decode(a: Any, encoding: str | None = None, errors: str | None = None) -> ndarray:
     """The characters that the bytes of each element spell, by default in UTF-8."""
-    return _each("decode", a, encoding or "utf-8", errors or "strict").astype("U")
+    return _each("decode", a, *_codec(encoding, errors)).astype("U")
 
 
 # So many strings at a time become objects, which take several times their room.
@@ -215,7 +220,10 @@ def translate(a: Any, table: Any, deletechars: Any = None) -> ndarray:
     tables = [_whole(value) for value in (table, *more)]
     flat, result = strings.reshape(-1), empty(strings.size, strings.dtype)
     for start in range(0, flat.size or 1, _BATCH):
-        part = _like(_each("translate", flat[start : start + _BATCH], *tables), strings)
-        result = result.astype(part.dtype) if part.itemsize > result.itemsize else result
+        part = _each("translate", flat[start : start + _BATCH], *tables)
+        # Bytes never grow, but a character may become several.
+        if strings.dtype.kind == "U":
+            part = part.astype("U")
+            result = result.astype(part.dtype) if part.itemsize > result.itemsize else result
         result[start : start + _BATCH] = part
     return result.reshape(strings.shape)

@@ -35,6 +35,11 @@ fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     if kind == Kind::Object {
         return Ok(out.set(Object::new(value.clone()))?);
     }
+    if kind == Kind::Bytes
+        && let Ok(bytes) = value.cast_exact::<PyBytes>()
+    {
+        return Ok(out.set_byte_string(bytes.as_bytes())?);
+    }
     if let Some(own) = (kind == Kind::String).then(|| dtype.descriptor()).flatten()
         && string::store(value, &mut out, own)?
     {
@@ -171,6 +176,9 @@ fn convert(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     if pack_exactly(value, &mut out)? {
         return Ok(());
     }
+    if let Some(number) = plain_number(value, out.dtype().kind()) {
+        return pack_number(value, number, out);
+    }
     let number = match out.dtype().kind() {
         Kind::Bool => Number::Bool(value.is_truthy()?),
         Kind::Int | Kind::UInt => integer(py.get_type::<PyInt>().call1((value,))?.cast()?),
@@ -191,6 +199,16 @@ fn convert(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
         }
     };
     pack_number(value, number, out)
+}
+
+/// The number in a `str`, if Rust can read it. Python reads all such text alike, but more slowly.
+fn plain_number(value: &Bound<'_, PyAny>, kind: Kind) -> Option<Number> {
+    let text = || value.cast_exact::<PyString>().ok()?.to_str().ok();
+    match kind {
+        Kind::Int | Kind::UInt => text()?.parse::<i64>().ok().map(Number::from),
+        Kind::Float => text()?.parse().ok().map(Number::Float),
+        _ => None,
+    }
 }
 
 /// `str(value)`, but bytes are read as ASCII.

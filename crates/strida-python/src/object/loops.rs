@@ -1,8 +1,10 @@
 //! The ufunc loops of objects: each applies Python's operator, or calls the method of its name.
 
+use std::ptr::null_mut;
 use std::sync::Weak;
 
 use pyo3::exceptions::PyAttributeError;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
 use pyo3::types::PyTuple;
@@ -172,19 +174,36 @@ pub fn calling(function: Weak<Py<PyAny>>, nin: usize, nout: usize) -> Loop {
     in_python(|python| kernel.with_cost(50.0).with_data((function, python)))
 }
 
+/// Calls `function`, with no tuple if there are few arguments.
+#[inline]
+fn call<'py>(
+    function: &Any<'py>,
+    mut args: impl ExactSizeIterator<Item = Any<'py>>,
+) -> PyResult<Any<'py>> {
+    if args.len() > 3 {
+        return function.call1(PyTuple::new(function.py(), args)?);
+    }
+    let held = [args.next(), args.next(), args.next()];
+    let [a, b, c] = held.each_ref().map(|arg| arg.as_ref().map_or(null_mut(), Bound::as_ptr));
+    // SAFETY: the arguments are alive, and the first null ends them. It gives a new reference or null.
+    unsafe {
+        let end = null_mut::<ffi::PyObject>();
+        let result = ffi::PyObject_CallFunctionObjArgs(function.as_ptr(), a, b, c, end);
+        Bound::from_owned_ptr_or_err(function.py(), result)
+    }
+}
+
 unsafe fn call_each(context: &Context<'_>, block: &Block<'_>) -> strida::Result<()> {
     let (function, python) =
         context.data::<(Weak<Py<PyAny>>, Interpreter)>().expect("`calling` gave the loop these");
     let function = function.upgrade().expect("a loop runs only in a call of its ufunc");
     let (inputs, outputs) = block.operands().split_at(context.kernel().inputs().len());
     python.run(|py| {
-        for (row, at) in
-            (0..block.outer()).flat_map(|row| (0..block.inner()).map(move |at| (row, at)))
-        {
+        let each = |row: usize, at: usize| -> Result<()> {
             // SAFETY: the caller's side of `LoopFn`. No reference to an input outlives its cloning.
             let read = |input: &Strided| unsafe { (*input.at(row, at).cast::<Object>()).clone() };
-            let args = PyTuple::new(py, inputs.iter().map(|input| read(input).into_bound(py)))?;
-            let result = function.bind(py).call1(args)?;
+            let args = inputs.iter().map(|input| read(input).into_bound(py));
+            let result = call(function.bind(py), args)?;
             // SAFETY: the caller's side of `LoopFn`.
             let write = |output: &Strided, value| unsafe {
                 assign_element(output.at(row, at), Object::new(value));
@@ -200,7 +219,8 @@ unsafe fn call_each(context: &Context<'_>, block: &Block<'_>) -> strida::Result<
                     outputs.len()
                 ),
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        (0..block.outer()).try_for_each(|row| (0..block.inner()).try_for_each(|at| each(row, at)))
     })
 }

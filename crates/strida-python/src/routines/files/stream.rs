@@ -1,13 +1,16 @@
 //! Python's binary files as Rust's streams, and Rust's `AtomicFile` as a Python file.
 
+use std::ffi::c_int;
 use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::ptr::from_ref;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use pyo3::{ffi, intern};
 use strida::ArrayRef;
 
+use crate::element::bytes_of;
 use crate::error::{Result, exception, raise};
 use crate::gil::{call_back, compute, compute_sized};
 use crate::glue::glue;
@@ -35,6 +38,18 @@ impl PyFile {
     }
 }
 
+/// A `memoryview` of `bytes`.
+///
+/// # Safety
+/// They allow that `access` for as long as the view lives.
+unsafe fn lend(py: Python<'_>, bytes: *mut [u8], access: c_int) -> PyResult<Any<'_>> {
+    // SAFETY: the caller's promise, and the call gives a new reference or null.
+    unsafe {
+        let view = ffi::PyMemoryView_FromMemory(bytes.cast(), bytes.len() as _, access);
+        Bound::from_owned_ptr_or_err(py, view)
+    }
+}
+
 impl Read for PyFile {
     fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
         self.with(|file| {
@@ -46,14 +61,8 @@ impl Read for PyFile {
                 };
                 return Ok(bytes.as_bytes().read(room).map_err(PyErr::from)?);
             }
-            let (first, len) = (room.as_mut_ptr().cast(), room.len() as ffi::Py_ssize_t);
             // SAFETY: `room` outlives the view, which a built-in file fills and does not keep.
-            let view = unsafe {
-                Bound::from_owned_ptr_or_err(
-                    py,
-                    ffi::PyMemoryView_FromMemory(first, len, ffi::PyBUF_WRITE),
-                )
-            }?;
+            let view = unsafe { lend(py, room, ffi::PyBUF_WRITE) }?;
             Ok(file.call_method1(intern!(py, "readinto"), (view,))?.extract()?)
         })
     }
@@ -63,11 +72,14 @@ impl Write for PyFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let chunk = &bytes[..bytes.len().min(CHUNK)];
         self.with(|file| {
-            let data = PyBytes::new_with(file.py(), chunk.len(), |room| {
-                room.copy_from_slice(chunk);
-                Ok(())
-            })?;
-            let count = glue!(file.py(), _streams.write_some)?.call1((file, data))?;
+            let py = file.py();
+            let count = if file.get_type().is(glue!(py, _streams.MemoryFile)?) {
+                // SAFETY: `chunk` outlives the view, which a `BytesIO` reads and does not keep.
+                let view = unsafe { lend(py, from_ref(chunk).cast_mut(), ffi::PyBUF_READ) }?;
+                file.call_method1(intern!(py, "write"), (view,))
+            } else {
+                glue!(py, _streams.write_some)?.call1((file, bytes_of(py, chunk)?))
+            }?;
             Ok(count.extract::<usize>()?.min(chunk.len()))
         })
     }
