@@ -1,12 +1,14 @@
 """Looks for cliffs: times the calls of `sweep_rows.py` on strida and NumPy, and prints the worst.
 
 Each runs over dtypes, layouts and sizes. Arguments are text that a row must have, `--sizes=N,N`,
-and `--write`, which puts the result in the docs.
+and `--write`, which puts the result in the docs. A part of the sweep can be written once the whole
+has been, and replaces those cases.
 """
 
 import functools
 import importlib
 import itertools
+import json
 import pathlib
 import re
 import statistics
@@ -14,6 +16,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any, NamedTuple
 
 import sweep_rows
@@ -32,6 +35,8 @@ LONG, CLEAR = 0.02, 1.2
 # its two addresses. So the further looks at small cases are shared among this many copies of them.
 PLACEMENTS = 4
 PR_SET_THP_DISABLE = 41
+# All the cases behind the page.
+RECORD = turns.ROOT / "target/sweep.json"
 
 Work = Callable[[], Any]
 
@@ -127,27 +132,35 @@ def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[flo
     return times[0] / times[1], memory
 
 
+def cases(family: sweep_rows.Family, dtype: str, layout: str, size: int) -> list[Result]:
+    turns.prepare()
+    warnings.simplefilter("ignore")
+    made, results = family.operands(dtype, size), []
+    placements = [
+        [operands(library, made, layout) for library in ("numpy", "strida")]
+        for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
+    ]
+    for row in (row for row in family.rows if suits(row, layout, made)):
+        pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
+        theirs, ours = pairs[0]
+        try:
+            first = seconds(theirs, 1)
+        except (TypeError, ValueError, IndexError, OverflowError, AttributeError):
+            continue  # NumPy does not take this dtype or size.
+        try:
+            times = [first, seconds(ours, 1)]
+        except TypeError as error:
+            print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
+            continue
+        results.append(Result(*compare(pairs, times, size), row, dtype, layout, size))
+    return results
+
+
 def sweep(family: sweep_rows.Family, size: int) -> Iterator[Result]:
-    for dtype, layout in itertools.product(family.dtypes, family.layouts):
-        made = family.operands(dtype, size)
-        rows = [row for row in family.rows if suits(row, layout, made)]
-        placements = [
-            [operands(library, made, layout) for library in ("numpy", "strida")]
-            for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
-        ]
-        for row in rows:
-            pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
-            theirs, ours = pairs[0]
-            try:
-                first = seconds(theirs, 1)
-            except (TypeError, ValueError, IndexError, OverflowError, AttributeError):
-                continue  # NumPy does not take this dtype or size.
-            try:
-                times = [first, seconds(ours, 1)]
-            except TypeError as error:
-                print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
-                continue
-            yield Result(*compare(pairs, times, size), row, dtype, layout, size)
+    # Each set of operands gets a new process, since in a used heap some may land on small pages.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for dtype, layout in itertools.product(family.dtypes, family.layouts):
+            yield from pool.submit(cases, family, dtype, layout, size).result()
 
 
 def report(results: list[Result]) -> list[str]:
@@ -187,10 +200,18 @@ def report(results: list[Result]) -> list[str]:
     return lines
 
 
+def write(results: list[Result], is_update: bool) -> None:
+    """Writes the page. An update keeps the recorded cases that were not timed again."""
+    earlier = [Result(*case) for case in json.loads(RECORD.read_text())] if is_update else []
+    latest = {(it.row, it.dtype, it.layout, it.size): it for it in [*earlier, *results]}
+    RECORD.parent.mkdir(exist_ok=True)
+    RECORD.write_text(json.dumps(list(latest.values())))
+    turns.write_page("sweep", report(list(latest.values())))
+
+
 def main(args: list[str]) -> None:
     """Prints the tables, and writes them if asked to."""
     turns.prepare()
-    warnings.simplefilter("ignore")
     given = [arg.removeprefix("--sizes=") for arg in args if arg.startswith("--sizes=")]
     sizes = [int(float(size)) for size in given[-1].split(",")] if given else list(SIZES)
     filters = [arg for arg in args if not arg.startswith("--")] or [""]
@@ -206,10 +227,13 @@ def main(args: list[str]) -> None:
     ]
     if not runs or set(args) - {*filters, "--write", *(f"--sizes={it}" for it in given)}:
         sys.exit("give text that some rows have, --sizes=N,N or --write")
-    lines = report([result for run in runs for result in sweep(*run)])
-    print(*lines, sep="\n")
+    is_update = "--write" in args and len(args) > 1
+    if is_update and not RECORD.exists():
+        sys.exit("write the whole sweep before a part of it")
+    results = [result for run in runs for result in sweep(*run)]
+    print(*report(results), sep="\n")
     if "--write" in args:
-        turns.write_page("sweep", lines)
+        write(results, is_update)
 
 
 if __name__ == "__main__":
