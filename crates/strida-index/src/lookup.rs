@@ -60,13 +60,14 @@ unsafe fn look_up<I: IndexInt>(
     // SAFETY: as for `Lookup::run`; the first arms only tell the compiler the steps.
     unsafe {
         let gather = |entry: *mut u8, place| run.run(entry, place);
+        let scatter = |entry: *mut u8, place: *mut u8| run.run(place, entry);
+        let dense = [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)];
+        let is_dense =
+            size_of::<I>() == 8 && [indices.inner, table.inner, listed.inner] == [8, width, width];
         match direction {
-            Direction::Gather
-                if size_of::<I>() == 8
-                    && [indices.inner, table.inner, listed.inner] == [8, width, width] =>
-            {
-                let sides = [adjacent(indices, 8), adjacent(table, width), adjacent(listed, width)];
-                each_entry(locate, sides, far, positions, gather)
+            Direction::Gather if is_dense => each_entry(locate, dense, far, positions, gather),
+            Direction::Scatter if HAS_STD && is_dense => {
+                each_entry(locate, dense, far, positions, scatter)
             }
             // A step that is known frees enough registers for the other two.
             Direction::Gather if HAS_STD && size_of::<I>() == 8 && listed.inner == width => {
@@ -74,9 +75,7 @@ unsafe fn look_up<I: IndexInt>(
                 each_entry(locate, sides, far, positions, gather)
             }
             Direction::Gather => each_entry(locate, sides, far, positions, gather),
-            Direction::Scatter => {
-                each_entry(locate, sides, far, positions, |entry, place| run.run(place, entry))
-            }
+            Direction::Scatter => each_entry(locate, sides, far, positions, scatter),
         }
     }
 }

@@ -106,7 +106,16 @@ impl Compactor {
         let (mask, operands) = given.split_last().expect("a masked plan has a mask");
         // SAFETY: the caller's promise.
         let selected = |at| unsafe { mask.at(0, at).read() } != 0;
-        if (1..len).all(|at| selected(at) == selected(0)) {
+        let is_uniform = match mask.inner {
+            // With no early exit, the compiler uses vectors.
+            1 => {
+                // SAFETY: the caller's promise.
+                let bytes = unsafe { core::slice::from_raw_parts(mask.ptr, len) };
+                bytes.iter().fold(true, |all, &byte| all & ((byte != 0) == (bytes[0] != 0)))
+            }
+            _ => (1..len).all(|at| selected(at) == selected(0)),
+        };
+        if is_uniform {
             return if selected(0) { each(operands, len, 1) } else { Ok(()) };
         }
         let (mut places, mut count) = ([0_u8; PIECE], 0);

@@ -35,6 +35,12 @@ INPUTS = {
 }
 
 CASES = """
+[f(a, s) for t in 'SU' for a in [(i >> abs(k) * 10).astype(t).reshape(9, 59)] for s in (np.array('12', t), np.array([['1'], ['234'], ['-']] * 3, t)) for f in (np.strings.partition, np.strings.rpartition)], [part.astype('U4') for f in (np.strings.partition, np.strings.rpartition) for part in f(k.astype('U'), 'absent')]
+[np.packbits(a, bitorder=order) for a in (i.view('u1') & 0x81, np.resize(mask, 1031)) for order in ('big', 'little')]
+[f(a[::2], b[1::2]) for a, b in [(x[1:], y[1:]), (k[1:], k[:-1])] for f in (np.less, np.greater_equal, np.not_equal, np.logical_or, np.logical_xor)], [f(i[::s]) for s in (2, -3) for f in (np.negative, np.absolute, np.invert)], i * i[::-1], i.reshape(9, 59).prod(0)
+[np.frompyfunc(lambda *args: sum(v * 7**at for at, v in enumerate(args)), n, 1)(*[k + at for at in range(n)]).astype(int) for n in range(1, 6)]
+[np.array(['+7', '007', ' 8 ', '1_0', '-0', '٣'], object).astype(t) for t in 'bLfd'], np.array(['.5', '5.', '-Infinity', 'NaN', '1e-400', '1E5', '9' * 30], object).astype(float)
+[np.is_busday((i >> s).astype('M8[D]'), '1011010', holidays) for s in (40, 58) for holidays in ([], ['1970-01-01', '1969-12-29'])]
 [(np.strings.str_len(a), np.strings.find(a, s), np.strings.rfind(a, s), np.strings.partition(a, s), np.strings.find(a, s, k), np.strings.count(a, a[::-1].astype(t + '1'))) for t in 'SU' for n in (3, 5, 8, 15, 16, 33, 70) for a in [np.strings.multiply((i >> abs(k) * 10).astype(t), abs(k)).astype(f'{t}{n}')] for s in [np.array('1', t)]]
 [(np.where(m, a, a[::-1]), np.where(m, a[:1], a)) for n in (3, 5, 7, 9, 17, 32, 33, 64, 65) for a in [np.strings.multiply(i.astype('S'), 4).astype(f'S{n}')] for m in (mask, rare[:531], mask[::-1])]
 [(np.sort(a), np.argsort(a, kind='stable')) for b in [np.strings.add(np.strings.multiply('ab', abs(k)), (i % 9).astype('U'))] for a in (b.astype('T'), b.astype('T')[::2], b.astype('>U20'))]

@@ -1,5 +1,6 @@
 //! Bools as the bits of bytes, and back.
 
+use std::array::from_fn;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -19,6 +20,8 @@ use strida_memory::Transform;
 const COST: f32 = 0.1;
 /// A job buffers whole lanes, so longer ones are taken in pieces of this many elements.
 const PIECE: usize = 1 << 17;
+/// The bytes that are packed together.
+const BLOCK: usize = 64;
 
 /// Which end of a byte the first of its eight elements is at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,23 +55,58 @@ impl BitOrder {
         }
     }
 
-    /// Each step doubles the number of elements that the lowest byte holds.
+    /// Four elements that are 0 or 1, as the low bits of a byte. The product has each in its place,
+    /// and nothing carries.
+    #[inline(always)]
+    fn nibble(self, truths: [u8; 4]) -> u8 {
+        let weights = if self == Self::Big { 0x0804_0201 } else { 0x0102_0408 };
+        (u32::from_le_bytes(truths).wrapping_mul(weights) >> 24) as u8
+    }
+
+    #[inline(always)]
+    fn join(self, nibbles: [u8; 2]) -> u8 {
+        let pair = u16::from_le_bytes(nibbles);
+        (if self == Self::Big { pair << 4 | pair >> 8 } else { pair | pair >> 4 }) as u8
+    }
+
     #[inline(always)]
     fn pack(self, elements: [u8; 8]) -> u8 {
-        let word = match self {
-            Self::Big => u64::from_be_bytes(elements),
-            Self::Little => u64::from_le_bytes(elements),
-        };
-        [7, 14, 28].into_iter().fold(truths(word), |bits, shift| bits | bits >> shift) as u8
+        let nibble = |first: usize| self.nibble(from_fn(|at| elements[first + at].min(1)));
+        self.join([nibble(0), nibble(4)])
+    }
+
+    /// As [`pack`](Self::pack), a stage at a time, so that each stage fills the vectors.
+    #[inline(always)]
+    fn pack_block(self, elements: &[u8; 8 * BLOCK]) -> [u8; BLOCK] {
+        let truths: [u8; 8 * BLOCK] = from_fn(|at| elements[at].min(1));
+        let (mut nibbles, mut bytes) = ([0; 2 * BLOCK], [0; BLOCK]);
+        for (nibble, &four) in nibbles.iter_mut().zip(truths.as_chunks().0) {
+            *nibble = self.nibble(four);
+        }
+        for (byte, &pair) in bytes.iter_mut().zip(nibbles.as_chunks().0) {
+            *byte = self.join(pair);
+        }
+        bytes
+    }
+
+    #[inline(always)]
+    fn pack_all(self, groups: &[[u8; 8]], bytes: &mut [u8]) {
+        let (blocks, rest) = bytes[..groups.len()].as_chunks_mut();
+        let (whole, later) = groups.as_flattened().as_chunks();
+        for (block, elements) in blocks.iter_mut().zip(whole) {
+            *block = self.pack_block(elements);
+        }
+        for (byte, &group) in rest.iter_mut().zip(later.as_chunks().0) {
+            *byte = self.pack(group);
+        }
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 fn pack_all(order: BitOrder, groups: &[[u8; 8]], bytes: &mut [u8]) {
-    let pairs = bytes.iter_mut().zip(groups);
     match order {
-        BitOrder::Big => pairs.for_each(|(byte, &group)| *byte = BitOrder::Big.pack(group)),
-        BitOrder::Little => pairs.for_each(|(byte, &group)| *byte = BitOrder::Little.pack(group)),
+        BitOrder::Big => BitOrder::Big.pack_all(groups, bytes),
+        BitOrder::Little => BitOrder::Little.pack_all(groups, bytes),
     }
 }
 
@@ -156,7 +194,7 @@ fn pack_lanes(order: BitOrder, len: usize, bits: &[u8], bytes: &mut [u8]) {
         let (whole, rest) = bits.as_chunks();
         pack_all(order, whole, bytes);
         if let Some(last) = bytes.get_mut(whole.len()) {
-            *last = order.pack(std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+            *last = order.pack(from_fn(|at| rest.get(at).copied().unwrap_or(0)));
         }
     }
 }

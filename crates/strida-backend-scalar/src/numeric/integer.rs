@@ -95,7 +95,7 @@ fn truncating<T: Integer>(a: T, b: T) -> Flagged<Both<T, T>> {
 /// further from the next integer than float32 rounds.
 #[inline]
 fn truncating_as_floats<T: Integer>(a: i32, b: i32) -> Flagged<Both<T, T>> {
-    let [a, divisor] = if b == 0 { [0, 1] } else { [a, b] };
+    let (a, divisor) = (a & -i32::from(b != 0), b | i32::from(b == 0));
     // SAFETY: the quotient is finite, and no larger than the dividend.
     let quotient: i32 = unsafe { (a as f32 / divisor as f32).to_int_unchecked() };
     let flags = flag_if(b == 0, FpFlags::INTEGER_DIVIDE)

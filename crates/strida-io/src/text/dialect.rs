@@ -33,6 +33,8 @@ pub(super) struct Dialect<'a> {
     strips_comments: bool,
     /// The bytes at which a cell may end.
     stops: [bool; 256],
+    /// The bytes with which a cell may start and end if it needs no trimming or unquoting.
+    plain_edges: [bool; 256],
     /// The delimiter, if it is a tab or an ASCII mark, and no quote can be taken for the end of a cell.
     /// For whitespace it is a space.
     plain_delimiter: Option<u8>,
@@ -75,7 +77,20 @@ impl<'a> Dialect<'a> {
             Delimiter::Whitespace if is_plain(' ') => Some(b' '),
             _ => None,
         };
-        Self { delimiter, options, keeps_empty_rows, strips_comments, stops, plain_delimiter }
+        let keeps_spaces = options.strict && options.keep_spaces;
+        let plain_edges = std::array::from_fn(|byte| {
+            let mark = char::from(byte as u8);
+            Some(mark) != options.quote && (mark.is_ascii_graphic() || keeps_spaces && mark == ' ')
+        });
+        Self {
+            delimiter,
+            options,
+            keeps_empty_rows,
+            strips_comments,
+            stops,
+            plain_edges,
+            plain_delimiter,
+        }
     }
 
     /// Reads the next row into `row`, and tells whether there was one.
@@ -166,18 +181,13 @@ impl<'a> Dialect<'a> {
     #[inline]
     fn take_plain_cells(&self, row: &mut Row, start: &mut usize) -> Result<bool> {
         let Some(mark) = self.plain_delimiter else { return Ok(false) };
-        let keeps_spaces = self.options.strict && self.options.keep_spaces;
         let spaced = mark == b' ';
         loop {
             let rest = &row.text.as_bytes()[*start..];
             let len =
                 rest.iter().position(|&byte| self.stops[usize::from(byte)]).unwrap_or(rest.len());
-            let is_plain = |byte: Option<&u8>| {
-                byte.is_none_or(|&byte| {
-                    Some(char::from(byte)) != self.options.quote
-                        && (byte.is_ascii_graphic() || keeps_spaces && byte == b' ')
-                })
-            };
+            let is_plain =
+                |byte: Option<&u8>| byte.is_none_or(|&byte| self.plain_edges[usize::from(byte)]);
             let (cell, after) = rest.split_at(len);
             let is_last = matches!(after, [] | [b'\n'] | [b'\r', b'\n']);
             if !(is_plain(cell.first()) && is_plain(cell.last()) && (is_last || after[0] == mark)) {

@@ -130,13 +130,15 @@ pub fn triangular(stream: &mut Stream<'_>, [left, mode, right]: [f64; 3]) -> f64
 
 /// Michael, Schucany and Haas (1976): one of the two roots that give a chi-square variate.
 pub fn wald(stream: &mut Stream<'_>, [mean, scale]: [f64; 2]) -> f64 {
-    let z: f64 = normal(stream);
+    let (z, chance): (f64, f64) = (normal(stream), stream.unit());
     let y = mean * z * z;
     let root = match stream.is_legacy() {
         true => mean + mean / (2.0 * scale) * (y - (4.0 * scale * y + y * y).sqrt()),
         false => mean * (1.0 - 2.0 / (1.0 + (1.0 + 4.0 * scale / y).sqrt())),
     };
-    if stream.unit() <= mean / (mean + root) { root } else { mean * mean / root }
+    // A choice between floats would be a branch, and often mispredicted.
+    let [smaller, larger] = [root.to_bits(), (mean * mean / root).to_bits()];
+    f64::from_bits(std::hint::select_unpredictable(chance <= mean / (mean + root), smaller, larger))
 }
 
 /// The parameters of [`vonmises`], with the constant of its envelope.

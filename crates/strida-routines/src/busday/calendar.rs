@@ -34,6 +34,8 @@ pub struct BusdayCalendar {
     weekmask: Weekmask,
     /// The working days among the first seven of 1970.
     working: Vec<i64>,
+    /// The same days as bits, for two weeks.
+    worked: u32,
     /// How many of those come before each of the seven, and last how many there are.
     before: [i64; 8],
     /// Sorted and distinct, and all on working days.
@@ -55,7 +57,8 @@ impl From<Weekmask> for BusdayCalendar {
         let working: Vec<_> = (0..7).filter(|&day| days[(day as usize + THURSDAY) % 7]).collect();
         let before =
             std::array::from_fn(|day| working.partition_point(|&it| it < day as i64) as i64);
-        Self { weekmask, working, before, holidays: Vec::new(), holiday_ranks: Vec::new() }
+        let worked = working.iter().map(|day| 1 << day | 1 << (day + 7)).sum();
+        Self { weekmask, working, worked, before, holidays: Vec::new(), holiday_ranks: Vec::new() }
     }
 }
 
@@ -104,7 +107,13 @@ impl BusdayCalendar {
     }
 
     fn test(&self, dates: &ArrayRef) -> Result<Array> {
-        zip((&days(dates)?,)).map(|day: i64| self.has(day))
+        // Copies stay in registers, where the fields would be read again after each store.
+        let (worked, holidays) = (self.worked, &self.holidays[..]);
+        let days = days(dates)?;
+        match holidays {
+            [] => zip((&days,)).map(move |day: i64| is_busday(worked, &[], day)),
+            _ => zip((&days,)).map(move |day: i64| is_busday(worked, holidays, day)),
+        }
     }
 
     fn offset_all(&self, dates: &ArrayRef, offsets: &ArrayRef, roll: Roll) -> Result<Array> {
@@ -127,9 +136,7 @@ impl BusdayCalendar {
     }
 
     fn has(&self, day: i64) -> bool {
-        let weekday = day.rem_euclid(7) as usize;
-        let is_worked = self.before[weekday] < self.before[weekday + 1];
-        day != NAT && is_worked && self.holidays.binary_search(&day).is_err()
+        is_busday(self.worked, &self.holidays, day)
     }
 
     fn rank(&self, day: i64) -> i128 {
@@ -176,6 +183,12 @@ impl BusdayCalendar {
             Roll::Preceding | Roll::ModifiedPreceding => preceding,
         }))
     }
+}
+
+#[inline]
+fn is_busday(worked: u32, holidays: &[i64], day: i64) -> bool {
+    // Weekdays of unordered dates are too random to branch on.
+    (day != NAT) & (worked >> (day % 7 + 7) & 1 != 0) & holidays.binary_search(&day).is_err()
 }
 
 fn month(day: i64) -> Result<i64> {

@@ -180,6 +180,7 @@ pub fn vander(x: impl ArrayLike, columns: impl AxisInt) -> Result<Array> {
     let dtype = promote_types(x.dtype(), &DType::of::<i64>())?;
     let mut powers = ones((x.size(), columns), dtype)?;
     if let Some(count @ 1..) = powers.shape()[1].checked_sub(1) {
+        let x = x.astype(powers.dtype())?;
         let factors = x.expand_dims(1)?.broadcast_to([x.size(), count])?;
         let products = MULTIPLY.accumulate(&factors).axis(1).dtype(powers.dtype());
         let mut higher = powers.slice_mut(s![.., -2..;-1])?;

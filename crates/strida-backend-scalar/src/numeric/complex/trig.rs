@@ -55,7 +55,11 @@ fn arc(z: c128, of_sine: bool) -> (f64, f64) {
         return (if of_sine { atan2(x, cosine) } else { atan2(cosine, x) }, height.copysign(y));
     }
     if y == 0.0 && !x.is_nan() {
-        let (inside, height) = (x.clamp(-1.0, 1.0), libm::acosh(x.abs().max(1.0)));
+        let (inside, height) = match x.abs() {
+            // So far from 1 nothing cancels, and the definition needs no division.
+            far @ 4.0.. => (x.signum(), libm::log(far + (far * far - 1.0).sqrt())),
+            near => (x.clamp(-1.0, 1.0), libm::acosh(near.max(1.0))),
+        };
         return (if of_sine { libm::asin(inside) } else { libm::acos(inside) }, height.copysign(y));
     }
     if x == 0.0 {

@@ -203,7 +203,13 @@ impl Tile {
                 self.bytes = rest.min(registers * B::BYTES);
                 match registers {
                     8 if const { MOST >= 8 } => self.run::<B, T, ROWS, 8, 1, false>(isa),
-                    4 if const { MOST >= 4 } => self.run::<B, T, ROWS, 4, 1, false>(isa),
+                    // A complex term is two additions in a row, so it needs twice the sums.
+                    4 if const { MOST >= 4 && T::IS_COMPLEX } => {
+                        self.run::<B, T, ROWS, 4, 2, false>(isa)
+                    }
+                    4 if const { MOST >= 4 && !T::IS_COMPLEX } => {
+                        self.run::<B, T, ROWS, 4, 1, false>(isa)
+                    }
                     3 if const { MOST >= 3 } => self.run::<B, T, ROWS, 3, 1, false>(isa),
                     2 => self.run::<B, T, ROWS, 2, 1, false>(isa),
                     _ => self.run::<B, T, ROWS, 1, 1, false>(isa),
