@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::ops::{Index, IndexMut};
 
-use faer::dyn_stack::{MemBuffer, StackReq};
+use faer::dyn_stack::StackReq;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use crate::field::{Field, largest, scale, unit_of};
@@ -214,8 +215,13 @@ pub(crate) fn indices(len: usize) -> Result<Vec<usize>> {
 }
 
 /// The scratch memory that faer asks for to work on a matrix of this shape.
-pub(crate) fn scratch(needed: StackReq, shape: (usize, usize)) -> Result<MemBuffer> {
-    let buffer = MemBuffer::try_new(needed).map_err(|_| Failure::OutOfMemory)?;
+///
+/// The stack aligns itself within it. Many small aligned allocations would fragment glibc's heap.
+pub(crate) fn scratch(needed: StackReq, shape: (usize, usize)) -> Result<Vec<MaybeUninit<u8>>> {
+    let len = needed.layout().map_err(|_| Failure::OutOfMemory)?.size() + needed.align_bytes();
+    let mut buffer = Vec::new();
+    buffer.try_reserve_exact(len).map_err(|_| Failure::OutOfMemory)?;
+    buffer.resize(len, MaybeUninit::uninit());
     check_room(shape).map(|()| buffer)
 }
 
