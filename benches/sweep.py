@@ -134,12 +134,13 @@ def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[flo
 
 def cases(family: sweep_rows.Family, dtype: str, layout: str, size: int) -> list[Result]:
     turns.prepare()
-    warnings.simplefilter("ignore")
     made, results = family.operands(dtype, size), []
     placements = [
         [operands(library, made, layout) for library in ("numpy", "strida")]
         for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
     ]
+    # Importing the libraries has added filters of their own, which this one must precede.
+    warnings.simplefilter("ignore")
     for row in (row for row in family.rows if suits(row, layout, made)):
         pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
         theirs, ours = pairs[0]
