@@ -32,9 +32,7 @@ pub(crate) trait Iterate: Field {
 
 impl Iterate for c64 {
     fn iterate(a: Matrix<Self>, count: usize) -> Result<Eigen<c64, c64>> {
-        let n = a.shape().0;
-        let mut eigen = Eigen { values: zeros(n)?, vectors: Matrix::zeros(n, count)? };
-        schur::solve(a, &mut eigen).map(|()| eigen)
+        schur::solve(a, count)
     }
 }
 

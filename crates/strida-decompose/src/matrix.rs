@@ -14,8 +14,6 @@ use crate::{Failure, Result};
 const CACHE_LINE: usize = 64;
 /// Shorter columns are not padded to whole cache lines.
 const WORTH_PADDING: usize = 32;
-/// A product that is taken this many columns at a time runs at full speed, in little memory.
-pub(crate) const PANEL: usize = 96;
 
 /// A matrix whose columns are contiguous. It is indexed by `(row, column)`.
 #[derive(Debug)]

@@ -11,27 +11,28 @@ use multiversion::multiversion;
 
 use crate::field::{Field, largest, scale, unit_of};
 use crate::hessenberg::Hessenberg;
-use crate::matrix::{PANEL, check_room, multiply};
+use crate::matrix::{check_room, identity, multiply, zeros};
 use crate::rotation::Rotation;
 use crate::{Eigen, Failure, Matrix, Result, multishift};
 
 /// After each run of this many sweeps without a new eigenvalue, the shift is changed to break a cycle.
 const PATIENCE: usize = 10;
 const MAX_SWEEPS: usize = 100 * PATIENCE;
+/// A product that is taken this many columns at a time runs at full speed, in little memory.
+const PANEL: usize = 96;
 /// An element below this is dropped whatever its neighbours are.
 pub(crate) const NEGLIGIBLE: f64 = 1e-290;
 
-/// Fills in the values, and the vectors, which are zero, if there is room for them. The largest element
-/// of `a` is near 1.
-pub(crate) fn solve(a: Matrix<c64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
-    let (n, count) = eigen.vectors.shape();
+/// The values, and `count` vectors, which is all or none. The largest element of `a` is near 1.
+pub(crate) fn solve(a: Matrix<c64>, count: usize) -> Result<Eigen<c64, c64>> {
+    let n = a.shape().0;
     let hessenberg = Hessenberg::new(a)?;
-    let z = &mut eigen.vectors;
-    (0..count).for_each(|i| z[(i, i)] = c64::ONE);
+    let mut z = identity(n, count)?;
     hessenberg.apply_q(z.view_mut())?;
     let mut t = hessenberg.into_h();
-    triangularize(&mut t, z)?;
-    eigen.values.iter_mut().enumerate().for_each(|(i, value)| *value = t[(i, i)]);
+    triangularize(&mut t, &mut z)?;
+    let mut values = zeros(n)?;
+    values.iter_mut().enumerate().for_each(|(i, value)| *value = t[(i, i)]);
     // An eigenvector takes only the columns of `Z` up to its own. So from the right, they can be replaced.
     for first in (0..count).step_by(PANEL).rev() {
         let end = count.min(first + PANEL);
@@ -44,7 +45,7 @@ pub(crate) fn solve(a: Matrix<c64>, eigen: &mut Eigen<c64, c64>) -> Result<()> {
         multiply(panel.view_mut(), (z.view().get(.., ..end), false), x.view());
         z.view_mut().get_mut(.., first..end).copy_from(panel.view());
     }
-    Ok(())
+    Ok(Eigen { values, vectors: z })
 }
 
 /// If `z` has no columns, only the diagonal of `h` is made right.
