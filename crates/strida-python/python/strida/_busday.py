@@ -1,5 +1,6 @@
 """Business days."""
 
+import functools
 from typing import Any, Literal
 
 from ._dispatch import deliver, dispatch, native, writable
@@ -60,13 +61,15 @@ class busdaycalendar:
         return type(self), (self.weekmask, self.holidays)
 
 
-_USUAL = busdaycalendar()
+@functools.cache
+def _usual() -> busdaycalendar:
+    return busdaycalendar()
 
 
 def _calendar(weekmask: Any, holidays: Any, given: Any) -> Any:
     is_usual = weekmask is _WEEKDAYS and (holidays is None or holidays is _NO_HOLIDAYS)
     if given is None:
-        return (_USUAL if is_usual else busdaycalendar(weekmask, holidays))._calendar
+        return (_usual() if is_usual else busdaycalendar(weekmask, holidays))._calendar
     if not is_usual:
         raise ValueError("give either a weekmask and holidays, or a busdaycal, but not both")
     if is_numpy(given, "busdaycalendar"):
