@@ -1,6 +1,7 @@
 """Cycles are collected, memory is freed, and neither a lack of it nor exiting is a crash."""
 
 import gc
+import io
 import signal
 import subprocess
 import sys
@@ -190,3 +191,13 @@ def test_a_signal_interrupts_the_walk_over_lists(value, count):
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, old)
+
+
+def test_a_method_that_is_set_on_a_file_is_lent_no_memory():
+    file, given = io.BytesIO(), []
+    file.write = given.append
+    np.save(file, np.arange(5))
+    assert {type(piece) for piece in given} == {bytes}
+    file = io.BytesIO(b"".join(given))
+    file.readinto = pytest.fail
+    assert np.load(file).tolist() == [0, 1, 2, 3, 4]

@@ -79,13 +79,15 @@ class Recoded:
         native.write_all(self._file, self._encode(text))
 
 
-MemoryFile = io.BytesIO
+def is_memory_file(file: Any) -> bool:
+    """Whether `file` has the `write` of a `BytesIO`, which keeps nothing that it is lent."""
+    return type(file) is io.BytesIO and "write" not in vars(file)
 
 
 def is_builtin(file: Any) -> bool:
     """Whether `file` is one of the interpreter's own, which may be lent the engine's memory."""
     raw = file.raw if type(file) in (io.BufferedReader, io.BufferedRandom) else file
-    return type(raw) in (io.FileIO, io.BytesIO)
+    return type(raw) in (io.FileIO, io.BytesIO) and "readinto" not in vars(file)
 
 
 def write_some(file: Any, data: bytes) -> int:

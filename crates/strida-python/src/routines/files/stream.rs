@@ -73,7 +73,7 @@ impl Write for PyFile {
         let chunk = &bytes[..bytes.len().min(CHUNK)];
         self.with(|file| {
             let py = file.py();
-            let count = if file.get_type().is(glue!(py, _streams.MemoryFile)?) {
+            let count = if glue!(py, _streams.is_memory_file)?.call1((file,))?.is_truthy()? {
                 // SAFETY: `chunk` outlives the view, which a `BytesIO` reads and does not keep.
                 let view = unsafe { lend(py, from_ref(chunk).cast_mut(), ffi::PyBUF_READ) }?;
                 file.call_method1(intern!(py, "write"), (view,))
