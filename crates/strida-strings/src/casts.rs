@@ -1,6 +1,6 @@
 //! Casts to and from variable-width strings.
 
-use compact_str::{CompactString, ToCompactString};
+use lean_string::{LeanString, ToLeanString};
 use strida_array::backend::{Backend, register_cast, register_open_cast};
 use strida_array::dtype::text::{NotAscii, unpadded};
 use strida_array::dtype::{CastKey, Item, ItemMut, Kind, ensure, err};
@@ -124,10 +124,10 @@ fn format(from: Item<'_>, mut to: ItemMut<'_>) -> Result<()> {
     if let Some(missing) = own.missing_element().filter(|_| is_kept && from.is_missing()) {
         return to.set(missing);
     }
-    let mut text = CompactString::default();
+    let mut text = LeanString::new();
     match dtype.kind() {
         // A bare count reads back, unlike one with its unit.
-        Kind::Timedelta if !from.is_missing() => text = from.get::<i64>()?.to_compact_string(),
+        Kind::Timedelta if !from.is_missing() => text = from.get::<i64>()?.to_lean_string(),
         _ => from.format(&mut text)?,
     }
     to.set(Utf8::new(&text)?)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use compact_str::CompactString;
+use lean_string::LeanStr;
 use strida_array::dtype::{StorageOf, err};
 use strida_array::{DType, Element, Result};
 
@@ -10,7 +10,8 @@ use crate::StringDType;
 
 /// An element of a [`StringDType`]: a string, or a missing value.
 ///
-/// It is as large as a `String`, and holds that many bytes without allocating: 24 on a 64-bit machine.
+/// It is as large as a `&str`, and holds that many bytes without allocating: 16 on a 64-bit machine.
+/// The copies of a longer string share its bytes.
 ///
 /// ```
 /// use strida::strings::Utf8;
@@ -21,7 +22,7 @@ use crate::StringDType;
 /// # Ok::<(), strida::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Utf8(Option<CompactString>);
+pub struct Utf8(Option<LeanStr>);
 
 impl Utf8 {
     /// The missing value.
@@ -30,7 +31,7 @@ impl Utf8 {
     /// A copy of `text`, or an error if there is no memory for it.
     #[inline]
     pub fn new(text: &str) -> Result<Self> {
-        match CompactString::try_new(text) {
+        match text.parse() {
             Ok(copy) => Ok(Self(Some(copy))),
             Err(_) => Err(err!(OutOfMemory, "cannot allocate a string of {} bytes", text.len())),
         }
@@ -47,7 +48,7 @@ impl Utf8 {
 impl Default for Utf8 {
     #[inline]
     fn default() -> Self {
-        Self(Some(CompactString::const_new("")))
+        Self(Some(LeanStr::new()))
     }
 }
 
@@ -57,7 +58,6 @@ impl From<&str> for Utf8 {
     }
 }
 
-/// A long string is moved, not copied.
 impl From<String> for Utf8 {
     fn from(text: String) -> Self {
         Self(Some(text.into()))

@@ -86,6 +86,16 @@ fn long_arrays_of_fixed_width_strings_sort_as_str_does() -> Result<()> {
 }
 
 #[test]
+fn an_element_is_two_words_and_its_copies_share_a_long_string() -> Result<()> {
+    let a = strings::array(["a string that does not fit into its element"])?;
+    assert_eq!(a.itemsize(), 2 * size_of::<usize>());
+    let copies = strida::repeat(&a, 2, 0)?;
+    let start = |element: &Utf8| element.as_str().map(str::as_ptr);
+    assert_eq!(start(&a.as_slice::<Utf8>()?[0]), start(&copies.as_slice::<Utf8>()?[1]));
+    Ok(())
+}
+
+#[test]
 fn the_dtype_conforms() -> Result<()> {
     let sample = strings::array(["pear", "", "a string that is not inline", "pear", "é"])?;
     strida::check_dtype(&sample)?;
