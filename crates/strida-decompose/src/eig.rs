@@ -1,8 +1,8 @@
 //! The eigenvalues and eigenvectors of a general matrix.
 //!
-//! The matrix is balanced and scaled. A complex one then goes to [`schur`], and a real one to faer's
-//! QR iteration. faer does not say when that has failed, and its back substitution overflows on
-//! defective matrices, so both its results are checked here.
+//! The matrix is balanced and scaled. A complex one then goes to [`schur`], a small real one to
+//! [`real_schur`], and a large one to faer's QR iteration. faer does not say when that has failed, and
+//! real back substitution overflows on defective matrices, so both real results are checked here.
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
@@ -13,7 +13,7 @@ use crate::balance::balance;
 use crate::field::{Field, exponent, largest, length, norm, power_of_two, scale, unit_of};
 use crate::inverse_iteration::InverseIteration;
 use crate::matrix::{multiply, normalize, scratch, zeros};
-use crate::{Failure, Matrix, Result, schur};
+use crate::{Failure, Matrix, Result, real_schur, schur};
 
 /// Eigenvalues, and their eigenvectors.
 #[derive(Debug)]
@@ -38,7 +38,10 @@ impl Iterate for c64 {
 
 impl Iterate for f64 {
     fn iterate(mut a: Matrix<Self>, count: usize) -> Result<Eigen<c64, c64>> {
-        let Eigen { values, vectors: parts } = solve_real(&a, count)?;
+        let Eigen { values, vectors: parts } = match a.shape().0 {
+            ..=real_schur::MAX_ORDER => real_schur::solve(&a, count),
+            _ => solve_real(&a, count),
+        }?;
         let size = norm(a.padded_mut());
         check_values(&a, size, &values)?;
         let vectors = match count {
@@ -145,7 +148,7 @@ fn mend_vectors(
     Ok(vectors)
 }
 
-/// Whether the residual of each eigenvector is small. `parts` has the vectors as faer packs them.
+/// Whether the residual of each eigenvector is small. `parts` has the vectors packed.
 fn check_vectors(
     a: &Matrix<f64>,
     size: f64,

@@ -5,8 +5,11 @@ use std::ops::{Add, Mul, Neg, Range, Sub};
 use faer::c64;
 use faer::traits::ComplexField;
 
+use crate::lanes::InLanes;
+
 pub(crate) trait Field:
     ComplexField<Real = f64>
+    + InLanes
     + Copy
     + Default
     + Add<Output = Self>

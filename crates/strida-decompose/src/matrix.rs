@@ -110,6 +110,13 @@ pub(crate) fn slice<T>(column: faer::ColMut<'_, T>) -> &mut [T] {
     column.try_as_col_major_mut().expect("columns are contiguous").as_slice_mut()
 }
 
+/// The first `N` columns of a view of a [`Matrix`].
+#[inline(always)]
+pub(crate) fn columns_of<T, const N: usize>(matrix: MatMut<'_, T>) -> [&mut [T]; N] {
+    let mut columns = matrix.col_iter_mut();
+    std::array::from_fn(|_| slice(columns.next().expect("it has that many columns")))
+}
+
 pub(crate) fn identity<T: Field>(rows: usize, columns: usize) -> Result<Matrix<T>> {
     let mut matrix = Matrix::zeros(rows, columns)?;
     (0..rows.min(columns)).for_each(|i| matrix[(i, i)] = T::ONE);

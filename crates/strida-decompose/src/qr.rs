@@ -153,7 +153,7 @@ fn factor_leaf<T: Field>(a: &mut Matrix<T>, first: usize, r: &mut Matrix<T>, mut
 
 /// Finds the reflector whose conjugate transpose takes `x` to a real multiple of the first unit
 /// vector. Overwrites `x` with that multiple and the rest of `v`, and returns `τ`.
-fn reflect<T: Field>(x: &mut [T]) -> T {
+pub(crate) fn reflect<T: Field>(x: &mut [T]) -> T {
     let (mut unit, mut rest) = (1.0, norm(&x[1..]));
     if rest == 0.0 && x[0].complex().im == 0.0 {
         return T::ZERO;

@@ -1,4 +1,4 @@
-//! Products with the reflectors that faer's reductions leave.
+//! Products with the reflectors that reductions leave, in faer's form.
 
 use faer::dyn_stack::MemStack;
 use faer::linalg::householder::{
@@ -6,10 +6,11 @@ use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_with_conj as apply,
     apply_block_householder_sequence_transpose_on_the_left_in_place_with_conj as apply_transpose,
 };
+use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
 use faer::{Conj, MatMut, MatRef, Par};
 
 use crate::field::Field;
-use crate::matrix::scratch;
+use crate::matrix::{check_room, multiply, scratch};
 use crate::{Matrix, Result, Threads};
 
 /// What becomes of a product of reflectors before it is applied.
@@ -40,4 +41,34 @@ pub(crate) fn reflect<T: Field>(
         }
         Ok(())
     })
+}
+
+/// As [`reflect`], given only the `τ` of each reflector.
+pub(crate) fn reflect_by<T: Field>(
+    (vectors, taus): (MatRef<'_, T>, &[f64]),
+    form: Form,
+    target: MatMut<'_, T>,
+    threads: Threads,
+) -> Result<()> {
+    let (rows, count) = (vectors.nrows(), taus.len());
+    // The triangles would take longer to make than they save on a few columns.
+    let block = recommended_block_size::<T>(rows, count).min(target.ncols().max(1));
+    let mut factors = Matrix::zeros(block, count)?;
+    // Above its diagonal, a triangle has the inner products of the block's vectors.
+    for first in (0..count).step_by(block).filter(|_| block > 1) {
+        let width = block.min(count - first);
+        let element = |i, j| match i > j {
+            true => vectors[(first + i, first + j)],
+            false => T::of(f64::from(i == j)),
+        };
+        let v = Matrix::from_fn((rows - first, width), element)?;
+        check_room(v.shape())?;
+        multiply(
+            factors.view_mut().get_mut(..width, first..first + width),
+            (v.view(), true),
+            v.view(),
+        );
+    }
+    taus.iter().enumerate().for_each(|(j, &tau)| factors[(j % block, j)] = T::of(tau));
+    reflect((vectors, &factors), form, target, threads)
 }

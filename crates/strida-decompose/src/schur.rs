@@ -16,8 +16,8 @@ use crate::rotation::Rotation;
 use crate::{Eigen, Failure, Matrix, Result, multishift};
 
 /// After each run of this many sweeps without a new eigenvalue, the shift is changed to break a cycle.
-const PATIENCE: usize = 10;
-const MAX_SWEEPS: usize = 100 * PATIENCE;
+pub(crate) const PATIENCE: usize = 10;
+pub(crate) const MAX_SWEEPS: usize = 100 * PATIENCE;
 /// A product that is taken this many columns at a time runs at full speed, in little memory.
 const PANEL: usize = 96;
 /// An element below this is dropped whatever its neighbours are.

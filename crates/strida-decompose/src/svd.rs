@@ -1,16 +1,11 @@
 //! The singular value decomposition.
 //!
-//! faer reduces the matrix to bidiagonal form, after a QR factorisation if it is tall. That is made
+//! The matrix is reduced to bidiagonal form, after a QR factorisation if it is tall. That is made
 //! real and [solved](crate::bidiagonal), and its vectors are taken back through the reflectors.
 
-use faer::Par;
-use faer::dyn_stack::MemStack;
-use faer::linalg::qr::no_pivoting::factor::recommended_block_size;
-use faer::linalg::svd::bidiag::{bidiag_in_place, bidiag_in_place_scratch};
-
 use crate::field::{Field, scale, unit_of};
-use crate::matrix::{adjoint, identity, indices, normalize, scratch, zeros};
-use crate::reflectors::{Form, reflect};
+use crate::matrix::{adjoint, identity, indices, normalize, zeros};
+use crate::reflectors::{Form, reflect_by};
 use crate::{Matrix, Result, Threads, bidiagonal, qr};
 
 /// Which singular vectors to compute.
@@ -73,20 +68,15 @@ fn of_tall<T: Field>(a: Matrix<T>, width: usize, threads: Threads) -> Result<Svd
 pub(crate) struct Bidiagonal<T> {
     /// `B`, with the reflectors of `U` below it and those of `V` above.
     packed: Matrix<T>,
-    left: Matrix<T>,
-    right: Matrix<T>,
+    /// The `τ` of each reflector.
+    left: Vec<f64>,
+    right: Vec<f64>,
 }
 
 impl<T: Field> Bidiagonal<T> {
     /// Reduces a matrix that is neither empty nor wide, and whose largest element is near 1.
     pub(crate) fn new(mut a: Matrix<T>) -> Result<Self> {
-        let (m, n) = a.shape();
-        let block = recommended_block_size::<T>(m, n);
-        let (mut left, mut right) = (Matrix::zeros(block, n)?, Matrix::zeros(block, n - 1)?);
-        let needed = bidiag_in_place_scratch::<T>(m, n, Par::Seq, Default::default());
-        let mut buffer = scratch(needed, (m, n))?;
-        let (factors, stack) = ((left.view_mut(), right.view_mut()), MemStack::new(&mut buffer));
-        bidiag_in_place(a.view_mut(), factors.0, factors.1, Par::Seq, stack, Default::default());
+        let [left, right] = bidiagonal::reduce(&mut a)?;
         Ok(Self { packed: a, left, right })
     }
 
@@ -95,10 +85,10 @@ impl<T: Field> Bidiagonal<T> {
         let (a, n) = (&self.packed, self.packed.shape().1);
         let mut svd = of_bidiagonal(a, width, threads)?;
         if width > 0 {
-            reflect((a.view(), &self.left), Form::Plain, svd.u.view_mut(), threads)?;
+            reflect_by((a.view(), &self.left), Form::Plain, svd.u.view_mut(), threads)?;
             let rows = Matrix::from_fn((n - 1, n - 1), |i, j| a[(j, i + 1)])?;
             let target = svd.v.view_mut().get_mut(1.., ..);
-            reflect((rows.view(), &self.right), Form::Conjugate, target, threads)?;
+            reflect_by((rows.view(), &self.right), Form::Conjugate, target, threads)?;
         }
         Ok(svd)
     }
@@ -106,7 +96,7 @@ impl<T: Field> Bidiagonal<T> {
     /// Overwrites `b` with the solution of `unit A x = b`, for a square `A` of full rank.
     pub(crate) fn solve(&self, unit: f64, b: &mut Matrix<T>, threads: Threads) -> Result<()> {
         let (a, (n, sides)) = (&self.packed, b.shape());
-        reflect((a.view(), &self.left), Form::Adjoint, b.view_mut(), threads)?;
+        reflect_by((a.view(), &self.left), Form::Adjoint, b.view_mut(), threads)?;
         for i in (0..n).rev() {
             let (turn, size) = (phase(a[(i, i)]).conjugated(), a[(i, i)].modulus() * unit);
             for j in 0..sides {
@@ -116,7 +106,7 @@ impl<T: Field> Bidiagonal<T> {
             }
         }
         let rows = a.view().get(..n - 1, 1..).transpose();
-        reflect((rows, &self.right), Form::Conjugate, b.view_mut().get_mut(1.., ..), threads)
+        reflect_by((rows, &self.right), Form::Conjugate, b.view_mut().get_mut(1.., ..), threads)
     }
 }
 

@@ -8,7 +8,10 @@
 mod dqds;
 mod iteration;
 mod merge;
+mod reduce;
 mod secular;
+
+pub(crate) use reduce::reduce;
 
 use std::ops::Range;
 

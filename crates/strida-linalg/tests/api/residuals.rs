@@ -146,6 +146,40 @@ fn general_eigenvectors() {
     });
 }
 
+/// Few distinct elements give repeated and defective eigenvalues, and shifts that cycle.
+#[test]
+fn eigenvectors_of_many_small_matrices_of_integers() -> Result<()> {
+    for n in 2..7 {
+        let a = strida::rint(random(&[400, n, n], "f8") * 0.9)?;
+        let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
+        assert_small(linalg::norm(&v, 1)? - 1, n, 1.0, "norms");
+        assert_small(a.matmul(&v)? - v * w.expand_dims(1)?, n, 1.0, "residual");
+        assert_eq!(linalg::eigvals(&a)?, w);
+    }
+    Ok(())
+}
+
+#[test]
+fn repeated_conjugate_pairs_have_independent_vectors() -> Result<()> {
+    let turns = strida::kron(strida::eye(3, "f8")?, array![[1.0, -2.0], [2.0, 1.0]])?;
+    let q = linalg::qr(random(&[6, 6], "f8"))?.q;
+    let found = linalg::eig(q.matmul(turns)?.matmul(q.t())?)?;
+    assert_small(found.eigenvalues.imag()?.abs()? - 2, 6, 1.0, "values");
+    assert!(linalg::svdvals(found.eigenvectors)?.min(0)?.item::<f64>()? > 1e-3);
+    Ok(())
+}
+
+#[test]
+fn singular_values_of_a_tiny_block_keep_their_digits() -> Result<()> {
+    for dtype in ["f8", "c16"] {
+        let (block, mut a) = (random(&[9, 9], dtype), strida::eye(10, dtype)?);
+        a.slice_mut(s![1.., 1..])?.assign(&block * 1e-170)?;
+        let found = linalg::svdvals(a)?.slice_axis(0, 1..)? * 1e170;
+        assert_small(found - linalg::svdvals(block)?, 9, 4.0, dtype);
+    }
+    Ok(())
+}
+
 #[test]
 fn complex_matrices_that_take_many_shifts_at_once() -> Result<()> {
     let n = 100;
@@ -157,6 +191,18 @@ fn complex_matrices_that_take_many_shifts_at_once() -> Result<()> {
         let distances = (alone.expand_dims(1)? - &w).abs()?;
         assert_small(distances.min(0)? + distances.min(1)?, n * n, size(&a), name);
     }
+    Ok(())
+}
+
+#[test]
+fn a_real_matrix_that_is_large_enough_for_faer() -> Result<()> {
+    // Blocks on the diagonal keep the iteration short.
+    let (n, blocks) = (152, strida::kron(strida::eye(8, "f8")?, strida::ones([19, 19], "f8")?)?);
+    let a = random(&[n, n], "f8") * blocks;
+    let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
+    assert_small(linalg::norm(&v, 0)? - 1, n, 1.0, "norms");
+    assert_small(a.matmul(&v)? - v * &w, n, 1.0, "residual");
+    assert_small(w.sum(0)? - a.trace()?, n, 1.0, "trace");
     Ok(())
 }
 
