@@ -120,9 +120,7 @@ fn padded<T: Text + ?Sized>(
         let width = amount(width);
         let padding = width.saturating_sub(text.count());
         let left = on_left(padding, width);
-        out.repeat(fill, left);
-        out.push(text);
-        out.repeat(fill, padding - left);
+        out.push_padded(text, fill, [left, padding - left]);
         Ok(())
     }
 }

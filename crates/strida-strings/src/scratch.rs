@@ -77,6 +77,22 @@ impl<T: Text + ?Sized> Scratch<T> {
         self.repeat_units(text.units(), times);
     }
 
+    /// Pushes `text` with `fill` so many times on either side.
+    #[inline(always)]
+    pub(crate) fn push_padded(&mut self, text: &T, fill: &T, [left, right]: [usize; 2]) {
+        if fill.size() != 1 {
+            self.repeat(fill, left);
+            self.push(text);
+            return self.repeat(fill, right);
+        }
+        // The length of the whole varies less than its parts, so filling it mispredicts less.
+        let start = self.kept.saturating_add(left);
+        self.repeat(fill, left.saturating_add(right).saturating_add(text.size()));
+        if let Some(target) = self.units[..self.kept].get_mut(start..) {
+            copy_short(target, &text.units()[..text.size().min(target.len())]);
+        }
+    }
+
     /// Pushes an ASCII character so many times.
     #[inline(always)]
     pub(crate) fn repeat_ascii(&mut self, byte: u8, times: usize) {

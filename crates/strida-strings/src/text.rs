@@ -1,6 +1,7 @@
 //! The three forms that a string has in an array, so that each algorithm is written once.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::ops::{Index, Range, RangeFrom, RangeTo};
 
 use bytemuck::{Pod, cast_slice, pod_read_unaligned};
@@ -66,7 +67,7 @@ pub(crate) trait Text:
     #[inline(always)]
     fn has_ascii(&self, byte: u8) -> bool {
         let (all, unit) = (self.units(), byte.into());
-        places_of(all, &[unit]).map_or_else(|| all.contains(&unit), |found| found != 0)
+        place_of::<_, false>(all, &[unit]).map_or_else(|| all.contains(&unit), |at| at.is_some())
     }
 
     /// The unit at which `needle` first occurs.
@@ -74,8 +75,8 @@ pub(crate) trait Text:
     fn find_first(&self, needle: &Self) -> Option<usize> {
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
-        if let Some(found) = places_of(all, needle) {
-            return (found != 0).then(|| found.trailing_zeros() as usize);
+        if let Some(found) = place_of::<_, false>(all, needle) {
+            return found;
         }
         if all.len() <= SHORT {
             return scan(all, needle, 0..last + 1);
@@ -96,8 +97,8 @@ pub(crate) trait Text:
     fn find_last(&self, needle: &Self) -> Option<usize> {
         let (all, needle) = (self.units(), needle.units());
         let last = all.len().checked_sub(needle.len())?;
-        if let Some(found) = places_of(all, needle) {
-            return found.checked_ilog2().map(|at| at as usize);
+        if let Some(found) = place_of::<_, true>(all, needle) {
+            return found;
         }
         if all.len() <= SHORT {
             return scan(all, needle, (0..last + 1).rev());
@@ -113,38 +114,51 @@ pub(crate) trait Text:
     }
 }
 
-/// A bit for each place of a `needle` of one unit, if `all` is as short as most words. Unlike a
+/// The outcome of a search for a `needle` of one unit, if `all` is as short as most words. Unlike a
 /// scan, it has no branch on the contents or the length to mispredict.
 #[inline(always)]
-fn places_of<U: Pod + Eq>(all: &[U], needle: &[U]) -> Option<u32> {
+fn place_of<U: Pod + Eq, const LAST: bool>(all: &[U], needle: &[U]) -> Option<Option<usize>> {
     let (&[only], len) = (needle, all.len()) else { return None };
-    let one = |at: usize| u32::from(all[at] == only) << at;
+    let one = |at: usize| u64::from(all[at] == only) << at;
     let four = |at: usize| {
         let at = at.min(len - 4);
         let piece = all[at..at + 4].iter().zip(0..);
-        piece.fold(0, |found, (&unit, nth)| found | u32::from(unit == only) << nth) << at
+        piece.fold(0, |found, (&unit, nth)| found | u64::from(unit == only) << nth) << at
     };
-    match len {
+    Some(match len {
         4..=16 if size_of::<U>() == 1 => {
-            let (all, only) = (cast_slice(all), cast_slice(needle)[0]);
-            Some(places_in_word(all, [0, 4], only) | places_in_word(all, [8, 12], only))
+            place_of_byte::<LAST>(cast_slice(all), cast_slice(needle)[0])
         }
-        1..4 => Some(one(0) | one(len / 2) | one(len - 1)),
-        4..=16 => Some(four(0) | four(4) | four(8) | four(12)),
-        _ => None,
-    }
+        1..4 => set_bit::<LAST>(one(0) | one(len / 2) | one(len - 1)),
+        4..=16 => set_bit::<LAST>(four(0) | four(4) | four(8) | four(12)),
+        _ => return None,
+    })
 }
 
-/// A bit for each place of `byte` in two pieces of four bytes, which move back to fit into `all`.
+/// Searches 4 to 16 bytes as two words of two pieces each. The pieces move back to fit into `all`.
 #[inline(always)]
-fn places_in_word(all: &[u8], [first, second]: [usize; 2], byte: u8) -> u32 {
-    let (first, second) = (first.min(all.len() - 4), second.min(all.len() - 4));
-    let piece = |at: usize| u64::from(u32::from_le_bytes(pod_read_unaligned(&all[at..at + 4])));
-    let word = (piece(first) | piece(second) << 32) ^ (u64::from(byte) * ONES);
-    // The top bit of each byte that is zero, and then those bits side by side.
-    let tops = !(((word & (0x7f * ONES)) + 0x7f * ONES) | word) & (0x80 * ONES);
-    let found = (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32;
-    (found & 15) << first | found >> 4 << second
+fn place_of_byte<const LAST: bool>(all: &[u8], byte: u8) -> Option<usize> {
+    let start = |at: usize| at.min(all.len() - 4);
+    let piece = |at| u64::from(u32::from_le_bytes(pod_read_unaligned(&all[start(at)..][..4])));
+    // The top bit of each byte that matches.
+    let matches = |at: usize| {
+        let word = (piece(at) | piece(at + 4) << 32) ^ (u64::from(byte) * ONES);
+        !(((word & (0x7f * ONES)) + 0x7f * ONES) | word) & (0x80 * ONES)
+    };
+    let (front, back) = (matches(0), matches(8));
+    let is_back = if LAST { back != 0 } else { front == 0 };
+    let word = select_unpredictable(is_back, back, front);
+    // Counting from the low end is quicker on AMD's processors.
+    let skipped = set_bit::<false>(if LAST { word.swap_bytes() } else { word })? / 8;
+    let within = if LAST { 7 - skipped } else { skipped };
+    let at = 8 * usize::from(is_back) + within;
+    Some(start(at - at % 4) + at % 4)
+}
+
+/// The lowest bit that is set, or the highest.
+#[inline(always)]
+fn set_bit<const HIGHEST: bool>(bits: u64) -> Option<usize> {
+    (bits != 0).then(|| if HIGHEST { bits.ilog2() } else { bits.trailing_zeros() } as usize)
 }
 
 /// The first of `places` at which `needle` occurs. Its ends are tested together, which leaves few

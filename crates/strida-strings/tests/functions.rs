@@ -61,6 +61,7 @@ proptest! {
             prop_assert_eq!(texts_of(strings::strip(&a)), each(&texts, |t| t.trim().to_owned()));
             let stripped = each(&texts, |t| t.trim_end_matches(|c| old.contains(c)).to_owned());
             prop_assert_eq!(texts_of(Strip::right(&a).chars(&old).run()), stripped);
+            prop_assert_eq!(texts_of(Justify::center(&a, 40).fillchar("*").run()), each(&texts, |t| format!("{t:*^40}")));
             prop_assert_eq!(texts_of(Justify::right(&a, 40).fillchar("*").run()), each(&texts, |t| format!("{t:*>40}")));
         }
     }
@@ -92,6 +93,23 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn one_letter_is_found_at_each_pair_of_places() -> Result<()> {
+    let pairs =
+        |len| (0..len).flat_map(move |last| (0..=last).map(move |first| [len, first, last]));
+    let cases: Vec<[i64; 3]> = (1..19).flat_map(pairs).collect();
+    let text = |&[len, first, last]: &[i64; 3]| {
+        (0..len).map(|at| if at == first || at == last { 'x' } else { 'y' }).collect()
+    };
+    for a in forms(&cases.iter().map(text).collect::<Vec<String>>()) {
+        for (found, column) in [(strings::find(&a, "x")?, 1), (strings::rfind(&a, "x")?, 2)] {
+            assert!(found.to_vec::<i64>()?.into_iter().eq(cases.iter().map(|case| case[column])));
+        }
+        assert_eq!(strings::rfind(&a, "z")?.max(0)?.item::<i64>()?, -1);
+    }
+    Ok(())
 }
 
 #[test]
