@@ -117,6 +117,7 @@ impl<T: Real> Plan<T> {
 
 /// Fills `lane`, and returns the scale that is left for after the transform. Huge values are scaled
 /// first, since their sum may overflow although the result would not.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn load<T: Real>(input: Option<&[T]>, lane: &mut [T], scale: T) -> Option<T> {
     if let Some(input) = input {
         let (head, padding) = lane.split_at_mut(input.len());
@@ -133,6 +134,7 @@ fn load<T: Real>(input: Option<&[T]>, lane: &mut [T], scale: T) -> Option<T> {
     }
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn multiply<T: Real>(values: &mut [T], factor: T) {
     values.iter_mut().for_each(|value| *value = *value * factor);
 }

@@ -29,6 +29,7 @@ macro_rules! reals {
                 CACHE.get(transform)
             }
 
+            #[inline(always)]
             fn any_is_huge(values: &[Self]) -> bool {
                 let sign = (-0.0 as $float).to_bits();
                 // Adding 64 to the exponent of a huge number carries into the sign.
