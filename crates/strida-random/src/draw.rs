@@ -225,11 +225,7 @@ impl Filler<'_, '_> {
                 self.each(out, |stream, []| normal::<f64>(stream) / normal::<f64>(stream))
             }
             StandardT => self.each(out, continuous::standard_t),
-            Vonmises => self.prepared(
-                out,
-                |_, row| continuous::prepare_vonmises(row.map(real)),
-                |row, stream| continuous::vonmises(stream, *row),
-            ),
+            Vonmises => self.vonmises(out),
             Pareto => self.each(out, continuous::pareto),
             Weibull => self.each(out, continuous::weibull),
             Power => self.each(out, continuous::power),
@@ -271,6 +267,17 @@ impl Filler<'_, '_> {
             Distribution::Logseries => self.each(out, discrete::logseries),
             _ => Err(err!(DType, "{} gives no integers", distribution.name())),
         }
+    }
+
+    fn vonmises(mut self, out: &mut [f64]) -> Result<()> {
+        let prepare = |row: [Number; 2]| continuous::prepare_vonmises(row.map(real));
+        if let Some(row) = constants(self.parameters).map(prepare) {
+            continuous::fill_vonmises(&mut self.stream, out, || row);
+            return Ok(());
+        }
+        with_rows(self.parameters, self.shape, |rows| {
+            continuous::fill_vonmises(&mut self.stream, out, || prepare(rows.next()));
+        })
     }
 
     /// For a sampler with a set-up, which is done once if the parameters do not vary.

@@ -141,7 +141,7 @@ pub fn wald(stream: &mut Stream<'_>, [mean, scale]: [f64; 2]) -> f64 {
     f64::from_bits(std::hint::select_unpredictable(chance <= mean / (mean + root), smaller, larger))
 }
 
-/// The parameters of [`vonmises`], with the constant of its envelope.
+/// The parameters of [`fill_vonmises`], with the constant of its envelope.
 pub fn prepare_vonmises([mu, kappa]: [f64; 2]) -> [f64; 3] {
     let r = if kappa < 1e-5 {
         kappa.recip() + kappa
@@ -153,32 +153,58 @@ pub fn prepare_vonmises([mu, kappa]: [f64; 2]) -> [f64; 3] {
     [mu, kappa, r]
 }
 
+/// Fills `out` with von Mises variates, each with the next of the prepared `parameters`.
+///
+/// glibc's `cos` waits for all arithmetic before it, so the arc cosines get a loop of their own.
+pub fn fill_vonmises(
+    stream: &mut Stream<'_>,
+    out: &mut [f64],
+    mut parameters: impl FnMut() -> [f64; 3],
+) {
+    let mut drawn = [Angle::Known(0.0); 64];
+    for block in out.chunks_mut(drawn.len()) {
+        drawn[..block.len()].fill_with(|| vonmises(stream, parameters()));
+        for (value, angle) in block.iter_mut().zip(&drawn) {
+            *value = match *angle {
+                Angle::Known(angle) => angle,
+                Angle::Beside { mu, cosine, side } => wrapped(mu + cosine.acos().copysign(side)),
+            };
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Angle {
+    Known(f64),
+    Beside { mu: f64, cosine: f64, side: f64 },
+}
+
 /// Best and Fisher (1979): rejection from a wrapped Cauchy distribution.
-pub fn vonmises(stream: &mut Stream<'_>, [mu, kappa, r]: [f64; 3]) -> f64 {
+#[inline]
+fn vonmises(stream: &mut Stream<'_>, [mu, kappa, r]: [f64; 3]) -> Angle {
     if kappa.is_nan() {
-        return kappa;
+        return Angle::Known(kappa);
     }
     if kappa < 1e-8 {
-        return PI * (2.0 * stream.unit() - 1.0);
+        return Angle::Known(PI * (2.0 * stream.unit() - 1.0));
     }
     // A narrow peak is normal. The legacy algorithm goes on for as long as its loop can end.
     if !(r > 1.0 && (kappa <= 1e6 || stream.is_legacy())) {
         let angle = mu + kappa.recip().sqrt() * normal::<f64>(stream);
-        return match angle.abs() {
+        return Angle::Known(match angle.abs() {
             ..=PI => angle,
             size if size <= PI + TAU => angle - TAU.copysign(angle),
             _ => wrapped(angle),
-        };
+        });
     }
-    let cosine = loop {
+    loop {
         let z = (PI * stream.unit()).cos();
         let cosine = (1.0 + r * z) / (r + z);
         let (c, u) = (kappa * (r - cosine), stream.unit());
         if c * (2.0 - c) - u >= 0.0 || (c / u).ln() + 1.0 - c >= 0.0 {
-            break cosine;
+            return Angle::Beside { mu, cosine, side: stream.unit() - 0.5 };
         }
-    };
-    wrapped(mu + cosine.acos().copysign(stream.unit() - 0.5))
+    }
 }
 
 /// The same angle, between -π and π.
