@@ -104,6 +104,9 @@ pub(crate) fn isin(a: &Operand, candidates: &Operand) -> Result<Option<OwnedOper
     // The table holds positions, which take half the room of the keys' slices.
     let key_at = |&position: &usize| candidates.item(&[position]).ok().and_then(identity);
     let rehash = |position: &usize| hasher.hash_one(key_at(position));
+    if key_at(&0).is_none() {
+        return Ok(None);
+    }
     table.try_reserve(candidates.size(), rehash).map_err(full)?;
     for (position, item) in Items::new(candidates).enumerate() {
         let key @ Some(_) = identity(item) else { return Ok(None) };

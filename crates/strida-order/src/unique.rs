@@ -7,7 +7,7 @@
 use strida_dtype::{DType, Kind, Result, Scalar, c128};
 use strida_index::{Entry, Mode};
 use strida_layout::{AxisInt, Order, Slice, normalize_axis};
-use strida_memory::{Operand, OperandView, OwnedOperand, Transform};
+use strida_memory::{Operand, OperandView, OwnedOperand, Transform, try_vec};
 use strida_ufunc::{CallOptions, Input, Output, builtin};
 
 use crate::columns::{Columns, Words, word_key};
@@ -121,12 +121,12 @@ pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
         return Ok(Unique { values, ..found });
     }
     if !(options.index || options.inverse) && word_key(a.dtype()).is_some() {
+        if a.itemsize() == 1 && a.dtype().kind().is_integer() {
+            return of_bytes(&Dense::new(a.view())?, options);
+        }
         let mut all = reshaped(strida_iter::duplicate(a, Order::C)?, &[a.size()])?;
         sort(&mut all, 0, &SortOptions::new())?;
-        return match a.itemsize() == 1 && a.dtype().kind().is_integer() {
-            true => of_sorted_bytes(&all, options),
-            false => of_slices(&Dense::Copied(all), true, options),
-        };
+        return of_slices(&Dense::Copied(all), true, options);
     }
     let dense = Dense::new(a.view())?;
     let flat = Dense::Borrowed(dense.flat()?);
@@ -142,16 +142,18 @@ pub fn unique(a: &Operand, options: &UniqueOptions) -> Result<Unique> {
     Ok(Unique { inverse, ..found })
 }
 
-/// Bytes have so few values that the end of each run is searched for. Marks would double the memory.
-fn of_sorted_bytes(sorted: &Operand, options: &UniqueOptions) -> Result<Unique> {
-    let (bytes, mut bounds, mut found) = (sorted.as_bytes()?, [0; 257], 0);
-    while let rest @ [first, ..] = &bytes[bounds[found]..] {
-        bounds[found + 1] = bounds[found] + rest.partition_point(|byte| byte == first);
-        found += 1;
-    }
-    let starts = listed(found, |run| bounds[run])?;
-    let counts = options.counts.then(|| lengths(starts.as_slice()?, bytes.len()));
-    let values = strida_index::take(sorted, &starts, Some(0), Mode::Raise)?;
+/// Integers of one byte have so few values that each is counted.
+fn of_bytes(a: &Dense<'_>, options: &UniqueOptions) -> Result<Unique> {
+    let mut counts = [0; 256];
+    a.as_bytes()?.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    let least = if a.dtype().kind() == Kind::Int { 0x80 } else { 0 };
+    let mut bytes = try_vec(counts.len().min(a.size()))?;
+    bytes.extend(
+        (0..=u8::MAX).map(|rank| rank ^ least).filter(|&byte| counts[usize::from(byte)] > 0),
+    );
+    let counts = options.counts.then(|| listed(bytes.len(), |at| counts[usize::from(bytes[at])]));
+    let mut values = OwnedOperand::zeroed(&[bytes.len()], a.dtype().clone(), Order::C)?;
+    values.as_bytes_mut()?.copy_from_slice(&bytes);
     Ok(Unique { values, index: None, inverse: None, counts: counts.transpose()? })
 }
 

@@ -156,6 +156,20 @@ fn unique_gives_what_a_map_of_the_values_does() -> Result<()> {
 }
 
 #[test]
+fn distinct_bytes_come_in_the_order_of_their_dtype() -> Result<()> {
+    let signed = OwnedOperand::from_vec(vec![127_i8, -128, 0, -1, 127], &[5], Order::C)?;
+    let found = unique(&signed, &UniqueOptions::new().counts(true))?;
+    assert_eq!(found.values.as_slice::<i8>()?, [-128, -1, 0, 127]);
+    assert_eq!(found.counts.unwrap().as_slice::<i64>()?, [1, 1, 1, 2]);
+    let unsigned = OwnedOperand::from_vec(vec![255_u8, 128, 0, 127], &[2, 2], Order::F)?;
+    assert_eq!(
+        unique(&unsigned, &UniqueOptions::new())?.values.as_slice::<u8>()?,
+        [0, 127, 128, 255]
+    );
+    Ok(())
+}
+
+#[test]
 fn rows_that_differ_only_in_the_form_of_a_complex_nan_are_one() -> Result<()> {
     let (nan, one) = (f64::NAN, c128::new(1.0, 0.0));
     let rows = vector(&[c128::new(nan, 2.0), one, c128::new(3.0, nan), one]);

@@ -61,6 +61,9 @@ fn calls_allocate_little_beyond_their_results() -> strida::Result<()> {
     assert!(when_warm(|| &wide + 1).1 >= wide.nbytes());
     assert_eq!(strida::pool::held(), 0);
 
+    let bytes = strida::arange(0, 100_000, 1)?.astype("u1")?;
+    assert!(when_warm(|| strida::setdiff1d(&bytes, &bytes)).1 < 10_000);
+
     // With the pool off, a temporary of a fused expression would show.
     let fused = |len: usize| -> strida::Result<usize> {
         let (x, mut out) = (strida::ones(len, "i4")?, strida::ones(len, "f8")?);
