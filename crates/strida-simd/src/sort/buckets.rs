@@ -35,10 +35,12 @@ pub(super) struct Buckets<K> {
 }
 
 impl<K: Sortable> Buckets<K> {
-    /// For rows of `len` keys. Only so many are dealt as stay near the processor.
+    /// For rows of `len` keys. Only so many are dealt as stay near the processor. A longer row has to
+    /// be split first anyway, and then the room is at most an eighth of it.
     pub(super) fn new(len: usize) -> Self {
+        let near = NEAR / K::SIZE;
         Self {
-            most: len.min(NEAR / K::SIZE),
+            most: if len <= near { len } else { near.min(len / 8) },
             copy: Vec::new(),
             places: Vec::new(),
             cuts: Vec::new(),
