@@ -30,6 +30,9 @@ const GATHERED_INTEGERS: &str = "negative absolute invert bitwise_and bitwise_or
 const EXTREMA: &str = "maximum minimum fmax fmin";
 const REDUCTIONS: &str = "add multiply maximum minimum fmax fmin bitwise_and bitwise_or bitwise_xor \
     logical_and logical_or logical_xor";
+/// The reductions of times, with their operations. NaT is the least count.
+const TIME_REDUCTIONS: [(&str, &str); 4] =
+    [("maximum", "TimeMaximum"), ("minimum", "Minimum"), ("fmax", "Maximum"), ("fmin", "TimeFmin")];
 
 const HEAD: &str = "\
 use core::marker::PhantomData;
@@ -59,8 +62,8 @@ pub fn emit() -> Vec<File> {
     for (gains, line) in loops.chain(casts) {
         *if gains { &mut wide } else { &mut other } += &line;
     }
-    let reductions: String =
-        all().filter_map(|(ufunc, signature)| reduction(ufunc, &signature)).collect();
+    let reductions = all().filter_map(|(ufunc, signature)| reduction(ufunc, &signature));
+    let reductions: String = reductions.chain(TIME_REDUCTIONS.map(time_reduction)).collect();
     let text = format!(
         "{HEAD}\n#[rustfmt::skip]\nimpl<B: Packed> Lists<B> {{\n    \
          pub(crate) const WIDE_LOOPS: &[Entry] = &[\n{wide}    ];\n\n    \
@@ -237,7 +240,9 @@ fn entry(ufunc: &Ufunc, signature: &Signature) -> Option<String> {
         {
             true
         }
-        'f' | 'd' => [GATHERED, ROUNDING, "fmax fmin"].iter().any(|list| among(name, list)),
+        'f' | 'd' => {
+            [COMPARISONS, GATHERED, ROUNDING, "fmax fmin"].iter().any(|list| among(name, list))
+        }
         'l' | 'L' => among(name, EXTREMA) || among(name, GATHERED_INTEGERS),
         'F' | 'D' => among(name, EXTREMA) || among(name, "negative conjugate"),
         _ => false,
@@ -301,6 +306,13 @@ fn cast(from: Type, to: Type) -> Option<String> {
         "        Entry::{constructor}(\"\", \"{}->{}\", 0.2){buffered}{gathered},\n",
         from.letter, to.letter
     ))
+}
+
+fn time_reduction((name, operation): (&str, &str)) -> String {
+    let types = format!("B, i64, integer::{operation}<i64>");
+    format!(
+        "        Reduction::new::<{types}, false>({name:?}, \"l\").or_gathered::<{types}>().for_times(),\n"
+    )
 }
 
 fn reduction(ufunc: &Ufunc, signature: &Signature) -> Option<String> {

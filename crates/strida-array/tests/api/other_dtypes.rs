@@ -93,6 +93,33 @@ fn texts(result: Result<Array>) -> Vec<String> {
 }
 
 #[test]
+fn extremes_of_many_times_see_a_nat_in_any_place() -> Result<()> {
+    let (least, greatest) = (NAT + 1, i64::MAX);
+    for (dtype, place) in [("M8[s]", 0), ("m8[D]", 1), ("M8[s]", 150), ("m8[D]", 299)] {
+        for step in [1, 2] {
+            let mut counts: Vec<i64> = (0..300 * step).map(|at| 50 - at as i64).collect();
+            (counts[9 * step], counts[290 * step]) = (least, greatest);
+            for (count, expected) in [(0, [least, greatest]), (NAT, [NAT, NAT])] {
+                counts[place * step] = count;
+                let all = Array::from_vec(counts.clone(), -1)?.into_view_as(dtype)?;
+                let times = all.slice(s![..;step])?;
+                // The same times as equal columns are reduced by other kernels.
+                let columns = strida::repeat(times.expand_dims(1)?, 9, 1)?;
+                for a in [&*times, &*columns] {
+                    let of = |found: Result<Array>| found?.view_as("int64")?.max(..)?.item::<i64>();
+                    assert_eq!([of(a.min(0))?, of(a.max(0))?], expected);
+                    assert_eq!(
+                        [of(FMIN.reduce(a).run())?, of(FMAX.reduce(a).run())?],
+                        [least, greatest]
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn times_reduce_with_nat_as_nan() -> Result<()> {
     let dates = read(&["2001-05-06", "NaT", "1950-01-01"], "M8");
     assert_eq!(texts(dates.min(..)), ["NaT"]);

@@ -108,7 +108,12 @@ cast! {
             to_int64::<R, B>(low, flags).store(output);
             to_int64::<R, B>(high, flags).store(output.add(B::BYTES));
         } else if const { A::LANE_BYTES > R::SIZE } && all_fit_int32::<A, B>(isa, input, A::LANE_BYTES / R::SIZE) {
-            shrink::<A, R, B>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
+            if const { R::SIZE == 4 } {
+                isa.store_i32(output.cast(), A::load::<B>(isa, input, 0).as_vector());
+                isa.store_i32(output.add(B::BYTES / 2).cast(), A::load::<B>(isa, input, 1).as_vector())
+            } else {
+                shrink::<A, R, B>(#[inline(always)] |index| fitting_to_int32::<A, B>(A::load(isa, input, index))).store(output)
+            }
         } else {
             shrink::<A, R, B>(#[inline(always)] |index| to_int32::<A, R, B>(A::load(isa, input, index), flags)).store(output)
         }

@@ -1,6 +1,7 @@
 //! The rows of the generated lists, and their registration.
 
 use half::f16;
+use strida_dtype::time::TimeUnit;
 use strida_dtype::{CastKey, DType, Result, err};
 use strida_kernel::{
     Backend, Cast, DenseKernel, Key, Loop, Op, Reduce, WideningReduce, find_in, register,
@@ -197,6 +198,7 @@ pub(crate) struct Reduction {
     op: &'static str,
     signature: Signature,
     kernel: Reduce,
+    is_for_times: bool,
 }
 
 impl Reduction {
@@ -213,6 +215,7 @@ impl Reduction {
             kernel: Reduce::new(B::enter::<ReduceRows<T, Op, TREE>>, B::enter::<Groups<T, Op>>)
                 .with_few(B::enter::<Few<T, Op>>)
                 .with_onto(B::enter::<Onto<T, Op>>),
+            is_for_times: false,
         }
     }
 
@@ -226,7 +229,7 @@ impl Reduction {
         let mut kernel =
             Reduce::of_groups(B::enter::<Groups<T, Op>>).with_onto(B::enter::<Onto<T, Op>>);
         kernel.gathered_groups = Some(B::enter::<GatheredGroups<T, Op>>);
-        Self { op, signature, kernel }
+        Self { op, signature, kernel, is_for_times: false }
     }
 
     /// Adds the kernels for strided rows.
@@ -234,6 +237,12 @@ impl Reduction {
         assert!(self.signature.has_sizes([T::LANE_BYTES, 0, 0, 0]));
         let (rows, groups) = (B::enter::<GatheredRows<T, Op>>, B::enter::<GatheredGroups<T, Op>>);
         Self { kernel: self.kernel.with_gathered(rows, groups), ..self }
+    }
+
+    /// Makes an entry for int64 serve `datetime64` and `timedelta64` in its place.
+    pub(crate) const fn for_times(self) -> Self {
+        assert!(self.signature.is_among(b"l"));
+        Self { is_for_times: true, ..self }
     }
 
     /// Asks `test` about the name and the letter.
@@ -248,6 +257,12 @@ impl Reduction {
         // SAFETY: the caller's promise, and `new` checked the size (invariant 8). A kernel for bools
         // takes any byte but zero for true, as a cast does.
         self.signature.with_classes(|class| unsafe {
+            if self.is_for_times {
+                let times =
+                    [DType::datetime, DType::timedelta].map(|it| it(TimeUnit::GENERIC).class());
+                let add = |class: &[_]| register(backend, op, Key::Classes(class), self.kernel);
+                return times.chunks(1).try_for_each(add);
+            }
             if let Some(rows) = self.kernel.rows.filter(|_| self.signature.is_among(b"?")) {
                 for byte in [DType::of::<i8>(), DType::of::<u8>()] {
                     let key = Key::Classes(&[byte.class(), class[0]]);

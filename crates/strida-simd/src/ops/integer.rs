@@ -15,6 +15,9 @@ lanewise! {
     Sign(a) = a.signs::<T>() | B::from_mask::<T>(a.isa(), a.is_zero::<T>()).add::<T>(a.constant::<T>(1));
     Maximum(a, b) = a.max::<T>(b);
     Minimum(a, b) = a.min::<T>(b);
+    // The least integer counts as the greatest. It is the NaT of times.
+    TimeMaximum(a, b) = before::<T, B>(a).max::<T>(before::<T, B>(b)).add::<T>(a.constant::<T>(1));
+    TimeFmin(a, b) = before::<T, B>(a).min::<T>(before::<T, B>(b)).add::<T>(a.constant::<T>(1));
     Clip(x, low, high) = x.max::<T>(low).min::<T>(high);
 
     BitwiseAnd(a, b) = a & b;
@@ -45,6 +48,11 @@ predicates! {
     NonZero(a) = !a.is_zero::<T>();
 }
 
+#[inline(always)]
+fn before<T: Integer, B: Packed>(x: B) -> B {
+    x.sub::<T>(x.constant::<T>(1))
+}
+
 const fn lowest<T: Integer>() -> u64 {
     (T::SIGNED as u64) << (8 * T::SIZE - 1)
 }
@@ -70,6 +78,8 @@ neutrals! {
     Multiply = 1;
     Maximum = lowest::<T>();
     Minimum = !lowest::<T>();
+    TimeMaximum = lowest::<T>() + 1;
+    TimeFmin = lowest::<T>();
     BitwiseAnd = !0;
     BitwiseOr = 0;
     BitwiseXor = 0;
