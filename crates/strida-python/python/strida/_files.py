@@ -105,7 +105,7 @@ def fromstring(
         return create_like("fromstring", like, (string, dtype, count), {"sep": sep})
     if not sep:
         raise ValueError("The binary mode of fromstring is removed, use frombuffer instead")
-    data = string.encode() if isinstance(string, str) else memoryview(string).tobytes()
+    data = string if isinstance(string, (str, bytes)) else memoryview(string).tobytes()
     return native.parse_separated(data, dtype, _str(sep), _limit(count))
 
 

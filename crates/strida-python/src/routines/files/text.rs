@@ -192,11 +192,15 @@ fn utf8<'py>(line: Any<'py>, encoding: Option<&str>, is_first: bool) -> Result<L
 /// As [`read_separated`], from text in memory.
 #[pyfunction]
 pub fn parse_separated<'py>(
-    text: &[u8],
+    text: &Any<'py>,
     dtype: &Any<'py>,
     separator: &str,
     count: Option<usize>,
 ) -> Result<Nd<'py>> {
+    let text = match text.cast::<PyString>() {
+        Ok(text) => text.to_str()?.as_bytes(),
+        Err(_) => text.extract().map_err(PyErr::from)?,
+    };
     NdArray::own(dtype.py(), strida::io::read_separated(text, dtype_of(dtype)?, separator, count)?)
 }
 
