@@ -117,7 +117,14 @@ pub fn cast(
     } else {
         dtype.clone()
     };
-    check_cast(source.dtype(), &dtype, casting)?;
+    // Looking a loop up is quicker than asking for the level of its cast.
+    let are_simple = source.dtype().is_singleton() && dtype.is_singleton();
+    if !(casting == Casting::Unsafe
+        && are_simple
+        && (source.dtype().is(&dtype) || strida_kernel::find_cast(source.dtype(), &dtype).is_ok()))
+    {
+        check_cast(source.dtype(), &dtype, casting)?;
+    }
     let fresh = copy_as(source, &dtype, order)?;
     match dtype.sub_array() {
         Some(_) => fresh.transform(&Transform::Part(&dtype, 0)),

@@ -33,9 +33,10 @@ fn needs_axes(array: &ArrayRef, ndim: usize) -> Result<usize> {
 
 /// The dtype of each half of a complex number.
 fn complex_part(dtype: &DType) -> Option<DType> {
+    let is_usual = dtype.holds::<crate::c128>() || dtype.holds::<crate::c64>();
     let part = match (dtype.kind(), dtype.itemsize()) {
         // A user's complex numbers need not be pairs of floats.
-        (Kind::Complex, _) if strida_dtype::finfo(dtype).is_err() => return None,
+        (Kind::Complex, _) if !is_usual && strida_dtype::finfo(dtype).is_err() => return None,
         (Kind::Complex, 8) => DType::of::<f32>(),
         (Kind::Complex, 16) => DType::of::<f64>(),
         (Kind::Complex, size) if size == 2 * size_of::<crate::LongDouble>() => {

@@ -160,7 +160,9 @@ impl Request<'_> {
             return if self.subok { Ok(array.clone()) } else { NdArray::without_subclass(array) };
         }
         self.check_may_copy()?;
-        strida_dtype::check_cast(source.dtype(), dtype, casting)?;
+        if casting != Casting::Unsafe {
+            strida_dtype::check_cast(source.dtype(), dtype, casting)?;
+        }
         warn_if_discarding(py, source.dtype(), dtype)?;
         let elements =
             if source.dtype().is_plain() && dtype.is_plain() { source.size() } else { 0 };

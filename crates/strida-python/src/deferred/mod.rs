@@ -34,7 +34,7 @@ use pyo3::prelude::*;
 
 pub use self::consume::{assign, in_place, reduce};
 use self::pending::{Pending, Wanted};
-pub use self::record::{Operation, apply, is_worth_it};
+pub use self::record::{Operation, apply, is_cast_worth_it, is_worth_it};
 pub use self::reports::deliver;
 use crate::capi::Get;
 use crate::error::Result;

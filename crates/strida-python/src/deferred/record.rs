@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 use strida::{Casting, DType, Number, Ufunc, ufuncs};
+use strida_dtype::Kind;
 use strida_expr::Value;
 
 use super::errors::Errors;
@@ -65,6 +66,18 @@ pub fn is_worth_it(operands: &[&Any<'_>]) -> bool {
         matrix = (array.ndim() > 1).then_some(array);
     }
     false
+}
+
+/// As [`is_worth_it`], for a cast. One from complex numbers may warn, and one between narrow dtypes
+/// takes more elements to pay.
+#[inline(always)]
+pub fn is_cast_worth_it(array: &Nd<'_>, to: &DType) -> bool {
+    let is_large = |own: &strida::ArrayRef| {
+        own.size().saturating_mul(own.itemsize().max(to.itemsize())) / size_of::<f64>() >= fewest()
+    };
+    is_worth_it(&[array])
+        && array.get().ready().is_none_or(is_large)
+        && describe(array, |_, own| own.kind() != Kind::Complex)
 }
 
 /// The result of an operation, deferred or computed with all that it needs, or `None` if it is to be

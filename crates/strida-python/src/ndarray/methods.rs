@@ -5,7 +5,6 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use strida::raw::{Layout, Transform};
 use strida::{ArrayRef, Casting, CowArray, DType, Order, View};
-use strida_dtype::Kind;
 use strida_layout::{infer_shape, normalize_index};
 
 use super::NdArray;
@@ -104,12 +103,10 @@ fn astype<'py>(
     copy: bool,
 ) -> Result<Nd<'py>> {
     let (dtype, order) = (dtype_of(dtype)?, args::order(order, Order::K)?);
-    // A cast from complex numbers may warn.
     if order == Order::K
         && casting.is_none()
         && copy
-        && deferred::is_worth_it(&[array])
-        && deferred::describe(array, |_, own| own.kind() != Kind::Complex)
+        && deferred::is_cast_worth_it(array, &dtype)
         && let Some(cast) = deferred::apply(Operation::Cast(&dtype), &[array])
     {
         return Ok(cast?.cast_into()?);
