@@ -65,16 +65,17 @@ impl ItemMut<'_> {
     /// Stores as many of `codes` as fit, if this is a `U`; or an `S`, if they are ASCII.
     pub fn set_code_points(&mut self, codes: impl IntoIterator<Item = u32>) -> Result<()> {
         let dtype = self.dtype();
-        let len = dtype.string_len().ok_or_else(|| err!(DType, "{dtype} is not a string dtype"))?;
-        let codes = codes.into_iter().chain(core::iter::repeat(0)).take(len);
+        ensure!(dtype.string_len().is_some(), DType, "{dtype} is not a string dtype");
         let bytes = self.bytes_mut().unwrap_or_default();
         if dtype.kind() == Kind::Unicode {
+            let is_swapped = dtype.is_swapped();
+            bytes.fill(0);
             for (unit, code) in bytes.as_chunks_mut().0.iter_mut().zip(codes) {
-                *unit = if dtype.is_swapped() { code.swap_bytes() } else { code }.to_ne_bytes();
+                *unit = if is_swapped { code.swap_bytes() } else { code }.to_ne_bytes();
             }
             return Ok(());
         }
-        for (byte, code) in bytes.iter_mut().zip(codes) {
+        for (byte, code) in bytes.iter_mut().zip(codes.into_iter().chain(core::iter::repeat(0))) {
             if code >= 128 {
                 let cause = crate::text::NotAscii::Code(code);
                 let error =

@@ -17,7 +17,7 @@ use strida_layout::{Dims, Shape, checked_size};
 use super::{Request, assign_array, foreign};
 use crate::capi::Get;
 use crate::dtype::{PyDType, is_char};
-use crate::element::{is_exact_text, number_of, own_dtype, pack, text_len, time_dtype};
+use crate::element::{is_exact_text, number_of, own_dtype, pack, pack_any, text_len, time_dtype};
 use crate::error::{Result, raise};
 use crate::glue::glue;
 use crate::ndarray::{NdArray, buffer};
@@ -251,13 +251,20 @@ impl<'a> Discovery<'a> {
         nodes: &mut Vec<Node<'py>>,
     ) -> Result<()> {
         self.meet(depth, &[items.len()], items.is_empty())?;
-        let before = nodes.len();
+        let (before, mut has_met_text) = (nodes.len(), false);
         for (position, item) in items.iter_borrowed().enumerate() {
             if depth >= self.limit {
                 break;
             }
             self.progress.step(items.py())?;
-            self.visit(&item, depth + 1, position, nodes)?;
+            // The first string has settled the shape for the others.
+            let is_text = is_exact_text(&item) && !self.splits_text;
+            match is_text && has_met_text {
+                true if self.wanted.is_some_and(|it| !is_open(it)) => {}
+                true => self.element(&item)?,
+                false => self.visit(&item, depth + 1, position, nodes)?,
+            }
+            has_met_text |= is_text;
         }
         nodes[before - 1].inside = nodes.len() - before;
         Ok(())
@@ -460,7 +467,10 @@ fn fill(
             (nodes, rest) = rest.split_at(own.map_or(0, |node| 1 + node.inside));
             progress.step(object.py())?;
             index.push(position);
-            fill(array, index, &item, nodes, progress)?;
+            match index.len() == array.ndim() && is_exact_text(&item) {
+                true => pack_any(&item, array.operand_mut().item_mut(index)?)?,
+                false => fill(array, index, &item, nodes, progress)?,
+            }
             index.pop();
         }
         return Ok(());

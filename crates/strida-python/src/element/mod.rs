@@ -7,6 +7,6 @@ mod time;
 mod unpack;
 
 pub use number::{number_of, number_to_python, own_dtype};
-pub use pack::{is_exact_text, pack, text_len};
+pub use pack::{is_exact_text, pack, pack_any, text_len};
 pub use time::time_dtype;
 pub use unpack::{bytes_of, to_list, unpack};

@@ -29,7 +29,8 @@ pub fn pack(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     if scalar::store(value, &mut out) { Ok(()) } else { pack_any(value, out) }
 }
 
-fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
+/// As [`pack`], without its quick way for numbers.
+pub fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
     let (py, dtype) = (value.py(), out.dtype());
     let kind = dtype.kind();
     if kind == Kind::Object {
@@ -39,6 +40,9 @@ fn pack_any(value: &Bound<'_, PyAny>, mut out: ItemMut<'_>) -> Result<()> {
         && let Ok(bytes) = value.cast_exact::<PyBytes>()
     {
         return Ok(out.set_byte_string(bytes.as_bytes())?);
+    }
+    if kind == Kind::Unicode && value.is_exact_instance_of::<PyString>() {
+        return pack_text(value, out);
     }
     if let Some(own) = (kind == Kind::String).then(|| dtype.descriptor()).flatten()
         && string::store(value, &mut out, own)?

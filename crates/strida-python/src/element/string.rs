@@ -23,6 +23,7 @@ fn na_object<'py>(py: Python<'py>, dtype: &StringDType) -> Result<Option<Any<'py
     }))
 }
 
+#[inline]
 pub fn unpack<'py>(py: Python<'py>, item: Item<'_>, dtype: &StringDType) -> Result<Any<'py>> {
     match item.get_ref().and_then(|element| dtype.present(element)) {
         Some(text) => Ok(PyString::from_bytes(py, text.as_bytes())?.into_any()),

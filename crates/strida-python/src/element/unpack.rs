@@ -143,7 +143,12 @@ pub fn to_list<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Bound<'py, PyAn
                     time::of_ticks(py, ticks(it), kind, unit)
                 })
             }
-            _ => nest(py, array.shape(), &mut array.items(), &|item| unpack(py, item)),
+            _ => match array.dtype().descriptor() {
+                Some(own) => {
+                    nest(py, array.shape(), &mut array.items(), &|it| string::unpack(py, it, own))
+                }
+                None => nest(py, array.shape(), &mut array.items(), &|item| unpack(py, item)),
+            },
         }),
     }
 }
