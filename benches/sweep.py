@@ -23,6 +23,7 @@ import sweep_rows
 import turns
 from sweep_operands import Names
 
+LIBRARIES = ("numpy", "strida")
 SIZES = (10, 10_000, 1_000_000, 10_000_000)
 # Smaller work is mostly the cost of a call, and takes too little memory to measure.
 JUDGED_FROM, WEIGHED_FROM = 10_000, 100_000
@@ -32,8 +33,9 @@ FIRST_LOOK, FURTHER_LOOKS = 0.002, {1.0: 0.03, 0.9: 1.0}
 # One call settles a case if it takes NumPy so many seconds, and so many times as long.
 LONG, CLEAR = 0.02, 1.2
 # Cached work depends on where its operands lie: one memcpy takes 50 or 135 ns, by the distance of
-# its two addresses. So the further looks at small cases are shared among this many copies of them.
-PLACEMENTS = 4
+# its two addresses. So the further looks at calls of under so many seconds are shared among this
+# many copies of their operands.
+CACHED, PLACEMENTS = 1e-3, 4
 PR_SET_THP_DISABLE = 41
 # All the cases behind the page.
 RECORD = turns.ROOT / "target/sweep.json"
@@ -111,22 +113,29 @@ def peak_megabytes(work: Work) -> float:
         release()
 
 
-def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[float, float]:
-    """The ratios of speed and of memory, given the `times` of the first calls.
+def placed(row: str, made: Names, layout: str) -> list[Work]:
+    """NumPy's call and strida's, on new copies of the operands that the row names."""
+    named = {name: made[name] for name in re.findall(r"\w+", row) if name in made}
+    return [eval(f"lambda: {row}", operands(library, named, layout)) for library in LIBRARIES]
 
-    Each pair is NumPy's call and strida's, on operands in a place of their own.
-    """
-    (theirs, ours), is_settled = pairs[0], times[0] >= max(LONG, CLEAR * times[1])
+
+def compare(
+    pair: list[Work], elsewhere: Callable[[], list[Work]], times: list[float], size: int
+) -> tuple[float, float]:
+    """The ratios of speed and of memory of NumPy's call and strida's, given their first `times`."""
+    (theirs, ours), is_settled = pair, times[0] >= max(LONG, CLEAR * times[1])
     calls = 1 if is_settled else max(1, int(2e-4 / max(seconds(theirs, 1), seconds(ours, 1))))
 
     def look_at(pair: list[Work], duration: float) -> list[float]:
         return turns.best_times([functools.partial(seconds, it, calls) for it in pair], duration)
 
     if not is_settled:
-        times = look_at(pairs[0], FIRST_LOOK)
+        times = look_at(pair, FIRST_LOOK)
+    pairs = [pair]
     for ratio, look in FURTHER_LOOKS.items():
         if times[0] < ratio * times[1]:
-            times = list(map(min, times, *(look_at(pair, look / len(pairs)) for pair in pairs)))
+            pairs += [elsewhere() for _ in range(len(pairs), PLACEMENTS) if times[0] < CACHED]
+            times = list(map(min, times, *(look_at(it, look / len(pairs)) for it in pairs)))
     weighs = size >= WEIGHED_FROM
     memory = peak_megabytes(ours) / max(peak_megabytes(theirs), 1.0) if weighs else 0.0
     return times[0] / times[1], memory
@@ -135,15 +144,11 @@ def compare(pairs: list[list[Work]], times: list[float], size: int) -> tuple[flo
 def cases(family: sweep_rows.Family, dtype: str, layout: str, size: int) -> list[Result]:
     turns.prepare()
     made, results = family.operands(dtype, size), []
-    placements = [
-        [operands(library, made, layout) for library in ("numpy", "strida")]
-        for _ in range(PLACEMENTS if size < WEIGHED_FROM else 1)
-    ]
+    names = [operands(library, made, layout) for library in LIBRARIES]
     # Importing the libraries has added filters of their own, which this one must precede.
     warnings.simplefilter("ignore")
     for row in (row for row in family.rows if suits(row, layout, made)):
-        pairs = [[eval(f"lambda: {row}", own) for own in names] for names in placements]
-        theirs, ours = pairs[0]
+        theirs, ours = pair = [eval(f"lambda: {row}", own) for own in names]
         try:
             first = seconds(theirs, 1)
         except (TypeError, ValueError, IndexError, OverflowError, AttributeError):
@@ -153,7 +158,8 @@ def cases(family: sweep_rows.Family, dtype: str, layout: str, size: int) -> list
         except TypeError as error:
             print(f"strida refuses {row} of {dtype}: {error}", file=sys.stderr)
             continue
-        results.append(Result(*compare(pairs, times, size), row, dtype, layout, size))
+        elsewhere = functools.partial(placed, row, made, layout)
+        results.append(Result(*compare(pair, elsewhere, times, size), row, dtype, layout, size))
     return results
 
 

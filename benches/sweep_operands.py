@@ -39,7 +39,10 @@ def matrices(dtype: str, size: int) -> Names:
 
 
 def words(dtype: str, size: int) -> Names:
-    """`a` and `b` have up to twelve letters, digits and spaces, and `forms` takes one number."""
+    """`a` and `b` have up to twelve letters, digits and spaces, and `forms` takes one number.
+
+    `values` is the list of the strings in `a`.
+    """
     np, made = importlib.import_module("numpy"), numbers("int64", size)
     rng = np.random.default_rng(size)
 
@@ -51,6 +54,7 @@ def words(dtype: str, size: int) -> Names:
     texts = {"a": noise(size), "b": noise(size), "few": noise(8)}
     texts |= {"forms": np.full(size, "%d m").astype(dtype), "digits": made["at"].astype(dtype)}
     texts |= {"rising": np.sort(texts["b"]), "at": made["at"], "mask": made["mask"]}
+    texts["values"] = texts["a"].tolist()
     return texts | {"text": str.encode if dtype.startswith("S") else str}
 
 

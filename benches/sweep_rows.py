@@ -110,6 +110,7 @@ OTHER_STRINGS = """
     np.strings.replace(a, text("a"), text("bc")); np.strings.translate(a, bytes(range(256)))
     np.searchsorted(rising, a); np.isin(a, few); np.where(mask, a, b); a.tolist(); a.astype("U12")
     a.astype("T"); digits.astype("i8"); digits.astype("f8"); at.astype(a.dtype)
+    np.array(values); np.array(values, a.dtype)
 """
 
 DATES = """
