@@ -181,28 +181,18 @@ fn singular_values_of_a_tiny_block_keep_their_digits() -> Result<()> {
 }
 
 #[test]
-fn complex_matrices_that_take_many_shifts_at_once() -> Result<()> {
-    let n = 100;
+fn matrices_that_take_many_shifts_at_once() -> Result<()> {
     let wanted = ["cyclic", "low rank", "graded", "random"];
-    for (name, a) in hard(n, n, "c16")?.into_iter().filter(|(name, _)| wanted.contains(name)) {
-        let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
-        assert_small(a.matmul(&v)? - v * &w, n, size(&a), name);
-        let alone = linalg::eigvals(&a)?;
-        let distances = (alone.expand_dims(1)? - &w).abs()?;
-        assert_small(distances.min(0)? + distances.min(1)?, n * n, size(&a), name);
+    for (n, dtype) in [(100, "c16"), (130, "f8")] {
+        for (name, a) in hard(n, n, dtype)?.into_iter().filter(|(name, _)| wanted.contains(name)) {
+            let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
+            assert_small(linalg::norm(&v, 0)? - 1, n, 1.0, name);
+            assert_small(a.matmul(&v)? - v * &w, n, size(&a), name);
+            let alone = linalg::eigvals(&a)?;
+            let distances = (alone.expand_dims(1)? - &w).abs()?;
+            assert_small(distances.min(0)? + distances.min(1)?, n * n, size(&a), name);
+        }
     }
-    Ok(())
-}
-
-#[test]
-fn a_real_matrix_that_is_large_enough_for_faer() -> Result<()> {
-    // Blocks on the diagonal keep the iteration short.
-    let (n, blocks) = (152, strida::kron(strida::eye(8, "f8")?, strida::ones([19, 19], "f8")?)?);
-    let a = random(&[n, n], "f8") * blocks;
-    let linalg::EigResult { eigenvalues: w, eigenvectors: v, .. } = linalg::eig(&a)?;
-    assert_small(linalg::norm(&v, 0)? - 1, n, 1.0, "norms");
-    assert_small(a.matmul(&v)? - v * &w, n, 1.0, "residual");
-    assert_small(w.sum(0)? - a.trace()?, n, 1.0, "trace");
     Ok(())
 }
 
