@@ -71,5 +71,5 @@ pub(crate) fn reduce_top<T: Field>(pair: [&mut Matrix<T>; 2], end: usize) -> Res
 
 #[inline(always)]
 fn add_multiple<T: Field>(target: &mut [T], factor: T, x: &[T]) {
-    target.iter_mut().zip(x).for_each(|(target, &x)| *target = *target + factor * x);
+    target.iter_mut().zip(x).for_each(|(target, &x)| *target += factor * x);
 }

@@ -66,7 +66,7 @@ pub(crate) fn reduce<T: Field>(a: &mut Matrix<T>) -> Result<[Vec<f64>; 2]> {
             below.fill(T::ZERO);
             for (j, v) in (k + 1..n).zip(&*v).filter(|_| tau.is_finite()) {
                 let pairs = below.iter_mut().zip(&a.column(j)[k + 1..]);
-                pairs.for_each(|(z, &x)| *z = *z + x * v.conjugated());
+                pairs.for_each(|(z, &x)| *z += x * v.conjugated());
             }
         } else {
             below
