@@ -58,10 +58,17 @@ pub(crate) trait Iterate: Field {
 /// near 1.
 pub(crate) fn solve<T: Iterate>(a: Matrix<T>, count: usize) -> Result<Eigen<c64, c64>> {
     let n = a.shape().0;
+    let is_hermitian = (0..count).all(|j| (j..n).all(|i| a[(i, j)] == a[(j, i)].conjugated()));
     let [t, z] = hessenberg::reduce(a, count)?;
     let (mut schur, mut values) = (Schur { t, z }, zeros(n)?);
     schur.iterate()?;
     values.iter_mut().enumerate().for_each(|(i, value)| *value = schur.value(i));
+    // Above its blocks, the `T` of a Hermitian matrix has only rounding errors. They would make the
+    // vectors of a repeated eigenvalue nearly dependent.
+    for j in (0..count).filter(|_| is_hermitian) {
+        let above = ..schur.block(j).start;
+        schur.t.column_mut(j)[above].fill(T::ZERO);
+    }
     let vectors = vectors::of(schur, &values)?;
     Ok(Eigen { values, vectors })
 }

@@ -160,6 +160,15 @@ fn eigenvectors_of_many_small_matrices_of_integers() -> Result<()> {
 }
 
 #[test]
+fn a_symmetric_matrix_with_repeated_eigenvalues_has_independent_vectors() -> Result<()> {
+    for (n, dtype) in (2..13).flat_map(|n| [(n, "f8"), (n, "c16")]) {
+        let vectors = linalg::eig(strida::ones([n, n], dtype)?)?.eigenvectors;
+        assert!(linalg::svdvals(vectors)?.min(0)?.item::<f64>()? > 1e-3, "{n} {dtype}");
+    }
+    Ok(())
+}
+
+#[test]
 fn repeated_conjugate_pairs_have_independent_vectors() -> Result<()> {
     let turns = strida::kron(strida::eye(3, "f8")?, array![[1.0, -2.0], [2.0, 1.0]])?;
     let q = linalg::qr(random(&[6, 6], "f8"))?.q;
